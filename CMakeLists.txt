@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(weft VERSION 0.1.0 DESCRIPTION "Typed GPU compute for C++20 on WebGPU" LANGUAGES C CXX)
+
+option(WEFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_WERROR "Treat warnings in Weft's own code as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/targets.cmake)
+include(cmake/wgpu.cmake)
+include(cmake/weft_add_kernels.cmake)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Boost REQUIRED COMPONENTS context)
+
+add_subdirectory(src)
+include(cmake/install.cmake)
+
+if(WEFT_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(WEFT_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+if(WEFT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,46 @@
+# What all of Weft's own targets share.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_WINDOWS_EXPORT_ALL_SYMBOLS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
+
+find_program(WEFT_CCACHE ccache)
+if(WEFT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # ccache needs this much slack to work with precompiled headers.
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+      ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+      ${WEFT_CCACHE})
+endif()
+
+# Gives `target` the project's warnings and its private include path, and has `./run lint` check its sources.
+function(weft_own_target target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    # Designated initialisers leave out members that have defaults, which older compilers take for a slip.
+    set(warnings -Wall -Wextra -Wconversion -Wno-missing-field-initializers $<$<BOOL:${WEFT_WERROR}>:-Werror>)
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+  endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # -Wrestrict has false alarms on `"text" + string` in GCC 12 (GCC bug 105329).
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition -Wno-restrict>)
+  endif()
+
+  # clang-tidy spends most of its time in other people's headers, so it reads each target as one file.
+  # This twin is never built: it only puts that file in compile_commands.json.
+  if(PROJECT_IS_TOP_LEVEL)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    get_target_property(home ${target} SOURCE_DIR)
+    list(TRANSFORM sources PREPEND ${home}/ REGEX "^[^/]")
+    add_library(${target}-lint OBJECT EXCLUDE_FROM_ALL ${sources})
+    set_target_properties(${target}-lint PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    target_include_directories(${target}-lint PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
+    target_compile_definitions(${target}-lint PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+  endif()
+endfunction()

@@ -1,0 +1,46 @@
+// What the host bodies of barriers, subgroup calls and `print` ask of the `host` device.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <weft/error.hpp>
+#include <weft/kernel/scalars.hpp>
+
+namespace weft::detail {
+
+/// Returns when all invocations of the workgroup have called it.
+void host_workgroup_barrier();
+
+/// One value from each lane of a subgroup, side by side. It stays valid until the caller's next exchange.
+struct LaneBytes {
+  const std::byte* bytes;
+  u32 count;
+  u32 own_lane;
+};
+
+/// Returns when all lanes of the subgroup have offered their value.
+LaneBytes host_subgroup_exchange(const void* value, std::size_t size);
+
+bool host_has_subgroups();
+
+/// A scalar or a vector to print. An `f16` travels as `f32`.
+struct PrintValue {
+  enum class Kind : u32 { boolean, signed_integer, unsigned_integer, floating };
+  Kind kind = Kind::unsigned_integer;
+  u32 count = 1;
+  std::array<u32, 4> words{};
+};
+
+void host_print(std::string_view format, std::span<const PrintValue> values);
+
+/// Thrown out of an invocation. The device adds the kernel and the invocation to its message.
+struct AssertionFailure : Error {
+  using Error::Error;
+  std::array<u32, 3> global_id{};
+};
+
+[[noreturn]] void host_assertion_failed(const char* condition, const char* file, u32 line);
+
+}  // namespace weft::detail
