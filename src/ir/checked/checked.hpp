@@ -1,0 +1,42 @@
+// The evaluator behind the `checked` device. It runs a kernel's IR as weftc made it, before any pass.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "ir/module.hpp"
+
+namespace weft::ir {
+
+/// What is bound to a member of the layout.
+struct CheckedBinding {
+  std::byte* data = nullptr;
+  u32 size = 1;            ///< In elements.
+  std::string_view label;  ///< The buffer's.
+};
+
+struct CheckedOptions {
+  u32 subgroup_size = 32;
+  bool subgroups = true;
+  std::uint64_t seed = 0;  ///< Of the order in which workgroups and invocations run.
+  std::function<void(std::string_view)> print;
+};
+
+struct Program;
+
+class CheckedKernel {
+ public:
+  explicit CheckedKernel(Module module);
+
+  /// Throws a `weft::Error` at the first fault.
+  void run(std::span<const CheckedBinding> bindings, std::array<u32, 3> groups, const CheckedOptions& options) const;
+
+ private:
+  std::shared_ptr<const Program> program_;
+};
+
+}  // namespace weft::ir

@@ -1,0 +1,218 @@
+#include "ir/checked/machine.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "ir/messages.hpp"
+#include "weft/error.hpp"
+
+namespace weft::ir {
+namespace {
+
+std::string show_words(Words value) { return format_line(Message{false, "{}", {value.type}}, value.data); }
+
+}  // namespace
+
+const Step& Machine::run(Thread& thread) {
+  thread_ = &thread;
+  return run_steps(program_.entry, thread.next);
+}
+
+const Step& Machine::run_steps(const Routine& routine, u32& next) {
+  while (true) {
+    const Step& step = routine.steps[next];
+    location_ = step.location;
+    switch (step.kind) {
+      case Step::Kind::finish: return step;
+      case Step::Kind::jump: next = step.next; continue;
+      case Step::Kind::jump_unless: next = *value(step.value) != 0 ? next + 1 : step.next; continue;
+      case Step::Kind::jump_by_value: {
+        const auto found = std::ranges::find(step.cases, *value(step.value), &std::pair<u32, u32>::first);
+        next = found == step.cases.end() ? step.next : found->second;
+        continue;
+      }
+      case Step::Kind::assign: store(step.target, value(step.value)); break;
+      case Step::Kind::effect:
+        if (is_subgroup_call(step.value.op) || info(step.value.op).form == Form::barrier) return step;
+        effect(step);
+        break;
+    }
+    ++next;
+  }
+}
+
+const u32* Machine::value(const Node& node) {
+  u32* const out = scratch_.data() + node.result;
+  if (node.in_memory) {
+    load_cells(address(node), node.cells, out);
+    return out;
+  }
+  const Expr& expr = *node.expr;
+  switch (node.op) {
+    case Op::constant: return expr.words.data();
+    case Op::variable:
+      return expr.variable->contents ? expr.variable->contents->words.data() : thread_->frame + node.position;
+    case Op::member: return value(node.args[0]) + node.position;
+    case Op::index:
+      return value(node.args[0]) + std::size_t{node.position} * checked_index(node, expr.args[0]->type->count);
+    case Op::call: return call(node);
+    case Op::size: return &regions_[node.args[0].position].bound.size;
+    case Op::load4: load_cells(quad_address(node), node.cells, out); return out;
+    case Op::swizzle: {
+      const u32* vector = value(node.args[0]);
+      std::ranges::transform(expr.words, out, [&](u32 component) { return vector[component]; });
+      return out;
+    }
+    case Op::construct: {
+      u32* end = out;
+      for (const Node& part : node.args) end = std::copy_n(value(part), part.expr->type->words, end);
+      std::fill(end, out + expr.type->words, *out);  // One scalar fills a vector.
+      return out;
+    }
+    case Op::logical_and:
+    case Op::logical_or: {
+      const u32* left = value(node.args[0]);
+      return (*left != 0) == (node.op == Op::logical_or) ? left : value(node.args[1]);
+    }
+    case Op::select: return expr.args[2]->type->is_scalar() ? value(node.args[*value(node.args[2])]) : operation(node);
+    default: break;
+  }
+  if (!node.args.empty()) return operation(node);
+  input(node.op, out);
+  return out;
+}
+
+const u32* Machine::operation(const Node& node) {
+  std::array<Words, 4> room{};
+  const std::span operands = std::span(room).first(node.args.size());
+  for (std::size_t i = 0; i < operands.size(); ++i) operands[i] = {node.args[i].expr->type, value(node.args[i])};
+  u32* const out = scratch_.data() + node.result;
+  const bool is_scalar_operator = node.op >= Op::add && node.op <= Op::greater_equal && node.expr->type->words == 1;
+  const Fault fault = is_scalar_operator ? compute_scalar(node.op, room[0].type, *room[0].data, *room[1].data, *out)
+                                         : compute(node.op, node.expr->type, operands, out);
+  if (fault != Fault::none) check(fault, node.op, operands);
+  return out;
+}
+
+const u32* Machine::call(const Node& node) {
+  // An argument may call the same function, so no parameter is set before all are known.
+  std::vector<const u32*> args;
+  args.reserve(node.args.size());
+  for (const Node& arg : node.args) args.push_back(value(arg));
+  for (std::size_t i = 0; i < args.size(); ++i)
+    std::copy_n(args[i], node.args[i].expr->type->words, thread_->frame + node.callee->parameters[i]);
+
+  calls_.push_back(location_);
+  u32 next = 0;
+  const Step& last = run_steps(*node.callee, next);
+  if (last.value.expr == nullptr) {
+    location_ = calls_.back();
+    calls_.pop_back();
+    report(fmt::format("'{}' ended without returning a value", node.expr->function->name));
+  }
+  u32* const out = scratch_.data() + node.result;
+  std::copy_n(value(last.value), node.expr->type->words, out);
+  location_ = calls_.back();
+  calls_.pop_back();
+  return out;
+}
+
+void Machine::store(const Node& place, const u32* words) {
+  if (place.in_memory) {
+    store_cells(address(place), place.cells, words);
+  } else {
+    std::memmove(thread_->frame + (value(place) - thread_->frame), words, sizeof(u32) * place.expr->type->words);
+  }
+}
+
+std::array<u32, 3> Machine::local_id() const {
+  const std::array<u32, 3>& size = program_.module.workgroup_size;
+  const u32 i = thread_->local_index;
+  return {i % size[0], i / size[0] % size[1], i / size[0] / size[1]};
+}
+
+std::array<u32, 3> Machine::global_id() const {
+  std::array<u32, 3> id = local_id();
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    id[axis] += group_ids_.back()[axis] * program_.module.workgroup_size[axis];
+  return id;
+}
+
+void Machine::input(Op op, u32* out) const {
+  switch (op) {
+    case Op::global_id: std::ranges::copy(global_id(), out); break;
+    case Op::local_id: std::ranges::copy(local_id(), out); break;
+    case Op::workgroup_id: std::ranges::copy(group_ids_.back(), out); break;
+    case Op::workgroup_count: std::ranges::copy(groups_, out); break;
+    case Op::local_index: *out = thread_->local_index; break;
+    case Op::subgroup_size: *out = options_.subgroup_size; break;
+    case Op::subgroup_lane: *out = thread_->local_index % options_.subgroup_size; break;
+    case Op::subgroup_id: *out = thread_->local_index / options_.subgroup_size; break;
+    default: *out = u32{options_.subgroups}; break;
+  }
+}
+
+void Machine::effect(const Step& step) {
+  const Node& node = step.value;
+  if (node.op == Op::message) return message(node);
+  if (node.op == Op::store4) return store_cells(quad_address(node), node.cells, value(node.args[2]));
+  std::array<u32, 2> result{};
+  atomic(node, result.data());
+  if (step.target.expr != nullptr) store(step.target, result.data());
+}
+
+void Machine::atomic(const Node& node, u32* out) {
+  const Node& place = node.args[0];
+  const Address at = address(place);
+  if (node.op != Op::atomic_store) load_cells(at, place.cells, out, Use::atomic_read);
+  if (node.op == Op::atomic_load) return;
+
+  u32 word = *value(node.args.back());
+  if (node.op == Op::atomic_compare_exchange) {
+    out[1] = u32{out[0] == *value(node.args[1])};
+    if (out[1] == 0) return;
+  }
+  // Atomic sums wrap in C++ too, so a fault here is none.
+  if (const std::optional<Op> plain = combining_op(node.op)) compute_scalar(*plain, place.expr->type, *out, word, word);
+  store_cells(at, place.cells, &word, Use::atomic_write);
+}
+
+void Machine::message(const Node& node) {
+  const Message& text = program_.module.messages[*value(node.args[0])];
+  if (text.is_failure) throw Error(assertion_report(text.text, program_.module.entry.name, global_id()));
+  std::vector<u32> words;
+  for (const Node& arg : std::span(node.args).subspan(1))
+    std::copy_n(value(arg), arg.expr->type->words, std::back_inserter(words));
+  options_.print(format_line(text, words.data()));
+}
+
+void Machine::check(Fault fault, Op op, std::span<const Words> operands) const {
+  if (fault == Fault::none) return;
+  const std::string first = show_words(operands.front());
+  const std::string last = show_words(operands.back());
+  if (fault == Fault::cast_out_of_range)
+    report(fmt::format("out-of-range cast: {} does not fit the integer type", first));
+  const OpInfo& about = info(op);
+  const std::string shown = about.form == Form::infix
+                                ? fmt::format("{} {} {}", first, about.wgsl, last)
+                                : fmt::format("{}({})", about.name, operands.size() == 1 ? first : first + ", " + last);
+  report(fmt::format("{}: {}",
+                     fault == Fault::division_by_zero ? "division by zero"
+                     : fault == Fault::wide_shift     ? "shift by 32 or more"
+                                                      : "signed overflow",
+                     shown));
+}
+
+void Machine::report(std::string_view problem) const {
+  std::vector<Location> chain = call_chain(program_.module, location_);
+  for (auto call = calls_.rbegin(); call != calls_.rend(); ++call)
+    std::ranges::copy(call_chain(program_.module, *call), std::back_inserter(chain));
+  throw Error(fmt::format("{}\nin kernel '{}', at global_id ({}), which is local_index {} of workgroup ({})",
+                          describe(chain, "error", problem), program_.module.entry.name, fmt::join(global_id(), ", "),
+                          thread_->local_index, fmt::join(group_ids_.back(), ", ")));
+}
+
+}  // namespace weft::ir

@@ -1,0 +1,136 @@
+// The machine's accesses to bindings and workgroup memory.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "ir/checked/machine.hpp"
+
+namespace weft::ir {
+
+Machine::Machine(const Program& program, std::span<const CheckedBinding> bindings, std::array<u32, 3> groups,
+                 const CheckedOptions& options)
+    : program_(program), options_(options), groups_(groups), scratch_(program.scratch_words + 1) {
+  for (std::size_t i = 0; i < bindings.size(); ++i) {
+    const Variable& variable = *program.module.bindings[i];
+    Region& region =
+        regions_.emplace_back(Region{&variable, bindings[i], variable.type->contains(TypeKind::half) ? 2U : 4U, {}});
+    if (variable.is_shared())
+      region.shadow.emplace(std::size_t{bindings[i].size} * variable.type->element->size / region.cell_bytes);
+  }
+  if (const VariableRef& memory = program.module.workgroup_memory) {
+    workgroup_memory_.resize(memory->type->words);
+    regions_.push_back({memory.get(), {std::as_writable_bytes(std::span(workgroup_memory_)).data(), 1, {}}, 4, {}});
+  }
+}
+
+void Machine::start_group(std::array<u32, 3> id) {
+  group_ids_.push_back(id);
+  if (workgroup_memory_.empty()) return;
+  std::ranges::fill(workgroup_memory_, 0);
+  regions_.back().shadow.emplace(workgroup_memory_.size());
+}
+
+void Machine::pass_barrier(bool orders_buffers) {
+  ++workgroup_epoch_;
+  if (orders_buffers) ++buffer_epoch_;
+}
+
+std::string Machine::region_name(const Region& region) const {
+  if (region.variable->space == Space::workgroup) return fmt::format("workgroup memory '{}'", region.variable->name);
+  if (region.bound.label.empty()) return fmt::format("binding '{}'", region.variable->name);
+  return fmt::format("binding '{}' (buffer \"{}\")", region.variable->name, region.bound.label);
+}
+
+u32 Machine::checked_index(const Node& node, u32 count) {
+  const u32 position = *value(node.args[1]);
+  const std::int64_t meant = node.args[1].expr->type->of_signed() ? std::int64_t{static_cast<i32>(position)} : position;
+  if (meant >= 0 && meant < count) return position;
+
+  const Node* base = &node.args[0];
+  while (base->op == Op::member || base->op == Op::index) base = &base->args[0];
+  std::string whole = base->expr->variable ? fmt::format("'{}'", base->expr->variable->name) : "a value";
+  if (base->in_memory) whole = region_name(regions_[base->position]);
+  report(fmt::format("index {} is out of range for {}{}, which has {} elements", meant,
+                     base == &node.args[0] ? "" : "a part of ", whole, count));
+}
+
+Machine::Address Machine::address(const Node& place) {
+  if (place.op == Op::variable) return {&regions_[place.position], 0};
+  Address at = address(place.args[0]);
+  const u32 count = place.args[0].expr->type->count;
+  at.offset += std::size_t{place.position} *
+               (place.op == Op::member ? 1 : checked_index(place, count != 0 ? count : at.region->bound.size));
+  return at;
+}
+
+Machine::Address Machine::quad_address(const Node& node) {
+  Region& region = regions_[node.args[0].position];
+  const std::size_t first = std::size_t{*value(node.args[1])} * 4;
+  if (first + 3 >= region.bound.size) {
+    report(fmt::format("index {} is out of range for {}, which has {} elements", first + 3, region_name(region),
+                       region.bound.size));
+  }
+  return {&region, first * region.variable->type->element->size};
+}
+
+void Machine::load_cells(Address at, std::span<const Cell> cells, u32* out, Use use) {
+  if (at.region->variable->space == Space::constant) {
+    std::memcpy(out, at.region->bound.data, sizeof(u32));
+    return;
+  }
+  for (const Cell& cell : cells) {
+    if (at.region->shadow) record({at.region, at.offset + cell.offset}, use);
+    const std::byte* source = at.region->bound.data + at.offset + cell.offset;
+    if (cell.is_half) {
+      f16 half;
+      std::memcpy(&half, source, sizeof(half));
+      *out++ = std::bit_cast<u32>(f32(half));
+    } else {
+      std::memcpy(out++, source, sizeof(u32));
+    }
+  }
+}
+
+void Machine::store_cells(Address at, std::span<const Cell> cells, const u32* words, Use use) {
+  for (const Cell& cell : cells) {
+    record({at.region, at.offset + cell.offset}, use);
+    std::byte* destination = at.region->bound.data + at.offset + cell.offset;
+    if (cell.is_half) {
+      const f16 half(std::bit_cast<f32>(*words++));
+      std::memcpy(destination, &half, sizeof(half));
+    } else {
+      std::memcpy(destination, words++, sizeof(u32));
+    }
+  }
+}
+
+void Machine::record(Address at, Use use) {
+  Region& region = *at.region;
+  const bool in_workgroup = region.variable->space == Space::workgroup;
+  const bool writes = use == Use::write || use == Use::atomic_write;
+  const Access access{static_cast<u32>(group_ids_.size()),
+                      in_workgroup ? workgroup_epoch_ : buffer_epoch_,
+                      in_workgroup ? thread_->subgroup_epoch : 0,
+                      location_,
+                      static_cast<std::uint16_t>(thread_->local_index),
+                      static_cast<std::uint8_t>(thread_->local_index / options_.subgroup_size),
+                      use >= Use::atomic_read};
+  Shadow::History& history = (*region.shadow)[at.offset / region.cell_bytes];
+  if (in_workgroup && !writes && history.write.group == 0 && !program_.module.zero_workgroup_memory) {
+    report(fmt::format("read of unwritten {}, at word {}", region_name(region), at.offset / 4));
+  }
+  const Access* other = writes ? Shadow::write(history, access) : Shadow::read(history, access);
+  if (other == nullptr) return;
+
+  const std::string where = in_workgroup ? fmt::format("word {}", at.offset / 4)
+                                         : fmt::format("element {}", at.offset / region.variable->type->element->size);
+  const std::string earlier = fmt::format("{} by local_index {} of workgroup ({}), with no barrier between",
+                                          other == &history.write ? "written" : "read", other->local_index,
+                                          fmt::join(group_ids_[other->group - 1], ", "));
+  report(fmt::format("data race: {} of {} is {} here\n{}", where, region_name(region), writes ? "written" : "read",
+                     describe(call_chain(program_.module, other->location), "note", earlier)));
+}
+
+}  // namespace weft::ir

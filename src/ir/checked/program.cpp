@@ -1,0 +1,143 @@
+#include "ir/checked/program.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace weft::ir {
+namespace {
+
+/// Buffers have the C++ layout. Workgroup memory has none to keep, so it holds a word for each scalar.
+void add_cells(TypeRef type, u32 offset, bool in_workgroup, std::vector<Cell>& cells) {
+  if (type->is_scalar()) {
+    cells.push_back({offset, type->kind == TypeKind::half && !in_workgroup});
+    return;
+  }
+  for (u32 i = 0; i < type->part_count(); ++i) {
+    add_cells(type->part(i), offset + (in_workgroup ? 4 * type->part_word(i) : type->part_offset(i)), in_workgroup,
+              cells);
+  }
+}
+
+class Linearizer {
+ public:
+  explicit Linearizer(Program& program) : program_(program) {}
+
+  void routine(const Function& function, Routine& out) {
+    routines_[&function] = routine_ = &out;
+    for (const VariableRef& parameter : function.parameters) out.parameters.push_back(frame_place(*parameter));
+    block(function.body);
+    add({Step::Kind::finish});
+  }
+
+ private:
+  u32 frame_place(const Variable& variable) {
+    const auto [entry, is_new] = places_.try_emplace(&variable, program_.frame_words);
+    if (is_new) program_.frame_words += variable.type->words;
+    return entry->second;
+  }
+
+  u32 variable_position(const VariableRef& variable) {
+    if (variable->is_local()) return frame_place(*variable);
+    const std::vector<VariableRef>& bindings = program_.module.bindings;
+    return static_cast<u32>(std::ranges::find(bindings, variable) - bindings.begin());
+  }
+
+  /// `is_whole` is false for the inner links of a place, which are never loaded.
+  Node node(const Expr& expr, bool is_whole = true) {
+    Node made{.expr = &expr, .op = expr.op};
+    const Variable* base = root(expr);
+    const bool in_workgroup = base != nullptr && base->space == Space::workgroup;
+    const bool is_link = expr.op == Op::member || expr.op == Op::index;
+    made.in_memory = base != nullptr && !base->is_local() && base->space != Space::table;
+    for (const ExprRef& arg : expr.args) made.args.push_back(node(*arg, !(is_link && made.args.empty())));
+
+    if (expr.variable) made.position = variable_position(expr.variable);
+    if (expr.function) made.callee = routines_.at(expr.function.get());
+    if (is_link) {
+      const TypeRef whole = expr.args[0]->type;
+      const u32 part = expr.op == Op::member ? expr.words[0] : 1;
+      made.position = !made.in_memory ? whole->part_word(part)
+                      : in_workgroup  ? 4 * whole->part_word(part)
+                                      : whole->part_offset(part);
+    }
+    if (made.in_memory && is_whole) add_cells(expr.type, 0, in_workgroup, made.cells);
+    if (expr.op == Op::load4 || expr.op == Op::store4)
+      add_cells(array_type(expr.args[0]->type->element, 4), 0, false, made.cells);
+    if (made.in_memory ? is_whole : !is_link && !expr.variable && !expr.is_constant()) {
+      made.result = std::exchange(program_.scratch_words, program_.scratch_words + expr.type->words);
+    }
+    return made;
+  }
+
+  u32 here() const { return static_cast<u32>(routine_->steps.size()); }
+
+  u32 add(Step step) {
+    routine_->steps.push_back(std::move(step));
+    return here() - 1;
+  }
+
+  u32 add(Step::Kind kind, const Stmt& stmt) {
+    Step step{kind, stmt.location};
+    if (stmt.value) step.value = node(*stmt.value);
+    if (stmt.target) step.target = node(*stmt.target);
+    if (stmt.variable) step.target = node(*program_.declared.emplace_back(use(stmt.variable)));
+    return add(std::move(step));
+  }
+
+  void land(u32 jump) { routine_->steps[jump].next = here(); }
+
+  void block(const Block& statements) {
+    for (const Stmt& stmt : statements) {
+      statement(stmt);
+      if (stmt.kind == StmtKind::leave) continue;
+      for (const u32 jump : std::exchange(exits_[stmt.label], {})) land(jump);
+    }
+  }
+
+  void statement(const Stmt& stmt) {
+    using Kind = Step::Kind;
+    if (stmt.kind == StmtKind::branch) {
+      const u32 test = add(Kind::jump_unless, stmt);
+      block(stmt.blocks[0]);
+      const u32 skip = add({Kind::jump});
+      land(test);
+      block(stmt.blocks[1]);
+      land(skip);
+    } else if (stmt.kind == StmtKind::loop) {
+      const u32 test = exits_[stmt.label].emplace_back(add(Kind::jump_unless, stmt));
+      for (const Block& part : stmt.blocks) block(part);
+      add({.kind = Kind::jump, .next = test});
+    } else if (stmt.kind == StmtKind::choose) {
+      const u32 test = add(Kind::jump_by_value, stmt);
+      for (std::size_t i = 0; i < stmt.cases.size(); ++i) {
+        for (const u32 value : stmt.cases[i]) routine_->steps[test].cases.emplace_back(value, here());
+        block(stmt.blocks[i]);
+        exits_[stmt.label].push_back(add({Kind::jump}));
+      }
+      land(test);
+      block(stmt.blocks.back());
+    } else if (stmt.kind == StmtKind::scope) {
+      block(stmt.blocks[0]);
+    } else if (stmt.kind == StmtKind::leave) {
+      exits_[stmt.label].push_back(add({Kind::jump}));
+    } else {
+      add(stmt.kind == StmtKind::finish ? Kind::finish : is_effect(stmt.value->op) ? Kind::effect : Kind::assign, stmt);
+    }
+  }
+
+  Program& program_;
+  Routine* routine_ = nullptr;
+  std::map<const Function*, Routine*> routines_;
+  std::map<const Variable*, u32> places_;
+  std::map<Label, std::vector<u32>> exits_;
+};
+
+}  // namespace
+
+Program::Program(Module source) : module(std::move(source)), cooperates(ir::cooperates(module)) {
+  Linearizer linearizer(*this);
+  for (const FunctionRef& function : called_functions(module)) linearizer.routine(*function, helpers.emplace_back());
+  linearizer.routine(module.entry, entry);
+}
+
+}  // namespace weft::ir

@@ -1,0 +1,60 @@
+// A module made quick to interpret: statements become a flat list with jumps, so that an invocation can pause at a
+// barrier, and every local and intermediate result has a fixed place.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "ir/module.hpp"
+
+namespace weft::ir {
+
+struct Routine;
+
+/// Where one scalar of a value lies in shared memory.
+struct Cell {
+  u32 offset;
+  bool is_half;
+};
+
+struct Node {
+  const Expr* expr = nullptr;
+  Op op = Op::constant;
+  std::vector<Node> args;
+  u32 result = 0;  ///< Where its value goes in the scratch words.
+  /// For a local, its place in the frame. For a binding, its number; workgroup memory comes after the last.
+  /// For a `member` or an `index`, the offset or the stride: in bytes within shared memory, else in words.
+  u32 position = 0;
+  bool in_memory = false;   ///< A place in a binding or in workgroup memory.
+  std::vector<Cell> cells;  ///< Of the value that such a place is loaded or stored as.
+  const Routine* callee = nullptr;
+};
+
+struct Step {
+  enum class Kind { assign, effect, jump, jump_unless, jump_by_value, finish };
+  Kind kind;
+  LocationId location = 0;
+  Node value{};
+  Node target{};  ///< Its `expr` is null if there is none.
+  u32 next = 0;   ///< Of a jump; where `jump_by_value` goes if no case matches.
+  std::vector<std::pair<u32, u32>> cases{};
+};
+
+struct Routine {
+  std::vector<Step> steps;
+  std::vector<u32> parameters;  ///< Places in the frame.
+};
+
+struct Program {
+  explicit Program(Module source);
+
+  Module module;
+  Routine entry;
+  std::deque<Routine> helpers;
+  std::vector<ExprRef> declared;  ///< Keeps alive the targets that were made for declarations.
+  u32 frame_words = 0;            ///< Nothing recurses, so all functions share one frame, each with its own part.
+  u32 scratch_words = 0;
+  bool cooperates;
+};
+
+}  // namespace weft::ir

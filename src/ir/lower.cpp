@@ -1,0 +1,37 @@
+#include "ir/lower.hpp"
+
+#include "ir/passes/passes.hpp"
+
+namespace weft::ir {
+
+void optimize(Module& module, const Target& target) {
+  specialize(module, target);
+  do {
+    simplify(module);
+    remove_unused(module);
+    simplify(module);  // Dropping an assignment can leave a local constant.
+    inline_temporaries(module);
+  } while (unroll_loops(module));
+}
+
+Shader lower(Module module, const Target& target) {
+  optimize(module, target);
+
+  weaken_barriers(module);
+  zero_workgroup_memory(module);
+  lower_messages(module, target);
+  lower_views(module, target);
+  if (target.folded_grid) unfold_grid(module);
+  choose_stored_types(module);
+  relax_uniforms(module);
+  replace_operations(module, target);
+  lower_exits(module);
+
+  simplify(module);
+  remove_unused(module);
+  inline_temporaries(module);
+  hide_constants(module);
+  return print_wgsl(module, target);
+}
+
+}  // namespace weft::ir

@@ -1,0 +1,78 @@
+#include "ir/messages.hpp"
+
+#include <fmt/args.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "ir/fail.hpp"
+
+/// Applies a field's specification to a scalar, or to each component of a vector.
+template <>
+struct fmt::formatter<weft::detail::PrintValue> {
+  std::string field;
+
+  format_parse_context::iterator parse(format_parse_context& context) {
+    const auto* end = std::find(context.begin(), context.end(), '}');
+    field = "{:" + std::string(context.begin(), end) + '}';
+    return end;
+  }
+
+  format_context::iterator format(const weft::detail::PrintValue& value, format_context& context) const {
+    using enum weft::detail::PrintValue::Kind;
+    std::vector<std::string> parts;
+    const auto add = [&](auto scalar) { parts.push_back(fmt::format(fmt::runtime(field), scalar)); };
+    for (const weft::u32 word : std::span(value.words).first(value.count)) {
+      if (value.kind == boolean) add(word != 0);
+      if (value.kind == signed_integer) add(static_cast<weft::i32>(word));
+      if (value.kind == unsigned_integer) add(word);
+      if (value.kind == floating) add(std::bit_cast<float>(word));
+    }
+    return fmt::format_to(context.out(), fmt::runtime(value.count == 1 ? "{}" : "({})"), fmt::join(parts, ", "));
+  }
+};
+
+namespace weft::ir {
+
+std::string format_line(std::string_view format, std::span<const detail::PrintValue> values) {
+  fmt::dynamic_format_arg_store<fmt::format_context> store;
+  for (const detail::PrintValue& value : values) store.push_back(value);
+  try {
+    return fmt::vformat(format, store);
+  } catch (const fmt::format_error& error) {
+    fail("the format \"{}\" does not fit the {} value(s) given to print: {}", format, values.size(), error.what());
+  }
+}
+
+std::string format_line(const Message& message, const u32* words) {
+  using enum detail::PrintValue::Kind;
+  std::vector<detail::PrintValue> values;
+  for (const TypeRef type : message.values) {
+    detail::PrintValue& value = values.emplace_back();
+    value.kind = type->of_bools()    ? boolean
+                 : type->of_floats() ? floating
+                 : type->of_signed() ? signed_integer
+                                     : unsigned_integer;
+    value.count = type->words;
+    std::copy_n(words, type->words, value.words.begin());
+    words += type->words;
+  }
+  return format_line(message.text, values);
+}
+
+u32 value_words(const Message& message) {
+  u32 words = 0;
+  for (const TypeRef type : message.values) words += type->words;
+  return words;
+}
+
+std::string assertion_text(std::string_view file, u32 line, std::string_view condition) {
+  return fmt::format("{}:{}: WEFT_ASSERT({}) failed", file, line, condition);
+}
+
+std::string assertion_report(std::string_view text, std::string_view kernel, std::array<u32, 3> global_id) {
+  return fmt::format("{} in kernel '{}', at global_id ({})", text, kernel, fmt::join(global_id, ", "));
+}
+
+}  // namespace weft::ir

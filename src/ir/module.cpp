@@ -1,0 +1,75 @@
+#include "ir/module.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ir/walk.hpp"
+
+namespace weft::ir {
+namespace {
+
+void collect_callees(const Block& body, std::vector<FunctionRef>& functions) {
+  visit_exprs(body, [&](const Expr& expr) {
+    if (!expr.function || std::ranges::count(functions, expr.function) != 0) return;
+    collect_callees(expr.function->body, functions);
+    functions.push_back(expr.function);
+  });
+}
+
+}  // namespace
+
+std::vector<FunctionRef> called_functions(const Module& module) {
+  std::vector<FunctionRef> functions;
+  collect_callees(module.entry.body, functions);
+  return functions;
+}
+
+std::vector<Block*> bodies(Module& module) {
+  std::vector<Block*> result;
+  for (const FunctionRef& function : called_functions(module)) result.push_back(&function->body);
+  result.push_back(&module.entry.body);
+  return result;
+}
+
+bool cooperates(const Module& module) {
+  return any_expr(module.entry.body,
+                  [](const Expr& expr) { return is_subgroup_call(expr.op) || info(expr.op).form == Form::barrier; });
+}
+
+std::vector<VariableRef> used_tables(const Module& module) {
+  std::vector<VariableRef> tables;
+  const auto collect = [&](const Expr& expr) {
+    if (expr.variable && expr.variable->contents && std::ranges::count(tables, expr.variable) == 0)
+      tables.push_back(expr.variable);
+  };
+  for (const FunctionRef& function : called_functions(module)) visit_exprs(function->body, collect);
+  visit_exprs(module.entry.body, collect);
+  return tables;
+}
+
+std::vector<Location> call_chain(const Module& module, LocationId innermost) {
+  std::vector<Location> chain;
+  for (LocationId id = innermost; id != 0; id = chain.back().caller) chain.push_back(module.locations.at(id - 1));
+  return chain;
+}
+
+std::string describe(const std::vector<Location>& chain, std::string_view severity, std::string_view text) {
+  if (chain.empty()) return fmt::format("{}: {}", severity, text);
+  const auto line = [](const Location& at, std::string_view kind, std::string_view what) {
+    return fmt::format("{}:{}:{}: {}: {}", at.file, at.line, at.column, kind, what);
+  };
+  auto place = std::ranges::find(chain, false, &Location::in_library);
+  if (place == chain.end()) place = chain.begin();
+  std::string report = line(*place, severity, text);
+  if (place != chain.begin()) {
+    report += '\n' + line(chain.front(), "note", fmt::format("inside the call of '{}'", (place - 1)->function));
+  }
+  for (; place + 1 != chain.end(); ++place) {
+    report +=
+        '\n' + line(place[1], "note", fmt::format("in '{}', called from '{}'", place->function, place[1].function));
+  }
+  return report;
+}
+
+}  // namespace weft::ir

@@ -1,0 +1,80 @@
+// One kernel in the IR, with all that it uses.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "ir/stmt.hpp"
+#include "ir/target.hpp"
+
+namespace weft::ir {
+
+/// Only the entry has effects or reads inputs and bindings. All other functions are pure: whatever is not is inlined.
+struct Function {
+  std::string name;
+  std::vector<VariableRef> parameters{};
+  TypeRef result = none_type();
+  Block body{};
+  bool may_fold = true;
+};
+
+struct Location {
+  std::string file;
+  u32 line = 0;
+  u32 column = 0;
+  std::string function;
+  LocationId caller = 0;    ///< The call that `function` was inlined at.
+  bool in_library = false;  ///< In Weft's headers or the system's, where a user cannot mend anything.
+
+  auto operator<=>(const Location&) const = default;
+};
+
+/// A `print` or a failed `WEFT_ASSERT`.
+struct Message {
+  bool is_failure = false;
+  std::string text;  ///< The format, or the assertion's place and condition.
+  std::vector<TypeRef> values{};
+};
+
+/// A binding that a pass needs beside those of the layout.
+struct AddedBinding {
+  VariableRef variable;
+  Role role;
+  u32 member = 0;
+};
+
+struct Module {
+  Function entry;
+  std::array<u32, 3> workgroup_size{1, 1, 1};
+  std::vector<VariableRef> bindings;  ///< The layout's members, in order.
+  std::vector<AddedBinding> added_bindings;
+  VariableRef workgroup_memory;  ///< Null if there is none.
+  bool zero_workgroup_memory = true;
+  std::vector<Message> messages;
+  std::vector<Location> locations;
+  Label last_label = 0;
+
+  Label new_label() { return ++last_label; }
+  u32 invocations() const { return workgroup_size[0] * workgroup_size[1] * workgroup_size[2]; }
+};
+
+/// The functions that the entry reaches, each after those that it calls.
+std::vector<FunctionRef> called_functions(const Module& module);
+
+/// The bodies of those functions and of the entry.
+std::vector<Block*> bodies(Module& module);
+
+/// Whether invocations ever wait for one another.
+bool cooperates(const Module& module);
+
+/// The tables that those bodies use.
+std::vector<VariableRef> used_tables(const Module& module);
+
+/// The locations from `innermost` out through its callers.
+std::vector<Location> call_chain(const Module& module, LocationId innermost);
+
+/// `file:line:column: severity: text` at the first place in `chain` that is the user's, then a note for each caller.
+std::string describe(const std::vector<Location>& chain, std::string_view severity, std::string_view text);
+
+}  // namespace weft::ir

@@ -1,0 +1,66 @@
+// The passes, one to a file. lower.cpp runs them in order.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "ir/module.hpp"
+
+namespace weft::ir {
+
+/// Puts in the target's constants and what it knows of subgroups.
+void specialize(Module& module, const Target& target);
+
+/// Propagates constants and copies, makes locals that never change immutable, and drops code that cannot run.
+void simplify(Module& module);
+
+/// Drops locals that are never read, and statements with no effect.
+void remove_unused(Module& module);
+
+/// Unrolls counted loops that ask for it, and small ones that index a local array, which otherwise stays out of
+/// registers. Returns whether it unrolled any; after `simplify` there may be more.
+bool unroll_loops(Module& module);
+
+/// Leaves out a barrier's wait for buffers where no buffer is handed across it.
+void weaken_barriers(Module& module);
+
+/// Zeroes workgroup memory at the start of the kernel. WGSL promises it, but wgpu-native does not do it.
+void zero_workgroup_memory(Module& module);
+
+/// Turns `print` and failed assertions into writes to the log.
+void lower_messages(Module& module, const Target& target);
+
+/// Computes the ids from a `GridRecord`, for grids that are too long for WebGPU or that the device wrote.
+void unfold_grid(Module& module);
+
+/// Adds each view's start to its indices, takes its size from the `ViewRecord`s, and spells out `load4` and `store4`.
+void lower_views(Module& module, const Target& target);
+
+/// Gives shared memory the types that WGSL needs there, and converts what is loaded and stored.
+void choose_stored_types(Module& module);
+
+/// Binds a uniform as read-only storage where WGSL's stricter rules for uniforms cannot match its C++ layout.
+void relax_uniforms(Module& module);
+
+/// Replaces operations that WGSL lacks, or that mean something else on some GPU.
+void replace_operations(Module& module, const Target& target);
+
+/// Rewrites each `leave` so that it leaves the innermost loop, switch or scope, as WGSL's `break` does.
+void lower_exits(Module& module);
+
+/// Folds each temporary that is used once, by the next statement, into that use.
+void inline_temporaries(Module& module);
+
+/// Hides the constants that WGSL compilers refuse, even in code that never runs, behind a call.
+void hide_constants(Module& module);
+
+struct Divergence {
+  LocationId call;   ///< The barrier or subgroup call.
+  LocationId cause;  ///< The condition that lets invocations part before it, or 0 if it is an operand that varies.
+  Op op;
+};
+
+/// The first barrier or subgroup call that not all of its invocations are sure to reach. Run it after `lower_exits`.
+std::optional<Divergence> find_divergence(const Module& module);
+
+}  // namespace weft::ir

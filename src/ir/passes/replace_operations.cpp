@@ -1,0 +1,65 @@
+#include "ir/passes/passes.hpp"
+#include "ir/walk.hpp"
+
+namespace weft::ir {
+namespace {
+
+/// NVIDIA's driver takes the operands of a signed `%` as unsigned (wgpu#8191).
+ExprRef signed_remainder(const Expr& expr, Block& before) {
+  const ExprRef a = repeatable(before, expr.args[0]);
+  const ExprRef b = repeatable(before, expr.args[1]);
+  return make(Op::subtract, {a, make(Op::multiply, {b, make(Op::divide, {a, b})})});
+}
+
+/// C++ keeps the first operand when either is NaN. WGSL does not say.
+ExprRef float_extreme(const Expr& expr, Block& before) {
+  const ExprRef a = repeatable(before, expr.args[0]);
+  const ExprRef b = repeatable(before, expr.args[1]);
+  return make(Op::select, {a, b, expr.op == Op::min ? make(Op::less, {b, a}) : make(Op::less, {a, b})});
+}
+
+/// naga's `!=` is false for NaN, and drivers take `x == x` for true.
+ExprRef float_equality(const Expr& expr) {
+  const ExprRef& a = expr.args[0];
+  if (!same(*a, *expr.args[1]))
+    return expr.op == Op::equal ? nullptr : make(Op::logical_not, {make(Op::equal, expr.args)});
+  const ExprRef bits = bitcast(with_scalar(a->type, u32_type()), convert(with_scalar(a->type, f32_type()), a));
+  const ExprRef magnitude = make(Op::bit_and, {bits, u32_constant(0x7fffffff)});
+  return make(expr.op == Op::equal ? Op::less_equal : Op::greater, {magnitude, u32_constant(0x7f800000)});
+}
+
+ExprRef replacement(const Expr& expr, const Target& target, Block& before) {
+  const bool of_floats = !expr.args.empty() && expr.args[0]->type->of_floats();
+  switch (expr.op) {
+    case Op::remainder: return expr.type->of_signed() ? signed_remainder(expr, before) : nullptr;
+    case Op::min:
+    case Op::max: return of_floats ? float_extreme(expr, before) : nullptr;
+    case Op::equal:
+    case Op::not_equal: return of_floats ? float_equality(expr) : nullptr;
+    case Op::subgroup_barrier:
+      return target.subgroups && target.subgroup_barrier ? nullptr : make(Op::workgroup_memory_barrier);
+    case Op::subgroup_elect: {  // naga lacks it
+      const ExprRef lane = make(Op::subgroup_lane);
+      return make(Op::equal, {lane, add_local(before, "first_lane", make(Op::subgroup_broadcast_first, {lane}))});
+    }
+    // WGSL's broadcasts need a constant lane that exists.
+    case Op::subgroup_broadcast:
+      return scalar_value(expr.args[1]).value_or(128) < 128 ? nullptr : make(Op::subgroup_shuffle, expr.args);
+    case Op::quad_broadcast: {
+      if (scalar_value(expr.args[1]).value_or(4) < 4) return nullptr;
+      const ExprRef quad_start = make(Op::bit_and, {make(Op::subgroup_lane), u32_constant(~3U)});
+      return make(Op::subgroup_shuffle, {expr.args[0], make(Op::add, {quad_start, expr.args[1]})});
+    }
+    default: return nullptr;
+  }
+}
+
+}  // namespace
+
+void replace_operations(Module& module, const Target& target) {
+  for (Block* body : bodies(module)) {
+    rewrite_exprs(*body, [&](const ExprRef& expr, Block& before) { return replacement(*expr, target, before); });
+  }
+}
+
+}  // namespace weft::ir

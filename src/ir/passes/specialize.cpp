@@ -1,0 +1,21 @@
+#include "ir/passes/passes.hpp"
+#include "ir/walk.hpp"
+
+namespace weft::ir {
+
+void specialize(Module& module, const Target& target) {
+  Substitutions constants;
+  for (std::size_t i = 0; i < module.bindings.size() && !target.standalone; ++i) {
+    const Variable& binding = *module.bindings[i];
+    if (binding.space == Space::constant)
+      constants[&binding] = constant(binding.type, {target.bindings.at(i).constant});
+  }
+  rewrite_exprs(module.entry.body, [&](const ExprRef& expr, Block&) -> ExprRef {
+    if (expr->op == Op::has_subgroups) return bool_constant(target.subgroups);
+    if (expr->op == Op::subgroup_size && target.subgroups && target.subgroup_size != 0)
+      return u32_constant(target.subgroup_size);
+    return expr->variable ? substitute(expr, constants) : nullptr;
+  });
+}
+
+}  // namespace weft::ir

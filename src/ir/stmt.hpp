@@ -1,0 +1,61 @@
+// Structured statements. There is no `continue`: it is a `leave` of a scope around the loop's body.
+#pragma once
+
+#include <vector>
+
+#include "ir/expr.hpp"
+
+namespace weft::ir {
+
+struct Stmt;
+using Block = std::vector<Stmt>;
+
+/// Names a loop, a switch or a scope. 0 is none.
+using Label = u32;
+
+/// A position in `Module::locations`, from 1. 0 is none.
+using LocationId = u32;
+
+enum class StmtKind {
+  declare,   ///< `variable` starts as `value`, and is visible to the end of the block.
+  assign,    ///< The place `target` becomes `value`.
+  evaluate,  ///< The effect `value`.
+  branch,    ///< `blocks[0]` if `value`, else `blocks[1]`.
+  loop,      ///< While `value`: `blocks[0]`, then `blocks[1]`, which never leaves the loop.
+  choose,    ///< `blocks[i]` if `value` is among `cases[i]`, else the last block. Nothing falls through.
+  scope,     ///< `blocks[0]`, for the sake of leaving it.
+  leave,     ///< Goes on after the enclosing statement of that `label`.
+  finish,    ///< Returns from the function, with `value` if it has a result.
+};
+
+struct Stmt {
+  StmtKind kind;
+  ExprRef value{};
+  ExprRef target{};
+  VariableRef variable{};
+  std::vector<Block> blocks{};
+  std::vector<std::vector<u32>> cases{};
+  Label label = 0;
+  bool unroll = false;  ///< The user asked for this loop to be unrolled.
+  LocationId location = 0;
+};
+
+Stmt declare(VariableRef variable, ExprRef value);
+Stmt assign(ExprRef target, ExprRef value);
+Stmt evaluate(ExprRef effect);
+Stmt branch(ExprRef condition, Block if_true, Block if_false = {});
+Stmt loop(Label label, ExprRef condition, Block body, Block step = {});
+Stmt scope(Label label, Block body);
+Stmt leave(Label label);
+Stmt finish(ExprRef value = nullptr);
+
+/// Declares a local at the end of `block` and gives its use.
+ExprRef add_local(Block& block, std::string name, ExprRef value, Space space = Space::temporary);
+
+/// Moves the statements of `more` to the end of `block`.
+void append(Block& block, Block more);
+
+/// Whether control never runs off the end of `block`.
+bool always_exits(const Block& block);
+
+}  // namespace weft::ir

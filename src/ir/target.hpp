@@ -1,0 +1,51 @@
+// What a kernel is lowered for. One kernel becomes one shader for each target that it is dispatched with.
+#pragma once
+
+#include <vector>
+
+#include "ir/type.hpp"
+
+namespace weft::ir {
+
+/// What one dispatch binds to a member of the layout, as far as it changes the code.
+struct BindingShape {
+  u32 constant = 0;             ///< The value of a `Constant`.
+  u32 count_slot = 0;           ///< From 1 if the view's length is on the device. Views with one count share a slot.
+  bool buffer_written = false;  ///< Another binding writes to this buffer. WebGPU then wants `read_write` here too.
+  bool count_written = false;   ///< The same, for the buffer that holds the count.
+  bool quads = false;           ///< The view can be bound as vectors of four, for `load4` and `store4`.
+
+  auto operator<=>(const BindingShape&) const = default;
+};
+
+struct Target {
+  /// For other engines: whole buffers are bound, the grid is dispatched as it is, and constants are overrides.
+  bool standalone = false;
+  bool for_naga = true;  ///< naga refuses the directive `enable subgroups`, which the standard demands.
+  bool subgroups = true;
+  u32 subgroup_size = 0;  ///< If every pipeline of the device has the same. Otherwise 0.
+  bool subgroup_barrier = false;
+  bool folded_grid = false;  ///< The grid comes from a `GridRecord`.
+  u32 first_message = 0;     ///< Added to the numbers of the module's messages, as kernels share a log.
+  std::vector<BindingShape> bindings;
+
+  auto operator<=>(const Target&) const = default;
+};
+
+/// The uniform that places views inside their bindings has one of these for each storage binding of the layout.
+struct ViewRecord {
+  u32 first;     ///< Elements from the start of the binding.
+  u32 size;      ///< Elements, or their most if there is a count.
+  u32 count_at;  ///< Words from the start of the count's binding.
+};
+
+/// What a binding that the lowered kernel uses is for.
+enum class Role {
+  member,  ///< The layout's member of that index.
+  views,   ///< The `ViewRecord`s.
+  grid,    ///< A `GridRecord`.
+  count,   ///< The count of the layout's member of that index.
+  log,     ///< See messages.hpp.
+};
+
+}  // namespace weft::ir

@@ -1,0 +1,92 @@
+#include "ir/type.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+#include <set>
+
+namespace weft::ir {
+namespace {
+
+TypeRef intern(Type type) {
+  // Never destroyed: a device with static storage may use types while the program exits.
+  static auto& mutex = *new std::mutex;
+  static auto& types = *new std::set<Type>;
+  const std::scoped_lock lock(mutex);
+  return &*types.insert(std::move(type)).first;
+}
+
+template <TypeKind Kind, u32 Size>
+TypeRef plain_type() {
+  static const TypeRef type = intern({.kind = Kind, .size = Size, .words = Size == 0 ? 0U : 1U});
+  return type;
+}
+
+TypeRef sequence_type(TypeKind kind, TypeRef element, u32 count, u32 slots) {
+  return intern({.kind = kind,
+                 .element = element,
+                 .count = count,
+                 .size = slots * element->size,
+                 .words = count * element->words});
+}
+
+}  // namespace
+
+u32 Type::part_word(u32 i) const {
+  if (kind != TypeKind::structure) return i * element->words;
+  u32 word = 0;
+  for (u32 field = 0; field < i; ++field) word += fields[field].type->words;
+  return word;
+}
+
+bool Type::contains(TypeKind wanted) const {
+  if (kind == wanted || (element != nullptr && element->contains(wanted))) return true;
+  return std::ranges::any_of(fields, [&](const Field& field) { return field.type->contains(wanted); });
+}
+
+TypeRef none_type() { return plain_type<TypeKind::none, 0>(); }
+TypeRef bool_type() { return plain_type<TypeKind::boolean, 1>(); }
+TypeRef i32_type() { return plain_type<TypeKind::sint, 4>(); }
+TypeRef u32_type() { return plain_type<TypeKind::uint, 4>(); }
+TypeRef f32_type() { return plain_type<TypeKind::single, 4>(); }
+TypeRef f16_type() { return plain_type<TypeKind::half, 2>(); }
+
+TypeRef atomic_type(TypeRef scalar) { return sequence_type(TypeKind::atomic, scalar, 1, 1); }
+TypeRef array_type(TypeRef item, u32 count) { return sequence_type(TypeKind::array, item, count, count); }
+
+TypeRef vector_type(TypeRef scalar, u32 count) {
+  return sequence_type(TypeKind::vector, scalar, count, count == 3 ? 4 : count);
+}
+
+TypeRef matrix_type(u32 columns, u32 rows) {
+  return sequence_type(TypeKind::matrix, vector_type(f32_type(), rows), columns, columns);
+}
+
+TypeRef struct_type(std::string name, std::vector<Field> fields, u32 size) {
+  Type type{.kind = TypeKind::structure, .name = std::move(name), .fields = std::move(fields), .size = size};
+  type.words = type.part_word(type.part_count());
+  return intern(std::move(type));
+}
+
+TypeRef with_scalar(TypeRef shape, TypeRef scalar) {
+  return shape->is_vector() ? vector_type(scalar, shape->count) : scalar;
+}
+
+std::string short_name(TypeRef type) {
+  switch (type->kind) {
+    case TypeKind::boolean: return "bool";
+    case TypeKind::sint: return "i32";
+    case TypeKind::uint: return "u32";
+    case TypeKind::single: return "f32";
+    case TypeKind::half: return "f16";
+    case TypeKind::atomic: return fmt::format("atomic<{}>", short_name(type->element));
+    case TypeKind::matrix: return fmt::format("mat{}x{}f", type->count, type->element->count);
+    case TypeKind::vector:
+      if (type->of_bools()) return fmt::format("vec{}<bool>", type->count);
+      return fmt::format("vec{}{}", type->count, type->element == f16_type() ? 'h' : short_name(type->element)[0]);
+    default: return "none";
+  }
+}
+
+}  // namespace weft::ir

@@ -1,0 +1,56 @@
+// Walks and rewrites that the passes share.
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "ir/stmt.hpp"
+
+namespace weft::ir {
+
+using ExprVisitor = std::function<void(const Expr&)>;
+using ExprTest = std::function<bool(const Expr&)>;
+
+/// Each statement before those inside it.
+void visit_stmts(const Block& block, const std::function<void(const Stmt&)>& visit);
+
+/// Each node of the tree, parents first.
+void visit_exprs(const Expr& expr, const ExprVisitor& visit);
+void visit_exprs(const Block& block, const ExprVisitor& visit);
+
+/// The nodes of a statement's own target and value, not those of its blocks.
+void visit_own_exprs(const Stmt& stmt, const ExprVisitor& visit);
+
+bool any_expr(const Expr& expr, const ExprTest& test);
+bool any_expr(const Block& block, const ExprTest& test);
+
+/// Whether a statement in `block`, at any depth, leaves `label`.
+bool leaves(const Block& block, Label label);
+
+/// Whether the value of `expr` can change as statements run.
+bool reads_mutable(const Expr& expr);
+
+/// The variable that a statement itself stores to, or null.
+Variable* written_variable(const Stmt& stmt);
+std::unordered_set<const Variable*> written_variables(const Block& block);
+
+/// Rebuilds a tree from the leaves up. `change` sees each rebuilt node, and gives its replacement or null.
+ExprRef rewrite(const ExprRef& expr, const std::function<ExprRef(const ExprRef&)>& change);
+
+/// Replaces each statement, innermost first, with what `change` appends to the block that it is given.
+void rewrite_stmts(Block& block, const std::function<void(Stmt&, Block&)>& change);
+
+/// Runs `change` on a statement's target and value. What it appends to its block runs before they are computed.
+void lower_own_exprs(Stmt& stmt, Block& out, const std::function<ExprRef(const ExprRef&, Block&)>& change);
+
+/// `rewrite` on every expression in `block`, where `change` may also add statements to run before it.
+void rewrite_exprs(Block& block, const std::function<ExprRef(const ExprRef&, Block&)>& change);
+
+using Substitutions = std::unordered_map<const Variable*, ExprRef>;
+ExprRef substitute(const ExprRef& expr, const Substitutions& substitutions);
+
+/// `value` itself if it is cheap to repeat, else a temporary that holds it.
+ExprRef repeatable(Block& block, const ExprRef& value);
+
+}  // namespace weft::ir

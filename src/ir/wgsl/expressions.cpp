@@ -1,0 +1,103 @@
+#include "ir/wgsl/expressions.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "ir/fail.hpp"
+
+namespace weft::ir {
+namespace {
+
+std::string scalar_literal(TypeRef type, u32 word) {
+  if (type->of_bools()) return word != 0 ? "true" : "false";
+  if (type->of_signed()) return word == 0x80000000 ? "i32(-2147483648)" : fmt::format("{}i", static_cast<i32>(word));
+  if (type->of_integers()) return word < 0x1000000 ? fmt::format("{}u", word) : fmt::format("{:#x}u", word);
+  std::string digits = fmt::format("{}", std::bit_cast<f32>(word));
+  // The shortest digits of the largest float lie above it, which Tint refuses.
+  if ((word & 0x7fffffff) == 0x7f7fffff) digits = fmt::format("{:a}", std::bit_cast<f32>(word));
+  if (digits.find_first_of(".e") == std::string::npos) digits += ".0";
+  return digits + (type == f16_type() ? 'h' : 'f');
+}
+
+/// WGSL ranks only arithmetic, then comparisons, then one kind of logic. All else needs parentheses.
+bool binds_tighter(Op inner, Op outer, bool on_the_left) {
+  const auto rank = [](Op op) {
+    if (op == Op::logical_and || op == Op::logical_or) return 1;
+    if (is_comparison(op)) return 2;
+    if (op == Op::add || op == Op::subtract) return 3;
+    return op <= Op::remainder ? 4 : 0;
+  };
+  if (rank(outer) > 0 && rank(inner) > rank(outer)) return true;
+  const bool chains = inner == outer && !is_comparison(outer) && outer != Op::shift_left && outer != Op::shift_right;
+  return on_the_left && (chains || (rank(inner) == rank(outer) && rank(outer) > 2));
+}
+
+}  // namespace
+
+std::string WgslExpressions::literal(TypeRef type, const u32* words) const {
+  if (type->is_scalar()) return scalar_literal(type, *words);
+  std::vector<std::string> parts;
+  const bool all_alike = std::all_of(words, words + type->words, [&](u32 word) { return word == *words; });
+  const u32 shown = all_alike && *words == 0 ? 0 : all_alike && type->is_vector() ? 1 : type->part_count();
+  for (u32 i = 0; i < shown; ++i) parts.push_back(literal(type->part(i), words + type->part_word(i)));
+  return fmt::format("{}({})", types_.name(type), fmt::join(parts, ", "));
+}
+
+std::string WgslExpressions::operand(const Expr& expr) const {
+  const std::string text = (*this)(expr);
+  const Form form = info(expr.op).form;
+  return form == Form::infix || form == Form::prefix || text.starts_with('-') ? '(' + text + ')' : text;
+}
+
+std::string WgslExpressions::infix(const Expr& expr) const {
+  const auto side = [&](std::size_t i) {
+    const Expr& inner = *expr.args[i];
+    return info(inner.op).form != Form::infix || binds_tighter(inner.op, expr.op, i == 0) ? (*this)(inner)
+                                                                                          : operand(inner);
+  };
+  return fmt::format("{} {} {}", side(0), info(expr.op).wgsl, side(1));
+}
+
+std::string WgslExpressions::call(std::string_view callee, const Expr& expr) const {
+  std::vector<std::string> args;
+  for (const ExprRef& arg : expr.args) {
+    // `f(a < b, c > d)` would read as a template list.
+    const bool may_open_template = arg->op == Op::less && args.size() + 1 < expr.args.size();
+    const bool may_end_in_one =
+        (arg->op == Op::logical_and || arg->op == Op::logical_or) && args.size() + 1 < expr.args.size();
+    args.push_back(may_open_template || may_end_in_one ? operand(*arg) : (*this)(*arg));
+  }
+  return fmt::format("{}({}{})", callee, takes_place(expr.op) ? "&" : "", fmt::join(args, ", "));
+}
+
+std::string WgslExpressions::operator()(const Expr& expr) const {
+  const OpInfo& op = info(expr.op);
+  switch (expr.op) {
+    case Op::constant: return literal(expr.type, expr.words.data());
+    case Op::variable: return names_.of(expr.variable.get());
+    case Op::index: return fmt::format("{}[{}]", operand(*expr.args[0]), (*this)(*expr.args[1]));
+    case Op::construct:
+    case Op::convert: return call(types_.name(expr.type), expr);
+    case Op::bitcast: return call(fmt::format("bitcast<{}>", types_.name(expr.type)), expr);
+    case Op::call: return call(names_.of(expr.function.get()), expr);
+    case Op::member:
+    case Op::swizzle: {
+      const TypeRef whole = expr.args[0]->type;
+      std::string text = operand(*expr.args[0]);
+      if (whole->kind == TypeKind::structure) return text + '.' + types_.field_name(whole, expr.words[0]);
+      if (!whole->is_vector()) return fmt::format("{}[{}]", text, expr.words[0]);
+      text += '.';
+      for (const u32 component : expr.words) text += "xyzw"[component];
+      return text;
+    }
+    default: break;
+  }
+  if (op.wgsl.empty()) fail("internal error: `{}` reached the WGSL printer", op.name);
+  if (op.form == Form::input) return names_.of(&op);
+  if (op.form == Form::prefix) return std::string(op.wgsl) + operand(*expr.args[0]);
+  return op.form == Form::infix ? infix(expr) : call(op.wgsl, expr);
+}
+
+}  // namespace weft::ir

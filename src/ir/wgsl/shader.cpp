@@ -1,0 +1,128 @@
+#include "ir/wgsl/shader.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "ir/walk.hpp"
+#include "ir/wgsl/reserved.hpp"
+#include "ir/wgsl/statements.hpp"
+
+namespace weft::ir {
+namespace {
+
+class ShaderPrinter {
+ public:
+  explicit ShaderPrinter(const Module& module) : module_(module), functions_(called_functions(module)) {
+    visit_exprs(module.entry.body, [&](const Expr& expr) {
+      used_.insert(expr.variable.get());
+      if (info(expr.op).form == Form::input) inputs_.insert(expr.op);
+      shader_.uses_subgroups = shader_.uses_subgroups || is_subgroup_call(expr.op) || is_subgroup_input(expr.op) ||
+                               expr.op == Op::subgroup_barrier;
+    });
+  }
+
+  Shader print(const Target& target) {
+    shader_.entry = names_.add(&module_.entry, module_.entry.name);
+    std::string text = globals();
+    for (const FunctionRef& function : functions_) names_.add(function.get(), function->name);
+    for (const FunctionRef& function : functions_) add_types(*function);
+    add_types(module_.entry);
+    for (const FunctionRef& function : functions_) text += helper(*function);
+    text += entry();
+
+    shader_.uses_f16 = types_.uses_f16();
+    if (shader_.uses_f16) shader_.wgsl += "enable f16;\n";
+    // Tint knows only workgroup uniformity. weftc has checked each subgroup call against subgroup uniformity.
+    if (shader_.uses_subgroups && !target.for_naga)
+      shader_.wgsl += "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n";
+    shader_.wgsl += (shader_.wgsl.empty() ? "" : "\n") + types_.declarations() + text;
+    return std::move(shader_);
+  }
+
+ private:
+  void add_types(const Function& function) {
+    types_.add(function.result);
+    for (const VariableRef& parameter : function.parameters) types_.add(parameter->type);
+    visit_exprs(function.body, [&](const Expr& expr) { types_.add(expr.type); });
+  }
+
+  std::string typed_name(const Variable& variable) {
+    const std::string name = names_.add(&variable, variable.name);
+    types_.add(variable.type);
+    return fmt::format("{}: {}", name, types_.name(variable.type));
+  }
+
+  std::string binding(const AddedBinding& bound, u32 slot) {
+    const Variable& variable = *bound.variable;
+    const std::string declared = typed_name(variable);
+    shader_.resources.push_back({names_.of(&variable), variable.space, bound.role, bound.member, slot});
+    if (variable.space == Space::constant) return fmt::format("override {};\n", declared);
+    const char* space = variable.space == Space::uniform   ? "uniform"
+                        : variable.space == Space::storage ? "storage, read"
+                                                           : "storage, read_write";
+    return fmt::format("@group(0) @binding({}) var<{}> {};\n", slot, space, declared);
+  }
+
+  std::string globals() {
+    std::vector<AddedBinding> bindings;
+    for (u32 i = 0; i < module_.bindings.size(); ++i) bindings.push_back({module_.bindings[i], Role::member, i});
+    bindings.insert(bindings.end(), module_.added_bindings.begin(), module_.added_bindings.end());
+    for (const AddedBinding& bound : bindings) types_.pin_layout(bound.variable->type);
+
+    std::string text;
+    for (u32 slot = 0; slot < bindings.size(); ++slot) {
+      if (used_.contains(bindings[slot].variable.get())) text += binding(bindings[slot], slot);
+    }
+    if (module_.workgroup_memory && used_.contains(module_.workgroup_memory.get())) {
+      text += fmt::format("var<workgroup> {};\n", typed_name(*module_.workgroup_memory));
+      shader_.workgroup_bytes = static_cast<u32>(round_up(types_.size(module_.workgroup_memory->type), 16));
+    }
+    // naga would copy a `const` array to the stack for each index that is not constant.
+    for (const VariableRef& table : used_tables(module_)) {
+      const std::string declared = typed_name(*table);
+      text += fmt::format("var<private> {} = {};\n", declared, WgslExpressions(names_, types_)(*table->contents));
+    }
+    return text.empty() ? text : text + '\n';
+  }
+
+  std::string helper(const Function& function) {
+    const std::size_t mark = names_.open();
+    std::vector<std::string> parameters;
+    for (const VariableRef& parameter : function.parameters) parameters.push_back(typed_name(*parameter));
+    Block body = function.body;
+    // naga refuses a function that returns only from inside a loop.
+    if (!always_exits(body)) body.push_back(finish(zero(function.result)));
+    const std::string statements = WgslStatements(names_, types_)(body);
+    names_.close(mark);
+    return fmt::format("fn {}({}) -> {} {{\n{}}}\n\n", names_.of(&function), fmt::join(parameters, ", "),
+                       types_.name(function.result), statements);
+  }
+
+  std::string entry() {
+    std::vector<std::string> parameters;
+    for (const Op input : inputs_) {
+      const OpInfo& op = info(input);
+      parameters.push_back(
+          fmt::format("@builtin({}) {}: {}", op.wgsl, names_.add(&op, op.name), short_name(make(input)->type)));
+    }
+    const std::string separator = ",\n" + std::string(shader_.entry.size() + 4, ' ');
+    return fmt::format("@compute @workgroup_size({})\nfn {}({}) {{\n{}}}\n", fmt::join(module_.workgroup_size, ", "),
+                       shader_.entry, fmt::join(parameters, separator),
+                       WgslStatements(names_, types_)(module_.entry.body));
+  }
+
+  const Module& module_;
+  std::vector<FunctionRef> functions_;
+  std::set<const Variable*> used_;
+  std::set<Op> inputs_;
+  Names names_{is_wgsl_name};
+  WgslTypes types_{names_};
+  Shader shader_;
+};
+
+}  // namespace
+
+Shader print_wgsl(const Module& module, const Target& target) { return ShaderPrinter(module).print(target); }
+
+}  // namespace weft::ir
