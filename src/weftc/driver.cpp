@@ -1,0 +1,107 @@
+#include "weftc/driver.hpp"
+
+#include <clang/Frontend/ASTUnit.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <llvm/Support/FileSystem.h>
+
+#include "ir/fail.hpp"
+#include "weftc/output/header.hpp"
+#include "weftc/output/standalone.hpp"
+#include "weftc/trace.hpp"
+
+namespace weft::compiler {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Under a temporary name first, so that a build never sees half a file.
+void write_file(const fs::path& path, std::string_view text) {
+  if (path.has_parent_path()) fs::create_directories(path.parent_path());
+  llvm::Error error = llvm::writeToOutput(path.string(), [&](llvm::raw_ostream& out) {
+    out << text;
+    return llvm::Error::success();
+  });
+  if (error) fail("cannot write {}", llvm::toString(std::move(error)));
+}
+
+/// Weft's headers lie beside an installed weftc, and in the source tree for one that was just built.
+fs::path own_include_folder() {
+  static int anchor = 0;
+  const fs::path program = llvm::sys::fs::getMainExecutable("weftc", &anchor);
+  const fs::path installed = (program.parent_path() / WEFT_INCLUDE_FROM_BIN).lexically_normal();
+  return fs::exists(installed / "weft" / "kernel.hpp") ? installed : WEFT_SOURCE_INCLUDE;
+}
+
+std::unique_ptr<clang::ASTUnit> parse(const Job& job) {
+  std::vector<std::string> words{WEFT_CLANG_DRIVER, "-xc++-header", "-std=c++20",
+                                 "-fsyntax-only",   "-w",           "-DWEFT_COMPILER"};
+  words.insert(words.end(), job.clang_flags.begin(), job.clang_flags.end());
+  // The checks of a hardened standard library call functions that a GPU does not have.
+  words.insert(words.end(), {"-U_GLIBCXX_ASSERTIONS", "-U_GLIBCXX_DEBUG", "-I" + own_include_folder().string(),
+                             job.source.string()});
+  std::vector<const char*> args;
+  std::ranges::transform(words, std::back_inserter(args), &std::string::c_str);
+  const auto diagnostics = clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions);
+  auto unit = clang::ASTUnit::LoadFromCommandLine(args.data(), args.data() + args.size(),
+                                                  std::make_shared<clang::PCHContainerOperations>(), diagnostics,
+                                                  WEFT_CLANG_RESOURCES);
+  return diagnostics->hasErrorOccurred() ? nullptr : std::move(unit);
+}
+
+std::string dependency_rule(const Job& job, const clang::SourceManager& sources) {
+  const auto escaped = [](const fs::path& path) {
+    std::string text;
+    for (const char c : fs::absolute(path).generic_string())
+      text += c == ' ' || c == '#' ? std::string{'\\', c} : c == '$' ? "$$" : std::string{c};
+    return text;
+  };
+  std::set<std::string> files;
+  for (auto file = sources.fileinfo_begin(); file != sources.fileinfo_end(); ++file)
+    files.insert(escaped(fs::weakly_canonical(file->first.getName().str())));
+  return fmt::format("{}: \\\n  {}\n", escaped(job.header), fmt::join(files, " \\\n  "));
+}
+
+void export_kernels(const Job& job, std::span<const Kernel> kernels) {
+  for (const Kernel& kernel : kernels) {
+    std::string stem = kernel.name;
+    if (std::ranges::count(kernels, kernel.name, &Kernel::name) > 1) {
+      stem = kernel.expression.substr(2);
+      for (std::size_t at = 0; (at = stem.find("::")) != std::string::npos;) stem.replace(at, 2, ".");
+    }
+    const Standalone files = standalone_kernel(kernel.ir, job.target);
+    write_file(job.wgsl_dir / (stem + ".wgsl"), files.wgsl);
+    write_file(job.wgsl_dir / (stem + ".json"), files.json);
+  }
+}
+
+}  // namespace
+
+bool run_job(const Job& job) {
+  const std::unique_ptr<clang::ASTUnit> unit = parse(job);
+  if (!unit) return false;
+  clang::ASTContext& context = unit->getASTContext();
+  std::vector<Kernel> kernels = find_kernels(context);
+  if (kernels.empty()) {
+    fmt::print(
+        stderr,
+        "{}: warning: no kernel is declared here; name one with `inline constexpr weft::Compute<function, 64> name;`\n",
+        job.source.string());
+  }
+
+  std::set<std::string> refusals;
+  for (Kernel& kernel : kernels) {
+    try {
+      kernel.ir = compile(context, kernel);
+    } catch (const Refusal& refusal) {
+      if (refusals.insert(refusal.what()).second) fmt::print(stderr, "{}\n", refusal.what());
+    }
+  }
+  if (!refusals.empty()) return false;
+
+  if (!job.wgsl_dir.empty()) export_kernels(job, kernels);
+  if (!job.depfile.empty()) write_file(job.depfile, dependency_rule(job, unit->getSourceManager()));
+  if (!job.header.empty()) write_file(job.header, generated_header(context, job.source, kernels));
+  return true;
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,109 @@
+#include "weftc/kernels.hpp"
+
+#include "ir/lower.hpp"
+#include "ir/passes/passes.hpp"
+#include "ir/text/text.hpp"
+#include "ir/walk.hpp"
+#include "weftc/lowering/lowering.hpp"
+
+namespace weft::compiler {
+namespace {
+
+void add_kernels_in(QualType type, const std::string& expression, const std::string& name, std::vector<Kernel>& found) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (weft_name(type) == "Compute")
+    return found.push_back({type.getCanonicalType().getUnqualifiedType(), expression, name});
+  if (record == nullptr || !record->hasDefinition()) return;
+  for (const clang::CXXBaseSpecifier& base : record->bases()) add_kernels_in(base.getType(), expression, name, found);
+  for (const clang::FieldDecl* field : record->fields()) {
+    if (field->getAccess() != clang::AS_public || field->getName().empty()) continue;
+    add_kernels_in(field->getType(), expression + '.' + field->getNameAsString(), name + '_' + field->getNameAsString(),
+                   found);
+  }
+}
+
+void add_kernels_of(const clang::DeclContext& scope, const clang::ASTContext& context, std::vector<Kernel>& found) {
+  clang::PrintingPolicy policy = context.getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  for (const clang::Decl* decl : scope.decls()) {
+    if (context.getSourceManager().isInSystemHeader(decl->getLocation()) || decl->isTemplated()) continue;
+    if (isa<clang::NamespaceDecl, clang::LinkageSpecDecl, clang::CXXRecordDecl>(decl))
+      add_kernels_of(*cast<clang::DeclContext>(decl), context, found);
+    const auto* variable = dyn_cast<clang::VarDecl>(decl);
+    if (variable == nullptr || !variable->getType().isConstQualified() ||
+        isa<clang::VarTemplateSpecializationDecl>(variable))
+      continue;
+    if (variable->getAccess() == clang::AS_private || variable->getAccess() == clang::AS_protected) continue;
+    std::string expression = "::";
+    llvm::raw_string_ostream stream(expression);
+    variable->printQualifiedName(stream, policy);
+    add_kernels_in(variable->getType(), expression, variable->getNameAsString(), found);
+  }
+}
+
+/// On the module as it is written, so that the kernel is sound for every value of its constants.
+void check_uniformity(ir::Module module) {
+  ir::lower_exits(module);
+  const std::optional<ir::Divergence> found = ir::find_divergence(module);
+  if (!found) return;
+  const std::string_view call = ir::info(found->op).name;
+  const std::string_view peers = ir::is_subgroup_call(found->op) ? "subgroup" : "workgroup";
+  const std::vector<ir::Location> chain = ir::call_chain(module, found->call);
+  if (found->cause == 0) {
+    throw Refusal(refusal_text(chain,
+                               fmt::format("the lane or place given to {} is not uniform across the {}", call, peers),
+                               "compute it from uniform values, or use subgroup_shuffle"));
+  }
+  const std::string problem =
+      fmt::format("{} is in non-uniform control flow: part of the {} may not reach it", call, peers);
+  const std::string cause = ir::describe(ir::call_chain(module, found->cause), "note", "invocations may part here");
+  throw Refusal(
+      refusal_text(
+          chain, problem,
+          "guard the work and not the barrier or subgroup call, or share the condition with workgroup_uniform_load") +
+      '\n' + cause.substr(0, cause.find('\n')));
+}
+
+/// A loop over a `Constant` or the subgroup's size unrolls later. One over run-time data never will.
+void check_unrolling(ir::Module module) {
+  ir::Target sample{.subgroup_size = 32};
+  sample.bindings.resize(module.bindings.size(), {.constant = 2});
+  ir::optimize(module, sample);
+  for (const ir::Block* body : ir::bodies(module)) {
+    ir::visit_stmts(*body, [&](const ir::Stmt& stmt) {
+      if (!stmt.unroll) return;
+      throw Refusal(refusal_text(ir::call_chain(module, stmt.location),
+                                 "this loop cannot be unrolled: it has no known count of at most 1024 rounds",
+                                 "count from a constant to a constant or a Constant<T>, or remove WEFT_UNROLL"));
+    });
+  }
+}
+
+}  // namespace
+
+const clang::FunctionDecl& kernel_function(QualType type) {
+  return *cast<clang::FunctionDecl>(template_argument(type, 0).getAsDecl());
+}
+
+std::vector<Kernel> find_kernels(const clang::ASTContext& context) {
+  std::vector<Kernel> found;
+  add_kernels_of(*context.getTranslationUnitDecl(), context, found);
+  return found;
+}
+
+std::string compile(clang::ASTContext& context, const Kernel& kernel) {
+  ir::Module module;
+  module.entry.name = kernel.name;
+  for (unsigned axis = 0; axis < 3; ++axis)
+    module.workgroup_size[axis] =
+        static_cast<u32>(template_argument(kernel.type, axis + 1).getAsIntegral().getZExtValue());
+  Lowering(context, module).kernel(kernel_function(kernel.type));
+  ir::simplify(module);
+
+  std::string text = ir::to_text(module);
+  check_uniformity(ir::from_text(text));
+  check_unrolling(ir::from_text(text));
+  return text;
+}
+
+}  // namespace weft::compiler

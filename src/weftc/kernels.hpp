@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "weftc/clang.hpp"
+
+namespace weft::compiler {
+
+/// A `Compute` object in the source.
+struct Kernel {
+  QualType type;
+  std::string expression;  ///< That names it from any scope: `::demo::step_particles`.
+  std::string name;        ///< For people and for files: `step_particles`.
+  std::string ir{};        ///< As text.
+};
+
+/// The `constexpr` objects of type `Compute`, and the members of that type in `constexpr` structs, outside system
+/// headers.
+std::vector<Kernel> find_kernels(const clang::ASTContext& context);
+
+/// Lowers and checks the kernel, and returns its IR as text. Throws a `Refusal`.
+std::string compile(clang::ASTContext& context, const Kernel& kernel);
+
+/// The function that a `Compute` type runs.
+const clang::FunctionDecl& kernel_function(QualType type);
+
+}  // namespace weft::compiler

@@ -1,0 +1,197 @@
+#include "weftc/lowering/emitter.hpp"
+
+#include "ir/walk.hpp"
+
+namespace weft::compiler {
+namespace {
+
+/// The steps from a variable to a place. An index that is not constant is null.
+std::vector<std::optional<u32>> steps_to(const ir::Expr& place) {
+  if (place.args.empty()) return {};
+  std::vector<std::optional<u32>> steps = steps_to(*place.args[0]);
+  steps.push_back(place.op == ir::Op::member ? place.words[0] : ir::scalar_value(place.args[1]));
+  return steps;
+}
+
+bool may_overlap(const ir::Expr& a, const ir::Expr& b) {
+  if (ir::root(a) != ir::root(b)) return false;
+  const auto first = steps_to(a);
+  const auto second = steps_to(b);
+  for (std::size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
+    if (first[i] && second[i] && first[i] != second[i]) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+ir::Block Emitter::nested(const std::function<void()>& fill) {
+  ir::Block block;
+  ir::Block* const outer = std::exchange(block_, &block);
+  fill();
+  block_ = outer;
+  return block;
+}
+
+void Emitter::add(ir::Stmt stmt) {
+  stmt.location = trace_.location();
+  if (stmt.variable) serials_.emplace(stmt.variable, serials_.size());
+  block_->push_back(std::move(stmt));
+}
+
+ir::ExprRef Emitter::local(std::string name, ir::ExprRef value, ir::Space space) {
+  const ir::VariableRef made = ir::make_variable(std::move(name), value->type, space);
+  add(ir::declare(made, std::move(value)));
+  return ir::use(made);
+}
+
+ir::ExprRef Emitter::variable(std::string name, ir::ExprRef value) {
+  return local(std::move(name), std::move(value), ir::Space::var);
+}
+
+ir::ExprRef Emitter::slot(std::string name, ir::ExprRef value) {
+  ir::ExprRef place = variable(std::move(name), std::move(value));
+  if (!place->type->contains(ir::TypeKind::array)) unwritten_slots_.insert(place->variable.get());
+  return place;
+}
+
+void Emitter::settle_slots() {
+  for (ir::Variable* variable : unwritten_slots_) variable->space = ir::Space::temporary;
+}
+
+bool Emitter::declared_since(const ir::Variable* variable, std::size_t count) const {
+  return std::ranges::any_of(serials_,
+                             [&](const auto& entry) { return entry.first.get() == variable && entry.second >= count; });
+}
+
+ir::ExprRef Emitter::snapshot(const ir::ExprRef& value, std::string name) {
+  const bool stays = value->args.empty() && !value->function && !ir::reads_mutable(*value);
+  return stays ? value : local(std::move(name), value, ir::Space::temporary);
+}
+
+void Emitter::note_write(const ir::ExprRef& place) {
+  ir::Variable* variable = ir::root(*place);
+  if (variable == nullptr || !variable->is_mutable())
+    trace_.refuse("this writes to a constant or to a read-only binding",
+                  "copy it to a local, or bind it as MutStorage");
+  unwritten_slots_.erase(variable);
+  accesses_.push_back({Access::Kind::write, place});
+}
+
+Operand Emitter::effect(ir::Op op, std::vector<ir::ExprRef> args, std::string name) {
+  if (ir::writes_first_operand(op)) note_write(args[0]);
+  if (op == ir::Op::atomic_load) accesses_.push_back({Access::Kind::read, args[0]});
+  if (ir::info(op).form == ir::Form::barrier) accesses_.push_back({Access::Kind::barrier});
+  if (op == ir::Op::message && name == "print") accesses_.push_back({Access::Kind::print});
+  ir::ExprRef call = ir::make(op, std::move(args));
+  if (call->type != ir::none_type())
+    return Operand::value(local(std::move(name), std::move(call), ir::Space::temporary));
+  add(ir::evaluate(std::move(call)));
+  return {};
+}
+
+void Emitter::with_place(const Operand& object, const std::function<void(const ir::ExprRef&)>& action) {
+  if (object.kind != Operand::Kind::choice) return action(object.expr);
+  const std::function<void(std::size_t)> from = [&](std::size_t i) {
+    if (i + 1 == object.parts.size()) return with_place(object.parts[i], action);
+    ir::Block chosen = nested([&] { with_place(object.parts[i], action); });
+    ir::Block others = nested([&] { from(i + 1); });
+    add(ir::branch(ir::make(ir::Op::equal, {object.expr, ir::u32_constant(static_cast<u32>(i))}), std::move(chosen),
+                   std::move(others)));
+  };
+  from(0);
+}
+
+ir::ExprRef Emitter::load(const Operand& object) {
+  if (object.kind == Operand::Kind::choice) {
+    ir::ExprRef loaded = variable("chosen", ir::zero(object.type()));
+    with_place(object, [&](const ir::ExprRef& place) { add(ir::assign(loaded, load(Operand::place(place)))); });
+    return loaded;
+  }
+  if (object.kind == Operand::Kind::place && ir::root(*object.expr) != nullptr)
+    accesses_.push_back({Access::Kind::read, object.expr});
+  return object.expr;
+}
+
+void Emitter::store(const Operand& object, const ir::ExprRef& value) {
+  const ir::ExprRef stored = object.kind == Operand::Kind::choice ? snapshot(value) : value;
+  with_place(object, [&](const ir::ExprRef& place) {
+    note_write(place);
+    add(ir::assign(place, stored));
+  });
+}
+
+Operand Emitter::pinned(Operand operand) {
+  const std::function<ir::ExprRef(const ir::ExprRef&)> pin_indices = [&](const ir::ExprRef& place) {
+    if (place->op == ir::Op::member) return ir::member(pin_indices(place->args[0]), place->words[0]);
+    if (place->op != ir::Op::index) return place;
+    const ir::ExprRef whole = pin_indices(place->args[0]);
+    return ir::index(whole, snapshot(place->args[1], "index"));
+  };
+  if (operand.kind == Operand::Kind::value || operand.kind == Operand::Kind::wide)
+    operand.expr = snapshot(operand.expr);
+  if (operand.kind == Operand::Kind::place) operand.expr = pin_indices(operand.expr);
+  for (Operand& part : operand.parts) part = pinned(std::move(part));
+  return operand;
+}
+
+void Emitter::check_order(std::span<const Access> first, std::span<const Access> second) const {
+  using enum Access::Kind;
+  for (const Access& a : first) {
+    if (a.kind == read) continue;
+    for (const Access& b : second) {
+      std::string clash;
+      if (a.kind == print && b.kind == print) clash = "both print";
+      if (a.kind == barrier && b.place && ir::root(*b.place)->is_shared())
+        clash = fmt::format("one has a barrier and another uses '{}'", ir::root(*b.place)->name);
+      if (a.kind == write && b.place && may_overlap(*a.place, *b.place))
+        clash = fmt::format("one changes '{}' and another uses it", ir::root(*a.place)->name);
+      if (!clash.empty())
+        trace_.refuse("C++ leaves the order of these operands open, and " + clash,
+                      "compute them in separate statements");
+    }
+  }
+}
+
+std::vector<Operand> Emitter::sequence(Order order, std::size_t count,
+                                       const std::function<Operand(std::size_t)>& evaluate) {
+  struct Turn {
+    std::size_t operand;
+    std::size_t first_access;
+    std::size_t end_of_statements;
+  };
+  std::vector<Operand> operands(count);
+  std::vector<Turn> turns;
+  for (std::size_t turn = 0; turn < count; ++turn) {
+    const std::size_t i = order == Order::right_to_left ? count - 1 - turn : turn;
+    const std::size_t first_access = accesses_.size();
+    operands[i] = evaluate(i);
+    turns.push_back({i, first_access, block_->size()});
+  }
+
+  // Expressions are computed where they are used. One that a later operand would change is put back in its turn.
+  for (std::size_t turn = count; turn-- > 1;) {
+    const Turn& earlier = turns[turn - 1];
+    const std::span<const Access> later = std::span(accesses_).subspan(turns[turn].first_access);
+    const std::span<const Access> own =
+        std::span(accesses_).subspan(earlier.first_access, turns[turn].first_access - earlier.first_access);
+    if (order == Order::open || (order == Order::first_then_open && turn > 1)) {
+      check_order(own, later);
+      check_order(later, own);
+      continue;
+    }
+    const bool disturbed = std::ranges::any_of(later, [&](const Access& change) {
+      return change.kind == Access::Kind::barrier ||
+             (change.kind == Access::Kind::write && std::ranges::any_of(own, [&](const Access& use) {
+                return use.place && may_overlap(*use.place, *change.place);
+              }));
+    });
+    if (!disturbed) continue;
+    ir::Block copies = nested([&] { operands[earlier.operand] = pinned(operands[earlier.operand]); });
+    block_->insert(block_->begin() + static_cast<std::ptrdiff_t>(earlier.end_of_statements), copies.begin(),
+                   copies.end());
+  }
+  return operands;
+}
+
+}  // namespace weft::compiler

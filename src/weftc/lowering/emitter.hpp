@@ -1,0 +1,97 @@
+// Appends statements to the IR, and keeps their effects in C++'s order.
+#pragma once
+
+#include <span>
+#include <unordered_map>
+
+#include "weftc/lowering/operand.hpp"
+#include "weftc/trace.hpp"
+
+namespace weft::compiler {
+
+/// The order in which C++ evaluates the operands of an expression.
+enum class Order { open, left_to_right, right_to_left, first_then_open };
+
+class Emitter {
+ public:
+  explicit Emitter(Trace& trace) : trace_(trace) {}
+
+  /// Runs `fill` with a new block as the current one.
+  ir::Block nested(const std::function<void()>& fill);
+  const ir::Block* current_block() const { return block_; }
+  void add(ir::Stmt stmt);
+  void add_all(ir::Block block) { ir::append(*block_, std::move(block)); }
+
+  /// A mutable local that the user declared.
+  ir::ExprRef variable(std::string name, ir::ExprRef value);
+
+  /// Room for a temporary or a parameter. It stays a `var` only if something stores to it.
+  ir::ExprRef slot(std::string name, ir::ExprRef value);
+
+  /// `value` as it is now.
+  ir::ExprRef snapshot(const ir::ExprRef& value, std::string name = "value");
+
+  /// Runs an effect, and gives its result if it has one.
+  Operand effect(ir::Op op, std::vector<ir::ExprRef> args, std::string name = "value");
+
+  ir::ExprRef load(const Operand& object);
+  void store(const Operand& object, const ir::ExprRef& value);
+
+  /// Runs `action` on the place that `object` turns out to be.
+  void with_place(const Operand& object, const std::function<void(const ir::ExprRef&)>& action);
+
+  /// An operand that stays the same object or value, whatever runs after.
+  Operand pinned(Operand operand);
+
+  /// Evaluates operands so that each result is as C++ would have it, or refuses if that depends on an open order.
+  std::vector<Operand> sequence(Order order, std::size_t count, const std::function<Operand(std::size_t)>& evaluate);
+
+  /// Locals are numbered as they are declared.
+  std::size_t locals_so_far() const { return serials_.size(); }
+  bool declared_since(const ir::Variable* variable, std::size_t count) const;
+
+  /// Call once, after all statements.
+  void settle_slots();
+
+ private:
+  struct Access {
+    enum class Kind { read, write, barrier, print };
+    Kind kind;
+    ir::ExprRef place{};
+  };
+
+  ir::ExprRef local(std::string name, ir::ExprRef value, ir::Space space);
+  void note_write(const ir::ExprRef& place);
+  void check_order(std::span<const Access> first, std::span<const Access> second) const;
+
+  Trace& trace_;
+  ir::Block* block_ = nullptr;
+  std::vector<Access> accesses_;
+  std::unordered_map<ir::VariableRef, std::size_t> serials_;
+  std::set<ir::Variable*> unwritten_slots_;
+};
+
+/// Merges the operands that different branches give, as in `?:` and in a function with several `return`s.
+class Join {
+ public:
+  Join(Emitter& emitter, Trace& trace) : emitter_(emitter), trace_(trace), locals_before_(emitter.locals_so_far()) {}
+
+  /// Call at the end of each branch.
+  void add(const Operand& operand);
+
+  /// Declares what the branches assign to, so call it before they are added to the current block.
+  Operand finish();
+
+ private:
+  void merge(Operand& result, const Operand& operand, bool is_first);
+  ir::ExprRef outer_variable(const char* name, ir::TypeRef type);
+  ir::ExprRef carried_out(const ir::ExprRef& place);
+
+  Emitter& emitter_;
+  Trace& trace_;
+  std::size_t locals_before_;
+  std::optional<Operand> result_;
+  std::vector<ir::ExprRef> outer_;
+};
+
+}  // namespace weft::compiler

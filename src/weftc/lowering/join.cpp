@@ -1,0 +1,57 @@
+#include "weftc/lowering/emitter.hpp"
+
+namespace weft::compiler {
+
+ir::ExprRef Join::outer_variable(const char* name, ir::TypeRef type) {
+  return outer_.emplace_back(ir::use(ir::make_variable(name, type, ir::Space::var)));
+}
+
+/// The same place, written with nothing that is declared inside the branch.
+ir::ExprRef Join::carried_out(const ir::ExprRef& place) {
+  const auto copy = [&](const char* name, const ir::ExprRef& value) {
+    ir::ExprRef outer = outer_variable(name, value->type);
+    emitter_.add(ir::assign(outer, value));
+    return outer;
+  };
+  if (emitter_.declared_since(ir::root(*place), locals_before_)) return copy("temporary", place);
+  if (place->op == ir::Op::member) return ir::member(carried_out(place->args[0]), place->words[0]);
+  if (place->op != ir::Op::index) return place;
+  const ir::ExprRef whole = carried_out(place->args[0]);
+  return ir::index(whole, place->args[1]->is_constant() ? place->args[1] : copy("index", place->args[1]));
+}
+
+void Join::merge(Operand& result, const Operand& operand, bool is_first) {
+  using Kind = Operand::Kind;
+  if (operand.is_object()) {
+    if (is_first) result = {Kind::choice, outer_variable("which", ir::u32_type())};
+    emitter_.with_place(operand, [&](const ir::ExprRef& place) {
+      emitter_.add(ir::assign(result.expr, ir::u32_constant(static_cast<u32>(result.parts.size()))));
+      result.parts.push_back(Operand::place(carried_out(place)));
+    });
+    return;
+  }
+  if (is_first) result = {operand.kind, operand.expr, std::vector<Operand>(operand.parts.size())};
+  if (operand.kind == Kind::value || operand.kind == Kind::wide) {
+    const ir::ExprRef value = operand.kind == Kind::wide ? ir::convert(ir::u32_type(), operand.expr) : operand.expr;
+    if (is_first) result.expr = outer_variable("result", value->type);
+    emitter_.add(ir::assign(result.expr, value));
+  }
+  if (operand.kind == Kind::handle && operand.expr->variable != result.expr->variable) {
+    trace_.refuse("this chooses between bindings at run time",
+                  "choose between their elements instead, as in `first ? a[i] : b[i]`");
+  }
+  for (std::size_t i = 0; i < operand.parts.size(); ++i) merge(result.parts[i], operand.parts[i], is_first);
+}
+
+void Join::add(const Operand& operand) {
+  const bool is_first = !result_;
+  if (is_first) result_.emplace();
+  merge(*result_, operand, is_first);
+}
+
+Operand Join::finish() {
+  for (const ir::ExprRef& outer : outer_) emitter_.add(ir::declare(outer->variable, ir::zero(outer->type)));
+  return result_.value_or(Operand{});
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,87 @@
+#include "weftc/lowering/lowering.hpp"
+
+namespace weft::compiler {
+
+void Lowering::add_loop(const LoopParts& parts) {
+  ir::Stmt loop = ir::loop(module_.new_label(), ir::bool_constant(true), {});
+  loop.unroll = parts.unroll;
+  const auto test = [&](bool may_be_header) {
+    const ir::ExprRef condition = parts.condition();
+    if (may_be_header && emitter_.current_block()->empty()) {
+      loop.value = condition;
+    } else {
+      emitter_.add(ir::branch(ir::make(ir::Op::logical_not, {condition}),
+                              emitter_.nested([&] { emitter_.add(ir::leave(loop.label)); })));
+    }
+  };
+  loop.blocks[0] = emitter_.nested([&] {
+    if (!parts.tests_last) test(true);
+    const ir::Label round = module_.new_label();
+    frame_->break_targets.push_back(loop.label);
+    frame_->continue_targets.push_back(round);
+    emitter_.add(ir::scope(round, emitter_.nested(parts.body)));
+    frame_->break_targets.pop_back();
+    frame_->continue_targets.pop_back();
+    if (parts.tests_last) test(false);
+  });
+  if (parts.step) loop.blocks[1] = emitter_.nested(parts.step);
+  // The step of `for (; auto x = f(); g(x))` uses what the body declares, and only the body can see that.
+  if (ir::scalar_value(loop.value) == 1U) ir::append(loop.blocks[0], std::exchange(loop.blocks[1], {}));
+  emitter_.add(std::move(loop));
+}
+
+bool Lowering::loop_statement(const clang::Stmt& stmt, bool unroll) {
+  const At at(trace_, stmt.getBeginLoc());
+  const auto test_of = [&](const clang::Stmt* declaration, const clang::Expr* condition) {
+    return [=, this] {
+      statement(declaration);
+      return condition != nullptr ? value(condition) : ir::bool_constant(true);
+    };
+  };
+  const auto run = [&](const clang::Stmt* part) { return [=, this] { statement(part); }; };
+  if (const auto* counted = dyn_cast<clang::ForStmt>(&stmt)) {
+    statement(counted->getInit());
+    add_loop({test_of(counted->getConditionVariableDeclStmt(), counted->getCond()), run(counted->getBody()),
+              run(counted->getInc()), false, unroll});
+  } else if (const auto* plain = dyn_cast<clang::WhileStmt>(&stmt)) {
+    add_loop(
+        {test_of(plain->getConditionVariableDeclStmt(), plain->getCond()), run(plain->getBody()), {}, false, unroll});
+  } else if (const auto* repeated = dyn_cast<clang::DoStmt>(&stmt)) {
+    add_loop({test_of(nullptr, repeated->getCond()), run(repeated->getBody()), {}, true, unroll});
+  } else if (const auto* ranged = dyn_cast<clang::CXXForRangeStmt>(&stmt)) {
+    range_for(*ranged, unroll);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+/// Arrays and bindings iterate with pointers in C++. Here the loop counts, and its pointer stands for one element.
+void Lowering::range_for(const clang::CXXForRangeStmt& stmt, bool unroll) {
+  statement(stmt.getInit());
+  const QualType type = stmt.getRangeInit()->getType();
+  const auto body = [&] {
+    statement(stmt.getLoopVarStmt());
+    statement(stmt.getBody());
+  };
+  if (array_element(type).isNull() && types_.category(type) != Category::handle &&
+      std_name(type) != "initializer_list") {
+    statement(stmt.getRangeStmt());
+    statement(stmt.getBeginStmt());
+    statement(stmt.getEndStmt());
+    add_loop({[&] { return value(stmt.getCond()); }, body, [&] { lower(stmt.getInc()); }, false, unroll});
+    return;
+  }
+
+  Operand range = as_object(lower(stmt.getRangeInit()), "items");
+  const bool is_binding = range.kind == Operand::Kind::handle;
+  const ir::ExprRef count = is_binding ? ir::make(ir::Op::size, {range.expr}) : ir::u32_constant(range.type()->count);
+  if (is_binding) range.kind = Operand::Kind::place;
+  const ir::ExprRef i = emitter_.variable(stmt.getLoopVariable()->getNameAsString() + "_index", ir::u32_constant(0));
+  frame_->locals[stmt.getBeginStmt()->getSingleDecl()] =
+      range.inner([&](const ir::ExprRef& whole) { return ir::index(whole, i); });
+  const auto step = [&] { emitter_.store(Operand::place(i), ir::make(ir::Op::add, {i, ir::u32_constant(1)})); };
+  add_loop({[&] { return ir::make(ir::Op::less, {i, count}); }, body, step, false, unroll});
+}
+
+}  // namespace weft::compiler

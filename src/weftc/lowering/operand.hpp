@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/expr.hpp"
+
+namespace weft::compiler {
+
+/// What a C++ expression stands for while it is lowered. References never reach the IR: they are operands that were
+/// bound to a name. `this`, and what `operator->` returns, are the operand that they point to.
+struct Operand {
+  enum class Kind {
+    value,   ///< `expr`.
+    place,   ///< The object `expr`, not yet loaded.
+    choice,  ///< The place `parts[expr]`: a reference whose object is decided at run time.
+    handle,  ///< `expr` is the variable of a binding or of workgroup memory.
+    bundle,  ///< The bases and fields `parts`. With no parts it is also `void` and any empty struct.
+    wide,    ///< A 64-bit integer: `expr` is its low word, and `parts[0].expr` its high one.
+  };
+
+  Kind kind = Kind::bundle;
+  ir::ExprRef expr{};
+  std::vector<Operand> parts{};
+
+  static Operand value(ir::ExprRef expr) { return {Kind::value, std::move(expr)}; }
+  static Operand place(ir::ExprRef expr) { return {Kind::place, std::move(expr)}; }
+  static Operand handle(ir::ExprRef expr) { return {Kind::handle, std::move(expr)}; }
+  static Operand wide(ir::ExprRef low, ir::ExprRef high) {
+    return {Kind::wide, std::move(low), {value(std::move(high))}};
+  }
+
+  bool is_object() const { return kind == Kind::place || kind == Kind::choice; }
+  bool is_nothing() const { return kind == Kind::bundle && parts.empty(); }
+  ir::TypeRef type() const { return kind == Kind::choice ? parts[0].type() : expr->type; }
+
+  /// Applies `step`, which takes a member or an index, to the object or to each that it may be.
+  template <class Step>
+  Operand inner(const Step& step) const {
+    Operand result = *this;
+    if (kind != Kind::choice) result.expr = step(expr);
+    for (Operand& part : result.parts) part = part.inner(step);
+    return result;
+  }
+};
+
+}  // namespace weft::compiler

@@ -1,0 +1,168 @@
+// The functions of the standard library whose own source would not lower, or not well. All others are lowered from
+// their source like the user's.
+#include "weftc/lowering/lowering.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using ir::Op;
+
+const clang::DeclContext* inner_namespace(const clang::DeclContext* outer, llvm::StringRef name) {
+  if (outer == nullptr) return nullptr;
+  return outer->lookup(&outer->getParentASTContext().Idents.get(name)).find_first<clang::NamespaceDecl>();
+}
+
+/// Calls `each` with every scalar of a value, and its offset in the C++ layout.
+void for_scalars(const ir::ExprRef& value, u32 offset, const std::function<void(const ir::ExprRef&, u32)>& each) {
+  if (value->type->is_scalar()) return each(value, offset);
+  for (u32 i = 0; i < value->type->part_count(); ++i)
+    for_scalars(ir::member(value, i), offset + value->type->part_offset(i), each);
+}
+
+ir::ExprRef from_scalars(ir::TypeRef type, u32 offset, const std::function<ir::ExprRef(ir::TypeRef, u32)>& scalar_at) {
+  if (type->is_scalar()) return scalar_at(type, offset);
+  std::vector<ir::ExprRef> parts;
+  for (u32 i = 0; i < type->part_count(); ++i)
+    parts.push_back(from_scalars(type->part(i), offset + type->part_offset(i), scalar_at));
+  return ir::construct(type, std::move(parts));
+}
+
+}  // namespace
+
+std::string_view std_function_name(const clang::FunctionDecl& function) {
+  const bool is_standard = function.isInStdNamespace() || function.isExternC();
+  return is_standard && function.getIdentifier() != nullptr ? std::string_view(function.getName()) : std::string_view();
+}
+
+/// The function in detail/std_on_device.hpp that stands in for a standard one, also under its C name such as `sqrtf`.
+const clang::FunctionDecl* Lowering::device_form(const clang::FunctionDecl& function) const {
+  const clang::DeclContext* forms = inner_namespace(
+      inner_namespace(inner_namespace(context_.getTranslationUnitDecl(), "weft"), "detail"), "std_on_device");
+  llvm::StringRef name = std_function_name(function);
+  name.consume_front("__builtin_");
+  const auto matches = [&](const clang::ParmVarDecl* ours, const clang::ParmVarDecl* theirs) {
+    const QualType given = theirs->getType()->isPointerType()
+                               ? context_.getLValueReferenceType(theirs->getType()->getPointeeType())
+                               : theirs->getType();
+    return context_.hasSameUnqualifiedType(ours->getType(), given);
+  };
+  for (const llvm::StringRef spelling : {name, name.ends_with("f") ? name.drop_back() : name}) {
+    if (forms == nullptr || spelling.empty()) break;
+    for (const clang::NamedDecl* found : forms->lookup(&context_.Idents.get(spelling))) {
+      const auto* form = dyn_cast<clang::FunctionDecl>(found);
+      if (form != nullptr && std::ranges::equal(form->parameters(), function.parameters(), matches)) return form;
+    }
+  }
+  return nullptr;
+}
+
+/// `std::min`, `max` or `clamp` of numbers as a value, or null for any other call.
+ir::ExprRef Lowering::extreme(const CallSite& site) {
+  const std::string_view name = std_function_name(*site.callee);
+  const QualType type = site.whole->getType();
+  if ((name != "min" && name != "max" && name != "clamp") || !type->isArithmeticType() || type->isBooleanType())
+    return nullptr;
+  if (site.operands.size() > (name == "clamp" ? 3U : 2U) || (site.operands.size() == 2 && site.whole->isPRValue()))
+    return nullptr;
+  types_.value_type(type);
+  std::vector<ir::ExprRef> args = values(site);
+  if (name == "clamp") return ir::make(Op::min, {ir::make(Op::max, {args[0], args[1]}), args[2]});
+  const Op op = name == "min" ? Op::min : Op::max;
+  if (args.size() == 2) return ir::make(op, std::move(args));
+  ir::ExprRef best = ir::member(args[0], 0);
+  for (u32 i = 1; i < args[0]->type->count; ++i) best = ir::make(op, {best, ir::member(args[0], i)});
+  return best;
+}
+
+ir::ExprRef Lowering::bit_cast(const CallSite& site) {
+  types_.check_shareable(site.whole->getType(), "the result of bit_cast");
+  types_.check_shareable(site.operands[0]->getType(), "the argument of bit_cast");
+  const ir::TypeRef to = types_.value_type(site.whole->getType());
+  const ir::ExprRef from = value(site.operands[0]);
+  const auto is_words = [](ir::TypeRef type) { return type->is_scalar_or_vector() && type->scalar()->size == 4; };
+  if (is_words(to) && is_words(from->type) && to->words == from->type->words) return ir::bitcast(to, from);
+
+  // Padding reads as zero. naga has no bitcast of halves, but packing and unpacking one is exact.
+  std::vector<ir::ExprRef> words((to->size + 3) / 4, ir::u32_constant(0));
+  for_scalars(emitter_.snapshot(from), 0, [&](const ir::ExprRef& scalar, u32 offset) {
+    ir::ExprRef& word = words[offset / 4];
+    if (scalar->type->size == 4) {
+      word = ir::bitcast(ir::u32_type(), scalar);
+      return;
+    }
+    const ir::ExprRef half =
+        ir::make(Op::pack2x16float, {ir::construct(ir::vector_type(ir::f32_type(), 2),
+                                                   {ir::convert(ir::f32_type(), scalar), ir::zero(ir::f32_type())})});
+    word = ir::make(Op::bit_or, {word, ir::make(Op::shift_left, {half, ir::u32_constant(offset % 4 * 8)})});
+  });
+  return from_scalars(to, 0, [&](ir::TypeRef type, u32 offset) {
+    const ir::ExprRef& word = words[offset / 4];
+    return type->size == 4 ? ir::bitcast(type, word)
+                           : ir::convert(type, ir::member(ir::make(Op::unpack2x16float, {word}), offset % 4 / 2));
+  });
+}
+
+std::optional<Operand> Lowering::array_method(const CallSite& site) {
+  const std::string name = site.callee->getNameAsString();
+  if (name == "operator[]" || name == "at") return element(site.operands[0], site.operands[1]);
+  if (name != "size" && name != "empty" && name != "front" && name != "back" && name != "fill") return std::nullopt;
+  const std::vector<Operand> operands = arguments(site);
+  const ir::TypeRef type = operands[0].type();
+  if (name == "size") return Operand::wide(ir::u32_constant(type->count), ir::u32_constant(0));
+  if (name == "empty") return Operand::value(ir::bool_constant(false));
+  if (name != "fill")
+    return operands[0].inner(
+        [&](const ir::ExprRef& whole) { return ir::member(whole, name == "front" ? 0 : type->count - 1); });
+  const ir::ExprRef item = emitter_.snapshot(emitter_.load(operands[1]));
+  emitter_.store(operands[0], array_value(type, {}, [&] { return item; }));
+  return Operand{};
+}
+
+std::optional<Operand> Lowering::standard_call(const CallSite& site) {
+  if (site.has_object) {
+    const QualType owner = cast<clang::CXXMethodDecl>(site.callee)->getFunctionObjectParameterType();
+    return std_name(owner) == "array" ? array_method(site) : std::nullopt;
+  }
+  if (const clang::FunctionDecl* form = device_form(*site.callee)) {
+    CallSite redirected = site;
+    redirected.callee = form;
+    for (const clang::Expr*& operand : redirected.operands) {
+      const auto* address = dyn_cast<clang::UnaryOperator>(operand->IgnoreParenImpCasts());
+      if (address != nullptr && address->getOpcode() == clang::UO_AddrOf) operand = address->getSubExpr();
+    }
+    return call(redirected);
+  }
+
+  const std::string_view name = std_function_name(*site.callee);
+  const QualType first = site.operands.empty() ? context_.VoidTy : site.operands[0]->getType();
+  if (site.operands.size() == 1 && (name == "move" || name == "forward" || name == "as_const"))
+    return lower(site.operands[0]);
+  if (name == "__builtin_expect") return lower(site.operands[0]);
+  if (name == "__builtin_unreachable") return Operand{};
+  if (name == "bit_cast") return Operand::value(bit_cast(site));
+  if (ir::ExprRef chosen = site.whole->isPRValue() ? extreme(site) : nullptr) return Operand::value(chosen);
+  if (name == "get" && std_name(first) == "array") {
+    const auto position =
+        static_cast<u32>(site.callee->getTemplateSpecializationArgs()->get(0).getAsIntegral().getZExtValue());
+    return lower(site.operands[0]).inner([&](const ir::ExprRef& whole) { return ir::member(whole, position); });
+  }
+  if (name == "size" && !array_element(first).isNull())
+    return Operand::wide(ir::u32_constant(lower(site.operands[0]).type()->count), ir::u32_constant(0));
+  if (name == "swap" && !array_element(first).isNull() && first.isTriviallyCopyableType(context_)) {
+    const std::vector<Operand> sides = emitter_.pinned({Operand::Kind::bundle, nullptr, arguments(site)}).parts;
+    const ir::ExprRef held = emitter_.snapshot(emitter_.load(sides[0]), "held");
+    emitter_.store(sides[0], emitter_.load(sides[1]));
+    emitter_.store(sides[1], held);
+    return Operand{};
+  }
+  const bool compares_arrays = site.callee->isInStdNamespace() &&
+                               site.callee->getOverloadedOperator() == clang::OO_EqualEqual &&
+                               std_name(first) == "array";
+  if (compares_arrays && !types_.value_type(first)->contains(ir::TypeKind::structure)) {
+    const std::vector<ir::ExprRef> sides = values(site);
+    return Operand::value(all_equal(sides[0], sides[1]));
+  }
+  return std::nullopt;
+}
+
+}  // namespace weft::compiler

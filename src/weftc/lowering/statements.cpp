@@ -1,0 +1,186 @@
+#include "weftc/lowering/lowering.hpp"
+
+namespace weft::compiler {
+namespace {
+
+/// A `switch` as its statements in order, and where each group of labels starts among them.
+struct SwitchBody {
+  struct Entry {
+    std::size_t start;
+    std::vector<const clang::CaseStmt*> cases{};
+    bool is_default = false;
+  };
+  std::vector<const clang::Stmt*> statements;
+  std::vector<Entry> entries;
+
+  explicit SwitchBody(const clang::Stmt* body) {
+    if (const auto* compound = dyn_cast<clang::CompoundStmt>(body)) {
+      for (const clang::Stmt* stmt : compound->body()) add(stmt);
+    } else {
+      add(body);
+    }
+  }
+
+  void add(const clang::Stmt* stmt) {
+    const auto* attributed = dyn_cast<clang::AttributedStmt>(stmt);
+    if (attributed != nullptr && isa<clang::SwitchCase>(attributed->getSubStmt())) return add(attributed->getSubStmt());
+    const auto* label = dyn_cast<clang::SwitchCase>(stmt);
+    if (label == nullptr) return statements.push_back(stmt);
+    if (entries.empty() || entries.back().start != statements.size()) entries.push_back({statements.size()});
+    if (const auto* numbered = dyn_cast<clang::CaseStmt>(label)) {
+      entries.back().cases.push_back(numbered);
+    } else {
+      entries.back().is_default = true;
+    }
+    add(label->getSubStmt());
+  }
+};
+
+bool asks_to_unroll(const clang::AttributedStmt& stmt) {
+  return std::ranges::any_of(stmt.getAttrs(), [](const clang::Attr* attribute) {
+    const auto* hint = dyn_cast<clang::LoopHintAttr>(attribute);
+    return hint != nullptr && hint->getOption() == clang::LoopHintAttr::Unroll &&
+           hint->getState() != clang::LoopHintAttr::Disable;
+  });
+}
+
+}  // namespace
+
+bool Lowering::is_reachable() const {
+  const ir::Block& block = *emitter_.current_block();
+  return !frame_->plain_result &&
+         (block.empty() || (block.back().kind != ir::StmtKind::leave && block.back().kind != ir::StmtKind::finish));
+}
+
+void Lowering::statement(const clang::Stmt* stmt) {
+  if (stmt == nullptr || isa<clang::NullStmt>(stmt) || !is_reachable()) return;
+  const At at(trace_, stmt->getBeginLoc());
+  if (const auto* expr = dyn_cast<clang::Expr>(stmt)) {
+    lower(expr);
+  } else if (const auto* compound = dyn_cast<clang::CompoundStmt>(stmt)) {
+    for (const clang::Stmt* inner : compound->body()) statement(inner);
+  } else if (const auto* declarations = dyn_cast<clang::DeclStmt>(stmt)) {
+    for (const clang::Decl* decl : declarations->decls()) {
+      if (const auto* variable = dyn_cast<clang::VarDecl>(decl)) declare(*variable);
+    }
+  } else if (const auto* attributed = dyn_cast<clang::AttributedStmt>(stmt)) {
+    if (!loop_statement(*attributed->getSubStmt(), asks_to_unroll(*attributed))) statement(attributed->getSubStmt());
+  } else if (const auto* branch = dyn_cast<clang::IfStmt>(stmt)) {
+    if_statement(*branch);
+  } else if (const auto* choice = dyn_cast<clang::SwitchStmt>(stmt)) {
+    switch_statement(*choice);
+  } else if (const auto* result = dyn_cast<clang::ReturnStmt>(stmt)) {
+    return_statement(result->getRetValue());
+  } else if (isa<clang::BreakStmt, clang::ContinueStmt>(stmt)) {
+    emitter_.add(ir::leave((isa<clang::BreakStmt>(stmt) ? frame_->break_targets : frame_->continue_targets).back()));
+  } else if (isa<clang::CXXTryStmt>(stmt)) {
+    trace_.refuse("a GPU has no exceptions", "return a status, or use WEFT_ASSERT");
+  } else if (isa<clang::GotoStmt, clang::IndirectGotoStmt, clang::LabelStmt, clang::SwitchCase>(stmt)) {
+    trace_.refuse("WGSL has no 'goto' and no jump into a nested block", "use break, continue or return");
+  } else if (!loop_statement(*stmt, false)) {
+    trace_.refuse(fmt::format("this kind of statement ({}) cannot run on a GPU", stmt->getStmtClassName()),
+                  "write it in plain C++");
+  }
+}
+
+void Lowering::bind(const clang::VarDecl& variable, Operand initial, bool is_parameter) {
+  std::string name = variable.getNameAsString();
+  if (const auto* decomposed = dyn_cast<clang::DecompositionDecl>(&variable)) {
+    for (const clang::BindingDecl* binding : decomposed->bindings())
+      name += (name.empty() ? "" : "_") + binding->getNameAsString();
+  }
+  const bool is_own_variable = initial.kind == Operand::Kind::value && !is_parameter;
+  frame_->locals[&variable] =
+      is_own_variable ? Operand::place(emitter_.variable(name, initial.expr)) : as_object(std::move(initial), name);
+}
+
+void Lowering::declare(const clang::VarDecl& variable) {
+  const At at(trace_, variable.getLocation());
+  const QualType type = variable.getType();
+  const auto* decomposed = dyn_cast<clang::DecompositionDecl>(&variable);
+  // A constant is looked up where it is used, which lets it have a type such as `double` or `size_t`.
+  if (variable.hasGlobalStorage() ||
+      (decomposed == nullptr && type.isConstQualified() && variable.hasInit() && variable.evaluateValue() != nullptr))
+    return;
+
+  const clang::Expr* init = variable.getInit();
+  if (init != nullptr && isa<clang::CXXNewExpr>(init->IgnoreImplicit())) refuse_expression(*init->IgnoreImplicit());
+  if (!type->isReferenceType() && !type->isRecordType() && types_.category(type) == Category::value &&
+      (init == nullptr || !type->isFloatingType()))
+    types_.value_type(type);
+  bind(variable, init != nullptr ? initial(init, type) : Operand::value(ir::zero(types_.value_type(type))), false);
+  if (decomposed == nullptr) return;
+  for (const clang::BindingDecl* binding : decomposed->bindings()) {
+    if (const clang::VarDecl* holder = binding->getHoldingVar()) declare(*holder);
+  }
+}
+
+void Lowering::if_statement(const clang::IfStmt& stmt) {
+  statement(stmt.getInit());
+  statement(stmt.getConditionVariableDeclStmt());
+  const ir::ExprRef condition = value(stmt.getCond());
+  if (const std::optional<u32> known = ir::scalar_value(condition))
+    return statement(*known != 0 ? stmt.getThen() : stmt.getElse());
+  ir::Block if_true = emitter_.nested([&] { statement(stmt.getThen()); });
+  ir::Block if_false = emitter_.nested([&] { statement(stmt.getElse()); });
+  emitter_.add(ir::branch(condition, std::move(if_true), std::move(if_false)));
+}
+
+/// WGSL has no fall-through, so each case gets its own copy of all that it runs on into.
+void Lowering::switch_statement(const clang::SwitchStmt& stmt) {
+  statement(stmt.getInit());
+  statement(stmt.getConditionVariableDeclStmt());
+  ir::Stmt choice{.kind = ir::StmtKind::choose, .value = value(stmt.getCond()), .label = module_.new_label()};
+  const SwitchBody body(stmt.getBody());
+  for (const clang::SwitchCase* label = stmt.getSwitchCaseList(); label != nullptr;
+       label = label->getNextSwitchCase()) {
+    const auto holds_label = [&](const SwitchBody::Entry& entry) {
+      return isa<clang::DefaultStmt>(label) ? entry.is_default : std::ranges::count(entry.cases, label) != 0;
+    };
+    const auto* numbered = dyn_cast<clang::CaseStmt>(label);
+    const At at(trace_, label->getBeginLoc());
+    if (numbered != nullptr && numbered->caseStmtIsGNURange())
+      trace_.refuse("WGSL has no ranges of cases", "use an if");
+    if (std::ranges::none_of(body.entries, holds_label))
+      trace_.refuse("this label jumps into a nested block", "put it directly in the switch");
+  }
+
+  frame_->break_targets.push_back(choice.label);
+  ir::Block otherwise;
+  for (const SwitchBody::Entry& entry : body.entries) {
+    ir::Block block = emitter_.nested([&] {
+      for (std::size_t i = 0; i < body.statements.size(); ++i) {
+        // A declaration that the jump passes has no initialiser, but its name is in scope.
+        if (i >= entry.start || isa<clang::DeclStmt>(body.statements[i])) statement(body.statements[i]);
+      }
+    });
+    if (entry.is_default) {
+      otherwise = std::move(block);
+      continue;
+    }
+    choice.blocks.push_back(std::move(block));
+    std::vector<u32>& numbers = choice.cases.emplace_back();
+    for (const clang::CaseStmt* label : entry.cases)
+      numbers.push_back(static_cast<u32>(label->getLHS()->EvaluateKnownConstInt(context_).getExtValue()));
+  }
+  frame_->break_targets.pop_back();
+  choice.blocks.push_back(std::move(otherwise));
+  emitter_.add(std::move(choice));
+}
+
+void Lowering::return_statement(const clang::Expr* expr) {
+  Operand result = expr == nullptr ? Operand{} : initial(expr, frame_->function->getReturnType());
+  if (isa<clang::CXXConstructorDecl>(frame_->function))
+    result = frame_->self.is_object() ? Operand::value(frame_->self.expr) : frame_->self;
+  if (frame_->results == nullptr) {
+    emitter_.add(ir::finish(result.expr));
+  } else if (frame_->end == 0 && emitter_.current_block() == frame_->own_block) {
+    frame_->plain_result = std::move(result);
+  } else {
+    if (frame_->end == 0) frame_->end = module_.new_label();
+    frame_->results->add(result);
+    emitter_.add(ir::leave(frame_->end));
+  }
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,140 @@
+#include "weftc/output/header.hpp"
+
+#include <clang/AST/Mangle.h>
+#include <llvm/Support/xxhash.h>
+
+#include "ir/text/text.hpp"
+#include "weftc/types.hpp"
+
+namespace weft::compiler {
+namespace {
+
+/// Types are named by the way to them from a kernel's object, so their own names never have to be spelled.
+class HeaderWriter {
+ public:
+  explicit HeaderWriter(clang::ASTContext& context) : context_(context), mangler_(context.createMangleContext()) {}
+
+  std::string text;
+
+  void add_kernel(const Kernel& kernel) {
+    const std::string type = fmt::format("std::remove_cv_t<decltype({})>", kernel.expression);
+    add_layout(kernel_function(kernel.type).getParamDecl(0)->getType().getNonReferenceType(), type + "::Layout");
+    add_once("KERNEL", kernel.type,
+             fmt::format(R"(template <>
+struct Compiled<{0}> {{
+  static constexpr KernelInfo info{{R"weft_ir(
+{1})weft_ir", &run_on_host<{0}, {2}>}};
+}};
+)",
+                         type, kernel.ir, ir::cooperates(ir::from_text(kernel.ir))));
+  }
+
+ private:
+  /// Several generated headers may hold the same specialisation.
+  void add_once(std::string_view kind, QualType type, const std::string& code) {
+    std::string mangled;
+    llvm::raw_string_ostream stream(mangled);
+    mangler_->mangleCanonicalTypeName(type.getUnqualifiedType(), stream);
+    const std::string guard = fmt::format("WEFT_{}_{:016X}", kind, llvm::xxh3_64bits(mangled));
+    if (guards_.insert(guard).second) text += fmt::format("#ifndef {0}\n#define {0}\n{1}#endif\n\n", guard, code);
+  }
+
+  /// Pins the layout that the WGSL was made for, in case the user's compiler has another.
+  std::string layout_checks(QualType type, const std::string& spelled, int& aliases) {
+    if (const QualType element = array_element(type); !element.isNull()) {
+      return layout_checks(
+          element, type->isArrayType() ? fmt::format("std::remove_extent_t<{}>", spelled) : spelled + "::value_type",
+          aliases);
+    }
+    const std::string alias = fmt::format("WeftType{}", aliases++);
+    std::string checks = fmt::format("  using {0} = {1};\n  static_assert(sizeof({0}) == {2}, WEFT_LAYOUT_DIFFERS);\n",
+                                     alias, spelled, context_.getTypeSizeInChars(type).getQuantity());
+    const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+    if (record == nullptr || !weft_name(type).empty()) return checks;
+    for (const clang::FieldDecl* field : record->fields()) {
+      if (field->getAccess() != clang::AS_public || field->getName().empty()) continue;
+      const std::string name = field->getNameAsString();
+      checks += fmt::format("  static_assert(offsetof({}, {}) == {}, WEFT_LAYOUT_DIFFERS);\n", alias, name,
+                            context_.getFieldOffset(field) / 8);
+      if (!field->getType()->isScalarType())
+        checks += layout_checks(field->getType(), fmt::format("decltype({}::{})", alias, name), aliases);
+    }
+    return checks;
+  }
+
+  void add_layout(QualType type, const std::string& spelled) {
+    std::string members;
+    std::string collected;
+    std::string checks;
+    std::vector<std::string> bound;
+    int aliases = 0;
+    for (const clang::FieldDecl* field : type->getAsCXXRecordDecl()->fields()) {
+      const std::string name = field->getNameAsString();
+      const std::string member_type = fmt::format("std::remove_cv_t<decltype(WeftLayout::{})>", name);
+      members += fmt::format("  Arguments<{}> {};\n", member_type, name);
+      collected += fmt::format("    this->{}.weft_collect(weft_list);\n", name);
+      bound.push_back(fmt::format("Arguments<{}>::weft_bind(weft_next)", member_type));
+      const std::string_view kind = weft_name(field->getType());
+      if (kind == "Uniform" || kind == "Storage" || kind == "MutStorage") {
+        checks +=
+            layout_checks(template_argument(field->getType(), 0).getAsType(), member_type + "::value_type", aliases);
+      } else if (kind != "Constant") {
+        add_layout(field->getType(), fmt::format("std::remove_cv_t<decltype({}::{})>", spelled, name));
+      }
+    }
+    add_once("LAYOUT", type,
+             fmt::format(R"(template <>
+struct Arguments<{0}> {{
+  using WeftLayout = {0};
+{1}
+  void weft_collect([[maybe_unused]] ArgumentList& weft_list) const {{
+{2}  }}
+  static WeftLayout weft_bind([[maybe_unused]] const HostBinding*& weft_next) {{
+    return {{{3}}};
+  }}
+
+{4}}};
+)",
+                         spelled, members, collected, fmt::join(bound, ",\n            "), checks));
+  }
+
+  clang::ASTContext& context_;
+  std::unique_ptr<clang::MangleContext> mangler_;
+  std::set<std::string> guards_;
+};
+
+}  // namespace
+
+std::string generated_header(clang::ASTContext& context, const std::filesystem::path& source,
+                             std::span<const Kernel> kernels) {
+  HeaderWriter writer(context);
+  for (const Kernel& kernel : kernels) writer.add_kernel(kernel);
+  return fmt::format(R"(// Generated by weftc from {}. Do not edit.
+#pragma once
+
+#include <cstddef>
+#include <weft/detail/host_launch.hpp>
+
+#include "{}"
+
+// NOLINTBEGIN
+#ifdef __GNUC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Winvalid-offsetof"
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+#endif
+
+namespace weft::detail {{
+
+{}}}  // namespace weft::detail
+
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
+#endif
+// NOLINTEND
+)",
+                     source.filename().string(), std::filesystem::absolute(source).lexically_normal().generic_string(),
+                     writer.text);
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,94 @@
+#include "weftc/output/standalone.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "ir/lower.hpp"
+#include "ir/names.hpp"
+#include "ir/text/text.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int description_format = 1;
+
+class TypeDescriber {
+ public:
+  Json structs = Json::object();
+
+  /// Sizes and offsets are those of C++, which the WGSL matches.
+  Json describe(ir::TypeRef type) {
+    if (type->kind == ir::TypeKind::structure)
+      return {{"kind", "struct"}, {"name", struct_name(type)}, {"size", type->size}};
+    if (type->is_scalar()) return {{"kind", ir::short_name(type)}, {"size", type->size}};
+    const char* kind = type->is_vector() ? "vector" : type->kind == ir::TypeKind::matrix ? "matrix" : "array";
+    Json described{{"kind", kind}, {"element", describe(type->element)}, {"stride", type->element->size}};
+    if (type->count != 0) described.update({{"count", type->count}, {"size", type->size}});
+    return described;
+  }
+
+ private:
+  std::string struct_name(ir::TypeRef type) {
+    if (names_.has(type)) return names_.of(type);
+    std::string name = names_.add(type, type->name);
+    Json fields = Json::array();
+    for (const ir::Field& field : type->fields)
+      fields.push_back({{"name", field.name}, {"offset", field.offset}, {"type", describe(field.type)}});
+    structs[name] = {{"size", type->size}, {"fields", fields}};
+    return name;
+  }
+
+  ir::Names names_{[](std::string_view) { return false; }};
+};
+
+}  // namespace
+
+Standalone standalone_kernel(std::string_view ir_text, ir::Target target) {
+  target.standalone = true;
+  const ir::Module module = ir::from_text(ir_text);
+  const ir::Shader shader = ir::lower(ir::from_text(ir_text), target);
+
+  TypeDescriber types;
+  Json json{{"format", description_format},
+            {"entryPoint", shader.entry},
+            {"workgroupSize", module.workgroup_size},
+            {"workgroupMemoryBytes", shader.workgroup_bytes},
+            {"features", Json::array()},
+            {"bindings", Json::array()},
+            {"constants", Json::array()}};
+  if (shader.uses_f16) json["features"].push_back("shader-f16");
+  if (shader.uses_subgroups) json["features"].push_back("subgroups");
+  for (const ir::Resource& resource : shader.resources) {
+    if (resource.role == ir::Role::log) {
+      json["log"] = {{"group", 0}, {"binding", resource.slot}, {"messages", Json::array()}};
+      for (const ir::Message& message : module.messages) {
+        Json values = Json::array();
+        for (const ir::TypeRef value : message.values) values.push_back(types.describe(value));
+        json["log"]["messages"].push_back(
+            {{"kind", message.is_failure ? "assert" : "print"}, {"text", message.text}, {"values", values}});
+      }
+      continue;
+    }
+    const ir::Variable& binding = *module.bindings[resource.member];
+    if (resource.space == ir::Space::constant) {
+      json["constants"].push_back(
+          {{"name", binding.name}, {"override", resource.name}, {"type", types.describe(binding.type)}});
+      continue;
+    }
+    const char* buffer = resource.space == ir::Space::uniform   ? "uniform"
+                         : resource.space == ir::Space::storage ? "read-only-storage"
+                                                                : "storage";
+    json["bindings"].push_back({{"name", binding.name},
+                                {"group", 0},
+                                {"binding", resource.slot},
+                                {"buffer", buffer},
+                                {"type", types.describe(binding.type)}});
+  }
+  json["structs"] = types.structs;
+  return {shader.wgsl, json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'};
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,228 @@
+#include "weftc/types.hpp"
+
+#include "ir/wgsl/types.hpp"
+
+namespace weft::compiler {
+namespace {
+
+bool is_among(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::count(names, name) != 0;
+}
+
+std::string_view record_name(const clang::CXXRecordDecl& record) {
+  return record.getIdentifier() != nullptr ? std::string_view(record.getName()) : std::string_view();
+}
+
+/// Types whose IR value is that of their only member.
+bool is_wrapper(QualType type) { return std_name(type) == "array" || is_among(weft_name(type), {"vec", "Atomic"}); }
+
+u32 integer_argument(QualType type, unsigned position) {
+  return static_cast<u32>(template_argument(type, position).getAsIntegral().getZExtValue());
+}
+
+}  // namespace
+
+std::string_view weft_name(QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const auto* space = record != nullptr ? dyn_cast<clang::NamespaceDecl>(record->getDeclContext()) : nullptr;
+  if (space != nullptr && space->getName() == "detail") space = dyn_cast<clang::NamespaceDecl>(space->getParent());
+  return space != nullptr && space->getName() == "weft" && space->getParent()->isTranslationUnit()
+             ? record_name(*record)
+             : "";
+}
+
+std::string_view std_name(QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return record != nullptr && record->isInStdNamespace() ? record_name(*record) : "";
+}
+
+const clang::TemplateArgument& template_argument(QualType type, unsigned position) {
+  return cast<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl())->getTemplateArgs()[position];
+}
+
+QualType array_element(QualType type) {
+  if (std_name(type) == "array") return template_argument(type, 0).getAsType();
+  return type->isArrayType() ? type->getAsArrayTypeUnsafe()->getElementType() : QualType();
+}
+
+std::string Types::spelling(QualType type) const {
+  clang::PrintingPolicy policy = context_.getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  return type.getUnqualifiedType().getAsString(policy);
+}
+
+std::vector<Member> Types::members(const clang::CXXRecordDecl& record) const {
+  if (!record.hasDefinition())
+    trace_.refuse(fmt::format("'{}' is not defined here", record_name(record)),
+                  "include its definition in the kernel header");
+  const clang::ASTRecordLayout& layout = context_.getASTRecordLayout(&record);
+  std::vector<Member> found;
+  for (const clang::CXXBaseSpecifier& base : record.bases()) {
+    const auto offset =
+        base.isVirtual() ? 0 : layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity();
+    found.push_back({base.getType(), nullptr, static_cast<u32>(offset)});
+  }
+  for (const clang::FieldDecl* field : record.fields()) {
+    found.push_back({field->getType(), field, static_cast<u32>(layout.getFieldOffset(field->getFieldIndex()) / 8)});
+  }
+  return found;
+}
+
+Category Types::category(QualType type) const {
+  if (type->isIntegralOrEnumerationType() && context_.getTypeSize(type) == 64) return Category::wide;
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const std::string_view name = weft_name(type);
+  if (record == nullptr || is_wrapper(type)) return Category::value;
+  if (is_among(name, {"Uniform", "Constant", "Storage", "MutStorage", "Elements", "Workgroup"}))
+    return Category::handle;
+
+  bool has_state = record->hasDefinition() && record->isDynamicClass();
+  bool needs_bundle = name == "Invocation" || record->isLambda();
+  for (const Member& member : members(*record)) {
+    const Category inner = member.type->isReferenceType() ? Category::bundle : category(member.type);
+    has_state = has_state || inner != Category::stateless;
+    needs_bundle = needs_bundle || inner == Category::bundle || inner == Category::handle;
+  }
+  return !has_state ? Category::stateless : needs_bundle ? Category::bundle : Category::value;
+}
+
+std::optional<u32> Types::part_position(const clang::CXXRecordDecl& record, std::size_t member) const {
+  const QualType type = context_.getRecordType(&record);
+  const Category own = category(type);
+  if (own == Category::bundle) return static_cast<u32>(member);
+  const std::vector<Member> all = members(record);
+  const auto has_state = [&](const Member& each) { return category(each.type) != Category::stateless; };
+  if (own != Category::value || is_wrapper(type) || !has_state(all[member])) return std::nullopt;
+  return static_cast<u32>(std::ranges::count_if(std::span(all).first(member), has_state));
+}
+
+bool Types::holds_atomic(QualType type) const {
+  if (weft_name(type) == "Atomic") return true;
+  if (const QualType element = array_element(type); !element.isNull()) return holds_atomic(element);
+  return type->isRecordType() && std::ranges::any_of(members(*type->getAsCXXRecordDecl()),
+                                                     [&](const Member& member) { return holds_atomic(member.type); });
+}
+
+void Types::check_plain(const clang::CXXRecordDecl& record) const {
+  const QualType type = context_.getRecordType(&record);
+  const std::string name = spelling(type);
+  if (is_among(std_name(type), {"vector", "basic_string", "unique_ptr", "shared_ptr", "function", "map", "set", "list",
+                                "deque", "unordered_map", "unordered_set"})) {
+    trace_.refuse(fmt::format("'{}' uses the heap, which a GPU does not have", name),
+                  "use a std::array, a binding or a plain lambda");
+  }
+  if (record.isDynamicClass())
+    trace_.refuse(fmt::format("'{}' has virtual functions or bases, and a GPU has no virtual calls", name),
+                  "use a template, or a switch on an enum");
+  if (record.isUnion()) trace_.refuse(fmt::format("'{}' is a union", name), "use std::bit_cast");
+  if (record.hasNonTrivialDestructor())
+    trace_.refuse(fmt::format("'{}' has a destructor, which kernels do not run", name), "call a method in its place");
+  for (const clang::FieldDecl* field : record.fields()) {
+    if (field->isBitField())
+      trace_.refuse(fmt::format("'{}::{}' is a bit-field", name, field->getNameAsString()),
+                    "use a u32 with extract_bits and insert_bits");
+    if (field->isMutable())
+      trace_.refuse(fmt::format("'{}::{}' is mutable", name, field->getNameAsString()),
+                    "drop 'mutable', and 'const' from the methods that change it");
+  }
+}
+
+ir::TypeRef Types::scalar_type(QualType type) const {
+  const std::string name = spelling(type);
+  if (type->isBooleanType()) return ir::bool_type();
+  if (type->isSpecificBuiltinType(clang::BuiltinType::Float)) return ir::f32_type();
+  if (type->isFloatingType())
+    trace_.refuse(fmt::format("a GPU has no '{}'", name),
+                  "use f32, literals such as 0.5f, and the float forms of functions");
+  if (type->isPointerType() || type->isMemberPointerType() || type->isNullPtrType()) {
+    trace_.refuse(fmt::format("'{}' is a pointer, which kernels cannot hold", name),
+                  "use a reference, an index, or a lambda in place of a function pointer");
+  }
+  if (!type->isIntegralOrEnumerationType())
+    trace_.refuse(fmt::format("'{}' has no form on a GPU", name),
+                  "use scalars, vectors, matrices, arrays, structs and enums");
+  const std::uint64_t bits = context_.getTypeSize(type);
+  if (bits > 32)
+    trace_.refuse(fmt::format("'{}' needs 64-bit arithmetic at run time, which a GPU lacks", name),
+                  "use u32 or i32; a 32-bit value may be widened only to index or compare");
+  if (bits < 32 && !type->isEnumeralType())
+    trace_.refuse(fmt::format("a GPU has no {}-bit integer such as '{}'", bits, name),
+                  "use u32 or i32, with pack4x_u8 or extract_bits to save room");
+  return type->isSignedIntegerOrEnumerationType() ? ir::i32_type() : ir::u32_type();
+}
+
+ir::TypeRef Types::record_type(QualType type) {
+  const std::string_view name = weft_name(type);
+  if (name == "f16") return ir::f16_type();
+  if (name == "Atomic") return value_type(template_argument(type, 0).getAsType());
+  if (name == "mat") return ir::matrix_type(integer_argument(type, 0), integer_argument(type, 1));
+  if (name == "vec" || name == "Components")
+    return ir::vector_type(value_type(template_argument(type, 0).getAsType()), integer_argument(type, 1));
+  if (category(type) != Category::value) {
+    trace_.refuse(
+        fmt::format("'{}' is empty or holds references or bindings, so it cannot be stored or indexed", spelling(type)),
+        "keep it in a variable of its own");
+  }
+  const clang::CXXRecordDecl& record = *type->getAsCXXRecordDecl();
+  const std::vector<Member> all = members(record);
+  check_plain(record);
+  std::vector<ir::Field> fields;
+  for (const Member& member : all) {
+    if (category(member.type) == Category::stateless) continue;
+    const std::string field = member.field != nullptr ? member.field->getNameAsString() : "";
+    fields.push_back({field.empty() ? "base" : field, value_type(member.type), member.offset});
+  }
+  const auto size = static_cast<u32>(context_.getTypeSizeInChars(type).getQuantity());
+  return ir::struct_type(record_name(record).empty() ? "Unnamed" : std::string(record_name(record)), std::move(fields),
+                         size);
+}
+
+ir::TypeRef Types::value_type(QualType type) {
+  const clang::Type* key = type.getCanonicalType().getTypePtr();
+  if (const auto found = known_.find(key); found != known_.end()) return found->second;
+  const QualType element = array_element(type);
+  if (element.isNull()) return known_[key] = type->isRecordType() ? record_type(type) : scalar_type(type);
+
+  const clang::ConstantArrayType* plain = context_.getAsConstantArrayType(type);
+  const u32 count = plain != nullptr       ? static_cast<u32>(plain->getZExtSize())
+                    : type->isRecordType() ? integer_argument(type, 1)
+                                           : 0;
+  if (count == 0)
+    trace_.refuse(fmt::format("'{}' has no fixed length above zero", spelling(type)),
+                  "give the array a constant length");
+  return known_[key] = ir::array_type(value_type(element), count);
+}
+
+void Types::check_shareable(QualType type, const std::string& path) {
+  const ir::TypeRef value = value_type(type);
+  if (value->of_bools())
+    trace_.refuse(fmt::format("'{}' holds a bool, which has no layout in a buffer", path), "use weft::bool32");
+  if (value->is_scalar() && context_.getTypeSizeInChars(type).getQuantity() != value->size) {
+    trace_.refuse(fmt::format("'{}' is an enum of under 32 bits, which a buffer cannot hold", path), "base it on u32");
+  }
+  if (value->kind == ir::TypeKind::array) return check_shareable(array_element(type), path);
+  if (value->kind != ir::TypeKind::structure) return;
+
+  const auto refuse_layout = [&](const std::string& why) {
+    trace_.refuse(fmt::format("WGSL cannot match the layout of '{}': {}", spelling(type), why),
+                  "remove packing and empty members, pad bases to their alignment, and use packed_vec3f for 12 bytes");
+  };
+  u32 end = 0;
+  for (const Member& member : members(*type->getAsCXXRecordDecl())) {
+    if (category(member.type) == Category::stateless) continue;
+    const At at(trace_, member.field != nullptr ? member.field->getLocation() : SourceLocation());
+    const std::string name =
+        member.field != nullptr ? spelling(type) + "::" + member.field->getNameAsString() : spelling(member.type);
+    check_shareable(member.type, name);
+    const ir::TypeRef inner = value_type(member.type);
+    const u32 alignment = ir::wgsl_alignment(inner);
+    const std::uint64_t needed = end == 0 ? 0 : ir::round_up(std::max(end, member.offset), alignment);
+    if (member.offset != needed)
+      refuse_layout(fmt::format("'{}' is at byte {}, and WGSL needs it at {}", name, member.offset, needed));
+    end = member.offset + inner->size;
+  }
+  if (value->size % ir::wgsl_alignment(value) != 0)
+    refuse_layout(fmt::format("its size, {}, is no multiple of {}", value->size, ir::wgsl_alignment(value)));
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,70 @@
+// C++ types as the IR sees them.
+#pragma once
+
+#include <optional>
+
+#include "weftc/trace.hpp"
+
+namespace weft::compiler {
+
+/// How objects of a type exist in a kernel.
+enum class Category {
+  value,      ///< As an IR value.
+  wide,       ///< A 64-bit integer: only as a constant or a widened 32-bit value.
+  handle,     ///< A binding or `Workgroup`: known at compile time.
+  bundle,     ///< A closure, `Invocation`, or a struct with references or handles: as its separate members.
+  stateless,  ///< A struct with nothing in it.
+};
+
+/// A base or a field of a struct.
+struct Member {
+  QualType type;
+  const clang::FieldDecl* field;  ///< Null for a base.
+  u32 offset;
+};
+
+/// The name of the class template or class of `type`, if it is declared in namespace `weft` (or below), or in `std`.
+std::string_view weft_name(QualType type);
+std::string_view std_name(QualType type);
+
+const clang::TemplateArgument& template_argument(QualType type, unsigned position);
+
+/// The element type of a C array or a `std::array`, or a null type.
+QualType array_element(QualType type);
+
+class Types {
+ public:
+  Types(const clang::ASTContext& context, Trace& trace) : context_(context), trace_(trace) {}
+
+  Category category(QualType type) const;
+
+  /// Refuses a type that has no IR value.
+  ir::TypeRef value_type(QualType type);
+
+  /// Bases, then fields.
+  std::vector<Member> members(const clang::CXXRecordDecl& record) const;
+
+  /// The position of that member among the parts of the IR struct or the bundle. A stateless member of a value has
+  /// none, and neither has the one member of a wrapper such as `std::array`.
+  std::optional<u32> part_position(const clang::CXXRecordDecl& record, std::size_t member) const;
+
+  /// Refuses a type whose C++ layout WGSL cannot match in a buffer. `path` names it in the message.
+  void check_shareable(QualType type, const std::string& path);
+
+  bool holds_atomic(QualType type) const;
+
+  /// Refuses classes that do more than hold data.
+  void check_plain(const clang::CXXRecordDecl& record) const;
+
+  std::string spelling(QualType type) const;
+
+ private:
+  ir::TypeRef scalar_type(QualType type) const;
+  ir::TypeRef record_type(QualType type);
+
+  const clang::ASTContext& context_;
+  Trace& trace_;
+  std::map<const clang::Type*, ir::TypeRef> known_;
+};
+
+}  // namespace weft::compiler
