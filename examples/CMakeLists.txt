@@ -1,0 +1,2 @@
+add_subdirectory(particles)
+weft_own_target(particles)

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <weft/buffer.hpp>
+#include <weft/detail/recording.hpp>
+
+namespace weft {
+
+/// A size on up to three axes: `n`, `{width, height}`, `{x, y, z}` or a vector. Each axis is below 2^32.
+struct Grid {
+  template <std::integral X, std::integral Y = u32, std::integral Z = u32>
+  Grid(X x, Y y = 1, Z z = 1) : size(axis(x), axis(y), axis(z)) {}
+  Grid(vec2u xy) : size(xy, 1) {}
+  Grid(vec3u xyz) : size(xyz) {}
+
+  vec3u size;
+
+ private:
+  static u32 axis(std::integral auto value) {
+    return detail::to_axis(detail::checked_size(value, "a dispatch's size"));
+  }
+};
+
+/// The bindings of a dispatch: a struct with the member names of the kernel's layout, in the same order. Give a value
+/// for a `Uniform` or a `Constant`, and a buffer or a view for a `Storage` or a `MutStorage`.
+template <class Kernel>
+using Bindings = detail::Arguments<typename Kernel::Layout>;
+
+/// Ends a `Commands::time` scope when it is destroyed.
+class [[nodiscard]] TimedScope {
+ public:
+  TimedScope(const TimedScope&) = delete;
+  TimedScope& operator=(const TimedScope&) = delete;
+  ~TimedScope();
+
+ private:
+  friend class Commands;
+  TimedScope(detail::RecorderRef recorder, std::string_view name);
+
+  detail::RecorderRef recorder_;
+  std::uint64_t id_;
+};
+
+/// A list of work for one device. Nothing runs before `submit`; then each command sees all that came before it.
+///
+/// Values are copied when they are recorded, and buffers are kept alive. A call that throws records nothing. Views in
+/// one call may share a buffer, but none may overlap a view that is written. One thread at a time may use a list.
+class Commands {
+ public:
+  explicit Commands(const Device& device);
+  Commands(Commands&&) noexcept = default;
+  Commands& operator=(Commands&&) noexcept = default;
+
+  Device device() const;
+
+  /// At least `threads` invocations, in whole workgroups: the kernel guards its range. A grid may have up to 65,535²
+  /// workgroups, on any axes.
+  template <class Kernel>
+  void dispatch_threads(Kernel kernel, const Bindings<Kernel>& bindings, Grid threads) {
+    dispatch(kernel, bindings, {Unit::threads, threads.size});
+  }
+
+  template <class Kernel>
+  void dispatch_groups(Kernel kernel, const Bindings<Kernel>& bindings, Grid groups) {
+    dispatch(kernel, bindings, {Unit::groups, groups.size});
+  }
+
+  /// As many workgroups on x, y and z as the three elements of `groups` say when the dispatch starts. The kernel may
+  /// write to them.
+  template <class Kernel>
+  void dispatch_indirect(Kernel kernel, const Bindings<Kernel>& bindings, const View<u32>& groups) {
+    dispatch(kernel, bindings, {Unit::indirect, {}, &detail::Internals::state(groups)});
+  }
+
+  /// Enough workgroups on x to cover `items`, whose count may be on the device.
+  template <class Kernel, class T>
+  void dispatch_over(Kernel kernel, const Bindings<Kernel>& bindings, const View<T>& items,
+                     u32 items_per_group = Kernel::workgroup_size.x) {
+    dispatch(kernel, bindings, {Unit::items, {items_per_group, 1, 1}, &detail::Internals::state(items)});
+  }
+
+  /// Replaces all elements of `view` at this point of the list.
+  template <class T, RangeOf<T> Range>
+  void write(const View<T>& view, const Range& values) {
+    detail::record_write(state_, detail::Internals::state(view), detail::bytes_of(values));
+  }
+
+  /// The elements of `view` at this point of the list.
+  template <class T>
+  Readback<T> read(const View<T>& view) {
+    return detail::Internals::make<Readback<T>>(detail::record_read(state_, detail::Internals::state(view)));
+  }
+
+  /// Memory from the device's pool, for this list alone. Its elements are unspecified at first and after `submit`.
+  /// Let it go once its last use is recorded, and later commands reuse it.
+  template <class T>
+  Buffer<T> scratch(std::size_t count) {
+    return detail::Internals::make<Buffer<T>>(detail::take_scratch(state_, count, sizeof(T)));
+  }
+
+  /// Times what is recorded while the result lives, for `Device::timings`. Scopes may nest.
+  TimedScope time(std::string_view name) { return {state_, name}; }
+
+  /// Starts the work and empties the list, also if it throws. A GPU runs it in the background; `host` and `checked`
+  /// have finished when it returns.
+  void submit();
+
+ private:
+  friend struct detail::Internals;
+  using Unit = detail::Extent::Unit;
+
+  explicit Commands(detail::RecorderRef state) : state_(std::move(state)) {}
+
+  template <class Kernel>
+  void dispatch(Kernel /*kernel*/, const Bindings<Kernel>& bindings, const detail::Extent& extent) {
+    arguments_.clear();
+    bindings.weft_collect(arguments_);
+    detail::record_dispatch(state_, detail::Compiled<Kernel>::info, arguments_, extent);
+  }
+
+  detail::RecorderRef state_;
+  detail::ArgumentList arguments_;  ///< Kept for its capacity.
+};
+
+}  // namespace weft

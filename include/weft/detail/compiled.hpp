@@ -1,0 +1,101 @@
+// What a generated header tells the runtime about its kernels.
+#pragma once
+
+#include <vector>
+#include <weft/buffer.hpp>
+#include <weft/kernel/atomic.hpp>
+#include <weft/kernel/bindings.hpp>
+#include <weft/kernel/vector.hpp>
+
+#define WEFT_LAYOUT_DIFFERS "this compiler lays the type out differently from weftc: check packing options and macros"
+
+namespace weft::detail {
+
+struct HostBinding {
+  void* data;
+  u32 size;
+};
+
+struct HostLaunch {
+  const HostBinding* bindings;
+  vec3u groups;
+  u32 subgroup_size;
+};
+
+struct KernelInfo {
+  const char* ir;
+  /// Runs the workgroups from `first` up to `end`, counted with x running fastest.
+  void (*run_on_host)(const HostLaunch& launch, u32 first, u32 end);
+};
+
+/// A generated header gives this a `KernelInfo info` for each `Compute` type.
+template <class Kernel>
+struct Compiled {
+  static_assert(sizeof(Kernel) == 0, "include the header that weftc generates for this kernel: \"name.weft.hpp\"");
+};
+
+/// A view, or the bytes of a value.
+struct RawArgument {
+  const RawView* view;
+  std::span<const std::byte> value;
+};
+using ArgumentList = std::vector<RawArgument>;
+
+/// What the host passes for a layout, or for one member of it. A generated header specialises it for each layout, as a
+/// struct with the same member names. No member has a default, so a missing one is a compile error.
+template <class Layout>
+struct Arguments {
+  static_assert(sizeof(Layout) == 0, "include the header that weftc generates for this kernel: \"name.weft.hpp\"");
+};
+
+template <class T>
+struct Arguments<Uniform<T>> {
+  Arguments(const T& given) : value(given) {}
+
+  void weft_collect(ArgumentList& list) const { list.push_back({nullptr, std::as_bytes(std::span(&value, 1))}); }
+  static Uniform<T> weft_bind(const HostBinding*& next) { return Uniform<T>(static_cast<const T*>(next++->data)); }
+
+  T value;
+};
+
+template <class T>
+struct Arguments<Constant<T>> {
+  using Word = std::conditional_t<std::same_as<T, bool>, u32, T>;
+
+  Arguments(T given) : value(static_cast<Word>(given)) {}
+
+  void weft_collect(ArgumentList& list) const { list.push_back({nullptr, std::as_bytes(std::span(&value, 1))}); }
+  static Constant<T> weft_bind(const HostBinding*& next) {
+    return Constant<T>(static_cast<T>(*static_cast<const Word*>(next++->data)));
+  }
+
+  Word value;
+};
+
+template <class Binding, class T = typename Binding::value_type>
+struct ViewArgument {
+  template <class Given>
+    requires std::same_as<Given, T> || (Integer<Given> && std::same_as<Atomic<Given>, T>)
+  ViewArgument(const View<Given>& given) : view(Internals::state(given)) {}
+
+  void weft_collect(ArgumentList& list) const { list.push_back({&view, {}}); }
+
+  static Binding weft_bind(const HostBinding*& next) {
+    const HostBinding& bound = *next++;
+    return {static_cast<T*>(bound.data), bound.size};
+  }
+
+  RawView view;
+};
+
+template <class T>
+struct Arguments<Storage<T>> : ViewArgument<Storage<T>> {
+  using ViewArgument<Storage<T>>::ViewArgument;
+};
+
+template <class T>
+struct Arguments<MutStorage<T>> : ViewArgument<MutStorage<T>> {
+  using ViewArgument<MutStorage<T>>::ViewArgument;
+};
+
+}  // namespace weft::detail

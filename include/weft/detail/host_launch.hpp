@@ -1,0 +1,93 @@
+// The loop that runs a kernel on the `host` device. It is compiled with the user's program, so the kernel is inlined
+// into it, and a debugger steps through the user's own code.
+#pragma once
+
+#include <cstring>
+#include <memory>
+#include <weft/detail/compiled.hpp>
+#include <weft/kernel.hpp>
+
+namespace weft::detail {
+
+/// Calls `invoke(context, local_index)` for each invocation of a workgroup, each on a fiber of its own.
+void host_run_together(u32 invocations, void (*invoke)(void*, u32), void* context);
+
+/// The memory of the workgroup that a thread is running.
+template <class Shared>
+class HostWorkgroupMemory {
+ public:
+  Shared start_group() const {
+    if constexpr (Shared::start == Memory::zeroed) std::memset(room_->bytes.data(), 0, sizeof(Contents));
+    return Shared(static_cast<Contents*>(static_cast<void*>(room_->bytes.data())));
+  }
+
+ private:
+  using Contents = typename Shared::value_type;
+  struct Room {
+    alignas(Contents) std::array<std::byte, sizeof(Contents)> bytes;
+  };
+  std::unique_ptr<Room> room_ = std::make_unique<Room>();
+};
+
+template <>
+class HostWorkgroupMemory<void> {
+ public:
+  static std::nullptr_t start_group() { return nullptr; }
+};
+
+template <class Kernel, class Shared>
+void invoke_on_host(const typename Kernel::Layout& layout, const HostLaunch& launch, vec3u group, vec3u local,
+                    Shared shared) {
+  constexpr vec3u size = Kernel::workgroup_size;
+  const u32 index = local.x + size.x * (local.y + size.y * local.z);
+  const vec3u global(group.x * size.x + local.x, group.y * size.y + local.y, group.z * size.z + local.z);
+  const u32 width = launch.subgroup_size;
+  const Invocation invocation{
+      global, local, group, launch.groups, index, width, index & (width - 1), index >> std::countr_zero(width)};
+  try {
+    if constexpr (std::is_null_pointer_v<Shared>) {
+      Kernel::function(layout, invocation);
+    } else {
+      Kernel::function(layout, invocation, shared);
+    }
+  } catch (AssertionFailure& failure) {
+    failure.global_id = {global.x, global.y, global.z};
+    throw;
+  }
+}
+
+template <class Kernel, bool Cooperates>
+WEFT_FLATTEN void run_on_host(const HostLaunch& shared_launch, u32 first, u32 end) {
+  constexpr vec3u size = Kernel::workgroup_size;
+  const HostLaunch launch = shared_launch;  // A copy, which the kernel's stores cannot alias.
+  const HostBinding* next = launch.bindings;
+  const auto layout = Arguments<typename Kernel::Layout>::weft_bind(next);
+  const HostWorkgroupMemory<typename Kernel::Shared> memory;
+
+  vec3u group(first % launch.groups.x, first / launch.groups.x % launch.groups.y,
+              first / launch.groups.x / launch.groups.y);
+  for (u32 number = first; number < end; ++number) {
+    const auto shared = memory.start_group();
+    if constexpr (Cooperates) {
+      auto invoke = [&, size](u32 i) {
+        invoke_on_host<Kernel>(layout, launch, group, {i % size.x, i / size.x % size.y, i / size.x / size.y}, shared);
+      };
+      host_run_together(
+          size.x * size.y * size.z, [](void* context, u32 i) { (*static_cast<decltype(invoke)*>(context))(i); },
+          &invoke);
+    } else {
+      for (u32 z = 0; z < size.z; ++z) {
+        for (u32 y = 0; y < size.y; ++y) {
+          for (u32 x = 0; x < size.x; ++x) invoke_on_host<Kernel>(layout, launch, group, {x, y, z}, shared);
+        }
+      }
+    }
+    if (++group.x < launch.groups.x) continue;
+    group.x = 0;
+    if (++group.y < launch.groups.y) continue;
+    group.y = 0;
+    ++group.z;
+  }
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+#include <weft/error.hpp>
+#include <weft/kernel/scalars.hpp>
+
+namespace weft {
+namespace detail {
+class DeviceState;
+struct Internals;
+}  // namespace detail
+
+enum class DeviceKind {
+  gpu,       ///< A hardware adapter.
+  software,  ///< A Vulkan adapter that runs on the CPU, such as Mesa's lavapipe.
+  host,      ///< The kernels' own C++, on a pool of threads.
+  checked,   ///< An interpreter that reports undefined behaviour and data races.
+};
+
+std::string_view to_string(DeviceKind kind);
+
+/// The defaults are WebGPU's, which every adapter offers.
+struct Limits {
+  std::uint64_t buffer_bytes = 256 << 20;
+  std::uint64_t binding_bytes = 128 << 20;  ///< Of one storage binding.
+  u32 uniform_bytes = 64 << 10;
+  u32 binding_alignment = 256;  ///< Weft hides it, except from WGSL strings.
+  u32 storage_bindings = 8;
+  u32 uniform_bindings = 12;
+  u32 workgroup_memory_bytes = 16 << 10;
+  u32 workgroup_invocations = 256;
+  std::array<u32, 3> workgroup_size{256, 256, 64};
+};
+
+struct DeviceInfo {
+  DeviceKind kind = DeviceKind::host;
+  std::string adapter;  ///< Its maker's name for it.
+  Limits limits;
+  bool has_f16 = false;
+  bool has_timestamps = false;
+  bool has_subgroups = false;
+  u32 subgroup_size = 0;  ///< 0 if the driver may choose it for each kernel.
+  u32 threads = 0;        ///< Of `host`.
+};
+
+struct DeviceOptions {
+  /// `gpu`, `software`, `host`, `checked` or `auto`, which is `gpu` if there is one and else `host`.
+  /// If empty, the environment's WEFT_DEVICE, or `auto`.
+  std::string name;
+  /// Part of an adapter's name, to choose among several. If empty, WEFT_ADAPTER, or the fastest kind of adapter.
+  std::string adapter;
+  /// Of `host` and `checked`: a power of two from 4 to 128. If 0, WEFT_SUBGROUP_SIZE, or 32.
+  u32 subgroup_size = 0;
+  /// Of `host`. If 0, WEFT_THREADS, or one for each core.
+  u32 threads = 0;
+  /// Of the order in which `checked` runs invocations.
+  std::uint64_t seed = 0;
+
+  /// These three make a device act like a lesser one, to test what will run there.
+  bool subgroups = true;
+  bool f16 = true;
+  bool default_limits = false;
+
+  /// Gets each line that a kernel prints, and must not use the device. If empty, lines go to the standard output.
+  std::function<void(std::string_view)> print;
+};
+
+/// The device's time in all `Commands::time` scopes of one name.
+struct Timing {
+  std::string name;
+  double seconds = 0;
+  std::uint64_t count = 0;
+};
+
+struct MemoryUse {
+  std::uint64_t buffer_bytes = 0;
+  std::uint64_t scratch_bytes = 0;  ///< In use or pooled.
+};
+
+/// A shared handle: the device lives as long as any copy, buffer or command list does. It is safe across threads.
+class Device {
+ public:
+  /// Asks for all that the adapter offers. Throws if there is no such device.
+  static Device open(const DeviceOptions& options = {});
+  static Device open(std::string_view name);
+
+  // A move copies, so that no handle is ever empty.
+  Device(const Device&) = default;
+  Device& operator=(const Device&) = default;
+
+  const DeviceInfo& info() const;
+
+  /// Waits for all submitted work, delivers what it printed, and throws if one of its assertions failed.
+  void wait() const;
+
+  /// Waits, then gives the timings since the last call, in the order in which their names first came.
+  std::vector<Timing> timings() const;
+
+  MemoryUse memory_use() const;
+
+  /// Frees the scratch and staging memory that is not in use.
+  void trim() const;
+
+  friend bool operator==(const Device&, const Device&) = default;
+
+ private:
+  friend struct detail::Internals;
+  explicit Device(std::shared_ptr<detail::DeviceState> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<detail::DeviceState> state_;
+};
+
+}  // namespace weft

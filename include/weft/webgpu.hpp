@@ -1,0 +1,99 @@
+// Weft inside a program that uses wgpu-native itself. Both must use the same copy of the library: link weft::wgpu.
+// These functions throw for a `host` or `checked` device.
+#pragma once
+
+#include <initializer_list>
+#include <weft/commands.hpp>
+
+// As in webgpu.h.
+// NOLINTBEGIN(readability-identifier-naming)
+using WGPUAdapter = struct WGPUAdapterImpl*;
+using WGPUBuffer = struct WGPUBufferImpl*;
+using WGPUCommandEncoder = struct WGPUCommandEncoderImpl*;
+using WGPUDevice = struct WGPUDeviceImpl*;
+using WGPUQueue = struct WGPUQueueImpl*;
+// NOLINTEND(readability-identifier-naming)
+
+namespace weft::detail {
+struct WgslModule;
+RawView adopt_buffer(const Device& device, WGPUBuffer buffer, std::size_t element_bytes, std::string_view label);
+WGPUBuffer buffer_handle(const RawView& view);
+}  // namespace weft::detail
+
+namespace weft::webgpu {
+
+/// Runs Weft on the caller's device, with the limits and features that it was made with. Weft takes a reference of its
+/// own. `adapter` is optional: with it, `info()` has the adapter's name and kind, and kernels are tuned for it.
+Device adopt(WGPUDevice device, WGPUAdapter adapter = nullptr, const DeviceOptions& options = {});
+
+/// As many whole elements as fit in the caller's buffer, which must belong to `device`. Weft takes a reference of its
+/// own. The buffer needs the usage Storage to be bound, CopySrc to be read and CopyDst to be written.
+template <class T>
+Buffer<T> adopt(const Device& device, WGPUBuffer buffer, std::string_view label = {}) {
+  return detail::Internals::make<Buffer<T>>(detail::adopt_buffer(device, buffer, sizeof(T), label));
+}
+
+/// The handles are lent: they stay valid while the Weft object lives.
+WGPUDevice handle(const Device& device);
+WGPUQueue queue(const Device& device);
+
+struct BufferRange {
+  WGPUBuffer buffer;
+  std::uint64_t offset;  ///< In bytes.
+  std::uint64_t size;
+};
+
+/// Weft's own buffers also serve as vertex, index, uniform and indirect buffers.
+template <class T>
+BufferRange handle(const View<T>& view) {
+  const detail::RawView& raw = detail::Internals::state(view);
+  return {detail::buffer_handle(raw), raw.offset, raw.bytes()};
+}
+
+/// Moves the recorded work into the caller's encoder, which must have no pass open, and empties the list. The work runs
+/// when the caller submits. Reads and timed scopes need `Commands::submit`.
+void encode(Commands& commands, WGPUCommandEncoder encoder);
+
+/// One entry point of WGSL text. Throws with the compiler's message if the text is wrong.
+class WgslKernel {
+ public:
+  WgslKernel(const Device& device, std::string_view source, std::string_view entry_point = "main");
+
+ private:
+  friend struct detail::Internals;
+  std::shared_ptr<detail::WgslModule> state_;
+};
+
+/// What is bound to one binding of a `WgslKernel`.
+struct WgslBinding {
+  enum class Kind { uniform, storage, mut_storage };
+  Kind kind;
+  detail::RawView view{};
+  std::vector<std::byte> value{};
+};
+
+/// For `var<uniform>`. The value is copied.
+template <class T>
+  requires std::is_trivially_copyable_v<T>
+WgslBinding uniform(const T& value) {
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(&value, 1));
+  return {WgslBinding::Kind::uniform, {}, {bytes.begin(), bytes.end()}};
+}
+
+/// For `var<storage, read>` and `var<storage, read_write>`. The WGSL is run as it is, so the view must not be empty or
+/// have its count on the device, and must start at a multiple of `Limits::binding_alignment` bytes.
+template <class T>
+WgslBinding storage(const View<T>& view) {
+  return {WgslBinding::Kind::storage, detail::Internals::state(view)};
+}
+
+template <class T>
+WgslBinding mut_storage(const View<T>& view) {
+  return {WgslBinding::Kind::mut_storage, detail::Internals::state(view)};
+}
+
+/// `bindings` go to `@group(0) @binding(0)`, 1 and so on. Each axis has at most 65,535 workgroups.
+void dispatch_groups(Commands& commands, const WgslKernel& kernel, std::initializer_list<WgslBinding> bindings,
+                     Grid groups);
+
+}  // namespace weft::webgpu

@@ -1,0 +1,10 @@
+// All of Weft's runtime and primitives. <weft/webgpu.hpp> adds the meeting points with other WebGPU code.
+#pragma once
+
+#include <weft/buffer.hpp>
+#include <weft/commands.hpp>
+#include <weft/device.hpp>
+#include <weft/error.hpp>
+#include <weft/kernel.hpp>
+#include <weft/primitives.hpp>
+#include <weft/transfer.hpp>

@@ -1,0 +1,14 @@
+add_subdirectory(ir)
+add_subdirectory(weftc)
+add_subdirectory(runtime)
+
+add_library(weft SHARED $<TARGET_OBJECTS:weft-ir> $<TARGET_OBJECTS:weft-runtime>)
+add_library(weft::weft ALIAS weft)
+target_compile_features(weft PUBLIC cxx_std_20)
+target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                       $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(weft PRIVATE fmt::fmt Boost::context Threads::Threads weft::wgpu)
+set_target_properties(weft PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}
+  INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <mutex>
+#include <weft/device.hpp>
+
+#include "runtime/command_list.hpp"
+
+namespace weft::detail {
+
+/// One kind of device. Callers hold `mutex`.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// Zeroed, and padded to whole quads of words.
+  virtual std::shared_ptr<Allocation> allocate(u64 bytes, std::string_view label) = 0;
+
+  /// `shader` fits the device. The caller fills in the members of `Pipeline` itself.
+  virtual std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Shader& shader) = 0;
+
+  /// As a `WriteCommand` alone, without the copy in a list.
+  virtual void write(const Slice& to, std::span<const std::byte> bytes) = 0;
+
+  virtual void submit(CommandList& list) = 0;
+  virtual void wait() = 0;
+
+  /// The words of the log (see ir/messages.hpp) if kernels may have written to it, and starts it afresh.
+  virtual std::vector<u32> take_log() { return {}; }
+
+  virtual void trim() {}
+
+  bool is_webgpu() const { return info.kind == DeviceKind::gpu || info.kind == DeviceKind::software; }
+
+  DeviceInfo info;
+  bool has_subgroup_barrier = false;
+  /// Whether a store to one component of a vector leaves the others alone. WGSL does not promise it; SPIR-V does.
+  bool has_component_stores = false;
+  double tick_seconds = 1e-9;
+  std::function<void(std::string_view)> print;
+
+  /// Recursive, because allocations and downloads take it when they are destroyed.
+  std::recursive_mutex mutex;
+};
+
+/// `options` has its defaults filled in. The last gives null if there is no such adapter.
+std::unique_ptr<Backend> open_host(const DeviceOptions& options);
+std::unique_ptr<Backend> open_checked(const DeviceOptions& options);
+std::unique_ptr<Backend> open_webgpu(DeviceKind kind, const DeviceOptions& options);
+
+}  // namespace weft::detail

@@ -1,0 +1,95 @@
+#include "runtime/binding.hpp"
+
+#include <cstring>
+#include <limits>
+#include <numeric>
+
+#include "ir/fail.hpp"
+
+namespace weft::detail {
+namespace {
+
+constexpr u64 quad_bytes = 16;
+
+std::string binding_name(const LoadedKernel& kernel, std::size_t i) {
+  return fmt::format("binding '{}' of kernel '{}'", kernel.module.bindings[i]->name, kernel.module.entry.name);
+}
+
+BoundArgument place_view(const Backend& backend, const LoadedKernel& kernel, std::size_t i, const RawView& view,
+                         ir::BindingShape& shape) {
+  const Limits& limits = backend.info.limits;
+  if (view.size > std::numeric_limits<u32>::max())
+    fail("{} has {} elements, and a kernel can index {}", binding_name(kernel, i), view.size,
+         std::numeric_limits<u32>::max());
+  BoundArgument bound{.size = static_cast<u32>(view.size), .count = count_slice(view)};
+  if (view.bytes() == 0) return bound;
+
+  // A binding starts on the device's alignment, and on a whole element so that the view's start is an index.
+  const u64 start = view.offset - view.offset % std::lcm<u64>(limits.binding_alignment, view.element_bytes);
+  const u64 end = view.offset + view.bytes();
+  const std::shared_ptr<Allocation>& memory = view.buffer->memory;
+  if (end - start > limits.binding_bytes) {
+    fail("{} takes {} bytes ({}), and a binding on the device ({}) holds at most {}", binding_name(kernel, i),
+         end - start, describe(view), backend.info.adapter, limits.binding_bytes);
+  }
+  const u64 quads_end = ir::round_up(end, quad_bytes);
+  shape.quads = backend.is_webgpu() && kernel.uses_quads[i] && view.offset % quad_bytes == 0 &&
+                start % quad_bytes == 0 && quads_end <= memory->bytes && quads_end - start <= limits.binding_bytes &&
+                (backend.has_component_stores || kernel.module.bindings[i]->space == ir::Space::storage);
+  bound.binding = {memory, start, (shape.quads ? quads_end : ir::round_up(end, 4)) - start};
+  bound.first = static_cast<u32>((view.offset - start) / view.element_bytes);
+  return bound;
+}
+
+/// `written` is bound as `MutStorage`.
+void check_against_writer(const LoadedKernel& kernel, const ArgumentList& arguments, std::size_t written,
+                          ir::Target& target) {
+  const Slice writes = slice_of(*arguments[written].view);
+  if (writes.bytes == 0) return;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const RawView* other = arguments[i].view;
+    if (other == nullptr) continue;
+    if (other->count && other->count->memory->identity() == writes.memory->identity()) {
+      target.bindings[i].count_written = true;
+      if (overlap(writes, count_slice(*other))) {
+        fail("{} writes {}, which overlap the count of binding '{}'", binding_name(kernel, written),
+             describe(*arguments[written].view), kernel.module.bindings[i]->name);
+      }
+    }
+    if (i == written || other->bytes() == 0 || other->buffer->memory->identity() != writes.memory->identity()) continue;
+    target.bindings[i].buffer_written = true;
+    if (overlap(writes, slice_of(*other))) {
+      fail("{} writes {}, which overlap binding '{}': {}", binding_name(kernel, written),
+           describe(*arguments[written].view), kernel.module.bindings[i]->name, describe(*other));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<BoundArgument> bind_arguments(Recorder& recorder, const LoadedKernel& kernel, const ArgumentList& arguments,
+                                          ir::Target& target) {
+  std::vector<BoundArgument> bound(arguments.size());
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const RawView* view = arguments[i].view;
+    ir::BindingShape& shape = target.bindings[i];
+    if (view == nullptr) {
+      bound[i].value = recorder.keep(arguments[i].value);
+      if (kernel.module.bindings[i]->space == ir::Space::constant)
+        std::memcpy(&shape.constant, arguments[i].value.data(), sizeof(shape.constant));
+      continue;
+    }
+    if (!view->buffer || view->buffer->device != recorder.device)
+      check_device(*recorder.device, *view, binding_name(kernel, i));
+    bound[i] = place_view(*recorder.device->backend, kernel, i, *view, shape);
+    for (u32 first = 0; view->count && shape.count_slot == 0; ++first) {
+      if (overlap(bound[first].count, bound[i].count)) shape.count_slot = first + 1;
+    }
+  }
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (kernel.module.bindings[i]->space == ir::Space::mut_storage) check_against_writer(kernel, arguments, i, target);
+  }
+  return bound;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,145 @@
+// Recorded work in a form that every back end takes. All of it has been checked.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+#include <weft/detail/compiled.hpp>
+
+#include "ir/wgsl/shader.hpp"
+
+namespace weft::detail {
+
+using u64 = std::uint64_t;
+
+/// Device memory. It must not outlive its back end, so whatever holds one holds the `DeviceState` too.
+struct Allocation {
+  virtual ~Allocation() = default;
+
+  /// The same for two allocations that are the same memory, as an adopted buffer can be.
+  virtual const void* identity() const { return this; }
+
+  u64 bytes = 0;
+  std::string label;
+};
+
+struct Slice {
+  std::shared_ptr<Allocation> memory;  ///< Null for none.
+  u64 offset = 0;
+  u64 bytes = 0;
+};
+
+/// Bytes on their way from the device.
+struct Download {
+  virtual ~Download() = default;
+  virtual bool ready() = 0;
+  /// Waits.
+  virtual std::span<const std::byte> bytes() = 0;
+};
+
+/// A back end fills it in when the list is submitted.
+using DownloadSlot = std::shared_ptr<std::unique_ptr<Download>>;
+
+/// A kernel as one device knows it.
+struct LoadedKernel {
+  const KernelInfo* info;
+  ir::Module module;
+  u32 first_message = 0;
+  std::vector<bool> uses_quads;  ///< For each binding.
+};
+
+/// A kernel for one target. Back ends derive from it.
+struct Pipeline {
+  virtual ~Pipeline() = default;
+
+  const LoadedKernel* kernel = nullptr;  ///< Null for a WGSL string.
+  std::vector<ir::Resource> resources;
+  bool folded_grid = false;
+};
+
+/// A part of `CommandList::values`.
+struct ValueRange {
+  std::size_t offset = 0;
+  std::size_t bytes = 0;
+};
+
+/// What is bound to one member of a layout: a value, or a view.
+struct BoundArgument {
+  ValueRange value{};
+  Slice binding{};  ///< From an aligned place at or before the view, to its end.
+  u32 first = 0;    ///< Where the view starts in `binding`, in elements.
+  u32 size = 0;
+  Slice count{};
+};
+
+struct DispatchCommand {
+  std::shared_ptr<Pipeline> pipeline;
+  std::vector<BoundArgument> arguments;
+  vec3u groups;
+  Slice grid{};  ///< A `GridRecord` on the device, in place of `groups`.
+};
+
+/// On WebGPU, these three have offsets and sizes in whole words, and a copy has two different buffers.
+struct CopyCommand {
+  Slice from;
+  Slice to;
+};
+
+struct ClearCommand {
+  Slice to;
+};
+
+struct WriteCommand {
+  ValueRange from;
+  Slice to;
+};
+
+struct ReadCommand {
+  Slice from;
+  DownloadSlot download;
+};
+
+/// Notes the time in the next place of `CommandList::ticks`.
+struct MarkCommand {};
+
+using Command = std::variant<DispatchCommand, CopyCommand, ClearCommand, WriteCommand, ReadCommand, MarkCommand>;
+
+/// Copies of values, each aligned for any type that a kernel can take.
+class ValueArena {
+ public:
+  ValueRange add(std::span<const std::byte> bytes) {
+    const ValueRange range{lines_.size() * sizeof(Line), bytes.size()};
+    lines_.resize(lines_.size() + bytes.size() / sizeof(Line) + 1);
+    std::ranges::copy(bytes, (*this)[range].begin());
+    return range;
+  }
+
+  std::span<std::byte> operator[](ValueRange range) {
+    return std::as_writable_bytes(std::span(lines_)).subspan(range.offset, range.bytes);
+  }
+
+ private:
+  struct alignas(64) Line {
+    std::array<std::byte, 64> bytes;
+  };
+  std::vector<Line> lines_;
+};
+
+struct CommandList {
+  std::vector<Command> commands;
+  ValueArena values;
+  u32 marks = 0;
+  std::unique_ptr<Download> ticks;  ///< After submitting: a 64-bit time for each mark.
+};
+
+template <class... Handlers>
+struct Overloaded : Handlers... {
+  using Handlers::operator()...;
+};
+template <class... Handlers>
+Overloaded(Handlers...) -> Overloaded<Handlers...>;
+
+}  // namespace weft::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "runtime/backend.hpp"
+
+namespace weft::detail {
+
+/// What `host` and `checked` share: plain memory, and commands that run inside `submit`.
+class CpuBackend : public Backend {
+ public:
+  CpuBackend(DeviceKind kind, const DeviceOptions& options);
+
+  std::shared_ptr<Allocation> allocate(u64 bytes, std::string_view label) override;
+  void write(const Slice& to, std::span<const std::byte> bytes) override;
+  void submit(CommandList& list) override;
+  void wait() override {}
+
+ protected:
+  /// `bindings` are those of `dispatch`, with counts applied. `groups` has no zero.
+  virtual void run(const DispatchCommand& dispatch, std::span<const HostBinding> bindings, vec3u groups) = 0;
+
+  /// Kernels read it even where the device claims to have no subgroups.
+  const u32 subgroup_size;
+
+ private:
+  void dispatch(const DispatchCommand& dispatch, ValueArena& values);
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,78 @@
+#include "runtime/cpu/thread_pool.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+namespace weft::detail {
+namespace {
+
+/// Enough that threads end together, and few enough that each streams through memory.
+constexpr u32 ranges_per_thread = 16;
+
+/// Dispatches come in bursts, and waking a thread takes longer than a small one does.
+constexpr std::chrono::microseconds time_awake(200);
+
+}  // namespace
+
+ThreadPool::~ThreadPool() {
+  {
+    const std::scoped_lock lock(mutex_);
+    stopping_ = true;
+    ++job_number_;
+  }
+  posted_.notify_all();
+  for (std::thread& worker : workers_) worker.join();
+}
+
+void ThreadPool::take_ranges() {
+  try {
+    for (std::uint64_t first = 0; (first = next_.fetch_add(range_size_)) < count_;) {
+      (*task_)(static_cast<u32>(first), static_cast<u32>(std::min<std::uint64_t>(first + range_size_, count_)));
+    }
+  } catch (...) {
+    next_ = count_;
+    const std::scoped_lock lock(mutex_);
+    if (!failure_) failure_ = std::current_exception();
+  }
+}
+
+void ThreadPool::serve() {
+  for (std::uint64_t seen = 0;;) {
+    const auto bedtime = std::chrono::steady_clock::now() + time_awake;
+    while (job_number_ == seen && std::chrono::steady_clock::now() < bedtime) std::this_thread::yield();
+    std::unique_lock lock(mutex_);
+    posted_.wait(lock, [&] { return job_number_ != seen; });
+    seen = job_number_;
+    if (stopping_) return;
+    if (!is_open_) continue;
+    ++helping_;
+    lock.unlock();
+    take_ranges();
+    --helping_;
+  }
+}
+
+void ThreadPool::run(u32 count, const Task& task) {
+  if (count <= 1 || threads_ == 1) return task(0, count);
+  while (workers_.size() + 1 < threads_) workers_.emplace_back([this] { serve(); });
+  {
+    const std::scoped_lock lock(mutex_);
+    task_ = &task;
+    count_ = count;
+    range_size_ = std::max(1U, count / (threads_ * ranges_per_thread));
+    next_ = 0;
+    is_open_ = true;
+    ++job_number_;
+  }
+  posted_.notify_all();
+  take_ranges();
+  {
+    const std::scoped_lock lock(mutex_);
+    is_open_ = false;
+  }
+  while (helping_ != 0) std::this_thread::yield();
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+#include <weft/kernel/scalars.hpp>
+
+namespace weft::detail {
+
+/// Shares out ranges among threads, of which the caller's is one. It runs one job at a time.
+class ThreadPool {
+ public:
+  using Task = std::function<void(u32 first, u32 end)>;
+
+  explicit ThreadPool(u32 threads) : threads_(threads) {}
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
+
+  /// Covers 0 up to `count`. The first exception stops further ranges, and is thrown here.
+  void run(u32 count, const Task& task);
+
+ private:
+  void serve();
+  void take_ranges();
+
+  u32 threads_;
+  std::vector<std::thread> workers_;  ///< Started by the first job that can use them.
+
+  std::mutex mutex_;
+  std::condition_variable posted_;
+  std::atomic<std::uint64_t> job_number_ = 0;
+  std::atomic<u32> helping_ = 0;
+  bool stopping_ = false;
+
+  bool is_open_ = false;  ///< False between jobs, so that a worker who comes late does not join.
+  const Task* task_ = nullptr;
+  u32 count_ = 0;
+  u32 range_size_ = 1;
+  std::atomic<std::uint64_t> next_ = 0;
+  std::exception_ptr failure_;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,125 @@
+#include <fmt/core.h>
+
+#include <bit>
+#include <charconv>
+#include <cstdlib>
+#include <thread>
+
+#include "ir/fail.hpp"
+#include "runtime/device_state.hpp"
+
+namespace weft {
+namespace {
+
+constexpr u32 most_threads = 1024;
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+u32 environment_number(const char* name, u32 fallback) {
+  const std::string text = environment(name);
+  if (text.empty()) return fallback;
+  u32 value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || value == 0)
+    fail("{} is \"{}\", and must be a whole number above 0", name, text);
+  return value;
+}
+
+DeviceOptions with_defaults(DeviceOptions options) {
+  if (options.name.empty()) options.name = environment("WEFT_DEVICE");
+  if (options.name.empty()) options.name = "auto";
+  if (options.adapter.empty()) options.adapter = environment("WEFT_ADAPTER");
+  if (options.subgroup_size == 0) options.subgroup_size = environment_number("WEFT_SUBGROUP_SIZE", 32);
+  if (options.threads == 0)
+    options.threads =
+        environment_number("WEFT_THREADS", std::clamp(std::thread::hardware_concurrency(), 1U, most_threads));
+  if (!std::has_single_bit(options.subgroup_size) || options.subgroup_size < 4 || options.subgroup_size > 128) {
+    fail("the subgroup size is {}, and must be 4, 8, 16, 32, 64 or 128", options.subgroup_size);
+  }
+  if (options.threads > most_threads)
+    fail("{} threads were asked for, and the most is {}", options.threads, most_threads);
+  return options;
+}
+
+std::unique_ptr<detail::Backend> open_backend(const DeviceOptions& options) {
+  if (options.name == "host") return detail::open_host(options);
+  if (options.name == "checked") return detail::open_checked(options);
+  if (options.name != "auto" && options.name != "gpu" && options.name != "software") {
+    fail("there is no device \"{}\": WEFT_DEVICE and Device::open take gpu, software, host, checked or auto",
+         options.name);
+  }
+  const bool wants_software = options.name == "software";
+  if (auto backend = detail::open_webgpu(wants_software ? DeviceKind::software : DeviceKind::gpu, options))
+    return backend;
+  if (!options.adapter.empty())
+    fail("no {} adapter has \"{}\" in its name", wants_software ? "software" : "gpu", options.adapter);
+  if (wants_software)
+    fail("the device \"software\" needs a Vulkan driver for the CPU: install Mesa's lavapipe (mesa-vulkan-drivers)");
+  if (options.name == "gpu")
+    fail("the device \"gpu\" was asked for, and no GPU adapter was found: check its driver, or use host or auto");
+  return detail::open_host(options);
+}
+
+}  // namespace
+
+std::string_view to_string(DeviceKind kind) {
+  constexpr std::array<std::string_view, 4> names{"gpu", "software", "host", "checked"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+detail::DeviceState::DeviceState(std::unique_ptr<Backend> opened, const DeviceOptions& options)
+    : backend(std::move(opened)), pipelines(*backend), scratch(*backend), timers(backend->tick_seconds) {
+  DeviceInfo& info = backend->info;
+  info.has_f16 = info.has_f16 && options.f16;
+  info.has_subgroups = info.has_subgroups && options.subgroups;
+  if (!info.has_subgroups) info.subgroup_size = 0;
+  if (options.default_limits) info.limits = {};
+  backend->print = options.print;
+  if (!backend->print) backend->print = [](std::string_view line) { fmt::print("{}\n", line); };
+}
+
+/// Lines that nobody waited for are still printed. A failed assertion has nowhere to be thrown to.
+detail::DeviceState::~DeviceState() {
+  try {
+    deliver_messages();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "weft: %s\n", error.what());
+  }
+}
+
+Device Device::open(const DeviceOptions& options) {
+  const DeviceOptions complete = with_defaults(options);
+  return Device(std::make_shared<detail::DeviceState>(open_backend(complete), complete));
+}
+
+Device Device::open(std::string_view name) { return open(DeviceOptions{.name = std::string(name)}); }
+
+const DeviceInfo& Device::info() const { return state_->backend->info; }
+
+void Device::wait() const {
+  const auto lock = state_->lock();
+  state_->backend->wait();
+  state_->deliver_messages();
+}
+
+std::vector<Timing> Device::timings() const {
+  const auto lock = state_->lock();
+  wait();
+  return state_->timers.take();
+}
+
+MemoryUse Device::memory_use() const {
+  const auto lock = state_->lock();
+  return {state_->buffer_bytes, state_->scratch.bytes()};
+}
+
+void Device::trim() const {
+  const auto lock = state_->lock();
+  state_->scratch.trim();
+  state_->backend->trim();
+}
+
+}  // namespace weft

@@ -1,0 +1,51 @@
+// What the public handles point to.
+#pragma once
+
+#include "runtime/pipelines.hpp"
+#include "runtime/scratch_pool.hpp"
+#include "runtime/timers.hpp"
+
+namespace weft::detail {
+
+class DeviceState {
+ public:
+  DeviceState(std::unique_ptr<Backend> opened, const DeviceOptions& options);
+  DeviceState(const DeviceState&) = delete;
+  DeviceState& operator=(const DeviceState&) = delete;
+  ~DeviceState();
+
+  /// Everything below is used under this lock.
+  std::unique_lock<std::recursive_mutex> lock() const { return std::unique_lock(backend->mutex); }
+
+  /// Prints what kernels have logged, and throws if an assertion failed.
+  void deliver_messages() const { pipelines.deliver(backend->take_log()); }
+
+  const std::unique_ptr<Backend> backend;
+  Pipelines pipelines;
+  ScratchPool scratch;
+  Timers timers;
+  u64 buffer_bytes = 0;
+};
+
+struct BufferState {
+  enum class Owner { user, pool, caller };
+
+  BufferState(std::shared_ptr<DeviceState> on, std::shared_ptr<Allocation> allocation, Owner by);
+  BufferState(const BufferState&) = delete;
+  BufferState& operator=(const BufferState&) = delete;
+  ~BufferState();
+
+  std::shared_ptr<DeviceState> device;
+  std::shared_ptr<Allocation> memory;
+  Owner owner;
+};
+
+struct PendingRead {
+  std::shared_ptr<DeviceState> device;
+  DownloadSlot elements;  ///< Null if there are none.
+  DownloadSlot count;     ///< Null if the length is known.
+  std::size_t skipped_bytes = 0;
+  std::size_t size = 0;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,97 @@
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "grid_kernels.weft.hpp"
+#include "ir/fail.hpp"
+#include "runtime/binding.hpp"
+
+namespace weft::detail {
+namespace {
+
+constexpr std::size_t most_prepared_grids = 16;
+
+vec3u checked_groups(const LoadedKernel& kernel, vec3u groups) {
+  if (!ir::grid_fits(groups))
+    fail("kernel '{}' is dispatched with {} x {} x {} workgroups, and the most is {} in all", kernel.module.entry.name,
+         groups.x, groups.y, groups.z, ir::most_groups);
+  return groups;
+}
+
+vec3u groups_for_threads(const LoadedKernel& kernel, vec3u threads) {
+  vec3u groups;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const u32 size = kernel.module.workgroup_size[axis];
+    groups[axis] = ir::divide_rounding_up(threads[axis], size);
+    if (u64{groups[axis]} * size > u64{1} << 32)
+      fail("kernel '{}': {} threads in whole workgroups of {} would take global_id past 2^32", kernel.module.entry.name,
+           threads[axis], size);
+  }
+  return groups;
+}
+
+RawView grid_for_count(const RecorderRef& recorder, const RawView& items, u32 items_per_group) {
+  std::vector<Recorder::PreparedGrid>& prepared = recorder->prepared_grids;
+  for (const Recorder::PreparedGrid& grid : prepared) {
+    if (overlap(grid.count, count_slice(items)) && grid.capacity == items.size &&
+        grid.items_per_group == items_per_group)
+      return grid.record;
+  }
+  auto commands = Internals::make<Commands>(recorder);
+  const auto record = commands.scratch<ir::GridRecord>(1);
+  commands.dispatch_groups(grid_from_length, {items_per_group, length_of(items), record}, 1);
+  if (prepared.size() == most_prepared_grids) prepared.erase(prepared.begin());
+  return prepared.emplace_back(Recorder::PreparedGrid{count_slice(items), items.size, items_per_group, raw(record)})
+      .record;
+}
+
+RawView grid_for_groups(const RecorderRef& recorder, const RawView& groups) {
+  if (groups.size != 3 || groups.count)
+    fail("an indirect dispatch takes three elements, x, y and z, and was given {}", describe(groups));
+  auto commands = Internals::make<Commands>(recorder);
+  const auto record = commands.scratch<ir::GridRecord>(1);
+  commands.dispatch_groups(grid_from_groups, {typed<u32>(groups), record}, 1);
+  return raw(record);
+}
+
+}  // namespace
+
+u32 to_axis(std::size_t value) {
+  if (value > std::numeric_limits<u32>::max())
+    fail("a dispatch's size is {}, and the most on one axis is {}", value, std::numeric_limits<u32>::max());
+  return static_cast<u32>(value);
+}
+
+void record_dispatch(const RecorderRef& recorder, const KernelInfo& info, const ArgumentList& arguments,
+                     const Extent& extent) {
+  Recorder& list = recorder_of(recorder);
+  DeviceState& device = *list.device;
+  const auto lock = device.lock();
+  const Transaction transaction(list);
+  const LoadedKernel& kernel = device.pipelines.load(info);
+  ir::Target target = device.pipelines.base_target(kernel);
+  DispatchCommand dispatch{.arguments = bind_arguments(list, kernel, arguments, target), .groups = extent.size};
+
+  RawView grid;
+  if (extent.view != nullptr) check_device(device, *extent.view, "the size of a dispatch");
+  if (extent.unit == Extent::Unit::threads) dispatch.groups = groups_for_threads(kernel, extent.size);
+  if (extent.unit == Extent::Unit::indirect) grid = grid_for_groups(recorder, *extent.view);
+  if (extent.unit == Extent::Unit::items) {
+    if (extent.size.x == 0) fail("kernel '{}' is dispatched with 0 items for each workgroup", kernel.module.entry.name);
+    dispatch.groups.x = ir::divide_rounding_up(to_axis(extent.view->size), extent.size.x);
+    if (extent.view->count && dispatch.groups.x != 0) grid = grid_for_count(recorder, *extent.view, extent.size.x);
+  }
+  const vec3u groups = checked_groups(kernel, dispatch.groups);
+  if (grid.buffer) {
+    dispatch.grid = slice_of(grid);
+  } else if (groups.x == 0 || groups.y == 0 || groups.z == 0) {
+    return;
+  }
+
+  target.folded_grid = device.backend->is_webgpu() &&
+                       (grid.buffer || std::max({groups.x, groups.y, groups.z}) > ir::most_groups_on_an_axis);
+  dispatch.pipeline = device.pipelines.get(kernel, target);
+  list.add(std::move(dispatch));
+}
+
+}  // namespace weft::detail

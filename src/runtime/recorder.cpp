@@ -1,0 +1,101 @@
+#include "runtime/recorder.hpp"
+
+#include "ir/fail.hpp"
+
+namespace weft {
+namespace detail {
+
+Recorder& recorder_of(const RecorderRef& recorder) {
+  if (!recorder) fail("a Commands was used after it was moved from");
+  return *recorder;
+}
+
+void Recorder::add(Command command) {
+  const auto written = [&](const Slice& slice) {
+    std::erase_if(prepared_grids, [&](const PreparedGrid& grid) { return overlap(grid.count, slice); });
+  };
+  const auto by_dispatch = [&](const DispatchCommand& dispatch) {
+    for (const ir::Resource& resource : dispatch.pipeline->resources) {
+      if (resource.role == ir::Role::member && resource.space == ir::Space::mut_storage)
+        written(dispatch.arguments[resource.member].binding);
+    }
+  };
+  if (!prepared_grids.empty()) {
+    std::visit(Overloaded{by_dispatch, [](const ReadCommand&) {}, [](const MarkCommand&) {},
+                          [&](const auto& other) { written(other.to); }},
+               std::as_const(command));
+  }
+  list_.commands.push_back(std::move(command));
+}
+
+void Recorder::truncate(std::size_t size) {
+  list_.commands.resize(size, MarkCommand{});
+  prepared_grids.clear();
+}
+
+u32 Recorder::mark() {
+  add(MarkCommand{});
+  return list_.marks++;
+}
+
+std::uint64_t Recorder::open_scope(std::string_view name) {
+  const DeviceInfo& info = device->backend->info;
+  if (!info.has_timestamps)
+    fail("timing \"{}\" needs the feature 'timestamps', which the device ({}) lacks", name, info.adapter);
+  open_scopes_[next_scope_] = {std::string(name), mark(), 0};
+  return next_scope_++;
+}
+
+void Recorder::close_scope(std::uint64_t id) {
+  TimedSpan span = std::move(open_scopes_.extract(id).mapped());
+  span.end = mark();
+  spans_.push_back(std::move(span));
+}
+
+CommandList Recorder::take_list(std::vector<TimedSpan>& spans) {
+  for (const auto& [id, span] : open_scopes_) spans_.push_back({span.name, span.begin, mark()});
+  spans = std::exchange(spans_, {});
+  prepared_grids.clear();
+  CommandList list = std::exchange(list_, {});
+  for (auto& [id, span] : open_scopes_) span.begin = mark();
+  return list;
+}
+
+bool Recorder::needs_own_submission() const {
+  return list_.marks != 0 || std::ranges::any_of(list_.commands, [](const Command& command) {
+           return std::holds_alternative<ReadCommand>(command);
+         });
+}
+
+void Recorder::submit() {
+  std::vector<TimedSpan> spans;
+  const auto lock = device->lock();
+  CommandList list = take_list(spans);
+  if (list.commands.empty()) return;
+  device->backend->submit(list);
+  if (!spans.empty()) device->timers.add(std::move(spans), std::move(list.ticks));
+}
+
+RawView take_scratch(const RecorderRef& recorder, std::size_t size, std::size_t element_bytes) {
+  const std::shared_ptr<DeviceState>& device = recorder_of(recorder).device;
+  const u64 limit = device->backend->info.limits.buffer_bytes;
+  if (size > limit / element_bytes)
+    fail("out of memory: {} scratch elements of {} bytes are needed, and a buffer holds at most {} bytes", size,
+         element_bytes, limit);
+  const auto lock = device->lock();
+  return {std::make_shared<BufferState>(device, device->scratch.take(size * element_bytes), BufferState::Owner::pool),
+          0, size, element_bytes};
+}
+
+}  // namespace detail
+
+Commands::Commands(const Device& device)
+    : state_(std::make_shared<detail::Recorder>(detail::Internals::state(device))) {}
+Device Commands::device() const { return detail::Internals::make<Device>(detail::recorder_of(state_).device); }
+void Commands::submit() { detail::recorder_of(state_).submit(); }
+
+TimedScope::TimedScope(detail::RecorderRef recorder, std::string_view name)
+    : recorder_(std::move(recorder)), id_(detail::recorder_of(recorder_).open_scope(name)) {}
+TimedScope::~TimedScope() { recorder_->close_scope(id_); }
+
+}  // namespace weft

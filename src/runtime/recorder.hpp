@@ -1,0 +1,72 @@
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <weft/commands.hpp>
+
+#include "runtime/views.hpp"
+
+namespace weft::detail {
+
+/// What a `Commands` points to.
+class Recorder {
+ public:
+  explicit Recorder(std::shared_ptr<DeviceState> on) : device(std::move(on)) {}
+
+  void add(Command command);
+  ValueRange keep(std::span<const std::byte> bytes) { return list_.values.add(bytes); }
+
+  std::uint64_t open_scope(std::string_view name);
+  void close_scope(std::uint64_t id);
+
+  void submit();
+  bool needs_own_submission() const;
+
+  /// Empties the list and gives what it held. Scopes that are open end there, and go on in the next list.
+  CommandList take_list(std::vector<TimedSpan>& spans);
+
+  std::size_t size() const { return list_.commands.size(); }
+  void truncate(std::size_t size);
+
+  /// A `GridRecord` that was made from a count, and holds until something writes to that count.
+  struct PreparedGrid {
+    Slice count;
+    std::size_t capacity;
+    u32 items_per_group;
+    RawView record;
+  };
+
+  const std::shared_ptr<DeviceState> device;
+  std::vector<PreparedGrid> prepared_grids;
+
+ private:
+  u32 mark();
+
+  CommandList list_;
+  std::vector<TimedSpan> spans_;
+  std::map<std::uint64_t, TimedSpan> open_scopes_;
+  std::uint64_t next_scope_ = 0;
+};
+
+/// Throws for a `Commands` that was moved from.
+Recorder& recorder_of(const RecorderRef& recorder);
+inline Recorder& recorder_of(const Commands& commands) { return recorder_of(Internals::state(commands)); }
+
+/// Takes back what was recorded in its lifetime if that ends with an exception.
+class Transaction {
+ public:
+  explicit Transaction(Recorder& recorder) : recorder_(recorder), size_(recorder.size()) {}
+  explicit Transaction(const Commands& commands) : Transaction(recorder_of(commands)) {}
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction() {
+    if (std::uncaught_exceptions() > exceptions_) recorder_.truncate(size_);
+  }
+
+ private:
+  Recorder& recorder_;
+  std::size_t size_;
+  int exceptions_ = std::uncaught_exceptions();
+};
+
+}  // namespace weft::detail

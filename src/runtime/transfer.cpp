@@ -1,0 +1,147 @@
+#include <cstring>
+#include <weft/transfer.hpp>
+
+#include "ir/fail.hpp"
+#include "runtime/call_checks.hpp"
+#include "transfer_kernels.weft.hpp"
+
+namespace weft::detail {
+namespace {
+
+/// Keeps the kernels' positions in 32 bits.
+constexpr u64 most_piece_bytes = 1 << 30;
+
+/// A strided view as the kernels take it.
+struct Items {
+  RawView span;    ///< From the first item to the last, with no count.
+  RawView length;  ///< How many items there are.
+  std::size_t step;
+
+  Items(std::string_view call, const RawStrided& strided)
+      : span(without_count(strided.view)), length(strided.view), step(strided.step) {
+    if (step == 0) fail("{}: a stride of 0 is not allowed", call);
+    length.size = span.size / step + (span.size % step != 0 ? 1 : 0);
+    if (length.size <= 1) step = 1;
+    span.size = length.size == 0 ? 0 : (length.size - 1) * step + 1;
+  }
+
+  u32 item_words() const { return static_cast<u32>(span.element_bytes / 4); }
+  u32 stride_words() const { return static_cast<u32>(step * item_words()); }
+  bool is_plain() const { return step == 1 && !length.count; }
+  bool in_words() const { return span.offset % 4 == 0 && span.bytes() % 4 == 0; }
+
+  Items part(std::size_t first, std::size_t count) const {
+    if (count == length.size) return *this;
+    return {"", {subspan(span, first * step, (count - 1) * step + 1), step}};
+  }
+};
+
+/// Calls `record(first, count)` for pieces that each fit a binding, where the host knows the length.
+void in_pieces(const Commands& commands, std::initializer_list<const Items*> sides,
+               const std::function<void(std::size_t, std::size_t)>& record) {
+  const std::size_t size = (*sides.begin())->length.size;
+  const u64 budget = std::min(commands.device().info().limits.binding_bytes / 2, most_piece_bytes);
+  std::size_t piece = size;
+  for (const Items* side : sides) {
+    if (!side->length.count)
+      piece = std::min<std::size_t>(piece, std::max<u64>(1, budget / (side->step * side->span.element_bytes)));
+  }
+  for (std::size_t first = 0; first < size; first += piece) record(first, std::min(piece, size - first));
+}
+
+void move_bytes_of(Commands& commands, const RawView& from, const Items& to) {
+  const ByteParams params{static_cast<u32>(from.element_bytes), static_cast<u32>(from.offset % 4),
+                          static_cast<u32>(to.span.offset % 4), static_cast<u32>(from.bytes())};
+  const View<u32> words = words_of(to.span);
+  commands.dispatch_over(move_bytes, {params, length_of(to.length), words_of(from), words}, words);
+}
+
+void move_words_of(Commands& commands, const RawView& from, u32 from_stride, const Items& to) {
+  const View<u32> length = length_of(to.length);
+  const View<u32> none = length_of(without_count(from));
+  commands.dispatch_over(move_words,
+                         {to.item_words(), Lookup::none, MoveStrides{from_stride, to.stride_words()}, length, none,
+                          none, words_of(from), words_of(to.span)},
+                         length, transfer_items_per_group(to.item_words()));
+}
+
+/// The value in scratch memory, padded to whole words.
+RawView staged_value(Commands& commands, std::span<const std::byte> value) {
+  std::vector<u32> words((value.size() + 3) / 4);
+  std::memcpy(words.data(), value.data(), value.size());
+  const Buffer<u32> staged = commands.scratch<u32>(words.size());
+  commands.write(staged, words);
+  return {raw(staged).buffer, 0, 1, value.size()};
+}
+
+}  // namespace
+
+void record_fill(Commands& commands, const RawStrided& to, std::span<const std::byte> value) {
+  const CallChecks check(commands, "fill");
+  check.access({}, {{"to", to.view}});
+  const Items items("fill", to);
+  if (items.length.size == 0) return;
+  if (items.is_plain() && items.in_words() &&
+      std::ranges::all_of(value, [](std::byte byte) { return byte == std::byte{0}; })) {
+    return recorder_of(commands).add(ClearCommand{slice_of(items.span)});
+  }
+  const bool fits_a_uniform = value.size() % 4 == 0 && value.size() <= sizeof(vec4u);
+  const RawView staged = fits_a_uniform ? RawView{} : staged_value(commands, value);
+  in_pieces(commands, {&items}, [&](std::size_t first, std::size_t count) {
+    const Items part = items.part(first, count);
+    if (value.size() % 4 != 0) return move_bytes_of(commands, staged, part);
+    if (!fits_a_uniform) return move_words_of(commands, staged, 0, part);
+    FillParams params{{}, part.stride_words()};
+    std::memcpy(static_cast<void*>(&params.pattern), value.data(), value.size());
+    const View<u32> length = length_of(part.length);
+    commands.dispatch_over(fill_words, {part.item_words(), params, length, words_of(part.span)}, length,
+                           transfer_items_per_group(part.item_words()));
+  });
+}
+
+void record_copy(Commands& commands, const RawStrided& from, const RawStrided& to) {
+  const CallChecks check(commands, "copy");
+  const Items source("copy", from);
+  const Items destination("copy", to);
+  check.access({{"from", from.view}}, {{"to", to.view}});
+  check.paired({"from", source.length}, {"to", destination.length});
+  if (source.length.size == 0) return;
+
+  const bool one_buffer = source.span.buffer->memory->identity() == destination.span.buffer->memory->identity();
+  const bool webgpu_can = source.in_words() && destination.in_words() && !one_buffer;
+  if (source.is_plain() && destination.is_plain() &&
+      (webgpu_can || commands.device().info().kind == DeviceKind::host)) {
+    return recorder_of(commands).add(CopyCommand{slice_of(source.span), slice_of(destination.span)});
+  }
+  in_pieces(commands, {&source, &destination}, [&](std::size_t first, std::size_t count) {
+    RawView part = source.part(first, count).span;
+    if (part.element_bytes % 4 == 0)
+      return move_words_of(commands, part, source.stride_words(), destination.part(first, count));
+    if (one_buffer) {
+      // The two may share a word at their ends.
+      const Buffer<u32> apart = commands.scratch<u32>(words_of(part).size());
+      copy(commands, words_of(part), apart);
+      part = {raw(apart).buffer, part.offset % 4, part.size, part.element_bytes};
+    }
+    move_bytes_of(commands, part, destination.part(first, count));
+  });
+}
+
+void record_lookup(Commands& commands, Lookup lookup, const View<u32>& indices, const RawStrided& from,
+                   const RawStrided& to) {
+  const bool gathers = lookup == Lookup::gather;
+  const std::string_view call = gathers ? "gather" : "scatter";
+  const CallChecks check(commands, call);
+  const Items source(call, from);
+  const Items destination(call, to);
+  check.access({{"indices", raw(indices)}, {"from", from.view}}, {{"to", to.view}});
+  check.paired({"indices", raw(indices)}, gathers ? Named{"to", destination.length} : Named{"from", source.length});
+  check.within_limits({{"indices", raw(indices)}, {"from", source.span}, {"to", destination.span}});
+  commands.dispatch_over(move_words,
+                         {source.item_words(), lookup, MoveStrides{source.stride_words(), destination.stride_words()},
+                          length_of(raw(indices)), indices, length_of(gathers ? source.length : destination.length),
+                          words_of(source.span), words_of(destination.span)},
+                         indices, transfer_items_per_group(source.item_words()));
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,45 @@
+// Checks and reshapings of views, for the runtime and the primitives.
+#pragma once
+
+#include "runtime/device_state.hpp"
+
+namespace weft::detail {
+
+template <class T>
+const RawView& raw(const View<T>& view) {
+  return Internals::state(view);
+}
+
+template <class T>
+View<T> typed(RawView view) {
+  return Internals::make<View<T>>(std::move(view));
+}
+
+/// Throws for a view that was moved from.
+const BufferState& buffer_of(const RawView& view);
+Slice slice_of(const RawView& view);
+Slice count_slice(const RawView& view);
+
+/// For errors: `elements 4 to 9 of buffer "heights"`.
+std::string describe(const RawView& view);
+
+/// Throws unless the view, and its count, belong to `device`. `what` names it in the message.
+void check_device(const DeviceState& device, const RawView& view, std::string_view what);
+
+bool overlap(const Slice& a, const Slice& b);
+bool same_elements(const RawView& a, const RawView& b);
+bool same_count(const RawView& a, const RawView& b);
+
+/// A view with the same length and count, that binds no memory: a kernel may only ask for its `size()`.
+View<u32> length_of(const RawView& view);
+
+/// All words that a view touches, whatever its count.
+View<u32> words_of(const RawView& view);
+
+/// The same elements with their length known to the host: all of them.
+RawView without_count(RawView view);
+
+/// `view`, as long as `model` is. It has at least as many elements.
+RawView with_length_of(RawView view, const RawView& model);
+
+}  // namespace weft::detail

@@ -1,0 +1,136 @@
+// Finding an adapter and opening a device on it.
+#include "runtime/webgpu/adapters.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "ir/fail.hpp"
+#include "runtime/webgpu/webgpu_backend.hpp"
+
+namespace weft::detail {
+namespace {
+
+constexpr u32 nvidia_vendor_id = 0x10de;
+constexpr auto subgroup_feature = static_cast<WGPUFeatureName>(WGPUNativeFeature_Subgroup);
+constexpr auto subgroup_barrier_feature = static_cast<WGPUFeatureName>(WGPUNativeFeature_SubgroupBarrier);
+
+struct AdapterFacts {
+  std::string name = "an adopted device";
+  WGPUAdapterType type = WGPUAdapterType_Unknown;
+  WGPUBackendType api = WGPUBackendType_Undefined;
+  u32 vendor = 0;
+};
+
+AdapterFacts facts_of(WGPUAdapter adapter) {
+  if (adapter == nullptr) return {};
+  WGPUAdapterInfo info{};
+  wgpuAdapterGetInfo(adapter, &info);
+  AdapterFacts facts{from_wgpu(info.device), info.adapterType, info.backendType, info.vendorID};
+  wgpuAdapterInfoFreeMembers(info);
+  return facts;
+}
+
+/// One for the process, and never released: some drivers do not survive being unloaded and loaded again.
+WGPUInstance shared_instance() {
+  static WGPUInstance instance = [] {
+#ifdef __unix__
+    // Without that folder, Mesa's layer for choosing a display's GPU prints errors.
+    if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("NODEVICE_SELECT", "1", 0);
+#endif
+    // Any flag turns off wgpu's own check of indirect arguments, which costs up to 7 µs a dispatch. Weft makes all of
+    // them with fold_grid, so they are in range.
+    const WGPUInstanceExtras extras{.chain = {.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras)},
+                                    .backends = WGPUInstanceBackend_Primary,
+                                    .flags = WGPUInstanceFlag_DiscardHalLabels};
+    const WGPUInstanceDescriptor descriptor{.nextInChain = &extras.chain};
+    return wgpuCreateInstance(&descriptor);
+  }();
+  return instance;
+}
+
+AdapterHandle find_adapter(DeviceKind kind, std::string_view name) {
+  std::vector<WGPUAdapter> found(wgpuInstanceEnumerateAdapters(shared_instance(), nullptr, nullptr));
+  if (!found.empty()) wgpuInstanceEnumerateAdapters(shared_instance(), nullptr, found.data());
+  AdapterHandle best;
+  for (WGPUAdapter each : found) {
+    AdapterHandle adapter(each);
+    const AdapterFacts facts = facts_of(each);
+    const bool fits = (facts.type == WGPUAdapterType_CPU) == (kind == DeviceKind::software) &&
+                      facts.name.find(name) != std::string::npos;
+    // The types run from discrete over integrated to unknown.
+    if (fits && (!best || facts.type < facts_of(best.get()).type)) best = std::move(adapter);
+  }
+  return best;
+}
+
+DeviceHandle request_device(WGPUAdapter adapter, std::string* lost) {
+  WGPULimits limits{};
+  wgpuAdapterGetLimits(adapter, &limits);
+  std::vector<WGPUFeatureName> features{WGPUFeatureName_ShaderF16, WGPUFeatureName_TimestampQuery, subgroup_feature,
+                                        subgroup_barrier_feature};
+  std::erase_if(features, [&](WGPUFeatureName feature) { return wgpuAdapterHasFeature(adapter, feature) == 0; });
+
+  const auto on_lost = [](const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, void* reason, void*) {
+    *static_cast<std::string*>(reason) = from_wgpu(message) + '.';
+  };
+  // Only a caller's own use of the raw handles can get here. Without a callback it would end the process.
+  const auto on_error = [](const WGPUDevice*, WGPUErrorType, WGPUStringView message, void*, void*) {
+    std::fprintf(stderr, "weft: uncaptured WebGPU error: %s\n", from_wgpu(message).c_str());
+  };
+  const WGPUDeviceDescriptor descriptor{
+      .label = to_wgpu("weft"),
+      .requiredFeatureCount = features.size(),
+      .requiredFeatures = features.data(),
+      .requiredLimits = &limits,
+      .deviceLostCallbackInfo = {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_lost, .userdata1 = lost},
+      .uncapturedErrorCallbackInfo = {.callback = on_error}};
+  DeviceHandle device;
+  std::string problem;
+  const auto on_device = [](WGPURequestDeviceStatus, WGPUDevice made, WGPUStringView message, void* out, void* why) {
+    static_cast<DeviceHandle*>(out)->reset(made);
+    *static_cast<std::string*>(why) = from_wgpu(message);
+  };
+  wgpuAdapterRequestDevice(
+      adapter, &descriptor,
+      {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_device, .userdata1 = &device, .userdata2 = &problem});
+  if (!device) fail("cannot open the adapter {}: {}", facts_of(adapter).name, problem);
+  return device;
+}
+
+}  // namespace
+
+void describe_device(WGPUDevice device, WGPUAdapter adapter, const WGPULimits& limits, Backend& backend) {
+  const AdapterFacts facts = facts_of(adapter);
+  const auto has = [&](WGPUFeatureName feature) { return wgpuDeviceHasFeature(device, feature) != 0; };
+  backend.info = {.kind = facts.type == WGPUAdapterType_CPU ? DeviceKind::software : DeviceKind::gpu,
+                  .adapter = facts.name,
+                  .limits = {.buffer_bytes = limits.maxBufferSize / 16 * 16,
+                             .binding_bytes = limits.maxStorageBufferBindingSize / 4 * 4,
+                             .uniform_bytes = static_cast<u32>(std::min<u64>(limits.maxUniformBufferBindingSize, ~0U)),
+                             .binding_alignment = limits.minStorageBufferOffsetAlignment,
+                             .storage_bindings = limits.maxStorageBuffersPerShaderStage,
+                             .uniform_bindings = limits.maxUniformBuffersPerShaderStage,
+                             .workgroup_memory_bytes = limits.maxComputeWorkgroupStorageSize,
+                             .workgroup_invocations = limits.maxComputeInvocationsPerWorkgroup,
+                             .workgroup_size = {limits.maxComputeWorkgroupSizeX, limits.maxComputeWorkgroupSizeY,
+                                                limits.maxComputeWorkgroupSizeZ}},
+                  .has_f16 = has(WGPUFeatureName_ShaderF16),
+                  .has_timestamps = has(WGPUFeatureName_TimestampQuery),
+                  .has_subgroups = has(subgroup_feature),
+                  .subgroup_size = facts.vendor == nvidia_vendor_id ? 32U : 0U};
+  backend.has_subgroup_barrier = has(subgroup_barrier_feature);
+  backend.has_component_stores = facts.api == WGPUBackendType_Vulkan;
+}
+
+std::unique_ptr<Backend> open_webgpu(DeviceKind kind, const DeviceOptions& options) {
+  const AdapterHandle adapter = find_adapter(kind, options.adapter);
+  if (!adapter) return nullptr;
+  // Never freed: a caller with a reference of its own can keep the device, and its callback, after Weft has let go.
+  static auto& reasons = *new std::deque<std::string>;
+  static auto& mutex = *new std::mutex;
+  const std::scoped_lock lock(mutex);
+  std::string& lost = reasons.emplace_back();
+  return std::make_unique<WebGpuBackend>(request_device(adapter.get(), &lost), adapter.get(), &lost);
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,45 @@
+#include "runtime/webgpu/handle.hpp"
+
+#include <exception>
+
+#include "ir/fail.hpp"
+
+namespace weft::detail {
+namespace {
+
+/// wgpu-native calls back before it returns.
+std::string pop_scope(WGPUDevice device) {
+  std::string message;
+  const auto note = [](WGPUPopErrorScopeStatus, WGPUErrorType type, WGPUStringView text, void* out, void*) {
+    if (type != WGPUErrorType_NoError) *static_cast<std::string*>(out) = from_wgpu(text) + ' ';
+  };
+  wgpuDevicePopErrorScope(device, {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = note, .userdata1 = &message});
+  return message;
+}
+
+std::string trimmed(const std::string& text) { return text.substr(0, text.find_last_not_of(" \n") + 1); }
+
+}  // namespace
+
+std::string from_wgpu(WGPUStringView text) {
+  if (text.data == nullptr) return {};
+  return text.length == WGPU_STRLEN ? std::string(text.data) : std::string(text.data, text.length);
+}
+
+void guarded(WGPUDevice device, const std::function<void()>& calls, const std::function<std::string()>& doing) {
+  wgpuDevicePushErrorScope(device, WGPUErrorFilter_OutOfMemory);
+  wgpuDevicePushErrorScope(device, WGPUErrorFilter_Validation);
+  std::exception_ptr thrown;
+  try {
+    calls();
+  } catch (...) {
+    thrown = std::current_exception();
+  }
+  const std::string invalid = pop_scope(device);
+  const std::string exhausted = pop_scope(device);
+  if (thrown) std::rethrow_exception(thrown);
+  if (!exhausted.empty()) fail("out of memory: cannot {}: {}", doing(), trimmed(exhausted));
+  if (!invalid.empty()) fail("cannot {}: {}", doing(), trimmed(invalid));
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,204 @@
+#include "runtime/webgpu/list_encoder.hpp"
+
+#include <bit>
+
+#include "ir/fail.hpp"
+#include "ir/grid_record.hpp"
+
+namespace weft::detail {
+namespace {
+
+constexpr u64 least_value_bytes = 64 << 10;
+constexpr u64 most_kept_value_bytes = 16 << 20;
+constexpr u64 log_bytes = 1 << 20;
+constexpr u32 marks_per_query_set = 512;
+
+bool is_host_value(const DispatchCommand& dispatch, const ir::Resource& resource) {
+  if (resource.role == ir::Role::member) return dispatch.arguments[resource.member].value.bytes != 0;
+  return resource.role == ir::Role::views || (resource.role == ir::Role::grid && !dispatch.grid.memory);
+}
+
+}  // namespace
+
+ListEncoder::ListEncoder(WebGpuBackend& backend, CommandList& list, bool is_foreign)
+    : backend_(backend), list_(list), is_foreign_(is_foreign) {
+  backend_.bind_groups_.limit_size();
+  lay_out_values();
+}
+
+/// A binding of size 0 ends the process, and uniforms are read in blocks of 16 bytes.
+void ListEncoder::add_value(std::span<const std::byte> bytes) {
+  const ValueRange range{ir::round_up(value_bytes_.size(), backend_.uniform_alignment_),
+                         ir::round_up(bytes.size(), 16)};
+  value_bytes_.resize(range.offset + range.bytes);
+  std::ranges::copy(bytes, &value_bytes_[range.offset]);
+  value_ranges_.push_back(range);
+}
+
+void ListEncoder::add_values(const DispatchCommand& dispatch) {
+  for (const ir::Resource& resource : dispatch.pipeline->resources) {
+    if (!is_host_value(dispatch, resource)) continue;
+    if (resource.role == ir::Role::member) {
+      add_value(list_.values[dispatch.arguments[resource.member].value]);
+    } else if (resource.role == ir::Role::grid) {
+      const ir::GridRecord record = ir::fold_grid(dispatch.groups);
+      add_value(std::as_bytes(std::span(&record, 1)));
+    } else {
+      std::vector<ir::ViewRecord> records;
+      records.reserve(dispatch.arguments.size());
+      for (const BoundArgument& view : dispatch.arguments) {
+        if (view.value.bytes == 0)
+          records.push_back({view.first, view.size,
+                             static_cast<u32>(view.count.offset % backend_.info.limits.binding_alignment / 4)});
+      }
+      add_value(std::as_bytes(std::span(records)));
+    }
+  }
+}
+
+void ListEncoder::lay_out_values() {
+  for (const Command& command : list_.commands) {
+    if (const auto* dispatch = std::get_if<DispatchCommand>(&command)) add_values(*dispatch);
+    if (const auto* write = std::get_if<WriteCommand>(&command)) add_value(list_.values[write->from]);
+  }
+  const u64 bytes = value_bytes_.size();
+  if (bytes == 0) return;
+  if (bytes > ~0U)
+    fail("one list of commands holds {} bytes of values and writes, and the most is {}: submit more often", bytes, ~0U);
+  // A queue's write runs after all earlier submissions, so each list can use the same buffer.
+  std::shared_ptr<Allocation>& kept = is_foreign_ || bytes > most_kept_value_bytes ? values_ : backend_.values_;
+  if (!kept || kept->bytes < bytes)
+    kept =
+        backend_.allocate(&kept == &values_ ? bytes : std::bit_ceil(std::max(bytes, least_value_bytes)), "weft values");
+  values_ = kept;
+  backend_.upload({values_}, value_bytes_);
+}
+
+Slice ListEncoder::next_value() {
+  const ValueRange range = value_ranges_[values_taken_++];
+  return {values_, range.offset, range.bytes};
+}
+
+Slice ListEncoder::spare(bool written, u64 bytes) {
+  std::shared_ptr<Allocation>& buffer = backend_.spare_[written ? 1 : 0];
+  if (!buffer || buffer->bytes < bytes)
+    in_use_.push_back(std::exchange(buffer, backend_.allocate(bytes, "weft empty view")));
+  return {buffer, 0, buffer->bytes};
+}
+
+Slice ListEncoder::resource_range(const DispatchCommand& dispatch, const ir::Resource& resource) {
+  if (is_host_value(dispatch, resource)) return next_value();
+  if (resource.role == ir::Role::grid) return dispatch.grid;
+  if (resource.role == ir::Role::log) {
+    if (!backend_.log_) backend_.log_ = backend_.allocate(log_bytes, "weft log");
+    backend_.log_written_ = true;
+    backend_.log_in_foreign_encoder_ = backend_.log_in_foreign_encoder_ || is_foreign_;
+    return {backend_.log_, 0, log_bytes};
+  }
+  const BoundArgument& argument = dispatch.arguments[resource.member];
+  if (resource.role == ir::Role::count) {
+    const u64 before = argument.count.offset % backend_.info.limits.binding_alignment;
+    return {argument.count.memory, argument.count.offset - before, before + sizeof(u32)};
+  }
+  if (argument.binding.memory) return argument.binding;
+  return spare(resource.space == ir::Space::mut_storage,
+               dispatch.pipeline->kernel->module.bindings[resource.member]->type->element->size);
+}
+
+void ListEncoder::add(const DispatchCommand& dispatch) {
+  const auto& pipeline = static_cast<const GpuPipeline&>(*dispatch.pipeline);
+  entries_.clear();
+  offsets_.clear();
+  for (const ir::Resource& resource : pipeline.resources) {
+    Slice range = resource_range(dispatch, resource);
+    if (pipeline.has_dynamic_offset[entries_.size()])
+      offsets_.push_back(static_cast<u32>(std::exchange(range.offset, 0)));
+    entries_.push_back(
+        {.binding = resource.slot, .buffer = wgpu_buffer(*range.memory), .offset = range.offset, .size = range.bytes});
+  }
+  WGPUBindGroup group = backend_.bind_groups_.get(backend_.device(), pipeline.layout.get(), entries_);
+
+  if (!pass_) pass_.reset(wgpuCommandEncoderBeginComputePass(encoder_, nullptr));
+  if (std::exchange(bound_pipeline_, &pipeline) != &pipeline)
+    wgpuComputePassEncoderSetPipeline(pass_.get(), pipeline.pipeline.get());
+  wgpuComputePassEncoderSetBindGroup(pass_.get(), 0, group, offsets_.size(), offsets_.data());
+  if (dispatch.grid.memory)
+    return wgpuComputePassEncoderDispatchWorkgroupsIndirect(pass_.get(), wgpu_buffer(*dispatch.grid.memory),
+                                                            dispatch.grid.offset);
+  const vec3u groups = pipeline.folded_grid ? ir::fold_grid(dispatch.groups).launch.xyz() : dispatch.groups;
+  wgpuComputePassEncoderDispatchWorkgroups(pass_.get(), groups.x, groups.y, groups.z);
+}
+
+void ListEncoder::end_pass() {
+  if (pass_) wgpuComputePassEncoderEnd(pass_.get());
+  pass_ = nullptr;
+  bound_pipeline_ = nullptr;
+}
+
+void ListEncoder::add(const CopyCommand& copy) {
+  end_pass();
+  wgpuCommandEncoderCopyBufferToBuffer(encoder_, wgpu_buffer(*copy.from.memory), copy.from.offset,
+                                       wgpu_buffer(*copy.to.memory), copy.to.offset, copy.to.bytes);
+}
+
+void ListEncoder::add(const ClearCommand& clear) {
+  end_pass();
+  wgpuCommandEncoderClearBuffer(encoder_, wgpu_buffer(*clear.to.memory), clear.to.offset, clear.to.bytes);
+}
+
+void ListEncoder::add(const WriteCommand& write) { add(CopyCommand{next_value(), write.to}); }
+void ListEncoder::add(const ReadCommand& read) { add_download(read.from, *read.download); }
+
+void ListEncoder::add_download(const Slice& from, std::unique_ptr<Download>& slot) {
+  end_pass();
+  const PendingDownload& download =
+      downloads_.emplace_back(PendingDownload{backend_.staging_.take(from.bytes), from.bytes, &slot});
+  wgpuCommandEncoderCopyBufferToBuffer(encoder_, wgpu_buffer(*from.memory), from.offset, download.staging->buffer.get(),
+                                       0, from.bytes);
+}
+
+/// Standard WebGPU takes the time only at the ends of a pass, so a mark starts one.
+void ListEncoder::add(const MarkCommand& /*mark*/) {
+  end_pass();
+  std::vector<QuerySetHandle>& sets = backend_.query_sets_;
+  if (marks_ / marks_per_query_set == sets.size()) {
+    const WGPUQuerySetDescriptor descriptor{.type = WGPUQueryType_Timestamp, .count = marks_per_query_set};
+    sets.emplace_back(wgpuDeviceCreateQuerySet(backend_.device(), &descriptor));
+  }
+  const WGPUComputePassTimestampWrites writes{sets[marks_ / marks_per_query_set].get(), marks_ % marks_per_query_set,
+                                              WGPU_QUERY_SET_INDEX_UNDEFINED};
+  const WGPUComputePassDescriptor descriptor{.timestampWrites = &writes};
+  pass_.reset(wgpuCommandEncoderBeginComputePass(encoder_, &descriptor));
+  ++marks_;
+}
+
+void ListEncoder::resolve_marks() {
+  const u64 bytes = u64{marks_} * sizeof(u64);
+  std::shared_ptr<Allocation>& ticks = backend_.ticks_;
+  if (!ticks || ticks->bytes < bytes) ticks = backend_.allocate(std::bit_ceil(bytes), "weft timestamps");
+  for (u32 first = 0; first < marks_; first += marks_per_query_set) {
+    wgpuCommandEncoderResolveQuerySet(encoder_, backend_.query_sets_[first / marks_per_query_set].get(), 0,
+                                      std::min(marks_per_query_set, marks_ - first), wgpu_buffer(*ticks),
+                                      first * sizeof(u64));
+  }
+  add_download({ticks, 0, bytes}, list_.ticks);
+}
+
+void ListEncoder::encode(WGPUCommandEncoder encoder) {
+  encoder_ = encoder;
+  try {
+    for (const Command& command : list_.commands) std::visit([&](const auto& each) { add(each); }, command);
+  } catch (...) {
+    end_pass();  // An open pass would lock the caller's encoder for good.
+    throw;
+  }
+  end_pass();
+  if (marks_ != 0) resolve_marks();
+}
+
+void ListEncoder::start_downloads(WGPUSubmissionIndex submission) {
+  for (PendingDownload& download : downloads_)
+    *download.slot = backend_.staging_.download(std::move(download.staging), download.bytes, submission);
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "runtime/webgpu/webgpu_backend.hpp"
+
+namespace weft::detail {
+
+/// Turns one command list into WebGPU commands.
+class ListEncoder {
+ public:
+  /// A foreign encoder is submitted at a time that Weft does not know, so its values get a buffer of their own.
+  ListEncoder(WebGpuBackend& backend, CommandList& list, bool is_foreign);
+
+  void encode(WGPUCommandEncoder encoder);
+  void start_downloads(WGPUSubmissionIndex submission);
+
+ private:
+  struct PendingDownload {
+    std::shared_ptr<Staging> staging;
+    u64 bytes;
+    std::unique_ptr<Download>* slot;
+  };
+
+  void lay_out_values();
+  void add_value(std::span<const std::byte> bytes);
+  void add_values(const DispatchCommand& dispatch);
+  Slice next_value();
+  Slice spare(bool written, u64 bytes);
+  Slice resource_range(const DispatchCommand& dispatch, const ir::Resource& resource);
+
+  void add(const DispatchCommand& dispatch);
+  void add(const CopyCommand& copy);
+  void add(const ClearCommand& clear);
+  void add(const WriteCommand& write);
+  void add(const ReadCommand& read);
+  void add(const MarkCommand& mark);
+  void add_download(const Slice& from, std::unique_ptr<Download>& slot);
+  void resolve_marks();
+  void end_pass();
+
+  WebGpuBackend& backend_;
+  CommandList& list_;
+  bool is_foreign_;
+  WGPUCommandEncoder encoder_ = nullptr;
+  PassHandle pass_;
+  const GpuPipeline* bound_pipeline_ = nullptr;
+
+  /// All values that the list needs on the device, in the order in which its commands take them.
+  std::vector<std::byte> value_bytes_;
+  std::vector<ValueRange> value_ranges_;
+  std::size_t values_taken_ = 0;
+  std::shared_ptr<Allocation> values_;
+
+  std::vector<WGPUBindGroupEntry> entries_;
+  std::vector<u32> offsets_;
+  std::vector<PendingDownload> downloads_;
+  std::vector<std::shared_ptr<Allocation>> in_use_;  ///< wgpu looks buffers up only when the encoder finishes.
+  u32 marks_ = 0;
+};
+
+}  // namespace weft::detail

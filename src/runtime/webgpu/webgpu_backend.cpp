@@ -1,0 +1,206 @@
+#include "runtime/webgpu/webgpu_backend.hpp"
+
+#include <cstring>
+
+#include "ir/fail.hpp"
+#include "ir/messages.hpp"
+#include "runtime/webgpu/adapters.hpp"
+#include "runtime/webgpu/list_encoder.hpp"
+
+namespace weft::detail {
+namespace {
+
+/// A program that never waits would otherwise queue work, and hold its memory, without end.
+constexpr std::size_t most_submissions_in_flight = 64;
+
+/// wgpu holds a copy of each write until it has run, so large ones go in pieces.
+constexpr std::size_t write_piece_bytes = 32 << 20;
+
+constexpr WGPUBufferUsage own_usage = WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst |
+                                      WGPUBufferUsage_Uniform | WGPUBufferUsage_Indirect | WGPUBufferUsage_Vertex |
+                                      WGPUBufferUsage_Index | WGPUBufferUsage_QueryResolve;
+
+/// wgpu-native takes labels for UTF-8 without looking, and hands them to drivers as C strings.
+std::string ascii_only(std::string_view label) {
+  std::string text(label);
+  std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~'; }, '?');
+  return text;
+}
+
+}  // namespace
+
+GpuAllocation::~GpuAllocation() {
+  const std::scoped_lock lock(backend.mutex);
+  backend.bind_groups_.forget(buffer.get());
+}
+
+GpuPipeline::~GpuPipeline() {
+  const std::scoped_lock lock(backend.mutex);
+  backend.bind_groups_.forget(layout.get());
+}
+
+WebGpuBackend::WebGpuBackend(DeviceHandle device, WGPUAdapter adapter, const std::string* lost)
+    : lost_(lost), device_(std::move(device)), queue_(wgpuDeviceGetQueue(device_.get())), staging_(device_.get()) {
+  WGPULimits limits{};
+  wgpuDeviceGetLimits(device_.get(), &limits);
+  uniform_alignment_ = std::max(limits.minUniformBufferOffsetAlignment, limits.minStorageBufferOffsetAlignment);
+  most_dynamic_uniforms_ = limits.maxDynamicUniformBuffersPerPipelineLayout;
+  tick_seconds = 1e-9 * static_cast<double>(wgpuQueueGetTimestampPeriod(queue_.get()));
+  describe_device(device_.get(), adapter, limits, *this);
+}
+
+WebGpuBackend::~WebGpuBackend() {
+  // Callbacks for reads that nobody waited for must come while their staging buffers exist.
+  if (!is_lost()) wgpuDevicePoll(device(), 1, nullptr);
+}
+
+void WebGpuBackend::check_alive() const {
+  if (is_lost()) fail("the device ({}) was lost: {}", info.adapter, *lost_);
+}
+
+std::shared_ptr<Allocation> WebGpuBackend::allocate(u64 bytes, std::string_view label) {
+  check_alive();
+  const std::string wgpu_label = ascii_only(label);
+  const WGPUBufferDescriptor descriptor{
+      .label = to_wgpu(wgpu_label), .usage = own_usage, .size = ir::round_up(std::max<u64>(bytes, 1), 16)};
+  BufferHandle buffer;
+  const auto create = [&] {
+    guarded(
+        device(), [&] { buffer.reset(wgpuDeviceCreateBuffer(device(), &descriptor)); },
+        [&] {
+          return fmt::format("allocate {} bytes for buffer \"{}\" on the device ({})", bytes, label, info.adapter);
+        });
+  };
+  try {
+    create();
+  } catch (const Error&) {
+    wait();  // Memory that was let go is freed only once the work that used it has run.
+    create();
+  }
+  auto memory = std::make_shared<GpuAllocation>(*this, std::move(buffer), false);
+  memory->bytes = descriptor.size;
+  memory->label = label;
+  return memory;
+}
+
+ShaderHandle WebGpuBackend::compile(std::string_view wgsl, std::string_view name) const {
+  check_alive();
+  const WGPUShaderSourceWGSL source{.chain = {.sType = WGPUSType_ShaderSourceWGSL}, .code = to_wgpu(wgsl)};
+  const WGPUShaderModuleDescriptor descriptor{.nextInChain = &source.chain, .label = to_wgpu(name)};
+  ShaderHandle shader;
+  guarded(
+      device(), [&] { shader.reset(wgpuDeviceCreateShaderModule(device(), &descriptor)); },
+      [&] { return fmt::format("compile the WGSL of '{}'", name); });
+  return shader;
+}
+
+std::shared_ptr<Pipeline> WebGpuBackend::link(WGPUShaderModule shader, std::string_view entry,
+                                              std::span<const ir::Resource> resources) {
+  auto made = std::make_shared<GpuPipeline>(*this);
+  std::vector<WGPUBindGroupLayoutEntry> entries;
+  u32 uniforms = 0;
+  for (const ir::Resource& resource : resources) {
+    const bool is_uniform = resource.space == ir::Space::uniform;
+    const bool is_dynamic = is_uniform && ++uniforms <= most_dynamic_uniforms_;
+    const WGPUBufferBindingType type = is_uniform                             ? WGPUBufferBindingType_Uniform
+                                       : resource.space == ir::Space::storage ? WGPUBufferBindingType_ReadOnlyStorage
+                                                                              : WGPUBufferBindingType_Storage;
+    entries.push_back({.binding = resource.slot,
+                       .visibility = WGPUShaderStage_Compute,
+                       .buffer = {.type = type, .hasDynamicOffset = WGPUBool{is_dynamic}}});
+    made->has_dynamic_offset.push_back(is_dynamic);
+  }
+  const auto create = [&] {
+    const WGPUBindGroupLayoutDescriptor group{.entryCount = entries.size(), .entries = entries.data()};
+    made->layout.reset(wgpuDeviceCreateBindGroupLayout(device(), &group));
+    WGPUBindGroupLayout only_group = made->layout.get();
+    const WGPUPipelineLayoutDescriptor groups{.bindGroupLayoutCount = 1, .bindGroupLayouts = &only_group};
+    const PipelineLayoutHandle layout(wgpuDeviceCreatePipelineLayout(device(), &groups));
+    const WGPUComputePipelineDescriptor pipeline{
+        .label = to_wgpu(entry), .layout = layout.get(), .compute = {.module = shader, .entryPoint = to_wgpu(entry)}};
+    made->pipeline.reset(wgpuDeviceCreateComputePipeline(device(), &pipeline));
+  };
+  guarded(device(), create, [&] { return fmt::format("make a pipeline for '{}'", entry); });
+  return made;
+}
+
+std::shared_ptr<Pipeline> WebGpuBackend::make_pipeline(const LoadedKernel& /*kernel*/, const ir::Shader& shader) {
+  return link(compile(shader.wgsl, shader.entry).get(), shader.entry, shader.resources);
+}
+
+void WebGpuBackend::upload(const Slice& to, std::span<const std::byte> bytes) {
+  guarded(
+      device(), [&] { wgpuQueueWriteBuffer(queue(), wgpu_buffer(*to.memory), to.offset, bytes.data(), bytes.size()); },
+      [&] { return fmt::format("write {} bytes to buffer \"{}\"", bytes.size(), to.memory->label); });
+}
+
+void WebGpuBackend::write(const Slice& to, std::span<const std::byte> bytes) {
+  for (std::size_t done = 0; done < bytes.size(); done += write_piece_bytes) {
+    check_alive();
+    if (done != 0) wait();
+    upload({to.memory, to.offset + done}, bytes.subspan(done, std::min(write_piece_bytes, bytes.size() - done)));
+    send(nullptr);
+  }
+}
+
+WGPUSubmissionIndex WebGpuBackend::send(WGPUCommandBuffer commands) {
+  check_alive();
+  if (in_flight_.size() == most_submissions_in_flight) {
+    wgpuDevicePoll(device(), 1, &in_flight_.front());
+    in_flight_.pop_front();
+  }
+  return in_flight_.emplace_back(wgpuQueueSubmitForIndex(queue(), commands != nullptr ? 1 : 0, &commands));
+}
+
+void WebGpuBackend::submit(CommandList& list) {
+  check_alive();
+  ListEncoder encoder(*this, list, false);
+  CommandBufferHandle commands;
+  const auto encode_list = [&] {
+    const EncoderHandle own(wgpuDeviceCreateCommandEncoder(device(), nullptr));
+    encoder.encode(own.get());
+    commands.reset(wgpuCommandEncoderFinish(own.get(), nullptr));
+  };
+  guarded(device(), encode_list, [] { return "submit the commands"; });
+  encoder.start_downloads(send(commands.get()));
+}
+
+void WebGpuBackend::encode(CommandList& list, WGPUCommandEncoder encoder) {
+  check_alive();
+  guarded(
+      device(), [&] { ListEncoder(*this, list, true).encode(encoder); },
+      [] { return "record into the caller's encoder"; });
+}
+
+void WebGpuBackend::wait() {
+  check_alive();
+  wgpuDevicePoll(device(), 1, nullptr);
+  in_flight_.clear();
+}
+
+std::vector<u32> WebGpuBackend::take_log() {
+  if (!std::exchange(log_written_, log_in_foreign_encoder_)) return {};
+  const auto read_words = [&](u64 count) {
+    CommandList list;
+    const auto slot = std::make_shared<std::unique_ptr<Download>>();
+    list.commands.emplace_back(ReadCommand{{log_, 0, 4 * count}, slot});
+    submit(list);
+    std::vector<u32> words(count);
+    std::memcpy(words.data(), (*slot)->bytes().data(), 4 * count);
+    return words;
+  };
+  std::vector<u32> log = read_words(ir::log_word::records);
+  if (log[ir::log_word::used] == 0 && log[ir::log_word::failed] == 0) return {};
+  log = read_words(std::min<u64>(log_->bytes / 4, u64{ir::log_word::records} + log[ir::log_word::used]));
+  write({log_}, std::array<std::byte, 4 * std::size_t{ir::log_word::records}>{});
+  return log;
+}
+
+void WebGpuBackend::trim() {
+  staging_.trim(0);
+  values_ = nullptr;
+  bind_groups_.clear();
+  wait();
+}
+
+}  // namespace weft::detail

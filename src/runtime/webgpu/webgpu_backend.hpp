@@ -1,0 +1,99 @@
+#pragma once
+
+#include <deque>
+
+#include "runtime/backend.hpp"
+#include "runtime/webgpu/bind_groups.hpp"
+#include "runtime/webgpu/staging.hpp"
+
+namespace weft::detail {
+
+class WebGpuBackend;
+
+struct GpuAllocation : Allocation {
+  GpuAllocation(WebGpuBackend& owner, BufferHandle handle, bool is_adopted)
+      : backend(owner), buffer(std::move(handle)), adopted(is_adopted) {}
+  GpuAllocation(const GpuAllocation&) = delete;
+  GpuAllocation& operator=(const GpuAllocation&) = delete;
+  ~GpuAllocation() override;
+
+  const void* identity() const override { return buffer.get(); }
+
+  WebGpuBackend& backend;
+  BufferHandle buffer;
+  bool adopted;
+};
+
+inline WGPUBuffer wgpu_buffer(const Allocation& memory) {
+  return static_cast<const GpuAllocation&>(memory).buffer.get();
+}
+
+struct GpuPipeline : Pipeline {
+  explicit GpuPipeline(WebGpuBackend& owner) : backend(owner) {}
+  GpuPipeline(const GpuPipeline&) = delete;
+  GpuPipeline& operator=(const GpuPipeline&) = delete;
+  ~GpuPipeline() override;
+
+  WebGpuBackend& backend;
+  GroupLayoutHandle layout;
+  PipelineHandle pipeline;
+  /// For each resource. With offsets given at the dispatch, new uniform values need no new bind group.
+  std::vector<bool> has_dynamic_offset;
+};
+
+/// The devices `gpu` and `software`.
+class WebGpuBackend : public Backend {
+ public:
+  /// `adapter` may be null. `lost` is where the device's callback puts the reason, or null if it is not Weft's.
+  WebGpuBackend(DeviceHandle device, WGPUAdapter adapter, const std::string* lost);
+  WebGpuBackend(const WebGpuBackend&) = delete;
+  WebGpuBackend& operator=(const WebGpuBackend&) = delete;
+  ~WebGpuBackend() override;
+
+  std::shared_ptr<Allocation> allocate(u64 bytes, std::string_view label) override;
+  std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Shader& shader) override;
+  void write(const Slice& to, std::span<const std::byte> bytes) override;
+  void submit(CommandList& list) override;
+  void wait() override;
+  std::vector<u32> take_log() override;
+  void trim() override;
+
+  ShaderHandle compile(std::string_view wgsl, std::string_view name) const;
+  std::shared_ptr<Pipeline> link(WGPUShaderModule shader, std::string_view entry,
+                                 std::span<const ir::Resource> resources);
+  void encode(CommandList& list, WGPUCommandEncoder encoder);
+
+  WGPUDevice device() const { return device_.get(); }
+  WGPUQueue queue() const { return queue_.get(); }
+
+ private:
+  friend class ListEncoder;
+  friend struct GpuAllocation;
+  friend struct GpuPipeline;
+
+  bool is_lost() const { return lost_ != nullptr && !lost_->empty(); }
+  void check_alive() const;
+  void upload(const Slice& to, std::span<const std::byte> bytes);
+  WGPUSubmissionIndex send(WGPUCommandBuffer commands);
+
+  const std::string* lost_;
+  DeviceHandle device_;
+  QueueHandle queue_;
+  u32 uniform_alignment_ = 256;
+  u32 most_dynamic_uniforms_ = 8;
+  BindGroups bind_groups_;
+  StagingPool staging_;
+  std::deque<WGPUSubmissionIndex> in_flight_;
+
+  // Each is made when it is first needed.
+  std::shared_ptr<Allocation> values_;                ///< Uniforms and small writes of the list being submitted.
+  std::array<std::shared_ptr<Allocation>, 2> spare_;  ///< Bound for empty views: one to read, one to write.
+  std::shared_ptr<Allocation> log_;
+  std::shared_ptr<Allocation> ticks_;
+  std::vector<QuerySetHandle> query_sets_;
+
+  bool log_written_ = false;
+  bool log_in_foreign_encoder_ = false;  ///< Then nobody knows when it is written, so each wait looks.
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <string>
+#include <vector>
+#include <weft/weft.hpp>
+
+namespace weft::test {
+
+/// Those in WEFT_TEST_DEVICES, separated by commas. By default host, checked and software.
+std::vector<std::string> device_names();
+
+/// Those among them that use WebGPU.
+std::vector<std::string> webgpu_device_names();
+
+/// One for the whole run, so that its pipelines are made once.
+const Device& shared_device(const std::string& name);
+
+/// A test that runs once for each device.
+class OnDevice : public testing::TestWithParam<std::string> {
+ protected:
+  /// A device of the same kind that no other test has used.
+  static Device open_new(DeviceOptions options = {}) {
+    options.name = GetParam();
+    return Device::open(options);
+  }
+
+  Device device = shared_device(GetParam());
+  Commands commands{device};
+};
+
+/// Matches a callable that throws a `weft::Error` with all these parts in its message.
+template <class... Parts>
+auto fails_with(Parts... parts) {
+  return testing::ThrowsMessage<Error>(testing::AllOf(testing::HasSubstr(parts)...));
+}
+
+}  // namespace weft::test
+
+#define WEFT_TEST_ON(Suite, names) \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(names), [](const auto& tested) { return tested.param; })
+
+#define EXPECT_FAILS(statement, ...) EXPECT_THAT([&] { statement; }, ::weft::test::fails_with(__VA_ARGS__))
