@@ -1,8 +1,9 @@
 add_subdirectory(ir)
 add_subdirectory(weftc)
 add_subdirectory(runtime)
+add_subdirectory(primitives)
 
-add_library(weft SHARED $<TARGET_OBJECTS:weft-ir> $<TARGET_OBJECTS:weft-runtime>)
+add_library(weft SHARED $<TARGET_OBJECTS:weft-ir> $<TARGET_OBJECTS:weft-runtime> $<TARGET_OBJECTS:weft-primitives>)
 add_library(weft::weft ALIAS weft)
 target_compile_features(weft PUBLIC cxx_std_20)
 target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -103,6 +103,15 @@ class View {
   detail::RawView state_;
 };
 
+namespace detail {
+
+template <class T>
+const RawView& raw(const View<T>& view) {
+  return Internals::state(view);
+}
+
+}  // namespace detail
+
 /// An array on a device, and a view of all of it. Errors quote its label.
 template <class T>
 class Buffer : public View<T> {

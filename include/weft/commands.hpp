@@ -68,26 +68,26 @@ class Commands {
   /// write to them.
   template <class Kernel>
   void dispatch_indirect(Kernel kernel, const Bindings<Kernel>& bindings, const View<u32>& groups) {
-    dispatch(kernel, bindings, {Unit::indirect, {}, &detail::Internals::state(groups)});
+    dispatch(kernel, bindings, {Unit::indirect, {}, &detail::raw(groups)});
   }
 
   /// Enough workgroups on x to cover `items`, whose count may be on the device.
   template <class Kernel, class T>
   void dispatch_over(Kernel kernel, const Bindings<Kernel>& bindings, const View<T>& items,
                      u32 items_per_group = Kernel::workgroup_size.x) {
-    dispatch(kernel, bindings, {Unit::items, {items_per_group, 1, 1}, &detail::Internals::state(items)});
+    dispatch(kernel, bindings, {Unit::items, {items_per_group, 1, 1}, &detail::raw(items)});
   }
 
   /// Replaces all elements of `view` at this point of the list.
   template <class T, RangeOf<T> Range>
   void write(const View<T>& view, const Range& values) {
-    detail::record_write(state_, detail::Internals::state(view), detail::bytes_of(values));
+    detail::record_write(state_, detail::raw(view), detail::bytes_of(values));
   }
 
   /// The elements of `view` at this point of the list.
   template <class T>
   Readback<T> read(const View<T>& view) {
-    return detail::Internals::make<Readback<T>>(detail::record_read(state_, detail::Internals::state(view)));
+    return detail::Internals::make<Readback<T>>(detail::record_read(state_, detail::raw(view)));
   }
 
   /// Memory from the device's pool, for this list alone. Its elements are unspecified at first and after `submit`.

@@ -4,12 +4,15 @@
 #include <weft/kernel/atomic.hpp>
 #include <weft/kernel/bindings.hpp>
 #include <weft/kernel/bits.hpp>
+#include <weft/kernel/collectives.hpp>
 #include <weft/kernel/compute.hpp>
 #include <weft/kernel/debug.hpp>
 #include <weft/kernel/geometry.hpp>
 #include <weft/kernel/math.hpp>
 #include <weft/kernel/matrix.hpp>
+#include <weft/kernel/operators.hpp>
 #include <weft/kernel/packing.hpp>
+#include <weft/kernel/random.hpp>
 #include <weft/kernel/scalars.hpp>
 #include <weft/kernel/subgroup.hpp>
 #include <weft/kernel/vector.hpp>

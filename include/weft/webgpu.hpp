@@ -46,7 +46,7 @@ struct BufferRange {
 /// Weft's own buffers also serve as vertex, index, uniform and indirect buffers.
 template <class T>
 BufferRange handle(const View<T>& view) {
-  const detail::RawView& raw = detail::Internals::state(view);
+  const detail::RawView& raw = detail::raw(view);
   return {detail::buffer_handle(raw), raw.offset, raw.bytes()};
 }
 
@@ -84,12 +84,12 @@ WgslBinding uniform(const T& value) {
 /// have its count on the device, and must start at a multiple of `Limits::binding_alignment` bytes.
 template <class T>
 WgslBinding storage(const View<T>& view) {
-  return {WgslBinding::Kind::storage, detail::Internals::state(view)};
+  return {WgslBinding::Kind::storage, detail::raw(view)};
 }
 
 template <class T>
 WgslBinding mut_storage(const View<T>& view) {
-  return {WgslBinding::Kind::mut_storage, detail::Internals::state(view)};
+  return {WgslBinding::Kind::mut_storage, detail::raw(view)};
 }
 
 /// `bindings` go to `@group(0) @binding(0)`, 1 and so on. Each axis has at most 65,535 workgroups.

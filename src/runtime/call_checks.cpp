@@ -41,6 +41,18 @@ void CallChecks::has_size(const Named& view, std::size_t size) const {
          describe(view.view));
 }
 
+void CallChecks::has_room(const Named& out, const Named& in) const {
+  if (out.view.count) paired(in, out);
+  if (out.view.size < in.view.size) fail("{}: '{}' needs room for the {} elements of '{}', and has {} ({})", call_, out.name, in.view.size, in.name, out.view.size, describe(out.view));
+}
+
+RawView strided_length(std::string_view call, const RawStrided& strided) {
+  if (strided.step == 0) fail("{}: a stride of 0 is not allowed", call);
+  RawView length = strided.view;
+  length.size = length.size / strided.step + (length.size % strided.step != 0 ? 1 : 0);
+  return length;
+}
+
 void CallChecks::within_limits(std::initializer_list<Named> views, u64 most) const {
   const DeviceInfo& info = device_.backend->info;
   for (const Named& each : views) {

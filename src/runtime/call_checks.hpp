@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <weft/transfer.hpp>
 
 #include "runtime/recorder.hpp"
 
@@ -28,6 +29,9 @@ class CallChecks {
   /// `view` has exactly `size` elements, known to the host.
   void has_size(const Named& view, std::size_t size) const;
 
+  /// `out` can take as many elements as `in` has at most, and has no other count.
+  void has_room(const Named& out, const Named& in) const;
+
   /// Each can be bound whole, and has at most `most` elements.
   void within_limits(std::initializer_list<Named> views, u64 most = ~0U) const;
 
@@ -36,5 +40,8 @@ class CallChecks {
   const DeviceState& device_;
   std::string_view call_;
 };
+
+/// The view with the number of elements that its stride takes as its size. Throws for a stride of 0.
+RawView strided_length(std::string_view call, const RawStrided& strided);
 
 }  // namespace weft::detail

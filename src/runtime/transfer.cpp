@@ -18,9 +18,7 @@ struct Items {
   std::size_t step;
 
   Items(std::string_view call, const RawStrided& strided)
-      : span(without_count(strided.view)), length(strided.view), step(strided.step) {
-    if (step == 0) fail("{}: a stride of 0 is not allowed", call);
-    length.size = span.size / step + (span.size % step != 0 ? 1 : 0);
+      : span(without_count(strided.view)), length(strided_length(call, strided)), step(strided.step) {
     if (length.size <= 1) step = 1;
     span.size = length.size == 0 ? 0 : (length.size - 1) * step + 1;
   }

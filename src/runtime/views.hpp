@@ -6,11 +6,6 @@
 namespace weft::detail {
 
 template <class T>
-const RawView& raw(const View<T>& view) {
-  return Internals::state(view);
-}
-
-template <class T>
 View<T> typed(RawView view) {
   return Internals::make<View<T>>(std::move(view));
 }

@@ -1,0 +1,21 @@
+find_package(benchmark REQUIRED)
+
+add_executable(weft-bench main.cpp primitives_bench.cpp runtime_bench.cpp)
+target_link_libraries(weft-bench PRIVATE weft::weft benchmark::benchmark)
+weft_own_target(weft-bench)
+weft_add_kernels(weft-bench kernels.hpp)
+
+# It takes a minute to compile and needs an NVIDIA card to run, so only `./run bench` or the target bench-cub builds it.
+find_program(WEFT_NVCC nvcc PATHS /usr/local/cuda/bin)
+if(WEFT_NVCC)
+  set(WEFT_CUDA_ARCHITECTURE sm_90 CACHE STRING "nvcc's -arch for weft-bench-cub")
+  set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/weft-bench-cub)
+  add_custom_command(
+    OUTPUT ${program}
+    COMMAND ${WEFT_NVCC} -O2 -std=c++17 -arch=${WEFT_CUDA_ARCHITECTURE} ${CMAKE_CURRENT_SOURCE_DIR}/cub_bench.cu
+            -o ${program} -L$<TARGET_FILE_DIR:benchmark::benchmark> -lbenchmark
+    DEPENDS cub_bench.cu workloads.hpp
+    COMMENT "Compiling weft-bench-cub with nvcc"
+    VERBATIM)
+  add_custom_target(bench-cub DEPENDS ${program})
+endif()

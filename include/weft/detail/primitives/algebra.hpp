@@ -1,0 +1,78 @@
+// What a scan combines with. Each algebra is part of a kernel's layout, and all have the same one member, so that one
+// piece of host code can bind any of them.
+#pragma once
+
+#include <limits>
+#include <weft/kernel/bindings.hpp>
+#include <weft/kernel/math.hpp>
+
+namespace weft::detail {
+
+enum class Builtin : u32 { add_words, add_f32, min_u32, min_i32, min_f32, max_u32, max_i32, max_f32 };
+
+/// All built-in operators, on the bits of their values. The choice is made when the pipeline is.
+struct BuiltinAlgebra {
+  using Value = u32;
+  static constexpr bool commutes = true;
+
+  Constant<Builtin> kind;
+
+  bool adds_words() const { return kind == Builtin::add_words; }
+
+  u32 identity() const {
+    switch (kind) {
+      case Builtin::min_u32: return ~0U;
+      case Builtin::min_i32: return 0x7fffffff;
+      case Builtin::max_i32: return 0x80000000;
+      case Builtin::min_f32: return std::bit_cast<u32>(std::numeric_limits<f32>::infinity());
+      case Builtin::max_f32: return std::bit_cast<u32>(-std::numeric_limits<f32>::infinity());
+      default: return 0;
+    }
+  }
+
+  u32 operator()(u32 a, u32 b) const {
+    if (adds_words()) return a + b;
+    switch (kind) {
+      case Builtin::min_u32: return std::min(a, b);
+      case Builtin::max_u32: return std::max(a, b);
+      case Builtin::min_i32: return static_cast<u32>(std::min(static_cast<i32>(a), static_cast<i32>(b)));
+      case Builtin::max_i32: return static_cast<u32>(std::max(static_cast<i32>(a), static_cast<i32>(b)));
+      case Builtin::min_f32: return std::bit_cast<u32>(std::fmin(std::bit_cast<f32>(a), std::bit_cast<f32>(b)));
+      case Builtin::max_f32: return std::bit_cast<u32>(std::fmax(std::bit_cast<f32>(a), std::bit_cast<f32>(b)));
+      default: return std::bit_cast<u32>(std::bit_cast<f32>(a) + std::bit_cast<f32>(b));
+    }
+  }
+};
+
+template <class Function>
+struct FirstParameter;
+
+template <class Result, class First, class... Rest, bool Noexcept>
+struct FirstParameter<Result (*)(First, Rest...) noexcept(Noexcept)> {
+  using Type = std::remove_cvref_t<First>;
+};
+
+struct DefaultIdentity {};
+
+template <auto Combine, auto Identity>
+struct UserAlgebra {
+  using Value = typename FirstParameter<decltype(Combine)>::Type;
+  static constexpr bool commutes = false;
+  static_assert(sizeof(Value) <= 256, "an operator's values take at most 256 bytes");
+
+  Constant<Builtin> kind;  ///< Unused.
+
+  static Value identity() {
+    if constexpr (std::same_as<std::remove_cv_t<decltype(Identity)>, DefaultIdentity>) {
+      return Value{};
+    } else if constexpr (std::is_invocable_v<decltype(Identity)>) {
+      return Identity();
+    } else {
+      return Identity;
+    }
+  }
+
+  Value operator()(const Value& a, const Value& b) const { return Combine(a, b); }
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,80 @@
+// The untyped side of the primitives that take an operator or a predicate.
+#pragma once
+
+#include <optional>
+#include <weft/commands.hpp>
+#include <weft/kernel/operators.hpp>
+
+namespace weft::detail {
+
+/// The kernels of one tile type, and what the host must know to size their work.
+struct TileKernels {
+  const KernelInfo* reduce;
+  const KernelInfo* scan;
+  const KernelInfo* one_pass;  ///< Null if there is none.
+  u32 threads;
+  u32 most_rounds;
+  u32 value_bytes;
+};
+
+template <class Tile>
+TileKernels tile_kernels(const RunKernels<Tile>& kernels, const KernelInfo* one_pass = nullptr) {
+  return {&Compiled<decltype(kernels.reduce)>::info, &Compiled<decltype(kernels.scan)>::info, one_pass, Tile::threads, Tile::most_rounds, sizeof(typename Tile::Value)};
+}
+
+struct ShapedKernels {
+  TileKernels on_gpu;
+  TileKernels on_host;
+};
+
+struct RawOperator {
+  ShapedKernels plain;
+  ShapedKernels segmented;
+  Builtin kind = Builtin::add_words;
+};
+
+template <class Algebra>
+RawOperator raw_operator(const ScanKernels<Algebra>& kernels) {
+  return {{tile_kernels(kernels.plain), tile_kernels(kernels.plain_on_host)}, {tile_kernels(kernels.segmented), tile_kernels(kernels.segmented_on_host)}};
+}
+
+RawOperator builtin_operator(Builtin kind);
+
+template <class Selection>
+ShapedKernels raw_predicate(const CompactKernels<Selection>& kernels) {
+  return {tile_kernels(kernels.runs, &Compiled<decltype(kernels.one_pass)>::info), tile_kernels(kernels.on_host)};
+}
+
+template <Builtin ForU32, Builtin ForI32, Builtin ForF32>
+struct BuiltinOperator {};
+
+template <class T, Builtin ForU32, Builtin ForI32, Builtin ForF32>
+  requires(Integer<T> || std::same_as<T, f32>)
+RawOperator operator_for(BuiltinOperator<ForU32, ForI32, ForF32> /*op*/) {
+  return builtin_operator(std::same_as<T, u32> ? ForU32 : std::same_as<T, i32> ? ForI32 : ForF32);
+}
+
+template <class T, auto Combine, auto Identity>
+  requires std::same_as<T, typename Operator<Combine, Identity>::value_type>
+RawOperator operator_for(const Operator<Combine, Identity>& op) {
+  return raw_operator(op);
+}
+
+/// `keys` are flags if `are_flags`.
+struct Segments {
+  RawView keys;
+  bool are_flags;
+};
+
+/// `total` may be null.
+void record_scan(Commands& commands, Results results, const RawView& in, const RawView& out, const RawView* total, const RawOperator& op);
+void record_reduce(Commands& commands, const RawView& in, const RawView& total, const RawOperator& op);
+void record_segmented_scan(Commands& commands, Results results, const Segments& segments, const RawView& in, const RawView& out, const RawOperator& op);
+
+/// With no `values`, it counts.
+void record_reduce_by_key(Commands& commands, const RawView& keys, const RawView* values, const RawView& unique_keys, const RawView& totals, const RawView& count, const RawOperator& op);
+
+void record_compact(Commands& commands, const RawView& in, const RawView& flags, const RawView& out, const RawView& count);
+void record_compact(Commands& commands, const RawView& in, const ShapedKernels& predicate, const RawView& out, const RawView& count);
+
+}  // namespace weft::detail

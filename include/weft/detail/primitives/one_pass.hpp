@@ -1,0 +1,133 @@
+// A scan that reads its input once, for words whose order of combining does not matter. passes.hpp describes `Tile`.
+//
+// Each workgroup publishes its tile's total, then looks back over earlier tiles until it meets one that has published
+// its whole prefix (Merrill and Garland, "Single-pass Parallel Prefix Scan with Decoupled Look-back", 2016). WebGPU
+// does not promise that an earlier workgroup ever runs while a later one waits. So the wait is bounded, and after it
+// the workgroup totals the missing tile itself.
+#pragma once
+
+#include <weft/detail/lanes.hpp>
+#include <weft/kernel/atomic.hpp>
+#include <weft/kernel/bindings.hpp>
+
+namespace weft::detail {
+
+enum class Published : u32 { nothing, total, prefix };
+
+struct TileNews {
+  Published kind;
+  u32 value;
+};
+
+/// WebGPU's atomics have 32 bits and no ordering. So each half of the value travels with its own copy of the kind,
+/// and a reader takes them only when the two agree.
+struct TileStatus {
+  Atomic<u32> low;
+  Atomic<u32> high;
+
+  void publish(Published kind, u32 value) {
+    low.store(static_cast<u32>(kind) << 16 | (value & 0xffff));
+    high.store(static_cast<u32>(kind) << 16 | value >> 16);
+  }
+
+  /// For another workgroup's tile, whose owner may have got further meanwhile.
+  void offer_total(u32 value) {
+    low.fetch_max(static_cast<u32>(Published::total) << 16 | (value & 0xffff));
+    high.fetch_max(static_cast<u32>(Published::total) << 16 | value >> 16);
+  }
+
+  TileNews read() const {
+    const u32 a = low.load();
+    const u32 b = high.load();
+    return {a >> 16 == b >> 16 ? static_cast<Published>(a >> 16) : Published::nothing, b << 16 | (a & 0xffff)};
+  }
+};
+
+struct LookBack {
+  u32 window;        ///< Tiles that are looked at in one go, one for each invocation.
+  u32 patience;      ///< Reads of a status before giving up on it.
+  u32 silent_every;  ///< For tests: if above 0, each tile whose number this divides publishes nothing.
+};
+
+template <class Tile>
+struct OnePassLayout {
+  typename Tile::Data data;
+  Constant<u32> rounds;
+  Uniform<LookBack> look;
+  MutStorage<TileStatus> status;  ///< Zeroed, one for each tile.
+};
+
+template <u32 Threads>
+struct OnePassMemory {
+  std::array<u32, Threads> totals;
+  Atomic<u32> least;
+  u32 nearest;
+};
+
+template <class Tile>
+using OnePassShared = Workgroup<OnePassMemory<Tile::threads>, Memory::uninitialized>;
+
+/// The least `value`, in a form that counts as uniform. `memory.least` holds all ones before and after.
+template <u32 Threads>
+u32 least_in_workgroup(const Invocation& ctx, OnePassMemory<Threads>& memory, u32 value) {
+  if (has_subgroups()) value = subgroup_min(value);
+  if (value != ~0U && Team<Threads>::lane(ctx) == 0) memory.least.fetch_min(value);
+  workgroup_memory_barrier();
+  if (ctx.local_index == 0) memory.nearest = memory.least.exchange(~0U);
+  return workgroup_uniform_load(memory.nearest);
+}
+
+/// All tiles before the caller's, combined.
+template <class Tile>
+u32 look_back(const OnePassLayout<Tile>& res, const Invocation& ctx, OnePassShared<Tile> memory) {
+  constexpr u32 threads = Tile::threads;
+  const auto combine = res.data.algebra();
+  const auto combine_all = [&](u32 value) { return scan_threads<threads>(ctx, memory->totals, value, combine.identity(), combine).total; };
+  const u32 distance = ctx.local_index;
+  u32 before = combine.identity();
+  for (u32 end = ctx.workgroup_id.x; end > 0;) {
+    const u32 window = std::min(res.look->window, end);
+    TileNews news{Published::nothing, 0};
+    if (distance < window) {
+      for (u32 tries = 0; tries < res.look->patience && news.kind == Published::nothing; ++tries) news = res.status[end - 1 - distance].read();
+    }
+
+    // The look stops at the nearest tile that has not just its total, or else at the window's last.
+    const bool stops = distance < window && (news.kind != Published::total || distance + 1 == window);
+    const u32 own = distance << 2 | static_cast<u32>(news.kind);
+    const u32 nearest = least_in_workgroup<threads>(ctx, *memory, stops ? own : ~0U);
+    const u32 stop = nearest >> 2;
+    const auto kind = static_cast<Published>(nearest & 3);
+    before = combine(before, combine_all(distance <= stop && news.kind != Published::nothing ? news.value : combine.identity()));
+    end -= stop + 1;
+    if (kind == Published::prefix) break;
+    if (kind == Published::nothing) {
+      const u32 missing = combine_all(Tile::thread_total_slowly(res.data, ctx, res.rounds, end * Tile::items(res.rounds)));
+      if (ctx.local_index == 0) res.status[end].offer_total(missing);
+      before = combine(before, missing);
+    }
+  }
+  return before;
+}
+
+template <class Tile>
+void scan_in_one_pass(OnePassLayout<Tile> res, Invocation ctx, OnePassShared<Tile> memory) {
+  static_assert(Tile::commutes && std::same_as<typename Tile::Value, u32>);
+  const auto combine = res.data.algebra();
+  const u32 number = ctx.workgroup_id.x;
+  const u32 first = number * Tile::items(res.rounds);
+  if (ctx.local_index == 0) memory->least.store(~0U);
+  Tile tile;
+  const u32 own = tile.load(res.data, ctx, res.rounds, first);
+  const Scanned<u32> scanned = scan_subgroups<Tile::threads>(ctx, memory->totals, own, combine.identity(), combine);
+
+  const bool speaks = ctx.local_index == 0 && (res.look->silent_every == 0 || number % res.look->silent_every != 0);
+  if (speaks && number > 0) res.status[number].publish(Published::total, scanned.total);
+  const u32 before = look_back(res, ctx, memory);
+  if (speaks) res.status[number].publish(Published::prefix, combine(before, scanned.total));
+
+  tile.store(res.data, ctx, res.rounds, first, combine(before, scanned.before));
+  if (ctx.local_index == 0 && number + 1 == ctx.workgroup_count.x) res.data.write_total(combine(before, scanned.total));
+}
+
+}  // namespace weft::detail

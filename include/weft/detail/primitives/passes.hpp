@@ -1,0 +1,97 @@
+// The kernels behind every scan, reduction and compaction. A `Tile` says what is scanned:
+//
+//   Tile::Data                 bindings, with size(), algebra() and write_total(total)
+//   Tile::threads, Value       the workgroup's size, and what is combined
+//   Tile::items(rounds)        items in a tile; `rounds` is the device's choice of how much each invocation takes
+//   Tile::thread_total(...)    where the algebra commutes: any share of a tile, combined
+//   tile.load(...)             reads a tile into registers, and gives the total of the caller's subgroup
+//   tile.store(..., before)    writes the results, given all that comes before the subgroup
+//
+// Reduce-then-scan gives each workgroup a run of tiles. `reduce_runs` combines each run, and `scan_runs` goes over it
+// again. No workgroup waits for another, the order of combining is fixed, and the input may be the output.
+#pragma once
+
+#include <weft/detail/lanes.hpp>
+#include <weft/kernel/bindings.hpp>
+
+namespace weft::detail {
+
+template <class Tile>
+struct RunLayout {
+  typename Tile::Data data;
+  Constant<u32> rounds;
+  MutStorage<typename Tile::Value> partials;  ///< One for each workgroup.
+};
+
+template <class Tile>
+using RunMemory = Workgroup<std::array<typename Tile::Value, Tile::threads>, Memory::uninitialized>;
+
+/// Tiles from `first` up to `end`.
+struct Run {
+  u32 first;
+  u32 end;
+};
+
+inline Run own_run(const Invocation& ctx, u32 size, u32 tile_items) {
+  const u32 tiles = size / tile_items + (size % tile_items != 0 ? 1 : 0);
+  const u32 each = (tiles + ctx.workgroup_count.x - 1) / ctx.workgroup_count.x;
+  return {std::min(ctx.workgroup_id.x * each, tiles), std::min((ctx.workgroup_id.x + 1) * each, tiles)};
+}
+
+template <class Tile>
+void reduce_runs(RunLayout<Tile> res, Invocation ctx, RunMemory<Tile> memory) {
+  const auto combine = res.data.algebra();
+  const u32 tile_items = Tile::items(res.rounds);
+  const Run run = own_run(ctx, res.data.size(), tile_items);
+  typename Tile::Value total = combine.identity();
+  for (u32 i = run.first; i < run.end; ++i) {
+    if constexpr (Tile::commutes) {
+      total = combine(total, Tile::thread_total(res.data, ctx, res.rounds, i * tile_items));
+    } else {
+      Tile tile;
+      const auto own = tile.load(res.data, ctx, res.rounds, i * tile_items);
+      total = combine(total, scan_subgroups<Tile::threads>(ctx, *memory, own, combine.identity(), combine).total);
+    }
+  }
+  if (Tile::commutes && run.first < run.end) total = scan_threads<Tile::threads>(ctx, *memory, total, combine.identity(), combine).total;
+  if (ctx.local_index == 0) res.partials[ctx.workgroup_id.x] = total;
+}
+
+/// All runs before the caller's, combined. There are so few that each workgroup does this for itself.
+template <class Tile>
+typename Tile::Value before_run(const RunLayout<Tile>& res, const Invocation& ctx, RunMemory<Tile> memory) {
+  const auto combine = res.data.algebra();
+  const u32 runs = ctx.workgroup_id.x;
+  const u32 each = (runs + Tile::threads - 1) / Tile::threads;
+  const u32 first = Team<Tile::threads>::rank(ctx) * each;
+  typename Tile::Value total = combine.identity();
+  for (u32 i = first; i < std::min(first + each, runs); ++i) total = combine(total, res.partials[i]);
+  return scan_threads<Tile::threads>(ctx, *memory, total, combine.identity(), combine).total;
+}
+
+template <class Tile>
+void scan_runs(RunLayout<Tile> res, Invocation ctx, RunMemory<Tile> memory) {
+  const auto combine = res.data.algebra();
+  const u32 tile_items = Tile::items(res.rounds);
+  const Run run = own_run(ctx, res.data.size(), tile_items);
+  const bool is_last = ctx.workgroup_id.x + 1 == ctx.workgroup_count.x;
+  if (run.first == run.end && !is_last) return;
+
+  typename Tile::Value before = before_run(res, ctx, memory);
+  for (u32 i = run.first; i < run.end; ++i) {
+    Tile tile;
+    const auto own = tile.load(res.data, ctx, res.rounds, i * tile_items);
+    const auto scanned = scan_subgroups<Tile::threads>(ctx, *memory, own, combine.identity(), combine);
+    tile.store(res.data, ctx, res.rounds, i * tile_items, combine(before, scanned.before));
+    before = combine(before, scanned.total);
+  }
+  if (is_last && ctx.local_index == 0) res.data.write_total(before);
+}
+
+template <class Tile>
+struct RunKernels {
+  Compute<reduce_runs<Tile>, Tile::threads> reduce;
+  Compute<scan_runs<Tile>, Tile::threads> scan;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <weft/commands.hpp>
+
+namespace weft {
+
+/// `bins[b]` becomes the number of values from `lowest + b * width` up to `lowest + (b + 1) * width`. Values outside
+/// all bins, and NaNs, are not counted. `width` is above 0, and the number of bins is known to the host.
+void histogram(Commands& commands, const View<u32>& values, const View<u32>& bins, u32 lowest = 0, u32 width = 1);
+void histogram(Commands& commands, const View<i32>& values, const View<u32>& bins, i32 lowest = 0, i32 width = 1);
+
+/// The edges are rounded to `f32`, so there are at most 2^22 bins.
+void histogram(Commands& commands, const View<f32>& values, const View<u32>& bins, f32 lowest, f32 width);
+
+}  // namespace weft

@@ -1,0 +1,46 @@
+#include <weft/primitives/histogram.hpp>
+#include <weft/primitives/sort.hpp>
+#include <weft/transfer.hpp>
+
+#include "histogram_kernels.weft.hpp"
+#include "ir/fail.hpp"
+#include "ir/grid_record.hpp"
+#include "primitives/tuning.hpp"
+#include "runtime/call_checks.hpp"
+
+namespace weft {
+namespace detail {
+namespace {
+
+constexpr u32 most_bin_copies = 16;
+constexpr u64 most_float_bins = 1 << 22;
+
+/// Each workgroup adds all its counters to the bins at its end, so it should have counted several times as many.
+constexpr u32 least_values_per_group = 4 * private_bins;
+
+template <class T>
+void record_histogram(Commands& commands, const View<T>& values, const View<u32>& bins, T lowest, T width) {
+  const CallChecks check(commands, "histogram");
+  check.access({{"values", raw(values)}}, {{"bins", raw(bins)}});
+  check.has_size({"bins", raw(bins)}, bins.size());
+  check.within_limits({{"values", raw(values)}}, most_items);
+  check.within_limits({{"bins", raw(bins)}}, Float<T> ? most_float_bins : most_items);
+  if (!(width > 0) || !std::isfinite(width) || !std::isfinite(lowest)) fail("histogram: the bins start at {} and are {} wide; both must be finite, and the width above 0", lowest, width);
+  if (bins.empty()) return;
+
+  zero(commands, bins);
+  const u32 copies = std::min(std::bit_floor(private_bins / static_cast<u32>(bins.size())), most_bin_copies);
+  const Arguments<HistogramLayout> arguments{key_kind<T>(), copies, BinEdges{std::bit_cast<u32>(lowest), std::bit_cast<u32>(width)}, values.template as<u32>(), bins};
+  const u32 groups = std::min(ir::divide_rounding_up(static_cast<u32>(values.size()), least_values_per_group), tuning_for(commands.device()).most_runs);
+  if (commands.device().info().kind == DeviceKind::host) return commands.dispatch_groups(host_histogram_count, arguments, groups);
+  commands.dispatch_groups(histogram_count, arguments, groups);
+}
+
+}  // namespace
+}  // namespace detail
+
+void histogram(Commands& commands, const View<u32>& values, const View<u32>& bins, u32 lowest, u32 width) { detail::record_histogram(commands, values, bins, lowest, width); }
+void histogram(Commands& commands, const View<i32>& values, const View<u32>& bins, i32 lowest, i32 width) { detail::record_histogram(commands, values, bins, lowest, width); }
+void histogram(Commands& commands, const View<f32>& values, const View<u32>& bins, f32 lowest, f32 width) { detail::record_histogram(commands, values, bins, lowest, width); }
+
+}  // namespace weft

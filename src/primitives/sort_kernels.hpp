@@ -1,0 +1,259 @@
+// One pass of a least-significant-digit radix sort: count each workgroup's digits, scan the counts, scatter.
+// No workgroup waits for another.
+#pragma once
+
+#include "primitives/sort_keys.hpp"
+
+namespace weft::detail {
+
+inline constexpr u32 count_threads = digit_count;
+
+/// Lanes count in different copies, so that equal keys do not queue at one word.
+inline constexpr u32 count_copies = 8;
+
+using CountMemory = std::array<Atomic<u32>, std::size_t{digit_count} * count_copies>;
+
+inline void count_digits(CountLayout res, Invocation ctx, Workgroup<CountMemory> counts) {
+  const SortKeys& keys = res.keys;
+  const auto count = [&](u32 digit) { (*counts)[digit * count_copies + ctx.local_index % count_copies].fetch_add(1); };
+  const ItemSpan own = own_items(keys, ctx, res.tile_items);
+  u32 done = own.first;
+  if (keys.words == 1) {
+    constexpr u32 quads_in_flight = 8;
+    const u32 rounds = std::min(quads_in_flight, res.tile_items / (4 * count_threads));
+    for (; own.end - done >= 4 * rounds * count_threads; done += 4 * rounds * count_threads) {
+      std::array<std::array<u32, 4>, quads_in_flight> quads;
+      WEFT_UNROLL for (u32 round = 0; round < rounds; ++round) quads[round] = keys.in.load4(done / 4 + round * count_threads + ctx.local_index);
+      WEFT_UNROLL for (u32 k = 0; k < 4 * rounds; ++k) count(keys.digit_of(quads[k / 4][k % 4]));
+    }
+  }
+  for (u32 i = done + ctx.local_index; i < own.end; i += count_threads) count(keys.digit_at(i));
+  workgroup_memory_barrier();
+
+  const u32 digit = ctx.local_index;
+  u32 total = 0;
+  WEFT_UNROLL for (u32 copy = 0; copy < count_copies; ++copy) total += (*counts)[digit * count_copies + (copy + digit / 4) % count_copies].load();
+  res.table[digit * ctx.workgroup_count.x + ctx.workgroup_id.x] = total;
+}
+
+struct RowLayout {
+  Uniform<u32> items_per_group;
+  Storage<u32> length;
+  MutStorage<u32> table;
+};
+
+/// Each workgroup scans one digit's row.
+template <u32 Threads>
+void scan_rows(RowLayout res, Invocation ctx, Workgroup<std::array<u32, Threads>, Memory::uninitialized> memory) {
+  constexpr u32 each = 8;
+  const u32 entries = (res.length.size() + *res.items_per_group - 1) / *res.items_per_group;
+  const u32 row = ctx.workgroup_id.x * entries;
+  u32 total = 0;
+  for (u32 done = 0; done < entries; done += each * Threads) {
+    const u32 first = done + each * Team<Threads>::rank(ctx);
+    std::array<u32, each> counts;
+    u32 own = 0;
+    for (u32 k = 0; k < each; ++k) counts[k] = first + k < entries ? res.table[row + first + k] : 0;
+    for (const u32 count : counts) own += count;
+    const Scanned<u32> scanned = scan_threads<Threads>(ctx, *memory, own, 0U, AddWords{});
+    u32 before = total + scanned.before;
+    for (u32 k = 0; k < each; ++k) {
+      if (first + k < entries) res.table[row + first + k] = before;
+      before += counts[k];
+    }
+    total += scanned.total;
+  }
+  if (ctx.local_index == 0) res.table[digit_count * entries + ctx.workgroup_id.x] = total;
+}
+
+/// Sixteen neighbouring lanes rank their keys together. A word of their histogram then has room for a digit's count so
+/// far, above a bit for each lane that has the digit in this round.
+inline constexpr u32 band_lanes = 16;
+
+/// One more than the digits, so that the two bands of a 32-lane subgroup use different banks for equal keys.
+inline constexpr u32 band_stride = digit_count + 1;
+
+template <u32 Threads, u32 MostRounds>
+struct SortTile {
+  static constexpr u32 threads = Threads;
+  static constexpr u32 most_rounds = MostRounds;
+  static constexpr u32 bands = Threads / band_lanes;
+  static constexpr u32 digits_each = digit_count / Threads;
+};
+
+using LargeSortTile = SortTile<256, 40>;
+using SmallSortTile = SortTile<128, 24>;  ///< Within WebGPU's default limits.
+
+template <class Tile>
+struct ScatterMemory {
+  /// First the bands' histograms. Then the tile's words in their new order, one word of each item at a time.
+  std::array<Atomic<u32>, std::max(Tile::bands * band_stride, Tile::threads * Tile::most_rounds)> words;
+  std::array<u32, digit_count> shifts;  ///< From a place in the ordered tile to one in the output.
+  std::array<u32, Tile::threads> totals;
+};
+
+/// One invocation's part in scattering a tile: it orders the tile in workgroup memory, so that the stores of each digit
+/// are contiguous.
+template <class Tile>
+struct Scatter {
+  using Words = std::array<u32, Tile::most_rounds>;
+  using PerDigit = std::array<u32, Tile::digits_each>;
+  using Crew = Team<Tile::threads>;
+
+  const ScatterLayout& res;
+  const Invocation& ctx;
+  ScatterMemory<Tile>& memory;
+  u32 first;  ///< The tile's first item.
+  u32 size;  ///< Its items.
+  bool is_whole;
+
+  bool exists(u32 place) const { return is_whole || place < size; }
+  u32 rounds() const { return res.tile_items / Tile::threads; }
+  u32 band() const { return Crew::rank(ctx) / band_lanes; }
+  u32 own_digit(u32 k) const { return Crew::rank(ctx) * Tile::digits_each + k; }
+  bool has_short_keys() const { return res.keys.words == 1; }
+
+  /// Within the tile. A band takes its items in order, sixteen in each round.
+  u32 source(u32 round) const { return (band() * rounds() + round) * band_lanes + Crew::rank(ctx) % band_lanes; }
+
+  /// Past the end it repeats the last item, so that no load needs a branch.
+  u32 item(u32 round) const { return first + (is_whole ? source(round) : std::min(source(round), size - 1)); }
+
+  /// What is ordered first: the key, or just the digit of a key of two words.
+  u32 digit_of(u32 lead) const { return has_short_keys() ? res.keys.digit_of(lead) : lead; }
+
+  /// Items past the end take the last digit, and so the last places.
+  u32 digit_in(const Words& leads, u32 round) const { return exists(source(round)) ? digit_of(leads[round]) : digit_count - 1; }
+
+  Atomic<u32>& band_word(u32 of_band, u32 digit) const { return memory.words[of_band * band_stride + digit]; }
+
+  void sync_band() const {
+    if (has_subgroups() && ctx.subgroup_size >= band_lanes) {
+      subgroup_barrier();
+    } else {
+      workgroup_memory_barrier();
+    }
+  }
+
+  /// Each item's place among those of its band with the same digit.
+  void rank_in_band(const Words& leads, Words& places) const {
+    const u32 own_bit = 1U << (Crew::rank(ctx) % band_lanes);
+    WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) {
+      Atomic<u32>& word = band_word(band(), digit_in(leads, round));
+      word.fetch_add(0x10000 | own_bit);
+      sync_band();
+      const u32 seen = word.load();
+      sync_band();
+      const u32 from_here = count_one_bits(seen & (0x10000 - own_bit));
+      if (from_here == 1) word.store(seen & 0xffff0000);
+      sync_band();
+      places[round] = (seen >> 16) - from_here;
+    }
+  }
+
+  /// Turns each band's counts into the place in the tile where its items of that digit start, and moves `next`, the
+  /// place in the output of each of the caller's digits, past this tile.
+  void place_digits(PerDigit& next) const {
+    std::array<std::array<u32, Tile::bands>, Tile::digits_each> counts;
+    u32 own_total = 0;
+    WEFT_UNROLL for (u32 k = 0; k < Tile::digits_each * Tile::bands; ++k) {
+      counts[k / Tile::bands][k % Tile::bands] = band_word(k % Tile::bands, own_digit(k / Tile::bands)).load() >> 16;
+      own_total += counts[k / Tile::bands][k % Tile::bands];
+    }
+    u32 place = scan_threads<Tile::threads>(ctx, memory.totals, own_total, 0U, AddWords{}).before;
+    WEFT_UNROLL for (u32 k = 0; k < Tile::digits_each; ++k) {
+      const u32 shift = res.has_table ? next[k] - place : 0;
+      memory.shifts[own_digit(k)] = shift;
+      WEFT_UNROLL for (u32 of_band = 0; of_band < Tile::bands; ++of_band) {
+        band_word(of_band, own_digit(k)).store(place);
+        place += counts[k][of_band];
+      }
+      next[k] = shift + place;
+    }
+  }
+
+  /// Leaves `words` in workgroup memory in their new order.
+  void reorder(const Words& words, const Words& places) const {
+    workgroup_memory_barrier();
+    WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) memory.words[places[round]].store(words[round]);
+    workgroup_memory_barrier();
+  }
+
+  void load_words(Words& words, Storage<u32> from, u32 item_words, u32 word) const {
+    WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) words[round] = from[item(round) * item_words + word];
+  }
+
+  void store_words(MutStorage<u32> to, u32 item_words, u32 word, const Words& destinations) const {
+    WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) {
+      const u32 place = round * Tile::threads + ctx.local_index;
+      const u32 value = memory.words[place].load();
+      if (exists(place)) to[destinations[round] * item_words + word] = value;
+    }
+  }
+
+  void move_words(Storage<u32> from, MutStorage<u32> to, u32 item_words, const Words& places, const Words& destinations) const {
+    WEFT_UNROLL for (u32 word = 0; word < item_words; ++word) {
+      Words words;
+      load_words(words, from, item_words, word);
+      reorder(words, places);
+      store_words(to, item_words, word, destinations);
+    }
+  }
+
+  void run(PerDigit& next) const {
+    Words leads;
+    WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) leads[round] = has_short_keys() ? res.keys.in[item(round)] : res.keys.digit_at(item(round));
+    WEFT_UNROLL for (u32 k = 0; k < Tile::digits_each * Tile::bands; ++k) band_word(k % Tile::bands, own_digit(k / Tile::bands)).store(0);
+    workgroup_memory_barrier();
+
+    Words places;
+    rank_in_band(leads, places);
+    workgroup_memory_barrier();
+    place_digits(next);
+    workgroup_memory_barrier();
+    WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) places[round] += band_word(band(), digit_in(leads, round)).load();
+    reorder(leads, places);
+
+    Words destinations;
+    WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) {
+      const u32 place = round * Tile::threads + ctx.local_index;
+      const u32 lead = memory.words[place].load();
+      destinations[round] = place + memory.shifts[digit_of(lead)];
+      if (has_short_keys() && exists(place)) res.keys_out[destinations[round]] = lead;
+    }
+    if (!has_short_keys()) move_words(res.keys.in, res.keys_out, 2, places, destinations);
+    move_words(res.values, res.values_out, res.value_words, places, destinations);
+  }
+};
+
+template <class Tile>
+void scatter_digits(ScatterLayout res, Invocation ctx, Workgroup<ScatterMemory<Tile>, Memory::uninitialized> memory) {
+  const u32 first_digit = Team<Tile::threads>::rank(ctx) * Tile::digits_each;
+  typename Scatter<Tile>::PerDigit next{};
+  if (res.has_table) {
+    const u32 entries = ctx.workgroup_count.x;
+    u32 smaller = 0;
+    for (u32 k = 0; k < Tile::digits_each; ++k) {
+      next[k] = smaller + res.table[(first_digit + k) * entries + ctx.workgroup_id.x];
+      smaller += res.table[digit_count * entries + first_digit + k];
+    }
+    const u32 before = scan_threads<Tile::threads>(ctx, memory->totals, smaller, 0U, AddWords{}).before;
+    for (u32& place : next) place += before;
+  }
+
+  const ItemSpan own = own_items(res.keys, ctx, res.tile_items);
+  u32 first = own.first;
+  for (const u32 whole = res.tile_items; own.end - first >= whole; first += whole) {
+    Scatter<Tile>{res, ctx, *memory, first, whole, true}.run(next);
+    workgroup_memory_barrier();
+  }
+  // A second copy of the code, so that whole tiles test nothing against their size.
+  if (const u32 rest = own.end - first; rest > 0) Scatter<Tile>{res, ctx, *memory, first, rest, false}.run(next);
+}
+
+inline constexpr Compute<count_digits, count_threads> sort_count;
+inline constexpr Compute<scan_rows<256>, 256> sort_scan;
+inline constexpr Compute<scatter_digits<LargeSortTile>, LargeSortTile::threads> sort_scatter_large;
+inline constexpr Compute<scatter_digits<SmallSortTile>, SmallSortTile::threads> sort_scatter_small;
+
+}  // namespace weft::detail

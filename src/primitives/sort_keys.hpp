@@ -1,0 +1,83 @@
+// What all kernels of one pass of the radix sort share: which digit of which keys it sorts by.
+#pragma once
+
+#include <weft/detail/primitives/key_kind.hpp>
+#include <weft/kernel.hpp>
+
+namespace weft::detail {
+
+inline constexpr u32 digit_bits = 8;
+inline constexpr u32 digit_count = 1 << digit_bits;
+
+struct DigitParams {
+  u32 shift;  ///< In the whole key. A digit lies within one word.
+  u32 mask;
+  u32 last_bucket;
+  u32 tiles_per_group;
+};
+
+struct SortKeys {
+  Constant<KeyKind> kind;
+  Constant<bool> descending;
+  Constant<u32> words;  ///< 1 or 2.
+  Uniform<DigitParams> params;
+  Storage<u32> length;
+  Storage<u32> in;
+
+  u32 size() const { return length.size(); }
+
+  /// The word that holds the digit, of the unsigned number with the key's place in the order.
+  /// `high` is the key's last word, and `low` its first if it has two, else 0.
+  u32 ordered_word(u32 high, u32 low, bool wants_high) const {
+    const u32 sign_bit = wants_high ? 0x80000000 : 0;
+    u32 word = wants_high ? high : low;
+    if (kind == KeyKind::bucket) return std::min(word, params->last_bucket);
+    if (kind == KeyKind::signed_integer) word ^= sign_bit;
+    if (kind == KeyKind::floating) {
+      const u32 magnitude = high & 0x7fffffff;
+      const u32 infinity = words == 1 ? 0x7f800000 : 0x7ff00000;
+      if (magnitude + (low != 0 ? 1 : 0) > infinity) return ~0U;
+      word = high >= 0x80000000 && (magnitude | low) != 0 ? ~word : word | sign_bit;
+    }
+    return descending ? ~word : word;
+  }
+
+  /// Of a key of one word.
+  u32 digit_of(u32 key) const { return ordered_word(key, 0, true) >> params->shift & params->mask; }
+
+  u32 digit_at(u32 i) const {
+    if (words == 1) return digit_of(in[i]);
+    return ordered_word(in[2 * i + 1], in[2 * i], params->shift >= 32) >> (params->shift % 32) & params->mask;
+  }
+};
+
+/// The items of a workgroup are from `first` up to `end`.
+struct ItemSpan {
+  u32 first;
+  u32 end;
+};
+
+inline ItemSpan own_items(const SortKeys& keys, const Invocation& ctx, u32 tile_items) {
+  const u32 each = tile_items * keys.params->tiles_per_group;
+  const u32 first = ctx.workgroup_id.x * each;
+  return {first, std::min(first + each, keys.size())};
+}
+
+struct CountLayout {
+  SortKeys keys;
+  Constant<u32> tile_items;
+  MutStorage<u32> table;  ///< A row for each digit, with an entry for each workgroup.
+};
+
+struct ScatterLayout {
+  SortKeys keys;
+  Constant<u32> tile_items;
+  Constant<bool> has_table;  ///< One workgroup alone needs none.
+  Constant<u32> value_words;
+  Storage<u32> table;  ///< With its rows scanned, and their totals after them.
+  Storage<u32> values;
+  MutStorage<u32> keys_out;
+  MutStorage<u32> values_out;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,41 @@
+// Records the kernels of passes.hpp and one_pass.hpp for a tile type that is known only at run time.
+#pragma once
+
+#include <weft/detail/primitives/calls.hpp>
+
+#include "primitives/tuning.hpp"
+#include "runtime/call_checks.hpp"
+
+namespace weft::detail {
+
+/// All tiles of one sort have the same bindings but for their element types. So the caller fills in those of a built-in
+/// tile, with views that keep their true element size, and they serve for any other.
+class TilePasses {
+ public:
+  template <class Data>
+  TilePasses(Commands& commands, const ShapedKernels& kernels, const Arguments<Data>& data, RawView items)
+      : commands_(commands), tuning_(tuning_for(commands.device())),
+        kernels_(commands.device().info().kind == DeviceKind::host ? kernels.on_host : kernels.on_gpu), items_(std::move(items)) {
+    data.weft_collect(data_);
+  }
+
+  u32 runs() const;
+
+  /// `partials` has an element for each run.
+  void reduce(const RawView& partials);
+
+  /// `total`, if not null, is what the tile writes its total to, and `identity` the total of nothing.
+  void scan(bool may_go_in_one_pass, const RawView* total, u32 identity);
+
+ private:
+  void over_runs(const KernelInfo& kernel, const RawView& partials);
+  void one_pass();
+
+  Commands& commands_;
+  Tuning tuning_;
+  TileKernels kernels_;
+  RawView items_;
+  ArgumentList data_;
+};
+
+}  // namespace weft::detail

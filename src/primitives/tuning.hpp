@@ -1,0 +1,45 @@
+#pragma once
+
+#include <weft/detail/primitives/one_pass.hpp>
+#include <weft/device.hpp>
+
+namespace weft::detail {
+
+/// How the primitives shape their work on one device. The figures for GPUs were tuned on an H200.
+struct Tuning {
+  /// Fours of items that each invocation takes of a tile, at most.
+  u32 rounds = 4;
+  u32 one_pass_rounds = 8;
+
+  u32 most_runs = 2048;
+  u32 least_run_items = 1;
+
+  /// From this many items, a scan or a compaction that can go in one pass does. Below, they are in the cache anyway.
+  std::uint64_t one_pass_from = 1 << 22;
+  LookBack look{.window = 128, .patience = 128, .silent_every = 0};
+
+  bool large_sort_tiles = true;
+  u32 sort_rounds = 32;  ///< Keys for each invocation in a large tile.
+  u32 sort_pair_rounds = 32;
+  u32 sort_tiles_per_group = 1;
+};
+
+Tuning tuning_for(const Device& device);
+
+/// For tests: while it lives, the primitives that this thread records use these settings.
+class ScopedTuning {
+ public:
+  explicit ScopedTuning(const Tuning& tuning);
+  ScopedTuning(const ScopedTuning&) = delete;
+  ScopedTuning& operator=(const ScopedTuning&) = delete;
+  ~ScopedTuning();
+
+ private:
+  Tuning tuning_;
+  const Tuning* before_;
+};
+
+/// Positions in a tile past the end must not wrap.
+inline constexpr std::uint64_t most_items = std::uint64_t{1} << 31;
+
+}  // namespace weft::detail
