@@ -19,12 +19,16 @@ void check(cudaError_t status) {
 class DeviceWords {
  public:
   explicit DeviceWords(std::size_t count) : count_(count) { check(cudaMalloc(&data, bytes())); }
-  explicit DeviceWords(const Words& words) : DeviceWords(words.size()) { check(cudaMemcpy(data, words.data(), bytes(), cudaMemcpyHostToDevice)); }
+  explicit DeviceWords(const Words& words) : DeviceWords(words.size()) {
+    check(cudaMemcpy(data, words.data(), bytes(), cudaMemcpyHostToDevice));
+  }
   DeviceWords(const DeviceWords&) = delete;
   DeviceWords& operator=(const DeviceWords&) = delete;
   ~DeviceWords() { cudaFree(data); }
 
-  void copy_from(const DeviceWords& other) const { check(cudaMemcpyAsync(data, other.data, bytes(), cudaMemcpyDeviceToDevice)); }
+  void copy_from(const DeviceWords& other) const {
+    check(cudaMemcpyAsync(data, other.data, bytes(), cudaMemcpyDeviceToDevice));
+  }
 
   std::uint32_t* data = nullptr;
 
@@ -67,7 +71,8 @@ void warm(double seconds) {
 }
 
 /// `work` is called as CUB's functions are: first with no scratch memory, to ask how much it needs.
-void measure_cub(benchmark::State& state, const std::function<void()>& prepare, const std::function<cudaError_t(void*, std::size_t&)>& work, const std::function<bool()>& is_right) {
+void measure_cub(benchmark::State& state, const std::function<void()>& prepare,
+                 const std::function<cudaError_t(void*, std::size_t&)>& work, const std::function<bool()>& is_right) {
   std::size_t scratch_bytes = 0;
   check(work(nullptr, scratch_bytes));
   const DeviceWords scratch(scratch_bytes / 4 + 1);
@@ -94,7 +99,9 @@ void reduce_words(benchmark::State& state, std::size_t count) {
   const Words in = make_keys(count);
   const DeviceWords words(in);
   const DeviceWords total(1);
-  const auto work = [&](void* scratch, std::size_t& bytes) { return cub::DeviceReduce::Sum(scratch, bytes, words.data, total.data, static_cast<int>(count)); };
+  const auto work = [&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceReduce::Sum(scratch, bytes, words.data, total.data, static_cast<int>(count));
+  };
   measure_cub(state, {}, work, [&] { return read(total.data, 1)[0] == sum_of(in); });
 }
 
@@ -102,7 +109,9 @@ void scan_words(benchmark::State& state, std::size_t count) {
   const Words in = make_keys(count);
   const DeviceWords words(in);
   const DeviceWords out(count);
-  const auto work = [&](void* scratch, std::size_t& bytes) { return cub::DeviceScan::ExclusiveSum(scratch, bytes, words.data, out.data, static_cast<int>(count)); };
+  const auto work = [&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceScan::ExclusiveSum(scratch, bytes, words.data, out.data, static_cast<int>(count));
+  };
   measure_cub(state, {}, work, [&] { return is_exclusive_scan(in, read(out.data, count)); });
 }
 
@@ -115,13 +124,16 @@ void compact_words(benchmark::State& state, std::size_t count) {
   const DeviceWords words(in);
   const DeviceWords out(count);
   const DeviceWords kept(1);
-  const auto work = [&](void* scratch, std::size_t& bytes) { return cub::DeviceSelect::If(scratch, bytes, words.data, out.data, kept.data, static_cast<int>(count), IsOdd{}); };
+  const auto work = [&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceSelect::If(scratch, bytes, words.data, out.data, kept.data, static_cast<int>(count), IsOdd{});
+  };
   measure_cub(state, {}, work, [&] { return is_odd_values(in, read(out.data, read(kept.data, 1)[0])); });
 }
 
 /// An array and as much room beside it, which CUB's sort may use as Weft's does.
 struct SortedArray {
-  explicit SortedArray(const Words& in) : unsorted(in), first(in.size()), second(in.size()), buffers(first.data, second.data) {}
+  explicit SortedArray(const Words& in)
+      : unsorted(in), first(in.size()), second(in.size()), buffers(first.data, second.data) {}
 
   void reset() {
     first.copy_from(unsorted);
@@ -135,7 +147,9 @@ struct SortedArray {
 void sort_keys(benchmark::State& state, std::size_t count) {
   const Words in = make_keys(count);
   SortedArray keys(in);
-  const auto work = [&](void* scratch, std::size_t& bytes) { return cub::DeviceRadixSort::SortKeys(scratch, bytes, keys.buffers, static_cast<int>(count)); };
+  const auto work = [&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortKeys(scratch, bytes, keys.buffers, static_cast<int>(count));
+  };
   measure_cub(state, [&] { keys.reset(); }, work, [&] { return is_sort_of(in, read(keys.buffers.Current(), count)); });
 }
 
@@ -146,8 +160,12 @@ void sort_pairs(benchmark::State& state, std::size_t count) {
     keys.reset();
     values.reset();
   };
-  const auto work = [&](void* scratch, std::size_t& bytes) { return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys.buffers, values.buffers, static_cast<int>(count)); };
-  measure_cub(state, prepare, work, [&] { return is_stable_sort(read(keys.buffers.Current(), count), read(values.buffers.Current(), count)); });
+  const auto work = [&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys.buffers, values.buffers, static_cast<int>(count));
+  };
+  measure_cub(state, prepare, work, [&] {
+    return is_stable_sort(read(keys.buffers.Current(), count), read(values.buffers.Current(), count));
+  });
 }
 
 }  // namespace
@@ -157,7 +175,8 @@ int main(int argc, char** argv) try {
   cudaDeviceProp properties{};
   bench::check(cudaGetDeviceProperties(&properties, 0));
   benchmark::AddCustomContext("adapter", properties.name);
-  benchmark::AddCustomContext("cub", std::to_string(CUB_MAJOR_VERSION) + '.' + std::to_string(CUB_MINOR_VERSION) + '.' + std::to_string(CUB_SUBMINOR_VERSION));
+  benchmark::AddCustomContext("cub", std::to_string(CUB_MAJOR_VERSION) + '.' + std::to_string(CUB_MINOR_VERSION) + '.' +
+                                         std::to_string(CUB_SUBMINOR_VERSION));
   const std::vector<int> powers{20, 24, 28};
   bench::add("copy", {28}, bench::copy_words);
   bench::add("reduce", powers, bench::reduce_words);

@@ -31,7 +31,8 @@ const weft::Device& device() {
   return opened;
 }
 
-void measure_on_device(benchmark::State& state, const Recording& prepare, const Recording& work, const std::function<bool()>& is_right) {
+void measure_on_device(benchmark::State& state, const Recording& prepare, const Recording& work,
+                       const std::function<bool()>& is_right) {
   device().trim();
   const auto repeat = [&](double warming_seconds) {
     weft::Commands commands(device());

@@ -8,14 +8,18 @@ void reduce_words(benchmark::State& state, std::size_t count) {
   const Words in = make_keys(count);
   const Buffer<u32> words(device(), in);
   const Buffer<u32> total(device(), 1);
-  measure_on_device(state, {}, [&](Commands& commands) { reduce(commands, words, total); }, [&] { return total.read()[0] == sum_of(in); });
+  measure_on_device(
+      state, {}, [&](Commands& commands) { reduce(commands, words, total); },
+      [&] { return total.read()[0] == sum_of(in); });
 }
 
 void scan_words(benchmark::State& state, std::size_t count) {
   const Words in = make_keys(count);
   const Buffer<u32> words(device(), in);
   const Buffer<u32> out(device(), count);
-  measure_on_device(state, {}, [&](Commands& commands) { exclusive_scan(commands, words, out); }, [&] { return is_exclusive_scan(in, out.read()); });
+  measure_on_device(
+      state, {}, [&](Commands& commands) { exclusive_scan(commands, words, out); },
+      [&] { return is_exclusive_scan(in, out.read()); });
 }
 
 void compact_words(benchmark::State& state, std::size_t count) {
@@ -23,7 +27,9 @@ void compact_words(benchmark::State& state, std::size_t count) {
   const Buffer<u32> words(device(), in);
   const Buffer<u32> out(device(), count);
   const Buffer<u32> kept(device(), 1);
-  measure_on_device(state, {}, [&](Commands& commands) { compact(commands, words, odd, out, kept); }, [&] { return is_odd_values(in, out.first(kept).read()); });
+  measure_on_device(
+      state, {}, [&](Commands& commands) { compact(commands, words, odd, out, kept); },
+      [&] { return is_odd_values(in, out.first(kept).read()); });
 }
 
 template <Keys Pattern>
@@ -31,7 +37,9 @@ void sort_keys(benchmark::State& state, std::size_t count) {
   const Words in = make_keys(count, Pattern);
   const Buffer<u32> unsorted(device(), in);
   const Buffer<u32> keys(device(), count);
-  measure_on_device(state, [&](Commands& commands) { copy(commands, unsorted, keys); }, [&](Commands& commands) { sort(commands, keys); }, [&] { return is_sort_of(in, keys.read()); });
+  measure_on_device(
+      state, [&](Commands& commands) { copy(commands, unsorted, keys); },
+      [&](Commands& commands) { sort(commands, keys); }, [&] { return is_sort_of(in, keys.read()); });
 }
 
 void sort_pairs(benchmark::State& state, std::size_t count) {
@@ -43,7 +51,9 @@ void sort_pairs(benchmark::State& state, std::size_t count) {
     copy(commands, unsorted, keys);
     copy(commands, indices, values);
   };
-  measure_on_device(state, prepare, [&](Commands& commands) { sort_by_key(commands, keys, values); }, [&] { return is_stable_sort(keys.read(), values.read()); });
+  measure_on_device(
+      state, prepare, [&](Commands& commands) { sort_by_key(commands, keys, values); },
+      [&] { return is_stable_sort(keys.read(), values.read()); });
 }
 
 /// As many keys as sort_keys/N has, in a buffer for 2^28 with the count on the device.
@@ -52,8 +62,10 @@ void sort_counted_keys(benchmark::State& state, std::size_t count) {
   const Buffer<u32> unsorted(device(), in);
   const Buffer<u32> room(device(), 1 << 28);
   const Buffer<u32> length(device(), std::array{static_cast<u32>(count)});
-  measure_on_device(state, [&](Commands& commands) { copy(commands, unsorted, room.first(count)); }, [&](Commands& commands) { sort(commands, room.first(length)); },
-                    [&] { return is_sort_of(in, room.first(count).read()); });
+  measure_on_device(
+      state, [&](Commands& commands) { copy(commands, unsorted, room.first(count)); },
+      [&](Commands& commands) { sort(commands, room.first(length)); },
+      [&] { return is_sort_of(in, room.first(count).read()); });
 }
 
 void standard_sort(benchmark::State& state, std::size_t count) {

@@ -54,14 +54,18 @@ void copy_with_kernel(benchmark::State& state, std::size_t count) {
   const Words in = make_keys(count);
   const Buffer<u32> from(device(), in);
   const Buffer<u32> to(device(), count);
-  const auto work = [&](Commands& commands) { commands.dispatch_threads(copy_quads, {from.as<vec4u>(), to.as<vec4u>()}, count / 4); };
+  const auto work = [&](Commands& commands) {
+    commands.dispatch_threads(copy_quads, {from.as<vec4u>(), to.as<vec4u>()}, count / 4);
+  };
   measure_on_device(state, {}, work, [&] { return to.read() == in; });
 }
 
 void particles_in_weft(benchmark::State& state, std::size_t count) {
   const Buffer<Particle> particles(device(), make_particles(count));
   const demo::SimParams params{time_step, static_cast<u32>(count)};
-  const auto work = [&](Commands& commands) { commands.dispatch_threads(demo::step_particles, {params, particles}, count); };
+  const auto work = [&](Commands& commands) {
+    commands.dispatch_threads(demo::step_particles, {params, particles}, count);
+  };
   measure_on_device(state, {}, work, [&] { return have_moved(particles.read()); });
 }
 
@@ -69,7 +73,10 @@ void particles_in_wgsl(benchmark::State& state, std::size_t count) {
   const webgpu::WgslKernel kernel(device(), particles_wgsl);
   const Buffer<Particle> particles(device(), make_particles(count));
   const demo::SimParams params{time_step, static_cast<u32>(count)};
-  const auto work = [&](Commands& commands) { webgpu::dispatch_groups(commands, kernel, {webgpu::uniform(params), webgpu::mut_storage(particles)}, {count / 64 / 16, 16}); };
+  const auto work = [&](Commands& commands) {
+    webgpu::dispatch_groups(commands, kernel, {webgpu::uniform(params), webgpu::mut_storage(particles)},
+                            {count / 64 / 16, 16});
+  };
   measure_on_device(state, {}, work, [&] { return have_moved(particles.read()); });
 }
 
@@ -96,7 +103,8 @@ void dispatch_cost(benchmark::State& state, std::size_t /*count*/) {
   const Buffer<Particle> particles(device(), make_particles(count));
   const auto record_and_submit = [&] {
     Commands commands(device());
-    for (int i = 0; i < dispatches; ++i) commands.dispatch_threads(demo::step_particles, {demo::SimParams{time_step, count}, particles}, count);
+    for (int i = 0; i < dispatches; ++i)
+      commands.dispatch_threads(demo::step_particles, {demo::SimParams{time_step, count}, particles}, count);
     commands.submit();
   };
   const auto repeat = [&](double) {

@@ -12,7 +12,8 @@ const weft::Device& device();
 using Recording = std::function<void(weft::Commands&)>;
 
 /// Times `work` by the device's timestamps. `prepare` runs before each repeat, untimed.
-void measure_on_device(benchmark::State& state, const Recording& prepare, const Recording& work, const std::function<bool()>& is_right);
+void measure_on_device(benchmark::State& state, const Recording& prepare, const Recording& work,
+                       const std::function<bool()>& is_right);
 
 double wall_seconds(const std::function<void()>& work);
 

@@ -64,7 +64,9 @@ inline bool is_odd_values(Words in, const Words& out) {
 /// In order, and the same keys by a sum of their hashes.
 inline bool is_sort_of(const Words& in, const Words& out) {
   const auto add_hash = [](std::uint64_t sum, std::uint32_t key) { return sum + scramble(key); };
-  return std::is_sorted(out.begin(), out.end()) && std::accumulate(in.begin(), in.end(), std::uint64_t{0}, add_hash) == std::accumulate(out.begin(), out.end(), std::uint64_t{0}, add_hash);
+  return std::is_sorted(out.begin(), out.end()) &&
+         std::accumulate(in.begin(), in.end(), std::uint64_t{0}, add_hash) ==
+             std::accumulate(out.begin(), out.end(), std::uint64_t{0}, add_hash);
 }
 
 /// Each index leads to its random key, and the pairs rise strictly: so it is the one stable order.
@@ -79,7 +81,8 @@ inline bool is_stable_sort(const Words& keys, const Words& indices) {
 inline bool any_result_was_wrong = false;
 
 /// Reports the median of `repeat(seconds of warming)`, if `is_right` then holds.
-inline void measure(benchmark::State& state, const std::function<double(double)>& repeat, const std::function<bool()>& is_right, int count = repeats) {
+inline void measure(benchmark::State& state, const std::function<double(double)>& repeat,
+                    const std::function<bool()>& is_right, int count = repeats) {
   while (state.KeepRunning()) {
     repeat(first_warming_seconds);
     std::vector<double> seconds(static_cast<std::size_t>(count));
@@ -94,7 +97,8 @@ inline void measure(benchmark::State& state, const std::function<double(double)>
 }
 
 /// One benchmark for each size, named `name/28` for 2^28 items.
-inline void add(const std::string& name, const std::vector<int>& powers, const std::function<void(benchmark::State&, std::size_t)>& run) {
+inline void add(const std::string& name, const std::vector<int>& powers,
+                const std::function<void(benchmark::State&, std::size_t)>& run) {
   for (const int power : powers) {
     const auto sized = [=](benchmark::State& state) {
       try {
@@ -104,7 +108,10 @@ inline void add(const std::string& name, const std::vector<int>& powers, const s
       }
     };
     const std::string full_name = power == 0 ? name : name + '/' + std::to_string(power);
-    benchmark::RegisterBenchmark(full_name.c_str(), sized)->Iterations(1)->UseManualTime()->Unit(benchmark::kMicrosecond);
+    benchmark::RegisterBenchmark(full_name.c_str(), sized)
+        ->Iterations(1)
+        ->UseManualTime()
+        ->Unit(benchmark::kMicrosecond);
   }
 }
 

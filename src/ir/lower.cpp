@@ -9,7 +9,8 @@ void optimize(Module& module, const Target& target) {
   do {
     simplify(module);
     remove_unused(module);
-    simplify(module);  // Dropping an assignment can leave a local constant.
+    merge_declarations(module);
+    simplify(module);  // Those two leave more locals that never change.
     inline_temporaries(module);
   } while (unroll_loops(module));
 }

@@ -25,22 +25,33 @@ void record_histogram(Commands& commands, const View<T>& values, const View<u32>
   check.has_size({"bins", raw(bins)}, bins.size());
   check.within_limits({{"values", raw(values)}}, most_items);
   check.within_limits({{"bins", raw(bins)}}, Float<T> ? most_float_bins : most_items);
-  if (!(width > 0) || !std::isfinite(width) || !std::isfinite(lowest)) fail("histogram: the bins start at {} and are {} wide; both must be finite, and the width above 0", lowest, width);
+  if (!(width > 0) || !std::isfinite(width) || !std::isfinite(lowest))
+    fail("histogram: the bins start at {} and are {} wide; both must be finite, and the width above 0", lowest, width);
   if (bins.empty()) return;
 
   zero(commands, bins);
   const u32 copies = std::min(std::bit_floor(private_bins / static_cast<u32>(bins.size())), most_bin_copies);
-  const Arguments<HistogramLayout> arguments{key_kind<T>(), copies, BinEdges{std::bit_cast<u32>(lowest), std::bit_cast<u32>(width)}, values.template as<u32>(), bins};
-  const u32 groups = std::min(ir::divide_rounding_up(static_cast<u32>(values.size()), least_values_per_group), tuning_for(commands.device()).most_runs);
-  if (commands.device().info().kind == DeviceKind::host) return commands.dispatch_groups(host_histogram_count, arguments, groups);
+  const Arguments<HistogramLayout> arguments{key_kind<T>(), copies,
+                                             BinEdges{std::bit_cast<u32>(lowest), std::bit_cast<u32>(width)},
+                                             values.template as<u32>(), bins};
+  const u32 groups = std::min(ir::divide_rounding_up(static_cast<u32>(values.size()), least_values_per_group),
+                              tuning_for(commands.device()).most_runs);
+  if (commands.device().info().kind == DeviceKind::host)
+    return commands.dispatch_groups(host_histogram_count, arguments, groups);
   commands.dispatch_groups(histogram_count, arguments, groups);
 }
 
 }  // namespace
 }  // namespace detail
 
-void histogram(Commands& commands, const View<u32>& values, const View<u32>& bins, u32 lowest, u32 width) { detail::record_histogram(commands, values, bins, lowest, width); }
-void histogram(Commands& commands, const View<i32>& values, const View<u32>& bins, i32 lowest, i32 width) { detail::record_histogram(commands, values, bins, lowest, width); }
-void histogram(Commands& commands, const View<f32>& values, const View<u32>& bins, f32 lowest, f32 width) { detail::record_histogram(commands, values, bins, lowest, width); }
+void histogram(Commands& commands, const View<u32>& values, const View<u32>& bins, u32 lowest, u32 width) {
+  detail::record_histogram(commands, values, bins, lowest, width);
+}
+void histogram(Commands& commands, const View<i32>& values, const View<u32>& bins, i32 lowest, i32 width) {
+  detail::record_histogram(commands, values, bins, lowest, width);
+}
+void histogram(Commands& commands, const View<f32>& values, const View<u32>& bins, f32 lowest, f32 width) {
+  detail::record_histogram(commands, values, bins, lowest, width);
+}
 
 }  // namespace weft

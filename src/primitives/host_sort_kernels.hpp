@@ -46,8 +46,10 @@ inline void scatter_digits_serially(ScatterLayout res, Invocation ctx) {
   }
   for_own_digits(res.keys, ctx, [&](u32 i, u32 digit) {
     const u32 place = next[digit]++;
-    for (u32 word = 0; word < key_words; ++word) res.keys_out[place * key_words + word] = res.keys.in[i * key_words + word];
-    for (u32 word = 0; word < value_words; ++word) res.values_out[place * value_words + word] = res.values[i * value_words + word];
+    for (u32 word = 0; word < key_words; ++word)
+      res.keys_out[place * key_words + word] = res.keys.in[i * key_words + word];
+    for (u32 word = 0; word < value_words; ++word)
+      res.values_out[place * value_words + word] = res.values[i * value_words + word];
   });
 }
 

@@ -10,9 +10,16 @@ using SegmentedArguments = Arguments<SegmentedItems<BuiltinAlgebra>>;
 /// For a binding that a kernel does not use.
 View<u32> unused(const RawView& any) { return length_of(without_count(any)); }
 
-PlainArguments plain_arguments(const RawOperator& op, Results results, const RawView& in, const RawView& out, const RawView* total) {
+PlainArguments plain_arguments(const RawOperator& op, Results results, const RawView& in, const RawView& out,
+                               const RawView* total) {
   const bool in_place = in.bytes() != 0 && same_elements(in, out);
-  return {{op.kind}, results, in_place, in_place ? length_of(in) : typed<u32>(in), typed<u32>(without_count(out)), total != nullptr, total != nullptr ? typed<u32>(*total) : unused(in)};
+  return {{op.kind},
+          results,
+          in_place,
+          in_place ? length_of(in) : typed<u32>(in),
+          typed<u32>(without_count(out)),
+          total != nullptr,
+          total != nullptr ? typed<u32>(*total) : unused(in)};
 }
 
 /// `beside` is another input, or `in` again.
@@ -29,6 +36,10 @@ void reduce_into(Commands& commands, const RawView& in, const RawView& total, co
   const PlainArguments data = plain_arguments(op, Results::inclusive, in, raw(unused(in)), nullptr);
   TilePasses passes(commands, op.plain, data, in);
   if (passes.runs() == 1 || !may_split) return passes.reduce(total);
+  if (passes.can_reduce_in_one_pass()) {
+    const PlainArguments with_total = plain_arguments(op, Results::inclusive, in, raw(unused(in)), &total);
+    return TilePasses(commands, op.plain, with_total, in).reduce_in_one_pass();
+  }
   const RawView partials = take_scratch(Internals::state(commands), passes.runs(), in.element_bytes);
   passes.reduce(partials);
   reduce_into(commands, partials, total, op, false);
@@ -41,11 +52,14 @@ RawOperator builtin_operator(Builtin kind) {
   op.kind = kind;
   // The order in which one pass combines tiles changes from run to run, which shows in floats.
   const bool of_floats = kind == Builtin::add_f32 || kind == Builtin::min_f32 || kind == Builtin::max_f32;
-  if (!of_floats) op.plain.on_gpu.one_pass = &Compiled<std::remove_cv_t<decltype(builtin_scan_one_pass)>>::info;
+  if (of_floats) return op;
+  op.plain.on_gpu.scan_in_one_pass = info_of(builtin_scan_one_pass);
+  op.plain.on_gpu.reduce_in_one_pass = info_of(builtin_reduce_one_pass);
   return op;
 }
 
-void record_scan(Commands& commands, Results results, const RawView& in, const RawView& out, const RawView* total, const RawOperator& op) {
+void record_scan(Commands& commands, Results results, const RawView& in, const RawView& out, const RawView* total,
+                 const RawOperator& op) {
   const CallChecks check(commands, results == Results::inclusive ? "inclusive_scan" : "exclusive_scan");
   check_scan(check, {"in", in}, in, out);
   if (total != nullptr) {
@@ -56,7 +70,8 @@ void record_scan(Commands& commands, Results results, const RawView& in, const R
   }
   const PlainArguments data = plain_arguments(op, results, in, out, total);
   // A workgroup that totals a missing tile must find that tile's input still there.
-  TilePasses(commands, op.plain, data, in).scan(!same_elements(in, out), total, BuiltinAlgebra{Constant(op.kind)}.identity());
+  TilePasses(commands, op.plain, data, in)
+      .scan(!same_elements(in, out), total, BuiltinAlgebra{Constant(op.kind)}.identity());
 }
 
 void record_reduce(Commands& commands, const RawView& in, const RawView& total, const RawOperator& op) {
@@ -67,16 +82,19 @@ void record_reduce(Commands& commands, const RawView& in, const RawView& total, 
   reduce_into(commands, in, total, op, true);
 }
 
-void record_segmented_scan(Commands& commands, Results results, const Segments& segments, const RawView& in, const RawView& out, const RawOperator& op) {
+void record_segmented_scan(Commands& commands, Results results, const Segments& segments, const RawView& in,
+                           const RawView& out, const RawOperator& op) {
   const CallChecks check(commands, segments.are_flags ? "segmented_scan" : "scan_by_key");
   check_scan(check, {segments.are_flags ? "heads" : "keys", segments.keys}, in, out);
   if (in.size == 0) return;
   const auto key_words = static_cast<u32>(segments.are_flags ? 0 : segments.keys.element_bytes / 4);
-  const SegmentedArguments data{plain_arguments(op, results, in, out, nullptr), key_words, words_of(segments.keys), unused(in), unused(in)};
+  const SegmentedArguments data{plain_arguments(op, results, in, out, nullptr), key_words, words_of(segments.keys),
+                                unused(in), unused(in)};
   TilePasses(commands, op.segmented, data, in).scan(false, nullptr, 0);
 }
 
-void record_reduce_by_key(Commands& commands, const RawView& keys, const RawView* values, const RawView& unique_keys, const RawView& totals, const RawView& count, const RawOperator& op) {
+void record_reduce_by_key(Commands& commands, const RawView& keys, const RawView* values, const RawView& unique_keys,
+                          const RawView& totals, const RawView& count, const RawOperator& op) {
   const CallChecks check(commands, values != nullptr ? "reduce_by_key" : "run_length_encode");
   const Named results{values != nullptr ? "totals" : "lengths", totals};
   const RawView in = values != nullptr ? *values : raw(length_of(keys));
@@ -88,8 +106,10 @@ void record_reduce_by_key(Commands& commands, const RawView& keys, const RawView
   check.within_limits({{"keys", keys}, {"values", in}}, most_items);
 
   const auto needed = [&](const RawView& out) { return subspan(without_count(out), 0, keys.size); };
-  const SegmentedArguments data{plain_arguments(op, values != nullptr ? Results::segment_totals : Results::segment_lengths, in, needed(totals), nullptr),
-                                static_cast<u32>(keys.element_bytes / 4), words_of(keys), words_of(needed(unique_keys)), typed<u32>(count)};
+  const SegmentedArguments data{
+      plain_arguments(op, values != nullptr ? Results::segment_totals : Results::segment_lengths, in, needed(totals),
+                      nullptr),
+      static_cast<u32>(keys.element_bytes / 4), words_of(keys), words_of(needed(unique_keys)), typed<u32>(count)};
   TilePasses(commands, op.segmented, data, keys).scan(false, nullptr, 0);
 }
 

@@ -21,19 +21,22 @@ struct SortSide {
 
 class SortPasses {
  public:
-  SortPasses(Commands& commands, const RadixSort& sort, bool has_values) : commands_(commands), sort_(sort), length_(length_of(sort.keys)) {
+  SortPasses(Commands& commands, const RadixSort& sort, bool has_values)
+      : commands_(commands), sort_(sort), length_(length_of(sort.keys)) {
     const Tuning tuning = tuning_for(commands.device());
     if (commands.device().info().kind == DeviceKind::host) {
       shape_ = Shape::host;
       tile_items_ = host_tile_items;
     } else if (tuning.large_sort_tiles) {
       shape_ = Shape::large;
-      tile_items_ = LargeSortTile::threads * (has_values || sort.keys.element_bytes > 4 ? tuning.sort_pair_rounds : tuning.sort_rounds);
+      tile_items_ = LargeSortTile::threads *
+                    (has_values || sort.keys.element_bytes > 4 ? tuning.sort_pair_rounds : tuning.sort_rounds);
       tiles_per_group_ = tuning.sort_tiles_per_group;
     }
     const u32 groups = ir::divide_rounding_up(static_cast<u32>(sort.keys.size), items_per_group());
     has_table_ = shape_ == Shape::host || sort.keys.size > tile_items_;
-    table_ = has_table_ ? raw(commands.scratch<u32>((std::size_t{groups} + 1) * digit_count)) : raw(length_of(without_count(sort.keys)));
+    table_ = has_table_ ? raw(commands.scratch<u32>((std::size_t{groups} + 1) * digit_count))
+                        : raw(length_of(without_count(sort.keys)));
   }
 
   /// Sorts `side`, with `other` as room of the same size.
@@ -57,10 +60,14 @@ class SortPasses {
 
   void pass(const DigitParams& digit, const SortSide& from, const SortSide& to) {
     const View<u32> table = typed<u32>(table_);
-    const Arguments<SortKeys> keys{sort_.kind, sort_.options.descending, static_cast<u32>(from.keys.element_bytes / 4), digit, length_, words_of(from.keys)};
+    const Arguments<SortKeys> keys{
+        sort_.kind, sort_.options.descending, static_cast<u32>(from.keys.element_bytes / 4), digit,
+        length_,    words_of(from.keys)};
     const Arguments<CountLayout> count{keys, tile_items_, table};
     const Arguments<RowLayout> rows{items_per_group(), length_, table};
-    const Arguments<ScatterLayout> scatter{keys, tile_items_, has_table_, static_cast<u32>(from.values.element_bytes / 4), table, words_of(from.values), words_of(to.keys), words_of(to.values)};
+    const Arguments<ScatterLayout> scatter{
+        keys,  tile_items_,           has_table_,        static_cast<u32>(from.values.element_bytes / 4),
+        table, words_of(from.values), words_of(to.keys), words_of(to.values)};
     const auto run = [&](auto count_kernel, auto scan_kernel, auto scatter_kernel) {
       if (has_table_) {
         commands_.dispatch_over(count_kernel, count, length_, items_per_group());
@@ -92,10 +99,13 @@ void sort_through_indices(Commands& commands, const RadixSort& sort) {
   const RawView& values = *sort.values;
   const RawView order = scratch_like(commands, with_length_of({.element_bytes = sizeof(u32)}, values));
   const RawView room = scratch_like(commands, values);
-  const auto part = [&](std::size_t offset, std::size_t element_bytes) { return with_length_of({room.buffer, offset, 0, element_bytes}, values); };
+  const auto part = [&](std::size_t offset, std::size_t element_bytes) {
+    return with_length_of({room.buffer, offset, 0, element_bytes}, values);
+  };
 
   iota(commands, typed<u32>(order));
-  SortPasses(commands, sort, true).record({sort.keys, order}, {part(0, sort.keys.element_bytes), part(sort.keys.bytes(), sizeof(u32))});
+  SortPasses(commands, sort, true)
+      .record({sort.keys, order}, {part(0, sort.keys.element_bytes), part(sort.keys.bytes(), sizeof(u32))});
   record_lookup(commands, Lookup::gather, typed<u32>(order), {values}, {room});
   record_copy(commands, {room}, {values});
 }
@@ -104,10 +114,12 @@ void sort_through_indices(Commands& commands, const RadixSort& sort) {
 
 void record_radix_sort(Commands& commands, const RadixSort& sort) {
   if (sort.keys.size < 2 || sort.options.begin_bit == sort.options.end_bit) return;
-  if (sort.values != nullptr && sort.values->element_bytes > most_carried_bytes) return sort_through_indices(commands, sort);
+  if (sort.values != nullptr && sort.values->element_bytes > most_carried_bytes)
+    return sort_through_indices(commands, sort);
   const RawView none = raw(length_of(sort.keys));
   const SortSide side{sort.keys, sort.values != nullptr ? *sort.values : none};
-  const SortSide other{scratch_like(commands, side.keys), sort.values != nullptr ? scratch_like(commands, side.values) : none};
+  const SortSide other{scratch_like(commands, side.keys),
+                       sort.values != nullptr ? scratch_like(commands, side.values) : none};
   SortPasses(commands, sort, sort.values != nullptr).record(side, other);
 }
 
@@ -121,13 +133,15 @@ void check_sort(const CallChecks& check, const RawView& keys, const RawView* val
   check.within_limits({{"values", *values}}, most_items / (values->element_bytes / 4));
 }
 
-void record_sort(Commands& commands, const RawView& keys, KeyKind kind, const RawView* values, const SortOptions& options) {
+void record_sort(Commands& commands, const RawView& keys, KeyKind kind, const RawView* values,
+                 const SortOptions& options) {
   const std::string_view call = values != nullptr ? "sort_by_key" : "sort";
   const CallChecks check(commands, call);
   check_sort(check, keys, values);
   const auto key_bits = static_cast<u32>(8 * keys.element_bytes);
   const u32 end_bit = options.end_bit == SortOptions().end_bit ? key_bits : options.end_bit;
-  if (options.begin_bit > end_bit || end_bit > key_bits) fail("{}: bits {} up to {} are no range within a key of {} bits", call, options.begin_bit, end_bit, key_bits);
+  if (options.begin_bit > end_bit || end_bit > key_bits)
+    fail("{}: bits {} up to {} are no range within a key of {} bits", call, options.begin_bit, end_bit, key_bits);
   record_radix_sort(commands, {keys, kind, values, {options.descending, options.begin_bit, end_bit}});
 }
 

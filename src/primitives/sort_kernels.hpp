@@ -23,7 +23,8 @@ inline void count_digits(CountLayout res, Invocation ctx, Workgroup<CountMemory>
     const u32 rounds = std::min(quads_in_flight, res.tile_items / (4 * count_threads));
     for (; own.end - done >= 4 * rounds * count_threads; done += 4 * rounds * count_threads) {
       std::array<std::array<u32, 4>, quads_in_flight> quads;
-      WEFT_UNROLL for (u32 round = 0; round < rounds; ++round) quads[round] = keys.in.load4(done / 4 + round * count_threads + ctx.local_index);
+      WEFT_UNROLL for (u32 round = 0; round < rounds; ++round) quads[round] =
+          keys.in.load4(done / 4 + round * count_threads + ctx.local_index);
       WEFT_UNROLL for (u32 k = 0; k < 4 * rounds; ++k) count(keys.digit_of(quads[k / 4][k % 4]));
     }
   }
@@ -32,7 +33,8 @@ inline void count_digits(CountLayout res, Invocation ctx, Workgroup<CountMemory>
 
   const u32 digit = ctx.local_index;
   u32 total = 0;
-  WEFT_UNROLL for (u32 copy = 0; copy < count_copies; ++copy) total += (*counts)[digit * count_copies + (copy + digit / 4) % count_copies].load();
+  WEFT_UNROLL for (u32 copy = 0; copy < count_copies; ++copy) total +=
+      (*counts)[digit * count_copies + (copy + digit / 4) % count_copies].load();
   res.table[digit * ctx.workgroup_count.x + ctx.workgroup_id.x] = total;
 }
 
@@ -81,13 +83,14 @@ struct SortTile {
   static constexpr u32 digits_each = digit_count / Threads;
 };
 
-using LargeSortTile = SortTile<256, 40>;
+/// Under Vulkan, the workgroups on one multiprocessor of an H200 share 48 KiB. With 24 KiB each, two run at a time.
+using LargeSortTile = SortTile<256, 22>;
 using SmallSortTile = SortTile<128, 24>;  ///< Within WebGPU's default limits.
 
 template <class Tile>
 struct ScatterMemory {
   /// First the bands' histograms. Then the tile's words in their new order, one word of each item at a time.
-  std::array<Atomic<u32>, std::max(Tile::bands * band_stride, Tile::threads * Tile::most_rounds)> words;
+  std::array<Atomic<u32>, std::max(Tile::bands* band_stride, Tile::threads* Tile::most_rounds)> words;
   std::array<u32, digit_count> shifts;  ///< From a place in the ordered tile to one in the output.
   std::array<u32, Tile::threads> totals;
 };
@@ -104,7 +107,7 @@ struct Scatter {
   const Invocation& ctx;
   ScatterMemory<Tile>& memory;
   u32 first;  ///< The tile's first item.
-  u32 size;  ///< Its items.
+  u32 size;   ///< Its items.
   bool is_whole;
 
   bool exists(u32 place) const { return is_whole || place < size; }
@@ -123,7 +126,9 @@ struct Scatter {
   u32 digit_of(u32 lead) const { return has_short_keys() ? res.keys.digit_of(lead) : lead; }
 
   /// Items past the end take the last digit, and so the last places.
-  u32 digit_in(const Words& leads, u32 round) const { return exists(source(round)) ? digit_of(leads[round]) : digit_count - 1; }
+  u32 digit_in(const Words& leads, u32 round) const {
+    return exists(source(round)) ? digit_of(leads[round]) : digit_count - 1;
+  }
 
   Atomic<u32>& band_word(u32 of_band, u32 digit) const { return memory.words[of_band * band_stride + digit]; }
 
@@ -191,7 +196,8 @@ struct Scatter {
     }
   }
 
-  void move_words(Storage<u32> from, MutStorage<u32> to, u32 item_words, const Words& places, const Words& destinations) const {
+  void move_words(Storage<u32> from, MutStorage<u32> to, u32 item_words, const Words& places,
+                  const Words& destinations) const {
     WEFT_UNROLL for (u32 word = 0; word < item_words; ++word) {
       Words words;
       load_words(words, from, item_words, word);
@@ -202,8 +208,11 @@ struct Scatter {
 
   void run(PerDigit& next) const {
     Words leads;
-    WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) leads[round] = has_short_keys() ? res.keys.in[item(round)] : res.keys.digit_at(item(round));
-    WEFT_UNROLL for (u32 k = 0; k < Tile::digits_each * Tile::bands; ++k) band_word(k % Tile::bands, own_digit(k / Tile::bands)).store(0);
+    WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) leads[round] =
+        has_short_keys() ? res.keys.in[item(round)] : res.keys.digit_at(item(round));
+    WEFT_UNROLL for (u32 k = 0; k < Tile::digits_each * Tile::bands; ++k)
+        band_word(k % Tile::bands, own_digit(k / Tile::bands))
+            .store(0);
     workgroup_memory_barrier();
 
     Words places;
@@ -211,7 +220,8 @@ struct Scatter {
     workgroup_memory_barrier();
     place_digits(next);
     workgroup_memory_barrier();
-    WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) places[round] += band_word(band(), digit_in(leads, round)).load();
+    WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) places[round] +=
+        band_word(band(), digit_in(leads, round)).load();
     reorder(leads, places);
 
     Words destinations;

@@ -14,8 +14,10 @@ class TilePasses {
  public:
   template <class Data>
   TilePasses(Commands& commands, const ShapedKernels& kernels, const Arguments<Data>& data, RawView items)
-      : commands_(commands), tuning_(tuning_for(commands.device())),
-        kernels_(commands.device().info().kind == DeviceKind::host ? kernels.on_host : kernels.on_gpu), items_(std::move(items)) {
+      : commands_(commands),
+        tuning_(tuning_for(commands.device())),
+        kernels_(commands.device().info().kind == DeviceKind::host ? kernels.on_host : kernels.on_gpu),
+        items_(std::move(items)) {
     data.weft_collect(data_);
   }
 
@@ -24,12 +26,19 @@ class TilePasses {
   /// `partials` has an element for each run.
   void reduce(const RawView& partials);
 
+  /// One dispatch in place of two pays where one look can see all tiles.
+  bool can_reduce_in_one_pass() const;
+  void reduce_in_one_pass() { one_pass(*kernels_.reduce_in_one_pass); }
+
   /// `total`, if not null, is what the tile writes its total to, and `identity` the total of nothing.
   void scan(bool may_go_in_one_pass, const RawView* total, u32 identity);
 
  private:
+  u32 rounds() const { return std::min(tuning_.rounds, kernels_.most_rounds); }
+  u32 one_pass_rounds() const { return std::min(tuning_.one_pass_rounds, kernels_.most_rounds); }
+  u32 tiles(u32 rounds) const;
   void over_runs(const KernelInfo& kernel, const RawView& partials);
-  void one_pass();
+  void one_pass(const KernelInfo& kernel);
 
   Commands& commands_;
   Tuning tuning_;

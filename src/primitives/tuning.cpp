@@ -20,13 +20,12 @@ Tuning tuning_for(const Device& device) {
     tuning.most_runs = 512;
     tuning.least_run_items = 1 << 15;
   } else if (info.kind == DeviceKind::checked) {
-    // Small inputs reach every kernel. One workgroup runs at a time, so waiting is of no use.
-    tuning.one_pass_from = 1 << 13;
+    // One workgroup runs at a time, so waiting is of no use.
     tuning.look.patience = 1;
   } else if (info.kind == DeviceKind::software) {
     // lavapipe starts its threads far apart in the grid, and ends an invocation's loops after 65,535 rounds in all,
     // which a look back over half of the tiles can take.
-    tuning.one_pass_from = most_items + 1;
+    tuning.one_pass = false;
     tuning.rounds = 2;
   }
   return tuning;

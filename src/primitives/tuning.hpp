@@ -11,16 +11,15 @@ struct Tuning {
   u32 rounds = 4;
   u32 one_pass_rounds = 8;
 
-  u32 most_runs = 2048;
+  u32 most_runs = 4096;
   u32 least_run_items = 1;
 
-  /// From this many items, a scan or a compaction that can go in one pass does. Below, they are in the cache anyway.
-  std::uint64_t one_pass_from = 1 << 22;
-  LookBack look{.window = 128, .patience = 128, .silent_every = 0};
+  bool one_pass = true;
+  LookBack look{.window = 16, .patience = 128, .silent_every = 0};
 
   bool large_sort_tiles = true;
-  u32 sort_rounds = 32;  ///< Keys for each invocation in a large tile.
-  u32 sort_pair_rounds = 32;
+  u32 sort_rounds = 22;  ///< Keys for each invocation in a large tile.
+  u32 sort_pair_rounds = 22;
   u32 sort_tiles_per_group = 1;
 };
 

@@ -43,7 +43,9 @@ void CallChecks::has_size(const Named& view, std::size_t size) const {
 
 void CallChecks::has_room(const Named& out, const Named& in) const {
   if (out.view.count) paired(in, out);
-  if (out.view.size < in.view.size) fail("{}: '{}' needs room for the {} elements of '{}', and has {} ({})", call_, out.name, in.view.size, in.name, out.view.size, describe(out.view));
+  if (out.view.size < in.view.size)
+    fail("{}: '{}' needs room for the {} elements of '{}', and has {} ({})", call_, out.name, in.view.size, in.name,
+         out.view.size, describe(out.view));
 }
 
 RawView strided_length(std::string_view call, const RawStrided& strided) {

@@ -28,7 +28,7 @@ class DeviceState {
 };
 
 struct BufferState {
-  enum class Owner { user, pool, caller };
+  enum class Owner { user, pool, other };
 
   BufferState(std::shared_ptr<DeviceState> on, std::shared_ptr<Allocation> allocation, Owner by);
   BufferState(const BufferState&) = delete;

@@ -87,6 +87,13 @@ RawView take_scratch(const RecorderRef& recorder, std::size_t size, std::size_t 
           0, size, element_bytes};
 }
 
+TaggedView take_tagged(const RecorderRef& recorder, std::size_t size, std::size_t element_bytes, u32 most_tags) {
+  const std::shared_ptr<DeviceState>& device = recorder_of(recorder).device;
+  const auto lock = device->lock();
+  const auto [block, tag] = device->scratch.take_tagged(size * element_bytes, most_tags);
+  return {{std::make_shared<BufferState>(device, block, BufferState::Owner::other), 0, size, element_bytes}, tag};
+}
+
 }  // namespace detail
 
 Commands::Commands(const Device& device)

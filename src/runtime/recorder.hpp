@@ -52,6 +52,13 @@ class Recorder {
 Recorder& recorder_of(const RecorderRef& recorder);
 inline Recorder& recorder_of(const Commands& commands) { return recorder_of(Internals::state(commands)); }
 
+/// See `ScratchPool::take_tagged`.
+struct TaggedView {
+  RawView view;
+  u32 tag;
+};
+TaggedView take_tagged(const RecorderRef& recorder, std::size_t size, std::size_t element_bytes, u32 most_tags);
+
 /// Takes back what was recorded in its lifetime if that ends with an exception.
 class Transaction {
  public:

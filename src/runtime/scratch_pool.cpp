@@ -35,6 +35,17 @@ void ScratchPool::drop(Blocks::iterator first, Blocks::iterator last) {
   free_.erase(first, last);
 }
 
-void ScratchPool::trim() { drop(free_.begin(), free_.end()); }
+std::pair<std::shared_ptr<Allocation>, u32> ScratchPool::take_tagged(u64 bytes, u32 most_tags) {
+  if (!tagged_ || tagged_->bytes < bytes || last_tag_ >= most_tags) {
+    tagged_ = backend_.allocate(std::bit_ceil(bytes), "tagged scratch");
+    last_tag_ = 0;
+  }
+  return {tagged_, ++last_tag_};
+}
+
+void ScratchPool::trim() {
+  drop(free_.begin(), free_.end());
+  tagged_ = nullptr;
+}
 
 }  // namespace weft::detail

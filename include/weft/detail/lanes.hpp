@@ -26,6 +26,12 @@ struct Team {
   static void barrier() {
     if constexpr (Threads > 1) workgroup_memory_barrier();
   }
+
+  static void subgroup_sync() {
+    if constexpr (Threads > 1) {
+      if (has_subgroups()) subgroup_barrier();
+    }
+  }
 };
 
 template <class T>
@@ -58,7 +64,8 @@ Scanned<T> scan_lanes(const Invocation& ctx, T value, T identity, const Combine&
 
 /// `value` is the same in all lanes of a subgroup. `totals` is workgroup memory, free for other uses on return.
 template <u32 Threads, class T, class Combine>
-Scanned<T> scan_subgroups(const Invocation& ctx, std::array<T, Threads>& totals, T value, T identity, const Combine& combine) {
+Scanned<T> scan_subgroups(const Invocation& ctx, std::array<T, Threads>& totals, T value, T identity,
+                          const Combine& combine) {
   if constexpr (Threads == 1) {
     return {identity, value};
   } else {
@@ -90,7 +97,8 @@ Scanned<T> scan_subgroups(const Invocation& ctx, std::array<T, Threads>& totals,
 }
 
 template <u32 Threads, class T, class Combine>
-Scanned<T> scan_threads(const Invocation& ctx, std::array<T, Threads>& totals, T value, T identity, const Combine& combine) {
+Scanned<T> scan_threads(const Invocation& ctx, std::array<T, Threads>& totals, T value, T identity,
+                        const Combine& combine) {
   const Scanned<T> lanes = scan_lanes<Threads>(ctx, value, identity, combine);
   const Scanned<T> subgroups = scan_subgroups<Threads>(ctx, totals, lanes.total, identity, combine);
   return {combine(subgroups.before, lanes.before), subgroups.total};

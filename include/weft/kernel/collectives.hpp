@@ -32,7 +32,8 @@ ScanResult<T> workgroup_scan(const Invocation& ctx, CollectiveMemory<T, Threads>
 
 /// All values combined, in every invocation. `combine` is associative and need not commute.
 template <class T, u32 Threads, class Combine = std::plus<T>>
-T workgroup_reduce(const Invocation& ctx, CollectiveMemory<T, Threads>& memory, std::type_identity_t<T> value, Combine combine = {}) {
+T workgroup_reduce(const Invocation& ctx, CollectiveMemory<T, Threads>& memory, std::type_identity_t<T> value,
+                   Combine combine = {}) {
   // Totals never depend on the identity.
   const T in_subgroup = detail::scan_lanes<Threads>(ctx, value, value, combine).total;
   return detail::scan_subgroups<Threads>(ctx, memory.slots, in_subgroup, value, combine).total;
@@ -40,7 +41,8 @@ T workgroup_reduce(const Invocation& ctx, CollectiveMemory<T, Threads>& memory, 
 
 /// The value whose place in the stable order by `less` is this invocation's `local_index`.
 template <class T, u32 Threads, class Less = std::less<T>>
-T workgroup_sort(const Invocation& ctx, CollectiveMemory<T, Threads>& memory, std::type_identity_t<T> value, Less less = {}) {
+T workgroup_sort(const Invocation& ctx, CollectiveMemory<T, Threads>& memory, std::type_identity_t<T> value,
+                 Less less = {}) {
   static_assert(std::has_single_bit(Threads), "the workgroup's size must be a power of two");
   // A merge sort in which each value finds its own place, by a binary search of the run that its own is merged with.
   u32 place = ctx.local_index;
@@ -48,7 +50,9 @@ T workgroup_sort(const Invocation& ctx, CollectiveMemory<T, Threads>& memory, st
   for (u32 run = 1; run < Threads; run *= 2) {
     workgroup_memory_barrier();
     const u32 other_run = (place & ~(run - 1)) ^ run;
-    const auto comes_first = [&](u32 i) { return other_run < place ? !less(value, memory.slots[other_run + i]) : less(memory.slots[other_run + i], value); };
+    const auto comes_first = [&](u32 i) {
+      return other_run < place ? !less(value, memory.slots[other_run + i]) : less(memory.slots[other_run + i], value);
+    };
     u32 passed = 0;
     for (u32 stride = run / 2; stride > 0; stride /= 2) passed += comes_first(passed + stride - 1) ? stride : 0;
     passed += comes_first(passed) ? 1U : 0U;

@@ -46,7 +46,8 @@ struct Operator : detail::ScanKernels<detail::UserAlgebra<Combine, Identity>> {
 
 /// `Test` is a function `bool(T item)`.
 template <auto Test>
-struct Predicate : detail::CompactKernels<detail::ByPredicate<typename detail::FirstParameter<decltype(Test)>::Type, Test>> {
+struct Predicate
+    : detail::CompactKernels<detail::ByPredicate<typename detail::FirstParameter<decltype(Test)>::Type, Test>> {
   using value_type = typename detail::FirstParameter<decltype(Test)>::Type;
 };
 

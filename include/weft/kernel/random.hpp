@@ -41,7 +41,8 @@ class Random {
     // The high word of a 64-bit product, from halves.
     const u32 bits = next();
     const u32 middle = (bits >> 16) * (bound & 0xffff) + (((bits & 0xffff) * (bound & 0xffff)) >> 16);
-    return (bits >> 16) * (bound >> 16) + (middle >> 16) + (((bits & 0xffff) * (bound >> 16) + (middle & 0xffff)) >> 16);
+    return (bits >> 16) * (bound >> 16) + (middle >> 16) +
+           (((bits & 0xffff) * (bound >> 16) + (middle & 0xffff)) >> 16);
   }
 
   /// From 0 up to 1, and never 1.

@@ -9,9 +9,11 @@ namespace weft {
 /// For each count, writes the three words (⌈count / threads_per_group⌉, 1, 1). The i-th three start at
 /// `i * arguments.step`, or at `3 * i` for a plain view. All counts are read before anything is written, so the two may
 /// be fields of one table in one buffer. The number of counts may be on the device; `arguments` has room for all.
-void make_dispatch_arguments(Commands& commands, const Strided<u32>& counts, const Strided<u32>& arguments, u32 threads_per_group);
+void make_dispatch_arguments(Commands& commands, const Strided<u32>& counts, const Strided<u32>& arguments,
+                             u32 threads_per_group);
 
 /// The i-th three come from `counts[indices[i]]`. An index out of range is reported as in `gather`, and gives x = 0.
-void make_dispatch_arguments(Commands& commands, const View<u32>& indices, const Strided<u32>& counts, const Strided<u32>& arguments, u32 threads_per_group);
+void make_dispatch_arguments(Commands& commands, const View<u32>& indices, const Strided<u32>& counts,
+                             const Strided<u32>& arguments, u32 threads_per_group);
 
 }  // namespace weft

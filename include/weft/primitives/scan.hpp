@@ -23,24 +23,30 @@ void reduce(Commands& commands, const View<T>& in, const View<T>& total, const O
 /// `out[i]` becomes `in[0]` to `in[i]` combined. `out` may be `in` itself. Scratch memory is under 1% of the data.
 template <class T, OperatorOf<T> Op = Sum>
 void inclusive_scan(Commands& commands, const View<T>& in, const View<T>& out, const Op& op = {}) {
-  detail::record_scan(commands, detail::Results::inclusive, detail::raw(in), detail::raw(out), nullptr, detail::operator_for<T>(op));
+  detail::record_scan(commands, detail::Results::inclusive, detail::raw(in), detail::raw(out), nullptr,
+                      detail::operator_for<T>(op));
 }
 
 /// As `inclusive_scan`, but `out[i]` leaves out `in[i]`, and `out[0]` is the identity.
 template <class T, OperatorOf<T> Op = Sum>
 void exclusive_scan(Commands& commands, const View<T>& in, const View<T>& out, const Op& op = {}) {
-  detail::record_scan(commands, detail::Results::exclusive, detail::raw(in), detail::raw(out), nullptr, detail::operator_for<T>(op));
+  detail::record_scan(commands, detail::Results::exclusive, detail::raw(in), detail::raw(out), nullptr,
+                      detail::operator_for<T>(op));
 }
 
 /// These two also give `total` as `reduce` does, at no further cost.
 template <class T, OperatorOf<T> Op = Sum>
-void inclusive_scan(Commands& commands, const View<T>& in, const View<T>& out, const View<T>& total, const Op& op = {}) {
-  detail::record_scan(commands, detail::Results::inclusive, detail::raw(in), detail::raw(out), &detail::raw(total), detail::operator_for<T>(op));
+void inclusive_scan(Commands& commands, const View<T>& in, const View<T>& out, const View<T>& total,
+                    const Op& op = {}) {
+  detail::record_scan(commands, detail::Results::inclusive, detail::raw(in), detail::raw(out), &detail::raw(total),
+                      detail::operator_for<T>(op));
 }
 
 template <class T, OperatorOf<T> Op = Sum>
-void exclusive_scan(Commands& commands, const View<T>& in, const View<T>& out, const View<T>& total, const Op& op = {}) {
-  detail::record_scan(commands, detail::Results::exclusive, detail::raw(in), detail::raw(out), &detail::raw(total), detail::operator_for<T>(op));
+void exclusive_scan(Commands& commands, const View<T>& in, const View<T>& out, const View<T>& total,
+                    const Op& op = {}) {
+  detail::record_scan(commands, detail::Results::exclusive, detail::raw(in), detail::raw(out), &detail::raw(total),
+                      detail::operator_for<T>(op));
 }
 
 }  // namespace weft

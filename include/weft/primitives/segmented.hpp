@@ -12,37 +12,49 @@ concept SegmentKey = std::has_unique_object_representations_v<Key> && sizeof(Key
 
 /// A segment starts at the first item, and wherever `heads` is not 0. `out` may be `in` itself.
 template <class T, OperatorOf<T> Op = Sum>
-void inclusive_segmented_scan(Commands& commands, const View<u32>& heads, const View<T>& in, const View<T>& out, const Op& op = {}) {
-  detail::record_segmented_scan(commands, detail::Results::inclusive, {detail::raw(heads), true}, detail::raw(in), detail::raw(out), detail::operator_for<T>(op));
+void inclusive_segmented_scan(Commands& commands, const View<u32>& heads, const View<T>& in, const View<T>& out,
+                              const Op& op = {}) {
+  detail::record_segmented_scan(commands, detail::Results::inclusive, {detail::raw(heads), true}, detail::raw(in),
+                                detail::raw(out), detail::operator_for<T>(op));
 }
 
 template <class T, OperatorOf<T> Op = Sum>
-void exclusive_segmented_scan(Commands& commands, const View<u32>& heads, const View<T>& in, const View<T>& out, const Op& op = {}) {
-  detail::record_segmented_scan(commands, detail::Results::exclusive, {detail::raw(heads), true}, detail::raw(in), detail::raw(out), detail::operator_for<T>(op));
+void exclusive_segmented_scan(Commands& commands, const View<u32>& heads, const View<T>& in, const View<T>& out,
+                              const Op& op = {}) {
+  detail::record_segmented_scan(commands, detail::Results::exclusive, {detail::raw(heads), true}, detail::raw(in),
+                                detail::raw(out), detail::operator_for<T>(op));
 }
 
 /// A segment starts wherever a key differs from the one before. `out` may be `in` itself.
 template <SegmentKey Key, class T, OperatorOf<T> Op = Sum>
-void inclusive_scan_by_key(Commands& commands, const View<Key>& keys, const View<T>& in, const View<T>& out, const Op& op = {}) {
-  detail::record_segmented_scan(commands, detail::Results::inclusive, {detail::raw(keys), false}, detail::raw(in), detail::raw(out), detail::operator_for<T>(op));
+void inclusive_scan_by_key(Commands& commands, const View<Key>& keys, const View<T>& in, const View<T>& out,
+                           const Op& op = {}) {
+  detail::record_segmented_scan(commands, detail::Results::inclusive, {detail::raw(keys), false}, detail::raw(in),
+                                detail::raw(out), detail::operator_for<T>(op));
 }
 
 template <SegmentKey Key, class T, OperatorOf<T> Op = Sum>
-void exclusive_scan_by_key(Commands& commands, const View<Key>& keys, const View<T>& in, const View<T>& out, const Op& op = {}) {
-  detail::record_segmented_scan(commands, detail::Results::exclusive, {detail::raw(keys), false}, detail::raw(in), detail::raw(out), detail::operator_for<T>(op));
+void exclusive_scan_by_key(Commands& commands, const View<Key>& keys, const View<T>& in, const View<T>& out,
+                           const Op& op = {}) {
+  detail::record_segmented_scan(commands, detail::Results::exclusive, {detail::raw(keys), false}, detail::raw(in),
+                                detail::raw(out), detail::operator_for<T>(op));
 }
 
 /// For each run of equal keys in turn, its key and its values combined. `count`, one element, becomes the number of
 /// runs. The two outputs have room for as many elements as `keys` has; those past the count are left as they are.
 template <SegmentKey Key, class T, OperatorOf<T> Op = Sum>
-void reduce_by_key(Commands& commands, const View<Key>& keys, const View<T>& values, const View<Key>& unique_keys, const View<T>& totals, const View<u32>& count, const Op& op = {}) {
-  detail::record_reduce_by_key(commands, detail::raw(keys), &detail::raw(values), detail::raw(unique_keys), detail::raw(totals), detail::raw(count), detail::operator_for<T>(op));
+void reduce_by_key(Commands& commands, const View<Key>& keys, const View<T>& values, const View<Key>& unique_keys,
+                   const View<T>& totals, const View<u32>& count, const Op& op = {}) {
+  detail::record_reduce_by_key(commands, detail::raw(keys), &detail::raw(values), detail::raw(unique_keys),
+                               detail::raw(totals), detail::raw(count), detail::operator_for<T>(op));
 }
 
 /// As `reduce_by_key`, with each run's length.
 template <SegmentKey Key>
-void run_length_encode(Commands& commands, const View<Key>& keys, const View<Key>& unique_keys, const View<u32>& lengths, const View<u32>& count) {
-  detail::record_reduce_by_key(commands, detail::raw(keys), nullptr, detail::raw(unique_keys), detail::raw(lengths), detail::raw(count), detail::operator_for<u32>(Sum{}));
+void run_length_encode(Commands& commands, const View<Key>& keys, const View<Key>& unique_keys,
+                       const View<u32>& lengths, const View<u32>& count) {
+  detail::record_reduce_by_key(commands, detail::raw(keys), nullptr, detail::raw(unique_keys), detail::raw(lengths),
+                               detail::raw(count), detail::operator_for<u32>(Sum{}));
 }
 
 }  // namespace weft

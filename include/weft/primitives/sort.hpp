@@ -33,7 +33,9 @@ constexpr KeyKind key_kind() {
   if constexpr (std::is_enum_v<Key>) {
     return key_kind<std::underlying_type_t<Key>>();
   } else {
-    return std::is_floating_point_v<Key> ? KeyKind::floating : std::is_signed_v<Key> ? KeyKind::signed_integer : KeyKind::unsigned_integer;
+    return std::is_floating_point_v<Key> ? KeyKind::floating
+           : std::is_signed_v<Key>       ? KeyKind::signed_integer
+                                         : KeyKind::unsigned_integer;
   }
 }
 
@@ -44,8 +46,10 @@ const RawView* sorted_values(const View<T>& values) {
 }
 
 /// `values` may be null.
-void record_sort(Commands& commands, const RawView& keys, KeyKind kind, const RawView* values, const SortOptions& options);
-void record_bucket_sort(Commands& commands, const View<u32>& keys, const RawView* values, const View<BucketRange>& ranges);
+void record_sort(Commands& commands, const RawView& keys, KeyKind kind, const RawView* values,
+                 const SortOptions& options);
+void record_bucket_sort(Commands& commands, const View<u32>& keys, const RawView* values,
+                        const View<BucketRange>& ranges);
 
 }  // namespace detail
 

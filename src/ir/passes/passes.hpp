@@ -14,6 +14,9 @@ void specialize(Module& module, const Target& target);
 /// Propagates constants and copies, makes locals that never change immutable, and drops code that cannot run.
 void simplify(Module& module);
 
+/// Declares a local where it first gets a value that is used. Branches that fold away leave many to move.
+void merge_declarations(Module& module);
+
 /// Drops locals that are never read, and statements with no effect.
 void remove_unused(Module& module);
 

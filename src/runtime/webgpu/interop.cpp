@@ -50,7 +50,7 @@ RawView adopt_buffer(const Device& device, WGPUBuffer buffer, std::size_t elemen
   memory->bytes = wgpuBufferGetSize(buffer);
   memory->label = label;
   const std::size_t size = memory->bytes / element_bytes;
-  return {std::make_shared<BufferState>(state, std::move(memory), BufferState::Owner::caller), 0, size, element_bytes};
+  return {std::make_shared<BufferState>(state, std::move(memory), BufferState::Owner::other), 0, size, element_bytes};
 }
 
 WGPUBuffer buffer_handle(const RawView& view) {

@@ -118,7 +118,7 @@ void ListEncoder::add(const DispatchCommand& dispatch) {
   }
   WGPUBindGroup group = backend_.bind_groups_.get(backend_.device(), pipeline.layout.get(), entries_);
 
-  if (!pass_) pass_.reset(wgpuCommandEncoderBeginComputePass(encoder_, nullptr));
+  if (!pass_) begin_pass(false);
   if (std::exchange(bound_pipeline_, &pipeline) != &pipeline)
     wgpuComputePassEncoderSetPipeline(pass_.get(), pipeline.pipeline.get());
   wgpuComputePassEncoderSetBindGroup(pass_.get(), 0, group, offsets_.size(), offsets_.data());
@@ -157,19 +157,32 @@ void ListEncoder::add_download(const Slice& from, std::unique_ptr<Download>& slo
                                        0, from.bytes);
 }
 
-/// Standard WebGPU takes the time only at the ends of a pass, so a mark starts one.
-void ListEncoder::add(const MarkCommand& /*mark*/) {
-  end_pass();
+/// Standard WebGPU takes the time only at the ends of a pass. A pass of its own for a mark would add microseconds to
+/// what is timed, so marks go on the pass of the dispatches beside them where there is one.
+void ListEncoder::begin_pass(bool starts_with_mark) {
+  std::size_t end = next_command_;
+  while (end < list_.commands.size() && std::holds_alternative<DispatchCommand>(list_.commands[end])) ++end;
+  const u32 first = marks_ % marks_per_query_set;
+  pass_ends_with_mark_ = end < list_.commands.size() && std::holds_alternative<MarkCommand>(list_.commands[end]) &&
+                         (!starts_with_mark || first + 1 < marks_per_query_set);
+  if (!starts_with_mark && !pass_ends_with_mark_) return pass_.reset(wgpuCommandEncoderBeginComputePass(encoder_, nullptr));
+
   std::vector<QuerySetHandle>& sets = backend_.query_sets_;
   if (marks_ / marks_per_query_set == sets.size()) {
     const WGPUQuerySetDescriptor descriptor{.type = WGPUQueryType_Timestamp, .count = marks_per_query_set};
     sets.emplace_back(wgpuDeviceCreateQuerySet(backend_.device(), &descriptor));
   }
-  const WGPUComputePassTimestampWrites writes{sets[marks_ / marks_per_query_set].get(), marks_ % marks_per_query_set,
-                                              WGPU_QUERY_SET_INDEX_UNDEFINED};
+  WGPUComputePassTimestampWrites writes{sets[marks_ / marks_per_query_set].get(), WGPU_QUERY_SET_INDEX_UNDEFINED, WGPU_QUERY_SET_INDEX_UNDEFINED};
+  if (starts_with_mark) writes.beginningOfPassWriteIndex = marks_++ % marks_per_query_set;
+  if (pass_ends_with_mark_) writes.endOfPassWriteIndex = marks_++ % marks_per_query_set;
   const WGPUComputePassDescriptor descriptor{.timestampWrites = &writes};
   pass_.reset(wgpuCommandEncoderBeginComputePass(encoder_, &descriptor));
-  ++marks_;
+}
+
+void ListEncoder::add(const MarkCommand& /*mark*/) {
+  const bool is_taken = pass_ && pass_ends_with_mark_;
+  end_pass();
+  if (!is_taken) begin_pass(true);
 }
 
 void ListEncoder::resolve_marks() {
@@ -187,7 +200,7 @@ void ListEncoder::resolve_marks() {
 void ListEncoder::encode(WGPUCommandEncoder encoder) {
   encoder_ = encoder;
   try {
-    for (const Command& command : list_.commands) std::visit([&](const auto& each) { add(each); }, command);
+    while (next_command_ < list_.commands.size()) std::visit([&](const auto& each) { add(each); }, list_.commands[next_command_++]);
   } catch (...) {
     end_pass();  // An open pass would lock the caller's encoder for good.
     throw;

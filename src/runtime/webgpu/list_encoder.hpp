@@ -35,13 +35,16 @@ class ListEncoder {
   void add(const MarkCommand& mark);
   void add_download(const Slice& from, std::unique_ptr<Download>& slot);
   void resolve_marks();
+  void begin_pass(bool starts_with_mark);
   void end_pass();
 
   WebGpuBackend& backend_;
   CommandList& list_;
   bool is_foreign_;
   WGPUCommandEncoder encoder_ = nullptr;
+  std::size_t next_command_ = 0;
   PassHandle pass_;
+  bool pass_ends_with_mark_ = false;
   const GpuPipeline* bound_pipeline_ = nullptr;
 
   /// All values that the list needs on the device, in the order in which its commands take them.

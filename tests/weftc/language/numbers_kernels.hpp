@@ -217,7 +217,7 @@ CASE(halves) {
   f16 b = a * a + f16(t(1));
   b /= f16(2);
   t.equal(f32(b), 1.625F);
-  t.equal(f32(f16(t(2049.0F))), 2048.0F);
+  t.equal(std::bit_cast<u32>(vec2h(t(vec2f(2049, 2051)))), 0x68026800U);  // Ties go to even.
   t.equal(a < b, true);
   const vec2h v(t(vec2f(3, 4)));
   t.equal(f32(dot(v, v)), 25.0F);

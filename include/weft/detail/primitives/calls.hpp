@@ -1,7 +1,6 @@
 // The untyped side of the primitives that take an operator or a predicate.
 #pragma once
 
-#include <optional>
 #include <weft/commands.hpp>
 #include <weft/kernel/operators.hpp>
 
@@ -11,20 +10,27 @@ namespace weft::detail {
 struct TileKernels {
   const KernelInfo* reduce;
   const KernelInfo* scan;
-  const KernelInfo* one_pass;  ///< Null if there is none.
   u32 threads;
   u32 most_rounds;
   u32 value_bytes;
+  const KernelInfo* scan_in_one_pass = nullptr;
+  const KernelInfo* reduce_in_one_pass = nullptr;
 };
 
+template <class Kernel>
+const KernelInfo* info_of(Kernel /*kernel*/) {
+  return &Compiled<Kernel>::info;
+}
+
 template <class Tile>
-TileKernels tile_kernels(const RunKernels<Tile>& kernels, const KernelInfo* one_pass = nullptr) {
-  return {&Compiled<decltype(kernels.reduce)>::info, &Compiled<decltype(kernels.scan)>::info, one_pass, Tile::threads, Tile::most_rounds, sizeof(typename Tile::Value)};
+TileKernels tile_kernels(const RunKernels<Tile>& kernels) {
+  return {info_of(kernels.reduce), info_of(kernels.scan), Tile::threads, Tile::most_rounds, sizeof(typename Tile::Value)};
 }
 
 struct ShapedKernels {
   TileKernels on_gpu;
   TileKernels on_host;
+  
 };
 
 struct RawOperator {
@@ -35,14 +41,17 @@ struct RawOperator {
 
 template <class Algebra>
 RawOperator raw_operator(const ScanKernels<Algebra>& kernels) {
-  return {{tile_kernels(kernels.plain), tile_kernels(kernels.plain_on_host)}, {tile_kernels(kernels.segmented), tile_kernels(kernels.segmented_on_host)}};
+  return {{tile_kernels(kernels.plain), tile_kernels(kernels.plain_on_host)},
+          {tile_kernels(kernels.segmented), tile_kernels(kernels.segmented_on_host)}};
 }
 
 RawOperator builtin_operator(Builtin kind);
 
 template <class Selection>
 ShapedKernels raw_predicate(const CompactKernels<Selection>& kernels) {
-  return {tile_kernels(kernels.runs, &Compiled<decltype(kernels.one_pass)>::info), tile_kernels(kernels.on_host)};
+  ShapedKernels shaped{tile_kernels(kernels.runs), tile_kernels(kernels.on_host)};
+  shaped.on_gpu.scan_in_one_pass = info_of(kernels.one_pass);
+  return shaped;
 }
 
 template <Builtin ForU32, Builtin ForI32, Builtin ForF32>
@@ -67,14 +76,19 @@ struct Segments {
 };
 
 /// `total` may be null.
-void record_scan(Commands& commands, Results results, const RawView& in, const RawView& out, const RawView* total, const RawOperator& op);
+void record_scan(Commands& commands, Results results, const RawView& in, const RawView& out, const RawView* total,
+                 const RawOperator& op);
 void record_reduce(Commands& commands, const RawView& in, const RawView& total, const RawOperator& op);
-void record_segmented_scan(Commands& commands, Results results, const Segments& segments, const RawView& in, const RawView& out, const RawOperator& op);
+void record_segmented_scan(Commands& commands, Results results, const Segments& segments, const RawView& in,
+                           const RawView& out, const RawOperator& op);
 
 /// With no `values`, it counts.
-void record_reduce_by_key(Commands& commands, const RawView& keys, const RawView* values, const RawView& unique_keys, const RawView& totals, const RawView& count, const RawOperator& op);
+void record_reduce_by_key(Commands& commands, const RawView& keys, const RawView* values, const RawView& unique_keys,
+                          const RawView& totals, const RawView& count, const RawOperator& op);
 
-void record_compact(Commands& commands, const RawView& in, const RawView& flags, const RawView& out, const RawView& count);
-void record_compact(Commands& commands, const RawView& in, const ShapedKernels& predicate, const RawView& out, const RawView& count);
+void record_compact(Commands& commands, const RawView& in, const RawView& flags, const RawView& out,
+                    const RawView& count);
+void record_compact(Commands& commands, const RawView& in, const ShapedKernels& predicate, const RawView& out,
+                    const RawView& count);
 
 }  // namespace weft::detail

@@ -1,9 +1,8 @@
-// The tile of a compaction; see passes.hpp. In each round a subgroup's lanes take neighbouring items, and a ballot
-// gives those that are kept neighbouring places.
+// The tile of a compaction; see passes.hpp. It reads as an `ItemTile` does. Each subgroup packs what it keeps of two
+// rounds in workgroup memory, so that its stores are contiguous too.
 #pragma once
 
-#include <weft/detail/lanes.hpp>
-#include <weft/kernel/bindings.hpp>
+#include <weft/detail/primitives/passes.hpp>
 #include <weft/kernel/bits.hpp>
 
 namespace weft::detail {
@@ -13,9 +12,9 @@ template <class Selection>
 struct CompactData {
   using Item = typename Selection::Item;
 
-  Constant<u32> item_words;
-  Storage<Item> tested;  ///< The items or their flags.
-  Storage<u32> words;    ///< The items, if flags are tested.
+  Constant<u32> item_words;  ///< How many elements of `out` an item takes.
+  Storage<Item> tested;      ///< The items or their flags.
+  Storage<u32> words;        ///< The items, if flags are tested.
   MutStorage<Item> out;
   MutStorage<u32> count;
 
@@ -24,52 +23,55 @@ struct CompactData {
   void write_total(u32 total) const { count[0] = total; }
 };
 
+/// A selection gives a one-word ticket for each item, and later the item for its ticket.
 struct ByFlags {
   using Item = u32;
-  static bool keeps(u32 flag) { return flag != 0; }
 
-  static void write(const CompactData<ByFlags>& data, u32 from, u32 to, u32 /*flag*/) {
-    for (u32 word = 0; word < data.item_words; ++word) data.out[to * data.item_words + word] = data.words[from * data.item_words + word];
-  }
+  static bool keeps(u32 flag) { return flag != 0; }
+  static u32 ticket(u32 /*flag*/, u32 position) { return position; }
+  static u32 element(const CompactData<ByFlags>& data, u32 ticket, u32 word) { return data.words[ticket * data.item_words + word]; }
 };
 
 template <class T, auto Test>
 struct ByPredicate {
   using Item = T;
-  static bool keeps(const T& item) { return Test(item); }
-  static void write(const CompactData<ByPredicate>& data, u32 /*from*/, u32 to, const T& item) { data.out[to] = item; }
-};
+  static constexpr bool is_own_ticket = sizeof(T) == sizeof(u32);
 
-/// How many lanes before the caller vote yes, and how many in all.
-template <u32 Threads>
-Scanned<u32> count_votes(const Invocation& ctx, bool vote) {
-  if constexpr (Threads > 1) {
-    if (has_subgroups() && ctx.subgroup_size <= 32) {
-      const u32 votes = subgroup_ballot(vote).x;
-      return {count_one_bits(votes & ((1U << ctx.subgroup_lane) - 1)), count_one_bits(votes)};
+  static bool keeps(const T& item) { return Test(item); }
+
+  static u32 ticket(const T& item, u32 position) {
+    if constexpr (is_own_ticket) return std::bit_cast<u32>(item);
+    return position;
+  }
+
+  static T element(const CompactData<ByPredicate>& data, u32 ticket, u32 /*word*/) {
+    if constexpr (is_own_ticket) {
+      return std::bit_cast<T>(ticket);
+    } else {
+      return data.tested[ticket];
     }
   }
-  return scan_lanes<Threads>(ctx, vote ? 1U : 0U, 0U, AddWords{});
-}
+};
 
 template <class Selection, u32 Threads>
 struct CompactTile {
   using Data = CompactData<Selection>;
-  using Item = typename Selection::Item;
   using Value = u32;
   static constexpr u32 threads = Threads;
   static constexpr bool commutes = true;
-  static constexpr u32 most_rounds = std::clamp(u32{(Threads == 1 ? 16 : 64) / sizeof(Item)}, 1U, 16U);
+  static constexpr u32 most_rounds = Threads == 1 ? 4 : 12;
 
   static constexpr u32 items(u32 rounds) { return 4 * rounds * Threads; }
 
-  static u32 position(const Invocation& ctx, u32 rounds, u32 first, u32 k) {
-    return first + (Team<Threads>::subgroup(ctx) * 4 * rounds + k) * Team<Threads>::width(ctx) + Team<Threads>::lane(ctx);
-  }
+  struct Shared {
+    std::array<u32, Threads> totals;
+    std::array<u32, items(2)> tickets;
+  };
 
   static u32 thread_total(const Data& data, const Invocation& ctx, u32 rounds, u32 first) {
     CompactTile tile;
-    return tile.test(data, ctx, rounds, first);
+    tile.test(data, ctx, rounds, first);
+    return count_one_bits(tile.kept.x) + count_one_bits(tile.kept.y);
   }
 
   static u32 thread_total_slowly(const Data& data, const Invocation& ctx, u32 rounds, u32 first) {
@@ -78,33 +80,59 @@ struct CompactTile {
     return total;
   }
 
-  /// Returns how many of its items this invocation keeps.
-  u32 test(const Data& data, const Invocation& ctx, u32 rounds, u32 first) {
-    // Loads past the end repeat the last item, so that none needs a branch.
-    const u32 last = data.size() - 1;
-    WEFT_UNROLL for (u32 k = 0; k < 4 * rounds; ++k) held[k] = data.tested[std::min(position(ctx, rounds, first, k), last)];
+  void test(const Data& data, const Invocation& ctx, u32 rounds, u32 first) {
     kept = {};
-    WEFT_UNROLL for (u32 k = 0; k < 4 * rounds; ++k) {
-      const bool passes = Selection::keeps(held[k]);
-      kept[k / 32] |= passes && position(ctx, rounds, first, k) <= last ? 1U << (k % 32) : 0U;
-    }
-    return count_one_bits(kept.x) + count_one_bits(kept.y);
+    for_fours<Threads>(ctx, rounds, first, data.size(), [&](u32 round, u32 quad, bool is_whole) {
+      const auto take = [&](u32 k, const typename Selection::Item& item) {
+        tickets[4 * round + k] = Selection::ticket(item, 4 * quad + k);
+        kept[round / 8] |= Selection::keeps(item) ? 1U << (round % 8 * 4 + k) : 0U;
+      };
+      if (is_whole) {
+        const auto four = data.tested.load4(quad);
+        for (u32 k = 0; k < 4; ++k) take(k, four[k]);
+        return;
+      }
+      for (u32 k = 0; k < 4; ++k) {
+        if (4 * quad + k < data.size()) take(k, data.tested[4 * quad + k]);
+      }
+    });
   }
+
+  u32 kept_in(u32 round) const { return kept[round / 8] >> (round % 8 * 4) & 15; }
 
   u32 load(const Data& data, const Invocation& ctx, u32 rounds, u32 first) {
-    return scan_lanes<Threads>(ctx, test(data, ctx, rounds, first), 0U, AddWords{}).total;
+    test(data, ctx, rounds, first);
+    return scan_lanes<Threads>(ctx, count_one_bits(kept.x) + count_one_bits(kept.y), 0U, AddWords{}).total;
   }
 
-  void store(const Data& data, const Invocation& ctx, u32 rounds, u32 first, u32 before) {
-    WEFT_UNROLL for (u32 k = 0; k < 4 * rounds; ++k) {
-      const bool keeps = (kept[k / 32] >> (k % 32) & 1) != 0;
-      const Scanned<u32> votes = count_votes<Threads>(ctx, keeps);
-      if (keeps) Selection::write(data, position(ctx, rounds, first, k), before + votes.before, held[k]);
-      before += votes.total;
+  void store(const Data& data, const Invocation& ctx, u32 rounds, u32 /*first*/, Shared& shared, u32 before) const {
+    const u32 width = Team<Threads>::width(ctx);
+    const u32 packed = 8 * width * Team<Threads>::subgroup(ctx);
+    const u32 words = std::same_as<Selection, ByFlags> ? *data.item_words : 1;
+    WEFT_UNROLL for (u32 round = 0; round < rounds; round += 2) {
+      // The two rounds share one scan, with a half of the word each.
+      const u32 counts = count_one_bits(kept_in(round)) | count_one_bits(kept_in(round + 1)) << 16;
+      const Scanned<u32> lanes = scan_lanes<Threads>(ctx, counts, 0U, AddWords{});
+      WEFT_UNROLL for (u32 half = 0; half < std::min(2U, rounds - round); ++half) {
+        u32 place = packed + (half == 0 ? lanes.before & 0xffff : (lanes.total & 0xffff) + (lanes.before >> 16));
+        for (u32 k = 0; k < 4; ++k) {
+          if ((kept_in(round + half) >> k & 1) != 0) shared.tickets[place++] = tickets[4 * (round + half) + k];
+        }
+      }
+      Team<Threads>::subgroup_sync();
+      const u32 count = (lanes.total & 0xffff) + (lanes.total >> 16);
+      for (u32 part = 0; part < words; ++part) {
+        WEFT_UNROLL for (u32 k = 0; k < 8; ++k) {
+          const u32 i = (8 * part + k) * width + Team<Threads>::lane(ctx);
+          if (i < count * words) data.out[before * words + i] = Selection::element(data, shared.tickets[packed + i / words], i % words);
+        }
+      }
+      Team<Threads>::subgroup_sync();
+      before += count;
     }
   }
 
-  std::array<Item, std::size_t{4} * most_rounds> held;
+  std::array<u32, std::size_t{4} * most_rounds> tickets;
   vec2u kept;  ///< A bit for each.
 };
 

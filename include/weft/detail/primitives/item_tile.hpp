@@ -1,10 +1,7 @@
 // The tile of scans and reductions; see passes.hpp. `Items` gives the values in fours, and takes the results so.
-//
-// A subgroup takes a stretch of the tile, and in each round its lanes take neighbouring fours. So every load and store
-// is contiguous, and needs no detour through workgroup memory.
 #pragma once
 
-#include <weft/detail/lanes.hpp>
+#include <weft/detail/primitives/passes.hpp>
 
 namespace weft::detail {
 
@@ -19,33 +16,28 @@ struct ItemTile {
   using Four = std::array<Value, 4>;
   static constexpr u32 threads = Threads;
   static constexpr bool commutes = Items::commutes;
-  static constexpr u32 most_rounds = std::max(1U, u32{(Threads == 1 ? 16 : sizeof(Value) == 4 ? 64 : 32) / sizeof(Value)});
+  static constexpr u32 most_rounds = std::max(1U, u32{(Threads == 1         ? 16
+                                                       : sizeof(Value) == 4 ? 48 : 32) /
+                                                      sizeof(Value)});
+
+  struct Shared {
+    std::array<Value, Threads> totals;
+  };
 
   static constexpr u32 items(u32 rounds) { return 4 * rounds * Threads; }
-
-  /// Calls `visit(round, position of the four, whether all of it exists)`. Only the last tile pays for the tests.
-  template <class Visit>
-  static void for_rounds(const Data& data, const Invocation& ctx, u32 rounds, u32 first, const Visit& visit) {
-    const u32 width = Team<Threads>::width(ctx);
-    const u32 own = first / 4 + Team<Threads>::subgroup(ctx) * rounds * width + Team<Threads>::lane(ctx);
-    if (data.size() - first >= items(rounds)) {
-      WEFT_UNROLL for (u32 round = 0; round < rounds; ++round) visit(round, own + round * width, true);
-    } else {
-      WEFT_UNROLL for (u32 round = 0; round < rounds; ++round) visit(round, own + round * width, false);
-    }
-  }
 
   static Four load_four(const Data& data, u32 quad, bool is_whole) {
     if (is_whole) return data.load4(quad);
     Four four;
-    for (u32 k = 0; k < 4; ++k) four[k] = 4 * quad + k < data.size() ? data.load(4 * quad + k) : data.algebra().identity();
+    for (u32 k = 0; k < 4; ++k)
+      four[k] = 4 * quad + k < data.size() ? data.load(4 * quad + k) : data.algebra().identity();
     return four;
   }
 
   static Value thread_total(const Data& data, const Invocation& ctx, u32 rounds, u32 first) {
     const auto combine = data.algebra();
     Value total = combine.identity();
-    for_rounds(data, ctx, rounds, first, [&](u32 /*round*/, u32 quad, bool is_whole) {
+    for_fours<Threads>(ctx, rounds, first, data.size(), [&](u32 /*round*/, u32 quad, bool is_whole) {
       const Four four = load_four(data, quad, is_whole);
       total = combine(total, combine(combine(four[0], four[1]), combine(four[2], four[3])));
     });
@@ -62,7 +54,8 @@ struct ItemTile {
 
   Value load(const Data& data, const Invocation& ctx, u32 rounds, u32 first) {
     const auto combine = data.algebra();
-    for_rounds(data, ctx, rounds, first, [&](u32 round, u32 quad, bool is_whole) { values[round] = load_four(data, quad, is_whole); });
+    for_fours<Threads>(ctx, rounds, first, data.size(),
+               [&](u32 round, u32 quad, bool is_whole) { values[round] = load_four(data, quad, is_whole); });
 
     Value total = combine.identity();
     WEFT_UNROLL for (u32 round = 0; round < rounds; ++round) {
@@ -77,9 +70,9 @@ struct ItemTile {
     return total;
   }
 
-  void store(const Data& data, const Invocation& ctx, u32 rounds, u32 first, const Value& before) {
+  void store(const Data& data, const Invocation& ctx, u32 rounds, u32 first, Shared& /*shared*/, const Value& before) const {
     const auto combine = data.algebra();
-    for_rounds(data, ctx, rounds, first, [&](u32 round, u32 quad, bool is_whole) {
+    for_fours<Threads>(ctx, rounds, first, data.size(), [&](u32 round, u32 quad, bool is_whole) {
       Four four = values[round];
       for (Value& value : four) value = combine(before, value);
       if (is_whole) return data.store4(quad, four);
@@ -90,6 +83,7 @@ struct ItemTile {
   }
 
   std::array<Four, most_rounds> values;
+  
 };
 
 }  // namespace weft::detail

@@ -53,7 +53,9 @@ struct StretchAlgebra {
   Algebra inner;
 
   Value identity() const { return {inner.identity(), 0}; }
-  Value operator()(const Value& a, const Value& b) const { return {b.heads != 0 ? b.value : inner(a.value, b.value), a.heads + b.heads}; }
+  Value operator()(const Value& a, const Value& b) const {
+    return {b.heads != 0 ? b.value : inner(a.value, b.value), a.heads + b.heads};
+  }
 };
 
 template <class Algebra>
@@ -77,7 +79,8 @@ struct SegmentedItems {
     if (i == 0) return true;
     if (key_words == 0) return keys[i] != 0;
     bool differs = false;
-    WEFT_UNROLL for (u32 word = 0; word < key_words; ++word) differs = differs || keys[i * key_words + word] != keys[(i - 1) * key_words + word];
+    WEFT_UNROLL for (u32 word = 0; word < key_words; ++word) differs =
+        differs || keys[i * key_words + word] != keys[(i - 1) * key_words + word];
     return differs;
   }
 
@@ -90,14 +93,18 @@ struct SegmentedItems {
   }
 
   void store(u32 i, const Value& scanned) const {
-    if (!writes_segments()) return plain.store(i, is_exclusive() && is_head(i) ? plain.combine.identity() : scanned.value);
+    if (!writes_segments())
+      return plain.store(i, is_exclusive() && is_head(i) ? plain.combine.identity() : scanned.value);
     if (i + 1 < size() && !is_head(i + 1)) return;
     const u32 segment = scanned.heads - 1;
     plain.store(segment, scanned.value);
-    WEFT_UNROLL for (u32 word = 0; word < key_words; ++word) segment_keys[segment * key_words + word] = keys[i * key_words + word];
+    WEFT_UNROLL for (u32 word = 0; word < key_words; ++word) segment_keys[segment * key_words + word] =
+        keys[i * key_words + word];
   }
 
-  std::array<Value, 4> load4(u32 quad) const { return {load(4 * quad), load(4 * quad + 1), load(4 * quad + 2), load(4 * quad + 3)}; }
+  std::array<Value, 4> load4(u32 quad) const {
+    return {load(4 * quad), load(4 * quad + 1), load(4 * quad + 2), load(4 * quad + 3)};
+  }
 
   void store4(u32 quad, const std::array<Value, 4>& values) const {
     for (u32 k = 0; k < 4; ++k) store(4 * quad + k, values[k]);

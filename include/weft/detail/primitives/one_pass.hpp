@@ -19,27 +19,33 @@ struct TileNews {
   u32 value;
 };
 
-/// WebGPU's atomics have 32 bits and no ordering. So each half of the value travels with its own copy of the kind,
-/// and a reader takes them only when the two agree.
+/// Each dispatch marks what it publishes with a tag of its own, so nothing has to be cleared between dispatches.
+inline constexpr u32 most_status_tags = (1 << 14) - 1;
+
+/// WebGPU's atomics have 32 bits and no ordering. So each half of the value travels with its own copy of the tag and
+/// the kind, and a reader takes them only when the two agree.
 struct TileStatus {
-  Atomic<u32> low;
-  Atomic<u32> high;
+  std::array<Atomic<u32>, 2> halves;
 
-  void publish(Published kind, u32 value) {
-    low.store(static_cast<u32>(kind) << 16 | (value & 0xffff));
-    high.store(static_cast<u32>(kind) << 16 | value >> 16);
+  static u32 word(u32 tag, Published kind, u32 value, u32 half) { return tag << 18 | static_cast<u32>(kind) << 16 | (value >> (16 * half) & 0xffff); }
+
+  void publish(u32 tag, Published kind, u32 value) {
+    for (u32 half = 0; half < 2; ++half) halves[half].store(word(tag, kind, value, half));
   }
 
-  /// For another workgroup's tile, whose owner may have got further meanwhile.
-  void offer_total(u32 value) {
-    low.fetch_max(static_cast<u32>(Published::total) << 16 | (value & 0xffff));
-    high.fetch_max(static_cast<u32>(Published::total) << 16 | value >> 16);
+  /// For another workgroup's tile, whose owner may have got further meanwhile. It is only a help, and may fail.
+  void offer_total(u32 tag, u32 value) {
+    for (u32 half = 0; half < 2; ++half) {
+      u32 seen = halves[half].load();
+      if (seen >> 18 != tag) halves[half].compare_exchange_weak(seen, word(tag, Published::total, value, half));
+    }
   }
 
-  TileNews read() const {
-    const u32 a = low.load();
-    const u32 b = high.load();
-    return {a >> 16 == b >> 16 ? static_cast<Published>(a >> 16) : Published::nothing, b << 16 | (a & 0xffff)};
+  TileNews read(u32 tag) const {
+    const u32 low = halves[0].load();
+    const u32 high = halves[1].load();
+    const bool is_whole = low >> 18 == tag && low >> 16 == high >> 16;
+    return {is_whole ? static_cast<Published>(low >> 16 & 3) : Published::nothing, high << 16 | (low & 0xffff)};
   }
 };
 
@@ -54,24 +60,30 @@ struct OnePassLayout {
   typename Tile::Data data;
   Constant<u32> rounds;
   Uniform<LookBack> look;
-  MutStorage<TileStatus> status;  ///< Zeroed, one for each tile.
+  Uniform<u32> tag;
+  MutStorage<TileStatus> status;  ///< One for each tile.
+
+  void publish(const Invocation& ctx, Published kind, u32 value) const {
+    const u32 number = ctx.workgroup_id.x;
+    if (ctx.local_index == 0 && (look->silent_every == 0 || number % look->silent_every != 0)) status[number].publish(*tag, kind, value);
+  }
 };
 
-template <u32 Threads>
+template <class Tile>
 struct OnePassMemory {
-  std::array<u32, Threads> totals;
+  typename Tile::Shared tile;
   Atomic<u32> least;
   u32 nearest;
 };
 
 template <class Tile>
-using OnePassShared = Workgroup<OnePassMemory<Tile::threads>, Memory::uninitialized>;
+using OnePassShared = Workgroup<OnePassMemory<Tile>, Memory::uninitialized>;
 
 /// The least `value`, in a form that counts as uniform. `memory.least` holds all ones before and after.
-template <u32 Threads>
-u32 least_in_workgroup(const Invocation& ctx, OnePassMemory<Threads>& memory, u32 value) {
+template <class Tile>
+u32 least_in_workgroup(const Invocation& ctx, OnePassMemory<Tile>& memory, u32 value) {
   if (has_subgroups()) value = subgroup_min(value);
-  if (value != ~0U && Team<Threads>::lane(ctx) == 0) memory.least.fetch_min(value);
+  if (value != ~0U && Team<Tile::threads>::lane(ctx) == 0) memory.least.fetch_min(value);
   workgroup_memory_barrier();
   if (ctx.local_index == 0) memory.nearest = memory.least.exchange(~0U);
   return workgroup_uniform_load(memory.nearest);
@@ -82,28 +94,34 @@ template <class Tile>
 u32 look_back(const OnePassLayout<Tile>& res, const Invocation& ctx, OnePassShared<Tile> memory) {
   constexpr u32 threads = Tile::threads;
   const auto combine = res.data.algebra();
-  const auto combine_all = [&](u32 value) { return scan_threads<threads>(ctx, memory->totals, value, combine.identity(), combine).total; };
+  const auto combine_all = [&](u32 value) {
+    return scan_threads<threads>(ctx, memory->tile.totals, value, combine.identity(), combine).total;
+  };
   const u32 distance = ctx.local_index;
   u32 before = combine.identity();
   for (u32 end = ctx.workgroup_id.x; end > 0;) {
-    const u32 window = std::min(res.look->window, end);
+    // A small grid starts all at once, so no prefix is near. In a large one, wide looks only crowd the cache.
+    const u32 window = std::min(ctx.workgroup_count.x <= 2 * threads ? threads : res.look->window, end);
     TileNews news{Published::nothing, 0};
     if (distance < window) {
-      for (u32 tries = 0; tries < res.look->patience && news.kind == Published::nothing; ++tries) news = res.status[end - 1 - distance].read();
+      for (u32 tries = 0; tries < res.look->patience && news.kind == Published::nothing; ++tries)
+        news = res.status[end - 1 - distance].read(*res.tag);
     }
 
     // The look stops at the nearest tile that has not just its total, or else at the window's last.
     const bool stops = distance < window && (news.kind != Published::total || distance + 1 == window);
     const u32 own = distance << 2 | static_cast<u32>(news.kind);
-    const u32 nearest = least_in_workgroup<threads>(ctx, *memory, stops ? own : ~0U);
+    const u32 nearest = least_in_workgroup(ctx, *memory, stops ? own : ~0U);
     const u32 stop = nearest >> 2;
     const auto kind = static_cast<Published>(nearest & 3);
-    before = combine(before, combine_all(distance <= stop && news.kind != Published::nothing ? news.value : combine.identity()));
+    before = combine(
+        before, combine_all(distance <= stop && news.kind != Published::nothing ? news.value : combine.identity()));
     end -= stop + 1;
     if (kind == Published::prefix) break;
     if (kind == Published::nothing) {
-      const u32 missing = combine_all(Tile::thread_total_slowly(res.data, ctx, res.rounds, end * Tile::items(res.rounds)));
-      if (ctx.local_index == 0) res.status[end].offer_total(missing);
+      const u32 missing =
+          combine_all(Tile::thread_total_slowly(res.data, ctx, res.rounds, end * Tile::items(res.rounds)));
+      if (ctx.local_index == 0) res.status[end].offer_total(*res.tag, missing);
       before = combine(before, missing);
     }
   }
@@ -119,15 +137,26 @@ void scan_in_one_pass(OnePassLayout<Tile> res, Invocation ctx, OnePassShared<Til
   if (ctx.local_index == 0) memory->least.store(~0U);
   Tile tile;
   const u32 own = tile.load(res.data, ctx, res.rounds, first);
-  const Scanned<u32> scanned = scan_subgroups<Tile::threads>(ctx, memory->totals, own, combine.identity(), combine);
+  const Scanned<u32> scanned = scan_subgroups<Tile::threads>(ctx, memory->tile.totals, own, combine.identity(), combine);
 
-  const bool speaks = ctx.local_index == 0 && (res.look->silent_every == 0 || number % res.look->silent_every != 0);
-  if (speaks && number > 0) res.status[number].publish(Published::total, scanned.total);
+  if (number > 0) res.publish(ctx, Published::total, scanned.total);
   const u32 before = look_back(res, ctx, memory);
-  if (speaks) res.status[number].publish(Published::prefix, combine(before, scanned.total));
+  res.publish(ctx, Published::prefix, combine(before, scanned.total));
 
-  tile.store(res.data, ctx, res.rounds, first, combine(before, scanned.before));
+  tile.store(res.data, ctx, res.rounds, first, memory->tile, combine(before, scanned.before));
   if (ctx.local_index == 0 && number + 1 == ctx.workgroup_count.x) res.data.write_total(combine(before, scanned.total));
+}
+
+/// Only the last workgroup looks back.
+template <class Tile>
+void reduce_in_one_pass(OnePassLayout<Tile> res, Invocation ctx, OnePassShared<Tile> memory) {
+  const auto combine = res.data.algebra();
+  if (ctx.local_index == 0) memory->least.store(~0U);
+  const u32 own = Tile::thread_total(res.data, ctx, res.rounds, ctx.workgroup_id.x * Tile::items(res.rounds));
+  const u32 total = scan_threads<Tile::threads>(ctx, memory->tile.totals, own, combine.identity(), combine).total;
+  if (ctx.workgroup_id.x + 1 < ctx.workgroup_count.x) return res.publish(ctx, Published::total, total);
+  const u32 before = look_back(res, ctx, memory);
+  if (ctx.local_index == 0) res.data.write_total(combine(before, total));
 }
 
 }  // namespace weft::detail

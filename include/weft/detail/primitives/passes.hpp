@@ -6,6 +6,7 @@
 //   Tile::thread_total(...)    where the algebra commutes: any share of a tile, combined
 //   tile.load(...)             reads a tile into registers, and gives the total of the caller's subgroup
 //   tile.store(..., before)    writes the results, given all that comes before the subgroup
+//   Tile::Shared               workgroup memory: `totals`, with a value for each invocation, and the tile's own
 //
 // Reduce-then-scan gives each workgroup a run of tiles. `reduce_runs` combines each run, and `scan_runs` goes over it
 // again. No workgroup waits for another, the order of combining is fixed, and the input may be the output.
@@ -16,6 +17,20 @@
 
 namespace weft::detail {
 
+/// Calls `visit(round, position of a four of items, whether all of the tile exists)` for the caller's share of a tile.
+/// A subgroup takes a stretch of it, and in each round its lanes take neighbouring fours, so that loads and stores are
+/// contiguous. Only the last tile pays for tests against `size`.
+template <u32 Threads, class Visit>
+void for_fours(const Invocation& ctx, u32 rounds, u32 first, u32 size, const Visit& visit) {
+  const u32 width = Team<Threads>::width(ctx);
+  const u32 own = first / 4 + Team<Threads>::subgroup(ctx) * rounds * width + Team<Threads>::lane(ctx);
+  if (size - first >= 4 * rounds * Threads) {
+    WEFT_UNROLL for (u32 round = 0; round < rounds; ++round) visit(round, own + round * width, true);
+  } else {
+    WEFT_UNROLL for (u32 round = 0; round < rounds; ++round) visit(round, own + round * width, false);
+  }
+}
+
 template <class Tile>
 struct RunLayout {
   typename Tile::Data data;
@@ -24,7 +39,7 @@ struct RunLayout {
 };
 
 template <class Tile>
-using RunMemory = Workgroup<std::array<typename Tile::Value, Tile::threads>, Memory::uninitialized>;
+using RunMemory = Workgroup<typename Tile::Shared, Memory::uninitialized>;
 
 /// Tiles from `first` up to `end`.
 struct Run {
@@ -50,10 +65,11 @@ void reduce_runs(RunLayout<Tile> res, Invocation ctx, RunMemory<Tile> memory) {
     } else {
       Tile tile;
       const auto own = tile.load(res.data, ctx, res.rounds, i * tile_items);
-      total = combine(total, scan_subgroups<Tile::threads>(ctx, *memory, own, combine.identity(), combine).total);
+      total = combine(total, scan_subgroups<Tile::threads>(ctx, memory->totals, own, combine.identity(), combine).total);
     }
   }
-  if (Tile::commutes && run.first < run.end) total = scan_threads<Tile::threads>(ctx, *memory, total, combine.identity(), combine).total;
+  if (Tile::commutes && run.first < run.end)
+    total = scan_threads<Tile::threads>(ctx, memory->totals, total, combine.identity(), combine).total;
   if (ctx.local_index == 0) res.partials[ctx.workgroup_id.x] = total;
 }
 
@@ -66,7 +82,7 @@ typename Tile::Value before_run(const RunLayout<Tile>& res, const Invocation& ct
   const u32 first = Team<Tile::threads>::rank(ctx) * each;
   typename Tile::Value total = combine.identity();
   for (u32 i = first; i < std::min(first + each, runs); ++i) total = combine(total, res.partials[i]);
-  return scan_threads<Tile::threads>(ctx, *memory, total, combine.identity(), combine).total;
+  return scan_threads<Tile::threads>(ctx, memory->totals, total, combine.identity(), combine).total;
 }
 
 template <class Tile>
@@ -81,8 +97,8 @@ void scan_runs(RunLayout<Tile> res, Invocation ctx, RunMemory<Tile> memory) {
   for (u32 i = run.first; i < run.end; ++i) {
     Tile tile;
     const auto own = tile.load(res.data, ctx, res.rounds, i * tile_items);
-    const auto scanned = scan_subgroups<Tile::threads>(ctx, *memory, own, combine.identity(), combine);
-    tile.store(res.data, ctx, res.rounds, i * tile_items, combine(before, scanned.before));
+    const auto scanned = scan_subgroups<Tile::threads>(ctx, memory->totals, own, combine.identity(), combine);
+    tile.store(res.data, ctx, res.rounds, i * tile_items, *memory, combine(before, scanned.before));
     before = combine(before, scanned.total);
   }
   if (is_last && ctx.local_index == 0) res.data.write_total(before);
