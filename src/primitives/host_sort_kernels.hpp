@@ -10,7 +10,7 @@ inline constexpr u32 host_tile_items = 1 << 16;
 /// Calls `visit(i, digit)`. Unsigned keys get a loop of their own, as a CPU cannot fold the `Constant`s.
 template <class Visit>
 void for_own_digits(const SortKeys& keys, const Invocation& ctx, const Visit& visit) {
-  const ItemSpan own = own_items(keys, ctx, host_tile_items);
+  const ItemSpan own = tile_span(keys, ctx.workgroup_id.x, host_tile_items);
   if (keys.kind == KeyKind::unsigned_integer && keys.words == 1 && !keys.descending) {
     const DigitParams params = *keys.params;
     for (u32 i = own.first; i < own.end; ++i) visit(i, keys.in[i] >> params.shift & params.mask);
@@ -27,17 +27,17 @@ inline void count_digits_serially(CountLayout res, Invocation ctx) {
   for (u32 digit = 0; digit < digit_count; ++digit) {
     u32 total = 0;
     for (const u32 count : counts[digit]) total += count;
-    res.table[digit * ctx.workgroup_count.x + ctx.workgroup_id.x] = total;
+    res.table[DigitTable{ctx.workgroup_count.x}.batch_entry(digit, ctx.workgroup_id.x)] = total;
   }
 }
 
 inline void scatter_digits_serially(ScatterLayout res, Invocation ctx) {
-  const u32 entries = ctx.workgroup_count.x;
+  const DigitTable table{ctx.workgroup_count.x};
   std::array<u32, digit_count> next{};
   u32 smaller = 0;
   for (u32 digit = 0; digit < digit_count; ++digit) {
-    next[digit] = smaller + res.table[digit * entries + ctx.workgroup_id.x];
-    smaller += res.table[digit_count * entries + digit];
+    next[digit] = smaller + res.table[table.batch_entry(digit, ctx.workgroup_id.x)];
+    smaller += res.table[table.total(digit)];
   }
   const u32 key_words = res.keys.words;
   const u32 value_words = res.value_words;

@@ -21,7 +21,7 @@ struct SortSide {
 
 class SortPasses {
  public:
-  SortPasses(Commands& commands, const RadixSort& sort, bool has_values)
+  SortPasses(Commands& commands, const RadixSort& sort)
       : commands_(commands), sort_(sort), length_(length_of(sort.keys)) {
     const Tuning tuning = tuning_for(commands.device());
     if (commands.device().info().kind == DeviceKind::host) {
@@ -29,14 +29,15 @@ class SortPasses {
       tile_items_ = host_tile_items;
     } else if (tuning.large_sort_tiles) {
       shape_ = Shape::large;
-      tile_items_ = LargeSortTile::threads *
-                    (has_values || sort.keys.element_bytes > 4 ? tuning.sort_pair_rounds : tuning.sort_rounds);
-      tiles_per_group_ = tuning.sort_tiles_per_group;
+      tile_items_ = LargeSortTile::threads * (sort.keys.size <= tuning.short_items ? tuning.short_sort_rounds : LargeSortTile::most_rounds);
+      
     }
-    const u32 groups = ir::divide_rounding_up(static_cast<u32>(sort.keys.size), items_per_group());
-    has_table_ = shape_ == Shape::host || sort.keys.size > tile_items_;
-    table_ = has_table_ ? raw(commands.scratch<u32>((std::size_t{groups} + 1) * digit_count))
-                        : raw(length_of(without_count(sort.keys)));
+    const u32 tiles = ir::divide_rounding_up(static_cast<u32>(sort.keys.size), tile_items_);
+    // A count on the device may turn out small, and then batches would leave most of the GPU idle.
+    if (shape_ == Shape::large && !sort.keys.count) batch_tiles_ = std::clamp(std::bit_floor(tiles / tuning.least_sort_batches), 1U, tuning.most_batch_tiles);
+    has_table_ = shape_ == Shape::host || tiles > 1;
+    const u32 entries = DigitTable{ir::divide_rounding_up(tiles, batch_tiles_)}.tile_entry(0, batch_tiles_ > 1 ? tiles : 0);
+    table_ = has_table_ ? raw(commands.scratch<u32>(entries)) : raw(length_of(without_count(sort.keys)));
   }
 
   /// Sorts `side`, with `other` as room of the same size.
@@ -45,7 +46,7 @@ class SortPasses {
     const SortSide* to = &other;
     for (u32 bit = sort_.options.begin_bit; bit < sort_.options.end_bit; std::swap(from, to)) {
       const u32 bits = std::min({digit_bits, sort_.options.end_bit - bit, 32 - bit % 32});
-      pass({bit, (1U << bits) - 1, sort_.last_bucket, tiles_per_group_}, *from, *to);
+      pass({bit, (1U << bits) - 1, sort_.last_bucket}, *from, *to);
       bit += bits;
     }
     if (from == &side) return;
@@ -56,24 +57,24 @@ class SortPasses {
  private:
   enum class Shape { small, large, host };
 
-  u32 items_per_group() const { return tile_items_ * tiles_per_group_; }
+  
 
   void pass(const DigitParams& digit, const SortSide& from, const SortSide& to) {
     const View<u32> table = typed<u32>(table_);
     const Arguments<SortKeys> keys{
         sort_.kind, sort_.options.descending, static_cast<u32>(from.keys.element_bytes / 4), digit,
         length_,    words_of(from.keys)};
-    const Arguments<CountLayout> count{keys, tile_items_, table};
-    const Arguments<RowLayout> rows{items_per_group(), length_, table};
+    const Arguments<CountLayout> count{keys, tile_items_, batch_tiles_, table};
+    const Arguments<RowLayout> rows{tile_items_ * batch_tiles_, length_, table};
     const Arguments<ScatterLayout> scatter{
-        keys,  tile_items_,           has_table_,        static_cast<u32>(from.values.element_bytes / 4),
+        keys,  tile_items_, batch_tiles_, has_table_,        static_cast<u32>(from.values.element_bytes / 4),
         table, words_of(from.values), words_of(to.keys), words_of(to.values)};
     const auto run = [&](auto count_kernel, auto scan_kernel, auto scatter_kernel) {
       if (has_table_) {
-        commands_.dispatch_over(count_kernel, count, length_, items_per_group());
+        commands_.dispatch_over(count_kernel, count, length_, tile_items_ * batch_tiles_);
         commands_.dispatch_groups(scan_kernel, rows, digit_count);
       }
-      commands_.dispatch_over(scatter_kernel, scatter, length_, items_per_group());
+      commands_.dispatch_over(scatter_kernel, scatter, length_, tile_items_);
     };
     if (shape_ == Shape::host) run(host_sort_count, host_sort_scan, host_sort_scatter);
     if (shape_ == Shape::large) run(sort_count, sort_scan, sort_scatter_large);
@@ -85,7 +86,8 @@ class SortPasses {
   View<u32> length_;
   Shape shape_ = Shape::small;
   u32 tile_items_ = SmallSortTile::threads * SmallSortTile::most_rounds;
-  u32 tiles_per_group_ = 2;  ///< With small tiles, this keeps the table within a twentieth of the keys.
+  
+  u32 batch_tiles_ = 1;
   bool has_table_ = false;
   RawView table_;
 };
@@ -104,7 +106,7 @@ void sort_through_indices(Commands& commands, const RadixSort& sort) {
   };
 
   iota(commands, typed<u32>(order));
-  SortPasses(commands, sort, true)
+  SortPasses(commands, sort)
       .record({sort.keys, order}, {part(0, sort.keys.element_bytes), part(sort.keys.bytes(), sizeof(u32))});
   record_lookup(commands, Lookup::gather, typed<u32>(order), {values}, {room});
   record_copy(commands, {room}, {values});
@@ -120,7 +122,7 @@ void record_radix_sort(Commands& commands, const RadixSort& sort) {
   const SortSide side{sort.keys, sort.values != nullptr ? *sort.values : none};
   const SortSide other{scratch_like(commands, side.keys),
                        sort.values != nullptr ? scratch_like(commands, side.values) : none};
-  SortPasses(commands, sort, sort.values != nullptr).record(side, other);
+  SortPasses(commands, sort).record(side, other);
 }
 
 void check_sort(const CallChecks& check, const RawView& keys, const RawView* values) {

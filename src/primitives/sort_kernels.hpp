@@ -13,33 +13,46 @@ inline constexpr u32 count_copies = 8;
 
 using CountMemory = std::array<Atomic<u32>, std::size_t{digit_count} * count_copies>;
 
-inline void count_digits(CountLayout res, Invocation ctx, Workgroup<CountMemory> counts) {
+inline void count_tile(const CountLayout& res, const Invocation& ctx, ItemSpan own, CountMemory& counts) {
   const SortKeys& keys = res.keys;
-  const auto count = [&](u32 digit) { (*counts)[digit * count_copies + ctx.local_index % count_copies].fetch_add(1); };
-  const ItemSpan own = own_items(keys, ctx, res.tile_items);
-  u32 done = own.first;
-  if (keys.words == 1) {
-    constexpr u32 quads_in_flight = 8;
-    const u32 rounds = std::min(quads_in_flight, res.tile_items / (4 * count_threads));
-    for (; own.end - done >= 4 * rounds * count_threads; done += 4 * rounds * count_threads) {
-      std::array<std::array<u32, 4>, quads_in_flight> quads;
-      WEFT_UNROLL for (u32 round = 0; round < rounds; ++round) quads[round] =
-          keys.in.load4(done / 4 + round * count_threads + ctx.local_index);
-      WEFT_UNROLL for (u32 k = 0; k < 4 * rounds; ++k) count(keys.digit_of(quads[k / 4][k % 4]));
+  const auto count = [&](u32 digit) { counts[digit * count_copies + ctx.local_index % count_copies].fetch_add(1); };
+  if (keys.words == 1 && own.end - own.first == res.tile_items) {
+    constexpr u32 most_rounds = 8;
+    const u32 quads = res.tile_items / 4;
+    const u32 rounds = (quads + count_threads - 1) / count_threads;
+    std::array<std::array<u32, 4>, most_rounds> loaded;
+    const auto quad = [&](u32 round) { return round * count_threads + ctx.local_index; };
+    const auto exists = [&](u32 round) { return (round + 1) * count_threads <= quads || quad(round) < quads; };
+    WEFT_UNROLL for (u32 round = 0; round < rounds; ++round) {
+      if (exists(round)) loaded[round] = keys.in.load4(own.first / 4 + quad(round));
     }
+    WEFT_UNROLL for (u32 round = 0; round < rounds; ++round) {
+      if (!exists(round)) continue;
+      for (const u32 key : loaded[round]) count(keys.digit_of(key));
+    }
+  } else {
+    for (u32 i = own.first + ctx.local_index; i < own.end; i += count_threads) count(keys.digit_at(i));
   }
-  for (u32 i = done + ctx.local_index; i < own.end; i += count_threads) count(keys.digit_at(i));
-  workgroup_memory_barrier();
+  }
 
+inline void count_digits(CountLayout res, Invocation ctx, Workgroup<CountMemory> counts) {
+  const DigitTable table{ctx.workgroup_count.x};
   const u32 digit = ctx.local_index;
+  const u32 first = ctx.workgroup_id.x * res.batch_tiles;
   u32 total = 0;
-  WEFT_UNROLL for (u32 copy = 0; copy < count_copies; ++copy) total +=
-      (*counts)[digit * count_copies + (copy + digit / 4) % count_copies].load();
-  res.table[digit * ctx.workgroup_count.x + ctx.workgroup_id.x] = total;
+  for (u32 tile = first; tile < first + res.batch_tiles && tile * res.tile_items < res.keys.size(); ++tile) {
+    if (res.batch_tiles > 1) res.table[table.tile_entry(digit, tile)] = total;
+    count_tile(res, ctx, tile_span(res.keys, tile, res.tile_items), *counts);
+    workgroup_memory_barrier();
+    total = 0;
+    WEFT_UNROLL for (u32 copy = 0; copy < count_copies; ++copy) total += (*counts)[digit * count_copies + (copy + digit / 4) % count_copies].load();
+    workgroup_memory_barrier();
+  }
+  res.table[table.batch_entry(digit, ctx.workgroup_id.x)] = total;
 }
 
 struct RowLayout {
-  Uniform<u32> items_per_group;
+  Uniform<u32> batch_items;
   Storage<u32> length;
   MutStorage<u32> table;
 };
@@ -48,8 +61,9 @@ struct RowLayout {
 template <u32 Threads>
 void scan_rows(RowLayout res, Invocation ctx, Workgroup<std::array<u32, Threads>, Memory::uninitialized> memory) {
   constexpr u32 each = 8;
-  const u32 entries = (res.length.size() + *res.items_per_group - 1) / *res.items_per_group;
-  const u32 row = ctx.workgroup_id.x * entries;
+  const u32 entries = (res.length.size() + *res.batch_items - 1) / *res.batch_items;
+  const DigitTable table{entries};
+  const u32 row = table.batch_entry(ctx.workgroup_id.x, 0);
   u32 total = 0;
   for (u32 done = 0; done < entries; done += each * Threads) {
     const u32 first = done + each * Team<Threads>::rank(ctx);
@@ -65,7 +79,7 @@ void scan_rows(RowLayout res, Invocation ctx, Workgroup<std::array<u32, Threads>
     }
     total += scanned.total;
   }
-  if (ctx.local_index == 0) res.table[digit_count * entries + ctx.workgroup_id.x] = total;
+  if (ctx.local_index == 0) res.table[table.total(ctx.workgroup_id.x)] = total;
 }
 
 /// Sixteen neighbouring lanes rank their keys together. A word of their histogram then has room for a digit's count so
@@ -85,7 +99,7 @@ struct SortTile {
 
 /// Under Vulkan, the workgroups on one multiprocessor of an H200 share 48 KiB. With 24 KiB each, two run at a time.
 using LargeSortTile = SortTile<256, 22>;
-using SmallSortTile = SortTile<128, 24>;  ///< Within WebGPU's default limits.
+using SmallSortTile = SortTile<128, 28>;  ///< Within WebGPU's default limits.
 
 template <class Tile>
 struct ScatterMemory {
@@ -150,15 +164,15 @@ struct Scatter {
       const u32 seen = word.load();
       sync_band();
       const u32 from_here = count_one_bits(seen & (0x10000 - own_bit));
-      if (from_here == 1) word.store(seen & 0xffff0000);
-      sync_band();
       places[round] = (seen >> 16) - from_here;
+      if (from_here == 1) word.store((places[round] + 1) << 16);
+      sync_band();
     }
   }
 
-  /// Turns each band's counts into the place in the tile where its items of that digit start, and moves `next`, the
-  /// place in the output of each of the caller's digits, past this tile.
-  void place_digits(PerDigit& next) const {
+  /// Turns each band's counts into the place in the tile where its items of that digit start. `starts` has the same
+  /// place in the output, for each of the caller's digits.
+  void place_digits(const PerDigit& starts) const {
     std::array<std::array<u32, Tile::bands>, Tile::digits_each> counts;
     u32 own_total = 0;
     WEFT_UNROLL for (u32 k = 0; k < Tile::digits_each * Tile::bands; ++k) {
@@ -167,13 +181,12 @@ struct Scatter {
     }
     u32 place = scan_threads<Tile::threads>(ctx, memory.totals, own_total, 0U, AddWords{}).before;
     WEFT_UNROLL for (u32 k = 0; k < Tile::digits_each; ++k) {
-      const u32 shift = res.has_table ? next[k] - place : 0;
-      memory.shifts[own_digit(k)] = shift;
+      memory.shifts[own_digit(k)] = res.has_table ? starts[k] - place : 0;
       WEFT_UNROLL for (u32 of_band = 0; of_band < Tile::bands; ++of_band) {
         band_word(of_band, own_digit(k)).store(place);
         place += counts[k][of_band];
       }
-      next[k] = shift + place;
+      
     }
   }
 
@@ -196,34 +209,54 @@ struct Scatter {
     }
   }
 
-  void move_words(Storage<u32> from, MutStorage<u32> to, u32 item_words, const Words& places,
-                  const Words& destinations) const {
+  /// `words` holds the first word of each item already.
+  void move_words(Words& words, Storage<u32> from, MutStorage<u32> to, u32 item_words, const Words& places, const Words& destinations) const {
     WEFT_UNROLL for (u32 word = 0; word < item_words; ++word) {
-      Words words;
-      load_words(words, from, item_words, word);
+      if (word > 0) load_words(words, from, item_words, word);
       reorder(words, places);
       store_words(to, item_words, word, destinations);
     }
   }
 
-  void run(PerDigit& next) const {
+  /// Where the tile's items of each of the caller's digits start in the output.
+  PerDigit find_starts() const {
+    PerDigit starts{};
+    if (!res.has_table) return starts;
+    const u32 tile = ctx.workgroup_id.x;
+    const DigitTable table{(ctx.workgroup_count.x + res.batch_tiles - 1) / res.batch_tiles};
+    u32 smaller = 0;
+    for (u32 k = 0; k < Tile::digits_each; ++k) {
+      starts[k] = smaller + res.table[table.batch_entry(own_digit(k), tile / res.batch_tiles)];
+      if (res.batch_tiles > 1) starts[k] += res.table[table.tile_entry(own_digit(k), tile)];
+      smaller += res.table[table.total(own_digit(k))];
+    }
+    const u32 before = scan_threads<Tile::threads>(ctx, memory.totals, smaller, 0U, AddWords{}).before;
+    for (u32& start : starts) start += before;
+    return starts;
+  }
+
+  void run() const {
     Words leads;
     WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) leads[round] =
         has_short_keys() ? res.keys.in[item(round)] : res.keys.digit_at(item(round));
     WEFT_UNROLL for (u32 k = 0; k < Tile::digits_each * Tile::bands; ++k)
         band_word(k % Tile::bands, own_digit(k / Tile::bands))
             .store(0);
+    const PerDigit starts = find_starts();
     workgroup_memory_barrier();
 
     Words places;
     rank_in_band(leads, places);
     workgroup_memory_barrier();
-    place_digits(next);
+    place_digits(starts);
     workgroup_memory_barrier();
     WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) places[round] +=
         band_word(band(), digit_in(leads, round)).load();
     reorder(leads, places);
 
+    // The values are on their way while the keys are stored.
+    Words values;
+    if (res.value_words > 0) load_words(values, res.values, res.value_words, 0);
     Words destinations;
     WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) {
       const u32 place = round * Tile::threads + ctx.local_index;
@@ -231,34 +264,23 @@ struct Scatter {
       destinations[round] = place + memory.shifts[digit_of(lead)];
       if (has_short_keys() && exists(place)) res.keys_out[destinations[round]] = lead;
     }
-    if (!has_short_keys()) move_words(res.keys.in, res.keys_out, 2, places, destinations);
-    move_words(res.values, res.values_out, res.value_words, places, destinations);
+    move_words(values, res.values, res.values_out, res.value_words, places, destinations);
+    if (has_short_keys()) return;
+    load_words(leads, res.keys.in, 2, 0);
+    move_words(leads, res.keys.in, res.keys_out, 2, places, destinations);
   }
 };
 
 template <class Tile>
 void scatter_digits(ScatterLayout res, Invocation ctx, Workgroup<ScatterMemory<Tile>, Memory::uninitialized> memory) {
-  const u32 first_digit = Team<Tile::threads>::rank(ctx) * Tile::digits_each;
-  typename Scatter<Tile>::PerDigit next{};
-  if (res.has_table) {
-    const u32 entries = ctx.workgroup_count.x;
-    u32 smaller = 0;
-    for (u32 k = 0; k < Tile::digits_each; ++k) {
-      next[k] = smaller + res.table[(first_digit + k) * entries + ctx.workgroup_id.x];
-      smaller += res.table[digit_count * entries + first_digit + k];
-    }
-    const u32 before = scan_threads<Tile::threads>(ctx, memory->totals, smaller, 0U, AddWords{}).before;
-    for (u32& place : next) place += before;
+  const ItemSpan own = tile_span(res.keys, ctx.workgroup_id.x, res.tile_items);
+  const u32 size = own.end - own.first;
+  // Two copies of the code, so that whole tiles test nothing against their size.
+  if (size == res.tile_items) {
+    Scatter<Tile>{res, ctx, *memory, own.first, size, true}.run();
+  } else {
+    Scatter<Tile>{res, ctx, *memory, own.first, size, false}.run();
   }
-
-  const ItemSpan own = own_items(res.keys, ctx, res.tile_items);
-  u32 first = own.first;
-  for (const u32 whole = res.tile_items; own.end - first >= whole; first += whole) {
-    Scatter<Tile>{res, ctx, *memory, first, whole, true}.run(next);
-    workgroup_memory_barrier();
-  }
-  // A second copy of the code, so that whole tiles test nothing against their size.
-  if (const u32 rest = own.end - first; rest > 0) Scatter<Tile>{res, ctx, *memory, first, rest, false}.run(next);
 }
 
 inline constexpr Compute<count_digits, count_threads> sort_count;

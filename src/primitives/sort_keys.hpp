@@ -13,7 +13,7 @@ struct DigitParams {
   u32 shift;  ///< In the whole key. A digit lies within one word.
   u32 mask;
   u32 last_bucket;
-  u32 tiles_per_group;
+  
 };
 
 struct SortKeys {
@@ -51,30 +51,42 @@ struct SortKeys {
   }
 };
 
-/// The items of a workgroup are from `first` up to `end`.
+/// The items of a tile are from `first` up to `end`.
 struct ItemSpan {
   u32 first;
   u32 end;
 };
 
-inline ItemSpan own_items(const SortKeys& keys, const Invocation& ctx, u32 tile_items) {
-  const u32 each = tile_items * keys.params->tiles_per_group;
-  const u32 first = ctx.workgroup_id.x * each;
-  return {first, std::min(first + each, keys.size())};
+inline ItemSpan tile_span(const SortKeys& keys, u32 tile, u32 tile_items) {
+  const u32 first = tile * tile_items;
+  return {first, std::min(first + tile_items, keys.size())};
 }
+
+/// Tiles are counted in batches. The table has a row for each digit, with an entry for each batch; then the rows'
+/// totals; then, if a batch has several tiles, each tile's digit counts in the tiles of its batch before it.
+/// So a long sort has few of the rows' entries, which are far apart, and mostly contiguous ones.
+struct DigitTable {
+  u32 batches;
+
+  constexpr u32 batch_entry(u32 digit, u32 batch) const { return digit * batches + batch; }
+  constexpr u32 total(u32 digit) const { return digit_count * batches + digit; }
+  constexpr u32 tile_entry(u32 digit, u32 tile) const { return digit_count * (batches + 1 + tile) + digit; }
+};
 
 struct CountLayout {
   SortKeys keys;
   Constant<u32> tile_items;
-  MutStorage<u32> table;  ///< A row for each digit, with an entry for each workgroup.
+  Constant<u32> batch_tiles;
+  MutStorage<u32> table;
 };
 
 struct ScatterLayout {
   SortKeys keys;
   Constant<u32> tile_items;
+  Constant<u32> batch_tiles;
   Constant<bool> has_table;  ///< One workgroup alone needs none.
   Constant<u32> value_words;
-  Storage<u32> table;  ///< With its rows scanned, and their totals after them.
+  Storage<u32> table;  ///< With its rows scanned.
   Storage<u32> values;
   MutStorage<u32> keys_out;
   MutStorage<u32> values_out;

@@ -9,7 +9,10 @@ namespace weft::detail {
 struct Tuning {
   /// Fours of items that each invocation takes of a tile, at most.
   u32 rounds = 4;
-  u32 one_pass_rounds = 8;
+  
+  /// One pass takes as many rounds as its tile can, except up to this many items: there smaller tiles keep more of the
+  /// GPU busy. The sort does likewise.
+  u32 short_items = 1 << 21;
 
   u32 most_runs = 4096;
   u32 least_run_items = 1;
@@ -18,9 +21,11 @@ struct Tuning {
   LookBack look{.window = 16, .patience = 128, .silent_every = 0};
 
   bool large_sort_tiles = true;
-  u32 sort_rounds = 22;  ///< Keys for each invocation in a large tile.
-  u32 sort_pair_rounds = 22;
-  u32 sort_tiles_per_group = 1;
+  
+  u32 short_sort_rounds = 16;  ///< Keys for each invocation.
+  u32 least_sort_batches = 700;
+  u32 most_batch_tiles = 16;
+  
 };
 
 Tuning tuning_for(const Device& device);

@@ -59,7 +59,7 @@ struct CompactTile {
   using Value = u32;
   static constexpr u32 threads = Threads;
   static constexpr bool commutes = true;
-  static constexpr u32 most_rounds = Threads == 1 ? 4 : 12;
+  static constexpr u32 most_rounds = Threads == 1 ? 4 : 10;
 
   static constexpr u32 items(u32 rounds) { return 4 * rounds * Threads; }
 

@@ -30,7 +30,7 @@ struct TileStatus {
   static u32 word(u32 tag, Published kind, u32 value, u32 half) { return tag << 18 | static_cast<u32>(kind) << 16 | (value >> (16 * half) & 0xffff); }
 
   void publish(u32 tag, Published kind, u32 value) {
-    for (u32 half = 0; half < 2; ++half) halves[half].store(word(tag, kind, value, half));
+    WEFT_UNROLL for (u32 half = 0; half < 2; ++half) halves[half].store(word(tag, kind, value, half));
   }
 
   /// For another workgroup's tile, whose owner may have got further meanwhile. It is only a help, and may fail.
@@ -53,6 +53,7 @@ struct LookBack {
   u32 window;        ///< Tiles that are looked at in one go, one for each invocation.
   u32 patience;      ///< Reads of a status before giving up on it.
   u32 silent_every;  ///< For tests: if above 0, each tile whose number this divides publishes nothing.
+ 
 };
 
 template <class Tile>
@@ -62,6 +63,12 @@ struct OnePassLayout {
   Uniform<LookBack> look;
   Uniform<u32> tag;
   MutStorage<TileStatus> status;  ///< One for each tile.
+
+  /// Brings this tile's status into the cache while its items load, so that no look has to wait for memory.
+  void touch_status(const Invocation& ctx) const {
+    const u32 nothing = *tag >> 16;  // A driver would drop an `or` with a constant 0.
+    if (ctx.local_index == 0) status[ctx.workgroup_id.x].halves[0].fetch_or(nothing);
+  }
 
   void publish(const Invocation& ctx, Published kind, u32 value) const {
     const u32 number = ctx.workgroup_id.x;
@@ -134,6 +141,7 @@ void scan_in_one_pass(OnePassLayout<Tile> res, Invocation ctx, OnePassShared<Til
   const auto combine = res.data.algebra();
   const u32 number = ctx.workgroup_id.x;
   const u32 first = number * Tile::items(res.rounds);
+  res.touch_status(ctx);
   if (ctx.local_index == 0) memory->least.store(~0U);
   Tile tile;
   const u32 own = tile.load(res.data, ctx, res.rounds, first);
@@ -151,6 +159,7 @@ void scan_in_one_pass(OnePassLayout<Tile> res, Invocation ctx, OnePassShared<Til
 template <class Tile>
 void reduce_in_one_pass(OnePassLayout<Tile> res, Invocation ctx, OnePassShared<Tile> memory) {
   const auto combine = res.data.algebra();
+  res.touch_status(ctx);
   if (ctx.local_index == 0) memory->least.store(~0U);
   const u32 own = Tile::thread_total(res.data, ctx, res.rounds, ctx.workgroup_id.x * Tile::items(res.rounds));
   const u32 total = scan_threads<Tile::threads>(ctx, memory->tile.totals, own, combine.identity(), combine).total;
