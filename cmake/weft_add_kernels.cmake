@@ -1,3 +1,6 @@
+# Depfiles name their outputs by absolute paths, whatever version of CMake the caller asks for.
+cmake_policy(SET CMP0116 NEW)
+
 # weft_add_kernels(<target> <header>... [WGSL_DIR <folder>] [OPTIONS <weftc option>...])
 #
 # Compiles the kernels of each header with <target>'s include paths and definitions. For `dir/name.hpp`, the target's

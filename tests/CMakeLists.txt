@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
 
 # Where the tests leave every shader that they run, for Tint to judge, and the language cases, for Dawn to run.
 set(dumped_wgsl ${CMAKE_CURRENT_BINARY_DIR}/dumped_wgsl)
@@ -33,3 +34,26 @@ add_test(NAME clear-dumped-wgsl COMMAND ${CMAKE_COMMAND} -E rm -rf ${dumped_wgsl
 set_tests_properties(clear-dumped-wgsl PROPERTIES FIXTURES_SETUP no_old_wgsl)
 
 weft_add_test(weft-language-tests weftc/language WGSL_DIR ${exported_cases})
+weft_add_test(weft-ir-tests ir)
+weft_add_test(weft-primitives-tests primitives)
+weft_add_test(weft-runtime-tests runtime)
+target_link_libraries(weft-runtime-tests PRIVATE weft::wgpu)
+target_link_libraries(weft-ir-tests PRIVATE fmt::fmt)
+target_link_libraries(weft-primitives-tests PRIVATE rapidcheck)
+
+# lavapipe takes its subgroup size from the width of its vectors.
+foreach(width 128 512)
+  add_test(NAME lavapipe-${width}-bits COMMAND weft-primitives-tests --gtest_brief=1 --gtest_filter=*EverySubgroupSize*)
+  set_tests_properties(lavapipe-${width}-bits PROPERTIES
+                       ENVIRONMENT "LP_NATIVE_VECTOR_WIDTH=${width};WEFT_TEST_DEVICES=software")
+endforeach()
+
+add_test(NAME weftc-refusals COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/weftc/refusals.sh $<TARGET_FILE:weftc>)
+add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/outside_project.sh ${PROJECT_BINARY_DIR})
+
+set(WEFT_DAWN_DRIVER ${PROJECT_SOURCE_DIR}/.deps/lavapipe/share/vulkan/icd.d CACHE PATH
+    "The folder with the manifest of a Vulkan driver that Dawn accepts")
+add_test(NAME tint COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/dawn/validate.mjs ${dumped_wgsl} ${exported_cases})
+add_test(NAME dawn COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/dawn/run_cases.mjs ${exported_cases})
+set_tests_properties(tint PROPERTIES FIXTURES_REQUIRED wgsl)
+set_tests_properties(dawn PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT VK_DRIVER_FILES=${WEFT_DAWN_DRIVER})

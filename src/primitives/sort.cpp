@@ -29,14 +29,16 @@ class SortPasses {
       tile_items_ = host_tile_items;
     } else if (tuning.large_sort_tiles) {
       shape_ = Shape::large;
-      tile_items_ = LargeSortTile::threads * (sort.keys.size <= tuning.short_items ? tuning.short_sort_rounds : LargeSortTile::most_rounds);
-      
+      tile_items_ = LargeSortTile::threads *
+                    (sort.keys.size <= tuning.short_items ? tuning.short_sort_rounds : LargeSortTile::most_rounds);
     }
     const u32 tiles = ir::divide_rounding_up(static_cast<u32>(sort.keys.size), tile_items_);
     // A count on the device may turn out small, and then batches would leave most of the GPU idle.
-    if (shape_ == Shape::large && !sort.keys.count) batch_tiles_ = std::clamp(std::bit_floor(tiles / tuning.least_sort_batches), 1U, tuning.most_batch_tiles);
+    if (shape_ == Shape::large && !sort.keys.count)
+      batch_tiles_ = std::clamp(std::bit_floor(tiles / tuning.least_sort_batches), 1U, tuning.most_batch_tiles);
     has_table_ = shape_ == Shape::host || tiles > 1;
-    const u32 entries = DigitTable{ir::divide_rounding_up(tiles, batch_tiles_)}.tile_entry(0, batch_tiles_ > 1 ? tiles : 0);
+    const u32 entries =
+        DigitTable{ir::divide_rounding_up(tiles, batch_tiles_)}.tile_entry(0, batch_tiles_ > 1 ? tiles : 0);
     table_ = has_table_ ? raw(commands.scratch<u32>(entries)) : raw(length_of(without_count(sort.keys)));
   }
 
@@ -57,8 +59,6 @@ class SortPasses {
  private:
   enum class Shape { small, large, host };
 
-  
-
   void pass(const DigitParams& digit, const SortSide& from, const SortSide& to) {
     const View<u32> table = typed<u32>(table_);
     const Arguments<SortKeys> keys{
@@ -66,9 +66,15 @@ class SortPasses {
         length_,    words_of(from.keys)};
     const Arguments<CountLayout> count{keys, tile_items_, batch_tiles_, table};
     const Arguments<RowLayout> rows{tile_items_ * batch_tiles_, length_, table};
-    const Arguments<ScatterLayout> scatter{
-        keys,  tile_items_, batch_tiles_, has_table_,        static_cast<u32>(from.values.element_bytes / 4),
-        table, words_of(from.values), words_of(to.keys), words_of(to.values)};
+    const Arguments<ScatterLayout> scatter{keys,
+                                           tile_items_,
+                                           batch_tiles_,
+                                           has_table_,
+                                           static_cast<u32>(from.values.element_bytes / 4),
+                                           table,
+                                           words_of(from.values),
+                                           words_of(to.keys),
+                                           words_of(to.values)};
     const auto run = [&](auto count_kernel, auto scan_kernel, auto scatter_kernel) {
       if (has_table_) {
         commands_.dispatch_over(count_kernel, count, length_, tile_items_ * batch_tiles_);
@@ -86,7 +92,7 @@ class SortPasses {
   View<u32> length_;
   Shape shape_ = Shape::small;
   u32 tile_items_ = SmallSortTile::threads * SmallSortTile::most_rounds;
-  
+
   u32 batch_tiles_ = 1;
   bool has_table_ = false;
   RawView table_;

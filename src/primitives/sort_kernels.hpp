@@ -33,7 +33,7 @@ inline void count_tile(const CountLayout& res, const Invocation& ctx, ItemSpan o
   } else {
     for (u32 i = own.first + ctx.local_index; i < own.end; i += count_threads) count(keys.digit_at(i));
   }
-  }
+}
 
 inline void count_digits(CountLayout res, Invocation ctx, Workgroup<CountMemory> counts) {
   const DigitTable table{ctx.workgroup_count.x};
@@ -45,7 +45,8 @@ inline void count_digits(CountLayout res, Invocation ctx, Workgroup<CountMemory>
     count_tile(res, ctx, tile_span(res.keys, tile, res.tile_items), *counts);
     workgroup_memory_barrier();
     total = 0;
-    WEFT_UNROLL for (u32 copy = 0; copy < count_copies; ++copy) total += (*counts)[digit * count_copies + (copy + digit / 4) % count_copies].load();
+    WEFT_UNROLL for (u32 copy = 0; copy < count_copies; ++copy) total +=
+        (*counts)[digit * count_copies + (copy + digit / 4) % count_copies].load();
     workgroup_memory_barrier();
   }
   res.table[table.batch_entry(digit, ctx.workgroup_id.x)] = total;
@@ -186,7 +187,6 @@ struct Scatter {
         band_word(of_band, own_digit(k)).store(place);
         place += counts[k][of_band];
       }
-      
     }
   }
 
@@ -210,7 +210,8 @@ struct Scatter {
   }
 
   /// `words` holds the first word of each item already.
-  void move_words(Words& words, Storage<u32> from, MutStorage<u32> to, u32 item_words, const Words& places, const Words& destinations) const {
+  void move_words(Words& words, Storage<u32> from, MutStorage<u32> to, u32 item_words, const Words& places,
+                  const Words& destinations) const {
     WEFT_UNROLL for (u32 word = 0; word < item_words; ++word) {
       if (word > 0) load_words(words, from, item_words, word);
       reorder(words, places);

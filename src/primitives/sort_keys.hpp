@@ -13,7 +13,6 @@ struct DigitParams {
   u32 shift;  ///< In the whole key. A digit lies within one word.
   u32 mask;
   u32 last_bucket;
-  
 };
 
 struct SortKeys {

@@ -4,7 +4,6 @@
 
 #include "ir/grid_record.hpp"
 
-
 namespace weft::detail {
 namespace {
 
@@ -15,7 +14,9 @@ RawArgument value_argument(const T& value) {
 
 }  // namespace
 
-u32 TilePasses::tiles(u32 rounds) const { return ir::divide_rounding_up(static_cast<u32>(items_.size), 4 * rounds * kernels_.threads); }
+u32 TilePasses::tiles(u32 rounds) const {
+  return ir::divide_rounding_up(static_cast<u32>(items_.size), 4 * rounds * kernels_.threads);
+}
 
 /// The grid follows the capacity, but is small enough that workgroups with nothing to do cost next to nothing.
 u32 TilePasses::runs() const {
@@ -36,12 +37,16 @@ void TilePasses::one_pass(const KernelInfo& kernel) {
   const u32 each = one_pass_rounds();
   const TaggedView status = take_tagged(Internals::state(commands_), tiles(each), sizeof(TileStatus), most_status_tags);
   ArgumentList arguments = data_;
-  arguments.insert(arguments.end(), {value_argument(each), value_argument(tuning_.look), value_argument(status.tag), {&status.view, {}}});
-  record_dispatch(Internals::state(commands_), kernel, arguments, {Extent::Unit::items, {4 * each * kernels_.threads, 1, 1}, &items_});
+  arguments.insert(
+      arguments.end(),
+      {value_argument(each), value_argument(tuning_.look), value_argument(status.tag), {&status.view, {}}});
+  record_dispatch(Internals::state(commands_), kernel, arguments,
+                  {Extent::Unit::items, {4 * each * kernels_.threads, 1, 1}, &items_});
 }
 
 bool TilePasses::can_reduce_in_one_pass() const {
-  return kernels_.reduce_in_one_pass != nullptr && tuning_.one_pass && !items_.count && tiles(one_pass_rounds()) <= kernels_.threads;
+  return kernels_.reduce_in_one_pass != nullptr && tuning_.one_pass && !items_.count &&
+         tiles(one_pass_rounds()) <= kernels_.threads;
 }
 
 void TilePasses::scan(bool may_go_in_one_pass, const RawView* total, u32 identity) {

@@ -9,7 +9,7 @@ namespace weft::detail {
 struct Tuning {
   /// Fours of items that each invocation takes of a tile, at most.
   u32 rounds = 4;
-  
+
   /// One pass takes as many rounds as its tile can, except up to this many items: there smaller tiles keep more of the
   /// GPU busy. The sort does likewise.
   u32 short_items = 1 << 21;
@@ -21,11 +21,10 @@ struct Tuning {
   LookBack look{.window = 16, .patience = 128, .silent_every = 0};
 
   bool large_sort_tiles = true;
-  
+
   u32 short_sort_rounds = 16;  ///< Keys for each invocation.
   u32 least_sort_batches = 700;
   u32 most_batch_tiles = 16;
-  
 };
 
 Tuning tuning_for(const Device& device);

@@ -14,7 +14,7 @@ class ScratchPool {
 
   std::shared_ptr<Allocation> take(u64 bytes);
   void give_back(std::shared_ptr<Allocation> block);
-  
+
   /// A block that starts zeroed and has only ever been used through this call, and a number from 1 to `most_tags` that
   /// has never come with it before. A kernel that marks its words with the number can tell them from stale ones.
   std::pair<std::shared_ptr<Allocation>, u32> take_tagged(u64 bytes, u32 most_tags);

@@ -165,14 +165,16 @@ void ListEncoder::begin_pass(bool starts_with_mark) {
   const u32 first = marks_ % marks_per_query_set;
   pass_ends_with_mark_ = end < list_.commands.size() && std::holds_alternative<MarkCommand>(list_.commands[end]) &&
                          (!starts_with_mark || first + 1 < marks_per_query_set);
-  if (!starts_with_mark && !pass_ends_with_mark_) return pass_.reset(wgpuCommandEncoderBeginComputePass(encoder_, nullptr));
+  if (!starts_with_mark && !pass_ends_with_mark_)
+    return pass_.reset(wgpuCommandEncoderBeginComputePass(encoder_, nullptr));
 
   std::vector<QuerySetHandle>& sets = backend_.query_sets_;
   if (marks_ / marks_per_query_set == sets.size()) {
     const WGPUQuerySetDescriptor descriptor{.type = WGPUQueryType_Timestamp, .count = marks_per_query_set};
     sets.emplace_back(wgpuDeviceCreateQuerySet(backend_.device(), &descriptor));
   }
-  WGPUComputePassTimestampWrites writes{sets[marks_ / marks_per_query_set].get(), WGPU_QUERY_SET_INDEX_UNDEFINED, WGPU_QUERY_SET_INDEX_UNDEFINED};
+  WGPUComputePassTimestampWrites writes{sets[marks_ / marks_per_query_set].get(), WGPU_QUERY_SET_INDEX_UNDEFINED,
+                                        WGPU_QUERY_SET_INDEX_UNDEFINED};
   if (starts_with_mark) writes.beginningOfPassWriteIndex = marks_++ % marks_per_query_set;
   if (pass_ends_with_mark_) writes.endOfPassWriteIndex = marks_++ % marks_per_query_set;
   const WGPUComputePassDescriptor descriptor{.timestampWrites = &writes};
@@ -200,7 +202,8 @@ void ListEncoder::resolve_marks() {
 void ListEncoder::encode(WGPUCommandEncoder encoder) {
   encoder_ = encoder;
   try {
-    while (next_command_ < list_.commands.size()) std::visit([&](const auto& each) { add(each); }, list_.commands[next_command_++]);
+    while (next_command_ < list_.commands.size())
+      std::visit([&](const auto& each) { add(each); }, list_.commands[next_command_++]);
   } catch (...) {
     end_pass();  // An open pass would lock the caller's encoder for good.
     throw;

@@ -24,13 +24,13 @@ const KernelInfo* info_of(Kernel /*kernel*/) {
 
 template <class Tile>
 TileKernels tile_kernels(const RunKernels<Tile>& kernels) {
-  return {info_of(kernels.reduce), info_of(kernels.scan), Tile::threads, Tile::most_rounds, sizeof(typename Tile::Value)};
+  return {info_of(kernels.reduce), info_of(kernels.scan), Tile::threads, Tile::most_rounds,
+          sizeof(typename Tile::Value)};
 }
 
 struct ShapedKernels {
   TileKernels on_gpu;
   TileKernels on_host;
-  
 };
 
 struct RawOperator {

@@ -29,7 +29,9 @@ struct ByFlags {
 
   static bool keeps(u32 flag) { return flag != 0; }
   static u32 ticket(u32 /*flag*/, u32 position) { return position; }
-  static u32 element(const CompactData<ByFlags>& data, u32 ticket, u32 word) { return data.words[ticket * data.item_words + word]; }
+  static u32 element(const CompactData<ByFlags>& data, u32 ticket, u32 word) {
+    return data.words[ticket * data.item_words + word];
+  }
 };
 
 template <class T, auto Test>
@@ -76,7 +78,8 @@ struct CompactTile {
 
   static u32 thread_total_slowly(const Data& data, const Invocation& ctx, u32 rounds, u32 first) {
     u32 total = 0;
-    for (u32 i = ctx.local_index; i < items(rounds); i += Threads) total += Selection::keeps(data.tested[first + i]) ? 1U : 0U;
+    for (u32 i = ctx.local_index; i < items(rounds); i += Threads)
+      total += Selection::keeps(data.tested[first + i]) ? 1U : 0U;
     return total;
   }
 
@@ -124,7 +127,8 @@ struct CompactTile {
       for (u32 part = 0; part < words; ++part) {
         WEFT_UNROLL for (u32 k = 0; k < 8; ++k) {
           const u32 i = (8 * part + k) * width + Team<Threads>::lane(ctx);
-          if (i < count * words) data.out[before * words + i] = Selection::element(data, shared.tickets[packed + i / words], i % words);
+          if (i < count * words)
+            data.out[before * words + i] = Selection::element(data, shared.tickets[packed + i / words], i % words);
         }
       }
       Team<Threads>::subgroup_sync();

@@ -17,7 +17,8 @@ struct ItemTile {
   static constexpr u32 threads = Threads;
   static constexpr bool commutes = Items::commutes;
   static constexpr u32 most_rounds = std::max(1U, u32{(Threads == 1         ? 16
-                                                       : sizeof(Value) == 4 ? 48 : 32) /
+                                                       : sizeof(Value) == 4 ? 48
+                                                                            : 32) /
                                                       sizeof(Value)});
 
   struct Shared {
@@ -55,7 +56,7 @@ struct ItemTile {
   Value load(const Data& data, const Invocation& ctx, u32 rounds, u32 first) {
     const auto combine = data.algebra();
     for_fours<Threads>(ctx, rounds, first, data.size(),
-               [&](u32 round, u32 quad, bool is_whole) { values[round] = load_four(data, quad, is_whole); });
+                       [&](u32 round, u32 quad, bool is_whole) { values[round] = load_four(data, quad, is_whole); });
 
     Value total = combine.identity();
     WEFT_UNROLL for (u32 round = 0; round < rounds; ++round) {
@@ -70,7 +71,8 @@ struct ItemTile {
     return total;
   }
 
-  void store(const Data& data, const Invocation& ctx, u32 rounds, u32 first, Shared& /*shared*/, const Value& before) const {
+  void store(const Data& data, const Invocation& ctx, u32 rounds, u32 first, Shared& /*shared*/,
+             const Value& before) const {
     const auto combine = data.algebra();
     for_fours<Threads>(ctx, rounds, first, data.size(), [&](u32 round, u32 quad, bool is_whole) {
       Four four = values[round];
@@ -83,7 +85,6 @@ struct ItemTile {
   }
 
   std::array<Four, most_rounds> values;
-  
 };
 
 }  // namespace weft::detail

@@ -27,7 +27,9 @@ inline constexpr u32 most_status_tags = (1 << 14) - 1;
 struct TileStatus {
   std::array<Atomic<u32>, 2> halves;
 
-  static u32 word(u32 tag, Published kind, u32 value, u32 half) { return tag << 18 | static_cast<u32>(kind) << 16 | (value >> (16 * half) & 0xffff); }
+  static u32 word(u32 tag, Published kind, u32 value, u32 half) {
+    return tag << 18 | static_cast<u32>(kind) << 16 | (value >> (16 * half) & 0xffff);
+  }
 
   void publish(u32 tag, Published kind, u32 value) {
     WEFT_UNROLL for (u32 half = 0; half < 2; ++half) halves[half].store(word(tag, kind, value, half));
@@ -53,7 +55,6 @@ struct LookBack {
   u32 window;        ///< Tiles that are looked at in one go, one for each invocation.
   u32 patience;      ///< Reads of a status before giving up on it.
   u32 silent_every;  ///< For tests: if above 0, each tile whose number this divides publishes nothing.
- 
 };
 
 template <class Tile>
@@ -72,7 +73,8 @@ struct OnePassLayout {
 
   void publish(const Invocation& ctx, Published kind, u32 value) const {
     const u32 number = ctx.workgroup_id.x;
-    if (ctx.local_index == 0 && (look->silent_every == 0 || number % look->silent_every != 0)) status[number].publish(*tag, kind, value);
+    if (ctx.local_index == 0 && (look->silent_every == 0 || number % look->silent_every != 0))
+      status[number].publish(*tag, kind, value);
   }
 };
 
@@ -145,7 +147,8 @@ void scan_in_one_pass(OnePassLayout<Tile> res, Invocation ctx, OnePassShared<Til
   if (ctx.local_index == 0) memory->least.store(~0U);
   Tile tile;
   const u32 own = tile.load(res.data, ctx, res.rounds, first);
-  const Scanned<u32> scanned = scan_subgroups<Tile::threads>(ctx, memory->tile.totals, own, combine.identity(), combine);
+  const Scanned<u32> scanned =
+      scan_subgroups<Tile::threads>(ctx, memory->tile.totals, own, combine.identity(), combine);
 
   if (number > 0) res.publish(ctx, Published::total, scanned.total);
   const u32 before = look_back(res, ctx, memory);

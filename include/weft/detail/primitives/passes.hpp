@@ -65,7 +65,8 @@ void reduce_runs(RunLayout<Tile> res, Invocation ctx, RunMemory<Tile> memory) {
     } else {
       Tile tile;
       const auto own = tile.load(res.data, ctx, res.rounds, i * tile_items);
-      total = combine(total, scan_subgroups<Tile::threads>(ctx, memory->totals, own, combine.identity(), combine).total);
+      total =
+          combine(total, scan_subgroups<Tile::threads>(ctx, memory->totals, own, combine.identity(), combine).total);
     }
   }
   if (Tile::commutes && run.first < run.end)

@@ -1,0 +1,177 @@
+#include "ir/passes/passes.hpp"
+
+#include "ir/checked/checked.hpp"
+#include "ir/lower.hpp"
+#include "ir/text/text.hpp"
+#include "support/devices.hpp"
+
+namespace weft::ir {
+namespace {
+
+constexpr std::string_view declarations = "(binding mut_storage out (array u32 0)) (workgroup tile (array u32 100))";
+
+Module kernel_of(std::string_view body, std::string_view globals = declarations) {
+  return from_text(std::string(globals) + "(kernel test 64 1 1 (" + std::string(body) + "))");
+}
+
+/// The kernel's statements on one line.
+std::string body_of(const Module& module) {
+  std::istringstream text(to_text(module).substr(to_text(module).find("(kernel") + 21));
+  std::string line;
+  for (std::string word; text >> word;) line += (line.empty() || line.back() == '(' ? "" : " ") + word;
+  return line.substr(0, line.size() - 2);
+}
+
+template <class Pass, class... Args>
+std::string after(Pass pass, Module module, const Args&... args) {
+  pass(module, args...);
+  return body_of(module);
+}
+
+TEST(Passes, Specialize) {
+  const Target target{.subgroup_size = 32, .bindings = {{.constant = 5}}};
+  EXPECT_EQ(
+      after(specialize, kernel_of("(let a (* n (subgroup_size))) (let b (has_subgroups))", "(binding constant n u32)"),
+            target),
+      "(let a 160u) (let b true)");
+}
+
+TEST(Passes, Simplify) {
+  EXPECT_EQ(after(simplify, kernel_of("(var n 2u) (var i (+ (local_index) n)) (if (> n 1u) ((set ([] out i) n) "
+                                      "(return)) ((set ([] out i) 0u))) (set ([] out 0u) 1u)")),
+            "(let i (+ (local_index) 2u)) (set ([] out i) 2u) (return)");
+}
+
+TEST(Passes, RemoveUnused) {
+  EXPECT_EQ(
+      after(remove_unused,
+            kernel_of("(var a 1u) (set a 2u) (let old (atomic_add ([] out 0u) 1u)) (if (> old 0u) ((let b a)) ())")),
+      "(do (atomic_add ([] out 0u) 1u))");
+}
+
+TEST(Passes, MergeDeclarations) {
+  EXPECT_EQ(after(merge_declarations, kernel_of("(var a 0u) (var b 0u) (set a (+ b 1u)) (set b a)")),
+            "(var b 0u) (var a (+ b 1u)) (set b a)");
+}
+
+TEST(Passes, UnrollLoops) {
+  const std::string start = "(var a (constant (array u32 2))) (var i 0u) ";
+  EXPECT_EQ(after(unroll_loops, kernel_of(start + "(loop 1 (< i 2u) ((set ([] a i) i)) ((set i (+ i 1u))))")),
+            start + "(scope 1 ((set (. a 0) 0u) (set i 1u) (set (. a 1) 1u) (set i 2u)))");
+  const std::string over_a_buffer = start + "(loop 1 (< i 2u) ((set ([] out i) i)) ((set i (+ i 1u))))";
+  EXPECT_EQ(after(unroll_loops, kernel_of(over_a_buffer)), over_a_buffer);
+}
+
+TEST(Passes, WeakenBarriers) {
+  EXPECT_EQ(
+      after(weaken_barriers,
+            kernel_of("(do (workgroup_barrier)) (set ([] out 0u) 1u) (do (workgroup_barrier)) (let a ([] out 1u))")),
+      "(do (workgroup_memory_barrier)) (set ([] out 0u) 1u) (do (workgroup_barrier)) (let a ([] out 1u))");
+}
+
+TEST(Passes, ZeroWorkgroupMemory) {
+  EXPECT_EQ(after(zero_workgroup_memory, kernel_of("(let a (. tile 3))")),
+            "(var item (local_index)) (loop 1 (< item 100u) ((set ([] tile item) 0u)) ((set item (+ item 64u)))) (do "
+            "(workgroup_memory_barrier)) (let a (. tile 3))");
+}
+
+TEST(Passes, LowerMessages) {
+  EXPECT_THAT(after(lower_messages, kernel_of("(do (message 0u))", "(failure \"text\")"), Target{.first_message = 4}),
+              testing::StartsWith("(tmp failed (atomic_exchange ([] weft_log 6u) 1u)) (if (== failed 0u) ((do "
+                                  "(atomic_store ([] weft_log 2u) 5u))"));
+}
+
+TEST(Passes, LowerViews) {
+  const std::string body = "(set ([] out (size out)) 1u) (let four (load4 out 1u))";
+  EXPECT_THAT(after(lower_views, kernel_of(body), Target{.bindings = {{}}}),
+              testing::StartsWith("(set ([] out (+ (. weft_views 0) (. weft_views 1))) 1u)"));
+  EXPECT_THAT(after(lower_views, kernel_of(body), Target{.bindings = {{.quads = true}}}),
+              testing::HasSubstr("(tmp quad ([] out (+ (>> (. weft_views 0) 2u) 1u)))"));
+}
+
+TEST(Passes, UnfoldGrid) {
+  EXPECT_THAT(after(unfold_grid, kernel_of("(let a (global_id)) (let b (workgroup_count))")),
+              testing::EndsWith("(let a thread_id) (let b (swizzle (. weft_grid 1) 0 1 2))"));
+}
+
+TEST(Passes, ChooseStoredTypes) {
+  EXPECT_EQ(after(choose_stored_types,
+                  kernel_of("(set ([] points 0u) ([] points 1u))", "(binding mut_storage points (array vec3f 0))")),
+            "(set ([] points 0u) (make vec4f (swizzle ([] points 1u) 0 1 2) (constant f32)))");
+  EXPECT_EQ(
+      after(choose_stored_types, kernel_of("(do (atomic_add ([] out 0u) 1u)) (set ([] out 1u) ([] out 2u))")),
+      "(do (atomic_add ([] out 0u) 1u)) (tmp word (atomic_load ([] out 2u))) (do (atomic_store ([] out 1u) word))");
+}
+
+TEST(Passes, RelaxUniforms) {
+  Module module = kernel_of("", "(binding uniform tight (array f32 10)) (binding uniform roomy (array vec4f 10))");
+  relax_uniforms(module);
+  EXPECT_EQ(module.bindings[0]->space, Space::storage);
+  EXPECT_EQ(module.bindings[1]->space, Space::uniform);
+}
+
+TEST(Passes, ReplaceOperations) {
+  EXPECT_EQ(after(replace_operations, kernel_of("(let r (% a b))", "(binding constant a i32) (binding constant b i32)"),
+                  Target{}),
+            "(let r (- a (* b (/ a b))))");
+}
+
+TEST(Passes, LowerExits) {
+  const auto lowered = [](std::string_view body) {
+    return after(lower_exits, kernel_of(body, "(binding constant c bool)"));
+  };
+  EXPECT_EQ(lowered("(scope 1 ((if c ((leave 1)) ()) (let a 1u)))"), "(if c () ((let a 1u)))");
+  EXPECT_EQ(
+      lowered("(scope 1 ((loop 2 c ((leave 1)) ()) (let a 1u)))"),
+      "(var done false) (scope 1 ((loop 2 c ((set done true) (leave 2)) ()) (if done ((leave 1)) ()) (let a 1u)))");
+}
+
+TEST(Passes, InlineTemporaries) {
+  EXPECT_EQ(after(inline_temporaries,
+                  kernel_of("(tmp a ([] out 0u)) (set ([] out 0u) 1u) (tmp b (+ a 1u)) (set ([] out 1u) b)")),
+            "(tmp a ([] out 0u)) (set ([] out 0u) 1u) (set ([] out 1u) (+ a 1u))");
+}
+
+TEST(Passes, HideConstants) {
+  EXPECT_EQ(after(hide_constants, kernel_of("(let a (/ (local_index) 0u)) (let b (constant f32 2139095040))")),
+            "(let a (/ (local_index) (call at_run_time 0u))) (let b (bitcast f32 (call at_run_time 2139095040u)))");
+}
+
+TEST(Passes, FindDivergence) {
+  const auto diverges = [](const std::string& condition, const std::string& call) {
+    return find_divergence(kernel_of("(if " + condition + " ((do " + call + ")) ())")).has_value();
+  };
+  EXPECT_FALSE(diverges("(< (. (workgroup_id) 0) (size out))", "(workgroup_barrier)"));
+  EXPECT_TRUE(diverges("(== ([] out 0u) 0u)", "(workgroup_barrier)"));
+  EXPECT_TRUE(diverges("(== (subgroup_id) 0u)", "(workgroup_barrier)"));
+  EXPECT_FALSE(diverges("(== (subgroup_id) 0u)", "(subgroup_add 1u)"));
+  EXPECT_TRUE(diverges("(== (subgroup_lane) 0u)", "(subgroup_add 1u)"));
+}
+
+TEST(Wgsl, KeepsNamesAndStructure) {
+  const Shader shader =
+      lower(kernel_of("(var sum 0u) (var i 0u) (loop 1 (< i (local_index)) ((set sum (+ sum (| (<< i 1u) 1u)))) ((set "
+                      "i (+ i 1u)))) (let target (local_index)) (set ([] out (+ target 1u)) sum)"),
+            {.standalone = true});
+  EXPECT_EQ(shader.wgsl, R"(@group(0) @binding(0) var<storage, read_write> out: array<u32>;
+
+@compute @workgroup_size(64, 1, 1)
+fn test(@builtin(local_invocation_index) local_index: u32) {
+  var sum = 0u;
+  for (var i = 0u; i < local_index; i += 1u) {
+    sum += (i << 1u) | 1u;
+  }
+  out[local_index + 1u] = sum;
+}
+)");
+}
+
+/// weftc refuses such a kernel, so it is written in the IR.
+TEST(CheckedKernel, FindsADivergentBarrier) {
+  const CheckedKernel kernel(kernel_of("(if (> (local_index) 40u) ((return)) ()) (do (workgroup_barrier))", ""));
+  EXPECT_FAILS(kernel.run({}, {1, 1, 1}, {}), "divergent barrier",
+               "has ended instead of reaching this workgroup_barrier");
+}
+
+}  // namespace
+}  // namespace weft::ir

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <weft/kernel.hpp>
+
+namespace user {
+using namespace weft;
+
+/// x -> scale * x + shift. Composing these is associative, and does not commute.
+struct Affine {
+  u32 scale = 1;
+  u32 shift = 0;
+  u32 count = 0;
+
+  bool operator==(const Affine&) const = default;
+};
+
+inline Affine compose(const Affine& first, const Affine& second) {
+  return {second.scale * first.scale, second.scale * first.shift + second.shift, first.count + second.count};
+}
+
+inline bool is_odd(u32 x) { return x % 2 != 0; }
+inline bool has_odd_shift(const Affine& map) { return is_odd(map.shift); }
+
+inline constexpr Operator<compose> composition;
+inline constexpr Predicate<is_odd> odd;
+inline constexpr Predicate<has_odd_shift> odd_shift;
+
+inline constexpr u32 group_size = 64;
+
+struct CollectiveLayout {
+  Storage<Affine> in;
+  MutStorage<std::array<Affine, 4>> out;
+};
+
+inline void use_collectives(CollectiveLayout res, Invocation ctx,
+                            Workgroup<CollectiveMemory<Affine, group_size>, Memory::uninitialized> memory) {
+  const Affine own = res.in[ctx.global_id.x];
+  const auto combine = [](Affine a, Affine b) { return compose(a, b); };
+  const ScanResult<Affine> scanned = workgroup_scan(ctx, *memory, own, combine);
+  const Affine total = workgroup_reduce(ctx, *memory, own, combine);
+  const Affine sorted = workgroup_sort(ctx, *memory, own, [](Affine a, Affine b) { return a.shift % 5 < b.shift % 5; });
+  res.out[ctx.global_id.x] = {scanned.exclusive, scanned.inclusive, total, sorted};
+}
+
+struct Draws {
+  vec2u bits;
+  u32 die;
+  f32 uniform;
+  f32 normal;
+};
+
+struct RandomLayout {
+  MutStorage<Draws> out;
+};
+
+inline void draw(RandomLayout res, Invocation ctx) {
+  Random random(7, ctx.global_id.x);
+  res.out[ctx.global_id.x] = {random.next_pair(), random.below(6), random.uniform(), random.normal()};
+}
+
+inline constexpr Compute<use_collectives, group_size> collectives;
+inline constexpr Compute<draw, 64> draws;
+
+}  // namespace user

@@ -1,0 +1,138 @@
+#include "runtime/runtime_test.hpp"
+
+namespace weft::test {
+namespace {
+
+WEFT_TEST_ON(Runtime, device_names());
+
+static_assert(!std::is_copy_constructible_v<Buffer<u32>> && std::is_nothrow_move_constructible_v<Buffer<u32>>);
+static_assert(!std::is_constructible_v<Buffer<u32>, Device, std::vector<f32>>);
+
+TEST_P(Runtime, BuffersStartZeroedAndTakePartialWrites) {
+  const Buffer<u32> words(device, 5, "words");
+  words.subspan(1, 2).write(Words{7, 8});
+  EXPECT_EQ(words.read(), (Words{0, 7, 8, 0, 0}));
+  EXPECT_FAILS(words.write(Words{1}), "cannot write 1 values", "\"words\"");
+  EXPECT_FAILS(words.subspan(4, 2), "2 elements from element 4", "the 5 elements", "\"words\"");
+  EXPECT_FAILS(words.subspan(1).as<vec2u>(), "no whole elements of 8 bytes");
+}
+
+TEST_P(Runtime, ReadsSeeTheirOwnPointInTime) {
+  const Buffer<u32> word(device, Words{1});
+  const Readback<u32> before = word.read_async();
+  commands.write(word, Words{2});
+  const Readback<u32> between = commands.read(word);
+  commands.write(word, Words{3});
+  EXPECT_FALSE(between.ready());
+  EXPECT_FAILS(between.get(), "submit");
+  commands.submit();
+  device.wait();
+  EXPECT_TRUE(between.ready());
+  EXPECT_EQ((Words{before.get()[0], between.get()[0], word.read()[0]}), (Words{1, 2, 3}));
+}
+
+TEST_P(Runtime, LargeTransfersGoInPieces) {
+  Words words(9 << 20);
+  words.front() = words[8 << 20] = words.back() = 5;
+  const Words back = Buffer(device, words).read();
+  EXPECT_TRUE(back == words);
+}
+
+TEST_P(Runtime, FillCopyAndZero) {
+  const Buffer<u32> a(device, Words{1, 2, 3, 4, 5, 6, 7, 8});
+  const Buffer<u32> b(device, 8);
+  copy(commands, a, b);
+  copy(commands, a.first(2), a.subspan(5, 2));
+  fill(commands, Strided(b.subspan(1), 3), 9);
+  zero(commands, b.subspan(2, 2));
+  const Buffer<sample::Record> records(device, 3);
+  fill(commands, records.subspan(1), {{1, 2, 3}, 4, 5});
+  commands.submit();
+  EXPECT_EQ(a.read(), (Words{1, 2, 3, 4, 5, 1, 2, 8}));
+  EXPECT_EQ(b.read(), (Words{1, 9, 0, 0, 9, 6, 7, 9}));
+  EXPECT_THAT(records.read(),
+              testing::ElementsAre(testing::Field(&sample::Record::id, 0), testing::Field(&sample::Record::id, 5),
+                                   testing::Field(&sample::Record::id, 5)));
+  EXPECT_FAILS(copy(commands, a.first(4), a.subspan(3, 4)), "overlaps");
+  EXPECT_FAILS(copy(commands, a, b.first(7)), "the lengths differ");
+  EXPECT_FAILS(zero(commands, Strided(a, 0)), "stride of 0");
+}
+
+TEST_P(Runtime, GatherScatterAndCountsOnTheDevice) {
+  const Buffer<u32> from(device, Words{10, 11, 12, 13, 14, 15});
+  const Buffer<u32> indices(device, Words{2, 0, 1});
+  const Buffer<u32> count(device, Words{2});
+  const Buffer<u32> out(device, 12);
+  gather(commands, indices, Strided(from, 2), out.first(3));
+  scatter(commands, from.first(3), indices, out.subspan(3, 3));
+  copy(commands, from.first(3).first(count), out.subspan(6, 3).first(count));
+  fill(commands, out.subspan(9).first(count), 7);
+  commands.submit();
+  EXPECT_EQ(out.read(), (Words{14, 10, 12, 11, 12, 10, 10, 11, 0, 7, 7, 0}));
+  scatter(commands, from.first(3), indices, out.first(2));
+  EXPECT_FAILS((commands.submit(), device.wait()), "index_is_in_range");
+  EXPECT_EQ(out.read()[2], 12U);
+}
+
+TEST_P(Runtime, ElementsSmallerThanAWord) {
+  using Shorts = std::vector<std::uint16_t>;
+  const Buffer<std::uint16_t> shorts(device, Shorts{1, 2, 3, 4, 5, 6, 7});
+  shorts.subspan(1, 4).write(Shorts{12, 13, 14, 15});
+  copy(commands, shorts.first(3), shorts.subspan(3, 3));
+  fill(commands, shorts.subspan(1, 1), 9);
+  commands.submit();
+  EXPECT_EQ(shorts.subspan(1).read(), (Shorts{9, 13, 1, 12, 13, 7}));
+
+  const Buffer<f16> halves(device, 3);
+  commands.dispatch_threads(sample::fill_halves, {f16(1.5), halves.subspan(1, 1)}, 1);
+  commands.submit();
+  EXPECT_EQ(halves.as<std::uint16_t>().read(), (Shorts{0, 0x3e00, 0}));
+}
+
+TEST_P(Runtime, CommandsKeepTheirBuffersAlive) {
+  Buffer<u32> in(device, Words{4});
+  const Buffer<u32> out(device, 1);
+  commands.dispatch_threads(sample::doubled, {in, out}, 1);
+  in = Buffer<u32>(device, Words(1000, 9));
+  commands.submit();
+  EXPECT_EQ(out.read()[0], 8U);
+  commands.dispatch_threads(sample::doubled, {in.first(1), out}, 1);
+  commands.submit();
+  EXPECT_EQ(out.read()[0], 18U);
+}
+
+TEST_P(Runtime, ScratchIsReusedAndBuffersAreCounted) {
+  const Device fresh = open_new();
+  Commands list(fresh);
+  for (int i = 0; i < 10; ++i) zero(list, list.scratch<u32>(1024));
+  list.submit();
+  const Buffer<u32> words(fresh, 64);
+  EXPECT_EQ(fresh.memory_use().scratch_bytes, 4096U);
+  EXPECT_EQ(fresh.memory_use().buffer_bytes, 256U);
+  fresh.trim();
+  EXPECT_EQ(fresh.memory_use().scratch_bytes, 0U);
+}
+
+TEST_P(Runtime, MisuseThrows) {
+  EXPECT_FAILS(Buffer<vec4f>(device, std::size_t{1} << 45, "huge"), "out of memory", "\"huge\"",
+               "562949953421312 bytes");
+  EXPECT_FAILS(Buffer<u32>(device, -1), "-1", "negative");
+  Buffer<u32> words(device, 1);
+  const Buffer<u32> moved = std::move(words);
+  // NOLINTBEGIN(bugprone-use-after-move)
+  EXPECT_FAILS(words.read(), "moved from");
+  EXPECT_FAILS(commands.dispatch_threads(sample::doubled, {words, moved}, 1), "binding 'in'", "moved from");
+  const Commands taken = std::move(commands);
+  EXPECT_FAILS(commands.submit(), "moved from");
+  // NOLINTEND(bugprone-use-after-move)
+}
+
+TEST(Devices, UnknownNamesAndSettingsAreRefused) {
+  EXPECT_FAILS(Device::open("cuda"), "\"cuda\"", "gpu, software, host, checked or auto");
+  EXPECT_FAILS(Device::open({.name = "checked", .subgroup_size = 5}), "subgroup size is 5");
+  EXPECT_FAILS(Device::open({.name = "gpu", .adapter = "no such card"}), "no such card");
+  EXPECT_THAT(Device::open("auto").info().kind, testing::AnyOf(DeviceKind::gpu, DeviceKind::host));
+}
+
+}  // namespace
+}  // namespace weft::test

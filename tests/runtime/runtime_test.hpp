@@ -1,0 +1,12 @@
+#pragma once
+
+#include "runtime/sample_kernels.weft.hpp"
+#include "support/devices.hpp"
+
+namespace weft::test {
+
+using Words = std::vector<u32>;
+
+class Runtime : public OnDevice {};
+
+}  // namespace weft::test

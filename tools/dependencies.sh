@@ -1,0 +1,120 @@
+# shellcheck shell=bash
+# Installs what ./run needs: system packages with apt, and the rest under .deps/.
+
+wgpu_version=27.0.4.0
+
+# shellcheck disable=SC2034 # read by name
+{
+  apt_library="g++ cmake ninja-build ccache libclang-19-dev libclang-cpp19-dev llvm-19-dev libboost-context-dev
+    libfmt-dev libcli11-dev nlohmann-json3-dev libvulkan1 mesa-vulkan-drivers"
+  apt_test="libgtest-dev libgmock-dev librapidcheck-dev gdb"
+  apt_bench="libbenchmark-dev"
+  apt_lint="clang-format-19 clang-tidy-19 shellcheck"
+  brew_library="cmake ninja ccache llvm@19 boost fmt cli11 nlohmann-json"
+  brew_test="googletest node"
+  brew_bench="google-benchmark"
+  brew_lint="shellcheck"
+}
+
+has() { command -v "$1" >/dev/null; }
+
+is_known_system() {
+  # shellcheck disable=SC1091
+  [[ -r /etc/os-release && $(. /etc/os-release && echo "$ID ${VERSION_ID:-}") =~ ^(debian\ 12|ubuntu\ 24\.04)$ ]]
+}
+
+apt_install() {
+  local missing=() package as_root=()
+  for package; do
+    [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed" ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+conda_client() {
+  local client
+  for client in micromamba mamba conda; do
+    if has "$client"; then
+      echo "$client"
+      return
+    fi
+  done
+}
+
+# conda_install FOLDER PACKAGE...
+conda_install() {
+  echo "Fetching from conda-forge: ${*:2}"
+  "$(conda_client)" create -y -q -p "$1" --override-channels -c conda-forge "${@:2}" >/dev/null
+}
+
+# The makers' own release, for machines with no conda client. This way is untested.
+download_wgpu() {
+  local archive sum
+  archive=wgpu-linux-$(uname -m)-release.zip
+  case $(uname -m) in
+    x86_64) sum=271481ef76fbf3ea09631a6079e9493636ecf813cd9c92306c44a1a452991ba1 ;;
+    aarch64) sum=a2f22248200997b69373273b10d50a58164f6ed840877289f3e46bff317b134e ;;
+    *) echo "wgpu-native has no release for $(uname -m)" >&2 && exit 1 ;;
+  esac
+  apt_install curl ca-certificates unzip
+  echo "Fetching wgpu-native $wgpu_version from its makers' release"
+  curl -fsSL -o "$1/$archive" "https://github.com/gfx-rs/wgpu-native/releases/download/v$wgpu_version/$archive"
+  sha256sum --check --quiet <<<"$sum  $1/$archive"
+  unzip -q "$1/$archive" -d "$1"
+}
+
+need_wgpu() {
+  [[ ! -d .deps/wgpu ]] || return 0
+  local work=$PWD/.deps/download
+  rm -rf "$work"
+  mkdir -p "$work/wgpu/lib" "$work/wgpu/include"
+  if [[ -n $(conda_client) ]]; then
+    conda_install "$work/all" "wgpu-native=$wgpu_version" webgpu-headers
+  else
+    mkdir "$work/all"
+    download_wgpu "$work/all"
+  fi
+  # Only these: conda's folder also holds a libstdc++, which must stay off the run path.
+  cp "$work/all/lib/libwgpu_native.so" "$work/wgpu/lib"
+  find "$work/all/include" \( -name webgpu.h -o -name wgpu.h \) -exec cp {} "$work/wgpu/include" \;
+  mv "$work/wgpu" .deps/wgpu
+  rm -rf "$work"
+}
+
+# need GROUP...: library, test, bench or lint.
+need() {
+  local group list apt=() brew=() words
+  for group; do
+    list=apt_$group && read -ra words <<<"${!list//$'\n'/ }" && apt+=("${words[@]}")
+    list=brew_$group && read -ra words <<<"${!list}" && brew+=("${words[@]}")
+  done
+  if is_known_system; then
+    apt_install "${apt[@]}"
+    [[ $1 != library ]] || need_wgpu
+  elif [[ ! -f build/build.ninja ]]; then
+    cat >&2 <<TEXT
+./run installs nothing except on Debian 12 and Ubuntu 24.04. Other systems are untested. You need these:
+  by Debian's names: ${apt[*]}
+  from Homebrew:     ${brew[*]}
+  wgpu-native $wgpu_version, with its include/ and lib/ in .deps/wgpu
+TEXT
+  fi
+}
+
+# Dawn is the second judge of the WGSL. It runs on conda-forge's lavapipe, as it refuses Debian 12's.
+need_dawn() {
+  is_known_system || return 0
+  has npm || apt_install nodejs npm
+  if [[ ! -d tests/dawn/node_modules/webgpu ]]; then
+    echo "Fetching from npm: webgpu (Dawn)"
+    npm install --prefix tests/dawn --no-package-lock --ignore-scripts --no-audit --no-fund --silent
+  fi
+  if [[ ! -d .deps/lavapipe/share/vulkan && -n $(conda_client) ]]; then
+    rm -rf .deps/lavapipe
+    conda_install "$PWD/.deps/lavapipe" mesa-lavapipe
+  fi
+}
