@@ -27,7 +27,8 @@ namespace weft::webgpu {
 Device adopt(WGPUDevice device, WGPUAdapter adapter = nullptr, const DeviceOptions& options = {});
 
 /// As many whole elements as fit in the caller's buffer, which must belong to `device`. Weft takes a reference of its
-/// own. The buffer needs the usage Storage to be bound, CopySrc to be read and CopyDst to be written.
+/// own. The buffer needs the usage Storage to be bound, CopySrc to be read and CopyDst to be written. Submitting
+/// work on it throws if it has been destroyed, and if it is mapped, which also unmaps it.
 template <class T>
 Buffer<T> adopt(const Device& device, WGPUBuffer buffer, std::string_view label = {}) {
   return detail::Internals::make<Buffer<T>>(detail::adopt_buffer(device, buffer, sizeof(T), label));

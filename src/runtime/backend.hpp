@@ -16,7 +16,8 @@ class Backend {
   virtual std::shared_ptr<Allocation> allocate(u64 bytes, std::string_view label) = 0;
 
   /// `shader` fits the device. The caller fills in the members of `Pipeline` itself.
-  virtual std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Shader& shader) = 0;
+  virtual std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Target& target,
+                                                  const ir::Shader& shader) = 0;
 
   /// As a `WriteCommand` alone, without the copy in a list.
   virtual void write(const Slice& to, std::span<const std::byte> bytes) = 0;

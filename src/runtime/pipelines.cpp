@@ -91,7 +91,7 @@ const std::shared_ptr<Pipeline>& Pipelines::get(const LoadedKernel& kernel, cons
   ir::Shader shader = ir::lower(ir::from_text(kernel.info->ir), target);
   check_fits(kernel.module, shader, backend_.info);
   dump_if_asked(shader);
-  std::shared_ptr<Pipeline> pipeline = backend_.make_pipeline(kernel, shader);
+  std::shared_ptr<Pipeline> pipeline = backend_.make_pipeline(kernel, target, shader);
   pipeline->kernel = &kernel;
   pipeline->resources = std::move(shader.resources);
   pipeline->folded_grid = target.folded_grid;

@@ -132,7 +132,7 @@ ir::TypeRef Types::scalar_type(QualType type) const {
   if (type->isBooleanType()) return ir::bool_type();
   if (type->isSpecificBuiltinType(clang::BuiltinType::Float)) return ir::f32_type();
   if (type->isFloatingType())
-    trace_.refuse(fmt::format("a GPU has no '{}'", name),
+    trace_.refuse(fmt::format("a GPU has no '{}'", spelling(type.getCanonicalType())),
                   "use f32, literals such as 0.5f, and the float forms of functions");
   if (type->isPointerType() || type->isMemberPointerType() || type->isNullPtrType()) {
     trace_.refuse(fmt::format("'{}' is a pointer, which kernels cannot hold", name),

@@ -70,8 +70,9 @@ TEST_P(Primitive, DispatchArguments) {
   const Buffer<u32> arguments(device, 12);
   make_dispatch_arguments(commands, counts, arguments, 96);
   EXPECT_EQ(run_and_read(arguments), (Words{0, 1, 1, 1, 1, 1, 2, 1, 1, 44739243, 1, 1}));
+  fill(commands, arguments, 9);
   make_dispatch_arguments(commands, Buffer(device, Words{2, 1}), counts, {arguments, 4}, 8);
-  EXPECT_EQ(run_and_read(arguments.first(8)), (Words{13, 1, 1, 1, 12, 1, 1, 2}));
+  EXPECT_EQ(run_and_read(arguments.first(8)), (Words{13, 1, 1, 9, 12, 1, 1, 9}));
 
   const Buffer<u32> table(device, Words{65, 9, 9, 9, 3, 9, 9, 9});
   make_dispatch_arguments(commands, {table, 4}, {table.subspan(1), 4}, 64);

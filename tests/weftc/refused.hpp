@@ -22,7 +22,7 @@ KERNEL(recursion) { io.data[0] = middle(io.data[1]); }  // note: in 'middle', ca
 
 KERNEL(double_literal) { io.reals[0] = io.reals[0] * 0.5; }  // error: write 0.5f
 KERNEL(double_variable) { double d = io.reals[0]; io.reals[0] = f32(d); }  // error: a GPU has no 'double'
-KERNEL(double_function) { io.reals[0] = f32(std::pow(io.reals[0], 2)); }  // error: a GPU has no
+KERNEL(double_function) { io.reals[0] = f32(std::pow(io.reals[0], 2)); }  // error: a GPU has no 'double'
 KERNEL(wide_product) { io.data[0] = i32((std::int64_t(io.data[1]) * io.data[2]) >> 32); }  // error: 64-bit arithmetic at run time
 KERNEL(wide_counter) { for (std::size_t i = 0; i < 4; ++i) io.data[i] = 0; }  // error: use u32 or i32
 KERNEL(narrow) { short s = short(io.data[0]); io.data[0] = s; }  // error: no 16-bit integer
@@ -71,7 +71,9 @@ template <class T> struct One { MutStorage<T> items; };
 template <class T> void touch(One<T>, Invocation) {}
 struct Flagged { f32 x; bool on; };  // error: 'Flagged::on' holds a bool, which has no layout in a buffer; use weft::bool32
 constexpr Compute<touch<Flagged>, 1> bool_member;
-struct __attribute__((packed)) Packed { f32 x; vec2f v; };  // error: 'Packed::v' is at byte 4, and WGSL needs it at 8
+#pragma pack(push, 4)
+struct Packed { f32 x; vec2f v; };  // error: 'Packed::v' is at byte 4, and WGSL needs it at 8
+#pragma pack(pop)
 constexpr Compute<touch<Packed>, 1> packed;
 struct HasLoose { Storage<u32> in; f32 scale; };  // error: 'f32' cannot be part of a kernel's layout
 void loose_body(HasLoose, Invocation) {}

@@ -1,4 +1,4 @@
-// The evaluator behind the `checked` device. It runs a kernel's IR as weftc made it, before any pass.
+// The evaluator behind the `checked` device. It runs a kernel's IR before any pass that drops or lowers code.
 #pragma once
 
 #include <array>

@@ -45,6 +45,8 @@ const Step& Machine::run_steps(const Routine& routine, u32& next) {
 }
 
 const u32* Machine::value(const Node& node) {
+  if (node.known != nullptr) return node.known;
+  if (node.is_scalar_operator) return operation(node);
   u32* const out = scratch_.data() + node.result;
   if (node.in_memory) {
     load_cells(address(node), node.cells, out);
@@ -52,9 +54,7 @@ const u32* Machine::value(const Node& node) {
   }
   const Expr& expr = *node.expr;
   switch (node.op) {
-    case Op::constant: return expr.words.data();
-    case Op::variable:
-      return expr.variable->contents ? expr.variable->contents->words.data() : thread_->frame + node.position;
+    case Op::variable: return thread_->frame + node.position;
     case Op::member: return value(node.args[0]) + node.position;
     case Op::index:
       return value(node.args[0]) + std::size_t{node.position} * checked_index(node, expr.args[0]->type->count);
@@ -86,14 +86,15 @@ const u32* Machine::value(const Node& node) {
 }
 
 const u32* Machine::operation(const Node& node) {
+  u32* const out = scratch_.data() + node.result;
+  if (node.is_scalar_operator) {
+    const u32 a = *value(node.args[0]);
+    if (compute_scalar(node.op, node.args[0].expr->type, a, *value(node.args[1]), *out) == Fault::none) return out;
+  }
   std::array<Words, 4> room{};
   const std::span operands = std::span(room).first(node.args.size());
   for (std::size_t i = 0; i < operands.size(); ++i) operands[i] = {node.args[i].expr->type, value(node.args[i])};
-  u32* const out = scratch_.data() + node.result;
-  const bool is_scalar_operator = node.op >= Op::add && node.op <= Op::greater_equal && node.expr->type->words == 1;
-  const Fault fault = is_scalar_operator ? compute_scalar(node.op, room[0].type, *room[0].data, *room[1].data, *out)
-                                         : compute(node.op, node.expr->type, operands, out);
-  if (fault != Fault::none) check(fault, node.op, operands);
+  check(compute(node.op, node.expr->type, operands, out), node.op, operands);
   return out;
 }
 

@@ -76,10 +76,6 @@ Machine::Address Machine::quad_address(const Node& node) {
 }
 
 void Machine::load_cells(Address at, std::span<const Cell> cells, u32* out, Use use) {
-  if (at.region->variable->space == Space::constant) {
-    std::memcpy(out, at.region->bound.data, sizeof(u32));
-    return;
-  }
   for (const Cell& cell : cells) {
     if (at.region->shadow) record({at.region, at.offset + cell.offset}, use);
     const std::byte* source = at.region->bound.data + at.offset + cell.offset;

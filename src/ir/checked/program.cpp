@@ -51,6 +51,9 @@ class Linearizer {
     made.in_memory = base != nullptr && !base->is_local() && base->space != Space::table;
     for (const ExprRef& arg : expr.args) made.args.push_back(node(*arg, !(is_link && made.args.empty())));
 
+    made.is_scalar_operator = expr.op >= Op::add && expr.op <= Op::greater_equal && expr.type->is_scalar();
+    if (expr.is_constant()) made.known = expr.words.data();
+    if (expr.variable && expr.variable->contents) made.known = expr.variable->contents->words.data();
     if (expr.variable) made.position = variable_position(expr.variable);
     if (expr.function) made.callee = routines_.at(expr.function.get());
     if (is_link) {

@@ -25,8 +25,10 @@ struct Node {
   /// For a local, its place in the frame. For a binding, its number; workgroup memory comes after the last.
   /// For a `member` or an `index`, the offset or the stride: in bytes within shared memory, else in words.
   u32 position = 0;
-  bool in_memory = false;   ///< A place in a binding or in workgroup memory.
-  std::vector<Cell> cells;  ///< Of the value that such a place is loaded or stored as.
+  bool in_memory = false;  ///< A place in a binding or in workgroup memory.
+  bool is_scalar_operator = false;
+  const u32* known = nullptr;  ///< The words of a constant or a table.
+  std::vector<Cell> cells;     ///< Of the value that such a place is loaded or stored as.
   const Routine* callee = nullptr;
 };
 

@@ -1,4 +1,6 @@
 #include "ir/checked/checked.hpp"
+#include "ir/passes/passes.hpp"
+#include "ir/text/text.hpp"
 #include "runtime/cpu/cpu_backend.hpp"
 
 namespace weft::detail {
@@ -16,8 +18,13 @@ class CheckedBackend : public CpuBackend {
     info.adapter = "Weft's checking interpreter";
   }
 
-  std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Shader& /*shader*/) override {
-    return std::make_shared<CheckedPipeline>(kernel.module);
+  std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Target& target,
+                                          const ir::Shader& /*shader*/) override {
+    // Folding the constants keeps every load and every operation that can fault.
+    ir::Module module = ir::from_text(kernel.info->ir);
+    ir::specialize(module, target);
+    ir::simplify(module);
+    return std::make_shared<CheckedPipeline>(module);
   }
 
  private:

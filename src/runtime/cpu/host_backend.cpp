@@ -36,7 +36,8 @@ class HostBackend : public CpuBackend {
     info.threads = options.threads;
   }
 
-  std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& /*kernel*/, const ir::Shader& /*shader*/) override {
+  std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& /*kernel*/, const ir::Target& /*target*/,
+                                          const ir::Shader& /*shader*/) override {
     return std::make_shared<Pipeline>();
   }
 

@@ -26,6 +26,12 @@ std::string from_wgpu(WGPUStringView text) {
   return text.length == WGPU_STRLEN ? std::string(text.data) : std::string(text.data, text.length);
 }
 
+std::string error_from(WGPUDevice device, const std::function<void()>& call) {
+  wgpuDevicePushErrorScope(device, WGPUErrorFilter_Validation);
+  call();
+  return pop_scope(device);
+}
+
 void guarded(WGPUDevice device, const std::function<void()>& calls, const std::function<std::string()>& doing) {
   wgpuDevicePushErrorScope(device, WGPUErrorFilter_OutOfMemory);
   wgpuDevicePushErrorScope(device, WGPUErrorFilter_Validation);
@@ -38,7 +44,9 @@ void guarded(WGPUDevice device, const std::function<void()>& calls, const std::f
   const std::string invalid = pop_scope(device);
   const std::string exhausted = pop_scope(device);
   if (thrown) std::rethrow_exception(thrown);
-  if (!exhausted.empty()) fail("out of memory: cannot {}: {}", doing(), trimmed(exhausted));
+  // wgpu-native files some of them under validation.
+  if (!exhausted.empty() || invalid.find("Not enough memory") != std::string::npos)
+    fail("out of memory: cannot {}: {}", doing(), trimmed(exhausted + invalid));
   if (!invalid.empty()) fail("cannot {}: {}", doing(), trimmed(invalid));
 }
 

@@ -41,4 +41,7 @@ std::string from_wgpu(WGPUStringView text);
 /// Runs `calls`, and throws the first error that WebGPU raised in them. `doing` completes "cannot ...".
 void guarded(WGPUDevice device, const std::function<void()>& calls, const std::function<std::string()>& doing);
 
+/// Runs `call`, and gives the reason if WebGPU found it invalid.
+std::string error_from(WGPUDevice device, const std::function<void()>& call);
+
 }  // namespace weft::detail

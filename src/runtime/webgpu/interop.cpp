@@ -45,6 +45,7 @@ RawView adopt_buffer(const Device& device, WGPUBuffer buffer, std::size_t elemen
   WebGpuBackend& backend = webgpu_of(*state);
   if (buffer == nullptr) fail("cannot adopt a null WGPUBuffer as \"{}\"", label);
   const auto lock = state->lock();
+  backend.has_adopted_buffers = true;
   wgpuBufferAddRef(buffer);
   auto memory = std::make_shared<GpuAllocation>(backend, BufferHandle(buffer), true);
   memory->bytes = wgpuBufferGetSize(buffer);

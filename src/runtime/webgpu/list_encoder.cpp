@@ -23,7 +23,38 @@ bool is_host_value(const DispatchCommand& dispatch, const ir::Resource& resource
 ListEncoder::ListEncoder(WebGpuBackend& backend, CommandList& list, bool is_foreign)
     : backend_(backend), list_(list), is_foreign_(is_foreign) {
   backend_.bind_groups_.limit_size();
+  check_adopted_buffers();
   lay_out_values();
+}
+
+/// The caller may have destroyed or mapped a buffer of theirs, and wgpu-native ends the process if one is submitted.
+void ListEncoder::check_adopted_buffers() {
+  if (!backend_.has_adopted_buffers || is_foreign_) return;
+  std::set<const Allocation*> seen;
+  const auto check = [&](const Slice& slice) {
+    if (!slice.memory || !static_cast<const GpuAllocation&>(*slice.memory).adopted ||
+        !seen.insert(slice.memory.get()).second)
+      return;
+    // There is no other way to ask for a buffer's state than by the error that unmapping it raises.
+    const std::string error = error_from(backend_.device(), [&] { wgpuBufferUnmap(wgpu_buffer(*slice.memory)); });
+    if (error.empty())
+      fail("buffer \"{}\" was mapped when work on it was submitted; it has been unmapped, and nothing ran",
+           slice.memory->label);
+    if (error.find("destroyed") != std::string::npos) fail("buffer \"{}\" has been destroyed", slice.memory->label);
+  };
+  const Overloaded check_command{[&](const DispatchCommand& dispatch) {
+                                   for (const BoundArgument& argument : dispatch.arguments) {
+                                     check(argument.binding);
+                                     check(argument.count);
+                                   }
+                                 },
+                                 [&](const CopyCommand& copy) {
+                                   check(copy.from);
+                                   check(copy.to);
+                                 },
+                                 [&](const ReadCommand& read) { check(read.from); }, [](const MarkCommand&) {},
+                                 [&](const auto& other) { check(other.to); }};
+  for (const Command& command : list_.commands) std::visit(check_command, command);
 }
 
 /// A binding of size 0 ends the process, and uniforms are read in blocks of 16 bytes.

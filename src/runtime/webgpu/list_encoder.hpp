@@ -20,6 +20,7 @@ class ListEncoder {
     std::unique_ptr<Download>* slot;
   };
 
+  void check_adopted_buffers();
   void lay_out_values();
   void add_value(std::span<const std::byte> bytes);
   void add_values(const DispatchCommand& dispatch);

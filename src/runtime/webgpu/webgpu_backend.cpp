@@ -124,7 +124,8 @@ std::shared_ptr<Pipeline> WebGpuBackend::link(WGPUShaderModule shader, std::stri
   return made;
 }
 
-std::shared_ptr<Pipeline> WebGpuBackend::make_pipeline(const LoadedKernel& /*kernel*/, const ir::Shader& shader) {
+std::shared_ptr<Pipeline> WebGpuBackend::make_pipeline(const LoadedKernel& /*kernel*/, const ir::Target& /*target*/,
+                                                       const ir::Shader& shader) {
   return link(compile(shader.wgsl, shader.entry).get(), shader.entry, shader.resources);
 }
 
@@ -135,6 +136,12 @@ void WebGpuBackend::upload(const Slice& to, std::span<const std::byte> bytes) {
 }
 
 void WebGpuBackend::write(const Slice& to, std::span<const std::byte> bytes) {
+  if (static_cast<const GpuAllocation&>(*to.memory).adopted) {
+    // A list checks that the caller's buffer can be used.
+    CommandList list;
+    list.commands.emplace_back(WriteCommand{list.values.add(bytes), to});
+    return submit(list);
+  }
   for (std::size_t done = 0; done < bytes.size(); done += write_piece_bytes) {
     check_alive();
     if (done != 0) wait();

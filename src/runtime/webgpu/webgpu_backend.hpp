@@ -51,7 +51,8 @@ class WebGpuBackend : public Backend {
   ~WebGpuBackend() override;
 
   std::shared_ptr<Allocation> allocate(u64 bytes, std::string_view label) override;
-  std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Shader& shader) override;
+  std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Target& target,
+                                          const ir::Shader& shader) override;
   void write(const Slice& to, std::span<const std::byte> bytes) override;
   void submit(CommandList& list) override;
   void wait() override;
@@ -65,6 +66,8 @@ class WebGpuBackend : public Backend {
 
   WGPUDevice device() const { return device_.get(); }
   WGPUQueue queue() const { return queue_.get(); }
+
+  bool has_adopted_buffers = false;
 
  private:
   friend class ListEncoder;
