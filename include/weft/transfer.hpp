@@ -33,7 +33,7 @@ RawStrided raw_strided(const Range& range) {
   using T = typename Range::value_type;
   static_assert(sizeof(T) % 4 == 0 || std::convertible_to<Range, View<T>>,
                 "strides need elements of whole 32-bit words");
-  const Strided<T> strided = range;
+  const Strided<T>& strided = range;
   return {Internals::state(strided.view), strided.step};
 }
 

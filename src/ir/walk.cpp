@@ -41,6 +41,17 @@ bool leaves(const Block& block, Label label) {
   return found;
 }
 
+u32 nesting_depth(const Block& block, bool counting_exits) {
+  u32 deepest = 0;
+  u32 exits = 0;
+  for (const Stmt& stmt : block) {
+    for (const Block& inner : stmt.blocks)
+      deepest = std::max(deepest, exits + 1 + nesting_depth(inner, counting_exits));
+    if (counting_exits && stmt.kind == StmtKind::branch && std::ranges::any_of(stmt.blocks, always_exits)) ++exits;
+  }
+  return deepest;
+}
+
 bool reads_mutable(const Expr& expr) {
   if (expr.op == Op::size) return false;
   if (expr.variable) return expr.variable->is_mutable();
@@ -64,7 +75,7 @@ ExprRef rewrite(const ExprRef& expr, const std::function<ExprRef(const ExprRef&)
   std::vector<ExprRef> args;
   args.reserve(expr->args.size());
   for (const ExprRef& arg : expr->args) args.push_back(rewrite(arg, change));
-  const ExprRef rebuilt = args == expr->args ? expr : rebuild(*expr, std::move(args));
+  ExprRef rebuilt = args == expr->args ? expr : rebuild(*expr, std::move(args));
   // A node that folded into one of its own operands has been through `change` already.
   if (rebuilt->op != expr->op && !rebuilt->is_constant()) return rebuilt;
   const ExprRef changed = change(rebuilt);

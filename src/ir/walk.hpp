@@ -28,6 +28,9 @@ bool any_expr(const Block& block, const ExprTest& test);
 /// Whether a statement in `block`, at any depth, leaves `label`.
 bool leaves(const Block& block, Label label);
 
+/// How deeply statements nest. A driver that has no early exits also nests all that follows one: `counting_exits`.
+u32 nesting_depth(const Block& block, bool counting_exits);
+
 /// Whether the value of `expr` can change as statements run.
 bool reads_mutable(const Expr& expr);
 

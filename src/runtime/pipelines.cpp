@@ -29,6 +29,9 @@ void check_fits(const ir::Module& module, const ir::Shader& shader, const Device
   has(shader.uses_f16, device.has_f16, "f16");
   has(shader.uses_subgroups, device.has_subgroups, "subgroups");
 
+  // Past 80 levels, lavapipe gives wrong results with no error.
+  if (device.kind == DeviceKind::software) at_most(shader.nesting, 76, "levels of nested branches and early exits");
+
   const Limits& limits = device.limits;
   for (std::size_t axis = 0; axis < 3; ++axis)
     at_most(module.workgroup_size[axis], limits.workgroup_size[axis],

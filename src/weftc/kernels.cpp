@@ -42,8 +42,7 @@ void add_kernels_of(const clang::DeclContext& scope, const clang::ASTContext& co
 }
 
 /// On the module as it is written, so that the kernel is sound for every value of its constants.
-void check_uniformity(ir::Module module) {
-  ir::lower_exits(module);
+void check_uniformity(const ir::Module& module) {
   const std::optional<ir::Divergence> found = ir::find_divergence(module);
   if (!found) return;
   const std::string_view call = ir::info(found->op).name;
@@ -62,6 +61,20 @@ void check_uniformity(ir::Module module) {
           chain, problem,
           "guard the work and not the barrier or subgroup call, or share the condition with workgroup_uniform_load") +
       '\n' + cause.substr(0, cause.find('\n')));
+}
+
+/// Tint allows 127 levels, and counts a branch and its block as one each.
+void check_nesting(ir::Module& module) {
+  constexpr u32 deepest = 60;
+  for (const ir::Block* body : ir::bodies(module)) {
+    for (const ir::Stmt& stmt : *body) {
+      if (ir::nesting_depth({stmt}, false) <= deepest) continue;
+      throw Refusal(
+          refusal_text(ir::call_chain(module, stmt.location),
+                       fmt::format("statements nest more than {} deep here, each 'else if' included", deepest),
+                       "use a switch or a table"));
+    }
+  }
 }
 
 /// A loop over a `Constant` or the subgroup's size unrolls later. One over run-time data never will.
@@ -101,7 +114,10 @@ std::string compile(clang::ASTContext& context, const Kernel& kernel) {
   ir::simplify(module);
 
   std::string text = ir::to_text(module);
-  check_uniformity(ir::from_text(text));
+  ir::Module structured = ir::from_text(text);
+  ir::lower_exits(structured);
+  check_nesting(structured);
+  check_uniformity(structured);
   check_unrolling(ir::from_text(text));
   return text;
 }

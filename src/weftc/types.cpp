@@ -76,7 +76,8 @@ Category Types::category(QualType type) const {
   if (is_among(name, {"Uniform", "Constant", "Storage", "MutStorage", "Elements", "Workgroup"}))
     return Category::handle;
 
-  bool has_state = record->hasDefinition() && record->isDynamicClass();
+  bool has_state =
+      record->hasDefinition() && (record->isDynamicClass() || (record->isLambda() && !record->field_empty()));
   bool needs_bundle = name == "Invocation" || record->isLambda();
   for (const Member& member : members(*record)) {
     const Category inner = member.type->isReferenceType() ? Category::bundle : category(member.type);

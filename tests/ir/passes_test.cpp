@@ -23,7 +23,7 @@ std::string body_of(const Module& module) {
 }
 
 template <class Pass, class... Args>
-std::string after(Pass pass, Module module, const Args&... args) {
+std::string after(Pass pass, Module&& module, const Args&... args) {
   pass(module, args...);
   return body_of(module);
 }

@@ -56,9 +56,12 @@ class Primitive : public OnDevice {
       const auto length = *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, kind == DeviceKind::gpu ? 1'500'000
                                                                                  : is_fast               ? 150'000
                                                                                                          : 10'000));
+
       RC_ASSERT(property(length, *rc::gen::resize(100, rc::gen::arbitrary<u32>())));
     };
-    const rc::detail::TestParams params{.seed = 1, .maxSuccess = is_fast ? 4 : 2};
+    const rc::detail::TestParams params{
+        .seed = std::hash<std::string>()(testing::UnitTest::GetInstance()->current_test_info()->name()),
+        .maxSuccess = is_fast ? 4 : 2};
     const auto result = rc::detail::checkTestable(run, rc::detail::TestMetadata{}, params);
     std::ostringstream report;
     rc::detail::printResultMessage(result, report);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <numeric>
+
 #include "runtime/sample_kernels.weft.hpp"
 #include "support/devices.hpp"
 

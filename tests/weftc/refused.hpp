@@ -46,6 +46,11 @@ KERNEL(destructor) { Guard guard{io.data[0]}; }  // error: has a destructor
 union Bits { i32 i; f32 f; };
 KERNEL(unions) { Bits b{io.data[0]}; io.reals[0] = b.f; }  // error: is a union; use std::bit_cast
 KERNEL(chosen_binding) { (io.data[0] > 0 ? io.data : io.other)[1] = 1; }  // error: chooses between bindings at run time
+struct Counted { i32 v; Counted(i32 x) : v(x) {} Counted(const Counted& c) : v(c.v + 1) {} };
+KERNEL(array_copy) { Counted a[2] = {io.data[0], 1}; auto [p, q] = a; }  // error: whose elements have a copy constructor
+KERNEL(lists) { auto a = {io.data[0]}; auto b = {io.data[0], 2}; for (i32 x : io.data[1] ? a : b) io.data[2] += x; }  // error: lists of different lengths
+#define TEN(x) x x x x x x x x x x
+KERNEL(deep) { TEN(TEN(if (io.data[0] == 1) io.data[1] = 1; else)) io.data[1] = 2; }  // error: nest more than 60 deep
 KERNEL(format) { print("{} {}", 1); }  // error: does not fit the 1 value
 
 i32 next(i32& n) { return n++; }

@@ -18,7 +18,7 @@ class HostWorkgroupMemory {
  public:
   Shared start_group() const {
     if constexpr (Shared::start == Memory::zeroed) std::memset(room_->bytes.data(), 0, sizeof(Contents));
-    return Shared(static_cast<Contents*>(static_cast<void*>(room_->bytes.data())));
+    return Shared(reinterpret_cast<Contents*>(room_->bytes.data()));
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <ranges>
 
 #include "ir/messages.hpp"
 #include "weft/error.hpp"
@@ -209,8 +210,8 @@ void Machine::check(Fault fault, Op op, std::span<const Words> operands) const {
 
 void Machine::report(std::string_view problem) const {
   std::vector<Location> chain = call_chain(program_.module, location_);
-  for (auto call = calls_.rbegin(); call != calls_.rend(); ++call)
-    std::ranges::copy(call_chain(program_.module, *call), std::back_inserter(chain));
+  for (const LocationId call : calls_ | std::views::reverse)
+    std::ranges::copy(call_chain(program_.module, call), std::back_inserter(chain));
   throw Error(fmt::format("{}\nin kernel '{}', at global_id ({}), which is local_index {} of workgroup ({})",
                           describe(chain, "error", problem), program_.module.entry.name, fmt::join(global_id(), ", "),
                           thread_->local_index, fmt::join(group_ids_.back(), ", ")));

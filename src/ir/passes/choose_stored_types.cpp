@@ -38,6 +38,13 @@ TypeRef stored_type(TypeRef type, bool in_buffer, const std::set<FieldPath>& ato
   return fields == type->fields ? type : struct_type("Stored" + type->name, std::move(fields), type->size);
 }
 
+/// A store that goes part by part must not change where its later parts go.
+ExprRef with_fixed_indices(const ExprRef& place, Block& before) {
+  if (place->variable) return place;
+  const ExprRef whole = with_fixed_indices(place->args[0], before);
+  return place->op == Op::member ? member(whole, place->words[0]) : index(whole, repeatable(before, place->args[1]));
+}
+
 class StorageRewriter {
  public:
   explicit StorageRewriter(Module& module) : module_(module) {
@@ -61,7 +68,9 @@ class StorageRewriter {
   void statement(Stmt& stmt, Block& out) {
     if (stmt.target && is_stored(*stmt.target)) {
       const ExprRef value = lower(stmt.value, out);
-      store(place(stmt.target, out), value, out);
+      ExprRef to = place(stmt.target, out);
+      if (to->type->contains(TypeKind::atomic)) to = with_fixed_indices(to, out);
+      store(to, value, out);
       return;
     }
     lower_own_exprs(stmt, out, [&](const ExprRef& expr, Block& before) { return lower(expr, before); });

@@ -21,8 +21,7 @@ void unfold_grid(Module& module) {
   start.push_back(branch(make(Op::greater_equal, {flat, member(groups, 3)}), {finish()}));
 
   // The first row needs no division, and a grid of one axis has no other.
-  const ExprRef id =
-      add_local(start, "group_id", construct(vec3, {flat, u32_constant(0), u32_constant(0)}), Space::var);
+  ExprRef id = add_local(start, "group_id", construct(vec3, {flat, u32_constant(0), u32_constant(0)}), Space::var);
   Block later_rows;
   const ExprRef row = add_local(later_rows, "row", make(Op::divide, {flat, member(groups, 0)}), Space::let);
   later_rows.push_back(assign(id, construct(vec3, {make(Op::remainder, {flat, member(groups, 0)}),

@@ -26,8 +26,8 @@ class ShaderPrinter {
     shader_.entry = names_.add(&module_.entry, module_.entry.name);
     std::string text = globals();
     for (const FunctionRef& function : functions_) names_.add(function.get(), function->name);
-    for (const FunctionRef& function : functions_) add_types(*function);
-    add_types(module_.entry);
+    for (const FunctionRef& function : functions_) take_stock(*function);
+    take_stock(module_.entry);
     for (const FunctionRef& function : functions_) text += helper(*function);
     text += entry();
 
@@ -41,7 +41,8 @@ class ShaderPrinter {
   }
 
  private:
-  void add_types(const Function& function) {
+  void take_stock(const Function& function) {
+    shader_.nesting = std::max(shader_.nesting, nesting_depth(function.body, true));
     types_.add(function.result);
     for (const VariableRef& parameter : function.parameters) types_.add(parameter->type);
     visit_exprs(function.body, [&](const Expr& expr) { types_.add(expr.type); });

@@ -21,6 +21,7 @@ struct Shader {
   std::string entry;
   std::vector<Resource> resources;
   u32 workgroup_bytes = 0;
+  u32 nesting = 0;  ///< Of its deepest function, with what follows an early exit counted as nested.
   bool uses_f16 = false;
   bool uses_subgroups = false;
 };

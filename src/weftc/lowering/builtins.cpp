@@ -18,7 +18,7 @@ std::optional<std::string> literal_text(const clang::Expr* expr) {
 std::string_view builtin_name(const clang::FunctionDecl& function) {
   for (const clang::AnnotateAttr* attribute : function.specific_attrs<clang::AnnotateAttr>()) {
     llvm::StringRef name = attribute->getAnnotation();
-    if (name.consume_front("weft:")) return name;
+    if (name.consume_front("weft:")) return {name.data(), name.size()};
   }
   return {};
 }

@@ -104,13 +104,16 @@ Operand Lowering::call(const CallSite& site) {
     const bool reads_now = types_.category(type) == Category::value &&
                            !site.operands[0]->HasSideEffects(context_, false) &&
                            !site.operands[0]->hasNonTrivialCall(context_);
+    if (std_name(type) == "initializer_list")
+      trace_.refuse("a std::initializer_list cannot be assigned in a kernel", "use a std::array");
     const bool is_temporary =
         types_.category(type) == Category::value && isa<clang::MaterializeTemporaryExpr>(site.operands[1]);
     const std::vector<Operand> sides = emitter_.sequence(site.order, 2, [&](std::size_t i) {
       return i == 1 && (reads_now || is_temporary) ? Operand::value(value(site.operands[1])) : lower(site.operands[i]);
     });
-    assign_object(sides[0], sides[1], type);
-    return sides[0];
+    Operand object = emitter_.pinned_against_store(sides[0]);
+    assign_object(object, sides[1], type);
+    return object;
   }
 
   const clang::FunctionDecl* definition = site.callee->getDefinition();

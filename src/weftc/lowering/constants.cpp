@@ -50,6 +50,17 @@ void Lowering::add_words(const clang::APValue& known, QualType type, std::vector
 
 Operand Lowering::from_constant(const clang::APValue& known, QualType type) {
   if (types_.category(type) == Category::stateless) return {};
+  if (types_.category(type) == Category::bundle && known.isStruct()) {
+    Operand bundle;
+    unsigned base = 0;
+    for (const Member& member : types_.members(*type->getAsCXXRecordDecl())) {
+      Operand& part = bundle.parts.emplace_back(from_constant(
+          member.field != nullptr ? known.getStructField(member.field->getFieldIndex()) : known.getStructBase(base++),
+          member.type));
+      if (part.kind == Operand::Kind::value) part.kind = Operand::Kind::place;
+    }
+    return bundle;
+  }
   if (types_.category(type) == Category::wide) {
     const std::uint64_t bits = known.getInt().getZExtValue();
     return Operand::wide(ir::u32_constant(static_cast<u32>(bits)), ir::u32_constant(static_cast<u32>(bits >> 32)));

@@ -135,6 +135,15 @@ Operand Emitter::pinned(Operand operand) {
   return operand;
 }
 
+Operand Emitter::pinned_against_store(const Operand& target) {
+  if (target.kind != Operand::Kind::place) return pinned(target);
+  int mentions = 0;
+  ir::visit_exprs(*target.expr, [&](const ir::Expr& node) {
+    mentions += int{node.variable && node.variable.get() == ir::root(*target.expr)};
+  });
+  return mentions == 1 ? target : pinned(target);
+}
+
 void Emitter::check_order(std::span<const Access> first, std::span<const Access> second) const {
   using enum Access::Kind;
   for (const Access& a : first) {

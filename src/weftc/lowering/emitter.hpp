@@ -43,6 +43,9 @@ class Emitter {
   /// An operand that stays the same object or value, whatever runs after.
   Operand pinned(Operand operand);
 
+  /// The target of an assignment as its result too: in `a[a[0]] = 1`, the store changes its own index.
+  Operand pinned_against_store(const Operand& target);
+
   /// Evaluates operands so that each result is as C++ would have it, or refuses if that depends on an open order.
   std::vector<Operand> sequence(Order order, std::size_t count, const std::function<Operand(std::size_t)>& evaluate);
 
@@ -92,6 +95,7 @@ class Join {
   std::size_t locals_before_;
   std::optional<Operand> result_;
   std::vector<ir::ExprRef> outer_;
+  std::map<ir::VariableRef, ir::ExprRef> moved_out_;
 };
 
 }  // namespace weft::compiler

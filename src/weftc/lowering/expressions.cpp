@@ -75,15 +75,29 @@ Operand Lowering::lower_node(const clang::Expr& expr) {
   if (const auto* one = dyn_cast<clang::UnaryOperator>(&expr)) return unary(*one);
   if (const auto* two = dyn_cast<clang::BinaryOperator>(&expr)) return binary(*two);
   if (const auto* three = dyn_cast<clang::ConditionalOperator>(&expr)) return conditional(*three, false);
-  if (const auto* called = dyn_cast<clang::CallExpr>(&expr)) return call(call_site(*called));
+  if (const auto* called = dyn_cast<clang::CallExpr>(&expr)) {
+    // The object in `a[i++].f()` is evaluated even if `f` is static.
+    const auto* access = dyn_cast<clang::MemberExpr>(called->getCallee()->IgnoreParenImpCasts());
+    if (access != nullptr && !isa<clang::CXXMemberCallExpr>(called)) lower(access->getBase());
+    return call(call_site(*called));
+  }
   if (const auto* made = dyn_cast<clang::CXXConstructExpr>(&expr)) return construct(*made);
   if (const auto* lambda = dyn_cast<clang::LambdaExpr>(&expr)) return closure(*lambda);
   if (const auto* list = dyn_cast<clang::InitListExpr>(&expr))
     return aggregate(expr.getType(), list->inits(), list->getArrayFiller());
   if (const auto* list = dyn_cast<clang::CXXParenListInitExpr>(&expr))
     return aggregate(expr.getType(), list->getInitExprs(), list->getArrayFiller());
-  if (const auto* copy = dyn_cast<clang::ArrayInitLoopExpr>(&expr))
+  if (const auto* copy = dyn_cast<clang::ArrayInitLoopExpr>(&expr)) {
+    if (!expr.getType().isTriviallyCopyableType(context_))
+      trace_.refuse("this copies an array whose elements have a copy constructor", "copy them in a loop");
     return Operand::value(value(copy->getCommonExpr()->getSourceExpr()));
+  }
+  if (const auto* inherited = dyn_cast<clang::CXXInheritedCtorInitExpr>(&expr)) {
+    std::vector<Operand> forwarded;
+    for (const clang::ParmVarDecl* parameter : frame_->function->parameters()) forwarded.push_back(named(*parameter));
+    const clang::FunctionDecl* constructor = inherited->getConstructor()->getDefinition();
+    if (constructor != nullptr) return invoke(*constructor, std::move(forwarded), false);
+  }
   if (const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(&expr))
     return as_object(lower(temporary->getSubExpr()), "value");
   if (isa<clang::ImplicitValueInitExpr, clang::CXXScalarValueInitExpr>(expr))
@@ -119,6 +133,8 @@ void Lowering::refuse_expression(const clang::Expr& expr) {
 Operand Lowering::named(const clang::ValueDecl& decl) {
   if (const auto found = frame_->locals.find(&decl); found != frame_->locals.end()) return found->second;
   if (const auto* binding = dyn_cast<clang::BindingDecl>(&decl)) return lower(binding->getBinding());
+  if (const auto* item = dyn_cast<clang::EnumConstantDecl>(&decl))
+    return from_constant(clang::APValue(item->getInitVal()), decl.getType());
   if (isa<clang::FunctionDecl>(decl)) types_.value_type(context_.getPointerType(decl.getType()));
   if (std::optional<Operand> known = constant_object(decl)) return *known;
   const std::string name = decl.getNameAsString();
@@ -133,12 +149,15 @@ Operand Lowering::named(const clang::ValueDecl& decl) {
 }
 
 Operand Lowering::member_of(const Operand& whole, const clang::CXXRecordDecl& record, std::size_t member) {
-  const std::optional<u32> position = types_.part_position(record, member);
-  if (!position) {
-    // An empty base keeps the whole object, for a later cast back to it.
-    const Member part = types_.members(record)[member];
-    return part.field != nullptr && types_.category(part.type) == Category::stateless ? Operand{} : whole;
+  if (record.isInStdNamespace() && record.getName() == "initializer_list") {
+    trace_.refuse("a std::initializer_list offers only size() and range-based for in a kernel", "use a std::array");
   }
+  // An empty base keeps the whole object, for a later cast back to it.
+  const Member part = types_.members(record)[member];
+  if (!part.type->isReferenceType() && types_.category(part.type) == Category::stateless)
+    return part.field != nullptr ? Operand{} : whole;
+  const std::optional<u32> position = types_.part_position(record, member);
+  if (!position) return whole;
   if (whole.kind == Operand::Kind::bundle) return whole.parts.at(*position);
   return whole.inner([&](const ir::ExprRef& place) { return ir::member(place, *position); });
 }
@@ -175,10 +194,15 @@ Operand Lowering::conversion(const clang::CastExpr& cast) {
       const QualType derived = context_.getRecordType(class_of(cast.getType()));
       if (types_.category(derived) != Category::value) {
         if (types_.category(context_.getRecordType(class_of(source->getType()))) == Category::stateless) return object;
-      } else if (object.kind == Operand::Kind::place) {
+      } else if (object.is_object()) {
         const ir::TypeRef wanted = types_.value_type(derived);
-        while (object.expr->type != wanted && object.expr->op == ir::Op::member) object.expr = object.expr->args[0];
-        if (object.expr->type == wanted) return object;
+        bool is_there = true;
+        object = object.inner([&](ir::ExprRef place) {
+          while (place->type != wanted && place->op == ir::Op::member) place = place->args[0];
+          is_there = is_there && place->type == wanted;
+          return place;
+        });
+        if (is_there) return object;
       }
       trace_.refuse("weftc cannot see the derived object behind this cast", "pass the derived object itself");
     }
@@ -208,7 +232,9 @@ Operand Lowering::numeric_conversion(const clang::CastExpr& cast) {
   const ir::TypeRef type = types_.value_type(to);
   if (source.kind == Operand::Kind::wide && !type->of_integers() && ir::scalar_value(source.parts[0].expr) != 0U)
     check_not_wide(cast.getSubExpr()->getType());
-  const ir::ExprRef converted = ir::convert(type, source.expr);
+  const auto* enumeration = to->getAs<clang::EnumType>();
+  const bool is_truth = enumeration != nullptr && enumeration->getDecl()->getIntegerType()->isBooleanType();
+  const ir::ExprRef converted = ir::convert(type, is_truth ? ir::convert(ir::bool_type(), source.expr) : source.expr);
   const auto bits = static_cast<u32>(context_.getTypeSize(to));
   if (!to->isEnumeralType() || bits == 32) return Operand::value(converted);
   return Operand::value(ir::make(ir::Op::extract_bits, {converted, ir::u32_constant(0), ir::u32_constant(bits)}));

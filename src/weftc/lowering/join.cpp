@@ -8,20 +8,34 @@ ir::ExprRef Join::outer_variable(const char* name, ir::TypeRef type) {
 
 /// The same place, written with nothing that is declared inside the branch.
 ir::ExprRef Join::carried_out(const ir::ExprRef& place) {
-  const auto copy = [&](const char* name, const ir::ExprRef& value) {
-    ir::ExprRef outer = outer_variable(name, value->type);
+  const auto copy = [&](ir::ExprRef outer, const ir::ExprRef& value) {
     emitter_.add(ir::assign(outer, value));
     return outer;
   };
-  if (emitter_.declared_since(ir::root(*place), locals_before_)) return copy("temporary", place);
+  if (emitter_.declared_since(place->variable.get(), locals_before_)) {
+    // Two members of a bundle may refer to one object.
+    ir::ExprRef& outer = moved_out_[place->variable];
+    if (!outer) outer = outer_variable("temporary", place->type);
+    return copy(outer, place);
+  }
   if (place->op == ir::Op::member) return ir::member(carried_out(place->args[0]), place->words[0]);
   if (place->op != ir::Op::index) return place;
   const ir::ExprRef whole = carried_out(place->args[0]);
-  return ir::index(whole, place->args[1]->is_constant() ? place->args[1] : copy("index", place->args[1]));
+  return ir::index(whole, place->args[1]->is_constant()
+                              ? place->args[1]
+                              : copy(outer_variable("index", place->args[1]->type), place->args[1]));
 }
 
 void Join::merge(Operand& result, const Operand& operand, bool is_first) {
   using Kind = Operand::Kind;
+  const bool is_alike =
+      is_first || (operand.is_object() ? result.is_object() && result.type() == operand.type()
+                                       : result.kind == operand.kind && result.parts.size() == operand.parts.size());
+  if (!is_alike)
+    trace_.refuse(
+        "this chooses at run time between lists of different lengths, or between different objects behind an empty "
+        "base",
+        "use each in a branch of its own");
   if (operand.is_object()) {
     if (is_first) result = {Kind::choice, outer_variable("which", ir::u32_type())};
     emitter_.with_place(operand, [&](const ir::ExprRef& place) {

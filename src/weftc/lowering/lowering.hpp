@@ -138,6 +138,7 @@ class Lowering {
 
   // standard_library.cpp
   std::optional<Operand> standard_call(const CallSite& site);
+  std::optional<Operand> swap_arrays(const CallSite& site);
   std::optional<Operand> array_method(const CallSite& site);
   ir::ExprRef extreme(const CallSite& site);
   ir::ExprRef bit_cast(const CallSite& site);

@@ -128,12 +128,7 @@ Operand Lowering::assignment(const clang::BinaryOperator& expr) {
   std::vector<Operand> sides = emitter_.sequence(
       Order::right_to_left, 2, [&](std::size_t i) { return lower(i == 0 ? expr.getLHS() : expr.getRHS()); });
 
-  // The result is the object itself, and in `a[a[0]] = 1` the store changes its index.
-  const ir::Variable* stored = sides[0].kind == Operand::Kind::place ? ir::root(*sides[0].expr) : nullptr;
-  int mentions = 0;
-  ir::visit_exprs(*sides[0].expr,
-                  [&](const ir::Expr& node) { mentions += int{node.variable && node.variable.get() == stored}; });
-  const Operand object = mentions == 1 ? sides[0] : emitter_.pinned(sides[0]);
+  Operand object = emitter_.pinned_against_store(sides[0]);
 
   ir::ExprRef result = sides[1].expr;
   if (compound != nullptr) {

@@ -102,9 +102,19 @@ ir::ExprRef Lowering::bit_cast(const CallSite& site) {
   });
 }
 
+std::optional<Operand> Lowering::swap_arrays(const CallSite& site) {
+  if (!site.operands[1]->getType().isTriviallyCopyableType(context_)) return std::nullopt;
+  const std::vector<Operand> sides = emitter_.pinned({Operand::Kind::bundle, nullptr, arguments(site)}).parts;
+  const ir::ExprRef held = emitter_.snapshot(emitter_.load(sides[0]), "held");
+  emitter_.store(sides[0], emitter_.load(sides[1]));
+  emitter_.store(sides[1], held);
+  return Operand{};
+}
+
 std::optional<Operand> Lowering::array_method(const CallSite& site) {
   const std::string name = site.callee->getNameAsString();
   if (name == "operator[]" || name == "at") return element(site.operands[0], site.operands[1]);
+  if (name == "swap") return swap_arrays(site);
   if (name != "size" && name != "empty" && name != "front" && name != "back" && name != "fill") return std::nullopt;
   const std::vector<Operand> operands = arguments(site);
   const ir::TypeRef type = operands[0].type();
@@ -113,7 +123,7 @@ std::optional<Operand> Lowering::array_method(const CallSite& site) {
   if (name != "fill")
     return operands[0].inner(
         [&](const ir::ExprRef& whole) { return ir::member(whole, name == "front" ? 0 : type->count - 1); });
-  const ir::ExprRef item = emitter_.snapshot(emitter_.load(operands[1]));
+  ir::ExprRef item = emitter_.snapshot(emitter_.load(operands[1]));
   emitter_.store(operands[0], array_value(type, {}, [&] { return item; }));
   return Operand{};
 }
@@ -121,7 +131,8 @@ std::optional<Operand> Lowering::array_method(const CallSite& site) {
 std::optional<Operand> Lowering::standard_call(const CallSite& site) {
   if (site.has_object) {
     const QualType owner = cast<clang::CXXMethodDecl>(site.callee)->getFunctionObjectParameterType();
-    return std_name(owner) == "array" ? array_method(site) : std::nullopt;
+    const bool is_list_size = std_name(owner) == "initializer_list" && site.callee->getNameAsString() == "size";
+    return std_name(owner) == "array" || is_list_size ? array_method(site) : std::nullopt;
   }
   if (const clang::FunctionDecl* form = device_form(*site.callee)) {
     CallSite redirected = site;
@@ -148,13 +159,7 @@ std::optional<Operand> Lowering::standard_call(const CallSite& site) {
   }
   if (name == "size" && !array_element(first).isNull())
     return Operand::wide(ir::u32_constant(lower(site.operands[0]).type()->count), ir::u32_constant(0));
-  if (name == "swap" && !array_element(first).isNull() && first.isTriviallyCopyableType(context_)) {
-    const std::vector<Operand> sides = emitter_.pinned({Operand::Kind::bundle, nullptr, arguments(site)}).parts;
-    const ir::ExprRef held = emitter_.snapshot(emitter_.load(sides[0]), "held");
-    emitter_.store(sides[0], emitter_.load(sides[1]));
-    emitter_.store(sides[1], held);
-    return Operand{};
-  }
+  if (name == "swap" && !array_element(first).isNull()) return swap_arrays(site);
   const bool compares_arrays = site.callee->isInStdNamespace() &&
                                site.callee->getOverloadedOperator() == clang::OO_EqualEqual &&
                                std_name(first) == "array";

@@ -99,8 +99,9 @@ void Lowering::declare(const clang::VarDecl& variable) {
   const QualType type = variable.getType();
   const auto* decomposed = dyn_cast<clang::DecompositionDecl>(&variable);
   // A constant is looked up where it is used, which lets it have a type such as `double` or `size_t`.
-  if (variable.hasGlobalStorage() ||
-      (decomposed == nullptr && type.isConstQualified() && variable.hasInit() && variable.evaluateValue() != nullptr))
+  const bool may_be_constant = decomposed == nullptr && type.isConstQualified() &&
+                               types_.category(type) != Category::bundle && std_name(type) != "initializer_list";
+  if (variable.hasGlobalStorage() || (may_be_constant && variable.hasInit() && variable.evaluateValue() != nullptr))
     return;
 
   const clang::Expr* init = variable.getInit();

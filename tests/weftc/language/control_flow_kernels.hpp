@@ -91,6 +91,7 @@ CASE(loops) {
     sum += i;
   }
   t.equal(sum, 92);
+  // NOLINTNEXTLINE(bugprone-infinite-loop): the condition is declared anew for each round
   for (i32 left = t(3); const i32 now = left; left = now - 1) sum += now;
   t.equal(sum, 98);
 }

@@ -49,6 +49,18 @@ GROUP_CASE(atomics, Counters) {
   t.equal(shared.bins[99].load(), 5U);
 }
 
+struct Link {
+  u32 next;
+  Atomic<u32> visits;
+};
+using Links = std::array<Link, 2>;
+
+GROUP_CASE(a_store_that_changes_its_own_index, Links) {
+  if (ctx.local_index != 0) return;
+  shared[shared[0].next] = Link{t(1U), 7};
+  t.equal(vec2u(shared[0].visits.load(), shared[1].visits.load()), {7, 0});
+}
+
 using Partials = std::array<u32, 64>;
 
 inline u32 sum_over_group(u32 value, u32 i, Partials& partials) {

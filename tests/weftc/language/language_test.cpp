@@ -56,6 +56,7 @@ LANGUAGE_TEST(unrolling)
 
 LANGUAGE_TEST(workgroup_memory_starts_zeroed)
 LANGUAGE_TEST(atomics)
+LANGUAGE_TEST(a_store_that_changes_its_own_index)
 LANGUAGE_TEST(barriers_in_helpers)
 LANGUAGE_TEST(barriers_order_buffers)
 LANGUAGE_TEST(subgroup_folds)
@@ -94,6 +95,8 @@ LANGUAGE_TEST(references_keep_their_object)
 LANGUAGE_TEST(references_as_results)
 LANGUAGE_TEST(bindings_in_helpers_and_structs)
 LANGUAGE_TEST(lambdas)
+LANGUAGE_TEST(constant_and_nested_closures)
+LANGUAGE_TEST(bundles_keep_their_identity)
 LANGUAGE_TEST(quads)
 
 }  // namespace

@@ -129,6 +129,52 @@ CASE(lambdas) {
   t.equal([](i32 a) { return [&] { return a * a; }(); }(t(9)), 81);
 }
 
+inline i32 call_by_value(auto function) { return function(3); }
+
+CASE(constant_and_nested_closures) {
+  const auto square = [](i32 x) { return x * x; };
+  const auto outer = [=](i32 x) { return square(x) + 1; };
+  t.equal(call_by_value(outer), 10);
+  const vec2i step(0, -9);
+  const auto scaled = [=](i32 x) { return step * x; };
+  t.equal(scaled(t(2)), {0, -18});
+}
+
+template <class Derived>
+struct Writes {
+  void write_three() { static_cast<Derived&>(*this).put(3); }
+  static i32 unrelated() { return 4; }
+};
+
+struct Writer : Writes<Writer> {
+  MutStorage<i32> out;
+  void put(i32 value) const { out[0] = value; }
+};
+
+struct SelfReferring {
+  i32 value;
+  i32& alias;
+  explicit SelfReferring(i32 start) : value(start), alias(value) {}
+};
+
+struct Inheriting : SelfReferring {
+  using SelfReferring::SelfReferring;
+};
+
+CASE(bundles_keep_their_identity) {
+  Writer writer{{}, t.scratch};
+  writer.write_three();
+  t.equal(t.scratch[0], 3);
+  i32 calls = 0;
+  t.equal((++calls, writer).unrelated(), 4);
+  t.equal(calls, 1);
+  SelfReferring chosen = t(false) ? SelfReferring(1) : SelfReferring(2);
+  chosen.alias = 9;
+  t.equal(chosen.value, 9);
+  t.equal(Inheriting(t(6)).alias, 6);
+  t.equal([](std::initializer_list<i32> list) { return i32(list.size()); }({t(10), 20, 30}), 3);
+}
+
 CASE(quads) {
   t.scratch.store4(t(2U), {1, 2, 3, t(4)});
   t.scratch[t(9U)] = 20;
