@@ -3,7 +3,8 @@ import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { create, globals } from "webgpu";
 
-const { GPUBufferUsage, GPUMapMode } = globals;
+Object.assign(globalThis, globals);
+
 const elementCounts = { zero: 1, tally: 1, checks: 4096, scratch: 256 };
 
 const gpu = create([]);

@@ -1,4 +1,5 @@
 #include "primitives/inputs.hpp"
+#include "runtime/recorder.hpp"
 
 namespace weft::test {
 namespace {
@@ -69,6 +70,15 @@ TEST_P(Primitive, ScanEndsWhenTilesNeverPublish) {
     std::ranges::copy_if(in, std::back_inserter(odd), user::is_odd);
     EXPECT_EQ(run_and_read(out.first(count)), odd);
   }
+}
+
+TEST_P(Primitive, NoTagComesTwiceWithTheSameMemory) {
+  const Commands list(open_new());
+  const auto take = [&] { return detail::take_tagged(detail::Internals::state(list), 4, 8, 2); };
+  const std::array taken{take(), take(), take()};
+  EXPECT_TRUE(detail::same_elements(taken[0].view, taken[1].view));
+  EXPECT_NE(taken[0].tag, taken[1].tag);
+  EXPECT_FALSE(detail::same_elements(taken[0].view, taken[2].view));
 }
 
 TEST_P(Primitive, ExtremesAndTheirIdentities) {

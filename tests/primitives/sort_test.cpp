@@ -166,6 +166,7 @@ TEST_P(Primitive, EverySubgroupSizeAndDefaultLimits) {
     variants.insert(variants.end(), {{.subgroup_size = 4},
                                      {.subgroup_size = 8},
                                      {.subgroup_size = 16, .default_limits = true},
+                                     {.subgroup_size = 64},
                                      {.subgroup_size = 128}});
   const Words in = random_words(5000, 11, 0x7ff);
   Words sums = in;
