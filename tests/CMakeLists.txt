@@ -17,6 +17,7 @@ function(weft_add_test name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*_kernels.hpp)
   add_executable(${name} ${sources})
+  # The shared precompiled header needs the same flag as it was made with: -fPIC, not -fPIE.
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
   target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fPIC>)
   target_link_libraries(${name} PRIVATE weft-test-support)

@@ -9,7 +9,7 @@ void record_bucket_sort(Commands& commands, const View<u32>& keys, const RawView
   const CallChecks check(commands, "bucket_sort");
   check_sort(check, raw(keys), values);
   check.access({{"keys", raw(keys)}, {"values", values != nullptr ? *values : raw(keys)}}, {{"ranges", raw(ranges)}});
-  check.has_size({"ranges", raw(ranges)}, ranges.size());
+  check.has_known_size({"ranges", raw(ranges)});
   check.within_limits({{"ranges", raw(ranges)}}, most_items);
 
   const auto buckets = static_cast<u32>(ranges.size());

@@ -22,7 +22,7 @@ template <class T>
 void record_histogram(Commands& commands, const View<T>& values, const View<u32>& bins, T lowest, T width) {
   const CallChecks check(commands, "histogram");
   check.access({{"values", raw(values)}}, {{"bins", raw(bins)}});
-  check.has_size({"bins", raw(bins)}, bins.size());
+  check.has_known_size({"bins", raw(bins)});
   check.within_limits({{"values", raw(values)}}, most_items);
   check.within_limits({{"bins", raw(bins)}}, Float<T> ? most_float_bins : most_items);
   if (!(width > 0) || !std::isfinite(width) || !std::isfinite(lowest))

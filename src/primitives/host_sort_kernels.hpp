@@ -1,7 +1,7 @@
 // The radix sort's pass in the shape of a CPU: each workgroup is one invocation, which walks a long tile.
 #pragma once
 
-#include "primitives/sort_kernels.hpp"
+#include "primitives/sort_count_kernels.hpp"
 
 namespace weft::detail {
 

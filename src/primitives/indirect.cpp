@@ -22,7 +22,7 @@ void write_dispatch_arguments(Commands& commands, const CallChecks& check, const
   const RawView length = strided_length(arguments_call, raw_strided(counts));
   const std::size_t step = arguments.step == 1 ? 3 : arguments.step;
   check.access({{"counts", raw(length_of(length))}}, {{"arguments", out}});
-  check.has_size({"arguments", out}, out.size);
+  check.has_known_size({"arguments", out});
   check.within_limits({{"counts", raw(counts.view)}, {"arguments", out}});
   if (threads_per_group == 0) fail("{}: a workgroup has at least one thread", arguments_call);
   if (step < 3) fail("{}: each count needs three words, so the arguments cannot be {} apart", arguments_call, step);

@@ -6,6 +6,8 @@
 #include "primitives/radix_sort.hpp"
 #include "primitives/tuning.hpp"
 #include "runtime/call_checks.hpp"
+#include "sort_count_kernels.weft.hpp"
+#include "sort_scatter_kernels.weft.hpp"
 
 namespace weft::detail {
 namespace {

@@ -1,4 +1,5 @@
-// What all kernels of one pass of the radix sort share: which digit of which keys it sorts by.
+// What the kernels of one pass of the least-significant-digit radix sort share. A pass counts, scans and scatters, and
+// no workgroup waits for another.
 #pragma once
 
 #include <weft/detail/primitives/key_kind.hpp>

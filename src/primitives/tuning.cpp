@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "primitives/sort_kernels.hpp"
+#include "primitives/sort_scatter_kernels.hpp"
 
 namespace weft::detail {
 namespace {

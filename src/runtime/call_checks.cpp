@@ -34,8 +34,12 @@ void CallChecks::paired(const Named& a, const Named& b) const {
          describe(a.view), b.name, b.view.size, describe(b.view));
 }
 
-void CallChecks::has_size(const Named& view, std::size_t size) const {
+void CallChecks::has_known_size(const Named& view) const {
   if (view.view.count) fail("{}: '{}' cannot take its length from a count on the device", call_, view.name);
+}
+
+void CallChecks::has_size(const Named& view, std::size_t size) const {
+  has_known_size(view);
   if (view.view.size != size)
     fail("{}: '{}' must have {} element(s), and has {} ({})", call_, view.name, size, view.view.size,
          describe(view.view));

@@ -26,6 +26,9 @@ class CallChecks {
   /// The two have one length on the host, or one count on the device and room for as many elements.
   void paired(const Named& a, const Named& b) const;
 
+  /// `view` has no count on the device.
+  void has_known_size(const Named& view) const;
+
   /// `view` has exactly `size` elements, known to the host.
   void has_size(const Named& view, std::size_t size) const;
 

@@ -69,8 +69,10 @@ WEFT_FLATTEN void run_on_host(const HostLaunch& shared_launch, u32 first, u32 en
   for (u32 number = first; number < end; ++number) {
     const auto shared = memory.start_group();
     if constexpr (Cooperates) {
-      auto invoke = [&, size](u32 i) {
-        invoke_on_host<Kernel>(layout, launch, group, {i % size.x, i / size.x % size.y, i / size.x / size.y}, shared);
+      auto invoke = [&](u32 i) {
+        constexpr vec3u shape = Kernel::workgroup_size;
+        invoke_on_host<Kernel>(layout, launch, group, {i % shape.x, i / shape.x % shape.y, i / shape.x / shape.y},
+                               shared);
       };
       host_run_together(
           size.x * size.y * size.z, [](void* context, u32 i) { (*static_cast<decltype(invoke)*>(context))(i); },

@@ -210,7 +210,8 @@ Operand Lowering::message(std::string_view name, const CallSite& site) {
     trace_.refuse(error.what(), "give one {} field for each value");
   }
   args.insert(args.begin(), number(std::move(line)));
-  return emitter_.effect(Op::message, std::move(args), "print");
+  emitter_.note_print();
+  return emitter_.effect(Op::message, std::move(args));
 }
 
 }  // namespace weft::compiler

@@ -82,7 +82,6 @@ Operand Emitter::effect(ir::Op op, std::vector<ir::ExprRef> args, std::string na
   if (ir::writes_first_operand(op)) note_write(args[0]);
   if (op == ir::Op::atomic_load) accesses_.push_back({Access::Kind::read, args[0]});
   if (ir::info(op).form == ir::Form::barrier) accesses_.push_back({Access::Kind::barrier});
-  if (op == ir::Op::message && name == "print") accesses_.push_back({Access::Kind::print});
   ir::ExprRef call = ir::make(op, std::move(args));
   if (call->type != ir::none_type())
     return Operand::value(local(std::move(name), std::move(call), ir::Space::temporary));

@@ -34,6 +34,9 @@ class Emitter {
   /// Runs an effect, and gives its result if it has one.
   Operand effect(ir::Op op, std::vector<ir::ExprRef> args, std::string name = "value");
 
+  /// Lines come out in the order of their calls, unlike failed assertions.
+  void note_print() { accesses_.push_back({Access::Kind::print}); }
+
   ir::ExprRef load(const Operand& object);
   void store(const Operand& object, const ir::ExprRef& value);
 

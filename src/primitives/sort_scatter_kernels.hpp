@@ -1,87 +1,9 @@
-// One pass of a least-significant-digit radix sort: count each workgroup's digits, scan the counts, scatter.
-// No workgroup waits for another.
+// The last step of a radix sort's pass: each workgroup moves its tile to the places that the counts give.
 #pragma once
 
 #include "primitives/sort_keys.hpp"
 
 namespace weft::detail {
-
-inline constexpr u32 count_threads = digit_count;
-
-/// Lanes count in different copies, so that equal keys do not queue at one word.
-inline constexpr u32 count_copies = 8;
-
-using CountMemory = std::array<Atomic<u32>, std::size_t{digit_count} * count_copies>;
-
-inline void count_tile(const CountLayout& res, const Invocation& ctx, ItemSpan own, CountMemory& counts) {
-  const SortKeys& keys = res.keys;
-  const auto count = [&](u32 digit) { counts[digit * count_copies + ctx.local_index % count_copies].fetch_add(1); };
-  if (keys.words == 1 && own.end - own.first == res.tile_items) {
-    constexpr u32 most_rounds = 8;
-    const u32 quads = res.tile_items / 4;
-    const u32 rounds = (quads + count_threads - 1) / count_threads;
-    std::array<std::array<u32, 4>, most_rounds> loaded;
-    const auto quad = [&](u32 round) { return round * count_threads + ctx.local_index; };
-    const auto exists = [&](u32 round) { return (round + 1) * count_threads <= quads || quad(round) < quads; };
-    WEFT_UNROLL for (u32 round = 0; round < rounds; ++round) {
-      if (exists(round)) loaded[round] = keys.in.load4(own.first / 4 + quad(round));
-    }
-    WEFT_UNROLL for (u32 round = 0; round < rounds; ++round) {
-      if (!exists(round)) continue;
-      for (const u32 key : loaded[round]) count(keys.digit_of(key));
-    }
-  } else {
-    for (u32 i = own.first + ctx.local_index; i < own.end; i += count_threads) count(keys.digit_at(i));
-  }
-}
-
-inline void count_digits(CountLayout res, Invocation ctx, Workgroup<CountMemory> counts) {
-  const DigitTable table{ctx.workgroup_count.x};
-  const u32 digit = ctx.local_index;
-  const u32 first = ctx.workgroup_id.x * res.batch_tiles;
-  u32 total = 0;
-  for (u32 tile = first; tile < first + res.batch_tiles && tile * res.tile_items < res.keys.size(); ++tile) {
-    if (res.batch_tiles > 1) res.table[table.tile_entry(digit, tile)] = total;
-    count_tile(res, ctx, tile_span(res.keys, tile, res.tile_items), *counts);
-    workgroup_memory_barrier();
-    total = 0;
-    WEFT_UNROLL for (u32 copy = 0; copy < count_copies; ++copy) total +=
-        (*counts)[digit * count_copies + (copy + digit / 4) % count_copies].load();
-    workgroup_memory_barrier();
-  }
-  res.table[table.batch_entry(digit, ctx.workgroup_id.x)] = total;
-}
-
-struct RowLayout {
-  Uniform<u32> batch_items;
-  Storage<u32> length;
-  MutStorage<u32> table;
-};
-
-/// Each workgroup scans one digit's row.
-template <u32 Threads>
-void scan_rows(RowLayout res, Invocation ctx, Workgroup<std::array<u32, Threads>, Memory::uninitialized> memory) {
-  constexpr u32 each = 8;
-  const u32 entries = (res.length.size() + *res.batch_items - 1) / *res.batch_items;
-  const DigitTable table{entries};
-  const u32 row = table.batch_entry(ctx.workgroup_id.x, 0);
-  u32 total = 0;
-  for (u32 done = 0; done < entries; done += each * Threads) {
-    const u32 first = done + each * Team<Threads>::rank(ctx);
-    std::array<u32, each> counts;
-    u32 own = 0;
-    for (u32 k = 0; k < each; ++k) counts[k] = first + k < entries ? res.table[row + first + k] : 0;
-    for (const u32 count : counts) own += count;
-    const Scanned<u32> scanned = scan_threads<Threads>(ctx, *memory, own, 0U, AddWords{});
-    u32 before = total + scanned.before;
-    for (u32 k = 0; k < each; ++k) {
-      if (first + k < entries) res.table[row + first + k] = before;
-      before += counts[k];
-    }
-    total += scanned.total;
-  }
-  if (ctx.local_index == 0) res.table[table.total(ctx.workgroup_id.x)] = total;
-}
 
 /// Sixteen neighbouring lanes rank their keys together. A word of their histogram then has room for a digit's count so
 /// far, above a bit for each lane that has the digit in this round.
@@ -284,8 +206,6 @@ void scatter_digits(ScatterLayout res, Invocation ctx, Workgroup<ScatterMemory<T
   }
 }
 
-inline constexpr Compute<count_digits, count_threads> sort_count;
-inline constexpr Compute<scan_rows<256>, 256> sort_scan;
 inline constexpr Compute<scatter_digits<LargeSortTile>, LargeSortTile::threads> sort_scatter_large;
 inline constexpr Compute<scatter_digits<SmallSortTile>, SmallSortTile::threads> sort_scatter_small;
 
