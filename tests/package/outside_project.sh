@@ -24,8 +24,8 @@ done
 expect "$scratch/moved prefix/" "$(ldd build/particles | grep wgpu_native)"
 
 echo "A breakpoint inside a kernel's helper:"
-session=$(WEFT_DEVICE=host WEFT_THREADS=1 gdb -q -batch -ex 'break demo::integrate' -ex run -ex 'print p.pos' build/particles 2>&1)
-expect "x = 1, y = 0, z = 0" "$(tail -n 1 <<<"$session")"
+shown=$(WEFT_DEVICE=host WEFT_THREADS=1 gdb -q -batch -ex 'break demo::integrate' -ex run -ex 'print p.pos' build/particles 2>&1)
+expect "x = 1, y = 0, z = 0" "$(tail -n 1 <<<"$shown")"
 
 echo "A change to an included header compiles the kernels again:"
 touch "my project/extra.hpp"
