@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 
-add_executable(weft-bench main.cpp primitives_bench.cpp runtime_bench.cpp)
-target_link_libraries(weft-bench PRIVATE weft::weft benchmark::benchmark)
+add_executable(weft-bench main.cpp fdtd_bench.cpp primitives_bench.cpp runtime_bench.cpp)
+target_link_libraries(weft-bench PRIVATE weft::fdtd benchmark::benchmark)
 weft_own_target(weft-bench)
 weft_add_kernels(weft-bench kernels.hpp)
 

@@ -19,5 +19,6 @@ double wall_seconds(const std::function<void()>& work);
 
 void add_runtime_benchmarks();
 void add_primitive_benchmarks();
+void add_fdtd_benchmarks();
 
 }  // namespace bench

@@ -44,3 +44,18 @@ function(weft_own_target target)
     target_compile_definitions(${target}-lint PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
   endif()
 endfunction()
+
+# Finds Weft's other libraries beside an installed one.
+set(WEFT_OWN_FOLDER $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+
+# weft_add_module(<name> <source>...): the shared library weft-<name>, which users link as weft::<name>.
+function(weft_add_module name)
+  add_library(weft-${name} SHARED ${ARGN})
+  add_library(weft::${name} ALIAS weft-${name})
+  set_target_properties(weft-${name} PROPERTIES EXPORT_NAME ${name} VERSION ${PROJECT_VERSION}
+                        SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH ${WEFT_OWN_FOLDER})
+  target_link_libraries(weft-${name} PRIVATE fmt::fmt)
+  target_precompile_headers(weft-${name} PRIVATE <algorithm> <cmath> <complex> <filesystem> <functional> <map> <memory>
+                            <optional> <span> <string> <unordered_map> <variant> <vector> <fmt/format.h>)
+  weft_own_target(weft-${name})
+endfunction()

@@ -12,4 +12,6 @@ target_link_libraries(weft PRIVATE fmt::fmt Boost::context Threads::Threads weft
 set_target_properties(weft PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}
-  INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+  INSTALL_RPATH ${WEFT_OWN_FOLDER})
+
+add_subdirectory(fdtd)

@@ -13,4 +13,10 @@ template <class... Args>
   throw Error(fmt::format(format, std::forward<Args>(args)...));
 }
 
+/// Throws a `weft::InputError` with a formatted problem.
+template <class... Args>
+[[noreturn]] void refuse_input(const std::string& place, fmt::format_string<Args...> format, Args&&... args) {
+  throw InputError(place, fmt::format(format, std::forward<Args>(args)...));
+}
+
 }  // namespace weft

@@ -1,0 +1,7 @@
+// Electromagnetics by finite differences in the time domain. Link `weft::fdtd`.
+//
+// All quantities are in SI units, frequencies in hertz, and phasors go as exp(-iωt).
+#pragma once
+
+#include <weft/fdtd/material_map.hpp>
+#include <weft/fdtd/simulation.hpp>

@@ -1,0 +1,100 @@
+// Each monitor gives one result under its name. Fields between nodes are interpolated.
+//
+// Spectra are divided by that of the first source's waveform. So they are the steady state, as if each source with that
+// waveform were `amplitude cos(2πft)`.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <weft/fdtd/space.hpp>
+
+namespace weft::fdtd {
+
+/// Fields at a point at every step. A table: time_s and the components. H is half a step behind E, so a probe of both
+/// has a column time_h_s too.
+struct Probe {
+  std::string name;
+  std::vector<Component> components;
+  Point position{};
+};
+
+/// The decaying sinusoids at a point once the sources have ended. A table: frequency_hz, q, amplitude.
+/// Where a mode has no loss, rounding decides its Q.
+struct Resonances {
+  std::string name;
+  Component component = Component::ez;
+  Point position{};
+  Band band;
+};
+
+/// The centres of the cells in a box, or of its blocks of `stride` cells. A box with no extent on an axis is a slice.
+struct Region {
+  Box box = everywhere;
+  Index stride{1, 1, 1};
+};
+
+/// `Frames` at the steps nearest to `times`, and to each multiple of `every`.
+struct Snapshots {
+  std::string name;
+  std::vector<Component> components;
+  Region region;
+  std::vector<double> times;
+  double every = 0;
+};
+
+/// `Phasors` at some frequencies. With a source that never ends, let `start` pass the time that fields take to settle.
+struct FrequencyFields {
+  std::string name;
+  std::vector<Component> components;
+  Region region;
+  std::vector<double> frequencies;
+  double start = 0;
+};
+
+/// The mean power through a plane, up its axis, or out of a box. Faces snap to the grid, here and below.
+/// A table: frequency_hz, and power_w (power_w_per_m in 2D).
+struct Flux {
+  std::string name;
+  Box surface;
+  std::vector<double> frequencies;
+};
+
+/// Shares of the power that passes the plane `input` in a normalising run, which has the scene's `reference_shapes`.
+/// `input` lies between the source and the structure. A table: frequency_hz, transmission, reflection, loss.
+struct Transmission {
+  std::string name;
+  Box input;
+  Box output;
+  std::vector<double> frequencies;
+};
+
+/// Cross-sections of what a box holds, lit by one plane wave. The box lies in the background, inside or outside the
+/// wave's. A table: frequency_hz, scattering_m2, absorption_m2, extinction_m2 (widths in 2D, which end in _m).
+struct Scattering {
+  std::string name;
+  Box surface;
+  std::vector<double> frequencies;
+};
+
+/// What a box in the background radiates; under a plane wave, what it scatters. Angles are in degrees: `phi` from +x
+/// towards +y, and `theta`, which 2D does not use, from +z.
+///
+/// A table with a row for each frequency and direction: frequency_hz, theta_deg (3D), phi_deg; e_theta_re, e_theta_im,
+/// e_phi_re and e_phi_im, which are E exp(-ikr) times r (√r in 2D), with r from the box's centre;
+/// intensity_w_per_sr (intensity_w_per_m_rad in 2D); directivity; and under a plane wave the bistatic
+/// cross_section_m2 (cross_section_m in 2D).
+struct FarField {
+  std::string name;
+  Box surface;
+  std::vector<double> frequencies;
+  std::vector<double> phi;
+  std::vector<double> theta{90};
+};
+
+using Monitor = std::variant<Probe, Resonances, Snapshots, FrequencyFields, Flux, Transmission, Scattering, FarField>;
+
+inline const std::string& name_of(const Monitor& monitor) {
+  return std::visit([](const auto& each) -> const std::string& { return each.name; }, monitor);
+}
+
+}  // namespace weft::fdtd

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <weft/fdtd/monitors.hpp>
+#include <weft/fdtd/shapes.hpp>
+#include <weft/fdtd/sources.hpp>
+
+namespace weft::fdtd {
+
+enum class Polarization {
+  tmz,  ///< Ez, Hx and Hy.
+  tez,  ///< Hz, Ex and Ey.
+};
+
+enum class Boundary { pml, pec, pmc, periodic };
+
+struct Face {
+  Boundary type = Boundary::pml;
+  std::size_t pml_cells = 10;
+};
+
+/// What a node has where materials meet.
+enum class Smoothing {
+  subpixel,  ///< The mean over a cell around it: arithmetic along the interface, harmonic across it.
+  none,      ///< The material at the node.
+  cells,     ///< As in gprMax: shapes fill cells by their centres, and an edge has the mean of its four cells.
+};
+
+struct Scene {
+  /// The domain starts at the origin. With no z it is 2D.
+  Point size{};
+  /// Each is adjusted so that whole cells fill the domain. In 2D, z is the length of a port along z; by default, x.
+  Point cell{};
+  Polarization polarization = Polarization::tmz;  ///< In 2D.
+
+  /// The low and the high face of each axis. Walls lie on them, and a PML beyond them continues what they touch.
+  std::array<std::array<Face, 2>, 3> faces;
+  /// Takes each PML out of the domain instead, with the shapes as they lie there.
+  bool pml_inside = false;
+  /// The frequency below which the PML's inner edge absorbs less, which keeps static fields from drifting.
+  /// By default a tenth of the sources' lowest.
+  std::optional<double> pml_shift;
+
+  /// `c × time step / smallest cell`. By default 98% of the limit of stability.
+  std::optional<double> courant;
+  Smoothing smoothing = Smoothing::subpixel;
+
+  Material background;
+  std::vector<Shape> shapes;            ///< Later ones cover earlier ones.
+  std::vector<Shape> reference_shapes;  ///< What the normalising run of a `Transmission` has in their place.
+  std::vector<Source> sources;
+  std::vector<Monitor> monitors;
+
+  /// A run ends after this time, or once the sources have ended and the fields' root mean square has fallen to `decay`
+  /// times its peak. Set either or both.
+  std::optional<double> duration;
+  std::optional<double> decay;
+
+  std::size_t dimensions() const { return size[2] == 0 ? 2 : 3; }
+
+  /// Those that the grid has: three in 2D, and six in 3D.
+  std::vector<Component> components() const;
+
+  void set_boundary(Boundary type, std::size_t pml_cells = Face().pml_cells) {
+    for (auto& pair : faces) pair.fill({type, pml_cells});
+  }
+};
+
+}  // namespace weft::fdtd

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <weft/fdtd/space.hpp>
+
+namespace weft::fdtd {
+
+/// Adds `strength / (1 - i 2πf time)` to the permittivity.
+struct Debye {
+  double strength = 0;
+  double time = 0;
+};
+
+/// Adds `-frequency² / (f² + i f damping)`.
+struct Drude {
+  double frequency = 0;
+  double damping = 0;
+};
+
+/// Adds `strength frequency² / (frequency² - f² - i f damping)`.
+struct Lorentz {
+  double strength = 0;
+  double frequency = 0;
+  double damping = 0;
+};
+
+using Pole = std::variant<Debye, Drude, Lorentz>;
+
+/// By default, vacuum.
+struct Material {
+  std::string name;
+  double permittivity = 1;           ///< Relative; with poles, at infinite frequency.
+  double permeability = 1;           ///< Relative.
+  double conductivity = 0;           ///< In S/m. `endless` makes a perfect conductor.
+  double magnetic_conductivity = 0;  ///< In Ω/m.
+  std::vector<Pole> poles;
+};
+
+inline const Material pec{.name = "pec", .conductivity = endless};
+
+struct Sphere {
+  Point center{};
+  double radius = 0;
+};
+
+/// Around the line between the centres of its ends. In 2D, ends at one point make a disc or a ring.
+struct Cylinder {
+  Point from{};
+  Point to{};
+  double radius = 0;
+  double inner_radius = 0;
+};
+
+/// An outline, extruded along an axis. Its vertices give the other two coordinates, in the order x, y, z.
+struct Polygon {
+  std::vector<std::array<double, 2>> vertices;
+  Axis axis = Axis::z;
+  double from = -endless;
+  double to = endless;
+};
+
+/// The edges of the grid that follow a line most closely.
+struct Wire {
+  Point from{};
+  Point to{};
+};
+
+/// What closed surfaces enclose. Vertices at one point count as one.
+struct Mesh {
+  std::vector<Point> vertices;
+  std::vector<std::array<std::uint32_t, 3>> triangles;
+};
+
+/// Voxels that fill a box. Each is an index into `materials`, or negative where earlier shapes show through.
+/// With no `materials`, index 0 is the shape's material.
+struct Voxels {
+  Box box;
+  Array<std::int32_t> indices;
+  std::vector<Material> materials;
+};
+
+/// Voxels that fill a box, with values of their own. The arrays have one size; where one is empty, the shape's
+/// material gives that value.
+struct Map {
+  Box box;
+  Array<float> permittivity;
+  Array<float> permeability;
+  Array<float> conductivity;
+};
+
+using Geometry = std::variant<Box, Sphere, Cylinder, Polygon, Wire, Mesh, Voxels, Map>;
+
+/// A 2D scene has the cut of each shape by the plane z = 0. A box or a polygon with no thickness is a sheet: it takes
+/// the edges of the nearest plane of the grid, as does a conductor that is thinner than a cell along an axis.
+struct Shape {
+  Geometry geometry;
+  Material material;
+  /// If set, the materials that the x, y and z components see, in place of `material`.
+  std::optional<std::array<Material, 3>> by_axis;
+  /// If false, each node in it or on it has its material alone.
+  bool smooth = true;
+  std::string name;  ///< For messages.
+};
+
+}  // namespace weft::fdtd

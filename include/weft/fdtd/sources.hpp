@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <weft/fdtd/waveform.hpp>
+
+namespace weft::fdtd {
+
+/// An electric current for an E component, a magnetic one for an H component. Between nodes it is shared among them.
+/// Where it reaches a face with a PML, it runs on through the PML.
+///
+/// The amplitude is the density, in A/m² or V/m², times a length for each axis on which the region has no extent. So an
+/// electric point has A·m in 3D and A in 2D, a line has A in 3D and A/m in 2D, and a sheet has A/m.
+struct Current {
+  std::string name;
+  Component component = Component::ez;
+  Box region;
+  double amplitude = 1;
+  Waveform waveform;
+};
+
+/// A wave along an axis, which exists inside a box; outside it is only what is scattered. The box's faces lie in the
+/// background, which has no loss. A face on or past the domain's own is open.
+struct PlaneWave {
+  std::string name;
+  Axis axis = Axis::x;
+  bool backward = false;
+  Component component = Component::ez;  ///< Which way it is polarised.
+  /// By default three cells inside each PML. Beside a wall or a periodic face it is open, and so is its far end.
+  std::optional<Box> region;
+  double amplitude = 1;  ///< Of that component, where the wave enters: V/m or A/m.
+  Waveform waveform;
+};
+
+/// A generator across the nearest edge of the grid, with its positive end up the axis.
+struct VoltageSource {
+  std::string name;
+  Axis axis = Axis::z;
+  Point position{};
+  double resistance = 0;  ///< If 0, it sets the field on the edge from `start` to `stop`.
+  double amplitude = 1;
+  Waveform waveform;
+  double start = 0;
+  double stop = endless;
+};
+
+/// A matched line that feeds the nearest edge from `start` to `stop`, by gprMax's scheme.
+/// Its result is a table: time_s, incident_v, incident_a, total_v, total_a.
+struct TransmissionLine {
+  std::string name;
+  Axis axis = Axis::z;
+  Point position{};
+  double resistance = 50;  ///< Below the impedance of vacuum.
+  double amplitude = 1;
+  Waveform waveform;
+  double start = 0;
+  double stop = endless;
+};
+
+using Source = std::variant<Current, PlaneWave, VoltageSource, TransmissionLine>;
+
+}  // namespace weft::fdtd

@@ -1,0 +1,289 @@
+#include "fdtd/check_scene.hpp"
+
+#include <set>
+
+#include "fdtd/basics.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+constexpr size_t most_pml_cells = 1000;
+constexpr size_t most_poles = 32;
+constexpr size_t most_frequencies = 100'000;
+
+/// Past these, coefficients leave the range of f32, or lengths that of their squares.
+constexpr Interval material_range{1e-6, 1e9};
+constexpr double farthest = 1e30;
+
+/// Checks the numbers of one member of the scene.
+struct Checker {
+  Subject subject;
+
+  void within(double value, Interval range, std::string_view what) const {
+    if (!(value >= range.from && value <= range.to))
+      subject.refuse("has {} {:g}, which must be from {:g} to {:g}", what, value, range.from, range.to);
+  }
+
+  void finite(double value, std::string_view what) const { within(value, {-farthest, farthest}, what); }
+
+  void positive(double value, std::string_view what) const {
+    if (!(value > 0 && value <= farthest)) subject.refuse("has {} {:g}, which must be finite and above 0", what, value);
+  }
+
+  void not_negative(double value, std::string_view what) const {
+    if (!(value >= 0)) subject.refuse("has {} {:g}, which must be 0 or more", what, value);
+  }
+
+  void point(const Point& at) const {
+    for (const double coordinate : at) finite(coordinate, "the coordinate");
+  }
+
+  void ordered(double from, double to, char axis) const {
+    if (!(from <= to) || from == endless || to == -endless)
+      subject.refuse("runs from {:g} to {:g} m on {}; the first must not be the greater", from, to, axis);
+  }
+
+  void box(const Box& given) const {
+    for (size_t a = 0; a < 3; ++a) ordered(given.min[a], given.max[a], "xyz"[a]);
+  }
+
+  void material(const Material& m) const {
+    const Checker of{{subject.place, m.name.empty() ? subject.words : fmt::format("the material '{}'", m.name)}};
+    of.within(m.permittivity, material_range, "the permittivity");
+    of.within(m.permeability, material_range, "the permeability");
+    if (m.conductivity != endless) of.within(m.conductivity, {0, farthest}, "the conductivity");
+    of.within(m.magnetic_conductivity, {0, farthest}, "the magnetic conductivity");
+    of.within(real(m.poles.size()), {0, most_poles}, "a count of poles of");
+    const auto debye = [&](const Debye& pole) {
+      of.within(pole.strength, {0, material_range.to}, "a Debye pole of strength");
+      of.positive(pole.time, "a Debye pole of time");
+    };
+    const auto drude = [&](const Drude& pole) {
+      of.positive(pole.frequency, "a Drude pole of frequency");
+      of.within(pole.damping, {0, farthest}, "a Drude pole of damping");
+    };
+    const auto lorentz = [&](const Lorentz& pole) {
+      of.within(pole.strength, {0, material_range.to}, "a Lorentz pole of strength");
+      of.positive(pole.frequency, "a Lorentz pole of frequency");
+      of.within(pole.damping, {0, farthest}, "a Lorentz pole of damping");
+    };
+    for (const Pole& pole : m.poles) std::visit(Cases{debye, drude, lorentz}, pole);
+  }
+
+  template <class T>
+  void voxels(const Box& around, const Array<T>& array, Interval range, std::string_view what) const {
+    box(around);
+    const Lattice lattice{.size = array.size};
+    if (array.values.empty() ||
+        real(array.values.size()) != real(array.size[0]) * real(array.size[1]) * real(array.size[2]))
+      subject.refuse("has {} values for {} voxels", array.values.size(), fmt::join(array.size, " x "));
+    for (size_t a = 0; a < 3; ++a) {
+      if (array.size[a] > 1) positive(around.max[a] - around.min[a], fmt::format("on {} a length of", "xyz"[a]));
+    }
+    for (size_t i = 0; i < array.values.size(); ++i) {
+      const auto value = static_cast<double>(array.values[i]);
+      if (!(value >= range.from && value <= range.to))
+        within(value, range, fmt::format("at [{}] {}", fmt::join(lattice.index(i), ", "), what));
+    }
+  }
+
+  void frequencies(const std::vector<double>& list) const {
+    within(real(list.size()), {1, most_frequencies}, "a count of frequencies of");
+    for (const double frequency : list) positive(frequency, "the frequency");
+  }
+
+  void not_empty(const auto& list, std::string_view what) const {
+    if (list.empty()) subject.refuse("has no {}", what);
+  }
+
+  void operator()(const Box& given) const { box(given); }
+
+  void operator()(const Sphere& sphere) const {
+    point(sphere.center);
+    positive(sphere.radius, "the radius");
+  }
+
+  void operator()(const Cylinder& cylinder) const {
+    point(cylinder.from);
+    point(cylinder.to);
+    positive(cylinder.radius, "the radius");
+    within(cylinder.inner_radius, {0, std::nextafter(cylinder.radius, 0.0)}, "the inner radius");
+  }
+
+  void operator()(const Polygon& polygon) const {
+    if (std::set(polygon.vertices.begin(), polygon.vertices.end()).size() < 3)
+      subject.refuse("has fewer than 3 distinct vertices");
+    for (const auto& [u, v] : polygon.vertices) point({u, v});
+    ordered(polygon.from, polygon.to, "xyz"[static_cast<size_t>(polygon.axis)]);
+  }
+
+  void operator()(const Wire& wire) const {
+    point(wire.from);
+    point(wire.to);
+  }
+
+  void operator()(const Mesh& mesh) const {
+    for (const Point& vertex : mesh.vertices) point(vertex);
+    for (const auto& triangle : mesh.triangles) {
+      for (const u32 corner : triangle) within(corner, {0, real(mesh.vertices.size()) - 1}, "the vertex index");
+    }
+  }
+
+  void operator()(const Voxels& given) const {
+    voxels(given.box, given.indices, {-farthest, std::max(real(given.materials.size()), 1.0) - 1},
+           "the material index");
+    for (const Material& each : given.materials) material(each);
+  }
+
+  void operator()(const Map& map) const {
+    std::set<Index> sizes;
+    const auto check = [&](const Array<float>& array, Interval range, std::string_view what) {
+      if (array.values.empty()) return;
+      voxels(map.box, array, range, what);
+      sizes.insert(array.size);
+    };
+    check(map.permittivity, material_range, "the permittivity");
+    check(map.permeability, material_range, "the permeability");
+    check(map.conductivity, {0, endless}, "the conductivity");
+    if (sizes.size() != 1) subject.refuse("needs a map, or several of one size");
+  }
+
+  void operator()(const Current& current) const {
+    box(current.region);
+    finite(current.amplitude, "the amplitude");
+  }
+
+  void operator()(const PlaneWave& wave) const {
+    if (wave.region) box(*wave.region);
+    finite(wave.amplitude, "the amplitude");
+  }
+
+  void port(const auto& source) const {
+    point(source.position);
+    finite(source.amplitude, "the amplitude");
+    within(source.start, {0, source.stop}, "the start");
+  }
+
+  void operator()(const VoltageSource& source) const {
+    port(source);
+    within(source.resistance, {0, farthest}, "the resistance");
+  }
+
+  void operator()(const TransmissionLine& line) const {
+    port(line);
+    within(line.resistance, {1e-6, vacuum_impedance}, "the resistance");
+  }
+
+  void operator()(const Probe& probe) const {
+    not_empty(probe.components, "components");
+    point(probe.position);
+  }
+
+  void operator()(const Resonances& monitor) const {
+    point(monitor.position);
+    positive(monitor.band.low, "a band from");
+    positive(monitor.band.high - monitor.band.low, "a band of width");
+  }
+
+  void operator()(const Snapshots& monitor) const {
+    not_empty(monitor.components, "components");
+    box(monitor.region.box);
+    for (const double time : monitor.times) not_negative(time, "the time");
+    if (monitor.every != 0) positive(monitor.every, "the interval");
+    if (monitor.every == 0) not_empty(monitor.times, "times, and no interval");
+  }
+
+  void operator()(const FrequencyFields& monitor) const {
+    not_empty(monitor.components, "components");
+    box(monitor.region.box);
+    frequencies(monitor.frequencies);
+    within(monitor.start, {0, farthest}, "the start");
+  }
+
+  void operator()(const Transmission& monitor) const {
+    box(monitor.input);
+    box(monitor.output);
+    frequencies(monitor.frequencies);
+  }
+
+  template <class OnSurface>
+    requires requires(OnSurface monitor) { monitor.surface; }
+  void operator()(const OnSurface& monitor) const {
+    box(monitor.surface);
+    frequencies(monitor.frequencies);
+    if constexpr (std::same_as<OnSurface, FarField>) {
+      for (const auto* angles : {&monitor.phi, &monitor.theta}) {
+        not_empty(*angles, "angles");
+        for (const double angle : *angles) finite(angle, "the angle");
+      }
+    }
+  }
+};
+
+void check_shapes(const Scene& scene, const std::vector<Shape>& shapes, std::string_view list) {
+  for (size_t i = 0; i < shapes.size(); ++i) {
+    const Shape& shape = shapes[i];
+    const Checker check{Subject::of(list, i, "shape", shape.name)};
+    std::visit(check, shape.geometry);
+    for (const Material& material : shape.by_axis.value_or(std::array<Material, 3>{shape.material}))
+      check.material(material);
+    const auto* cylinder = std::get_if<Cylinder>(&shape.geometry);
+    if (cylinder != nullptr && scene.dimensions() == 3 && cylinder->from == cylinder->to)
+      check.subject.refuse("is a cylinder with both ends at one point");
+  }
+}
+
+}  // namespace
+
+void check_scene_shapes(const Scene& scene) {
+  for (size_t a = 0; a < scene.dimensions(); ++a) {
+    Checker{{"size", "the domain"}}.positive(scene.size[a], "the length");
+    Checker{{"cell", "the grid"}}.positive(scene.cell[a], "the cell size");
+    const Checker faces{{"faces", fmt::format("the {} axis", "xyz"[a])}};
+    const auto& [low, high] = scene.faces[a];
+    if ((low.type == Boundary::periodic) != (high.type == Boundary::periodic))
+      faces.subject.refuse("has one periodic face; make both periodic, or neither");
+    for (const Face& face : {low, high}) {
+      if (face.type == Boundary::pml)
+        faces.within(real(face.pml_cells), {1, most_pml_cells}, "a count of PML cells of");
+    }
+  }
+  Checker{{"cell", "the grid"}}.within(scene.cell[2], {0, farthest}, "the cell size");
+  Checker{{"background", "the background"}}.material(scene.background);
+  check_shapes(scene, scene.shapes, "shapes");
+  check_shapes(scene, scene.reference_shapes, "reference_shapes");
+}
+
+void check_scene(const Scene& scene) {
+  check_scene_shapes(scene);
+  if (scene.courant) Checker{{"courant", "the scene"}}.positive(*scene.courant, "the Courant number");
+  if (scene.pml_shift) Checker{{"pml_shift", "the PML"}}.within(*scene.pml_shift, {0, farthest}, "the shift");
+  if (scene.duration) Checker{{"duration", "the run"}}.positive(*scene.duration, "the duration");
+  if (scene.decay) Checker{{"decay", "the run"}}.within(*scene.decay, {1e-30, 0.999}, "the decay");
+  if (!scene.duration && !scene.decay) refuse_input("duration", "the run has no end: give a duration, a decay or both");
+  if (scene.sources.empty()) refuse_input("sources", "the scene has no source, so all its fields would stay zero");
+
+  std::set<std::string_view> names;
+  const auto claim_name = [&](const std::string& name, const Subject& subject) {
+    if (name.empty()) subject.refuse("needs a name for its result");
+    if (!names.insert(name).second) subject.refuse("has the name of another result");
+  };
+  for (size_t i = 0; i < scene.sources.size(); ++i) {
+    const Checker check{subject_of(scene.sources[i], i)};
+    std::visit(check, scene.sources[i]);
+    if (const auto* line = std::get_if<TransmissionLine>(&scene.sources[i])) claim_name(line->name, check.subject);
+  }
+  for (size_t i = 0; i < scene.monitors.size(); ++i) {
+    const Checker check{subject_of(scene.monitors[i], i)};
+    std::visit(check, scene.monitors[i]);
+    claim_name(name_of(scene.monitors[i]), check.subject);
+  }
+}
+
+std::vector<Component> Scene::components() const {
+  using enum Component;
+  if (dimensions() == 3) return {ex, ey, ez, hx, hy, hz};
+  return polarization == Polarization::tmz ? std::vector{ez, hx, hy} : std::vector{hz, ex, ey};
+}
+
+}  // namespace weft::fdtd

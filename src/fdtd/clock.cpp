@@ -1,0 +1,97 @@
+#include "fdtd/clock.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+constexpr double share_of_limit = 0.98;
+
+/// A kernel counts steps in 32 bits.
+constexpr double most_steps = 2e9;
+constexpr u64 most_steps_to_decay = 10'000'000;
+
+/// Calls `visit(material, place, map)` for each use of a material; `map` may be null.
+template <class Visit>
+void for_materials(const Scene& scene, const Visit& visit) {
+  visit(scene.background, "background", nullptr);
+  for (const auto& [shapes, list] :
+       {std::pair(&scene.shapes, "shapes"), {&scene.reference_shapes, "reference_shapes"}}) {
+    for (size_t i = 0; i < shapes->size(); ++i) {
+      const Shape& shape = (*shapes)[i];
+      const auto* voxels = std::get_if<Voxels>(&shape.geometry);
+      std::span<const Material> used(&shape.material, 1);
+      if (shape.by_axis) used = *shape.by_axis;
+      if (voxels != nullptr && !voxels->materials.empty()) used = voxels->materials;
+      for (const Material& material : used)
+        visit(material, fmt::format("{}[{}]", list, i), std::get_if<Map>(&shape.geometry));
+    }
+  }
+}
+
+/// The limit of `Scene::courant`. An interface can pair the least permittivity with the least permeability.
+double courant_limit(const Scene& scene, const YeeGrid& grid) {
+  double permittivity = endless;
+  double permeability = endless;
+  for_materials(scene, [&](const Material& material, const std::string& /*place*/, const Map* map) {
+    const auto least = [&](Array<float> Map::* array, double otherwise) -> double {
+      return map == nullptr || (map->*array).values.empty() ? otherwise : std::ranges::min((map->*array).values);
+    };
+    const bool is_background = &material == &scene.background;
+    if (material.conductivity != endless || map != nullptr || is_background)
+      permittivity = std::min(permittivity, least(&Map::permittivity, material.permittivity));
+    permeability = std::min(permeability, least(&Map::permeability, material.permeability));
+  });
+  double sum = 0;
+  for (u32 a = 0; a < grid.dimensions(); ++a) sum += squared(grid.smallest_cell() / grid.axes[a].step);
+  return std::sqrt(permittivity * permeability / sum);
+}
+
+void check_poles(const Scene& scene, double step, double courant) {
+  for_materials(scene, [&](const Material& material, const std::string& place, const Map* /*map*/) {
+    for (const Pole& pole : material.poles) {
+      const auto* lorentz = std::get_if<Lorentz>(&pole);
+      if (lorentz == nullptr || two_pi * lorentz->frequency * step <= 2) continue;
+      refuse_input(
+          place,
+          "the material '{}' has a Lorentz pole at {:g} Hz, too fast for a time step of {:g} s: ω0 dt is {:.3g}, "
+          "and must be at most 2. Use a Courant number below {:.3g}, smaller cells, or add the pole's strength to "
+          "the permittivity",
+          material.name, lorentz->frequency, step, two_pi * lorentz->frequency * step,
+          courant * 2 / (two_pi * lorentz->frequency * step));
+    }
+  });
+}
+
+}  // namespace
+
+Clock make_clock(const Scene& scene, const YeeGrid& grid) {
+  const double limit = courant_limit(scene, grid);
+  const double courant = scene.courant.value_or(share_of_limit * limit);
+  if (courant > limit * (1 + 1e-12)) {
+    refuse_input("courant",
+                 "the Courant number {:g} is unstable: with these cells and the fastest medium, the limit is {:.6g}",
+                 courant, limit);
+  }
+  Clock clock{courant * grid.smallest_cell() / speed_of_light, most_steps_to_decay};
+  check_poles(scene, clock.step, courant);
+  if (scene.duration) {
+    const double steps = std::max(1.0, std::ceil(*scene.duration / clock.step - 1e-6));
+    if (steps > most_steps) {
+      refuse_input("duration",
+                   "a duration of {:g} s is {:.3g} steps of {:g} s, and the most is {:g}. A bare number is in seconds",
+                   *scene.duration, steps, clock.step, most_steps);
+    }
+    clock.steps = static_cast<u64>(steps);
+  }
+  return clock;
+}
+
+double densest_index(const Structure& structure) {
+  double index = 0;
+  for (const Material& material : structure.materials) {
+    if (index == 0 || !structure.is_good_conductor(material.conductivity))
+      index = std::max(index, std::sqrt(material.permittivity * material.permeability));
+  }
+  return index;
+}
+
+}  // namespace weft::fdtd

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "fdtd/basics.hpp"
+
+namespace weft::fdtd {
+
+/// Positions that differ by less than this share of a cell are the same.
+inline constexpr double hair = 1e-6;
+
+/// The two nodes around a coordinate, and their shares in the field there.
+struct Between {
+  std::array<size_t, 2> node;
+  std::array<double, 2> weight;
+};
+
+/// One axis of the grid. Its planes are numbered from the PML's outer wall, and node `i` lies on plane `i`, or half a
+/// cell past it. The z axis of a 2D grid is flat: one node at 0, in a cell of unit length.
+struct GridAxis {
+  size_t cells = 1;
+  size_t nodes = 1;  ///< Two ends that are both zero, or both the same, share a node.
+  double step = 1;
+  double length = 0;  ///< Of the domain.
+  size_t origin = 0;  ///< The plane at coordinate 0.
+  std::array<Boundary, 2> ends{Boundary::periodic, Boundary::periodic};
+  std::array<size_t, 2> pml{};
+
+  bool is_flat() const { return length == 0; }
+  bool is_periodic() const { return ends[0] == Boundary::periodic; }
+
+  double position(size_t node, bool half = false) const {
+    return is_flat() ? 0 : (real(node) - real(origin) + (half ? 0.5 : 0)) * step;
+  }
+
+  /// What the PML leaves.
+  Interval open() const { return {position(pml[0]), position(cells - pml[1])}; }
+
+  /// False on a conducting wall and past the grid's end, where a node stays zero.
+  bool is_live(size_t node, bool half) const;
+
+  /// A node on a magnetic wall has half a cell around it.
+  bool is_on_magnetic_wall(size_t node, bool half) const;
+
+  /// From 0 to `cells`. Ties go down.
+  size_t nearest_plane(double coordinate) const;
+
+  /// Beside a wall, it takes the field's mirror image.
+  Between between(double coordinate, bool half) const;
+
+  /// The coordinate in the domain whose material is found at this one.
+  double fold(double coordinate) const;
+
+  /// The same for a node's cell. The second part is empty unless the cell lies across a periodic face.
+  std::array<Interval, 2> fold_cell(double center) const;
+
+  /// An interval that holds all that `fold` and `fold_cell` give for coordinates in `span`.
+  Interval fold_bounds(Interval span) const;
+};
+
+}  // namespace weft::fdtd

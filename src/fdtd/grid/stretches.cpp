@@ -1,0 +1,59 @@
+// The convolutional PML (Roden and Gedney, Microw. Opt. Technol. Lett. 27(5), 2000) divides a derivative d by
+// s = 1 + σ / (α - iωε₀). So it adds ψ, where ε₀ ψ' + (α + σ) ψ = -σ d. By the trapezoid rule, with x = σ dt / 2ε₀,
+// y = α dt / 2ε₀ and g = x / (1 + x + y):
+//
+//   ψⁿ = memoryⁿ - g dⁿ      memoryⁿ⁺¹ = keep memoryⁿ - g (1 + keep) dⁿ      keep = (1 - x - y) / (1 + x + y)
+#include "fdtd/grid/stretches.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+/// σ rises with this power of the depth, to Gedney's optimum 0.8 (order + 1) / (η₀ n cell), as it does in gprMax.
+constexpr double grading = 4;
+
+struct NodeStretch {
+  double scale = 0;
+  double keep = 0;
+  double feed = 0;
+};
+
+NodeStretch stretch_at(const GridAxis& axis, size_t node, bool half, double time_step, double shift,
+                       const std::array<double, 2>& index) {
+  if (!axis.is_live(node, half)) return {};
+  const double courant = speed_of_light * time_step / axis.step;
+  if (axis.is_on_magnetic_wall(node, half)) return {2 * courant};
+  const double at = real(node) + (half ? 0.5 : 0);
+  const size_t side = at < real(axis.pml[0]) ? 0 : 1;
+  const double cells_in = side == 0 ? real(axis.pml[0]) - at : at - real(axis.cells - axis.pml[1]);
+  if (cells_in <= 0) return {courant};
+
+  const double depth = cells_in / real(axis.pml[side]);
+  const double x = 0.8 * (grading + 1) * std::pow(depth, grading) * courant / (2 * index[side]);
+  const double y = two_pi * shift * (1 - depth) * time_step / 2;
+  const double g = x / (1 + x + y);
+  const double keep = (1 - x - y) / (1 + x + y);
+  return {courant * (1 - g), keep, -courant * g * (1 + keep)};
+}
+
+}  // namespace
+
+std::vector<Stretch> make_stretches(const YeeGrid& grid, Field field, double time_step, const PmlSettings& pml) {
+  const Packing packing = grid.packing();
+  std::vector<Stretch> table(packing.first_stretch.z + packing.size.z);
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    for (size_t node = 0; node < grid.axes[a].nodes; ++node) {
+      const NodeStretch at =
+          stretch_at(grid.axes[a], node, field == Field::magnetic, time_step, pml.shift, pml.index[a]);
+      const size_t place = a == 0 ? packing.first_lane + node : node * lanes;
+      Stretch& stretch = table[packing.first_stretch[a] + place / lanes];
+      for (size_t lane = place % lanes; lane < (a == 0 ? place % lanes + 1 : lanes); ++lane) {
+        stretch.scale[lane] = static_cast<f32>(at.scale);
+        stretch.keep[lane] = static_cast<f32>(at.keep);
+        stretch.feed[lane] = static_cast<f32>(at.feed);
+      }
+    }
+  }
+  return table;
+}
+
+}  // namespace weft::fdtd

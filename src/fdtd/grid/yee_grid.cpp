@@ -1,0 +1,156 @@
+#include "fdtd/grid/yee_grid.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+constexpr double most_cells_on_an_axis = 1e9;
+
+GridAxis make_axis(const Scene& scene, u32 a) {
+  const double inside = std::round(scene.size[a] / scene.cell[a]);
+  if (inside < 1 || inside > most_cells_on_an_axis) {
+    refuse_input("cell", "cells of {:g} m make {:.3g} cells on {}, where the domain is {:g} m; there can be 1 to {:g}",
+                 scene.cell[a], scene.size[a] / scene.cell[a], "xyz"[a], scene.size[a], most_cells_on_an_axis);
+  }
+  GridAxis axis{.cells = static_cast<size_t>(inside), .step = scene.size[a] / inside, .length = scene.size[a]};
+  for (size_t side = 0; side < 2; ++side) {
+    axis.ends[side] = scene.faces[a][side].type;
+    axis.pml[side] = axis.ends[side] == Boundary::pml ? scene.faces[a][side].pml_cells : 0;
+  }
+  if (!scene.pml_inside) {
+    axis.origin = axis.pml[0];
+    axis.cells += axis.pml[0] + axis.pml[1];
+  } else if (axis.pml[0] + axis.pml[1] >= axis.cells) {
+    refuse_input("faces", "{} and {} cells of PML leave nothing of the {} cells on {}", axis.pml[0], axis.pml[1],
+                 axis.cells, "xyz"[a]);
+  }
+  axis.nodes = axis.cells + (axis.ends[0] == Boundary::pmc || axis.ends[1] == Boundary::pmc ? 1 : 0);
+  return axis;
+}
+
+}  // namespace
+
+YeeGrid::YeeGrid(const Scene& scene)
+    : mode(scene.dimensions() == 3                   ? Mode::full
+           : scene.polarization == Polarization::tmz ? Mode::tmz
+                                                     : Mode::tez),
+      pml_inside(scene.pml_inside) {
+  for (u32 a = 0; a < dimensions(); ++a) axes[a] = make_axis(scene, a);
+  size_ = nodes();
+  size_[0] = (size_[0] + lanes - 1) / lanes;
+  first_lane_ = size_[0] * lanes - axes[0].nodes;
+}
+
+double YeeGrid::smallest_cell() const {
+  return std::ranges::min(std::span(axes).first(dimensions()), {}, &GridAxis::step).step;
+}
+
+double YeeGrid::largest_cell() const {
+  return std::ranges::max(std::span(axes).first(dimensions()), {}, &GridAxis::step).step;
+}
+
+Point YeeGrid::position(const Node& node) const {
+  Point point;
+  for (u32 a = 0; a < 3; ++a) point[a] = axes[a].position(node.index[a], is_half(node.component, a));
+  return point;
+}
+
+bool YeeGrid::is_live(const Node& node) const {
+  for (u32 a = 0; a < 3; ++a) {
+    if (!axes[a].is_live(node.index[a], is_half(node.component, a))) return false;
+  }
+  return true;
+}
+
+YeeGrid::Slabs YeeGrid::slabs(u32 axis) const {
+  const GridAxis& along = axes[axis];
+  const size_t width = axis == 0 ? lanes : 1;
+  const size_t padding = axis == 0 ? first_lane_ : 0;
+  const size_t low = along.pml[0] == 0 ? 0 : (padding + along.pml[0] + width - 1) / width;
+  const size_t high = along.pml[1] == 0 ? size_[axis] : (padding + along.cells - along.pml[1]) / width;
+  return {low, std::max(low, high)};
+}
+
+double YeeGrid::slab_quads(u32 axis) const {
+  const auto [low, high] = slabs(axis);
+  return real(size_[axis] - (high - low)) * real(size_[(axis + 1) % 3]) * real(size_[(axis + 2) % 3]);
+}
+
+double YeeGrid::buffer_quads(Field field) const {
+  return component_count(mode, field) * real(size_[0]) * real(size_[1]) * real(size_[2]) +
+         (dimensions() - 1) * (slab_quads(0) + slab_quads(1) + slab_quads(2));
+}
+
+Packing YeeGrid::packing() const {
+  Packing packing{.quads = static_cast<u32>(size_[0] * size_[1] * size_[2]),
+                  .first_lane = static_cast<u32>(first_lane_)};
+  for (u32 a = 0; a < 3; ++a) {
+    packing.size[a] = static_cast<u32>(size_[a]);
+    packing.slab_low[a] = static_cast<u32>(slabs(a).low);
+    packing.slab_high[a] = static_cast<u32>(slabs(a).high);
+    packing.slab_quads[a] = static_cast<u32>(slab_quads(a));
+    if (a == 0) continue;
+    packing.first_memory[a] = packing.first_memory[a - 1] + (dimensions() - 1) * packing.slab_quads[a - 1];
+    packing.first_stretch[a] = packing.first_stretch[a - 1] + packing.size[a - 1];
+  }
+  return packing;
+}
+
+u32 YeeGrid::offset_on(u32 axis, size_t node) const {
+  return static_cast<u32>(axis == 0 ? first_lane_ + node : node * lanes * size_[0] * (axis == 1 ? 1 : size_[1]));
+}
+
+u32 YeeGrid::offset_of(Component component) const { return offset_on(2, slot_of(mode, axis_of(component)) * size_[2]); }
+
+u32 YeeGrid::offset(const Node& node) const {
+  return offset_of(node.component) + offset_on(0, node.index[0]) + offset_on(1, node.index[1]) +
+         offset_on(2, node.index[2]);
+}
+
+Point YeeGrid::position_of_quad(u32 quad) const {
+  const Index at = Lattice{.size = size_}.index(quad);
+  return {axes[0].position(std::max(at[0] * lanes + 2, first_lane_) - first_lane_), axes[1].position(at[1]),
+          axes[2].position(at[2])};
+}
+
+bool YeeGrid::is_near_pml(const Point& point, double cells) const {
+  for (u32 a = 0; a < 3; ++a) {
+    const GridAxis& axis = axes[a];
+    if (axis.pml[0] != 0 && point[a] < axis.open().from + cells * axis.step) return true;
+    if (axis.pml[1] != 0 && point[a] > axis.open().to - cells * axis.step) return true;
+  }
+  return false;
+}
+
+Box YeeGrid::open_part(const Box& box, const Subject& subject) const {
+  Box part;
+  for (u32 a = 0; a < dimensions(); ++a) {
+    const GridAxis& axis = axes[a];
+    const Interval open = axis.open();
+    // A cell on the edge of an inner PML has nodes half a cell into it, where it hardly absorbs.
+    const auto slack = [&](size_t side) { return pml_inside && axis.pml[side] != 0 ? axis.step / 2 : 0; };
+    const double from = open.from - slack(0);
+    const double to = open.to + slack(1);
+    const double margin = (box.min[a] == box.max[a] ? hair : -hair) * axis.step;
+    if (box.max[a] < from - margin || box.min[a] > to + margin) {
+      const bool in_domain = box.max[a] >= 0 && box.min[a] <= axis.length && pml_inside;
+      subject.refuse("lies {}: its {} is {:g} m, and must be from {:g} to {:g} m",
+                     in_domain ? "in the PML" : "outside the domain", "xyz"[a],
+                     box.max[a] < to ? box.max[a] : box.min[a], open.from, open.to);
+    }
+    part.min[a] = std::clamp(box.min[a], from, to);
+    part.max[a] = std::clamp(box.max[a], from, to);
+  }
+  return part;
+}
+
+void YeeGrid::require(Component component, const Subject& subject) const {
+  if (has(component)) return;
+  subject.refuse("has the component {}, but a {} scene has only {}", to_string(component),
+                 mode == Mode::tmz ? "TMz" : "TEz", mode == Mode::tmz ? "Ez, Hx and Hy" : "Hz, Ex and Ey");
+}
+
+std::string YeeGrid::text_of(const Point& point) const {
+  return fmt::format("({:g}) m", fmt::join(std::span(point).first(dimensions()), ", "));
+}
+
+}  // namespace weft::fdtd

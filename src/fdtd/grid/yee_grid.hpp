@@ -1,0 +1,69 @@
+#pragma once
+
+#include "fdtd/grid/grid_axis.hpp"
+
+namespace weft::fdtd {
+
+struct Node {
+  Component component;
+  Index index;
+};
+
+/// Where the nodes are, in space and in a buffer.
+class YeeGrid {
+ public:
+  /// The scene's numbers have been checked.
+  explicit YeeGrid(const Scene& scene);
+
+  Mode mode;
+  std::array<GridAxis, 3> axes;
+  bool pml_inside;
+
+  u32 dimensions() const { return fdtd::dimensions(mode); }
+  bool has(Component component) const { return has_component(mode, field_of(component), axis_of(component)); }
+  Index nodes() const { return {axes[0].nodes, axes[1].nodes, axes[2].nodes}; }
+  Box domain() const { return {{}, {axes[0].length, axes[1].length, axes[2].length}}; }
+  double smallest_cell() const;
+  double largest_cell() const;
+
+  Point position(const Node& node) const;
+  bool is_live(const Node& node) const;
+
+  /// The quads in a field's buffer, the PML's memory included. It may be too many for `packing`.
+  double buffer_quads(Field field) const;
+  Packing packing() const;
+
+  /// Of a node in its field's buffer, in floats, and what each axis adds to that.
+  u32 offset(const Node& node) const;
+  u32 offset_on(u32 axis, size_t node) const;
+  u32 offset_of(Component component) const;
+
+  /// The middle of a quad.
+  Point position_of_quad(u32 quad) const;
+
+  /// Whether a point is in the PML, or less than `cells` from it.
+  bool is_near_pml(const Point& point, double cells) const;
+
+  /// The part of a box that the PML leaves. Refuses the subject if there is none.
+  Box open_part(const Box& box, const Subject& subject) const;
+
+  /// Refuses the subject if a 2D grid lacks the component.
+  void require(Component component, const Subject& subject) const;
+
+  /// Such as "(0.012, 0.008) m".
+  std::string text_of(const Point& point) const;
+
+ private:
+  struct Slabs {
+    size_t low;
+    size_t high;
+  };
+
+  Slabs slabs(u32 axis) const;
+  double slab_quads(u32 axis) const;
+
+  Index size_{};  ///< In quads on x.
+  size_t first_lane_ = 0;
+};
+
+}  // namespace weft::fdtd

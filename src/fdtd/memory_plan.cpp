@@ -1,0 +1,110 @@
+#include "fdtd/memory_plan.hpp"
+
+#include "runtime/machine.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+using detail::bytes_text;
+
+/// Enough steps to hide the cost of reading back, unless their signals or traces would pass this many values.
+constexpr u64 usual_batch = 256;
+constexpr u64 most_batch_values = 1 << 22;
+
+/// Counts the buffers of a plan, and then refuses it if it does not fit.
+class Budget {
+ public:
+  Budget(const DeviceInfo& device, Plan& plan) : device_(device), plan_(plan) {}
+
+  void add(double bytes, std::string_view what) {
+    plan_.device_bytes += bytes;
+    // A kernel counts a buffer's floats in 32 bits.
+    const double most =
+        std::min({real(device_.limits.binding_bytes), real(device_.limits.buffer_bytes), 4 * real(~0U)});
+    if (bytes > most && obstacle_.empty())
+      obstacle_ =
+          fmt::format("{} would take {} in one buffer, and the most is {}", what, bytes_text(bytes), bytes_text(most));
+  }
+
+  template <class T>
+  void add(const std::vector<T>& values, std::string_view what) {
+    add(real(values.size() * sizeof(T)), what);
+  }
+
+  /// WebGPU does not tell a GPU's memory; there, the allocation fails instead.
+  void check() {
+    const double memory = real(detail::main_memory_bytes());
+    if (device_.kind != DeviceKind::gpu && plan_.device_bytes > memory)
+      obstacle_ = "this machine has " + bytes_text(memory);
+    if (obstacle_.empty()) return;
+    throw TooLarge(
+        fmt::format("the scene needs {} of memory, too much for the device ({}): {}. Use larger cells, a smaller "
+                    "domain or smaller monitors",
+                    bytes_text(plan_.device_bytes), device_.adapter, obstacle_),
+        plan_);
+  }
+
+ private:
+  const DeviceInfo& device_;
+  Plan& plan_;
+  std::string obstacle_;
+};
+
+}  // namespace
+
+void plan_fields(const YeeGrid& grid, bool is_fused, const DeviceInfo& device, Plan& plan) {
+  Budget budget(device, plan);
+  for (int copy = 0; copy < (is_fused ? 2 : 1); ++copy) {
+    budget.add(grid.buffer_quads(Field::electric) * sizeof(vec4f), "E");
+    budget.add(grid.buffer_quads(Field::magnetic) * sizeof(vec4f), "H");
+  }
+  const Index nodes = grid.nodes();
+  budget.add(std::ceil(real(nodes[0]) / lanes) * real(nodes[1]) * real(nodes[2]) * sizeof(u32), "the materials");
+  budget.check();
+}
+
+void plan_monitors(Model& model, const DeviceInfo& device) {
+  u64 widest = std::max<u64>({model.excitation.signal_count, model.trace_samples(), 1});
+  for (const Instrument& instrument : model.instruments) widest = std::max<u64>(widest, instrument.frequencies.size());
+  model.longest_batch = std::clamp<u64>(most_batch_values / widest, 1, usual_batch);
+
+  Budget budget(device, model.plan);
+  const double batch = real(model.longest_batch);
+  budget.add(batch * model.excitation.signal_count * sizeof(f32), "the sources' signals");
+  budget.add(batch * real(model.trace_samples()) * sizeof(f32), "the probes");
+  double kept = 0;
+  for (const Instrument& instrument : model.instruments) {
+    const double samples = real(instrument.samples());
+    const double frequencies = real(instrument.frequencies.size());
+    if (instrument.kind == Instrument::Kind::frames) budget.add(samples * sizeof(f32), instrument.subject.words);
+    budget.add(samples * frequencies * sizeof(vec2f), instrument.subject.words);
+    budget.add(batch * frequencies * sizeof(vec2f), instrument.subject.words);
+
+    // A result is gathered, copied and then written out, and a table has doubles.
+    const double rows = instrument.kind != Instrument::Kind::trace ? real(instrument.steps.size()) + 2 * frequencies
+                        : model.has_duration                       ? 2 * real(model.clock.steps)
+                                                                   : 0;
+    kept += 3 * rows * samples * sizeof(f32);
+    if (kept > real(detail::main_memory_bytes())) {
+      instrument.subject.refuse("takes the results to {} of memory, and this machine has {}: ask for fewer values",
+                                bytes_text(kept), bytes_text(real(detail::main_memory_bytes())));
+    }
+  }
+  budget.check();
+}
+
+void plan_media(Model& model, const DeviceInfo& device) {
+  Budget budget(device, model.plan);
+  budget.add(model.media[static_cast<size_t>(Field::magnetic)].codes, "the materials");
+  for (const Media& media : model.media) {
+    budget.add(media.media, "the materials");
+    budget.add(media.drives, "the sources");
+    budget.add(media.terms, "the poles");
+    budget.add(media.first_state, "the poles");
+    budget.add(real(media.states) * sizeof(vec4f), "the poles");
+  }
+  for (const std::vector<Stretch>& stretches : model.stretches) budget.add(stretches, "the PML");
+  budget.check();
+}
+
+}  // namespace weft::fdtd

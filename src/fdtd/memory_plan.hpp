@@ -1,0 +1,18 @@
+// Adds up what a run puts on the device, in three stages, so that a scene is refused before the work that it is too
+// large for. Each throws `TooLarge`.
+#pragma once
+
+#include "fdtd/model.hpp"
+
+namespace weft::fdtd {
+
+/// The fields, the PML's memory, and a code for each quad.
+void plan_fields(const YeeGrid& grid, bool is_fused, const DeviceInfo& device, Plan& plan);
+
+/// The signals and the monitors. It also sets the longest batch.
+void plan_monitors(Model& model, const DeviceInfo& device);
+
+/// The media and the poles.
+void plan_media(Model& model, const DeviceInfo& device);
+
+}  // namespace weft::fdtd

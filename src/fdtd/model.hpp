@@ -1,0 +1,34 @@
+#pragma once
+
+#include <weft/fdtd/simulation.hpp>
+
+#include "fdtd/monitors/instrument.hpp"
+
+namespace weft::fdtd {
+
+enum class Pass { main, normalising };
+
+/// A scene that has been checked and laid on the grid. Nothing is on the device yet, and nothing refers to the scene.
+struct Model {
+  /// Throws `InputError`, and `TooLarge` if it would not fit on the device.
+  static Model make(const Scene& scene, const DeviceInfo& device, Pass pass);
+
+  YeeGrid grid;
+  Clock clock;
+  Excitation excitation;
+  std::vector<Instrument> instruments;
+  std::array<Media, 2> media;  ///< These two are by field.
+  std::array<std::vector<Stretch>, 2> stretches;
+  bool is_fused;          ///< Whether a step is one dispatch between two pairs of buffers.
+  u64 longest_batch = 1;  ///< The most steps that are submitted together.
+
+  std::optional<double> decay;
+  bool has_duration;
+  double crossing_time;   ///< Of the domain, at the slowest.
+  std::string pml_metal;  ///< A material with Drude or Lorentz poles that runs into the PML.
+  Plan plan;
+
+  size_t trace_samples() const;
+};
+
+}  // namespace weft::fdtd

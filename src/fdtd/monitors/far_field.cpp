@@ -1,0 +1,133 @@
+// The far field of the equivalent currents J = n × H and M = -n × E on a box (Taflove and Hagness, Computational
+// Electrodynamics, chapter 8). With N and L the integrals of J and M times exp(-ik r̂·r'):
+//
+//   E_θ = C (η N_θ + L_φ)      E_φ = C (η N_φ - L_θ)      C = ik / 4π in 3D, and -√(k / 8π) exp(-iπ/4) in 2D
+#include "fdtd/monitors/surface.hpp"
+#include "runtime/cpu/thread_pool.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+using Complex = std::complex<double>;
+
+constexpr double most_rows = 1e7;
+
+struct Radiator {
+  Enclosure box;
+  u32 dimensions;
+  double index;
+  double impedance;
+
+  /// E_θ and E_φ.
+  std::array<Complex, 2> field(const Spectrum& fields, double frequency, double theta, double phi) const {
+    const double k = two_pi * frequency * index / speed_of_light;
+    const Point out{std::sin(theta) * std::cos(phi), std::sin(theta) * std::sin(phi), std::cos(theta)};
+    const Point around{-std::sin(phi), std::cos(phi), 0};
+    const Point down = outer(around, out);
+    std::array<Complex, 2> sum;
+    for (const Surface::Piece& piece : box.surface.pieces) {
+      const auto [e, h] = integrals(piece, fields, -k * out);
+      const Complex n = -piece.sign * impedance * h;
+      const Complex l = -piece.sign * e;
+      sum[0] += n * down[axis_of(piece.e.component)] + l * around[axis_of(piece.h)];
+      sum[1] += n * around[axis_of(piece.e.component)] - l * down[axis_of(piece.h)];
+    }
+    const Complex factor = dimensions == 3 ? Complex(0, k / (2 * two_pi))
+                                           : -std::polar(std::sqrt(k / (4 * two_pi)), -std::numbers::pi / 4);
+    return {factor * sum[0], factor * sum[1]};
+  }
+
+  /// Of E and of H times `exp(i wave·r')`, which is a product over the axes.
+  std::array<Complex, 2> integrals(const Surface::Piece& piece, const Spectrum& fields, const Point& wave) const {
+    const Point center = center_of(box.surface.box);
+    std::array<std::vector<Complex>, 3> factors;
+    for (u32 a = 0; a < 3; ++a) {
+      for (size_t i = 0; i < piece.widths[a].size(); ++i)
+        factors[a].push_back(std::polar(piece.widths[a][i], wave[a] * (piece.e.coordinates[a][i] - center[a])));
+    }
+    std::array<Complex, 2> sums;
+    size_t sample = piece.first_sample;
+    for (Complex& sum : sums) {
+      for (const Complex& z : factors[2]) {
+        Complex layer;
+        for (const Complex& y : factors[1]) {
+          Complex row;
+          for (const Complex& x : factors[0]) row += x * Complex(fields[sample++]);
+          layer += y * row;
+        }
+        sum += z * layer;
+      }
+    }
+    return sums;
+  }
+};
+
+Table far_field_table(const Radiator& radiator, const FarField& monitor, const Spectrum& spectrum, u32 threads) {
+  const bool is_3d = radiator.dimensions == 3;
+  const std::optional<IncidentWave>& wave = radiator.box.wave;
+  Table table{{{"frequency_hz"},
+               {"theta_deg"},
+               {"phi_deg"},
+               {"e_theta_re"},
+               {"e_theta_im"},
+               {"e_phi_re"},
+               {"e_phi_im"},
+               {is_3d ? "intensity_w_per_sr" : "intensity_w_per_m_rad"},
+               {"directivity"},
+               {is_3d ? "cross_section_m2" : "cross_section_m"}}};
+  const double all_around = is_3d ? 2 * two_pi : two_pi;
+  const size_t samples = radiator.box.surface.samples;
+  const size_t phis = monitor.phi.size();
+  detail::ThreadPool pool(threads);
+  std::vector<std::array<Complex, 2>> far(monitor.theta.size() * phis);
+  for (size_t f = 0; f < monitor.frequencies.size(); ++f) {
+    const double frequency = monitor.frequencies[f];
+    const Spectrum near = radiator.box.scattered(std::span(spectrum).subspan(f * samples, samples), frequency);
+    pool.run(static_cast<u32>(far.size()), [&](u32 first, u32 end) {
+      for (size_t i = first; i < end; ++i)
+        far[i] = radiator.field(near, frequency, monitor.theta[i / phis] * two_pi / 360,
+                                monitor.phi[i % phis] * two_pi / 360);
+    });
+    const double power = radiator.box.surface.flux(near);
+    for (size_t i = 0; i < far.size(); ++i) {
+      const auto [theta, phi] = far[i];
+      const double square = std::norm(theta) + std::norm(phi);
+      const double intensity = square / (2 * radiator.impedance);
+      table.add_row({frequency, monitor.theta[i / phis], monitor.phi[i % phis], theta.real(), theta.imag(), phi.real(),
+                     phi.imag(), intensity, power > 0 ? all_around * intensity / power : 0,
+                     wave ? all_around * square / squared(wave->amplitude) : 0});
+    }
+  }
+  if (!wave) table.columns.pop_back();
+  if (!is_3d) table.columns.erase(table.columns.begin() + 1);
+  return table;
+}
+
+}  // namespace
+
+Instrument make_instrument(const Setting& setting, const FarField& given) {
+  const YeeGrid& grid = setting.grid;
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    if (grid.axes[a].pml[0] == 0 || grid.axes[a].pml[1] == 0)
+      setting.subject.refuse("needs open space all around, but a face on {} has no PML", "xyz"[a]);
+  }
+  FarField monitor = given;
+  if (grid.dimensions() == 2) monitor.theta = {90};
+  if (const double rows = real(monitor.frequencies.size()) * real(monitor.phi.size()) * real(monitor.theta.size());
+      rows > most_rows)
+    setting.subject.refuse("asks for {:g} combinations of frequency and direction, and the most is {:g}", rows,
+                           most_rows);
+
+  const Material& background = setting.scene.background;
+  const Radiator radiator{Enclosure(setting, monitor.surface), grid.dimensions(),
+                          std::sqrt(background.permittivity * background.permeability),
+                          vacuum_impedance * std::sqrt(background.permeability / background.permittivity)};
+  Instrument instrument{.kind = Instrument::Kind::spectrum, .frequencies = monitor.frequencies};
+  radiator.box.surface.add_points(instrument.points);
+  instrument.finish = [=, threads = setting.threads](const Gathered& gathered, std::vector<Note>&) {
+    return far_field_table(radiator, monitor, gathered.spectrum, threads);
+  };
+  return instrument;
+}
+
+}  // namespace weft::fdtd

@@ -1,0 +1,97 @@
+// Snapshots and frequency-domain fields.
+#include "fdtd/monitors/instrument.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+constexpr double most_frames = 100'000;
+
+std::vector<u64> frame_steps(const Setting& setting, const Snapshots& monitor) {
+  const Clock& clock = setting.clock;
+  const double last = real(clock.steps);
+  std::vector<u64> steps;
+  for (const double time : monitor.times) {
+    const double step = std::round(time / clock.step);
+    if (step > last)
+      setting.subject.refuse("asks for the time {:g} s, after the run's end at {:g} s", time, clock.time(clock.steps));
+    steps.push_back(static_cast<u64>(step));
+  }
+  if (monitor.every != 0) {
+    if (!setting.scene.duration) setting.subject.refuse("takes frames at an interval, so the run needs a duration");
+    const double apart = std::max(monitor.every / clock.step, 1.0);
+    const double count = std::floor((last + 0.5) / apart);
+    if (count < 1 || count > most_frames) {
+      setting.subject.refuse("has an interval of {:g} s, which gives {:g} frames in this run; there can be 1 to {:g}",
+                             monitor.every, count, most_frames);
+    }
+    for (u64 i = 1; real(i) <= count; ++i)
+      steps.push_back(static_cast<u64>(std::min(std::round(real(i) * apart), last)));
+  }
+  std::ranges::sort(steps);
+  steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
+  return steps;
+}
+
+}  // namespace
+
+Lattice lattice_in(const YeeGrid& grid, const Region& region, const Subject& subject) {
+  const Box open = grid.open_part(region.box, subject);
+  Lattice lattice{.size = {1, 1, 1}};
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    const GridAxis& axis = grid.axes[a];
+    if (region.stride[a] == 0) subject.refuse("has a stride of 0 cells, which must be 1 or more");
+    const size_t first = axis.nearest_plane(std::max(region.box.min[a], 0.0));
+    const size_t end = axis.nearest_plane(std::min(region.box.max[a], axis.length));
+    const size_t stride = std::clamp<size_t>(region.stride[a], 1, std::max<size_t>(end - first, 1));
+    lattice.step[a] = real(stride) * axis.step;
+    lattice.origin[a] = end == first ? center_of(open)[a] : axis.position(first) + lattice.step[a] / 2;
+    lattice.size[a] = std::max<size_t>((end - first) / stride, 1);
+  }
+  if (grid.dimensions() == 2) lattice.step[2] = grid.smallest_cell();
+  return lattice;
+}
+
+std::vector<SamplePoints> points_on(const YeeGrid& grid, const Lattice& lattice,
+                                    const std::vector<Component>& components, const Subject& subject) {
+  std::vector<SamplePoints> all;
+  for (const Component component : components) {
+    grid.require(component, subject);
+    if (std::ranges::count(components, component) > 1) subject.refuse("lists {} twice", to_string(component));
+    SamplePoints& points = all.emplace_back(SamplePoints{component});
+    for (u32 a = 0; a < 3; ++a) {
+      for (size_t i = 0; i < lattice.size[a]; ++i)
+        points.coordinates[a].push_back(lattice.origin[a] + real(i) * lattice.step[a]);
+    }
+  }
+  return all;
+}
+
+Instrument make_instrument(const Setting& setting, const Snapshots& monitor) {
+  const Lattice lattice = lattice_in(setting.grid, monitor.region, setting.subject);
+  Instrument instrument{.kind = Instrument::Kind::frames,
+                        .points = points_on(setting.grid, lattice, monitor.components, setting.subject),
+                        .steps = frame_steps(setting, monitor)};
+  instrument.finish = [=, steps = instrument.steps, clock = setting.clock](Gathered gathered, std::vector<Note>&) {
+    Frames frames{lattice, monitor.components, {}, std::move(gathered.rows)};
+    const size_t count = frames.values.size() / (lattice.count() * frames.components.size());
+    for (size_t i = 0; i < count; ++i) frames.at.push_back(clock.time(steps[i]));
+    return frames;
+  };
+  return instrument;
+}
+
+Instrument make_instrument(const Setting& setting, const FrequencyFields& monitor) {
+  const Lattice lattice = lattice_in(setting.grid, monitor.region, setting.subject);
+  const double first_step = std::ceil(monitor.start / setting.clock.step);
+  if (first_step >= real(setting.clock.steps))
+    setting.subject.refuse("starts at {:g} s, after the run's end", monitor.start);
+  return {.kind = Instrument::Kind::spectrum,
+          .points = points_on(setting.grid, lattice, monitor.components, setting.subject),
+          .frequencies = monitor.frequencies,
+          .first_step = static_cast<u64>(first_step),
+          .finish = [=](Gathered gathered, std::vector<Note>&) {
+            return Phasors{lattice, monitor.components, monitor.frequencies, std::move(gathered.spectrum)};
+          }};
+}
+
+}  // namespace weft::fdtd

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <weft/fdtd/space.hpp>
+
+namespace weft::fdtd {
+
+/// `amplitude exp(-decay t) cos(2π frequency t + phase)`, with t = 0 at the first sample.
+struct Sinusoid {
+  double frequency;
+  double decay;
+  double amplitude;
+};
+
+/// Those that make up a signal in a band, by rising frequency. `loudest` is the size of the values whose rounding the
+/// signal has in it.
+std::vector<Sinusoid> find_sinusoids(std::span<const float> signal, double time_step, Band band, double loudest);
+
+}  // namespace weft::fdtd

@@ -1,0 +1,74 @@
+// A monitor becomes an instrument: what the device is to gather, and a function that makes the result from that.
+#pragma once
+
+#include "fdtd/sources/excitation.hpp"
+
+namespace weft::fdtd {
+
+/// One component at each combination of coordinates, with x running fastest.
+struct SamplePoints {
+  Component component;
+  std::array<std::vector<double>, 3> coordinates;
+
+  Index size() const { return {coordinates[0].size(), coordinates[1].size(), coordinates[2].size()}; }
+  size_t count() const { return Lattice{.size = size()}.count(); }
+  Point point(const Index& i) const { return {coordinates[0][i[0]], coordinates[1][i[1]], coordinates[2][i[2]]}; }
+};
+
+using Spectrum = std::vector<std::complex<float>>;
+
+/// In SI units. Each row has all the samples of an instrument.
+struct Gathered {
+  std::vector<float> rows;              ///< One for each step, or for each frame so far.
+  Spectrum spectrum;                    ///< A row for each frequency.
+  const Spectrum* reference = nullptr;  ///< The same from the normalising run.
+};
+
+using Outcome = std::variant<Table, Frames, Phasors>;
+
+struct Instrument {
+  enum class Kind { trace, frames, spectrum };
+
+  Kind kind;
+  std::vector<SamplePoints> points;
+  std::vector<u64> steps;  ///< Of frames, rising.
+  std::vector<double> frequencies;
+  u64 first_step = 0;  ///< Of a spectrum.
+  bool needs_reference = false;
+  std::function<Outcome(Gathered, std::vector<Note>&)> finish;
+  std::string name;
+  Subject subject;
+
+  size_t samples() const {
+    size_t count = 0;
+    for (const SamplePoints& each : points) count += each.count();
+    return count;
+  }
+};
+
+/// What the code for each kind of monitor works with.
+struct Setting {
+  const Scene& scene;
+  const Structure& structure;
+  const Excitation& excitation;
+  const YeeGrid& grid;
+  Clock clock;
+  Subject subject;
+  u32 threads;
+};
+
+Instrument make_instrument(const Setting& setting, const Probe& monitor);
+Instrument make_instrument(const Setting& setting, const Resonances& monitor);
+Instrument make_instrument(const Setting& setting, const Snapshots& monitor);
+Instrument make_instrument(const Setting& setting, const FrequencyFields& monitor);
+Instrument make_instrument(const Setting& setting, const Flux& monitor);
+Instrument make_instrument(const Setting& setting, const Transmission& monitor);
+Instrument make_instrument(const Setting& setting, const Scattering& monitor);
+Instrument make_instrument(const Setting& setting, const FarField& monitor);
+
+Lattice lattice_in(const YeeGrid& grid, const Region& region, const Subject& subject);
+
+std::vector<SamplePoints> points_on(const YeeGrid& grid, const Lattice& lattice,
+                                    const std::vector<Component>& components, const Subject& subject);
+
+}  // namespace weft::fdtd

@@ -1,0 +1,133 @@
+#include "fdtd/monitors/surface.hpp"
+
+#include "fdtd/structure/mixture.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+void require_background(const Setting& setting, const Surface& surface) {
+  const YeeGrid& grid = setting.grid;
+  surface.for_each([&](const Surface::Piece& piece, const Index& i, double, size_t, size_t) {
+    const Point point = piece.e.point(i);
+    for (const Component component : {piece.e.component, piece.h}) {
+      Node node{component, {}};
+      for (u32 a = 0; a < 3; ++a) node.index[a] = grid.axes[a].between(point[a], is_half(component, a)).node[0];
+      if (const Part* part = intruder_at(setting.structure, node)) {
+        setting.subject.refuse("has a face that meets {} ({}) at {}; its faces must lie in the background",
+                               part->subject.words, part->subject.place, grid.text_of(point));
+      }
+    }
+  });
+}
+
+Box grown(Box box, const YeeGrid& grid, double cells) {
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    box.min[a] -= cells * grid.axes[a].step;
+    box.max[a] += cells * grid.axes[a].step;
+  }
+  return box;
+}
+
+}  // namespace
+
+Surface::Surface(const YeeGrid& grid, const Box& given, const Subject& subject) {
+  const Box open = grid.open_part(given, subject);
+  Index low{};
+  Index high{};
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    low[a] = grid.axes[a].nearest_plane(open.min[a]);
+    high[a] = grid.axes[a].nearest_plane(open.max[a]);
+    box.min[a] = grid.axes[a].position(low[a]);
+    box.max[a] = grid.axes[a].position(high[a]);
+    if (low[a] != high[a]) continue;
+    if (normal)
+      subject.refuse("is thinner than a cell on both {} and {}; it must be a plane or a box", "xyz"[*normal], "xyz"[a]);
+    normal = a;
+  }
+
+  const auto add_piece = [&](u32 a, size_t plane, double outwards, u32 c) {
+    Piece piece{.normal = a,
+                .sign = outwards * handedness(a, c),
+                .e = {component_of(Field::electric, c)},
+                .h = component_of(Field::magnetic, 3 - a - c),
+                .first_sample = samples};
+    if (!grid.has(piece.e.component)) return;
+    for (u32 b = 0; b < 3; ++b) {
+      const GridAxis& axis = grid.axes[b];
+      const bool is_single = b == a || axis.is_flat();
+      const size_t last = is_single ? low[b] : b == c ? high[b] - 1 : high[b];
+      for (size_t i = low[b]; i <= last; ++i) {
+        piece.e.coordinates[b].push_back(axis.position(b == a ? plane : i, b == c));
+        piece.widths[b].push_back(is_single ? 1 : b != c && (i == low[b] || i == last) ? axis.step / 2 : axis.step);
+      }
+    }
+    samples += 2 * piece.e.count();
+    pieces.push_back(std::move(piece));
+  };
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    for (const u32 c : {(a + 1) % 3, (a + 2) % 3}) {
+      if (!normal) add_piece(a, low[a], -1, c);
+      if (normal.value_or(a) == a) add_piece(a, high[a], 1, c);
+    }
+  }
+}
+
+void Surface::add_points(std::vector<SamplePoints>& points) const {
+  for (const Piece& piece : pieces) points.insert(points.end(), {piece.e, {piece.h, piece.e.coordinates}});
+}
+
+double Surface::flux(std::span<const std::complex<float>> fields) const {
+  double sum = 0;
+  for_each([&](const Piece& piece, const Index&, double area, size_t e, size_t h) {
+    sum +=
+        piece.sign * area * (double{fields[e].real()} * fields[h].real() + double{fields[e].imag()} * fields[h].imag());
+  });
+  return sum / 2;
+}
+
+Enclosure::Enclosure(const Setting& setting, const Box& box)
+    : surface(setting.grid, box, setting.subject), time_step_(setting.clock.step) {
+  const Subject& subject = setting.subject;
+  const Material& background = setting.scene.background;
+  if (surface.normal) subject.refuse("needs a box, and is flat on {}", "xyz"[*surface.normal]);
+  if (background.conductivity != 0 || background.magnetic_conductivity != 0 || !background.poles.empty())
+    subject.refuse("needs a background with no conductivity and no poles");
+  require_background(setting, surface);
+  if (setting.excitation.waves.empty()) return;
+
+  if (setting.scene.sources.size() > 1) subject.refuse("needs the plane wave to be the scene's only source");
+  wave = setting.excitation.waves[0];
+  cell_ = setting.grid.axes[wave->axis].step;
+  is_in_wave_ = encloses(wave->region, grown(surface.box, setting.grid, 0.75));
+  if (!is_in_wave_ && !encloses(grown(surface.box, setting.grid, -0.75), wave->region)) {
+    subject.refuse("must lie a cell or more inside the plane wave's box, or around it; that runs from {} to {}",
+                   setting.grid.text_of(wave->region.min), setting.grid.text_of(wave->region.max));
+  }
+}
+
+Spectrum Enclosure::plus_incident(std::span<const std::complex<float>> fields, double frequency, double times) const {
+  Spectrum sum(fields.begin(), fields.end());
+  if (times == 0) return sum;
+  const double k = wave->wavenumber(frequency, cell_, time_step_);
+  surface.for_each([&](const Surface::Piece& piece, const Index& i, double, size_t e, size_t h) {
+    const double averaging = piece.normal == wave->axis ? std::cos(k * cell_ / 2) : 1;
+    sum[e] += std::complex<float>(times * wave->phasor(piece.e.component, piece.e.point(i), k));
+    sum[h] += std::complex<float>(times * averaging * wave->phasor(piece.h, piece.e.point(i), k));
+  });
+  return sum;
+}
+
+Spectrum Enclosure::scattered(std::span<const std::complex<float>> fields, double frequency) const {
+  return plus_incident(fields, frequency, is_in_wave_ ? -1 : 0);
+}
+
+Spectrum Enclosure::total(std::span<const std::complex<float>> fields, double frequency) const {
+  return plus_incident(fields, frequency, wave && !is_in_wave_ ? 1 : 0);
+}
+
+double Enclosure::intensity(double frequency) const {
+  return squared(wave->amplitude) / (2 * wave->impedance) *
+         std::cos(wave->wavenumber(frequency, cell_, time_step_) * cell_ / 2);
+}
+
+}  // namespace weft::fdtd

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "fdtd/monitors/instrument.hpp"
+
+namespace weft::fdtd {
+
+/// A plane, or the faces of a box, on the grid's planes.
+///
+/// On a face, each tangential E has the H that crosses it at the same points, once H is averaged across the face. Their
+/// product is the flux that the grid conserves exactly.
+class Surface {
+ public:
+  /// One such pair on one face.
+  struct Piece {
+    u32 normal;
+    double sign;  ///< Of `E × H` outwards, or up the axis of a plane.
+    SamplePoints e;
+    Component h;
+    std::array<std::vector<double>, 3> widths;
+    size_t first_sample;  ///< Of E. Those of H follow them.
+  };
+
+  Surface(const YeeGrid& grid, const Box& given, const Subject& subject);
+
+  Box box;
+  std::optional<u32> normal;  ///< Of a plane.
+  std::vector<Piece> pieces;
+  size_t samples = 0;
+
+  void add_points(std::vector<SamplePoints>& points) const;
+
+  /// Calls `visit(piece, index, area, sample of E, sample of H)`.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (const Piece& piece : pieces) {
+      size_t sample = piece.first_sample;
+      const size_t count = piece.e.count();
+      for_each_index({}, piece.e.size(), [&](const Index& i) {
+        visit(piece, i, piece.widths[0][i[0]] * piece.widths[1][i[1]] * piece.widths[2][i[2]], sample, sample + count);
+        ++sample;
+      });
+    }
+  }
+
+  /// The mean power, from the phasors of one frequency.
+  double flux(std::span<const std::complex<float>> fields) const;
+};
+
+/// A box that lies in a lossless background and holds all that scatters, with the plane wave that lights it, if any.
+class Enclosure {
+ public:
+  Enclosure(const Setting& setting, const Box& box);
+
+  Surface surface;
+  std::optional<IncidentWave> wave;
+
+  /// From the phasors of one frequency as the grid has them.
+  Spectrum scattered(std::span<const std::complex<float>> fields, double frequency) const;
+  Spectrum total(std::span<const std::complex<float>> fields, double frequency) const;
+
+  /// The wave's power for each unit of area, measured as `Surface::flux` would.
+  double intensity(double frequency) const;
+
+ private:
+  Spectrum plus_incident(std::span<const std::complex<float>> fields, double frequency, double times) const;
+
+  bool is_in_wave_ = false;
+  double cell_ = 0;  ///< Along the wave.
+  double time_step_;
+};
+
+}  // namespace weft::fdtd

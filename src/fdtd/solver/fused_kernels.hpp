@@ -1,0 +1,82 @@
+// A whole 2D step in one dispatch, from one pair of buffers to another. It moves 24 bytes for each cell, where two
+// passes move 36. In return each invocation works out the new h of two neighbours too.
+//
+// A small grid is bound by the cost of a dispatch, so the rows past the grid's read the probes.
+#pragma once
+
+#include "fdtd/solver/sampling.hpp"
+#include "fdtd/solver/yee.hpp"
+
+namespace weft::fdtd {
+
+struct FusedLayout {
+  Common common;
+  Tables electric;
+  Tables magnetic;
+  Storage<vec4f> old_e;
+  Storage<vec4f> old_h;
+  MutStorage<vec4f> new_e;
+  MutStorage<vec4f> new_h;
+  Patches probes;
+  Uniform<vec2u> trace_row;  ///< Its start and its length.
+  MutStorage<f32> traces;
+};
+
+/// What the step of one quad of h reads from far memory.
+struct MagneticInput {
+  Site site;
+  u32 code;
+  Triple old;
+  Differences d;
+};
+
+template <Mode M>
+void step_quad(const FusedLayout& res, const Packing& packing, Site site) {
+  constexpr Field electric = Field::electric;
+  constexpr Field magnetic = Field::magnetic;
+  const auto fetch = [&](Site at) {
+    return MagneticInput{at, code_at(res.magnetic, at.index), load<M, magnetic>(res.old_h, packing, at.index),
+                         forward_differences<M>(res.old_e, packing, at)};
+  };
+  const auto new_h = [&](const MagneticInput& in, const auto& remember) {
+    const Triple curls = curl<M, magnetic>(res.magnetic.stretches, res.old_h, packing, in.site, in.d, remember);
+    return respond<M, magnetic>(res.common, res.magnetic, in.site.index, in.code, in.old, curls);
+  };
+
+  // All loads from far memory come before the first branch, so that they are in flight together.
+  const u32 code = code_at(res.electric, site.index);
+  const Triple old = load<M, electric>(res.old_e, packing, site.index);
+  const MagneticInput own = fetch(site);
+  const MagneticInput left = fetch(previous<0>(packing, site));
+  const MagneticInput below = fetch(previous<1>(packing, site));
+
+  const Triple h = new_h(own, [&](u32 index, vec4f memory) { res.new_h[index] = memory; });
+  store<M, magnetic>(res.new_h, packing, site.index, h);
+  const auto forget = [](u32, vec4f) {};
+  std::array<Triple, 3> behind{};
+  behind[0] = new_h(left, forget);
+  behind[1] = new_h(below, forget);
+
+  const Triple curls = curl<M, electric>(res.electric.stretches, res.old_e, packing, site,
+                                         backward_differences<M>(packing, site, h, behind),
+                                         [&](u32 index, vec4f memory) { res.new_e[index] = memory; });
+  const Triple e = respond<M, electric>(res.common, res.electric, site.index, code, old, curls);
+  store<M, electric>(res.new_e, packing, site.index, e);
+  watch_for_faults<M>(res.common, site.index, e);
+}
+
+template <Mode M>
+void fused_step(FusedLayout res, Invocation ctx) {
+  const Packing& packing = res.common.step->packing;
+  const vec3u at(ctx.global_id.xy(), 0);
+  if (at.x >= packing.size.x) return;
+  if (at.y < packing.size.y) return step_quad<M>(res, packing, {at, packing.index(at)});
+  const u32 probe = packing.index(at) - packing.quads;
+  if (probe < res.trace_row->y) res.traces[res.trace_row->x + probe] = sample(res.probes, res.old_e, res.old_h, probe);
+}
+
+// The workgroup's shape was tuned on an H200 at 8192².
+inline constexpr Compute<fused_step<Mode::tmz>, 32, 4> tmz_step;
+inline constexpr Compute<fused_step<Mode::tez>, 32, 4> tez_step;
+
+}  // namespace weft::fdtd

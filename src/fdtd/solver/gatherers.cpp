@@ -1,0 +1,151 @@
+#include "fdtd/solver/gatherers.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+constexpr u64 never = ~u64{0};
+
+class FrameGatherer : public Gatherer {
+ public:
+  FrameGatherer(const Device& device, const Model& model, const Instrument& instrument)
+      : sampler_(device, model.grid, instrument.points),
+        frame_(device, sampler_.count(), "frame"),
+        steps_(instrument.steps),
+        scale_(model.excitation.scale()) {
+    if (steps_.front() == 0) rows_.resize(sampler_.count());
+    taken_ = steps_.front() == 0 ? 1 : 0;
+  }
+
+  void start_batch(Commands& /*commands*/, Batch /*batch*/) override {}
+  u64 next_state() const override { return taken_ < steps_.size() ? steps_[taken_] : never; }
+
+  void read_state(Commands& commands, const FieldViews& fields) override {
+    sampler_.gather(commands, fields, frame_);
+    coming_.push_back(commands.read(frame_));
+    ++taken_;
+  }
+
+  void collect() override {
+    for (; !coming_.empty() && coming_.front().ready(); coming_.pop_front()) keep(coming_.front().get());
+  }
+
+  Gathered gathered(std::vector<Note>& /*notes*/) override {
+    for (; !coming_.empty(); coming_.pop_front()) keep(coming_.front().get());
+    return {rows_};
+  }
+
+ private:
+  void keep(std::vector<f32> frame) {
+    sampler_.to_units(frame, scale_);
+    rows_.insert(rows_.end(), frame.begin(), frame.end());
+  }
+
+  Sampler sampler_;
+  Buffer<f32> frame_;
+  std::vector<u64> steps_;
+  double scale_;
+  size_t taken_;
+  std::deque<Readback<f32>> coming_;
+  std::vector<f32> rows_;
+};
+
+/// Fourier transforms of the fields on the device, and of the first source's waveform on the host.
+class SpectrumGatherer : public Gatherer {
+ public:
+  SpectrumGatherer(const Device& device, const Model& model, const Instrument& instrument)
+      : model_(model),
+        instrument_(instrument),
+        count_(static_cast<u32>(instrument.frequencies.size())),
+        sampler_(device, model.grid, instrument.points),
+        phases_(device, model.longest_batch * count_, "phases"),
+        sums_(device, size_t{sampler_.count()} * count_, "spectra"),
+        source_(count_) {
+    // Sampling at this rate folds nothing that the sources have onto the monitor's frequencies.
+    const double rate = 1.1 * (std::ranges::max(instrument.frequencies) + model.excitation.cutoff);
+    every_ = static_cast<u64>(std::clamp(1 / (rate * model.clock.step), 1.0, 1e6));
+    // A pulse counts whole, whenever the monitor starts.
+    if (model.excitation.first_waveform.end != endless) {
+      for (next_ = 1; next_ < instrument.first_step; next_ += every_) phases_at(next_);
+    }
+    next_ = std::max(next_, instrument.first_step);
+  }
+
+  void start_batch(Commands& commands, Batch batch) override {
+    std::vector<vec2f> phases;
+    for (u64 state = next_; state <= batch.end; state += every_) {
+      for (const std::complex<double>& phase : phases_at(state)) phases.emplace_back(phase.real(), phase.imag());
+    }
+    if (!phases.empty()) commands.write(phases_.first(phases.size()), phases);
+    first_phase_ = 0;
+  }
+
+  u64 next_state() const override { return next_; }
+
+  void read_state(Commands& commands, const FieldViews& fields) override {
+    sampler_.transform(commands, fields, phases_, first_phase_, count_, sums_);
+    first_phase_ += count_;
+    next_ += every_;
+  }
+
+  Gathered gathered(std::vector<Note>& notes) override {
+    const std::vector<vec2f> sums = sums_.read();
+    Spectrum spectrum(sums.size());
+    std::optional<double> unlit;
+    for (size_t f = 0; f < count_; ++f) {
+      const double frequency = instrument_.frequencies[f];
+      if (std::abs(source_[f]) <= 1e-4 * source_size_) unlit = frequency;
+      if (source_[f] == 0.0) continue;
+      const std::complex<double> for_e =
+          model_.excitation.scale() /
+          (source_[f] * std::polar(1.0, two_pi * frequency * model_.excitation.first_offset));
+      const std::complex<double> for_h =
+          for_e * std::polar(1 / vacuum_impedance, -two_pi * frequency * model_.clock.step / 2);
+      sampler_.for_each_run([&](u32 first, u32 end, bool is_electric) {
+        for (size_t i = f * sampler_.count() + first; i < f * sampler_.count() + end; ++i)
+          spectrum[i] = std::complex<float>(std::complex<double>(sums[i].x, sums[i].y) * (is_electric ? for_e : for_h));
+      });
+    }
+    if (unlit) {
+      notes.push_back(
+          {instrument_.subject.place,
+           fmt::format("{} asks for {:g} Hz, where the first source has next to nothing, so its values there are noise",
+                       instrument_.subject.words, *unlit)});
+    }
+    return {.spectrum = std::move(spectrum)};
+  }
+
+ private:
+  /// Also adds the waveform at that state to its transform.
+  std::vector<std::complex<double>> phases_at(u64 state) {
+    const double time = model_.clock.time(state);
+    const double value = model_.excitation.first_waveform.value(time + model_.excitation.first_offset);
+    source_size_ += std::abs(value);
+    std::vector<std::complex<double>> phases(count_);
+    for (size_t f = 0; f < count_; ++f) {
+      phases[f] = std::polar(1.0, two_pi * instrument_.frequencies[f] * time);
+      source_[f] += value * phases[f];
+    }
+    return phases;
+  }
+
+  const Model& model_;
+  const Instrument& instrument_;
+  u32 count_;
+  Sampler sampler_;
+  Buffer<vec2f> phases_;
+  Buffer<vec2f> sums_;
+  std::vector<std::complex<double>> source_;
+  double source_size_ = 0;
+  u64 every_ = 1;
+  u64 next_ = 1;
+  u32 first_phase_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Gatherer> Gatherer::make(const Device& device, const Model& model, const Instrument& instrument) {
+  if (instrument.kind == Instrument::Kind::frames) return std::make_unique<FrameGatherer>(device, model, instrument);
+  return std::make_unique<SpectrumGatherer>(device, model, instrument);
+}
+
+}  // namespace weft::fdtd

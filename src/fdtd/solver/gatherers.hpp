@@ -1,0 +1,38 @@
+// What runs beside the steps, and brings its findings to the host a batch late, so that the device never waits.
+#pragma once
+
+#include <deque>
+
+#include "fdtd/model.hpp"
+#include "fdtd/solver/sampler.hpp"
+
+namespace weft::fdtd {
+
+/// The steps that lead from state `first` to state `end`.
+struct Batch {
+  u64 first;
+  u64 end;
+};
+
+/// A monitor that reads the fields after some steps.
+class Gatherer {
+ public:
+  static std::unique_ptr<Gatherer> make(const Device& device, const Model& model, const Instrument& instrument);
+
+  virtual ~Gatherer() = default;
+
+  /// Comes before the batch's steps.
+  virtual void start_batch(Commands& commands, Batch batch) = 0;
+
+  /// The next state that it reads.
+  virtual u64 next_state() const = 0;
+  virtual void read_state(Commands& commands, const FieldViews& fields) = 0;
+
+  /// Takes in what has arrived.
+  virtual void collect() {}
+
+  /// All submitted work is done.
+  virtual Gathered gathered(std::vector<Note>& notes) = 0;
+};
+
+}  // namespace weft::fdtd

@@ -1,0 +1,21 @@
+// What the device reports about the fields as a whole.
+#pragma once
+
+#include <weft/kernel.hpp>
+
+namespace weft::fdtd {
+
+/// How strong the fields are, and where.
+struct Level {
+  f32 squares = 0;    ///< The sum of E² and h² over some quads.
+  f32 strongest = 0;  ///< The greatest such sum for one quad,
+  u32 quad = 0;       ///< and that quad.
+};
+
+/// The first step in which a value was not finite, and the first such quad. Both start as all ones.
+struct Fault {
+  u32 step = ~0U;
+  u32 quad = ~0U;
+};
+
+}  // namespace weft::fdtd

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "fdtd/solver/sampler.hpp"
+
+namespace weft::fdtd {
+
+/// The ports on a device, and what their lines have carried.
+class PortDriver {
+ public:
+  PortDriver(const Device& device, const std::vector<Port>& ports, u64 longest_batch);
+
+  /// Comes after the rest of the step that is the batch's `row`.
+  void record_step(Commands& commands, const FieldViews& fields, const View<f32>& signals, u32 first_signal,
+                   u32 row) const;
+
+  Readback<vec2f> read(Commands& commands, u64 rows) const {
+    return commands.read(history_.first(rows * ports_.size()));
+  }
+  void keep(const std::vector<vec2f>& rows) { kept_.insert(kept_.end(), rows.begin(), rows.end()); }
+
+  /// v and j at a port after each step, times `scale`.
+  std::vector<std::array<double, 2>> history(size_t port, double scale) const;
+
+ private:
+  Buffer<Port> ports_;
+  Buffer<LineState> lines_;
+  Buffer<vec2f> history_;
+  std::vector<vec2f> kept_;
+};
+
+}  // namespace weft::fdtd

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <weft/commands.hpp>
+
+#include "fdtd/monitors/instrument.hpp"
+#include "fdtd/solver/sampling.hpp"
+
+namespace weft::fdtd {
+
+/// E and h as they are at some point of a list of commands.
+struct FieldViews {
+  View<vec4f> e;
+  View<vec4f> h;
+};
+
+/// Points at which the device reads the fields.
+class Sampler {
+ public:
+  Sampler(const Device& device, const YeeGrid& grid, const std::vector<SamplePoints>& points);
+
+  Buffer<Patch> patches;
+  Buffer<Tap> taps;
+
+  u32 count() const { return count_; }
+
+  /// Writes the samples to `out`, from `first` on.
+  void gather(Commands& commands, const FieldViews& fields, const View<f32>& out, u32 first = 0) const;
+
+  /// Adds each sample, times each of `frequencies` phases from `first_phase` on, to `sums`.
+  void transform(Commands& commands, const FieldViews& fields, const View<vec2f>& phases, u32 first_phase,
+                 u32 frequencies, const View<vec2f>& sums) const;
+
+  /// Calls `visit(first, end, is_electric)` for each run of samples.
+  template <class Visit>
+  void for_each_run(const Visit& visit) const {
+    for (size_t i = 0; i < runs_.size(); ++i)
+      visit(runs_[i].first_sample, i + 1 < runs_.size() ? runs_[i + 1].first_sample : count_,
+            bool(runs_[i].is_electric));
+  }
+
+  /// Brings whole rows of samples to SI units, where 1 on the device is `scale` V/m.
+  void to_units(std::span<f32> rows, double scale) const;
+
+ private:
+  struct Layout;
+  Sampler(const Device& device, const Layout& layout);
+
+  std::vector<Patch> runs_;
+  u32 count_;
+};
+
+}  // namespace weft::fdtd

@@ -1,0 +1,136 @@
+#include "fdtd/solver/updater.hpp"
+
+#include "solver/fused_kernels.weft.hpp"
+#include "solver/pass_kernels.weft.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+using detail::Arguments;
+
+/// Views keep their buffers alive, so the bindings own these.
+Arguments<Tables> upload_tables(const Device& device, const Model& model, Field field) {
+  const Media& media = model.media[static_cast<size_t>(field)];
+  return {media.codes.empty(),
+          !media.drives.empty(),
+          Buffer(device, media.codes, "codes"),
+          Buffer(device, media.media, "media"),
+          Buffer(device, media.drives, "drives"),
+          Buffer(device, model.stretches[static_cast<size_t>(field)], "stretches")};
+}
+
+Arguments<Common> upload_common(const Device& device, const Model& model, const StepBuffers& buffers) {
+  const Media& media = model.media[static_cast<size_t>(Field::electric)];
+  return {Step{model.grid.packing()},
+          buffers.signals,
+          buffers.fault,
+          {media.states != 0, Buffer(device, media.terms, "poles"), Buffer(device, media.first_state, "first states"),
+           Buffer<vec4f>(device, media.states, "pole states")}};
+}
+
+FieldViews new_fields(const Device& device, const YeeGrid& grid) {
+  return {Buffer<vec4f>(device, static_cast<size_t>(grid.buffer_quads(Field::electric)), "E"),
+          Buffer<vec4f>(device, static_cast<size_t>(grid.buffer_quads(Field::magnetic)), "H")};
+}
+
+class FusedUpdater : public Updater {
+ public:
+  FusedUpdater(const Device& device, const Model& model, const StepBuffers& buffers)
+      : mode_(model.grid.mode),
+        packing_(model.grid.packing()),
+        signals_in_row_(buffers.signals_in_row),
+        probes_(buffers.probes.count()),
+        now_(new_fields(device, model.grid)),
+        next_(new_fields(device, model.grid)),
+        bindings_{upload_common(device, model, buffers),
+                  upload_tables(device, model, Field::electric),
+                  upload_tables(device, model, Field::magnetic),
+                  now_.e,
+                  now_.h,
+                  next_.e,
+                  next_.h,
+                  {buffers.probes.patches, buffers.probes.taps},
+                  vec2u(),
+                  buffers.traces} {}
+
+  void record_step(Commands& commands, u32 number, u32 row) override {
+    bindings_.common.step = Step{packing_, number, row * signals_in_row_};
+    bindings_.trace_row = vec2u(row * probes_, probes_);
+    bindings_.old_e = now_.e;
+    bindings_.old_h = now_.h;
+    bindings_.new_e = next_.e;
+    bindings_.new_h = next_.h;
+    const Grid threads(packing_.size.x, packing_.size.y + (probes_ + packing_.size.x - 1) / packing_.size.x);
+    if (mode_ == Mode::tmz) commands.dispatch_threads(tmz_step, bindings_, threads);
+    if (mode_ == Mode::tez) commands.dispatch_threads(tez_step, bindings_, threads);
+    std::swap(now_, next_);
+  }
+
+  FieldViews fields() const override { return now_; }
+
+ private:
+  Mode mode_;
+  Packing packing_;
+  u32 signals_in_row_;
+  u32 probes_;
+  FieldViews now_;
+  FieldViews next_;
+  Arguments<FusedLayout> bindings_;
+};
+
+class PassUpdater : public Updater {
+ public:
+  PassUpdater(const Device& device, const Model& model, const StepBuffers& buffers)
+      : mode_(model.grid.mode),
+        packing_(model.grid.packing()),
+        by_rows_(device.info().kind == DeviceKind::host),
+        buffers_(buffers),
+        fields_(new_fields(device, model.grid)),
+        electric_{upload_common(device, model, buffers), upload_tables(device, model, Field::electric), fields_.e,
+                  fields_.h},
+        magnetic_{electric_.common, upload_tables(device, model, Field::magnetic), fields_.h, fields_.e} {}
+
+  void record_step(Commands& commands, u32 number, u32 row) override {
+    buffers_.probes.gather(commands, fields_, buffers_.traces, row * buffers_.probes.count());
+    electric_.common.step = magnetic_.common.step = Step{packing_, number, row * buffers_.signals_in_row};
+    if (!by_rows_) {
+      commands.dispatch_threads(magnetic_quads, magnetic_, packing_.size);
+      commands.dispatch_threads(electric_quads, electric_, packing_.size);
+    } else if (mode_ == Mode::full) {
+      record_rows(commands, full_rows);
+    } else if (mode_ == Mode::tmz) {
+      record_rows(commands, tmz_rows);
+    } else {
+      record_rows(commands, tez_rows);
+    }
+  }
+
+  FieldViews fields() const override { return fields_; }
+
+ private:
+  template <Mode M>
+  void record_rows(Commands& commands, const RowPasses<M>& passes) {
+    // Less than this is done sooner than another thread is woken.
+    constexpr u32 quads_each = 2048;
+    const u32 groups = std::clamp(packing_.quads / quads_each, 1U, packing_.size.y * packing_.size.z);
+    commands.dispatch_groups(passes.magnetic, magnetic_, groups);
+    commands.dispatch_groups(passes.electric, electric_, groups);
+  }
+
+  Mode mode_;
+  Packing packing_;
+  bool by_rows_;
+  StepBuffers buffers_;
+  FieldViews fields_;
+  Arguments<PassLayout> electric_;
+  Arguments<PassLayout> magnetic_;
+};
+
+}  // namespace
+
+std::unique_ptr<Updater> Updater::make(const Device& device, const Model& model, const StepBuffers& buffers) {
+  if (model.is_fused) return std::make_unique<FusedUpdater>(device, model, buffers);
+  return std::make_unique<PassUpdater>(device, model, buffers);
+}
+
+}  // namespace weft::fdtd

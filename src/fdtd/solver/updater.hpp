@@ -1,0 +1,31 @@
+#pragma once
+
+#include "fdtd/model.hpp"
+#include "fdtd/solver/sampler.hpp"
+
+namespace weft::fdtd {
+
+/// What a step reads and writes besides the fields and their media. The rows are for the steps of a batch.
+struct StepBuffers {
+  View<f32> signals;
+  u32 signals_in_row;
+  View<u32> fault;
+  const Sampler& probes;
+  View<f32> traces;
+};
+
+/// The fields and their media on a device, and the dispatches that step them.
+class Updater {
+ public:
+  static std::unique_ptr<Updater> make(const Device& device, const Model& model, const StepBuffers& buffers);
+
+  virtual ~Updater() = default;
+
+  /// Reads the probes, and then takes step `number`, which is the batch's `row`.
+  virtual void record_step(Commands& commands, u32 number, u32 row) = 0;
+
+  /// As they are after the steps that have been recorded.
+  virtual FieldViews fields() const = 0;
+};
+
+}  // namespace weft::fdtd

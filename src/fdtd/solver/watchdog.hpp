@@ -1,0 +1,49 @@
+#pragma once
+
+#include <weft/commands.hpp>
+
+#include "fdtd/model.hpp"
+#include "fdtd/solver/health.hpp"
+#include "fdtd/solver/sampler.hpp"
+
+namespace weft::fdtd {
+
+/// Follows the strength of the fields, to tell when they have decayed, and to stop them if they grow.
+class Watchdog {
+ public:
+  explicit Watchdog(const Model& model) : model_(model) {}
+
+  /// The first state after this one that is measured. It depends on nothing else, so that all devices stop alike.
+  static u64 next_check(u64 state);
+
+  Readback<Level> measure(Commands& commands, const FieldViews& fields) const;
+
+  /// `loudest` is the greatest signal so far. Throws if the fields grow.
+  void judge(u64 state, const Level& found, double loudest);
+
+  /// As `Results::level`.
+  double level() const { return peak_ == 0 ? 0 : std::sqrt(latest_ / peak_); }
+
+  /// Why a run should end, if it should.
+  std::optional<Ending> verdict() const { return verdict_; }
+
+ private:
+  struct Check {
+    double time;  ///< Since the sources ended.
+    double squares;
+  };
+
+  std::optional<Ending> stall() const;
+  [[noreturn]] void report_growth(u64 state, const Point& place) const;
+
+  const Model& model_;
+  double latest_ = 0;
+  double peak_ = 0;
+  double driven_peak_ = 0;
+  double lowest_ = endless;   ///< Of the highest among a few checks in a row, since the sources ended.
+  std::vector<Check> quiet_;  ///< The checks since then.
+  size_t next_look_ = 16;     ///< At how many of them it next looks for a stall.
+  std::optional<Ending> verdict_;
+};
+
+}  // namespace weft::fdtd

@@ -1,0 +1,82 @@
+#include "fdtd/sources/excitation.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+struct NodeShare {
+  size_t node;
+  double weight;
+};
+
+/// The transpose of interpolation, so that sources and probes are reciprocal.
+std::vector<NodeShare> shares_of_point(const GridAxis& axis, double coordinate, bool half) {
+  const Between between = axis.between(coordinate, half);
+  std::vector<NodeShare> shares;
+  for (size_t side = 0; side < 2; ++side) {
+    const double weight = between.weight[side] * (axis.is_on_magnetic_wall(between.node[side], half) ? 2 : 1);
+    if (weight == 0) continue;
+    if (shares.empty() || shares[0].node != between.node[side]) {
+      shares.push_back({between.node[side], weight});
+    } else if ((shares[0].weight += weight) == 0) {
+      shares.clear();
+    }
+  }
+  return shares;
+}
+
+/// How much of each node's cell an interval covers.
+std::vector<NodeShare> shares_of_interval(const GridAxis& axis, Interval span, bool half) {
+  const double margin = hair * axis.step;
+  if (axis.pml[0] != 0 && span.from <= margin) span.from = -endless;
+  if (axis.pml[1] != 0 && span.to >= axis.length - margin) span.to = endless;
+  std::vector<NodeShare> shares;
+  for (size_t node = 0; node < axis.nodes; ++node) {
+    const double center = axis.position(node, half);
+    const auto covered = [&](double at) {
+      const double from = std::max({span.from, at - axis.step / 2, axis.position(0)});
+      const double to = std::min({span.to, at + axis.step / 2, axis.position(axis.cells)});
+      return std::max(to - from, 0.0) / axis.step;
+    };
+    const double weight = (covered(center) + (axis.is_periodic() ? covered(center + axis.length) : 0)) *
+                          (axis.is_on_magnetic_wall(node, half) ? 2 : 1);
+    if (weight > 0) shares.push_back({node, weight});
+  }
+  return shares;
+}
+
+}  // namespace
+
+void add_source(SourceBuilder& builder, const Current& current) {
+  const YeeGrid& grid = builder.grid;
+  grid.require(current.component, builder.subject);
+  const Box open = grid.open_part(current.region, builder.subject);
+
+  const double dt = builder.clock.step;
+  double unit = -current.amplitude * dt * (is_electric(current.component) ? 1 / vacuum_permittivity : speed_of_light);
+  std::array<std::vector<NodeShare>, 3> shares;
+  for (u32 a = 0; a < 3; ++a) {
+    const GridAxis& axis = grid.axes[a];
+    const bool half = is_half(current.component, a);
+    const bool is_point = axis.is_flat() || current.region.min[a] == current.region.max[a];
+    shares[a] = is_point ? shares_of_point(axis, open.min[a], half)
+                         : shares_of_interval(axis, {current.region.min[a], current.region.max[a]}, half);
+    if (is_point) unit /= axis.step;
+  }
+
+  const double offset = is_electric(current.component) ? -dt / 2 : -dt;
+  const u32 signal =
+      builder.add_signals(1, unit, offset, [=, value = builder.waveform.value](u64 n, std::span<double> out) {
+        out[0] = unit * value(real(n + 1) * dt + offset);
+      });
+  std::vector<Node> nodes;
+  for_each_index({}, {shares[0].size(), shares[1].size(), shares[2].size()}, [&](const Index& i) {
+    const NodeShare& x = shares[0][i[0]];
+    const NodeShare& y = shares[1][i[1]];
+    const NodeShare& z = shares[2][i[2]];
+    builder.drive(nodes.emplace_back(Node{current.component, {x.node, y.node, z.node}}), x.weight * y.weight * z.weight,
+                  signal);
+  });
+  builder.require_free(nodes);
+}
+
+}  // namespace weft::fdtd

@@ -1,0 +1,123 @@
+#include "fdtd/sources/excitation.hpp"
+
+#include "fdtd/structure/mixture.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+constexpr double fewest_cells_in_a_wavelength = 8;
+
+/// Only its order of magnitude matters.
+double rough_peak(const Waveform& waveform, const Clock& clock) {
+  constexpr u64 looks = 512;
+  const double span = std::min(waveform.end, clock.time(clock.steps));
+  double peak = 0;
+  for (u64 i = 0; i < looks; ++i) {
+    for (const double time : {clock.time(i), span * (real(i) + 1 / std::numbers::phi) / looks}) {
+      if (const double value = std::abs(waveform.value(time)); std::isfinite(value)) peak = std::max(peak, value);
+    }
+  }
+  return peak > 0 ? peak : 1;
+}
+
+}  // namespace
+
+Excitation::Excitation(const Scene& scene, const Structure& structure, const Clock& clock, const Waveform& usual) {
+  const double finest_wavelength =
+      fewest_cells_in_a_wavelength * structure.grid.largest_cell() * densest_index(structure);
+  for (size_t i = 0; i < scene.sources.size(); ++i) {
+    const Waveform& given =
+        std::visit([](const auto& each) -> const Waveform& { return each.waveform; }, scene.sources[i]);
+    SourceBuilder builder(*this, scene, structure, clock, subject_of(scene.sources[i], i), given.value ? given : usual);
+    const Band band = builder.waveform.band;
+    if (band.high > clock.nyquist()) {
+      builder.subject.refuse(
+          "reaches {:g} Hz, and a time step of {:g} s can hold no more than {:g} Hz: use smaller cells", band.high,
+          clock.step, clock.nyquist());
+    }
+    if (notes.empty() && band.high * finest_wavelength > speed_of_light) {
+      notes.push_back(
+          {builder.subject.place,
+           fmt::format("{} reaches {:.3g} Hz, where a wavelength in the densest material is only {:.2g} cells; "
+                       "expect errors below 10",
+                       builder.subject.words, band.high,
+                       fewest_cells_in_a_wavelength * speed_of_light / (band.high * finest_wavelength))});
+    }
+    end = std::max(end, builder.waveform.end);
+    lowest = std::min(lowest, band.low);
+    cutoff = std::max(cutoff, builder.waveform.cutoff);
+    std::visit([&](const auto& each) { add_source(builder, each); }, scene.sources[i]);
+  }
+  row_.resize(signal_count);
+}
+
+void Excitation::emit(u64 n, std::span<f32> signals) {
+  const double inverse = 1 / scale();
+  size_t first = 0;
+  for (Emitter& emitter : emitters_) {
+    emitter.emit(n, std::span(row_).subspan(first, emitter.count));
+    for (size_t i = first; i < first + emitter.count; ++i) {
+      if (!std::isfinite(row_[i])) fail("the waveform of {} is not finite in step {}", emitter.subject.words, n + 1);
+      const double value = row_[i] * inverse;
+      constexpr double most = std::numeric_limits<f32>::max();
+      signals[i] = static_cast<f32>(std::abs(value) > most ? value * endless : std::abs(value) < 1e-30 ? 0 : value);
+    }
+    first += emitter.count;
+  }
+}
+
+u32 SourceBuilder::add_signals(u32 count, double unit, double offset,
+                               std::function<void(u64, std::span<double>)> emit) {
+  if (excitation.emitters_.empty()) {
+    excitation.first_waveform = waveform;
+    excitation.first_offset = offset;
+  }
+  excitation.peak_ = std::max(excitation.peak_, std::abs(unit) * rough_peak(waveform, clock));
+  excitation.emitters_.push_back({subject, count, std::move(emit)});
+  return std::exchange(excitation.signal_count, excitation.signal_count + count);
+}
+
+void SourceBuilder::drive(const Node& node, double weight, u32 signal) {
+  if (weight == 0 || !grid.is_live(node)) return;
+  const u32 offset = grid.offset(node) - grid.offset_of(node.component);
+  std::vector<Drive>& drives = excitation.additions[static_cast<size_t>(field_of(node.component))][offset / lanes]
+                                   .drives[axis_of(node.component)];
+  if (drives.empty() || drives.back().signal != signal) drives.push_back({{}, signal});
+  drives.back().weight[offset % lanes] += static_cast<f32>(weight);
+}
+
+void SourceBuilder::damp(const Node& node, double conductivity) {
+  const u32 offset = grid.offset(node) - grid.offset_of(node.component);
+  excitation.additions[0][offset / lanes].damping[axis_of(node.component)][offset % lanes] +=
+      static_cast<f32>(conductivity * clock.step / (2 * vacuum_permittivity));
+}
+
+void SourceBuilder::require_free(const std::vector<Node>& nodes) const {
+  std::optional<u32> conductor;
+  const auto is_free_edge = [&](const Node& node) {
+    if (!grid.has(node.component) || !grid.is_live(node)) return false;
+    const Mixture mixture = mixture_at(structure, node);
+    if (!structure.is_good_conductor(mixture.conductivity)) return true;
+    conductor = mixture.shares.back().material;
+    return false;
+  };
+  // H is shut in if all the edges around it are.
+  const auto is_free = [&](const Node& node) {
+    if (is_electric(node.component)) return is_free_edge(node);
+    for (u32 turn = 1; turn < 3 && grid.is_live(node); ++turn) {
+      const u32 along = (axis_of(node.component) + turn) % 3;
+      const u32 across = 3 - axis_of(node.component) - along;
+      Node edge{component_of(Field::electric, along), node.index};
+      if (is_free_edge(edge)) return true;
+      edge.index[across] = (edge.index[across] + 1) % grid.axes[across].nodes;
+      if (is_free_edge(edge)) return true;
+    }
+    return false;
+  };
+  if (std::ranges::any_of(nodes, is_free)) return;
+  if (!conductor) subject.refuse("lies on a wall that cancels it; move it into the domain");
+  subject.refuse("lies inside a conductor, the material '{}', where it would radiate nothing",
+                 structure.materials[*conductor].name);
+}
+
+}  // namespace weft::fdtd

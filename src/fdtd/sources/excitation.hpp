@@ -1,0 +1,117 @@
+// All sources become weights on nodes, times signals that the host works out in doubles for each step.
+#pragma once
+
+#include <complex>
+
+#include "fdtd/clock.hpp"
+#include "fdtd/solver/port.hpp"
+#include "fdtd/structure/media.hpp"
+
+namespace weft::fdtd {
+
+/// Gives a source's signals, in V/m, for the step from `n` to `n + 1`. Steps come in order.
+struct Emitter {
+  Subject subject;
+  u32 count;
+  std::function<void(u64 n, std::span<double> signals)> emit;
+};
+
+/// A plane wave as the grid carries it, for a waveform `cos(2πft)`.
+struct IncidentWave {
+  u32 axis;
+  double direction;  ///< 1 or -1.
+  u32 polarization;  ///< The axis of E.
+  double entry;      ///< Where it has no phase.
+  double amplitude;  ///< Of E.
+  double index;
+  double impedance;
+  Box region;  ///< Endless where it is open.
+
+  double wavenumber(double frequency, double cell, double time_step) const;
+  std::complex<double> phasor(Component component, const Point& point, double wavenumber) const;
+};
+
+/// A transmission line, for its result.
+struct LinePort {
+  std::string name;
+  size_t port;
+  double length;
+  double resistance;
+  Emitter signals;
+};
+
+class Excitation {
+ public:
+  /// `usual` stands in for waveforms that are left empty.
+  Excitation(const Scene& scene, const Structure& structure, const Clock& clock, const Waveform& usual);
+
+  std::array<std::map<u32, Additions>, 2> additions;  ///< For each field, by quad.
+  std::vector<Port> ports;
+  std::vector<LinePort> lines;
+  std::vector<IncidentWave> waves;
+  std::vector<Note> notes;
+
+  u32 signal_count = 0;
+  double end = 0;  ///< Of the last waveform.
+  double lowest = endless;
+  double cutoff = 0;
+
+  /// The first source's, which spectra are divided by, and when it is read in the step that ends at time 0.
+  Waveform first_waveform;
+  double first_offset = 0;
+
+  /// What 1 on the device is in V/m. It is a power of two near the strongest signal.
+  double scale() const { return peak_ > 0 ? std::exp2(std::round(std::log2(peak_))) : 1; }
+
+  /// The signals of step `n`, for the device. Throws if a waveform is not finite.
+  void emit(u64 n, std::span<f32> signals);
+
+ private:
+  friend class SourceBuilder;
+
+  std::vector<Emitter> emitters_;
+  std::vector<double> row_;
+  double peak_ = 0;
+};
+
+/// What the code for each kind of source works with.
+class SourceBuilder {
+ public:
+  SourceBuilder(Excitation& into, const Scene& of, const Structure& in, const Clock& by, Subject about, Waveform with)
+      : excitation(into),
+        scene(of),
+        structure(in),
+        grid(in.grid),
+        clock(by),
+        subject(std::move(about)),
+        waveform(std::move(with)) {}
+
+  Excitation& excitation;
+  const Scene& scene;
+  const Structure& structure;
+  const YeeGrid& grid;
+  const Clock& clock;
+  const Subject subject;
+  const Waveform waveform;
+
+  /// Gives the number of the first of `count` new signals, which peak near `unit` times the waveform.
+  /// `offset` is when in a step, counted from its end, the source acts.
+  u32 add_signals(u32 count, double unit, double offset, std::function<void(u64, std::span<double>)> emit);
+
+  /// Adds `weight × signal` to a node's curl.
+  void drive(const Node& node, double weight, u32 signal);
+  void damp(const Node& node, double conductivity);
+
+  /// Refuses the source if all these nodes lie in conductors.
+  void require_free(const std::vector<Node>& nodes) const;
+};
+
+void add_source(SourceBuilder& builder, const Current& current);
+void add_source(SourceBuilder& builder, const PlaneWave& wave);
+void add_source(SourceBuilder& builder, const VoltageSource& source);
+void add_source(SourceBuilder& builder, const TransmissionLine& line);
+
+/// `history` has v and j at the line's port after each step, in V/m.
+Table line_table(const LinePort& line, const Clock& clock, const std::vector<std::array<double, 2>>& history);
+
+}  // namespace weft::fdtd

@@ -1,0 +1,122 @@
+// Voltage sources and transmission lines. src/fdtd/solver/port.hpp describes the line.
+#include "fdtd/sources/excitation.hpp"
+#include "fdtd/sources/wave_line.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+struct Edge {
+  Node node;
+  Point cell;
+
+  double length() const { return cell[axis_of(node.component)]; }
+  double area() const { return cell[0] * cell[1] * cell[2] / length(); }
+};
+
+Edge nearest_edge(const SourceBuilder& builder, Axis axis, const Point& position) {
+  const YeeGrid& grid = builder.grid;
+  Edge edge{{component_of(Field::electric, static_cast<u32>(axis)), {}}, {}};
+  grid.require(edge.node.component, builder.subject);
+  grid.open_part({position, position}, builder.subject);
+  for (u32 a = 0; a < 3; ++a) {
+    const GridAxis& along = grid.axes[a];
+    const bool half = is_half(edge.node.component, a);
+    const size_t node = along.nearest_plane(position[a] - (half ? along.step / 2 * (1 - 4 * hair) : 0));
+    edge.node.index[a] = half ? std::min(node, along.cells - 1) : node % along.nodes;
+    edge.cell[a] = !along.is_flat()            ? along.step
+                   : builder.scene.cell[2] > 0 ? builder.scene.cell[2]
+                                               : grid.axes[0].step;
+    if (!along.is_live(edge.node.index[a], half) || along.is_on_magnetic_wall(edge.node.index[a], half))
+      builder.subject.refuse("lies on a wall; move it a cell into the domain");
+  }
+  return edge;
+}
+
+/// `voltage_lag` and `current_lag` are when in a step, from its start, the waveform is read for each signal.
+Emitter port_signals(const SourceBuilder& builder, const auto& source, double unit, double voltage_lag,
+                     double current_lag) {
+  const double dt = builder.clock.step;
+  const auto emit = [=, start = source.start, stop = source.stop, value = builder.waveform.value](
+                        u64 n, std::span<double> out) {
+    const double time = real(n) * dt;
+    const bool is_on = time >= start && time <= stop;
+    out[port_is_on] = is_on ? unit : 0;
+    out[port_voltage] = is_on ? unit * value(time + voltage_lag) : 0;
+    out[port_current] = is_on ? unit * value(time + current_lag) : 0;
+  };
+  return {builder.subject, port_signal_count, emit};
+}
+
+Port& add_port(SourceBuilder& builder, const Edge& edge, const Emitter& signals, double unit, double offset) {
+  const u32 place = builder.grid.offset(edge.node);
+  std::vector<Port>& ports = builder.excitation.ports;
+  if (std::ranges::find(ports, place, &Port::edge) != ports.end())
+    builder.subject.refuse("sets the field on an edge that another source sets");
+  return ports.emplace_back(
+      Port{.edge = place, .first_signal = builder.add_signals(signals.count, unit, offset, signals.emit)});
+}
+
+}  // namespace
+
+void add_source(SourceBuilder& builder, const VoltageSource& source) {
+  const Edge edge = nearest_edge(builder, source.axis, source.position);
+  const double dt = builder.clock.step;
+  if (source.resistance == 0) {
+    const double unit = source.amplitude / edge.length();
+    add_port(builder, edge, port_signals(builder, source, unit, dt, dt), unit, 0);
+    return;
+  }
+  // Norton's equivalent: a current V / R beside the resistance.
+  builder.require_free({edge.node});
+  const double unit = -source.amplitude * dt / (vacuum_permittivity * source.resistance * edge.area());
+  const Emitter signals = port_signals(builder, source, unit, dt / 2, dt / 2);
+  builder.drive(edge.node, 1, builder.add_signals(signals.count, unit, -dt / 2, signals.emit) + port_voltage);
+  builder.damp(edge.node, edge.length() / (source.resistance * edge.area()));
+}
+
+void add_source(SourceBuilder& builder, const TransmissionLine& line) {
+  const YeeGrid& grid = builder.grid;
+  const Edge edge = nearest_edge(builder, line.axis, line.position);
+  const double dt = builder.clock.step;
+  const double unit = line.amplitude / edge.length();
+  const Emitter signals = port_signals(builder, line, unit, 0, dt / 2);
+  builder.excitation.lines.push_back(
+      {line.name, builder.excitation.ports.size(), edge.length(), line.resistance, signals});
+
+  Port& port = add_port(builder, edge, signals, unit, -dt);
+  port.is_line = true;
+  const auto along = static_cast<u32>(line.axis);
+  for (u32 side = 0; side < 4; ++side) {
+    const u32 across = (along + 1 + side / 2) % 3;
+    Node node{component_of(Field::magnetic, 3 - along - across), edge.node.index};
+    if (!grid.has(node.component)) continue;
+    if (side % 2 == 1)
+      node.index[across] = (node.index[across] + grid.axes[across].nodes - 1) % grid.axes[across].nodes;
+    port.loop[side] = grid.offset(node);
+    port.loop_weight[side] = static_cast<f32>((side % 2 == 0 ? 1 : -1) * handedness(along, across) * line.resistance *
+                                              edge.cell[axis_of(node.component)] / (vacuum_impedance * edge.length()));
+  }
+}
+
+Table line_table(const LinePort& line, const Clock& clock, const std::vector<std::array<double, 2>>& history) {
+  Table table{{{"time_s"}, {"incident_v"}, {"incident_a"}, {"total_v"}, {"total_a"}}};
+  // The same line with no antenna, running on for good. Its h[i] is the line's j[i - 1].
+  WaveLine open(line_end + 2, line_courant);
+  const double amperes = line.length / line.resistance;
+  std::array<double, port_signal_count> signals{};
+  for (u64 n = 0; n <= history.size(); ++n) {
+    const auto [v, j] = n == 0 ? std::array<double, 2>{} : history[n - 1];
+    table.add_row(
+        {clock.time(n), open.e[line_end] * line.length, open.h[line_end + 1] * amperes, v * line.length, j * amperes});
+    line.signals.emit(n, signals);
+    open.step_h();
+    open.h[line_source] += line_courant * signals[port_current];
+    const double old_second = open.e[1];
+    open.step_e();
+    open.e[line_source] += line_courant * signals[port_voltage];
+    open.e[0] = old_second + (line_courant - 1) / (line_courant + 1) * (open.e[1] - open.e[0]);
+  }
+  return table;
+}
+
+}  // namespace weft::fdtd

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "fdtd/basics.hpp"
+
+namespace weft::fdtd {
+
+/// A 1D grid on the host, which swallows what passes its last node. A wave up the line has `h = e`.
+/// `h[i]` lies between `e[i - 1]` and `e[i]`; `h[0]` and `e[0]` are the caller's to set.
+class WaveLine {
+ public:
+  WaveLine(size_t nodes, double courant)
+      : e(nodes + tail), h(nodes + tail), loss_(2 * (nodes + tail)), courant_(courant) {
+    for (size_t i = 0; i < 2 * tail; ++i) loss_[2 * nodes + i] = 0.25 * courant * std::pow(real(i) / (2 * tail), 3);
+  }
+
+  std::vector<double> e;
+  std::vector<double> h;
+
+  void step_h() {
+    for (size_t i = 1; i < h.size(); ++i) h[i] = stepped(h[i], e[i] - e[i - 1], loss_[2 * i - 1]);
+  }
+
+  void step_e() {
+    for (size_t i = 1; i + 1 < e.size(); ++i) e[i] = stepped(e[i], h[i + 1] - h[i], loss_[2 * i]);
+  }
+
+ private:
+  /// Nodes with matched, rising loss. Their echo is below 1e-7.
+  static constexpr size_t tail = 96;
+
+  /// The tiny term keeps subnormal numbers away.
+  double stepped(double value, double difference, double loss) const {
+    return (((1 - loss) * value - courant_ * difference) / (1 + loss) + 1e-200) - 1e-200;
+  }
+
+  std::vector<double> loss_;  ///< For each half cell.
+  double courant_;
+};
+
+}  // namespace weft::fdtd

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+
+#include "fdtd/structure/structure.hpp"
+
+namespace weft::fdtd {
+
+/// What sources add to one quad.
+struct Additions {
+  std::array<std::vector<Drive>, 3> drives;  ///< For each component.
+  std::array<vec4f, 3> damping;              ///< σ dt / 2ε₀ of a generator's resistance.
+};
+
+/// The tables that the kernels read for one field.
+struct Media {
+  std::vector<u32> codes;  ///< None if all is vacuum and nothing drives it.
+  std::vector<Medium> media;
+  std::vector<Drive> drives;
+  std::vector<PoleTerm> terms;
+  std::vector<u32> first_state;  ///< None if there are no poles.
+  u64 states = 0;
+};
+
+/// `additions` are by quad.
+Media make_media(const Structure& structure, Field field, double time_step, const std::map<u32, Additions>& additions,
+                 u32 threads);
+
+}  // namespace weft::fdtd

@@ -1,0 +1,147 @@
+// A node looks at the *corners* around it: the centres of its cells under `Smoothing::cells`, else points a hair away.
+// The latest exclusive owner of a corner takes the node, so a conductor keeps the edges on its surface. A sheet or a
+// wire takes its edges unless later shapes cover all the corners.
+#include "fdtd/structure/mixture.hpp"
+
+#include "fdtd/structure/smoothing.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+struct Corners {
+  std::array<Point, 8> points;
+  size_t count = 1;
+
+  std::span<const Point> all() const { return std::span(points).first(count); }
+};
+
+/// With `thin`, they lie where that shape really is.
+Corners corners_of(const Structure& structure, const Node& node, const Thinness* thin, bool in_plane) {
+  const YeeGrid& grid = structure.grid;
+  Corners corners{{grid.position(node)}};
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    const bool is_thin = thin != nullptr && thin->plane[a];
+    const bool by_cells = structure.smoothing == Smoothing::cells;
+    const double center = is_thin ? thin->middle[a] : corners.points[0][a];
+    const double offset = (by_cells ? 0.5 : hair) * grid.axes[a].step;
+    const bool splits = !(is_thin && in_plane) && !(by_cells && is_half(node.component, a));
+    for (size_t i = 0; i < corners.count; ++i) {
+      corners.points[i][a] = splits ? grid.axes[a].fold(center - offset) : center;
+      if (!splits) continue;
+      corners.points[corners.count + i] = corners.points[i];
+      corners.points[corners.count + i][a] = grid.axes[a].fold(center + offset);
+    }
+    if (splits) corners.count *= 2;
+  }
+  return corners;
+}
+
+std::optional<Owner> thin_owner(const Structure& structure, const Parts& parts, const Part& part, const Node& node) {
+  for (u32 a = 0; a < 3; ++a) {
+    if (part.thin->plane[a] && (is_half(node.component, a) || part.thin->plane[a] != node.index[a])) return {};
+  }
+  const auto is_uncovered = [&](const Point& point) {
+    return std::less()(Structure::owner_at(parts, point).part, &part);
+  };
+  const Corners around = corners_of(structure, node, &*part.thin, false);
+  if (std::ranges::none_of(around.all(), is_uncovered)) return {};
+  const Corners within = corners_of(structure, node, &*part.thin, true);
+  for (const Point& point : within.all()) {
+    if (const auto voxel = part.solid->find(point)) return Owner{&part, *voxel};
+  }
+  return {};
+}
+
+}  // namespace
+
+void Mixture::add_share(u32 material, double weight) {
+  const auto found = std::ranges::find(shares, material, &Share::material);
+  if (found == shares.end()) {
+    shares.push_back({material, weight});
+  } else {
+    found->weight += weight;
+  }
+}
+
+void Mixture::add(const Substance& substance, double weight) {
+  base += weight * substance.base;
+  conductivity += weight * substance.conductivity;
+  add_share(substance.material, weight);
+}
+
+Box region_of_nodes(const YeeGrid& grid, const Index& first, const Index& end) {
+  Box region;
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    const GridAxis& axis = grid.axes[a];
+    const Interval span = axis.fold_bounds({axis.position(first[a]) - axis.step / 2, axis.position(end[a])});
+    region.min[a] = span.from;
+    region.max[a] = span.to;
+  }
+  return region;
+}
+
+bool is_exclusive(const Structure& structure, const Owner& owner, Component component) {
+  const Substance electric = structure.substance(owner, component_of(Field::electric, axis_of(component)));
+  const Shape* shape = owner.part == nullptr ? nullptr : owner.part->shape;
+  if (shape != nullptr && !shape->smooth) return true;
+  if (structure.smoothing != Smoothing::cells)
+    return is_electric(component) && structure.is_good_conductor(electric.conductivity);
+  return electric.conductivity == endless || !structure.materials[electric.material].poles.empty() ||
+         (shape != nullptr && shape->by_axis);
+}
+
+Mixture mixture_at(const Structure& structure, const Parts& parts, const Node& node) {
+  const Corners corners = corners_of(structure, node, nullptr, false);
+  Mixture mixture;
+  std::optional<Owner> exclusive;
+  for (const Point& point : corners.all()) {
+    const Owner owner = Structure::owner_at(parts, point);
+    mixture.add(structure.substance(owner, node.component), 1 / real(corners.count));
+    if ((!exclusive || std::less()(exclusive->part, owner.part)) && is_exclusive(structure, owner, node.component))
+      exclusive = owner;
+  }
+  if (exclusive) {
+    mixture = Mixture::of(structure.substance(*exclusive, node.component));
+  } else if (structure.smoothing == Smoothing::subpixel) {
+    if (auto smoothed = smoothed_mixture(structure, parts, node)) mixture = std::move(*smoothed);
+  }
+
+  for (const Part* part : parts) {
+    if (!is_electric(node.component) || (exclusive && std::less()(part, exclusive->part))) break;
+    const std::optional<Owner> owner = part->thin ? thin_owner(structure, parts, *part, node) : std::nullopt;
+    if (!owner) continue;
+    const double rest = 1 - part->thin->share;
+    if (rest == 0) return Mixture::of(structure.substance(*owner, node.component));
+    mixture.base *= rest;
+    mixture.conductivity *= rest;
+    for (Share& share : mixture.shares) share.weight *= rest;
+    mixture.add(structure.substance(*owner, node.component), part->thin->share);
+    break;
+  }
+  return mixture;
+}
+
+Mixture mixture_at(const Structure& structure, const Node& node) {
+  const auto [x, y, z] = node.index;
+  return mixture_at(structure, structure.parts_near(region_of_nodes(structure.grid, node.index, {x + 1, y + 1, z + 1})),
+                    node);
+}
+
+const Part* intruder_at(const Structure& structure, const Node& node) {
+  const auto [x, y, z] = node.index;
+  const Box region = region_of_nodes(structure.grid, node.index, {x + 1, y + 1, z + 1});
+  Parts parts;
+  Structure::narrow(structure.parts_near(region), region, parts);
+  if (parts.empty()) return nullptr;
+  const Mixture mixture = mixture_at(structure, parts, node);
+  const Substance background = structure.substance({}, node.component);
+  const auto has_poles = [&](const Share& share) {
+    return is_electric(node.component) && !structure.materials[share.material].poles.empty();
+  };
+  const bool differs = std::abs(mixture.base / background.base - 1) > hair ||
+                       mixture.conductivity != background.conductivity ||
+                       std::ranges::any_of(mixture.shares, has_poles);
+  return differs ? parts.front() : nullptr;
+}
+
+}  // namespace weft::fdtd

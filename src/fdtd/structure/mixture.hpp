@@ -1,0 +1,43 @@
+// What a node is made of, where shapes meet.
+#pragma once
+
+#include "fdtd/structure/structure.hpp"
+
+namespace weft::fdtd {
+
+/// How much of a material's poles a node has.
+struct Share {
+  u32 material;
+  double weight;
+};
+
+struct Mixture {
+  double base = 0;
+  double conductivity = 0;
+  std::vector<Share> shares;  ///< One for each material in it.
+
+  /// A weight of 1 gives the substance itself.
+  void add(const Substance& substance, double weight);
+  void add_share(u32 material, double weight);
+
+  static Mixture of(const Substance& substance) {
+    Mixture mixture;
+    mixture.add(substance, 1);
+    return mixture;
+  }
+};
+
+/// A box around all that can bear on the nodes from `first` up to `end`.
+Box region_of_nodes(const YeeGrid& grid, const Index& first, const Index& end);
+
+/// `parts` holds all that may show in the node's region.
+Mixture mixture_at(const Structure& structure, const Parts& parts, const Node& node);
+Mixture mixture_at(const Structure& structure, const Node& node);
+
+/// Whether an owner takes a node for itself, where others would share it.
+bool is_exclusive(const Structure& structure, const Owner& owner, Component component);
+
+/// The shape that makes a node differ from the background, if any does.
+const Part* intruder_at(const Structure& structure, const Node& node);
+
+}  // namespace weft::fdtd

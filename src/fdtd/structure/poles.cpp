@@ -1,0 +1,40 @@
+// A pole is x' = M x + b E, with x = (polarisation / ε₀, its rate) and time in steps. The trapezoid rule keeps it
+// passive, so poles never shorten the stable time step. With K = (1 - M/2)⁻¹, D = K M and B = K b / 2:
+//
+//   xⁿ⁺¹ = (1 + D) xⁿ + B (Eⁿ + Eⁿ⁺¹)
+//
+// The device keeps w = x - B E, whose change D w + (2 + D) B Eⁿ needs no new field. The rest of the polarisation, B E,
+// is a permittivity. Storing changes, not factors near 1, keeps slow poles accurate in f32.
+#include "fdtd/structure/poles.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+/// p'' + damping p' + spring p = force E.
+SteppedPole second_order(double force, double spring, double damping) {
+  const double k = 1 / (1 + damping / 2 + spring / 4);
+  const Point p_row{-k * spring / 2, k, k * force / 4};
+  const Point r_row{-k * spring, -k * (damping + spring / 2), k * force / 2};
+  const auto change = [&](const Point& row) {
+    return vec3f(row[0], row[1], 2 * row[2] + row[0] * p_row[2] + row[1] * r_row[2]);
+  };
+  return {{.p_change = change(p_row), .r_change = change(r_row), .has_rate = true}, p_row[2]};
+}
+
+}  // namespace
+
+SteppedPole step_pole(const Pole& pole, double time_step) {
+  const double turn = two_pi * time_step;
+  const auto debye = [&](const Debye& p) {
+    const double d = -1 / (p.time / time_step + 0.5);
+    const double b = -d * p.strength / 2;
+    return SteppedPole{{.p_change = vec3f(d, 0, (2 + d) * b), .has_rate = false}, b};
+  };
+  const auto drude = [&](const Drude& p) { return second_order(squared(turn * p.frequency), 0, turn * p.damping); };
+  const auto lorentz = [&](const Lorentz& p) {
+    return second_order(p.strength * squared(turn * p.frequency), squared(turn * p.frequency), turn * p.damping);
+  };
+  return std::visit(Cases{debye, drude, lorentz}, pole);
+}
+
+}  // namespace weft::fdtd

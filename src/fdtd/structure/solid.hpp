@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+
+#include "fdtd/grid/grid_axis.hpp"
+
+namespace weft::fdtd {
+
+/// A part of a line along an axis, which may have no length.
+struct Segment {
+  Point through;
+  u32 axis;
+  Interval range;
+
+  Box box() const {
+    Box box{through, through};
+    box.min[axis] = range.from;
+    box.max[axis] = range.to;
+    return box;
+  }
+};
+
+/// Where a segment is inside a solid. It may reach past the segment's ends.
+struct Span {
+  Interval range;
+  size_t voxel = 0;
+};
+
+enum class Overlap { none, some, all };
+
+/// A closed set of points. It may refer to the geometry that it was made from.
+class Solid {
+ public:
+  virtual ~Solid() = default;
+
+  Box bounds = no_box;
+  /// The least that it measures across, roughly, in the scene's dimensions. Endless if that is not known.
+  double thickness = endless;
+
+  /// For a box that touches `bounds`. It may say `some` when in doubt.
+  virtual Overlap overlap(const Box& box) const = 0;
+
+  /// For a segment that touches `bounds`.
+  virtual void add_spans(const Segment& segment, std::vector<Span>& spans) const = 0;
+
+  /// If all its faces are planes normal to the axes, adds those of one axis that may be in `range`, and returns true.
+  virtual bool add_planes(u32 /*axis*/, Interval /*range*/, std::vector<double>& /*planes*/) const { return false; }
+
+  /// The voxel at a point, or 0 if the solid has none, if the point is inside.
+  std::optional<size_t> find(const Point& point) const;
+
+ protected:
+  /// For a box that no part of the surface touches.
+  Overlap overlap_by_center(const Box& box) const { return find(center_of(box)) ? Overlap::all : Overlap::none; }
+};
+
+std::unique_ptr<Solid> make_solid(const Box& box, u32 dimensions);
+std::unique_ptr<Solid> make_solid(const Sphere& sphere, u32 dimensions);
+std::unique_ptr<Solid> make_solid(const Cylinder& cylinder, u32 dimensions);
+std::unique_ptr<Solid> make_solid(const Polygon& polygon, u32 dimensions);
+std::unique_ptr<Solid> make_solid(const Voxels& voxels, u32 dimensions);
+std::unique_ptr<Solid> make_solid(const Map& map, u32 dimensions);
+
+/// Throws `Error`, with words that go on from the shape's name, if the mesh is not closed.
+std::unique_ptr<Solid> make_solid(const Mesh& mesh, u32 dimensions);
+
+}  // namespace weft::fdtd

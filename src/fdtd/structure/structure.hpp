@@ -1,0 +1,82 @@
+#pragma once
+
+#include <unordered_map>
+#include <weft/fdtd/results.hpp>
+
+#include "fdtd/grid/yee_grid.hpp"
+#include "fdtd/structure/box_tree.hpp"
+#include "fdtd/structure/solid.hpp"
+
+namespace weft::fdtd {
+
+/// How a sheet or a wire lies on the grid.
+struct Thinness {
+  std::array<std::optional<size_t>, 3> plane;  ///< For each axis on which it is thin.
+  Point middle{};                              ///< Where it really is, on those axes.
+  double share = 1;                            ///< Of a cell that it fills; 1 if it was given no thickness.
+};
+
+/// A shape, or one straight run of a wire.
+struct Part {
+  const Shape* shape;
+  Subject subject;
+  std::unique_ptr<Solid> solid;
+  std::array<u32, 3> material{};  ///< For each axis.
+  std::vector<u32> palette;       ///< Of its voxels.
+  std::optional<Thinness> thin;
+  Box reach;  ///< Around all the nodes that it may take, if it is thin; else its bounds.
+};
+
+/// Some of the parts, latest first. Parts compare by their addresses, as they lie in the scene's order.
+using Parts = std::vector<const Part*>;
+
+/// What is at a point: a part, or the background.
+struct Owner {
+  const Part* part = nullptr;
+  size_t voxel = 0;
+};
+
+/// What one component sees there.
+struct Substance {
+  double base;          ///< The permittivity for E, and the permeability for H.
+  double conductivity;  ///< The electric or the magnetic one.
+  u32 material;
+};
+
+/// The shapes of a scene, ready to be asked what is where. It refers to the shapes and to the grid.
+class Structure {
+ public:
+  /// `list` is the scene's name for `shapes`.
+  Structure(const YeeGrid& grid, const Scene& scene, const std::vector<Shape>& shapes, std::string_view list);
+
+  const YeeGrid& grid;
+  const Smoothing smoothing;
+  std::vector<Material> materials;  ///< The background is first.
+  std::vector<Note> notes;
+
+  Parts parts_near(const Box& region) const;
+
+  /// Keeps those of `parts` that may show in `region`. Returns true if all of it has one owner: the one that is kept,
+  /// or the background.
+  static bool narrow(const Parts& parts, const Box& region, Parts& kept);
+
+  /// Sheets and wires own no points.
+  static Owner owner_at(const Parts& parts, const Point& point);
+
+  Substance substance(const Owner& owner, Component component) const;
+
+  /// Whether the skin depth is below half a cell, at 20 cells a wavelength.
+  bool is_good_conductor(double conductivity) const { return conductivity >= least_good_conductivity_; }
+
+ private:
+  u32 number_of(const Material& material);
+  void add(const Shape& shape, const Subject& subject);
+  void add_part(const Shape& shape, const Subject& subject, std::unique_ptr<Solid> solid);
+
+  double least_good_conductivity_;
+  std::unordered_map<std::string, u32> numbers_;
+  std::vector<Part> parts_;
+  BoxTree tree_;
+};
+
+}  // namespace weft::fdtd

@@ -1,0 +1,84 @@
+#include "fdtd/structure/thin_shapes.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+/// The part of a wire that is in the domain.
+std::optional<Wire> clipped(const YeeGrid& grid, const Wire& wire) {
+  const Point along = wire.to - wire.from;
+  Interval inside{0, 1};
+  for (u32 a = 0; a < 3; ++a) {
+    const GridAxis& axis = grid.axes[a];
+    const double margin = axis.is_flat() ? 0 : hair * axis.step;
+    const Interval open{-margin - wire.from[a], axis.length + margin - wire.from[a]};
+    if (along[a] == 0) {
+      if (open.from > 0 || open.to < 0) return {};
+      continue;
+    }
+    inside.from = std::max(inside.from, std::min(open.from / along[a], open.to / along[a]));
+    inside.to = std::min(inside.to, std::max(open.from / along[a], open.to / along[a]));
+  }
+  if (inside.from > inside.to) return {};
+  return Wire{wire.from + inside.from * along, wire.from + inside.to * along};
+}
+
+}  // namespace
+
+std::vector<Box> wire_runs(const YeeGrid& grid, const Wire& whole) {
+  const std::optional<Wire> wire = clipped(grid, whole);
+  if (!wire) return {};
+  Index at;
+  Index steps;
+  Index taken{};
+  std::array<bool, 3> rises{};
+  for (u32 a = 0; a < 3; ++a) {
+    at[a] = grid.axes[a].nearest_plane(wire->from[a]);
+    const size_t end = grid.axes[a].nearest_plane(wire->to[a]);
+    rises[a] = end > at[a];
+    steps[a] = rises[a] ? end - at[a] : at[a] - end;
+  }
+  const auto here = [&] {
+    return Point{grid.axes[0].position(at[0]), grid.axes[1].position(at[1]), grid.axes[2].position(at[2])};
+  };
+  const auto next_due = [&](u32 a) { return taken[a] == steps[a] ? endless : (real(taken[a]) + 0.5) / real(steps[a]); };
+
+  std::vector<Box> runs{{here(), here()}};
+  for (std::optional<u32> heading; taken != steps;) {
+    const u32 a = std::ranges::min({0U, 1U, 2U}, {}, next_due);
+    if (heading && heading != a) runs.push_back({here(), here()});
+    heading = a;
+    ++taken[a];
+    at[a] = rises[a] ? at[a] + 1 : at[a] - 1;
+    include(runs.back(), here());
+  }
+  return runs;
+}
+
+std::optional<Thinness> find_thinness(const YeeGrid& grid, const Solid& solid, bool point_sampled,
+                                      const Subject& subject) {
+  const bool is_slight = point_sampled && solid.thickness < grid.largest_cell() * (1 - hair);
+  Thinness thin;
+  u32 thin_axes = 0;
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    const GridAxis& axis = grid.axes[a];
+    const double cells = (solid.bounds.max[a] - solid.bounds.min[a]) / axis.step;
+    if (cells > (is_slight ? 1.5 : point_sampled ? 1 - hair : hair)) continue;
+    ++thin_axes;
+    thin.middle[a] = std::midpoint(solid.bounds.min[a], solid.bounds.max[a]);
+    const size_t plane = axis.nearest_plane(thin.middle[a]);
+    thin.plane[a] = axis.is_periodic() ? plane % axis.cells : plane;
+    if (cells > hair) thin.share *= std::min(cells, 1.0);
+  }
+  if (thin_axes == 0 && is_slight) {
+    subject.refuse(
+        "is about {:.3g} m across, less than a cell, and is not flat along an axis, so the grid would lose parts of "
+        "it: "
+        "use smaller cells, a thicker shape or a wire",
+        solid.thickness);
+  }
+  if (thin_axes == grid.dimensions() && grid.mode != Mode::tmz)
+    subject.refuse("is less than a cell long on every axis, so it covers no edge of the grid: use smaller cells");
+  return thin_axes == 0 ? std::nullopt : std::optional(thin);
+}
+
+}  // namespace weft::fdtd
