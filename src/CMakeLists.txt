@@ -15,3 +15,5 @@ set_target_properties(weft PROPERTIES
   INSTALL_RPATH ${WEFT_OWN_FOLDER})
 
 add_subdirectory(fdtd)
+add_subdirectory(formats)
+add_subdirectory(cli)

@@ -6,11 +6,13 @@ wgpu_version=27.0.4.0
 # shellcheck disable=SC2034 # read by name
 {
   apt_library="g++ cmake ninja-build ccache libclang-19-dev libclang-cpp19-dev llvm-19-dev libboost-context-dev
-    libfmt-dev libcli11-dev nlohmann-json3-dev libvulkan1 mesa-vulkan-drivers"
+    libfmt-dev libcli11-dev nlohmann-json3-dev libvulkan1 mesa-vulkan-drivers pkg-config libeigen3-dev
+    libtomlplusplus-dev libhdf5-dev libassimp-dev libgif-dev libstb-dev fonts-dejavu-core"
   apt_test="libgtest-dev libgmock-dev librapidcheck-dev gdb"
   apt_bench="libbenchmark-dev"
   apt_lint="clang-format-19 clang-tidy-19 shellcheck"
-  brew_library="cmake ninja ccache llvm@19 boost fmt cli11 nlohmann-json"
+  brew_library="cmake ninja ccache llvm@19 boost fmt cli11 nlohmann-json pkg-config eigen tomlplusplus hdf5 assimp giflib
+    font-dejavu"
   brew_test="googletest node"
   brew_bench="google-benchmark"
   brew_lint="shellcheck"
@@ -90,7 +92,7 @@ need() {
   local group list apt=() brew=() words
   for group; do
     list=apt_$group && read -ra words <<<"${!list//$'\n'/ }" && apt+=("${words[@]}")
-    list=brew_$group && read -ra words <<<"${!list}" && brew+=("${words[@]}")
+    list=brew_$group && read -ra words <<<"${!list//$'\n'/ }" && brew+=("${words[@]}")
   done
   if is_known_system; then
     apt_install "${apt[@]}"

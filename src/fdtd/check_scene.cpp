@@ -48,7 +48,8 @@ struct Checker {
   }
 
   void material(const Material& m) const {
-    const Checker of{{subject.place, m.name.empty() ? subject.words : fmt::format("the material '{}'", m.name)}};
+    const Checker of{{subject.place == "background" ? subject.place : subject.place + ".material",
+                      m.name.empty() ? subject.words : fmt::format("the material '{}'", m.name)}};
     of.within(m.permittivity, material_range, "the permittivity");
     of.within(m.permeability, material_range, "the permeability");
     if (m.conductivity != endless) of.within(m.conductivity, {0, farthest}, "the conductivity");
@@ -261,7 +262,6 @@ void check_scene(const Scene& scene) {
   if (scene.duration) Checker{{"duration", "the run"}}.positive(*scene.duration, "the duration");
   if (scene.decay) Checker{{"decay", "the run"}}.within(*scene.decay, {1e-30, 0.999}, "the decay");
   if (!scene.duration && !scene.decay) refuse_input("duration", "the run has no end: give a duration, a decay or both");
-  if (scene.sources.empty()) refuse_input("sources", "the scene has no source, so all its fields would stay zero");
 
   std::set<std::string_view> names;
   const auto claim_name = [&](const std::string& name, const Subject& subject) {

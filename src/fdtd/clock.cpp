@@ -22,7 +22,7 @@ void for_materials(const Scene& scene, const Visit& visit) {
       if (shape.by_axis) used = *shape.by_axis;
       if (voxels != nullptr && !voxels->materials.empty()) used = voxels->materials;
       for (const Material& material : used)
-        visit(material, fmt::format("{}[{}]", list, i), std::get_if<Map>(&shape.geometry));
+        visit(material, fmt::format("{}[{}].material", list, i), std::get_if<Map>(&shape.geometry));
     }
   }
 }

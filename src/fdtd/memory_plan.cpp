@@ -103,6 +103,9 @@ void plan_media(Model& model, const DeviceInfo& device) {
     budget.add(media.first_state, "the poles");
     budget.add(real(media.states) * sizeof(vec4f), "the poles");
   }
+  budget.add(model.couplings.edges, "smoothing");
+  budget.add(model.couplings.links, "smoothing");
+  budget.add(2 * real(model.couplings.edges.size()) * sizeof(f32), "smoothing");
   for (const std::vector<Stretch>& stretches : model.stretches) budget.add(stretches, "the PML");
   budget.check();
 }

@@ -131,6 +131,7 @@ Model Model::make(const Scene& scene, const DeviceInfo& device, Pass pass) {
         make_media(structure, field, clock.step, std::exchange(model.excitation.additions[i], {}), threads);
     model.stretches[i] = make_stretches(grid, field, clock.step, pml);
   }
+  model.couplings = make_couplings(structure, model.media[0], excitation.ports, threads);
   plan_media(model, device);
   for (const auto* notes : {&structure.notes, &excitation.notes})
     model.plan.notes.insert(model.plan.notes.end(), notes->begin(), notes->end());

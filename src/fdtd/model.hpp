@@ -3,6 +3,7 @@
 #include <weft/fdtd/simulation.hpp>
 
 #include "fdtd/monitors/instrument.hpp"
+#include "fdtd/structure/couplings.hpp"
 
 namespace weft::fdtd {
 
@@ -19,6 +20,7 @@ struct Model {
   std::vector<Instrument> instruments;
   std::array<Media, 2> media;  ///< These two are by field.
   std::array<std::vector<Stretch>, 2> stretches;
+  Couplings couplings;
   bool is_fused;          ///< Whether a step is one dispatch between two pairs of buffers.
   u64 longest_batch = 1;  ///< The most steps that are submitted together.
 

@@ -81,6 +81,7 @@ struct PoleTerm {
   vec4f weight;
   vec3f p_change;
   vec3f r_change;
+  u32 state;  ///< Where its own starts among its quad's.
   bool32 has_rate;
 };
 

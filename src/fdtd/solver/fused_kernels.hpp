@@ -4,8 +4,8 @@
 // A small grid is bound by the cost of a dispatch, so the rows past the grid's read the probes.
 #pragma once
 
+#include "fdtd/solver/quad_step.hpp"
 #include "fdtd/solver/sampling.hpp"
-#include "fdtd/solver/yee.hpp"
 
 namespace weft::fdtd {
 
@@ -43,7 +43,6 @@ void step_quad(const FusedLayout& res, const Packing& packing, Site site) {
     return respond<M, magnetic>(res.common, res.magnetic, in.site.index, in.code, in.old, curls);
   };
 
-  // All loads from far memory come before the first branch, so that they are in flight together.
   const u32 code = code_at(res.electric, site.index);
   const Triple old = load<M, electric>(res.old_e, packing, site.index);
   const MagneticInput own = fetch(site);
@@ -62,7 +61,6 @@ void step_quad(const FusedLayout& res, const Packing& packing, Site site) {
                                          [&](u32 index, vec4f memory) { res.new_e[index] = memory; });
   const Triple e = respond<M, electric>(res.common, res.electric, site.index, code, old, curls);
   store<M, electric>(res.new_e, packing, site.index, e);
-  watch_for_faults<M>(res.common, site.index, e);
 }
 
 template <Mode M>

@@ -43,8 +43,10 @@ Stepper::Stepper(const Device& device, Model model)
       probes_(device, model_.grid, probe_points(model_)),
       traces_(device, model_.longest_batch * probes_.count(), "traces"),
       updater_(Updater::make(device, model_,
-                             {signals_, model_.excitation.signal_count, fault_.as<u32>(), probes_, traces_})) {
+                             {signals_, model_.excitation.signal_count, fault_.as<u32>(), probes_, traces_})),
+      coupler_(device, model_.couplings) {
   model_.media = {};
+  model_.couplings = {};
   if (!model_.excitation.ports.empty()) ports_.emplace(device, model_.excitation.ports, model_.longest_batch);
   for (const Instrument& each : model_.instruments)
     gatherers_.push_back(each.kind == Instrument::Kind::trace ? nullptr : Gatherer::make(device, model_, each));
@@ -52,6 +54,7 @@ Stepper::Stepper(const Device& device, Model model)
   // Recording makes the pipelines, which is setting up, not stepping. Two steps leave the buffers' roles as they were.
   Commands unsent(device);
   for (int i = 0; i < 2; ++i) updater_->record_step(unsent, 0, 0);
+  coupler_.record_step(unsent, updater_->fields().e);
   watchdog_.measure(unsent, updater_->fields());
   device.wait();
 }
@@ -79,6 +82,7 @@ void Stepper::submit_batch(u64 last) {
   }
   for (u32 row = 0; state_ < batch.end; ++row) {
     updater_->record_step(commands, static_cast<u32>(++state_), row);
+    coupler_.record_step(commands, updater_->fields().e);
     if (ports_) ports_->record_step(commands, updater_->fields(), signals_, row * model_.excitation.signal_count, row);
     for (Gatherer* gatherer : due) {
       if (gatherer->next_state() == state_) gatherer->read_state(commands, updater_->fields());

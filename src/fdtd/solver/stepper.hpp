@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "fdtd/solver/coupler.hpp"
 #include "fdtd/solver/gatherers.hpp"
 #include "fdtd/solver/port_driver.hpp"
 #include "fdtd/solver/updater.hpp"
@@ -60,6 +61,7 @@ class Stepper {
   Sampler probes_;
   Buffer<f32> traces_;
   std::unique_ptr<Updater> updater_;
+  Coupler coupler_;
   std::optional<PortDriver> ports_;
   std::vector<std::unique_ptr<Gatherer>> gatherers_;  ///< For each instrument; a trace has none.
   Watchdog watchdog_{model_};

@@ -2,6 +2,7 @@
 
 #include "solver/fused_kernels.weft.hpp"
 #include "solver/pass_kernels.weft.hpp"
+#include "solver/row_kernels.weft.hpp"
 
 namespace weft::fdtd {
 namespace {

@@ -1,4 +1,4 @@
-// One quad's step of Yee's scheme, from which all the update kernels are made.
+// The parts of Yee's scheme, from which all the update kernels are made.
 //
 // With h = η₀ H, S = c dt / cell, and `gain` and `loss` from the materials:
 //
@@ -12,12 +12,6 @@
 #include "fdtd/grid/packing.hpp"
 
 namespace weft::fdtd {
-
-/// The x, y and z components of a quad. Those that a 2D grid lacks are zero.
-using Triple = std::array<vec4f, 3>;
-
-/// For each axis, the neighbours' values of a field minus a quad's own.
-using Differences = std::array<Triple, 3>;
 
 struct Site {
   vec3u at;
@@ -97,151 +91,87 @@ Site previous(const Packing& packing, Site site) {
   return site;
 }
 
-template <Mode M, Field F>
-Triple load(Storage<vec4f> field, const Packing& packing, u32 index) {
-  Triple values{};
-  for_components<M, F>([&]<u32 C>() { values[C] = field[slot_of(M, C) * packing.quads + index]; });
-  return values;
+/// The values one node further on x. `ahead` is the next quad, which is at `x`.
+inline vec4f shifted_forward(const Packing& packing, vec4f here, const vec4f& ahead, u32 x) {
+  return {here.y, here.z, here.w, x == 0 ? ahead[packing.first_lane] : ahead.x};
 }
 
-template <Mode M, Field F>
-void store(MutStorage<vec4f> field, const Packing& packing, u32 index, const Triple& values) {
-  for_components<M, F>([&]<u32 C>() { field[slot_of(M, C) * packing.quads + index] = values[C]; });
+/// The values one node back on x, for a quad at `x`. `last` is the previous quad's last.
+inline vec4f shifted_backward(const Packing& packing, vec4f here, f32 last, u32 x) {
+  const vec4f shifted(last, here.x, here.y, here.z);
+  if (x != 0) return shifted;
+  return select(shifted, vec4f(last), equal(vec4u(0, 1, 2, 3), vec4u(packing.first_lane)));
 }
 
-template <Mode M>
-Differences forward_differences(Storage<vec4f> e, const Packing& packing, Site site) {
-  const Triple here = load<M, Field::electric>(e, packing, site.index);
-  Differences d{};
-  for_axes<dimensions(M)>([&]<u32 A>() {
-    const Site ahead = next<A>(packing, site);
-    for_components<M, Field::electric>([&]<u32 C>() {
-      const vec4f& neighbour = e[slot_of(M, C) * packing.quads + ahead.index];
-      if constexpr (A == 0) {
-        const f32 first = neighbour[ahead.at.x == 0 ? packing.first_lane : 0];
-        d[A][C] = vec4f(here[C].y, here[C].z, here[C].w, first) - here[C];
-      } else {
-        d[A][C] = neighbour - here[C];
-      }
-    });
-  });
-  return d;
-}
+/// The sign of the difference along axis `A` in the curl of component `C`.
+template <u32 A, u32 C>
+inline constexpr f32 curl_sign = C == (A + 1) % 3 ? 1 : -1;
 
-/// `behind` is h in the previous quad on each axis.
-template <Mode M>
-Differences backward_differences(const Packing& packing, Site site, const Triple& here,
-                                 const std::array<Triple, 3>& behind) {
-  Differences d{};
-  for_components<M, Field::magnetic>([&]<u32 C>() {
-    const f32 last = behind[0][C].w;
-    vec4f shifted(last, here[C].x, here[C].y, here[C].z);
-    if (site.at.x == 0 && packing.first_lane != 0)
-      shifted = select(shifted, vec4f(last), equal(vec4u(0, 1, 2, 3), vec4u(packing.first_lane)));
-    d[0][C] = shifted - here[C];
-    d[1][C] = behind[1][C] - here[C];
-    d[2][C] = behind[2][C] - here[C];
-  });
-  return d;
-}
-
-/// Where a quad comes among those in the slabs of axis `A`.
 template <u32 A>
-u32 index_in_slabs(const Packing& packing, vec3u at) {
+bool is_in_slabs(const Packing& packing, u32 position) {
+  return position < packing.slab_low[A] || position >= packing.slab_high[A];
+}
+
+/// Where the PML's memory of the derivative along `A` for component `C` lies, for a quad in the slabs.
+template <Mode M, Field F, u32 A, u32 C>
+u32 memory_index(const Packing& packing, vec3u at) {
   const u32 gap = packing.slab_high[A] - packing.slab_low[A];
   vec3u size = packing.size;
   size[A] -= gap;
   if (at[A] >= packing.slab_high[A]) at[A] -= gap;
-  return at.x + size.x * (at.y + size.y * at.z);
+  const u32 first = component_count(M, F) * packing.quads + packing.first_memory[A];
+  return first + (M == Mode::full && C != (A + 1) % 3 ? packing.slab_quads[A] : 0) + at.x +
+         size.x * (at.y + size.y * at.z);
 }
 
-/// The curl that drives field `F`. It reads the PML's memory from `old`, and gives `remember` each index and new value.
-template <Mode M, Field F, class Remember>
-Triple curl(Storage<Stretch> stretches, Storage<vec4f> old, const Packing& packing, Site site, const Differences& d,
-            const Remember& remember) {
-  Triple sum{};
-  for_axes<dimensions(M)>([&]<u32 A>() {
-    const Stretch& stretch = stretches[packing.first_stretch[A] + site.at[A]];
-    const auto factor = [](const vec4f& lanes_alike) { return A == 0 ? lanes_alike : vec4f(lanes_alike.x); };
-    const auto for_terms = [&](const auto& body) {
-      for_components<M, F>([&]<u32 C>() {
-        if constexpr (C != A) body.template operator()<C>(C == (A + 1) % 3 ? d[A][3 - A - C] : -d[A][3 - A - C]);
-      });
-    };
-    for_terms([&]<u32 C>(vec4f difference) { sum[C] += factor(stretch.scale) * difference; });
-    if (site.at[A] >= packing.slab_low[A] && site.at[A] < packing.slab_high[A]) return;
+/// Steps one pole, and gives the change of its polarisation.
+inline vec4f polarise(const PoleTerm& pole, MutStorage<vec4f> states, u32 first_state, vec4f e) {
+  const u32 state = first_state + pole.state;
+  const vec4f p = states[state];
+  vec4f change = pole.p_change.x * p + pole.p_change.z * e;
+  if (pole.has_rate) {
+    const vec4f r = states[state + 1];
+    change += pole.p_change.y * r;
+    states[state + 1] = flushed(r + (pole.r_change.x * p + pole.r_change.y * r + pole.r_change.z * e));
+  }
+  states[state] = flushed(p + change);
+  return change;
+}
 
-    const u32 first =
-        component_count(M, F) * packing.quads + packing.first_memory[A] + index_in_slabs<A>(packing, site.at);
-    const auto index_of = [&](u32 c) {
-      return M == Mode::full && c != (A + 1) % 3 ? first + packing.slab_quads[A] : first;
-    };
-    Triple memory{};
-    for_terms([&]<u32 C>(vec4f) { memory[C] = old[index_of(C)]; });
-    for_terms([&]<u32 C>(vec4f difference) {
-      sum[C] += memory[C];
-      remember(index_of(C), flushed(factor(stretch.keep) * memory[C] + factor(stretch.feed) * difference));
-    });
-  });
+/// What sources and poles add to the curl of a component whose code `has_currents`. It steps the poles.
+template <Field F, u32 C>
+vec4f currents(const Common& common, const Tables& tables, u32 index, u32 code, vec4f value) {
+  const Medium& medium = tables.media[code & ~has_currents];
+  vec4f sum;
+  if (tables.has_drives) {
+    for (u32 i = medium.drives[C]; i < medium.drives[C + 1]; ++i)
+      sum += tables.drives[i].weight * common.signals[common.step->first_signal + tables.drives[i].signal];
+  }
+  if (F == Field::electric && common.poles.exist) {
+    for (u32 i = medium.poles[C]; i < medium.poles[C + 1]; ++i) {
+      const PoleTerm& pole = common.poles.terms[i];
+      sum -= pole.weight * polarise(pole, common.poles.states, common.poles.first_state[index], value);
+    }
+  }
   return sum;
 }
 
-/// Steps the poles from `first` up to `end`, whose states start at `state`, and gives the change of their polarisation.
-inline vec4f polarise(const Poles& poles, u32 first, u32 end, u32& state, vec4f e) {
-  vec4f total;
-  for (u32 i = first; i < end; ++i) {
-    const PoleTerm& pole = poles.terms[i];
-    const vec4f p = poles.states[state];
-    vec4f change = pole.p_change.x * p + pole.p_change.z * e;
-    if (pole.has_rate) {
-      const vec4f r = poles.states[state + 1];
-      change += pole.p_change.y * r;
-      poles.states[state + 1] = flushed(r + (pole.r_change.x * p + pole.r_change.y * r + pole.r_change.z * e));
-    }
-    poles.states[state] = flushed(p + change);
-    state += pole.has_rate ? 2 : 1;
-    total += pole.weight * change;
-  }
-  return total;
-}
-
-inline u32 code_at(const Tables& tables, u32 index) { return tables.is_vacuum ? 0 : tables.codes[index]; }
-
-/// The new values of a quad.
-template <Mode M, Field F>
-Triple respond(const Common& common, const Tables& tables, u32 index, u32 code, Triple values, Triple curls) {
-  if (tables.is_vacuum) {
-    for_components<M, F>([&]<u32 C>() { values[C] = flushed(values[C] + curls[C]); });
-    return values;
-  }
-  const Medium& medium = tables.media[code & ~has_currents];
-  if (tables.has_drives && code >= has_currents) {
-    for_components<M, F>([&]<u32 C>() {
-      for (u32 i = medium.drives[C]; i < medium.drives[C + 1]; ++i)
-        curls[C] += tables.drives[i].weight * common.signals[common.step->first_signal + tables.drives[i].signal];
-    });
-  }
-  if constexpr (F == Field::electric) {
-    if (common.poles.exist && code >= has_currents) {
-      u32 state = common.poles.first_state[index];
-      for_components<M, F>(
-          [&]<u32 C>() { curls[C] -= polarise(common.poles, medium.poles[C], medium.poles[C + 1], state, values[C]); });
-    }
-  }
-  for_components<M, F>([&]<u32 C>() {
-    const Response& response = medium.response[C];
-    values[C] = flushed(values[C] + (response.gain * curls[C] - response.loss * values[C]));
-  });
-  return values;
+inline vec4f stepped(const Response& response, vec4f value, vec4f curl) {
+  return flushed(value + (response.gain * curl - response.loss * value));
 }
 
 /// Whatever is not finite in h reaches E in the same step, so E alone is watched.
-template <Mode M>
-void watch_for_faults(const Common& common, u32 index, const Triple& e) {
-  vec4f sum;
-  for_components<M, Field::electric>([&]<u32 C>() { sum += e[C]; });
-  if (isfinite((sum.x + sum.z) + (sum.y + sum.w))) return;
+inline bool is_finite(vec4f e) { return isfinite((e.x + e.z) + (e.y + e.w)); }
+
+inline void report_fault(const Common& common, u32 index) {
   if (common.fault[0].fetch_min(common.step->number) >= common.step->number) common.fault[1].fetch_min(index);
 }
+
+struct PassLayout {
+  Common common;
+  Tables tables;
+  MutStorage<vec4f> updated;
+  Storage<vec4f> driving;  ///< The other field.
+};
 
 }  // namespace weft::fdtd

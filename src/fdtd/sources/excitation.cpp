@@ -48,6 +48,11 @@ Excitation::Excitation(const Scene& scene, const Structure& structure, const Clo
     cutoff = std::max(cutoff, builder.waveform.cutoff);
     std::visit([&](const auto& each) { add_source(builder, each); }, scene.sources[i]);
   }
+  if (scene.sources.empty()) {
+    notes.push_back({"sources", "there is no source, so all fields stay zero"});
+    first_waveform = usual;
+    lowest = 0;
+  }
   row_.resize(signal_count);
 }
 

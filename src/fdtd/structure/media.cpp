@@ -1,12 +1,11 @@
-// Gives each quad its medium. Blocks of the grid are halved until one shape fills them, so the work follows the area of
-// the interfaces.
+
 #include "fdtd/structure/media.hpp"
 
 #include <mutex>
 
+#include "fdtd/structure/blocks.hpp"
 #include "fdtd/structure/mixture.hpp"
 #include "fdtd/structure/poles.hpp"
-#include "runtime/cpu/thread_pool.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -15,6 +14,8 @@ template <class T>
 void append_bytes(std::string& key, const T& value) {
   key.append(reinterpret_cast<const char*>(&value), sizeof(T));
 }
+
+u32 states_of(const PoleTerm& term) { return term.has_rate ? 2 : 1; }
 
 /// A medium before it has its place in the tables.
 struct Recipe {
@@ -56,14 +57,14 @@ class MediaMaker {
 
   void fill(u32 threads) {
     media_.codes.resize(packing_.quads);
-    const u32 axis = grid_.dimensions() - 1;
-    constexpr u32 layers = 8;
-    detail::ThreadPool(threads).run((packing_.size[axis] + layers - 1) / layers, [&](u32 first, u32 end) {
-      vec3u from;
-      vec3u to = packing_.size;
-      from[axis] = first * layers;
-      to[axis] = std::min(end * layers, to[axis]);
-      fill_block(from, to, structure_.parts_near(region_of(from, to)));
+    for_each_block(structure_, threads, [&](const Block& block) {
+      const u32 code =
+          block.is_whole ? code_of_whole({block.parts.empty() ? nullptr : block.parts.front()}) : code_of_quad(block);
+      const auto [from, to] = std::pair(block.from, block.to);
+      for (u32 z = from.z; z < to.z; ++z) {
+        for (u32 y = from.y; y < to.y; ++y)
+          std::fill_n(&media_.codes[packing_.index({from.x, y, z})], to.x - from.x, code);
+      }
     });
   }
 
@@ -85,13 +86,12 @@ class MediaMaker {
 
   Media finish() {
     if (media_.terms.empty()) return std::move(media_);
-    std::vector<u64> states_before{0};
-    for (const PoleTerm& term : media_.terms) states_before.push_back(states_before.back() + (term.has_rate ? 2 : 1));
+
     media_.first_state.reserve(media_.codes.size());
     for (const u32 code : media_.codes) {
       media_.first_state.push_back(static_cast<u32>(media_.states));
       const vec4u poles = media_.media[code & ~has_currents].poles;
-      media_.states += states_before[poles.w] - states_before[poles.x];
+      if (poles.w != poles.x) media_.states += media_.terms[poles.w - 1].state + states_of(media_.terms[poles.w - 1]);
     }
     return std::move(media_);
   }
@@ -99,38 +99,10 @@ class MediaMaker {
  private:
   u32 next_code() const { return static_cast<u32>(media_.media.size()); }
 
-  /// The node at a quad's first lane; in the padding, the row's first.
-  Index first_node(vec3u at) const {
-    return {std::max(at.x * lanes, packing_.first_lane) - packing_.first_lane, at.y, at.z};
-  }
-
-  Box region_of(vec3u from, vec3u to) const { return region_of_nodes(grid_, first_node(from), first_node(to)); }
-
   template <class Visit>
   void for_components(const Visit& visit) const {
     for (u32 c = 0; c < 3; ++c) {
       if (has_component(grid_.mode, field_, c)) visit(component_of(field_, c));
-    }
-  }
-
-  void fill_block(vec3u from, vec3u to, const Parts& candidates) {
-    Parts parts;
-    const vec3u size = to - from;
-    if (Structure::narrow(candidates, region_of(from, to), parts)) {
-      const u32 code = code_of_whole({parts.empty() ? nullptr : parts.front()});
-      for (u32 z = from.z; z < to.z; ++z) {
-        for (u32 y = from.y; y < to.y; ++y) std::fill_n(&media_.codes[packing_.index({from.x, y, z})], size.x, code);
-      }
-    } else if (size == vec3u(1)) {
-      media_.codes[packing_.index(from)] = code_of_quad(from, parts);
-    } else {
-      const auto nodes = [&](u32 a) { return size[a] == 1 ? 0 : u64{size[a]} * (a == 0 ? lanes : 1); };
-      const u32 axis = std::ranges::max({0U, 1U, 2U}, {}, nodes);
-      vec3u end_of_first = to;
-      vec3u start_of_second = from;
-      end_of_first[axis] = start_of_second[axis] = from[axis] + size[axis] / 2;
-      fill_block(from, end_of_first, parts);
-      fill_block(start_of_second, to, parts);
     }
   }
 
@@ -143,19 +115,17 @@ class MediaMaker {
     return code_of(recipe);
   }
 
-  u32 code_of_quad(vec3u at, const Parts& candidates) {
+  u32 code_of_quad(const Block& block) {
     Recipe recipe;
     Parts parts;
-    for (u32 lane = at.x == 0 ? packing_.first_lane : 0; lane < lanes; ++lane) {
-      const Index index{at.x * lanes + lane - packing_.first_lane, at.y, at.z};
-      const bool is_whole = Structure::narrow(
-          candidates, region_of_nodes(grid_, index, {index[0] + 1, index[1] + 1, index[2] + 1}), parts);
+    block.for_each_lane(packing_, [&](u32 lane, const Index& index) {
+      const bool is_whole = Structure::narrow(block.parts, region_of_node(grid_, index), parts);
       for_components([&](Component component) {
         set(recipe, axis_of(component), lane,
             is_whole ? Mixture::of(structure_.substance({parts.empty() ? nullptr : parts.front()}, component))
                      : mixture_at(structure_, parts, {component, index}));
       });
-    }
+    });
     return code_of(recipe);
   }
 
@@ -182,10 +152,14 @@ class MediaMaker {
     if (!is_new) return entry->second;
     Medium& medium = media_.media.emplace_back(Medium{recipe.response});
     medium.poles[0] = static_cast<u32>(media_.terms.size());
+    u32 states = 0;
     for (u32 c = 0; c < 3; ++c) {
       for (const Recipe::PoleShare& share : recipe.poles[c]) {
-        for (const SteppedPole& pole : poles_[share.material])
-          media_.terms.emplace_back(pole.term).weight = share.weight;
+        for (const SteppedPole& pole : poles_[share.material]) {
+          PoleTerm& term = media_.terms.emplace_back(pole.term);
+          term.weight = share.weight;
+          term.state = std::exchange(states, states + states_of(term));
+        }
       }
       medium.poles[c + 1] = static_cast<u32>(media_.terms.size());
     }

@@ -74,6 +74,7 @@ class MeshSolid : public Solid {
     }
     if (is_wound_) thickness = 2 * (std::abs(six_volumes) / 6) / (two_areas / 2);
     tree_ = BoxTree(boxes);
+    find_planes(boxes);
   }
 
   Overlap overlap(const Box& box) const override {

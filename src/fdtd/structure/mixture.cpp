@@ -122,14 +122,11 @@ Mixture mixture_at(const Structure& structure, const Parts& parts, const Node& n
 }
 
 Mixture mixture_at(const Structure& structure, const Node& node) {
-  const auto [x, y, z] = node.index;
-  return mixture_at(structure, structure.parts_near(region_of_nodes(structure.grid, node.index, {x + 1, y + 1, z + 1})),
-                    node);
+  return mixture_at(structure, structure.parts_near(region_of_node(structure.grid, node.index)), node);
 }
 
 const Part* intruder_at(const Structure& structure, const Node& node) {
-  const auto [x, y, z] = node.index;
-  const Box region = region_of_nodes(structure.grid, node.index, {x + 1, y + 1, z + 1});
+  const Box region = region_of_node(structure.grid, node.index);
   Parts parts;
   Structure::narrow(structure.parts_near(region), region, parts);
   if (parts.empty()) return nullptr;

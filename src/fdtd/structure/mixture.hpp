@@ -30,6 +30,10 @@ struct Mixture {
 /// A box around all that can bear on the nodes from `first` up to `end`.
 Box region_of_nodes(const YeeGrid& grid, const Index& first, const Index& end);
 
+inline Box region_of_node(const YeeGrid& grid, const Index& index) {
+  return region_of_nodes(grid, index, {index[0] + 1, index[1] + 1, index[2] + 1});
+}
+
 /// `parts` holds all that may show in the node's region.
 Mixture mixture_at(const Structure& structure, const Parts& parts, const Node& node);
 Mixture mixture_at(const Structure& structure, const Node& node);

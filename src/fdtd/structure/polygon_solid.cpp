@@ -32,6 +32,7 @@ class PolygonSolid : public Solid {
     }
     thickness = std::abs(twice_area) / perimeter;
     walls_ = BoxTree(walls);
+    if (polygon.from < polygon.to) find_planes(walls);
   }
 
   Overlap overlap(const Box& box) const override {

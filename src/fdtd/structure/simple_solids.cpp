@@ -17,17 +17,15 @@ Interval where_not_positive(double a, double b, double c) {
 
 class BoxSolid : public Solid {
  public:
-  explicit BoxSolid(const Box& box) { bounds = box; }
+  explicit BoxSolid(const Box& box) {
+    bounds = box;
+    find_planes({});
+  }
 
   Overlap overlap(const Box& box) const override { return encloses(bounds, box) ? Overlap::all : Overlap::some; }
 
   void add_spans(const Segment& segment, std::vector<Span>& spans) const override {
     spans.push_back({{bounds.min[segment.axis], bounds.max[segment.axis]}});
-  }
-
-  bool add_planes(u32 axis, Interval /*range*/, std::vector<double>& planes) const override {
-    planes.insert(planes.end(), {bounds.min[axis], bounds.max[axis]});
-    return true;
   }
 };
 
@@ -137,17 +135,6 @@ class CylinderSolid : public Solid {
 };
 
 }  // namespace
-
-std::optional<size_t> Solid::find(const Point& point) const {
-  if (!touch(bounds, {point, point})) return {};
-  thread_local std::vector<Span> spans;
-  spans.clear();
-  add_spans({point, 0, {point[0], point[0]}}, spans);
-  for (const Span& span : spans) {
-    if (span.range.from <= point[0] && point[0] <= span.range.to) return span.voxel;
-  }
-  return {};
-}
 
 std::unique_ptr<Solid> make_solid(const Box& box, u32 /*dimensions*/) { return std::make_unique<BoxSolid>(box); }
 

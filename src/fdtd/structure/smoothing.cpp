@@ -1,9 +1,10 @@
-// Subpixel smoothing (Farjadpour and others, Opt. Lett. 31(20), 2006), with the tensor's diagonal only. Where an
+// Subpixel smoothing (Farjadpour and others, Opt. Lett. 31(20), 2006). Where an
 // interface has the normal n, a component c sees
 //
 //   1 / ε = n_c² <1/ε> + (1 - n_c²) / <ε>
 //
-// with means over a cell around its node. A material's conductivity and poles count by ∂ε/∂ε_material, which is exact
+// with means over a cell around its node. couplings.cpp adds the rest of the tensor.
+// A material's conductivity and poles count by ∂ε/∂ε_material, which is exact
 // along the interface and right to first order across it.
 //
 // The means come from rays along each axis, on which each solid gives its exact spans, so shapes that abut leave no
@@ -22,12 +23,13 @@ struct Sample {
 struct Sums {
   double length = 0;
   double inverse = 0;
-  double jumps = 0;
-  Mixture along;   ///< Weighted by length,
-  Mixture across;  ///< and by length / ε².
+  double jumps = 0;  ///< Their sizes,
+  double rise = 0;   ///< and their sum.
+  Mixture along;     ///< Weighted by length,
+  Mixture across;    ///< and by length / ε².
 
   void clear() {
-    length = inverse = jumps = 0;
+    length = inverse = jumps = rise = 0;
     for (Mixture* mixture : {&along, &across}) {
       mixture->base = mixture->conductivity = 0;
       mixture->shares.clear();
@@ -38,11 +40,43 @@ struct Sums {
 /// One for each thread, for the sake of its vectors' room.
 class CellIntegrator {
  public:
-  std::optional<Mixture> integrate(const Structure& structure, const Parts& parts, const Node& node) {
-    structure_ = &structure;
-    component_ = node.component;
+  std::optional<Mixture> mixture(const Structure& structure, const Parts& parts, const Node& node) {
+    if (!integrate(structure, parts, structure.grid.position(node), node.component)) return {};
+    const std::optional<Means> means = combine();
+    return means ? mixture_of(*means) : std::nullopt;
+  }
+
+  std::optional<Point> slant(const Structure& structure, const Parts& parts, const Index& vertex) {
     const YeeGrid& grid = structure.grid;
-    const Point center = grid.position(node);
+    const Point center{grid.axes[0].position(vertex[0]), grid.axes[1].position(vertex[1]),
+                       grid.axes[2].position(vertex[2])};
+    if (!integrate(structure, parts, center, Component::ex) || is_blocky_ || is_unusual_) return {};
+    const std::optional<Means> means = combine();
+    if (!means || means->inverse * means->permittivity < 1 + hair || std::ranges::count(means->normal, 0.0) > 1)
+      return {};
+    Point normal;
+    for (u32 a = 0; a < 3; ++a) {
+      // Jumps that cancel are a layer, whose slant has no known sign.
+      if (std::abs(sums_[a].rise) < 0.9 * sums_[a].jumps) return {};
+      normal[a] = std::copysign(means->normal[a], sums_[a].rise);
+    }
+    return std::sqrt(means->inverse - 1 / means->permittivity) * normal;
+  }
+
+ private:
+  struct Means {
+    double permittivity = 0;
+    double inverse = 0;
+    Point normal{};  ///< With no signs; zero if the rays met no jump.
+    Point trust{};   ///< What makes the sums of each axis its part of a mean.
+  };
+
+  /// Returns false if the cell has one owner.
+  bool integrate(const Structure& structure, const Parts& parts, const Point& center, Component component) {
+    structure_ = &structure;
+    component_ = component;
+    is_blocky_ = true;
+    const YeeGrid& grid = structure.grid;
     Box cell;
     for (u32 a = 0; a < grid.dimensions(); ++a) {
       const GridAxis& axis = grid.axes[a];
@@ -52,22 +86,22 @@ class CellIntegrator {
       cell.min[a] = span.from;
       cell.max[a] = span.to;
     }
-    if (Structure::narrow(parts, cell, parts_)) return {};
+    if (Structure::narrow(parts, cell, parts_)) return false;
+    is_unusual_ = std::ranges::any_of(parts_, [](const Part* part) { return part->thin || part->shape->by_axis; });
     std::erase_if(parts_, [](const Part* part) { return part->thin.has_value(); });
     for (u32 a = 0; a < 3; ++a) place_rays(a);
     for (u32 a = 0; a < 3; ++a) sums_[a].clear();
     for (u32 a = 0; a < grid.dimensions(); ++a) cast_rays(a);
-    return combine();
+    return true;
   }
 
- private:
   /// Between planes, one ray is exact.
   void place_rays(u32 axis) {
     std::vector<Sample>& samples = samples_[axis];
     const GridAxis& along = structure_->grid.axes[axis];
     if (along.is_flat()) return samples.assign(1, {0, 1});
     samples.clear();
-    const size_t rays = structure_->grid.dimensions() == 2 ? 8 : 4;
+    const size_t rays = structure_->grid.dimensions() == 2 ? 16 : 4;
     for (const Interval& piece : pieces_[axis]) {
       if (piece.to <= piece.from) continue;
       cuts_.clear();
@@ -78,6 +112,7 @@ class CellIntegrator {
       }
       for_each_stretch(piece, along.step, [&](double middle, double width) { samples.push_back({middle, width}); });
     }
+    is_blocky_ = is_blocky_ && samples.size() <= 3;
   }
 
   /// Visits the parts into which `cuts_` divide a range, slivers aside, with their widths in cells.
@@ -126,7 +161,10 @@ class CellIntegrator {
       const auto holds = [&](const Span& span) { return span.range.from <= middle && middle <= span.range.to; };
       const auto found = static_cast<size_t>(std::ranges::find_if(spans_, holds) - spans_.begin());
       const Owner owner = found == spans_.size() ? Owner{} : Owner{span_parts_[found], spans_[found].voxel};
-      if (is_exclusive(*structure_, owner, component_)) return;
+      if (is_exclusive(*structure_, owner, component_)) {
+        is_unusual_ = true;
+        return;
+      }
       const Substance here = structure_->substance(owner, component_);
       const double length = weight * width;
       sums.length += length;
@@ -135,30 +173,35 @@ class CellIntegrator {
       sums.across.add(here, length / squared(here.base));
       // Materials may differ in their poles or their loss alone.
       constexpr double least_jump = 1e-3;
-      if (before)
+      if (before) {
+        sums.rise += weight / cell * (here.base - before->base);
         sums.jumps +=
             weight / cell * (std::abs(here.base - before->base) + (here.material == before->material ? 0 : least_jump));
+      }
       before = here;
     });
   }
 
   /// The rays that cross the interface most steeply measure it best, so each axis counts by its part of n².
-  std::optional<Mixture> combine() const {
-    Point normal{sums_[0].jumps, sums_[1].jumps, sums_[2].jumps};
-    const double size = inner(normal, normal);
-    Point trust{};
-    for (u32 a = 0; a < 3; ++a) trust[a] = sums_[a].length == 0 ? 0 : size == 0 ? 1 : squared(normal[a]);
+  std::optional<Means> combine() const {
+    Means means{.normal = {sums_[0].jumps, sums_[1].jumps, sums_[2].jumps}};
+    const double size = norm(means.normal);
+    if (size != 0) means.normal = (1 / size) * means.normal;
+    Point& trust = means.trust;
+    for (u32 a = 0; a < 3; ++a) trust[a] = sums_[a].length == 0 ? 0 : size == 0 ? 1 : squared(means.normal[a]);
     const double all_trust = trust[0] + trust[1] + trust[2];
     if (all_trust == 0) return {};
-    double mean = 0;
-    double inverse = 0;
     for (u32 a = 0; a < 3; ++a) {
       if (trust[a] != 0) trust[a] /= all_trust * sums_[a].length;
-      mean += trust[a] * sums_[a].along.base;
-      inverse += trust[a] * sums_[a].inverse;
+      means.permittivity += trust[a] * sums_[a].along.base;
+      means.inverse += trust[a] * sums_[a].inverse;
     }
+    return means;
+  }
 
-    const double facing = size == 0 ? 0 : squared(normal[axis_of(component_)]) / size;
+  std::optional<Mixture> mixture_of(const Means& means) const {
+    const auto& [mean, inverse, normal, trust] = means;
+    const double facing = squared(normal[axis_of(component_)]);
     Mixture mixture{.base = 1 / (facing * inverse + (1 - facing) / mean)};
     const auto add = [&](const Mixture& part, double weight) {
       mixture.conductivity += weight * part.conductivity;
@@ -182,6 +225,8 @@ class CellIntegrator {
 
   const Structure* structure_ = nullptr;
   Component component_ = Component::ex;
+  bool is_blocky_ = true;    ///< Whether the cell is cut only by a few planes normal to the axes.
+  bool is_unusual_ = false;  ///< Whether it has a sheet, a wire, or an anisotropic or exclusive owner.
   Parts parts_;
   std::array<std::array<Interval, 2>, 3> pieces_{};
   std::array<std::vector<Sample>, 3> samples_;
@@ -191,11 +236,16 @@ class CellIntegrator {
   std::vector<double> cuts_;
 };
 
+thread_local CellIntegrator integrator;
+
 }  // namespace
 
 std::optional<Mixture> smoothed_mixture(const Structure& structure, const Parts& parts, const Node& node) {
-  thread_local CellIntegrator integrator;
-  return integrator.integrate(structure, parts, node);
+  return integrator.mixture(structure, parts, node);
+}
+
+std::optional<Point> smoothed_slant(const Structure& structure, const Parts& parts, const Index& vertex) {
+  return integrator.slant(structure, parts, vertex);
 }
 
 }  // namespace weft::fdtd

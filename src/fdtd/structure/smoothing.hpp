@@ -8,4 +8,8 @@ namespace weft::fdtd {
 /// mean would mislead.
 std::optional<Mixture> smoothed_mixture(const Structure& structure, const Parts& parts, const Node& node);
 
+/// For the cell around a corner of the grid's cells, the interface's normal times √(<1/ε> - 1/<ε>). There is none
+/// unless the cell has one slanting interface, and no sheet, wire or exclusive owner.
+std::optional<Point> smoothed_slant(const Structure& structure, const Parts& parts, const Index& vertex);
+
 }  // namespace weft::fdtd

@@ -44,7 +44,7 @@ class Solid {
   virtual void add_spans(const Segment& segment, std::vector<Span>& spans) const = 0;
 
   /// If all its faces are planes normal to the axes, adds those of one axis that may be in `range`, and returns true.
-  virtual bool add_planes(u32 /*axis*/, Interval /*range*/, std::vector<double>& /*planes*/) const { return false; }
+  virtual bool add_planes(u32 axis, Interval range, std::vector<double>& planes) const;
 
   /// The voxel at a point, or 0 if the solid has none, if the point is inside.
   std::optional<size_t> find(const Point& point) const;
@@ -52,6 +52,12 @@ class Solid {
  protected:
   /// For a box that no part of the surface touches.
   Overlap overlap_by_center(const Box& box) const { return find(center_of(box)) ? Overlap::all : Overlap::none; }
+
+  /// Lets `add_planes` work, if the bounds of each face are flat on some axis.
+  void find_planes(const std::vector<Box>& faces);
+
+ private:
+  std::optional<std::array<std::vector<double>, 3>> planes_;
 };
 
 std::unique_ptr<Solid> make_solid(const Box& box, u32 dimensions);

@@ -1,0 +1,5 @@
+// Scene files in, and result files out: all that the `weft` command does. Link `weft::formats`.
+#pragma once
+
+#include <weft/formats/fdtd_files.hpp>
+#include <weft/formats/job.hpp>

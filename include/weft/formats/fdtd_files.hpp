@@ -1,0 +1,20 @@
+// For programs that change a scene, or make their own, between reading and writing.
+#pragma once
+
+#include <weft/fdtd.hpp>
+#include <weft/formats/job.hpp>
+
+namespace weft::formats {
+
+/// Reads a `.toml` scene. `settings` are as in `JobOptions`.
+fdtd::Scene read_fdtd_scene(const std::filesystem::path& file, const std::vector<std::string>& settings = {});
+
+/// Reads STL, OBJ or PLY, in the file's own units.
+fdtd::Mesh read_mesh(const std::filesystem::path& file);
+
+/// Writes each result as `Job::run` would. `formats` are endings, such as "h5"; each result takes those that suit it,
+/// or by default its usual ones.
+Outcome write_results(const std::filesystem::path& folder, const fdtd::Scene& scene, const fdtd::Results& results,
+                      const std::vector<std::string>& formats = {});
+
+}  // namespace weft::formats

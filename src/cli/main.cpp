@@ -1,0 +1,147 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <iostream>
+
+#include "cli/progress_bar.hpp"
+#include "formats/files/text.hpp"
+#include "runtime/machine.hpp"
+
+namespace weft::cli {
+namespace {
+
+enum Status { done, failed, bad_input };
+
+volatile std::sig_atomic_t is_interrupted = 0;
+
+struct Request {
+  std::string file;
+  std::string device;
+  formats::JobOptions options;
+};
+
+/// The first signal stops the run in good order, and a second ends the process.
+void catch_interrupts() {
+  struct sigaction action{};
+  action.sa_handler = [](int) { is_interrupted = 1; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  // A reader that has gone, or a file past its limit, is no reason to lose a run.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+}
+
+Device open_device(const Request& request, DeviceOptions options) {
+  options.name = request.device;
+  try {
+    return Device::open(options);
+  } catch (const Error& error) {
+    throw InputError(request.device.empty() ? "WEFT_DEVICE" : "--device", error.what());
+  }
+}
+
+Status check_or_run(const Request& request, bool is_check) {
+  const std::unique_ptr<formats::Job> job = formats::Job::open(request.file, request.options);
+  const Device device = open_device(request, job->device_options());
+  ProgressBar bar;
+  const auto line_to = [&](std::ostream& stream) {
+    return [&](std::string_view line) {
+      bar.clear();
+      stream << formats::valid_utf8(line) << '\n' << std::flush;
+    };
+  };
+  const formats::Reporter reporter{line_to(std::cout), line_to(std::cerr), [&](const formats::Progress& progress) {
+                                     if (progress.steps_done == 0 && is_interrupted == 0) catch_interrupts();
+                                     bar.show(progress);
+                                     return is_interrupted == 0;
+                                   }};
+  if (is_check) {
+    job->check(device, reporter);
+    return done;
+  }
+  if (job->run(device, reporter).is_finished) return done;
+  reporter.warn("weft: interrupted; what the monitors had is in the files marked .partial");
+  return failed;
+}
+
+Status list_devices() {
+  for (const char* name : {"gpu", "software", "host", "checked"}) {
+    try {
+      const DeviceInfo info = Device::open(name).info();
+      const bool has_limit = info.kind == DeviceKind::gpu || info.kind == DeviceKind::software;
+      fmt::print("{:<9} {}{}\n", name, info.adapter,
+                 has_limit ? fmt::format("; buffers of up to {}",
+                                         detail::bytes_text(static_cast<double>(info.limits.binding_bytes)))
+                           : "");
+    } catch (const Error&) {
+      fmt::print("{:<9} none\n", name);
+    }
+  }
+  fmt::print("{:<9} {}\n", "auto", to_string(Device::open("auto").info().kind));
+  return done;
+}
+
+CLI::App* add_job_command(CLI::App& app, const std::string& name, const std::string& description, Request& request) {
+  CLI::App* command = app.add_subcommand(name, description);
+  formats::JobOptions& options = request.options;
+  command->add_option("FILE", request.file, "A scene (.toml) or a gprMax model (.in)")->required()->type_name("");
+  command
+      ->add_option_function<std::string>(
+          "--out", [&](const std::string& folder) { options.out = folder; },
+          "The folder for the results. By default NAME_results, or a gprMax model's own")
+      ->type_name("DIR");
+  command
+      ->add_option("--device", request.device, "gpu, software, host, checked or auto. By default WEFT_DEVICE, or auto")
+      ->type_name("NAME");
+  command->add_option("--duration", options.duration, "Replaces the file's duration, as 2e-9 or 2ns")
+      ->type_name("SECONDS");
+  command
+      ->add_option("--set", options.settings,
+                   "Replaces a value, as fdtd.cell=1mm or fdtd.shapes[0].radius=3mm; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  command->add_option("-n", options.traces, "The traces of a gprMax model's B-scan")
+      ->type_name("TRACES")
+      ->check(CLI::Range(1, 100'000).description(""));
+  return command;
+}
+
+Status run_command(int argc, char** argv) {
+  CLI::App app("Runs simulations on any GPU, or on the CPU.", "weft");
+  app.set_version_flag("--version", "weft " WEFT_VERSION);
+  app.footer(
+      "Examples:\n  weft run examples/fdtd/double_slit.toml --out slit\n  weft run examples/fdtd/b_scan.in -n 60\n"
+      "  weft check scene.toml --set fdtd.cell=1mm\n\nExit status: 0 done, 1 failed or interrupted while running, 2 "
+      "bad input or usage.");
+  Request request;
+  const CLI::App* run = add_job_command(app, "run", "Run a file, and write its results and summary.json", request);
+  const CLI::App* check =
+      add_job_command(app, "check", "Check a file, and print the size, steps and memory that a run needs", request);
+  const CLI::App* devices = app.add_subcommand("devices", "List the devices on this machine")->footer("");
+  app.require_subcommand(0, 1);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? done : bad_input;
+  }
+  if (run->parsed() || check->parsed()) return check_or_run(request, check->parsed());
+  if (devices->parsed()) return list_devices();
+  std::cerr << app.help();
+  return bad_input;
+}
+
+}  // namespace
+}  // namespace weft::cli
+
+int main(int argc, char** argv) try {
+  return weft::cli::run_command(argc, argv);
+} catch (const weft::InputError& error) {
+  std::cerr << weft::formats::valid_utf8(error.what()) << '\n';
+  return weft::cli::bad_input;
+} catch (const std::bad_alloc&) {
+  std::cerr << "weft: out of memory\n";
+  return weft::cli::failed;
+} catch (const std::exception& error) {
+  std::cerr << "weft: " << error.what() << '\n';
+  return weft::cli::failed;
+}

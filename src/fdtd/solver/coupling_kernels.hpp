@@ -1,0 +1,44 @@
+#pragma once
+
+#include "fdtd/solver/coupling.hpp"
+
+namespace weft::fdtd {
+
+struct CouplingLayout {
+  Storage<CoupledEdge> edges;
+  Storage<Link> links;
+  MutStorage<f32> before;  ///< E at each edge before the step.
+  MutStorage<f32> changes;
+  MutStorage<f32> e;
+};
+
+inline void find_change(const CouplingLayout& res, u32 i) {
+  res.changes[i] = res.e[res.edges[i].offset] - res.before[i];
+}
+
+inline void share_changes(const CouplingLayout& res, u32 i) {
+  const CoupledEdge edge = res.edges[i];
+  f32 gained = 0;
+  for (u32 k = edge.first_link; k < edge.link_end; ++k) gained += res.links[k].weight * res.changes[res.links[k].edge];
+  res.before[i] = res.e[edge.offset] += gained;
+}
+
+template <auto Step>
+void each_edge(CouplingLayout res, Invocation ctx) {
+  if (ctx.global_id.x < res.edges.size()) Step(res, ctx.global_id.x);
+}
+
+inline constexpr u32 coupling_group = 256;
+
+/// A small grid is bound by the cost of a dispatch, so one workgroup does both parts.
+inline void couple_few(CouplingLayout res, Invocation ctx) {
+  for (u32 i = ctx.local_index; i < res.edges.size(); i += coupling_group) find_change(res, i);
+  workgroup_barrier();
+  for (u32 i = ctx.local_index; i < res.edges.size(); i += coupling_group) share_changes(res, i);
+}
+
+inline constexpr Compute<each_edge<find_change>, coupling_group> find_edge_changes;
+inline constexpr Compute<each_edge<share_changes>, coupling_group> share_edge_changes;
+inline constexpr Compute<couple_few, coupling_group> couple_few_edges;
+
+}  // namespace weft::fdtd

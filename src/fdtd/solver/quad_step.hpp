@@ -1,0 +1,98 @@
+// The step of one quad, as a GPU takes it: all components at once, with the loads apart from the sums, so that a kernel
+// can start all its loads from far memory before its first branch.
+#pragma once
+
+#include "fdtd/solver/yee.hpp"
+
+namespace weft::fdtd {
+
+/// The x, y and z components of a quad. Those that a 2D grid lacks are zero.
+using Triple = std::array<vec4f, 3>;
+
+/// For each axis, the neighbours' values of a field minus a quad's own.
+using Differences = std::array<Triple, 3>;
+
+template <Mode M, Field F>
+Triple load(Storage<vec4f> field, const Packing& packing, u32 index) {
+  Triple values{};
+  for_components<M, F>([&]<u32 C>() { values[C] = field[slot_of(M, C) * packing.quads + index]; });
+  return values;
+}
+
+template <Mode M, Field F>
+void store(MutStorage<vec4f> field, const Packing& packing, u32 index, const Triple& values) {
+  for_components<M, F>([&]<u32 C>() { field[slot_of(M, C) * packing.quads + index] = values[C]; });
+}
+
+template <Mode M>
+Differences forward_differences(Storage<vec4f> e, const Packing& packing, Site site) {
+  const Triple here = load<M, Field::electric>(e, packing, site.index);
+  Differences d{};
+  for_axes<dimensions(M)>([&]<u32 A>() {
+    const Site ahead = next<A>(packing, site);
+    for_components<M, Field::electric>([&]<u32 C>() {
+      const vec4f& neighbour = e[slot_of(M, C) * packing.quads + ahead.index];
+      d[A][C] = (A == 0 ? shifted_forward(packing, here[C], neighbour, ahead.at.x) : neighbour) - here[C];
+    });
+  });
+  return d;
+}
+
+/// `behind` is h in the previous quad on each axis.
+template <Mode M>
+Differences backward_differences(const Packing& packing, Site site, const Triple& here,
+                                 const std::array<Triple, 3>& behind) {
+  Differences d{};
+  for_components<M, Field::magnetic>([&]<u32 C>() {
+    d[0][C] = shifted_backward(packing, here[C], behind[0][C].w, site.at.x) - here[C];
+    d[1][C] = behind[1][C] - here[C];
+    d[2][C] = behind[2][C] - here[C];
+  });
+  return d;
+}
+
+/// The curl that drives field `F`. It reads the PML's memory from `old`, and gives `remember` each index and new value.
+template <Mode M, Field F, class Remember>
+Triple curl(Storage<Stretch> stretches, Storage<vec4f> old, const Packing& packing, Site site, const Differences& d,
+            const Remember& remember) {
+  Triple sum{};
+  for_axes<dimensions(M)>([&]<u32 A>() {
+    const Stretch& stretch = stretches[packing.first_stretch[A] + site.at[A]];
+    const auto factor = [](const vec4f& each_lane) { return A == 0 ? each_lane : vec4f(each_lane.x); };
+    const auto for_terms = [&](const auto& body) {
+      for_components<M, F>([&]<u32 C>() {
+        if constexpr (C != A) body.template operator()<C>(curl_sign<A, C> * d[A][3 - A - C]);
+      });
+    };
+    for_terms([&]<u32 C>(vec4f difference) { sum[C] += factor(stretch.scale) * difference; });
+    if (!is_in_slabs<A>(packing, site.at[A])) return;
+
+    Triple memory{};
+    for_terms([&]<u32 C>(vec4f) { memory[C] = old[memory_index<M, F, A, C>(packing, site.at)]; });
+    for_terms([&]<u32 C>(vec4f difference) {
+      sum[C] += memory[C];
+      remember(memory_index<M, F, A, C>(packing, site.at),
+               flushed(factor(stretch.keep) * memory[C] + factor(stretch.feed) * difference));
+    });
+  });
+  return sum;
+}
+
+inline u32 code_at(const Tables& tables, u32 index) { return tables.is_vacuum ? 0 : tables.codes[index]; }
+
+/// The new values of a quad.
+template <Mode M, Field F>
+Triple respond(const Common& common, const Tables& tables, u32 index, u32 code, Triple values, Triple curls) {
+  if (tables.is_vacuum) {
+    for_components<M, F>([&]<u32 C>() { values[C] = flushed(values[C] + curls[C]); });
+    return values;
+  }
+  if (code >= has_currents)
+    for_components<M, F>([&]<u32 C>() { curls[C] += currents<F, C>(common, tables, index, code, values[C]); });
+  const Medium& medium = tables.media[code & ~has_currents];
+  for_components<M, F>([&]<u32 C>() { values[C] = stepped(medium.response[C], values[C], curls[C]); });
+  if (F == Field::electric && !is_finite(values[0] + values[1] + values[2])) report_fault(common, index);
+  return values;
+}
+
+}  // namespace weft::fdtd

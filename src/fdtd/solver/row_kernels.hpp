@@ -1,0 +1,146 @@
+// A step as `host` takes it: two passes in place, in which the invocations share out whole rows.
+//
+// A CPU is bound by instructions, not by memory. So each component has loops of its own, which stay in vector
+// registers, and the inside of a row has one that knows of no wall, PML or current.
+#pragma once
+
+#include "fdtd/solver/yee.hpp"
+
+namespace weft::fdtd {
+
+/// Updates component `C` of field `F` in one row.
+template <Mode M, Field F, u32 C>
+class RowUpdate {
+ public:
+  RowUpdate(const PassLayout& res, const Packing& packing, Site first) : res_(res), packing_(packing), first_(first) {}
+
+  void run() {
+    // The first and the last quad wrap around.
+    u32 inside_end = min(packing_.slab_high.x, packing_.size.x - 1);
+    for_terms([&]<u32 A>() {
+      if (A != 0 && is_in_slabs<A>(packing_, first_.at[A])) inside_end = 0;
+    });
+    const u32 inside = max(packing_.slab_low.x, 1U);
+    for (u32 x = 0; x < packing_.size.x;) {
+      const u32 code = res_.tables.is_vacuum ? 0 : res_.tables.codes[first_.index + x];
+      if (x >= inside && x < inside_end && code < has_currents) {
+        x = update_alike(x, inside_end, code);
+      } else {
+        update_any(x++, code);
+      }
+    }
+    if (F == Field::magnetic || is_finite(sum_)) return;
+    for (u32 i = first_.index; i < first_.index + packing_.size.x; ++i) {
+      if (!is_finite(value_at(i))) report_fault(res_.common, i);
+    }
+  }
+
+ private:
+  template <class Body>
+  static void for_terms(const Body& body) {
+    for_axes<dimensions(M)>([&]<u32 A>() {
+      if constexpr (A != C) body.template operator()<A>();
+    });
+  }
+
+  template <u32 A>
+  Site neighbour(Site site) const {
+    return F == Field::magnetic ? next<A>(packing_, site) : previous<A>(packing_, site);
+  }
+
+  vec4f& value_at(u32 index) const { return res_.updated[slot_of(M, C) * packing_.quads + index]; }
+
+  /// `x` is the position that the shifts along x ask for.
+  template <u32 A>
+  vec4f difference(u32 index, u32 neighbour_index, u32 x) const {
+    const u32 start = slot_of(M, 3 - A - C) * packing_.quads;
+    const vec4f here = res_.driving[start + index];
+    const vec4f& there = res_.driving[start + neighbour_index];
+    if constexpr (A != 0) return there - here;
+    if constexpr (F == Field::magnetic) return shifted_forward(packing_, here, there, x) - here;
+    return shifted_backward(packing_, here, there.w, x) - here;
+  }
+
+  void set(u32 index, vec4f value) {
+    value_at(index) = value;
+    if constexpr (F == Field::electric) sum_ += value;
+  }
+
+  void update_any(u32 x, u32 code) {
+    const Site site{{x, first_.at.y, first_.at.z}, first_.index + x};
+    vec4f curl;
+    for_terms([&]<u32 A>() {
+      const Site there = neighbour<A>(site);
+      const vec4f d = curl_sign<A, C> * difference<A>(site.index, there.index, F == Field::magnetic ? there.at.x : x);
+      const Stretch& stretch = res_.tables.stretches[packing_.first_stretch[A] + site.at[A]];
+      curl += stretch.scale * d;
+      if (!is_in_slabs<A>(packing_, site.at[A])) return;
+      vec4f& memory = res_.updated[memory_index<M, F, A, C>(packing_, site.at)];
+      curl += memory;
+      memory = flushed(stretch.keep * memory + stretch.feed * d);
+    });
+    const vec4f old = value_at(site.index);
+    if (res_.tables.is_vacuum) return set(site.index, flushed(old + curl));
+    if (code >= has_currents) curl += currents<F, C>(res_.common, res_.tables, site.index, code, old);
+    set(site.index, stepped(res_.tables.media[code & ~has_currents].response[C], old, curl));
+  }
+
+  /// Updates the quads inside the row from `x` on that have one code, and gives the first that it left.
+  u32 update_alike(u32 x, u32 inside_end, u32 code) {
+    const auto scale = [&](u32 axis, u32 position) {
+      return res_.tables.stretches[packing_.first_stretch[axis] + position].scale;
+    };
+    const vec4f scale_x = curl_sign<0, C> * scale(0, x);
+    const vec4f scale_y = curl_sign<1, C> * scale(1, first_.at.y);
+    const vec4f scale_z = curl_sign<2, C> * scale(2, first_.at.z);
+    const u32 to_y = neighbour<1>(first_).index - first_.index;
+    const u32 to_z = neighbour<2>(first_).index - first_.index;
+    const auto curl = [&](u32 i) {
+      const auto along_x = [&] { return scale_x * difference<0>(i, F == Field::magnetic ? i + 1 : i - 1, 1); };
+      const auto along_y = [&] { return scale_y * difference<1>(i, i + to_y, 1); };
+      const auto along_z = [&] { return scale_z * difference<2>(i, i + to_z, 1); };
+      if constexpr (C == 2) return along_x() + along_y();
+      if constexpr (M != Mode::full) return C == 0 ? along_y() : along_x();
+      return (C == 0 ? along_y() : along_x()) + along_z();
+    };
+
+    u32 i = first_.index + x;
+    const u32 end = first_.index + inside_end;
+    if (res_.tables.is_vacuum) {
+      for (; i < end; ++i) set(i, flushed(value_at(i) + curl(i)));
+    } else {
+      const Response response = res_.tables.media[code].response[C];
+      for (; i < end && res_.tables.codes[i] == code; ++i) set(i, stepped(response, value_at(i), curl(i)));
+    }
+    return i - first_.index;
+  }
+
+  const PassLayout& res_;
+  const Packing& packing_;
+  Site first_;
+  vec4f sum_;  ///< Of the new values.
+};
+
+template <Mode M, Field F>
+void pass_by_rows(PassLayout res, Invocation ctx) {
+  const Packing packing = res.common.step->packing;
+  const u32 rows = packing.size.y * packing.size.z;
+  const u32 rows_each = (rows + ctx.workgroup_count.x - 1) / ctx.workgroup_count.x;
+  const u32 first = ctx.global_id.x * rows_each;
+  for (u32 row = first; row < min(first + rows_each, rows); ++row) {
+    const Site site{{0, row % packing.size.y, row / packing.size.y}, row * packing.size.x};
+    for_components<M, F>([&]<u32 C>() { RowUpdate<M, F, C>(res, packing, site).run(); });
+  }
+}
+
+template <Mode M>
+struct RowPasses {
+  Compute<pass_by_rows<M, Field::magnetic>, 1> magnetic;
+  Compute<pass_by_rows<M, Field::electric>, 1> electric;
+};
+
+inline constexpr RowPasses<Mode::tmz> tmz_rows;
+inline constexpr RowPasses<Mode::tez> tez_rows;
+inline constexpr RowPasses<Mode::full> full_rows;
+
+}  // namespace weft::fdtd

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+
+#include "fdtd/structure/structure.hpp"
+
+namespace weft::fdtd {
+
+/// The quads from `from` up to `to`, and the parts that may show there.
+struct Block {
+  vec3u from;
+  vec3u to;
+  const Parts& parts;
+  bool is_whole;  ///< Whether it has one owner. If not, it is one quad.
+
+  /// The nodes of its first quad, each as a lane and an index.
+  template <class Visit>
+  void for_each_lane(const Packing& packing, const Visit& visit) const {
+    for (u32 lane = from.x == 0 ? packing.first_lane : 0; lane < lanes; ++lane)
+      visit(lane, Index{from.x * lanes + lane - packing.first_lane, from.y, from.z});
+  }
+};
+
+/// Halves the grid until each block has one owner or is one quad, so that the work follows the area of the interfaces.
+/// It calls `visit` from several threads at once.
+void for_each_block(const Structure& structure, u32 threads, const std::function<void(const Block&)>& visit);
+
+}  // namespace weft::fdtd

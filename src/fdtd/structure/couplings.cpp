@@ -1,0 +1,162 @@
+// At a slanting interface the smoothed inverse permittivity ξ is a full tensor. Without its off-diagonal part, errors
+// fall only as the first power of the cell.
+//
+// The diagonal belongs to the edges. Two edges that meet at a *vertex* are coupled by ξ_cd / 4 of the cell around it,
+// so the whole is symmetric. It is also a mean, over each choice of one edge on each axis at each vertex, of small
+// tensors. Where a high contrast would make one of those lose its positivity, and the run its stability, the coupling
+// is cut down.
+//
+// A step with the diagonal alone changes an edge by `gain × ΔD`. From that, a second pass has each ΔD, sources and PML
+// included, and adds the rest. That is sound only while loss is slight, so other edges keep the diagonal.
+#include "fdtd/structure/couplings.hpp"
+
+#include <mutex>
+
+#include "fdtd/structure/blocks.hpp"
+#include "fdtd/structure/smoothing.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+/// Of σ dt / 2ε₀.
+constexpr double most_damping = 0.01;
+
+struct Vertex {
+  u32 key;
+  Index index;
+  Point slant;  ///< Its ξ_cd is `slant[c] × slant[d]`.
+};
+
+class CouplingMaker {
+ public:
+  CouplingMaker(const Structure& structure, const Media& media, const std::vector<Port>& ports)
+      : structure_(structure), grid_(structure.grid), media_(media) {
+    for (const Port& port : ports) port_edges_.push_back(port.edge);
+    std::ranges::sort(port_edges_);
+  }
+
+  void find_vertices(u32 threads) {
+    const Packing packing = grid_.packing();
+    std::mutex mutex;
+    for_each_block(structure_, threads, [&](const Block& block) {
+      if (block.is_whole) return;
+      block.for_each_lane(packing, [&](u32 /*lane*/, const Index& index) {
+        const std::optional<Point> slant = smoothed_slant(structure_, block.parts, index);
+        if (!slant || !can_couple(index)) return;
+        const Vertex vertex{key_of(index), index, kept_positive(index, *slant)};
+        const std::scoped_lock lock(mutex);
+        vertices_.push_back(vertex);
+      });
+    });
+    std::ranges::sort(vertices_, {}, &Vertex::key);
+  }
+
+  Couplings link() {
+    std::vector<Node> nodes;
+    for (const Vertex& vertex : vertices_) for_edges(vertex.index, [&](const Node& edge) { nodes.push_back(edge); });
+    std::vector<std::pair<u32, size_t>> order;
+    for (size_t i = 0; i < nodes.size(); ++i) order.emplace_back(grid_.offset(nodes[i]), i);
+    std::ranges::sort(order);
+    order.erase(std::ranges::unique(order, {}, &std::pair<u32, size_t>::first).begin(), order.end());
+    for (const auto& entry : order) couplings_.edges.push_back({entry.first, 0, 0});
+    for (size_t i = 0; i < order.size(); ++i) link_edge(static_cast<u32>(i), nodes[order[i].second]);
+    return std::move(couplings_);
+  }
+
+ private:
+  struct Diagonal {
+    double gain;
+    double damping;
+    bool has_poles;
+  };
+
+  u32 key_of(const Index& index) const { return grid_.offset({Component::ex, index}); }
+
+  Index moved(Index index, u32 axis, bool is_up) const {
+    const size_t nodes = grid_.axes[axis].nodes;
+    index[axis] = (index[axis] + (is_up ? 1 : nodes - 1)) % nodes;
+    return index;
+  }
+
+  template <class Visit>
+  void for_edges(const Index& vertex, const Visit& visit) const {
+    for (u32 a = 0; a < grid_.dimensions(); ++a) {
+      visit(Node{component_of(Field::electric, a), vertex});
+      visit(Node{component_of(Field::electric, a), moved(vertex, a, false)});
+    }
+  }
+
+  Diagonal diagonal_of(const Node& edge) const {
+    const u32 offset = key_of(edge.index);
+    const u32 c = axis_of(edge.component);
+    const Medium& medium = media_.media[media_.codes[offset / lanes] & ~has_currents];
+    const double gain = medium.response[c].gain[offset % lanes];
+    bool has_poles = false;
+    for (u32 i = medium.poles[c]; i < medium.poles[c + 1]; ++i)
+      has_poles = has_poles || media_.terms[i].weight[offset % lanes] != 0;
+    return {gain, gain == 0 ? endless : medium.response[c].loss[offset % lanes] / (2 * gain), has_poles};
+  }
+
+  /// On a wall, the mirror image cancels the slant.
+  bool can_couple(const Index& vertex) const {
+    bool can = true;
+    for (u32 a = 0; a < grid_.dimensions(); ++a)
+      can = can && (grid_.axes[a].is_periodic() || (vertex[a] > 0 && vertex[a] < grid_.axes[a].cells));
+    for_edges(vertex, [&](const Node& edge) {
+      const Diagonal diagonal = diagonal_of(edge);
+      can = can && diagonal.damping < most_damping && !diagonal.has_poles &&
+            !std::ranges::binary_search(port_edges_, grid_.offset(edge));
+    });
+    return can;
+  }
+
+  /// Scaled to a diagonal of ones, such a tensor has no eigenvalue below 1 minus the norm of its three other entries.
+  Point kept_positive(const Index& vertex, const Point& slant) const {
+    constexpr double greatest_norm = 0.9;
+    Point squares{};
+    for_edges(vertex, [&](const Node& edge) {
+      const u32 c = axis_of(edge.component);
+      squares[c] = std::max(squares[c], squared(slant[c]) / diagonal_of(edge).gain);
+    });
+    const double size = std::sqrt(squares[0] * squares[1] + squares[1] * squares[2] + squares[2] * squares[0]);
+    return std::sqrt(std::min(1.0, greatest_norm / size)) * slant;
+  }
+
+  void link_edge(u32 number, const Node& edge) {
+    std::vector<Link>& links = couplings_.links;
+    couplings_.edges[number].first_link = static_cast<u32>(links.size());
+    const u32 c = axis_of(edge.component);
+    for (const Index& end : {edge.index, moved(edge.index, c, true)}) {
+      const auto vertex = std::ranges::lower_bound(vertices_, key_of(end), {}, &Vertex::key);
+      if (vertex == vertices_.end() || vertex->key != key_of(end)) continue;
+      for_edges(end, [&](const Node& other) {
+        const double coupling =
+            other.component == edge.component ? 0 : vertex->slant[c] * vertex->slant[axis_of(other.component)] / 4;
+        if (coupling == 0) return;
+        const auto found = std::ranges::lower_bound(couplings_.edges, grid_.offset(other), {}, &CoupledEdge::offset);
+        links.push_back(
+            {static_cast<u32>(found - couplings_.edges.begin()), static_cast<f32>(coupling / diagonal_of(other).gain)});
+      });
+    }
+    couplings_.edges[number].link_end = static_cast<u32>(links.size());
+  }
+
+  const Structure& structure_;
+  const YeeGrid& grid_;
+  const Media& media_;
+  std::vector<u32> port_edges_;
+  std::vector<Vertex> vertices_;  ///< Those that couple their edges.
+  Couplings couplings_;
+};
+
+}  // namespace
+
+Couplings make_couplings(const Structure& structure, const Media& electric, const std::vector<Port>& ports,
+                         u32 threads) {
+  if (structure.smoothing != Smoothing::subpixel || structure.grid.mode == Mode::tmz) return {};
+  CouplingMaker maker(structure, electric, ports);
+  maker.find_vertices(threads);
+  return maker.link();
+}
+
+}  // namespace weft::fdtd

@@ -1,0 +1,24 @@
+find_package(assimp REQUIRED)
+find_package(GIF REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(tomlplusplus REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+
+# Pictures look the same on every machine, as the font is built in.
+find_file(WEFT_FONT DejaVuSans.ttf PATHS /usr/share/fonts /Library/Fonts $ENV{HOME}/Library/Fonts
+          PATH_SUFFIXES truetype/dejavu dejavu TTF REQUIRED)
+set(font_source ${CMAKE_CURRENT_BINARY_DIR}/font.c)
+if(${WEFT_FONT} IS_NEWER_THAN ${font_source})
+  file(READ ${WEFT_FONT} font HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" font ${font})
+  file(WRITE ${font_source} "const unsigned char weft_font[] = \"${font}\";\n")
+endif()
+
+set_source_files_properties(${font_source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+weft_add_module(formats ${sources} ${font_source})
+target_compile_definitions(weft-formats PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(weft-formats PUBLIC weft::fdtd PRIVATE assimp::assimp GIF::GIF HDF5::HDF5 PkgConfig::stb
+                      nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)

@@ -1,0 +1,38 @@
+#include "formats/fdtd/fdtd_session.hpp"
+#include "formats/fdtd/result_files.hpp"
+#include "formats/fdtd/scene_reader.hpp"
+#include "formats/jobs.hpp"
+
+namespace weft::formats {
+namespace {
+
+class FdtdJob : public Job {
+ public:
+  FdtdJob(SceneFile& file, Path out) : file_(read_fdtd(file)), out_(std::move(out)) {}
+
+  void check(const Device& device, const Reporter& reporter) override {
+    FdtdSession(device, reporter, file_.origins).check(file_.scene);
+    OutputFolder::check(out_);
+  }
+
+  Outcome run(const Device& device, const Reporter& reporter) override {
+    OutputFolder folder(out_, file_.inputs);
+    FdtdSession session(device, reporter, file_.origins);
+    const fdtd::Results results = session.run(file_.scene);
+    write_results(folder, file_.scene, results, [&](const std::string& name) { return file_.formats[name]; });
+    if (results.ending != fdtd::Ending::unfinished) {
+      for (const std::string& name : file_.geometry_files) write_geometry(folder, file_.scene, name);
+    }
+    return session.finish(folder);
+  }
+
+ private:
+  FdtdFile file_;
+  Path out_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> make_fdtd_job(SceneFile& file, const Path& out) { return std::make_unique<FdtdJob>(file, out); }
+
+}  // namespace weft::formats

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <set>
+#include <weft/fdtd.hpp>
+
+#include "formats/files/output_folder.hpp"
+#include "formats/origins.hpp"
+
+namespace weft::formats {
+
+/// Checks and runs the scenes of one job, tells the user about them in the file's terms, and sums them up.
+class FdtdSession {
+ public:
+  FdtdSession(const Device& device, const Reporter& reporter, const Origins& origins, size_t runs = 1)
+      : device_(device), reporter_(reporter), origins_(origins), runs_(runs) {}
+
+  /// Says what the scene needs, the first time.
+  void check(const fdtd::Scene& scene);
+  fdtd::Results run(const fdtd::Scene& scene);
+  void warn(const std::string& place, const std::string& text);
+
+  /// Adds summary.json, and commits the folder.
+  Outcome finish(OutputFolder& folder);
+
+ private:
+  template <class Work>
+  auto located(const Work& work);
+  void tell(const fdtd::Plan& plan);
+  void warn(const std::vector<fdtd::Note>& notes);
+  bool observe(const fdtd::Progress& progress);
+
+  const Device& device_;
+  const Reporter& reporter_;
+  const Origins& origins_;
+  size_t runs_;
+  size_t runs_done_ = 0;
+  bool ends_by_decay_ = false;
+  std::optional<fdtd::Plan> plan_;
+  std::vector<std::string> warnings_;
+  std::set<std::string> warned_;
+  fdtd::Results total_;  ///< Its series have no values.
+};
+
+}  // namespace weft::formats

@@ -1,0 +1,175 @@
+// Sources and their waveforms.
+#include "formats/fdtd/scene_reader.hpp"
+#include "formats/files/csv.hpp"
+#include "formats/files/input_file.hpp"
+#include "formats/files/output_folder.hpp"
+
+namespace weft::formats {
+namespace {
+
+using namespace fdtd;
+
+/// The unit that a header such as `time_ns`, `t (ns)` or `Time [ns]` ends with. Others are in seconds.
+double time_unit(std::string header) {
+  std::ranges::replace_if(
+      header, [](char letter) { return std::string_view("_()[]/,").find(letter) != std::string_view::npos; }, ' ');
+  const Words words = split_words(header);
+  if (words.empty()) return 1;
+  const std::optional<double> scale = unit_scale(words.back(), quantities::time);
+  return scale ? *scale : unit_scale(lower_case(words.back()), quantities::time).value_or(1);
+}
+
+Waveform read_samples(const Entry& table) {
+  table.allow({"type", "file", "column"});
+  const Path path = table["file"].file();
+  NumberFile file = read_number_file(path);
+  std::vector<Table::Column>& columns = file.table.columns;
+  if (columns.size() < 2)
+    refuse_input(place_in(path, file.lines[0]), "a waveform needs a column of times and a column of values");
+  const auto is_time = [](const Table::Column& column) {
+    const std::string name = lower_case(column.name);
+    return name.starts_with("time") || name == "t";
+  };
+  if (const auto times = std::ranges::find_if(columns, is_time); times != columns.end())
+    std::rotate(columns.begin(), times, times + 1);
+
+  size_t column = 1;
+  if (const auto chosen = table.find("column")) {
+    Words names;
+    for (const Table::Column& each : columns) names.push_back(each.name);
+    column = chosen->is_text() ? chosen->choice(names) : chosen->count(2, columns.size()) - 1;
+  } else if (columns.size() > 2) {
+    table["file"].refuse("has {} columns; give 'column', the name or the number of the one with the values",
+                         columns.size());
+  }
+  std::vector<double> times = columns[0].values;
+  const double unit = time_unit(columns[0].name);
+  for (size_t i = 0; i < times.size(); ++i) {
+    times[i] *= unit;
+    if (i > 0 && times[i] <= times[i - 1])
+      refuse_input(place_in(path, file.lines[i]), "the time {:g} s is not later than the one before", times[i]);
+  }
+  if (times.size() < 2) refuse_input(place_in(path, file.lines[0]), "a waveform needs two or more rows");
+  return Waveform::samples(std::move(times), std::move(columns[column].values));
+}
+
+Waveform read_waveform(const Entry& table) {
+  const Words types{"sine", "gaussian", "modulated_gaussian", "ricker", "pulse", "samples"};
+  const std::string_view type = types[table["type"].choice(types)];
+  if (type == "samples") return read_samples(table);
+  const auto frequency = [&] {
+    table.exclude("frequency", "wavelength");
+    if (table.has("wavelength")) return speed_of_light / table["wavelength"].quantity(quantities::length);
+    return table["frequency"].quantity(quantities::frequency);
+  };
+  const auto width = [&] { return table["width"].quantity(quantities::time); };
+  const auto delay = [&] { return table.optional_quantity("delay", quantities::time); };
+  try {
+    if (type == "sine") {
+      table.allow({"type", "frequency", "wavelength", "ramp", "phase"});
+      return Waveform::sine(frequency(), table.quantity_or("ramp", quantities::number, 3),
+                            table.quantity_or("phase", quantities::angle, 0) / *unit_scale("rad", quantities::angle));
+    }
+    if (type == "gaussian") {
+      table.allow({"type", "width", "delay"});
+      return Waveform::gaussian(width(), delay());
+    }
+    if (type == "modulated_gaussian") {
+      table.allow({"type", "frequency", "wavelength", "width", "delay"});
+      return Waveform::modulated_gaussian(frequency(), width(), delay());
+    }
+    if (type == "ricker") {
+      table.allow({"type", "frequency", "wavelength", "delay"});
+      return Waveform::ricker(frequency(), delay());
+    }
+    table.allow({"type", "band", "wavelengths"});
+    return Waveform::pulse(SpaceReader::band(table));
+  } catch (const InputError& error) {
+    throw InputError(error.place() == "waveform" ? table.place() : error.place(), error.problem());
+  }
+}
+
+/// `base` is A or V, and `metres` the power of the metre beside it.
+double read_amplitude(const Entry& source, std::string_view base, int metres) {
+  std::vector<std::string> symbols{fmt::format("{}{}", base, metres == 0 ? "" : metres < 0 ? "/m" : " m")};
+  if (metres > 0)
+    symbols.insert(symbols.end(), {fmt::format("{}*m", base), fmt::format("{}·m", base), fmt::format("{}m", base)});
+  return source.quantity_or("amplitude", {"an amplitude for this source", {symbols.begin(), symbols.end()}, symbols[0]},
+                            1);
+}
+
+void allow_source(const Entry& source, Words keys, const Words& more = {}) {
+  keys.insert(keys.end(), more.begin(), more.end());
+  source.allow(keys, {"type", "name", "amplitude", "waveform"});
+}
+
+Current read_current(const Entry& source, std::string_view type, const SpaceReader& space) {
+  Box region;
+  if (type == "point") {
+    allow_source(source, {"component", "position"});
+    region = {space.point(source["position"]), space.point(source["position"])};
+  } else if (type == "line") {
+    allow_source(source, {"component", "from", "to"});
+    const Point from = space.point(source["from"]);
+    const Point to = space.point(source["to"]);
+    for (size_t a = 0; a < 3; ++a) std::tie(region.min[a], region.max[a]) = std::minmax(from[a], to[a]);
+    if (space.flat_axes(region) + 1 != space.dimensions)
+      source["to"].refuse("must differ from 'from' on exactly one axis");
+  } else {
+    allow_source(source, {"component"}, space.box_keys());
+    region = space.box(source);
+    if (space.flat_axes(region) != 1)
+      source.refuse("has a sheet, which must have no extent on exactly one axis, as with x = \"1 mm\"");
+  }
+  const Component component = SpaceReader::component(source["component"]);
+  return {.component = component,
+          .region = region,
+          .amplitude = read_amplitude(source, is_electric(component) ? "A" : "V",
+                                      static_cast<int>(space.flat_axes(region)) - 2)};
+}
+
+PlaneWave read_plane_wave(const Entry& source, const SpaceReader& space) {
+  allow_source(source, {"direction", "component"}, space.box_keys());
+  const size_t direction = source["direction"].choice({"+x", "+y", "+z", "-x", "-y", "-z"});
+  const Component component = SpaceReader::component(source["component"]);
+  return {.axis = Axis(direction % 3),
+          .backward = direction >= 3,
+          .component = component,
+          .region = space.has_box(source) ? std::optional(space.box(source)) : std::nullopt,
+          .amplitude = read_amplitude(source, is_electric(component) ? "V" : "A", -1)};
+}
+
+template <class Port>
+Port read_port(const Entry& source, const SpaceReader& space) {
+  allow_source(source, {"axis", "position", "resistance"});
+  return {.axis = SpaceReader::axis(source),
+          .position = space.point(source["position"]),
+          .resistance = source["resistance"].quantity(quantities::resistance),
+          .amplitude = read_amplitude(source, "V", 0)};
+}
+
+Source read_source(const Entry& source, const SpaceReader& space) {
+  const Words types{"point", "line", "sheet", "plane_wave", "voltage", "transmission_line"};
+  const std::string_view type = types[source["type"].choice(types)];
+  if (type == "plane_wave") return read_plane_wave(source, space);
+  if (type == "voltage") return read_port<VoltageSource>(source, space);
+  if (type != "transmission_line") return read_current(source, type, space);
+  Source line = read_port<TransmissionLine>(source, space);
+  require_plain_name(source["name"].text(), source["name"].place());
+  return line;
+}
+
+}  // namespace
+
+void read_sources(const Entry& table, const SpaceReader& space, FdtdFile& file) {
+  for (const Entry& entry : table["sources"].list(1)) {
+    file.origins.set("sources", file.scene.sources.size(), entry.place());
+    const auto finish = [&](auto& source) {
+      if (entry.has("name")) source.name = valid_utf8(entry["name"].text());
+      if (entry.has("waveform")) source.waveform = read_waveform(entry["waveform"]);
+    };
+    std::visit(finish, file.scene.sources.emplace_back(read_source(entry, space)));
+  }
+}
+
+}  // namespace weft::formats

@@ -1,0 +1,33 @@
+// What the binary formats share.
+#pragma once
+
+#include <bit>
+#include <complex>
+#include <span>
+#include <weft/fdtd/space.hpp>
+
+#include "formats/files/text.hpp"
+
+namespace weft::formats {
+
+static_assert(std::endian::native == std::endian::little, "the writers copy numbers as they lie in memory");
+
+using Sizes = std::vector<size_t>;
+
+template <class T>
+std::string_view bytes_of(std::span<const T> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
+/// Turns values whose x runs fastest into values whose z does, as NumPy has them. With the sizes reversed, it undoes
+/// that.
+template <class T>
+void append_reversed(std::span<const T> values, const fdtd::Index& size, std::vector<T>& out) {
+  for (size_t x = 0; x < size[0]; ++x) {
+    for (size_t y = 0; y < size[1]; ++y) {
+      for (size_t z = 0; z < size[2]; ++z) out.push_back(values[x + size[0] * (y + size[1] * z)]);
+    }
+  }
+}
+
+}  // namespace weft::formats

@@ -1,0 +1,24 @@
+// VTK's XML files, for ParaView. Arrays are in base64, so each file is well-formed XML.
+#pragma once
+
+#include <cstdint>
+
+#include "formats/files/arrays.hpp"
+
+namespace weft::formats {
+
+/// A `DataArray` element. `T` is `float`, `std::uint32_t` or `std::int8_t`.
+template <class T>
+std::string vtk_array(std::string_view name, std::span<const T> values, int components = 1);
+
+/// A .vti file with a cell around each point of a lattice. `extra` holds further elements.
+std::string vtk_image(const fdtd::Lattice& lattice, std::string_view arrays, std::string_view extra = {});
+
+/// A .vtp file with a line between each two of `ends`, which index `points`.
+std::string vtk_lines(std::span<const float> points, std::span<const std::uint32_t> ends, std::string_view arrays,
+                      std::string_view extra = {});
+
+/// A .pvd file, which makes files a series in time.
+std::string vtk_series(const std::vector<std::pair<double, std::string>>& files);
+
+}  // namespace weft::formats

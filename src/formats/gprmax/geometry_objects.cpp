@@ -1,0 +1,158 @@
+// The file has /data, a material for each cell. One that gprMax wrote also has /rigidE, which marks the edges that take
+// no average, and /ID, their materials; its other edges are averaged. In any other file no edge is.
+#include "formats/gprmax/geometry_objects.hpp"
+
+#include "formats/files/hdf5.hpp"
+#include "formats/gprmax/materials.hpp"
+
+namespace weft::formats::gprmax {
+namespace {
+
+using Numbers = Hdf5Reader::Dataset<std::int32_t>;
+
+template <class Visit>
+void for_each_cell(const Cell& size, const Visit& visit) {
+  for (std::int64_t x = 0; x < size[0]; ++x) {
+    for (std::int64_t y = 0; y < size[1]; ++y) {
+      for (std::int64_t z = 0; z < size[2]; ++z) visit(Cell{x, y, z});
+    }
+  }
+}
+
+/// The sizes of a dataset's last three axes.
+Cell cells_of(const Numbers& numbers) {
+  Cell size;
+  std::ranges::transform(std::span(numbers.shape).last(3), size.begin(),
+                         [](size_t count) { return static_cast<std::int64_t>(count); });
+  return size;
+}
+
+/// It is `otherwise` outside the dataset.
+std::int32_t number_at(const Numbers& numbers, std::int64_t layer, const Cell& at, std::int32_t otherwise) {
+  const Cell size = cells_of(numbers);
+  for (size_t a = 0; a < 3; ++a) {
+    if (at[a] < 0 || at[a] >= size[a]) return otherwise;
+  }
+  return numbers.values[static_cast<size_t>(((layer * size[0] + at[0]) * size[1] + at[1]) * size[2] + at[2])];
+}
+
+/// Each of the four cells around an edge has a mark for it, here by the steps back to that cell on the next two axes.
+bool is_rigid(const Numbers& marks, size_t axis, const Cell& edge) {
+  constexpr std::array<std::array<int, 2>, 4> steps_back{{{0, 0}, {1, 0}, {1, 1}, {0, 1}}};
+  for (size_t i = 0; i < 4; ++i) {
+    Cell cell = edge;
+    cell[(axis + 1) % 3] -= steps_back[i][0];
+    cell[(axis + 2) % 3] -= steps_back[i][1];
+    if (number_at(marks, static_cast<std::int64_t>(4 * axis + i), cell, 0) != 0) return true;
+  }
+  return false;
+}
+
+class ObjectsReader {
+ public:
+  ObjectsReader(Model& model, const Command& command)
+      : frame_(model.frame),
+        command_(command),
+        corner_(frame_.cell_inside(command, 0)),
+        file_(model.commands.file(command, command.words[3])) {
+    const Path path = model.commands.file(command, command.words[4]);
+    const std::vector<Command> lines = model.commands.read(path);
+    for (const Command& line : lines) {
+      if (line.name != "material" && !line.name.starts_with("add_dispersion_"))
+        line.refuse("cannot stand in a file of materials");
+    }
+    for (Materials::Entry& entry : Materials(lines, {}).entries) {
+      model.material_names.push_back(entry.material.name += '{' + path.stem().string() + '}');
+      materials_.push_back(std::move(entry.material));
+    }
+    if (materials_.empty()) command.refuse("names a file of materials that has no #material");
+    check_cell_size();
+  }
+
+  std::vector<fdtd::Shape> shapes() const {
+    const bool has_edges = file_.has("rigidE") && file_.has("ID");
+    std::vector<fdtd::Shape> all{{.geometry = voxels(), .smooth = has_edges}};
+    if (has_edges) add_rigid_edges(all);
+    return all;
+  }
+
+ private:
+  void check_cell_size() const {
+    std::vector<double> step = file_.attribute("dx_dy_dz");
+    if (step.empty()) step = file_.attribute("dx, dy, dz");
+    if (step.size() != 3) command_.refuse("names a file with no attribute dx_dy_dz of three numbers");
+    for (size_t a = 0; a < 3; ++a) {
+      if (!(std::abs(step[a] / frame_.step[a] - 1) < 1e-3))
+        command_.refuse("names a file with cells of {:g} m, and the model's are {:g} m", fmt::join(step, " x "),
+                        fmt::join(frame_.step, " x "));
+    }
+  }
+
+  Numbers read(const std::string& name, size_t layers) const {
+    Numbers numbers = file_.read<std::int32_t>(name);
+    if (numbers.values.empty() || numbers.shape.size() != (layers == 1 ? 3 : 4) ||
+        (layers != 1 && numbers.shape[0] != layers))
+      command_.refuse("names a file whose '{}' has the shape ({}), and needs ({}x, y, z)", name,
+                      fmt::join(numbers.shape, ", "), layers == 1 ? "" : fmt::format("{}, ", layers));
+    return numbers;
+  }
+
+  std::int32_t checked(std::int32_t material) const {
+    if (material >= std::ssize(materials_))
+      command_.refuse("names a file with material number {}, and the file of materials has 0 to {}", material,
+                      materials_.size() - 1);
+    return material;
+  }
+
+  fdtd::Point point_at(const Cell& at) const {
+    return frame_.scene_point({corner_[0] + at[0], corner_[1] + at[1], corner_[2] + at[2]});
+  }
+
+  fdtd::Voxels voxels() const {
+    const Numbers data = read("data", 1);
+    const Cell size = frame_.turned(cells_of(data));
+    fdtd::Voxels voxels{{point_at({}), point_at(cells_of(data))}, {{}, data.values}, materials_};
+    std::ranges::copy(size, voxels.indices.size.begin());
+    for_each_cell(cells_of(data), [&](const Cell& cell) {
+      const Cell at = frame_.turned(cell);
+      voxels.indices.values[static_cast<size_t>(at[0] + size[0] * (at[1] + size[1] * at[2]))] =
+          checked(number_at(data, 0, cell, -1));
+    });
+    return voxels;
+  }
+
+  /// Each straight run of rigid edges of one material becomes a wire.
+  void add_rigid_edges(std::vector<fdtd::Shape>& all) const {
+    const Numbers marks = read("rigidE", 12);
+    const Numbers numbers = read("ID", 6);
+    for (size_t axis = 0; axis < 3; ++axis) {
+      const auto material_at = [&](const Cell& edge) {
+        return is_rigid(marks, axis, edge) ? checked(number_at(numbers, static_cast<std::int64_t>(axis), edge, -1))
+                                           : -1;
+      };
+      for_each_cell(frame_.has(axis) ? cells_of(numbers) : Cell{}, [&](const Cell& first) {
+        const std::int32_t material = material_at(first);
+        Cell end = first;
+        --end[axis];
+        if (material < 0 || material_at(end) == material) return;
+        for (end = first; material_at(end) == material;) ++end[axis];
+        all.push_back({fdtd::Wire{point_at(first), point_at(end)}, materials_[static_cast<size_t>(material)]});
+      });
+    }
+  }
+
+  const Frame& frame_;
+  const Command& command_;
+  Cell corner_;
+  Hdf5Reader file_;
+  std::vector<fdtd::Material> materials_;
+};
+
+}  // namespace
+
+std::vector<fdtd::Shape> read_geometry_objects(Model& model, const Command& command) {
+  command.require_words({5}, "x y z geometry.h5 materials.txt");
+  return ObjectsReader(model, command).shapes();
+}
+
+}  // namespace weft::formats::gprmax

@@ -1,0 +1,25 @@
+#include "formats/files/input_file.hpp"
+#include "formats/jobs.hpp"
+
+namespace weft::formats {
+
+std::unique_ptr<Job> Job::open(const Path& file, const JobOptions& given) {
+  require_file(file, file.string());
+  const std::string ending = ending_of(file);
+  if (ending != "toml" && ending != "in")
+    refuse_input(file.string(), "its ending does not say what it is: a scene ends in .toml, and a gprMax model in .in");
+  JobOptions options = given;
+  if (options.duration) {
+    const double seconds = parse_quantity(*options.duration, quantities::time, "--duration", "the duration");
+    if (seconds <= 0) refuse_input("--duration", "the duration must be above 0");
+    options.settings.push_back(fmt::format("{}={:.17e}", ending == "in" ? "time_window" : "run.duration", seconds));
+  }
+  if (options.traces == 0) refuse_input("-n", "the number of traces must be 1 or more");
+  if (ending == "in") return make_gprmax_job(file, options);
+  if (options.traces != 1)
+    refuse_input("-n", "traces are for a gprMax model with #src_steps or #rx_steps, and this is a scene");
+  SceneFile scene(file, options.settings);
+  return make_fdtd_job(scene, options.out.value_or(file.stem().string() + "_results"));
+}
+
+}  // namespace weft::formats

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "formats/files/text.hpp"
+
+namespace weft::formats {
+
+/// Red, green and blue in sRGB.
+using Color = std::array<std::uint8_t, 3>;
+
+inline constexpr Color white{255, 255, 255};
+inline constexpr Color black{0, 0, 0};
+
+Color mixed(Color from, Color to, double share);
+
+/// Rows from the top.
+struct Image {
+  Image(int columns, int rows, Color color = white)
+      : width(columns), height(rows), pixels(static_cast<size_t>(columns) * static_cast<size_t>(rows), color) {}
+
+  int width;
+  int height;
+  std::vector<Color> pixels;
+
+  Color& at(int x, int y) {
+    return pixels[static_cast<size_t>(y) * static_cast<size_t>(width) + static_cast<size_t>(x)];
+  }
+
+  /// These two leave out what is off the image.
+  void blend(int x, int y, Color color, double share);
+  void fill(int left, int top, int columns, int rows, Color color);
+};
+
+std::string png_bytes(const Image& image);
+
+/// What is transparent comes out as `backdrop`. Throws `InputError`.
+Image read_png(const Path& file, Color backdrop = white);
+
+}  // namespace weft::formats

@@ -1,0 +1,125 @@
+#include "fdtd/fdtd_test.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+class Refusals : public testing::Test {
+ protected:
+  template <class... Parts>
+  void expect_refused(Parts... parts) {
+    EXPECT_THAT([&] { check(host(), scene); },
+                testing::ThrowsMessage<InputError>(testing::AllOf(testing::HasSubstr(parts)...)));
+  }
+
+  Current& feed() { return std::get<Current>(scene.sources[0]); }
+
+  Scene scene = small_scene();
+};
+
+TEST_F(Refusals, AFastLorentzPole) {
+  scene.shapes = {{square({5 * mm, 5 * mm}, 3 * mm), {.name = "resin", .poles = {Lorentz{1, 200e9, 0}}}}};
+  expect_refused("shapes[0].material: ", "'resin'", "Lorentz", "at most 2");
+  scene.courant = 0.4;
+  EXPECT_NO_THROW(check(host(), scene));
+}
+
+TEST_F(Refusals, ASourceOrMonitorOutsideOrInThePml) {
+  feed().region = at({43 * mm, 20 * mm});
+  expect_refused("sources[0]: the source 'feed' lies outside the domain", "0.043");
+  feed().region = {{-5 * mm, 20 * mm}, {0, 20 * mm}};
+  expect_refused("the source 'feed' lies outside the domain");
+  scene = small_scene();
+  scene.monitors = {Flux{"far", plane_x(-3 * mm), {1e10}}};
+  expect_refused("monitors[0]: the monitor 'far' lies outside the domain");
+  scene.pml_inside = true;
+  scene.monitors = {Probe{"deep", {ez}, {20 * mm, 4 * mm}}};
+  expect_refused("the monitor 'deep' lies in the PML");
+}
+
+TEST_F(Refusals, ASourceInAConductor) {
+  for (const Component component : {ez, hx}) {
+    for (const double conductivity : {endless, 5.8e7}) {
+      feed().component = component;
+      scene.shapes = {{square({20 * mm, 20 * mm}, 3 * mm), {.name = "copper", .conductivity = conductivity}}};
+      expect_refused("the source 'feed' lies inside a conductor", "'copper'");
+    }
+  }
+  scene = small_scene();
+  scene.set_boundary(Boundary::pec);
+  feed().region = at({0, 20 * mm});
+  expect_refused("the source 'feed' lies on a wall");
+}
+
+TEST_F(Refusals, AComponentThatTheGridLacks) {
+  feed().component = ey;
+  expect_refused("the source 'feed' has the component Ey", "TMz", "Ez, Hx and Hy");
+}
+
+TEST_F(Refusals, ASceneTooLargeWithItsFigures) {
+  scene = small_scene(3);
+  scene.size = {100, 100, 100};
+  try {
+    check(host(), scene);
+    ADD_FAILURE() << "10^15 cells fitted";
+  } catch (const TooLarge& error) {
+    EXPECT_EQ(error.plan().cells, (Index{100'020, 100'020, 100'020}));
+    EXPECT_NEAR(error.plan().device_bytes, 25e15, 0.1e15);
+    EXPECT_THAT(error.what(), testing::HasSubstr("25 PB"));
+  }
+}
+
+TEST_F(Refusals, NumbersOutOfRange) {
+  scene.background.permittivity = -2;
+  expect_refused("background: ", "permittivity -2");
+  scene = small_scene();
+  scene.shapes = {{Sphere{{0, std::nan("")}, mm}}};
+  expect_refused("shapes[0]: ", "coordinate nan");
+  scene.shapes = {{Map{square({}, mm), {{2, 1, 1}, {1, 0}}}}};
+  expect_refused("at [1, 0, 0] the permittivity 0");
+  scene.shapes = {{Mesh{{{}, {mm}, {0, mm}}, {{0, 1, 2}}}}};
+  expect_refused("a mesh with a hole");
+  scene = small_scene();
+  scene.faces[0][1].type = Boundary::periodic;
+  expect_refused("one periodic face");
+  scene = small_scene();
+  scene.duration = 200;
+  expect_refused("duration: ", "steps");
+  scene.duration.reset();
+  expect_refused("no end");
+  scene.decay = 1e-3;
+  feed().waveform = Waveform::sine(1e10);
+  expect_refused("a source never ends");
+  feed().waveform = Waveform::ricker(1e12);
+  expect_refused("the source 'feed' reaches", "smaller cells");
+}
+
+TEST_F(Refusals, MonitorsThatCannotGiveARightAnswer) {
+  scene.monitors.push_back(scene.monitors[0]);
+  expect_refused("monitors[1]: ", "another result");
+  scene.monitors = {Scattering{"s", square({20 * mm, 20 * mm}, 8 * mm), {1e10}}};
+  expect_refused("needs a plane wave");
+  scene.sources = {PlaneWave{}};
+  scene.shapes = {{Sphere{{20 * mm, 20 * mm}, 9 * mm}, {.permittivity = 2}}};
+  expect_refused("the monitor 's' has a face that meets the shape (shapes[0])");
+  scene.shapes = {{between_x(30 * mm, endless), {.permittivity = 2}}};
+  expect_refused("the source has a box whose face meets the shape");
+  scene.shapes.clear();
+  scene.monitors = {Scattering{"s", square({20 * mm, 20 * mm}, 17 * mm), {1e10}}};
+  expect_refused("a cell or more inside the plane wave's box");
+  scene.monitors = {Resonances{"r", ez, {mm, mm}, {1e9, 2e9}}};
+  expect_refused("once the sources have ended");
+  scene.monitors = {Snapshots{"late", {ez}, {}, {1.0}}};
+  expect_refused("after the run's end");
+}
+
+TEST(Notes, SayWhatWasChangedOrLeftOut) {
+  Scene scene = small_scene();
+  scene.cell[0] = 0.9 * mm;
+  scene.shapes = {{square({1, 1}, mm), pec, {}, true, "lost"}};
+  EXPECT_THAT(check(host(), scene).notes,
+              testing::ElementsAre(testing::Field(&Note::text, testing::HasSubstr("the cell on x is 0.000909091 m")),
+                                   testing::Field(&Note::text, testing::HasSubstr("'lost' lies outside the domain"))));
+}
+
+}  // namespace
+}  // namespace weft::fdtd
