@@ -1,3 +1,4 @@
+find_package(GIF REQUIRED)
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
@@ -40,6 +41,12 @@ weft_add_test(weft-primitives-tests primitives)
 weft_add_test(weft-runtime-tests runtime)
 weft_add_test(weft-fdtd-tests fdtd)
 target_link_libraries(weft-fdtd-tests PRIVATE weft::fdtd)
+weft_add_test(weft-formats-tests formats)
+set(WEFT_GPRMAX_CASES ${PROJECT_SOURCE_DIR}/../shared/cases/gprmax CACHE PATH
+    "The folder with two of gprMax's test models and their references; without it, their test is skipped")
+target_compile_definitions(weft-formats-tests PRIVATE WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           WEFT_GPRMAX_CASES="${WEFT_GPRMAX_CASES}")
+target_link_libraries(weft-formats-tests PRIVATE weft::formats fmt::fmt GIF::GIF nlohmann_json::nlohmann_json)
 target_link_libraries(weft-runtime-tests PRIVATE weft::wgpu)
 target_link_libraries(weft-ir-tests PRIVATE fmt::fmt)
 target_link_libraries(weft-primitives-tests PRIVATE rapidcheck)
@@ -52,6 +59,7 @@ foreach(width 128 512)
 endforeach()
 
 add_test(NAME weftc-refusals COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/weftc/refusals.sh $<TARGET_FILE:weftc>)
+add_test(NAME command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/command.sh $<TARGET_FILE:weft-cli>)
 add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/outside_project.sh ${PROJECT_BINARY_DIR})
 
 set(WEFT_DAWN_DRIVER ${PROJECT_SOURCE_DIR}/.deps/lavapipe/share/vulkan/icd.d CACHE PATH

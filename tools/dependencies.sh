@@ -10,12 +10,12 @@ wgpu_version=27.0.4.0
     libtomlplusplus-dev libhdf5-dev libassimp-dev libgif-dev libstb-dev fonts-dejavu-core"
   apt_test="libgtest-dev libgmock-dev librapidcheck-dev gdb"
   apt_bench="libbenchmark-dev"
-  apt_lint="clang-format-19 clang-tidy-19 shellcheck"
+  apt_lint="clang-format-19 clang-tidy-19 shellcheck flake8 mypy"
   brew_library="cmake ninja ccache llvm@19 boost fmt cli11 nlohmann-json pkg-config eigen tomlplusplus hdf5 assimp giflib
     font-dejavu"
   brew_test="googletest node"
   brew_bench="google-benchmark"
-  brew_lint="shellcheck"
+  brew_lint="shellcheck flake8 mypy"
 }
 
 has() { command -v "$1" >/dev/null; }

@@ -23,6 +23,8 @@ for device in host software; do
 done
 expect "$scratch/moved prefix/" "$(ldd build/particles | grep wgpu_native)"
 
+expect "cells" "$("$scratch/moved prefix/bin/weft" check "$example/../fdtd/sphere.toml" --device host)"
+
 echo "A breakpoint inside a kernel's helper:"
 shown=$(WEFT_DEVICE=host WEFT_THREADS=1 gdb -q -batch -ex 'break demo::integrate' -ex run -ex 'print p.pos' build/particles 2>&1)
 expect "x = 1, y = 0, z = 0" "$(tail -n 1 <<<"$shown")"

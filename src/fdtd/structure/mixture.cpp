@@ -94,11 +94,17 @@ Mixture mixture_at(const Structure& structure, const Parts& parts, const Node& n
   const Corners corners = corners_of(structure, node, nullptr, false);
   Mixture mixture;
   std::optional<Owner> exclusive;
+  std::tuple<std::uintptr_t, bool, Point> best_claim;
   for (const Point& point : corners.all()) {
     const Owner owner = Structure::owner_at(parts, point);
-    mixture.add(structure.substance(owner, node.component), 1 / real(corners.count));
-    if ((!exclusive || std::less()(exclusive->part, owner.part)) && is_exclusive(structure, owner, node.component))
-      exclusive = owner;
+    const Substance substance = structure.substance(owner, node.component);
+    mixture.add(substance, 1 / real(corners.count));
+    // Among the voxels of one shape, a conductor comes first, and then the last in gprMax's order.
+    const std::tuple claim(std::bit_cast<std::uintptr_t>(owner.part),
+                           structure.is_good_conductor(substance.conductivity), point);
+    if ((exclusive && claim < best_claim) || !is_exclusive(structure, owner, node.component)) continue;
+    exclusive = owner;
+    best_claim = claim;
   }
   if (exclusive) {
     mixture = Mixture::of(structure.substance(*exclusive, node.component));

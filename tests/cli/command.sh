@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# Uses the command as a person or a script would. Usage: command.sh WEFT
+set -euo pipefail
+weft=$1
+example=$(cd "$(dirname "$0")/../../examples/fdtd" && pwd)/double_slit.toml
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+export WEFT_DEVICE=host
+cat >scene.toml <<'TOML'
+format = 1
+run = { duration = "0.3 ns" }
+[fdtd]
+size = ["24 mm", "16 mm"]
+cell = "1 mm"
+sources = [{ type = "point", component = "Ez", position = ["6 mm", "8 mm"] }]
+monitors = [{ name = "trace", type = "probe", component = "Ez", position = ["20 mm", "9 mm"] }]
+TOML
+
+fail() {
+  printf '%s\n' "$@"
+  exit 1
+}
+
+# expect STATUS TEXT COMMAND...
+expect() {
+  local status=0 shown
+  shown=$("${@:3}" 2>&1) || status=$?
+  [[ $status == "$1" && $shown == *"$2"* ]] || fail "expected status $1 and \"$2\" from: ${*:3}" "got $status and:" "$shown"
+}
+
+expect 0 "Exit status" "$weft" --help
+expect 2 "Subcommands" "$weft"
+expect 2 "--outt" "$weft" run scene.toml --outt x
+expect 2 "missing.toml: cannot read it" "$weft" run missing.toml
+expect 2 "--device: " "$weft" run scene.toml --device abacus
+expect 2 "-n: " "$weft" run scene.toml -n 2
+expect 2 "is not a folder" "$weft" run scene.toml --out scene.toml/results
+expect 0 "checked" "$weft" devices
+
+echo "check gives the figures, also for what is too large:"
+expect 0 "44 x 36 = 1584 cells" "$weft" check scene.toml
+solid=(--set 'fdtd.sources[0].position=[0.01, 0.01, 0.01]' --set 'fdtd.monitors=[]')
+# 24 bytes of fields and 1 of materials for each cell, and 16 more for each of the PML's slabs that it is in.
+"$weft" check scene.toml --set 'fdtd.size=[0.98, 0.98, 0.58]' "${solid[@]}" >shown.txt 2>&1 || [[ $? == 2 ]]
+expect 0 "memory: 15.7 GB" cat shown.txt
+expect 2 "memory: 25 PB" timeout 5 "$weft" check scene.toml --set 'fdtd.size=[100, 100, 100]' "${solid[@]}"
+[[ ! -e scene_results ]] || fail "a check or a refused run made a folder"
+
+echo "A run is quiet when piped, and has a progress bar on a terminal:"
+"$weft" run scene.toml --duration 50ns >shown.txt 2>errors.txt
+[[ ! -s errors.txt && $(wc -l <shown.txt) == 5 ]] || fail "a piped run showed:" "$(cat shown.txt errors.txt)"
+expect 0 "cell/s  0:0" script -qec "'$weft' run scene.toml --duration 50ns" /dev/null
+expect 0 '"device": "software"' bash -c "'$weft' run scene.toml --device software --out soft && cat soft/summary.json"
+expect 0 "waves.gif" "$weft" run "$example" --set fdtd.cell=3mm
+
+echo "A file that cannot be written, or Ctrl-C, leaves earlier results whole:"
+"$weft" run scene.toml >/dev/null
+cp -r scene_results earlier
+expect 1 "cannot write scene_results/trace.csv" bash -c "ulimit -f 100; '$weft' run scene.toml --duration 50ns"
+diff -r earlier scene_results
+"$weft" run scene.toml --duration 1ms >shown.txt 2>&1 &
+until grep -q memory: shown.txt; do sleep 0.05; done
+sleep 0.3
+kill -INT $!
+status=0
+wait $! || status=$?
+[[ $status == 1 ]] || fail "an interrupted run ended with status $status"
+expect 0 "time_s,Ez" head -n 1 scene_results/trace.partial.csv
+rm scene_results/*.partial.*
+diff -r earlier scene_results
