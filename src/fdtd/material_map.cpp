@@ -80,7 +80,10 @@ MaterialMap map_edges(const Scene& scene, const Box& box, Axis axis) {
     map.indices.push_back(entry->second);
     if (!is_new) return;
     Material mixed{.permittivity = mixture.base, .conductivity = mixture.conductivity};
-    for (const auto& share : key) mixed.name += (mixed.name.empty() ? "" : "+") + structure.materials[share.first].name;
+    for (const auto& [material, weight] : key) {
+      for (long quarter = 0; quarter < std::max(std::lround(4 * weight), 1L); ++quarter)
+        mixed.name += (mixed.name.empty() ? "" : "+") + structure.materials[material].name;
+    }
     map.materials.push_back(std::move(mixed));
   });
   return map;

@@ -120,7 +120,8 @@ Model Model::make(const Scene& scene, const DeviceInfo& device, Pass pass) {
                  "the run is to end when the fields decay, but a source never ends: give a duration, or use a pulse");
   const u32 threads =
       device.kind == DeviceKind::host ? device.threads : std::max(std::thread::hardware_concurrency(), 1U);
-  model.instruments = make_instruments({scene, structure, excitation, grid, clock, {}, threads}, pass);
+  model.instruments =
+      make_instruments({scene, structure, excitation, grid, clock, {}, threads, model.plan.notes}, pass);
   plan_monitors(model, device);
 
   PmlSettings pml{scene.pml_shift.value_or(excitation.lowest / 10)};
@@ -131,6 +132,7 @@ Model Model::make(const Scene& scene, const DeviceInfo& device, Pass pass) {
         make_media(structure, field, clock.step, std::exchange(model.excitation.additions[i], {}), threads);
     model.stretches[i] = make_stretches(grid, field, clock.step, pml);
   }
+  model.has_poles = model.media[0].states != 0;
   model.couplings = make_couplings(structure, model.media[0], excitation.ports, threads);
   plan_media(model, device);
   for (const auto* notes : {&structure.notes, &excitation.notes})

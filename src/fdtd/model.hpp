@@ -26,6 +26,7 @@ struct Model {
 
   std::optional<double> decay;
   bool has_duration;
+  bool has_poles = false;
   double crossing_time;   ///< Of the domain, at the slowest.
   std::string pml_metal;  ///< A material with Drude or Lorentz poles that runs into the PML.
   Plan plan;

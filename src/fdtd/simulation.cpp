@@ -25,11 +25,17 @@ void add_closing_notes(const Model& model, Results& results) {
                               results.level, *model.decay));
   }
   const auto is_spectrum = [](const Instrument& each) { return each.kind == Instrument::Kind::spectrum; };
-  if (results.ending == Ending::duration && results.level > 0.01 && model.excitation.end != endless &&
+  for (const Instrument& each : model.instruments) {
+    if (is_spectrum(each) && model.excitation.end == endless && each.first_step == 0)
+      note(each.subject.place,
+           each.subject.words +
+               " takes in the start of a source that never ends, so it is only rough; a pulse gives an exact spectrum");
+  }
+  if (results.ending != Ending::unfinished && results.level > 0.01 && model.excitation.end != endless &&
       std::ranges::any_of(model.instruments, is_spectrum)) {
-    note("duration",
-         fmt::format("the fields were still at {:.2g} of their peak at the end, so spectra may have ripples; run "
-                     "for longer, or until they decay",
+    note(model.has_duration ? "duration" : "decay",
+         fmt::format("the fields were still at {:.2g} of their peak at the end, so spectra may be wrong. Run until "
+                     "they decay, with a waveform that leaves no charge, such as a pulse",
                      results.level));
   }
 }

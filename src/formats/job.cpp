@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "formats/files/input_file.hpp"
 #include "formats/jobs.hpp"
 
@@ -11,8 +13,9 @@ std::unique_ptr<Job> Job::open(const Path& file, const JobOptions& given) {
   JobOptions options = given;
   if (options.duration) {
     const double seconds = parse_quantity(*options.duration, quantities::time, "--duration", "the duration");
-    if (seconds <= 0) refuse_input("--duration", "the duration must be above 0");
-    options.settings.push_back(fmt::format("{}={:.17e}", ending == "in" ? "time_window" : "run.duration", seconds));
+    if (seconds <= 0 || seconds > 1e30) refuse_input("--duration", "the duration must be above 0, and at most 1e30 s");
+    options.settings.push_back(fmt::format("{}={}{}", ending == "in" ? "time_window" : "run.duration", seconds,
+                                           seconds == std::floor(seconds) && seconds < 1e16 ? ".0" : ""));
   }
   if (options.traces == 0) refuse_input("-n", "the number of traces must be 1 or more");
   if (ending == "in") return make_gprmax_job(file, options);

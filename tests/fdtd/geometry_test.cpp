@@ -41,6 +41,7 @@ TEST(Geometry, SmoothingKeepsEachShapesArea) {
   EXPECT_NEAR(glass_cells(2, Cylinder{{0, 20 * mm, -20 * mm}, {40 * mm, 20 * mm, 20 * mm}, 5 * mm}),
               pi * 25 * std::sqrt(2), 0.05);
   EXPECT_NEAR(glass_cells(2, mesh_of({{5 * mm, 5 * mm, -mm}, {15.5 * mm, 9.25 * mm, mm}})), 10.5 * 4.25, 0.02);
+  EXPECT_NEAR(glass_cells(2, mesh_of({{5 * mm, 5 * mm, -mm}, {15.5 * mm, 9.25 * mm, 0}})), 10.5 * 4.25, 0.02);
   EXPECT_NEAR(glass_cells(2, Voxels{{{5.2 * mm, 5 * mm}, {14.2 * mm, 9 * mm}}, {{3, 2, 1}, {0, -1, 0, -1, 0, 0}}}),
               4 * 6, 1e-4);
   EXPECT_NEAR(glass_cells(2, Map{{{5.2 * mm, 5 * mm}, {14.2 * mm, 9 * mm}}, {{2, 1, 1}, {5, 3}}}), 18 + 9, 1e-4);
@@ -111,11 +112,11 @@ TEST(Geometry, ABoxIsTheSameAsAPolygonAMeshVoxelsOrAMap) {
 }
 
 /// The transmission of what lies across a line.
-double transmission_of(const std::vector<Shape>& shapes) {
+double transmission_of(const std::vector<Shape>& shapes, double frequency = 5e9) {
   Scene scene = line_scene(60 * mm, mm);
   scene.shapes = shapes;
   scene.sources = {Current{.region = plane_x(5 * mm)}};
-  scene.monitors = {Transmission{"sheet", plane_x(10 * mm), plane_x(50 * mm), {5e9}}};
+  scene.monitors = {Transmission{"sheet", plane_x(10 * mm), plane_x(50 * mm), {frequency}}};
   scene.decay = 1e-4;
   return run(host(), scene).table("sheet")["transmission"][0];
 }
@@ -132,9 +133,41 @@ TEST(Geometry, AThinSheetIsNeverDropped) {
                   1, 0.05);
     }
   }
-  Scene scene = small_scene();
-  scene.shapes = {{Polygon{{{0, 0}, {10 * mm, 10 * mm}, {10 * mm, 10.2 * mm}, {0, 0.2 * mm}}}, pec, {}, true, "foil"}};
-  EXPECT_FAILS(check(host(), scene), "shapes[0]: the shape 'foil'", "less than a cell");
+  Scene scene = small_scene(3);
+  scene.shapes = {{Cylinder{{}, {10 * mm, 10 * mm, 10 * mm}, 0.2 * mm}, pec, {}, true, "rod"}};
+  EXPECT_FAILS(check(host(), scene), "shapes[0]: the shape 'rod'", "less than a cell");
+}
+
+TEST(Geometry, ThinPartsOfThickConductorsAreKept) {
+  EXPECT_EQ(transmission_of({{between_x(25.3 * mm, 35.7 * mm), pec}, {between_x(25.7 * mm, 35.3 * mm)}}), 0);
+  EXPECT_LT(transmission_of({{Map{between_x(29.3 * mm, 31.7 * mm), {}, {}, {{6, 1, 1}, {0, 0, 6e7, 0, 0, 0}}}}}),
+            1e-10);
+  EXPECT_EQ(transmission_of(
+                {{between_x(30 * mm, 30.035 * mm), pec}, {between_x(30.2 * mm, 30.3 * mm), {.conductivity = 100}}}),
+            0);
+
+  // A round shell keeps all of a wave out.
+  for (const auto& [dimensions, component] : {std::pair(2U, ez), {2U, hz}, {3U, ez}}) {
+    const Point center{7.2 * mm, 6.9 * mm, dimensions == 3 ? 7.1 * mm : 0};
+    Scene scene{.size = {14 * mm, 14 * mm, dimensions == 3 ? 14 * mm : 0}, .cell = {mm, mm, mm}, .duration = 0.2e-9};
+    scene.set_boundary(Boundary::pec);
+    scene.polarization = component == ez ? Polarization::tmz : Polarization::tez;
+    scene.sources = {Current{"feed", component, at({mm, mm, center[2] / 2}), 1, Waveform::ricker(15e9)}};
+    scene.monitors = {Probe{"probe", {component}, center}};
+    for (const double wall : {0.05 * mm, 0.3 * mm, 0.6 * mm, 0.9 * mm, 1.3 * mm})
+      EXPECT_EQ(peak(trace_with(scene, {{Sphere{center, 4.6 * mm}, pec}, {Sphere{center, 4.6 * mm - wall}}})), 0)
+          << dimensions << ' ' << wall;
+  }
+}
+
+/// At this frequency the skin depth is 6 mm.
+TEST(Geometry, ALayerOfAFewCellsKeepsItsResistance) {
+  for (const auto& [from, to] : {std::pair(30 * mm, 31 * mm), {30.1 * mm, 31.9 * mm}}) {
+    const double resistance = 1 / (70 * (to - from));
+    EXPECT_NEAR(transmission_of({{between_x(from, to), {.conductivity = 70}}}, 1e8) /
+                    std::pow(2 * resistance / (2 * resistance + vacuum_impedance), 2),
+                1, 0.01);
+  }
 }
 
 TEST(Geometry, ALaterShapeRemovesASheetOnlyIfItCoversBothSides) {

@@ -239,7 +239,7 @@ TEST_F(GprMax, SnapshotsAndViewsShowWhatReceiversAndShapesHave) {
   const std::string edges = read_text(out / "edges.vtp");
   EXPECT_THAT(std::span<const std::uint32_t>(vtk_values<std::uint32_t>(edges, "Material")).last(6),
               ElementsAre(1, 3, 2, 1, 3, 2));
-  EXPECT_THAT(edges, HasSubstr("<Material name=\"free_space+soil\">3<"));
+  EXPECT_THAT(edges, HasSubstr("<Material name=\"free_space+free_space+soil+soil\">3<"));
 }
 
 TEST_F(GprMax, IncludesSettingsAndFolders) {
@@ -261,6 +261,7 @@ TEST_F(GprMax, MistakesAndUnsupportedCommandsHaveTheirLines) {
   const auto with = [&](const std::string& line) { return refusal("m.in", flat_model + line); };
   EXPECT_THAT(with("#python:\nprint(1)\n#end_python:"),
               testing::AllOf(StartsWith("m.in:8: #python is not supported"), HasSubstr("--write-processed")));
+  EXPECT_THAT(with("# box: 0 0 0 0.01 0.01 0.001 pec"), StartsWith("m.in:8: a command has no space after its #"));
   EXPECT_THAT(with("#fractal_box: 0 0 0"), StartsWith("m.in:8: #fractal_box is not supported"));
   EXPECT_THAT(with("#shpere: 0 0 0 1 soil"),
               StartsWith("m.in:8: '#shpere' is not a command. Did you mean '#sphere:'?"));

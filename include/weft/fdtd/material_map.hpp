@@ -19,8 +19,8 @@ Lattice lattice_of(const Scene& scene, const Region& region);
 /// What lies at each point. If `with_thin`, a sheet or a wire also shows at the points that are nearest to it.
 MaterialMap map_materials(const Scene& scene, const Lattice& lattice, bool with_thin = false);
 
-/// What the edges along `axis` have in a box of whole cells. Each mixture joins `materials`, under a name such as
-/// "air+sand".
+/// What the edges along `axis` have in a box of whole cells. Each mixture joins `materials`, with a name for each
+/// quarter, such as "air+air+air+sand".
 MaterialMap map_edges(const Scene& scene, const Box& box, Axis axis);
 
 }  // namespace weft::fdtd

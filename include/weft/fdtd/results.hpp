@@ -48,7 +48,7 @@ struct Results {
   Ending ending = Ending::unfinished;
   std::uint64_t steps = 0;
   double seconds = 0;  ///< The wall time of the steps.
-  double level = 0;    ///< The fields' root mean square when it was last checked, as a share of its peak.
+  double level = 0;    ///< The root of the fields' energy when it was last checked, as a share of its peak.
   std::vector<Note> notes;
   std::map<std::string, std::variant<Table, Frames, Phasors>, std::less<>> monitors;
 

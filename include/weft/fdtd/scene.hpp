@@ -50,8 +50,8 @@ struct Scene {
   std::vector<Source> sources;
   std::vector<Monitor> monitors;
 
-  /// A run ends after this time, or once the sources have ended and the fields' root mean square has fallen to `decay`
-  /// times its peak. Set either or both.
+  /// A run ends after this time, or once the sources have ended and the fields, as the root of their energy, have
+  /// fallen to `decay` times their peak. Set either or both.
   std::optional<double> duration;
   std::optional<double> decay;
 

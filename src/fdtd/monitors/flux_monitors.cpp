@@ -44,6 +44,16 @@ Instrument make_instrument(const Setting& setting, const Transmission& monitor) 
     if (*input.normal != wave.axis || inside < setting.grid.axes[wave.axis].step / 2 || !touch(wave.region, input.box))
       setting.subject.refuse(
           "needs its input plane across the plane wave, a cell or more past where that enters ({:g} m)", wave.entry);
+    Box lit = wave.region;
+    (wave.direction > 0 ? lit.max : lit.min)[wave.axis] -= wave.direction * setting.grid.axes[wave.axis].step / 2;
+    if (!touch(lit, output.box))
+      setting.subject.refuse(
+          "has its output plane outside the plane wave's box, where there is only what is scattered");
+  }
+  for (const Source& source : setting.scene.sources) {
+    const auto* current = std::get_if<Current>(&source);
+    if (current != nullptr && touch(grown(input.box, setting.grid, 0.99), current->region))
+      setting.subject.refuse("has its input plane on a source; move it a cell or more towards the structure");
   }
   const auto shares = [=](double, Row fields, Row reference) {
     Spectrum returning(input.samples);
@@ -57,6 +67,17 @@ Instrument make_instrument(const Setting& setting, const Transmission& monitor) 
   Instrument instrument =
       spectrum_table({&input, &output}, monitor.frequencies, {"transmission", "reflection", "loss"}, shares);
   instrument.needs_reference = true;
+  instrument.finish = [finish = instrument.finish, subject = setting.subject](Gathered gathered,
+                                                                              std::vector<Note>& notes) {
+    Outcome outcome = finish(std::move(gathered), notes);
+    const Table& table = std::get<Table>(outcome);
+    if (!(std::ranges::min(table["reflection"]) > -0.05 && std::ranges::min(table["loss"]) > -0.05)) {
+      notes.push_back(
+          {subject.place, subject.words + " has shares of power outside 0 to 1. Its input plane must lie between the "
+                                          "source and the structure, clear of both, and the fields must have decayed"});
+    }
+    return outcome;
+  };
   return instrument;
 }
 

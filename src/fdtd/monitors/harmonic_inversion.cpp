@@ -120,7 +120,7 @@ bool agree(const Sinusoid& a, const Sinusoid& b, size_t samples, double share) {
 
 }  // namespace
 
-std::vector<Sinusoid> find_sinusoids(std::span<const float> signal, double time_step, Band band, double loudest) {
+Sinusoids find_sinusoids(std::span<const float> signal, double time_step, Band band, double loudest) {
   // The work grows as the square of the length, and more periods than this add nothing to f32 fields.
   constexpr double most_periods = 4000;
   constexpr size_t fewest_samples = 4 * (inner_points + 2 * margin_points);
@@ -130,6 +130,7 @@ std::vector<Sinusoid> find_sinusoids(std::span<const float> signal, double time_
 
   // A window is too narrow for what dies early in the record, so shorter records look for that.
   std::vector<Sinusoid> found;
+  bool are_all = true;
   for (size_t length = longest; length >= 16; length /= 4) {
     const std::vector<Sinusoid> again = solve(signal.first(length * 4 / 5), band, loudest);
     for (const Sinusoid& each : solve(signal.first(length), band, loudest)) {
@@ -137,16 +138,18 @@ std::vector<Sinusoid> find_sinusoids(std::span<const float> signal, double time_
       const auto is_near = [&](double share) {
         return [=](const Sinusoid& other) { return agree(each, other, length, share); };
       };
-      if (each.frequency >= band.low && each.frequency <= band.high && each.amplitude > faintest * loudest &&
-          decays > (length == longest ? -0.1 : 4) && each.decay < each.frequency &&
-          std::ranges::any_of(again, is_near(0.02)) && std::ranges::none_of(found, is_near(0.2)))
+      if (each.frequency < band.low || each.frequency > band.high || each.amplitude < faintest * loudest) continue;
+      const bool is_true = std::ranges::any_of(again, is_near(0.02));
+      if (!is_true && length == longest && each.amplitude * std::exp(-decays / 2) > 0.01 * loudest) are_all = false;
+      if (is_true && decays > (length == longest ? -0.1 : 4) && each.decay < each.frequency &&
+          std::ranges::none_of(found, is_near(0.2)))
         found.push_back(each);
     }
     if (length < 4 * fewest_samples || real(length) * band.high < 40) break;
   }
   for (Sinusoid& each : found) each = {each.frequency / time_step, each.decay / time_step, each.amplitude};
   std::ranges::sort(found, {}, &Sinusoid::frequency);
-  return found;
+  return {found, are_all};
 }
 
 }  // namespace weft::fdtd

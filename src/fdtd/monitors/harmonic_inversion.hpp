@@ -12,8 +12,12 @@ struct Sinusoid {
   double amplitude;
 };
 
-/// Those that make up a signal in a band, by rising frequency. `loudest` is the size of the values whose rounding the
-/// signal has in it.
-std::vector<Sinusoid> find_sinusoids(std::span<const float> signal, double time_step, Band band, double loudest);
+struct Sinusoids {
+  std::vector<Sinusoid> found;  ///< By rising frequency.
+  bool are_all = true;          ///< False if the signal has strong ones that it is too short to tell apart.
+};
+
+/// Those that make up a signal in a band. `loudest` is the size of the values whose rounding the signal has in it.
+Sinusoids find_sinusoids(std::span<const float> signal, double time_step, Band band, double loudest);
 
 }  // namespace weft::fdtd

@@ -55,6 +55,7 @@ struct Setting {
   Clock clock;
   Subject subject;
   u32 threads;
+  std::vector<Note>& notes;
 };
 
 Instrument make_instrument(const Setting& setting, const Probe& monitor);

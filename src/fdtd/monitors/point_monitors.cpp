@@ -60,12 +60,16 @@ Instrument make_instrument(const Setting& setting, const Resonances& monitor) {
     double loudest = 0;
     for (const float value : gathered.rows) loudest = std::max<double>(loudest, std::abs(value));
     Table table{{{"frequency_hz"}, {"q"}, {"amplitude"}}};
-    for (const Sinusoid& mode :
-         find_sinusoids(std::span(gathered.rows).subspan(first), clock.step, monitor.band, loudest))
+    const auto [modes, are_all] =
+        find_sinusoids(std::span(gathered.rows).subspan(first), clock.step, monitor.band, loudest);
+    if (!are_all)
+      notes.push_back(
+          {subject.place, subject.words + " has modes that it cannot tell apart, and leaves them out; run for longer"});
+    for (const Sinusoid& mode : modes)
       table.add_row({mode.frequency,
                      std::numbers::pi * mode.frequency / std::max(std::abs(mode.decay), 1e-15 * mode.frequency),
                      mode.amplitude});
-    if (table.rows() == 0) notes.push_back({subject.place, subject.words + " found no resonance in its band"});
+    if (modes.empty() && are_all) notes.push_back({subject.place, subject.words + " found no resonance in its band"});
     return table;
   };
   return instrument;

@@ -20,6 +20,27 @@ void require_background(const Setting& setting, const Surface& surface) {
   });
 }
 
+/// What lies outside the box is not in the result, though it shapes the fields.
+void note_outsiders(const Setting& setting, Box box) {
+  if (setting.grid.dimensions() == 2) std::tie(box.min[2], box.max[2]) = std::pair(-endless, endless);
+  const auto note = [&](const Subject& outsider) {
+    setting.notes.push_back(
+        {setting.subject.place, fmt::format("{} leaves out {} ({}), which reaches outside its box",
+                                            setting.subject.words, outsider.words, outsider.place)});
+  };
+  for (const Part* part : setting.structure.parts_near(everywhere)) {
+    const bool is_background = part->palette.empty() && part->material == std::array<u32, 3>{} &&
+                               !std::holds_alternative<Map>(part->shape->geometry);
+    if (!is_background && !encloses(box, part->solid->bounds)) return note(part->subject);
+  }
+  for (size_t i = 0; i < setting.scene.sources.size(); ++i) {
+    const auto* current = std::get_if<Current>(&setting.scene.sources[i]);
+    if (current != nullptr && !encloses(box, current->region)) return note(subject_of(setting.scene.sources[i], i));
+  }
+}
+
+}  // namespace
+
 Box grown(Box box, const YeeGrid& grid, double cells) {
   for (u32 a = 0; a < grid.dimensions(); ++a) {
     box.min[a] -= cells * grid.axes[a].step;
@@ -27,8 +48,6 @@ Box grown(Box box, const YeeGrid& grid, double cells) {
   }
   return box;
 }
-
-}  // namespace
 
 Surface::Surface(const YeeGrid& grid, const Box& given, const Subject& subject) {
   const Box open = grid.open_part(given, subject);
@@ -93,6 +112,7 @@ Enclosure::Enclosure(const Setting& setting, const Box& box)
   if (background.conductivity != 0 || background.magnetic_conductivity != 0 || !background.poles.empty())
     subject.refuse("needs a background with no conductivity and no poles");
   require_background(setting, surface);
+  note_outsiders(setting, surface.box);
   if (setting.excitation.waves.empty()) return;
 
   if (setting.scene.sources.size() > 1) subject.refuse("needs the plane wave to be the scene's only source");

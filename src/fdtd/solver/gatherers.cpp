@@ -101,8 +101,10 @@ class SpectrumGatherer : public Gatherer {
       const std::complex<double> for_h =
           for_e * std::polar(1 / vacuum_impedance, -two_pi * frequency * model_.clock.step / 2);
       sampler_.for_each_run([&](u32 first, u32 end, bool is_electric) {
-        for (size_t i = f * sampler_.count() + first; i < f * sampler_.count() + end; ++i)
-          spectrum[i] = std::complex<float>(std::complex<double>(sums[i].x, sums[i].y) * (is_electric ? for_e : for_h));
+        for (size_t i = f * sampler_.count() + first; i < f * sampler_.count() + end; ++i) {
+          const std::complex<double> value = std::complex<double>(sums[i].x, sums[i].y) * (is_electric ? for_e : for_h);
+          spectrum[i] = {in_range(value.real()), in_range(value.imag())};
+        }
       });
     }
     if (unlit) {

@@ -7,7 +7,7 @@ namespace weft::fdtd {
 
 /// How strong the fields are, and where.
 struct Level {
-  f32 squares = 0;    ///< The sum of E² and h² over some quads.
+  f32 energy = 0;     ///< The sum of ε E² and μ h² over some quads.
   f32 strongest = 0;  ///< The greatest such sum for one quad,
   u32 quad = 0;       ///< and that quad.
 };

@@ -1,18 +1,38 @@
 #pragma once
 
+#include "fdtd/grid/packing.hpp"
 #include "fdtd/solver/health.hpp"
 
 namespace weft::fdtd {
 
 inline Level join_levels(Level first, Level second) {
   const Level& stronger = second.strongest > first.strongest ? second : first;
-  return {first.squares + second.squares, stronger.strongest, stronger.quad};
+  return {first.energy + second.energy, stronger.strongest, stronger.quad};
 }
+
+/// One field, and what it lies in.
+struct FieldEnergy {
+  Storage<vec4f> values;  ///< Its components alone.
+  Storage<u32> codes;     ///< None in vacuum.
+  Storage<Medium> media;
+
+  f32 at(u32 quad, u32 quads) const {
+    f32 energy = 0;
+    // A single component is that along z.
+    for (u32 i = quad, axis = values.size() == quads ? 2 : 0; i < values.size(); i += quads, ++axis) {
+      // What is too small to matter would be subnormal when squared.
+      const vec4f value = (values[i] + 1e-11F) - 1e-11F;
+      const vec4f gain = codes.empty() ? vec4f(1) : media[codes[quad] & ~has_currents].response[axis].gain;
+      energy += dot(value, value / select(gain, vec4f(1), equal(gain, vec4f(0))));
+    }
+    return energy;
+  }
+};
 
 struct LevelLayout {
   Uniform<u32> quads;
-  Storage<vec4f> e;  ///< These two end with their components.
-  Storage<vec4f> h;
+  FieldEnergy e;
+  FieldEnergy h;
   MutStorage<Level> levels;
 };
 
@@ -24,15 +44,8 @@ inline void level_kernel(LevelLayout res, Invocation ctx) {
   for (u32 round = 0; round < quads_in_level; ++round) {
     const u32 quad = (ctx.workgroup_id.x * quads_in_level + round) * level_group + ctx.local_index;
     if (quad >= *res.quads) break;
-    // What is too small to matter would be subnormal when squared.
-    const auto square = [](vec4f value) {
-      const vec4f coarse = (value + 1e-11F) - 1e-11F;
-      return dot(coarse, coarse);
-    };
-    f32 squares = 0;
-    for (u32 i = quad; i < res.e.size(); i += *res.quads) squares += square(res.e[i]);
-    for (u32 i = quad; i < res.h.size(); i += *res.quads) squares += square(res.h[i]);
-    level = join_levels(level, {squares, squares, quad});
+    const f32 energy = res.e.at(quad, *res.quads) + res.h.at(quad, *res.quads);
+    level = join_levels(level, {energy, energy, quad});
   }
   res.levels[ctx.global_id.x] = level;
 }

@@ -50,11 +50,17 @@ void Sampler::transform(Commands& commands, const FieldViews& fields, const View
       {count_, (frequencies + frequencies_each - 1) / frequencies_each});
 }
 
+f32 in_range(double value) {
+  if (std::isfinite(value) && std::abs(value) > std::numeric_limits<f32>::max())
+    fail("a field of {:.3g} is too strong for a result of 32 bits; lower the sources' amplitudes", value);
+  return static_cast<f32>(value);
+}
+
 void Sampler::to_units(std::span<f32> rows, double scale) const {
   for (size_t row = 0; row < rows.size(); row += count_) {
     for_each_run([&](u32 first, u32 end, bool is_electric) {
       const double unit = is_electric ? scale : scale / vacuum_impedance;
-      for (f32& value : rows.subspan(row + first, end - first)) value = static_cast<f32>(value * unit);
+      for (f32& value : rows.subspan(row + first, end - first)) value = in_range(value * unit);
     });
   }
 }

@@ -13,6 +13,9 @@ struct FieldViews {
   View<vec4f> h;
 };
 
+/// Throws if a finite value is too great for a result.
+f32 in_range(double value);
+
 /// Points at which the device reads the fields.
 class Sampler {
  public:

@@ -55,7 +55,7 @@ Stepper::Stepper(const Device& device, Model model)
   Commands unsent(device);
   for (int i = 0; i < 2; ++i) updater_->record_step(unsent, 0, 0);
   coupler_.record_step(unsent, updater_->fields().e);
-  watchdog_.measure(unsent, updater_->fields());
+  watchdog_.measure(unsent, *updater_);
   device.wait();
 }
 
@@ -90,7 +90,7 @@ void Stepper::submit_batch(u64 last) {
   }
   const u64 rows = batch.end - batch.first;
   std::optional<Readback<Level>> level;
-  if (batch.end == check) level = watchdog_.measure(commands, updater_->fields());
+  if (batch.end == check) level = watchdog_.measure(commands, *updater_);
   reports_.push_back({batch.end, loudest_, commands.read(traces_.first(rows * probes_.count())), commands.read(fault_),
                       ports_ ? std::optional(ports_->read(commands, rows)) : std::nullopt, level});
   commands.submit();
@@ -179,6 +179,8 @@ References Stepper::references() {
 
 Results Stepper::results(const References& references) {
   Results results{.steps = state_, .seconds = seconds_, .level = watchdog_.level(), .notes = model_.plan.notes};
+  if (watchdog_.is_rising())
+    results.notes.push_back({"faces", fmt::format("the energy is rising, with no source. {}", trapped_wave_advice)});
   std::vector<f32> traces = sample_now(probes_);
   traces.insert(traces.begin(), trace_rows_.begin(), trace_rows_.end());
   probes_.to_units(traces, model_.excitation.scale());

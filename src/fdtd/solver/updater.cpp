@@ -10,12 +10,12 @@ namespace {
 using detail::Arguments;
 
 /// Views keep their buffers alive, so the bindings own these.
-Arguments<Tables> upload_tables(const Device& device, const Model& model, Field field) {
+Arguments<Tables> upload_tables(const Device& device, const Model& model, const Updater& updater, Field field) {
   const Media& media = model.media[static_cast<size_t>(field)];
   return {media.codes.empty(),
           !media.drives.empty(),
-          Buffer(device, media.codes, "codes"),
-          Buffer(device, media.media, "media"),
+          updater.media(field).codes,
+          updater.media(field).media,
           Buffer(device, media.drives, "drives"),
           Buffer(device, model.stretches[static_cast<size_t>(field)], "stretches")};
 }
@@ -29,6 +29,10 @@ Arguments<Common> upload_common(const Device& device, const Model& model, const 
            Buffer<vec4f>(device, media.states, "pole states")}};
 }
 
+MediaViews upload_media(const Device& device, const Media& media) {
+  return {Buffer(device, media.codes, "codes"), Buffer(device, media.media, "media")};
+}
+
 FieldViews new_fields(const Device& device, const YeeGrid& grid) {
   return {Buffer<vec4f>(device, static_cast<size_t>(grid.buffer_quads(Field::electric)), "E"),
           Buffer<vec4f>(device, static_cast<size_t>(grid.buffer_quads(Field::magnetic)), "H")};
@@ -37,15 +41,16 @@ FieldViews new_fields(const Device& device, const YeeGrid& grid) {
 class FusedUpdater : public Updater {
  public:
   FusedUpdater(const Device& device, const Model& model, const StepBuffers& buffers)
-      : mode_(model.grid.mode),
+      : Updater(device, model),
+        mode_(model.grid.mode),
         packing_(model.grid.packing()),
         signals_in_row_(buffers.signals_in_row),
         probes_(buffers.probes.count()),
         now_(new_fields(device, model.grid)),
         next_(new_fields(device, model.grid)),
         bindings_{upload_common(device, model, buffers),
-                  upload_tables(device, model, Field::electric),
-                  upload_tables(device, model, Field::magnetic),
+                  upload_tables(device, model, *this, Field::electric),
+                  upload_tables(device, model, *this, Field::magnetic),
                   now_.e,
                   now_.h,
                   next_.e,
@@ -82,14 +87,15 @@ class FusedUpdater : public Updater {
 class PassUpdater : public Updater {
  public:
   PassUpdater(const Device& device, const Model& model, const StepBuffers& buffers)
-      : mode_(model.grid.mode),
+      : Updater(device, model),
+        mode_(model.grid.mode),
         packing_(model.grid.packing()),
         by_rows_(device.info().kind == DeviceKind::host),
         buffers_(buffers),
         fields_(new_fields(device, model.grid)),
-        electric_{upload_common(device, model, buffers), upload_tables(device, model, Field::electric), fields_.e,
-                  fields_.h},
-        magnetic_{electric_.common, upload_tables(device, model, Field::magnetic), fields_.h, fields_.e} {}
+        electric_{upload_common(device, model, buffers), upload_tables(device, model, *this, Field::electric),
+                  fields_.e, fields_.h},
+        magnetic_{electric_.common, upload_tables(device, model, *this, Field::magnetic), fields_.h, fields_.e} {}
 
   void record_step(Commands& commands, u32 number, u32 row) override {
     buffers_.probes.gather(commands, fields_, buffers_.traces, row * buffers_.probes.count());
@@ -128,6 +134,9 @@ class PassUpdater : public Updater {
 };
 
 }  // namespace
+
+Updater::Updater(const Device& device, const Model& model)
+    : media_{upload_media(device, model.media[0]), upload_media(device, model.media[1])} {}
 
 std::unique_ptr<Updater> Updater::make(const Device& device, const Model& model, const StepBuffers& buffers) {
   if (model.is_fused) return std::make_unique<FusedUpdater>(device, model, buffers);

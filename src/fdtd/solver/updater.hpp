@@ -14,6 +14,11 @@ struct StepBuffers {
   View<f32> traces;
 };
 
+struct MediaViews {
+  View<u32> codes;
+  View<Medium> media;
+};
+
 /// The fields and their media on a device, and the dispatches that step them.
 class Updater {
  public:
@@ -26,6 +31,14 @@ class Updater {
 
   /// As they are after the steps that have been recorded.
   virtual FieldViews fields() const = 0;
+
+  const MediaViews& media(Field field) const { return media_[static_cast<size_t>(field)]; }
+
+ protected:
+  Updater(const Device& device, const Model& model);
+
+ private:
+  std::array<MediaViews, 2> media_;
 };
 
 }  // namespace weft::fdtd

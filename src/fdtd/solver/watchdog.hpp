@@ -4,9 +4,13 @@
 
 #include "fdtd/model.hpp"
 #include "fdtd/solver/health.hpp"
-#include "fdtd/solver/sampler.hpp"
+#include "fdtd/solver/updater.hpp"
 
 namespace weft::fdtd {
+
+inline constexpr std::string_view trapped_wave_advice =
+    "A PML can feed a trapped wave whose tail reaches it: leave more room around the structure, or give the PML more "
+    "cells";
 
 /// Follows the strength of the fields, to tell when they have decayed, and to stop them if they grow.
 class Watchdog {
@@ -16,7 +20,7 @@ class Watchdog {
   /// The first state after this one that is measured. It depends on nothing else, so that all devices stop alike.
   static u64 next_check(u64 state);
 
-  Readback<Level> measure(Commands& commands, const FieldViews& fields) const;
+  Readback<Level> measure(Commands& commands, const Updater& updater) const;
 
   /// `loudest` is the greatest signal so far. Throws if the fields grow.
   void judge(u64 state, const Level& found, double loudest);
@@ -24,19 +28,25 @@ class Watchdog {
   /// As `Results::level`.
   double level() const { return peak_ == 0 ? 0 : std::sqrt(latest_ / peak_); }
 
+  /// Whether the energy has lately been well above what it was, with no source.
+  bool is_rising() const { return is_rising_; }
+
   /// Why a run should end, if it should.
   std::optional<Ending> verdict() const { return verdict_; }
 
  private:
   struct Check {
     double time;  ///< Since the sources ended.
-    double squares;
+    double energy;
   };
 
   std::optional<Ending> stall() const;
   [[noreturn]] void report_growth(u64 state, const Point& place) const;
 
+  std::string cause_of_growth(const Point& place) const;
+
   const Model& model_;
+  bool is_rising_ = false;
   double latest_ = 0;
   double peak_ = 0;
   double driven_peak_ = 0;

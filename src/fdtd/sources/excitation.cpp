@@ -13,11 +13,12 @@ double rough_peak(const Waveform& waveform, const Clock& clock) {
   const double span = std::min(waveform.end, clock.time(clock.steps));
   double peak = 0;
   for (u64 i = 0; i < looks; ++i) {
-    for (const double time : {clock.time(i), span * (real(i) + 1 / std::numbers::phi) / looks}) {
+    for (const double time : {clock.time(std::min(i, clock.steps)) + (i % 2 == 0 ? 0 : clock.step / 2),
+                              span * (real(i) + 1 / std::numbers::phi) / looks}) {
       if (const double value = std::abs(waveform.value(time)); std::isfinite(value)) peak = std::max(peak, value);
     }
   }
-  return peak > 0 ? peak : 1;
+  return peak;
 }
 
 }  // namespace
@@ -77,7 +78,9 @@ u32 SourceBuilder::add_signals(u32 count, double unit, double offset,
     excitation.first_waveform = waveform;
     excitation.first_offset = offset;
   }
-  excitation.peak_ = std::max(excitation.peak_, std::abs(unit) * rough_peak(waveform, clock));
+  const double peak = rough_peak(waveform, clock);
+  if (peak == 0) excitation.notes.push_back({subject.place, subject.words + " seems to be silent all through the run"});
+  excitation.peak_ = std::max(excitation.peak_, std::abs(unit) * (peak > 0 ? peak : 1));
   excitation.emitters_.push_back({subject, count, std::move(emit)});
   return std::exchange(excitation.signal_count, excitation.signal_count + count);
 }

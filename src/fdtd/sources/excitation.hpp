@@ -35,6 +35,7 @@ struct IncidentWave {
 struct LinePort {
   std::string name;
   size_t port;
+  Point position;
   double length;
   double resistance;
   Emitter signals;

@@ -54,6 +54,11 @@ void check_faces(const SourceBuilder& builder, const Faces& faces, const Inciden
                      wrong == Boundary::pec ? "pmc" : "pec");
     }
   }
+  const Boundary ahead = builder.grid.axes[wave.axis].ends[1 - entry_side];
+  if (faces[wave.axis][1 - entry_side] && (ahead == Boundary::pec || ahead == Boundary::pmc))
+    subject.refuse(
+        "has a box that ends before the wall ahead of it, so it would never light that wall: give it a box with open "
+        "sides and no far end");
   if (!faces[wave.axis][entry_side])
     subject.refuse("enters on the domain's face; start its box at least a cell inside");
 }

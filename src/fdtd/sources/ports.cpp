@@ -81,7 +81,7 @@ void add_source(SourceBuilder& builder, const TransmissionLine& line) {
   const double unit = line.amplitude / edge.length();
   const Emitter signals = port_signals(builder, line, unit, 0, dt / 2);
   builder.excitation.lines.push_back(
-      {line.name, builder.excitation.ports.size(), edge.length(), line.resistance, signals});
+      {line.name, builder.excitation.ports.size(), line.position, edge.length(), line.resistance, signals});
 
   Port& port = add_port(builder, edge, signals, unit, -dt);
   port.is_line = true;

@@ -57,7 +57,7 @@ bool is_wound_alike(const std::vector<Triangle>& triangles, const std::vector<Po
 /// it is where a ray crosses an odd number of them.
 class MeshSolid : public Solid {
  public:
-  explicit MeshSolid(const Mesh& mesh)
+  MeshSolid(const Mesh& mesh, u32 dimensions)
       : vertices_(mesh.vertices), triangles_(welded(mesh)), is_wound_(is_wound_alike(triangles_, vertices_)) {
     if (triangles_.empty()) fail("is a mesh with no triangles");
     std::vector<Box> boxes(triangles_.size(), no_box);
@@ -72,7 +72,9 @@ class MeshSolid : public Solid {
       six_volumes += inner(normal, vertices_[triangles_[i][0]] - vertices_[0]);
       two_areas += norm(normal);
     }
-    if (is_wound_) thickness = 2 * (std::abs(six_volumes) / 6) / (two_areas / 2);
+    if (is_wound_ && dimensions == 3) thickness = 2 * (std::abs(six_volumes) / 6) / (two_areas / 2);
+    // A line that grazes a face counts as above it, so a 2D scene cuts just under a top at z = 0.
+    if (dimensions == 2 && bounds.max[2] == 0) lift_ = hair * bounds.min[2];
     tree_ = BoxTree(boxes);
     find_planes(boxes);
   }
@@ -87,7 +89,9 @@ class MeshSolid : public Solid {
     return tree_.any(box, cuts) ? Overlap::some : overlap_by_center(box);
   }
 
-  void add_spans(const Segment& segment, std::vector<Span>& spans) const override {
+  void add_spans(const Segment& given, std::vector<Span>& spans) const override {
+    Segment segment = given;
+    segment.through[2] += lift_;
     thread_local std::vector<std::pair<double, int>> crossings;
     crossings.clear();
     tree_.each(Segment{segment.through, segment.axis, {-endless, segment.range.to}}.box(), [&](u32 i) {
@@ -134,11 +138,14 @@ class MeshSolid : public Solid {
   const std::vector<Point>& vertices_;
   std::vector<Triangle> triangles_;
   bool is_wound_;
+  double lift_ = 0;
   BoxTree tree_;
 };
 
 }  // namespace
 
-std::unique_ptr<Solid> make_solid(const Mesh& mesh, u32 /*dimensions*/) { return std::make_unique<MeshSolid>(mesh); }
+std::unique_ptr<Solid> make_solid(const Mesh& mesh, u32 dimensions) {
+  return std::make_unique<MeshSolid>(mesh, dimensions);
+}
 
 }  // namespace weft::fdtd

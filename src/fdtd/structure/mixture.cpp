@@ -3,6 +3,7 @@
 // wire takes its edges unless later shapes cover all the corners.
 #include "fdtd/structure/mixture.hpp"
 
+#include "fdtd/structure/conductors.hpp"
 #include "fdtd/structure/smoothing.hpp"
 
 namespace weft::fdtd {
@@ -49,7 +50,43 @@ std::optional<Owner> thin_owner(const Structure& structure, const Parts& parts, 
   for (const Point& point : within.all()) {
     if (const auto voxel = part.solid->find(point)) return Owner{&part, *voxel};
   }
+  for (u32 a = 0; part.thin->takes_nearest && a < structure.grid.dimensions(); ++a) {
+    if (part.thin->plane[a] || a == axis_of(node.component)) continue;
+    const double center = within.points[0][a];
+    const double reach = (0.5 - 4 * hair) * structure.grid.axes[a].step;
+    const Segment across{within.points[0], a, {center - reach, center + reach}};
+    std::vector<Span> spans;
+    if (touch(part.solid->bounds, across.box())) part.solid->add_spans(across, spans);
+    for (const Span& span : spans) {
+      if (span.range.from <= across.range.to && across.range.from <= span.range.to) return Owner{&part, span.voxel};
+    }
+  }
   return {};
+}
+
+/// Lays the sheets and wires later than `under` on a node. One replaces another only where it really covers it.
+void add_thin_parts(const Structure& structure, const Parts& parts, const Part* under, const Node& node,
+                    Mixture& mixture) {
+  std::vector<Owner> layers;
+  for (const Part* part : parts) {
+    if (std::less()(part, under)) break;
+    const std::optional<Owner> owner = part->thin ? thin_owner(structure, parts, *part, node) : std::nullopt;
+    if (!owner) continue;
+    const Point place = corners_of(structure, node, &*part->thin, true).points[0];
+    const auto covers = [&](const Owner& later) {
+      return later.part->thin->share == 1 || later.part->solid->find(place);
+    };
+    if (std::ranges::none_of(layers, covers)) layers.push_back(*owner);
+  }
+  if (layers.empty()) return;
+  double filled = 0;
+  for (const Owner& layer : layers) filled += layer.part->thin->share;
+  if (filled >= 1) mixture = {};
+  mixture.base *= 1 - filled;
+  mixture.conductivity *= 1 - filled;
+  for (Share& share : mixture.shares) share.weight *= 1 - filled;
+  for (const Owner& layer : layers)
+    mixture.add(structure.substance(layer, node.component), layer.part->thin->share / std::max(filled, 1.0));
 }
 
 }  // namespace
@@ -112,18 +149,17 @@ Mixture mixture_at(const Structure& structure, const Parts& parts, const Node& n
     if (auto smoothed = smoothed_mixture(structure, parts, node)) mixture = std::move(*smoothed);
   }
 
-  for (const Part* part : parts) {
-    if (!is_electric(node.component) || (exclusive && std::less()(part, exclusive->part))) break;
-    const std::optional<Owner> owner = part->thin ? thin_owner(structure, parts, *part, node) : std::nullopt;
-    if (!owner) continue;
-    const double rest = 1 - part->thin->share;
-    if (rest == 0) return Mixture::of(structure.substance(*owner, node.component));
-    mixture.base *= rest;
-    mixture.conductivity *= rest;
-    for (Share& share : mixture.shares) share.weight *= rest;
-    mixture.add(structure.substance(*owner, node.component), part->thin->share);
-    break;
+  if (!is_electric(node.component)) return mixture;
+
+  const bool is_in_conductor = exclusive && structure.is_good_conductor(mixture.conductivity);
+  if (const auto conduction = structure.smoothing == Smoothing::cells
+                                  ? std::nullopt
+                                  : conduction_at(structure, parts, node, is_in_conductor)) {
+    mixture = Mixture::of(structure.substance(conduction->owner, node.component));
+    mixture.conductivity = conduction->conductivity;
+    exclusive = conduction->owner;
   }
+  add_thin_parts(structure, parts, exclusive ? exclusive->part : nullptr, node, mixture);
   return mixture;
 }
 

@@ -31,8 +31,10 @@ class PolygonSolid : public Solid {
       twice_area += outer(corners_[i] - corners_[0], corners_[i + 1] - corners_[0])[axis_];
     }
     thickness = std::abs(twice_area) / perimeter;
+    is_wall = true;
     walls_ = BoxTree(walls);
-    if (polygon.from < polygon.to) find_planes(walls);
+    for (Box& wall : walls) wall.max[axis_] = endless;
+    find_planes(walls);
   }
 
   Overlap overlap(const Box& box) const override {

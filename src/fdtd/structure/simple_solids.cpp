@@ -76,6 +76,7 @@ class CylinderSolid : public Solid {
       bounds.max[a] = std::max(cylinder.from[a], cylinder.to[a]) + reach;
     }
     thickness = inner_radius_ == 0 ? std::numbers::sqrt2 * radius_ : radius_ - inner_radius_;
+    is_wall = inner_radius_ != 0 || length_ < radius_;
     if (direction_[0] != 0 || direction_[1] != 0 || (dimensions == 3 && length_ > radius_))
       thickness = std::min(thickness, length_);
   }

@@ -7,9 +7,10 @@
 // A material's conductivity and poles count by ∂ε/∂ε_material, which is exact
 // along the interface and right to first order across it.
 //
-// The means come from rays along each axis, on which each solid gives its exact spans, so shapes that abut leave no
-// gap. The jumps that an axis's rays meet give the normal's part on that axis.
+// The means come from rays along each axis. The jumps that an axis's rays meet give the normal's part on that axis.
 #include "fdtd/structure/smoothing.hpp"
+
+#include "fdtd/structure/ray.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -76,6 +77,7 @@ class CellIntegrator {
     structure_ = &structure;
     component_ = component;
     is_blocky_ = true;
+    is_far_from_real_ = false;
     const YeeGrid& grid = structure.grid;
     Box cell;
     for (u32 a = 0; a < grid.dimensions(); ++a) {
@@ -110,23 +112,11 @@ class CellIntegrator {
         cuts_.clear();
         for (size_t i = 1; i < rays; ++i) cuts_.push_back(std::lerp(piece.from, piece.to, real(i) / real(rays)));
       }
-      for_each_stretch(piece, along.step, [&](double middle, double width) { samples.push_back({middle, width}); });
+      for_each_stretch(piece, cuts_, along.step, [&](Interval stretch) {
+        samples.push_back({std::midpoint(stretch.from, stretch.to), (stretch.to - stretch.from) / along.step});
+      });
     }
     is_blocky_ = is_blocky_ && samples.size() <= 3;
-  }
-
-  /// Visits the parts into which `cuts_` divide a range, slivers aside, with their widths in cells.
-  template <class Visit>
-  void for_each_stretch(Interval range, double cell, const Visit& visit) {
-    cuts_.push_back(range.to);
-    std::ranges::sort(cuts_);
-    double from = range.from;
-    for (const double cut : cuts_) {
-      const double to = std::min(cut, range.to);
-      if (to - from < hair * cell) continue;
-      visit(std::midpoint(from, to), (to - from) / cell);
-      from = to;
-    }
   }
 
   void cast_rays(u32 axis) {
@@ -146,27 +136,16 @@ class CellIntegrator {
   }
 
   void cast(const Segment& ray, double weight, std::optional<Substance>& before) {
-    spans_.clear();
-    span_parts_.clear();
-    for (const Part* part : parts_) {
-      if (touch(part->solid->bounds, ray.box())) part->solid->add_spans(ray, spans_);
-      span_parts_.resize(spans_.size(), part);
-    }
-    cuts_.clear();
-    for (const Span& span : spans_) cuts_.insert(cuts_.end(), {span.range.from, span.range.to});
-
     Sums& sums = sums_[ray.axis];
     const double cell = structure_->grid.axes[ray.axis].step;
-    for_each_stretch(ray.range, cell, [&](double middle, double width) {
-      const auto holds = [&](const Span& span) { return span.range.from <= middle && middle <= span.range.to; };
-      const auto found = static_cast<size_t>(std::ranges::find_if(spans_, holds) - spans_.begin());
-      const Owner owner = found == spans_.size() ? Owner{} : Owner{span_parts_[found], spans_[found].voxel};
+    caster_.cast(parts_, ray, cell, [&](Interval stretch, const Owner& owner) {
       if (is_exclusive(*structure_, owner, component_)) {
         is_unusual_ = true;
         return;
       }
       const Substance here = structure_->substance(owner, component_);
-      const double length = weight * width;
+      const double length = weight * (stretch.to - stretch.from) / cell;
+      is_far_from_real_ = is_far_from_real_ || is_far_from_real(here);
       sums.length += length;
       sums.inverse += length / here.base;
       sums.along.add(here, length);
@@ -211,28 +190,32 @@ class CellIntegrator {
       add(sums_[a].along, trust[a] * (1 - facing) * squared(mixture.base / mean));
       add(sums_[a].across, trust[a] * facing * squared(mixture.base));
     }
-    // Across an interface, a diluted metal has a resonance that the real one lacks.
-    if (facing > 0.01 && is_electric(component_) && has_drude_pole(mixture)) return {};
+    if (facing > 0.01 && is_far_from_real_) return {};
     return mixture;
   }
 
-  bool has_drude_pole(const Mixture& mixture) const {
-    return std::ranges::any_of(mixture.shares, [&](const Share& share) {
-      return std::ranges::any_of(structure_->materials[share.material].poles,
-                                 [](const Pole& pole) { return std::holds_alternative<Drude>(pole); });
-    });
+  /// Whether loss or poles can outweigh a tenth of the permittivity, at wavelengths of up to some hundred cells. Across
+  /// an interface, a mean of such a substance would absorb or resonate where the real one does not.
+  bool is_far_from_real(const Substance& here) const {
+    const double impedance = is_electric(component_) ? vacuum_impedance : 1 / vacuum_impedance;
+    if (here.conductivity * impedance * structure_->grid.smallest_cell() > 0.005 * here.base) return true;
+    const auto is_strong =
+        Cases{[](const Drude&) { return true; }, [&](const auto& pole) { return pole.strength > 0.1 * here.base; }};
+    return is_electric(component_) &&
+           std::ranges::any_of(structure_->materials[here.material].poles,
+                               [&](const Pole& pole) { return std::visit(is_strong, pole); });
   }
 
   const Structure* structure_ = nullptr;
   Component component_ = Component::ex;
-  bool is_blocky_ = true;    ///< Whether the cell is cut only by a few planes normal to the axes.
-  bool is_unusual_ = false;  ///< Whether it has a sheet, a wire, or an anisotropic or exclusive owner.
+  bool is_blocky_ = true;          ///< Whether the cell is cut only by a few planes normal to the axes.
+  bool is_unusual_ = false;        ///< Whether it has a sheet, a wire, or an anisotropic or exclusive owner.
+  bool is_far_from_real_ = false;  ///< Whether that is so of any substance in it.
   Parts parts_;
   std::array<std::array<Interval, 2>, 3> pieces_{};
   std::array<std::vector<Sample>, 3> samples_;
   std::array<Sums, 3> sums_;
-  std::vector<Span> spans_;
-  Parts span_parts_;
+  RayCaster caster_;
   std::vector<double> cuts_;
 };
 

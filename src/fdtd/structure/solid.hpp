@@ -36,6 +36,7 @@ class Solid {
   Box bounds = no_box;
   /// The least that it measures across, roughly, in the scene's dimensions. Endless if that is not known.
   double thickness = endless;
+  bool is_wall = false;  ///< Whether it is thin in one direction at most.
 
   /// For a box that touches `bounds`. It may say `some` when in doubt.
   virtual Overlap overlap(const Box& box) const = 0;

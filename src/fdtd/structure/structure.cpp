@@ -72,9 +72,9 @@ void Structure::add(const Shape& shape, const Subject& subject) {
 void Structure::add_part(const Shape& shape, const Subject& subject, std::unique_ptr<Solid> solid) {
   if (!is_in_domain(grid, solid->bounds)) return;
   Part part{.shape = &shape, .subject = subject, .solid = std::move(solid)};
-  bool point_sampled = smoothing == Smoothing::none || !shape.smooth;
+
   const auto use = [&](const Material& material) {
-    point_sampled = point_sampled || is_good_conductor(material.conductivity);
+    part.has_conductor = part.has_conductor || is_good_conductor(material.conductivity);
     return number_of(material);
   };
   if (const auto* voxels = std::get_if<Voxels>(&shape.geometry)) {
@@ -84,7 +84,12 @@ void Structure::add_part(const Shape& shape, const Subject& subject, std::unique
     for (u32 a = 0; a < 3; ++a) part.material[a] = use(shape.by_axis ? (*shape.by_axis)[a] : shape.material);
   }
 
-  part.thin = find_thinness(grid, *part.solid, point_sampled && smoothing != Smoothing::cells, subject);
+  if (const auto* map = std::get_if<Map>(&shape.geometry); map != nullptr && !map->conductivity.values.empty())
+    part.has_conductor = is_good_conductor(std::ranges::max(map->conductivity.values));
+
+  const bool is_point_sampled = smoothing == Smoothing::none || !shape.smooth || part.has_conductor;
+  part.thin = find_thinness(grid, *part.solid, is_point_sampled && smoothing != Smoothing::cells, subject);
+  if (part.thin && smoothing == Smoothing::cells) part.thin->takes_nearest = false;
   part.reach = part.solid->bounds;
   for (u32 a = 0; part.thin && a < grid.dimensions(); ++a) {
     part.reach.min[a] -= grid.axes[a].step;

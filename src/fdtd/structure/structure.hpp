@@ -14,6 +14,7 @@ struct Thinness {
   std::array<std::optional<size_t>, 3> plane;  ///< For each axis on which it is thin.
   Point middle{};                              ///< Where it really is, on those axes.
   double share = 1;                            ///< Of a cell that it fills; 1 if it was given no thickness.
+  bool takes_nearest = false;  ///< Whether its outline snaps to the nearest edges too, so that no narrow strip is lost.
 };
 
 /// A shape, or one straight run of a wire.
@@ -23,6 +24,7 @@ struct Part {
   std::unique_ptr<Solid> solid;
   std::array<u32, 3> material{};  ///< For each axis.
   std::vector<u32> palette;       ///< Of its voxels.
+  bool has_conductor = false;     ///< A good one.
   std::optional<Thinness> thin;
   Box reach;  ///< Around all the nodes that it may take, if it is thin; else its bounds.
 };

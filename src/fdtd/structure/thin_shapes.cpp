@@ -56,8 +56,10 @@ std::vector<Box> wire_runs(const YeeGrid& grid, const Wire& whole) {
 
 std::optional<Thinness> find_thinness(const YeeGrid& grid, const Solid& solid, bool point_sampled,
                                       const Subject& subject) {
-  const bool is_slight = point_sampled && solid.thickness < grid.largest_cell() * (1 - hair);
-  Thinness thin;
+  const bool is_slight = point_sampled && solid.thickness < grid.smallest_cell() * (1 - hair);
+  std::vector<double> planes;
+  const bool is_blocky = solid.add_planes(0, {}, planes);
+  Thinness thin{.takes_nearest = is_slight || is_blocky};
   u32 thin_axes = 0;
   for (u32 a = 0; a < grid.dimensions(); ++a) {
     const GridAxis& axis = grid.axes[a];
@@ -69,11 +71,9 @@ std::optional<Thinness> find_thinness(const YeeGrid& grid, const Solid& solid, b
     thin.plane[a] = axis.is_periodic() ? plane % axis.cells : plane;
     if (cells > hair) thin.share *= std::min(cells, 1.0);
   }
-  if (thin_axes == 0 && is_slight) {
+  if (thin_axes == 0 && is_slight && !is_blocky && !solid.is_wall) {
     subject.refuse(
-        "is about {:.3g} m across, less than a cell, and is not flat along an axis, so the grid would lose parts of "
-        "it: "
-        "use smaller cells, a thicker shape or a wire",
+        "is about {:.3g} m across, less than a cell, and does not lie along an axis, so the grid could lose parts of it: use smaller cells, a thicker shape or a wire",
         solid.thickness);
   }
   if (thin_axes == grid.dimensions() && grid.mode != Mode::tmz)

@@ -9,31 +9,16 @@ namespace {
 
 using namespace fdtd;
 
-/// The unit that a header such as `time_ns`, `t (ns)` or `Time [ns]` ends with. Others are in seconds.
-double time_unit(std::string header) {
-  std::ranges::replace_if(
-      header, [](char letter) { return std::string_view("_()[]/,").find(letter) != std::string_view::npos; }, ' ');
-  const Words words = split_words(header);
-  if (words.empty()) return 1;
-  const std::optional<double> scale = unit_scale(words.back(), quantities::time);
-  return scale ? *scale : unit_scale(lower_case(words.back()), quantities::time).value_or(1);
-}
-
-Waveform read_samples(const Entry& table) {
+Waveform read_samples(const Entry& table, double duration) {
   table.allow({"type", "file", "column"});
   const Path path = table["file"].file();
   NumberFile file = read_number_file(path);
   std::vector<Table::Column>& columns = file.table.columns;
   if (columns.size() < 2)
     refuse_input(place_in(path, file.lines[0]), "a waveform needs a column of times and a column of values");
-  const auto is_time = [](const Table::Column& column) {
-    const std::string name = lower_case(column.name);
-    return name.starts_with("time") || name == "t";
-  };
-  if (const auto times = std::ranges::find_if(columns, is_time); times != columns.end())
-    std::rotate(columns.begin(), times, times + 1);
-
-  size_t column = 1;
+  size_t times_column = 0;
+  for (size_t i = columns.size(); i-- > 0;) times_column = file.is_time(i) ? i : times_column;
+  size_t column = times_column == 0 ? 1 : 0;
   if (const auto chosen = table.find("column")) {
     Words names;
     for (const Table::Column& each : columns) names.push_back(each.name);
@@ -42,21 +27,21 @@ Waveform read_samples(const Entry& table) {
     table["file"].refuse("has {} columns; give 'column', the name or the number of the one with the values",
                          columns.size());
   }
-  std::vector<double> times = columns[0].values;
-  const double unit = time_unit(columns[0].name);
-  for (size_t i = 0; i < times.size(); ++i) {
-    times[i] *= unit;
-    if (i > 0 && times[i] <= times[i - 1])
-      refuse_input(place_in(path, file.lines[i]), "the time {:g} s is not later than the one before", times[i]);
-  }
+  std::vector<double> times = file.seconds(times_column);
   if (times.size() < 2) refuse_input(place_in(path, file.lines[0]), "a waveform needs two or more rows");
+  if (times[1] - times[0] > 100 * duration) {
+    refuse_input(place_in(path, file.lines[1]),
+                 "this sample is {:g} s after the first, and the whole run lasts {:g} s. Times are in seconds, unless "
+                 "a header such as time_ns gives their unit",
+                 times[1] - times[0], duration);
+  }
   return Waveform::samples(std::move(times), std::move(columns[column].values));
 }
 
-Waveform read_waveform(const Entry& table) {
+Waveform read_waveform(const Entry& table, double duration) {
   const Words types{"sine", "gaussian", "modulated_gaussian", "ricker", "pulse", "samples"};
   const std::string_view type = types[table["type"].choice(types)];
-  if (type == "samples") return read_samples(table);
+  if (type == "samples") return read_samples(table, duration);
   const auto frequency = [&] {
     table.exclude("frequency", "wavelength");
     if (table.has("wavelength")) return speed_of_light / table["wavelength"].quantity(quantities::length);
@@ -166,7 +151,8 @@ void read_sources(const Entry& table, const SpaceReader& space, FdtdFile& file) 
     file.origins.set("sources", file.scene.sources.size(), entry.place());
     const auto finish = [&](auto& source) {
       if (entry.has("name")) source.name = valid_utf8(entry["name"].text());
-      if (entry.has("waveform")) source.waveform = read_waveform(entry["waveform"]);
+      if (entry.has("waveform"))
+        source.waveform = read_waveform(entry["waveform"], file.scene.duration.value_or(endless));
     };
     std::visit(finish, file.scene.sources.emplace_back(read_source(entry, space)));
   }

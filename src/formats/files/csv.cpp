@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/files/input_file.hpp"
+#include "formats/files/units.hpp"
 
 namespace weft::formats {
 namespace {
@@ -29,12 +30,16 @@ char separator_of(std::string_view line) {
 /// With no quotes, and no empty fields at the end.
 Words fields_of(std::string_view line, char separator) {
   Words fields;
-  if (separator == ' ') fields = split_words(line);
   bool is_quoted = false;
-  for (size_t start = 0, i = 0; separator != ' ' && i <= line.size(); ++i) {
+  for (size_t start = 0, i = 0; i <= line.size(); ++i) {
     is_quoted = is_quoted != (i < line.size() && line[i] == '"');
-    if (i < line.size() && (is_quoted || line[i] != separator)) continue;
-    fields.push_back(trimmed(line.substr(start, i - start)));
+    // A unit in brackets belongs to the name before it.
+    const std::string_view rest = line.substr(std::min(line.find_first_not_of(" \t", i), line.size()));
+    const bool is_gap =
+        i < line.size() && (line[i] == ' ' || line[i] == '\t') && !rest.starts_with('(') && !rest.starts_with('[');
+    if (i < line.size() && (is_quoted || (separator == ' ' ? !is_gap : line[i] != separator))) continue;
+    const std::string_view field = trimmed(line.substr(start, i - start));
+    if (separator != ' ' || !field.empty()) fields.push_back(field);
     start = i + 1;
   }
   for (std::string_view& field : fields) {
@@ -66,20 +71,85 @@ bool is_data(std::string_view line) {
          2 * numbers >= std::ssize(fields);
 }
 
-void read_header(const Words& lines, size_t first_row, char separator, NumberFile& file) {
-  for (size_t i = first_row; i-- > 0 && file.header_line == 0;) {
+/// The row that fits the columns nearest above the data has their names, or their units if one above it fits too.
+void read_header(const Path& path, const Words& lines, size_t first_row, char separator, NumberFile& file) {
+  std::vector<Table::Column>& columns = file.table.columns;
+  file.units.resize(columns.size());
+  size_t rows_taken = 0;
+  for (size_t i = first_row; i-- > 0 && rows_taken < 2;) {
     std::string_view line = trimmed(lines[i]);
-    if (line.starts_with('#')) line.remove_prefix(1);
+    const bool is_comment = line.starts_with('#');
+    if (is_comment) line.remove_prefix(1);
+    Words names;
     for (const char each : {separator, '\t', ' '}) {
-      const Words names = fields_of(line, each);
-      if (file.header_line != 0 || names.size() != file.table.columns.size()) continue;
-      file.header_line = i + 1;
-      for (size_t c = 0; c < names.size(); ++c) file.table.columns[c].name = names[c];
+      if (names.size() != columns.size()) names = fields_of(line, each);
     }
+    if (names.size() != columns.size()) {
+      if (rows_taken != 0) return;
+      continue;
+    }
+    const auto is_number = [&](std::string_view name) { return number_in(name, separator).has_value(); };
+    if (std::ranges::any_of(names, is_number)) {
+      if (is_comment || rows_taken != 0 || fields_of(line, separator).size() != columns.size()) continue;
+      refuse_input(place_in(path, i + 1), "{} is not a finite number",
+                   in_quotes(*std::ranges::find_if_not(names, is_number)));
+    }
+    const auto is_short = [](const Table::Column& column) {
+      return code_points(column.name).size() <= 7 && lower_case(column.name).find("time") == std::string::npos;
+    };
+    if (rows_taken == 1 &&
+        (is_comment || !std::ranges::all_of(columns, is_short) || !lower_case(names[0]).starts_with('t')))
+      return;
+    for (size_t c = 0; c < names.size(); ++c) file.units[c] = std::exchange(columns[c].name, names[c]);
+    file.header_line = i + 1;
+    ++rows_taken;
   }
 }
 
+/// A name such as `Time [ns]` or `time_ns`, as words.
+std::string with_spaces(std::string name) {
+  std::ranges::replace_if(
+      name, [](char letter) { return std::string_view("_()[]/,").find(letter) != std::string_view::npos; }, ' ');
+  return name;
+}
+
+std::optional<double> seconds_in(std::string_view word) {
+  static const Quantity spelled{"a time",
+                                {"s", "sec", "secs", "second", "seconds"},
+                                "",
+                                {{"picoseconds", 1e-12},
+                                 {"femtoseconds", 1e-15},
+                                 {"nanoseconds", 1e-9},
+                                 {"microseconds", 1e-6},
+                                 {"milliseconds", 1e-3}}};
+  return unit_scale(lower_case(word), spelled);
+}
+
 }  // namespace
+
+bool NumberFile::is_time(size_t column) const {
+  const std::string name = with_spaces(lower_case(table.columns[column].name));
+  const Words words = split_words(name);
+  return !words.empty() && (words[0] == "time" || words[0] == "t");
+}
+
+std::vector<double> NumberFile::seconds(size_t column) const {
+  const std::string header =
+      table.columns[column].name + (units[column].empty() || units[column] == "-" ? "" : " (" + units[column] + ')');
+  const std::string spaced = with_spaces(header);
+  const Words words = split_words(spaced);
+  const std::optional<double> unit = words.empty() ? std::nullopt : seconds_in(words.back());
+  if (!unit && (header.ends_with(')') || header.ends_with(']')))
+    refuse_input(place_in(path, header_line), "the column of times is {}, and its unit must be s, ms, us, ns, ps or fs",
+                 in_quotes(header));
+  std::vector<double> times = table.columns[column].values;
+  for (size_t i = 0; i < times.size(); ++i) {
+    times[i] *= unit.value_or(1);
+    if (i > 0 && times[i] <= times[i - 1])
+      refuse_input(place_in(path, lines[i]), "the time {:g} s is not later than the one before", times[i]);
+  }
+  return times;
+}
 
 std::string csv_text(const Table& table) {
   fmt::memory_buffer text;
@@ -100,9 +170,9 @@ NumberFile read_number_file(const Path& path) {
   if (first_row == lines.size()) refuse_input(place_in(path, 1), "the file has no rows of numbers");
   const char separator = separator_of(lines[first_row]);
 
-  NumberFile file;
+  NumberFile file{path};
   file.table.columns.resize(fields_of(lines[first_row], separator).size());
-  read_header(lines, first_row, separator, file);
+  read_header(path, lines, first_row, separator, file);
   for (size_t i = first_row; i < lines.size(); ++i) {
     if (is_passed_over(lines[i])) continue;
     const Words fields = fields_of(lines[i], separator);

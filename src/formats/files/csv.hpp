@@ -10,9 +10,17 @@ namespace weft::formats {
 std::string csv_text(const Table& table);
 
 struct NumberFile {
-  Table table;  ///< With no header, its columns have no names.
+  Path path;
+  Table table;                     ///< With no header, its columns have no names.
+  std::vector<std::string> units;  ///< From a row under the header.
   size_t header_line = 0;
   std::vector<size_t> lines;  ///< Of each row.
+
+  /// Whether a column's name starts with the word `time` or `t`.
+  bool is_time(size_t column) const;
+
+  /// A column of rising times, in the unit that its name ends with, as in `time_ns` or `t (ns)`, or else in seconds.
+  std::vector<double> seconds(size_t column) const;
 };
 
 /// Reads columns of numbers, parted by commas, semicolons, tabs or spaces. With the last three, a comma may be the

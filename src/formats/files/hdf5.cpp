@@ -143,7 +143,7 @@ Hdf5Reader::Dataset<T> Hdf5Reader::read(const std::string& path) const {
   Dataset<T> read{{sizes.begin(), sizes.end()}, std::vector<T>(static_cast<size_t>(count))};
   const hid_t type = std::same_as<T, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT32;
   if (count != 0 && H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, read.values.data()) < 0)
-    refuse_input(path_.string(), "'{}' cannot be read as numbers", path);
+    refuse_input(path_.string(), "'{}' cannot be read: it is not numbers, or has a compression other than gzip", path);
   return read;
 }
 

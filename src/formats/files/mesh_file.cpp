@@ -15,6 +15,8 @@ fdtd::Mesh read_mesh(const Path& file) {
   std::string bytes = read_bytes(file);
   if (bytes.starts_with("\uFEFF") && bytes.find('\0') == std::string::npos) bytes.erase(0, 3);
 
+  if (bytes.starts_with("SOLID") && bytes.find('\0') == std::string::npos) bytes = lower_case(bytes);
+
   Assimp::Importer importer;
   const aiScene* scene = importer.ReadFileFromMemory(
       bytes.data(), bytes.size(), aiProcess_Triangulate | aiProcess_ValidateDataStructure, ending.c_str());

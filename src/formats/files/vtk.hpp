@@ -1,4 +1,4 @@
-// VTK's XML files, for ParaView. Arrays are in base64, so each file is well-formed XML.
+// VTK's XML files, for ParaView. Arrays are in base64.
 #pragma once
 
 #include <cstdint>

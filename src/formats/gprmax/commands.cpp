@@ -155,6 +155,8 @@ std::vector<Command> Commands::read(const Path& path) {
         warnings.emplace_back(command.place, "this line is indented, so it is a comment, as it is to gprMax");
       continue;
     }
+    if (line.size() > 1 && (line[1] == ' ' || line[1] == '\t'))
+      refuse_input(command.place, "a command has no space after its #; a comment starts with ## or with no #");
     require_supported(command);
     if (command.name != "include_file") {
       commands.push_back(std::move(command));

@@ -1,5 +1,4 @@
 #include "formats/gprmax/geometry_objects.hpp"
-#include "formats/gprmax/materials.hpp"
 
 namespace weft::formats::gprmax {
 namespace {
@@ -7,9 +6,9 @@ namespace {
 class GeometryReader {
  public:
   explicit GeometryReader(Model& model)
-      : model_(model), frame_(model.frame), materials_(model.commands.all, {{fdtd::pec}, {model.scene.background}}) {
-    for (const Materials::Entry& entry : materials_.entries) model.material_names.push_back(entry.material.name);
-  }
+      : model_(model), frame_(model.frame), materials_(model.commands.all, {{fdtd::pec}, {model.scene.background}}) {}
+
+  const Materials& materials() const { return materials_; }
 
   void read(const Command& command) {
     if (command.name == "edge" || command.name == "plate" || command.name == "box") read_corners(command);
@@ -27,7 +26,8 @@ class GeometryReader {
                  7);
     }
     if (command.name != "geometry_objects_read") return;
-    for (fdtd::Shape& shape : read_geometry_objects(model_, command)) add(command, std::move(shape), command.place);
+    for (fdtd::Shape& shape : read_geometry_objects(model_, materials_, command))
+      add(command, std::move(shape), command.place);
   }
 
  private:
@@ -124,6 +124,7 @@ class GeometryReader {
 void read_geometry(Model& model) {
   GeometryReader reader(model);
   for (const Command& command : model.commands.all) reader.read(command);
+  for (const Materials::Entry& entry : reader.materials().entries) model.material_names.push_back(entry.material.name);
 }
 
 }  // namespace weft::formats::gprmax

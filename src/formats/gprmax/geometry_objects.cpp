@@ -3,7 +3,6 @@
 #include "formats/gprmax/geometry_objects.hpp"
 
 #include "formats/files/hdf5.hpp"
-#include "formats/gprmax/materials.hpp"
 
 namespace weft::formats::gprmax {
 namespace {
@@ -50,7 +49,7 @@ bool is_rigid(const Numbers& marks, size_t axis, const Cell& edge) {
 
 class ObjectsReader {
  public:
-  ObjectsReader(Model& model, const Command& command)
+  ObjectsReader(Model& model, Materials& known, const Command& command)
       : frame_(model.frame),
         command_(command),
         corner_(frame_.cell_inside(command, 0)),
@@ -62,7 +61,8 @@ class ObjectsReader {
         line.refuse("cannot stand in a file of materials");
     }
     for (Materials::Entry& entry : Materials(lines, {}).entries) {
-      model.material_names.push_back(entry.material.name += '{' + path.stem().string() + '}');
+      entry.material.name += '{' + path.stem().string() + '}';
+      known.add(entry);
       materials_.push_back(std::move(entry.material));
     }
     if (materials_.empty()) command.refuse("names a file of materials that has no #material");
@@ -150,9 +150,15 @@ class ObjectsReader {
 
 }  // namespace
 
-std::vector<fdtd::Shape> read_geometry_objects(Model& model, const Command& command) {
+std::vector<fdtd::Shape> read_geometry_objects(Model& model, Materials& known, const Command& command) {
   command.require_words({5}, "x y z geometry.h5 materials.txt");
-  return ObjectsReader(model, command).shapes();
+  try {
+    return ObjectsReader(model, known, command).shapes();
+  } catch (const InputError& error) {
+    // A binary file has no lines, so its errors go at the line that names it.
+    if (!error.place().ends_with(command.words[3])) throw;
+    throw InputError(command.place, error.what());
+  }
 }
 
 }  // namespace weft::formats::gprmax

@@ -31,6 +31,16 @@ class GprMaxJob : public Job {
     if (traces_ > 1 && model_.source_step == gprmax::Cell{} && model_.receiver_step == gprmax::Cell{})
       model_.commands.warnings.emplace_back("-n",
                                             "the model has no #src_steps or #rx_steps, so all its traces are the same");
+    for (const gprmax::Source& source : model_.sources) {
+      if (traces_ > 1 && model_.source_step != gprmax::Cell{} && model_.cell_of(source, 1) == source.cell)
+        model_.commands.warnings.emplace_back(source.command->place,
+                                              "#src_steps moves only dipoles, so this source stays where it is");
+    }
+    if (std::error_code missing;
+        traces_ > 1 && std::filesystem::exists(out_ / fmt::format("{}{}.out", stem_, traces_ + 1), missing))
+      model_.commands.warnings.emplace_back(
+          "-n",
+          fmt::format("{}{}.out and any later ones are from a longer scan, and stay as they are", stem_, traces_ + 1));
   }
 
   DeviceOptions device_options() const override { return device_; }
@@ -47,6 +57,18 @@ class GprMaxJob : public Job {
     FdtdSession session(device, reporter, model_.origins, traces_);
     check_traces(session);
     OutputFolder folder(out_, model_.commands.inputs);
+    try {
+      run_traces(session, folder);
+      return session.finish(folder);
+    } catch (const Error& error) {
+      if (traces_ == 1 || folder.names(false).empty()) throw;
+      folder.commit(false);
+      fail("{}. The traces so far are in the files marked .partial", error.what());
+    }
+  }
+
+ private:
+  void run_traces(FdtdSession& session, OutputFolder& folder) {
     std::vector<gprmax::Traces> scan;
     for (size_t trace = 0; trace < traces_ && scan.size() == trace; ++trace) {
       model_.set_trace(trace);
@@ -55,14 +77,11 @@ class GprMaxJob : public Job {
       write_trace(folder, trace, results, traces);
       if (results.ending != fdtd::Ending::unfinished) scan.push_back(std::move(traces));
     }
-    if (traces_ > 1 && !scan.empty() && !model_.receivers.empty()) {
-      folder.write(stem_ + "_merged.out", gprmax::merged_file(model_, scan));
-      folder.write(stem_ + "_merged.png", png_bytes(gprmax::scan_picture(model_, scan)));
-    }
-    return session.finish(folder);
+    if (traces_ == 1 || scan.empty() || model_.receivers.empty()) return;
+    folder.write(stem_ + "_merged.out", gprmax::merged_file(model_, scan));
+    folder.write(stem_ + "_merged.png", png_bytes(gprmax::scan_picture(model_, scan)));
   }
 
- private:
   /// Laying a scene on the grid takes time, so the later traces are checked as one scene with all their sources.
   void check_traces(FdtdSession& session) {
     for (const auto& [place, text] : model_.commands.warnings) session.warn(place, text);

@@ -19,10 +19,15 @@ void Materials::add(const Command& command) {
   if (command.number(0) < 1 || command.number(2) < 1)
     command.refuse("needs a permittivity and a permeability of 1 or more");
   const double conductivity = lower_case(command.words[1]) == "inf" ? fdtd::endless : command.not_negative(1);
-  if (!numbers_.emplace(command.words[4], entries.size()).second)
+  if (!add({{command.words[4], command.number(0), command.number(2), conductivity, command.not_negative(3)},
+            command.place}))
     command.refuse("has the name {}, which is taken", in_quotes(command.words[4]));
-  entries.push_back(
-      {{command.words[4], command.number(0), command.number(2), conductivity, command.not_negative(3)}, command.place});
+}
+
+bool Materials::add(Entry entry) {
+  if (!numbers_.emplace(entry.material.name, entries.size()).second) return false;
+  entries.push_back(std::move(entry));
+  return true;
 }
 
 /// gprMax gives a pole's frequency in hertz, and its damping as a rate.

@@ -20,6 +20,9 @@ class Materials {
 
   std::vector<Entry> entries;
 
+  /// Adds one under its own name, unless that is taken.
+  bool add(Entry entry);
+
   /// That which a word of a command names.
   Entry& named(const Command& command, size_t word);
 

@@ -49,6 +49,12 @@ class MaterialNumbers {
   std::vector<std::string> names_;
 };
 
+/// gprMax's macro for ParaView reads the names from after the XML, where VTK does not look once it has met appended
+/// data.
+constexpr std::string_view end_for_vtk = "<AppendedData encoding=\"raw\">\n_\n</AppendedData>\n";
+
+std::string trailer_of(const std::string& legend) { return "\n<gprMax>\n" + legend + "</gprMax>\n"; }
+
 std::string cell_view(const Model& model, const View& view, size_t trace) {
   const Frame& frame = model.frame;
   const fdtd::Lattice blocks = blocks_of(frame, view);
@@ -88,7 +94,8 @@ std::string cell_view(const Model& model, const View& view, size_t trace) {
   return vtk_image(blocks,
                    vtk_array<std::uint32_t>("Material", material) + vtk_array<std::int8_t>("Sources_PML", marked[0]) +
                        vtk_array<std::int8_t>("Receivers", marked[1]),
-                   "<gprMax>\n" + legend + "</gprMax>\n");
+                   end_for_vtk) +
+         trailer_of(legend);
 }
 
 std::string edge_view(const Model& model, const View& view) {
@@ -117,8 +124,8 @@ std::string edge_view(const Model& model, const View& view) {
       material.push_back(frame.has(axis) ? numbers[map.indices[number_in(frame, map.lattice, corners.index(i))]] : 0);
     }
   }
-  return vtk_lines(points, ends, vtk_array<std::uint32_t>("Material", material),
-                   "<gprMax>\n" + materials.legend() + "</gprMax>\n");
+  return vtk_lines(points, ends, vtk_array<std::uint32_t>("Material", material), end_for_vtk) +
+         trailer_of(materials.legend());
 }
 
 }  // namespace

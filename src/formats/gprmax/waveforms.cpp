@@ -89,12 +89,12 @@ std::vector<std::pair<std::string, fdtd::Waveform>> file_waveforms(Commands& com
     refuse_input(place_in(path, 1), "the first row must name each of the {} columns", columns.size());
 
   std::vector<double> times;
-  if (lower_case(columns[0].name) == "time") {
-    times = std::move(columns[0].values);
+  // gprMax knows only `time`; a column such as `t` is a waveform if it is alone or does not rise.
+  const std::vector<double>& first = columns[0].values;
+  const bool rises = std::ranges::adjacent_find(first, std::greater_equal()) == first.end();
+  if (lower_case(columns[0].name) == "time" || (file.is_time(0) && columns.size() > 1 && rises)) {
+    times = file.seconds(0);
     columns.erase(columns.begin());
-    if (const auto stall = std::ranges::adjacent_find(times, std::greater_equal()); stall != times.end())
-      refuse_input(place_in(path, file.lines[static_cast<size_t>(stall - times.begin()) + 1]),
-                   "this time is not later than the one before");
   } else {
     // There is a sample for each step, and then zeros.
     constexpr size_t zeros = 32;

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "fdtd/structure/structure.hpp"
+
+namespace weft::fdtd {
+
+/// Visits the parts into which `cuts` divide a range, slivers of a cell aside, as `visit(Interval)`. It changes `cuts`.
+template <class Visit>
+void for_each_stretch(Interval range, std::vector<double>& cuts, double cell, const Visit& visit) {
+  cuts.push_back(range.to);
+  std::ranges::sort(cuts);
+  double from = range.from;
+  for (const double cut : cuts) {
+    const double to = std::min(cut, range.to);
+    if (to - from < hair * cell) continue;
+    visit(Interval{from, to});
+    from = to;
+  }
+}
+
+/// Finds who owns each stretch of a segment. Each solid gives its exact spans, so shapes that abut leave no gap.
+class RayCaster {
+ public:
+  /// Calls `visit(Interval, Owner)`, in order.
+  template <class Visit>
+  void cast(const Parts& parts, const Segment& ray, double cell, const Visit& visit) {
+    spans_.clear();
+    owners_.clear();
+    for (const Part* part : parts) {
+      if (!part->thin && touch(part->solid->bounds, ray.box())) part->solid->add_spans(ray, spans_);
+      owners_.resize(spans_.size(), part);
+    }
+    cuts_.clear();
+    for (const Span& span : spans_) cuts_.insert(cuts_.end(), {span.range.from, span.range.to});
+    for_each_stretch(ray.range, cuts_, cell, [&](Interval stretch) {
+      const double middle = std::midpoint(stretch.from, stretch.to);
+      const auto holds = [&](const Span& span) { return span.range.from <= middle && middle <= span.range.to; };
+      const auto found = static_cast<size_t>(std::ranges::find_if(spans_, holds) - spans_.begin());
+      visit(stretch, found == spans_.size() ? Owner{} : Owner{owners_[found], spans_[found].voxel});
+    });
+  }
+
+ private:
+  std::vector<Span> spans_;
+  Parts owners_;
+  std::vector<double> cuts_;
+};
+
+}  // namespace weft::fdtd
