@@ -1,5 +1,6 @@
 #include "runtime/binding.hpp"
 
+#include <bit>
 #include <cstring>
 #include <limits>
 #include <numeric>
@@ -65,22 +66,22 @@ void check_against_writer(const LoadedKernel& kernel, const ArgumentList& argume
   }
 }
 
-}  // namespace
-
+/// Notes in `target` what the arguments mean for the kernel's code.
 std::vector<BoundArgument> bind_arguments(Recorder& recorder, const LoadedKernel& kernel, const ArgumentList& arguments,
                                           ir::Target& target) {
+  const std::size_t values_start = recorder.next_value();
   std::vector<BoundArgument> bound(arguments.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const RawView* view = arguments[i].view;
     ir::BindingShape& shape = target.bindings[i];
     if (view == nullptr) {
       bound[i].value = recorder.keep(arguments[i].value);
+      bound[i].value.offset -= values_start;
       if (kernel.module.bindings[i]->space == ir::Space::constant)
         std::memcpy(&shape.constant, arguments[i].value.data(), sizeof(shape.constant));
       continue;
     }
-    if (!view->buffer || view->buffer->device != recorder.device)
-      check_device(*recorder.device, *view, binding_name(kernel, i));
+
     bound[i] = place_view(*recorder.device->backend, kernel, i, *view, shape);
     for (u32 first = 0; view->count && shape.count_slot == 0; ++first) {
       if (overlap(bound[first].count, bound[i].count)) shape.count_slot = first + 1;
@@ -90,6 +91,42 @@ std::vector<BoundArgument> bind_arguments(Recorder& recorder, const LoadedKernel
     if (kernel.module.bindings[i]->space == ir::Space::mut_storage) check_against_writer(kernel, arguments, i, target);
   }
   return bound;
+}
+
+/// All that binding depends on. A call holds its memory, so no other can come to have the same address.
+void make_key(Recorder& recorder, const LoadedKernel& kernel, const ArgumentList& arguments) {
+  const auto address = [](const void* pointer) { return std::bit_cast<std::uintptr_t>(pointer); };
+  std::vector<u64>& key = recorder.key;
+  key.assign(1, address(&kernel));
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const RawView* view = arguments[i].view;
+    if (view == nullptr) {
+      if (kernel.module.bindings[i]->space == ir::Space::constant)
+        std::memcpy(&key.emplace_back(), arguments[i].value.data(), sizeof(u32));
+      continue;
+    }
+    if (!view->buffer || view->buffer->device != recorder.device)
+      check_device(*recorder.device, *view, binding_name(kernel, i));
+    key.insert(key.end(), {address(view->buffer->memory.get()), view->offset, view->size, view->element_bytes,
+                           view->count ? address(view->count->memory.get()) : 0, view->count_offset});
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<BoundCall> bind_call(Recorder& recorder, const LoadedKernel& kernel, const ArgumentList& arguments) {
+  make_key(recorder, kernel, arguments);
+  const std::string_view bytes(reinterpret_cast<const char*>(recorder.key.data()), recorder.key.size() * sizeof(u64));
+  std::shared_ptr<BoundCall>& known = recorder.calls[std::hash<std::string_view>()(bytes)];
+  if (known && known->key == recorder.key) {
+    for (const RawArgument& argument : arguments) {
+      if (argument.view == nullptr) recorder.keep(argument.value);
+    }
+    return known;
+  }
+  ir::Target target = recorder.device->pipelines.base_target(kernel);
+  auto bound = std::make_shared<const std::vector<BoundArgument>>(bind_arguments(recorder, kernel, arguments, target));
+  return known = std::make_shared<BoundCall>(BoundCall{recorder.key, std::move(bound), std::move(target)});
 }
 
 }  // namespace weft::detail

@@ -68,18 +68,22 @@ struct ValueRange {
 
 /// What is bound to one member of a layout: a value, or a view.
 struct BoundArgument {
-  ValueRange value{};
-  Slice binding{};  ///< From an aligned place at or before the view, to its end.
-  u32 first = 0;    ///< Where the view starts in `binding`, in elements.
+  ValueRange value{};  ///< From the start of its dispatch's values.
+  Slice binding{};     ///< From an aligned place at or before the view, to its end.
+  u32 first = 0;       ///< Where the view starts in `binding`, in elements.
   u32 size = 0;
   Slice count{};
 };
 
 struct DispatchCommand {
   std::shared_ptr<Pipeline> pipeline;
-  std::vector<BoundArgument> arguments;
+  std::shared_ptr<const std::vector<BoundArgument>> arguments;  ///< Dispatches that differ only in values share them.
+  std::size_t values_start = 0;
   vec3u groups;
   Slice grid{};  ///< A `GridRecord` on the device, in place of `groups`.
+
+  const BoundArgument& argument(std::size_t i) const { return (*arguments)[i]; }
+  ValueRange value(std::size_t i) const { return {values_start + argument(i).value.offset, argument(i).value.bytes}; }
 };
 
 /// On WebGPU, these three have offsets and sizes in whole words, and a copy has two different buffers.
@@ -111,11 +115,13 @@ using Command = std::variant<DispatchCommand, CopyCommand, ClearCommand, WriteCo
 class ValueArena {
  public:
   ValueRange add(std::span<const std::byte> bytes) {
-    const ValueRange range{lines_.size() * sizeof(Line), bytes.size()};
+    const ValueRange range{size(), bytes.size()};
     lines_.resize(lines_.size() + bytes.size() / sizeof(Line) + 1);
     std::ranges::copy(bytes, (*this)[range].begin());
     return range;
   }
+
+  std::size_t size() const { return lines_.size() * sizeof(Line); }
 
   std::span<std::byte> operator[](ValueRange range) {
     return std::as_writable_bytes(std::span(lines_)).subspan(range.offset, range.bytes);

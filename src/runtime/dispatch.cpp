@@ -69,8 +69,9 @@ void record_dispatch(const RecorderRef& recorder, const KernelInfo& info, const 
   const auto lock = device.lock();
   const Transaction transaction(list);
   const LoadedKernel& kernel = device.pipelines.load(info);
-  ir::Target target = device.pipelines.base_target(kernel);
-  DispatchCommand dispatch{.arguments = bind_arguments(list, kernel, arguments, target), .groups = extent.size};
+  DispatchCommand dispatch{.values_start = list.next_value(), .groups = extent.size};
+  const std::shared_ptr<BoundCall> call = bind_call(list, kernel, arguments);
+  dispatch.arguments = call->arguments;
 
   RawView grid;
   if (extent.view != nullptr) check_device(device, *extent.view, "the size of a dispatch");
@@ -88,9 +89,11 @@ void record_dispatch(const RecorderRef& recorder, const KernelInfo& info, const 
     return;
   }
 
-  target.folded_grid = device.backend->is_webgpu() &&
-                       (grid.buffer || std::max({groups.x, groups.y, groups.z}) > ir::most_groups_on_an_axis);
-  dispatch.pipeline = device.pipelines.get(kernel, target);
+  call->target.folded_grid = device.backend->is_webgpu() &&
+                             (grid.buffer || std::max({groups.x, groups.y, groups.z}) > ir::most_groups_on_an_axis);
+  std::shared_ptr<Pipeline>& pipeline = call->pipelines[call->target.folded_grid ? 1 : 0];
+  if (!pipeline) pipeline = device.pipelines.get(kernel, call->target);
+  dispatch.pipeline = pipeline;
   list.add(std::move(dispatch));
 }
 

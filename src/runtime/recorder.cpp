@@ -17,7 +17,7 @@ void Recorder::add(Command command) {
   const auto by_dispatch = [&](const DispatchCommand& dispatch) {
     for (const ir::Resource& resource : dispatch.pipeline->resources) {
       if (resource.role == ir::Role::member && resource.space == ir::Space::mut_storage)
-        written(dispatch.arguments[resource.member].binding);
+        written(dispatch.argument(resource.member).binding);
     }
   };
   if (!prepared_grids.empty()) {
@@ -56,6 +56,7 @@ CommandList Recorder::take_list(std::vector<TimedSpan>& spans) {
   for (const auto& [id, span] : open_scopes_) spans_.push_back({span.name, span.begin, mark()});
   spans = std::exchange(spans_, {});
   prepared_grids.clear();
+  calls.clear();
   CommandList list = std::exchange(list_, {});
   for (auto& [id, span] : open_scopes_) span.begin = mark();
   return list;

@@ -2,11 +2,20 @@
 
 #include <exception>
 #include <optional>
+#include <unordered_map>
 #include <weft/commands.hpp>
 
 #include "runtime/views.hpp"
 
 namespace weft::detail {
+
+/// A kernel with views and constants that have been checked.
+struct BoundCall {
+  std::vector<u64> key;
+  std::shared_ptr<const std::vector<BoundArgument>> arguments;
+  ir::Target target;
+  std::array<std::shared_ptr<Pipeline>, 2> pipelines;  ///< For a plain grid and a folded one, once they are known.
+};
 
 /// What a `Commands` points to.
 class Recorder {
@@ -15,6 +24,8 @@ class Recorder {
 
   void add(Command command);
   ValueRange keep(std::span<const std::byte> bytes) { return list_.values.add(bytes); }
+
+  std::size_t next_value() const { return list_.values.size(); }
 
   std::uint64_t open_scope(std::string_view name);
   void close_scope(std::uint64_t id);
@@ -38,6 +49,10 @@ class Recorder {
 
   const std::shared_ptr<DeviceState> device;
   std::vector<PreparedGrid> prepared_grids;
+
+  /// The calls in the list, by their keys' hashes. A solver repeats a few calls many times.
+  std::unordered_map<u64, std::shared_ptr<BoundCall>> calls;
+  std::vector<u64> key;  ///< Kept for its capacity.
 
  private:
   u32 mark();

@@ -21,6 +21,20 @@ TEST_P(Runtime, ViewsStartAnywhereAndMayShareABuffer) {
                "binding 'out' of kernel 'doubled'", "elements 3 to 6 of buffer \"shared\"", "binding 'in'");
 }
 
+TEST_P(Runtime, RepeatedCallsKeepTheirOwnViewsAndSizes) {
+  const Buffer<u32> a(device, Words{1, 2, 3, 4});
+  const Buffer<u32> b(device, 4);
+  for (int round = 0; round < 3; ++round) {
+    commands.dispatch_threads(sample::doubled, {a, b}, 4);
+    commands.dispatch_threads(sample::doubled, {b.first(2), a.subspan(1)}, 4);
+    commands.dispatch_threads(sample::doubled, {b.first(1), a}, 4);
+  }
+  commands.dispatch_over(sample::doubled, {a, b}, a.first(Buffer<u32>(device, Words{4})));
+  commands.submit();
+  EXPECT_EQ(a.read(), (Words{64, 64, 64, 4}));
+  EXPECT_EQ(b.read(), (Words{128, 128, 128, 8}));
+}
+
 TEST_P(Runtime, StructsKeepTheirLayout) {
   std::vector<sample::Record> records(21);
   std::vector<sample::Mixed> mixed(21);

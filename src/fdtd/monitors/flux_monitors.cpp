@@ -72,8 +72,8 @@ Instrument make_instrument(const Setting& setting, const Transmission& monitor) 
     Outcome outcome = finish(std::move(gathered), notes);
     const Table& table = std::get<Table>(outcome);
     if (!(std::ranges::min(table["reflection"]) > -0.05 && std::ranges::min(table["loss"]) > -0.05)) {
-      notes.push_back(
-          {subject.place, subject.words + " has shares of power outside 0 to 1. Its input plane must lie between the "
+      notes.push_back({subject.place, subject.words +
+                                          " has shares of power outside 0 to 1. Its input plane must lie between the "
                                           "source and the structure, clear of both, and the fields must have decayed"});
     }
     return outcome;

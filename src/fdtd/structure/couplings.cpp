@@ -14,6 +14,7 @@
 
 #include "fdtd/structure/blocks.hpp"
 #include "fdtd/structure/smoothing.hpp"
+#include "runtime/cpu/thread_pool.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -23,8 +24,9 @@ constexpr double most_damping = 0.01;
 
 struct Vertex {
   u32 key;
-  Index index;
-  Point slant;  ///< Its ξ_cd is `slant[c] × slant[d]`.
+  Point slant;                 ///< Its ξ_cd is `slant[c] × slant[d]`.
+  std::array<u32, 6> edges{};  ///< Two on each axis: their offsets, and later their numbers.
+  std::array<f32, 6> gains{};
 };
 
 class CouplingMaker {
@@ -43,7 +45,12 @@ class CouplingMaker {
       block.for_each_lane(packing, [&](u32 /*lane*/, const Index& index) {
         const std::optional<Point> slant = smoothed_slant(structure_, block.parts, index);
         if (!slant || !can_couple(index)) return;
-        const Vertex vertex{key_of(index), index, kept_positive(index, *slant)};
+        Vertex vertex{key_of(index), kept_positive(index, *slant)};
+        size_t i = 0;
+        for_edges(index, [&](const Node& edge) {
+          vertex.edges[i] = grid_.offset(edge);
+          vertex.gains[i++] = static_cast<f32>(diagonal_of(edge).gain);
+        });
         const std::scoped_lock lock(mutex);
         vertices_.push_back(vertex);
       });
@@ -51,16 +58,18 @@ class CouplingMaker {
     std::ranges::sort(vertices_, {}, &Vertex::key);
   }
 
-  Couplings link() {
-    std::vector<Node> nodes;
-    for (const Vertex& vertex : vertices_) for_edges(vertex.index, [&](const Node& edge) { nodes.push_back(edge); });
-    std::vector<std::pair<u32, size_t>> order;
-    for (size_t i = 0; i < nodes.size(); ++i) order.emplace_back(grid_.offset(nodes[i]), i);
-    std::ranges::sort(order);
-    order.erase(std::ranges::unique(order, {}, &std::pair<u32, size_t>::first).begin(), order.end());
-    for (const auto& entry : order) couplings_.edges.push_back({entry.first, 0, 0});
-    for (size_t i = 0; i < order.size(); ++i) link_edge(static_cast<u32>(i), nodes[order[i].second]);
-    return std::move(couplings_);
+  Couplings link(u32 threads) {
+    Couplings couplings{number_edges(threads)};
+    std::vector<CoupledEdge>& edges = couplings.edges;
+    for_links([&](u32 edge, Link) { ++edges[edge].link_end; });
+    u32 count = 0;
+    for (CoupledEdge& edge : edges) {
+      edge.first_link = count;
+      count += std::exchange(edge.link_end, count);
+    }
+    couplings.links.resize(count);
+    for_links([&](u32 edge, Link link) { couplings.links[edges[edge].link_end++] = link; });
+    return couplings;
   }
 
  private:
@@ -122,23 +131,36 @@ class CouplingMaker {
     return std::sqrt(std::min(1.0, greatest_norm / size)) * slant;
   }
 
-  void link_edge(u32 number, const Node& edge) {
-    std::vector<Link>& links = couplings_.links;
-    couplings_.edges[number].first_link = static_cast<u32>(links.size());
-    const u32 c = axis_of(edge.component);
-    for (const Index& end : {edge.index, moved(edge.index, c, true)}) {
-      const auto vertex = std::ranges::lower_bound(vertices_, key_of(end), {}, &Vertex::key);
-      if (vertex == vertices_.end() || vertex->key != key_of(end)) continue;
-      for_edges(end, [&](const Node& other) {
-        const double coupling =
-            other.component == edge.component ? 0 : vertex->slant[c] * vertex->slant[axis_of(other.component)] / 4;
-        if (coupling == 0) return;
-        const auto found = std::ranges::lower_bound(couplings_.edges, grid_.offset(other), {}, &CoupledEdge::offset);
-        links.push_back(
-            {static_cast<u32>(found - couplings_.edges.begin()), static_cast<f32>(coupling / diagonal_of(other).gain)});
-      });
+  std::vector<CoupledEdge> number_edges(u32 threads) {
+    const size_t edges_each = 2 * grid_.dimensions();
+    std::vector<u32> offsets;
+    for (const Vertex& vertex : vertices_) std::copy_n(vertex.edges.begin(), edges_each, std::back_inserter(offsets));
+    std::ranges::sort(offsets);
+    offsets.erase(std::ranges::unique(offsets).begin(), offsets.end());
+    detail::ThreadPool(threads).run(static_cast<u32>(vertices_.size()), [&](u32 first, u32 end) {
+      for (Vertex& vertex : std::span(vertices_).subspan(first, end - first)) {
+        for (u32& edge : std::span(vertex.edges).first(edges_each))
+          edge = static_cast<u32>(std::ranges::lower_bound(offsets, edge) - offsets.begin());
+      }
+    });
+    std::vector<CoupledEdge> edges;
+    for (const u32 offset : offsets) edges.push_back({offset, 0, 0});
+    return edges;
+  }
+
+  /// Calls `visit(edge, link)`.
+  template <class Visit>
+  void for_links(const Visit& visit) const {
+    const size_t edges_each = 2 * grid_.dimensions();
+    for (const Vertex& vertex : vertices_) {
+      for (size_t i = 0; i < edges_each; ++i) {
+        for (size_t j = 0; j < edges_each; ++j) {
+          const double coupling = i / 2 == j / 2 ? 0 : vertex.slant[i / 2] * vertex.slant[j / 2] / 4;
+          if (coupling != 0)
+            visit(vertex.edges[i], Link{vertex.edges[j], static_cast<f32>(coupling / vertex.gains[j])});
+        }
+      }
     }
-    couplings_.edges[number].link_end = static_cast<u32>(links.size());
   }
 
   const Structure& structure_;
@@ -146,7 +168,6 @@ class CouplingMaker {
   const Media& media_;
   std::vector<u32> port_edges_;
   std::vector<Vertex> vertices_;  ///< Those that couple their edges.
-  Couplings couplings_;
 };
 
 }  // namespace
@@ -156,7 +177,7 @@ Couplings make_couplings(const Structure& structure, const Media& electric, cons
   if (structure.smoothing != Smoothing::subpixel || structure.grid.mode == Mode::tmz) return {};
   CouplingMaker maker(structure, electric, ports);
   maker.find_vertices(threads);
-  return maker.link();
+  return maker.link(threads);
 }
 
 }  // namespace weft::fdtd

@@ -7,8 +7,8 @@ namespace weft::fdtd {
 /// Visits the parts into which `cuts` divide a range, slivers of a cell aside, as `visit(Interval)`. It changes `cuts`.
 template <class Visit>
 void for_each_stretch(Interval range, std::vector<double>& cuts, double cell, const Visit& visit) {
+  if (cuts.size() > 1) std::ranges::sort(cuts);
   cuts.push_back(range.to);
-  std::ranges::sort(cuts);
   double from = range.from;
   for (const double cut : cuts) {
     const double to = std::min(cut, range.to);
@@ -28,10 +28,14 @@ class RayCaster {
     owners_.clear();
     for (const Part* part : parts) {
       if (!part->thin && touch(part->solid->bounds, ray.box())) part->solid->add_spans(ray, spans_);
-      owners_.resize(spans_.size(), part);
+      while (owners_.size() < spans_.size()) owners_.push_back(part);
     }
     cuts_.clear();
-    for (const Span& span : spans_) cuts_.insert(cuts_.end(), {span.range.from, span.range.to});
+    for (const Span& span : spans_) {
+      for (const double end : {span.range.from, span.range.to}) {
+        if (end > ray.range.from && end < ray.range.to) cuts_.push_back(end);
+      }
+    }
     for_each_stretch(ray.range, cuts_, cell, [&](Interval stretch) {
       const double middle = std::midpoint(stretch.from, stretch.to);
       const auto holds = [&](const Span& span) { return span.range.from <= middle && middle <= span.range.to; };

@@ -78,6 +78,7 @@ class CellIntegrator {
     component_ = component;
     is_blocky_ = true;
     is_far_from_real_ = false;
+    seen_.clear();
     const YeeGrid& grid = structure.grid;
     Box cell;
     for (u32 a = 0; a < grid.dimensions(); ++a) {
@@ -139,13 +140,10 @@ class CellIntegrator {
     Sums& sums = sums_[ray.axis];
     const double cell = structure_->grid.axes[ray.axis].step;
     caster_.cast(parts_, ray, cell, [&](Interval stretch, const Owner& owner) {
-      if (is_exclusive(*structure_, owner, component_)) {
-        is_unusual_ = true;
-        return;
-      }
-      const Substance here = structure_->substance(owner, component_);
+      const std::optional<Substance>& seen = substance_of(owner);
+      if (!seen) return;
+      const Substance here = *seen;
       const double length = weight * (stretch.to - stretch.from) / cell;
-      is_far_from_real_ = is_far_from_real_ || is_far_from_real(here);
       sums.length += length;
       sums.inverse += length / here.base;
       sums.along.add(here, length);
@@ -159,6 +157,21 @@ class CellIntegrator {
       }
       before = here;
     });
+  }
+
+  /// An exclusive owner has none. Most cells have two owners, which all their rays meet.
+  const std::optional<Substance>& substance_of(const Owner& owner) {
+    for (const auto& [known, substance] : seen_) {
+      if (known.part == owner.part && known.voxel == owner.voxel) return substance;
+    }
+    if (seen_.size() == 8) seen_.clear();
+    if (is_exclusive(*structure_, owner, component_)) {
+      is_unusual_ = true;
+      return seen_.emplace_back(owner, std::nullopt).second;
+    }
+    const Substance substance = structure_->substance(owner, component_);
+    is_far_from_real_ = is_far_from_real_ || is_far_from_real(substance);
+    return seen_.emplace_back(owner, substance).second;
   }
 
   /// The rays that cross the interface most steeply measure it best, so each axis counts by its part of n².
@@ -216,19 +229,24 @@ class CellIntegrator {
   std::array<std::vector<Sample>, 3> samples_;
   std::array<Sums, 3> sums_;
   RayCaster caster_;
+  std::vector<std::pair<Owner, std::optional<Substance>>> seen_;
   std::vector<double> cuts_;
 };
 
-thread_local CellIntegrator integrator;
+/// It is behind a pointer, as each use of a member would otherwise look the thread's storage up.
+CellIntegrator& own_integrator() {
+  thread_local const auto integrator = std::make_unique<CellIntegrator>();
+  return *integrator;
+}
 
 }  // namespace
 
 std::optional<Mixture> smoothed_mixture(const Structure& structure, const Parts& parts, const Node& node) {
-  return integrator.mixture(structure, parts, node);
+  return own_integrator().mixture(structure, parts, node);
 }
 
 std::optional<Point> smoothed_slant(const Structure& structure, const Parts& parts, const Index& vertex) {
-  return integrator.slant(structure, parts, vertex);
+  return own_integrator().slant(structure, parts, vertex);
 }
 
 }  // namespace weft::fdtd

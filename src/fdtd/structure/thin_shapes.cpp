@@ -73,7 +73,8 @@ std::optional<Thinness> find_thinness(const YeeGrid& grid, const Solid& solid, b
   }
   if (thin_axes == 0 && is_slight && !is_blocky && !solid.is_wall) {
     subject.refuse(
-        "is about {:.3g} m across, less than a cell, and does not lie along an axis, so the grid could lose parts of it: use smaller cells, a thicker shape or a wire",
+        "is about {:.3g} m across, less than a cell, and does not lie along an axis, so the grid could lose parts of "
+        "it: use smaller cells, a thicker shape or a wire",
         solid.thickness);
   }
   if (thin_axes == grid.dimensions() && grid.mode != Mode::tmz)

@@ -31,7 +31,7 @@ class CheckedBackend : public CpuBackend {
   void run(const DispatchCommand& dispatch, std::span<const HostBinding> bindings, vec3u groups) override {
     std::vector<ir::CheckedBinding> checked;
     for (const HostBinding& binding : bindings) {
-      const Allocation* memory = dispatch.arguments[checked.size()].binding.memory.get();
+      const Allocation* memory = dispatch.argument(checked.size()).binding.memory.get();
       checked.push_back({static_cast<std::byte*>(binding.data), binding.size,
                          memory != nullptr ? memory->label : std::string_view()});
     }

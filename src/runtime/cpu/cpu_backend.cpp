@@ -77,10 +77,11 @@ void CpuBackend::dispatch(const DispatchCommand& dispatch, ValueArena& values) {
   const vec3u groups = dispatch.grid.memory ? value_at<ir::GridRecord>(dispatch.grid).groups.xyz() : dispatch.groups;
   if (groups.x == 0 || groups.y == 0 || groups.z == 0) return;
   std::vector<HostBinding> bindings;
-  bindings.reserve(dispatch.arguments.size());
-  for (const BoundArgument& argument : dispatch.arguments) {
+  bindings.reserve(dispatch.arguments->size());
+  for (const BoundArgument& argument : *dispatch.arguments) {
     const ir::Variable& declared = *dispatch.pipeline->kernel->module.bindings[bindings.size()];
-    HostBinding& binding = bindings.emplace_back(HostBinding{values[argument.value].data(), argument.size});
+    HostBinding& binding =
+        bindings.emplace_back(HostBinding{values[dispatch.value(bindings.size())].data(), argument.size});
     if (argument.binding.memory)
       binding.data = address(argument.binding) + std::size_t{argument.first} * declared.type->element->size;
     if (argument.count.memory) binding.size = std::min(binding.size, value_at<u32>(argument.count));

@@ -107,12 +107,13 @@ void dispatch_groups(Commands& commands, const WgslKernel& kernel, std::initiali
          size.y, size.z, ir::most_groups_on_an_axis);
   }
 
-  detail::DispatchCommand dispatch{.groups = size};
+  const auto arguments = std::make_shared<std::vector<detail::BoundArgument>>();
+  detail::DispatchCommand dispatch{.arguments = arguments, .groups = size};
   std::vector<ir::Space> spaces;
   std::vector<ir::Resource> resources;
   for (const WgslBinding& binding : bindings) {
     const auto slot = static_cast<u32>(spaces.size());
-    dispatch.arguments.push_back(
+    arguments->push_back(
         detail::bind_to_wgsl(recorder, binding, fmt::format("binding {} of '{}'", slot, module->entry)));
     spaces.push_back(binding.kind == WgslBinding::Kind::uniform   ? ir::Space::uniform
                      : binding.kind == WgslBinding::Kind::storage ? ir::Space::storage
@@ -120,7 +121,7 @@ void dispatch_groups(Commands& commands, const WgslKernel& kernel, std::initiali
     resources.push_back({"", spaces.back(), ir::Role::member, slot, slot});
     for (u32 other = 0; other < slot; ++other) {
       const bool one_writes = spaces[other] == ir::Space::mut_storage || spaces[slot] == ir::Space::mut_storage;
-      if (one_writes && detail::overlap(dispatch.arguments[other].binding, dispatch.arguments[slot].binding))
+      if (one_writes && detail::overlap(dispatch.argument(other).binding, dispatch.argument(slot).binding))
         fail("bindings {} and {} of '{}' overlap, and one is written", other, slot, module->entry);
     }
   }

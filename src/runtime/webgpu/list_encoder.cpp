@@ -14,7 +14,7 @@ constexpr u64 log_bytes = 1 << 20;
 constexpr u32 marks_per_query_set = 512;
 
 bool is_host_value(const DispatchCommand& dispatch, const ir::Resource& resource) {
-  if (resource.role == ir::Role::member) return dispatch.arguments[resource.member].value.bytes != 0;
+  if (resource.role == ir::Role::member) return dispatch.argument(resource.member).value.bytes != 0;
   return resource.role == ir::Role::views || (resource.role == ir::Role::grid && !dispatch.grid.memory);
 }
 
@@ -43,7 +43,7 @@ void ListEncoder::check_adopted_buffers() {
     if (error.find("destroyed") != std::string::npos) fail("buffer \"{}\" has been destroyed", slice.memory->label);
   };
   const Overloaded check_command{[&](const DispatchCommand& dispatch) {
-                                   for (const BoundArgument& argument : dispatch.arguments) {
+                                   for (const BoundArgument& argument : *dispatch.arguments) {
                                      check(argument.binding);
                                      check(argument.count);
                                    }
@@ -70,19 +70,22 @@ void ListEncoder::add_values(const DispatchCommand& dispatch) {
   for (const ir::Resource& resource : dispatch.pipeline->resources) {
     if (!is_host_value(dispatch, resource)) continue;
     if (resource.role == ir::Role::member) {
-      add_value(list_.values[dispatch.arguments[resource.member].value]);
+      add_value(list_.values[dispatch.value(resource.member)]);
     } else if (resource.role == ir::Role::grid) {
       const ir::GridRecord record = ir::fold_grid(dispatch.groups);
       add_value(std::as_bytes(std::span(&record, 1)));
+    } else if (std::optional<ValueRange>& views = repeats_[dispatch.arguments.get()].views) {
+      value_ranges_.push_back(*views);
     } else {
       std::vector<ir::ViewRecord> records;
-      records.reserve(dispatch.arguments.size());
-      for (const BoundArgument& view : dispatch.arguments) {
+      records.reserve(dispatch.arguments->size());
+      for (const BoundArgument& view : *dispatch.arguments) {
         if (view.value.bytes == 0)
           records.push_back({view.first, view.size,
                              static_cast<u32>(view.count.offset % backend_.info.limits.binding_alignment / 4)});
       }
       add_value(std::as_bytes(std::span(records)));
+      views = value_ranges_.back();
     }
   }
 }
@@ -126,7 +129,7 @@ Slice ListEncoder::resource_range(const DispatchCommand& dispatch, const ir::Res
     backend_.log_in_foreign_encoder_ = backend_.log_in_foreign_encoder_ || is_foreign_;
     return {backend_.log_, 0, log_bytes};
   }
-  const BoundArgument& argument = dispatch.arguments[resource.member];
+  const BoundArgument& argument = dispatch.argument(resource.member);
   if (resource.role == ir::Role::count) {
     const u64 before = argument.count.offset % backend_.info.limits.binding_alignment;
     return {argument.count.memory, argument.count.offset - before, before + sizeof(u32)};
@@ -136,19 +139,35 @@ Slice ListEncoder::resource_range(const DispatchCommand& dispatch, const ir::Res
                dispatch.pipeline->kernel->module.bindings[resource.member]->type->element->size);
 }
 
-void ListEncoder::add(const DispatchCommand& dispatch) {
+/// Also sets `offsets_`.
+WGPUBindGroup ListEncoder::bind_group_for(const DispatchCommand& dispatch) {
   const auto& pipeline = static_cast<const GpuPipeline&>(*dispatch.pipeline);
-  entries_.clear();
   offsets_.clear();
+  Repeat& repeat = repeats_[dispatch.arguments.get()];
+  if (repeat.pipeline == &pipeline && !dispatch.grid.memory) {
+    for (std::size_t i = 0; i < repeat.values; ++i)
+      offsets_.push_back(static_cast<u32>(value_ranges_[values_taken_++].offset));
+    return repeat.group;
+  }
+
+  entries_.clear();
+  bool can_repeat = !dispatch.grid.memory;
   for (const ir::Resource& resource : pipeline.resources) {
     Slice range = resource_range(dispatch, resource);
-    if (pipeline.has_dynamic_offset[entries_.size()])
-      offsets_.push_back(static_cast<u32>(std::exchange(range.offset, 0)));
+    const bool is_dynamic = pipeline.has_dynamic_offset[entries_.size()];
+    can_repeat = can_repeat && is_dynamic == is_host_value(dispatch, resource);
+    if (is_dynamic) offsets_.push_back(static_cast<u32>(std::exchange(range.offset, 0)));
     entries_.push_back(
         {.binding = resource.slot, .buffer = wgpu_buffer(*range.memory), .offset = range.offset, .size = range.bytes});
   }
-  WGPUBindGroup group = backend_.bind_groups_.get(backend_.device(), pipeline.layout.get(), entries_);
+  repeat.pipeline = can_repeat ? &pipeline : nullptr;
+  repeat.values = offsets_.size();
+  return repeat.group = backend_.bind_groups_.get(backend_.device(), pipeline.layout.get(), entries_);
+}
 
+void ListEncoder::add(const DispatchCommand& dispatch) {
+  const auto& pipeline = static_cast<const GpuPipeline&>(*dispatch.pipeline);
+  WGPUBindGroup group = bind_group_for(dispatch);
   if (!pass_) begin_pass(false);
   if (std::exchange(bound_pipeline_, &pipeline) != &pipeline)
     wgpuComputePassEncoderSetPipeline(pass_.get(), pipeline.pipeline.get());

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <unordered_map>
+
 #include "runtime/webgpu/webgpu_backend.hpp"
 
 namespace weft::detail {
@@ -20,6 +23,14 @@ class ListEncoder {
     std::unique_ptr<Download>* slot;
   };
 
+  /// What dispatches with the same arguments share.
+  struct Repeat {
+    std::optional<ValueRange> views;
+    const GpuPipeline* pipeline = nullptr;  ///< Set if `group` serves them all, with `values` offsets for each.
+    WGPUBindGroup group = nullptr;
+    std::size_t values = 0;
+  };
+
   void check_adopted_buffers();
   void lay_out_values();
   void add_value(std::span<const std::byte> bytes);
@@ -27,6 +38,8 @@ class ListEncoder {
   Slice next_value();
   Slice spare(bool written, u64 bytes);
   Slice resource_range(const DispatchCommand& dispatch, const ir::Resource& resource);
+
+  WGPUBindGroup bind_group_for(const DispatchCommand& dispatch);
 
   void add(const DispatchCommand& dispatch);
   void add(const CopyCommand& copy);
@@ -54,6 +67,7 @@ class ListEncoder {
   std::size_t values_taken_ = 0;
   std::shared_ptr<Allocation> values_;
 
+  std::unordered_map<const void*, Repeat> repeats_;
   std::vector<WGPUBindGroupEntry> entries_;
   std::vector<u32> offsets_;
   std::vector<PendingDownload> downloads_;
