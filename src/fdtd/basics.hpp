@@ -12,6 +12,7 @@
 
 #include "fdtd/grid/packing.hpp"
 #include "ir/fail.hpp"
+#include "ir/overloaded.hpp"
 
 namespace weft::fdtd {
 
@@ -105,12 +106,5 @@ inline Subject subject_of(const Source& source, size_t index) {
 inline Subject subject_of(const Monitor& monitor, size_t index) {
   return Subject::of("monitors", index, "monitor", name_of(monitor));
 }
-
-template <class... Visitors>
-struct Cases : Visitors... {
-  using Visitors::operator()...;
-};
-template <class... Visitors>
-Cases(Visitors...) -> Cases<Visitors...>;
 
 }  // namespace weft::fdtd

@@ -68,7 +68,7 @@ struct Checker {
       of.positive(pole.frequency, "a Lorentz pole of frequency");
       of.within(pole.damping, {0, farthest}, "a Lorentz pole of damping");
     };
-    for (const Pole& pole : m.poles) std::visit(Cases{debye, drude, lorentz}, pole);
+    for (const Pole& pole : m.poles) std::visit(Overloaded{debye, drude, lorentz}, pole);
   }
 
   template <class T>

@@ -9,6 +9,7 @@
 #include <vector>
 #include <weft/detail/compiled.hpp>
 
+#include "ir/overloaded.hpp"
 #include "ir/wgsl/shader.hpp"
 
 namespace weft::detail {
@@ -140,12 +141,5 @@ struct CommandList {
   u32 marks = 0;
   std::unique_ptr<Download> ticks;  ///< After submitting: a 64-bit time for each mark.
 };
-
-template <class... Handlers>
-struct Overloaded : Handlers... {
-  using Handlers::operator()...;
-};
-template <class... Handlers>
-Overloaded(Handlers...) -> Overloaded<Handlers...>;
 
 }  // namespace weft::detail

@@ -67,6 +67,17 @@ TEST_P(Endings, ADrudeSlabThatRunsIntoThePmlDecaysOrStopsWithTheCause) {
   EXPECT_GT(stops, 0) << "none of these scenes tests the stop";
 }
 
+TEST_P(Endings, ATrappedWaveThatThePmlFeedsStopsTheRun) {
+  Scene grating{.size = {20 * mm, 10 * mm},
+                .cell = {mm, mm},
+                .polarization = Polarization::tez,
+                .shapes = {{Sphere{{10 * mm, 5 * mm}, 4 * mm}, {.permittivity = 9}}},
+                .sources = {Current{"feed", hz, at({9.3 * mm, 3.1 * mm}), 1, Waveform::pulse({2e9, 12e9})}},
+                .duration = 300e-9};
+  grating.faces[1].fill({Boundary::periodic});
+  EXPECT_FAILS(run(device, grating), "grow without bound", "more room around the structure");
+}
+
 TEST_P(Endings, TheDefaultPulseLeavesNoStaticField) {
   const auto remainder = [&](const Waveform& waveform) {
     const Point middle{8 * mm, 8 * mm, 8.5 * mm};

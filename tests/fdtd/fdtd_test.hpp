@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <numbers>
+#include <random>
 #include <weft/fdtd.hpp>
 
 #include "support/devices.hpp"
@@ -63,7 +64,7 @@ inline double worst_ratio_error(const Numbers& found, const Numbers& exact) {
 
 /// Also prints a row of the table of errors in docs/fdtd-accuracy.md.
 inline void expect_error(const std::string& what, double error, double tolerance) {
-  std::printf("| %s | %.2g | %.2g |\n", what.c_str(), error, tolerance);
+  std::printf("| %s | %.2g | %g |\n", what.c_str(), error, tolerance);
   EXPECT_LE(error, tolerance) << what;
 }
 

@@ -112,6 +112,36 @@ TEST_F(Refusals, MonitorsThatCannotGiveARightAnswer) {
   expect_refused("after the run's end");
 }
 
+TEST_F(Refusals, PlanesThatAWaveCannotReach) {
+  scene.monitors = {Transmission{"t", plane_x(20 * mm), plane_x(30 * mm), {1e10}}};
+  expect_refused("input plane on a source");
+  scene.sources = {PlaneWave{}};
+  scene.monitors = {Transmission{"t", plane_x(10 * mm), plane_x(39 * mm), {1e10}}};
+  expect_refused("output plane outside the plane wave's box");
+  scene.monitors.clear();
+  scene.faces[0][1].type = Boundary::pec;
+  expect_refused("would never light that wall");
+}
+
+TEST(Notes, FlagResultsThatMayMislead) {
+  const auto says = [](const char* text) {
+    return testing::Contains(testing::Field(&Note::text, testing::HasSubstr(text)));
+  };
+  Scene scene = small_scene();
+  scene.monitors = {Flux{"f", plane_x(30 * mm), {1e10}}};
+  EXPECT_THAT(run(host(), scene).notes, testing::IsEmpty());
+  scene.monitors = {Flux{"f", plane_x(30 * mm), {6e10}}};
+  EXPECT_THAT(run(host(), scene).notes, says("next to nothing"));
+  scene.monitors = {Transmission{"t", plane_x(10 * mm), plane_x(30 * mm), {1e10}},
+                    FarField{"far", square({20 * mm, 20 * mm}, 5 * mm), {1e10}, {0}}};
+  scene.shapes = {{between_x(27 * mm, 28 * mm), pec}};
+  EXPECT_THAT(run(host(), scene).notes, testing::AllOf(says("outside 0 to 1"), says("leaves out the shape")));
+  scene.duration = 0.35e-9;
+  EXPECT_THAT(run(host(), scene).notes, says("spectra may be wrong"));
+  std::get<Current>(scene.sources[0]).waveform = Waveform::sine(1e10);
+  EXPECT_THAT(run(host(), scene).notes, says("a source that never ends"));
+}
+
 TEST(Notes, SayWhatWasChangedOrLeftOut) {
   Scene scene = small_scene();
   scene.cell[0] = 0.9 * mm;

@@ -9,7 +9,7 @@ using Row = std::span<const std::complex<float>>;
 /// A table with a row for each frequency, from `values(frequency, its phasors, those of the normalising run)`.
 template <class Values>
 Instrument spectrum_table(const std::vector<const Surface*>& surfaces, const std::vector<double>& frequencies,
-                          const std::vector<std::string>& columns, Values values) {
+                          const std::vector<std::string>& columns, const Values& values) {
   Instrument instrument{.kind = Instrument::Kind::spectrum, .frequencies = frequencies};
   for (const Surface* surface : surfaces) surface->add_points(instrument.points);
   instrument.finish = [=, samples = instrument.samples()](const Gathered& gathered, std::vector<Note>&) {

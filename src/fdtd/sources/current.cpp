@@ -17,10 +17,12 @@ std::vector<NodeShare> shares_of_point(const GridAxis& axis, double coordinate, 
     if (weight == 0) continue;
     if (shares.empty() || shares[0].node != between.node[side]) {
       shares.push_back({between.node[side], weight});
-    } else if ((shares[0].weight += weight) == 0) {
-      shares.clear();
+    } else {
+      shares[0].weight += weight;
     }
   }
+  // On a magnetic wall, a node and its image cancel.
+  std::erase_if(shares, [](const NodeShare& share) { return share.weight == 0; });
   return shares;
 }
 

@@ -34,7 +34,7 @@ SteppedPole step_pole(const Pole& pole, double time_step) {
   const auto lorentz = [&](const Lorentz& p) {
     return second_order(p.strength * squared(turn * p.frequency), squared(turn * p.frequency), turn * p.damping);
   };
-  return std::visit(Cases{debye, drude, lorentz}, pole);
+  return std::visit(Overloaded{debye, drude, lorentz}, pole);
 }
 
 }  // namespace weft::fdtd

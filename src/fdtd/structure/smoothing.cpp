@@ -212,8 +212,8 @@ class CellIntegrator {
   bool is_far_from_real(const Substance& here) const {
     const double impedance = is_electric(component_) ? vacuum_impedance : 1 / vacuum_impedance;
     if (here.conductivity * impedance * structure_->grid.smallest_cell() > 0.005 * here.base) return true;
-    const auto is_strong =
-        Cases{[](const Drude&) { return true; }, [&](const auto& pole) { return pole.strength > 0.1 * here.base; }};
+    const auto is_strong = Overloaded{[](const Drude&) { return true; },
+                                      [&](const auto& pole) { return pole.strength > 0.1 * here.base; }};
     return is_electric(component_) &&
            std::ranges::any_of(structure_->materials[here.material].poles,
                                [&](const Pole& pole) { return std::visit(is_strong, pole); });

@@ -10,9 +10,9 @@ std::string key_of(const Material& m) {
       fmt::format("{} {} {} {} ", m.permittivity, m.permeability, m.conductivity, m.magnetic_conductivity);
   for (const Pole& pole : m.poles) {
     key += std::visit(
-        Cases{[](const Debye& p) { return fmt::format("d {} {} ", p.strength, p.time); },
-              [](const Drude& p) { return fmt::format("p {} {} ", p.frequency, p.damping); },
-              [](const Lorentz& p) { return fmt::format("l {} {} {} ", p.strength, p.frequency, p.damping); }},
+        Overloaded{[](const Debye& p) { return fmt::format("d {} {} ", p.strength, p.time); },
+                   [](const Drude& p) { return fmt::format("p {} {} ", p.frequency, p.damping); },
+                   [](const Lorentz& p) { return fmt::format("l {} {} {} ", p.strength, p.frequency, p.damping); }},
         pole);
   }
   return key + ':' + m.name;
@@ -66,7 +66,7 @@ void Structure::add(const Shape& shape, const Subject& subject) {
     }
     add_part(shape, subject, std::move(solid));
   };
-  std::visit(Cases{add_wire, add_solid}, shape.geometry);
+  std::visit(Overloaded{add_wire, add_solid}, shape.geometry);
 }
 
 void Structure::add_part(const Shape& shape, const Subject& subject, std::unique_ptr<Solid> solid) {

@@ -66,10 +66,7 @@ class MonitorReader {
   }
 
  private:
-  void allow(Words keys, const Words& more = {}) const {
-    keys.insert(keys.end(), more.begin(), more.end());
-    table_.allow(keys, {"type", "name", "formats"});
-  }
+  void allow(const Words& keys, const Words& more = {}) const { table_.allow(keys, more, {"type", "name", "formats"}); }
 
   std::string name() const {
     require_plain_name(table_["name"].text(), table_["name"].place());

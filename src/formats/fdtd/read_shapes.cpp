@@ -77,9 +77,8 @@ class ShapeReader {
   }
 
  private:
-  static void allow(const Entry& shape, Words keys, const Words& more = {}) {
-    keys.insert(keys.end(), more.begin(), more.end());
-    shape.allow(keys, {"type", "material", "name", "smooth"});
+  static void allow(const Entry& shape, const Words& keys, const Words& more = {}) {
+    shape.allow(keys, more, {"type", "material", "name", "smooth"});
   }
 
   Geometry geometry(const Entry& shape) const {

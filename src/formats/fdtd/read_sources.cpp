@@ -83,9 +83,8 @@ double read_amplitude(const Entry& source, std::string_view base, int metres) {
                             1);
 }
 
-void allow_source(const Entry& source, Words keys, const Words& more = {}) {
-  keys.insert(keys.end(), more.begin(), more.end());
-  source.allow(keys, {"type", "name", "amplitude", "waveform"});
+void allow_source(const Entry& source, const Words& keys, const Words& more = {}) {
+  source.allow(keys, more, {"type", "name", "amplitude", "waveform"});
 }
 
 Current read_current(const Entry& source, std::string_view type, const SpaceReader& space) {

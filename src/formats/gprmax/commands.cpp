@@ -143,7 +143,8 @@ std::vector<Command> Commands::read(const Path& path) {
   open_files_.push_back(path);
   const std::string text = read_text(path);
   const Words lines = split_lines(text);
-  if ((lines_ += lines.size() + 1) > most_lines)
+  lines_ += lines.size() + 1;
+  if (lines_ > most_lines)
     refuse_input(place_in(path, 1), "a model and its includes can have {} lines at most", most_lines);
   std::vector<Command> commands;
   for (size_t i = 0; i < lines.size(); ++i) {

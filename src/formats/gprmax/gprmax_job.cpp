@@ -48,6 +48,7 @@ class GprMaxJob : public Job {
   void check(const Device& device, const Reporter& reporter) override {
     FdtdSession session(device, reporter, model_.origins, traces_);
     check_traces(session);
+    if (traces_ == 1) session.check(model_.scene);
     OutputFolder::check(out_);
   }
 
@@ -86,9 +87,9 @@ class GprMaxJob : public Job {
   void check_traces(FdtdSession& session) {
     for (const auto& [place, text] : model_.commands.warnings) session.warn(place, text);
     for (size_t trace = 0; trace < traces_; ++trace) model_.set_trace(trace);
+    if (traces_ == 1) return;
     model_.set_trace(0);
     session.check(model_.scene);
-    if (traces_ == 1) return;
     for (size_t trace = 1; trace < traces_; ++trace) {
       for (size_t i = 0; i < model_.sources.size(); ++i) {
         if (model_.cell_of(model_.sources[i], trace) == model_.sources[i].cell) continue;

@@ -50,7 +50,7 @@ int side_for(double ratio, int most) {
 
 }  // namespace
 
-HeatMap::HeatMap(Scale x, Scale y, Scale bar, Colors colors, bool is_to_scale)
+HeatMap::HeatMap(const Scale& x, const Scale& y, Scale bar, Colors colors, bool is_to_scale)
     : bar_(std::move(bar)),
       colors_(colors),
       width_(is_to_scale ? side_for(tallest * std::abs((x.to - x.from) / (y.to - y.from)), widest) : widest),

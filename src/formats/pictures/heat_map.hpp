@@ -18,7 +18,7 @@ enum class Colors {
 class HeatMap {
  public:
   /// The rectangle has the proportions of the scales if `is_to_scale`, within reason.
-  HeatMap(Scale x, Scale y, Scale bar, Colors colors, bool is_to_scale);
+  HeatMap(const Scale& x, const Scale& y, Scale bar, Colors colors, bool is_to_scale);
 
   /// The rectangle's pixels.
   int width() const { return width_; }

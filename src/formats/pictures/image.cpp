@@ -11,9 +11,7 @@
 namespace weft::formats {
 
 Color mixed(Color from, Color to, double share) {
-  for (size_t i = 0; i < 3; ++i)
-    from[i] = static_cast<std::uint8_t>(from[i] + (to[i] - from[i]) * share +
-                                        0.5);  // NOLINT(bugprone-incorrect-roundings): never negative
+  for (size_t i = 0; i < 3; ++i) from[i] = static_cast<std::uint8_t>(std::lrint(from[i] + (to[i] - from[i]) * share));
   return from;
 }
 

@@ -232,8 +232,8 @@ std::vector<std::pair<std::string, Entry>> Entry::members() const {
   return entries;
 }
 
-void Entry::allow(Words keys, const Words& more) const {
-  keys.insert(keys.end(), more.begin(), more.end());
+void Entry::allow(Words keys, const Words& more, const Words& still_more) const {
+  for (const Words* list : {&more, &still_more}) keys.insert(keys.end(), list->begin(), list->end());
   for (const auto& [key, entry] : members()) {
     if (std::ranges::find(keys, key) == keys.end())
       refuse_input(entry.place_, "unknown key {} in {}. {}It can have {}", in_quotes(key), name_, suggestion(key, keys),

@@ -47,7 +47,7 @@ class Entry {
   std::vector<Entry> one_or_more() const;
 
   /// Refuses a table with any other key.
-  void allow(Words keys, const Words& more = {}) const;
+  void allow(Words keys, const Words& more = {}, const Words& still_more = {}) const;
 
   Entry operator[](std::string_view key) const;
   std::optional<Entry> find(std::string_view key) const;
