@@ -53,6 +53,11 @@ ExprRef add_local(Block& block, std::string name, ExprRef value, Space space) {
 
 void append(Block& block, Block more) { std::ranges::move(more, std::back_inserter(block)); }
 
+void prepend(Block& block, Block more) {
+  block.swap(more);
+  append(block, std::move(more));
+}
+
 bool always_exits(const Block& block) {
   return std::ranges::any_of(block, [](const Stmt& stmt) {
     if (stmt.kind == StmtKind::branch) return always_exits(stmt.blocks[0]) && always_exits(stmt.blocks[1]);

@@ -52,8 +52,9 @@ Stmt finish(ExprRef value = nullptr);
 /// Declares a local at the end of `block` and gives its use.
 ExprRef add_local(Block& block, std::string name, ExprRef value, Space space = Space::temporary);
 
-/// Moves the statements of `more` to the end of `block`.
+/// These move the statements of `more` to the end of `block`, and to its start.
 void append(Block& block, Block more);
+void prepend(Block& block, Block more);
 
 /// Whether control never runs off the end of `block`.
 bool always_exits(const Block& block);

@@ -102,8 +102,7 @@ void lower_own_exprs(Stmt& stmt, Block& out, const std::function<ExprRef(const E
   }
   // The condition is computed for each round, so it moves into the body.
   before.push_back(branch(make(Op::logical_not, {stmt.value}), {leave(stmt.label)}));
-  append(before, std::move(stmt.blocks[0]));
-  stmt.blocks[0] = std::move(before);
+  prepend(stmt.blocks[0], std::move(before));
   stmt.value = bool_constant(true);
 }
 

@@ -32,7 +32,7 @@ void record_compact(Commands& commands, const RawView& in, const ShapedKernels& 
                     const RawView& count) {
   const CallChecks check(commands, "compact");
   const RawView room = check_compact(check, in, in, out, count);
-  const CompactArguments data{1U, typed<u32>(in), length_of(without_count(in)), typed<u32>(room), typed<u32>(count)};
+  const CompactArguments data{1U, typed<u32>(in), unused(in), typed<u32>(room), typed<u32>(count)};
   TilePasses(commands, predicate, data, in).scan(true, &count, 0);
 }
 

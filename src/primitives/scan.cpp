@@ -7,9 +7,6 @@ namespace {
 using PlainArguments = Arguments<PlainItems<BuiltinAlgebra>>;
 using SegmentedArguments = Arguments<SegmentedItems<BuiltinAlgebra>>;
 
-/// For a binding that a kernel does not use.
-View<u32> unused(const RawView& any) { return length_of(without_count(any)); }
-
 PlainArguments plain_arguments(const RawOperator& op, Results results, const RawView& in, const RawView& out,
                                const RawView* total) {
   const bool in_place = in.bytes() != 0 && same_elements(in, out);

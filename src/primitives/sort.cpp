@@ -41,7 +41,7 @@ class SortPasses {
     has_table_ = shape_ == Shape::host || tiles > 1;
     const u32 entries =
         DigitTable{ir::divide_rounding_up(tiles, batch_tiles_)}.tile_entry(0, batch_tiles_ > 1 ? tiles : 0);
-    table_ = has_table_ ? raw(commands.scratch<u32>(entries)) : raw(length_of(without_count(sort.keys)));
+    table_ = has_table_ ? raw(commands.scratch<u32>(entries)) : raw(unused(sort.keys));
   }
 
   /// Sorts `side`, with `other` as room of the same size.

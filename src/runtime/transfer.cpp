@@ -56,7 +56,7 @@ void move_bytes_of(Commands& commands, const RawView& from, const Items& to) {
 
 void move_words_of(Commands& commands, const RawView& from, u32 from_stride, const Items& to) {
   const View<u32> length = length_of(to.length);
-  const View<u32> none = length_of(without_count(from));
+  const View<u32> none = unused(from);
   commands.dispatch_over(move_words,
                          {to.item_words(), Lookup::none, MoveStrides{from_stride, to.stride_words()}, length, none,
                           none, words_of(from), words_of(to.span)},

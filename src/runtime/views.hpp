@@ -34,6 +34,9 @@ View<u32> words_of(const RawView& view);
 /// The same elements with their length known to the host: all of them.
 RawView without_count(RawView view);
 
+/// Stands in for a binding that a kernel will not touch. `any` gives it a device.
+inline View<u32> unused(const RawView& any) { return length_of(without_count(any)); }
+
 /// `view`, as long as `model` is. It has at least as many elements.
 RawView with_length_of(RawView view, const RawView& model);
 

@@ -117,8 +117,7 @@ void lower_views(Module& module, const Target& target) {
     for (u32 i = 0; i < 4; ++i) out.push_back(assign(elements[i], values[i]));
   });
 
-  append(start, std::exchange(module.entry.body, {}));
-  module.entry.body = std::move(start);
+  prepend(module.entry.body, std::move(start));
 }
 
 }  // namespace weft::ir

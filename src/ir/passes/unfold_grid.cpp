@@ -38,8 +38,7 @@ void unfold_grid(Module& module) {
     if (expr->op == Op::workgroup_count) return swizzle(groups, {0, 1, 2});
     return expr->op == Op::global_id ? global : nullptr;
   });
-  append(start, std::exchange(module.entry.body, {}));
-  module.entry.body = std::move(start);
+  prepend(module.entry.body, std::move(start));
 }
 
 }  // namespace weft::ir

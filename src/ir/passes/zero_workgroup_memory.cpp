@@ -45,8 +45,7 @@ void zero_workgroup_memory(Module& module) {
   Block start;
   zero_items(module, memory->type, {[&](const ExprRef&) { return use(memory); }, 1}, start);
   start.push_back(evaluate(make(Op::workgroup_memory_barrier)));
-  append(start, std::exchange(module.entry.body, {}));
-  module.entry.body = std::move(start);
+  prepend(module.entry.body, std::move(start));
 }
 
 }  // namespace weft::ir
