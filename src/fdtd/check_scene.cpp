@@ -121,6 +121,7 @@ struct Checker {
   void operator()(const Wire& wire) const {
     point(wire.from);
     point(wire.to);
+    if (wire.radius != 0) within(wire.radius, {1 / farthest, farthest}, "the radius");
   }
 
   void operator()(const Mesh& mesh) const {

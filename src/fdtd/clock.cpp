@@ -1,5 +1,7 @@
 #include "fdtd/clock.hpp"
 
+#include "fdtd/structure/wire_radius.hpp"
+
 namespace weft::fdtd {
 namespace {
 
@@ -9,12 +11,15 @@ constexpr double share_of_limit = 0.98;
 constexpr double most_steps = 2e9;
 constexpr u64 most_steps_to_decay = 10'000'000;
 
+auto shape_lists(const Scene& scene) {
+  return std::array{std::pair(&scene.shapes, "shapes"), std::pair(&scene.reference_shapes, "reference_shapes")};
+}
+
 /// Calls `visit(material, place, map)` for each use of a material; `map` may be null.
 template <class Visit>
 void for_materials(const Scene& scene, const Visit& visit) {
   visit(scene.background, "background", nullptr);
-  for (const auto& [shapes, list] :
-       {std::pair(&scene.shapes, "shapes"), {&scene.reference_shapes, "reference_shapes"}}) {
+  for (const auto& [shapes, list] : shape_lists(scene)) {
     for (size_t i = 0; i < shapes->size(); ++i) {
       const Shape& shape = (*shapes)[i];
       const auto* voxels = std::get_if<Voxels>(&shape.geometry);
@@ -40,6 +45,17 @@ double courant_limit(const Scene& scene, const YeeGrid& grid) {
       permittivity = std::min(permittivity, least(&Map::permittivity, material.permittivity));
     permeability = std::min(permeability, least(&Map::permeability, material.permeability));
   });
+  Interval factors{1, 1};
+  for (const auto& [shapes, list] : shape_lists(scene)) {
+    for (size_t i = 0; i < shapes->size(); ++i) {
+      const Wire* wire = std::get_if<Wire>(&(*shapes)[i].geometry);
+      const double factor =
+          wire == nullptr ? 1 : wire_factor(grid, *wire, Subject::of(list, i, "shape", (*shapes)[i].name));
+      factors = {std::min(factors.from, factor), std::max(factors.to, factor)};
+    }
+  }
+  permittivity *= factors.from;
+  permeability /= factors.to;
   double sum = 0;
   for (u32 a = 0; a < grid.dimensions(); ++a) sum += squared(grid.smallest_cell() / grid.axes[a].step);
   return std::sqrt(permittivity * permeability / sum);

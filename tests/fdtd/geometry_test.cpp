@@ -194,6 +194,32 @@ TEST(Geometry, AWireReflectsAPulseFromEitherSide) {
   }
 }
 
+/// A thin conducting cylinder has the scattering width (4 / k) |J₀(ka) / H₀(ka)|². The grid adds (k cell)², here 0.3%.
+TEST(Geometry, AWireScattersAsItsRadiusSays) {
+  constexpr double frequency = 2.5e9;
+  const double k = 2 * pi * frequency / speed_of_light;
+  for (const double radius : {0.002 * mm, 0.05 * mm, 0.45 * mm}) {
+    Scene scene = small_scene();
+    const Point center{20 * mm, 20 * mm};
+    scene.shapes = {{Wire{center, center, radius}, pec}};
+    scene.sources = {PlaneWave{}};
+    scene.monitors = {Scattering{"wire", square(center, 8 * mm), {frequency}}};
+    scene.duration = 8e-9;
+    const double width = 4 / k / (1 + std::pow(std::cyl_neumann(0, k * radius) / std::cyl_bessel_j(0, k * radius), 2));
+    const double flat = run(host(), scene).table("wire")["scattering_m"][0];
+    EXPECT_NEAR(flat / width, 1, 0.01) << radius;
+
+    scene.size[2] = 2 * mm;
+    scene.faces[2].fill({Boundary::periodic});
+    scene.shapes = {{Wire{center, {20 * mm, 20 * mm, 2 * mm}, radius}, pec}};
+    std::get<Scattering>(scene.monitors[0]).surface.max[2] = 2 * mm;
+    EXPECT_NEAR(run(host(), scene).table("wire")["scattering_m2"][0] / (2 * mm * flat), 1, 0.002) << radius;
+  }
+  Scene scene = small_scene(3);
+  scene.shapes = {{Wire{{}, {5 * mm, 5 * mm}, 0.1 * mm}, pec}};
+  EXPECT_FAILS(check(host(), scene), "must run along an axis");
+}
+
 TEST(Geometry, ALeaningWireIsOneUnbrokenPath) {
   Scene scene = small_scene(3);
   scene.shapes = {{Wire{{25 * mm, 3 * mm, 4 * mm}, {5 * mm, 10 * mm, 30 * mm}}, pec}};

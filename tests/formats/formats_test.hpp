@@ -96,7 +96,8 @@ std::vector<T> vtk_values(const std::string& file, const std::string& name) {
   for (size_t i = file.find('>', file.find("Name=\"" + name + '"')) + 1; digits.find(file.at(i)) != std::string::npos;
        ++i) {
     bits = bits << 6 | static_cast<unsigned>(digits.find(file[i]));
-    if ((count += 6) >= 8) bytes += static_cast<char>(bits >> (count -= 8));
+    count += 6;
+    if (count >= 8) bytes += static_cast<char>(bits >> (count -= 8));
   }
   std::vector<T> values((bytes.size() - 8) / sizeof(T));
   std::memcpy(values.data(), &bytes[8], bytes.size() - 8);

@@ -66,6 +66,9 @@ struct Polygon {
 struct Wire {
   Point from{};
   Point to{};
+  /// For a conductor along an axis, up to half a cell. With none it acts as a fifth of a cell; any other shortens the
+  /// time step.
+  double radius = 0;
 };
 
 /// What closed surfaces enclose. Vertices at one point count as one.

@@ -193,13 +193,13 @@ class MediaMaker {
 };
 
 bool is_magnetic(const Structure& structure) {
-  const auto has_map = [](const Part* part) {
+  const auto has_own = [](const Part* part) {
     const Map* map = std::get_if<Map>(&part->shape->geometry);
-    return map != nullptr && !map->permeability.values.empty();
+    return (map != nullptr && !map->permeability.values.empty()) || part->wire_factor != 1;
   };
   const auto responds = [](const Material& m) { return m.permeability != 1 || m.magnetic_conductivity != 0; };
   return std::ranges::any_of(structure.materials, responds) ||
-         std::ranges::any_of(structure.parts_near(everywhere), has_map);
+         std::ranges::any_of(structure.parts_near(everywhere), has_own);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "fdtd/structure/conductors.hpp"
 #include "fdtd/structure/smoothing.hpp"
+#include "fdtd/structure/wire_radius.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -82,9 +83,7 @@ void add_thin_parts(const Structure& structure, const Parts& parts, const Part* 
   double filled = 0;
   for (const Owner& layer : layers) filled += layer.part->thin->share;
   if (filled >= 1) mixture = {};
-  mixture.base *= 1 - filled;
-  mixture.conductivity *= 1 - filled;
-  for (Share& share : mixture.shares) share.weight *= 1 - filled;
+  mixture.scale(1 - filled);
   for (const Owner& layer : layers)
     mixture.add(structure.substance(layer, node.component), layer.part->thin->share / std::max(filled, 1.0));
 }
@@ -98,6 +97,12 @@ void Mixture::add_share(u32 material, double weight) {
   } else {
     found->weight += weight;
   }
+}
+
+void Mixture::scale(double factor) {
+  base *= factor;
+  conductivity *= factor;
+  for (Share& share : shares) share.weight *= factor;
 }
 
 void Mixture::add(const Substance& substance, double weight) {
@@ -149,6 +154,7 @@ Mixture mixture_at(const Structure& structure, const Parts& parts, const Node& n
     if (auto smoothed = smoothed_mixture(structure, parts, node)) mixture = std::move(*smoothed);
   }
 
+  if (const double factor = factor_near_wires(structure.grid, parts, node); factor != 1) mixture.scale(factor);
   if (!is_electric(node.component)) return mixture;
 
   const bool is_in_conductor = exclusive && structure.is_good_conductor(mixture.conductivity);

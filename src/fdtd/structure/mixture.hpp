@@ -19,6 +19,7 @@ struct Mixture {
   /// A weight of 1 gives the substance itself.
   void add(const Substance& substance, double weight);
   void add_share(u32 material, double weight);
+  void scale(double factor);
 
   static Mixture of(const Substance& substance) {
     Mixture mixture;

@@ -1,6 +1,7 @@
 #include "fdtd/structure/structure.hpp"
 
 #include "fdtd/structure/thin_shapes.hpp"
+#include "fdtd/structure/wire_radius.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -55,7 +56,12 @@ u32 Structure::number_of(const Material& material) {
 void Structure::add(const Shape& shape, const Subject& subject) {
   const u32 dimensions = grid.dimensions();
   const auto add_wire = [&](const Wire& wire) {
+    const size_t first = parts_.size();
     for (const Box& run : wire_runs(grid, wire)) add_part(shape, subject, make_solid(run, dimensions));
+    for (Part& part : std::span(parts_).subspan(first)) {
+      if (wire.radius != 0 && !part.has_conductor) subject.refuse("has a radius, so it must be a good conductor");
+      part.wire_factor = wire_factor(grid, wire, subject);
+    }
   };
   const auto add_solid = [&](const auto& geometry) {
     std::unique_ptr<Solid> solid;
@@ -94,6 +100,9 @@ void Structure::add_part(const Shape& shape, const Subject& subject, std::unique
   for (u32 a = 0; part.thin && a < grid.dimensions(); ++a) {
     part.reach.min[a] -= grid.axes[a].step;
     part.reach.max[a] += grid.axes[a].step;
+    // What lies on a periodic face is beside both ends.
+    if (grid.axes[a].is_periodic() && part.thin->plane[a] == 0)
+      std::tie(part.reach.min[a], part.reach.max[a]) = std::pair(-endless, endless);
   }
   parts_.push_back(std::move(part));
 }

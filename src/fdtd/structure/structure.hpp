@@ -26,7 +26,8 @@ struct Part {
   std::vector<u32> palette;       ///< Of its voxels.
   bool has_conductor = false;     ///< A good one.
   std::optional<Thinness> thin;
-  Box reach;  ///< Around all the nodes that it may take, if it is thin; else its bounds.
+  double wire_factor = 1;  ///< See wire_radius.hpp.
+  Box reach;               ///< Around all the nodes that it may take, if it is thin; else its bounds.
 };
 
 /// Some of the parts, latest first. Parts compare by their addresses, as they lie in the scene's order.

@@ -94,8 +94,9 @@ class ShapeReader {
       allow(shape, {"center", "radius"});
       return Sphere{space_.point(shape["center"]), shape["radius"].quantity(quantities::length)};
     }
-    allow(shape, {"from", "to"});
-    return Wire{space_.point(shape["from"]), space_.point(shape["to"])};
+    allow(shape, {"from", "to", "radius"});
+    return Wire{space_.point(shape["from"]), space_.point(shape["to"]),
+                shape.quantity_or("radius", quantities::length, 0)};
   }
 
   Box box(const Entry& shape, bool is_sheet) const {

@@ -57,8 +57,15 @@ std::optional<double> number_in(std::string_view field, char separator) {
   return parse_number(text);
 }
 
+/// A spreadsheet's errors, such as #N/A, start as comments do.
+bool is_comment(std::string_view line) {
+  const auto starts_it = [&](std::string_view start) { return trimmed(line).starts_with(start); };
+  return starts_it("#") &&
+         std::ranges::none_of(Words{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}, starts_it);
+}
+
 bool is_passed_over(std::string_view line) {
-  return trimmed(line).starts_with('#') || line.find_first_not_of(" \t,;\"") == std::string_view::npos;
+  return is_comment(line) || line.find_first_not_of(" \t,;\"") == std::string_view::npos;
 }
 
 /// A row of data starts with a number, and a title that does has more words than numbers.
@@ -78,8 +85,8 @@ void read_header(const Path& path, const Words& lines, size_t first_row, char se
   size_t rows_taken = 0;
   for (size_t i = first_row; i-- > 0 && rows_taken < 2;) {
     std::string_view line = trimmed(lines[i]);
-    const bool is_comment = line.starts_with('#');
-    if (is_comment) line.remove_prefix(1);
+    const bool is_remark = is_comment(line);
+    if (is_remark) line.remove_prefix(1);
     Words names;
     for (const char each : {separator, '\t', ' '}) {
       if (names.size() != columns.size()) names = fields_of(line, each);
@@ -90,7 +97,7 @@ void read_header(const Path& path, const Words& lines, size_t first_row, char se
     }
     const auto is_number = [&](std::string_view name) { return number_in(name, separator).has_value(); };
     if (std::ranges::any_of(names, is_number)) {
-      if (is_comment || rows_taken != 0 || fields_of(line, separator).size() != columns.size()) continue;
+      if (is_remark || rows_taken != 0 || fields_of(line, separator).size() != columns.size()) continue;
       refuse_input(place_in(path, i + 1), "{} is not a finite number",
                    in_quotes(*std::ranges::find_if_not(names, is_number)));
     }
@@ -98,7 +105,7 @@ void read_header(const Path& path, const Words& lines, size_t first_row, char se
       return code_points(column.name).size() <= 7 && lower_case(column.name).find("time") == std::string::npos;
     };
     if (rows_taken == 1 &&
-        (is_comment || !std::ranges::all_of(columns, is_short) || !lower_case(names[0]).starts_with('t')))
+        (is_remark || !std::ranges::all_of(columns, is_short) || !lower_case(names[0]).starts_with('t')))
       return;
     for (size_t c = 0; c < names.size(); ++c) file.units[c] = std::exchange(columns[c].name, names[c]);
     file.header_line = i + 1;
@@ -173,13 +180,18 @@ NumberFile read_number_file(const Path& path) {
   NumberFile file{path};
   file.table.columns.resize(fields_of(lines[first_row], separator).size());
   read_header(path, lines, first_row, separator, file);
+  // Columns of remarks may follow the first two.
+  const Words first_fields = fields_of(lines[first_row], separator);
+  size_t width = first_fields.size();
+  while (width > 2 && !number_in(first_fields[width - 1], separator)) --width;
+  file.table.columns.resize(width);
   for (size_t i = first_row; i < lines.size(); ++i) {
     if (is_passed_over(lines[i])) continue;
     const Words fields = fields_of(lines[i], separator);
-    if (fields.size() != file.table.columns.size())
+    if (fields.size() < width || fields.size() > first_fields.size())
       refuse_input(place_in(path, i + 1), "this row has {} values, and the first has {}", fields.size(),
-                   file.table.columns.size());
-    for (size_t c = 0; c < fields.size(); ++c) {
+                   first_fields.size());
+    for (size_t c = 0; c < width; ++c) {
       const std::optional<double> value = number_in(fields[c], separator);
       if (!value)
         refuse_input(place_in(path, i + 1), "{} in column {} is not a finite number", in_quotes(fields[c]), c + 1);
