@@ -209,11 +209,15 @@ TEST(Geometry, AWireScattersAsItsRadiusSays) {
     const double flat = run(host(), scene).table("wire")["scattering_m"][0];
     EXPECT_NEAR(flat / width, 1, 0.01) << radius;
 
+    scene.courant = 0.2;
+    scene.duration = 0.3e-9;
+    scene.sources = {Current{"feed", ez, {{15 * mm, 20 * mm}, {15 * mm, 20 * mm, 2 * mm}}, 1, Waveform::ricker(10e9)}};
+    scene.monitors = {Probe{"probe", {ez}, {23 * mm, 21 * mm}}};
+    const Numbers in_2d = trace_with(scene, scene.shapes);
     scene.size[2] = 2 * mm;
     scene.faces[2].fill({Boundary::periodic});
-    scene.shapes = {{Wire{center, {20 * mm, 20 * mm, 2 * mm}, radius}, pec}};
-    std::get<Scattering>(scene.monitors[0]).surface.max[2] = 2 * mm;
-    EXPECT_NEAR(run(host(), scene).table("wire")["scattering_m2"][0] / (2 * mm * flat), 1, 0.002) << radius;
+    const Numbers in_3d = trace_with(scene, {{Wire{center, {20 * mm, 20 * mm, 2 * mm}, radius}, pec}});
+    EXPECT_LT(worst_difference(in_3d, in_2d), 1e-5 * peak(in_2d)) << radius;
   }
   Scene scene = small_scene(3);
   scene.shapes = {{Wire{{}, {5 * mm, 5 * mm}, 0.1 * mm}, pec}};
