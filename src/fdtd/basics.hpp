@@ -99,6 +99,17 @@ struct Subject {
   }
 };
 
+inline void require_lossless(const Material& background, const Subject& subject) {
+  if (background.conductivity != 0 || background.magnetic_conductivity != 0 || !background.poles.empty())
+    subject.refuse("needs a background with no conductivity and no poles");
+}
+
+/// These two are for a material with no loss.
+inline double index_of(const Material& material) { return std::sqrt(material.permittivity * material.permeability); }
+inline double impedance_of(const Material& material) {
+  return vacuum_impedance * std::sqrt(material.permeability / material.permittivity);
+}
+
 inline Subject subject_of(const Source& source, size_t index) {
   return Subject::of("sources", index, "source", std::visit([](const auto& each) { return each.name; }, source));
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <variant>
 #include <weft/fdtd/space.hpp>
+#include <weft/mesh.hpp>
 
 namespace weft::fdtd {
 
@@ -71,11 +72,8 @@ struct Wire {
   double radius = 0;
 };
 
-/// What closed surfaces enclose. Vertices at one point count as one.
-struct Mesh {
-  std::vector<Point> vertices;
-  std::vector<std::array<std::uint32_t, 3>> triangles;
-};
+/// What closed surfaces enclose.
+using weft::Mesh;
 
 /// Voxels that fill a box. Each is an index into `materials`, or negative where earlier shapes show through.
 /// With no `materials`, index 0 is the shape's material.

@@ -119,9 +119,8 @@ Instrument make_instrument(const Setting& setting, const FarField& given) {
                            most_rows);
 
   const Material& background = setting.scene.background;
-  const Radiator radiator{Enclosure(setting, monitor.surface), grid.dimensions(),
-                          std::sqrt(background.permittivity * background.permeability),
-                          vacuum_impedance * std::sqrt(background.permeability / background.permittivity)};
+  const Radiator radiator{Enclosure(setting, monitor.surface), grid.dimensions(), index_of(background),
+                          impedance_of(background)};
   Instrument instrument{.kind = Instrument::Kind::spectrum, .frequencies = monitor.frequencies};
   radiator.box.surface.add_points(instrument.points);
   instrument.finish = [=, threads = setting.threads](const Gathered& gathered, std::vector<Note>&) {

@@ -107,10 +107,9 @@ double Surface::flux(std::span<const std::complex<float>> fields) const {
 Enclosure::Enclosure(const Setting& setting, const Box& box)
     : surface(setting.grid, box, setting.subject), time_step_(setting.clock.step) {
   const Subject& subject = setting.subject;
-  const Material& background = setting.scene.background;
+
   if (surface.normal) subject.refuse("needs a box, and is flat on {}", "xyz"[*surface.normal]);
-  if (background.conductivity != 0 || background.magnetic_conductivity != 0 || !background.poles.empty())
-    subject.refuse("needs a background with no conductivity and no poles");
+  require_lossless(setting.scene.background, subject);
   require_background(setting, surface);
   note_outsiders(setting, surface.box);
   if (setting.excitation.waves.empty()) return;

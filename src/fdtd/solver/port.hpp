@@ -24,6 +24,12 @@ struct Port {
   bool32 is_line;
 };
 
+/// The next value at the line's absorbing end, from its own and its neighbour's before and after the step.
+template <class Real>
+constexpr Real absorbed(Real end, Real old_second, Real second) {
+  return old_second + (line_courant - 1) / (line_courant + 1) * (second - end);
+}
+
 struct LineState {
   std::array<f32, line_end + 1> v;
   std::array<f32, line_end + 1> j;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "fdtd/solver/yee.hpp"
+#include "ir/grid_record.hpp"
 
 namespace weft::fdtd {
 
@@ -125,7 +126,7 @@ template <Mode M, Field F>
 void pass_by_rows(PassLayout res, Invocation ctx) {
   const Packing packing = res.common.step->packing;
   const u32 rows = packing.size.y * packing.size.z;
-  const u32 rows_each = (rows + ctx.workgroup_count.x - 1) / ctx.workgroup_count.x;
+  const u32 rows_each = ir::divide_rounding_up(rows, ctx.workgroup_count.x);
   const u32 first = ctx.global_id.x * rows_each;
   for (u32 row = first; row < min(first + rows_each, rows); ++row) {
     const Site site{{0, row % packing.size.y, row / packing.size.y}, row * packing.size.x};

@@ -1,5 +1,6 @@
 #include "fdtd/solver/sampler.hpp"
 
+#include "ir/grid_record.hpp"
 #include "solver/monitor_kernels.weft.hpp"
 
 namespace weft::fdtd {
@@ -47,7 +48,7 @@ void Sampler::transform(Commands& commands, const FieldViews& fields, const View
   commands.dispatch_threads(
       add_to_transform,
       {{fields.e, fields.h}, {patches, taps}, Transform{count_, frequencies, first_phase}, phases, sums},
-      {count_, (frequencies + frequencies_each - 1) / frequencies_each});
+      {count_, ir::divide_rounding_up(frequencies, frequencies_each)});
 }
 
 f32 in_range(double value) {

@@ -1,5 +1,7 @@
 #include "fdtd/solver/stepper.hpp"
 
+#include <chrono>
+
 #include "runtime/machine.hpp"
 
 namespace weft::fdtd {

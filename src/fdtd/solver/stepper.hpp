@@ -1,7 +1,5 @@
 #pragma once
 
-#include <chrono>
-
 #include "fdtd/solver/coupler.hpp"
 #include "fdtd/solver/gatherers.hpp"
 #include "fdtd/solver/port_driver.hpp"

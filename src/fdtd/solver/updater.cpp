@@ -1,5 +1,6 @@
 #include "fdtd/solver/updater.hpp"
 
+#include "ir/grid_record.hpp"
 #include "solver/fused_kernels.weft.hpp"
 #include "solver/pass_kernels.weft.hpp"
 #include "solver/row_kernels.weft.hpp"
@@ -42,8 +43,7 @@ class FusedUpdater : public Updater {
  public:
   FusedUpdater(const Device& device, const Model& model, const StepBuffers& buffers)
       : Updater(device, model),
-        mode_(model.grid.mode),
-        packing_(model.grid.packing()),
+
         signals_in_row_(buffers.signals_in_row),
         probes_(buffers.probes.count()),
         now_(new_fields(device, model.grid)),
@@ -66,7 +66,7 @@ class FusedUpdater : public Updater {
     bindings_.old_h = now_.h;
     bindings_.new_e = next_.e;
     bindings_.new_h = next_.h;
-    const Grid threads(packing_.size.x, packing_.size.y + (probes_ + packing_.size.x - 1) / packing_.size.x);
+    const Grid threads(packing_.size.x, packing_.size.y + ir::divide_rounding_up(probes_, packing_.size.x));
     if (mode_ == Mode::tmz) commands.dispatch_threads(tmz_step, bindings_, threads);
     if (mode_ == Mode::tez) commands.dispatch_threads(tez_step, bindings_, threads);
     std::swap(now_, next_);
@@ -75,8 +75,6 @@ class FusedUpdater : public Updater {
   FieldViews fields() const override { return now_; }
 
  private:
-  Mode mode_;
-  Packing packing_;
   u32 signals_in_row_;
   u32 probes_;
   FieldViews now_;
@@ -88,8 +86,7 @@ class PassUpdater : public Updater {
  public:
   PassUpdater(const Device& device, const Model& model, const StepBuffers& buffers)
       : Updater(device, model),
-        mode_(model.grid.mode),
-        packing_(model.grid.packing()),
+
         by_rows_(device.info().kind == DeviceKind::host),
         buffers_(buffers),
         fields_(new_fields(device, model.grid)),
@@ -124,8 +121,6 @@ class PassUpdater : public Updater {
     commands.dispatch_groups(passes.electric, electric_, groups);
   }
 
-  Mode mode_;
-  Packing packing_;
   bool by_rows_;
   StepBuffers buffers_;
   FieldViews fields_;
@@ -136,7 +131,9 @@ class PassUpdater : public Updater {
 }  // namespace
 
 Updater::Updater(const Device& device, const Model& model)
-    : media_{upload_media(device, model.media[0]), upload_media(device, model.media[1])} {}
+    : mode_(model.grid.mode),
+      packing_(model.grid.packing()),
+      media_{upload_media(device, model.media[0]), upload_media(device, model.media[1])} {}
 
 std::unique_ptr<Updater> Updater::make(const Device& device, const Model& model, const StepBuffers& buffers) {
   if (model.is_fused) return std::make_unique<FusedUpdater>(device, model, buffers);

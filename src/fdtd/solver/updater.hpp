@@ -37,6 +37,9 @@ class Updater {
  protected:
   Updater(const Device& device, const Model& model);
 
+  const Mode mode_;
+  const Packing packing_;
+
  private:
   std::array<MediaViews, 2> media_;
 };

@@ -2,6 +2,7 @@
 
 #include <weft/primitives.hpp>
 
+#include "ir/grid_record.hpp"
 #include "solver/level_kernels.weft.hpp"
 
 namespace weft::fdtd {
@@ -23,7 +24,7 @@ Readback<Level> Watchdog::measure(Commands& commands, const Updater& updater) co
     return {values.first(size_t{quads} * component_count(model_.grid.mode, field)), updater.media(field).codes,
             updater.media(field).media};
   };
-  const u32 groups = (quads + level_group * quads_in_level - 1) / (level_group * quads_in_level);
+  const u32 groups = ir::divide_rounding_up(quads, level_group * quads_in_level);
   const auto levels = commands.scratch<Level>(size_t{groups} * level_group);
   const auto total = commands.scratch<Level>(1);
   commands.dispatch_groups(

@@ -165,15 +165,14 @@ void add_source(SourceBuilder& builder, const PlaneWave& source) {
   if (along >= grid.dimensions()) builder.subject.refuse("travels along z, out of the plane of a 2D scene");
   if (axis_of(source.component) == along)
     builder.subject.refuse("is polarised along its own direction; choose a component across {}", "xyz"[along]);
-  if (background.conductivity != 0 || background.magnetic_conductivity != 0 || !background.poles.empty())
-    builder.subject.refuse("needs a background with no conductivity and no poles");
+  require_lossless(background, builder.subject);
 
   IncidentWave wave{.axis = along,
                     .direction = source.backward ? -1.0 : 1.0,
                     .polarization = axis_of(source.component),
                     .amplitude = source.amplitude,
-                    .index = std::sqrt(background.permittivity * background.permeability),
-                    .impedance = vacuum_impedance * std::sqrt(background.permeability / background.permittivity),
+                    .index = index_of(background),
+                    .impedance = impedance_of(background),
                     .region = everywhere};
   if (!is_electric(source.component)) {
     wave.polarization = 3 - along - wave.polarization;

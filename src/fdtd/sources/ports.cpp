@@ -114,7 +114,7 @@ Table line_table(const LinePort& line, const Clock& clock, const std::vector<std
     const double old_second = open.e[1];
     open.step_e();
     open.e[line_source] += line_courant * signals[port_voltage];
-    open.e[0] = old_second + (line_courant - 1) / (line_courant + 1) * (open.e[1] - open.e[0]);
+    open.e[0] = absorbed(open.e[0], old_second, open.e[1]);
   }
   return table;
 }

@@ -1,6 +1,7 @@
 #include "fdtd/structure/blocks.hpp"
 
 #include "fdtd/structure/mixture.hpp"
+#include "ir/grid_record.hpp"
 #include "runtime/cpu/thread_pool.hpp"
 
 namespace weft::fdtd {
@@ -40,7 +41,7 @@ void for_each_block(const Structure& structure, u32 threads, const std::function
   const vec3u size = splitter.packing.size;
   const u32 axis = structure.grid.dimensions() - 1;
   constexpr u32 layers = 8;
-  detail::ThreadPool(threads).run((size[axis] + layers - 1) / layers, [&](u32 first, u32 end) {
+  detail::ThreadPool(threads).run(ir::divide_rounding_up(size[axis], layers), [&](u32 first, u32 end) {
     vec3u from;
     vec3u to = size;
     from[axis] = first * layers;

@@ -100,8 +100,7 @@ class FieldWriter {
 
   void write_hdf5() const {
     Hdf5Writer file;
-    file.set_attribute("/", "format", std::int64_t{result_format});
-    file.set_attribute("/", "partial", std::int64_t{target_.is_finished ? 0 : 1});
+    mark_result(file, target_);
     file.add(at_name, series_.at);
     for (size_t a = 0; a < target_.scene.dimensions(); ++a) {
       std::vector<double> coordinates;

@@ -3,6 +3,7 @@
 #include <weft/formats/fdtd_files.hpp>
 
 #include "formats/fdtd/field_picture.hpp"
+#include "formats/files/hdf5.hpp"
 #include "formats/files/input_file.hpp"
 #include "formats/files/npy.hpp"
 #include "formats/files/vtk.hpp"
@@ -19,6 +20,11 @@ const Words& formats_of(const fdtd::Monitor& monitor) {
   const bool has_fields =
       std::holds_alternative<fdtd::Snapshots>(monitor) || std::holds_alternative<fdtd::FrequencyFields>(monitor);
   return has_fields ? field_formats : table_formats;
+}
+
+void mark_result(Hdf5Writer& file, const ResultTarget& target) {
+  file.set_attribute("/", "format", std::int64_t{result_format});
+  file.set_attribute("/", "partial", std::int64_t{target.is_finished ? 0 : 1});
 }
 
 void write_results(OutputFolder& folder, const fdtd::Scene& scene, const fdtd::Results& results,

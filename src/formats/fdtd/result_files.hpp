@@ -6,8 +6,7 @@
 
 namespace weft::formats {
 
-/// The version of the layouts of result files, which those that can hold it carry.
-inline constexpr int result_format = 1;
+class Hdf5Writer;
 
 /// The endings that a monitor's result can be written with.
 const Words& formats_of(const fdtd::Monitor& monitor);
@@ -20,6 +19,9 @@ struct ResultTarget {
   Words formats;  ///< If empty, the usual ones.
   bool is_finished;
 };
+
+/// Gives the file its format's version, and says whether it is partial.
+void mark_result(Hdf5Writer& file, const ResultTarget& target);
 
 void write_result(const ResultTarget& target, const Table& table);
 void write_result(const ResultTarget& target, const fdtd::Frames& frames);

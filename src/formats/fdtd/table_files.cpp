@@ -103,8 +103,7 @@ std::string plot_of(const ResultTarget& target, const Table& table) {
 
 std::string hdf5_of(const ResultTarget& target, const Table& table) {
   Hdf5Writer file;
-  file.set_attribute("/", "format", std::int64_t{result_format});
-  file.set_attribute("/", "partial", std::int64_t{target.is_finished ? 0 : 1});
+  mark_result(file, target);
   for (const Table::Column& column : table.columns) file.add(column.name, column.values);
   return file.bytes();
 }

@@ -7,6 +7,9 @@
 
 namespace weft::formats {
 
+/// The version of the layouts of result files, which those that can hold it carry.
+inline constexpr int result_format = 1;
+
 /// Refuses, at `place`, a name that could lead out of a folder, or that a file cannot have.
 void require_plain_name(std::string_view name, const std::string& place);
 
