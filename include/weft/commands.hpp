@@ -40,6 +40,20 @@ class [[nodiscard]] TimedScope {
   std::uint64_t id_;
 };
 
+/// Ends a `Commands::only_if` scope when it is destroyed.
+class [[nodiscard]] ConditionalScope {
+ public:
+  ConditionalScope(const ConditionalScope&) = delete;
+  ConditionalScope& operator=(const ConditionalScope&) = delete;
+  ~ConditionalScope();
+
+ private:
+  friend class Commands;
+  ConditionalScope(detail::RecorderRef recorder, const View<u32>& flag);
+
+  detail::RecorderRef recorder_;
+};
+
 /// A list of work for one device. Nothing runs before `submit`; then each command sees all that came before it.
 ///
 /// Values are copied when they are recorded, and buffers are kept alive. A call that throws records nothing. Views in
@@ -99,6 +113,10 @@ class Commands {
 
   /// Times what is recorded while the result lives, for `Device::timings`. Scopes may nest.
   TimedScope time(std::string_view name) { return {state_, name}; }
+
+  /// What is recorded while the result lives, reads aside, is skipped if the one element of `flag` is 0 when its turn
+  /// comes. Each command costs one more small dispatch. Scopes may nest.
+  ConditionalScope only_if(const View<u32>& flag) { return {state_, flag}; }
 
   /// Starts the work and empties the list, also if it throws. A GPU runs it in the background; `host` and `checked`
   /// have finished when it returns.

@@ -54,6 +54,31 @@ RawView grid_for_groups(const RecorderRef& recorder, const RawView& groups) {
   return raw(record);
 }
 
+/// Lifts a list's conditions while the dispatches that prepare a grid are recorded, as those must always run.
+class LiftedConditions {
+ public:
+  explicit LiftedConditions(Recorder& list) : list_(list), flags_(std::exchange(list.conditions, {})) {}
+  LiftedConditions(const LiftedConditions&) = delete;
+  LiftedConditions& operator=(const LiftedConditions&) = delete;
+  ~LiftedConditions() { list_.conditions = std::move(flags_); }
+
+  /// `grid`, or else `groups`, if all the flags are set, and otherwise no workgroups.
+  RawView apply(const RecorderRef& recorder, RawView grid, vec3u groups) const {
+    for (const RawView& flag : flags_) {
+      auto commands = Internals::make<Commands>(recorder);
+      const auto record = commands.scratch<ir::GridRecord>(1);
+      const auto given = grid.buffer ? typed<ir::GridRecord>(grid) : record.first(0);
+      commands.dispatch_groups(grid_if, {typed<u32>(flag), groups, given, record}, 1);
+      grid = raw(record);
+    }
+    return grid;
+  }
+
+ private:
+  Recorder& list_;
+  std::vector<RawView> flags_;
+};
+
 }  // namespace
 
 u32 to_axis(std::size_t value) {
@@ -73,6 +98,7 @@ void record_dispatch(const RecorderRef& recorder, const KernelInfo& info, const 
   const std::shared_ptr<BoundCall> call = bind_call(list, kernel, arguments);
   dispatch.arguments = call->arguments;
 
+  const LiftedConditions conditions(list);
   RawView grid;
   if (extent.view != nullptr) check_device(device, *extent.view, "the size of a dispatch");
   if (extent.unit == Extent::Unit::threads) dispatch.groups = groups_for_threads(kernel, extent.size);
@@ -83,11 +109,9 @@ void record_dispatch(const RecorderRef& recorder, const KernelInfo& info, const 
     if (extent.view->count && dispatch.groups.x != 0) grid = grid_for_count(recorder, *extent.view, extent.size.x);
   }
   const vec3u groups = checked_groups(kernel, dispatch.groups);
-  if (grid.buffer) {
-    dispatch.grid = slice_of(grid);
-  } else if (groups.x == 0 || groups.y == 0 || groups.z == 0) {
-    return;
-  }
+  if (!grid.buffer && (groups.x == 0 || groups.y == 0 || groups.z == 0)) return;
+  grid = conditions.apply(recorder, std::move(grid), groups);
+  if (grid.buffer) dispatch.grid = slice_of(grid);
 
   call->target.folded_grid = device.backend->is_webgpu() &&
                              (grid.buffer || std::max({groups.x, groups.y, groups.z}) > ir::most_groups_on_an_axis);

@@ -29,6 +29,19 @@ inline void write_grid_from_groups(GridFromGroups res, Invocation /*ctx*/) {
   WEFT_ASSERT(indirect_grid_has_at_most_65535_squared_groups);
 }
 
+struct GridIf {
+  Storage<u32> flag;
+  Uniform<vec3u> groups;
+  Storage<ir::GridRecord> given;  ///< If there is one, it stands for `groups`.
+  MutStorage<ir::GridRecord> record;
+};
+
+inline void write_grid_if(GridIf res, Invocation /*ctx*/) {
+  const vec3u groups = res.given.empty() ? *res.groups : res.given[0].groups.xyz();
+  res.record[0] = ir::fold_grid(res.flag[0] != 0 ? groups : vec3u());
+}
+
+inline constexpr Compute<write_grid_if, 1> grid_if;
 inline constexpr Compute<write_grid_from_length, 1> grid_from_length;
 inline constexpr Compute<write_grid_from_groups, 1> grid_from_groups;
 

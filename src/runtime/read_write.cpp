@@ -39,14 +39,15 @@ void record_write(const RecorderRef& recorder, const RawView& view, std::span<co
   check_device(*list.device, view, "the view to write");
   check_write(view, bytes);
   if (bytes.empty()) return;
-  if (is_writable_directly(view)) return list.add(WriteCommand{list.keep(bytes), slice_of(view)});
+  if (is_writable_directly(view) && list.conditions.empty())
+    return list.add(WriteCommand{list.keep(bytes), slice_of(view)});
 
-  // WebGPU writes whole words only, so a kernel moves the bytes into place.
+  // WebGPU writes whole words only, and on no condition, so a kernel moves the bytes into place.
   const Transaction transaction(list);
   std::vector<std::byte> padded(bytes.begin(), bytes.end());
   padded.resize(ir::round_up(bytes.size(), 4));
   const RawView staged = take_scratch(recorder, padded.size(), 1);
-  record_write(recorder, staged, padded);
+  list.add(WriteCommand{list.keep(padded), slice_of(staged)});
   auto commands = Internals::make<Commands>(recorder);
   record_copy(commands, {reinterpreted(subspan(staged, 0, bytes.size()), view.element_bytes)}, {view});
 }

@@ -106,4 +106,13 @@ TimedScope::TimedScope(detail::RecorderRef recorder, std::string_view name)
     : recorder_(std::move(recorder)), id_(detail::recorder_of(recorder_).open_scope(name)) {}
 TimedScope::~TimedScope() { recorder_->close_scope(id_); }
 
+ConditionalScope::ConditionalScope(detail::RecorderRef recorder, const View<u32>& flag)
+    : recorder_(std::move(recorder)) {
+  const detail::RawView& view = detail::raw(flag);
+  check_device(*detail::recorder_of(recorder_).device, view, "the flag of only_if");
+  if (view.size != 1 || view.count) fail("only_if takes a flag of one element, and was given {}", describe(view));
+  recorder_->conditions.push_back(view);
+}
+ConditionalScope::~ConditionalScope() { recorder_->conditions.pop_back(); }
+
 }  // namespace weft

@@ -49,6 +49,7 @@ class Recorder {
 
   const std::shared_ptr<DeviceState> device;
   std::vector<PreparedGrid> prepared_grids;
+  std::vector<RawView> conditions;  ///< The flags of the open `only_if` scopes. Only a dispatch can obey them.
 
   /// The calls in the list, by their keys' hashes. A solver repeats a few calls many times.
   std::unordered_map<u64, std::shared_ptr<BoundCall>> calls;

@@ -79,7 +79,7 @@ void record_fill(Commands& commands, const RawStrided& to, std::span<const std::
   check.access({}, {{"to", to.view}});
   const Items items("fill", to);
   if (items.length.size == 0) return;
-  if (items.is_plain() && items.in_words() &&
+  if (items.is_plain() && items.in_words() && recorder_of(commands).conditions.empty() &&
       std::ranges::all_of(value, [](std::byte byte) { return byte == std::byte{0}; })) {
     return recorder_of(commands).add(ClearCommand{slice_of(items.span)});
   }
@@ -107,7 +107,7 @@ void record_copy(Commands& commands, const RawStrided& from, const RawStrided& t
 
   const bool one_buffer = source.span.buffer->memory->identity() == destination.span.buffer->memory->identity();
   const bool webgpu_can = source.in_words() && destination.in_words() && !one_buffer;
-  if (source.is_plain() && destination.is_plain() &&
+  if (source.is_plain() && destination.is_plain() && recorder_of(commands).conditions.empty() &&
       (webgpu_can || commands.device().info().kind == DeviceKind::host)) {
     return recorder_of(commands).add(CopyCommand{slice_of(source.span), slice_of(destination.span)});
   }

@@ -191,6 +191,28 @@ TEST_P(Runtime, TimingsAreSummedByName) {
   EXPECT_TRUE(device.timings().empty());
 }
 
+TEST_P(Runtime, SkipsEveryKindOfCommandUnlessAllFlagsAreSet) {
+  for (const Words& flags : {Words{1, 1}, Words{0, 1}, Words{1, 0}}) {
+    const Buffer<u32> flag(device, flags);
+    const Buffer<u32> source(device, Words{3, 1, 1});
+    const Buffer<u32> out(device, Words(8, 9));
+    {
+      const auto outer = commands.only_if(flag.first(1));
+      const auto inner = commands.only_if(flag.subspan(1));
+      commands.dispatch_threads(sample::fill_words, {5U, out.first(1)}, 1);
+      commands.dispatch_indirect(sample::fill_words, {6U, out.subspan(1, 1)}, source);
+      commands.write(out.subspan(2, 1), Words{7});
+      zero(commands, out.subspan(3, 1));
+      copy(commands, source.first(1), out.subspan(4, 1));
+      fill(commands, out.subspan(5).first(source.subspan(1, 1)), 4U);
+    }
+    fill(commands, out.subspan(7), 2U);
+    commands.submit();
+    EXPECT_EQ(out.read(), flags[0] == flags[1] ? Words({5, 6, 7, 0, 3, 4, 9, 2}) : Words({9, 9, 9, 9, 9, 9, 9, 2}));
+    EXPECT_FAILS(const auto scope = commands.only_if(flag), "only_if", "one element");
+  }
+}
+
 TEST_P(Runtime, ThreadsShareADevice) {
   const auto work = [&](u32 value) {
     for (int round = 0; round < 30; ++round) {

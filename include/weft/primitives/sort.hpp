@@ -2,6 +2,7 @@
 
 #include <weft/commands.hpp>
 #include <weft/detail/primitives/key_kind.hpp>
+#include <weft/primitives/bucket_range.hpp>
 
 namespace weft {
 
@@ -18,13 +19,7 @@ struct SortOptions {
   u32 end_bit = ~0U;
 };
 
-/// Where a bucket's items lie after `bucket_sort`. An empty bucket has `begin == end`.
-struct BucketRange {
-  u32 begin;
-  u32 end;
 
-  friend bool operator==(BucketRange, BucketRange) = default;
-};
 
 namespace detail {
 
