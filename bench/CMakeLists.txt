@@ -1,9 +1,17 @@
 find_package(benchmark REQUIRED)
 
-add_executable(weft-bench main.cpp fdtd_bench.cpp primitives_bench.cpp runtime_bench.cpp)
-target_link_libraries(weft-bench PRIVATE weft::fdtd benchmark::benchmark)
+add_executable(weft-bench main.cpp fdtd_bench.cpp primitives_bench.cpp rigid_bench.cpp runtime_bench.cpp)
+target_link_libraries(weft-bench PRIVATE weft::fdtd weft::rigid benchmark::benchmark)
 weft_own_target(weft-bench)
 weft_add_kernels(weft-bench kernels.hpp)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(bullet IMPORTED_TARGET bullet)
+if(bullet_FOUND)
+  add_executable(weft-bench-bullet bullet_bench.cpp)
+  target_link_libraries(weft-bench-bullet PRIVATE PkgConfig::bullet)
+  weft_own_target(weft-bench-bullet)
+endif()
 
 # It takes a minute to compile and needs an NVIDIA card to run, so only `./run bench` or the target bench-cub builds it.
 find_program(WEFT_NVCC nvcc PATHS /usr/local/cuda/bin)

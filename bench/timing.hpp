@@ -20,5 +20,6 @@ double wall_seconds(const std::function<void()>& work);
 void add_runtime_benchmarks();
 void add_primitive_benchmarks();
 void add_fdtd_benchmarks();
+void add_rigid_benchmarks();
 
 }  // namespace bench

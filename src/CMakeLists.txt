@@ -15,5 +15,6 @@ set_target_properties(weft PROPERTIES
   INSTALL_RPATH ${WEFT_OWN_FOLDER})
 
 add_subdirectory(fdtd)
+add_subdirectory(rigid)
 add_subdirectory(formats)
 add_subdirectory(cli)

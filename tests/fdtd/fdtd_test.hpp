@@ -15,12 +15,7 @@ using Numbers = std::vector<double>;
 inline constexpr double pi = std::numbers::pi;
 inline constexpr double mm = 1e-3, um = 1e-6, nm = 1e-9;
 
-/// Of the devices under test, those that can run whole problems.
-inline std::vector<std::string> fast_device_names() {
-  std::vector<std::string> names = test::device_names();
-  std::erase_if(names, [](const std::string& name) { return name != "host" && name != "gpu"; });
-  return names;
-}
+using test::fast_device_names;
 
 inline const Device& host() { return test::shared_device("host"); }
 

@@ -21,6 +21,12 @@ std::vector<std::string> webgpu_device_names() {
   return names;
 }
 
+std::vector<std::string> fast_device_names() {
+  std::vector<std::string> names = device_names();
+  std::erase_if(names, [](const std::string& name) { return name != "host" && name != "gpu"; });
+  return names;
+}
+
 const Device& shared_device(const std::string& name) {
   static auto& devices = *new std::map<std::string, Device>;
   if (!devices.contains(name))

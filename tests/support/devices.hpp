@@ -14,6 +14,9 @@ std::vector<std::string> device_names();
 /// Those among them that use WebGPU.
 std::vector<std::string> webgpu_device_names();
 
+/// Those among them that can run long simulations.
+std::vector<std::string> fast_device_names();
+
 /// One for the whole run, so that its pipelines are made once.
 const Device& shared_device(const std::string& name);
 

@@ -19,8 +19,6 @@ struct SortOptions {
   u32 end_bit = ~0U;
 };
 
-
-
 namespace detail {
 
 template <SortKey Key>

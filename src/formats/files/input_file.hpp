@@ -1,14 +1,14 @@
 #pragma once
 
 #include "formats/files/text.hpp"
+#include "runtime/files.hpp"
 
 namespace weft::formats {
 
 /// In lower case, with no dot.
 std::string ending_of(const Path& file);
 
-/// Throws an `InputError` at `place`, which is where the file was named, unless it is a file that can be read.
-void require_file(const Path& file, const std::string& place);
+using detail::require_file;
 
 std::string read_bytes(const Path& file);
 

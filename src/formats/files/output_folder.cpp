@@ -1,10 +1,8 @@
 #include "formats/files/output_folder.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <cstring>
-#include <random>
+
+#include "runtime/files.hpp"
 
 namespace weft::formats {
 namespace {
@@ -17,21 +15,6 @@ constexpr size_t longest_name = 200;
 std::string with_before_ending(std::string_view name, std::string_view mark) {
   const size_t dot = std::min(name.rfind('.'), name.size());
   return fmt::format("{}{}{}", name.substr(0, dot), mark, name.substr(dot));
-}
-
-/// Gives `errno`, or 0 once the bytes are on the disk.
-int write_new_file(const Path& path, std::string_view bytes) {
-  const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (file < 0) return errno;
-  int error = 0;
-  while (!bytes.empty() && error == 0) {
-    const ssize_t written = ::write(file, bytes.data(), bytes.size());
-    if (written >= 0) bytes.remove_prefix(static_cast<size_t>(written));
-    if (written < 0 && errno != EINTR) error = errno;
-  }
-  if (error == 0 && ::fsync(file) != 0 && errno != EINVAL) error = errno;
-  if (::close(file) != 0 && error == 0) error = errno;
-  return error;
 }
 
 }  // namespace
@@ -84,13 +67,7 @@ std::string OutputFolder::free_name(const std::string& name) {
 }
 
 std::string OutputFolder::write(const std::string& name, std::string_view bytes) {
-  std::random_device random;
-  Staged file{folder_ / fmt::format(".weft-{:08x}{:08x}.tmp", random(), random()), free_name(name)};
-  if (const int error = write_new_file(file.temporary, bytes); error != 0) {
-    std::error_code ignored;
-    fs::remove(file.temporary, ignored);
-    fail("cannot write {}: {}. No earlier result has been changed", (folder_ / name).string(), std::strerror(error));
-  }
+  Staged file{detail::write_temporary(folder_, bytes, folder_ / name), free_name(name)};
   return staged_.emplace_back(std::move(file)).name;
 }
 

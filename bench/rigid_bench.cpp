@@ -1,0 +1,44 @@
+#include "pile_world.hpp"
+#include "timing.hpp"
+
+namespace bench {
+namespace {
+
+/// Reports the mean wall time of a step once the pile has fallen.
+void add_pile(std::size_t count) {
+  add("rigid_pile/" + std::to_string(count), {0}, [=](benchmark::State& state, std::size_t) {
+    const Pile pile(count);
+    device().trim();
+    const std::uint64_t bytes_before = device().memory_use().buffer_bytes;
+    weft::rigid::World world = world_of(device(), pile);
+    const auto run = [&](int steps) {
+      for (int step = 0; step < steps; ++step) world.step();
+      world.wait();
+    };
+    while (state.KeepRunning()) {
+      state.counters["falling_ms"] = 1e3 * wall_seconds([&] { run(Pile::settling_steps); }) / Pile::settling_steps;
+      state.SetIterationTime(wall_seconds([&] { run(Pile::timed_steps); }) / Pile::timed_steps);
+    }
+    const PileQuality quality = quality_of(world, pile);
+    const weft::MemoryUse memory = device().memory_use();
+    state.counters["bytes"] = static_cast<double>(memory.buffer_bytes + memory.scratch_bytes - bytes_before);
+    state.counters["contacts"] = world.statistics().contacts;
+    state.counters["under_2_cm"] = quality.under_2_cm;
+    state.counters["under_5_cm"] = quality.under_5_cm;
+    state.counters["still"] = quality.still;
+    if (quality.is_good()) return;
+    any_result_was_wrong = true;
+    state.SkipWithError(("the pile fails its checks: " + quality.text()).c_str());
+  });
+}
+
+}  // namespace
+
+void add_rigid_benchmarks() {
+  add_pile(10'000);
+  if (device().info().kind != weft::DeviceKind::gpu) return;
+  add_pile(100'000);
+  add_pile(1'000'000);
+}
+
+}  // namespace bench

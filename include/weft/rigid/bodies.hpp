@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string>
+#include <weft/rigid/shapes.hpp>
+#include <weft/rigid/state.hpp>
+
+namespace weft::rigid {
+
+/// How two colliders' values make their pair's. Of two rules, the one that comes first here holds.
+enum class Combine : u32 {
+  mean,
+  least,
+  greatest,
+  product,
+  either,  ///< The other collider's rule, or else the mean.
+};
+
+struct Material {
+  f32 friction = 0.6F;
+  f32 restitution = 0;                 ///< From 0 to 1.
+  std::optional<f32> static_friction;  ///< While nothing slides, if it differs.
+  f32 density = 1000;
+  Combine friction_rule = Combine::either;
+  Combine restitution_rule = Combine::either;
+};
+
+struct Collider {
+  Shape shape;
+  Pose pose;  ///< In its body's frame.
+  Material material;
+  Filter filter;
+  /// It pushes nothing and has no mass, and `World::take_events` tells what enters and leaves it.
+  bool is_sensor = false;
+  std::optional<vec3f> color;  ///< In pictures: sRGB from 0 to 1.
+};
+
+struct BodyDef {
+  std::string name;  ///< For errors and result files.
+  Motion motion = Motion::dynamic;
+  /// More than one make a compound. Its parts' masses add, also where they overlap.
+  std::vector<Collider> colliders;
+  vec3f position;
+  Quat rotation;
+  vec3f velocity;  ///< Of the centre of mass.
+  vec3f angular_velocity;
+
+  /// These replace what the colliders give; a mass alone scales their inertia. A mass or a moment may be infinite.
+  /// A dynamic body with no solid collider needs a mass and an inertia.
+  std::optional<f32> mass;
+  std::optional<vec3f> center_of_mass;
+  std::optional<vec3f> inertia;  ///< The moments about the body's axes, turned by `inertia_rotation`.
+  Quat inertia_rotation;
+
+  f32 linear_damping = 0;  ///< The share of the velocity that is lost, for each second.
+  f32 angular_damping = 0;
+  f32 gravity_scale = 1;
+  bool can_sleep = true;
+  bool reports_contacts = false;  ///< To `World::take_events`.
+  u32 tag = 0;                    ///< For your kernels.
+};
+
+}  // namespace weft::rigid

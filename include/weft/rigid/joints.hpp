@@ -1,0 +1,109 @@
+// A joint holds a frame on each of two bodies, with limits and drives on how the second moves in the first.
+// The functions at the end make the usual ones. Angles are in radians.
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+#include <weft/rigid/state.hpp>
+
+namespace weft::rigid {
+
+inline constexpr f32 unlimited = std::numeric_limits<f32>::infinity();
+
+/// What a limit or a drive measures, in the first frame's axes. One axis measures a signed shift or twist. Join two
+/// or three of one kind with `|`: two shifts measure the distance from the third axis, and three that between the
+/// origins; two turns measure the angle between the frames' third axes, and three the whole angle.
+enum class Axes : u32 {
+  along_x = 1,
+  along_y = 2,
+  along_z = 4,
+  along_all = 7,
+  about_x = 8,
+  about_y = 16,
+  about_z = 32,
+  about_all = 56,
+};
+
+constexpr Axes operator|(Axes a, Axes b) { return Axes(static_cast<u32>(a) | static_cast<u32>(b)); }
+
+/// Keeps a measure within a range; by default, at 0. A twist's range lies within ±π.
+struct Limit {
+  Axes axes{};
+  f32 lower = 0;
+  f32 upper = 0;
+  f32 stiffness = unlimited;  ///< If it is finite, a spring with this and `damping` acts beyond the range.
+  f32 damping = 0;
+};
+
+/// Pushes with `stiffness` × (`position` − the measure) + `damping` × (`velocity` − its rate), up to `max_force`.
+struct Drive {
+  Axes axes{};
+  f32 position = 0;
+  f32 velocity = 0;
+  f32 stiffness = 0;
+  f32 damping = 0;  ///< `unlimited` holds the velocity exactly.
+  f32 max_force = unlimited;
+  bool per_mass = false;  ///< The stiffness and the damping give an acceleration, whatever the masses.
+};
+
+inline Drive motor(f32 velocity, f32 max_force = unlimited) {
+  return {.velocity = velocity, .damping = unlimited, .max_force = max_force};
+}
+
+inline Drive spring(f32 stiffness, f32 damping = 0, f32 rest = 0) {
+  return {.position = rest, .stiffness = stiffness, .damping = damping};
+}
+
+/// Names a joint until it is removed, or one of its bodies is. A broken joint stays until then.
+struct JointId {
+  u32 index = none;
+  u32 serial = 0;
+
+  friend constexpr bool operator==(JointId, JointId) = default;
+};
+
+/// With no limits and no drives, all six axes are free.
+struct JointDef {
+  /// Of limits and drives together. Rigid limits that hold their axes at 0 do not count.
+  static constexpr std::size_t most_rules = 12;
+
+  std::string name;
+  std::optional<BodyId> a;  ///< Leave one of the two out to join the other to the world.
+  std::optional<BodyId> b;
+  Pose frame_a;  ///< These two are in the world, as the bodies stand when the joint is added.
+  Pose frame_b;
+  std::vector<Limit> limits;
+  std::vector<Drive> drives;
+  f32 breaking_force = unlimited;
+  f32 breaking_torque = unlimited;
+  bool bodies_collide = false;
+};
+
+struct JointState {
+  vec3f force;  ///< These two are what it did to `b` at the end of the last step, about `b`'s frame.
+  vec3f torque;
+  bool is_broken = false;
+};
+
+/// For the one axis that a joint leaves free. The drives' `axes` are filled in.
+struct FreeAxis {
+  f32 lower = -unlimited;
+  f32 upper = unlimited;
+  std::vector<Drive> drives;
+};
+
+using OptionalBody = std::optional<BodyId>;
+
+/// Points and axes are in the world. A frame's x is `axis`.
+JointDef ball_joint(OptionalBody a, OptionalBody b, vec3f anchor, vec3f axis = {1, 0, 0});
+JointDef fixed_joint(OptionalBody a, OptionalBody b, vec3f anchor);
+JointDef hinge_joint(OptionalBody a, OptionalBody b, vec3f anchor, vec3f axis, const FreeAxis& turn = {});
+JointDef slider_joint(OptionalBody a, OptionalBody b, vec3f anchor, vec3f axis, const FreeAxis& slide = {});
+
+/// A rod of the anchors' present distance; or with `length`, a rope or a spring.
+JointDef distance_joint(OptionalBody a, OptionalBody b, vec3f anchor_a, vec3f anchor_b,
+                        const std::optional<FreeAxis>& length = {});
+
+}  // namespace weft::rigid

@@ -1,0 +1,59 @@
+#include <weft/primitives.hpp>
+
+#include "collision/manifold_kernels.weft.hpp"
+#include "collision/pair_kernels.weft.hpp"
+#include "rigid/step_phases.hpp"
+
+namespace weft::rigid {
+namespace {
+
+void record_pairs(Commands& commands, const StepInputs& in) {
+  const auto counts = commands.scratch<u32>(in.trees.moving_leaves());
+  const auto walk = [&](bool lists) {
+    commands.dispatch_over(find_pairs,
+                           {lists,
+                            in.trees.first_moving_leaf_node(),
+                            in.trees.space(in.contents).bound(),
+                            in.trees.ranks(),
+                            {in.joints.exclusions, in.joints.joints},
+                            counts,
+                            in.work.pairs},
+                           counts);
+  };
+  walk(false);
+  exclusive_scan(commands, counts, counts, in.work.count(&Counts::pairs), limited_sum);
+  walk(true);
+}
+
+void record_manifolds(Commands& commands, const StepInputs& in) {
+  const Workspace& work = in.work;
+  const View<Contact> old = in.contacts(&Counts::contacts);
+  zero(commands, work.table);
+  commands.dispatch_over(index_contacts, {old, work.table, work.is_kept}, old);
+
+  const View<u32> count = work.count(&Counts::pairs);
+  const View<ContactKey> pairs = work.pairs.first(work.room().pairs).first(count);
+  const Bindings<decltype(collide_boxes)> bindings{pairs,
+                                                   in.trees.space(in.contents).proxies,
+                                                   in.contents.bodies,
+                                                   {in.contents.pool},
+                                                   {work.contacts, work.points, work.table},
+                                                   work.is_kept,
+                                                   work.tally,
+                                                   work.manifolds.first(work.room().contacts),
+                                                   work.slots};
+  if (in.needs.box_pairs) commands.dispatch_over(collide_boxes, bindings, pairs);
+  if (in.needs.other_pairs) commands.dispatch_over(collide_others, bindings, pairs);
+  const View<u32> slots = work.slots.first(work.room().pairs).first(count);
+  compact(commands, slots, slots, work.used_slots, work.count(&Counts::links));
+}
+
+}  // namespace
+
+void record_collision(Commands& commands, const StepInputs& in) {
+  in.trees.record(commands, in.contents, in.params);
+  record_pairs(commands, in);
+  record_manifolds(commands, in);
+}
+
+}  // namespace weft::rigid

@@ -1,0 +1,177 @@
+// The narrow phase. A pair that will meet within the step gets its points where it will meet, with the gaps that they
+// have now. So a fast body is stopped by what is in its way, and by nothing that it only passes.
+#pragma once
+
+#include "rigid/collision/box_pair.hpp"
+#include "rigid/collision/convex_pair.hpp"
+#include "rigid/step_data.hpp"
+
+namespace weft::rigid {
+
+constexpr u32 hash_of(ContactKey key) {
+  u32 hash = key.a * 0x9e3779b1U ^ key.b * 0x85ebca77U ^ key.triangle * 0xc2b2ae3dU;
+  hash = (hash ^ hash >> 15) * 0x2c1b3c6dU;
+  return hash ^ hash >> 13;
+}
+
+struct IndexLayout {
+  Storage<Contact> contacts;
+  MutStorage<Atomic<u32>> table;  ///< Open addressing, a power of two long. An entry is an index plus 1.
+  MutStorage<u32> is_kept;
+};
+
+inline void index_contact(IndexLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.contacts.size()) return;
+  res.is_kept[i] = 0;
+  // Whoever is pushed out of a slot carries on to the next.
+  u32 entry = i + 1;
+  for (u32 slot = hash_of(res.contacts[i].key); entry != 0; ++slot)
+    entry = res.table[slot & (res.table.size() - 1)].exchange(entry);
+}
+
+/// The contacts of the step before.
+struct History {
+  Storage<Contact> contacts;
+  Storage<ContactPoints> points;
+  Storage<u32> table;
+
+  u32 find(ContactKey key) const {
+    u32 entry = 0;
+    for (u32 slot = hash_of(key);; ++slot) {
+      entry = table[slot & (table.size() - 1)];
+      if (entry == 0 || contacts[entry - 1].key == key) break;
+    }
+    return entry - 1;
+  }
+
+  void repeat(u32 old, Manifold& manifold) const {
+    const Contact& contact = contacts[old];
+    manifold.normal = contact.normal;
+    manifold.arm_offset = contact.arm_offset;
+    manifold.center_a = contact.center_a;
+    manifold.point_count = contact.point_count;
+    for (u32 k = 0; k < 4; ++k) manifold.points[k].arm_and_gap = {vec3f(points[old][k].arm), points[old][k].gap};
+  }
+
+  /// Each old impulse goes to the nearest new point, so the load is kept even when the points change.
+  void hand_on(u32 old, Manifold& manifold) const {
+    const Contact& contact = contacts[old];
+    manifold.color = contact.color;
+    manifold.flags |= contact.flags & Contact::touching;
+    if (dot(vec3f(contact.normal), vec3f(manifold.normal)) < 0.8F) return;
+    manifold.impulse = contact.impulse;
+    for (u32 k = 0; k < contact.point_count; ++k) {
+      const ContactPoint& point = points[old][k];
+      u32 nearest = 0;
+      f32 least = far;
+      for (u32 j = 0; j < 4; ++j) {
+        const f32 apart = distance(manifold.points[j].arm_and_gap.xyz(), vec3f(point.arm));
+        if (j >= manifold.point_count || apart >= least) continue;
+        least = apart;
+        nearest = j;
+      }
+      for (u32 j = 0; j < 4; ++j) {
+        if (j == nearest) manifold.points[j].impulse += vec4f(vec3f(point.friction_impulse), point.normal_impulse);
+      }
+    }
+  }
+};
+
+struct CollideLayout {
+  Storage<ContactKey> pairs;
+  Storage<Proxy> proxies;
+  Storage<Body> bodies;
+  ShapePool pool;
+  History history;
+  MutStorage<u32> is_kept;
+  MutStorage<Tally> tally;
+  MutStorage<Manifold> manifolds;  ///< In no order.
+  MutStorage<u32> slots;           ///< For each pair, its manifold's index plus 1, or 0.
+};
+
+/// Where two colliders meet, in the frame of the larger.
+struct Meeting {
+  Patch<4> patch;
+  vec3f normal;
+  f32 distance = 0;
+  f32 share = 0;  ///< Of the step.
+};
+
+template <class Pair>
+Meeting meet(Pair pair, vec3f path, f32 margin, f32 near) {
+  Meeting meeting;
+  meeting.share = advance([&](f32 share) { return pair.separate(share); }, path, near);
+  const f32 reach = margin + max(-dot(pair.found().normal, path), 0.0F) * (1 - meeting.share);
+  if (pair.found().distance <= reach) meeting.patch = pair.patch(reach);
+  meeting.normal = pair.found().normal;
+  meeting.distance = pair.found().distance;
+  return meeting;
+}
+
+template <bool Boxes>
+void find_points(const CollideLayout& res, const Proxy& a, const Proxy& b, Manifold& manifold) {
+  const bool senses = (manifold.flags & Contact::sensing) != 0;
+  const vec3f travel = a.travel;
+  const Pairing pairing = pair_up(a.geometry, a.pose(), b.geometry, b.pose(), senses ? vec3f() : travel - b.travel);
+  // Of two that move together, the one in front may be stopped within the step.
+  const f32 margin = senses ? 0 : a.margin + b.margin + min(length(travel), length(vec3f(b.travel)));
+  const f32 graze = 0.1F * min(a.skin, b.skin);
+  Meeting meeting;
+  if constexpr (Boxes) {
+    meeting = meet(BoxPair(pairing, margin, graze), pairing.path, margin, graze);
+  } else {
+    meeting = meet(ConvexPair(res.pool, pairing, manifold.key.triangle), pairing.path, margin, graze);
+  }
+  manifold.point_count = meeting.patch.count;
+  if (meeting.patch.count == 0) return;
+
+  // Each body's arms end on its own surface, where that will touch the other's.
+  const Quat turn = pairing.frame.rotation;
+  const vec3f to_small = -meeting.share * pairing.path;
+  const vec3f to_large = -max(meeting.distance, 0.0F) * meeting.normal;
+  const vec3f center_a = res.bodies[a.body].center_of_mass();
+  const vec3f from_a = turn * (pairing.is_swapped ? to_large : to_small) + (pairing.frame.position - center_a);
+  const vec3f from_b = turn * (pairing.is_swapped ? to_small : to_large) +
+                       (pairing.frame.position - res.bodies[b.body].center_of_mass());
+  manifold.normal = turn * (pairing.is_swapped ? meeting.normal : -meeting.normal);
+  manifold.arm_offset = from_b - from_a;
+  manifold.center_a = center_a + meeting.share * travel;
+  for (u32 k = 0; k < 4; ++k) {
+    const vec4f point = meeting.patch.points[k];
+    manifold.points[k].arm_and_gap = {turn * point.xyz() + from_a, point.w + dot(to_small, meeting.normal)};
+  }
+}
+
+/// Boxes have a kernel to themselves, which needs far fewer registers.
+template <bool Boxes>
+void collide_pair(CollideLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.pairs.size()) return;
+  const ContactKey key = res.pairs[i];
+  if (Boxes != (res.proxies[key.a].geometry.form == Form::box && res.proxies[key.b].geometry.form == Form::box)) return;
+  const Proxy a = res.proxies[key.a];
+  const Proxy b = res.proxies[key.b];
+  Manifold manifold{.key = key};
+  if (a.has(Proxy::senses) || b.has(Proxy::senses)) manifold.flags = Contact::sensing | Contact::reporting;
+  if (a.has(Proxy::reports) || b.has(Proxy::reports)) manifold.flags |= Contact::reporting;
+
+  const bool both_rest = a.has(Proxy::rests) && b.has(Proxy::rests);
+  if (!both_rest) find_points<Boxes>(res, a, b, manifold);
+  const u32 old = both_rest || manifold.point_count != 0 ? res.history.find(key) : none;
+  if (old != none) {
+    if (both_rest) res.history.repeat(old, manifold);
+    res.history.hand_on(old, manifold);
+    res.is_kept[old] = 1;
+  }
+  const u32 slot = manifold.point_count == 0 ? none : res.tally[0].manifolds.fetch_add(1);
+  const bool fits = slot < res.manifolds.size();
+  if (fits) res.manifolds[slot] = manifold;
+  res.slots[i] = fits ? slot + 1 : 0;
+}
+
+inline constexpr Compute<index_contact, 64> index_contacts;
+inline constexpr Compute<collide_pair<true>, 64> collide_boxes;
+inline constexpr Compute<collide_pair<false>, 64> collide_others;
+
+}  // namespace weft::rigid

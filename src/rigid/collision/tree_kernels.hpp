@@ -1,0 +1,195 @@
+// Builds a tree over leaves in Morton order, as in Karras, "Maximizing Parallelism in the Construction of BVHs,
+// Octrees, and k-d Trees" (2012), with the escapes of Prokopenko and Lebrun-Grandié, "Revising Apetrei's bounding
+// volume hierarchy construction algorithm to allow stackless traversal" (2024).
+//
+// WGSL's atomics order nothing, so boxes cannot be passed up the tree within a dispatch. But each node covers a run of
+// leaves, so a pyramid of boxes over runs of 8, 64, … leaves, one dispatch a level, lets each node find its own.
+#pragma once
+
+#include "rigid/collision/space.hpp"
+
+namespace weft::rigid {
+
+inline constexpr u32 pyramid_fan = 8;
+
+/// A pair is found by its leaf of lower rank, so a huge body does not walk through thousands of small ones.
+/// The high bits of a rank are a class of size, and the rest the place in Morton order.
+inline constexpr u32 place_bits = 26;
+
+struct alignas(16) RankedBounds {
+  packed_vec3f low{far, far, far};
+  u32 rank = 0;
+  packed_vec3f high{-far, -far, -far};
+  u32 unused = 0;
+};
+
+constexpr RankedBounds joined(RankedBounds a, RankedBounds b) {
+  return {min(vec3f(a.low), vec3f(b.low)), max(a.rank, b.rank), max(vec3f(a.high), vec3f(b.high))};
+}
+
+/// Puts two zeros before each of ten bits.
+constexpr vec3u spread_bits(vec3u v) {
+  v = (v | v << 16U) & 0x030000ffU;
+  v = (v | v << 8U) & 0x0300f00fU;
+  v = (v | v << 4U) & 0x030c30c3U;
+  return (v | v << 2U) & 0x09249249U;
+}
+
+/// Twenty bits an axis, spaced as floats are: an eighth of `leaf_size` apart near the origin, and wider far out. No
+/// bounds of the scene come into it, so one body far away spoils nothing.
+inline vec2u morton_code(vec3f point, f32 leaf_size) {
+  constexpr u32 middle = 1U << 19;
+  vec3u cell;
+  for (u32 a = 0; a < 3; ++a) {
+    const u32 bits = std::bit_cast<u32>(abs(point[a]) / (2048 * leaf_size) + 1) - std::bit_cast<u32>(1.0F);
+    const u32 steps = min(bits >> 9, middle - 1);
+    cell[a] = point[a] < 0 ? middle - 1 - steps : middle + steps;
+  }
+  return {dot(spread_bits(cell & 1023U), vec3u(4, 1, 2)), dot(spread_bits(cell >> 10U), vec3u(4, 1, 2))};
+}
+
+struct LeafCodes {
+  Uniform<f32> leaf_size;
+  Storage<Leaf> leaves;
+  Storage<Proxy> proxies;
+  ShapePool pool;
+  MutStorage<RankedBounds> boxes;
+  MutStorage<vec2u> codes;
+  MutStorage<u32> order;
+};
+
+inline void code_leaf(LeafCodes res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.leaves.size()) return;
+  const Leaf leaf = res.leaves[i];
+  const Proxy proxy = res.proxies[leaf.part];
+  Bounds box{vec3f(-far), vec3f(far)};
+  if (leaf.triangle != none) {
+    box = {};
+    for (const vec3f corner : res.pool.triangle(proxy.geometry, leaf.triangle))
+      box = joined(box, Bounds{proxy.pose() * corner - proxy.margin, proxy.pose() * corner + proxy.margin});
+  } else if (proxy.geometry.form != Form::plane) {
+    box = swept_bounds(proxy.geometry, proxy.pose(), proxy.travel, proxy.margin);
+  }
+  // Each class is four times the size of the one before, and a typical leaf is in the middle of one.
+  const u32 size_class = std::bit_cast<u32>(0.4F * length(box.high - box.low) / *res.leaf_size) >> 24;
+  res.boxes[i] = {box.low, (clamp(size_class, 32U, 95U) - 32) << place_bits, box.high};
+  res.codes[i] = morton_code(0.5F * (box.low + box.high), *res.leaf_size);
+  res.order[i] = i;
+}
+
+struct PyramidBase {
+  Storage<RankedBounds> boxes;
+  Storage<u32> order;
+  MutStorage<RankedBounds> base;
+};
+
+inline void lay_base(PyramidBase res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.base.size()) return;
+  RankedBounds box = res.boxes[res.order[i]];
+  box.rank |= i;
+  res.base[i] = box;
+}
+
+struct PyramidLevel {
+  Uniform<vec2u> below;  ///< Where the level below starts and ends. This one follows it.
+  MutStorage<RankedBounds> pyramid;
+};
+
+inline void lay_level(PyramidLevel res, Invocation ctx) {
+  const u32 first = res.below->x + ctx.global_id.x * pyramid_fan;
+  if (first + pyramid_fan > res.below->y) return;
+  RankedBounds box;
+  WEFT_UNROLL for (u32 i = 0; i < pyramid_fan; ++i) box = joined(box, res.pyramid[first + i]);
+  res.pyramid[res.below->y + ctx.global_id.x] = box;
+}
+
+struct TreePlace {
+  u32 first_node;  ///< The inner nodes come first, from the root, and then the leaves' nodes in Morton order.
+  u32 first_leaf;
+  u32 last_escape;
+};
+
+struct TreeNodes {
+  Uniform<TreePlace> place;
+  Storage<vec2u> codes;
+  Storage<u32> order;
+  Storage<RankedBounds> pyramid;
+  MutStorage<Node> nodes;
+  MutStorage<u32> ranks;  ///< The highest under each node.
+
+  i32 last() const { return static_cast<i32>(codes.size()) - 1; }
+
+  /// The length of the prefix that two leaves' codes share. Equal codes go on with their indices.
+  i32 shared_bits(i32 i, i32 j) const {
+    i32 bits = -1;
+    if (j >= 0 && j <= last()) {
+      const vec2u differ = codes[i] ^ codes[j];
+      bits = differ.y != 0   ? std::countl_zero(differ.y)
+             : differ.x != 0 ? 32 + std::countl_zero(differ.x)
+                             : 64 + std::countl_zero(static_cast<u32>(i ^ j));
+    }
+    return bits;
+  }
+
+  u32 inner_node(i32 i) const { return place->first_node + static_cast<u32>(i); }
+  u32 leaf_node(i32 i) const { return inner_node(last() + i); }
+
+  u32 escape_after(i32 leaf) const {
+    if (leaf == last()) return place->last_escape;
+    return shared_bits(leaf + 1, leaf + 2) > shared_bits(leaf + 1, leaf) ? inner_node(leaf + 1) : leaf_node(leaf + 1);
+  }
+
+  RankedBounds bounds_of(u32 begin, u32 end) const {
+    RankedBounds box;
+    u32 start = 0;
+    for (u32 size = codes.size(); begin < end; size /= pyramid_fan) {
+      for (; begin < end && begin % pyramid_fan != 0; ++begin) box = joined(box, pyramid[start + begin]);
+      for (; begin < end && end % pyramid_fan != 0; --end) box = joined(box, pyramid[start + end - 1]);
+      begin /= pyramid_fan;
+      end /= pyramid_fan;
+      start += size;
+    }
+    return box;
+  }
+
+  /// The most steps from `i`, below `limit`, at which a leaf shares over `bits` with it. `limit` is a power of two.
+  i32 steps_sharing(i32 i, i32 direction, i32 limit, i32 bits) const {
+    i32 steps = 0;
+    for (i32 stride = limit / 2; stride > 0; stride /= 2) {
+      if (shared_bits(i, i + (steps + stride) * direction) > bits) steps += stride;
+    }
+    return steps;
+  }
+
+  void put(u32 node, RankedBounds box, u32 child, i32 last_leaf) const {
+    nodes[node] = {box.low, child, box.high, escape_after(last_leaf)};
+    ranks[node] = box.rank;
+  }
+};
+
+inline void link_node(TreeNodes res, Invocation ctx) {
+  const auto i = static_cast<i32>(ctx.global_id.x);
+  if (i > res.last()) return;
+  res.put(res.leaf_node(i), res.pyramid[i], Node::leaf_bit + res.place->first_leaf + res.order[i], i);
+  if (i == res.last()) return;
+
+  const i32 direction = res.shared_bits(i, i + 1) > res.shared_bits(i, i - 1) ? 1 : -1;
+  const i32 outside = res.shared_bits(i, i - direction);
+  i32 limit = 2;
+  while (res.shared_bits(i, i + limit * direction) > outside) limit *= 2;
+  const i32 j = i + res.steps_sharing(i, direction, limit, outside) * direction;
+  const i32 split = i + res.steps_sharing(i, direction, limit, res.shared_bits(i, j)) * direction + min(direction, 0);
+  const i32 first = min(i, j);
+  const i32 last = max(i, j);
+  res.put(res.inner_node(i), res.bounds_of(static_cast<u32>(first), static_cast<u32>(last) + 1),
+          split == first ? res.leaf_node(split) : res.inner_node(split), last);
+}
+
+inline constexpr Compute<code_leaf, 64> code_leaves;
+inline constexpr Compute<lay_base, 64> lay_pyramid_base;
+inline constexpr Compute<lay_level, 64> lay_pyramid_level;
+inline constexpr Compute<link_node, 64> link_nodes;
+
+}  // namespace weft::rigid

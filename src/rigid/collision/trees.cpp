@@ -1,0 +1,101 @@
+#include "rigid/collision/trees.hpp"
+
+#include <weft/primitives/sort.hpp>
+
+#include "collision/place_kernels.weft.hpp"
+#include "collision/tree_kernels.weft.hpp"
+
+namespace weft::rigid {
+namespace {
+
+struct LeafList {
+  std::vector<Leaf> leaves;
+  double log_sizes = 0;
+
+  void add(u32 index, const Geometry& shape) {
+    if (!shape.has_triangles()) leaves.push_back({index});
+    for (u32 t = 0; shape.has_triangles() && t < shape.faces; ++t) leaves.push_back({index, t});
+    log_sizes +=
+        shape.has_triangles() ? shape.faces * std::log(double{shape.inner_radius}) : std::log(shape.outer_radius());
+  }
+
+  u32 size() const { return static_cast<u32>(leaves.size()); }
+  f32 leaf_size() const { return static_cast<f32>(std::exp(log_sizes / std::max(size(), 1U))); }
+};
+
+}  // namespace
+
+Trees::Trees(const Device& device)
+    : proxies_(device, 0, "rigid proxies"),
+      leaves_(device, 0, "rigid leaves"),
+      nodes_(device, 0, "rigid tree"),
+      ranks_(device, 0, "rigid ranks") {}
+
+void Trees::update(std::span<const Part> parts, const std::function<bool(const Part&)>& is_fixed, bool fixed_changed,
+                   const Contents& contents) {
+  LeafList fixed;
+  LeafList moving;
+  for (u32 i = 0; i < parts.size(); ++i) {
+    if (parts[i].body == none) continue;
+    if (!is_fixed(parts[i])) {
+      moving.add(i, parts[i].geometry);
+    } else if (fixed_changed) {
+      fixed.add(i, parts[i].geometry);
+    }
+  }
+  if (fixed_changed) fixed_ = {0, fixed.size(), 0, fixed.leaf_size()};
+  moving_ = {fixed_.leaves, moving.size(), fixed_.end_node(), moving.leaf_size()};
+  make_room(proxies_, parts.size());
+  make_room(leaves_, fixed_.leaves + moving_.leaves, fixed_changed ? 0 : fixed_.leaves);
+  make_room(nodes_, moving_.end_node(), fixed_changed ? 0 : fixed_.end_node());
+  make_room(ranks_, moving_.end_node());
+  leaves_.subspan(moving_.first_leaf, moving_.leaves).write(moving.leaves);
+  if (!fixed_changed) return;
+
+  leaves_.first(fixed_.leaves).write(fixed.leaves);
+  Commands commands(nodes_.device());
+  record_placing(commands, contents, {});
+  record_tree(commands, contents, fixed_, none);
+  commands.submit();
+}
+
+void Trees::record(Commands& commands, const Contents& contents, const StepParams& step) const {
+  record_placing(commands, contents, step);
+  record_tree(commands, contents, moving_, fixed_.root());
+}
+
+SpaceViews Trees::space(const Contents& contents) const {
+  return {{moving_.root(), fixed_.root()}, nodes_, leaves_, proxies_, contents.pool};
+}
+
+void Trees::record_placing(Commands& commands, const Contents& contents, const StepParams& step) const {
+  commands.dispatch_over(place_parts, {step, contents.parts, contents.bodies, proxies_}, contents.parts);
+}
+
+void Trees::record_tree(Commands& commands, const Contents& contents, const Tree& tree, u32 last_escape) const {
+  const u32 count = tree.leaves;
+  if (count == 0) return;
+  const auto boxes = commands.scratch<RankedBounds>(count);
+  const auto codes = commands.scratch<u64>(count);
+  const auto order = commands.scratch<u32>(count);
+  const auto pyramid = commands.scratch<RankedBounds>(count + count / (pyramid_fan - 1));
+  commands.dispatch_threads(code_leaves,
+                            {tree.leaf_size,
+                             leaves_.subspan(tree.first_leaf, count),
+                             proxies_,
+                             {contents.pool},
+                             boxes,
+                             codes.as<vec2u>(),
+                             order},
+                            count);
+  sort_by_key(commands, codes, order);
+  commands.dispatch_threads(lay_pyramid_base, {boxes, order, pyramid.first(count)}, count);
+  for (u32 start = 0, size = count; size >= pyramid_fan; start += size, size /= pyramid_fan)
+    commands.dispatch_threads(lay_pyramid_level, {vec2u(start, start + size), pyramid}, size / pyramid_fan);
+  commands.dispatch_threads(
+      link_nodes,
+      {TreePlace{tree.first_node, tree.first_leaf, last_escape}, codes.as<vec2u>(), order, pyramid, nodes_, ranks_},
+      count);
+}
+
+}  // namespace weft::rigid

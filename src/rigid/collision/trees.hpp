@@ -1,0 +1,70 @@
+#pragma once
+
+#include "rigid/collision/space.hpp"
+#include "rigid/device_array.hpp"
+#include "rigid/step_data.hpp"
+
+namespace weft::rigid {
+
+/// The bodies and their colliders, on the device.
+struct Contents {
+  View<Body> bodies;
+  View<Part> parts;
+  View<vec4u> pool;
+};
+
+struct SpaceViews {
+  Roots roots;
+  View<Node> nodes;
+  View<Leaf> leaves;
+  View<Proxy> proxies;
+  View<vec4u> pool;
+
+  /// For a kernel's `Space`.
+  template <class Layout = Space>
+  detail::Arguments<Layout> bound() const {
+    return {roots, nodes, leaves, proxies, {pool}};
+  }
+};
+
+/// The tree of what is static, which is built when that changes, and the tree of the rest, which is built for each step
+/// and each batch of queries. They share their buffers, with the static one first.
+class Trees {
+ public:
+  explicit Trees(const Device& device);
+
+  /// Lists the leaves again, after colliders have come or gone.
+  void update(std::span<const Part> parts, const std::function<bool(const Part&)>& is_fixed, bool fixed_changed,
+              const Contents& contents);
+
+  /// Places all colliders, with room for their motion in `step`, and builds the moving tree.
+  void record(Commands& commands, const Contents& contents, const StepParams& step) const;
+
+  SpaceViews space(const Contents& contents) const;
+  View<u32> ranks() const { return ranks_; }
+  u32 moving_leaves() const { return moving_.leaves; }
+  u32 first_moving_leaf_node() const { return moving_.first_node + moving_.leaves - 1; }
+
+ private:
+  struct Tree {
+    u32 first_leaf = 0;
+    u32 leaves = 0;
+    u32 first_node = 0;
+    f32 leaf_size = 1;  ///< The geometric mean of their radii.
+
+    u32 root() const { return leaves == 0 ? none : first_node; }
+    u32 end_node() const { return first_node + (leaves == 0 ? 0 : 2 * leaves - 1); }
+  };
+
+  void record_placing(Commands& commands, const Contents& contents, const StepParams& step) const;
+  void record_tree(Commands& commands, const Contents& contents, const Tree& tree, u32 last_escape) const;
+
+  Tree fixed_;
+  Tree moving_;
+  Buffer<Proxy> proxies_;
+  Buffer<Leaf> leaves_;
+  Buffer<Node> nodes_;
+  Buffer<u32> ranks_;
+};
+
+}  // namespace weft::rigid

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <map>
+#include <weft/transfer.hpp>
+
+#include "rigid/checks.hpp"
+
+namespace weft::rigid {
+
+/// The most elements that one binding holds.
+template <class T>
+size_t most_elements(const Device& device) {
+  const Limits& limits = device.info().limits;
+  return std::min<u64>(std::min(limits.binding_bytes, limits.buffer_bytes) / sizeof(T), (1U << 26) - 1);
+}
+
+/// Gives `buffer` at least `size` elements, of which the first `kept` stay as they are. One that is growing gets some
+/// to spare.
+template <class T>
+void make_room(Buffer<T>& buffer, size_t size, size_t kept = 0) {
+  if (size <= buffer.size()) return;
+  const Device device = buffer.device();
+  Buffer<T> larger(device, std::max(size, std::min(buffer.size() + buffer.size() / 8 + 16, most_elements<T>(device))),
+                   buffer.label());
+  Commands commands(device);
+  copy(commands, buffer.first(kept), larger.first(kept));
+  commands.submit();
+  buffer = std::move(larger);
+}
+
+/// An array that lives on a device, and the elements that the host has set since it last went there.
+template <class T>
+class DeviceArray {
+ public:
+  DeviceArray(const Device& device, std::string_view label) : buffer_(device, 0, label) {}
+
+  size_t size() const { return size_; }
+  bool has_changes() const { return !changes_.empty(); }
+
+  /// `index` is at most `size()`.
+  void set(u32 index, const T& value) {
+    changes_.insert_or_assign(changes_.end(), index, value);
+    size_ = std::max<size_t>(size_, index + 1);
+  }
+
+  void assign(const std::vector<T>& values) {
+    make_room(buffer_, values.size());
+    changes_.clear();
+    size_ = values.size();
+    view().write(values);
+  }
+
+  /// It waits for the device, unless the host has just set it.
+  T get(u32 index) const {
+    const auto change = changes_.find(index);
+    return change != changes_.end() ? change->second : buffer_.subspan(index, 1).read()[0];
+  }
+
+  void upload() {
+    constexpr size_t longest_run = 1 << 16;
+    make_room(buffer_, size_, buffer_.size());
+    std::vector<T> run;
+    for (auto change = changes_.begin(); change != changes_.end(); run.clear()) {
+      const u32 first = change->first;
+      for (; change != changes_.end() && change->first == first + run.size() && run.size() < longest_run; ++change)
+        run.push_back(change->second);
+      buffer_.subspan(first, run.size()).write(run);
+    }
+    changes_.clear();
+  }
+
+  /// After `upload`.
+  View<T> view() const { return buffer_.first(size_); }
+
+ private:
+  Buffer<T> buffer_;
+  size_t size_ = 0;
+  std::map<u32, T> changes_;
+};
+
+}  // namespace weft::rigid

@@ -1,0 +1,162 @@
+#include "rigid/shapes/hull.hpp"
+
+#include <libqhull_r/libqhull_r.h>
+#include <libqhull_r/qset_r.h>
+
+#include <map>
+
+#include "rigid/collision/support.hpp"
+#include "rigid/shapes/mass.hpp"
+
+namespace weft::rigid {
+namespace {
+
+struct Face {
+  vec3f normal;
+  std::vector<u32> corners;  ///< Anticlockwise from outside.
+};
+
+struct Polytope {
+  std::vector<vec3f> vertices;
+  std::vector<Face> faces;
+};
+
+/// One run of Qhull. Its messages go nowhere, as ours say what was wrong.
+class QhullRun {
+ public:
+  QhullRun(std::vector<double>& coordinates, std::string options) {
+    if (messages_ == nullptr) throw std::bad_alloc();
+    qh_zero(&state, messages_);
+    options.insert(0, "qhull ");
+    succeeded = qh_new_qhull(&state, 3, static_cast<int>(coordinates.size() / 3), coordinates.data(), False,
+                             options.data(), nullptr, messages_) == 0;
+  }
+  QhullRun(const QhullRun&) = delete;
+  QhullRun& operator=(const QhullRun&) = delete;
+
+  ~QhullRun() {
+    int unfreed_blocks = 0;
+    int unfreed_bytes = 0;
+    qh_freeqhull(&state, False);
+    qh_memfreeshort(&state, &unfreed_blocks, &unfreed_bytes);
+    std::fclose(messages_);
+  }
+
+  qhT state{};
+  bool succeeded = false;
+
+ private:
+  std::FILE* messages_ = fmemopen(nullptr, 1024, "w+");
+};
+
+void order_corners(Face& face, const std::vector<vec3f>& vertices) {
+  vec3f center;
+  for (const u32 corner : face.corners) center += vertices[corner] / static_cast<f32>(face.corners.size());
+  const vec3f u = perpendicular(face.normal);
+  const vec3f v = cross(face.normal, u);
+  std::ranges::sort(face.corners, {}, [&](u32 corner) {
+    return std::atan2(dot(vertices[corner] - center, v), dot(vertices[corner] - center, u));
+  });
+}
+
+[[noreturn]] void refuse_flat(const Subject& subject) {
+  subject.refuse("its hull is degenerate: the points lie in one plane, or nearly so");
+}
+
+Polytope polytope_of(std::span<const vec3f> points, const std::string& options, const Subject& subject) {
+  if (points.size() < 4) subject.refuse("its hull is degenerate: it has {} points, and needs 4", points.size());
+  f32 size = 0;
+  for (const vec3f point : points) size = max(size, distance(subject.finite("a point of its hull", point), points[0]));
+  if (size < 1e-6F) refuse_flat(subject);
+  std::vector<double> coordinates;
+  for (const vec3f point : points) {
+    for (u32 a = 0; a < 3; ++a) coordinates.push_back((double{point[a]} - points[0][a]) / size);
+  }
+
+  // Faces that are flat but for the rounding of floats are merged, unless that is more than a thin hull can bear.
+  for (const char* merging : {"C-2e-6 ", ""}) {
+    QhullRun run(coordinates, merging + options);
+    if (!run.succeeded) continue;
+    Polytope polytope;
+    std::map<int, u32> numbers;
+    for (const facetT* facet = run.state.facet_list; facet->next != nullptr; facet = facet->next) {
+      Face& face = polytope.faces.emplace_back(Face{{facet->normal[0], facet->normal[1], facet->normal[2]}});
+      for (const setelemT* item = facet->vertices->e; item->p != nullptr; ++item) {
+        const int id = qh_pointid(&run.state, static_cast<const vertexT*>(item->p)->point);
+        const auto [known, is_new] = numbers.emplace(id, static_cast<u32>(numbers.size()));
+        if (is_new) polytope.vertices.push_back(points[static_cast<size_t>(id)]);
+        face.corners.push_back(known->second);
+      }
+      order_corners(face, polytope.vertices);
+    }
+    return polytope;
+  }
+  refuse_flat(subject);
+}
+
+Mesh surface_of(const Polytope& polytope) {
+  Mesh mesh;
+  for (const vec3f v : polytope.vertices) mesh.vertices.push_back({v.x, v.y, v.z});
+  for (const Face& face : polytope.faces) {
+    for (size_t i = 2; i < face.corners.size(); ++i)
+      mesh.triangles.push_back({face.corners[0], face.corners[i - 1], face.corners[i]});
+  }
+  return mesh;
+}
+
+/// Drops the corners that cut off the least area, until the rest fit.
+vec4u packed_corners(std::vector<u32> corners, const std::vector<vec3f>& vertices) {
+  while (corners.size() > most_corners) {
+    std::vector<f32> areas;
+    for (size_t i = 0; i < corners.size(); ++i) {
+      const auto to = [&](size_t step) {
+        return vertices[corners[(i + step) % corners.size()]] - vertices[corners[i]];
+      };
+      areas.push_back(length(cross(to(1), to(corners.size() - 1))));
+    }
+    corners.erase(corners.begin() + (std::ranges::min_element(areas) - areas.begin()));
+  }
+  corners.resize(most_corners, no_corner);
+  vec4u packed;
+  for (u32 i = 0; i < most_corners; ++i) packed[i / 2] |= corners[i] << (i % 2 * 16);
+  return packed;
+}
+
+}  // namespace
+
+Mesh hull_surface(std::span<const vec3f> points, const Subject& subject) {
+  return surface_of(polytope_of(points, "", subject));
+}
+
+PreparedShape prepare_hull(std::span<const vec3f> points, const Subject& subject) {
+  Polytope polytope = polytope_of(points, "", subject);
+  PreparedShape shape{.mass = mass_of(surface_of(polytope))};
+  if (polytope.vertices.size() > most_hull_vertices)
+    polytope = polytope_of(polytope.vertices, fmt::format("Q9 TA{}", most_hull_vertices - 4), subject);
+
+  shape.pose.position = shape.mass.center;
+  vec3f half;
+  for (vec3f& vertex : polytope.vertices) {
+    vertex -= shape.mass.center;
+    half = max(half, abs(vertex));
+    shape.entries.push_back(entry_of(vertex));
+  }
+  f32 inner_radius = far;
+  for (const Face& face : polytope.faces) {
+    f32 height = 0;
+    for (const u32 corner : face.corners) height = max(height, dot(face.normal, polytope.vertices[corner]));
+    inner_radius = min(inner_radius, height);
+    shape.entries.push_back(entry_of(face.normal, height));
+    shape.entries.push_back(packed_corners(face.corners, polytope.vertices));
+  }
+  if (!(inner_radius > 1e-5F * length(half))) refuse_flat(subject);
+  shape.geometry = {half,
+                    inner_radius,
+                    Form::hull,
+                    0,
+                    static_cast<u32>(polytope.vertices.size()),
+                    static_cast<u32>(polytope.faces.size())};
+  return shape;
+}
+
+}  // namespace weft::rigid

@@ -1,0 +1,180 @@
+#include <mutex>
+
+#include "ir/overloaded.hpp"
+#include "rigid/shapes/hull.hpp"
+#include "rigid/shapes/mass.hpp"
+#include "rigid/shapes/triangles.hpp"
+
+namespace weft::rigid {
+
+struct Shape::State {
+  explicit State(Shape::Form given) : form(std::move(given)) {}
+
+  const Shape::Form form;
+  std::mutex mutex;
+  std::unique_ptr<const PreparedShape> as_given;
+  std::unique_ptr<const PreparedShape> as_hull;
+};
+
+namespace {
+
+constexpr f32 least_size = 1e-6F;
+constexpr f32 greatest_size = 1e9F;
+
+/// The slices of a sphere, a capsule or a cylinder, from the bottom.
+std::vector<Band> bands_of(const Geometry& shape) {
+  const double bottom = shape.size.x;
+  const double half = shape.size.y;
+  const double top = shape.size.z;
+  if (shape.form == Form::sphere) return {Band::of_sphere(0, half, -half, half)};
+  if (shape.form == Form::cylinder) return {Band::of_cone(-half, bottom, half, top)};
+  const double sine = (bottom - top) / (2 * half);
+  const double cosine = std::sqrt(1 - sine * sine);
+  const double low = bottom * sine - half;
+  const double high = top * sine + half;
+  return {Band::of_sphere(-half, bottom, -half - bottom, low), Band::of_cone(low, bottom * cosine, high, top * cosine),
+          Band::of_sphere(half, top, high, half + top)};
+}
+
+PreparedShape round_shape(Form form, vec3f size, f32 inner_radius) {
+  const Geometry geometry{size, inner_radius, form};
+  return {.geometry = geometry, .mass = mass_of(bands_of(geometry))};
+}
+
+PreparedShape prepare_rod(Form form, f32 radius, f32 height, std::optional<f32> top_radius, const Subject& subject) {
+  const f32 top = subject.within("its top radius", top_radius.value_or(0), 0, greatest_size);
+  subject.within("its radius", radius, top < least_size ? least_size : 0, greatest_size);
+  const vec3f size(radius, subject.within("its height", height, least_size, greatest_size) / 2,
+                   top_radius.value_or(radius));
+  const f32 middle = (size.x + size.z) / 2;
+  if (form == Form::cylinder)
+    return round_shape(form, size, min(size.y, middle * height / std::hypot(height, size.x - size.z)));
+  if (abs(size.x - size.z) < height) return round_shape(form, size, middle);
+
+  // One of the capsule's spheres holds the other.
+  PreparedShape sphere = round_shape(Form::sphere, vec3f(max(size.x, size.z)), max(size.x, size.z));
+  sphere.mass.center = sphere.pose.position = {0, size.x > size.z ? -size.y : size.y, 0};
+  return sphere;
+}
+
+PreparedShape prepare_box(vec3f size, const Subject& subject) {
+  for (u32 a = 0; a < 3; ++a) subject.within("its size", size[a], least_size, greatest_size);
+  const f32 volume = size.x * size.y * size.z;
+  const vec3f moments = volume / 12 * ((size * size).yzx() + (size * size).zxy());
+  return {.geometry = {size / 2, min({size.x, size.y, size.z}) / 2, Form::box},
+          .mass = {volume, {}, {moments.x, 0, 0, 0, moments.y, 0, 0, 0, moments.z}}};
+}
+
+PreparedShape prepare_form(const Shape::Form& form, const Subject& subject) {
+  return std::visit(
+      Overloaded{
+          [&](const Sphere& sphere) {
+            return round_shape(Form::sphere,
+                               vec3f(subject.within("its radius", sphere.radius, least_size, greatest_size)),
+                               sphere.radius);
+          },
+          [&](const Box& box) { return prepare_box(box.size, subject); },
+          [&](const Capsule& rod) {
+            return prepare_rod(Form::capsule, rod.radius, rod.height, rod.top_radius, subject);
+          },
+          [&](const Cylinder& rod) {
+            return prepare_rod(Form::cylinder, rod.radius, rod.height, rod.top_radius, subject);
+          },
+          [&](const Cone& cone) { return prepare_rod(Form::cylinder, cone.radius, cone.height, 0.0F, subject); },
+          [&](const Hull& hull) { return prepare_hull(hull.points, subject); },
+          [&](const Plane& plane) {
+            return PreparedShape{{{1, 1, 1}, 1, Form::plane},
+                                 {{}, rotation_between({0, 1, 0}, subject.direction("its normal", plane.normal))}};
+          },
+          [&](const Mesh& mesh) { return prepare_triangles(mesh, Form::mesh, subject); },
+          [&](const HeightField& field) { return prepare_triangles(mesh_of(field, subject), Form::ground, subject); }},
+      form);
+}
+
+Mesh turned_surface(const PreparedShape& shape) {
+  constexpr u32 sides = 32;
+  std::vector<std::pair<double, double>> outline;
+  const auto add = [&](double radius, double y) {
+    if (outline.empty() ||
+        std::hypot(radius - outline.back().first, y - outline.back().second) > 1e-4 * shape.geometry.inner_radius)
+      outline.emplace_back(radius, y);
+  };
+  const std::vector<Band> bands = bands_of(shape.geometry);
+  add(0, bands.front().bottom);
+  for (const Band& band : bands) {
+    const double center = band.c[1] / 2;
+    const double radius = band.c[2] < 0 ? std::sqrt(band.squared_radius(center)) : 0;
+    const auto angle_at = [&](double y) { return std::asin(std::clamp((y - center) / radius, -1.0, 1.0)); };
+    const int steps = radius > 0 ? 1 + static_cast<int>(5 * (angle_at(band.top) - angle_at(band.bottom))) : 1;
+    for (int i = 0; i <= steps; ++i) {
+      const double share = static_cast<double>(i) / steps;
+      const double y = radius > 0
+                           ? center + radius * std::sin(std::lerp(angle_at(band.bottom), angle_at(band.top), share))
+                           : std::lerp(band.bottom, band.top, share);
+      add(std::sqrt(std::max(band.squared_radius(y), 0.0)), y);
+    }
+  }
+  add(0, bands.back().top);
+  outline.back().first = 0;
+
+  Mesh mesh;
+  for (u32 ring = 0; ring < outline.size(); ++ring) {
+    for (u32 side = 0; side < sides; ++side) {
+      const auto [radius, y] = outline[ring];
+      const double angle = 2 * std::numbers::pi * side / sides;
+      mesh.vertices.push_back({radius * std::cos(angle), y + shape.pose.position.y, -radius * std::sin(angle)});
+      const u32 here = ring * sides + side;
+      const u32 next = ring * sides + (side + 1) % sides;
+      if (ring > 1) mesh.triangles.push_back({here - sides, next - sides, here});
+      if (ring > 0 && ring + 1 < outline.size()) mesh.triangles.push_back({next - sides, next, here});
+    }
+  }
+  return mesh;
+}
+
+}  // namespace
+
+std::shared_ptr<Shape::State> Shape::make(Form form) { return std::make_shared<State>(std::move(form)); }
+const Shape::Form& Shape::form() const { return state_->form; }
+
+const PreparedShape& ShapeInternals::prepare(const Shape& shape, bool moves, const Subject& subject) {
+  Shape::State& state = *shape.state_;
+  const Mesh* hull_of = moves ? std::get_if<Mesh>(&state.form) : nullptr;
+  const std::scoped_lock lock(state.mutex);
+  std::unique_ptr<const PreparedShape>& known = hull_of != nullptr ? state.as_hull : state.as_given;
+  if (!known) {
+    PreparedShape made =
+        hull_of != nullptr ? prepare_hull(corners_of(*hull_of, subject), subject) : prepare_form(state.form, subject);
+    made.hash = hash_bytes(std::as_bytes(std::span(made.entries)));
+    known = std::make_unique<const PreparedShape>(std::move(made));
+  }
+  return *known;
+}
+
+MassProperties Shape::mass_properties() const { return ShapeInternals::prepare(*this, true, Subject("shape")).mass; }
+
+Mesh Shape::surface() const {
+  const Subject subject("shape");
+  const PreparedShape& prepared = ShapeInternals::prepare(*this, false, subject);
+  if (const auto* mesh = std::get_if<Mesh>(&form())) return *mesh;
+  if (const auto* field = std::get_if<HeightField>(&form())) return mesh_of(*field, subject);
+  if (const auto* hull = std::get_if<Hull>(&form())) return hull_surface(hull->points, subject);
+  if (const auto* box = std::get_if<Box>(&form())) {
+    // A hull of the unit cube, as a very thin box would not count as a hull.
+    std::vector<vec3f> corners;
+    for (u32 i = 0; i < 8; ++i) corners.push_back(vec3f(i & 1, i >> 1 & 1, i >> 2) - 0.5F);
+    Mesh mesh = hull_surface(corners, subject);
+    for (auto& [x, y, z] : mesh.vertices)
+      std::tie(x, y, z) = std::tuple(x * box->size.x, y * box->size.y, z * box->size.z);
+    return mesh;
+  }
+  if (prepared.geometry.form != rigid::Form::plane) return turned_surface(prepared);
+  Mesh square{{}, {{0, 2, 1}, {1, 2, 3}}};
+  for (u32 i = 0; i < 4; ++i) {
+    const vec3f corner = prepared.pose * (200 * vec3f(i & 1, 0.5F, i >> 1) - 100);
+    square.vertices.push_back({corner.x, corner.y, corner.z});
+  }
+  return square;
+}
+
+}  // namespace weft::rigid

@@ -1,0 +1,197 @@
+// Contacts in the soft step of Catto, "Solver2D" (2024) and Box2D 3.
+//
+// s is a point's gap, v its rate, λ its impulse in this substep, K its mobility and h the substep. Each pass sets
+//
+//   λ ← max(0, λ − (v + s / h) / K)                 while s > 0, so that the gap may close and no more,
+//   λ ← max(0, λ − (v + rate s + γ λ) / (K + γ))    to push an overlap apart, with γ = give × K,
+//   λ ← max(0, λ − v / K)                           to relax: once the bodies have moved, the push's speed is taken
+//   back.
+//
+// s follows the bodies' motion through the row alone. That is exact for what rolls, where turned arms would not be.
+// Friction is a vector in the tangent plane, at most μ λ long. Its mass is one number for all directions, so that a
+// sliding point's friction settles exactly against its velocity.
+#pragma once
+
+#include <weft/primitives/bucket_range.hpp>
+
+#include "rigid/solver/mover.hpp"
+
+namespace weft::rigid {
+
+inline constexpr f32 fastest_push = 3;
+
+inline Row row_of(const Contact& contact, vec3f arm) {
+  return row_along(contact.normal, arm, arm + vec3f(contact.arm_offset));
+}
+
+inline TwoBodies bodies_of(const Mover& a, const Mover& b) { return {a.velocity, b.velocity, a.mobility, b.mobility}; }
+
+/// The velocity of `b`'s point along the surface of `a`.
+inline vec3f slip_at(const Contact& contact, const TwoBodies& bodies, vec3f arm) {
+  const vec3f normal = contact.normal;
+  const vec3f velocity = bodies.b.linear + cross(bodies.b.angular, arm + vec3f(contact.arm_offset)) - bodies.a.linear -
+                         cross(bodies.a.angular, arm);
+  return velocity - dot(velocity, normal) * normal;
+}
+
+enum class ContactPass : u32 { warm, solve, bounce };
+
+struct ContactTurn {
+  u32 batch = 0;
+  bool32 relaxes;
+};
+
+struct SolveLayout {
+  Constant<ContactPass> pass;
+  Constant<bool> is_split;
+  Uniform<ContactTurn> turn;
+  Uniform<StepParams> step;
+  Storage<BucketRange> ranges;
+  Storage<Contact> contacts;
+  Storage<Body> bodies;
+  Storage<Stance> stances;
+  MutStorage<ContactPoints> points;
+  MutStorage<Mover> movers;
+  MutStorage<BodySums> sums;
+};
+
+class ContactSolver {
+ public:
+  ContactSolver(SolveLayout res, u32 index)
+      : res_(res),
+        index_(index),
+        contact_(res.contacts[index]),
+        bodies_(bodies_of(res.movers[contact_.body_a], res.movers[contact_.body_b])),
+        moved_a_(res.movers[contact_.body_a].moved),
+        moved_b_(res.movers[contact_.body_b].moved) {
+    if (res.is_split) bodies_ = bodies_.split(contact_.split);
+  }
+
+  void warm() {
+    for (u32 k = 0; k < contact_.point_count; ++k) {
+      const ContactPoint& point = res_.points[index_][k];
+      push_at(point.arm, point.normal_impulse * vec3f(contact_.normal) + vec3f(point.friction_impulse));
+    }
+  }
+
+  void solve() {
+    const bool relaxes = res_.turn->relaxes;
+    const bool is_anchored = !bodies_.mobility_a.is_pushed || !bodies_.mobility_b.is_pushed;
+    const f32 rate = is_anchored ? res_.step->anchored_contact.rate : res_.step->contact.rate;
+    for (u32 k = 0; k < contact_.point_count; ++k) {
+      ContactPoint& point = res_.points[index_][k];
+      const Row row = row_of(contact_, point.arm);
+      const f32 gap = point.gap + rate_of(row, moved_a_, moved_b_);
+      // A point that has not arrived is left to the next substep, whose step may find that it passes by.
+      if (relaxes && gap > 0 && point.normal_impulse == 0) continue;
+      const f32 compliance = gap > 0 || relaxes ? 0 : point.compliance;
+      const f32 allowed = gap > 0 ? gap / res_.step->substep : relaxes ? 0 : max(rate * gap, -fastest_push);
+      press(point, row,
+            -(bodies_.rate(row) + allowed + compliance * point.normal_impulse) *
+                inverse_or_zero(point.mobility + compliance));
+      if (relaxes) point.total_impulse += point.normal_impulse;
+    }
+    for (u32 k = 0; k < contact_.point_count; ++k) {
+      ContactPoint& point = res_.points[index_][k];
+      const vec3f before = point.friction_impulse;
+      const vec3f wanted = before - point.friction_mass * slip_at(contact_, bodies_, point.arm);
+      const f32 most = contact_.friction * point.normal_impulse;
+      const f32 size = length(wanted);
+      const vec3f impulse = size > most ? most / size * wanted : wanted;
+      point.friction_impulse = impulse;
+      push_at(point.arm, impulse - before);
+    }
+  }
+
+  /// Newton's restitution, from the speed that a point would have had where it was stopped. The speed at the start of
+  /// the step would lose the rest of the fall on each bounce.
+  void bounce() {
+    constexpr u32 rounds = 8;
+    if (contact_.restitution == 0) return;
+    const f32 gravity = dot(vec3f(contact_.normal), res_.step->gravity);
+    const f32 pull = gravity * (falling_share(contact_.body_a) - falling_share(contact_.body_b));
+    const f32 slowest = 0.02F + 2 * abs(gravity) * res_.step->seconds;
+    // A substep's velocity is that of its middle.
+    const f32 lag = 0.5F * pull * res_.step->substep;
+
+    u32 bounced = 0;
+    for (u32 round = 0; round < (contact_.point_count == 1 ? 1 : rounds); ++round) {
+      for (u32 k = 0; k < contact_.point_count; ++k) {
+        ContactPoint& point = res_.points[index_][k];
+        const f32 approach = res_.contacts[index_].approach[k];
+        if (approach < slowest || contact_impulse() == 0) continue;
+        const Row row = row_of(contact_, point.arm);
+        const f32 fall = -rate_of(row, moved_a_, moved_b_);
+        if (point.total_impulse == 0 && point.gap - fall > 0.01F * approach * res_.step->seconds) continue;
+        const f32 speed = sqrt(max((approach + lag) * (approach + lag) + 2 * pull * fall, 0.0F));
+        const f32 before = point.normal_impulse;
+        press(point, row, (contact_.restitution * speed + lag - bodies_.rate(row)) * inverse_or_zero(point.mobility));
+        point.total_impulse += point.normal_impulse - before;
+        bounced |= 1U << k;
+      }
+    }
+    for (u32 k = 0; k < contact_.point_count; ++k) {
+      if ((bounced >> k & 1) == 0) continue;
+      res_.points[index_][k].normal_impulse = 0;
+      res_.points[index_][k].friction_impulse = {};
+    }
+  }
+
+  void store() const {
+    if (bodies_.mobility_a.is_pushed) store(contact_.body_a, bodies_.a, contact_.split.x);
+    if (bodies_.mobility_b.is_pushed) store(contact_.body_b, bodies_.b, contact_.split.y);
+  }
+
+ private:
+  void store(u32 body, Velocity velocity, f32 parts) const {
+    if (res_.is_split) {
+      add_change(res_.sums[body], velocity - res_.movers[body].velocity, parts);
+    } else {
+      res_.movers[body].velocity = velocity;
+    }
+  }
+
+  void push_at(vec3f arm, vec3f impulse) { bodies_.push(row_along(impulse, arm, arm + vec3f(contact_.arm_offset)), 1); }
+
+  void press(ContactPoint& point, Row row, f32 change) {
+    const f32 impulse = max(point.normal_impulse + change, 0.0F);
+    bodies_.push(row, impulse - point.normal_impulse);
+    point.normal_impulse = impulse;
+  }
+
+  f32 contact_impulse() const {
+    f32 sum = 0;
+    for (u32 k = 0; k < contact_.point_count; ++k) sum += res_.points[index_][k].total_impulse;
+    return sum;
+  }
+
+  f32 falling_share(u32 body) const {
+    const bool falls = res_.movers[body].mobility.inverse_mass > 0 && !res_.stances[body].is_held;
+    return falls ? res_.bodies[body].gravity_scale : 0;
+  }
+
+  SolveLayout res_;
+  u32 index_;
+  Contact contact_;
+  TwoBodies bodies_;
+  Velocity moved_a_;
+  Velocity moved_b_;
+};
+
+inline constexpr u32 contact_group = 64;
+
+/// Any number of workgroups covers a batch, so the host may go by an earlier step's size.
+inline void solve_batch(SolveLayout res, Invocation ctx) {
+  const BucketRange range = res.ranges[res.turn->batch];
+  for (u32 i = range.begin + ctx.global_id.x; i < range.end; i += ctx.workgroup_count.x * contact_group) {
+    ContactSolver solver(res, i);
+    if (res.pass == ContactPass::warm) solver.warm();
+    if (res.pass == ContactPass::solve) solver.solve();
+    if (res.pass == ContactPass::bounce) solver.bounce();
+    solver.store();
+  }
+}
+
+inline constexpr Compute<solve_batch, contact_group> solve_contacts;
+
+}  // namespace weft::rigid

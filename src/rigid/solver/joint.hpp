@@ -1,0 +1,83 @@
+// A joint as a device holds it.
+#pragma once
+
+#include "rigid/step_data.hpp"
+
+namespace weft::rigid {
+
+/// A limit or a drive. `far` stands for infinity.
+struct alignas(16) Rule {
+  enum Flag : u32 { drives = 1, per_mass = 2, rigid = 4 };
+
+  u32 axes = 0;
+  u32 flags = 0;
+  f32 lower = 0;  ///< A drive's position is both of these.
+  f32 upper = 0;
+  f32 stiffness = 0;
+  f32 damping = 0;
+  f32 velocity = 0;
+  f32 max_force = far;
+  f32 impulse = 0;
+  f32 stretch = 0;  ///< Of its spring, at the start of the substep.
+
+  constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
+};
+
+inline constexpr u32 most_rules = 12;
+
+struct Joint {
+  enum Condition : u32 { absent, whole, breaking, broken };
+
+  Pose frame_a;  ///< From the centre of mass, in the body's axes; or in the world.
+  Pose frame_b;
+  vec3f linear_impulse;  ///< These two are of the locked axes.
+  vec3f angular_impulse;
+  packed_vec3f force;
+  f32 breaking_force = far;
+  packed_vec3f torque;
+  f32 breaking_torque = far;
+  u32 a = none;
+  u32 b = none;
+  u32 locks = 0;  ///< The `Axes` that are held at 0.
+  u32 rule_count = 0;
+  Condition condition = absent;
+
+  std::array<Rule, most_rules> rules;
+};
+
+/// A joint's turn in the solver.
+struct alignas(16) JointTurn {
+  u32 joint = 0;
+  f32 split_a = 1;
+  f32 split_b = 1;
+};
+
+/// Two bodies that do not collide while a joint is whole. They are in order, as the list is.
+struct Exclusion {
+  u32 low;
+  u32 high;
+  u32 joint;
+};
+
+struct Exclusions {
+  Storage<Exclusion> list;
+  Storage<Joint> joints;
+
+  bool has(u32 a, u32 b) const {
+    const u32 low = min(a, b);
+    const u32 high = max(a, b);
+    u32 first = 0;
+    for (u32 end = list.size(); first < end;) {
+      const u32 middle = (first + end) / 2;
+      const bool is_before = list[middle].low < low || (list[middle].low == low && list[middle].high < high);
+      first = is_before ? middle + 1 : first;
+      end = is_before ? end : middle;
+    }
+    bool found = false;
+    for (; first < list.size() && list[first].low == low && list[first].high == high; ++first)
+      found = found || joints[list[first].joint].condition == Joint::whole;
+    return found;
+  }
+};
+
+}  // namespace weft::rigid

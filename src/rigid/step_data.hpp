@@ -1,0 +1,183 @@
+// What the kernels of a step share, and what they tell the host.
+#pragma once
+
+#include "rigid/collision/geometry.hpp"
+
+namespace weft::rigid {
+
+/// Contacts of one colour share no dynamic body, so they are solved at once. Those that find no colour are solved
+/// together, each with a share of its bodies' masses. More colours add dispatches that hold almost no contacts.
+inline constexpr u32 color_count = 12;
+inline constexpr u32 split_batch = color_count;
+inline constexpr u32 idle_batch = color_count + 1;
+inline constexpr u32 batch_count = color_count + 2;
+
+/// A soft constraint, as in Catto, "Solver2D" (2024). With frequency ω, damping ratio ζ and a substep h, its
+/// `rate` is ω / (2ζ + hω), and its `give`, the compliance over the mobility, 1 / (hω (2ζ + hω)).
+struct alignas(16) Softness {
+  f32 rate = 0;
+  f32 give = 0;
+};
+
+struct StepParams {
+  vec3f gravity;
+  Softness contact;
+  Softness anchored_contact;  ///< With a body that is not dynamic.
+  Softness joint;
+  f32 seconds = 0;
+  f32 substep = 0;
+  f32 carry = 1;  ///< Scales the last step's impulses to this one's length.
+  u32 index = 0;  ///< The low half of it.
+  bool32 sleeps;
+  bool32 wakes_all;
+};
+
+/// Counts that size views and dispatches.
+struct Counts {
+  u32 pairs = 0;
+  u32 links = 0;
+  u32 contacts = 0;
+  u32 is_running = 1;    ///< 0 from a step that lacks room, until the host has made some.
+  u32 old_contacts = 0;  ///< These two are 0 in a step that does not run.
+  u32 new_contacts = 0;
+};
+
+/// Counts that kernels add to. The gate clears them, `events` aside.
+struct Tally {
+  Atomic<u32> manifolds;
+  Atomic<u32> reports;   ///< The events that contacts might make in this step.
+  Atomic<u32> bad_body;  ///< The complement of the lowest index of a body that is not finite.
+  Atomic<u32> events;
+};
+
+/// What a step needs room for.
+struct Room {
+  u32 pairs = 0;
+  u32 contacts = 0;
+  u32 events = 0;
+  u32 batches = 0;  ///< Colours, and then the split batch.
+};
+
+struct Report {
+  Room needed;
+  bool32 is_done;
+  u32 bad_body = none;
+  std::array<u32, batch_count> batch_sizes;
+};
+
+/// For each body, within one step.
+struct Marks {
+  enum Flag : u32 {
+    disturbed = 1,     ///< It must be still for the whole time again before it sleeps.
+    island_stirs = 2,  ///< On the root of an island.
+    awake = 4,
+  };
+
+  Atomic<u32> parent;
+  Atomic<u32> flags;
+  Atomic<u32> colors;
+  std::array<Atomic<u32>, 2> bids;
+
+  bool has(Flag flag) const { return (flags.load() & flag) != 0; }
+};
+
+/// Floats added as integers, so that their order does not matter. It holds ±2·10⁶ in steps of 1.5·10⁻⁸.
+struct FixedSum {
+  Atomic<i32> high;
+  Atomic<i32> low;
+
+  void add(f32 value) {
+    const f32 scaled = clamp(value, -1e6F, 1e6F) * 1024;
+    const f32 whole = round_even(scaled);
+    if (whole != 0) high.fetch_add(static_cast<i32>(whole));
+    low.fetch_add(static_cast<i32>(round_even((scaled - whole) * 65536)));
+  }
+
+  f32 value() const { return (static_cast<f32>(high.load()) + static_cast<f32>(low.load()) / 65536) / 1024; }
+
+  void clear() {
+    high.store(0);
+    low.store(0);
+  }
+};
+
+/// What the constraints of a split batch add up on one body.
+struct BodySums {
+  Atomic<u32> is_used;
+  u32 unused = 0;
+  FixedSum load;
+  std::array<FixedSum, 3> linear;
+  std::array<FixedSum, 3> angular;
+};
+
+struct ManifoldPoint {
+  vec4f arm_and_gap;
+  vec4f impulse;  ///< Of friction, and in w along the normal.
+};
+
+/// A contact as it is found, before it is known that the step can run.
+struct Manifold {
+  ContactKey key;
+  u32 color = none;
+  packed_vec3f normal;
+  u32 point_count = 0;
+  packed_vec3f arm_offset;
+  u32 flags = 0;
+  packed_vec3f center_a;
+  f32 impulse = 0;  ///< Over the last step.
+  std::array<ManifoldPoint, 4> points;
+};
+
+/// A contact as an edge between dynamic bodies. Any other body is `none`.
+struct alignas(16) Link {
+  u32 a = none;
+  u32 b = none;
+  u32 color = none;
+  u32 manifold = 0;
+};
+
+struct EventRecord {
+  enum Kind : u32 { began, ended, broke };
+
+  ContactKey key;  ///< For `broke`, `a` is the joint.
+  Kind kind = began;
+  packed_vec3f point;
+  f32 speed = 0;
+  packed_vec3f normal;
+  f32 impulse = 0;
+  u32 body_a = none;
+  u32 body_b = none;
+  u32 step = 0;
+  bool32 is_sensed;
+};
+
+/// The gate has made sure of the room. The host sorts the records, as their order here is left to chance.
+struct EventLog {
+  MutStorage<Tally> tally;
+  MutStorage<EventRecord> records;
+
+  void add(EventRecord record) const {
+    const u32 slot = tally[0].events.fetch_add(1);
+    records[slot] = record;
+  }
+};
+
+inline constexpr f32 time_to_sleep = 0.5F;
+
+/// The speeds below which a body counts as still, if something holds it up and if nothing does.
+inline constexpr f32 resting_speed = 0.03F;
+inline constexpr f32 floating_speed = 0.001F;
+
+inline f32 surface_speed(vec3f velocity, vec3f angular_velocity, f32 reach) {
+  return length(velocity) + reach * length(angular_velocity);
+}
+
+/// Whether a body keeps those that it touches awake.
+inline bool is_restless(const Body& body) {
+  const f32 speed = surface_speed(body.velocity, body.angular_velocity, body.reach);
+  if (body.motion != Motion::dynamic) return speed > 0 || body.still_time == 0;
+  return body.still_time < time_to_sleep || speed > (body.is_asleep ? 0 : resting_speed) || body.force != vec3f() ||
+         body.torque != vec3f();
+}
+
+}  // namespace weft::rigid

@@ -1,0 +1,24 @@
+// From what a user describes to what a device holds. Nothing here touches a world, so a refusal leaves it as it was.
+#pragma once
+
+#include <weft/rigid/bodies.hpp>
+
+#include "rigid/shapes/prepared_shape.hpp"
+#include "rigid/solver/joint.hpp"
+
+namespace weft::rigid {
+
+struct BodyBlueprint {
+  Body body;
+  std::vector<Part> parts;                   ///< Not yet linked, nor placed in a pool.
+  std::vector<const PreparedShape*> shapes;  ///< Of each part. They live as long as the definition.
+};
+
+BodyBlueprint blueprint_of(const BodyDef& def);
+
+/// `a` and `b` are the bodies as they are now, or null for the world. The drives are the last rules.
+Joint blueprint_of(const JointDef& def, const Body* a, const Body* b);
+
+Rule rule_of(const Drive& drive, const Subject& subject);
+
+}  // namespace weft::rigid

@@ -1,0 +1,213 @@
+#include "rigid/world/engine.hpp"
+
+#include "world/push_kernels.weft.hpp"
+
+namespace weft::rigid {
+namespace {
+
+/// Enough to keep a GPU busy, and few enough that little is lost when one lacks room.
+constexpr size_t most_queued = 3;
+
+Softness softness_of(f32 hertz, f32 damping_ratio, f32 h) {
+  const f32 omega = 2 * std::numbers::pi_v<f32> * hertz;
+  const f32 sum = 2 * damping_ratio + h * omega;
+  return {omega / sum, 1 / (h * omega * sum)};
+}
+
+/// Constraints are as stiff as the substep bears: Box2D's shares of its rate, and its damping. Above `fastest`
+/// substeps a second they get no stiffer, so that a very short step throws nothing.
+StepParams params_of(const Settings& settings, f32 seconds, const Clock& clock) {
+  constexpr f32 fastest = 8000;
+  const f32 h = seconds / static_cast<f32>(settings.substeps);
+  const f32 rate = min(1 / h, fastest);
+  return {.gravity = settings.gravity,
+          .contact = softness_of(rate / 8, 10, h),
+          .anchored_contact = softness_of(rate / 4, 10, h),
+          .joint = softness_of(rate / 4, 2, h),
+          .seconds = seconds,
+          .substep = h,
+          .carry = seconds < clock.last_seconds ? seconds / clock.last_seconds : 1,
+          .index = static_cast<u32>(clock.steps),
+          .sleeps = settings.sleep};
+}
+
+template <class T>
+Buffer<T> staged(Commands& commands, std::vector<T> items, u32 T::* target) {
+  std::ranges::stable_sort(items, {}, target);
+  Buffer<T> buffer = commands.scratch<T>(items.size());
+  commands.write(buffer, items);
+  return buffer;
+}
+
+void record_pushes(Commands& commands, const Pushes& pushes, const Model& model, const View<u32>& is_running) {
+  if (!pushes.bodies.empty()) {
+    const auto list = staged(commands, pushes.bodies, &Push::body);
+    const auto scope = commands.only_if(is_running);
+    commands.dispatch_over(push_bodies, {list, model.contents().bodies}, list);
+  }
+  if (!pushes.drives.empty()) {
+    const auto list = staged(commands, pushes.drives, &DriveChange::joint);
+    const auto scope = commands.only_if(is_running);
+    commands.dispatch_over(change_drives, {list, model.joints()}, list);
+  }
+}
+
+u32 with_spare(u32 needed, u32 room) {
+  if (needed <= room) return room;
+  return needed + needed / (needed < 1'000'000 ? 2 : 6) + 16;
+}
+
+}  // namespace
+
+Engine::Engine(const Device& device, const Settings& given)
+    : settings(given), model(device), device_(device), work_(device) {}
+
+Engine::Engine(const Device& device, WorldImage image)
+    : settings(image.settings),
+      model(device, std::move(image.model)),
+      events(image.touches),
+      wakes_all(image.wakes_all),
+      device_(device),
+      work_(device),
+      clock_(image.clock) {
+  const auto count = static_cast<u32>(image.contacts.size());
+  work_.grow({.contacts = count}, {.contacts = count});
+  work_.contacts.first(count).write(image.contacts);
+  work_.points.first(count).write(image.points);
+  work_.count(&Counts::contacts).write(std::array{count});
+  flush();
+}
+
+WorldImage Engine::image() {
+  flush();
+  const std::vector<Contact> list = contacts().read();
+  return {settings, clock_, wakes_all, model.image(), list, work_.points.first(list.size()).read(), events.touches()};
+}
+
+void Engine::flush() {
+  model.upload_arrays();
+  if (!pushes.empty()) {
+    Commands commands(device_);
+    record_pushes(commands, pushes, model, work_.count(&Counts::is_running));
+    commands.submit();
+    pushes = {};
+  }
+  model.update_trees();
+}
+
+void Engine::step(f32 seconds, const Callbacks& callbacks) {
+  while (!queue_.empty() && (queue_.size() >= most_queued || queue_.front().report->ready())) retire_first(callbacks);
+  if (!model.is_current()) flush();
+  work_.fit_bodies(model.roster().bodies.size());
+  if (work_.room().pairs == 0) {
+    const u32 contacts =
+        settings.contact_capacity != 0 ? settings.contact_capacity : 3 * model.trees().moving_leaves() + 64;
+    work_.grow({2 * min(contacts, 1U << 26), contacts, 64, 2}, {});
+  }
+
+  QueuedStep step{params_of(settings, seconds, clock_), clock_, pushes};
+  step.params.wakes_all = wakes_all;
+  submit(step, callbacks);
+  queue_.push_back(std::move(step));
+  pushes = {};
+  wakes_all = false;
+  clock_ = {clock_.steps + 1, clock_.time + seconds, seconds};
+}
+
+void Engine::submit(QueuedStep& step, const Callbacks& callbacks) {
+  Commands commands(device_);
+  const View<u32> is_running = work_.count(&Counts::is_running);
+  const StepInputs inputs{step.params,         settings.substeps, model.needs(), model.contents(),
+                          model.joint_views(), model.trees(),     work_,         last_report_};
+  const auto call = [&](const std::map<CallbackId, Callback>& each) {
+    const auto scope = commands.only_if(is_running);
+    for (const auto& [id, callback] : each) {
+      callback({commands, step.start.steps, step.start.time, step.params.seconds, inputs.contents.bodies, contacts(),
+                work_.points});
+    }
+  };
+  if (!step.has_begun) {
+    record_pushes(commands, step.pushes, model, is_running);
+    call(callbacks.before);
+  }
+  record_collision(commands, inputs);
+  record_graph(commands, inputs);
+  record_solver(commands, inputs);
+  call(callbacks.after);
+  step.report = commands.read(work_.report);
+  commands.submit();
+}
+
+void Engine::wait(const Callbacks& callbacks) {
+  while (!queue_.empty()) retire_first(callbacks);
+}
+
+void Engine::retire_first(const Callbacks& callbacks) {
+  const Report report = queue_.front().report->get()[0];
+  if (report.is_done) {
+    last_report_ = report;
+    model.note_step();
+    queue_.pop_front();
+    if (queue_.empty() && report.needed.events != 0) read_events(clock_.steps);
+    return;
+  }
+
+  queue_.front().has_begun = true;
+  work_.count(&Counts::is_running).write(std::array{1U});
+  try {
+    recover(report);
+    for (QueuedStep& step : queue_) {
+      submit(step, callbacks);
+      ++repeated_steps_;
+    }
+  } catch (...) {
+    drop_queue();
+    throw;
+  }
+}
+
+void Engine::recover(const Report& report) {
+  const u64 steps = queue_.front().start.steps;
+  read_events(steps);
+  if (report.bad_body != none) {
+    const std::string& name = model.roster().bodies[report.bad_body].name;
+    fail("{} is no longer finite after {} steps. Look for a force, a spring or a kernel that has run away",
+         name.empty() ? fmt::format("body {}", report.bad_body) : Subject("body", name).words(), steps);
+  }
+  const Room& room = work_.room();
+  const Room& needed = report.needed;
+  // A step that lacked room for pairs has not seen all its contacts.
+  const double unseen = std::max(static_cast<double>(needed.pairs) / room.pairs, 1.0);
+  const auto contacts = static_cast<u32>(std::min<double>(needed.contacts * unseen, needed.pairs));
+  work_.grow({with_spare(needed.pairs, room.pairs), with_spare(contacts, room.contacts),
+              with_spare(needed.events, room.events), needed.batches > room.batches ? needed.batches + 1 : 0},
+             needed);
+  last_report_.batch_sizes = report.batch_sizes;
+}
+
+void Engine::drop_queue() {
+  // If a callback threw while steps were submitted again, those before it may have been done.
+  while (!queue_.empty() && queue_.front().report->get()[0].is_done) queue_.pop_front();
+  work_.count(&Counts::is_running).write(std::array{1U});
+  if (queue_.empty()) return;
+  clock_ = queue_.front().start;
+  for (; !queue_.empty(); queue_.pop_back()) {
+    const QueuedStep& step = queue_.back();
+    wakes_all = wakes_all || step.params.wakes_all;
+    if (step.has_begun) continue;
+    pushes.has_poses = pushes.has_poses || step.pushes.has_poses;
+    pushes.bodies.insert(pushes.bodies.begin(), step.pushes.bodies.begin(), step.pushes.bodies.end());
+    pushes.drives.insert(pushes.drives.begin(), step.pushes.drives.begin(), step.pushes.drives.end());
+  }
+  read_events(clock_.steps);
+}
+
+void Engine::read_events(u64 steps) {
+  const View<u32> count = work_.tally.as<u32>().subspan(offsetof(Tally, events) / sizeof(u32), 1);
+  const u32 size = count.read()[0];
+  if (size == 0) return;
+  events.add(work_.events.first(size).read(), model.roster(), steps);
+  count.write(std::array{0U});
+}
+
+}  // namespace weft::rigid

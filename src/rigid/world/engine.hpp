@@ -1,0 +1,94 @@
+#pragma once
+
+#include <deque>
+
+#include "rigid/world/event_book.hpp"
+#include "rigid/world/model.hpp"
+#include "rigid/world/push_kernels.hpp"
+
+namespace weft::rigid {
+
+void check_settings(const Settings& settings);
+
+struct Clock {
+  u64 steps = 0;
+  double time = 0;
+  f32 last_seconds = 0;  ///< The last step's length.
+};
+
+/// What has been asked for since the last step.
+struct Pushes {
+  std::vector<Push> bodies;
+  std::vector<DriveChange> drives;
+  bool has_poses = false;
+
+  bool empty() const { return bodies.empty() && drives.empty(); }
+};
+
+struct WorldImage {
+  Settings settings;
+  Clock clock;
+  bool32 wakes_all;
+  ModelImage model;
+  std::vector<Contact> contacts;
+  std::vector<ContactPoints> points;
+  std::vector<Touch> touches;
+};
+
+struct Callbacks {
+  std::map<CallbackId, Callback> before;
+  std::map<CallbackId, Callback> after;
+  u64 count = 0;
+};
+
+/// Runs a world's steps. Each is submitted without waiting, and kept until its report says that it was done. One that
+/// lacked room has stopped all after it, so the room is made, and they are submitted again.
+class Engine {
+ public:
+  Engine(const Device& device, const Settings& given);
+  Engine(const Device& device, WorldImage image);
+
+  void step(f32 seconds, const Callbacks& callbacks);
+
+  /// Completes the queued steps.
+  void wait(const Callbacks& callbacks);
+
+  /// After `wait`: brings the device up to date with the model and the pushes.
+  void flush();
+  WorldImage image();
+
+  const Clock& clock() const { return clock_; }
+  const Report& last_report() const { return last_report_; }
+  u64 repeated_steps() const { return repeated_steps_; }
+  View<Contact> contacts() const { return work_.contacts.first(work_.count(&Counts::contacts)); }
+
+  Settings settings;
+  Model model;
+  Pushes pushes;
+  EventBook events;
+  bool wakes_all = false;
+
+ private:
+  struct QueuedStep {
+    StepParams params;
+    Clock start;
+    Pushes pushes;
+    bool has_begun = false;  ///< Its pushes and its first callbacks have taken effect.
+    std::optional<Readback<Report>> report;
+  };
+
+  void submit(QueuedStep& step, const Callbacks& callbacks);
+  void retire_first(const Callbacks& callbacks);
+  void recover(const Report& report);
+  void drop_queue();
+  void read_events(u64 steps);
+
+  Device device_;
+  Workspace work_;
+  Clock clock_;
+  std::deque<QueuedStep> queue_;
+  Report last_report_{};
+  u64 repeated_steps_ = 0;
+};
+
+}  // namespace weft::rigid

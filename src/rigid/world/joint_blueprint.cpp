@@ -1,0 +1,124 @@
+#include "rigid/world/blueprints.hpp"
+
+namespace weft::rigid {
+namespace {
+
+static_assert(most_rules == JointDef::most_rules);
+
+u32 bits_of(Axes axes, const Subject& subject) {
+  const auto bits = static_cast<u32>(axes);
+  if (bits == 0 || bits >= 64 || (bits >= 8 && bits % 8 != 0))
+    subject.refuse("each limit and drive needs one to three axes, all along or all about");
+  return bits;
+}
+
+f32 on_device(f32 value) { return std::clamp(value, -far, far); }
+
+f32 strength(std::string_view what, f32 value, const Subject& subject) {
+  return on_device(subject.within(what, value, 0, unlimited));
+}
+
+void add_limit(Joint& joint, std::vector<Rule>& rules, const Limit& limit, const Subject& subject) {
+  Rule rule{.axes = bits_of(limit.axes, subject),
+            .lower = on_device(subject.within("a lower limit", limit.lower, -unlimited)),
+            .upper = on_device(subject.within("an upper limit", limit.upper, -largest_value, unlimited)),
+            .stiffness = strength("a limit's stiffness", limit.stiffness, subject),
+            .damping = subject.within("a limit's damping", limit.damping, 0)};
+  if (limit.lower > limit.upper)
+    subject.refuse("a lower limit, {}, is above its upper one, {}", limit.lower, limit.upper);
+  const bool is_signed = std::has_single_bit(rule.axes);
+  if (!is_signed && rule.upper < 0)
+    subject.refuse("a limit on several axes is on a size, which cannot be {}", limit.upper);
+  if (!is_signed && rule.lower <= 0) rule.lower = rule.upper == 0 ? 0 : -far;
+  if (rule.stiffness == far) rule.flags = Rule::rigid;
+
+  const bool is_whole_turn = rule.axes >= 8 && rule.lower > -far && rule.upper < far &&
+                             rule.upper - rule.lower > 2 * std::numbers::pi_v<f32> + 1e-4F;
+  if (rule.has(Rule::rigid) && rule.lower == 0 && rule.upper == 0) {
+    joint.locks |= rule.axes;
+  } else if (is_whole_turn) {
+    subject.refuse("a limit runs from {} to {} radians, and can span one turn at most", limit.lower, limit.upper);
+  } else if (rule.lower > -far || rule.upper < far) {
+    rules.push_back(rule);
+  }
+}
+
+Pose frame_on(const Body* body, const Pose& frame) {
+  if (body == nullptr) return frame;
+  const Pose local = relative_to(body->pose(), frame);
+  return {local.position - body->local_center, local.rotation};
+}
+
+JointDef with_frames(OptionalBody a, OptionalBody b, vec3f anchor, vec3f axis, std::vector<Limit> limits) {
+  // `World::add` refuses the frame that a bad axis makes, by the joint's name.
+  const bool is_sound = length(axis) > 1e-15F && length(axis) < largest_value;
+  const Pose frame{anchor, is_sound ? rotation_between({1, 0, 0}, normalize(axis)) : Quat{0, 0, 0, 0}};
+  return {.a = a, .b = b, .frame_a = frame, .frame_b = frame, .limits = std::move(limits)};
+}
+
+JointDef with_freedom(JointDef joint, Axes axes, const FreeAxis& free) {
+  joint.limits.push_back({axes, free.lower, free.upper});
+  joint.drives = free.drives;
+  for (Drive& drive : joint.drives) drive.axes = axes;
+  return joint;
+}
+
+}  // namespace
+
+Rule rule_of(const Drive& drive, const Subject& subject) {
+  const f32 position = subject.finite("a drive's position", drive.position);
+  const f32 damping = strength("a drive's damping", drive.damping, subject);
+  return {.flags = Rule::drives | (drive.per_mass ? Rule::per_mass : 0U) | (damping == far ? Rule::rigid : 0U),
+          .lower = position,
+          .upper = position,
+          .stiffness = subject.within("a drive's stiffness", drive.stiffness, 0),
+          .damping = damping,
+          .velocity = subject.finite("a drive's velocity", drive.velocity),
+          .max_force = strength("a drive's greatest force", drive.max_force, subject)};
+}
+
+Joint blueprint_of(const JointDef& def, const Body* a, const Body* b) {
+  const Subject subject("joint", def.name);
+  Joint joint{.frame_a = frame_on(a, subject.pose("its anchor or its axis", def.frame_a)),
+              .frame_b = frame_on(b, subject.pose("its second anchor or axis", def.frame_b)),
+              .breaking_force = strength("its breaking force", def.breaking_force, subject),
+              .breaking_torque = strength("its breaking torque", def.breaking_torque, subject),
+              .a = def.a ? def.a->index : none,
+              .b = def.b ? def.b->index : none,
+              .condition = Joint::whole};
+  std::vector<Rule> rules;
+  for (const Limit& limit : def.limits) add_limit(joint, rules, limit, subject);
+  for (const Drive& drive : def.drives) rules.emplace_back(rule_of(drive, subject)).axes = bits_of(drive.axes, subject);
+  if (rules.size() > most_rules)
+    subject.refuse("it has {} limits and drives, and the most is {}", rules.size(), most_rules);
+  joint.rule_count = static_cast<u32>(rules.size());
+  std::ranges::copy(rules, joint.rules.begin());
+  return joint;
+}
+
+JointDef ball_joint(OptionalBody a, OptionalBody b, vec3f anchor, vec3f axis) {
+  return with_frames(a, b, anchor, axis, {{Axes::along_all}});
+}
+
+JointDef fixed_joint(OptionalBody a, OptionalBody b, vec3f anchor) {
+  return with_frames(a, b, anchor, {1, 0, 0}, {{Axes::along_all}, {Axes::about_all}});
+}
+
+JointDef hinge_joint(OptionalBody a, OptionalBody b, vec3f anchor, vec3f axis, const FreeAxis& turn) {
+  return with_freedom(with_frames(a, b, anchor, axis, {{Axes::along_all}, {Axes::about_y | Axes::about_z}}),
+                      Axes::about_x, turn);
+}
+
+JointDef slider_joint(OptionalBody a, OptionalBody b, vec3f anchor, vec3f axis, const FreeAxis& slide) {
+  return with_freedom(with_frames(a, b, anchor, axis, {{Axes::along_y | Axes::along_z}, {Axes::about_all}}),
+                      Axes::along_x, slide);
+}
+
+JointDef distance_joint(OptionalBody a, OptionalBody b, vec3f anchor_a, vec3f anchor_b,
+                        const std::optional<FreeAxis>& length) {
+  const f32 apart = distance(anchor_a, anchor_b);
+  return with_freedom({.a = a, .b = b, .frame_a = {anchor_a}, .frame_b = {anchor_b}, .bodies_collide = true},
+                      Axes::along_all, length.value_or(FreeAxis{apart, apart}));
+}
+
+}  // namespace weft::rigid

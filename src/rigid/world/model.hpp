@@ -1,0 +1,77 @@
+#pragma once
+
+#include <set>
+
+#include "rigid/step_phases.hpp"
+#include "rigid/world/blueprints.hpp"
+#include "rigid/world/roster.hpp"
+#include "rigid/world/shape_store.hpp"
+
+namespace weft::rigid {
+
+/// A model as a snapshot holds it.
+struct ModelImage {
+  Roster roster;
+  std::vector<vec4u> pool;
+  std::vector<Body> bodies;
+  std::vector<Joint> joints;
+};
+
+/// The bodies, colliders and joints of a world. Changes stay on the host until `upload`. No step may be queued while
+/// it changes, and handles must be current.
+class Model {
+ public:
+  explicit Model(const Device& device);
+  Model(const Device& device, ModelImage image);
+
+  BodyId add(const BodyDef& def);
+  JointId add(const JointDef& def);
+  void remove_body(u32 index);
+  void remove_joint(u32 index);
+  std::vector<u32> joints_of(u32 body) const;
+
+  /// Lets the indices that were given back be used again.
+  void note_step();
+  void note_fixed_body_moved() { fixed_changed_ = parts_changed_ = true; }
+
+  const Roster& roster() const { return roster_; }
+  Body body(u32 index) const { return bodies_.get(index); }
+  Joint joint(u32 index) const { return joints_.get(index); }
+
+  /// A shape for a query. It stays in the pool until a collider comes or goes.
+  Geometry lend(const PreparedShape& shape);
+
+  /// The arrays come first, so that pushes can move a static body before its tree is built.
+  void upload_arrays();
+  void update_trees();
+  bool is_current() const { return !parts_changed_ && !joints_changed_ && !bodies_.has_changes(); }
+
+  /// These are for after both.
+  Contents contents() const { return {bodies_.view(), parts_.view(), shapes_.view()}; }
+  View<Joint> joints() const { return joints_.view(); }
+  const JointViews& joint_views() const { return *joint_views_; }
+  const Trees& trees() const { return trees_; }
+  const Needs& needs() const { return needs_; }
+  ModelImage image() const;
+
+ private:
+  void require_room(const BodyBlueprint& made, const Subject& subject) const;
+
+  Device device_;
+  Roster roster_;
+  std::set<std::pair<u32, u32>> body_joints_;
+  size_t leaves_ = 0;
+  ShapeStore shapes_;
+  DeviceArray<Body> bodies_;
+  DeviceArray<Part> parts_;
+  DeviceArray<Joint> joints_;
+
+  Trees trees_;
+  Needs needs_;
+  std::optional<JointViews> joint_views_;
+  bool parts_changed_ = true;
+  bool fixed_changed_ = true;
+  bool joints_changed_ = true;
+};
+
+}  // namespace weft::rigid

@@ -1,0 +1,77 @@
+// What the host has asked of bodies and joints since the last step.
+#pragma once
+
+#include "rigid/solver/joint.hpp"
+
+namespace weft::rigid {
+
+struct Push {
+  enum Kind : u32 { impulse, force, velocity, pose, wake };
+
+  vec3f linear;   ///< Or a position.
+  vec3f angular;  ///< Or the point where `linear` acts.
+  Quat rotation;
+  u32 body = 0;
+  Kind kind = wake;
+  bool32 is_at_point;
+};
+
+struct PushLayout {
+  Storage<Push> pushes;  ///< Those of one body are together, in the order of their calls.
+  MutStorage<Body> bodies;
+};
+
+inline void push_body(PushLayout res, Invocation ctx) {
+  u32 i = ctx.global_id.x;
+  if (i >= res.pushes.size() || (i > 0 && res.pushes[i - 1].body == res.pushes[i].body)) return;
+  const u32 index = res.pushes[i].body;
+  Body& body = res.bodies[index];
+  if (body.motion == Motion::absent) return;
+  for (; i < res.pushes.size() && res.pushes[i].body == index; ++i) {
+    const Push push = res.pushes[i];
+    const vec3f angular = push.is_at_point ? cross(push.angular - body.center_of_mass(), push.linear) : push.angular;
+    if (push.kind == Push::impulse) {
+      body.velocity += body.inverse_mass * push.linear;
+      body.angular_velocity += body.spin_from(angular);
+    } else if (push.kind == Push::force) {
+      body.force += push.linear;
+      body.torque += angular;
+    } else if (push.kind == Push::velocity) {
+      body.velocity = push.linear;
+      body.angular_velocity = angular;
+    } else if (push.kind == Push::pose) {
+      body.position = push.linear;
+      body.rotation = push.rotation;
+    }
+  }
+  body.wake();
+}
+
+struct DriveChange {
+  Rule rule;
+  u32 joint = 0;
+  u32 index = 0;
+};
+
+struct DriveLayout {
+  Storage<DriveChange> changes;  ///< Those of one joint are together, as pushes are.
+  MutStorage<Joint> joints;
+};
+
+inline void change_drive(DriveLayout res, Invocation ctx) {
+  u32 i = ctx.global_id.x;
+  if (i >= res.changes.size() || (i > 0 && res.changes[i - 1].joint == res.changes[i].joint)) return;
+  const u32 index = res.changes[i].joint;
+  for (; i < res.changes.size() && res.changes[i].joint == index; ++i) {
+    Rule rule = res.changes[i].rule;
+    Rule& old = res.joints[index].rules[res.changes[i].index];
+    rule.axes = old.axes;
+    rule.impulse = old.impulse;
+    old = rule;
+  }
+}
+
+inline constexpr Compute<push_body, 64> push_bodies;
+inline constexpr Compute<change_drive, 64> change_drives;
+
+}  // namespace weft::rigid

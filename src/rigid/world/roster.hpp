@@ -1,0 +1,72 @@
+// What the host knows of a world's bodies and joints: all that steps do not change.
+#pragma once
+
+#include <string>
+#include <vector>
+#include <weft/rigid/joints.hpp>
+
+#include "rigid/collision/geometry.hpp"
+
+namespace weft::rigid {
+
+/// Indices that can be used again. One that is given back waits for a step, which ends the contacts that name it.
+struct Vacancies {
+  std::vector<u32> ready;
+  std::vector<u32> waiting;
+
+  /// One of them, or else a new element of `items`.
+  template <class T>
+  u32 take(std::vector<T>& items) {
+    if (ready.empty()) {
+      items.emplace_back();
+      return static_cast<u32>(items.size() - 1);
+    }
+    const u32 index = ready.back();
+    ready.pop_back();
+    return index;
+  }
+
+  void release() {
+    ready.insert(ready.end(), waiting.begin(), waiting.end());
+    waiting.clear();
+  }
+};
+
+struct BodyEntry {
+  u32 serial = 0;  ///< 0 for a vacancy.
+  Motion motion = Motion::absent;
+  u32 first_part = none;
+  std::string name;
+};
+
+struct JointEntry {
+  u32 serial = 0;
+  u32 a = none;
+  u32 b = none;
+  u32 first_drive = 0;  ///< Among its rules.
+  u32 drives = 0;
+  bool32 bodies_collide;
+  bool32 can_break;
+  std::string name;
+};
+
+struct Roster {
+  std::vector<BodyEntry> bodies;
+  std::vector<Part> parts;
+  std::vector<JointEntry> joints;
+  Vacancies body_vacancies;
+  Vacancies part_vacancies;
+  Vacancies joint_vacancies;
+  u32 last_serial = 0;
+
+  bool contains(BodyId id) const {
+    return id.index < bodies.size() && id.serial != 0 && bodies[id.index].serial == id.serial;
+  }
+  bool contains(JointId id) const {
+    return id.index < joints.size() && id.serial != 0 && joints[id.index].serial == id.serial;
+  }
+  BodyId id_of(u32 body) const { return body == none ? BodyId() : BodyId{body, bodies[body].serial}; }
+  bool is_dynamic(u32 body) const { return body != none && bodies[body].motion == Motion::dynamic; }
+};
+
+}  // namespace weft::rigid

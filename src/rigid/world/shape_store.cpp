@@ -1,0 +1,53 @@
+#include "rigid/world/shape_store.hpp"
+
+#include "rigid/device_array.hpp"
+
+namespace weft::rigid {
+
+Geometry ShapeStore::add(const PreparedShape& shape) {
+  Geometry geometry = shape.geometry;
+  if (shape.entries.empty()) return geometry;
+  const auto known = by_hash_.find(shape.hash);
+  if (known == by_hash_.end() || known->second + shape.entries.size() > entries_.size() ||
+      !std::equal(shape.entries.begin(), shape.entries.end(), entries_.begin() + known->second)) {
+    by_hash_[shape.hash] = static_cast<u32>(entries_.size());
+    entries_.insert(entries_.end(), shape.entries.begin(), shape.entries.end());
+  }
+  geometry.first = by_hash_[shape.hash];
+  return geometry;
+}
+
+bool ShapeStore::pack(std::span<Part> parts) {
+  constexpr size_t least_waste = 4096;
+  if (entries_.size() < least_waste) return false;
+  std::map<u32, size_t> used;
+  for (const Part& part : parts) {
+    if (part.body != none && part.geometry.vertices != 0) used[part.geometry.first] = entry_count(part.geometry);
+  }
+  size_t total = 0;
+  for (const auto& [first, size] : used) total += size;
+  if (entries_.size() < 2 * total + least_waste) return false;
+
+  std::vector<vec4u> packed;
+  std::map<u32, u32> moved;
+  by_hash_.clear();
+  for (const auto& [first, size] : used) {
+    const auto shape = std::span(entries_).subspan(first, size);
+    by_hash_[hash_bytes(std::as_bytes(shape))] = moved[first] = static_cast<u32>(packed.size());
+    packed.insert(packed.end(), shape.begin(), shape.end());
+  }
+  for (Part& part : parts) {
+    if (part.body != none && part.geometry.vertices != 0) part.geometry.first = moved[part.geometry.first];
+  }
+  entries_ = std::move(packed);
+  uploaded_ = 0;
+  return true;
+}
+
+void ShapeStore::upload() {
+  make_room(buffer_, entries_.size(), uploaded_);
+  buffer_.subspan(uploaded_, entries_.size() - uploaded_).write(std::span(entries_).subspan(uploaded_));
+  uploaded_ = entries_.size();
+}
+
+}  // namespace weft::rigid

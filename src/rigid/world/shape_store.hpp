@@ -1,0 +1,36 @@
+#pragma once
+
+#include <unordered_map>
+#include <weft/buffer.hpp>
+
+#include "rigid/shapes/prepared_shape.hpp"
+
+namespace weft::rigid {
+
+/// The entries of a world's hulls and meshes, each once.
+class ShapeStore {
+ public:
+  explicit ShapeStore(const Device& device) : buffer_(device, 0, "rigid shapes") {}
+
+  /// The shape's geometry, with its place in the pool.
+  Geometry add(const PreparedShape& shape);
+
+  /// Closes up the shapes that no part uses, if they have come to be half of the pool, and gives whether it did.
+  bool pack(std::span<Part> parts);
+
+  void upload();
+  View<vec4u> view() const { return buffer_; }
+
+  const std::vector<vec4u>& entries() const { return entries_; }
+  void assign(std::vector<vec4u> entries) { entries_ = std::move(entries); }
+
+ private:
+  std::vector<vec4u> entries_;
+  std::unordered_map<u64, u32> by_hash_;
+  Buffer<vec4u> buffer_;
+  size_t uploaded_ = 0;
+};
+
+inline size_t entry_count(const Geometry& shape) { return shape.vertices + size_t{2} * shape.faces; }
+
+}  // namespace weft::rigid

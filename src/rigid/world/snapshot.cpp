@@ -1,0 +1,18 @@
+#include "rigid/world/snapshot_format.hpp"
+#include "runtime/files.hpp"
+#include "runtime/machine.hpp"
+
+namespace weft::rigid {
+
+Snapshot Snapshot::from_bytes(std::string bytes, const std::string& place) {
+  check_snapshot_header(bytes, place);
+  return Snapshot(std::move(bytes));
+}
+
+Snapshot Snapshot::load(const std::filesystem::path& file) {
+  return from_bytes(detail::read_file(file, detail::main_memory_bytes()), file.string());
+}
+
+void Snapshot::save(const std::filesystem::path& file) const { detail::replace_file(file, bytes_); }
+
+}  // namespace weft::rigid

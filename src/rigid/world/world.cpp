@@ -1,0 +1,248 @@
+#include "rigid/world/snapshot_format.hpp"
+#include "rigid/world/world_state.hpp"
+
+namespace weft::rigid {
+namespace {
+
+/// Shorter steps lose their motion to rounding.
+constexpr f32 shortest_step = 1e-9F;
+
+class InStep {
+ public:
+  explicit InStep(bool& flag) : flag_(flag) { flag_ = true; }
+  InStep(const InStep&) = delete;
+  InStep& operator=(const InStep&) = delete;
+  ~InStep() { flag_ = false; }
+
+ private:
+  bool& flag_;
+};
+
+void wake_ends(Engine& engine, const JointEntry& joint) {
+  for (const u32 body : {joint.a, joint.b}) {
+    if (engine.model.roster().is_dynamic(body)) engine.pushes.bodies.push_back({.body = body});
+  }
+}
+
+void remove_joint(Engine& engine, u32 index) {
+  wake_ends(engine, engine.model.roster().joints[index]);
+  std::erase_if(engine.pushes.drives, [&](const DriveChange& change) { return change.joint == index; });
+  engine.model.remove_joint(index);
+}
+
+void push_dynamic(Engine& engine, BodyId id, const BodyEntry& entry, Push::Kind kind, vec3f linear, vec3f angular,
+                  bool is_at_point) {
+  const Subject subject("body", entry.name);
+  if (entry.motion != Motion::dynamic) subject.refuse("it is not dynamic, so it takes no impulse and no force");
+  engine.pushes.bodies.push_back({subject.finite("a push", linear),
+                                  subject.finite(is_at_point ? "a push's point" : "a push", angular),
+                                  {},
+                                  id.index,
+                                  kind,
+                                  is_at_point});
+}
+
+}  // namespace
+
+void check_settings(const Settings& settings) {
+  const Subject subject("world");
+  subject.finite("its gravity", settings.gravity);
+  subject.within("its time step", settings.time_step, shortest_step, 1e3F);
+  subject.within("its number of substeps", static_cast<f32>(settings.substeps), 1, 1000);
+}
+
+Engine& World::State::settled() {
+  const InStep in_step(is_in_step);
+  engine.wait(callbacks);
+  return engine;
+}
+
+Engine& World::State::current() {
+  settled().flush();
+  return engine;
+}
+
+const BodyEntry& World::State::entry(BodyId id, std::string_view call) const {
+  if (!engine.model.roster().contains(id))
+    refuse_input(std::string(call), "the body's handle is stale: it was removed, or never added");
+  return engine.model.roster().bodies[id.index];
+}
+
+const JointEntry& World::State::entry(JointId id, std::string_view call) const {
+  if (!engine.model.roster().contains(id))
+    refuse_input(std::string(call), "the joint's handle is stale: it or one of its bodies was removed");
+  return engine.model.roster().joints[id.index];
+}
+
+World::World(const Device& device, const Settings& settings) {
+  check_settings(settings);
+  state_ = std::make_unique<State>(State{device, {device, settings}});
+}
+
+World::World(World&&) noexcept = default;
+World& World::operator=(World&&) noexcept = default;
+World::~World() = default;
+
+World::State& World::state() const {
+  if (!state_) fail("a World was used after it was moved from");
+  if (state_->is_in_step) fail("a step's callback used its world; all that it may use is in its Step");
+  return *state_;
+}
+
+const Device& World::device() const { return state().device; }
+const Settings& World::settings() const { return state().engine.settings; }
+std::uint64_t World::steps() const { return state().engine.clock().steps; }
+double World::time() const { return state().engine.clock().time; }
+bool World::contains(BodyId body) const { return state().engine.model.roster().contains(body); }
+bool World::contains(JointId joint) const { return state().engine.model.roster().contains(joint); }
+const std::string& World::name(BodyId body) const { return state().entry(body, "name").name; }
+
+BodyId World::add(const BodyDef& body) { return state().settled().model.add(body); }
+
+JointId World::add(const JointDef& joint) {
+  Engine& engine = state().settled();
+  if (engine.pushes.has_poses) engine.flush();
+  const JointId id = engine.model.add(joint);
+  wake_ends(engine, engine.model.roster().joints[id.index]);
+  return id;
+}
+
+void World::remove(BodyId body) {
+  state().entry(body, "remove");
+  Engine& engine = state().settled();
+  for (const u32 joint : engine.model.joints_of(body.index)) remove_joint(engine, joint);
+  engine.model.remove_body(body.index);
+}
+
+void World::remove(JointId joint) {
+  state().entry(joint, "remove");
+  remove_joint(state().settled(), joint.index);
+}
+
+void World::apply_impulse(BodyId body, vec3f impulse, std::optional<vec3f> point) {
+  push_dynamic(state().engine, body, state().entry(body, "apply_impulse"), Push::impulse, impulse,
+               point.value_or(vec3f()), point.has_value());
+}
+
+void World::apply_angular_impulse(BodyId body, vec3f impulse) {
+  push_dynamic(state().engine, body, state().entry(body, "apply_angular_impulse"), Push::impulse, {}, impulse, false);
+}
+
+void World::apply_force(BodyId body, vec3f force, std::optional<vec3f> point) {
+  push_dynamic(state().engine, body, state().entry(body, "apply_force"), Push::force, force, point.value_or(vec3f()),
+               point.has_value());
+}
+
+void World::apply_torque(BodyId body, vec3f torque) {
+  push_dynamic(state().engine, body, state().entry(body, "apply_torque"), Push::force, {}, torque, false);
+}
+
+void World::set_velocity(BodyId body, vec3f velocity, vec3f angular_velocity) {
+  const BodyEntry& entry = state().entry(body, "set_velocity");
+  const Subject subject("body", entry.name);
+  if (entry.motion == Motion::fixed) subject.refuse("it is static, so it takes no velocity");
+  state().engine.pushes.bodies.push_back({subject.finite("its velocity", velocity),
+                                          subject.finite("its angular velocity", angular_velocity),
+                                          {},
+                                          body.index,
+                                          Push::velocity});
+}
+
+void World::set_pose(BodyId body, const Pose& pose) {
+  const BodyEntry& entry = state().entry(body, "set_pose");
+  const Pose checked = Subject("body", entry.name).pose("its pose", pose);
+  if (entry.motion == Motion::fixed) state().settled().model.note_fixed_body_moved();
+  state().engine.pushes.bodies.push_back({checked.position, {}, checked.rotation, body.index, Push::pose});
+  state().engine.pushes.has_poses = true;
+}
+
+void World::wake(BodyId body) {
+  state().entry(body, "wake");
+  state().engine.pushes.bodies.push_back({.body = body.index});
+}
+
+void World::set_drive(JointId joint, std::size_t index, const Drive& drive) {
+  const JointEntry& entry = state().entry(joint, "set_drive");
+  const Subject subject("joint", entry.name);
+  if (index >= entry.drives) subject.refuse("it has {} drives, so there is no drive {}", entry.drives, index);
+  state().engine.pushes.drives.push_back(
+      {rule_of(drive, subject), joint.index, entry.first_drive + static_cast<u32>(index)});
+  wake_ends(state().engine, entry);
+}
+
+void World::set_gravity(vec3f gravity) {
+  Engine& engine = state().engine;
+  if (Subject("world").finite("its gravity", gravity) != engine.settings.gravity) engine.wakes_all = true;
+  engine.settings.gravity = gravity;
+}
+
+void World::step() { step(settings().time_step); }
+
+void World::step(f32 seconds) {
+  State& world = state();
+  if (seconds == 0) return;
+  Subject("step").within("its length", seconds, shortest_step, 1e3F);
+  const InStep in_step(world.is_in_step);
+  world.engine.step(seconds, world.callbacks);
+}
+
+void World::wait() { state().settled(); }
+
+CallbackId World::before_step(Callback callback) {
+  if (!callback) fail("before_step was given an empty callback");
+  wait();
+  return state().callbacks.before.emplace(CallbackId(++state().callbacks.count), std::move(callback)).first->first;
+}
+
+CallbackId World::after_step(Callback callback) {
+  if (!callback) fail("after_step was given an empty callback");
+  wait();
+  return state().callbacks.after.emplace(CallbackId(++state().callbacks.count), std::move(callback)).first->first;
+}
+
+void World::remove(CallbackId callback) {
+  wait();
+  if (state().callbacks.before.erase(callback) + state().callbacks.after.erase(callback) == 0)
+    refuse_input("remove", "the callback's handle is stale");
+}
+
+Body World::read(BodyId body) {
+  state().entry(body, "read");
+  Engine& engine = state().settled();
+  if (!engine.pushes.empty()) engine.flush();
+  return engine.model.body(body.index);
+}
+
+JointState World::read(JointId joint) {
+  state().entry(joint, "read");
+  const Joint found = state().settled().model.joint(joint.index);
+  return {found.force, found.torque, found.condition != Joint::whole};
+}
+
+View<Body> World::bodies() { return state().current().model.contents().bodies; }
+View<Contact> World::contacts() { return state().settled().contacts(); }
+std::vector<Event> World::take_events() { return state().settled().events.take(); }
+
+Statistics World::statistics() {
+  const Engine& engine = state().settled();
+  const Roster& roster = engine.model.roster();
+  const Report& report = engine.last_report();
+  return {roster.bodies.size() - roster.body_vacancies.ready.size() - roster.body_vacancies.waiting.size(),
+          roster.joints.size() - roster.joint_vacancies.ready.size(),
+          report.needed.pairs,
+          report.needed.contacts,
+          report.needed.contacts - report.batch_sizes[idle_batch],
+          report.needed.batches,
+          engine.repeated_steps()};
+}
+
+Snapshot World::snapshot() { return Snapshot(encode_snapshot(state().settled().image())); }
+
+void World::restore(const Snapshot& snapshot) {
+  WorldImage image = decode_snapshot(snapshot.bytes(), "the snapshot");
+  Roster& roster = image.model.roster;
+  roster.last_serial = max(roster.last_serial, state().settled().model.roster().last_serial);
+  state().engine = Engine(device(), std::move(image));
+}
+
+}  // namespace weft::rigid

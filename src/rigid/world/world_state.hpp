@@ -1,0 +1,37 @@
+#pragma once
+
+#include "rigid/world/engine.hpp"
+
+namespace weft::rigid {
+
+struct World::State {
+  Device device;
+  Engine engine;
+  Callbacks callbacks;
+  bool is_in_step = false;  ///< Callbacks run only then.
+
+  /// With no step queued.
+  Engine& settled();
+
+  /// And with the device up to date.
+  Engine& current();
+
+  /// Throws for a stale handle. `call` is for the message.
+  const BodyEntry& entry(BodyId id, std::string_view call) const;
+  const JointEntry& entry(JointId id, std::string_view call) const;
+};
+
+/// For the modules that stand on this one.
+struct WorldInternals {
+  struct Scenery {
+    Contents contents;
+    SpaceViews space;
+  };
+
+  /// Records what brings the trees up to where the bodies are now.
+  static Scenery record_scenery(World& world, Commands& commands);
+
+  static const Roster& roster(World& world) { return world.state().current().model.roster(); }
+};
+
+}  // namespace weft::rigid
