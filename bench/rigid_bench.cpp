@@ -20,6 +20,7 @@ void add_pile(std::size_t count) {
       state.SetIterationTime(wall_seconds([&] { run(Pile::timed_steps); }) / Pile::timed_steps);
     }
     const PileQuality quality = quality_of(world, pile);
+    state.counters["recording_ms"] = 1e3 * wall_seconds([&] { world.step(); });
     const weft::MemoryUse memory = device().memory_use();
     state.counters["bytes"] = static_cast<double>(memory.buffer_bytes + memory.scratch_bytes - bytes_before);
     state.counters["contacts"] = world.statistics().contacts;

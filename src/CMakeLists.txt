@@ -16,5 +16,6 @@ set_target_properties(weft PROPERTIES
 
 add_subdirectory(fdtd)
 add_subdirectory(rigid)
+add_subdirectory(render)
 add_subdirectory(formats)
 add_subdirectory(cli)

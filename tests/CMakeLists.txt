@@ -44,11 +44,15 @@ target_link_libraries(weft-fdtd-tests PRIVATE weft::fdtd)
 weft_add_test(weft-rigid-tests rigid)
 target_include_directories(weft-rigid-tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_link_libraries(weft-rigid-tests PRIVATE weft::rigid)
+weft_add_test(weft-render-tests render)
+target_link_libraries(weft-render-tests PRIVATE weft::render)
 weft_add_test(weft-formats-tests formats)
 set(WEFT_GPRMAX_CASES ${PROJECT_SOURCE_DIR}/../shared/cases/gprmax CACHE PATH
     "The folder with two of gprMax's test models and their references; without it, their test is skipped")
+set(WEFT_GLTF_CASES ${PROJECT_SOURCE_DIR}/../shared/cases/gltf CACHE PATH
+    "The folder with three of the glTF physics drafts' samples; without it, their tests are skipped")
 target_compile_definitions(weft-formats-tests PRIVATE WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                           WEFT_GPRMAX_CASES="${WEFT_GPRMAX_CASES}")
+                           WEFT_GPRMAX_CASES="${WEFT_GPRMAX_CASES}" WEFT_GLTF_CASES="${WEFT_GLTF_CASES}")
 target_link_libraries(weft-formats-tests PRIVATE weft::formats fmt::fmt GIF::GIF nlohmann_json::nlohmann_json)
 target_link_libraries(weft-runtime-tests PRIVATE weft::wgpu)
 target_link_libraries(weft-ir-tests PRIVATE fmt::fmt)

@@ -111,8 +111,8 @@ TEXT
 need_dawn() {
   is_known_system || return 0
   has npm || apt_install nodejs npm
-  if [[ ! -d tests/dawn/node_modules/typescript ]]; then
-    echo "Fetching from npm: webgpu (Dawn), and typescript to check the scripts"
+  if [[ ! -d tests/dawn/node_modules/gltf-validator ]]; then
+    echo "Fetching from npm: webgpu (Dawn), gltf-validator, and typescript to check the scripts"
     npm install --prefix tests/dawn --no-package-lock --ignore-scripts --no-audit --no-fund --silent
   fi
   if [[ ! -d .deps/lavapipe/share/vulkan && -n $(conda_client) ]]; then

@@ -3,3 +3,5 @@
 
 #include <weft/formats/fdtd_files.hpp>
 #include <weft/formats/job.hpp>
+#include <weft/formats/mesh_file.hpp>
+#include <weft/formats/motion_files.hpp>

@@ -60,7 +60,7 @@ Status check_or_run(const Request& request, bool is_check) {
     return done;
   }
   if (job->run(device, reporter).is_finished) return done;
-  reporter.warn("weft: interrupted; what the monitors had is in the files marked .partial");
+  reporter.warn("weft: interrupted; the results so far are in the files marked .partial");
   return failed;
 }
 
@@ -84,7 +84,9 @@ Status list_devices() {
 CLI::App* add_job_command(CLI::App& app, const std::string& name, const std::string& description, Request& request) {
   CLI::App* command = app.add_subcommand(name, description);
   formats::JobOptions& options = request.options;
-  command->add_option("FILE", request.file, "A scene (.toml) or a gprMax model (.in)")->required()->type_name("");
+  command->add_option("FILE", request.file, "A scene (.toml), a gprMax model (.in), or glTF with physics (.gltf, .glb)")
+      ->required()
+      ->type_name("");
   command
       ->add_option_function<std::string>(
           "--out", [&](const std::string& folder) { options.out = folder; },
@@ -110,7 +112,8 @@ Status run_command(int argc, char** argv) {
   CLI::App app("Runs simulations on any GPU, or on the CPU.", "weft");
   app.set_version_flag("--version", "weft " WEFT_VERSION);
   app.footer(
-      "Examples:\n  weft run examples/fdtd/double_slit.toml --out slit\n  weft run examples/fdtd/b_scan.in -n 60\n"
+      "Examples:\n  weft run examples/fdtd/double_slit.toml --out slit\n  weft run examples/rigid/dominoes.toml\n  "
+      "weft run examples/fdtd/b_scan.in -n 60\n"
       "  weft check scene.toml --set fdtd.cell=1mm\n\nExit status: 0 done, 1 failed or interrupted while running, 2 "
       "bad input or usage.");
   Request request;

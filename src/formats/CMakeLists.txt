@@ -1,7 +1,9 @@
 find_package(assimp REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(GIF REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(tomlplusplus REQUIRED)
+find_library(WEFT_TINYGLTF tinygltf REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
@@ -20,5 +22,6 @@ set_source_files_properties(${font_source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 weft_add_module(formats ${sources} ${font_source})
 target_compile_definitions(weft-formats PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(weft-formats PUBLIC weft::fdtd PRIVATE assimp::assimp GIF::GIF HDF5::HDF5 PkgConfig::stb
-                      nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+target_link_libraries(weft-formats PUBLIC weft::fdtd weft::render
+                      PRIVATE assimp::assimp Eigen3::Eigen GIF::GIF HDF5::HDF5 PkgConfig::stb ${WEFT_TINYGLTF}
+                              nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)

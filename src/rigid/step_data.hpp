@@ -12,6 +12,12 @@ inline constexpr u32 split_batch = color_count;
 inline constexpr u32 idle_batch = color_count + 1;
 inline constexpr u32 batch_count = color_count + 2;
 
+/// A hub is a body with this many contacts in the split batch. Each has so small a share of it that one pass would
+/// leave them ringing, so the batch is solved again, as `hub_batch`. The rounds are tuned on 2,500 boxes on a plate.
+inline constexpr u32 hub_contacts = 48;
+inline constexpr u32 hub_rounds = 5;
+inline constexpr u32 hub_batch = batch_count;
+
 /// A soft constraint, as in Catto, "Solver2D" (2024). With frequency ω, damping ratio ζ and a substep h, its
 /// `rate` is ω / (2ζ + hω), and its `give`, the compliance over the mobility, 1 / (hω (2ζ + hω)).
 struct alignas(16) Softness {
@@ -47,6 +53,7 @@ struct Tally {
   Atomic<u32> manifolds;
   Atomic<u32> reports;   ///< The events that contacts might make in this step.
   Atomic<u32> bad_body;  ///< The complement of the lowest index of a body that is not finite.
+  Atomic<u32> hubs;
   Atomic<u32> events;
 };
 
@@ -56,6 +63,7 @@ struct Room {
   u32 contacts = 0;
   u32 events = 0;
   u32 batches = 0;  ///< Colours, and then the split batch.
+  bool32 for_hubs;
 };
 
 struct Report {
@@ -77,6 +85,7 @@ struct Marks {
   Atomic<u32> flags;
   Atomic<u32> colors;
   std::array<Atomic<u32>, 2> bids;
+  Atomic<u32> split_contacts;
 
   bool has(Flag flag) const { return (flags.load() & flag) != 0; }
 };

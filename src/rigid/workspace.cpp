@@ -30,7 +30,7 @@ Workspace::Workspace(const Device& device)
     : counts(device, std::array{Counts()}, "rigid counts"),
       tally(device, 1, "rigid tally"),
       report(device, 1, "rigid report"),
-      ranges(device, batch_count, "rigid batches"),
+      ranges(device, hub_batch + 1, "rigid batches"),
       events(device, 0, "rigid events"),
       marks(device, 0, "rigid marks"),
       sums(device, 0, "rigid sums"),
@@ -62,7 +62,7 @@ void Workspace::grow(Room wanted, const Room& needed) {
   wanted = {within_binding<ContactKey>(device, max(wanted.pairs, room_.pairs), needed.pairs, "pairs of colliders"),
             within_binding<ContactPoints>(device, max(wanted.contacts, room_.contacts), needed.contacts, "contacts"),
             within_binding<EventRecord>(device, max(wanted.events, room_.events), needed.events, "events"),
-            min(max(wanted.batches, room_.batches), split_batch + 1)};
+            min(max(wanted.batches, room_.batches), split_batch + 1), wanted.for_hubs || room_.for_hubs};
   const double bytes = bytes_for(marks.size(), wanted);
   if (device.info().kind != DeviceKind::gpu && bytes > 0.8 * static_cast<double>(detail::main_memory_bytes()))
     fail("a step needs {} for its contacts, and the machine has {}. Do many bodies overlap?", detail::bytes_text(bytes),

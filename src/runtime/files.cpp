@@ -11,26 +11,8 @@
 #include "runtime/machine.hpp"
 
 namespace weft::detail {
-namespace {
 
 using Path = std::filesystem::path;
-
-/// Gives `errno`, or 0 once the bytes are on the disk.
-int write_new_file(const Path& path, std::string_view bytes) {
-  const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (file < 0) return errno;
-  int error = 0;
-  while (!bytes.empty() && error == 0) {
-    const ssize_t written = ::write(file, bytes.data(), bytes.size());
-    if (written >= 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-    if (written < 0 && errno != EINTR) error = errno;
-  }
-  if (error == 0 && ::fsync(file) != 0 && errno != EINVAL) error = errno;
-  if (::close(file) != 0 && error == 0) error = errno;
-  return error;
-}
-
-}  // namespace
 
 void require_file(const Path& file, const std::string& place) {
   const std::string name = place == file.string() ? "it" : "'" + file.string() + "'";
@@ -55,25 +37,50 @@ std::string read_file(const Path& file, std::uintmax_t most_bytes) {
   return bytes;
 }
 
-Path write_temporary(const Path& folder, std::string_view bytes, const Path& meant) {
+TemporaryFile::TemporaryFile(const Path& folder, Path meant) : meant_(std::move(meant)) {
   std::random_device random;
-  Path temporary = folder / fmt::format(".weft-{:08x}{:08x}.tmp", random(), random());
-  if (const int error = write_new_file(temporary, bytes); error != 0) {
-    std::error_code ignored;
-    std::filesystem::remove(temporary, ignored);
-    fail("cannot write {}: {}. No earlier result has been changed", meant.string(), std::strerror(error));
+  path_ = folder / fmt::format(".weft-{:08x}{:08x}.tmp", random(), random());
+  descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  require(descriptor_ >= 0);
+}
+
+TemporaryFile::~TemporaryFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  std::error_code ignored;
+  if (!path_.empty()) std::filesystem::remove(path_, ignored);
+}
+
+void TemporaryFile::require(bool succeeded) const {
+  if (!succeeded)
+    fail("cannot write {}: {}. No earlier result has been changed", meant_.string(), std::strerror(errno));
+}
+
+void TemporaryFile::append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    require(written >= 0 || errno == EINTR);
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
   }
-  return temporary;
+}
+
+void TemporaryFile::close() {
+  if (descriptor_ < 0) return;
+  require(::fsync(descriptor_) == 0 || errno == EINVAL);
+  require(::close(std::exchange(descriptor_, -1)) == 0);
+}
+
+void TemporaryFile::rename_to(const Path& file) {
+  close();
+  std::error_code error;
+  std::filesystem::rename(path_, file, error);
+  if (error) fail("cannot write {}: {}", file.string(), error.message());
+  path_.clear();
 }
 
 void replace_file(const Path& file, std::string_view bytes) {
-  const Path temporary = write_temporary(file.parent_path(), bytes, file);
-  std::error_code error;
-  std::filesystem::rename(temporary, file, error);
-  if (!error) return;
-  std::error_code ignored;
-  std::filesystem::remove(temporary, ignored);
-  fail("cannot write {}: {}", file.string(), error.message());
+  TemporaryFile temporary(file.parent_path(), file);
+  temporary.append(bytes);
+  temporary.rename_to(file);
 }
 
 }  // namespace weft::detail

@@ -13,9 +13,27 @@ void require_file(const std::filesystem::path& file, const std::string& place);
 /// Throws an `InputError`, also for a file of over `most_bytes`.
 std::string read_file(const std::filesystem::path& file, std::uintmax_t most_bytes);
 
-/// Puts the bytes on the disk under a new hidden name in `folder`, and gives that. `meant` is for the error.
-std::filesystem::path write_temporary(const std::filesystem::path& folder, std::string_view bytes,
-                                      const std::filesystem::path& meant);
+/// A file that is written under a hidden name, and is removed unless it gets its real one.
+class TemporaryFile {
+ public:
+  /// `meant` names it in errors.
+  TemporaryFile(const std::filesystem::path& folder, std::filesystem::path meant);
+  ~TemporaryFile();
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+
+  void append(std::string_view bytes);
+  /// Puts the bytes on the disk.
+  void close();
+  void rename_to(const std::filesystem::path& file);
+
+ private:
+  void require(bool succeeded) const;
+
+  std::filesystem::path meant_;
+  std::filesystem::path path_;
+  int descriptor_ = -1;
+};
 
 /// A failure leaves an earlier file of that name whole.
 void replace_file(const std::filesystem::path& file, std::string_view bytes);

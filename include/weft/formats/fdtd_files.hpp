@@ -9,9 +9,6 @@ namespace weft::formats {
 /// Reads a `.toml` scene. `settings` are as in `JobOptions`.
 fdtd::Scene read_fdtd_scene(const std::filesystem::path& file, const std::vector<std::string>& settings = {});
 
-/// Reads STL, OBJ or PLY, in the file's own units.
-fdtd::Mesh read_mesh(const std::filesystem::path& file);
-
 /// Writes each result as `Job::run` would. `formats` are endings, such as "h5"; each result takes those that suit it,
 /// or by default its usual ones.
 Outcome write_results(const std::filesystem::path& folder, const fdtd::Scene& scene, const fdtd::Results& results,

@@ -49,7 +49,7 @@ struct Outcome {
 /// What a file asks for. Bad input is an `InputError` whose place is `file:line`, and comes before any long work.
 class Job {
  public:
-  /// The file's ending says what it is: `.toml` or `.in`.
+  /// The file's ending says what it is: `.toml`, `.in`, `.gltf` or `.glb`.
   static std::unique_ptr<Job> open(const std::filesystem::path& file, const JobOptions& options = {});
 
   virtual ~Job() = default;

@@ -32,6 +32,7 @@ struct Collider {
   /// It pushes nothing and has no mass, and `World::take_events` tells what enters and leaves it.
   bool is_sensor = false;
   std::optional<vec3f> color;  ///< In pictures: sRGB from 0 to 1.
+  bool is_visible = true;
 };
 
 struct BodyDef {

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <set>
 #include <weft/fdtd.hpp>
 
-#include "formats/files/output_folder.hpp"
 #include "formats/origins.hpp"
+#include "formats/run_log.hpp"
 
 namespace weft::formats {
 
@@ -12,12 +11,12 @@ namespace weft::formats {
 class FdtdSession {
  public:
   FdtdSession(const Device& device, const Reporter& reporter, const Origins& origins, size_t runs = 1)
-      : device_(device), reporter_(reporter), origins_(origins), runs_(runs) {}
+      : device_(device), log_(device, reporter), origins_(origins), runs_(runs) {}
 
   /// Says what the scene needs, the first time.
   void check(const fdtd::Scene& scene);
   fdtd::Results run(const fdtd::Scene& scene);
-  void warn(const std::string& place, const std::string& text);
+  void warn(const std::string& place, const std::string& text) { log_.warn(place, text); }
 
   /// Adds summary.json, and commits the folder.
   Outcome finish(OutputFolder& folder);
@@ -30,14 +29,12 @@ class FdtdSession {
   bool observe(const fdtd::Progress& progress);
 
   const Device& device_;
-  const Reporter& reporter_;
+  RunLog log_;
   const Origins& origins_;
   size_t runs_;
   size_t runs_done_ = 0;
   bool ends_by_decay_ = false;
   std::optional<fdtd::Plan> plan_;
-  std::vector<std::string> warnings_;
-  std::set<std::string> warned_;
   fdtd::Results total_;  ///< Its series have no values.
 };
 

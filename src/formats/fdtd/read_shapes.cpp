@@ -1,5 +1,5 @@
 // Materials and shapes.
-#include <weft/formats/fdtd_files.hpp>
+#include <weft/formats/mesh_file.hpp>
 
 #include "formats/fdtd/scene_reader.hpp"
 #include "formats/files/npy.hpp"

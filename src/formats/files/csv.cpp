@@ -170,6 +170,17 @@ std::string csv_text(const Table& table) {
   return fmt::to_string(text);
 }
 
+std::string csv_field(std::string_view text) {
+  const bool is_formula = text.find_first_of("\t\r") == 0 || trimmed(text).find_first_of("=+-@") == 0;
+  std::string field = is_formula ? "'" : "";
+  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
+  return text.find_first_of(",;\"\t\r\n") == std::string_view::npos ? field : '"' + field + '"';
+}
+
+void append_csv_numbers(std::string& row, std::initializer_list<double> values) {
+  for (const double value : values) fmt::format_to(std::back_inserter(row), ",{:.9g}", value);
+}
+
 NumberFile read_number_file(const Path& path) {
   const std::string text = read_text(path);
   const Words lines = split_lines(text);

@@ -9,6 +9,12 @@ namespace weft::formats {
 /// With a header row and nine significant digits. The columns' names must need no quotes.
 std::string csv_text(const Table& table);
 
+/// A user's text as one field. What a spreadsheet would run as a formula gets an apostrophe before it.
+std::string csv_field(std::string_view text);
+
+/// Each with a comma before it.
+void append_csv_numbers(std::string& row, std::initializer_list<double> values);
+
 struct NumberFile {
   Path path;
   Table table;                     ///< With no header, its columns have no names.

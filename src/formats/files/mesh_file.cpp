@@ -2,13 +2,13 @@
 #include <assimp/scene.h>
 
 #include <assimp/Importer.hpp>
-#include <weft/formats/fdtd_files.hpp>
+#include <weft/formats/mesh_file.hpp>
 
 #include "formats/files/input_file.hpp"
 
 namespace weft::formats {
 
-fdtd::Mesh read_mesh(const Path& file) {
+Mesh read_mesh(const Path& file) {
   const std::string ending = ending_of(file);
   if (ending != "stl" && ending != "obj" && ending != "ply")
     refuse_input(file.string(), "a mesh must be a .stl, .obj or .ply file");
@@ -22,7 +22,7 @@ fdtd::Mesh read_mesh(const Path& file) {
       bytes.data(), bytes.size(), aiProcess_Triangulate | aiProcess_ValidateDataStructure, ending.c_str());
   if (scene == nullptr)
     refuse_input(file.string(), "this cannot be read as a mesh: {}", valid_utf8(importer.GetErrorString()));
-  fdtd::Mesh mesh;
+  Mesh mesh;
   for (const aiMesh* part : std::span(scene->mMeshes, scene->mNumMeshes)) {
     const auto first = static_cast<std::uint32_t>(mesh.vertices.size());
     for (const aiVector3D& vertex : std::span(part->mVertices, part->mNumVertices))

@@ -2,8 +2,6 @@
 
 #include <cstring>
 
-#include "runtime/files.hpp"
-
 namespace weft::formats {
 namespace {
 
@@ -30,6 +28,10 @@ void require_plain_name(std::string_view name, const std::string& place) {
 
 std::string partial_name(std::string_view name) { return with_before_ending(name, ".partial"); }
 
+std::string numbered_name(std::string_view name, size_t number) {
+  return with_before_ending(name, fmt::format("_{:05}", number));
+}
+
 void OutputFolder::check(const Path& folder) {
   if (folder.empty()) refuse_input("--out", "the folder for the results has an empty name");
   std::error_code error;
@@ -50,8 +52,8 @@ OutputFolder::OutputFolder(Path folder, std::vector<Path> inputs)
 }
 
 OutputFolder::~OutputFolder() {
+  staged_.clear();
   std::error_code ignored;
-  for (const Staged& file : staged_) fs::remove(file.temporary, ignored);
   if (is_new_ && fs::is_empty(folder_, ignored)) fs::remove(folder_, ignored);
 }
 
@@ -66,9 +68,15 @@ std::string OutputFolder::free_name(const std::string& name) {
   }
 }
 
+detail::TemporaryFile& OutputFolder::open(const std::string& name, std::string_view bytes) {
+  auto file = std::make_unique<detail::TemporaryFile>(folder_, folder_ / name);
+  file->append(bytes);
+  return *staged_.emplace_back(std::move(file), free_name(name)).temporary;
+}
+
 std::string OutputFolder::write(const std::string& name, std::string_view bytes) {
-  Staged file{detail::write_temporary(folder_, bytes, folder_ / name), free_name(name)};
-  return staged_.emplace_back(std::move(file)).name;
+  open(name, bytes).close();
+  return staged_.back().name;
 }
 
 void OutputFolder::write_unmarked(const std::string& name, std::string_view bytes) {
@@ -92,10 +100,8 @@ Outcome OutputFolder::commit(bool is_finished) {
     if (error)
       fail("cannot make the folder {}: {}. No earlier result has been changed", inner.string(), error.message());
   }
-  for (size_t i = 0; i < staged_.size(); ++i) {
-    fs::rename(staged_[i].temporary, folder_ / outcome.files[i], error);
-    if (error) fail("cannot write {}: {}", (folder_ / outcome.files[i]).string(), error.message());
-  }
+  for (const Staged& file : staged_) file.temporary->close();
+  for (size_t i = 0; i < staged_.size(); ++i) staged_[i].temporary->rename_to(folder_ / outcome.files[i]);
   staged_.clear();
   return outcome;
 }

@@ -4,6 +4,7 @@
 #include <weft/formats/job.hpp>
 
 #include "formats/files/text.hpp"
+#include "runtime/files.hpp"
 
 namespace weft::formats {
 
@@ -15,6 +16,9 @@ void require_plain_name(std::string_view name, const std::string& place);
 
 /// `name` with `.partial` before its ending.
 std::string partial_name(std::string_view name);
+
+/// `name` with such as `_00012` before its ending.
+std::string numbered_name(std::string_view name, size_t number);
 
 /// Files that appear together or not at all. Each is written under a temporary name, and `commit` renames them.
 class OutputFolder {
@@ -35,6 +39,9 @@ class OutputFolder {
   /// `name` may start with a folder. Gives the name that the file will have: one that is taken gets a number.
   std::string write(const std::string& name, std::string_view bytes);
 
+  /// The same for a file that grows until the commit.
+  detail::TemporaryFile& open(const std::string& name, std::string_view bytes);
+
   /// The same for a file that keeps its name in a partial commit.
   void write_unmarked(const std::string& name, std::string_view bytes);
 
@@ -45,7 +52,7 @@ class OutputFolder {
 
  private:
   struct Staged {
-    Path temporary;
+    std::unique_ptr<detail::TemporaryFile> temporary;
     std::string name;
     bool takes_mark = true;
   };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <numbers>
+
 #include "formats/files/text.hpp"
 
 namespace weft::formats {
@@ -20,6 +22,16 @@ inline const Quantity length{
 inline const Quantity time{"a time", {"s"}, "s, ms, us, ns, ps or fs"};
 inline const Quantity frequency{"a frequency", {"Hz"}, "Hz, kHz, MHz, GHz or THz"};
 inline const Quantity angle{"an angle", {}, "deg or rad", {{"deg", 1}, {"°", 1}, {"rad", 57.29577951308232}}};
+inline const Quantity mass{"a mass", {}, "g, kg or t", {{"mg", 1e-6}, {"g", 1e-3}, {"kg", 1}, {"t", 1e3}}};
+inline const Quantity density{"a density", {"kg/m3", "kg/m³"}, "kg/m3 or g/cm3", {{"g/cm3", 1e3}, {"g/cm³", 1e3}}};
+inline const Quantity speed{"a speed", {"m/s"}, "m/s or km/h", {{"cm/s", 0.01}, {"km/h", 1 / 3.6}}};
+inline const Quantity acceleration{"an acceleration", {"m/s2", "m/s²"}, "m/s2"};
+inline const Quantity spin{"a rate of turn",
+                           {"rad/s"},
+                           "rad/s, deg/s or rpm",
+                           {{"deg/s", std::numbers::pi / 180}, {"rpm", std::numbers::pi / 30}}};
+inline const Quantity force{"a force", {"N"}, "N or kN"};
+inline const Quantity torque{"a torque", {"Nm", "N m"}, "Nm or kNm"};
 inline const Quantity conductivity{"a conductivity", {"S/m"}, "S/m, mS/m or MS/m"};
 inline const Quantity resistance{"a resistance", {"ohm", "Ohm", "\u03a9", "\u2126"}, "ohm or kohm"};
 inline const Quantity magnetic_conductivity{

@@ -99,7 +99,11 @@ std::string gif_bytes(size_t count, const std::function<Image(size_t)>& frame, d
       const GifByteType index = palette.nearest_to(image.pixels[i]);
       indices.push_back(std::exchange(shown[i], index) == index ? unchanged : index);
     }
-    const GraphicsControlBlock control{DISPOSE_DO_NOT, false, static_cast<int>(std::lround(100 / frames_a_second)),
+    // A delay is in hundredths of a second, so they differ a little to keep the pace.
+    const auto shown_at = [&](size_t number) {
+      return static_cast<int>(std::lround(100 * static_cast<double>(number) / frames_a_second));
+    };
+    const GraphicsControlBlock control{DISPOSE_DO_NOT, false, std::min(shown_at(n + 1) - shown_at(n), 0xffff),
                                        unchanged};
     std::array<GifByteType, 4> block{};
     EGifGCBToExtension(&control, block.data());

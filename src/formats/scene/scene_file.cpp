@@ -77,9 +77,11 @@ struct SceneFile::Document {
   std::map<const toml::node*, std::string> settings;  ///< The places of the nodes that they made.
 };
 
-SceneFile::SceneFile(Path path, const std::vector<std::string>& settings)
+SceneFile::SceneFile(const Path& path, const std::vector<std::string>& settings)
+    : SceneFile(path, read_text(path), settings) {}
+
+SceneFile::SceneFile(Path path, std::string_view text, const std::vector<std::string>& settings)
     : inputs{path}, path_(std::move(path)), document_(std::make_unique<Document>()) {
-  const std::string text = read_text(path_);
   if (const std::optional<size_t> line = too_deep_at(text))
     refuse_input(place_in(path_, *line), "keys and lists can be nested {} deep at most", deepest);
   try {

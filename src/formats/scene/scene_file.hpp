@@ -77,7 +77,9 @@ class Entry {
 class SceneFile {
  public:
   /// Parses a file, applies `KEY=VALUE` settings, and checks its format's version.
-  SceneFile(Path path, const std::vector<std::string>& settings);
+  SceneFile(const Path& path, const std::vector<std::string>& settings);
+  /// The same, with `text` in place of the file's.
+  SceneFile(Path path, std::string_view text, const std::vector<std::string>& settings);
   ~SceneFile();
 
   Entry root();

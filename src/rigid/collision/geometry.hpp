@@ -69,7 +69,7 @@ struct ShapePool {
 
 /// A collider in its body's frame.
 struct Part {
-  enum Flag : u32 { senses = 1, reports = 2, has_color = 4 };
+  enum Flag : u32 { senses = 1, reports = 2, has_color = 4, hidden = 8 };
 
   Pose pose;
   Geometry geometry;

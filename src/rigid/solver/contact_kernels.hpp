@@ -78,28 +78,22 @@ class ContactSolver {
     const bool relaxes = res_.turn->relaxes;
     const bool is_anchored = !bodies_.mobility_a.is_pushed || !bodies_.mobility_b.is_pushed;
     const f32 rate = is_anchored ? res_.step->anchored_contact.rate : res_.step->contact.rate;
-    for (u32 k = 0; k < contact_.point_count; ++k) {
-      ContactPoint& point = res_.points[index_][k];
-      const Row row = row_of(contact_, point.arm);
-      const f32 gap = point.gap + rate_of(row, moved_a_, moved_b_);
-      // A point that has not arrived is left to the next substep, whose step may find that it passes by.
-      if (relaxes && gap > 0 && point.normal_impulse == 0) continue;
-      const f32 compliance = gap > 0 || relaxes ? 0 : point.compliance;
-      const f32 allowed = gap > 0 ? gap / res_.step->substep : relaxes ? 0 : max(rate * gap, -fastest_push);
-      press(point, row,
-            -(bodies_.rate(row) + allowed + compliance * point.normal_impulse) *
-                inverse_or_zero(point.mobility + compliance));
-      if (relaxes) point.total_impulse += point.normal_impulse;
+    // All points are loaded before any is used, as a small batch's time is that of its chain of loads.
+    ContactPoints points;
+    WEFT_UNROLL for (u32 k = 0; k < points.size(); ++k) {
+      if (k < contact_.point_count) points[k] = res_.points[index_][k];
     }
-    for (u32 k = 0; k < contact_.point_count; ++k) {
-      ContactPoint& point = res_.points[index_][k];
-      const vec3f before = point.friction_impulse;
-      const vec3f wanted = before - point.friction_mass * slip_at(contact_, bodies_, point.arm);
-      const f32 most = contact_.friction * point.normal_impulse;
-      const f32 size = length(wanted);
-      const vec3f impulse = size > most ? most / size * wanted : wanted;
-      point.friction_impulse = impulse;
-      push_at(point.arm, impulse - before);
+    WEFT_UNROLL for (u32 k = 0; k < points.size(); ++k) {
+      if (k < contact_.point_count) solve_normal(points[k], relaxes, rate);
+    }
+    WEFT_UNROLL for (u32 k = 0; k < points.size(); ++k) {
+      if (k >= contact_.point_count) continue;
+      solve_friction(points[k]);
+      ContactPoint& kept = res_.points[index_][k];
+      kept.friction_impulse = points[k].friction_impulse;
+      kept.normal_impulse = points[k].normal_impulse;
+      if (relaxes && res_.turn->batch != hub_batch)
+        kept.total_impulse = points[k].total_impulse + points[k].normal_impulse;
     }
   }
 
@@ -149,6 +143,28 @@ class ContactSolver {
     } else {
       res_.movers[body].velocity = velocity;
     }
+  }
+
+  void solve_normal(ContactPoint& point, bool relaxes, f32 rate) {
+    const Row row = row_of(contact_, point.arm);
+    const f32 gap = point.gap + rate_of(row, moved_a_, moved_b_);
+    // A point that has not arrived is left to the next substep, whose step may find that it passes by.
+    if (relaxes && gap > 0 && point.normal_impulse == 0) return;
+    const f32 compliance = gap > 0 || relaxes ? 0 : point.compliance;
+    const f32 allowed = gap > 0 ? gap / res_.step->substep : relaxes ? 0 : max(rate * gap, -fastest_push);
+    press(point, row,
+          -(bodies_.rate(row) + allowed + compliance * point.normal_impulse) *
+              inverse_or_zero(point.mobility + compliance));
+  }
+
+  void solve_friction(ContactPoint& point) {
+    const vec3f before = point.friction_impulse;
+    const vec3f wanted = before - point.friction_mass * slip_at(contact_, bodies_, point.arm);
+    const f32 most = contact_.friction * point.normal_impulse;
+    const f32 size = length(wanted);
+    const vec3f impulse = size > most ? most / size * wanted : wanted;
+    point.friction_impulse = impulse;
+    push_at(point.arm, impulse - before);
   }
 
   void push_at(vec3f arm, vec3f impulse) { bodies_.push(row_along(impulse, arm, arm + vec3f(contact_.arm_offset)), 1); }

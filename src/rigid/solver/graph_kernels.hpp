@@ -58,6 +58,7 @@ inline void open_body(OpenLayout res, Invocation ctx) {
   marks.colors.store(0);
   marks.bids[0].store(0);
   marks.bids[1].store(0);
+  marks.split_contacts.store(0);
   res.sums[i].load.clear();
 
   const Body& body = res.bodies[i];
@@ -209,6 +210,7 @@ struct BatchLayout {
   MutStorage<Marks> marks;
   MutStorage<u32> batches;
   MutStorage<u32> order;
+  MutStorage<Tally> tally;
 };
 
 inline void choose_batch(BatchLayout res, Invocation ctx) {
@@ -218,6 +220,10 @@ inline void choose_batch(BatchLayout res, Invocation ctx) {
   const u32 body = min(link.a, link.b);
   res.batches[i] = body != none && res.marks[body].has(Marks::awake) ? min(link.color, split_batch) : idle_batch;
   res.order[i] = i;
+  if (res.batches[i] != split_batch) return;
+  for (const u32 end : std::array{link.a, link.b}) {
+    if (end != none && res.marks[end].split_contacts.fetch_add(1) == hub_contacts) res.tally[0].hubs.store(1);
+  }
 }
 
 struct GateLayout {
@@ -239,6 +245,7 @@ inline void decide_step(GateLayout res, Invocation /*ctx*/) {
   needed.pairs = counts.pairs;
   needed.contacts = tally.manifolds.exchange(0);
   needed.events = tally.reports.exchange(0);
+  needed.for_hubs = tally.hubs.exchange(0) != 0;
   needed.events += tally.events.load() + *res.breakable_joints;
   for (u32 batch = 0; batch < batch_count; ++batch) {
     report.batch_sizes[batch] = res.ranges[batch].end - res.ranges[batch].begin;
@@ -246,7 +253,7 @@ inline void decide_step(GateLayout res, Invocation /*ctx*/) {
   }
   const bool runs = counts.is_running != 0 && report.bad_body == none && needed.pairs <= res.room->pairs &&
                     needed.contacts <= res.room->contacts && needed.events <= res.room->events &&
-                    needed.batches <= res.room->batches;
+                    needed.batches <= res.room->batches && (!needed.for_hubs || res.room->for_hubs);
   report.is_done = runs;
   res.report[0] = report;
 
@@ -255,6 +262,7 @@ inline void decide_step(GateLayout res, Invocation /*ctx*/) {
   counts.new_contacts = runs ? counts.links : 0;
   if (runs) counts.contacts = counts.links;
   for (u32 batch = 0; batch < batch_count && !runs; ++batch) res.ranges[batch] = {0, 0};
+  res.ranges[hub_batch] = needed.for_hubs ? res.ranges[split_batch] : BucketRange{0, 0};
 }
 
 inline constexpr Compute<open_body, 64> open_bodies;

@@ -25,8 +25,8 @@ void record_graph(Commands& commands, const StepInputs& in) {
 
   for (u32 round = 0; round <= bidding_rounds; ++round)
     commands.dispatch_over(bid_for_colors, {round, links, work.marks}, links);
-  commands.dispatch_over(choose_batches, {links, work.marks, work.batches, work.order}, links);
-  bucket_sort(commands, in.found(work.batches), in.found(work.order), work.ranges);
+  commands.dispatch_over(choose_batches, {links, work.marks, work.batches, work.order, work.tally}, links);
+  bucket_sort(commands, in.found(work.batches), in.found(work.order), work.ranges.first(batch_count));
   commands.dispatch_groups(gate, {work.room(), in.joints.breakable, work.tally, work.counts, work.ranges, work.report},
                            1);
 }

@@ -76,12 +76,15 @@ class SolverRecorder {
     Bindings<decltype(solve_contacts)> bindings{pass,         false,          ContactTurn(), in_.params,
                                                 work_.ranges, work_.contacts, bodies_,       work_.stances,
                                                 work_.points, movers_,        work_.sums};
-    for (u32 batch = work_.room().batches; batch-- > 0;) {
-      bindings.is_split = batch == split_batch;
+    const auto solve = [&](u32 batch) {
+      bindings.is_split = batch >= split_batch;
       bindings.turn = ContactTurn{batch, relaxes};
-      commands_.dispatch_groups(solve_contacts, bindings, groups_for(batch));
-      if (batch == split_batch) gather(false);
-    }
+      commands_.dispatch_groups(solve_contacts, bindings, groups_for(min(batch, split_batch)));
+      if (batch >= split_batch) gather(false);
+    };
+    for (u32 round = 0; work_.room().for_hubs && pass == ContactPass::solve && round < hub_rounds; ++round)
+      solve(hub_batch);
+    for (u32 batch = work_.room().batches; batch-- > 0;) solve(batch);
   }
 
   void pass_joints(JointPass pass) {

@@ -179,9 +179,10 @@ void Engine::recover(const Report& report) {
   // A step that lacked room for pairs has not seen all its contacts.
   const double unseen = std::max(static_cast<double>(needed.pairs) / room.pairs, 1.0);
   const auto contacts = static_cast<u32>(std::min<double>(needed.contacts * unseen, needed.pairs));
-  work_.grow({with_spare(needed.pairs, room.pairs), with_spare(contacts, room.contacts),
-              with_spare(needed.events, room.events), needed.batches > room.batches ? needed.batches + 1 : 0},
-             needed);
+  work_.grow(
+      {with_spare(needed.pairs, room.pairs), with_spare(contacts, room.contacts),
+       with_spare(needed.events, room.events), needed.batches > room.batches ? needed.batches + 1 : 0, needed.for_hubs},
+      needed);
   last_report_.batch_sizes = report.batch_sizes;
 }
 

@@ -1,0 +1,28 @@
+// Scenes of things that move, for programs that step them on their own.
+#pragma once
+
+#include <filesystem>
+#include <weft/render.hpp>
+
+namespace weft::formats {
+
+struct MotionScene {
+  std::uint64_t steps = 0;
+  double rate = 60;  ///< Steps a second.
+  rigid::Settings world;
+  std::vector<rigid::BodyDef> bodies;
+  std::vector<rigid::JointDef> joints;  ///< The `index` of each of their two bodies is into `bodies`.
+  std::optional<render::Camera> camera;
+  render::Settings picture;
+};
+
+/// Reads a `.toml` scene, or a `.gltf` or `.glb` file with physics. `settings` are as in `JobOptions`.
+MotionScene read_motion_scene(const std::filesystem::path& file, const std::vector<std::string>& settings = {});
+
+/// Adds the bodies and the joints, and gives the bodies' handles in the scene's order. If one is refused, none stays.
+std::vector<rigid::BodyId> add_to(rigid::World& world, const MotionScene& scene);
+
+/// Writes under a temporary name and renames.
+void write_png(const std::filesystem::path& file, const render::Picture& picture);
+
+}  // namespace weft::formats

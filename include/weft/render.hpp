@@ -1,0 +1,87 @@
+// Pictures of a simulation, drawn by compute kernels on its own device. docs/render.md is the manual.
+#pragma once
+
+#include <weft/rigid.hpp>
+
+namespace weft::render {
+
+/// What to draw. It refers to a world, which must be on the renderer's device.
+struct Subject {
+  Subject(rigid::World& world) : bodies(&world) {}
+
+  rigid::World* bodies = nullptr;
+};
+
+struct Camera {
+  vec3f position{0, 0, 1};
+  vec3f target;
+  vec3f up{0, 1, 0};
+  f32 field_of_view = 0.56F;  ///< From the picture's top to its bottom, in radians.
+};
+
+/// Colours are linear, and 1 is about as bright as white paper in the sun.
+struct Light {
+  vec3f toward_sun{-0.55F, 0.75F, 0.45F};
+  vec3f sun{1.25F, 1.1F, 0.9F};
+  vec3f zenith{0.24F, 0.38F, 0.68F};
+  vec3f horizon{0.72F, 0.76F, 0.82F};
+};
+
+inline constexpr Light day;
+inline constexpr Light dusk{{-0.75F, 0.3F, 0.35F}, {1.1F, 0.52F, 0.22F}, {0.035F, 0.06F, 0.16F}, {0.26F, 0.19F, 0.2F}};
+inline constexpr Light night{
+    {-0.5F, 0.7F, 0.4F}, {0.03F, 0.04F, 0.07F}, {0.001F, 0.002F, 0.008F}, {0.012F, 0.016F, 0.036F}};
+
+struct Settings {
+  u32 width = 960;
+  u32 height = 540;
+  u32 samples = 8;  ///< For each pixel, of edges, shadows and sky light alike.
+  Light light;
+  f32 exposure = 1;
+};
+
+struct Picture {
+  u32 width = 0;
+  u32 height = 0;
+  std::vector<u32> pixels;  ///< Rows from the top. Each is sRGB red in the lowest byte, then green, blue and 255.
+};
+
+/// Finds a camera that shows a subject at all the moments that it has been given.
+class Framing {
+ public:
+  /// Waits for the device. Planes, ground far larger than what is on it, and a few strays are left out.
+  void include(const Subject& subject);
+
+  /// It looks from the side that `from` points to. `aspect` is the picture's width over its height.
+  Camera camera(f32 aspect, vec3f from = {0.5F, 0.45F, 1}) const;
+
+ private:
+  std::vector<vec3f> moving_;
+  std::vector<std::array<vec3f, 8>> fixed_;
+};
+
+/// The same subject, camera and settings give the same pixels on one device. Bad values throw an `InputError`.
+class Renderer {
+ public:
+  explicit Renderer(const Device& device, const Settings& settings = {});
+  Renderer(Renderer&&) noexcept;
+  Renderer& operator=(Renderer&&) noexcept;
+  ~Renderer();
+
+  const Settings& settings() const;
+
+  /// With no camera, a `Framing` of this moment gives one.
+  Picture draw(const Subject& subject, const std::optional<Camera>& camera = {});
+
+  /// Only records. The result is laid out as `Picture::pixels`, and holds until the next picture. Submit `commands`
+  /// before the subject changes.
+  View<u32> draw(Commands& commands, const Subject& subject, const Camera& camera);
+
+ private:
+  struct State;
+  State& state() const;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace weft::render

@@ -1,0 +1,94 @@
+#include "formats/files/input_file.hpp"
+#include "formats/files/output_folder.hpp"
+#include "formats/motion/readers.hpp"
+
+namespace weft::formats {
+namespace {
+
+using Kind = OutputRequest::Kind;
+
+struct OutputKey {
+  std::string_view key;
+  Words endings;
+  std::vector<Kind> kinds;  ///< For each ending.
+};
+
+const std::vector<OutputKey> output_keys{
+    {"bodies", {"csv"}, {Kind::bodies}},
+    {"trajectory", {"csv"}, {Kind::trajectory}},
+    {"events", {"csv"}, {Kind::events}},
+    {"picture", {"png", "gif"}, {Kind::picture, Kind::gif}},
+    {"animation", {"glb", "gltf", "gif", "png"}, {Kind::gltf, Kind::gltf, Kind::gif, Kind::frames}}};
+
+void read_camera(const Entry& table, MotionFile& file) {
+  file.camera_place = table.place();
+  table.allow({"position", "target", "up", "field_of_view", "from"});
+  for (const std::string_view other : {"position", "target", "up", "field_of_view"}) table.exclude("from", other);
+  if (const auto from = table.find("from")) {
+    file.seen_from = read_direction(*from);
+    file.scene.camera.reset();
+    return;
+  }
+  render::Camera& camera = file.scene.camera.emplace();
+  camera.position = read_vector(table["position"], quantities::length);
+  read_into(table, "target", camera.target, quantities::length);
+  if (const auto up = table.find("up")) camera.up = read_direction(*up);
+  if (const auto angle = table.find("field_of_view"))
+    camera.field_of_view = radians(read_float(*angle, quantities::angle));
+}
+
+void read_picture(const Entry& table, MotionFile& file) {
+  file.picture_place = table.place();
+  table.allow({"size", "samples", "light", "sun", "exposure"});
+  render::Settings& picture = file.scene.picture;
+  if (const auto size = table.find("size")) {
+    picture.width = static_cast<u32>(size->list(2, 2)[0].count(1, 8192));
+    picture.height = static_cast<u32>(size->list(2, 2)[1].count(1, 8192));
+  }
+  if (const auto samples = table.find("samples")) picture.samples = static_cast<u32>(samples->count(1, 4096));
+  if (const auto light = table.find("light"))
+    picture.light = std::array{render::day, render::dusk, render::night}[light->choice({"day", "dusk", "night"})];
+  if (const auto sun = table.find("sun")) picture.light.toward_sun = read_direction(*sun);
+  read_into(table, "exposure", picture.exposure);
+}
+
+void read_request(const Entry& entry, const OutputKey& key, MotionFile& file) {
+  const std::string name = entry.text();
+  require_plain_name(name, entry.place());
+  const auto ending = std::ranges::find(key.endings, ending_of(name));
+  if (ending == key.endings.end())
+    entry.refuse("is {}, and its ending, which chooses its format, must be {}", in_quotes(name), one_of(key.endings));
+  for (const OutputRequest& other : file.outputs) {
+    if (lower_case(other.name) == lower_case(name))
+      entry.refuse("is {}, as is the file at {}", in_quotes(name), other.place);
+  }
+  file.outputs.push_back({key.kinds[static_cast<size_t>(ending - key.endings.begin())], name, entry.place()});
+}
+
+}  // namespace
+
+void read_outputs(const Entry& root, MotionFile& file) {
+  if (const auto camera = root.find("camera")) read_camera(*camera, file);
+  if (const auto picture = root.find("picture")) read_picture(*picture, file);
+  const auto table = root.find("output");
+  if (!table) {
+    file.outputs = {{Kind::bodies, "bodies.csv", file.place}, {Kind::picture, "final.png", file.place}};
+    return;
+  }
+  Words keys;
+  for (const OutputKey& key : output_keys) keys.push_back(key.key);
+  table->allow(keys, {"every", "frame_rate"});
+  for (const OutputKey& key : output_keys) {
+    const auto names = table->find(key.key);
+    if (!names) continue;
+    for (const Entry& name : names->is_list() ? names->list() : std::vector{*names}) read_request(name, key, file);
+  }
+  if (const auto every = table->find("every")) file.every = every->count(1, 1'000'000'000);
+  if (const auto rate = table->find("frame_rate")) {
+    file.frame_rate = read_positive(*rate, quantities::frequency);
+    if (file.wants(Kind::gif) && file.frame_rate > 50)
+      rate->refuse("is {}, and a GIF can show 50 at most", file.frame_rate);
+  }
+}
+
+}  // namespace weft::formats

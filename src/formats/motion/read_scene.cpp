@@ -1,0 +1,84 @@
+#include "formats/files/input_file.hpp"
+#include "formats/gltf/import.hpp"
+#include "formats/motion/readers.hpp"
+
+namespace weft::formats {
+namespace {
+
+/// The rate of substeps for which docs/rigid.md gives the accuracy.
+constexpr double substeps_a_second = 480;
+
+constexpr std::string_view gltf_run = R"(format = 1
+run.duration = 5
+output = { bodies = "bodies.csv", picture = "final.png", animation = "animation.glb" })";
+
+void read_run(const Entry& table, MotionFile& file) {
+  table.allow({"duration", "rate", "seed"});
+  MotionScene& scene = file.scene;
+  scene.rate = table.quantity_or("rate", quantities::frequency, scene.rate);
+  if (scene.rate < 0.5 || scene.rate > 1e6)
+    table["rate"].refuse("is {}, and must be from 0.5 to 1e6 steps a second", scene.rate);
+  const double steps = table["duration"].quantity(quantities::time) * scene.rate;
+  if (steps <= 0 || steps > 4e9) table["duration"].refuse("makes {:.3g} steps, and must make 1 to 4e9", steps);
+  scene.steps = static_cast<std::uint64_t>(std::ceil(steps * (1 - 1e-9)));
+  scene.world.time_step = static_cast<f32>(1 / scene.rate);
+  scene.world.substeps = static_cast<u32>(std::ceil(substeps_a_second / scene.rate));
+  if (const auto seed = table.find("seed")) file.seed = static_cast<u32>(seed->count(0, 0xffff'ffff));
+}
+
+void read_world(const Entry& table, MotionFile& file) {
+  file.world_place = table.place();
+  table.allow({"gravity", "substeps", "sleep", "contact_capacity", "import"});
+  rigid::Settings& world = file.scene.world;
+  read_into(table, "gravity", world.gravity, quantities::acceleration);
+  read_into(table, "sleep", world.sleep);
+  if (const auto substeps = table.find("substeps")) world.substeps = static_cast<u32>(substeps->count(1, 1000));
+  if (const auto room = table.find("contact_capacity"))
+    world.contact_capacity = static_cast<u32>(room->count(1, 1U << 26));
+  if (const auto gltf = table.find("import")) import_gltf(gltf->file(), file);
+}
+
+MotionFile read_tables(SceneFile& source, const Path* gltf) {
+  const Entry root = source.root();
+  root.allow({"format", "run", "output"}, motion_tables);
+  MotionFile file;
+  file.place = file.world_place = file.picture_place = file.camera_place =
+      gltf != nullptr ? gltf->string() : root.place();
+  read_run(root["run"], file);
+  if (gltf != nullptr) import_gltf(*gltf, file);
+  if (const auto world = root.find("world")) read_world(*world, file);
+  read_joints(root, read_bodies(root, file), file);
+  if (file.scene.bodies.empty())
+    refuse_input(file.place, "there is nothing to run: a scene needs [fdtd] or [[bodies]]");
+  read_outputs(root, file);
+  file.inputs.insert(file.inputs.end(), source.inputs.begin(), source.inputs.end());
+  return file;
+}
+
+}  // namespace
+
+void MotionFile::add(rigid::BodyDef body, const std::string& from) {
+  const auto is_mesh = [](const rigid::Collider& collider) {
+    return std::holds_alternative<Mesh>(collider.shape.form());
+  };
+  if (body.motion != rigid::Motion::fixed && std::ranges::any_of(body.colliders, is_mesh))
+    warnings.push_back({from, fmt::format("the body {} moves, so the convex hull of its triangle mesh is used",
+                                          in_quotes(body.name))});
+  body_places.mark(scene.bodies.size(), from);
+  scene.bodies.push_back(std::move(body));
+}
+
+MotionFile read_motion(SceneFile& file) { return read_tables(file, nullptr); }
+
+MotionFile read_gltf_run(const Path& file, const std::vector<std::string>& settings) {
+  SceneFile source(file, gltf_run, settings);
+  return read_tables(source, &file);
+}
+
+MotionScene read_motion_scene(const Path& file, const std::vector<std::string>& settings) {
+  if (is_gltf(file)) return read_gltf_run(file, settings).scene;
+  SceneFile source(file, settings);
+  return read_motion(source).scene;
+}
+
+}  // namespace weft::formats

@@ -1,0 +1,117 @@
+#include "render/checks.hpp"
+#include "rigid/checks.hpp"
+#include "rigid/world/world_state.hpp"
+
+namespace weft::render {
+namespace {
+
+using std::size_t;
+using Corners = std::array<vec3f, 8>;
+
+/// A moment keeps this many bodies at most.
+constexpr size_t most_samples = 2000;
+
+/// Of a box around a collider; for a sphere, the ends of its axes.
+Corners corners_of(const rigid::Part& part, const rigid::Body& body) {
+  const rigid::Pose pose = body.pose() * part.pose;
+  const vec3f half = part.geometry.half_extents();
+  Corners corners;
+  for (u32 i = 0; i < 8; ++i) {
+    corners[i] = part.geometry.form == rigid::Form::sphere
+                     ? pose.position + (i % 2 == 0 ? half : -half) * mat3x3f::identity()[i / 2 % 3]
+                     : pose * (half * (2 * vec3f(i & 1, i >> 1 & 1, i >> 2) - 1));
+  }
+  return corners;
+}
+
+/// The value with a `share` of the others below it.
+template <class Measure>
+f32 quantile(const std::vector<vec3f>& points, double share, const Measure& measure) {
+  std::vector<f32> values(points.size());
+  std::ranges::transform(points, values.begin(), measure);
+  const auto nth = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
+  std::ranges::nth_element(values, nth);
+  return *nth;
+}
+
+struct Ball {
+  vec3f center;
+  f32 radius = 0;
+};
+
+/// It holds most of the points, wherever the rest are.
+Ball bulk_of(const std::vector<vec3f>& points) {
+  Ball ball;
+  for (u32 a = 0; a < 3; ++a) ball.center[a] = quantile(points, 0.5, [&](vec3f point) { return point[a]; });
+  ball.radius = quantile(points, 0.85, [&](vec3f point) { return distance(point, ball.center); });
+  return ball;
+}
+
+std::vector<vec3f> points_to_show(std::vector<vec3f> points, const std::vector<Corners>& fixed) {
+  // What has fallen far below all that is static is lost, unless that is everything.
+  rigid::Bounds ground;
+  for (const Corners& corners : fixed) {
+    for (const vec3f corner : corners) ground = joined(ground, {corner, corner});
+  }
+  if (!fixed.empty())
+    std::erase_if(points,
+                  [&](vec3f point) { return point.y < ground.low.y - 0.5F * distance(ground.low, ground.high); });
+  Ball bulk{{}, rigid::far};
+  if (!points.empty()) bulk = bulk_of(points);
+  std::erase_if(points, [&](vec3f point) { return distance(point, bulk.center) > 2.5F * bulk.radius; });
+  for (const Corners& corners : fixed) {
+    const auto is_near = [&](vec3f corner) { return distance(corner, bulk.center) < 4 * bulk.radius; };
+    if (std::ranges::all_of(corners, is_near)) points.insert(points.end(), corners.begin(), corners.end());
+  }
+  return points.empty() ? std::vector<vec3f>{{-1, 0, -1}, {1, 1, 1}} : points;
+}
+
+}  // namespace
+
+void Framing::include(const Subject& subject) {
+  const std::vector<rigid::Body> bodies = subject.bodies->bodies().read();
+  const std::vector<rigid::Part>& parts = rigid::WorldInternals::roster(*subject.bodies).parts;
+  fixed_.clear();
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const rigid::Part& part = parts[i];
+    if (part.body == rigid::none || (part.flags & rigid::Part::hidden) != 0 || part.geometry.form == rigid::Form::plane)
+      continue;
+    const Corners corners = corners_of(part, bodies[part.body]);
+    if (bodies[part.body].motion == rigid::Motion::fixed) {
+      fixed_.push_back(corners);
+    } else if (static_cast<u32>(i) * 0x9e3779b1U % parts.size() < most_samples) {
+      moving_.insert(moving_.end(), corners.begin(), corners.end());
+    }
+  }
+}
+
+Camera Framing::camera(f32 aspect, vec3f from) const {
+  constexpr f32 filled = 0.86F;
+  const rigid::Subject subject("camera");
+  subject.within("its aspect", aspect, 1e-4F, 1e4F);
+  Camera camera{.position = subject.direction("its side", from)};
+  const Lens axes = lens_of(camera, {});
+  const std::vector<vec3f> points = points_to_show(moving_, fixed_);
+
+  // Each pair of the view's opposite sides is pushed in until both touch a point, which gives a place and a depth.
+  const f32 slope = filled * tan(camera.field_of_view / 2);
+  const auto fit = [&](vec3f across, f32 widening) {
+    const auto reach = [&](f32 side) {
+      return quantile(points, 1, [&](vec3f point) { return dot(point, side * across - widening * axes.forward); });
+    };
+    return vec2f(reach(1) - reach(-1), -(reach(1) + reach(-1)) / widening) / 2;
+  };
+  const vec2f wide = fit(axes.right, aspect * slope);
+  const vec2f tall = fit(axes.down, slope);
+  const f32 depth = min(wide.y, tall.y);
+  const auto depth_of = [&](vec3f point) { return dot(point, axes.forward) - depth; };
+  camera.position = wide.x * axes.right + tall.x * axes.down + depth * axes.forward;
+  // A subject of no size, or one that rounding hides, is seen from a step back.
+  const f32 least = 1e-5F * length(camera.position) + 1e-6F;
+  const f32 focus = 0.5F * (quantile(points, 0, depth_of) + quantile(points, 1, depth_of));
+  camera.target = camera.position + focus * axes.forward;
+  if (focus < least) camera.position -= max(1.0F, least) * axes.forward;
+  return camera;
+}
+
+}  // namespace weft::render

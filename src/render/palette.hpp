@@ -1,0 +1,15 @@
+// The colours of bodies that were given none.
+#pragma once
+
+#include <weft/kernel.hpp>
+
+namespace weft::render {
+
+/// In sRGB. `number` is the body's index.
+inline vec3f default_color(u32 number, bool is_fixed) {
+  constexpr std::array<u32, 7> palette{0x3f6be8, 0x52b7f2, 0x8f9d2a, 0xc9863a, 0x7a5bd6, 0xe0c98c, 0x64b586};
+  return is_fixed ? vec3f(0.7F, 0.69F, 0.67F)
+                  : unpack4x8unorm(palette[(number + (number * 0x9e3779b1U >> 12 & 1) * (number / 7)) % 7]).xyz();
+}
+
+}  // namespace weft::render

@@ -1,0 +1,70 @@
+#include "develop_kernels.weft.hpp"
+#include "render/checks.hpp"
+#include "rigid/world/world_state.hpp"
+#include "trace_kernels.weft.hpp"
+
+namespace weft::render {
+
+struct Renderer::State {
+  Device device;
+  Settings settings;
+  Buffer<u32> pixels;
+
+  Sky sky() const {
+    const Light& light = settings.light;
+    return {normalize(light.toward_sun), light.sun, light.zenith, light.horizon};
+  }
+
+  void record_bodies(Commands& commands, rigid::World& world, const Lens& lens, const View<vec4f>& radiance) const {
+    if (world.device() != device) fail("a Renderer was given a world on another device");
+    const auto film = commands.scratch<FilmPixel>(pixels.size());
+    const auto [contents, space] = rigid::WorldInternals::record_scenery(world, commands);
+    const auto is_sensor = [](const rigid::Part& part) { return (part.flags & rigid::Part::senses) != 0; };
+    // The floor's squares are a power of ten of metres, so that they give the scale.
+    SampleTurn turn{.tile = std::pow(10.0F, std::round(std::log10(lens.focus / 12))),
+                    .has_sensors = std::ranges::any_of(rigid::WorldInternals::roster(world).parts, is_sensor)};
+    // A dispatch for each sample keeps each one short.
+    for (; turn.index < settings.samples; ++turn.index)
+      commands.dispatch_threads(trace_pixels, {lens, sky(), turn, space.bound(), contents.parts, film}, lens.size);
+    commands.dispatch_threads(resolve_pixels, {lens, static_cast<f32>(settings.samples), film, radiance}, lens.size);
+  }
+};
+
+Renderer::Renderer(const Device& device, const Settings& settings) {
+  check_settings(device, settings);
+  state_ = std::make_unique<State>(State{device, settings, {device, settings.width * settings.height, "picture"}});
+}
+
+Renderer::Renderer(Renderer&&) noexcept = default;
+Renderer& Renderer::operator=(Renderer&&) noexcept = default;
+Renderer::~Renderer() = default;
+
+Renderer::State& Renderer::state() const {
+  if (!state_) fail("a Renderer was used after it was moved from");
+  return *state_;
+}
+
+const Settings& Renderer::settings() const { return state().settings; }
+
+View<u32> Renderer::draw(Commands& commands, const Subject& subject, const Camera& camera) {
+  const State& own = state();
+  const Lens lens = lens_of(camera, own.settings);
+  const auto radiance = commands.scratch<vec4f>(own.pixels.size());
+  own.record_bodies(commands, *subject.bodies, lens, radiance);
+  commands.dispatch_over(develop_pixels, {own.settings.exposure, radiance, own.pixels}, own.pixels);
+  return own.pixels;
+}
+
+Picture Renderer::draw(const Subject& subject, const std::optional<Camera>& camera) {
+  const Settings& given = settings();
+  Framing framing;
+  if (!camera) framing.include(subject);
+  Commands commands(state().device);
+  const View<u32> pixels =
+      draw(commands, subject,
+           camera ? *camera : framing.camera(static_cast<f32>(given.width) / static_cast<f32>(given.height)));
+  commands.submit();
+  return {given.width, given.height, pixels.read()};
+}
+
+}  // namespace weft::render
