@@ -34,7 +34,7 @@ class Subject {
   f32 within(std::string_view what, f32 value, f32 least, f32 most = largest_value) const {
     if (value >= least && value <= most) return value;
     if (std::isnan(value) || std::isinf(value)) refuse("{} is {}, and must be a finite number", what, value);
-    refuse("{} is {}, and must be at {} {}", what, value, value < least ? "least" : "most",
+    refuse("{} is {}, and must be at {} {:g}", what, value, value < least ? "least" : "most",
            value < least ? least : most);
   }
 
@@ -42,7 +42,7 @@ class Subject {
 
   vec3f finite(std::string_view what, vec3f v) const {
     if (all(less_or_equal(abs(v), vec3f(largest_value)))) return v;
-    refuse("{} is ({}, {}, {}), and must be finite, and within {}", what, v.x, v.y, v.z, largest_value);
+    refuse("{} is ({}, {}, {}), and must be finite, and within {:g}", what, v.x, v.y, v.z, largest_value);
   }
 
   /// These three scale to length 1.

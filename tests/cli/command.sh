@@ -2,7 +2,7 @@
 # Uses the command as a person or a script would. Usage: command.sh WEFT
 set -euo pipefail
 weft=$1
-example=$(cd "$(dirname "$0")/../../examples/fdtd" && pwd)/double_slit.toml
+root=$(cd "$(dirname "$0")/../.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -52,7 +52,11 @@ echo "A run is quiet when piped, and has a progress bar on a terminal:"
 [[ ! -s errors.txt && $(wc -l <shown.txt) == 5 ]] || fail "a piped run showed:" "$(cat shown.txt errors.txt)"
 expect 0 "cell/s  0:0" script -qec "'$weft' run scene.toml --duration 50ns" /dev/null
 expect 0 '"device": "software"' bash -c "'$weft' run scene.toml --device software --out soft && cat soft/summary.json"
-expect 0 "waves.gif" "$weft" run "$example" --set fdtd.cell=3mm
+expect 0 "waves.gif" "$weft" run "$root/examples/fdtd/double_slit.toml" --set fdtd.cell=3mm
+
+echo "Khronos's validator passes an animation:"
+"$weft" run "$root/examples/rigid/cart.toml" --duration 0.2 --set 'output={ animation = ["cart.glb", "cart.gltf"] }'
+node "$root/tests/dawn/validate_gltf.mjs" cart_results/cart.{glb,gltf}
 
 echo "A file that cannot be written, or Ctrl-C, leaves earlier results whole:"
 "$weft" run scene.toml >/dev/null

@@ -149,13 +149,16 @@ TEST_F(Scenes, MasksMapsAndMeshesLieTheRightWayUp) {
 }
 
 TEST_F(Scenes, TheExamplesPassTheirChecksWithNoWarning) {
-  const std::string manual = read_text(WEFT_SOURCE_DIR "/docs/fdtd.md");
-  const size_t start = manual.find("format = 1");
-  std::vector<Path> files{write("manual.toml", manual.substr(start, manual.find("```", start) - start))};
-  for (const auto& entry : std::filesystem::directory_iterator(WEFT_SOURCE_DIR "/examples/fdtd")) {
-    if (ending_of(entry) == "toml" || ending_of(entry) == "in") files.push_back(entry);
+  std::vector<Path> files;
+  for (const std::string topic : {"fdtd", "rigid"}) {
+    const std::string manual = read_text(WEFT_SOURCE_DIR "/docs/" + topic + ".md");
+    const size_t start = manual.find("format = 1");
+    files.push_back(write(topic + ".toml", manual.substr(start, manual.find("```", start) - start)));
+    for (const auto& entry : std::filesystem::directory_iterator(WEFT_SOURCE_DIR "/examples/" + topic)) {
+      if (ending_of(entry) == "toml" || ending_of(entry) == "in") files.push_back(entry);
+    }
   }
-  EXPECT_GE(files.size(), 6);
+  EXPECT_GE(files.size(), 11);
   for (const Path& file : files)
     Job::open(file, {.out = out})->check(host(), {.warn = [](std::string_view line) { ADD_FAILURE() << line; }});
 }

@@ -24,6 +24,7 @@ TEST_P(WorldUse, AHandleKnowsWhenItIsStale) {
   const JointId joint = world.add(ball_joint({}, first, {}));
   world.step();
   world.remove(first);
+  world.step();
   const BodyId second = world.add(body(Sphere{1}, {5, 0, 0}));
   EXPECT_EQ(second.index, first.index);
   EXPECT_FALSE(world.contains(first));

@@ -77,7 +77,7 @@ inline void run_probe(ProbeLayout res, Invocation ctx) {
     if (!res.sweeps) {
       const u32 slot = res.count[0].fetch_add(1);
       if (slot < res.overlaps.size()) res.overlaps[slot] = {i, other.body};
-    } else if (share < first.fraction || first.body.index == none) {
+    } else if (share < first.fraction || (share == first.fraction && other.body < first.body.index)) {
       const vec3f point = pairing.frame * (pairing.is_swapped ? found.witness - share * pairing.path : found.witness);
       first = res.world.hit_on(leaf.part, point,
                                pairing.frame.rotation * (pairing.is_swapped ? -found.normal : found.normal), share);

@@ -34,8 +34,10 @@ void push_dynamic(Engine& engine, BodyId id, const BodyEntry& entry, Push::Kind 
                   bool is_at_point) {
   const Subject subject("body", entry.name);
   if (entry.motion != Motion::dynamic) subject.refuse("it is not dynamic, so it takes no impulse and no force");
-  engine.pushes.bodies.push_back({subject.finite("a push", linear),
-                                  subject.finite(is_at_point ? "a push's point" : "a push", angular),
+  const bool is_force = kind == Push::force;
+  const char* const turning = is_force ? "a torque" : "an angular impulse";
+  engine.pushes.bodies.push_back({subject.finite(is_force ? "a force" : "an impulse", linear),
+                                  subject.finite(is_at_point ? "the point of a push" : turning, angular),
                                   {},
                                   id.index,
                                   kind,

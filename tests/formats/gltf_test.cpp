@@ -1,0 +1,88 @@
+#include "motion_test.hpp"
+
+namespace weft::formats {
+namespace {
+
+class Gltf : public WithRows {
+ protected:
+  /// A floor whose top is at 0, and an unnamed ball 2 m above it.
+  nlohmann::json model = nlohmann::json::parse(R"({
+    "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0, 1]}],
+    "extensionsUsed": ["KHR_physics_rigid_bodies", "KHR_implicit_shapes"],
+    "extensions": {
+      "KHR_implicit_shapes": {"shapes": [{"type": "box", "box": {"size": [20, 1, 20]}},
+                                         {"type": "sphere", "sphere": {"radius": 0.25}}]},
+      "KHR_physics_rigid_bodies": {}},
+    "nodes": [
+      {"name": "floor", "translation": [0, -0.5, 0],
+       "extensions": {"KHR_physics_rigid_bodies": {"collider": {"geometry": {"shape": 0}}}}},
+      {"translation": [0, 2.5, 0], "scale": [2, 2, 2],
+       "extensions": {"KHR_physics_rigid_bodies": {"motion": {}, "collider": {"geometry": {"shape": 1}}}}}]})");
+
+  const JobOptions small{.settings = {"picture={ size = [32, 24], samples = 1 }", "output.events=events.csv",
+                                      "output.trajectory=path.csv"}};
+
+  nlohmann::json& physics() { return model["extensions"]["KHR_physics_rigid_bodies"]; }
+  nlohmann::json& physics(size_t node) { return model["nodes"][node]["extensions"]["KHR_physics_rigid_bodies"]; }
+  Outcome run_model() const { return run("a.gltf", model.dump(), small); }
+
+  bool run_sample(const std::string& name) const {
+    const Path file = Path(WEFT_GLTF_CASES) / name;
+    if (!std::filesystem::exists(file)) return false;
+    run(name, read_bytes(file), small);
+    return true;
+  }
+};
+
+TEST_F(Gltf, ASilentFileGetsTheDefaults) {
+  EXPECT_THAT(run_model().files, testing::IsSupersetOf({"bodies.csv", "final.png", "animation.glb"}));
+  EXPECT_NEAR(body("node_1")["y"], 0.5, 0.005);
+  EXPECT_EQ(json("summary.json")["steps"], 300);
+}
+
+TEST_F(Gltf, AMaterialWithNoCombineModeDefersToTheOther) {
+  physics()["physicsMaterials"] = {{{"restitution", 0.8}, {"restitutionCombine", "maximum"}}};
+  physics(0)["collider"]["physicsMaterial"] = 0;
+  run_model();
+  double highest = 0;
+  for (const Row& row : rows("path.csv")) highest = std::max(highest, row["time"] > 0.7 ? row["y"] : 0);
+  EXPECT_NEAR(highest - 0.5, 1.28, 0.06);
+}
+
+TEST_F(Gltf, AFilterLetsABodyThrough) {
+  physics()["collisionFilters"] = nlohmann::json::parse(
+      R"([{"collisionSystems": ["floors"]}, {"collisionSystems": ["ghosts"], "notCollideWithSystems": ["floors"]}])");
+  for (const size_t node : {0U, 1U}) physics(node)["collider"]["collisionFilter"] = node;
+  run_model();
+  EXPECT_NEAR(body("node_1")["vy"], -5 * 9.81, 0.01);
+}
+
+TEST_F(Gltf, AMistakeHasAJsonPointer) {
+  physics(1)["collider"]["geometry"]["shape"] = 7;
+  EXPECT_THAT(refusal("a.gltf", model.dump()),
+              HasSubstr("a.gltf#/nodes/1/extensions/KHR_physics_rigid_bodies/collider"));
+  EXPECT_THAT(refusal("a.gltf", model.dump().substr(0, 200)), HasSubstr("a.gltf: "));
+  EXPECT_THAT(refusal("a.glb", "glTF\2"), HasSubstr("a.glb: "));
+}
+
+TEST_F(Gltf, TheSampleOfShapesRuns) {
+  if (!run_sample("ShapeTypes.glb")) GTEST_SKIP() << "the sample is not in " WEFT_GLTF_CASES;
+  EXPECT_EQ(rows("events.csv").at(0).fields.at("event"), "sensor_entered");
+  EXPECT_NEAR(body("DynamicMesh")["vy"], 0, 0.01);
+  EXPECT_NEAR(body("DynamicCompound")["vy"], 0, 0.01);
+}
+
+TEST_F(Gltf, TheSampleOfTriggersRuns) {
+  if (!run_sample("Triggers.glb")) GTEST_SKIP() << "the sample is not in " WEFT_GLTF_CASES;
+  EXPECT_EQ(rows("events.csv").at(0).fields.at("event"), "sensor_entered");
+  EXPECT_NEAR(body("Cube")["vy"], 0, 0.01);
+}
+
+TEST_F(Gltf, TheSampleOfJointsHoldsAndItsMotorTurns) {
+  if (!run_sample("JointTypes.glb")) GTEST_SKIP() << "the sample is not in " WEFT_GLTF_CASES;
+  EXPECT_NEAR(body("Cube.006")["wz"], -1.57, 0.01);
+  for (const Row& row : rows("bodies.csv")) EXPECT_GT(row["y"], -5) << row.fields.at("name");
+}
+
+}  // namespace
+}  // namespace weft::formats
