@@ -49,7 +49,8 @@ struct Module {
   std::array<u32, 3> workgroup_size{1, 1, 1};
   std::vector<VariableRef> bindings;  ///< The layout's members, in order.
   std::vector<AddedBinding> added_bindings;
-  VariableRef workgroup_memory;  ///< Null if there is none.
+  VariableRef workgroup_memory;      ///< Null if there is none.
+  VariableRef added_workgroup_word;  ///< For a pass that needs one.
   bool zero_workgroup_memory = true;
   std::vector<Message> messages;
   std::vector<Location> locations;

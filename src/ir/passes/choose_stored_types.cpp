@@ -63,6 +63,7 @@ class StorageRewriter {
     for (VariableRef& binding : module.bindings) retype(binding);
     for (AddedBinding& added : module.added_bindings) retype(added.variable);
     retype(module.workgroup_memory);
+    retype(module.added_workgroup_word);
   }
 
   void statement(Stmt& stmt, Block& out) {

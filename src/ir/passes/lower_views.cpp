@@ -52,6 +52,15 @@ ExprRef add_view_records(Module& module) {
   return use(records);
 }
 
+/// A size may decide who reaches a barrier, and WGSL takes nothing from a writable buffer for uniform.
+ExprRef made_uniform(Module& module, const ExprRef& word, Block& start) {
+  if (!module.added_workgroup_word)
+    module.added_workgroup_word = make_variable("weft_count", u32_type(), Space::workgroup);
+  const ExprRef shared = use(module.added_workgroup_word);
+  start.push_back(branch(make(Op::equal, {make(Op::local_index), u32_constant(0)}), {assign(shared, word)}));
+  return add_local(start, "count", make(Op::workgroup_uniform_load, {shared}), Space::let);
+}
+
 /// Rebinds the layout's buffers. Sizes that depend on a count are computed once, in `start`.
 std::map<VariableRef, BoundView> bind_views(Module& module, const Target& target, Block& start) {
   std::map<VariableRef, BoundView> views;
@@ -77,8 +86,9 @@ std::map<VariableRef, BoundView> bind_views(Module& module, const Target& target
                               shape.count_written ? Space::mut_storage : Space::storage);
         module.added_bindings.push_back({count, Role::count, i});
       }
-      size = add_local(start, original->name + "_size",
-                       make(Op::min, {size, index(use(count), member(records, record + 2))}), Space::let);
+      ExprRef counted = index(use(count), member(records, record + 2));
+      if (shape.count_written && cooperates(module)) counted = made_uniform(module, counted, start);
+      size = add_local(start, original->name + "_size", make(Op::min, {size, counted}), Space::let);
     }
     views[original] = {use(module.bindings[i]), member(records, record), size, shape.quads};
   }

@@ -75,9 +75,10 @@ class ShaderPrinter {
     for (u32 slot = 0; slot < bindings.size(); ++slot) {
       if (used_.contains(bindings[slot].variable.get())) text += binding(bindings[slot], slot);
     }
-    if (module_.workgroup_memory && used_.contains(module_.workgroup_memory.get())) {
-      text += fmt::format("var<workgroup> {};\n", typed_name(*module_.workgroup_memory));
-      shader_.workgroup_bytes = static_cast<u32>(round_up(types_.size(module_.workgroup_memory->type), 16));
+    for (const VariableRef& shared : {module_.workgroup_memory, module_.added_workgroup_word}) {
+      if (!shared || !used_.contains(shared.get())) continue;
+      text += fmt::format("var<workgroup> {};\n", typed_name(*shared));
+      shader_.workgroup_bytes += static_cast<u32>(round_up(types_.size(shared->type), 16));
     }
     // naga would copy a `const` array to the stack for each index that is not constant.
     for (const VariableRef& table : used_tables(module_)) {
