@@ -1,7 +1,10 @@
 #include <weft/detail/host_launch.hpp>
 
 #include "ir/fail.hpp"
+#include "ir/lanes/lane_program.hpp"
+#include "ir/lower.hpp"
 #include "ir/messages.hpp"
+#include "ir/text/text.hpp"
 #include "runtime/cpu/cpu_backend.hpp"
 #include "runtime/cpu/fibers.hpp"
 #include "runtime/cpu/thread_pool.hpp"
@@ -29,6 +32,26 @@ class ScopedValue {
   T before_;
 };
 
+/// For a kernel that was made at run time, which has no `run_on_host`. Its grid is one row.
+class LanePipeline : public Pipeline {
+ public:
+  explicit LanePipeline(const ir::Module& optimized) : program_(optimized) {}
+
+  void run(const HostLaunch& launch, u32 first, u32 end) const {
+    std::vector<ir::LaneBinding> bindings;
+    for (const ir::VariableRef& declared : kernel->module.bindings) {
+      const HostBinding& bound = launch.bindings[bindings.size()];
+      const u32 words =
+          declared->is_buffer() ? bound.size * (declared->type->element->size / 4) : declared->type->size / 4;
+      bindings.push_back({static_cast<u32*>(bound.data), words, bound.size});
+    }
+    program_.run(bindings, first * kernel->module.invocations(), end * kernel->module.invocations());
+  }
+
+ private:
+  ir::LaneProgram program_;
+};
+
 class HostBackend : public CpuBackend {
  public:
   explicit HostBackend(const DeviceOptions& options) : CpuBackend(DeviceKind::host, options), pool_(options.threads) {
@@ -36,9 +59,12 @@ class HostBackend : public CpuBackend {
     info.threads = options.threads;
   }
 
-  std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& /*kernel*/, const ir::Target& /*target*/,
+  std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Target& target,
                                           const ir::Shader& /*shader*/) override {
-    return std::make_shared<Pipeline>();
+    if (kernel.info->run_on_host != nullptr) return std::make_shared<Pipeline>();
+    ir::Module module = ir::from_text(kernel.info->ir);
+    ir::optimize(module, target);
+    return std::make_shared<LanePipeline>(module);
   }
 
   void print_line(std::string_view line) {
@@ -55,7 +81,8 @@ class HostBackend : public CpuBackend {
     try {
       pool_.run(groups.x * groups.y * groups.z, [&](u32 first, u32 end) {
         const ScopedValue device(running_device, this);
-        kernel.info->run_on_host(launch, first, end);
+        if (kernel.info->run_on_host != nullptr) return kernel.info->run_on_host(launch, first, end);
+        static_cast<const LanePipeline&>(*dispatch.pipeline).run(launch, first, end);
       });
     } catch (const AssertionFailure& failure) {
       throw Error(ir::assertion_report(failure.what(), kernel.module.entry.name, failure.global_id));
