@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
-#include <numeric>
 
 namespace weft::formats {
 namespace {
@@ -14,17 +13,6 @@ constexpr std::array<std::string_view, 9> spaces{" ", "\t", "\r", "\n", "\f", "\
 size_t leading_space(std::string_view text) {
   const auto* found = std::ranges::find_if(spaces, [&](std::string_view space) { return text.starts_with(space); });
   return found == spaces.end() ? 0 : found->size();
-}
-
-size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 1; j < row.size(); ++j)
-      diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
-  }
-  return row.back();
 }
 
 /// Takes the first character off `text`, and gives it with the bytes that stand for it.
@@ -56,12 +44,6 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  return lower;
-}
-
 Words split_lines(std::string_view text) {
   Words lines;
   while (!text.empty()) {
@@ -89,25 +71,6 @@ std::optional<double> parse_number(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return {};
   return value;
-}
-
-std::string one_of(const Words& choices) {
-  if (choices.size() < 2) return fmt::format("{}", fmt::join(choices, ""));
-  return fmt::format("{} or {}", fmt::join(choices.begin(), choices.end() - 1, ", "), choices.back());
-}
-
-std::optional<std::string_view> nearest(std::string_view word, const Words& choices) {
-  if (choices.empty() || word.size() > 100) return {};
-  const auto distance = [lower = lower_case(word)](std::string_view choice) {
-    return edit_distance(lower, lower_case(choice));
-  };
-  const std::string_view best = std::ranges::min(choices, {}, distance);
-  return 2 * distance(best) <= std::max(word.size(), best.size()) ? std::optional(best) : std::nullopt;
-}
-
-std::string suggestion(std::string_view word, const Words& choices) {
-  const std::optional<std::string_view> best = nearest(word, choices);
-  return best ? fmt::format("Did you mean '{}'? ", *best) : "";
 }
 
 std::string in_quotes(std::string_view text) {

@@ -8,15 +8,14 @@
 #include <vector>
 
 #include "ir/fail.hpp"
+#include "ir/spelling.hpp"
 
 namespace weft::formats {
 
 using std::size_t;
 using Path = std::filesystem::path;
-using Words = std::vector<std::string_view>;
 
 std::string_view trimmed(std::string_view text);
-std::string lower_case(std::string_view text);
 
 /// With no line breaks: LF, CRLF or CR.
 Words split_lines(std::string_view text);
@@ -24,15 +23,6 @@ Words split_words(std::string_view text);
 
 /// All of the text, as C would write a finite number.
 std::optional<double> parse_number(std::string_view text);
-
-/// Such as "a, b or c".
-std::string one_of(const Words& choices);
-
-/// The choice that `word` may be a slip for.
-std::optional<std::string_view> nearest(std::string_view word, const Words& choices);
-
-/// Such as "did you mean 'a'? " if there is a `nearest`.
-std::string suggestion(std::string_view word, const Words& choices);
 
 /// A user's text, cut short and with no control characters, in quotes for a message.
 std::string in_quotes(std::string_view text);
