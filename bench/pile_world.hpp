@@ -11,7 +11,7 @@ inline weft::rigid::World world_of(const weft::Device& device, const Pile& pile,
                                    weft::rigid::Settings settings = {.sleep = false}) {
   using namespace weft::rigid;
   World world(device, settings);
-  BodyDef cube{.colliders = {{Box{{1, 1, 1}}, {}, {.friction = 0.5F}}}, .mass = 1};
+  BodyDef cube{.colliders = {{weft::rigid::Box{{1, 1, 1}}, {}, {.friction = 0.5F}}}, .mass = 1};
   for (const PileBox& box : pile.cubes) {
     cube.position = box.pose.position;
     cube.rotation = box.pose.rotation;
@@ -19,7 +19,7 @@ inline weft::rigid::World world_of(const weft::Device& device, const Pile& pile,
   }
   for (const PileBox& box : pile.bin)
     world.add({.motion = Motion::fixed,
-               .colliders = {{Box{box.size}, {}, {.friction = 0.5F}}},
+               .colliders = {{weft::rigid::Box{box.size}, {}, {.friction = 0.5F}}},
                .position = box.pose.position});
   return world;
 }

@@ -59,7 +59,8 @@ TEST_F(BodyScenes, LayoutsMakeCopiesThatDoNotOverlap) {
                                      {"'pyramid', levels = 3, depth = 2", 12},
                                      {"'spiral', count = 20, spacing = 2, radius = 5, growth = 3", 20},
                                      {"'line', count = 5, step = [0, 1, 0]", 5}}) {
-    const MotionScene scene = read_motion_scene(write("a.toml", with_a_crate + "layout = { type = " + layout + " }"));
+    const MotionScene scene =
+        read_motion_scene(write("a.toml", fmt::format("{}layout = {{ type = {} }}", with_a_crate, layout)));
     ASSERT_EQ(scene.bodies.size(), count + 1) << layout;
     EXPECT_EQ(scene.bodies.back().name, "crate_" + std::to_string(count - 1));
     for (size_t a = 1; a <= count; ++a) {

@@ -22,7 +22,7 @@ TEST_P(HardCase, BuffersGrowAndChangeNoResult) {
   run(roomy, 3);
   EXPECT_GT(world.statistics().repeated_steps, roomy.statistics().repeated_steps);
   EXPECT_TRUE(world.snapshot().bytes() == roomy.snapshot().bytes());
-  run(world, 7);
+  run(world, 12);  // So narrow a pile arches, and may give way late.
   const bench::PileQuality quality = bench::quality_of(world, pile);
   EXPECT_TRUE(quality.is_good()) << quality.text();
 }
@@ -73,7 +73,7 @@ TEST_P(HardCase, AHugeFloorAndAFarBodyCostNoMore) {
     run(scene, 0.5F);
     const std::vector<Body> bodies = scene.bodies().read();
     for (u32 i = 0; i < 1000; ++i)
-      EXPECT_THAT(bodies[i + 1].position, IsNear(vec3f(places[i].x, 0.05F, places[i].z), 1e-3F));
+      EXPECT_THAT(bodies[i + 1].position, is_near(vec3f(places[i].x, 0.05F, places[i].z), 1e-3F));
     return std::pair(scene.statistics().pairs, own.memory_use().buffer_bytes);
   };
   EXPECT_EQ(work(10'000, 1e9F), work(20, 9));
@@ -147,7 +147,7 @@ TEST_P(HardCase, NothingCatchesOnInnerEdges) {
       strayed = max(strayed, distance(world.read(box).position, start + static_cast<f32>(step) * dt * velocity));
     }
     expect_figure("straying over a mesh, m", strayed, 0, 1e-3);
-    EXPECT_THAT(world.read(box).velocity, IsNear(velocity, 5e-3F));
+    EXPECT_THAT(world.read(box).velocity, is_near(velocity, 5e-3F));
   }
 }
 
@@ -155,7 +155,7 @@ TEST_P(HardCase, ABoxSlidesOverTiles) {
   for (int i = 0; i < 12; ++i) world.add(fixed(cube(), {i, -0.5F, 0}, slick));
   const BodyId box = world.add(moving(body(cube(0.5F), {0, 0.25F, 0}, slick), {5, 0, 0}));
   run(world, 2);
-  EXPECT_THAT(world.read(box).position, IsNear(vec3f(10, 0.25F, 0), 2e-3F));
+  EXPECT_THAT(world.read(box).position, is_near(vec3f(10, 0.25F, 0), 2e-3F));
 }
 
 TEST_P(HardCase, TwoSpheresAtOnePointPartSlowly) {
@@ -189,7 +189,7 @@ TEST_P(HardCase, ACompoundWhosePartsOverlapRests) {
   const BodyId id = world.add(
       {.colliders = {{cube()}, {cube(), {{0.3F, 0, 0}}}, {Sphere{0.5F}, {{0.1F, 0, 0.2F}}}}, .position = {0, 0.5F, 0}});
   run(world, 5);
-  EXPECT_THAT(world.read(id).position, IsNear(vec3f(0, 0.5F, 0), 1e-3F));
+  EXPECT_THAT(world.read(id).position, is_near(vec3f(0, 0.5F, 0), 1e-3F));
   EXPECT_LT(length(world.read(id).velocity), 1e-3F);
 }
 
@@ -200,7 +200,7 @@ TEST_P(HardCase, OneBodyCarriesThousands) {
   for (u32 i = 0; i < 2500; ++i)
     world.add(body(cube(0.4F), {0.55F * vec3f(i % 50, 0, i / 50) + vec3f(-13.5F, 0.9F, -13.5F)}));
   run(world, 1.5F);
-  EXPECT_THAT(world.read(plate).position, IsNear(vec3f(0, 0.25F, 0), 5e-3F));
+  EXPECT_THAT(world.read(plate).position, is_near(vec3f(0, 0.25F, 0), 5e-3F));
   for (const Body& each : dynamic_bodies()) {
     ASSERT_NEAR(each.position.y, each.serial == plate.serial ? 0.25F : 0.7F, 0.01F);
     ASSERT_LT(length(each.velocity), 0.02F);

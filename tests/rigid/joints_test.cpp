@@ -22,9 +22,9 @@ TEST_P(Joints, AFixedJointCarriesWeightAndMoment) {
   const BodyId beam = ball({2, 0, 0});
   const JointId joint = world.add(fixed_joint({}, beam, {}));
   run(world, 1);
-  EXPECT_THAT(world.read(beam).position, IsNear(vec3f(2, 0, 0), 5e-3F));
-  EXPECT_THAT(world.read(joint).force, IsNear(vec3f(0, g, 0), 0.01F * g));
-  EXPECT_THAT(world.read(joint).torque, IsNear(vec3f(0, 0, 2 * g), 0.02F * g));
+  EXPECT_THAT(world.read(beam).position, is_near(vec3f(2, 0, 0), 5e-3F));
+  EXPECT_THAT(world.read(joint).force, is_near(vec3f(0, g, 0), 0.01F * g));
+  EXPECT_THAT(world.read(joint).torque, is_near(vec3f(0, 0, 2 * g), 0.02F * g));
 }
 
 TEST_P(Joints, AHingeTurnsAboutItsAxisAlone) {
@@ -32,8 +32,8 @@ TEST_P(Joints, AHingeTurnsAboutItsAxisAlone) {
   const BodyId wheel = ball({}, {1, 2, 3}, {3, 2, 1});
   world.add(hinge_joint({}, wheel, {}, {0, 1, 0}));
   run(world, 0.5F);
-  EXPECT_THAT(world.read(wheel).position, IsNear(vec3f(), 1e-4F));
-  EXPECT_THAT(world.read(wheel).angular_velocity, IsNear(vec3f(0, 2, 0), 2e-3F));
+  EXPECT_THAT(world.read(wheel).position, is_near(vec3f(), 1e-4F));
+  EXPECT_THAT(world.read(wheel).angular_velocity, is_near(vec3f(0, 2, 0), 2e-3F));
 }
 
 TEST_P(Joints, LimitsStopAHingeAndASlider) {
@@ -46,7 +46,7 @@ TEST_P(Joints, LimitsStopAHingeAndASlider) {
     run(world, 1);
     const f32 end = way < 0 ? -0.3F : 0.8F;
     EXPECT_NEAR(turn_about(door, 2), end, 5e-3F);
-    EXPECT_THAT(world.read(drawer).position, IsNear(vec3f(end, 3, 0), 5e-3F));
+    EXPECT_THAT(world.read(drawer).position, is_near(vec3f(end, 3, 0), 5e-3F));
   }
 }
 
@@ -80,7 +80,7 @@ TEST_P(Joints, ARopePullsAndDoesNotPush) {
   run(world, 0.5F);
   EXPECT_NEAR(world.read(bob).velocity.y, -g / 2, 1e-3F);
   run(world, 1);
-  EXPECT_THAT(world.read(bob).position, IsNear(vec3f(0, -3, 0), 1e-3F));
+  EXPECT_THAT(world.read(bob).position, is_near(vec3f(0, -3, 0), 1e-3F));
 }
 
 TEST_P(Joints, ASixAxisJointKeepsEachAxisToItsOwnRule) {
@@ -90,7 +90,7 @@ TEST_P(Joints, ASixAxisJointKeepsEachAxisToItsOwnRule) {
              .limits = {{Axes::along_x}, {Axes::along_y, -1, 0.25F}, {Axes::about_x}, {Axes::about_y}},
              .drives = {{.axes = Axes::about_z, .position = 0.5F, .stiffness = 10, .damping = 2}}});
   run(world, 2);
-  EXPECT_THAT(world.read(id).position, IsNear(vec3f(0, 0.25F, 2), 2e-3F));
+  EXPECT_THAT(world.read(id).position, is_near(vec3f(0, 0.25F, 2), 2e-3F));
   EXPECT_NEAR(turn_about(id, 2), 0.5F, 2e-3F);
 }
 
@@ -149,10 +149,10 @@ TEST_P(Joints, AChainKeepsItsLengthAndItsMomentum) {
   run(world, 2);
   vec3f momentum;
   for (const BodyId link : links) momentum += world.read(link).velocity;
-  EXPECT_THAT(momentum, IsNear(vec3f(0, 20, 0), 0.01F));
+  EXPECT_THAT(momentum, is_near(vec3f(0, 20, 0), 0.01F));
   for (size_t i = 1; i < links.size(); ++i)
     EXPECT_THAT(world.read(links[i]).pose() * vec3f(-0.6F, 0, 0),
-                IsNear(world.read(links[i - 1]).pose() * vec3f(0.6F, 0, 0), 2e-3F));
+                is_near(world.read(links[i - 1]).pose() * vec3f(0.6F, 0, 0), 2e-3F));
 }
 
 TEST_P(Joints, OneBodyHoldsHundreds) {

@@ -102,8 +102,8 @@ TEST_P(Queries, RaysAndSweepsMeetEachShapeWhereItsSurfaceIs) {
     const std::vector<Hit> on_facets = faceted.cast(rays);
     const std::vector<Hit> sweeps = solid.sweep(Sphere{1e-3F}, grains);
     for (size_t i = 0; i < rays.size(); ++i) {
-      EXPECT_THAT(hits[i].point, IsNear(on_facets[i].point, 0.01F)) << kind;
-      EXPECT_THAT(hits[i].point, IsNear(sweeps[i].point, 0.01F)) << kind;
+      EXPECT_THAT(hits[i].point, is_near(on_facets[i].point, 0.01F)) << kind;
+      EXPECT_THAT(hits[i].point, is_near(sweeps[i].point, 0.01F)) << kind;
       EXPECT_LT(dot(hits[i].normal, rays[i].path), 0) << kind;
     }
   }

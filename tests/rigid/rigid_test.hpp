@@ -23,7 +23,7 @@ inline constexpr f32 dt = 1.0F / 60;
 inline constexpr Material rough{.friction = 0.5F};
 inline constexpr Material slick{.friction = 0};
 
-MATCHER_P2(IsNear, point, tolerance,
+MATCHER_P2(is_near, point, tolerance,
            "is within " + testing::PrintToString(tolerance) + " of " + testing::PrintToString(point)) {  // NOLINT
   return distance(arg, point) <= tolerance;
 }

@@ -69,7 +69,7 @@ TEST_P(Textbook, ASlidingBoxStopsInAnyHeading) {
       const BodyId box = world.add(moving(body(cube(), {0, 0.5F, 0}), 5 * way));
       run(world, 1.5F);
       const vec3f end = world.read(box).position;
-      EXPECT_THAT(end, IsNear(2.548F * way + vec3f(0, 0.5F, 0), 0.02F * 2.548F)) << heading;
+      EXPECT_THAT(end, is_near(2.548F * way + vec3f(0, 0.5F, 0), 0.02F * 2.548F)) << heading;
       if (abs(dot(end, way) - 2.548F) > abs(worst - 2.548F)) worst = dot(end, way);
     }
     expect_figure("stopping from 5 m/s, m", worst, 2.548, 0.02 * 2.548);
@@ -114,7 +114,7 @@ TEST_P(Textbook, EqualSpheresSwapVelocities) {
     const BodyId b = world.add(moving(body(Sphere{0.5F}, {1.13F, 0, 0}, {.restitution = 1}), {second, 0, 0}));
     run(world, 1);
     expect_figure("a swapped velocity", world.read(b).velocity.x, first, 1e-3 * first);
-    EXPECT_THAT(world.read(a).velocity, IsNear(vec3f(second, 0, 0), 1e-3F * first));
+    EXPECT_THAT(world.read(a).velocity, is_near(vec3f(second, 0, 0), 1e-3F * first));
   }
 }
 
@@ -149,7 +149,7 @@ TEST_P(Textbook, ASpinAboutTheMiddleAxisFlips) {
   expect_figure("the most energy, over the first", most / start, 1, 1e-5);
   const Body end = world.read(top);
   EXPECT_THAT(end.rotation * (inertia * (inverse(end.rotation) * end.angular_velocity)),
-              IsNear(vec3f(0.1F, 10, 0), 0.1F));
+              is_near(vec3f(0.1F, 10, 0), 0.1F));
 }
 
 TEST_P(Textbook, AStackOfTenStands) {
@@ -181,9 +181,9 @@ WEFT_TEST_ON(Textbook, test::fast_device_names());
 void expect_mass(const Shape& shape, double mass, double height, double along, double across) {
   const MassProperties found = shape.mass_properties();
   EXPECT_NEAR(found.mass, mass, 1e-6 * mass);
-  EXPECT_THAT(found.center, IsNear(vec3f(0, height, 0), 1e-6F));
-  EXPECT_THAT(found.inertia[0] / found.mass, IsNear(vec3f(across, 0, 0), 1e-6F));
-  EXPECT_THAT(found.inertia[1] / found.mass, IsNear(vec3f(0, along, 0), 1e-6F));
+  EXPECT_THAT(found.center, is_near(vec3f(0, height, 0), 1e-6F));
+  EXPECT_THAT(found.inertia[0] / found.mass, is_near(vec3f(across, 0, 0), 1e-6F));
+  EXPECT_THAT(found.inertia[1] / found.mass, is_near(vec3f(0, along, 0), 1e-6F));
 }
 
 TEST(Mass, IsExactForEachShape) {
@@ -202,7 +202,7 @@ TEST(Mass, OfEachSurfaceIsThatOfItsShape) {
     const MassProperties exact = shape.mass_properties();
     const MassProperties rough_one = Shape(shape.surface()).mass_properties();
     EXPECT_NEAR(rough_one.mass, exact.mass, 0.025F * exact.mass) << kind;
-    EXPECT_THAT(rough_one.center, IsNear(exact.center, 2e-3F)) << kind;
+    EXPECT_THAT(rough_one.center, is_near(exact.center, 2e-3F)) << kind;
     EXPECT_NEAR(rough_one.inertia[0].x, exact.inertia[0].x, 0.04F * exact.inertia[0].x) << kind;
   }
 }
@@ -216,8 +216,8 @@ TEST(Mass, OfACompoundIsThatOfTheWhole) {
       world.read(world.add({.colliders = {{half, place * Pose{{0, 0.5F, 0}}}, {half, place * Pose{{0, -0.5F, 0}}}}}));
   const Body whole = world.read(world.add({.colliders = {{Box{{1, 2, 3}}}}, .rotation = turn}));
   EXPECT_FLOAT_EQ(parts.inverse_mass, 1 / 6000.0F);
-  EXPECT_THAT(parts.center_of_mass(), IsNear(place.position, 1e-6F));
-  EXPECT_THAT(parts.spin_from({1e3F, 2e3F, -1e3F}), IsNear(whole.spin_from({1e3F, 2e3F, -1e3F}), 1e-5F));
+  EXPECT_THAT(parts.center_of_mass(), is_near(place.position, 1e-6F));
+  EXPECT_THAT(parts.spin_from({1e3F, 2e3F, -1e3F}), is_near(whole.spin_from({1e3F, 2e3F, -1e3F}), 1e-5F));
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ TEST_P(WorldUse, AHandleKnowsWhenItIsStale) {
   EXPECT_FAILS(world.apply_impulse(first, {1, 0, 0}), "removed");
   EXPECT_FAILS(world.remove(joint), "removed");
   run(world, 1);
-  EXPECT_THAT(world.read(second).velocity, IsNear(vec3f(0, -g, 0), 1e-3F));
+  EXPECT_THAT(world.read(second).velocity, is_near(vec3f(0, -g, 0), 1e-3F));
 }
 
 TEST_P(WorldUse, PushesActOnceAndWake) {
@@ -45,8 +45,8 @@ TEST_P(WorldUse, PushesActOnceAndWake) {
   world.apply_force(id, {0, 0, 120});
   world.apply_torque(id, {12, 0, 0});
   run(world, 0.5F);
-  EXPECT_THAT(world.read(id).velocity, IsNear(vec3f(1, 0, 1), 1e-4F));
-  EXPECT_THAT(world.read(id).angular_velocity, IsNear(vec3f(1, 0, -5), 1e-3F));
+  EXPECT_THAT(world.read(id).velocity, is_near(vec3f(1, 0, 1), 1e-4F));
+  EXPECT_THAT(world.read(id).angular_velocity, is_near(vec3f(1, 0, -5), 1e-3F));
 }
 
 TEST_P(WorldUse, AKinematicBodyCarriesAndIsNotMoved) {
@@ -55,8 +55,8 @@ TEST_P(WorldUse, AKinematicBodyCarriesAndIsNotMoved) {
   const BodyId lift = world.add(def);
   const BodyId load = world.add(weighing(body(cube(), {0, 0.5F, 0}), 1000));
   run(world, 2);
-  EXPECT_THAT(world.read(lift).position, IsNear(vec3f(1, -0.1F, 0), 1e-4F));
-  EXPECT_THAT(world.read(load).velocity, IsNear(def.velocity, 1e-3F));
+  EXPECT_THAT(world.read(lift).position, is_near(vec3f(1, -0.1F, 0), 1e-4F));
+  EXPECT_THAT(world.read(load).velocity, is_near(def.velocity, 1e-3F));
 }
 
 TEST_P(WorldUse, GroupsChooseWhatMeets) {
@@ -90,7 +90,7 @@ TEST_P(WorldUse, EventsTellOfASensorAndOfABounce) {
   EXPECT_EQ(events[1].kind, Kind::sensor_left);
   EXPECT_EQ(events[2].kind, Kind::contact_began);
   EXPECT_EQ(std::pair(events[2].a, events[2].b), std::pair(floor, ball));
-  EXPECT_THAT(events[2].normal, IsNear(vec3f(0, 1, 0), 1e-5F));
+  EXPECT_THAT(events[2].normal, is_near(vec3f(0, 1, 0), 1e-5F));
   EXPECT_NEAR(events[2].speed, sqrt(2 * 5 * g), g * dt);
   EXPECT_NEAR(events[2].impulse, 1.5F * sqrt(2 * 5 * g), 0.3F);
   EXPECT_EQ(events[3].kind, Kind::contact_ended);
@@ -232,7 +232,8 @@ TEST_P(EveryDevice, CallbacksRunOnceForEachStepAndResultsAgreeWithTheHost) {
   };
   const std::vector<Body> found = play(busy_world(device));
   const std::vector<Body> expected = play(busy_world(test::shared_device("host")));
-  for (size_t i = 0; i < expected.size(); ++i) EXPECT_THAT(found[i].position, IsNear(expected[i].position, 5e-3F)) << i;
+  for (size_t i = 0; i < expected.size(); ++i)
+    EXPECT_THAT(found[i].position, is_near(expected[i].position, 5e-3F)) << i;
 }
 
 WEFT_TEST_ON(EveryDevice, test::device_names());

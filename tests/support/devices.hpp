@@ -35,7 +35,7 @@ class OnDevice : public testing::TestWithParam<std::string> {
 
 /// Matches a callable that throws a `weft::Error` with all these parts in its message.
 template <class... Parts>
-auto fails_with(Parts... parts) {
+auto fails_with(const Parts&... parts) {
   return testing::ThrowsMessage<Error>(testing::AllOf(testing::HasSubstr(parts)...));
 }
 

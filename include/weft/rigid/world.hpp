@@ -29,6 +29,7 @@ struct Step {
   /// To read: this step's in `after_step`, and the last one's in `before_step`. Their count is on the device.
   View<Contact> contacts;
   View<ContactPoints> points;  ///< Those of each contact.
+  bool is_repeat = false;      ///< Whether this step has been recorded before.
 };
 
 /// It records commands, and does not use the world. It may be called again for one step, when that had to wait for
@@ -152,9 +153,10 @@ class World {
  private:
   friend struct WorldInternals;
   struct State;
+  explicit World(std::shared_ptr<State> state);
   State& state() const;
 
-  std::unique_ptr<State> state_;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace weft::rigid

@@ -148,7 +148,7 @@ class BodyReader {
   }
 
   MotionFile& file_;
-  ShapeReader shapes_;
+  ColliderShapes shapes_;
   std::vector<std::string> groups_{"default"};
   u32 joined_groups_ = 1;
   std::map<u32, Entry> wanted_groups_;

@@ -85,7 +85,7 @@ Mesh read_scaled_mesh(const Entry& table) {
   return mesh;
 }
 
-rigid::Shape ShapeReader::read(const Entry& table, const Words& more) {
+rigid::Shape ColliderShapes::read(const Entry& table, const Words& more) {
   enum Type : size_t { sphere, box, capsule, cylinder, cone, hull, plane, mesh, height_field };
   const std::array<Words, 9> keys{{{"radius"},
                                    {"size"},

@@ -16,7 +16,7 @@ struct BodyRange {
 using BodyNames = std::map<std::string, BodyRange, std::less<>>;
 
 /// Reads each file once, however many bodies use it.
-class ShapeReader {
+class ColliderShapes {
  public:
   /// `more` are the table's other keys.
   rigid::Shape read(const Entry& table, const Words& more);

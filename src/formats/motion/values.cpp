@@ -43,8 +43,8 @@ rigid::Quat read_rotation(const Entry& entry) {
   if (values.size() != 4) entry.refuse("must be a quaternion, [x, y, z, w], or such as {{ axis = \"y\", angle = 30 }}");
   vec4f given;
   for (u32 i = 0; i < 4; ++i) given[i] = read_float(values[i], quantities::number);
-  if (!(length(given) > 1e-6F && length(given) < 1e6F))
-    entry.refuse("has a length of {}, and should have 1", length(given));
+  if (!(weft::length(given) > 1e-6F && weft::length(given) < 1e6F))
+    entry.refuse("has a length of {}, and should have 1", weft::length(given));
   return rigid::unit_quat(given);
 }
 

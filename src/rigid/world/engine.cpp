@@ -123,7 +123,7 @@ void Engine::submit(QueuedStep& step, const Callbacks& callbacks) {
     const auto scope = commands.only_if(is_running);
     for (const auto& [id, callback] : each) {
       callback({commands, step.start.steps, step.start.time, step.params.seconds, inputs.contents.bodies, contacts(),
-                work_.points});
+                work_.points, step.report.has_value()});
     }
   };
   if (!step.has_begun) {

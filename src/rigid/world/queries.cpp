@@ -55,7 +55,8 @@ class Probing {
 }  // namespace
 
 WorldInternals::Scenery WorldInternals::record_scenery(World& world, Commands& commands) {
-  const Model& model = world.state().current().model;
+  const bool is_in_step = world.state_ && world.state_->is_in_step;
+  const Model& model = (is_in_step ? world.state_->engine : world.state().current()).model;
   model.trees().record(commands, model.contents(), {});
   return {model.contents(), model.trees().space(model.contents())};
 }

@@ -78,8 +78,10 @@ const JointEntry& World::State::entry(JointId id, std::string_view call) const {
 
 World::World(const Device& device, const Settings& settings) {
   check_settings(settings);
-  state_ = std::make_unique<State>(State{device, {device, settings}});
+  state_ = std::make_shared<State>(State{device, {device, settings}});
 }
+
+World::World(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
 World::World(World&&) noexcept = default;
 World& World::operator=(World&&) noexcept = default;

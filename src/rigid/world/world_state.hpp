@@ -28,7 +28,13 @@ struct WorldInternals {
     SpaceViews space;
   };
 
-  /// Records what brings the trees up to where the bodies are now.
+  /// A second handle, which keeps the world alive.
+  static World share(World& world) {
+    world.state();
+    return World(world.state_);
+  }
+
+  /// Records what brings the trees up to where the bodies are now. A step's callback may call it too.
   static Scenery record_scenery(World& world, Commands& commands);
 
   static const Roster& roster(World& world) { return world.state().current().model.roster(); }
