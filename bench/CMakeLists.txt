@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 
-add_executable(weft-bench main.cpp fdtd_bench.cpp primitives_bench.cpp rigid_bench.cpp runtime_bench.cpp)
-target_link_libraries(weft-bench PRIVATE weft::fdtd weft::rigid benchmark::benchmark)
+add_executable(weft-bench main.cpp effects_bench.cpp fdtd_bench.cpp primitives_bench.cpp rigid_bench.cpp runtime_bench.cpp)
+target_link_libraries(weft-bench PRIVATE weft::effects weft::fdtd benchmark::benchmark)
 weft_own_target(weft-bench)
 weft_add_kernels(weft-bench kernels.hpp)
 

@@ -21,5 +21,6 @@ void add_runtime_benchmarks();
 void add_primitive_benchmarks();
 void add_fdtd_benchmarks();
 void add_rigid_benchmarks();
+void add_effects_benchmarks();
 
 }  // namespace bench

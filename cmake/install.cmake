@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/weft)
 
-install(TARGETS weft weftc weft-fdtd weft-rigid weft-render weft-formats weft-cli EXPORT weft-targets)
+install(TARGETS weft weftc weft-fdtd weft-rigid weft-effects weft-render weft-formats weft-cli EXPORT weft-targets)
 install(DIRECTORY include/weft TYPE INCLUDE)
 install(PROGRAMS ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${WEFT_WGPU_FILE_NAME} TYPE LIB)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/wgpu DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/weft)

@@ -16,6 +16,7 @@ set_target_properties(weft PROPERTIES
 
 add_subdirectory(fdtd)
 add_subdirectory(rigid)
+add_subdirectory(effects)
 add_subdirectory(render)
 add_subdirectory(formats)
 add_subdirectory(cli)

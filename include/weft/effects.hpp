@@ -1,0 +1,5 @@
+// Particle effects that live on a device. docs/effects.md is the manual.
+#pragma once
+
+#include <weft/effects/system.hpp>
+#include <weft/effects/terms.hpp>

@@ -1,0 +1,137 @@
+#pragma once
+
+#include <weft/effects/effect.hpp>
+#include <weft/effects/sprite.hpp>
+#include <weft/rigid/world.hpp>
+
+namespace weft::effects {
+
+struct Settings {
+  double time_step = 1.0 / 60;  ///< Beside a world, the world's is used.
+  u32 seed = 0;
+};
+
+/// Names an instance until it is cleared, and no other ever. The default names none.
+struct InstanceId {
+  u32 index = ~0U;  ///< What its particles have as their `instance`.
+  std::uint64_t serial = 0;
+
+  friend auto operator<=>(InstanceId, InstanceId) = default;
+};
+
+struct InstanceDef {
+  Pose pose{};
+  /// By default it comes from the system's seed, the effect's name, and how many instances that has had.
+  std::optional<u32> seed{};
+  std::vector<PropertyDef> properties{};  ///< Those that differ from the effect's.
+};
+
+/// `spawned` and `dropped` count from the effect's start.
+struct Statistics {
+  u32 alive = 0;
+  std::uint64_t spawned = 0;
+  std::uint64_t dropped = 0;  ///< Never born, as the effect was full.
+};
+
+/// In the world's space.
+struct Particle {
+  vec3f position;
+  vec3f velocity;
+  f32 age = 0;
+  u32 id = 0;  ///< It counts its effect's births, and wraps after 2^32.
+  u32 instance = 0;
+
+  friend bool operator==(const Particle&, const Particle&) = default;
+};
+
+/// The layout of WebGPU's, Vulkan's and Direct3D's indirect draws.
+struct DrawArguments {
+  u32 vertex_count;
+  u32 instance_count;
+  u32 first_vertex;
+  u32 first_instance;
+};
+
+/// Effects and their instances on a device. The same calls give the same particles, in the same order, on every run on
+/// one device. Effects go by their names.
+///
+/// A call that is refused throws an `InputError`, and changes nothing. One thread at a time may use a system.
+class System {
+ public:
+  explicit System(const Device& device, const Settings& settings = {});
+
+  /// Its effects can meet the world's bodies, and take a step at the end of each of the world's. It keeps them alive.
+  explicit System(rigid::World& world, const Settings& settings = {});
+
+  System(System&&) noexcept;
+  System& operator=(System&&) noexcept;
+  ~System();
+
+  const Device& device() const;
+
+  /// Checks and compiles an effect and its children. None has an instance yet.
+  void add(const Effect& effect);
+  /// With its children and its instances.
+  void remove(std::string_view effect);
+  /// In the order in which they were added, each before its children.
+  std::vector<std::string> names() const;
+  const Effect& effect(std::string_view name) const;
+
+  /// Its clock starts with the next step. These calls do not wait for the device.
+  InstanceId start(std::string_view effect, const InstanceDef& instance = {});
+  /// The next step's births are spread along the way to `pose`.
+  void move(InstanceId instance, const Pose& pose);
+  void teleport(InstanceId instance, const Pose& pose);
+  void set(InstanceId instance, std::string_view property, const Value& value);
+  /// Scales its time; 0 pauses it.
+  void set_speed(InstanceId instance, f32 speed);
+  /// More births at the next step's start. `pose` is in the instance.
+  void burst(InstanceId instance, u32 count, const Pose& pose = {});
+  /// Its own spawners end. What lives goes on, and may have children.
+  void stop(InstanceId instance);
+  /// Removes it and its particles, whose end spawns nothing.
+  void clear(InstanceId instance);
+  bool contains(InstanceId instance) const;
+
+  template <class T>
+  void set(InstanceId instance, const Property<T>& property, const std::type_identity_t<T>& value) {
+    set(instance, property.text, Value(value));
+  }
+
+  /// Submits a step, of at most 10 s, and reads nothing back. Beside a world, it steps that.
+  void step();
+  void step(double seconds);
+  /// Only records, and cannot step a world. Submit `commands` before any call but those that record into it.
+  void step(Commands& commands, double seconds);
+
+  /// Whether no particle of it or of its children lives, and none will be born. It waits for the device.
+  bool is_finished(InstanceId instance);
+  /// Instances that had finished at some earlier call. It never waits, so call it once a frame, and `clear` them.
+  std::vector<InstanceId> poll_finished();
+
+  /// These two wait for the device.
+  Statistics statistics(std::string_view effect);
+  std::vector<Particle> read(std::string_view effect);
+
+  /// This and those below wait only for a world's queued steps. Submit `commands` before the next step.
+  Particles particles(std::string_view effect);
+
+  /// For drawing. Each fills the start of its view, with an element for each particle for which it has room, and gives
+  /// that part. `order` gets the particles' indices from far to near along `forward`, with ties by id.
+  View<u32> sort_by_depth(Commands& commands, std::string_view effect, vec3f forward, const View<u32>& order);
+  View<Sprite> write_sprites(Commands& commands, std::string_view effect, const View<Sprite>& sprites);
+  /// The index of the next particle of each one's ribbon, or `rigid::none`.
+  View<u32> link_ribbons(Commands& commands, std::string_view effect, const View<u32>& next);
+
+  /// An instance of `vertices` for each particle, into one element.
+  void write_draw_arguments(Commands& commands, std::string_view effect, u32 vertices,
+                            const View<DrawArguments>& arguments);
+
+ private:
+  struct State;
+  State& state() const;
+
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace weft::effects

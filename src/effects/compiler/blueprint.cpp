@@ -1,0 +1,169 @@
+#include "effects/compiler/blueprint.hpp"
+
+#include "ir/spelling.hpp"
+
+namespace weft::effects {
+namespace {
+
+using ColumnKind = Column::Kind;
+
+std::map<std::string, Column> built_in_columns() {
+  const auto floats = [](u32 count, ColumnKind kind, f32 initial = 0) {
+    return Column{floats_type(count), kind, ir::construct(floats_type(count), {f32_constant(initial)})};
+  };
+  const auto word = [](ColumnKind kind) { return Column{ir::u32_type(), kind, ir::u32_constant(0)}; };
+  using enum Column::Kind;
+  return {{"position", floats(3, attribute)},
+          {"velocity", floats(3, attribute)},
+          {"age", floats(1, attribute)},
+          {"lifetime", floats(1, attribute, 1e30F)},
+          {"size", floats(1, attribute, 0.1F)},
+          {"color", floats(4, attribute, 1)},
+          {"angle", floats(1, attribute)},
+          {"frame", floats(1, attribute)},
+          {"ribbon", word(attribute)},
+          {"hits", word(read_only)},
+          {"id", word(read_only)},
+          {"instance", word(read_only)},
+          {"#seed", word(hidden)},
+          {"#delay", floats(1, passing)},  // From the step's start to a newborn's birth.
+          {"#span", floats(1, passing)},   // For which it moves in the step.
+          {"#start_age", floats(1, passing)},
+          {"#start_position", floats(3, passing)},
+          {"#leg_position", floats(3, passing)},  // These three are of the way since its last rebound.
+          {"#leg_velocity", floats(3, passing)},
+          {"#leg_seconds", floats(1, passing)},
+          {"#hit_position", floats(3, passing)},  // These are of the step's first impact.
+          {"#hit_normal", floats(3, passing)},
+          {"#hit_velocity", floats(3, passing)},
+          {"#hit_speed", floats(1, passing)},
+          {"#hit_seconds_left", floats(1, passing)}};
+}
+
+u32 words_where(const std::map<std::string, Column>& columns, const auto& counts) {
+  u32 words = 0;
+  for (const auto& [name, column] : columns) words += column.is_stored && counts(name, column) ? column.type->words : 0;
+  return words;
+}
+
+}  // namespace
+
+std::vector<u32> words_of(const Value& value, const std::string& place) {
+  const TypeRef type = type_named(value.type);
+  if (type == nullptr) refuse_input(place, "'{}' is no type, as f32, u32, vec3f and mat3x3f are", value.type);
+  if (value.numbers.size() != type->words)
+    refuse_input(place, "{} has {} components, and is given {}", value.type, type->words, value.numbers.size());
+  const double least = type->of_signed() ? -0x1p31 : 0;
+  std::vector<u32> words;
+  for (const double number : value.numbers) {
+    const bool fits = type->of_floats() ? std::abs(number) <= std::numeric_limits<f32>::max()
+                                        : number == std::floor(number) && number >= least &&
+                                              number < (type->of_bools() ? 2 : least + 0x1p32);
+    if (!fits) refuse_input(place, "{} is not a finite {}", number, name_of(type->scalar()));
+    words.push_back(type->of_floats() ? std::bit_cast<u32>(static_cast<f32>(number))
+                                      : static_cast<u32>(static_cast<std::int64_t>(number)));
+  }
+  return words;
+}
+
+Blueprint::Blueprint(const Effect& given, Blueprint* blueprint_of_parent)
+    : effect(given),
+      parent(blueprint_of_parent),
+      space(parent != nullptr ? parent->space : given.space),
+      columns(built_in_columns()) {
+  check_numbers(*this);
+  for (const char* always : {"position", "age", "lifetime", "id", "instance"}) columns.at(always).is_stored = true;
+  columns.at("ribbon").is_stored = effect.look.is_ribbon;
+  add_properties();
+  std::set<std::string> set_at_birth;
+  for (const Set& set : effect.init) {
+    add_attribute(set);
+    if (!set_at_birth.insert(set.attribute).second) refuse("its init sets '{}' twice", set.attribute);
+  }
+  for (const Update& update : effect.update) {
+    if (const auto* set = std::get_if<Set>(&update)) add_attribute(*set);
+    if (const auto* kernel = std::get_if<RunKernel>(&update); kernel != nullptr && !kernel->record)
+      refuse("one of its RunKernel updates is empty");
+    if (std::holds_alternative<CollideWithBodies>(update) && space == Space::local)
+      refuse("it is in local space, and only particles in the world's can collide with bodies");
+  }
+}
+
+std::string Blueprint::words() const { return fmt::format("the effect '{}'", effect.name); }
+
+const Spawner* Blueprint::trigger() const {
+  const auto found = std::ranges::find_if(effect.spawn, [](const Spawner& spawner) {
+    return !std::holds_alternative<Rate>(spawner) && !std::holds_alternative<Burst>(spawner);
+  });
+  return found == effect.spawn.end() ? nullptr : &*found;
+}
+
+u32 Blueprint::first_word(const std::string& column) const {
+  const std::pair own(columns.at(column).kind == ColumnKind::passing, column);
+  return words_where(columns, [&](const std::string& name, const Column& other) {
+    return std::pair(other.kind == ColumnKind::passing, name) < own;
+  });
+}
+
+u32 Blueprint::attribute_words() const {
+  return words_where(columns,
+                     [](const std::string&, const Column& column) { return column.kind != ColumnKind::passing; });
+}
+
+u32 Blueprint::all_words() const {
+  return words_where(columns, [](const std::string&, const Column&) { return true; });
+}
+
+void Blueprint::check_name(const std::string& name, std::string_view what, const std::string& place) const {
+  const Words taken{"pi", "true", "false", "life", "time", "dt", "index", "parent", "contact", "emitter", "shape"};
+  const char* problem = !is_name(name) ? "must be of ASCII letters, digits and _"
+                        : std::ranges::count(taken, name) != 0 || columns.contains(name) || properties.contains(name)
+                            ? "is taken"
+                            : nullptr;
+  if (problem == nullptr) return;
+  if (place.empty()) refuse("the name of its {} '{}' {}", what, name, problem);
+  refuse_input(place, "the name of the {} '{}' {}", what, name, problem);
+}
+
+void Blueprint::add_properties() {
+  if (parent != nullptr) properties = parent->properties;
+  if (parent != nullptr) initial_properties = parent->initial_properties;
+  for (const auto& [name, initial] : effect.properties) {
+    check_name(name, "property", {});
+    try {
+      const std::vector<u32> words = words_of(initial, fmt::format("its property '{}'", name));
+      properties[name] = {type_named(initial.type), static_cast<u32>(initial_properties.size())};
+      initial_properties.insert(initial_properties.end(), words.begin(), words.end());
+    } catch (const InputError& error) {
+      refuse("{}", error.what());
+    }
+  }
+}
+
+void Blueprint::add_attribute(const Set& set) {
+  constexpr size_t most_columns = 100;
+  const TypeRef type = type_named(set.type);
+  const std::string& place = set.value.place.empty() ? words() : set.value.place;
+  if (!columns.contains(set.attribute) || !is_name(set.attribute)) {
+    Words known;
+    for (const auto& [name, column] : columns) {
+      if (column.kind == ColumnKind::attribute) known.push_back(name);
+    }
+    if (set.type.empty())
+      refuse_input(place, "'{}' is no attribute. {}One of your own needs a type", set.attribute,
+                   suggestion(set.attribute, known));
+    check_name(set.attribute, "attribute", set.value.place);
+    if (type == nullptr || !type->is_scalar_or_vector() || type->of_bools() || (type->count == 3 && !type->of_floats()))
+      refuse_input(place, "'{}' cannot be {}. An attribute is f32, i32 or u32, a vector of 2 or 4 of them, or vec3f",
+                   set.attribute, set.type);
+    if (columns.size() == most_columns) refuse("it has too many attributes");
+    columns[set.attribute] = {type, ColumnKind::attribute, ir::zero(type)};
+  }
+  Column& column = columns.at(set.attribute);
+  if (column.kind != ColumnKind::attribute) refuse_input(place, "'{}' can only be read", set.attribute);
+  if (!set.type.empty() && type != column.type)
+    refuse_input(place, "'{}' is {}, and is set as {}", set.attribute, name_of(column.type), set.type);
+  column.is_stored = true;
+}
+
+}  // namespace weft::effects

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <set>
+#include <weft/effects/effect.hpp>
+
+#include "effects/expression/scope.hpp"
+
+namespace weft::effects {
+
+/// A value for each particle.
+struct Column {
+  enum class Kind {
+    attribute,
+    read_only,  ///< An attribute that only Weft sets.
+    hidden,     ///< One that expressions cannot see.
+    passing,    ///< It lasts for a step.
+  };
+
+  TypeRef type;
+  Kind kind;
+  ExprRef initial;  ///< Its value if nothing sets it.
+  bool is_stored = false;
+
+  bool is_named() const { return kind <= Kind::read_only; }
+};
+
+struct PropertySlot {
+  TypeRef type;
+  u32 first_word;
+};
+
+/// Where an effect keeps what. Compiling its kernels, and its children's, adds the columns that they need; so they are
+/// compiled again until none is added.
+class Blueprint {
+ public:
+  /// Checks all of the effect but its expressions and its children. It refers to both arguments.
+  Blueprint(const Effect& given, Blueprint* blueprint_of_parent);
+
+  /// Such as "the effect 'sparks'".
+  std::string words() const;
+
+  template <class... Args>
+  [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) const {
+    refuse_input(effect.place.empty() ? words() : effect.place + ": " + words(), format, std::forward<Args>(args)...);
+  }
+
+  /// The one spawner that follows a parent or the contacts, or null.
+  const Spawner* trigger() const;
+
+  template <class T>
+  const T* trigger_as() const {
+    return std::get_if<T>(trigger());
+  }
+
+  /// The words that the stored columns before it take for each particle. The attributes come first.
+  u32 first_word(const std::string& column) const;
+  u32 attribute_words() const;
+  u32 all_words() const;
+
+  const Effect& effect;
+  Blueprint* parent;
+  Space space;
+  std::map<std::string, Column> columns;
+  std::map<std::string, PropertySlot> properties;  ///< Its own, and those of its ancestors.
+  std::vector<u32> initial_properties;
+
+ private:
+  void add_properties();
+  void add_attribute(const Set& set);
+  void check_name(const std::string& name, std::string_view what, const std::string& place) const;
+};
+
+/// Throws unless it is finite, and of its own type's size and range. `place` is for the error.
+std::vector<u32> words_of(const Value& value, const std::string& place);
+
+/// Its numbers: the capacity, the spawners, the mesh and the look.
+void check_numbers(const Blueprint& blueprint);
+
+}  // namespace weft::effects

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <functional>
+
+#include "effects/compiler/blueprint.hpp"
+
+namespace weft::effects {
+
+using weft::detail::KernelInfo;
+
+/// A draw's epoch is its instance's step, or this for one that stays the same.
+inline constexpr u32 no_epoch = ~0U;
+
+/// Writes one kernel of an effect, with an invocation for each of the binding `items`. A name's value is worked out
+/// when it is first asked for, so the kernel loads only what it uses.
+class KernelWriter : public Scope {
+ public:
+  using Maker = std::function<ExprRef()>;
+
+  KernelWriter(Blueprint& of, std::string kernel_name);
+
+  /// Names that start with # are for Weft alone. What `make` emits goes before all statements.
+  void define(const std::string& name, Maker make);
+
+  /// For one that is worked out anew at each use, as what it reads may change.
+  void define_changing(const std::string& name, Maker make) { changing_[name] = std::move(make); }
+
+  /// The attributes and the passing values, from `buffer`. Those that are not stored have their initial values.
+  void define_columns(std::string_view buffer);
+
+  /// `#state`, `time`, `emitter` and the properties, all by way of `instance`. `#moment` is the seconds from the
+  /// step's start.
+  void define_surroundings();
+
+  /// `PREFIXlife`, from `PREFIXage` and `PREFIXlifetime`.
+  void define_life(const std::string& prefix = {});
+
+  /// Runs `make` before all statements, and then forgets the values of all names, so that they may be defined anew.
+  ExprRef early(const Maker& make);
+
+  ExprRef operator[](const std::string& name);
+  ExprRef state(std::string_view member) { return field((*this)["#state"], member); }
+
+  /// Changes a column's value within the kernel.
+  void assign(const std::string& name, const ExprRef& value);
+  bool has_assigned(const std::string& name) const { return assigned_.contains(name); }
+
+  /// These two also have the column stored.
+  ExprRef load(Blueprint& from, std::string_view buffer, const std::string& column, const ExprRef& at);
+  void store(std::string_view buffer, const std::string& column, const ExprRef& at, const ExprRef& value);
+  void write(const ExprRef& place, const ExprRef& value);
+
+  /// What `work` emits runs only if `condition` holds.
+  void only_if(const ExprRef& condition, const std::function<void()>& work);
+
+  ExprRef evaluate(const Formula& formula, std::string key, TypeRef type, bool is_color = false);
+
+  template <class T>
+  ExprRef evaluate(const Expr<T>& expr, std::string key) {
+    return evaluate(expr, std::move(key), type_named(type_name<T>()));
+  }
+
+  ExprRef find(const std::string& name) override;
+  std::vector<std::string> names() const override;
+  /// From `#seed` and `#epoch`.
+  ExprRef dice(u32 site) override;
+  ExprRef keep(ExprRef value) override;
+
+  const KernelInfo& finish();
+
+  Blueprint& blueprint;
+  ExprRef item;  ///< The invocation's index.
+
+ private:
+  ExprRef word_of(const Blueprint& owner, std::string_view buffer, const std::string& column, const ExprRef& at,
+                  u32 word);
+
+  std::string name_;
+  std::map<std::string, Maker> makers_;
+  std::map<std::string, Maker> changing_;
+  std::map<std::string, ExprRef> values_;  ///< Null while one is being worked out.
+  std::set<std::string> assigned_;
+  ir::Block start_;
+  ir::Block loads_;
+  ir::Block statements_;
+  ir::Block* block_ = &statements_;
+};
+
+inline ExprRef operator+(const ExprRef& a, const ExprRef& b) { return ir::make(Op::add, {a, b}); }
+inline ExprRef operator-(const ExprRef& a, const ExprRef& b) { return ir::make(Op::subtract, {a, b}); }
+inline ExprRef operator*(const ExprRef& a, const ExprRef& b) { return ir::make(Op::multiply, {a, b}); }
+inline ExprRef operator/(const ExprRef& a, const ExprRef& b) { return ir::make(Op::divide, {a, b}); }
+inline ExprRef is_below(const ExprRef& a, const ExprRef& b) { return ir::make(Op::less, {a, b}); }
+inline ExprRef least_of(const ExprRef& a, const ExprRef& b) { return ir::make(Op::min, {a, b}); }
+inline ExprRef most_of(const ExprRef& a, const ExprRef& b) { return ir::make(Op::max, {a, b}); }
+
+inline ExprRef either_of(const ExprRef& condition, const ExprRef& if_true, const ExprRef& if_false) {
+  return ir::make(Op::select, {if_false, if_true, condition});
+}
+
+inline ExprRef element(std::string_view buffer, const ExprRef& at) { return ir::index(binding(buffer), at); }
+inline ExprRef tallied(std::string_view member) { return field(element("tally", ir::u32_constant(0)), member); }
+
+}  // namespace weft::effects

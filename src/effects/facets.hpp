@@ -1,0 +1,12 @@
+#pragma once
+
+#include <weft/mesh.hpp>
+
+#include "effects/library/sampling.hpp"
+
+namespace weft::effects {
+
+/// A mesh's triangles, with a table that draws each in proportion to its area.
+std::vector<Facet> facets_of(const Mesh& mesh);
+
+}  // namespace weft::effects

@@ -1,0 +1,50 @@
+// Each gives the velocity after `dt`.
+#pragma once
+
+#include "effects/library/noise.hpp"
+
+namespace weft::effects {
+
+struct Moment {
+  vec3f position;
+  vec3f velocity;
+  f32 dt = 0;
+  f32 time = 0;
+};
+
+inline vec3f accelerated(Moment now, vec3f value) { return now.velocity + now.dt * value; }
+
+inline vec3f pushed_out(Moment now, f32 value, vec3f origin) {
+  return accelerated(now, value * unit_or_zero(now.position - origin));
+}
+
+inline vec3f pushed_around(Moment now, f32 value, vec3f origin, vec3f axis) {
+  return accelerated(now, value * unit_or_zero(cross(axis, now.position - origin)));
+}
+
+inline vec3f dragged(Moment now, f32 value, vec3f wind) { return wind + exp(-value * now.dt) * (now.velocity - wind); }
+
+/// Plummer's softening.
+inline vec3f attracted(Moment now, vec3f position, f32 strength, f32 radius) {
+  const vec3f way = position - now.position;
+  const f32 nearness = inverse_sqrt(max(dot(way, way) + radius * radius, 1e-12F));
+  return accelerated(now, strength * nearness * nearness * nearness * way);
+}
+
+inline vec3f conformed(Moment now, vec3f center, f32 radius, f32 acceleration, f32 max_speed, f32 reach) {
+  const vec3f out = unit_or_zero(now.position - center);
+  const f32 gap = radius - distance(now.position, center);
+  // No faster than it can brake from with half of its acceleration, nor than closes the gap in this step.
+  const f32 speed = min(max_speed, min(sqrt(abs(acceleration * gap)), abs(gap) / max(now.dt, 1e-9F)));
+  const f32 most = abs(gap) <= reach ? abs(acceleration) * now.dt : 0;
+  return now.velocity + min(max(sign(gap) * speed - dot(now.velocity, out), -most), most) * out;
+}
+
+/// Two fields slide through one another, so that the eddies change without seeming to travel.
+inline vec3f stirred(Moment now, f32 strength, f32 size, f32 rate) {
+  const vec3f point = now.position / max(abs(size), 1e-6F);
+  const vec3f slide = rate * now.time * vec3f(0.36F, 0.48F, 0.8F);
+  return accelerated(now, strength * 0.7071F * (curl_at(point + slide) + curl_at(point - slide + 31.7F)));
+}
+
+}  // namespace weft::effects

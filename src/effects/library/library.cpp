@@ -1,0 +1,69 @@
+#include "effects/library/library.hpp"
+
+#include <mutex>
+
+#include "ir/fail.hpp"
+#include "ir/text/text.hpp"
+#include "library/catalog_kernels.weft.hpp"
+
+namespace weft::effects {
+namespace {
+
+struct Library {
+  ir::Module module = ir::from_text(weft::detail::Compiled<std::remove_const_t<decltype(catalog)>>::info.ir);
+  std::vector<ir::FunctionRef> functions = ir::called_functions(module);
+};
+
+const Library& library() {
+  static const Library parsed;
+  return parsed;
+}
+
+template <class Item>
+const Item& named(const std::vector<Item>& items, std::string_view name) {
+  const auto found = std::ranges::find_if(items, [&](const Item& item) { return item->name == name; });
+  if (found == items.end()) fail("internal error: the effects' library has no '{}'", name);
+  return *found;
+}
+
+}  // namespace
+
+ExprRef library_call(std::string_view function, std::vector<ExprRef> arguments) {
+  const ir::FunctionRef& called = named(library().functions, function);
+  if (!std::ranges::equal(arguments, called->parameters, {}, &ir::Expr::type, &ir::Variable::type))
+    fail("internal error: '{}' was given arguments of other types", function);
+  return ir::call(called, std::move(arguments));
+}
+
+TypeRef library_parameter(std::string_view function, u32 position) {
+  return named(library().functions, function)->parameters.at(position)->type;
+}
+
+ExprRef binding(std::string_view name) { return ir::use(named(library().module.bindings, name)); }
+
+ExprRef field(const ExprRef& whole, std::string_view name) {
+  const std::vector<ir::Field>& fields = whole->type->fields;
+  const auto found = std::ranges::find(fields, name, &ir::Field::name);
+  if (found == fields.end()) fail("internal error: {} has no '{}'", whole->type->name, name);
+  return ir::member(whole, static_cast<u32>(found - fields.begin()));
+}
+
+ExprRef f32_constant(f32 value) { return ir::constant(ir::f32_type(), {std::bit_cast<u32>(value)}); }
+
+TypeRef floats_type(u32 count) { return count == 1 ? ir::f32_type() : ir::vector_type(ir::f32_type(), count); }
+
+const weft::detail::KernelInfo& make_kernel(const std::string& name, ir::Block body) {
+  ir::Module module = library().module;
+  module.entry = {.name = name, .body = std::move(body)};
+  std::string text = ir::to_text(module);
+
+  // A device knows a kernel by its address.
+  static std::mutex mutex;
+  static std::map<std::string, weft::detail::KernelInfo> kernels;
+  const std::scoped_lock lock(mutex);
+  const auto [entry, is_new] = kernels.try_emplace(std::move(text));
+  if (is_new) entry->second = {entry->first.c_str(), nullptr};
+  return entry->second;
+}
+
+}  // namespace weft::effects

@@ -1,0 +1,38 @@
+// What expressions need beyond the IR's own operations.
+#pragma once
+
+#include "effects/library/sampling.hpp"
+
+namespace weft::effects {
+
+/// These have C++'s meaning on every device, where WGSL's is narrower.
+inline f32 scalar_asinh(f32 x) { return asinh(x); }
+inline f32 scalar_atanh(f32 x) { return atanh(x); }
+inline f32 scalar_sinh(f32 x) { return sinh(x); }
+inline f32 scalar_tanh(f32 x) { return tanh(x); }
+inline f32 scalar_atan2(f32 y, f32 x) { return atan2(y, x); }
+inline f32 scalar_pow(f32 x, f32 y) { return pow(x, y); }
+
+/// What is out of range gives the nearest number in it.
+inline u32 to_u32(f32 x) { return static_cast<u32>(x >= 1 ? min(x, 4294967040.0F) : 0); }
+inline i32 to_i32(f32 x) { return static_cast<i32>(x > -0x1p31F ? min(x, 2147483520.0F) : -0x1p31F); }
+
+inline vec3f rotated(vec3f v, vec3f axis, f32 angle) { return rigid::rotation_by(angle * unit_or_zero(axis)) * v; }
+
+inline vec3f linear_color(vec3f srgb) {
+  return select(exp2(2.4F * log2((max(srgb, 0.0F) + 0.055F) / 1.055F)), srgb / 12.92F,
+                less_than(srgb, vec3f(0.04045F)));
+}
+
+/// The hue is in turns, and the value is linear.
+inline vec3f from_hsv(f32 hue, f32 saturation, f32 value) {
+  const vec3f pure = saturate(abs(6 * fract(hue + vec3f(0, 2, 1) / 3) - 3) - 1);
+  return value * linear_color(mix(vec3f(1), pure, saturate(saturation)));
+}
+
+inline bool within_sphere(vec3f point, vec3f center, f32 radius) { return distance(point, center) <= radius; }
+inline bool within_box(vec3f point, vec3f center, vec3f size) {
+  return all(less_or_equal(abs(point - center), 0.5F * size));
+}
+
+}  // namespace weft::effects

@@ -1,0 +1,107 @@
+// Random draws. A draw depends only on its particle's seed, its site in the effect's text, and the step.
+#pragma once
+
+#include <weft/rigid/pose.hpp>
+
+namespace weft::effects {
+
+inline constexpr f32 full_turn = 2 * std::numbers::pi_v<f32>;
+
+/// Four numbers from 0 up to 1.
+inline vec4f roll_dice(u32 seed, u32 site, u32 epoch) {
+  const vec4u bits(threefry({seed, site}, {epoch, 0}), threefry({seed, site}, {epoch, 1}));
+  return 0x1p-24F * vec4f(bits >> 8U);
+}
+
+/// One to one, and each bit of `word` changes about half of the result's. The constants are Wellons's lowbias32.
+constexpr u32 scrambled(u32 word) {
+  word = (word ^ word >> 16) * 0x7feb352dU;
+  word = (word ^ word >> 15) * 0x846ca68bU;
+  return word ^ word >> 16;
+}
+
+/// No two of one key's numbers share a seed.
+inline u32 numbered_seed(vec2u key, u32 number) { return scrambled(scrambled(number ^ key.x) + key.y); }
+
+inline u32 child_seed(u32 parent_seed, u32 site, u32 occasion, u32 number) {
+  return numbered_seed(threefry({parent_seed, site}, {occasion, 2}), number);
+}
+
+/// Within ±π, where a GPU's sine is accurate.
+inline f32 reduced_angle(f32 angle) { return angle - full_turn * round_even(angle / full_turn); }
+
+/// Zero stays zero.
+inline vec3f unit_or_zero(vec3f v) { return v * inverse_sqrt(max(dot(v, v), 1e-30F)); }
+
+inline f32 cube_root(f32 x) { return exp2(log2(max(x, 1e-30F)) / 3); }
+
+inline vec3f around_y(f32 die) { return {cos(full_turn * (die - 0.5F)), 0, sin(full_turn * (die - 0.5F))}; }
+
+inline vec4f normal_dice(vec4f dice) {
+  const vec2f radii = sqrt(max(-2 * log(1 - dice.xz()), 0.0F));
+  return {radii.x * around_y(dice.y).xz(), radii.y * around_y(dice.w).xz()};
+}
+
+/// On the unit sphere, no lower than `lowest`.
+inline vec3f on_cap(vec4f dice, f32 lowest) {
+  const f32 y = mix(1.0F, lowest, dice.x);
+  return sqrt(max(1 - y * y, 0.0F)) * around_y(dice.y) + vec3f(0, y, 0);
+}
+
+inline vec3f sprayed(vec4f dice, vec3f direction, f32 angle) {
+  const vec3f axis = unit_or_zero(direction + vec3f(0, 1e-12F, 0));
+  const vec3f side = rigid::perpendicular(axis);
+  const vec3f local = on_cap(dice, cos(min(abs(angle), full_turn / 2)));
+  return local.x * side + local.y * axis + local.z * cross(side, axis);
+}
+
+struct ShapePoint {
+  vec3f position;
+  vec3f normal;
+};
+
+inline ShapePoint circle_point(vec4f dice, bool on_rim, f32 radius) {
+  return {radius * (on_rim ? 1 : sqrt(dice.x)) * around_y(dice.y), around_y(dice.y)};
+}
+
+inline ShapePoint sphere_point(vec4f dice, bool on_surface, f32 radius) {
+  const vec3f way = on_cap(dice, -1);
+  return {radius * (on_surface ? 1 : cube_root(dice.z)) * way, way};
+}
+
+/// Its normal leads away from the tip.
+inline ShapePoint cone_point(vec4f dice, bool on_side, f32 radius, f32 height) {
+  const vec3f on_base = circle_point(dice, on_side, radius).position + vec3f(0, height, 0);
+  return {(on_side ? sqrt(dice.z) : cube_root(dice.z)) * on_base, unit_or_zero(on_base)};
+}
+
+inline ShapePoint box_point(vec4f dice, bool on_surface, vec3f size) {
+  const vec3f inside = dice.xyz() - 0.5F;
+  if (!on_surface) return {size * inside, {0, 1, 0}};
+  const vec3f areas = abs(size.yzx() * size.zxy());
+  const f32 pick = dice.w * (areas.x + areas.y + areas.z);
+  const vec3f axis = pick < areas.x ? vec3f(1, 0, 0) : pick < areas.x + areas.y ? vec3f(0, 1, 0) : vec3f(0, 0, 1);
+  const vec3f normal = dot(inside, axis) < 0 ? -axis : axis;
+  return {size * (inside * (1 - axis) + 0.5F * normal), normal};
+}
+
+/// One of a mesh's triangles, and its entry in Walker's alias table.
+struct Facet {
+  vec3f corner;
+  vec3f first_edge;
+  vec3f second_edge;
+  f32 chance = 1;  ///< That it is kept once drawn,
+  u32 alias = 0;   ///< and which is taken if not.
+};
+
+inline u32 drawn_facet(u32 seed, u32 site, u32 count) { return Random(seed, 3, site).below(count); }
+
+inline ShapePoint facet_point(vec4f dice, Facet facet, vec3f scale) {
+  const vec2f at = dice.x + dice.y > 1 ? 1 - dice.xy() : dice.xy();
+  const vec3f first = scale * facet.first_edge;
+  const vec3f second = scale * facet.second_edge;
+  return {scale * facet.corner + at.x * first + at.y * second,
+          unit_or_zero(cross(unit_or_zero(first), unit_or_zero(second)))};
+}
+
+}  // namespace weft::effects
