@@ -5,3 +5,4 @@
 #include <weft/formats/job.hpp>
 #include <weft/formats/mesh_file.hpp>
 #include <weft/formats/motion_files.hpp>
+#include <weft/formats/player.hpp>

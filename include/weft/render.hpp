@@ -1,15 +1,19 @@
 // Pictures of a simulation, drawn by compute kernels on its own device. docs/render.md is the manual.
 #pragma once
 
+#include <weft/effects/system.hpp>
 #include <weft/rigid.hpp>
 
 namespace weft::render {
 
-/// What to draw. It refers to a world, which must be on the renderer's device.
+/// What to draw. It refers to what it is given, which must be on the renderer's device.
 struct Subject {
   Subject(rigid::World& world) : bodies(&world) {}
+  Subject(effects::System& system) : particles(&system) {}
+  Subject(rigid::World& world, effects::System& system) : bodies(&world), particles(&system) {}
 
   rigid::World* bodies = nullptr;
+  effects::System* particles = nullptr;
 };
 
 struct Camera {
@@ -38,6 +42,7 @@ struct Settings {
   u32 samples = 8;  ///< For each pixel, of edges, shadows and sky light alike.
   Light light;
   f32 exposure = 1;
+  f32 bloom = 0.3F;  ///< How strongly what is brighter than white glows, in a picture with particles.
 };
 
 struct Picture {
@@ -56,6 +61,9 @@ class Framing {
   Camera camera(f32 aspect, vec3f from = {0.5F, 0.45F, 1}) const;
 
  private:
+  void include(rigid::World& world);
+  void include(effects::System& system);
+
   std::vector<vec3f> moving_;
   std::vector<std::array<vec3f, 8>> fixed_;
 };
@@ -73,8 +81,8 @@ class Renderer {
   /// With no camera, a `Framing` of this moment gives one.
   Picture draw(const Subject& subject, const std::optional<Camera>& camera = {});
 
-  /// Only records. The result is laid out as `Picture::pixels`, and holds until the next picture. Submit `commands`
-  /// before the subject changes.
+  /// Records, and waits only for the subject's steps. The result is laid out as `Picture::pixels`, and holds until the
+  /// next picture. Submit `commands` before the subject changes.
   View<u32> draw(Commands& commands, const Subject& subject, const Camera& camera);
 
  private:

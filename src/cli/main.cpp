@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "cli/progress_bar.hpp"
+#include "cli/viewer.hpp"
 #include "formats/files/text.hpp"
 #include "runtime/machine.hpp"
 
@@ -20,6 +21,12 @@ struct Request {
   std::string device;
   formats::JobOptions options;
 };
+
+/// With no control character but the line breaks.
+void print_lines(std::ostream& stream, std::string_view text) {
+  for (const std::string_view line : formats::split_lines(text)) stream << formats::valid_utf8(line) << '\n';
+  stream << std::flush;
+}
 
 /// The first signal stops the run in good order, and a second ends the process.
 void catch_interrupts() {
@@ -40,14 +47,16 @@ Device open_device(const Request& request, DeviceOptions options) {
   }
 }
 
-Status check_or_run(const Request& request, bool is_check) {
+enum class Action { run, check, view };
+
+Status act_on(const Request& request, Action action) {
   const std::unique_ptr<formats::Job> job = formats::Job::open(request.file, request.options);
   const Device device = open_device(request, job->device_options());
   ProgressBar bar;
   const auto line_to = [&](std::ostream& stream) {
     return [&](std::string_view line) {
       bar.clear();
-      stream << formats::valid_utf8(line) << '\n' << std::flush;
+      print_lines(stream, line);
     };
   };
   const formats::Reporter reporter{line_to(std::cout), line_to(std::cerr), [&](const formats::Progress& progress) {
@@ -55,10 +64,9 @@ Status check_or_run(const Request& request, bool is_check) {
                                      bar.show(progress);
                                      return is_interrupted == 0;
                                    }};
-  if (is_check) {
-    job->check(device, reporter);
-    return done;
-  }
+  if (action == Action::check) job->check(device, reporter);
+  if (action == Action::view) view(request.file, request.options, *job, device, reporter);
+  if (action != Action::run) return done;
   if (job->run(device, reporter).is_finished) return done;
   reporter.warn("weft: interrupted; the results so far are in the files marked .partial");
   return failed;
@@ -112,14 +120,19 @@ Status run_command(int argc, char** argv) {
   CLI::App app("Runs simulations on any GPU, or on the CPU.", "weft");
   app.set_version_flag("--version", "weft " WEFT_VERSION);
   app.footer(
-      "Examples:\n  weft run examples/fdtd/double_slit.toml --out slit\n  weft run examples/rigid/dominoes.toml\n  "
-      "weft run examples/fdtd/b_scan.in -n 60\n"
-      "  weft check scene.toml --set fdtd.cell=1mm\n\nExit status: 0 done, 1 failed or interrupted while running, 2 "
-      "bad input or usage.");
+      "Examples:\n"
+      "  weft run examples/fdtd/double_slit.toml --out slit\n"
+      "  weft run examples/fdtd/b_scan.in -n 60\n"
+      "  weft view examples/effects/fireworks.toml\n"
+      "  weft check scene.toml --set fdtd.cell=1mm\n\n"
+      "Exit status: 0 done, 1 failed or interrupted while running, 2 bad input or usage.");
   Request request;
   const CLI::App* run = add_job_command(app, "run", "Run a file, and write its results and summary.json", request);
   const CLI::App* check =
       add_job_command(app, "check", "Check a file, and print the size, steps and memory that a run needs", request);
+  CLI::App* live =
+      add_job_command(app, "view", "Show a file live in a window, and again whenever it is saved", request);
+  for (const char* for_files : {"--out", "-n"}) live->remove_option(live->get_option(for_files));
   const CLI::App* devices = app.add_subcommand("devices", "List the devices on this machine")->footer("");
   app.require_subcommand(0, 1);
   try {
@@ -127,7 +140,9 @@ Status run_command(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? done : bad_input;
   }
-  if (run->parsed() || check->parsed()) return check_or_run(request, check->parsed());
+  if (run->parsed()) return act_on(request, Action::run);
+  if (check->parsed()) return act_on(request, Action::check);
+  if (live->parsed()) return act_on(request, Action::view);
   if (devices->parsed()) return list_devices();
   std::cerr << app.help();
   return bad_input;
@@ -139,7 +154,7 @@ Status run_command(int argc, char** argv) {
 int main(int argc, char** argv) try {
   return weft::cli::run_command(argc, argv);
 } catch (const weft::InputError& error) {
-  std::cerr << weft::formats::valid_utf8(error.what()) << '\n';
+  weft::cli::print_lines(std::cerr, error.what());
   return weft::cli::bad_input;
 } catch (const std::bad_alloc&) {
   std::cerr << "weft: out of memory\n";

@@ -7,37 +7,58 @@
 
 namespace weft::effects {
 
-Family::Family(const Device& device, Effect effect, const Settings& settings, bool has_world)
-    : device_(device), root_(std::move(effect)) {
-  add_blueprints(root_, nullptr);
-  const auto meets_bodies = [](const Update& update) { return std::holds_alternative<CollideWithBodies>(update); };
-  std::vector<const Blueprint*> each;
-  for (Blueprint& blueprint : blueprints_) {
-    if (!has_world &&
-        (blueprint.trigger_as<OnContact>() != nullptr || std::ranges::any_of(blueprint.effect.update, meets_bodies)))
-      blueprint.refuse("it meets bodies, and its system was made with no world");
-    each.push_back(&blueprint);
-  }
+namespace {
+
+void add_blueprints(const Effect& effect, Blueprint* parent, std::deque<Blueprint>& blueprints) {
+  Blueprint& blueprint = blueprints.emplace_back(effect, parent);
+  for (const Effect& child : effect.children) add_blueprints(child, &blueprint, blueprints);
+}
+
+/// One for each of the blueprints that it makes.
+std::vector<Program> compile_family(const Effect& root, std::deque<Blueprint>& blueprints) {
+  add_blueprints(root, nullptr, blueprints);
   const auto words = [&] {
     u32 sum = 0;
-    for (const Blueprint& blueprint : blueprints_) sum += blueprint.all_words();
+    for (const Blueprint& blueprint : blueprints) sum += blueprint.all_words();
     return sum;
   };
   std::vector<Program> programs;
   for (u32 before = 0; std::exchange(before, words()) != words();) {
     programs.clear();
-    for (Blueprint& blueprint : blueprints_) programs.push_back(compile_program(blueprint));
+    for (Blueprint& blueprint : blueprints) programs.push_back(compile_program(blueprint));
   }
+  return programs;
+}
+
+}  // namespace
+
+bool meets_bodies(const Effect& effect) {
+  const auto collides = [](const Update& update) { return std::holds_alternative<CollideWithBodies>(update); };
+  const auto follows = [](const Spawner& spawner) { return std::holds_alternative<OnContact>(spawner); };
+  return std::ranges::any_of(effect.update, collides) || std::ranges::any_of(effect.spawn, follows) ||
+         std::ranges::any_of(effect.children, meets_bodies);
+}
+
+double device_bytes(const Effect& root) {
+  std::deque<Blueprint> blueprints;
+  compile_family(root, blueprints);
+  double bytes = 0;
+  for (const Blueprint& blueprint : blueprints) bytes += Pool::bytes_for(blueprint);
+  return bytes;
+}
+
+Family::Family(const Device& device, Effect effect, const Settings& settings, bool has_world)
+    : device_(device), root_(std::move(effect)) {
+  const std::vector<Program> programs = compile_family(root_, blueprints_);
+  if (!has_world && meets_bodies(root_))
+    blueprints_[0].refuse("it meets bodies, and its system was made with no world");
+  std::vector<const Blueprint*> each;
   for (const Blueprint& blueprint : blueprints_) {
     const auto parent = std::ranges::find(pools_, blueprint.parent, [](const Pool& pool) { return &pool.blueprint; });
     pools_.emplace_back(device, blueprint, programs[pools_.size()], parent == pools_.end() ? nullptr : &*parent);
+    each.push_back(&blueprint);
   }
   roster_.emplace(each, settings);
-}
-
-void Family::add_blueprints(const Effect& effect, Blueprint* parent) {
-  Blueprint& blueprint = blueprints_.emplace_back(effect, parent);
-  for (const Effect& child : effect.children) add_blueprints(child, &blueprint);
 }
 
 void Family::record(Commands& commands, const Pass& pass, Surroundings& surroundings) const {

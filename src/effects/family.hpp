@@ -6,6 +6,10 @@
 
 namespace weft::effects {
 
+/// These two are for an effect with its children. The second throws as `System::add` does.
+bool meets_bodies(const Effect& effect);
+double device_bytes(const Effect& root);
+
 /// An effect and its descendants, which share their instances.
 class Family {
  public:
@@ -35,8 +39,6 @@ class Family {
   std::optional<Census> polled;
 
  private:
-  void add_blueprints(const Effect& effect, Blueprint* parent);
-
   Device device_;
   Effect root_;
   std::deque<Blueprint> blueprints_;

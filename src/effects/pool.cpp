@@ -15,12 +15,15 @@ namespace {
 /// Each column then starts on a whole element of any type, on a whole word of flags, and where a binding may.
 constexpr u32 stride_step = 192;
 
+u64 flight_bytes(const Blueprint& blueprint) {
+  const auto has_flights = [](const Update& update) { return std::holds_alternative<CollideWithBodies>(update); };
+  return std::ranges::any_of(blueprint.effect.update, has_flights) ? sizeof(Flight) : 0;
+}
+
 u32 checked_stride(const Device& device, const Blueprint& blueprint) {
   const Limits& limits = device.info().limits;
   const u64 bytes = std::min({limits.binding_bytes, limits.buffer_bytes, u64{1} << 33});
-  const auto has_flights = [](const Update& update) { return std::holds_alternative<CollideWithBodies>(update); };
-  const u64 each = std::max<u64>(blueprint.all_words() * sizeof(u32),
-                                 std::ranges::any_of(blueprint.effect.update, has_flights) ? sizeof(Flight) : 0);
+  const u64 each = std::max<u64>(blueprint.all_words() * sizeof(u32), flight_bytes(blueprint));
   const u64 most = bytes / each / stride_step * stride_step;
   if (blueprint.effect.capacity > most)
     blueprint.refuse("its capacity is {}, and the device ({}) holds {} of its particles at most",
@@ -53,6 +56,11 @@ const View<u32>& Particles::words(const std::string& name, const std::string& ty
 const rigid::WorldInternals::Scenery& Surroundings::scenery(Commands& commands) {
   if (!scenery_) scenery_ = rigid::WorldInternals::record_scenery(*world_, commands);
   return *scenery_;
+}
+
+double Pool::bytes_for(const Blueprint& blueprint) {
+  const u64 words = blueprint.attribute_words() + blueprint.all_words() + 1;
+  return static_cast<double>(blueprint.effect.capacity * (words * sizeof(u32) + flight_bytes(blueprint)));
 }
 
 Pool::Pool(const Device& device, const Blueprint& of, Program program, const Pool* parent)

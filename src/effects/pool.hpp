@@ -42,6 +42,9 @@ Buffer<T> uploaded(Commands& commands, const std::vector<T>& values) {
 
 class Pool {
  public:
+  /// With its scratch memory.
+  static double bytes_for(const Blueprint& blueprint);
+
   /// It refers to the blueprint, which is complete, and to the parent's pool.
   Pool(const Device& device, const Blueprint& of, Program program, const Pool* parent);
 

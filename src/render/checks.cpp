@@ -11,6 +11,7 @@ void check_settings(const Device& device, const Settings& settings) {
   picture.within("its height", static_cast<f32>(settings.height), 1, 8192);
   picture.within("its number of samples", static_cast<f32>(settings.samples), 1, 4096);
   picture.within("its exposure", settings.exposure, 0, 1e6F);
+  picture.within("its bloom", settings.bloom, 0, 100);
   const std::uint64_t most = device.info().limits.binding_bytes / sizeof(FilmPixel);
   if (std::uint64_t{settings.width} * settings.height > most)
     picture.refuse("it has {} x {} pixels, and the device ({}) can draw {} at most", settings.width, settings.height,

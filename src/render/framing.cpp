@@ -8,7 +8,7 @@ namespace {
 using std::size_t;
 using Corners = std::array<vec3f, 8>;
 
-/// A moment keeps this many bodies at most.
+/// A moment keeps this many bodies at most, and as many particles of each effect.
 constexpr size_t most_samples = 2000;
 
 /// Of a box around a collider; for a sphere, the ends of its axes.
@@ -69,8 +69,32 @@ std::vector<vec3f> points_to_show(std::vector<vec3f> points, const std::vector<C
 }  // namespace
 
 void Framing::include(const Subject& subject) {
-  const std::vector<rigid::Body> bodies = subject.bodies->bodies().read();
-  const std::vector<rigid::Part>& parts = rigid::WorldInternals::roster(*subject.bodies).parts;
+  if (subject.bodies != nullptr) include(*subject.bodies);
+  if (subject.particles != nullptr) include(*subject.particles);
+}
+
+void Framing::include(effects::System& system) {
+  for (const std::string& name : system.names()) {
+    const u32 alive = system.statistics(name).alive;
+    if (!system.effect(name).look.is_visible || alive == 0) continue;
+    Commands commands(system.device());
+    const Buffer<effects::Sprite> all = commands.scratch<effects::Sprite>(alive);
+    const size_t every = alive / most_samples + 1;
+    const Buffer<effects::Sprite> some(system.device(), (alive - 1) / every + 1);
+    system.write_sprites(commands, name, all);
+    copy(commands, Strided<effects::Sprite>(all, every), some);
+    commands.submit();
+    for (const effects::Sprite& sprite : some.read()) {
+      const vec3f reach = vec3f(sprite.size, sprite.size.x) / 3;
+      if (length(sprite.position) + length(reach) < rigid::largest_value)
+        moving_.insert(moving_.end(), {sprite.position - reach, sprite.position + reach});
+    }
+  }
+}
+
+void Framing::include(rigid::World& world) {
+  const std::vector<rigid::Body> bodies = world.bodies().read();
+  const std::vector<rigid::Part>& parts = rigid::WorldInternals::roster(world).parts;
   fixed_.clear();
   for (size_t i = 0; i < parts.size(); ++i) {
     const rigid::Part& part = parts[i];

@@ -1,5 +1,7 @@
 #include "develop_kernels.weft.hpp"
+#include "render/bloom.hpp"
 #include "render/checks.hpp"
+#include "render/particle_painter.hpp"
 #include "rigid/world/world_state.hpp"
 #include "trace_kernels.weft.hpp"
 
@@ -9,6 +11,7 @@ struct Renderer::State {
   Device device;
   Settings settings;
   Buffer<u32> pixels;
+  ParticlePainter painter{device};
 
   Sky sky() const {
     const Light& light = settings.light;
@@ -47,10 +50,17 @@ Renderer::State& Renderer::state() const {
 const Settings& Renderer::settings() const { return state().settings; }
 
 View<u32> Renderer::draw(Commands& commands, const Subject& subject, const Camera& camera) {
-  const State& own = state();
+  State& own = state();
+  if (subject.particles != nullptr && subject.particles->device() != own.device)
+    fail("a Renderer was given effects on another device");
   const Lens lens = lens_of(camera, own.settings);
   const auto radiance = commands.scratch<vec4f>(own.pixels.size());
-  own.record_bodies(commands, *subject.bodies, lens, radiance);
+  if (subject.bodies != nullptr) own.record_bodies(commands, *subject.bodies, lens, radiance);
+  if (subject.bodies == nullptr) commands.dispatch_threads(paint_sky, {lens, own.sky(), radiance}, lens.size);
+  if (subject.particles != nullptr) {
+    own.painter.record(commands, *subject.particles, lens, own.sky(), radiance);
+    if (own.settings.bloom > 0) record_bloom(commands, own.settings, radiance);
+  }
   commands.dispatch_over(develop_pixels, {own.settings.exposure, radiance, own.pixels}, own.pixels);
   return own.pixels;
 }

@@ -140,6 +140,21 @@ inline void trace_pixel(TraceLayout res, Invocation ctx) {
          sum.sky_light + seen.sky_light};
 }
 
+struct SkyLayout {
+  Uniform<Lens> lens;
+  Uniform<Sky> sky;
+  MutStorage<vec4f> radiance;
+};
+
+/// For a picture with no bodies.
+inline void paint_sky_pixel(SkyLayout res, Invocation ctx) {
+  const vec2u pixel = ctx.global_id.xy();
+  if (res.lens->holds(pixel))
+    res.radiance[res.lens->index_of(pixel)] = {res.sky->color(normalize(res.lens->ray_through(vec2f(pixel) + 0.5F))),
+                                               rigid::far};
+}
+
 inline constexpr Compute<trace_pixel, 8, 8> trace_pixels;
+inline constexpr Compute<paint_sky_pixel, 8, 8> paint_sky;
 
 }  // namespace weft::render

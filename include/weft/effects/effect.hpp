@@ -173,6 +173,8 @@ struct Texture {
   u32 height = 0;
   std::vector<u32> pixels{};
   vec2u frames{1, 1};  ///< A flipbook's columns and rows. Its frames go row by row, and then start again.
+
+  friend bool operator==(const Texture&, const Texture&) = default;
 };
 
 struct Look {

@@ -46,6 +46,8 @@ struct Outcome {
   std::vector<std::string> files;
 };
 
+class Player;
+
 /// What a file asks for. Bad input is an `InputError` whose place is `file:line`, and comes before any long work.
 class Job {
  public:
@@ -63,6 +65,12 @@ class Job {
   /// Writes all results under temporary names, and then renames them, so that a failure leaves earlier ones whole.
   /// Those of a run that was stopped have `.partial` before their endings.
   virtual Outcome run(const Device& device, const Reporter& reporter = {}) = 0;
+
+  /// For a live view; see player.hpp. Of a B-scan, it shows the first trace.
+  virtual std::unique_ptr<Player> play(const Device& device, const Reporter& reporter = {}) = 0;
+
+  /// The file, and those that it names.
+  virtual std::vector<std::filesystem::path> inputs() const = 0;
 };
 
 }  // namespace weft::formats

@@ -26,6 +26,13 @@ class FdtdJob : public Job {
     return session.finish(folder);
   }
 
+  std::unique_ptr<Player> play(const Device& device, const Reporter& reporter) override {
+    FdtdSession(device, reporter, file_.origins).check(file_.scene);
+    return play_fdtd(device, file_.scene);
+  }
+
+  std::vector<Path> inputs() const override { return file_.inputs; }
+
  private:
   FdtdFile file_;
   Path out_;

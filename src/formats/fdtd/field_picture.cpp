@@ -3,9 +3,7 @@
 #include "formats/files/units.hpp"
 
 namespace weft::formats {
-namespace {
 
-/// Metal is region 0. A map's permittivity parts regions too, in steps of about a half.
 std::vector<std::uint32_t> regions_of(const fdtd::MaterialMap& map) {
   std::vector<std::uint32_t> regions;
   for (size_t i = 0; i < map.indices.size(); ++i) {
@@ -15,8 +13,6 @@ std::vector<std::uint32_t> regions_of(const fdtd::MaterialMap& map) {
   }
   return regions;
 }
-
-}  // namespace
 
 Slice::Slice(const fdtd::Lattice& lattice) : lattice_(lattice) {
   if (lattice.size[2] > 1 && (lattice.size[0] == 1 || lattice.size[1] == 1)) {

@@ -6,6 +6,9 @@
 
 namespace weft::formats {
 
+/// For outlines. Metal is region 0. A map's permittivity parts regions too, in steps of about a half.
+std::vector<std::uint32_t> regions_of(const fdtd::MaterialMap& map);
+
 /// The plane of a lattice that a picture shows: the one that it is, or its middle in z.
 class Slice {
  public:

@@ -1,5 +1,7 @@
 #include "formats/files/vtk.hpp"
 
+#include <numeric>
+
 namespace weft::formats {
 namespace {
 
@@ -61,6 +63,18 @@ std::string vtk_lines(std::span<const float> points, std::span<const std::uint32
                   "<Lines>\n{}{}</Lines>\n<CellData>\n{}</CellData>\n</Piece>\n</PolyData>\n{}",
                   points.size() / 3, offsets.size(), vtk_array("Points", points, 3), vtk_array("connectivity", ends),
                   vtk_array<std::uint32_t>("offsets", offsets), arrays, extra));
+}
+
+std::string vtk_points(std::span<const float> points, std::string_view arrays) {
+  std::vector<std::uint32_t> numbers(points.size() / 3 + 1);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  const std::span<const std::uint32_t> all = numbers;
+  return vtk_file(
+      "PolyData",
+      fmt::format("<PolyData>\n<Piece NumberOfPoints=\"{0}\" NumberOfVerts=\"{0}\">\n<Points>\n{1}</Points>\n"
+                  "<Verts>\n{2}{3}</Verts>\n<PointData>\n{4}</PointData>\n</Piece>\n</PolyData>\n",
+                  all.size() - 1, vtk_array("Points", points, 3), vtk_array("connectivity", all.first(all.size() - 1)),
+                  vtk_array("offsets", all.subspan(1)), arrays));
 }
 
 std::string vtk_series(const std::vector<std::pair<double, std::string>>& files) {

@@ -18,6 +18,9 @@ std::string vtk_image(const fdtd::Lattice& lattice, std::string_view arrays, std
 std::string vtk_lines(std::span<const float> points, std::span<const std::uint32_t> ends, std::string_view arrays,
                       std::string_view extra = {});
 
+/// A .vtp file with a vertex at each point, and `arrays` for them.
+std::string vtk_points(std::span<const float> points, std::string_view arrays);
+
 /// A .pvd file, which makes files a series in time.
 std::string vtk_series(const std::vector<std::pair<double, std::string>>& files);
 

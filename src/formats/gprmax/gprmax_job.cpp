@@ -45,6 +45,13 @@ class GprMaxJob : public Job {
 
   DeviceOptions device_options() const override { return device_; }
 
+  std::vector<Path> inputs() const override { return model_.commands.inputs; }
+
+  std::unique_ptr<Player> play(const Device& device, const Reporter& reporter) override {
+    FdtdSession(device, reporter, model_.origins).check(model_.scene);
+    return play_fdtd(device, model_.scene);
+  }
+
   void check(const Device& device, const Reporter& reporter) override {
     FdtdSession session(device, reporter, model_.origins, traces_);
     check_traces(session);

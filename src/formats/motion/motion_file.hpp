@@ -19,7 +19,19 @@ class Places {
 };
 
 struct OutputRequest {
-  enum class Kind { bodies, trajectory, events, picture, frames, gif, gltf };
+  enum class Kind {
+    bodies,
+    trajectory,
+    events,
+    picture,
+    frames,
+    gif,
+    gltf,
+    particle_csv,
+    particle_ply,
+    particle_vtp,
+    particle_series
+  };
 
   Kind kind;
   std::string name;
@@ -35,7 +47,8 @@ struct MotionFile {
 
   MotionScene scene;
   std::string place;
-  u32 seed = 0;
+  std::vector<std::string> groups{"default"};             ///< The name of each bit of a filter.
+  std::vector<std::vector<std::string>> instance_places;  ///< For each of the scene's effects.
   Places body_places;
   Places joint_places;
   std::string world_place;
@@ -56,7 +69,7 @@ struct MotionFile {
 };
 
 /// Those of a scene, beside `run` and `output`.
-inline const Words motion_tables{"world", "bodies", "joints", "camera", "picture"};
+inline const Words motion_tables{"world", "bodies", "joints", "effects", "camera", "picture"};
 
 MotionFile read_motion(SceneFile& file);
 

@@ -18,6 +18,18 @@ size_t moving_bodies(const MotionScene& scene) {
          static_cast<size_t>(std::ranges::count(scene.bodies, rigid::Motion::fixed, &rigid::BodyDef::motion));
 }
 
+double particle_room(const effects::Effect& effect) {
+  double room = effect.capacity;
+  for (const effects::Effect& child : effect.children) room += particle_room(child);
+  return room;
+}
+
+double particle_room(const MotionScene& scene) {
+  double room = 0;
+  for (const SceneEffect& each : scene.effects) room += particle_room(each.effect);
+  return room;
+}
+
 /// Outputs that are held in memory until the end must fit in it, and in their formats.
 void check_outputs(const MotionFile& file) {
   const MotionScene& scene = file.scene;
@@ -69,16 +81,27 @@ class MotionJob : public Job {
     totals.is_finished = totals.steps == file_.scene.steps;
     totals.speed = quantity_text(totals.seconds / std::max(static_cast<double>(totals.steps), 1.0), "s a step", 3);
     for (const auto& writer : writers) writer->finish(*stage);
-    return log.finish(folder, totals, details(*stage));
+    return log.finish(folder, totals, details(*stage, log));
+  }
+
+  std::vector<Path> inputs() const override { return file_.inputs; }
+
+  std::unique_ptr<Player> play(const Device& device, const Reporter& reporter) override {
+    RunLog log(device, reporter);
+    introduce(device, log);
+    return play_motion(device, file_);
   }
 
  private:
   void introduce(const Device& device, RunLog& log) const {
     const MotionScene& scene = file_.scene;
-    log.say("bodies", fmt::format("{} that move and {} static, with {} joints", moving_bodies(scene),
-                                  scene.bodies.size() - moving_bodies(scene), scene.joints.size()));
-    log.say("steps", fmt::format("{} of {}, each in {} substeps", scene.steps, quantity_text(1 / scene.rate, "s"),
-                                 scene.world.substeps));
+    if (!scene.bodies.empty())
+      log.say("bodies", fmt::format("{} that move and {} static, with {} joints", moving_bodies(scene),
+                                    scene.bodies.size() - moving_bodies(scene), scene.joints.size()));
+    if (!scene.effects.empty()) log.say("effects", fmt::format("room for {:.0f} particles", particle_room(scene)));
+    log.say("steps",
+            fmt::format("{} of {}{}", scene.steps, quantity_text(1 / scene.rate, "s"),
+                        scene.bodies.empty() ? "" : fmt::format(", each in {} substeps", scene.world.substeps)));
     const double bytes = Stage::likely_bytes(file_);
     log.say_memory(bytes);
     for (const MotionFile::Warning& warning : file_.warnings) log.warn(warning.place, warning.text);
@@ -100,14 +123,17 @@ class MotionJob : public Job {
       if (request.kind == Kind::trajectory) writers.push_back(write_trajectory(task));
       if (request.kind == Kind::events) writers.push_back(write_events(task));
       if (request.kind == Kind::gltf) writers.push_back(write_gltf_animation(task));
+      if (request.kind >= Kind::particle_csv) writers.push_back(write_particles(task, request.kind));
     }
     writers.push_back(write_pictures(file_, folder, device, framing));
     return writers;
   }
 
   bool report(const RunLog& log, const Stage& stage, const char* phase) const {
+    const auto bodies = static_cast<double>(file_.scene.bodies.size());
+    const bool has_effects = !file_.scene.effects.empty();
     return log.goes_on(
-        {phase, stage.steps(), file_.scene.steps, static_cast<double>(file_.scene.bodies.size()), "body"});
+        {phase, stage.steps(), file_.scene.steps, has_effects ? 1 : bodies, has_effects ? "step" : "body"});
   }
 
   bool rehearse(Stage& stage, const RunLog& log, render::Framing& framing) const {
@@ -141,16 +167,26 @@ class MotionJob : public Job {
     return spent.count();
   }
 
-  static nlohmann::ordered_json details(Stage& stage) {
-    const rigid::Statistics statistics = stage.world.statistics();
-    const auto is_asleep = [](const rigid::Body& body) -> bool { return body.is_asleep; };
-    return {{"time_s", stage.time()},
-            {"rigid",
-             {{"bodies", statistics.bodies},
-              {"asleep", std::ranges::count_if(stage.bodies(), is_asleep)},
-              {"joints", statistics.joints},
-              {"contacts", statistics.contacts},
-              {"substeps", stage.file.scene.world.substeps}}}};
+  static nlohmann::ordered_json details(Stage& stage, RunLog& log) {
+    nlohmann::ordered_json all{{"time_s", stage.time()}};
+    if (!stage.file.scene.bodies.empty()) {
+      const rigid::Statistics statistics = stage.world.statistics();
+      const auto is_asleep = [](const rigid::Body& body) -> bool { return body.is_asleep; };
+      all["rigid"] = {{"bodies", statistics.bodies},
+                      {"asleep", std::ranges::count_if(stage.bodies(), is_asleep)},
+                      {"joints", statistics.joints},
+                      {"contacts", statistics.contacts},
+                      {"substeps", stage.file.scene.world.substeps}};
+    }
+    for (const std::string& name : stage.system.names()) {
+      const auto [alive, spawned, dropped] = stage.system.statistics(name);
+      all["effects"][name] = {{"spawned", spawned}, {"alive", alive}, {"dropped", dropped}};
+      if (dropped != 0)
+        log.warn(
+            stage.system.effect(name).place,
+            fmt::format("the effect {} was full, and dropped {} births; raise its capacity", in_quotes(name), dropped));
+    }
+    return all;
   }
 
   MotionFile file_;

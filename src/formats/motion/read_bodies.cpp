@@ -46,7 +46,7 @@ class BodyReader {
     std::vector<rigid::Pose> copies{{}};
     const auto layout = table.find("layout");
     if (layout)
-      copies = read_layout(*layout, at_place(table.place(), [&] { return size_of(body); }), file_.seed + first);
+      copies = read_layout(*layout, at_place(table.place(), [&] { return size_of(body); }), file_.scene.seed + first);
     take_name(table, body.name, {first, static_cast<u32>(copies.size())});
 
     std::vector<vec3f> gradient;
@@ -141,15 +141,15 @@ class BodyReader {
   }
 
   u32 bit_of(const Entry& name) {
-    const size_t index = static_cast<size_t>(std::ranges::find(groups_, name.text()) - groups_.begin());
+    const size_t index = static_cast<size_t>(std::ranges::find(file_.groups, name.text()) - file_.groups.begin());
     if (index == 32) name.refuse("names a 33rd group, and the most is 32, with \"default\"");
-    if (index == groups_.size()) groups_.push_back(name.text());
+    if (index == file_.groups.size()) file_.groups.push_back(name.text());
     return 1U << index;
   }
 
   MotionFile& file_;
   ColliderShapes shapes_;
-  std::vector<std::string> groups_{"default"};
+
   u32 joined_groups_ = 1;
   std::map<u32, Entry> wanted_groups_;
 };

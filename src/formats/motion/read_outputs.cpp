@@ -17,6 +17,9 @@ const std::vector<OutputKey> output_keys{
     {"bodies", {"csv"}, {Kind::bodies}},
     {"trajectory", {"csv"}, {Kind::trajectory}},
     {"events", {"csv"}, {Kind::events}},
+    {"particles",
+     {"csv", "ply", "vtp", "pvd"},
+     {Kind::particle_csv, Kind::particle_ply, Kind::particle_vtp, Kind::particle_series}},
     {"picture", {"png", "gif"}, {Kind::picture, Kind::gif}},
     {"animation", {"glb", "gltf", "gif", "png"}, {Kind::gltf, Kind::gltf, Kind::gif, Kind::frames}}};
 
@@ -39,7 +42,7 @@ void read_camera(const Entry& table, MotionFile& file) {
 
 void read_picture(const Entry& table, MotionFile& file) {
   file.picture_place = table.place();
-  table.allow({"size", "samples", "light", "sun", "exposure"});
+  table.allow({"size", "samples", "light", "sun", "exposure", "bloom"});
   render::Settings& picture = file.scene.picture;
   if (const auto size = table.find("size")) {
     picture.width = static_cast<u32>(size->list(2, 2)[0].count(1, 8192));
@@ -50,6 +53,7 @@ void read_picture(const Entry& table, MotionFile& file) {
     picture.light = std::array{render::day, render::dusk, render::night}[light->choice({"day", "dusk", "night"})];
   if (const auto sun = table.find("sun")) picture.light.toward_sun = read_direction(*sun);
   read_into(table, "exposure", picture.exposure);
+  read_into(table, "bloom", picture.bloom);
 }
 
 void read_request(const Entry& entry, const OutputKey& key, MotionFile& file) {
@@ -62,17 +66,23 @@ void read_request(const Entry& entry, const OutputKey& key, MotionFile& file) {
     if (lower_case(other.name) == lower_case(name))
       entry.refuse("is {}, as is the file at {}", in_quotes(name), other.place);
   }
-  file.outputs.push_back({key.kinds[static_cast<size_t>(ending - key.endings.begin())], name, entry.place()});
+  const Kind kind = key.kinds[static_cast<size_t>(ending - key.endings.begin())];
+  if (kind == Kind::gltf && file.scene.bodies.empty())
+    entry.refuse("is {}, which holds only bodies, and the scene has none", in_quotes(name));
+  file.outputs.push_back({kind, name, entry.place()});
 }
 
 }  // namespace
 
 void read_outputs(const Entry& root, MotionFile& file) {
   if (const auto camera = root.find("camera")) read_camera(*camera, file);
+  if (file.scene.bodies.empty()) file.scene.picture.light = render::night;
   if (const auto picture = root.find("picture")) read_picture(*picture, file);
   const auto table = root.find("output");
   if (!table) {
-    file.outputs = {{Kind::bodies, "bodies.csv", file.place}, {Kind::picture, "final.png", file.place}};
+    if (!file.scene.bodies.empty()) file.outputs.push_back({Kind::bodies, "bodies.csv", file.place});
+    if (!file.scene.effects.empty()) file.outputs.push_back({Kind::particle_csv, "particles.csv", file.place});
+    file.outputs.push_back({Kind::picture, "final.png", file.place});
     return;
   }
   Words keys;

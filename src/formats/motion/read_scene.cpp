@@ -23,7 +23,7 @@ void read_run(const Entry& table, MotionFile& file) {
   scene.steps = static_cast<std::uint64_t>(std::ceil(steps * (1 - 1e-9)));
   scene.world.time_step = static_cast<f32>(1 / scene.rate);
   scene.world.substeps = static_cast<u32>(std::ceil(substeps_a_second / scene.rate));
-  if (const auto seed = table.find("seed")) file.seed = static_cast<u32>(seed->count(0, 0xffff'ffff));
+  if (const auto seed = table.find("seed")) scene.seed = static_cast<u32>(seed->count(0, 0xffff'ffff));
 }
 
 void read_world(const Entry& table, MotionFile& file) {
@@ -48,8 +48,9 @@ MotionFile read_tables(SceneFile& source, const Path* gltf) {
   if (gltf != nullptr) import_gltf(*gltf, file);
   if (const auto world = root.find("world")) read_world(*world, file);
   read_joints(root, read_bodies(root, file), file);
-  if (file.scene.bodies.empty())
-    refuse_input(file.place, "there is nothing to run: a scene needs [fdtd] or [[bodies]]");
+  read_effects(root, file);
+  if (file.scene.bodies.empty() && file.scene.effects.empty())
+    refuse_input(file.place, "there is nothing to run: a scene needs [fdtd], [[bodies]] or [[effects]]");
   read_outputs(root, file);
   file.inputs.insert(file.inputs.end(), source.inputs.begin(), source.inputs.end());
   return file;

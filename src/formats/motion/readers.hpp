@@ -34,6 +34,29 @@ std::vector<rigid::Pose> read_layout(const Entry& table, vec3f size, u32 seed);
 BodyNames read_bodies(const Entry& root, MotionFile& file);
 void read_joints(const Entry& root, const BodyNames& names, MotionFile& file);
 
+/// An expression, or a constant: a number, a list, or text with a unit of `kind`. A list has `type` if that is given.
+effects::Formula read_formula(const Entry& entry, const Quantity& kind = quantities::number,
+                              std::string_view type = {});
+
+/// Leaves `value` as it is if the key is missing.
+template <class T>
+void read_into(const Entry& table, std::string_view key, effects::Expr<T>& value,
+               const Quantity& kind = quantities::number) {
+  if (const auto entry = table.find(key)) value = read_formula(*entry, kind);
+}
+
+/// The bits of the groups that the key `groups` names, or else of all.
+u32 read_groups(const Entry& table, const MotionFile& file);
+
+/// The types of an effect's own attributes, by name.
+using AttributeTypes = std::map<std::string, std::string, std::less<>>;
+
+effects::Set read_set(const std::string& attribute, const Entry& value, const AttributeTypes& types);
+effects::Update read_update(const Entry& table, const AttributeTypes& types, const MotionFile& file);
+
+/// After the bodies.
+void read_effects(const Entry& root, MotionFile& file);
+
 /// The tables `camera`, `picture` and `output`.
 void read_outputs(const Entry& root, MotionFile& file);
 

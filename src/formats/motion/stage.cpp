@@ -1,5 +1,6 @@
 #include "formats/motion/stage.hpp"
 
+#include "effects/family.hpp"
 #include "formats/motion/values.hpp"
 #include "render/checks.hpp"
 #include "render/film.hpp"
@@ -23,7 +24,27 @@ size_t leaves_of(const rigid::Shape& shape) {
   return 1;
 }
 
+bool follows_the_world(const MotionScene& scene) {
+  return std::ranges::any_of(scene.effects, effects::meets_bodies, &SceneEffect::effect);
+}
+
 }  // namespace
+
+std::vector<effects::InstanceId> add_to(effects::System& system, const MotionScene& scene) {
+  std::vector<effects::InstanceId> handles;
+  size_t added = 0;
+  try {
+    for (const auto& [effect, instances] : scene.effects) {
+      system.add(effect);
+      ++added;
+      for (const effects::InstanceDef& instance : instances) handles.push_back(system.start(effect.name, instance));
+    }
+  } catch (const InputError&) {
+    while (added > 0) system.remove(scene.effects[--added].effect.name);
+    throw;
+  }
+  return handles;
+}
 
 std::vector<rigid::BodyId> add_to(rigid::World& world, const MotionScene& scene) {
   std::vector<rigid::BodyId> handles;
@@ -51,14 +72,19 @@ double Stage::likely_bytes(const MotionFile& file) {
   }
   const auto contacts = static_cast<u32>(std::min<size_t>(3 * moving + 64, 1U << 30));
   const size_t pixels = size_t{scene.picture.width} * scene.picture.height;
-  return Workspace::bytes_for(scene.bodies.size(), {2 * contacts, contacts}) +
+  double of_effects = 0;
+  for (const SceneEffect& each : scene.effects) of_effects += effects::device_bytes(each.effect);
+  return of_effects + Workspace::bytes_for(scene.bodies.size(), {2 * contacts, contacts}) +
          static_cast<double>(scene.bodies.size() * sizeof(Body) + scene.joints.size() * sizeof(Joint) +
                              parts * (sizeof(Part) + sizeof(Proxy)) + leaves * 6 * sizeof(Node) +
                              pixels * (sizeof(render::FilmPixel) + sizeof(vec4f) + sizeof(u32)));
 }
 
 Stage::Stage(const Device& device, const MotionFile& given)
-    : file(given), world(at_place(file.world_place, [&] { return rigid::World(device, file.scene.world); })) {
+    : file(given),
+      world(at_place(file.world_place, [&] { return rigid::World(device, file.scene.world); })),
+      system(follows_the_world(file.scene) ? effects::System(world, {.seed = file.scene.seed})
+                                           : effects::System(device, {1 / file.scene.rate, file.scene.seed})) {
   const MotionScene& scene = file.scene;
   at_place(file.picture_place, [&] { render::check_settings(device, scene.picture); });
   if (scene.camera) at_place(file.camera_place, [&] { render::lens_of(*scene.camera, scene.picture); });
@@ -67,6 +93,31 @@ Stage::Stage(const Device& device, const MotionFile& given)
     handles.push_back(at_place(file.body_places.of(i), [&] { return world.add(scene.bodies[i]); }));
   for (size_t i = 0; i < scene.joints.size(); ++i)
     at_place(file.joint_places.of(i), [&] { world.add(with_handles(scene.joints[i], handles)); });
+  for (size_t i = 0; i < scene.effects.size(); ++i) {
+    const SceneEffect& each = scene.effects[i];
+    system.add(each.effect);
+    for (size_t k = 0; k < each.instances.size(); ++k)
+      at_place(file.instance_places[i][k], [&] { system.start(each.effect.name, each.instances[k]); });
+  }
+}
+
+void Stage::step() {
+  // A world bounds its own queue. This keeps that of effects alone short enough to be interrupted.
+  constexpr std::uint64_t most_queued = 64;
+  if (!file.scene.bodies.empty()) world.step();
+  if (!file.scene.effects.empty() && !follows_the_world(file.scene)) system.step();
+  if (++steps_ % most_queued == 0 && file.scene.bodies.empty()) wait();
+}
+
+void Stage::wait() {
+  world.wait();
+  world.device().wait();
+}
+
+render::Subject Stage::subject() {
+  if (file.scene.bodies.empty()) return system;
+  if (file.scene.effects.empty()) return world;
+  return {world, system};
 }
 
 render::Camera Stage::camera(const render::Framing& framing) const {

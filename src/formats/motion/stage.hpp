@@ -13,11 +13,11 @@ class Stage {
   /// Refuses, at its place in the file, whatever the world or the renderer would.
   Stage(const Device& device, const MotionFile& file);
 
-  void step() { world.step(); }
-  void wait() { world.wait(); }
-  std::uint64_t steps() const { return world.steps(); }
+  void step();
+  void wait();
+  std::uint64_t steps() const { return steps_; }
   double time() const { return static_cast<double>(steps()) / file.scene.rate; }
-  render::Subject subject() { return world; }
+  render::Subject subject();
 
   /// The file's camera, or else one for what `framing` has seen.
   render::Camera camera(const render::Framing& framing) const;
@@ -27,8 +27,10 @@ class Stage {
 
   const MotionFile& file;
   rigid::World world;
+  effects::System system;
 
  private:
+  std::uint64_t steps_ = 0;
   std::vector<rigid::Body> bodies_;
   std::optional<std::uint64_t> read_at_;
 };

@@ -31,6 +31,8 @@ double frame_count(const MotionFile& file);
 std::unique_ptr<Writer> write_bodies(const Assignment& task);
 std::unique_ptr<Writer> write_trajectory(const Assignment& task);
 std::unique_ptr<Writer> write_events(const Assignment& task);
+/// For any of the kinds that hold particles.
+std::unique_ptr<Writer> write_particles(const Assignment& task, OutputRequest::Kind kind);
 std::unique_ptr<Writer> write_gltf_animation(const Assignment& task);
 
 /// All of a file's pictures, which share a camera and a renderer. `framing` has seen the run, if they need that.

@@ -59,8 +59,8 @@ HeatMap::HeatMap(const Scale& x, const Scale& y, Scale bar, Colors colors, bool 
   draw_frame(x, y);
 }
 
-Color HeatMap::color_at(double share) const {
-  const std::span<const Color> stops = stops_of(colors_);
+Color color_at(Colors colors, double share) {
+  const std::span<const Color> stops = stops_of(colors);
   const double place = (share > 0 ? std::min(share, 1.0) : 0) * static_cast<double>(stops.size() - 1);
   const size_t below = std::min(static_cast<size_t>(place), stops.size() - 2);
   return mixed(stops[below], stops[below + 1], place - static_cast<double>(below));
@@ -73,7 +73,7 @@ void HeatMap::draw_frame(const Scale& x, const Scale& y) {
   frame_.fill(map_left - 1, map_top - 1, width_ + 2, height_ + 2, rule_color);
   frame_.fill(bar_left - 1, map_top - 1, bar_width + 2, height_ + 2, rule_color);
   for (int row = 0; row < height_; ++row)
-    frame_.fill(bar_left, bottom - 1 - row, bar_width, 1, color_at((row + 0.5) / height_));
+    frame_.fill(bar_left, bottom - 1 - row, bar_width, 1, color_at(colors_, (row + 0.5) / height_));
 
   for (const Scale::Tick& tick : x.ticks(width_ / 60.0)) {
     const int column = map_left + static_cast<int>(std::lround(tick.share * (width_ - 1)));
@@ -107,7 +107,6 @@ void HeatMap::set_regions(std::span<const std::uint32_t> regions) {
 }
 
 Image HeatMap::draw(std::span<const float> values, size_t columns, std::string_view title) const {
-  constexpr Color metal{125, 128, 134};
   Image image = frame_;
   draw_text(image, map_left, map_top / 2, title, {18});
   const auto across = pixel_weights(columns, width_);
@@ -121,9 +120,10 @@ Image HeatMap::draw(std::span<const float> values, size_t columns, std::string_v
     for (size_t x = 0; x < across.size(); ++x) {
       float value = 0;
       for (const auto& [i, weight] : across[x]) value += weight * row[i];
-      Color color = color_at(bar_.share_at(value));
+      Color color = color_at(colors_, bar_.share_at(value));
       if (const Cover cover = covers_.empty() ? Cover() : covers_[y * across.size() + x]; cover.metal + cover.line != 0)
-        color = mixed(mixed(color, metal, cover.metal), colors_ == Colors::glow ? white : black, 0.75 * cover.line);
+        color =
+            mixed(mixed(color, metal_color, cover.metal), colors_ == Colors::glow ? white : black, 0.75 * cover.line);
       image.at(map_left + static_cast<int>(x), map_top + height_ - 1 - static_cast<int>(y)) = color;
     }
   }

@@ -14,6 +14,11 @@ enum class Colors {
   shading,  ///< From white to dark blue.
 };
 
+inline constexpr Color metal_color{125, 128, 134};
+
+/// `share` is from 0 to 1.
+Color color_at(Colors colors, double share);
+
 /// Draws values on a rectangle, with axes, a colour bar, and outlines over them.
 class HeatMap {
  public:
@@ -38,7 +43,6 @@ class HeatMap {
   };
 
   void draw_frame(const Scale& x, const Scale& y);
-  Color color_at(double share) const;
 
   Scale bar_;
   Colors colors_;

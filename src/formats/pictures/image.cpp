@@ -4,7 +4,9 @@
 #include <stb_image_write.h>
 
 #include <cmath>
+#include <cstring>
 #include <memory>
+#include <weft/formats/motion_files.hpp>
 
 #include "formats/files/input_file.hpp"
 
@@ -35,7 +37,7 @@ std::string png_bytes(const Image& image) {
   return bytes;
 }
 
-Image read_png(const Path& file, Color backdrop) {
+effects::Texture read_texture(const Path& file) {
   constexpr int longest_side = 16'384;
   const std::string bytes = read_bytes(file);
   if (!bytes.starts_with("\x89PNG")) refuse_input(file.string(), "this is not a PNG file");
@@ -49,12 +51,19 @@ Image read_png(const Path& file, Color backdrop) {
   const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(stbi_load_from_memory(data, size, &width, &height, nullptr, 4),
                                                          stbi_image_free);
   if (!pixels) refuse_input(file.string(), "the PNG file is damaged: {}", valid_utf8(stbi_failure_reason()));
-  Image image(width, height);
-  const stbi_uc* next = pixels.get();
-  for (Color& pixel : image.pixels) {
-    pixel = mixed(backdrop, {next[0], next[1], next[2]}, next[3] / 255.0);
-    next += 4;
-  }
+  effects::Texture texture{static_cast<u32>(width), static_cast<u32>(height)};
+  texture.pixels.resize(size_t{texture.width} * texture.height);
+  std::memcpy(texture.pixels.data(), pixels.get(), texture.pixels.size() * sizeof(u32));
+  return texture;
+}
+
+Image read_png(const Path& file, Color backdrop) {
+  const effects::Texture texture = read_texture(file);
+  Image image(static_cast<int>(texture.width), static_cast<int>(texture.height));
+  std::ranges::transform(texture.pixels, image.pixels.begin(), [&](u32 pixel) {
+    const auto [red, green, blue, alpha] = std::bit_cast<std::array<std::uint8_t, 4>>(pixel);
+    return mixed(backdrop, {red, green, blue}, alpha / 255.0);
+  });
   return image;
 }
 

@@ -16,7 +16,7 @@ void draw_text(Image& image, int x, int y, std::string_view text, const Letterin
   const auto advance = [&](char32_t code) {
     int width = 0;
     stbtt_GetCodepointHMetrics(&font, static_cast<int>(code), &width, nullptr);
-    return scale * static_cast<float>(width);
+    return lettering.pitch != 0 ? lettering.pitch : scale * static_cast<float>(width);
   };
   const std::u32string codes = code_points(text);
   double pen = 0;

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <weft/formats.hpp>
+
+namespace weft::cli {
+
+/// Shows a job's file in a window until that is closed. `options` are for reading it again when it changes.
+void view(const std::filesystem::path& file, const formats::JobOptions& options, formats::Job& job,
+          const Device& device, const formats::Reporter& reporter);
+
+}  // namespace weft::cli

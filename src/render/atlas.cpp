@@ -1,0 +1,78 @@
+#include "render/atlas.hpp"
+
+namespace weft::render {
+namespace {
+
+using effects::Texture;
+
+/// Frames of one size, in linear colours that are multiplied by their alpha.
+struct Frames {
+  vec2u size;
+  u32 count;
+  std::vector<vec4f> texels{};
+
+  template <class Texel>
+  void fill(const Texel& texel) {
+    for (u32 i = 0; i < count * size.x * size.y; ++i)
+      texels.push_back(texel(i / (size.x * size.y), vec2u(i % size.x, i / size.x % size.y)));
+  }
+};
+
+Frames frames_of(const Texture& texture) {
+  Frames frames{vec2u(texture.width, texture.height) / texture.frames, texture.frames.x * texture.frames.y};
+  frames.fill([&](u32 frame, vec2u at) {
+    const vec2u pixel = vec2u(frame % texture.frames.x, frame / texture.frames.x) * frames.size + at;
+    const vec4f color = unpack4x8unorm(texture.pixels[pixel.y * texture.width + pixel.x]);
+    return color.w * vec4f(from_srgb(color.xyz()), 1);
+  });
+  return frames;
+}
+
+Frames halved(const Frames& fine) {
+  Frames coarse{(fine.size + 1U) / 2U, fine.count};
+  coarse.fill([&](u32 frame, vec2u at) {
+    vec4f sum;
+    for (u32 corner = 0; corner < 4; ++corner) {
+      const vec2u part = min(2U * at + vec2u(corner % 2, corner / 2), fine.size - 1U);
+      sum += fine.texels[(frame * fine.size.y + part.y) * fine.size.x + part.x];
+    }
+    return sum / 4;
+  });
+  return coarse;
+}
+
+void add_levels(const Texture& texture, std::vector<TextureLevel>& levels, std::vector<vec2u>& texels) {
+  for (Frames frames = frames_of(texture);; frames = halved(frames)) {
+    levels.push_back({frames.size, static_cast<u32>(texels.size())});
+    for (const vec4f texel : frames.texels) texels.emplace_back(pack2x16float(texel.xy()), pack2x16float(texel.zw()));
+    if (frames.size == vec2u(1)) return;
+  }
+}
+
+}  // namespace
+
+std::vector<Style> Atlas::styles_of(const std::vector<const effects::Look*>& looks) {
+  if (!std::ranges::equal(looks, textures_, {}, &effects::Look::texture)) {
+    std::vector<TextureLevel> all_levels;
+    std::vector<vec2u> all_texels;
+    textures_.clear();
+    first_levels_ = {0};
+    for (const effects::Look* look : looks) {
+      if (!look->texture.pixels.empty()) add_levels(look->texture, all_levels, all_texels);
+      first_levels_.push_back(static_cast<u32>(all_levels.size()));
+    }
+    levels = Buffer(levels.device(), all_levels);
+    texels = Buffer(texels.device(), all_texels, "textures");
+    for (const effects::Look* look : looks) textures_.push_back(look->texture);
+  }
+  std::vector<Style> styles;
+  for (const effects::Look* look : looks) {
+    const u32 first = first_levels_[styles.size()];
+    styles.push_back({look->softness, look->shading, look->blend == effects::Look::Blend::alpha ? 1.0F : 0.0F,
+                      look->is_ribbon, first, first_levels_[styles.size() + 1] - first,
+                      look->texture.frames.x * look->texture.frames.y});
+  }
+  return styles;
+}
+
+}  // namespace weft::render

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <weft/effects/effect.hpp>
+
+#include "render/splat.hpp"
+
+namespace weft::render {
+
+/// The looks of some effects on a device, with each texture at sizes that halve down to one texel.
+class Atlas {
+ public:
+  explicit Atlas(const Device& device) : levels(device, 0), texels(device, 0, "textures") {}
+
+  /// One for each look. Textures are laid out again only if they have changed.
+  std::vector<Style> styles_of(const std::vector<const effects::Look*>& looks);
+
+  Buffer<TextureLevel> levels;
+  Buffer<vec2u> texels;
+
+ private:
+  std::vector<effects::Texture> textures_;
+  std::vector<u32> first_levels_;  ///< Of each, and then the end.
+};
+
+}  // namespace weft::render

@@ -1,0 +1,147 @@
+// Each pixel merges the lists of its tiles, one from each tiling, and blends their splats from far to near.
+#pragma once
+
+#include <weft/primitives/bucket_range.hpp>
+
+#include "render/splat.hpp"
+
+namespace weft::render {
+
+struct PaintLayout {
+  Uniform<Lens> lens;
+  Uniform<Sky> sky;
+  Uniform<BucketRange> ranks;  ///< Those that this dispatch paints.
+  Storage<BucketRange> lists;
+  Storage<vec2u> entries;
+  Storage<Splat> splats;
+  Storage<Style> styles;
+  Storage<TextureLevel> levels;
+  Storage<vec2u> texels;  ///< Four halves.
+  MutStorage<vec4f> radiance;
+};
+
+/// Where a pixel lies in a splat.
+struct Spot {
+  vec2f local{2, 2};  ///< Within ±1.
+  f32 radius = 1;
+  f32 depth = 0;
+  f32 frame = 0;
+  vec4f color;
+  vec2f outward;  ///< In the picture, with the length of `local`.
+};
+
+inline Spot spot_in_sprite(const Splat& splat, vec2f pixel) {
+  const vec2f offset = pixel - splat.a;
+  const vec2f local(dot(splat.u, offset), dot(splat.v, offset));
+  return {local,         splat.radius.x, splat.depth.x + dot(splat.b, local),
+          splat.frame.x, splat.color,    offset * sqrt(dot(local, local) / max(dot(offset, offset), 1e-12F))};
+}
+
+inline Spot spot_in_piece(const Splat& splat, vec2f pixel) {
+  const f32 past_start = dot(pixel - splat.a, splat.u);
+  const f32 past_end = dot(pixel - splat.b, splat.v);
+  if (past_start < 0 || past_end >= 0) return {};
+  const f32 share = past_start / (past_start - past_end);
+  const vec2f side(-splat.u.y, splat.u.x);
+  const f32 radius = mix(splat.radius.x, splat.radius.y, share);
+  const f32 aside = dot(pixel - splat.a, side) / radius;
+  return {{aside, 0},
+          radius,
+          mix(splat.depth.x, splat.depth.y, share),
+          mix(splat.frame.x, splat.frame.y, share),
+          mix(splat.color, splat.last_color, share),
+          aside * side};
+}
+
+/// Bilinear, from the level whose texels are nearest to a pixel in size. A ribbon's `frame` runs down its texture.
+inline vec4f texture_at(PaintLayout res, const Style& style, const Spot& spot) {
+  const vec2u full = res.levels[style.first_level].size;
+  const f32 coarseness = log2(static_cast<f32>(min(full.x, full.y)) / (2 * spot.radius));
+  const TextureLevel level =
+      res.levels[style.first_level + min(static_cast<u32>(clamp(coarseness + 0.5F, 0.0F, 16.0F)), style.levels - 1)];
+  const u32 frame = style.is_ribbon ? 0 : static_cast<u32>(clamp(spot.frame, 0.0F, 1e9F)) % style.frames;
+  const vec2f share(0.5F + 0.5F * spot.local.x, style.is_ribbon ? fract(spot.frame) : 0.5F + 0.5F * spot.local.y);
+  const vec2f at = max(share * vec2f(level.size) - 0.5F, 0.0F);
+  const auto texel = [&](u32 x, u32 y) {
+    const vec2u place = min(vec2u(at) + vec2u(x, y), level.size - 1U);
+    const vec2u halves = res.texels[level.first_texel + (frame * level.size.y + place.y) * level.size.x + place.x];
+    return vec4f(unpack2x16float(halves.x), unpack2x16float(halves.y));
+  };
+  const vec2f blend = fract(at);
+  return mix(mix(texel(0, 0), texel(1, 0), blend.x), mix(texel(0, 1), texel(1, 1), blend.x), blend.y);
+}
+
+/// As on a ball through which light scatters.
+inline vec3f light_on(Lens lens, Sky sky, vec2f outward) {
+  const vec3f normal =
+      outward.x * lens.right + outward.y * lens.down - sqrt(max(1 - dot(outward, outward), 0.0F)) * lens.forward;
+  const f32 toward_sun = 0.5F + 0.5F * dot(normal, sky.toward_sun);
+  return toward_sun * toward_sun * sky.sun + (0.7F + 0.3F * normal.y) * mix(sky.horizon, sky.zenith, 0.4F);
+}
+
+inline vec3f painted_over(PaintLayout res, vec3f behind, f32 surface_depth, const Splat& splat, vec2f pixel) {
+  const Style& style = res.styles[splat.style];
+  const Spot spot = style.is_ribbon ? spot_in_piece(splat, pixel) : spot_in_sprite(splat, pixel);
+  if (max(abs(spot.local.x), abs(spot.local.y)) >= 1) return behind;
+  vec4f color = saturate((surface_depth - spot.depth) / splat.thickness + 0.5F) * spot.color;
+  if (style.levels != 0) {
+    color *= texture_at(res, style, spot);
+  } else {
+    color *= smoothstep(0.0F, max(style.softness, 1 / spot.radius), 1 - length(spot.local));
+  }
+  const vec3f light =
+      style.shading > 0 ? mix(vec3f(1), light_on(*res.lens, *res.sky, spot.outward), style.shading) : vec3f(1);
+  return (1 - style.cover * color.w) * behind + light * color.xyz();
+}
+
+/// The part of a tile's list from the first rank of this dispatch on.
+inline BucketRange rest_of_list(PaintLayout res, u32 tile) {
+  BucketRange rest = res.lists[tile];
+  for (u32 end = res.ranks->begin == 0 ? rest.begin : rest.end; rest.begin < end;) {
+    const u32 middle = rest.begin + (end - rest.begin) / 2;
+    if (res.entries[middle].x < res.ranks->begin) {
+      rest.begin = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return rest;
+}
+
+inline void paint_pixel(PaintLayout res, Invocation ctx) {
+  const vec2u pixel = ctx.global_id.xy();
+  if (!res.lens->holds(pixel)) return;
+  const auto first_entry = [&](BucketRange list) {
+    return list.begin < list.end ? res.entries[list.begin] : vec2u(~0U);
+  };
+  std::array<BucketRange, tilings> lists;
+  std::array<vec2u, tilings> heads;
+  u32 first = 0;
+  for (u32 tiling = 0; tiling < tilings; ++tiling) {
+    const vec2u count = tiles_in(res.lens->size, tiling);
+    const vec2u tile = pixel >> tile_bits(tiling);
+    lists[tiling] = rest_of_list(res, first + tile.y * count.x + tile.x);
+    heads[tiling] = first_entry(lists[tiling]);
+    first += count.x * count.y;
+  }
+
+  vec4f& seen = res.radiance[res.lens->index_of(pixel)];
+  vec3f color = seen.xyz();
+  const f32 depth = seen.w;
+  while (true) {
+    vec2u farthest = heads[0];
+    for (u32 tiling = 1; tiling < tilings; ++tiling) farthest = heads[tiling].x < farthest.x ? heads[tiling] : farthest;
+    if (farthest.x >= res.ranks->end) break;
+    color = painted_over(res, color, depth, res.splats[farthest.y], vec2f(pixel) + 0.5F);
+    for (u32 tiling = 0; tiling < tilings; ++tiling) {
+      if (heads[tiling].x != farthest.x) continue;
+      ++lists[tiling].begin;
+      heads[tiling] = first_entry(lists[tiling]);
+    }
+  }
+  seen = {color, depth};
+}
+
+inline constexpr Compute<paint_pixel, 8, 8> paint_pixels;
+
+}  // namespace weft::render

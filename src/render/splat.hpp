@@ -1,0 +1,63 @@
+// Particles as the picture sees them. Lengths are in pixels, and colours are multiplied by their alpha.
+#pragma once
+
+#include "render/lens.hpp"
+
+namespace weft::render {
+
+/// What all particles of an effect share.
+struct Style {
+  f32 softness = 1;
+  f32 shading = 0;
+  f32 cover = 0;  ///< 1 if it hides what is behind it, and 0 if it only adds light.
+  bool32 is_ribbon;
+  u32 first_level = 0;  ///< Of its texture. With none, `levels` is 0.
+  u32 levels = 0;
+  u32 frames = 1;
+};
+
+/// A texture's frames at one size, one after another.
+struct TextureLevel {
+  vec2u size;
+  u32 first_texel = 0;
+};
+
+/// A sprite, or the piece of a ribbon between two particles.
+struct Splat {
+  /// A sprite has its centre at `a`. `u` and `v` turn an offset from it into the square within ±1, and `b` turns that
+  /// into a depth. A piece runs from `a` to `b`, between lines whose normals are `u` and `v`.
+  vec2f a;
+  vec2f b;
+  vec2f u;
+  vec2f v;
+  vec2f radius;  ///< These three are at `a` and at `b`. A sprite has one of each.
+  vec2f depth;
+  vec2f frame;
+  f32 thickness = 0;  ///< The depth over which a surface comes to hide it.
+  u32 style = 0;
+  vec4f color;
+  vec4f last_color;
+};
+
+/// Pixels from `low` to `high`, both included. It is empty if `low.x` is above `high.x`.
+struct PixelBox {
+  vec2i low{1, 1};
+  vec2i high;
+};
+
+/// The picture is tiled several times over, each time twice as coarsely, and last as one tile. A splat is listed in
+/// the finest tiling in which it touches few tiles, so the lists have a bound that the host knows.
+inline constexpr u32 tilings = 8;
+inline constexpr u32 finest_tile_bits = 3;
+
+constexpr u32 tile_bits(u32 tiling) { return tiling + 1 == tilings ? 16 : finest_tile_bits + tiling; }
+
+constexpr vec2u tiles_in(vec2u size, u32 tiling) { return ((size - 1U) >> tile_bits(tiling)) + 1U; }
+
+constexpr u32 first_tile(vec2u size, u32 tiling) {
+  u32 first = 0;
+  for (u32 finer = 0; finer < tiling; ++finer) first += tiles_in(size, finer).x * tiles_in(size, finer).y;
+  return first;
+}
+
+}  // namespace weft::render
