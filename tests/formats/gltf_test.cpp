@@ -57,6 +57,15 @@ TEST_F(Gltf, AFilterLetsABodyThrough) {
   EXPECT_NEAR(body("node_1")["vy"], -5 * 9.81, 0.01);
 }
 
+TEST_F(Gltf, AMirrorTurnsAPlaneAndAVelocityOver) {
+  model["extensions"]["KHR_implicit_shapes"]["shapes"][0] = {{"type", "plane"}, {"plane", nlohmann::json::object()}};
+  model["nodes"][0].update({{"translation", {0, 4, 0}}, {"scale", {1, -1, 1}}});
+  model["nodes"][1]["scale"] = {1, -1, 1};
+  physics(1)["motion"] = {{"linearVelocity", {0, -1, 0}}, {"gravityFactor", 0}};
+  run_model();
+  EXPECT_NEAR(body("node_1")["y"], 3.75, 0.005);
+}
+
 TEST_F(Gltf, AMistakeHasAJsonPointer) {
   physics(1)["collider"]["geometry"]["shape"] = 7;
   EXPECT_THAT(refusal("a.gltf", model.dump()),

@@ -36,6 +36,17 @@ TEST_P(Joints, AHingeTurnsAboutItsAxisAlone) {
   EXPECT_THAT(world.read(wheel).angular_velocity, is_near(vec3f(0, 2, 0), 2e-3F));
 }
 
+TEST_P(Joints, ATwistCountsWholeTurns) {
+  float_free();
+  const BodyId winch = ball({});
+  const BodyId clock = ball({5, 0, 0}, {}, {0, 12, 0});
+  world.add(hinge_joint({}, winch, {}, {0, 1, 0}, {0, 2 * pi + 1, {motor(6, 5)}}));
+  world.add(hinge_joint({}, clock, {5, 0, 0}, {0, 1, 0}, {.drives = {spring(0.4F)}}));
+  run(world, 94.0F / 60);
+  EXPECT_NEAR(turn_about(winch, 1), 1, 0.01);
+  EXPECT_NEAR(world.read(clock).angular_velocity.y, -12, 0.05);
+}
+
 TEST_P(Joints, LimitsStopAHingeAndASlider) {
   for (const f32 way : {-1.0F, 1.0F}) {
     float_free();

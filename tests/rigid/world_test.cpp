@@ -97,6 +97,21 @@ TEST_P(WorldUse, EventsTellOfASensorAndOfABounce) {
   EXPECT_TRUE(world.take_events().empty());
 }
 
+TEST_P(WorldUse, ASensorSeesAFastBodyButNotOneThatAWallStops) {
+  world = World(device, {.gravity = {}});
+  BodyDef gate = fixed(Box{{0.02F, 20, 2}}, {5, 0, 0});
+  gate.colliders[0].is_sensor = true;
+  world.add(gate);
+  world.add(fixed(Box{{0.02F, 1, 1}}, {4.9F, -2, 0}));
+  world.add(moving(body(Sphere{0.1F}, {0, -2, 0}), {90, 0, 0}));
+  for (u32 i = 0; i < 8; ++i)
+    world.add(moving(body(i % 2 == 0 ? Sphere{0.1F} : cube(0.2F), vec3f(0.2 * i, i, 0)), {90, 0, 0}));
+  run(world, 0.2F);
+  const std::vector<Event> events = world.take_events();
+  EXPECT_EQ(std::ranges::count(events, Kind::sensor_entered, &Event::kind), 8);
+  EXPECT_EQ(std::ranges::count(events, Kind::sensor_left, &Event::kind), 8);
+}
+
 TEST_P(WorldUse, SleepEndsNoContactAndRemovalDoes) {
   const BodyId floor = world.add(fixed(flat_field(8, 2)));
   BodyDef def = body(cube(), {0, 0.5F, 0});

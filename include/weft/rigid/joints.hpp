@@ -28,7 +28,7 @@ enum class Axes : u32 {
 
 constexpr Axes operator|(Axes a, Axes b) { return Axes(static_cast<u32>(a) | static_cast<u32>(b)); }
 
-/// Keeps a measure within a range; by default, at 0. A twist's range lies within ±π.
+/// Keeps a measure within a range; by default, at 0. A twist counts whole turns, and so may pass ±π.
 struct Limit {
   Axes axes{};
   f32 lower = 0;

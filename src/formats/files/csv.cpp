@@ -196,6 +196,7 @@ NumberFile read_number_file(const Path& path) {
   size_t width = first_fields.size();
   while (width > 2 && !number_in(first_fields[width - 1], separator)) --width;
   file.table.columns.resize(width);
+  size_t rows_with_more = 0;
   for (size_t i = first_row; i < lines.size(); ++i) {
     if (is_passed_over(lines[i])) continue;
     const Words fields = fields_of(lines[i], separator);
@@ -209,7 +210,12 @@ NumberFile read_number_file(const Path& path) {
       file.table.columns[c].values.push_back(*value);
     }
     file.lines.push_back(i + 1);
+    if (fields.size() > width && number_in(fields[width], separator)) ++rows_with_more;
   }
+  // A column that has numbers in all other rows holds no remarks.
+  if (rows_with_more != 0 && rows_with_more + 1 == file.lines.size())
+    refuse_input(place_in(path, first_row + 1), "{} in column {} is not a finite number",
+                 in_quotes(first_fields[width]), width + 1);
   return file;
 }
 

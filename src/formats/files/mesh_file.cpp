@@ -5,6 +5,7 @@
 #include <weft/formats/mesh_file.hpp>
 
 #include "formats/files/input_file.hpp"
+#include "formats/files/ply_check.hpp"
 
 namespace weft::formats {
 
@@ -16,6 +17,9 @@ Mesh read_mesh(const Path& file) {
   if (bytes.starts_with("\uFEFF") && bytes.find('\0') == std::string::npos) bytes.erase(0, 3);
 
   if (bytes.starts_with("SOLID") && bytes.find('\0') == std::string::npos) bytes = lower_case(bytes);
+
+  if (bytes.empty()) refuse_input(file.string(), "the file is empty");
+  if (ending == "ply") check_ply(file, bytes);
 
   Assimp::Importer importer;
   const aiScene* scene = importer.ReadFileFromMemory(

@@ -26,7 +26,7 @@ rigid::Hull hull_of(const Mesh& mesh) {
 
 rigid::Shape plane_of(const Property& plane, const mat3x3f& stretch, bool moves) {
   if (!plane["sizeX"] && !plane["sizeZ"] && !plane["doubleSided"].flag() && !moves)
-    return rigid::Plane{cross(stretch[2], stretch[0]) * (cross(stretch[2], stretch[0]).y < 0 ? -1.0F : 1.0F)};
+    return rigid::Plane{cross(stretch[2], stretch[0]) * (determinant(stretch) < 0 ? -1.0F : 1.0F)};
   const vec3f size(plane["sizeX"].number(endless_side), 0, plane["sizeZ"].number(endless_side));
   if (moves)
     return hull_of(stretched(rigid::Shape(rigid::Box{size + vec3f(0, 2e-3F * length(size), 0)}).surface(), stretch));

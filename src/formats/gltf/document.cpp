@@ -96,6 +96,11 @@ GltfDocument::GltfDocument(const Path& file) : inputs{file}, file_(file) {
   }
   if (!model.asset.version.starts_with("2."))
     refuse_input(place() + "/asset/version", "this is {}, and Weft reads glTF 2", in_quotes(model.asset.version));
+  for (const std::string& name : model.extensionsRequired) {
+    if (name == "KHR_draco_mesh_compression" || name.ends_with("_meshopt_compression"))
+      refuse_input(place() + "/extensionsRequired", "its meshes are compressed with {}. Export it with no compression",
+                   in_quotes(name));
+  }
   const auto keep = [&](const std::string& text) {
     extensions_.push_back(nlohmann::json::parse(text.empty() ? "{}" : text));
   };

@@ -12,9 +12,14 @@ using rigid::unlimited;
 f32 mass_from(f32 value) { return value == 0 ? unlimited : value; }
 
 rigid::BodyDef moving_body(const Property& motion, const NodeFrame& frame) {
+  // The node's axes, which may be mirrored.
+  mat3x3f axes = frame.stretch;
+  for (u32 a = 0; a < 3; ++a)
+    axes[a] = frame.pose.rotation * (weft::length(axes[a]) > 0 ? normalize(axes[a]) : mat3x3f::identity()[a]);
+  const f32 handedness = determinant(axes) < 0 ? -1 : 1;
   rigid::BodyDef body{.motion = motion["isKinematic"].flag() ? rigid::Motion::kinematic : rigid::Motion::dynamic,
-                      .velocity = frame.pose.rotation * motion["linearVelocity"].vector(),
-                      .angular_velocity = frame.pose.rotation * motion["angularVelocity"].vector(),
+                      .velocity = axes * motion["linearVelocity"].vector(),
+                      .angular_velocity = handedness * (axes * motion["angularVelocity"].vector()),
                       .inertia_rotation = motion["inertiaOrientation"].rotation(),
                       .gravity_scale = motion["gravityFactor"].number(1)};
   if (motion["mass"]) body.mass = mass_from(motion["mass"].number(0));

@@ -113,7 +113,7 @@ template <bool Boxes>
 void find_points(const CollideLayout& res, const Proxy& a, const Proxy& b, Manifold& manifold) {
   const bool senses = (manifold.flags & Contact::sensing) != 0;
   const vec3f travel = a.travel;
-  const Pairing pairing = pair_up(a.geometry, a.pose(), b.geometry, b.pose(), senses ? vec3f() : travel - b.travel);
+  const Pairing pairing = pair_up(a.geometry, a.pose(), b.geometry, b.pose(), travel - b.travel);
   // Of two that move together, the one in front may be stopped within the step.
   const f32 margin = senses ? 0 : a.margin + b.margin + min(length(travel), length(vec3f(b.travel)));
   const f32 graze = 0.1F * min(a.skin, b.skin);

@@ -19,6 +19,7 @@ struct alignas(16) Rule {
   f32 max_force = far;
   f32 impulse = 0;
   f32 stretch = 0;  ///< Of its spring, at the start of the substep.
+  f32 twist = 0;    ///< As last measured, so that whole turns count.
 
   constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
 };

@@ -119,8 +119,9 @@ inline void solve_joint(JointLayout res, Invocation ctx) {
   for (u32 r = 0; r < joint.rule_count; ++r) {
     Rule rule = joint.rules[r];
     if ((rule.axes & ~joint.locks) == 0) continue;
-    const bool is_bounded = rule.lower > -far && rule.upper < far;
-    const Measure measure = frames.measure(rule.axes, is_bounded ? 0.5F * (rule.lower + rule.upper) : 0);
+    const Measure measure = frames.measure(rule.axes, rule.twist);
+    // A motor forgets its turns, which would only cost it precision.
+    rule.twist = rule.has(Rule::drives) && rule.stiffness == 0 ? 0 : measure.value;
     if (warms) {
       rule.impulse *= carry;
       bodies.push(measure.row, rule.impulse);

@@ -33,8 +33,8 @@ struct JointFrames {
     return turn_about(turn.w * axis + cross(turn.xyz(), axis), 2 * dot(turn.xyz(), axis));
   }
 
-  /// A twist comes out within π of `middle`.
-  Measure measure(u32 axes, f32 middle) const {
+  /// A twist comes out within π of `near`.
+  Measure measure(u32 axes, f32 near) const {
     const u32 bits = (axes | axes >> 3) & 7;
     const vec3f mask(bits & 1, bits >> 1 & 1, bits >> 2);
     const bool is_single = std::has_single_bit(bits);
@@ -48,7 +48,7 @@ struct JointFrames {
       const f32 angle = 2 * atan2(along, turn.w);
       return turn_about(
           (turn.w * (turn.w * mask + cross(u, mask)) + along * u) / max(turn.w * turn.w + along * along, 1e-4F),
-          angle - full * round_even((angle - middle) / full));
+          angle - full * round_even((angle - near) / full));
     }
     if (bits == 7) return turn_about(unit_or(turn.w < 0 ? -u : u, vec3f()), 2 * atan2(length(u), abs(turn.w)));
     const vec3f third = 1 - mask;

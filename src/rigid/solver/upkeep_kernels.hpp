@@ -174,6 +174,7 @@ inline void close_contact(CloseLayout res, Invocation ctx) {
   vec4f weighted;
   for (u32 k = 0; k < contact.point_count; ++k) {
     ContactPoint& point = res.points[i][k];
+    if (contact.has(Contact::sensing)) least_gap = min(least_gap, point.gap);
     point.gap +=
         rate_of(row_of(contact, point.arm), res.movers[contact.body_a].moved, res.movers[contact.body_b].moved);
     least_gap = min(least_gap, point.gap);
@@ -182,7 +183,8 @@ inline void close_contact(CloseLayout res, Invocation ctx) {
     weighted += (point.total_impulse + 1e-20F) * vec4f(vec3f(point.arm), 1);
   }
   contact.impulse = event.impulse;
-  const bool touches = contact.has(Contact::sensing) || event.impulse > 0 || least_gap <= (touched ? parting_gap : 0);
+  const bool touches =
+      (event.impulse > 0 && !contact.has(Contact::sensing)) || least_gap <= (touched ? parting_gap : 0);
   if (touches == touched) return;
   contact.flags ^= touches ? Contact::touching | Contact::began : 0U + Contact::touching;
   event.point = vec3f(contact.center_a) + weighted.xyz() / weighted.w;

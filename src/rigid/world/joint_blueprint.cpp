@@ -32,12 +32,10 @@ void add_limit(Joint& joint, std::vector<Rule>& rules, const Limit& limit, const
   if (!is_signed && rule.lower <= 0) rule.lower = rule.upper == 0 ? 0 : -far;
   if (rule.stiffness == far) rule.flags = Rule::rigid;
 
-  const bool is_whole_turn = rule.axes >= 8 && rule.lower > -far && rule.upper < far &&
-                             rule.upper - rule.lower > 2 * std::numbers::pi_v<f32> + 1e-4F;
+  rule.twist = std::clamp(0.0F, rule.lower, rule.upper);
   if (rule.has(Rule::rigid) && rule.lower == 0 && rule.upper == 0) {
     joint.locks |= rule.axes;
-  } else if (is_whole_turn) {
-    subject.refuse("a limit runs from {} to {} radians, and can span one turn at most", limit.lower, limit.upper);
+
   } else if (rule.lower > -far || rule.upper < far) {
     rules.push_back(rule);
   }

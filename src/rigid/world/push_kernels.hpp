@@ -67,6 +67,7 @@ inline void change_drive(DriveLayout res, Invocation ctx) {
     Rule& old = res.joints[index].rules[res.changes[i].index];
     rule.axes = old.axes;
     rule.impulse = old.impulse;
+    rule.twist = old.twist;
     old = rule;
   }
 }

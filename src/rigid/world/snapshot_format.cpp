@@ -39,7 +39,7 @@ void fields(auto& io, Body& b) {
      b.first_collider, b.reach, b.still_time, b.can_sleep, b.is_asleep, b.tag);
 }
 void fields(auto& io, Rule& r) {
-  io(r.axes, r.flags, r.lower, r.upper, r.stiffness, r.damping, r.velocity, r.max_force, r.impulse, r.stretch);
+  io(r.axes, r.flags, r.lower, r.upper, r.stiffness, r.damping, r.velocity, r.max_force, r.impulse, r.stretch, r.twist);
 }
 void fields(auto& io, Joint& j) {
   io(j.frame_a, j.frame_b, j.linear_impulse, j.angular_impulse, j.force, j.breaking_force, j.torque, j.breaking_torque,
