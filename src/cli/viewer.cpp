@@ -14,6 +14,8 @@ using formats::Path;
 /// What a frame may spend on steps, and on drawing. A slow device plays slowly and coarsely, but answers keys.
 constexpr double frame_budget = 0.04;
 constexpr double look_interval = 0.2;
+constexpr int line_height = 22;
+constexpr int panel_height = 2 * line_height + 2;
 
 double seconds_now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -80,6 +82,8 @@ class Viewer {
   }
 
  private:
+  vec2u area() const { return {size_.x, max(size_.y, panel_height + 1U) - panel_height}; }
+
   double idle_seconds() const {
     if (is_stale_) return 0;
     return is_paused_ ? look_interval / 2
@@ -147,7 +151,7 @@ class Viewer {
     size_ = window_.size();
     const double start = seconds_now();
     const u32 coarseness = is_draft_ ? coarseness_ : 1;
-    if (!attempt([&] { picture_ = player_->draw((size_ + coarseness - 1U) / coarseness, orbit_, is_draft_); }))
+    if (!attempt([&] { picture_ = player_->draw((area() + coarseness - 1U) / coarseness, orbit_, is_draft_); }))
       is_paused_ = true;
     changed_at_ = seconds_now();
     const double seconds = changed_at_ - start;
@@ -158,7 +162,6 @@ class Viewer {
   }
 
   void show() {
-    constexpr int line_height = 22;
     constexpr size_t most_lines = 4;
     const std::string state = fmt::format("{} at step {}", is_paused_ ? "paused" : "running", player_->steps());
     std::string contents;
@@ -168,7 +171,7 @@ class Viewer {
 
     const int width = static_cast<int>(size_.x);
     const int problem_height = line_height * static_cast<int>(problem.size());
-    formats::Image panel(width, problem_height + 2 * line_height + 2, {240, 241, 243});
+    formats::Image panel(width, problem_height + panel_height, {240, 241, 243});
     panel.fill(0, 0, width, problem_height, {255, 205, 198});
     int y = line_height / 2 + 1;
     for (const std::string_view line : problem) {
@@ -185,7 +188,7 @@ class Viewer {
                        "Space: pause    S: one step    R: restart    drag or arrows: orbit    right drag: shift    "
                        "wheel, + or -: zoom    H: first view    Q: quit",
                        {14});
-    window_.show(picture_, panel,
+    window_.show(picture_, area(), panel,
                  formats::valid_utf8(fmt::format("{} - {}{} - weft", file_.filename().string(), state,
                                                  problem_.empty() ? "" : " - error")));
   }

@@ -91,12 +91,12 @@ Input Window::take_input(double seconds) {
   return std::exchange(input_, {});
 }
 
-void Window::show(const render::Picture& picture, const formats::Image& panel, const std::string& title) {
+void Window::show(const render::Picture& picture, vec2u area, const formats::Image& panel, const std::string& title) {
   const vec2f whole(size());
   const vec2i drawn(picture.width, picture.height);
   WEFT_GL(glViewport)(0, 0, static_cast<int>(whole.x), static_cast<int>(whole.y));
   WEFT_GL(glPixelStorei)(GL_UNPACK_ALIGNMENT, 1);
-  draw_pixels(picture.pixels.data(), GL_RGBA, drawn, whole / vec2f(drawn), 1);
+  draw_pixels(picture.pixels.data(), GL_RGBA, drawn, vec2f(area) / vec2f(drawn), 1);
   draw_pixels(panel.pixels.data(), GL_RGB, {panel.width, panel.height}, vec2f(1),
               min(2 * static_cast<f32>(panel.height) / whole.y - 1, 1.0F));
   glfwSwapBuffers(window_);

@@ -37,8 +37,8 @@ class Window {
   /// Waits up to so long for something to happen.
   Input take_input(double seconds);
 
-  /// The picture fills the window, and `panel` lies over its foot.
-  void show(const render::Picture& picture, const formats::Image& panel, const std::string& title);
+  /// The picture fills `area` from the top left, and `panel` lies at the foot.
+  void show(const render::Picture& picture, vec2u area, const formats::Image& panel, const std::string& title);
 
  private:
   static Window& of(GLFWwindow* window);

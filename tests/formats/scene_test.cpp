@@ -150,7 +150,7 @@ TEST_F(Scenes, MasksMapsAndMeshesLieTheRightWayUp) {
 
 TEST_F(Scenes, TheExamplesPassTheirChecksWithNoWarning) {
   std::vector<Path> files;
-  for (const std::string topic : {"fdtd", "rigid"}) {
+  for (const std::string topic : {"fdtd", "rigid", "effects"}) {
     const std::string manual = read_text(WEFT_SOURCE_DIR "/docs/" + topic + ".md");
     const size_t start = manual.find("format = 1");
     files.push_back(write(topic + ".toml", manual.substr(start, manual.find("```", start) - start)));
@@ -158,7 +158,7 @@ TEST_F(Scenes, TheExamplesPassTheirChecksWithNoWarning) {
       if (ending_of(entry) == "toml" || ending_of(entry) == "in") files.push_back(entry);
     }
   }
-  EXPECT_GE(files.size(), 11);
+  EXPECT_GE(files.size(), 16);
   for (const Path& file : files)
     Job::open(file, {.out = out})->check(host(), {.warn = [](std::string_view line) { ADD_FAILURE() << line; }});
 }

@@ -66,8 +66,10 @@ std::string ply_bytes(const Cloud& cloud) {
   };
   std::string header = fmt::format("ply\nformat binary_little_endian 1.0\ncomment weft_format {}\n", result_format);
   for (size_t i = 0; i < cloud.names.size(); ++i) {
-    // As JSON, so that no name can end its line.
-    header += fmt::format("comment effect {} {}\n", i, nlohmann::json(valid_utf8(cloud.names[i])).dump(-1, ' ', true));
+    // As a JSON string, so that no name can end its line or the header.
+    std::string name = nlohmann::json(cloud.names[i]).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+    for (size_t at = 0; (at = name.find("end_header")) != std::string::npos;) name.replace(at + 3, 1, "\\u005f");
+    header += fmt::format("comment effect {} {}\n", i, name);
   }
   header += fmt::format("element vertex {}\n", cloud.particles.size());
   for (const char* property :

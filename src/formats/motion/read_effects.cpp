@@ -123,6 +123,14 @@ std::vector<effects::PropertyDef> read_properties(const Entry& table) {
   return properties;
 }
 
+/// An instance need not say again that its numbers are integers.
+void take_declared_type(const Effect& effect, effects::PropertyDef& given) {
+  for (const auto& [name, initial] : effect.properties) {
+    if (name == given.name && initial.numbers.size() == given.initial.numbers.size()) given.initial.type = initial.type;
+  }
+  for (const Effect& child : effect.children) take_declared_type(child, given);
+}
+
 void read_attributes(const Entry& table, Effect& effect, const MotionFile& file) {
   AttributeTypes types;
   const auto init = table.find("init");
@@ -197,6 +205,7 @@ class EffectReader {
       effects::InstanceDef& instance = root.instances.emplace_back(read_pose(table) * read_pose(given));
       if (const auto seed = given.find("seed")) instance.seed = static_cast<u32>(seed->count(0, 0xffff'ffff));
       instance.properties = read_properties(given);
+      for (effects::PropertyDef& property : instance.properties) take_declared_type(root.effect, property);
       places.push_back(given.place());
     }
     if (!table.has("instances")) {

@@ -1,0 +1,127 @@
+#include "formats/pictures/image.hpp"
+#include "motion_test.hpp"
+
+namespace weft::formats {
+namespace {
+
+using EffectScenes = WithRows;
+
+/// What follows it starts at line 7.
+const std::string with_sparks = R"(format = 1
+run.duration = 1
+picture = { size = [64, 48], samples = 1 }
+[[effects]]
+name = "sparks"
+spawn = { rate = 600 }
+)";
+
+TEST_F(EffectScenes, EveryFileHoldsTheSameParticles) {
+  const Outcome outcome =
+      run("a.toml",
+          with_sparks + R"toml(init = { position = "vec3(2 * time, 2, 0)", lifetime = "500 ms", color = [1, 0, 0] }
+update = [{ type = "accelerate", value = [0, "-2 * 5", 0] }]
+[output]
+particles = ["p.csv", "p.ply", "p.vtp", "p.pvd"]
+animation = ["run.gif", "frame.png"]
+frame_rate = 2)toml");
+  EXPECT_THAT(outcome.files, testing::IsSupersetOf({"run.gif", "frame_00002.png", "p_00002.vtp"}));
+  EXPECT_EQ(json("summary.json")["effects"]["sparks"],
+            nlohmann::json({{"spawned", 600}, {"alive", 299}, {"dropped", 0}}));
+  EXPECT_THAT(read_text(out / "p.csv"), testing::StartsWith("effect,id,x,y,z,vx,vy,vz,age\nsparks,301,"));
+  const std::vector<Row> table = rows("p.csv");
+  const std::vector<float> points = vtk_values<float>(read_text(out / "p.vtp"), "Points");
+  const std::string ply = read_bytes(out / "p.ply");
+  const std::string_view vertices = std::string_view(ply).substr(ply.find("end_header\n") + 11);
+  ASSERT_EQ(points.size(), 3 * table.size());
+  ASSERT_EQ(vertices.size(), 44 * table.size());
+  EXPECT_THAT(ply, HasSubstr("element vertex 299\n"));
+  for (size_t i = 0; i < table.size(); ++i) {
+    EXPECT_NEAR(table[i]["x"], table[i]["id"] / 300, 1e-5);
+    EXPECT_NEAR(table[i]["y"], 2 - 5 * table[i]["age"] * table[i]["age"], 1e-4);
+    EXPECT_EQ(points[3 * i + 1], static_cast<float>(table[i]["y"]));
+    EXPECT_EQ(vertices.substr(44 * i, 12), bytes_of(std::span(&points[3 * i], 3)));
+    EXPECT_EQ(vertices.substr(44 * i + 40, 4), std::string("\xff\0\0\xff", 4));
+  }
+  EXPECT_THAT(read_text(out / "p.pvd"), HasSubstr("timestep=\"0.5\" file=\"p_00001.vtp\""));
+  EXPECT_EQ(read_text(out / "p_00002.vtp"), read_text(out / "p.vtp"));
+}
+
+TEST_F(EffectScenes, ANameStaysTextAndAFullEffectIsToldOf) {
+  std::string warning;
+  run("a.toml",
+      replaced(with_sparks, "\"sparks\"", R"("=a\nend_header")") +
+          "capacity = 100\n[output]\nparticles = ['p.csv', 'p.ply']",
+      {}, {.warn = [&](std::string_view line) { warning = line; }});
+  EXPECT_THAT(warning, AllOf(HasSubstr("a.toml:4"), HasSubstr("500 births")));
+  EXPECT_EQ(json("summary.json")["effects"]["=a\nend_header"]["dropped"], 500);
+  EXPECT_THAT(read_text(out / "p.csv"), HasSubstr("\n\"'=a"));
+  EXPECT_THAT(read_bytes(out / "p.ply"), HasSubstr("comment effect 0 \"=a\\nend\\u005fheader\"\n"));
+}
+
+TEST_F(EffectScenes, InstancesPropertiesChildrenAndBodiesWorkTogether) {
+  write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n");
+  write("a.png", png_bytes(Image(4, 2)));
+  run("a.toml", R"toml(format = 1
+run.duration = 1
+picture = { size = [8, 8], samples = 1 }
+bodies = [{ motion = "static", shape = { type = "plane" }, groups = "ground" }]
+[[effects]]
+name = "mark"
+parent = "drop"
+spawn = { on = "collision", count = "f32(marks)" }
+init.position = "vec3(parent.home, 0, 0)"
+look = { texture = "a.png", frames = [2, 1] }
+[[effects]]
+name = "drop"
+position = [0, 1, 0]
+spawn = [{ burst = 1 }, { burst = 1, start = "100 ms" }]
+emit = { type = "mesh", file = "a.obj" }
+properties = { marks = { type = "u32", value = 1 }, pull = [0, -10, 0] }
+attributes = { home = "f32" }
+init.home = "emitter.position.x"
+update = [{ type = "accelerate", value = "pull" }, { type = "collide_with_bodies", groups = "ground", kill = true }]
+instances = [{ position = [3, 0, 0] }, { position = [5, 0, 0], properties.marks = 2 }])toml");
+  std::vector<double> places;
+  for (const Row& row : rows("particles.csv")) places.push_back(row["x"]);
+  EXPECT_THAT(places, ElementsAre(3, 5, 5, 3, 5, 5));
+}
+
+TEST_F(EffectScenes, AMistakeIsRefusedAtItsLine) {
+  for (const auto& [more, line, words] : std::vector<std::array<std::string, 3>>{
+           {"[effects.init]\nvelocity = '3 * on_spere()'", "8", "init.velocity, column 5"},
+           {"[effects.init]\nvelocty = 1", "8", "'velocity'"},
+           {"init = { size = 'angle', angle = '2 * size' }", "7", "depends on itself"},
+           {"[[effects.update]]\ntype = 'drag'\nvalue = [1, 2, 3]", "9", "vec3f, where f32"},
+           {"[[effects.update]]\ntype = 'acelerate'", "8", "'accelerate'"},
+           {"[[effects.update]]\ntype = 'collide_with_bodies'", "7", "has none"},
+           {"attributes = { heat = 'double' }", "7", "cannot be double"},
+           {"properties = { age = 1 }", "4", "is taken"},
+           {"look.softness = 2", "4", "softness"},
+           {"instances = [{ properties = { wind = 1 } }]", "7", "'wind'"},
+           {"[[effects]]\nparent = 'spark'\nspawn.on = 'death'", "8", "'sparks'"},
+           {"[[effects]]\nname = 'a'\nparent = 'a'\nspawn.on = 'death'", "9", "circle"},
+           {"[[effects]]\nparent = 'sparks'\nspawn.burst = 1", "7", "has a parent"},
+           {"[[effects]]\nspawn = { rate = -1 }", "7", "rate"}}) {
+    EXPECT_THAT(refusal("a.toml", with_sparks + more), AllOf(testing::StartsWith("a.toml:" + line), HasSubstr(words)));
+  }
+}
+
+TEST_F(EffectScenes, APlayerStepsRestartsAndOrbitsAnyScene) {
+  for (const std::string& scene : {with_sparks + "init.velocity = 'on_sphere()'", small_toml}) {
+    const std::unique_ptr<Player> player = Job::open(write("a.toml", scene))->play(host());
+    const auto picture = [&](const Orbit& orbit) { return player->draw({40, 30}, orbit, true).pixels; };
+    const std::vector<u32> first = picture({});
+    player->step(60);
+    const std::vector<u32> later = picture({});
+    EXPECT_NE(later, first);
+    EXPECT_NE(picture({.turn = {0.5F, 0}}), later);
+    EXPECT_NE(picture({.zoom = 2}), later);
+    player->restart();
+    EXPECT_EQ(player->steps(), 0);
+    player->step(60);
+    EXPECT_EQ(picture({}), later);
+  }
+}
+
+}  // namespace
+}  // namespace weft::formats

@@ -1,0 +1,141 @@
+#include <weft/render.hpp>
+
+#include "effects/effects_test.hpp"
+
+namespace weft::render {
+namespace {
+
+using effects::Burst;
+using effects::Expr;
+using effects::Look;
+using rigid::is_near;
+namespace t = effects::terms;
+
+/// In the dark, from a camera for which a metre at z = 0 is 8 pixels.
+class Sprites : public effects::WithSystem {
+ protected:
+  void show(Look look, const Expr<vec3f>& position = 0, u32 count = 1, const Expr<vec3f>& velocity = 0) {
+    play({.name = std::to_string(system.names().size()),
+          .capacity = count,
+          .spawn = {Burst{count}},
+          .init = {{t::position, position}, {t::velocity, velocity}},
+          .look = std::move(look)});
+    system.step(1e-5);
+    picture = renderer.draw(system, camera);
+  }
+
+  /// Linear.
+  vec3f at(u32 x, u32 y) const {
+    const vec3f srgb = unpack4x8unorm(picture.pixels.at(y * 48 + x)).xyz();
+    return select(pow((srgb + 0.055F) / 1.055F, 2.4F), srgb / 12.92F, less_than(srgb, vec3f(0.04F)));
+  }
+
+  f32 all_red() const {
+    f32 sum = 0;
+    for (u32 i = 0; i < picture.pixels.size(); ++i) sum += at(i % 48, i / 48).x;
+    return sum;
+  }
+
+  Settings settings{
+      .width = 48, .height = 32, .samples = 1, .light = {.sun = {}, .zenith = {}, .horizon = {}}, .bloom = 0};
+  Renderer renderer{device, settings};
+  const Camera camera{.position = {0, 0, 20}, .field_of_view = 2 * std::atan(0.1F)};
+  Picture picture;
+};
+using ManySprites = Sprites;
+
+const vec4f dim_red(0.5F, 0, 0, 1);
+
+TEST_P(Sprites, AlphaBlendsFromFarToNearAcrossEffectsAndLightAdds) {
+  const auto disc = [](vec4f color, Look::Blend blend) {
+    return Look{.blend = blend, .color = color, .size = 2, .softness = 0};
+  };
+  show(disc({0.5F, 0, 0, 0.5F}, Look::Blend::alpha), {0, 0, 1});
+  show(disc({0, 0.5F, 0, 1}, Look::Blend::alpha), {0, 0, -1});
+  show(disc({0, 0, 0.4F, 1}, Look::Blend::additive));
+  EXPECT_THAT(at(24, 16), is_near(vec3f(0.25F, 0.25F, 0.2F), 0.01F));
+  EXPECT_EQ(at(24, 6), vec3f());
+}
+
+TEST_P(Sprites, ABodyHidesWhatIsBehindIt) {
+  rigid::World world(device);
+  world.add(rigid::fixed(rigid::Box{{3, 9, 1}}, {-1.5F, 0, 0}));
+  show({.color = dim_red, .size = 1, .softness = 0},
+       "vec3(2 * f32(index % 2) - 1, 2 * f32(index / 2) - 1, 2 - 4 * f32(index / 2))", 4);
+  picture = renderer.draw({world, system}, camera);
+  for (const vec2u seen : {vec2u(15, 25), vec2u(33, 25), vec2u(31, 9)}) EXPECT_NEAR(at(seen.x, seen.y).x, 0.5, 0.01);
+  EXPECT_EQ(at(17, 9).x, 0);
+}
+
+TEST_P(Sprites, ATextureStandsUprightAndAFlipbookTurns) {
+  constexpr u32 red = 0xff0000bc;
+  constexpr u32 green = 0xff00bc00;
+  show({.size = 2, .frame = t::id.as<f32>() + 2.5, .texture = {2, 2, {red, green, 0, red}, {2, 1}}},
+       {3 * t::index.as<f32>() - 1.5, 0, 0}, 2);
+  EXPECT_THAT(at(12, 9), is_near(vec3f(0.5F, 0, 0), 0.02F));
+  EXPECT_EQ(at(12, 22), vec3f());
+  EXPECT_THAT(at(36, 9), is_near(vec3f(0, 0.5F, 0), 0.02F));
+  EXPECT_THAT(at(36, 22), is_near(vec3f(0.5F, 0, 0), 0.02F));
+}
+
+TEST_P(Sprites, ARibbonHasNoGapsAndNoOverlaps) {
+  show({.color = dim_red, .size = 0.6, .softness = 0, .is_ribbon = true},
+       "1.5 * rotate([1, 0, 0], [0, 0, 1], 0.3 * f32(index))", 20);
+  for (int i = 1; i < 55; ++i) {
+    const f32 turn = 0.1F * static_cast<f32>(i);
+    EXPECT_NEAR(at(static_cast<u32>(24 + 12 * cos(turn)), static_cast<u32>(16 - 12 * sin(turn))).x, 0.5, 0.01) << turn;
+  }
+  EXPECT_EQ(at(24, 16), vec3f());
+}
+
+TEST_P(ManySprites, AStreakTrailsBehindAndAFlatSpriteIsForeshortened) {
+  show({.color = dim_red, .size = 0.5, .stretch = 1, .softness = 0}, {0, 1, 0}, 1, {2e5, 0, 0});
+  EXPECT_NEAR(at(29, 8).x, 0.5, 0.01);
+  EXPECT_EQ(at(20, 8).x + at(43, 8).x + at(32, 11).x, 0);
+  system.remove("0");
+  show({.color = dim_red, .size = 3, .facing = {0, std::sqrt(3.0), 1}, .softness = 0});
+  EXPECT_NEAR(at(32, 16).x + at(24, 19).x, 1, 0.02);
+  EXPECT_EQ(at(24, 22).x, 0);
+}
+
+TEST_P(ManySprites, LightGoesByAreaBelowAPixelTooAndNoneIsLostInACrowd) {
+  const Expr<vec3f> scattered{t::uniform(-1, 1), t::uniform(-1, 1), 0};
+  show({.color = dim_red, .size = 2});
+  const f32 of_one = all_red();
+  system.remove("0");
+  show({.color = dim_red, .size = 0.005}, scattered, 160'000);
+  EXPECT_NEAR(all_red(), of_one, 0.03F * of_one);
+  system.remove("0");
+  show({.color = vec4f(4e-6F, 0, 0, 1), .size = 0.6, .softness = 0}, 0, 100'000);
+  EXPECT_NEAR(at(24, 16).x, 0.4, 0.01);
+}
+
+TEST_P(ManySprites, OnlyWhatIsBrighterThanWhiteBlooms) {
+  settings.bloom = 0.3F;
+  renderer = Renderer(device, settings);
+  show({.color = dim_red, .size = 1});
+  EXPECT_EQ(at(29, 16).x, 0);
+  show({.color = vec4f(50, 0, 0, 1), .size = 1});
+  EXPECT_GT(at(29, 16).x, at(33, 16).x);
+  EXPECT_GT(at(33, 16).x, 0);
+}
+
+TEST_P(ManySprites, WhatIsNotFiniteOrIsBehindTheEyeIsLeftOut) {
+  show({.color = dim_red, .size = 1}, "vec3(0, 0, index == 0 ? 25 : exp(100 * f32(index)))", 2);
+  show({.color = "sqrt(-1 - age)", .size = 1});
+  EXPECT_EQ(all_red(), 0);
+  picture = renderer.draw(system);
+  EXPECT_GT(all_red(), 0) << "a framing camera finds the one that is finite";
+}
+
+std::vector<std::string> devices_but_checked() {
+  std::vector<std::string> names = test::device_names();
+  std::erase(names, "checked");
+  return names;
+}
+
+WEFT_TEST_ON(Sprites, test::device_names());
+WEFT_TEST_ON(ManySprites, devices_but_checked());
+
+}  // namespace
+}  // namespace weft::render
