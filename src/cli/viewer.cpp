@@ -126,8 +126,11 @@ class Viewer {
   void reload() {
     problem_.clear();
     is_stale_ = true;
+    // What is wrong may be that a file beside it is missing.
+    watch_.follow({std::filesystem::absolute(file_).parent_path()});
     attempt([&] {
       const std::unique_ptr<formats::Job> job = formats::Job::open(file_, options_);
+      watch_ = {};
       watch_.follow(job->inputs());
       player_ = job->play(device_, {.warn = reporter_.warn});
       owed_steps_ = 0;

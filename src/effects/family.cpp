@@ -65,6 +65,7 @@ void Family::record(Commands& commands, const Pass& pass, Surroundings& surround
   const Buffer<InstanceState> instances = uploaded(commands, pass.instances);
   for (size_t i = 0; i < pools_.size(); ++i)
     pools_[i].record(commands, pass, {instances, uploaded(commands, pass.properties[i])}, surroundings);
+  for (const Pool& pool : pools_) pool.record_settling(commands);
 }
 
 Tables Family::record_tables(Commands& commands, const Pool& pool) const {

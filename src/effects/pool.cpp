@@ -124,7 +124,6 @@ Pool::Arguments Pool::arguments(const Tables& tables, const View<T>& each, vec3f
 void Pool::record(Commands& commands, const Pass& pass, const Tables& tables, Surroundings& surroundings) const {
   record_births(commands, pass, tables, surroundings);
   record_updates(commands, pass, tables, surroundings);
-  record_settling(commands, tables);
 }
 
 Pool::Sources Pool::record_sources(Commands& commands, const Pass& pass, const Tables& tables,
@@ -198,7 +197,7 @@ void Pool::record_updates(Commands& commands, const Pass& pass, const Tables& ta
   }
 }
 
-void Pool::record_settling(Commands& commands, const Tables& tables) const {
+void Pool::record_settling(Commands& commands) const {
   const auto words = [&] { return commands.scratch<u32>(stride_ / flags_in_a_word).first(count(&Tally::words)); };
   const View<u32> flags = words();
   const View<u32> firsts = words();
@@ -206,7 +205,7 @@ void Pool::record_settling(Commands& commands, const Tables& tables) const {
       flag_survivors, {tally_, column(moving_, "age").as<f32>(), column(moving_, "lifetime").as<f32>(), flags, firsts},
       flags);
   exclusive_scan(commands, firsts, firsts, count(&Tally::alive));
-  Arguments settling = arguments(tables, items(&Tally::present));
+  Arguments settling = arguments({nothing_.as<InstanceState>(), nothing_}, items(&Tally::present));
   settling.flags = flags;
   settling.firsts = firsts;
   launch(commands, program_.settle, settling);

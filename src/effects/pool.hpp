@@ -48,8 +48,10 @@ class Pool {
   /// It refers to the blueprint, which is complete, and to the parent's pool.
   Pool(const Device& device, const Blueprint& of, Program program, const Pool* parent);
 
-  /// After the parent's.
+  /// A step, after the parent's; and its end, after the children's steps.
   void record(Commands& commands, const Pass& pass, const Tables& tables, Surroundings& surroundings) const;
+
+  void record_settling(Commands& commands) const;
 
   Particles particles() const { return arrays_in(settled_, count(&Tally::alive)); }
   const View<Tally>& tally() const { return tally_; }
@@ -84,7 +86,6 @@ class Pool {
   Sources record_sources(Commands& commands, const Pass& pass, const Tables& tables, Surroundings& surroundings) const;
   void record_births(Commands& commands, const Pass& pass, const Tables& tables, Surroundings& surroundings) const;
   void record_updates(Commands& commands, const Pass& pass, const Tables& tables, Surroundings& surroundings) const;
-  void record_settling(Commands& commands, const Tables& tables) const;
 
   Program program_;
   const Pool* parent_;

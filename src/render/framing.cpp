@@ -85,9 +85,10 @@ void Framing::include(effects::System& system) {
     copy(commands, Strided<effects::Sprite>(all, every), some);
     commands.submit();
     for (const effects::Sprite& sprite : some.read()) {
-      const vec3f reach = vec3f(sprite.size, sprite.size.x) / 3;
-      if (length(sprite.position) + length(reach) < rigid::largest_value)
-        moving_.insert(moving_.end(), {sprite.position - reach, sprite.position + reach});
+      const f32 radius = 0.5F * max(abs(sprite.size.x), abs(sprite.size.y));
+      if (!(length(sprite.position) + radius < rigid::largest_value)) continue;
+      for (u32 end = 0; end < 6; ++end)
+        moving_.push_back(sprite.position + (end % 2 == 0 ? radius : -radius) * mat3x3f::identity()[end / 2]);
     }
   }
 }

@@ -32,7 +32,10 @@ struct Spot {
 
 inline Spot spot_in_sprite(const Splat& splat, vec2f pixel) {
   const vec2f offset = pixel - splat.a;
-  const vec2f local(dot(splat.u, offset), dot(splat.v, offset));
+  const vec2f level(dot(splat.u, offset), dot(splat.v, offset));
+  const f32 nearness = 1 - dot(splat.b, level) / splat.depth.y;  // Perspective, for a flat one.
+  if (nearness <= 0) return {};
+  const vec2f local = level / nearness;
   return {local,         splat.radius.x, splat.depth.x + dot(splat.b, local),
           splat.frame.x, splat.color,    offset * sqrt(dot(local, local) / max(dot(offset, offset), 1e-12F))};
 }

@@ -86,7 +86,7 @@ inline void project_sprite(ProjectLayout res, Invocation ctx) {
     splat.b = {dot(first, lens.forward), dot(second, lens.forward)};
     // It may lie on a surface, so it counts as a few pixels in front of itself.
     splat.thickness = 4 / at.scale / max(abs(dot(normal, lens.ray_through(at.pixel))), 0.05F);
-    splat.depth -= splat.thickness;
+    splat.depth.x -= splat.thickness;
   }
 
   const f32 area = abs(dot(across(right), down));
@@ -97,8 +97,16 @@ inline void project_sprite(ProjectLayout res, Invocation ctx) {
   splat.v = across(right) / signed_area;
   splat.radius = vec2f(min(length(right), length(down)));
   splat.color = area / abs(signed_area) * paint_of(lens, sprite.color, at.depth);
-  const vec2f reach = abs(right) + abs(down);
+  // The nearest corner of a flat sprite looks larger, and may be beside the eye.
+  const vec2f reach = (abs(right) + abs(down)) / max(1 - dot(abs(splat.b), vec2f(1)) / at.depth, 1e-4F);
   res.put(i, splat, at.pixel - reach, at.pixel + reach);
+}
+
+/// `point`, or else where the way to `other` comes before the eye.
+inline vec3f in_front(Lens lens, vec3f point, vec3f other) {
+  const f32 short_by = 0.02F * lens.focus - dot(point - lens.eye, lens.forward);
+  const f32 gain = dot(other - point, lens.forward);
+  return short_by > 0 && gain > short_by ? mix(point, other, short_by / gain) : point;
 }
 
 /// A piece ends on the line on which the next one starts, so they neither part nor overlap.
@@ -109,8 +117,8 @@ inline void project_piece(ProjectLayout res, Invocation ctx) {
   const Lens& lens = *res.lens;
   const effects::Sprite first = res.sprites[i];
   const effects::Sprite last = res.sprites[after(i)];
-  const Projected a = projected(lens, first.position);
-  const Projected b = projected(lens, last.position);
+  const Projected a = projected(lens, in_front(lens, first.position, last.position));
+  const Projected b = projected(lens, in_front(lens, last.position, first.position));
   const vec2f way = direction_of(b.pixel - a.pixel, {});
   const vec2f next_way = direction_of(projected(lens, res.sprites[after(after(i))].position).pixel - b.pixel, way);
   const vec2f wanted = 0.5F * abs(vec2f(a.scale * first.size.x, b.scale * last.size.x));

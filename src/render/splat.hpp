@@ -30,7 +30,7 @@ struct Splat {
   vec2f b;
   vec2f u;
   vec2f v;
-  vec2f radius;  ///< These three are at `a` and at `b`. A sprite has one of each.
+  vec2f radius;  ///< These three are at `a` and at `b`. A sprite has one of each, and its true depth second.
   vec2f depth;
   vec2f frame;
   f32 thickness = 0;  ///< The depth over which a surface comes to hide it.

@@ -25,6 +25,8 @@ TEST_P(Updates, GravityIsExactAndDragIsTheSameAtAnyRate) {
     const Particle slowed = after(1, {}, {4, 0, 0}, {Drag{0.5, {0, 0, 1}}}, rate);
     EXPECT_THAT(slowed.velocity, is_near(vec3f(4 * exp(-0.5F), 0, 1 - exp(-0.5F)), 1e-4F));
     EXPECT_NEAR(slowed.position.x, 8 * (1 - exp(-0.5F)), 2e-4);
+    EXPECT_NEAR(after(1, {}, {}, {gravity, Drag{30}}, rate).velocity.y, -0.327, 1e-5);
+    EXPECT_NEAR(after(1, {}, {}, {Drag{10}, gravity, Drag{20}}, rate).velocity.y, -0.327, 1e-5);
   }
 }
 
@@ -48,7 +50,8 @@ TEST_P(Updates, KillVolumesTakeWhatEntersOrLeaves) {
   play({.name = "a",
         .spawn = {Burst{100}},
         .init = {{t::position, {t::index.as<f32>(), 0, 0}}},
-        .update = {Kill{t::inside_sphere({20, 0, 0}, 4.5)}, Kill{!t::inside_box(0, 101)}}});
+        .update = {Kill{t::inside_sphere({20, 0, 0}, 4.5)}, Kill{!t::inside_box(0, 101)}, Set{t::lifetime, 5},
+                   Set{t::age, 0}}});
   run(1);
   EXPECT_EQ(alive("a"), 51 - 9);
 }
@@ -141,6 +144,23 @@ TEST_P(Children, ATrailIsEvenAndItsRibbonJoinsOnlyItsOwnPoints) {
   }
   EXPECT_GT(ends.size(), 100);
   EXPECT_THAT(ends, testing::Each(testing::Pair(testing::_, 1)));
+}
+
+TEST_P(Children, ATrailFollowsARateThatChanges) {
+  const Property<f32> most("most", 200);
+  const Effect fading{.name = "fading",
+                      .spawn = {Trail{"most * (1 - parent.life)"}},
+                      .update = {Drag{most, Property<vec3f>("wind", {})}}};
+  play({.name = "a",
+        .properties = {most, {"wind", vec3f()}},
+        .spawn = {Burst{1}},
+        .init = {{t::lifetime, 2}},
+        .children = {fading, {.name = "even", .spawn = {Trail{30}}}}});
+  run(130);
+  EXPECT_NEAR(alive("fading"), 200, 2);
+  const std::vector<f32> ages = values("fading", t::age);
+  EXPECT_EQ(std::ranges::adjacent_find(ages, std::less_equal()), ages.end());
+  EXPECT_EQ(alive("even"), 60);
 }
 
 TEST_P(Children, TheDepthOrderIsFarToNearWithTiesByIdWhileOthersDie) {

@@ -107,8 +107,11 @@ TEST_F(EffectScenes, AMistakeIsRefusedAtItsLine) {
 }
 
 TEST_F(EffectScenes, APlayerStepsRestartsAndOrbitsAnyScene) {
-  for (const std::string& scene : {with_sparks + "init.velocity = 'on_sphere()'", small_toml}) {
-    const std::unique_ptr<Player> player = Job::open(write("a.toml", scene))->play(host());
+  const std::string model =
+      "#domain: 0.06 0.06 0.001\n#dx_dy_dz: 0.001 0.001 0.001\n#time_window: 1e-9\n"
+      "#waveform: ricker 1 1e10 pulse\n#hertzian_dipole: z 0.02 0.03 0 pulse\n";
+  for (const std::string& scene : {with_sparks + "init.velocity = 'on_sphere()'", small_toml, model}) {
+    const std::unique_ptr<Player> player = Job::open(write(scene == model ? "a.in" : "a.toml", scene))->play(host());
     const auto picture = [&](const Orbit& orbit) { return player->draw({40, 30}, orbit, true).pixels; };
     const std::vector<u32> first = picture({});
     player->step(60);

@@ -98,6 +98,17 @@ TEST_P(ManySprites, AStreakTrailsBehindAndAFlatSpriteIsForeshortened) {
   EXPECT_EQ(at(24, 22).x, 0);
 }
 
+TEST_P(ManySprites, AFlatSpriteHasPerspectiveAndALoneOneIsFramed) {
+  show({.color = dim_red, .size = {2, 20}, .facing = {0, 1, 0}, .texture = {1, 1, {0xffffffff}}}, {0, -1, 0});
+  EXPECT_NEAR(at(37, 31).x, 0.5, 0.01);
+  EXPECT_EQ(at(31, 22).x, 0);
+  system.remove("0");
+  show({.color = dim_red, .size = 30, .softness = 0});
+  picture = renderer.draw(system);
+  EXPECT_NEAR(at(24, 16).x, 0.5, 0.01);
+  EXPECT_EQ(at(2, 16).x, 0);
+}
+
 TEST_P(ManySprites, LightGoesByAreaBelowAPixelTooAndNoneIsLostInACrowd) {
   const Expr<vec3f> scattered{t::uniform(-1, 1), t::uniform(-1, 1), 0};
   show({.color = dim_red, .size = 2});

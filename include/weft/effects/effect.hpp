@@ -45,7 +45,7 @@ struct OnCollision {
   Expr<f32> count = 1;
 };
 
-/// Birth k falls when the parent's age is k / `per_second`, which should not change while it lives.
+/// Along the parent's way, from its birth on.
 struct Trail {
   Expr<f32> per_second = 60;
 };

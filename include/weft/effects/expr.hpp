@@ -101,7 +101,8 @@ class Expr : public Formula {
  public:
   using value_type = T;
 
-  Expr(Formula formula) : Formula(std::move(formula)) {}
+  template <std::same_as<Formula> Untyped>
+  Expr(Untyped formula) : Formula(std::move(formula)) {}
   Expr(std::string given) : Formula{std::move(given)} {}
   Expr(const char* given) : Formula{given} {}
   Expr(const T& constant)

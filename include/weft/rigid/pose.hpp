@@ -60,8 +60,8 @@ inline Quat rotation_between(vec3f from, vec3f to) {
 
 /// A rotation, and then a shift.
 struct Pose {
-  vec3f position;
-  Quat rotation;
+  vec3f position{};
+  Quat rotation{};
 };
 
 constexpr vec3f operator*(Pose pose, vec3f point) { return pose.position + pose.rotation * point; }

@@ -54,15 +54,29 @@ void define_collision(KernelWriter& k) {
   k.define("#moment", [&k] { return k["#parent.#delay"] + k["#moved"]; });
 }
 
-/// How many of a trail's births fall before an age. One step's end is the next one's start, so none is lost.
-ExprRef births_before(KernelWriter& k, const ExprRef& age) {
-  return k.keep(library_call("to_u32", {make(Op::ceil, {age * k["#rate"]})}));
+ExprRef of_trail(KernelWriter& k, std::string_view what) { return k["#parent." + k.blueprint.trail_column(what)]; }
+
+/// The rate may change from step to step, so the parent carries what is left of an interval.
+ExprRef count_trail(KernelWriter& k, const Trail& trail) {
+  constexpr f32 rounding = 1e-3F;
+  const ExprRef rate = k.keep(most_of(k.evaluate(trail.per_second, "spawn.rate"), f32_constant(0)));
+  const ExprRef due = k.keep(rate * k["#parent.#span"] - of_trail(k, "wait"));
+  ExprRef count = k.keep(library_call("to_u32", {make(Op::ceil, {due - f32_constant(rounding)})}));
+  for (const auto& [what, value] : {std::pair{"first", of_trail(k, "births")},
+                                    {"lead", of_trail(k, "wait")},
+                                    {"rate", rate},
+                                    {"births", of_trail(k, "births") + count},
+                                    {"wait", as_float(count) - due}})
+    k.store(*k.blueprint.parent, "parent", k.blueprint.trail_column(what), k.item, value);
+  return count;
 }
 
 void define_trail_birth(KernelWriter& k) {
-  k.define("index", [&k] { return births_before(k, k["#parent.#start_age"]) + k["#rank"]; });
-  k.define("parent.age", [&k] { return as_float(k["index"]) / k["#rate"]; });
-  k.define("#moved", [&k] { return most_of(k["parent.age"] - k["#parent.#start_age"], f32_constant(0)); });
+  k.define("index", [&k] { return of_trail(k, "first") + k["#rank"]; });
+  k.define("#moved", [&k] {
+    return most_of((of_trail(k, "lead") + as_float(k["#rank"])) / of_trail(k, "rate"), f32_constant(0));
+  });
+  k.define("parent.age", [&k] { return k["#parent.#start_age"] + k["#moved"]; });
   k.define("#moment", [&k] { return k["#parent.#delay"] + k["#moved"]; });
   k.define("parent.position", [&k] {
     const ExprRef share = make(Op::saturate, {k["#moved"] / most_of(k["#parent.#span"], f32_constant(1e-30F))});
@@ -136,7 +150,7 @@ ExprRef point_of_shape(KernelWriter& k) {
 
 void define_attributes(KernelWriter& k) {
   for (const auto& [name, column] : k.blueprint.columns) {
-    if (column.kind == Column::Kind::attribute || name == "hits")
+    if (column.kind == Column::Kind::attribute || name == "hits" || name.starts_with("#trail"))
       k.define(name, [value = column.initial] { return value; });
   }
   k.define("id", [&k] { return ir::member(tallied("spawned"), 0) - tallied("born") + k.item; });
@@ -167,20 +181,16 @@ const KernelInfo& compile_count(Blueprint& blueprint) {
   const auto at_impact = [&](const auto& spawner) {
     return counted(is_below(f32_constant(0), k["contact.speed"]), spawner.count);
   };
-  const ExprRef count = std::visit(
-      Overloaded{[&](const OnDeath& death) {
-                   return counted(make(Op::logical_not, {is_below(k["#parent.age"], k["parent.lifetime"])}),
-                                  death.count);
-                 },
-                 [&](const OnCollision& collision) { return at_impact(collision); },
-                 [&](const OnContact& contact) { return at_impact(contact); },
-                 [&](const Trail& trail) {
-                   k.define("#rate", [&] { return k.evaluate(trail.per_second, "spawn.rate"); });
-                   const ExprRef first = births_before(k, k["#parent.#start_age"]);
-                   return most_of(births_before(k, least_of(k["parent.age"], k["parent.lifetime"])), first) - first;
-                 },
-                 [](const auto& /*no_trigger*/) { return u32_constant(0); }},
-      *blueprint.trigger());
+  const ExprRef count =
+      std::visit(Overloaded{[&](const OnDeath& death) {
+                              return counted(make(Op::logical_not, {is_below(k["#parent.age"], k["parent.lifetime"])}),
+                                             death.count);
+                            },
+                            [&](const OnCollision& collision) { return at_impact(collision); },
+                            [&](const OnContact& contact) { return at_impact(contact); },
+                            [&](const Trail& trail) { return count_trail(k, trail); },
+                            [](const auto& /*no_trigger*/) { return u32_constant(0); }},
+                 *blueprint.trigger());
   const ExprRef runs = is_below(f32_constant(0), k.state("seconds"));
   k.write(element("results", k.item), either_of(runs, least_of(count, u32_constant(most_births)), none));
   return k.finish();
@@ -192,17 +202,11 @@ const KernelInfo& compile_birth(Blueprint& blueprint) {
   k.define("#rank", [&] { return k.item - element("firsts", k["#source"]); });
   k.define("index", [&] { return k["#rank"]; });
   k.define_surroundings();
-  if (const auto* trail = blueprint.trigger_as<Trail>()) {
-    // The rate must be what the count saw, so it is worked out among the same names, which are then forgotten.
-    define_source(k);
-    k.define("#rate", [rate = k.early([&] { return k.evaluate(trail->per_second, "spawn.rate"); })] { return rate; });
-    define_trail_birth(k);
-  } else if (blueprint.trigger() != nullptr) {
-    define_trigger(k);
-  }
   if (blueprint.trigger() == nullptr) {
     define_batch(k);
   } else {
+    define_trigger(k);
+    if (blueprint.trigger_as<Trail>() != nullptr) define_trail_birth(k);
     const ExprRef site = u32_constant(hash_of(blueprint.effect.name));
     k.define("#seed",
              [&, site] { return library_call("child_seed", {k["#source_seed"], site, occasion(k), k["index"]}); });
@@ -217,9 +221,9 @@ const KernelInfo& compile_birth(Blueprint& blueprint) {
     ExprRef value = k[name];
     if (blueprint.trigger() == nullptr && (name == "position" || name == "velocity"))
       value = k.keep(library_call(name == "position" ? "placed_by" : "turned_by", {k["#frame"], value}));
-    k.store("settled", name, slot, value);
+    k.store(blueprint, "settled", name, slot, value);
   }
-  k.store("moving", "#delay", slot, k.keep(least_of(k["#moment"], k.state("seconds"))));
+  k.store(blueprint, "moving", "#delay", slot, k.keep(least_of(k["#moment"], k.state("seconds"))));
   return k.finish();
 }
 

@@ -26,8 +26,11 @@ std::map<std::string, Column> built_in_columns() {
           {"id", word(read_only)},
           {"instance", word(read_only)},
           {"#seed", word(hidden)},
-          {"#delay", floats(1, passing)},  // From the step's start to a newborn's birth.
-          {"#span", floats(1, passing)},   // For which it moves in the step.
+          {"#delay", floats(1, passing)},         // From the step's start to a newborn's birth.
+          {"#span", floats(1, passing)},          // For which it moves in the step.
+          {"#death", floats(1, passing, 1e30F)},  // The age at which it has been killed.
+          {"#pushed", floats(3, passing)},        // By the forces so far, with no drag.
+          {"#decay", floats(1, passing)},         // The drags so far, times the span.
           {"#start_age", floats(1, passing)},
           {"#start_position", floats(3, passing)},
           {"#leg_position", floats(3, passing)},  // These three are of the way since its last rebound.
@@ -74,6 +77,16 @@ Blueprint::Blueprint(const Effect& given, Blueprint* blueprint_of_parent)
   check_numbers(*this);
   for (const char* always : {"position", "age", "lifetime", "id", "instance"}) columns.at(always).is_stored = true;
   columns.at("ribbon").is_stored = effect.look.is_ribbon;
+  if (trigger_as<Trail>() != nullptr) {
+    // The parent keeps its births so far, the share of an interval until the next, and these three as a step starts.
+    const Column& number = columns.at("#seed");
+    const Column& passing = columns.at("#span");
+    parent->columns.insert({{trail_column("births"), number},
+                            {trail_column("wait"), {passing.type, ColumnKind::hidden, passing.initial}},
+                            {trail_column("first"), {number.type, ColumnKind::passing, number.initial}},
+                            {trail_column("lead"), passing},
+                            {trail_column("rate"), passing}});
+  }
   add_properties();
   std::set<std::string> set_at_birth;
   for (const Set& set : effect.init) {
@@ -141,7 +154,7 @@ void Blueprint::add_properties() {
 }
 
 void Blueprint::add_attribute(const Set& set) {
-  constexpr size_t most_columns = 100;
+  constexpr size_t most_columns = 128;
   const TypeRef type = type_named(set.type);
   const std::string& place = set.value.place.empty() ? words() : set.value.place;
   if (!columns.contains(set.attribute) || !is_name(set.attribute)) {
@@ -156,7 +169,7 @@ void Blueprint::add_attribute(const Set& set) {
     if (type == nullptr || !type->is_scalar_or_vector() || type->of_bools() || (type->count == 3 && !type->of_floats()))
       refuse_input(place, "'{}' cannot be {}. An attribute is f32, i32 or u32, a vector of 2 or 4 of them, or vec3f",
                    set.attribute, set.type);
-    if (columns.size() == most_columns) refuse("it has too many attributes");
+    if (columns.size() >= most_columns) refuse("it has too many attributes");
     columns[set.attribute] = {type, ColumnKind::attribute, ir::zero(type)};
   }
   Column& column = columns.at(set.attribute);

@@ -52,6 +52,9 @@ class Blueprint {
     return std::get_if<T>(trigger());
   }
 
+  /// The name of one of the parent's columns for this effect's trail.
+  std::string trail_column(std::string_view what) const { return fmt::format("#trail {} {}", what, effect.name); }
+
   /// The words that the stored columns before it take for each particle. The attributes come first.
   u32 first_word(const std::string& column) const;
   u32 attribute_words() const;

@@ -54,13 +54,6 @@ void KernelWriter::define_surroundings() {
   }
 }
 
-ExprRef KernelWriter::early(const Maker& make) {
-  define("#early", make);
-  ExprRef value = (*this)["#early"];
-  values_.clear();
-  return value;
-}
-
 ExprRef KernelWriter::operator[](const std::string& name) {
   if (const auto known = values_.find(name); known != values_.end()) {
     if (!known->second) mistake({}, "'{}' depends on itself", name);
@@ -96,10 +89,11 @@ ExprRef KernelWriter::load(Blueprint& from, std::string_view buffer, const std::
   return keep(from_words(loaded.type, [&](u32 word) { return word_of(from, buffer, column, at, word); }));
 }
 
-void KernelWriter::store(std::string_view buffer, const std::string& column, const ExprRef& at, const ExprRef& value) {
-  blueprint.columns.at(column).is_stored = true;
+void KernelWriter::store(Blueprint& to, std::string_view buffer, const std::string& column, const ExprRef& at,
+                         const ExprRef& value) {
+  to.columns.at(column).is_stored = true;
   for (u32 word = 0; word < value->type->words; ++word) {
-    write(word_of(blueprint, buffer, column, at, word),
+    write(word_of(to, buffer, column, at, word),
           ir::bitcast(ir::u32_type(), value->type->is_scalar() ? value : ir::member(value, word)));
   }
 }

@@ -35,9 +35,6 @@ class KernelWriter : public Scope {
   /// `PREFIXlife`, from `PREFIXage` and `PREFIXlifetime`.
   void define_life(const std::string& prefix = {});
 
-  /// Runs `make` before all statements, and then forgets the values of all names, so that they may be defined anew.
-  ExprRef early(const Maker& make);
-
   ExprRef operator[](const std::string& name);
   ExprRef state(std::string_view member) { return field((*this)["#state"], member); }
 
@@ -47,7 +44,8 @@ class KernelWriter : public Scope {
 
   /// These two also have the column stored.
   ExprRef load(Blueprint& from, std::string_view buffer, const std::string& column, const ExprRef& at);
-  void store(std::string_view buffer, const std::string& column, const ExprRef& at, const ExprRef& value);
+  void store(Blueprint& to, std::string_view buffer, const std::string& column, const ExprRef& at,
+             const ExprRef& value);
   void write(const ExprRef& place, const ExprRef& value);
 
   /// What `work` emits runs only if `condition` holds.

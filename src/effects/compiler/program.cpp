@@ -23,7 +23,8 @@ const KernelInfo& compile_settling(Blueprint& blueprint) {
   kernel.define_columns("moving");
   kernel.only_if(is_below(u32_constant(0), among(own)), [&] {
     for (const auto& [name, column] : blueprint.columns) {
-      if (column.is_stored && column.kind != Column::Kind::passing) kernel.store("settled", name, to, kernel[name]);
+      if (column.is_stored && column.kind != Column::Kind::passing)
+        kernel.store(blueprint, "settled", name, to, kernel[name]);
     }
   });
   return kernel.finish();

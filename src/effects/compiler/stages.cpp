@@ -51,6 +51,7 @@ class StageWriter {
     k_.define("#epoch", [this] { return k_.state("epoch"); });
     k_.define_changing("dt", [this] { return k_["#span"]; });
     k_.define_surroundings();
+    for (const char* column : {"#pushed", "#decay"}) start_afresh(column);
     if (is_first_) begin_step();
     if (const auto* bodies = std::get_if<CollideWithBodies>(before)) {
       for (const auto& [column, member] : flight_columns) start_afresh(column);
@@ -73,7 +74,7 @@ class StageWriter {
     if (then != nullptr && is_any_of<RunKernel>(*then)) k_.blueprint.columns.at("#span").is_stored = true;
     for (const auto& [name, column] : k_.blueprint.columns) {
       if (column.is_stored && (is_first_ || k_.has_assigned(name)) && (name != "#delay" || has_children()))
-        k_.store("moving", name, k_.item, k_[name]);
+        k_.store(k_.blueprint, "moving", name, k_.item, k_[name]);
     }
     return {&k_.finish(), then};
   }
@@ -109,6 +110,12 @@ class StageWriter {
   }
 
   void kill(const ExprRef& condition, const ExprRef& age) {
+    const auto sets_a_time = [](const Update& update) {
+      const auto* set = std::get_if<Set>(&update);
+      return set != nullptr && (set->attribute == "age" || set->attribute == "lifetime");
+    };
+    if (std::ranges::any_of(k_.blueprint.effect.update, sets_a_time))
+      k_.assign("#death", either_of(condition, least_of(k_["#death"], age), k_["#death"]));
     k_.assign("lifetime", either_of(condition, least_of(k_["lifetime"], age), k_["lifetime"]));
   }
 
@@ -121,10 +128,36 @@ class StageWriter {
     return k_.evaluate(expr, key_ + key);
   }
 
+  ExprRef applied(std::string_view force, const ExprRef& velocity, std::vector<ExprRef> values) {
+    values.insert(values.begin(),
+                  ir::construct(library_parameter(force, 0), {k_["position"], velocity, k_["#span"], k_["time"]}));
+    return k_.keep(library_call(force, std::move(values)));
+  }
+
+  ExprRef after_drag(const ExprRef& change) { return library_call("kept_share", {k_["#decay"]}) * change; }
+
+  /// Pushes and drags act together, in whatever order they come, so a terminal speed is the same at any step rate.
   void push(std::string_view force, std::vector<ExprRef> values) {
-    values.insert(values.begin(), ir::construct(library_parameter(force, 0),
-                                                {k_["position"], k_["velocity"], k_["#span"], k_["time"]}));
-    k_.assign("velocity", library_call(force, std::move(values)));
+    const ExprRef change = applied(force, ir::zero(floats_type(3)), std::move(values));
+    k_.assign("velocity", k_["velocity"] + after_drag(change));
+    k_.assign("#pushed", k_["#pushed"] + change);
+  }
+
+  void drag(const ExprRef& rate, const ExprRef& wind) {
+    const ExprRef unpushed = applied("dragged", k_["velocity"] - after_drag(k_["#pushed"]), {rate, wind});
+    k_.assign("#decay", k_["#decay"] + rate * k_["#span"]);
+    k_.assign("velocity", unpushed + after_drag(k_["#pushed"]));
+  }
+
+  void set(const Set& update) {
+    const TypeRef type = k_.blueprint.columns.at(update.attribute).type;
+    k_.assign(update.attribute, k_.evaluate(update.value, key_ + update.attribute, type, update.attribute == "color"));
+    if (update.attribute == "velocity") k_.assign("#pushed", ir::zero(type));
+    if (update.attribute != "age" && update.attribute != "lifetime") return;
+    // What has been killed stays dead.
+    const ExprRef is_killed = is_below(k_["#death"], k_.blueprint.columns.at("#death").initial);
+    k_.assign("lifetime", least_of(k_["lifetime"], k_["#death"]));
+    k_.assign("age", either_of(is_killed, most_of(k_["age"], k_["#death"]), k_["age"]));
   }
 
   template <class Collision>
@@ -157,23 +190,24 @@ class StageWriter {
         [&](const AccelerateTangentially& u) {
           push("pushed_around", {value(u.value, "value"), value(u.origin, "origin"), value(u.axis, "axis")});
         },
-        [&](const Drag& u) { push("dragged", {value(u.value, "value"), value(u.wind, "wind")}); },
+        [&](const Drag& u) {
+          const ExprRef rate = value(u.value, "value");
+          drag(rate, value(u.wind, "wind"));
+        },
         [&](const Attract& u) {
           push("attracted", {value(u.position, "position"), value(u.strength, "strength"), value(u.radius, "radius")});
         },
         [&](const ConformToSphere& u) {
-          push("conformed",
-               {value(u.center, "center"), value(u.radius, "radius"), value(u.acceleration, "acceleration"),
-                value(u.max_speed, "max_speed"), value(u.reach, "reach")});
+          k_.assign("velocity", applied("conformed", k_["velocity"],
+                                        {value(u.center, "center"), value(u.radius, "radius"),
+                                         value(u.acceleration, "acceleration"), value(u.max_speed, "max_speed"),
+                                         value(u.reach, "reach")}));
         },
         [&](const Turbulence& u) {
           push("stirred", {value(u.strength, "strength"), value(u.size, "size"), value(u.rate, "rate")});
         },
         [&](const Kill& u) { kill(value(u.when, "when"), k_["age"]); },
-        [&](const Set& u) {
-          k_.assign(u.attribute, k_.evaluate(u.value, key_ + u.attribute, k_.blueprint.columns.at(u.attribute).type,
-                                             u.attribute == "color"));
-        },
+        [&](const Set& u) { set(u); },
         [&](const CollideWithPlane& u) {
           land(k_.keep(library_call("off_plane", {flight(u), value(u.point, "point"), value(u.normal, "normal")})),
                u.kills);

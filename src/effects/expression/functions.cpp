@@ -136,7 +136,11 @@ void add_of_floats(Functions& table) {
         as_floats);
   plain(2, {distance, step}, as_floats);
   plain(3, {fma, mix}, as_floats);
-  plain(2, {dot, reflect}, as_vectors);
+  plain(2, {reflect}, as_vectors);
+  plain(2, {dot}, [](const Terms& terms) {
+    const TypeRef type = common_type(terms);
+    return type->is_vector() && type->of_integers() ? as_numbers(terms) : as_vectors(terms);
+  });
   plain(3, {face_forward}, as_vectors);
   plain(1, {abs}, as_numbers);
   plain(2, {max, min}, as_numbers);
@@ -188,8 +192,8 @@ void add_composed(Functions& table) {
                         const Values v = as_vectors({call.arguments[0], call.arguments[1]});
                         return make(Op::refract, {v[0], v[1], as_type(call.arguments[2], ir::f32_type())});
                       }};
-  table["select"] = {3, 3,
-                     [](const Call& call) { return choose(call.arguments[0], call.arguments[1], call.arguments[2]); }};
+  table["select"] = {
+      3, 3, [](const Call& call) { return choose(call.arguments[0], call.arguments[1], call.arguments[2]).value; }};
   for (const Op op : {Op::all, Op::any}) {
     table[std::string(info(op).name)] = {1, 1, [=](const Call& call) {
                                            const ExprRef bools =

@@ -56,7 +56,8 @@ ExprRef swizzled(const Term& vector, std::string_view letters) {
 }
 
 ExprRef subscripted(const Term& whole, const Term& position) {
-  const ExprRef index = as_type(position, ir::u32_type());
+  const ExprRef index = position.type() == ir::i32_type() ? ir::convert(ir::u32_type(), position.value)
+                                                          : as_type(position, ir::u32_type());
   if (whole.type()->is_scalar()) mistake({}, "{} has no parts", name_of(whole.type()));
   const u32 last = whole.type()->count - 1;
   if (ir::scalar_value(index) > last)
@@ -178,6 +179,8 @@ class Parser {
   }
 
   Term read_call(const Token& token, std::string_view name, Terms arguments) {
+    if (name == "select" && arguments.size() == 3)
+      return made(token, token.offset, [&] { return choose(arguments[0], arguments[1], arguments[2]); });
     const Call call{name, std::move(arguments), scope_, site_ = scrambled(site_ + 1)};
     return made(token, token.offset, [&] { return apply_function(call); });
   }

@@ -95,7 +95,9 @@ Term number_term(double number, size_t offset) {
 
 ExprRef as_type(const Term& term, TypeRef type) {
   const bool takes_scalar = type->is_scalar_or_vector();
-  const ExprRef value = term.number && takes_scalar ? number_as(term, type->scalar()) : term.value;
+  ExprRef value = term.number && takes_scalar ? number_as(term, type->scalar()) : term.value;
+  if (term.is_whole_choice && type->of_integers())
+    value = ir::convert(type->scalar(), ir::convert(ir::i32_type(), value));
   if (value->type == type || (takes_scalar && value->type == type->scalar())) return ir::construct(type, {value});
   const bool converts = takes_scalar && value->type->is_scalar_or_vector() && value->type->words == type->words;
   mistake(term.offset, "this is {}, where {} is needed{}", name_of(value->type), name_of(type),
@@ -103,7 +105,8 @@ ExprRef as_type(const Term& term, TypeRef type) {
 }
 
 TypeRef common_type(const Terms& terms, TypeRef scalar_of_numbers) {
-  const auto typed = std::ranges::find_if(terms, [](const Term& term) { return !term.number; });
+  const auto typed =
+      std::ranges::find_if(terms, [](const Term& term) { return !term.number && !term.is_whole_choice; });
   const TypeRef scalar = typed == terms.end() ? scalar_of_numbers : typed->type()->scalar();
   const auto vector = std::ranges::find_if(terms, [](const Term& term) { return term.type()->is_vector(); });
   return vector == terms.end() ? scalar : ir::with_scalar(vector->type(), scalar);
@@ -155,13 +158,18 @@ Term apply_infix(std::string_view sign, const Term& left, const Term& right) {
   return {with_same_types(op, values[0], values[1])};
 }
 
-ExprRef choose(const Term& if_false, const Term& if_true, const Term& condition) {
+Term choose(const Term& if_false, const Term& if_true, const Term& condition) {
   TypeRef type = common_type({if_false, if_true});
   if (condition.type()->is_vector() && type->is_scalar()) type = ir::with_scalar(condition.type(), type);
   const TypeRef bools = condition.type()->is_vector() ? ir::with_scalar(type, ir::bool_type()) : ir::bool_type();
   std::vector<ExprRef> values = all_as({if_false, if_true}, type);
   values.push_back(as_type(condition, bools));
-  return ir::make(Op::select, std::move(values));
+  const auto is_whole = [](const Term& term) {
+    return term.is_whole_choice ||
+           (term.number && *term.number == std::floor(*term.number) && std::abs(*term.number) < 0x1p24);
+  };
+  return {.value = ir::make(Op::select, std::move(values)),
+          .is_whole_choice = type->is_scalar() && is_whole(if_false) && is_whole(if_true)};
 }
 
 }  // namespace weft::effects

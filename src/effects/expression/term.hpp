@@ -10,6 +10,7 @@ struct Term {
   size_t offset = 0;
   /// A plain number is an `f32` unless it meets an integer.
   std::optional<double> number{};
+  bool is_whole_choice = false;  ///< Between plain whole numbers, and so it may be an integer too.
 
   TypeRef type() const { return value->type; }
 };
@@ -29,7 +30,7 @@ ExprRef by_component(std::string_view function, const std::vector<ExprRef>& argu
 
 Term apply_prefix(std::string_view sign, const Term& operand);
 Term apply_infix(std::string_view sign, const Term& left, const Term& right);
-ExprRef choose(const Term& if_false, const Term& if_true, const Term& condition);
+Term choose(const Term& if_false, const Term& if_true, const Term& condition);
 
 struct Call {
   std::string_view name;

@@ -26,7 +26,7 @@ struct EffectLayout {
   Storage<u32> properties;
   MutStorage<u32> settled;  ///< The attributes between steps.
   MutStorage<u32> moving;   ///< Within a step, and then the values that last only so long.
-  Storage<u32> parent;      ///< Its `moving`.
+  MutStorage<u32> parent;   ///< Its `moving`.
   Storage<Batch> batches;
   Storage<Impact> contacts;
   Storage<Facet> facets;
@@ -48,7 +48,7 @@ inline void call_the_library(EffectLayout res, Invocation ctx) {
   const InstanceState state = res.instances[n];
   const rigid::Pose pose = joined_poses(pose_within(state, x), state.to);
   const f32 scalars = scalar_asinh(x) + scalar_atanh(x) + scalar_sinh(x) + scalar_tanh(x) + scalar_atan2(x, x) +
-                      scalar_pow(x, x) + reduced_angle(x) + noise_at(v);
+                      scalar_pow(x, x) + reduced_angle(x) + noise_at(v) + kept_share(x);
   const vec3f shapes = circle_point(dice, is, x).position + sphere_point(dice, is, x).position +
                        cone_point(dice, is, x, x).position + box_point(dice, is, v).position +
                        facet_point(dice, res.facets[drawn_facet(n, n, n)], v).position + sprayed(dice, v, x);

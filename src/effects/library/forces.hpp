@@ -1,4 +1,4 @@
-// Each gives the velocity after `dt`.
+// Each force gives the velocity after `dt`.
 #pragma once
 
 #include "effects/library/noise.hpp"
@@ -23,6 +23,11 @@ inline vec3f pushed_around(Moment now, f32 value, vec3f origin, vec3f axis) {
 }
 
 inline vec3f dragged(Moment now, f32 value, vec3f wind) { return wind + exp(-value * now.dt) * (now.velocity - wind); }
+
+/// Of an even push through a step, under a drag that takes a velocity down by exp(-`decay`).
+inline f32 kept_share(f32 decay) {
+  return abs(decay) < 0.05F ? 1 - decay * (0.5F - decay * (1.0F / 6 - decay / 24)) : (1 - exp(-decay)) / decay;
+}
 
 /// Plummer's softening.
 inline vec3f attracted(Moment now, vec3f position, f32 strength, f32 radius) {

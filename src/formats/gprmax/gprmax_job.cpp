@@ -48,6 +48,7 @@ class GprMaxJob : public Job {
   std::vector<Path> inputs() const override { return model_.commands.inputs; }
 
   std::unique_ptr<Player> play(const Device& device, const Reporter& reporter) override {
+    model_.set_trace(0);
     FdtdSession(device, reporter, model_.origins).check(model_.scene);
     return play_fdtd(device, model_.scene);
   }

@@ -79,7 +79,7 @@ effects::Look read_look(const Entry& table) {
     look.blend = static_cast<effects::Look::Blend>(blend->choice({"additive", "alpha"}));
   read_into(table, "color", look.color);
   read_into(table, "size", look.size, quantities::length);
-  read_into(table, "angle", look.angle);
+  read_into(table, "angle", look.angle, quantities::angle);
   read_into(table, "frame", look.frame);
   read_into(table, "stretch", look.stretch, quantities::time);
   read_into(table, "facing", look.facing);

@@ -29,6 +29,9 @@ effects::Formula read_formula(const Entry& entry, const Quantity& kind, std::str
   }
   if (!entry.is_text()) return {fmt::format("{}", entry.quantity(kind)), entry.place()};
   try {
+    // An expression's bare angle is in radians.
+    if (&kind == &quantities::angle && !parse_number(trimmed(entry.text())))
+      return {fmt::format("radians({})", entry.quantity(kind)), entry.place()};
     if (&kind != &quantities::number) return {fmt::format("{}", entry.quantity(kind)), entry.place()};
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): what is no quantity is an expression
   }
@@ -50,6 +53,7 @@ effects::Set read_set(const std::string& attribute, const Entry& value, const At
   const Quantity& kind = attribute == "position" || attribute == "size"  ? length
                          : attribute == "lifetime" || attribute == "age" ? quantities::time
                          : attribute == "velocity"                       ? speed
+                         : attribute == "angle"                          ? quantities::angle
                                                                          : quantities::number;
   const auto own = types.find(attribute);
   const std::string type = own == types.end() ? "" : own->second;
