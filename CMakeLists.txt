@@ -4,6 +4,7 @@ project(weft VERSION 0.1.0 DESCRIPTION "Typed GPU compute for C++20 on WebGPU" L
 option(WEFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_WITH_MPI "Build weft::mpi, and let the command split a grid over ranks, if MPI is found" ON)
 option(WEFT_WERROR "Treat warnings in Weft's own code as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -20,6 +21,10 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Boost REQUIRED COMPONENTS context)
+
+if(WEFT_WITH_MPI)
+  find_package(MPI COMPONENTS C)
+endif()
 
 add_subdirectory(src)
 include(cmake/install.cmake)

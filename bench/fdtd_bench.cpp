@@ -58,6 +58,7 @@ void add_fdtd_benchmarks() {
     add_fdtd("fdtd_2d", 8192, 2, 512);
     add_fdtd("fdtd_2d_tez", 8192, 2, 512, Polarization::tez);
     add_fdtd("fdtd_3d", 512, 3, 256);
+    add_fdtd("fdtd_3d_split", 1024, 3, 64);
   }
   add_fdtd("fdtd_200x200", 200, 2, 20'000);
   add_fdtd("fdtd_1000x1000", 1000, 2, 200);

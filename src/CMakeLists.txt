@@ -14,6 +14,9 @@ set_target_properties(weft PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}
   INSTALL_RPATH ${WEFT_OWN_FOLDER})
 
+if(WEFT_WITH_MPI AND MPI_C_FOUND)
+  add_subdirectory(mpi)
+endif()
 add_subdirectory(fdtd)
 add_subdirectory(rigid)
 add_subdirectory(effects)

@@ -69,6 +69,8 @@ endforeach()
 
 add_test(NAME weftc-refusals COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/weftc/refusals.sh $<TARGET_FILE:weftc>)
 add_test(NAME command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/command.sh $<TARGET_FILE:weft-cli>)
+add_test(NAME long-runs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/long_runs.sh $<TARGET_FILE:weft-cli>
+                                $<$<TARGET_EXISTS:weft::mpi>:${MPIEXEC_EXECUTABLE}>)
 add_test(NAME view COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/view.sh $<TARGET_FILE:weft-cli>
                            ${CMAKE_CURRENT_BINARY_DIR}/screenshots)
 add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/outside_project.sh ${PROJECT_BINARY_DIR})

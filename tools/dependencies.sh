@@ -9,7 +9,8 @@ wgpu_version=27.0.4.0
     libfmt-dev libcli11-dev nlohmann-json3-dev libvulkan1 mesa-vulkan-drivers pkg-config libeigen3-dev
     libtomlplusplus-dev libhdf5-dev libassimp-dev libgif-dev libstb-dev fonts-dejavu-core libqhull-dev libtinygltf-dev
     libglfw3-dev libgl-dev"
-  apt_test="libgtest-dev libgmock-dev librapidcheck-dev gdb xvfb xdotool libglx-mesa0 libgl1-mesa-dri x11-apps netpbm"
+  apt_test="libgtest-dev libgmock-dev librapidcheck-dev gdb xvfb xdotool libglx-mesa0 libgl1-mesa-dri x11-apps netpbm
+    libopenmpi-dev openmpi-bin procps"
   apt_bench="libbenchmark-dev libbullet-dev"
   apt_lint="clang-format-19 clang-tidy-19 shellcheck flake8 mypy"
   brew_library="cmake ninja ccache llvm@19 boost fmt cli11 nlohmann-json pkg-config eigen tomlplusplus hdf5 assimp giflib

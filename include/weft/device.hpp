@@ -55,6 +55,8 @@ struct DeviceOptions {
   std::string name;
   /// Part of an adapter's name, to choose among several. If empty, WEFT_ADAPTER, or the fastest kind of adapter.
   std::string adapter;
+  /// Which of several such adapters, counted from 0 and round again.
+  u32 adapter_index = 0;
   /// Of `host` and `checked`: a power of two from 4 to 128. If 0, WEFT_SUBGROUP_SIZE, or 32.
   u32 subgroup_size = 0;
   /// Of `host`. If 0, WEFT_THREADS, or one for each core.

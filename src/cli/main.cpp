@@ -4,6 +4,7 @@
 #include <csignal>
 #include <iostream>
 
+#include "cli/launch.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/viewer.hpp"
 #include "formats/files/text.hpp"
@@ -49,27 +50,34 @@ Device open_device(const Request& request, DeviceOptions options) {
 
 enum class Action { run, check, view };
 
-Status act_on(const Request& request, Action action) {
+Status act_on(Request request, Action action, const Launch& launch) {
+  request.options.team = launch.team();
+  if (action == Action::view && launch.team() != nullptr && launch.team()->size() > 1)
+    throw InputError("weft view", "it runs on one rank");
   const std::unique_ptr<formats::Job> job = formats::Job::open(request.file, request.options);
-  const Device device = open_device(request, job->device_options());
+  DeviceOptions options = job->device_options();
+  launch.share_machine(options);
+  const Device device = open_device(request, options);
+  bool has_started = false;
   ProgressBar bar;
   const auto line_to = [&](std::ostream& stream) {
     return [&](std::string_view line) {
+      if (!launch.speaks()) return;
       bar.clear();
       print_lines(stream, line);
     };
   };
   const formats::Reporter reporter{line_to(std::cout), line_to(std::cerr), [&](const formats::Progress& progress) {
-                                     if (progress.steps_done == 0 && is_interrupted == 0) catch_interrupts();
-                                     bar.show(progress);
+                                     if (!std::exchange(has_started, true)) catch_interrupts();
+                                     if (launch.speaks()) bar.show(progress);
                                      return is_interrupted == 0;
                                    }};
   if (action == Action::check) job->check(device, reporter);
   if (action == Action::view) view(request.file, request.options, *job, device, reporter);
   if (action != Action::run) return done;
-  if (job->run(device, reporter).is_finished) return done;
-  reporter.warn("weft: interrupted; the results so far are in the files marked .partial");
-  return failed;
+  const bool is_finished = job->run(device, reporter).is_finished;
+  if (is_finished || !launch.speaks()) return done;
+  throw Error("interrupted; the results so far are in the files marked .partial");
 }
 
 Status list_devices() {
@@ -116,7 +124,7 @@ CLI::App* add_job_command(CLI::App& app, const std::string& name, const std::str
   return command;
 }
 
-Status run_command(int argc, char** argv) {
+Status run_command(int argc, char** argv, const Launch& launch) {
   CLI::App app("Runs simulations on any GPU, or on the CPU.", "weft");
   app.set_version_flag("--version", "weft " WEFT_VERSION);
   app.footer(
@@ -127,7 +135,11 @@ Status run_command(int argc, char** argv) {
       "  weft check scene.toml --set fdtd.cell=1mm\n\n"
       "Exit status: 0 done, 1 failed or interrupted while running, 2 bad input or usage.");
   Request request;
-  const CLI::App* run = add_job_command(app, "run", "Run a file, and write its results and summary.json", request);
+  CLI::App* run = add_job_command(app, "run", "Run a file, and write its results and summary.json", request);
+  run->add_flag("--resume", request.options.resume, "Go on from an FDTD run's checkpoint, if it has left one");
+  run->add_option("--checkpoint-every", request.options.checkpoint_every,
+                  "The wall time between checkpoints; 300 by default")
+      ->type_name("SECONDS");
   const CLI::App* check =
       add_job_command(app, "check", "Check a file, and print the size, steps and memory that a run needs", request);
   CLI::App* live =
@@ -138,28 +150,39 @@ Status run_command(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? done : bad_input;
+    return !launch.speaks() || app.exit(error) == 0 ? done : bad_input;
   }
-  if (run->parsed()) return act_on(request, Action::run);
-  if (check->parsed()) return act_on(request, Action::check);
-  if (live->parsed()) return act_on(request, Action::view);
+  if (run->parsed()) return act_on(request, Action::run, launch);
+  if (check->parsed()) return act_on(request, Action::check, launch);
+  if (live->parsed()) return act_on(request, Action::view, launch);
+  if (!launch.speaks()) return done;
   if (devices->parsed()) return list_devices();
   std::cerr << app.help();
   return bad_input;
 }
 
+/// The exit status of `work`, and what to say if it failed.
+std::pair<int, std::string> outcome_of(const std::function<Status()>& work) {
+  try {
+    return {work(), {}};
+  } catch (const TeamFailure&) {
+    return {done, {}};
+  } catch (const InputError& error) {
+    return {bad_input, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {failed, "weft: out of memory"};
+  } catch (const std::exception& error) {
+    return {failed, std::string("weft: ") + error.what()};
+  }
+}
+
 }  // namespace
 }  // namespace weft::cli
 
-int main(int argc, char** argv) try {
-  return weft::cli::run_command(argc, argv);
-} catch (const weft::InputError& error) {
-  weft::cli::print_lines(std::cerr, error.what());
-  return weft::cli::bad_input;
-} catch (const std::bad_alloc&) {
-  std::cerr << "weft: out of memory\n";
-  return weft::cli::failed;
-} catch (const std::exception& error) {
-  std::cerr << "weft: " << error.what() << '\n';
-  return weft::cli::failed;
+int main(int argc, char** argv) {
+  std::optional<weft::cli::Launch> launch;
+  auto outcome = weft::cli::outcome_of([&] { return weft::cli::run_command(argc, argv, launch.emplace()); });
+  if (launch) outcome = launch->conclude(outcome.first, outcome.second);
+  if (!outcome.second.empty() && (!launch || launch->speaks())) weft::cli::print_lines(std::cerr, outcome.second);
+  return outcome.first;
 }

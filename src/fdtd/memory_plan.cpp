@@ -18,9 +18,7 @@ class Budget {
 
   void add(double bytes, std::string_view what) {
     plan_.device_bytes += bytes;
-    // A kernel counts a buffer's floats in 32 bits.
-    const double most =
-        std::min({real(device_.limits.binding_bytes), real(device_.limits.buffer_bytes), 4 * real(~0U)});
+    const double most = largest_buffer(device_);
     if (bytes > most && obstacle_.empty())
       obstacle_ =
           fmt::format("{} would take {} in one buffer, and the most is {}", what, bytes_text(bytes), bytes_text(most));
@@ -31,9 +29,11 @@ class Budget {
     add(real(values.size() * sizeof(T)), what);
   }
 
-  /// WebGPU does not tell a GPU's memory; there, the allocation fails instead.
+  /// WebGPU does not tell a GPU's memory. There the allocation fails instead, unless it is plain that it would.
   void check() {
+    constexpr double more_than_any_gpu = 400e9;
     const double memory = real(detail::main_memory_bytes());
+    if (device_.kind == DeviceKind::gpu && plan_.device_bytes > more_than_any_gpu) obstacle_ = "no GPU has so much";
     if (device_.kind != DeviceKind::gpu && plan_.device_bytes > memory)
       obstacle_ = "this machine has " + bytes_text(memory);
     if (obstacle_.empty()) return;
@@ -52,14 +52,26 @@ class Budget {
 
 }  // namespace
 
-void plan_fields(const YeeGrid& grid, bool is_fused, const DeviceInfo& device, Plan& plan) {
+double largest_buffer(const DeviceInfo& device) {
+  // A kernel counts a buffer's floats in 32 bits.
+  return std::min({real(device.limits.binding_bytes), real(device.limits.buffer_bytes), 4 * real(~0U)});
+}
+
+double largest_table(const SlabModel& slab) {
+  return real(std::max<u64>(slab.media[0].states * sizeof(vec4f), slab.couplings.links.size() * sizeof(Link)));
+}
+
+void plan_fields(const YeeGrid& grid, const std::vector<Window>& windows, bool is_fused, const DeviceInfo& device,
+                 Plan& plan) {
   Budget budget(device, plan);
-  for (int copy = 0; copy < (is_fused ? 2 : 1); ++copy) {
-    budget.add(grid.buffer_quads(Field::electric) * sizeof(vec4f), "E");
-    budget.add(grid.buffer_quads(Field::magnetic) * sizeof(vec4f), "H");
+  for (const Window& window : windows) {
+    const YeeGrid part = grid.through(window);
+    for (int copy = 0; copy < (is_fused ? 2 : 1); ++copy) {
+      budget.add(part.buffer_quads(Field::electric) * sizeof(vec4f), "E");
+      budget.add(part.buffer_quads(Field::magnetic) * sizeof(vec4f), "H");
+    }
+    budget.add(real(part.layer_quads()) * real(window.layers()) * sizeof(u32), "the materials");
   }
-  const Index nodes = grid.nodes();
-  budget.add(std::ceil(real(nodes[0]) / lanes) * real(nodes[1]) * real(nodes[2]) * sizeof(u32), "the materials");
   budget.check();
 }
 
@@ -95,18 +107,20 @@ void plan_monitors(Model& model, const DeviceInfo& device) {
 
 void plan_media(Model& model, const DeviceInfo& device) {
   Budget budget(device, model.plan);
-  budget.add(model.media[static_cast<size_t>(Field::magnetic)].codes, "the materials");
-  for (const Media& media : model.media) {
-    budget.add(media.media, "the materials");
-    budget.add(media.drives, "the sources");
-    budget.add(media.terms, "the poles");
-    budget.add(media.first_state, "the poles");
-    budget.add(real(media.states) * sizeof(vec4f), "the poles");
+  for (const SlabModel& slab : model.slabs) {
+    budget.add(slab.media[static_cast<size_t>(Field::magnetic)].codes, "the materials");
+    for (const Media& media : slab.media) {
+      budget.add(media.media, "the materials");
+      budget.add(media.drives, "the sources");
+      budget.add(media.terms, "the poles");
+      budget.add(media.first_state, "the poles");
+      budget.add(real(media.states) * sizeof(vec4f), "the poles");
+    }
+    budget.add(slab.couplings.edges, "smoothing");
+    budget.add(slab.couplings.links, "smoothing");
+    budget.add(2 * real(slab.couplings.edges.size()) * sizeof(f32), "smoothing");
+    for (const std::vector<Stretch>& stretches : slab.stretches) budget.add(stretches, "the PML");
   }
-  budget.add(model.couplings.edges, "smoothing");
-  budget.add(model.couplings.links, "smoothing");
-  budget.add(2 * real(model.couplings.edges.size()) * sizeof(f32), "smoothing");
-  for (const std::vector<Stretch>& stretches : model.stretches) budget.add(stretches, "the PML");
   budget.check();
 }
 

@@ -6,8 +6,13 @@
 
 namespace weft::fdtd {
 
+/// These two are in bytes.
+double largest_buffer(const DeviceInfo& device);
+double largest_table(const SlabModel& slab);
+
 /// The fields, the PML's memory, and a code for each quad.
-void plan_fields(const YeeGrid& grid, bool is_fused, const DeviceInfo& device, Plan& plan);
+void plan_fields(const YeeGrid& grid, const std::vector<Window>& windows, bool is_fused, const DeviceInfo& device,
+                 Plan& plan);
 
 /// The signals and the monitors. It also sets the longest batch.
 void plan_monitors(Model& model, const DeviceInfo& device);

@@ -5,6 +5,7 @@
 #include "fdtd/check_scene.hpp"
 #include "fdtd/grid/stretches.hpp"
 #include "fdtd/memory_plan.hpp"
+#include "fdtd/split.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -87,6 +88,20 @@ Plan first_plan(const Scene& scene, const YeeGrid& grid, const Clock& clock) {
   return plan;
 }
 
+SlabModel make_slab(const Model& model, const Structure& structure, const Window& window, const PmlSettings& pml,
+                    bool couples, u32 threads) {
+  SlabModel slab{model.grid.through(window)};
+  for (const Field field : {Field::electric, Field::magnetic}) {
+    const auto i = static_cast<size_t>(field);
+    slab.media[i] = make_media(structure, slab.grid, field, model.clock.step, model.excitation.additions[i], threads);
+    slab.stretches[i] = make_stretches(slab.grid, field, model.clock.step, pml);
+  }
+  std::vector<Node> port_edges;
+  for (const PortSite& site : model.excitation.ports) port_edges.push_back(site.edge);
+  if (couples) slab.couplings = make_couplings(structure, slab.grid, slab.media[0], port_edges, threads);
+  return slab;
+}
+
 }  // namespace
 
 size_t Model::trace_samples() const {
@@ -95,13 +110,16 @@ size_t Model::trace_samples() const {
   return count;
 }
 
-Model Model::make(const Scene& scene, const DeviceInfo& device, Pass pass) {
+Model Model::make(const Scene& scene, const DeviceInfo& device, Pass pass, const Sharing& sharing) {
   check_scene(scene);
   const YeeGrid grid(scene);
   const Clock clock = make_clock(scene, grid);
   const bool is_fused = grid.dimensions() == 2 && device.kind != DeviceKind::host;
   Plan plan = first_plan(scene, grid, clock);
-  plan_fields(grid, is_fused, device, plan);
+  const bool couples = may_couple(scene);
+  const Splitter splitter(grid, couples, sharing.rank, sharing.ranks);
+  const double most_bytes = std::min(sharing.most_buffer_bytes, largest_buffer(device));
+  plan_fields(grid, splitter.windows(most_bytes), is_fused, device, plan);
 
   const Structure structure = pass == Pass::main ? Structure(grid, scene, scene.shapes, "shapes")
                                                  : Structure(grid, scene, scene.reference_shapes, "reference_shapes");
@@ -126,14 +144,21 @@ Model Model::make(const Scene& scene, const DeviceInfo& device, Pass pass) {
 
   PmlSettings pml{scene.pml_shift.value_or(excitation.lowest / 10)};
   survey_pml(structure, pml, model.pml_metal);
-  for (const Field field : {Field::electric, Field::magnetic}) {
-    const auto i = static_cast<size_t>(field);
-    model.media[i] =
-        make_media(structure, field, clock.step, std::exchange(model.excitation.additions[i], {}), threads);
-    model.stretches[i] = make_stretches(grid, field, clock.step, pml);
+  // The states of poles may need more room than a field, and are known only once they are laid out.
+  for (double room = most_bytes;;) {
+    const std::vector<Window> windows = splitter.windows(room);
+    if (windows.size() <= model.slabs.size()) break;
+    model.slabs.clear();
+    double largest = 0;
+    for (const Window& window : windows)
+      largest = std::max(
+          largest, largest_table(model.slabs.emplace_back(make_slab(model, structure, window, pml, couples, threads))));
+    if (largest <= most_bytes) break;
+    room = 0.9 * field_bytes(grid, windows[windows.size() / 2]) * most_bytes / largest;
   }
-  model.has_poles = model.media[0].states != 0;
-  model.couplings = make_couplings(structure, model.media[0], excitation.ports, threads);
+  for (size_t i = 0; i < 2; ++i) model.has_drives[i] = !std::exchange(model.excitation.additions[i], {}).empty();
+  model.has_poles = std::ranges::any_of(structure.materials, [](const Material& each) { return !each.poles.empty(); });
+  model.plan.slabs = model.slabs.size();
   plan_media(model, device);
   for (const auto* notes : {&structure.notes, &excitation.notes})
     model.plan.notes.insert(model.plan.notes.end(), notes->begin(), notes->end());

@@ -9,20 +9,34 @@ namespace weft::fdtd {
 
 enum class Pass { main, normalising };
 
+/// What one window of the grid is made of.
+struct SlabModel {
+  YeeGrid grid;
+  std::array<Media, 2> media{};  ///< These two are by field.
+  std::array<std::vector<Stretch>, 2> stretches{};
+  Couplings couplings{};
+};
+
+/// Who steps the grid, and in buffers of what size.
+struct Sharing {
+  size_t rank = 0;
+  size_t ranks = 1;
+  double most_buffer_bytes = endless;
+};
+
 /// A scene that has been checked and laid on the grid. Nothing is on the device yet, and nothing refers to the scene.
 struct Model {
   /// Throws `InputError`, and `TooLarge` if it would not fit on the device.
-  static Model make(const Scene& scene, const DeviceInfo& device, Pass pass);
+  static Model make(const Scene& scene, const DeviceInfo& device, Pass pass, const Sharing& sharing = {});
 
   YeeGrid grid;
   Clock clock;
   Excitation excitation;
   std::vector<Instrument> instruments;
-  std::array<Media, 2> media;  ///< These two are by field.
-  std::array<std::vector<Stretch>, 2> stretches;
-  Couplings couplings;
-  bool is_fused;          ///< Whether a step is one dispatch between two pairs of buffers.
-  u64 longest_batch = 1;  ///< The most steps that are submitted together.
+  std::vector<SlabModel> slabs;      ///< This rank's, in order.
+  std::array<bool, 2> has_drives{};  ///< For each field, in any slab of any rank, so that all run the same code.
+  bool is_fused;                     ///< Whether a step is one dispatch between two pairs of buffers.
+  u64 longest_batch = 1;             ///< The most steps that are submitted together.
 
   std::optional<double> decay;
   bool has_duration;

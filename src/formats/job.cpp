@@ -21,14 +21,20 @@ std::unique_ptr<Job> Job::open(const Path& file, const JobOptions& given) {
                                            seconds == std::floor(seconds) && seconds < 1e16 ? ".0" : ""));
   }
   if (options.traces == 0) refuse_input("-n", "the number of traces must be 1 or more");
+  if (!(options.checkpoint_every >= 0)) refuse_input("--checkpoint-every", "the time must be 0 s or more");
+  if (options.resume && options.traces != 1) refuse_input("--resume", "a B-scan writes no checkpoints");
   if (ending == "in") return make_gprmax_job(file, options);
   if (options.traces != 1)
     refuse_input("-n", "traces are for a gprMax model with #src_steps or #rx_steps, and this is a scene");
   const Path out = options.out.value_or(file.stem().string() + "_results");
-  if (is_gltf(file)) return make_motion_job(read_gltf_run(file, options.settings), out);
-  SceneFile scene(file, options.settings);
-  scene.root().allow({"format", "run", "output", "fdtd"}, motion_tables);
-  return scene.root().has("fdtd") ? make_fdtd_job(scene, out) : make_motion_job(read_motion(scene), out);
+  std::optional<SceneFile> scene;
+  if (!is_gltf(file))
+    scene.emplace(file, options.settings).root().allow({"format", "run", "output", "fdtd"}, motion_tables);
+  if (scene && scene->root().has("fdtd")) return make_fdtd_job(*scene, out, options);
+  if (options.resume) refuse_input("--resume", "only an FDTD run writes checkpoints");
+  if (options.team != nullptr && options.team->size() > 1)
+    refuse_input(file.string(), "only an FDTD grid can be split over {} ranks; run this on one", options.team->size());
+  return make_motion_job(scene ? read_motion(*scene) : read_gltf_run(file, options.settings), out);
 }
 
 }  // namespace weft::formats

@@ -1,40 +1,10 @@
 // Short runs on every device. `host` steps by rows, and the others by the GPU's kernels.
-#include "fdtd/fdtd_test.hpp"
+#include "fdtd/busy_scene.hpp"
 
 namespace weft::fdtd {
 namespace {
 
 using Devices = test::OnDevice;
-
-/// Tiny, with each kind of face, material, source and monitor.
-Scene busy_scene(Component component, bool is_3d) {
-  const double z = is_3d ? 2.4 * mm : 0;
-  const Waveform pulse = Waveform::ricker(25e9, 25e-12);
-  const Material mixed{.permittivity = 2,
-                       .permeability = 1.5,
-                       .conductivity = 1,
-                       .magnetic_conductivity = 1e4,
-                       .poles = {Debye{1, 1e-11}, Lorentz{1, 30e9, 5e9}}};
-  Scene scene{.size = {9 * mm, 7 * mm, is_3d ? 4 * mm : 0},
-              .cell = {mm, mm, mm},
-              .polarization = component == ez ? Polarization::tmz : Polarization::tez,
-              .shapes = {{Sphere{{6 * mm, 3 * mm, z}, 2.2 * mm}, mixed},
-                         {Sphere{{mm, 2 * mm, z}, 2.3 * mm}, {.permittivity = 6}},
-                         {Wire{{mm, 6 * mm, z}, {4 * mm, 6 * mm, z}}, pec}},
-              .duration = 70e-12};
-  scene.faces = {{{Face{Boundary::pml, 3}, {Boundary::pmc}},
-                  {Face{Boundary::pec}, {Boundary::pml, 2}},
-                  {Face{Boundary::periodic}, {Boundary::periodic}}}};
-  scene.sources = {
-      Current{"electric", component, at({2.3 * mm, 3.1 * mm, z}), 1e-3, pulse},
-      Current{
-          "magnetic", component == ez ? hy : hz, {{4 * mm, mm, z}, {4 * mm, 5 * mm, z}}, is_3d ? 100.0 : 300.0, pulse},
-      TransmissionLine{"line", component == ez ? Axis::z : Axis::y, {3 * mm, 2 * mm, z}, 50, is_3d ? 100 : 0.3, pulse}};
-  scene.monitors = {Probe{"probe", scene.components(), {7.2 * mm, 4.6 * mm, z}},
-                    Snapshots{"frames", {component}, {}, {0, 40e-12}},
-                    Flux{"flux", plane_x(5 * mm), range(10e9, 40e9, 20)}};
-  return scene;
-}
 
 TEST_P(Devices, AgreeWithTheHost) {
   for (const auto& [component, is_3d] : {std::pair(ez, false), {ey, false}, {ez, true}}) {

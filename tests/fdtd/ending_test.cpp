@@ -128,7 +128,7 @@ TEST_P(Endings, FieldsWithNoLossDoNotRunForEver) {
 TEST_P(Endings, AnObserverStopsARunAndTheMonitorsKeepWhatTheyHave) {
   Scene scene = small_scene();
   scene.duration = 1e-3;
-  const Results results = run(device, scene, [](const Progress& progress) { return progress.step < 100; });
+  const Results results = run(device, scene, {[](const Progress& progress) { return progress.step < 100; }});
   EXPECT_EQ(results.ending, Ending::unfinished);
   EXPECT_GE(results.steps, 100);
   EXPECT_EQ(results.table("probe").rows(), results.steps + 1);

@@ -1,11 +1,13 @@
 // Whatever takes a scene throws `InputError` if it is wrong, before any long work.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <weft/device.hpp>
 #include <weft/fdtd/results.hpp>
 #include <weft/fdtd/scene.hpp>
+#include <weft/team.hpp>
 
 namespace weft::fdtd {
 
@@ -15,7 +17,8 @@ struct Plan {
   Point cell{};
   double time_step = 0;
   std::uint64_t steps = 0;  ///< For a run that ends by decay, the most.
-  double device_bytes = 0;
+  double device_bytes = 0;  ///< On this rank.
+  std::size_t slabs = 1;    ///< That this rank's share of the grid is split into.
   std::vector<Note> notes;
 
   double cell_count() const {
@@ -45,12 +48,32 @@ struct Progress {
 /// Is called several times a second, and returns false to stop.
 using Observer = std::function<bool(const Progress&)>;
 
+/// A run's whole state on the disk, from which it goes on to the same bits.
+struct Checkpoints {
+  std::filesystem::path file;  ///< In a team, each rank adds its number.
+  double every = 300;          ///< In seconds of wall time. A run that has written one writes another if it is stopped.
+  /// Whether to start from the file, if there is one. It must be of the same scene, and split in the same way.
+  bool resume = false;
+};
+
+struct RunOptions {
+  Observer observer{};
+  /// Splits the grid over its ranks, which all have the same scene and options. Only rank 0 gets the monitors' results.
+  Team* team = nullptr;
+  std::optional<Checkpoints> checkpoints{};
+  /// A grid is split so that no buffer is larger than this, or than the device allows. It changes no result.
+  double most_buffer_bytes = endless;
+};
+
 /// Refuses what `run` refuses, and runs nothing.
-Plan check(const Device& device, const Scene& scene);
+Plan check(const Device& device, const Scene& scene, const RunOptions& options = {});
 
 /// Runs a scene to its end, after a normalising run if a monitor needs one. Throws `Error`, naming the step and the
 /// place, if a field stops being finite or grows with no source.
-Results run(const Device& device, const Scene& scene, const Observer& observer = {});
+Results run(const Device& device, const Scene& scene, const RunOptions& options = {});
+
+/// For when a run's results are safe on the disk. All ranks of a team call it.
+void remove_checkpoints(const std::filesystem::path& file, Team* team = nullptr);
 
 /// A scene that the caller steps. It makes no normalising run, so it has no result for a `Transmission`.
 class Simulation {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 #include <weft/device.hpp>
+#include <weft/team.hpp>
 
 namespace weft::formats {
 
@@ -21,6 +22,12 @@ struct JobOptions {
   std::vector<std::string> settings;
   /// Of a gprMax model's B-scan.
   std::size_t traces = 1;
+
+  /// These three are for FDTD. A checkpoint lies among the results until the run ends; a B-scan writes none.
+  double checkpoint_every = 300;  ///< In seconds of wall time.
+  bool resume = false;
+  /// All its ranks open and run the job, and rank 0 writes the results. It must outlive the job.
+  Team* team = nullptr;
 };
 
 struct Progress {

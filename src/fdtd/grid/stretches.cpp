@@ -41,9 +41,10 @@ std::vector<Stretch> make_stretches(const YeeGrid& grid, Field field, double tim
   const Packing packing = grid.packing();
   std::vector<Stretch> table(packing.first_stretch.z + packing.size.z);
   for (u32 a = 0; a < grid.dimensions(); ++a) {
-    for (size_t node = 0; node < grid.axes[a].nodes; ++node) {
-      const NodeStretch at =
-          stretch_at(grid.axes[a], node, field == Field::magnetic, time_step, pml.shift, pml.index[a]);
+    const bool is_cut = a == grid.last_axis();
+    for (size_t node = 0; node < (is_cut ? grid.window().layers() : grid.axes[a].nodes); ++node) {
+      const NodeStretch at = stretch_at(grid.axes[a], is_cut ? grid.window().global(node) : node,
+                                        field == Field::magnetic, time_step, pml.shift, pml.index[a]);
       const size_t place = a == 0 ? packing.first_lane + node : node * lanes;
       Stretch& stretch = table[packing.first_stretch[a] + place / lanes];
       for (size_t lane = place % lanes; lane < (a == 0 ? place % lanes + 1 : lanes); ++lane) {

@@ -38,6 +38,14 @@ YeeGrid::YeeGrid(const Scene& scene)
   size_ = nodes();
   size_[0] = (size_[0] + lanes - 1) / lanes;
   first_lane_ = size_[0] * lanes - axes[0].nodes;
+  window_ = {.all = size_[last_axis()], .own = size_[last_axis()]};
+}
+
+YeeGrid YeeGrid::through(const Window& window) const {
+  YeeGrid part = *this;
+  part.window_ = window;
+  part.size_[last_axis()] = window.layers();
+  return part;
 }
 
 double YeeGrid::smallest_cell() const {
@@ -61,13 +69,26 @@ bool YeeGrid::is_live(const Node& node) const {
   return true;
 }
 
-YeeGrid::Slabs YeeGrid::slabs(u32 axis) const {
+YeeGrid::Slabs YeeGrid::slabs_of_all(u32 axis) const {
   const GridAxis& along = axes[axis];
   const size_t width = axis == 0 ? lanes : 1;
   const size_t padding = axis == 0 ? first_lane_ : 0;
   const size_t low = along.pml[0] == 0 ? 0 : (padding + along.pml[0] + width - 1) / width;
-  const size_t high = along.pml[1] == 0 ? size_[axis] : (padding + along.cells - along.pml[1]) / width;
+  const size_t high =
+      along.pml[1] == 0 ? (padding + along.nodes) / width : (padding + along.cells - along.pml[1]) / width;
   return {low, std::max(low, high)};
+}
+
+/// A window's slabs are all but its longest run of layers with no PML.
+YeeGrid::Slabs YeeGrid::slabs(u32 axis) const {
+  const Slabs all = slabs_of_all(axis);
+  if (axis != last_axis() || window_.ghosts == 0) return all;
+  Slabs longest{0, 0};
+  for (size_t start = 0, at = 0; at < window_.layers(); ++at) {
+    if (window_.global(at) < all.low || window_.global(at) >= all.high) start = at + 1;
+    if (at + 1 - start > longest.high - longest.low) longest = {start, at + 1};
+  }
+  return longest;
 }
 
 double YeeGrid::slab_quads(u32 axis) const {
@@ -95,11 +116,18 @@ Packing YeeGrid::packing() const {
   return packing;
 }
 
+u64 YeeGrid::quad_of(const Index& node) const {
+  return (first_lane_ + node[0]) / lanes + size_[0] * (node[1] + axes[1].nodes * node[2]);
+}
+
 u32 YeeGrid::offset_on(u32 axis, size_t node) const {
+  if (axis == last_axis()) node = window_.local(node);
   return static_cast<u32>(axis == 0 ? first_lane_ + node : node * lanes * size_[0] * (axis == 1 ? 1 : size_[1]));
 }
 
-u32 YeeGrid::offset_of(Component component) const { return offset_on(2, slot_of(mode, axis_of(component)) * size_[2]); }
+u32 YeeGrid::offset_of(Component component) const {
+  return static_cast<u32>(slot_of(mode, axis_of(component)) * lanes * size_[0] * size_[1] * size_[2]);
+}
 
 u32 YeeGrid::offset(const Node& node) const {
   return offset_of(node.component) + offset_on(0, node.index[0]) + offset_on(1, node.index[1]) +
@@ -107,7 +135,8 @@ u32 YeeGrid::offset(const Node& node) const {
 }
 
 Point YeeGrid::position_of_quad(u32 quad) const {
-  const Index at = Lattice{.size = size_}.index(quad);
+  Index at = Lattice{.size = size_}.index(quad);
+  at[last_axis()] = window_.global(at[last_axis()]);
   return {axes[0].position(std::max(at[0] * lanes + 2, first_lane_) - first_lane_), axes[1].position(at[1]),
           axes[2].position(at[2])};
 }

@@ -1,15 +1,18 @@
 #pragma once
 
 #include "fdtd/grid/grid_axis.hpp"
+#include "fdtd/grid/window.hpp"
 
 namespace weft::fdtd {
 
 struct Node {
   Component component;
   Index index;
+
+  friend bool operator==(const Node&, const Node&) = default;
 };
 
-/// Where the nodes are, in space and in a buffer.
+/// Where the nodes are, in space and in the buffers of a window. Indices of nodes are always those of the whole grid.
 class YeeGrid {
  public:
   /// The scene's numbers have been checked.
@@ -19,7 +22,12 @@ class YeeGrid {
   std::array<GridAxis, 3> axes;
   bool pml_inside;
 
+  /// At first it holds all layers.
+  const Window& window() const { return window_; }
+  YeeGrid through(const Window& window) const;
+
   u32 dimensions() const { return fdtd::dimensions(mode); }
+  u32 last_axis() const { return dimensions() - 1; }
   bool has(Component component) const { return has_component(mode, field_of(component), axis_of(component)); }
   Index nodes() const { return {axes[0].nodes, axes[1].nodes, axes[2].nodes}; }
   Box domain() const { return {{}, {axes[0].length, axes[1].length, axes[2].length}}; }
@@ -33,12 +41,19 @@ class YeeGrid {
   double buffer_quads(Field field) const;
   Packing packing() const;
 
+  /// In one layer of one component.
+  u64 layer_quads() const { return size_[0] * (dimensions() == 3 ? size_[1] : 1); }
+
+  /// A node's quad in the whole grid, and its lane.
+  u64 quad_of(const Index& node) const;
+  u32 lane_of(const Index& node) const { return static_cast<u32>((first_lane_ + node[0]) % lanes); }
+
   /// Of a node in its field's buffer, in floats, and what each axis adds to that.
   u32 offset(const Node& node) const;
   u32 offset_on(u32 axis, size_t node) const;
   u32 offset_of(Component component) const;
 
-  /// The middle of a quad.
+  /// The middle of one of the window's quads.
   Point position_of_quad(u32 quad) const;
 
   /// Whether a point is in the PML, or less than `cells` from it.
@@ -59,11 +74,13 @@ class YeeGrid {
     size_t high;
   };
 
+  Slabs slabs_of_all(u32 axis) const;
   Slabs slabs(u32 axis) const;
   double slab_quads(u32 axis) const;
 
   Index size_{};  ///< In quads on x.
   size_t first_lane_ = 0;
+  Window window_;
 };
 
 }  // namespace weft::fdtd

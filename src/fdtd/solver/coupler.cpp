@@ -11,6 +11,10 @@ Coupler::Coupler(const Device& device, const Couplings& couplings)
       changes_(device, edges_.size(), "coupled changes"),
       are_few_(edges_.size() <= 4 * coupling_group && device.info().kind != DeviceKind::host) {}
 
+void Coupler::record_catching_up(Commands& commands, const View<vec4f>& e) const {
+  commands.dispatch_threads(note_edges, {edges_, links_, before_, changes_, e.as<f32>()}, edges_.size());
+}
+
 void Coupler::record_step(Commands& commands, const View<vec4f>& e) const {
   if (edges_.empty()) return;
   const detail::Arguments<CouplingLayout> bindings{edges_, links_, before_, changes_, e.as<f32>()};

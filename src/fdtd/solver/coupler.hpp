@@ -14,6 +14,9 @@ class Coupler {
   /// Comes right after each step of E.
   void record_step(Commands& commands, const View<vec4f>& e) const;
 
+  /// Comes after anything else has changed E.
+  void record_catching_up(Commands& commands, const View<vec4f>& e) const;
+
  private:
   Buffer<CoupledEdge> edges_;
   Buffer<Link> links_;

@@ -16,6 +16,8 @@ inline void find_change(const CouplingLayout& res, u32 i) {
   res.changes[i] = res.e[res.edges[i].offset] - res.before[i];
 }
 
+inline void note_edge(const CouplingLayout& res, u32 i) { res.before[i] = res.e[res.edges[i].offset]; }
+
 inline void share_changes(const CouplingLayout& res, u32 i) {
   const CoupledEdge edge = res.edges[i];
   f32 gained = 0;
@@ -39,6 +41,7 @@ inline void couple_few(CouplingLayout res, Invocation ctx) {
 
 inline constexpr Compute<each_edge<find_change>, coupling_group> find_edge_changes;
 inline constexpr Compute<each_edge<share_changes>, coupling_group> share_edge_changes;
+inline constexpr Compute<each_edge<note_edge>, coupling_group> note_edges;
 inline constexpr Compute<couple_few, coupling_group> couple_few_edges;
 
 }  // namespace weft::fdtd

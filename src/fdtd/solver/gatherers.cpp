@@ -7,8 +7,8 @@ constexpr u64 never = ~u64{0};
 
 class FrameGatherer : public Gatherer {
  public:
-  FrameGatherer(const Device& device, const Model& model, const Instrument& instrument)
-      : sampler_(device, model.grid, instrument.points),
+  FrameGatherer(const Device& device, const Model& model, const YeeGrid& window, const Instrument& instrument)
+      : sampler_(device, window, instrument.points),
         frame_(device, sampler_.count(), "frame"),
         steps_(instrument.steps),
         scale_(model.excitation.scale()) {
@@ -21,7 +21,7 @@ class FrameGatherer : public Gatherer {
 
   void read_state(Commands& commands, const FieldViews& fields) override {
     sampler_.gather(commands, fields, frame_);
-    coming_.push_back(commands.read(frame_));
+    if (!frame_.empty()) coming_.push_back(commands.read(frame_));
     ++taken_;
   }
 
@@ -29,12 +29,21 @@ class FrameGatherer : public Gatherer {
     for (; !coming_.empty() && coming_.front().ready(); coming_.pop_front()) keep(coming_.front().get());
   }
 
-  Gathered gathered(std::vector<Note>& /*notes*/) override {
-    for (; !coming_.empty(); coming_.pop_front()) keep(coming_.front().get());
-    return {rows_};
+  Portion<f32> frames() override {
+    collect_all();
+    return {sampler_.places(), rows_};
+  }
+
+  void persist(Archive& archive) override {
+    collect_all();
+    archive(taken_, rows_);
   }
 
  private:
+  void collect_all() {
+    for (; !coming_.empty(); coming_.pop_front()) keep(coming_.front().get());
+  }
+
   void keep(std::vector<f32> frame) {
     sampler_.to_units(frame, scale_);
     rows_.insert(rows_.end(), frame.begin(), frame.end());
@@ -44,7 +53,7 @@ class FrameGatherer : public Gatherer {
   Buffer<f32> frame_;
   std::vector<u64> steps_;
   double scale_;
-  size_t taken_;
+  u64 taken_;
   std::deque<Readback<f32>> coming_;
   std::vector<f32> rows_;
 };
@@ -52,11 +61,11 @@ class FrameGatherer : public Gatherer {
 /// Fourier transforms of the fields on the device, and of the first source's waveform on the host.
 class SpectrumGatherer : public Gatherer {
  public:
-  SpectrumGatherer(const Device& device, const Model& model, const Instrument& instrument)
+  SpectrumGatherer(const Device& device, const Model& model, const YeeGrid& window, const Instrument& instrument)
       : model_(model),
         instrument_(instrument),
         count_(static_cast<u32>(instrument.frequencies.size())),
-        sampler_(device, model.grid, instrument.points),
+        sampler_(device, window, instrument.points),
         phases_(device, model.longest_batch * count_, "phases"),
         sums_(device, size_t{sampler_.count()} * count_, "spectra"),
         source_(count_) {
@@ -87,7 +96,12 @@ class SpectrumGatherer : public Gatherer {
     next_ += every_;
   }
 
-  Gathered gathered(std::vector<Note>& notes) override {
+  void persist(Archive& archive) override {
+    archive(source_, source_size_, next_);
+    archive.buffer(sums_);
+  }
+
+  Portion<std::complex<f32>> spectrum(std::vector<Note>& notes) override {
     const std::vector<vec2f> sums = sums_.read();
     Spectrum spectrum(sums.size());
     std::optional<double> unlit;
@@ -113,7 +127,7 @@ class SpectrumGatherer : public Gatherer {
            fmt::format("{} asks for {:g} Hz, where the first source has next to nothing, so its values there are noise",
                        instrument_.subject.words, *unlit)});
     }
-    return {.spectrum = std::move(spectrum)};
+    return {sampler_.places(), std::move(spectrum)};
   }
 
  private:
@@ -145,9 +159,11 @@ class SpectrumGatherer : public Gatherer {
 
 }  // namespace
 
-std::unique_ptr<Gatherer> Gatherer::make(const Device& device, const Model& model, const Instrument& instrument) {
-  if (instrument.kind == Instrument::Kind::frames) return std::make_unique<FrameGatherer>(device, model, instrument);
-  return std::make_unique<SpectrumGatherer>(device, model, instrument);
+std::unique_ptr<Gatherer> Gatherer::make(const Device& device, const Model& model, const YeeGrid& window,
+                                         const Instrument& instrument) {
+  if (instrument.kind == Instrument::Kind::frames)
+    return std::make_unique<FrameGatherer>(device, model, window, instrument);
+  return std::make_unique<SpectrumGatherer>(device, model, window, instrument);
 }
 
 }  // namespace weft::fdtd

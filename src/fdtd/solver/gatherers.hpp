@@ -14,10 +14,11 @@ struct Batch {
   u64 end;
 };
 
-/// A monitor that reads the fields after some steps.
+/// A monitor that reads the fields of one window after some steps.
 class Gatherer {
  public:
-  static std::unique_ptr<Gatherer> make(const Device& device, const Model& model, const Instrument& instrument);
+  static std::unique_ptr<Gatherer> make(const Device& device, const Model& model, const YeeGrid& window,
+                                        const Instrument& instrument);
 
   virtual ~Gatherer() = default;
 
@@ -31,8 +32,10 @@ class Gatherer {
   /// Takes in what has arrived.
   virtual void collect() {}
 
-  /// All submitted work is done.
-  virtual Gathered gathered(std::vector<Note>& notes) = 0;
+  /// For these three, all submitted work is done.
+  virtual Portion<f32> frames() { return {}; }
+  virtual Portion<std::complex<f32>> spectrum(std::vector<Note>& /*notes*/) { return {}; }
+  virtual void persist(Archive& archive) = 0;
 };
 
 }  // namespace weft::fdtd

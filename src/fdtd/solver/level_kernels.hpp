@@ -29,8 +29,14 @@ struct FieldEnergy {
   }
 };
 
+struct LevelRange {
+  u32 first;
+  u32 end;
+  u32 quads;  ///< In a component.
+};
+
 struct LevelLayout {
-  Uniform<u32> quads;
+  Uniform<LevelRange> range;
   FieldEnergy e;
   FieldEnergy h;
   MutStorage<Level> levels;
@@ -42,9 +48,9 @@ inline constexpr u32 quads_in_level = 16;
 inline void level_kernel(LevelLayout res, Invocation ctx) {
   Level level;
   for (u32 round = 0; round < quads_in_level; ++round) {
-    const u32 quad = (ctx.workgroup_id.x * quads_in_level + round) * level_group + ctx.local_index;
-    if (quad >= *res.quads) break;
-    const f32 energy = res.e.at(quad, *res.quads) + res.h.at(quad, *res.quads);
+    const u32 quad = res.range->first + (ctx.workgroup_id.x * quads_in_level + round) * level_group + ctx.local_index;
+    if (quad >= res.range->end) break;
+    const f32 energy = res.e.at(quad, res.range->quads) + res.h.at(quad, res.range->quads);
     level = join_levels(level, {energy, energy, quad});
   }
   res.levels[ctx.global_id.x] = level;

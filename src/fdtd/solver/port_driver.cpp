@@ -4,24 +4,41 @@
 
 namespace weft::fdtd {
 
-PortDriver::PortDriver(const Device& device, const std::vector<Port>& ports, u64 longest_batch)
-    : ports_(device, ports, "ports"),
-      lines_(device, ports.size(), "lines"),
-      history_(device, ports.size() * longest_batch, "line history") {}
+namespace {
+
+/// Also lists their `places` among all.
+std::vector<Port> own_ports(const YeeGrid& window, const std::vector<PortSite>& all, std::vector<SampleRun>& places) {
+  std::vector<Port> ports;
+  for (size_t i = 0; i < all.size(); ++i) {
+    const auto& [given, edge, loop] = all[i];
+    if (!window.window().owns(edge.index[window.last_axis()])) continue;
+    places.push_back({i, 1});
+    Port& port = ports.emplace_back(given);
+    port.edge = window.offset(edge);
+    for (u32 side = 0; side < 4; ++side) port.loop[side] = loop[side] ? window.offset(*loop[side]) : 0;
+  }
+  return ports;
+}
+
+}  // namespace
+
+PortDriver::PortDriver(const Device& device, const YeeGrid& window, const std::vector<PortSite>& all, u64 longest_batch)
+    : ports_(device, own_ports(window, all, places_), "ports"),
+      lines_(device, ports_.size(), "lines"),
+      history_(device, ports_.size() * longest_batch, "line history") {}
 
 void PortDriver::record_step(Commands& commands, const FieldViews& fields, const View<f32>& signals, u32 first_signal,
                              u32 row) const {
+  if (ports_.empty()) return;
   commands.dispatch_threads(drive_ports,
                             {vec2u(first_signal, row * static_cast<u32>(ports_.size())), signals, ports_, fields.h,
                              fields.e.as<f32>(), lines_, history_},
                             ports_.size());
 }
 
-std::vector<std::array<double, 2>> PortDriver::history(size_t port, double scale) const {
-  std::vector<std::array<double, 2>> values;
-  for (size_t i = port; i < kept_.size(); i += ports_.size())
-    values.push_back({scale * kept_[i].x, scale * kept_[i].y});
-  return values;
+void PortDriver::persist(Archive& archive) {
+  archive(kept_);
+  archive.buffer(lines_);
 }
 
 }  // namespace weft::fdtd

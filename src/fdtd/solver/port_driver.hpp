@@ -4,10 +4,10 @@
 
 namespace weft::fdtd {
 
-/// The ports on a device, and what their lines have carried.
+/// The ports that a window owns on a device, and what their lines have carried.
 class PortDriver {
  public:
-  PortDriver(const Device& device, const std::vector<Port>& ports, u64 longest_batch);
+  PortDriver(const Device& device, const YeeGrid& window, const std::vector<PortSite>& all, u64 longest_batch);
 
   /// Comes after the rest of the step that is the batch's `row`.
   void record_step(Commands& commands, const FieldViews& fields, const View<f32>& signals, u32 first_signal,
@@ -18,10 +18,13 @@ class PortDriver {
   }
   void keep(const std::vector<vec2f>& rows) { kept_.insert(kept_.end(), rows.begin(), rows.end()); }
 
-  /// v and j at a port after each step, times `scale`.
-  std::vector<std::array<double, 2>> history(size_t port, double scale) const;
+  /// v and j at each of them after each step.
+  Portion<vec2f> history() const { return {places_, kept_}; }
+
+  void persist(Archive& archive);
 
  private:
+  std::vector<SampleRun> places_;
   Buffer<Port> ports_;
   Buffer<LineState> lines_;
   Buffer<vec2f> history_;

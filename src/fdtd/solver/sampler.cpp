@@ -7,24 +7,44 @@ namespace weft::fdtd {
 
 struct Sampler::Layout {
   Layout(const YeeGrid& grid, const std::vector<SamplePoints>& all) {
-    for (const SamplePoints& points : all) {
-      Patch& patch = patches.emplace_back(Patch{.first_sample = count, .is_electric = is_electric(points.component)});
-      count += static_cast<u32>(points.count());
-      for (u32 a = 0; a < 3; ++a) {
-        patch.size[a] = static_cast<u32>(points.coordinates[a].size());
-        patch.first_tap[a] = static_cast<u32>(taps.size());
-        const u32 base = a == 2 ? grid.offset_of(points.component) : 0;
-        for (const double coordinate : points.coordinates[a]) {
-          const auto [node, weight] = grid.axes[a].between(coordinate, is_half(points.component, a));
-          taps.push_back(
-              {base + vec2u(grid.offset_on(a, node[0]), grid.offset_on(a, node[1])), vec2f(weight[0], weight[1])});
+    u64 first = 0;
+    for (const SamplePoints& points : all) add(grid, points, std::exchange(first, first + points.count()));
+  }
+
+  void add(const YeeGrid& grid, const SamplePoints& points, u64 first) {
+    Patch patch{.first_sample = count, .is_electric = is_electric(points.component)};
+    std::vector<size_t> layers;
+    for (u32 a = 0; a < 3; ++a) {
+      patch.first_tap[a] = static_cast<u32>(taps.size());
+      const u32 base = a == 2 ? grid.offset_of(points.component) : 0;
+      for (size_t i = 0; i < points.coordinates[a].size(); ++i) {
+        auto [node, weight] = grid.axes[a].between(points.coordinates[a][i], is_half(points.component, a));
+        if (a == grid.last_axis()) {
+          // A node of no weight may be anywhere.
+          if (weight[0] == 0) node[0] = node[1];
+          if (weight[1] == 0) node[1] = node[0];
+          if (!grid.window().owns(node[0])) continue;
+          layers.push_back(i);
         }
+        taps.push_back(
+            {base + vec2u(grid.offset_on(a, node[0]), grid.offset_on(a, node[1])), vec2f(weight[0], weight[1])});
       }
+      patch.size[a] = static_cast<u32>(taps.size()) - patch.first_tap[a];
+    }
+    if (layers.empty()) return;
+    patches.push_back(patch);
+    count += patch.size.x * patch.size.y * patch.size.z;
+    const u64 in_layer = points.count() / points.coordinates[grid.last_axis()].size();
+    for (const size_t layer : layers) {
+      if (places.empty() || places.back().first + places.back().count != first + layer * in_layer)
+        places.push_back({first + layer * in_layer, 0});
+      places.back().count += in_layer;
     }
   }
 
   std::vector<Patch> patches;
   std::vector<Tap> taps;
+  std::vector<SampleRun> places;
   u32 count = 0;
 };
 
@@ -35,6 +55,7 @@ Sampler::Sampler(const Device& device, const Layout& layout)
     : patches(device, layout.patches, "patches"),
       taps(device, layout.taps, "taps"),
       runs_(layout.patches),
+      places_(layout.places),
       count_(layout.count) {}
 
 void Sampler::gather(Commands& commands, const FieldViews& fields, const View<f32>& out, u32 first) const {

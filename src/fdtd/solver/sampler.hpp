@@ -3,6 +3,7 @@
 #include <weft/commands.hpp>
 
 #include "fdtd/monitors/instrument.hpp"
+#include "fdtd/solver/archive.hpp"
 #include "fdtd/solver/sampling.hpp"
 
 namespace weft::fdtd {
@@ -16,7 +17,39 @@ struct FieldViews {
 /// Throws if a finite value is too great for a result.
 f32 in_range(double value);
 
-/// Points at which the device reads the fields.
+/// Samples that lie in a row among all those of a monitor.
+struct SampleRun {
+  u64 first;
+  u64 count;
+};
+
+/// One window's part of rows of samples.
+template <class T>
+struct Portion {
+  std::vector<SampleRun> runs;
+  std::vector<T> rows;
+
+  void persist(Archive& archive) { archive(runs, rows); }
+};
+
+/// Whole rows of `width`.
+template <class T>
+std::vector<T> joined(std::vector<Portion<T>> portions, size_t width) {
+  if (portions.size() == 1) return std::move(portions[0].rows);
+  std::vector<T> all;
+  for (const Portion<T>& portion : portions) {
+    for (size_t from = 0, row = 0; from < portion.rows.size(); row += width) {
+      all.resize(std::max(all.size(), row + width));
+      for (const auto& [first, count] : portion.runs) {
+        std::copy_n(&portion.rows[from], count, &all[row + first]);
+        from += count;
+      }
+    }
+  }
+  return all;
+}
+
+/// Points at which the device reads the fields: those among the given ones that the grid's window owns.
 class Sampler {
  public:
   Sampler(const Device& device, const YeeGrid& grid, const std::vector<SamplePoints>& points);
@@ -25,6 +58,7 @@ class Sampler {
   Buffer<Tap> taps;
 
   u32 count() const { return count_; }
+  const std::vector<SampleRun>& places() const { return places_; }
 
   /// Writes the samples to `out`, from `first` on.
   void gather(Commands& commands, const FieldViews& fields, const View<f32>& out, u32 first = 0) const;
@@ -49,6 +83,7 @@ class Sampler {
   Sampler(const Device& device, const Layout& layout);
 
   std::vector<Patch> runs_;
+  std::vector<SampleRun> places_;
   u32 count_;
 };
 

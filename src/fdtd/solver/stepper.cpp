@@ -1,34 +1,15 @@
 #include "fdtd/solver/stepper.hpp"
 
-#include <chrono>
-
+#include "fdtd/solver/halo.hpp"
+#include "fdtd/stopwatch.hpp"
 #include "runtime/machine.hpp"
 
 namespace weft::fdtd {
-namespace {
 
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
-
-std::vector<SamplePoints> probe_points(const Model& model) {
-  std::vector<SamplePoints> points;
-  for (const Instrument& each : model.instruments) {
-    if (each.kind == Instrument::Kind::trace) points.insert(points.end(), each.points.begin(), each.points.end());
-  }
-  return points;
-}
-
-}  // namespace
-
-std::unique_ptr<Stepper> Stepper::make(const Device& device, Model model) {
+std::unique_ptr<Stepper> Stepper::make(const Device& device, Model model, Crew crew) {
   const Plan plan = model.plan;
   try {
-    return std::make_unique<Stepper>(device, std::move(model));
+    return std::make_unique<Stepper>(device, std::move(model), crew);
   } catch (const Error& error) {
     if (std::string_view(error.what()).find("memory") == std::string_view::npos) throw;
     throw TooLarge(fmt::format("the scene needs {} of memory, too much for the device ({}): {}",
@@ -37,127 +18,136 @@ std::unique_ptr<Stepper> Stepper::make(const Device& device, Model model) {
   }
 }
 
-Stepper::Stepper(const Device& device, Model model)
+Stepper::Stepper(const Device& device, Model model, Crew crew)
     : device_(device),
       model_(std::move(model)),
-      signals_(device, model_.longest_batch * model_.excitation.signal_count, "signals"),
-      fault_(device, std::array{Fault{}}, "fault"),
-      probes_(device, model_.grid, probe_points(model_)),
-      traces_(device, model_.longest_batch * probes_.count(), "traces"),
-      updater_(Updater::make(device, model_,
-                             {signals_, model_.excitation.signal_count, fault_.as<u32>(), probes_, traces_})),
-      coupler_(device, model_.couplings) {
-  model_.media = {};
-  model_.couplings = {};
-  if (!model_.excitation.ports.empty()) ports_.emplace(device, model_.excitation.ports, model_.longest_batch);
-  for (const Instrument& each : model_.instruments)
-    gatherers_.push_back(each.kind == Instrument::Kind::trace ? nullptr : Gatherer::make(device, model_, each));
-
-  // Recording makes the pipelines, which is setting up, not stepping. Two steps leave the buffers' roles as they were.
-  Commands unsent(device);
-  for (int i = 0; i < 2; ++i) updater_->record_step(unsent, 0, 0);
-  coupler_.record_step(unsent, updater_->fields().e);
-  watchdog_.measure(unsent, *updater_);
-  device.wait();
+      crew_(crew),
+      signals_(device, model_.longest_batch * model_.excitation.signal_count, "signals") {
+  for (SlabModel& own : model_.slabs) {
+    slabs_.emplace_back(device, model_, own, signals_);
+    own = {own.grid};
+  }
 }
 
-void Stepper::write_signals(Commands& commands, Batch batch) {
+std::vector<f32> Stepper::signals_of(Batch batch) {
   const size_t width = model_.excitation.signal_count;
   std::vector<f32> signals((batch.end - batch.first) * width);
-  for (u64 n = batch.first; n < batch.end; ++n)
-    model_.excitation.emit(n, std::span(signals).subspan((n - batch.first) * width, width));
+  for (u64 n = batch.first; n < batch.end; ++n) {
+    const std::span<f32> row = std::span(signals).subspan((n - batch.first) * width, width);
+    model_.excitation.emit(n, row);
+    signals_so_far_.add(std::as_bytes(row));
+  }
   for (const f32 signal : signals) loudest_ = std::max<double>(loudest_, std::abs(signal));
-  commands.write(signals_.first(signals.size()), signals);
+  return signals;
 }
 
 void Stepper::submit_batch(u64 last) {
   const Stopwatch watch;
-  const u64 check = Watchdog::next_check(state_);
-  const Batch batch{state_, std::min({last, check, state_ + batch_steps_})};
-  Commands commands(device_);
-  write_signals(commands, batch);
-  std::vector<Gatherer*> due;
-  for (const auto& gatherer : gatherers_) {
-    if (!gatherer || gatherer->next_state() > batch.end) continue;
-    gatherer->start_batch(commands, batch);
-    due.push_back(gatherer.get());
-  }
-  for (u32 row = 0; state_ < batch.end; ++row) {
-    updater_->record_step(commands, static_cast<u32>(++state_), row);
-    coupler_.record_step(commands, updater_->fields().e);
-    if (ports_) ports_->record_step(commands, updater_->fields(), signals_, row * model_.excitation.signal_count, row);
-    for (Gatherer* gatherer : due) {
-      if (gatherer->next_state() == state_) gatherer->read_state(commands, updater_->fields());
-    }
-  }
+  const u64 next_check = Watchdog::next_check(state_);
+  const Batch batch{state_, std::min({last, next_check, state_ + batch_steps_})};
   const u64 rows = batch.end - batch.first;
-  std::optional<Readback<Level>> level;
-  if (batch.end == check) level = watchdog_.measure(commands, *updater_);
-  reports_.push_back({batch.end, loudest_, commands.read(traces_.first(rows * probes_.count())), commands.read(fault_),
-                      ports_ ? std::optional(ports_->read(commands, rows)) : std::nullopt, level});
+  Commands commands(device_);
+  const std::vector<f32> signals = signals_of(batch);
+  commands.write(signals_.first(signals.size()), signals);
+  for (Slab& slab : slabs_) slab.start_batch(commands, batch);
+  for (u32 row = 0; row < rows; ++row) {
+    step_slabs(commands, slabs_, crew_, ++state_, row);
+    for (Slab& slab : slabs_) slab.record_reading(commands, state_);
+  }
+  std::vector<Slab::Report>& reports = reports_.emplace_back();
+  Check check{state_, loudest_};
+  for (Slab& slab : slabs_) {
+    reports.push_back(slab.finish_batch(commands, rows));
+    if (state_ == next_check) check.coming.push_back(slab.measure(commands));
+  }
   commands.submit();
-  while (reports_.size() > 1) take_report();
+  while (reports_.size() > 1) take_reports();
+  if (state_ == next_check) judge(std::exchange(check_, std::move(check)));
 
   constexpr double seconds_in_batch = 0.1;
   const double fitting = seconds_in_batch * real(rows) / watch.seconds();
   batch_steps_ = static_cast<u64>(std::clamp(fitting, 1.0, real(std::min(2 * batch_steps_, model_.longest_batch))));
+  seconds_ += watch.seconds();
 }
 
-void Stepper::take_report() {
-  const Report report = std::move(reports_.front());
+void Stepper::take_reports() {
+  const std::vector<Slab::Report> reports = std::move(reports_.front());
   reports_.pop_front();
-  if (const Fault fault = report.fault.get()[0]; fault.step != Fault{}.step) {
-    fail("the field stopped being finite in step {}, at {:g} s, near {}", fault.step, model_.clock.time(fault.step),
-         model_.grid.text_of(model_.grid.position_of_quad(fault.quad)));
+  Fault first;
+  Point place{};
+  for (size_t i = 0; i < slabs_.size(); ++i) {
+    const Fault fault = reports[i].fault.get()[0];
+    if (fault.step >= first.step) continue;
+    first = fault;
+    place = slabs_[i].grid().position_of_quad(fault.quad);
   }
-  const std::vector<f32> rows = report.traces.get();
-  trace_rows_.insert(trace_rows_.end(), rows.begin(), rows.end());
-  if (report.ports) ports_->keep(report.ports->get());
-  for (const auto& gatherer : gatherers_) {
-    if (gatherer) gatherer->collect();
-  }
-  if (report.level) watchdog_.judge(report.end, report.level->get()[0], report.loudest);
+  if (first.step != Fault{}.step)
+    fail("the field stopped being finite in step {}, at {:g} s, near {}", first.step, model_.clock.time(first.step),
+         model_.grid.text_of(place));
+  for (size_t i = 0; i < slabs_.size(); ++i) slabs_[i].take(reports[i]);
 }
 
 void Stepper::drain() {
-  while (!reports_.empty()) take_report();
+  const Stopwatch watch;
+  while (!reports_.empty()) take_reports();
+  seconds_ += watch.seconds();
+}
+
+void Stepper::complete(Check& check) const {
+  for (size_t i = 0; i < check.coming.size(); ++i)
+    check.parts.push_back(slabs_[i].strength_of(check.coming[i].get()[0]));
+  check.coming.clear();
+}
+
+void Stepper::judge(std::optional<Check> check) {
+  if (!check) return;
+  complete(*check);
+  watchdog_.judge(check->state, crew_.share(check->parts), check->loudest);
+}
+
+void Stepper::finish() {
+  drain();
+  judge(std::exchange(check_, std::nullopt));
 }
 
 void Stepper::step(u64 count) {
   if (count >= Fault{}.step - state_) fail("a simulation can take {} steps in all", Fault{}.step - 1);
-  const Stopwatch watch;
   for (const u64 last = state_ + count; state_ < last;) submit_batch(last);
-  drain();
-  seconds_ += watch.seconds();
+  finish();
 }
 
-Ending Stepper::run(const Observer& observer, Pass pass) {
-  const Stopwatch watch;
-  double next_call = 0;
-  std::optional<Ending> ending;
-  while (!ending) {
-    if (observer && watch.seconds() >= next_call) {
-      next_call = watch.seconds() + 0.05;
-      if (!observer({state_, model_.plan, watchdog_.level(), pass == Pass::normalising})) ending = Ending::unfinished;
-      if (ending) break;
-    }
-    const u64 check = Watchdog::next_check(state_);
-    submit_batch(model_.clock.steps);
-    // Only at a check is it the same on all devices which reports have come.
-    if (state_ == check) ending = watchdog_.verdict();
-    if (!ending && state_ == model_.clock.steps) ending = Ending::duration;
+void Stepper::advance() {
+  const u64 last = std::min(Watchdog::next_check(state_), model_.clock.steps);
+  do {
+    submit_batch(last);
+  } while (crew_.team != nullptr && state_ < last);
+}
+
+std::optional<Ending> Stepper::ending() const {
+  if (watchdog_.verdict()) return watchdog_.verdict();
+  return state_ >= model_.clock.steps ? std::optional(Ending::duration) : std::nullopt;
+}
+
+bool Stepper::persist(Archive& archive) {
+  drain();
+  if (check_) complete(*check_);
+  u64 signals = signals_so_far_.value;
+  archive(state_, seconds_, signals, check_, watchdog_);
+  if (archive.is_loading()) {
+    // Some sources have states of their own, which come back as their signals are worked out again.
+    for (u64 n = 0; n < std::min(state_, model_.clock.steps); ++n) signals_of({n, n + 1});
+    if (signals != signals_so_far_.value) return false;
   }
-  drain();
-  seconds_ += watch.seconds();
-  return *ending;
+  for (Slab& slab : slabs_) archive(slab);
+  return true;
 }
 
-std::vector<f32> Stepper::sample_now(const Sampler& sampler) {
-  const Buffer<f32> samples(device_, sampler.count(), "samples");
-  Commands commands(device_);
-  sampler.gather(commands, updater_->fields(), samples);
-  commands.submit();
-  return samples.read();
+template <class Take>
+auto Stepper::gathered(size_t width, const Take& take) {
+  std::vector<decltype(take(slabs_.front()))> portions;
+  portions.reserve(slabs_.size());
+  for (Slab& slab : slabs_) portions.push_back(take(slab));
+  return joined(crew_.gather(std::move(portions)), width);
 }
 
 Frames Stepper::fields(const std::vector<Component>& components, const Region& region) {
@@ -165,17 +155,20 @@ Frames Stepper::fields(const std::vector<Component>& components, const Region& r
   const Lattice lattice = lattice_in(model_.grid, region, subject);
   if (real(lattice.count() * components.size()) > ~0U)
     subject.refuse("has over 2^32 values; take the components one by one");
-  const Sampler sampler(device_, model_.grid, points_on(model_.grid, lattice, components, subject));
-  Frames frames{lattice, components, {model_.clock.time(state_)}, sample_now(sampler)};
-  sampler.to_units(frames.values, model_.excitation.scale());
-  return frames;
+  const std::vector<SamplePoints> points = points_on(model_.grid, lattice, components, subject);
+  return {lattice,
+          components,
+          {model_.clock.time(state_)},
+          gathered(lattice.count() * components.size(), [&](Slab& slab) { return slab.sample(points); })};
 }
 
 References Stepper::references() {
   References references;
   std::vector<Note> same_as_in_the_main_run;
-  for (size_t i = 0; i < gatherers_.size(); ++i)
-    references[model_.instruments[i].name] = gatherers_[i]->gathered(same_as_in_the_main_run).spectrum;
+  references.reserve(model_.instruments.size());
+  for (size_t i = 0; i < model_.instruments.size(); ++i)
+    references.push_back(gathered(model_.instruments[i].samples(),
+                                  [&](Slab& slab) { return slab.gatherer(i).spectrum(same_as_in_the_main_run); }));
   return references;
 }
 
@@ -183,31 +176,44 @@ Results Stepper::results(const References& references) {
   Results results{.steps = state_, .seconds = seconds_, .level = watchdog_.level(), .notes = model_.plan.notes};
   if (watchdog_.is_rising())
     results.notes.push_back({"faces", fmt::format("the energy is rising, with no source. {}", trapped_wave_advice)});
-  std::vector<f32> traces = sample_now(probes_);
-  traces.insert(traces.begin(), trace_rows_.begin(), trace_rows_.end());
-  probes_.to_units(traces, model_.excitation.scale());
+  const size_t row = model_.trace_samples();
+  const std::vector<f32> traces = gathered(row, [](Slab& slab) { return slab.traces(); });
 
   size_t column = 0;
-  for (size_t i = 0; i < gatherers_.size(); ++i) {
+  auto reference = references.begin();
+  for (size_t i = 0; i < model_.instruments.size(); ++i) {
     const Instrument& instrument = model_.instruments[i];
-    const auto reference = references.find(instrument.name);
     if (instrument.needs_reference && reference == references.end()) continue;
-    Gathered gathered;
-    if (gatherers_[i]) {
-      gathered = gatherers_[i]->gathered(results.notes);
-      if (instrument.needs_reference) gathered.reference = &reference->second;
+    const size_t width = instrument.samples();
+    Gathered values{.reference = instrument.needs_reference ? &*reference++ : nullptr};
+    if (instrument.kind == Instrument::Kind::trace) {
+      for (size_t start = std::exchange(column, column + width); start < traces.size(); start += row)
+        std::copy_n(&traces[start], width, std::back_inserter(values.rows));
+    } else if (instrument.kind == Instrument::Kind::frames) {
+      values.rows = gathered(width, [&](Slab& slab) { return slab.gatherer(i).frames(); });
     } else {
-      const size_t width = instrument.samples();
-      for (size_t start = column; start < traces.size(); start += probes_.count())
-        std::copy_n(&traces[start], width, std::back_inserter(gathered.rows));
-      column += width;
+      std::vector<Note> repeated;
+      values.spectrum = gathered(width, [&](Slab& slab) {
+        return slab.gatherer(i).spectrum(&slab == &slabs_.front() ? results.notes : repeated);
+      });
     }
-    results.monitors.emplace(instrument.name, instrument.finish(std::move(gathered), results.notes));
+    if (crew_.rank() == 0)
+      results.monitors.emplace(instrument.name, instrument.finish(std::move(values), results.notes));
   }
-  for (const LinePort& line : model_.excitation.lines)
-    results.monitors.emplace(line.name,
-                             line_table(line, model_.clock, ports_->history(line.port, model_.excitation.scale())));
+  add_line_results(results);
   return results;
+}
+
+void Stepper::add_line_results(Results& results) {
+  const Excitation& excitation = model_.excitation;
+  const std::vector<vec2f> rows = gathered(excitation.ports.size(), [](Slab& slab) { return slab.port_history(); });
+  if (crew_.rank() != 0) return;
+  for (const LinePort& line : excitation.lines) {
+    std::vector<std::array<double, 2>> history;
+    for (size_t i = line.port; i < rows.size(); i += excitation.ports.size())
+      history.push_back({excitation.scale() * rows[i].x, excitation.scale() * rows[i].y});
+    results.monitors.emplace(line.name, line_table(line, model_.clock, history));
+  }
 }
 
 }  // namespace weft::fdtd

@@ -1,33 +1,46 @@
 #pragma once
 
-#include "fdtd/solver/coupler.hpp"
-#include "fdtd/solver/gatherers.hpp"
-#include "fdtd/solver/port_driver.hpp"
-#include "fdtd/solver/updater.hpp"
-#include "fdtd/solver/watchdog.hpp"
+#include <deque>
+
+#include "fdtd/solver/crew.hpp"
+#include "fdtd/solver/slab.hpp"
 
 namespace weft::fdtd {
 
-/// The spectra of a normalising run, by the monitors' names.
-using References = std::map<std::string, Spectrum>;
+/// The spectrum of a normalising run, for each of its monitors.
+using References = std::vector<Spectrum>;
 
-/// Steps a model on a device in batches. It records one batch while the device runs the one before.
+/// Steps a rank's share of a model on a device in batches. It records one batch while the device runs the one before.
+/// In a team, all ranks make the same calls, and only rank 0 gets values.
 class Stepper {
  public:
   /// Throws `TooLarge` if the device has no room.
-  static std::unique_ptr<Stepper> make(const Device& device, Model model);
+  static std::unique_ptr<Stepper> make(const Device& device, Model model, Crew crew = Crew());
 
-  Stepper(const Device& device, Model model);
+  Stepper(const Device& device, Model model, Crew crew);
   Stepper(const Stepper&) = delete;
   Stepper& operator=(const Stepper&) = delete;
 
   const Model& model() const { return model_; }
   u64 steps() const { return state_; }
+  double level() const { return watchdog_.level(); }
 
+  /// Waits for them.
   void step(u64 count);
 
-  /// To the scene's end.
-  Ending run(const Observer& observer, Pass pass);
+  /// Submits a batch of steps toward the scene's end. In a team it goes on to the next check, where all ranks are
+  /// alike.
+  void advance();
+
+  /// Why a run should end here, if it should.
+  std::optional<Ending> ending() const;
+
+  /// Waits for all steps, and judges the last check.
+  void finish();
+
+  /// All that a run needs to go on, between two calls of `advance`. Loading is for a stepper that has not stepped, and
+  /// gives false if its sources are not those that were saved.
+  bool persist(Archive& archive);
 
   Frames fields(const std::vector<Component>& components, const Region& region);
   References references();
@@ -36,40 +49,42 @@ class Stepper {
   Results results(const References& references);
 
  private:
-  /// What a batch sends back.
-  struct Report {
-    u64 end;
-    double loudest;
-    Readback<f32> traces;
-    Readback<Fault> fault;
-    std::optional<Readback<vec2f>> ports;
-    std::optional<Readback<Level>> level;
+  /// A measure of the fields. It is judged at the next, so that the device never waits, and all devices stop alike.
+  struct Check {
+    u64 state = 0;
+    double loudest = 0;
+    std::vector<Strength> parts{};
+    std::vector<Readback<Level>> coming{};
+
+    void persist(Archive& archive) { archive(state, loudest, parts); }
   };
 
+  std::vector<f32> signals_of(Batch batch);
   void submit_batch(u64 last);
-  void write_signals(Commands& commands, Batch batch);
-  void take_report();
+  void take_reports();
   void drain();
-  std::vector<f32> sample_now(const Sampler& sampler);
+  void complete(Check& check) const;
+  void judge(std::optional<Check> check);
+  void add_line_results(Results& results);
+
+  /// Whole rows of `width`, from each slab's portion.
+  template <class Take>
+  auto gathered(size_t width, const Take& take);
 
   Device device_;
   Model model_;
+  Crew crew_;
   Buffer<f32> signals_;
-  Buffer<Fault> fault_;
-  Sampler probes_;
-  Buffer<f32> traces_;
-  std::unique_ptr<Updater> updater_;
-  Coupler coupler_;
-  std::optional<PortDriver> ports_;
-  std::vector<std::unique_ptr<Gatherer>> gatherers_;  ///< For each instrument; a trace has none.
+  std::deque<Slab> slabs_;
   Watchdog watchdog_{model_};
 
   u64 state_ = 0;        ///< The steps that have been submitted.
   u64 batch_steps_ = 1;  ///< As many as take about a tenth of a second.
   double loudest_ = 0;
   double seconds_ = 0;
-  std::deque<Report> reports_;
-  std::vector<f32> trace_rows_;
+  Checksum signals_so_far_;
+  std::deque<std::vector<Slab::Report>> reports_;
+  std::optional<Check> check_;
 };
 
 }  // namespace weft::fdtd

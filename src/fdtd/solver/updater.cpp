@@ -11,23 +11,25 @@ namespace {
 using detail::Arguments;
 
 /// Views keep their buffers alive, so the bindings own these.
-Arguments<Tables> upload_tables(const Device& device, const Model& model, const Updater& updater, Field field) {
-  const Media& media = model.media[static_cast<size_t>(field)];
-  return {media.codes.empty(),
-          !media.drives.empty(),
+Arguments<Tables> upload_tables(const Device& device, const Model& model, const SlabModel& slab, const Updater& updater,
+                                Field field) {
+  const auto i = static_cast<size_t>(field);
+  return {slab.media[i].codes.empty(),
+          model.has_drives[i],
           updater.media(field).codes,
           updater.media(field).media,
-          Buffer(device, media.drives, "drives"),
-          Buffer(device, model.stretches[static_cast<size_t>(field)], "stretches")};
+          Buffer(device, slab.media[i].drives, "drives"),
+          Buffer(device, slab.stretches[i], "stretches")};
 }
 
-Arguments<Common> upload_common(const Device& device, const Model& model, const StepBuffers& buffers) {
-  const Media& media = model.media[static_cast<size_t>(Field::electric)];
-  return {Step{model.grid.packing()},
+Arguments<Common> upload_common(const Device& device, const Model& model, const SlabModel& slab, const Updater& updater,
+                                const StepBuffers& buffers) {
+  const Media& media = slab.media[static_cast<size_t>(Field::electric)];
+  return {Step{slab.grid.packing()},
           buffers.signals,
           buffers.fault,
-          {media.states != 0, Buffer(device, media.terms, "poles"), Buffer(device, media.first_state, "first states"),
-           Buffer<vec4f>(device, media.states, "pole states")}};
+          {model.has_poles, Buffer(device, media.terms, "poles"), Buffer(device, media.first_state, "first states"),
+           updater.pole_states()}};
 }
 
 MediaViews upload_media(const Device& device, const Media& media) {
@@ -41,16 +43,15 @@ FieldViews new_fields(const Device& device, const YeeGrid& grid) {
 
 class FusedUpdater : public Updater {
  public:
-  FusedUpdater(const Device& device, const Model& model, const StepBuffers& buffers)
-      : Updater(device, model),
-
+  FusedUpdater(const Device& device, const Model& model, const SlabModel& slab, const StepBuffers& buffers)
+      : Updater(device, slab),
         signals_in_row_(buffers.signals_in_row),
         probes_(buffers.probes.count()),
-        now_(new_fields(device, model.grid)),
-        next_(new_fields(device, model.grid)),
-        bindings_{upload_common(device, model, buffers),
-                  upload_tables(device, model, *this, Field::electric),
-                  upload_tables(device, model, *this, Field::magnetic),
+        now_(new_fields(device, slab.grid)),
+        next_(new_fields(device, slab.grid)),
+        bindings_{upload_common(device, model, slab, *this, buffers),
+                  upload_tables(device, model, slab, *this, Field::electric),
+                  upload_tables(device, model, slab, *this, Field::magnetic),
                   now_.e,
                   now_.h,
                   next_.e,
@@ -84,15 +85,14 @@ class FusedUpdater : public Updater {
 
 class PassUpdater : public Updater {
  public:
-  PassUpdater(const Device& device, const Model& model, const StepBuffers& buffers)
-      : Updater(device, model),
-
+  PassUpdater(const Device& device, const Model& model, const SlabModel& slab, const StepBuffers& buffers)
+      : Updater(device, slab),
         by_rows_(device.info().kind == DeviceKind::host),
         buffers_(buffers),
-        fields_(new_fields(device, model.grid)),
-        electric_{upload_common(device, model, buffers), upload_tables(device, model, *this, Field::electric),
-                  fields_.e, fields_.h},
-        magnetic_{electric_.common, upload_tables(device, model, *this, Field::magnetic), fields_.h, fields_.e} {}
+        fields_(new_fields(device, slab.grid)),
+        electric_{upload_common(device, model, slab, *this, buffers),
+                  upload_tables(device, model, slab, *this, Field::electric), fields_.e, fields_.h},
+        magnetic_{electric_.common, upload_tables(device, model, slab, *this, Field::magnetic), fields_.h, fields_.e} {}
 
   void record_step(Commands& commands, u32 number, u32 row) override {
     buffers_.probes.gather(commands, fields_, buffers_.traces, row * buffers_.probes.count());
@@ -130,14 +130,16 @@ class PassUpdater : public Updater {
 
 }  // namespace
 
-Updater::Updater(const Device& device, const Model& model)
-    : mode_(model.grid.mode),
-      packing_(model.grid.packing()),
-      media_{upload_media(device, model.media[0]), upload_media(device, model.media[1])} {}
+Updater::Updater(const Device& device, const SlabModel& slab)
+    : mode_(slab.grid.mode),
+      packing_(slab.grid.packing()),
+      media_{upload_media(device, slab.media[0]), upload_media(device, slab.media[1])},
+      pole_states_(device, slab.media[0].states, "pole states") {}
 
-std::unique_ptr<Updater> Updater::make(const Device& device, const Model& model, const StepBuffers& buffers) {
-  if (model.is_fused) return std::make_unique<FusedUpdater>(device, model, buffers);
-  return std::make_unique<PassUpdater>(device, model, buffers);
+std::unique_ptr<Updater> Updater::make(const Device& device, const Model& model, const SlabModel& slab,
+                                       const StepBuffers& buffers) {
+  if (model.is_fused) return std::make_unique<FusedUpdater>(device, model, slab, buffers);
+  return std::make_unique<PassUpdater>(device, model, slab, buffers);
 }
 
 }  // namespace weft::fdtd

@@ -22,7 +22,8 @@ struct MediaViews {
 /// The fields and their media on a device, and the dispatches that step them.
 class Updater {
  public:
-  static std::unique_ptr<Updater> make(const Device& device, const Model& model, const StepBuffers& buffers);
+  static std::unique_ptr<Updater> make(const Device& device, const Model& model, const SlabModel& slab,
+                                       const StepBuffers& buffers);
 
   virtual ~Updater() = default;
 
@@ -34,14 +35,17 @@ class Updater {
 
   const MediaViews& media(Field field) const { return media_[static_cast<size_t>(field)]; }
 
+  const View<vec4f>& pole_states() const { return pole_states_; }
+
  protected:
-  Updater(const Device& device, const Model& model);
+  Updater(const Device& device, const SlabModel& slab);
 
   const Mode mode_;
   const Packing packing_;
 
  private:
   std::array<MediaViews, 2> media_;
+  Buffer<vec4f> pole_states_;
 };
 
 }  // namespace weft::fdtd

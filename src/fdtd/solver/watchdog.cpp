@@ -1,10 +1,5 @@
 #include "fdtd/solver/watchdog.hpp"
 
-#include <weft/primitives.hpp>
-
-#include "ir/grid_record.hpp"
-#include "solver/level_kernels.weft.hpp"
-
 namespace weft::fdtd {
 namespace {
 
@@ -18,27 +13,19 @@ u64 Watchdog::next_check(u64 state) {
   return (state / interval + 1) * interval;
 }
 
-Readback<Level> Watchdog::measure(Commands& commands, const Updater& updater) const {
-  const u32 quads = model_.grid.packing().quads;
-  const auto energy_of = [&](const View<vec4f>& values, Field field) -> detail::Arguments<FieldEnergy> {
-    return {values.first(size_t{quads} * component_count(model_.grid.mode, field)), updater.media(field).codes,
-            updater.media(field).media};
-  };
-  const u32 groups = ir::divide_rounding_up(quads, level_group * quads_in_level);
-  const auto levels = commands.scratch<Level>(size_t{groups} * level_group);
-  const auto total = commands.scratch<Level>(1);
-  commands.dispatch_groups(
-      find_levels,
-      {quads, energy_of(updater.fields().e, Field::electric), energy_of(updater.fields().h, Field::magnetic), levels},
-      groups);
-  reduce(commands, levels, total, joined_levels);
-  return commands.read(total);
+void Watchdog::persist(Archive& archive) {
+  u32 rises = is_rising_;
+  archive(rises, latest_, peak_, driven_peak_, lowest_, quiet_, next_look_, verdict_);
+  is_rising_ = rises != 0;
+  if (verdict_ > Ending::steady) verdict_.reset();
 }
 
-void Watchdog::judge(u64 state, const Level& found, double loudest) {
-  latest_ = found.energy;
+void Watchdog::judge(u64 state, const std::vector<Strength>& parts, double loudest) {
+  latest_ = 0;
+  for (const Strength& part : parts) latest_ += part.energy;
   peak_ = std::max(peak_, latest_);
-  const Point place = model_.grid.position_of_quad(found.quad);
+  const Strength found = std::ranges::max(parts, {}, &Strength::strongest);
+  const Point& place = found.place;
 
   // Even at resonance, a source of size 1 adds about 1 in a step.
   if (found.strongest > (model_.grid.is_near_pml(place, 4) ? 1e12 : 1e24) * squared(std::max(loudest, 1.0)))

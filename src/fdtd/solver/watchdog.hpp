@@ -1,16 +1,20 @@
 #pragma once
 
-#include <weft/commands.hpp>
-
 #include "fdtd/model.hpp"
-#include "fdtd/solver/health.hpp"
-#include "fdtd/solver/updater.hpp"
+#include "fdtd/solver/archive.hpp"
 
 namespace weft::fdtd {
 
 inline constexpr std::string_view trapped_wave_advice =
     "A PML can feed a trapped wave whose tail reaches it: leave more room around the structure, or give the PML more "
     "cells";
+
+/// A `Level` in the whole grid's terms.
+struct Strength {
+  double energy = 0;
+  double strongest = 0;
+  Point place{};
+};
 
 /// Follows the strength of the fields, to tell when they have decayed, and to stop them if they grow.
 class Watchdog {
@@ -20,10 +24,10 @@ class Watchdog {
   /// The first state after this one that is measured. It depends on nothing else, so that all devices stop alike.
   static u64 next_check(u64 state);
 
-  Readback<Level> measure(Commands& commands, const Updater& updater) const;
-
   /// `loudest` is the greatest signal so far. Throws if the fields grow.
-  void judge(u64 state, const Level& found, double loudest);
+  void judge(u64 state, const std::vector<Strength>& parts, double loudest);
+
+  void persist(Archive& archive);
 
   /// As `Results::level`.
   double level() const { return peak_ == 0 ? 0 : std::sqrt(latest_ / peak_); }
@@ -52,7 +56,7 @@ class Watchdog {
   double driven_peak_ = 0;
   double lowest_ = endless;   ///< Of the highest among a few checks in a row, since the sources ended.
   std::vector<Check> quiet_;  ///< The checks since then.
-  size_t next_look_ = 16;     ///< At how many of them it next looks for a stall.
+  u64 next_look_ = 16;        ///< At how many of them it next looks for a stall.
   std::optional<Ending> verdict_;
 };
 

@@ -87,16 +87,16 @@ u32 SourceBuilder::add_signals(u32 count, double unit, double offset,
 
 void SourceBuilder::drive(const Node& node, double weight, u32 signal) {
   if (weight == 0 || !grid.is_live(node)) return;
-  const u32 offset = grid.offset(node) - grid.offset_of(node.component);
-  std::vector<Drive>& drives = excitation.additions[static_cast<size_t>(field_of(node.component))][offset / lanes]
-                                   .drives[axis_of(node.component)];
+
+  std::vector<Drive>& drives =
+      excitation.additions[static_cast<size_t>(field_of(node.component))][grid.quad_of(node.index)]
+          .drives[axis_of(node.component)];
   if (drives.empty() || drives.back().signal != signal) drives.push_back({{}, signal});
-  drives.back().weight[offset % lanes] += static_cast<f32>(weight);
+  drives.back().weight[grid.lane_of(node.index)] += static_cast<f32>(weight);
 }
 
 void SourceBuilder::damp(const Node& node, double conductivity) {
-  const u32 offset = grid.offset(node) - grid.offset_of(node.component);
-  excitation.additions[0][offset / lanes].damping[axis_of(node.component)][offset % lanes] +=
+  excitation.additions[0][grid.quad_of(node.index)].damping[axis_of(node.component)][grid.lane_of(node.index)] +=
       static_cast<f32>(conductivity * clock.step / (2 * vacuum_permittivity));
 }
 

@@ -31,6 +31,13 @@ struct IncidentWave {
   std::complex<double> phasor(Component component, const Point& point, double wavenumber) const;
 };
 
+/// A port, with the nodes that its offsets will stand for in a window.
+struct PortSite {
+  Port port;
+  Node edge;
+  std::array<std::optional<Node>, 4> loop{};
+};
+
 /// A transmission line, for its result.
 struct LinePort {
   std::string name;
@@ -46,8 +53,8 @@ class Excitation {
   /// `usual` stands in for waveforms that are left empty.
   Excitation(const Scene& scene, const Structure& structure, const Clock& clock, const Waveform& usual);
 
-  std::array<std::map<u32, Additions>, 2> additions;  ///< For each field, by quad.
-  std::vector<Port> ports;
+  std::array<std::map<u64, Additions>, 2> additions;  ///< For each field, by quad.
+  std::vector<PortSite> ports;
   std::vector<LinePort> lines;
   std::vector<IncidentWave> waves;
   std::vector<Note> notes;

@@ -47,13 +47,12 @@ Emitter port_signals(const SourceBuilder& builder, const auto& source, double un
   return {builder.subject, port_signal_count, emit};
 }
 
-Port& add_port(SourceBuilder& builder, const Edge& edge, const Emitter& signals, double unit, double offset) {
-  const u32 place = builder.grid.offset(edge.node);
-  std::vector<Port>& ports = builder.excitation.ports;
-  if (std::ranges::find(ports, place, &Port::edge) != ports.end())
+PortSite& add_port(SourceBuilder& builder, const Edge& edge, const Emitter& signals, double unit, double offset) {
+  std::vector<PortSite>& ports = builder.excitation.ports;
+  if (std::ranges::find(ports, edge.node, &PortSite::edge) != ports.end())
     builder.subject.refuse("sets the field on an edge that another source sets");
   return ports.emplace_back(
-      Port{.edge = place, .first_signal = builder.add_signals(signals.count, unit, offset, signals.emit)});
+      PortSite{{.first_signal = builder.add_signals(signals.count, unit, offset, signals.emit)}, edge.node});
 }
 
 }  // namespace
@@ -83,7 +82,8 @@ void add_source(SourceBuilder& builder, const TransmissionLine& line) {
   builder.excitation.lines.push_back(
       {line.name, builder.excitation.ports.size(), line.position, edge.length(), line.resistance, signals});
 
-  Port& port = add_port(builder, edge, signals, unit, -dt);
+  PortSite& site = add_port(builder, edge, signals, unit, -dt);
+  Port& port = site.port;
   port.is_line = true;
   const auto along = static_cast<u32>(line.axis);
   for (u32 side = 0; side < 4; ++side) {
@@ -92,7 +92,7 @@ void add_source(SourceBuilder& builder, const TransmissionLine& line) {
     if (!grid.has(node.component)) continue;
     if (side % 2 == 1)
       node.index[across] = (node.index[across] + grid.axes[across].nodes - 1) % grid.axes[across].nodes;
-    port.loop[side] = grid.offset(node);
+    site.loop[side] = node;
     port.loop_weight[side] = static_cast<f32>((side % 2 == 0 ? 1 : -1) * handedness(along, across) * line.resistance *
                                               edge.cell[axis_of(node.component)] / (vacuum_impedance * edge.length()));
   }

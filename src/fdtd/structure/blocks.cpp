@@ -1,7 +1,6 @@
 #include "fdtd/structure/blocks.hpp"
 
 #include "fdtd/structure/mixture.hpp"
-#include "ir/grid_record.hpp"
 #include "runtime/cpu/thread_pool.hpp"
 
 namespace weft::fdtd {
@@ -36,17 +35,23 @@ struct Splitter {
 
 }  // namespace
 
-void for_each_block(const Structure& structure, u32 threads, const std::function<void(const Block&)>& visit) {
-  const Splitter splitter{structure.grid, structure.grid.packing(), visit};
-  const vec3u size = splitter.packing.size;
-  const u32 axis = structure.grid.dimensions() - 1;
-  constexpr u32 layers = 8;
-  detail::ThreadPool(threads).run(ir::divide_rounding_up(size[axis], layers), [&](u32 first, u32 end) {
+void for_each_block(const Structure& structure, const YeeGrid& window, u32 threads,
+                    const std::function<void(const Block&)>& visit) {
+  constexpr size_t layers = 8;
+  const Splitter splitter{structure.grid, window.packing(), visit};
+  const Window& held = window.window();
+  const auto split_layers = [&](size_t first, size_t count) {
     vec3u from;
-    vec3u to = size;
-    from[axis] = first * layers;
-    to[axis] = std::min(end * layers, size[axis]);
+    vec3u to = splitter.packing.size;
+    from[window.last_axis()] = static_cast<u32>(first);
+    to[window.last_axis()] = static_cast<u32>(first + count);
     splitter.split(from, to, structure.parts_near(splitter.region_of(from, to)));
+  };
+  detail::ThreadPool(threads).run(static_cast<u32>((held.layers() - 1) / layers + 1), [&](u32 first, u32 end) {
+    const size_t start = held.global(first * layers);
+    const size_t count = std::min(end * layers, held.layers()) - first * layers;
+    split_layers(start, std::min(count, held.all - start));
+    if (start + count > held.all) split_layers(0, start + count - held.all);
   });
 }
 

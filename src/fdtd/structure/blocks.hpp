@@ -6,7 +6,7 @@
 
 namespace weft::fdtd {
 
-/// The quads from `from` up to `to`, and the parts that may show there.
+/// The quads from `from` up to `to` in the whole grid, and the parts that may show there.
 struct Block {
   vec3u from;
   vec3u to;
@@ -21,8 +21,9 @@ struct Block {
   }
 };
 
-/// Halves the grid until each block has one owner or is one quad, so that the work follows the area of the interfaces.
-/// It calls `visit` from several threads at once.
-void for_each_block(const Structure& structure, u32 threads, const std::function<void(const Block&)>& visit);
+/// Halves the layers of `window` until each block has one owner or is one quad, so that the work follows the area of
+/// the interfaces. It calls `visit` from several threads at once.
+void for_each_block(const Structure& structure, const YeeGrid& window, u32 threads,
+                    const std::function<void(const Block&)>& visit);
 
 }  // namespace weft::fdtd

@@ -23,7 +23,7 @@ namespace {
 constexpr double most_damping = 0.01;
 
 struct Vertex {
-  u32 key;
+  u64 key;                     ///< Its place in the whole grid, which sets the order of sums.
   Point slant;                 ///< Its ξ_cd is `slant[c] × slant[d]`.
   std::array<u32, 6> edges{};  ///< Two on each axis: their offsets, and later their numbers.
   std::array<f32, 6> gains{};
@@ -31,21 +31,26 @@ struct Vertex {
 
 class CouplingMaker {
  public:
-  CouplingMaker(const Structure& structure, const Media& media, const std::vector<Port>& ports)
-      : structure_(structure), grid_(structure.grid), media_(media) {
-    for (const Port& port : ports) port_edges_.push_back(port.edge);
+  CouplingMaker(const Structure& structure, const YeeGrid& window, const Media& media,
+                const std::vector<Node>& port_edges)
+      : structure_(structure), grid_(window), media_(media) {
+    for (const Node& edge : port_edges) {
+      if (window.window().holds(edge.index[window.last_axis()])) port_edges_.push_back(window.offset(edge));
+    }
     std::ranges::sort(port_edges_);
   }
 
   void find_vertices(u32 threads) {
     const Packing packing = grid_.packing();
     std::mutex mutex;
-    for_each_block(structure_, threads, [&](const Block& block) {
-      if (block.is_whole) return;
+    for_each_block(structure_, grid_, threads, [&](const Block& block) {
+      // A vertex in a window's first layer has an edge outside it.
+      const Window& window = grid_.window();
+      if (block.is_whole || (window.ghosts != 0 && window.local(block.from[grid_.last_axis()]) == 0)) return;
       block.for_each_lane(packing, [&](u32 /*lane*/, const Index& index) {
         const std::optional<Point> slant = smoothed_slant(structure_, block.parts, index);
         if (!slant || !can_couple(index)) return;
-        Vertex vertex{key_of(index), kept_positive(index, *slant)};
+        Vertex vertex{grid_.quad_of(index) * lanes + grid_.lane_of(index), kept_positive(index, *slant)};
         size_t i = 0;
         for_edges(index, [&](const Node& edge) {
           vertex.edges[i] = grid_.offset(edge);
@@ -79,8 +84,6 @@ class CouplingMaker {
     bool has_poles;
   };
 
-  u32 key_of(const Index& index) const { return grid_.offset({Component::ex, index}); }
-
   Index moved(Index index, u32 axis, bool is_up) const {
     const size_t nodes = grid_.axes[axis].nodes;
     index[axis] = (index[axis] + (is_up ? 1 : nodes - 1)) % nodes;
@@ -96,7 +99,7 @@ class CouplingMaker {
   }
 
   Diagonal diagonal_of(const Node& edge) const {
-    const u32 offset = key_of(edge.index);
+    const u32 offset = grid_.offset({Component::ex, edge.index});
     const u32 c = axis_of(edge.component);
     const Medium& medium = media_.media[media_.codes[offset / lanes] & ~has_currents];
     const double gain = medium.response[c].gain[offset % lanes];
@@ -172,10 +175,13 @@ class CouplingMaker {
 
 }  // namespace
 
-Couplings make_couplings(const Structure& structure, const Media& electric, const std::vector<Port>& ports,
-                         u32 threads) {
-  if (structure.smoothing != Smoothing::subpixel || structure.grid.mode == Mode::tmz) return {};
-  CouplingMaker maker(structure, electric, ports);
+bool may_couple(const Scene& scene) {
+  return scene.smoothing == Smoothing::subpixel && (scene.dimensions() == 3 || scene.polarization == Polarization::tez);
+}
+
+Couplings make_couplings(const Structure& structure, const YeeGrid& window, const Media& electric,
+                         const std::vector<Node>& port_edges, u32 threads) {
+  CouplingMaker maker(structure, window, electric, port_edges);
   maker.find_vertices(threads);
   return maker.link(threads);
 }

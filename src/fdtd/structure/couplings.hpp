@@ -1,7 +1,6 @@
 #pragma once
 
 #include "fdtd/solver/coupling.hpp"
-#include "fdtd/solver/port.hpp"
 #include "fdtd/structure/media.hpp"
 
 namespace weft::fdtd {
@@ -11,8 +10,11 @@ struct Couplings {
   std::vector<Link> links;
 };
 
-/// The rest of subpixel smoothing, where interfaces slant. `electric` has the diagonal.
-Couplings make_couplings(const Structure& structure, const Media& electric, const std::vector<Port>& ports,
-                         u32 threads);
+/// Whether there may be any.
+bool may_couple(const Scene& scene);
+
+/// The rest of subpixel smoothing, where interfaces slant, within `window`. `electric` has the diagonal.
+Couplings make_couplings(const Structure& structure, const YeeGrid& window, const Media& electric,
+                         const std::vector<Node>& port_edges, u32 threads);
 
 }  // namespace weft::fdtd

@@ -42,9 +42,9 @@ struct Recipe {
 
 class MediaMaker {
  public:
-  MediaMaker(const Structure& structure, Field field, double time_step)
+  MediaMaker(const Structure& structure, const YeeGrid& window, Field field, double time_step)
       : structure_(structure),
-        grid_(structure.grid),
+        grid_(window),
         packing_(grid_.packing()),
         field_(field),
         half_step_(time_step / 2 / (field == Field::electric ? vacuum_permittivity : vacuum_permeability)) {
@@ -57,10 +57,12 @@ class MediaMaker {
 
   void fill(u32 threads) {
     media_.codes.resize(packing_.quads);
-    for_each_block(structure_, threads, [&](const Block& block) {
+    for_each_block(structure_, grid_, threads, [&](const Block& block) {
       const u32 code =
           block.is_whole ? code_of_whole({block.parts.empty() ? nullptr : block.parts.front()}) : code_of_quad(block);
-      const auto [from, to] = std::pair(block.from, block.to);
+      vec3u from = block.from;
+      from[grid_.last_axis()] = static_cast<u32>(grid_.window().local(from[grid_.last_axis()]));
+      const vec3u to = from + (block.to - block.from);
       for (u32 z = from.z; z < to.z; ++z) {
         for (u32 y = from.y; y < to.y; ++y)
           std::fill_n(&media_.codes[packing_.index({from.x, y, z})], to.x - from.x, code);
@@ -68,8 +70,10 @@ class MediaMaker {
     });
   }
 
-  void add(u32 quad, const Additions& additions) {
-    u32& code = media_.codes[quad];
+  void add(u64 quad, const Additions& additions) {
+    const u64 layer = quad / grid_.layer_quads();
+    if (!grid_.window().holds(layer)) return;
+    u32& code = media_.codes[grid_.window().local(layer) * grid_.layer_quads() + quad % grid_.layer_quads()];
     std::string key;
     append_bytes(key, code);
     append_bytes(key, additions.damping);
@@ -204,10 +208,10 @@ bool is_magnetic(const Structure& structure) {
 
 }  // namespace
 
-Media make_media(const Structure& structure, Field field, double time_step, const std::map<u32, Additions>& additions,
-                 u32 threads) {
+Media make_media(const Structure& structure, const YeeGrid& window, Field field, double time_step,
+                 const std::map<u64, Additions>& additions, u32 threads) {
   if (field == Field::magnetic && additions.empty() && !is_magnetic(structure)) return {};
-  MediaMaker maker(structure, field, time_step);
+  MediaMaker maker(structure, window, field, time_step);
   maker.fill(threads);
   for (const auto& [quad, added] : additions) maker.add(quad, added);
   return maker.finish();

@@ -22,8 +22,8 @@ struct Media {
   u64 states = 0;
 };
 
-/// `additions` are by quad.
-Media make_media(const Structure& structure, Field field, double time_step, const std::map<u32, Additions>& additions,
-                 u32 threads);
+/// For the layers of `window`. `additions` are by the whole grid's quads.
+Media make_media(const Structure& structure, const YeeGrid& window, Field field, double time_step,
+                 const std::map<u64, Additions>& additions, u32 threads);
 
 }  // namespace weft::fdtd

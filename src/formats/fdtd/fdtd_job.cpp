@@ -8,20 +8,25 @@ namespace {
 
 class FdtdJob : public Job {
  public:
-  FdtdJob(SceneFile& file, Path out) : file_(read_fdtd(file)), out_(std::move(out)) {}
+  FdtdJob(SceneFile& file, Path out, const JobOptions& options)
+      : file_(read_fdtd(file)),
+        out_(std::move(out)),
+        options_(run_options(options, (out_ / "run") += checkpoint_ending)) {}
 
   void check(const Device& device, const Reporter& reporter) override {
-    FdtdSession(device, reporter, file_.origins).check(file_.scene);
+    FdtdSession(device, reporter, file_.origins, options_).check(file_.scene);
     OutputFolder::check(out_);
   }
 
   Outcome run(const Device& device, const Reporter& reporter) override {
-    OutputFolder folder(out_, file_.inputs);
-    FdtdSession session(device, reporter, file_.origins);
+    FdtdSession session(device, reporter, file_.origins, options_);
+    std::optional<OutputFolder> folder;
+    if (session.writes()) folder.emplace(out_, file_.inputs);
     const fdtd::Results results = session.run(file_.scene);
-    write_results(folder, file_.scene, results, [&](const std::string& name) { return file_.formats[name]; });
-    if (results.ending != fdtd::Ending::unfinished) {
-      for (const std::string& name : file_.geometry_files) write_geometry(folder, file_.scene, name);
+    if (folder)
+      write_results(*folder, file_.scene, results, [&](const std::string& name) { return file_.formats[name]; });
+    if (folder && results.ending != fdtd::Ending::unfinished) {
+      for (const std::string& name : file_.geometry_files) write_geometry(*folder, file_.scene, name);
     }
     return session.finish(folder);
   }
@@ -36,10 +41,13 @@ class FdtdJob : public Job {
  private:
   FdtdFile file_;
   Path out_;
+  fdtd::RunOptions options_;
 };
 
 }  // namespace
 
-std::unique_ptr<Job> make_fdtd_job(SceneFile& file, const Path& out) { return std::make_unique<FdtdJob>(file, out); }
+std::unique_ptr<Job> make_fdtd_job(SceneFile& file, const Path& out, const JobOptions& options) {
+  return std::make_unique<FdtdJob>(file, out, options);
+}
 
 }  // namespace weft::formats

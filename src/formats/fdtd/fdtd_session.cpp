@@ -17,6 +17,12 @@ std::vector<T> first_of(const std::array<T, 3>& values, const fdtd::Plan& plan) 
 
 }  // namespace
 
+fdtd::RunOptions run_options(const JobOptions& options, const Path& checkpoint) {
+  fdtd::RunOptions run{.team = options.team};
+  if (options.traces == 1) run.checkpoints = {checkpoint, options.checkpoint_every, options.resume};
+  return run;
+}
+
 template <class Work>
 auto FdtdSession::located(const Work& work) {
   return origins_.located([&] {
@@ -36,6 +42,8 @@ void FdtdSession::tell(const fdtd::Plan& plan) {
     log_.say("steps", fmt::format("{}{} of {}{}", ends_by_decay_ ? "at most " : "", plan.steps,
                                   quantity_text(plan.time_step, "s"),
                                   runs_ == 1 ? "" : fmt::format(", for each of {} traces", runs_)));
+    if (options_.team != nullptr && options_.team->size() > 1)
+      log_.say("ranks", fmt::format("{}, each with about as much as this one:", options_.team->size()));
     log_.say_memory(plan.device_bytes);
   }
   plan_ = plan;
@@ -48,11 +56,15 @@ void FdtdSession::warn(const std::vector<fdtd::Note>& notes) {
 
 void FdtdSession::check(const fdtd::Scene& scene) {
   ends_by_decay_ = scene.decay.has_value();
-  tell(located([&] { return fdtd::check(device_, scene); }));
+  tell(located([&] { return fdtd::check(device_, scene, options_); }));
 }
 
 bool FdtdSession::observe(const fdtd::Progress& progress) {
-  if (progress.step == 0 && !(plan_ && progress.normalising)) tell(progress.plan);
+  const bool is_first = !std::exchange(has_observed_, true);
+  if ((is_first || progress.step == 0) && !(plan_ && progress.normalising)) tell(progress.plan);
+  if (is_first && options_.checkpoints && options_.checkpoints->resume)
+    log_.say("resume", progress.step == 0 ? "from the start, as there is no later checkpoint"
+                                          : fmt::format("from step {}", progress.step));
   return log_.goes_on({.stage = progress.normalising ? "normalising"
                                 : runs_ == 1         ? ""
                                                      : "B-scan",
@@ -67,8 +79,8 @@ bool FdtdSession::observe(const fdtd::Progress& progress) {
 
 fdtd::Results FdtdSession::run(const fdtd::Scene& scene) {
   ends_by_decay_ = scene.decay.has_value();
-  fdtd::Results results =
-      located([&] { return fdtd::run(device_, scene, [&](const fdtd::Progress& at) { return observe(at); }); });
+  options_.observer = [this](const fdtd::Progress& at) { return observe(at); };
+  fdtd::Results results = located([&] { return fdtd::run(device_, scene, options_); });
   ++runs_done_;
   warn(results.notes);
   total_.ending = results.ending;
@@ -84,7 +96,13 @@ fdtd::Results FdtdSession::run(const fdtd::Scene& scene) {
   return results;
 }
 
-Outcome FdtdSession::finish(OutputFolder& folder) {
+Outcome FdtdSession::finish(std::optional<OutputFolder>& folder) {
+  Outcome outcome = folder ? commit(*folder) : Outcome{total_.ending != fdtd::Ending::unfinished};
+  if (outcome.is_finished && options_.checkpoints) fdtd::remove_checkpoints(options_.checkpoints->file, options_.team);
+  return outcome;
+}
+
+Outcome FdtdSession::commit(OutputFolder& folder) {
   const bool is_finished = total_.ending != fdtd::Ending::unfinished;
   const fdtd::Plan& plan = *plan_;
   const double rate = total_.steps == 0 ? 0 : plan.cell_count() * static_cast<double>(total_.steps) / total_.seconds;
@@ -94,6 +112,7 @@ Outcome FdtdSession::finish(OutputFolder& folder) {
                  {"cell_m", first_of(plan.cell, plan)},
                  {"time_step_s", plan.time_step},
                  {"runs", runs_done_},
+                 {"ranks", options_.team != nullptr ? options_.team->size() : 1},
                  {"level", total_.level},
                  {"cells_per_second", rate},
                  {"device_bytes", static_cast<std::uint64_t>(plan.device_bytes)}}}};

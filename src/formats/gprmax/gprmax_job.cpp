@@ -19,6 +19,7 @@ class GprMaxJob : public Job {
       out_ /= folder->rest;
     }
     out_ = options.out.value_or(out_);
+    options_ = run_options(options, (out_ / stem_) += checkpoint_ending);
     if (const gprmax::Command* messages = model_.commands.find("messages")) {
       messages->require_words({1}, "y or n");
       is_quiet_ = messages->choice(0, {"y", "n"}) == 1;
@@ -54,7 +55,7 @@ class GprMaxJob : public Job {
   }
 
   void check(const Device& device, const Reporter& reporter) override {
-    FdtdSession session(device, reporter, model_.origins, traces_);
+    FdtdSession session(device, reporter, model_.origins, options_, traces_);
     check_traces(session);
     if (traces_ == 1) session.check(model_.scene);
     OutputFolder::check(out_);
@@ -63,32 +64,38 @@ class GprMaxJob : public Job {
   Outcome run(const Device& device, const Reporter& given) override {
     Reporter reporter = given;
     if (is_quiet_) reporter.say = nullptr;
-    FdtdSession session(device, reporter, model_.origins, traces_);
+    FdtdSession session(device, reporter, model_.origins, options_, traces_);
     check_traces(session);
-    OutputFolder folder(out_, model_.commands.inputs);
+    std::optional<OutputFolder> folder;
+    if (session.writes()) folder.emplace(out_, model_.commands.inputs);
     try {
       run_traces(session, folder);
       return session.finish(folder);
     } catch (const Error& error) {
-      if (traces_ == 1 || folder.names(false).empty()) throw;
-      folder.commit(false);
+      if (traces_ == 1 || !folder || folder->names(false).empty()) throw;
+      folder->commit(false);
+      if (dynamic_cast<const TeamFailure*>(&error) != nullptr) throw;
       fail("{}. The traces so far are in the files marked .partial", error.what());
     }
   }
 
  private:
-  void run_traces(FdtdSession& session, OutputFolder& folder) {
+  void run_traces(FdtdSession& session, std::optional<OutputFolder>& folder) {
     std::vector<gprmax::Traces> scan;
-    for (size_t trace = 0; trace < traces_ && scan.size() == trace; ++trace) {
+    for (size_t trace = 0; trace < traces_; ++trace) {
       model_.set_trace(trace);
       const fdtd::Results results = session.run(model_.scene);
-      gprmax::Traces traces = gprmax::receiver_traces(model_, trace, results);
-      write_trace(folder, trace, results, traces);
-      if (results.ending != fdtd::Ending::unfinished) scan.push_back(std::move(traces));
+      const bool is_finished = results.ending != fdtd::Ending::unfinished;
+      if (folder) {
+        gprmax::Traces traces = gprmax::receiver_traces(model_, trace, results);
+        write_trace(*folder, trace, results, traces);
+        if (is_finished) scan.push_back(std::move(traces));
+      }
+      if (!is_finished) break;
     }
     if (traces_ == 1 || scan.empty() || model_.receivers.empty()) return;
-    folder.write(stem_ + "_merged.out", gprmax::merged_file(model_, scan));
-    folder.write(stem_ + "_merged.png", png_bytes(gprmax::scan_picture(model_, scan)));
+    folder->write(stem_ + "_merged.out", gprmax::merged_file(model_, scan));
+    folder->write(stem_ + "_merged.png", png_bytes(gprmax::scan_picture(model_, scan)));
   }
 
   /// Laying a scene on the grid takes time, so the later traces are checked as one scene with all their sources.
@@ -128,6 +135,7 @@ class GprMaxJob : public Job {
   Path out_;
   bool is_quiet_ = false;
   DeviceOptions device_;
+  fdtd::RunOptions options_;
 };
 
 }  // namespace

@@ -48,19 +48,22 @@ WGPUInstance shared_instance() {
   return instance;
 }
 
-AdapterHandle find_adapter(DeviceKind kind, std::string_view name) {
+AdapterHandle find_adapter(DeviceKind kind, std::string_view name, u32 index) {
   std::vector<WGPUAdapter> found(wgpuInstanceEnumerateAdapters(shared_instance(), nullptr, nullptr));
   if (!found.empty()) wgpuInstanceEnumerateAdapters(shared_instance(), nullptr, found.data());
-  AdapterHandle best;
+  std::vector<AdapterHandle> best;
   for (WGPUAdapter each : found) {
     AdapterHandle adapter(each);
     const AdapterFacts facts = facts_of(each);
     const bool fits = (facts.type == WGPUAdapterType_CPU) == (kind == DeviceKind::software) &&
                       facts.name.find(name) != std::string::npos;
+    if (!fits) continue;
     // The types run from discrete over integrated to unknown.
-    if (fits && (!best || facts.type < facts_of(best.get()).type)) best = std::move(adapter);
+    if (!best.empty() && facts.type < facts_of(best[0].get()).type) best.clear();
+    const AdapterFacts first = best.empty() ? facts : facts_of(best[0].get());
+    if (facts.type == first.type && facts.api == first.api) best.push_back(std::move(adapter));
   }
-  return best;
+  return best.empty() ? AdapterHandle() : std::move(best[index % best.size()]);
 }
 
 DeviceHandle request_device(WGPUAdapter adapter, std::string* lost) {
@@ -123,7 +126,7 @@ void describe_device(WGPUDevice device, WGPUAdapter adapter, const WGPULimits& l
 }
 
 std::unique_ptr<Backend> open_webgpu(DeviceKind kind, const DeviceOptions& options) {
-  const AdapterHandle adapter = find_adapter(kind, options.adapter);
+  const AdapterHandle adapter = find_adapter(kind, options.adapter, options.adapter_index);
   if (!adapter) return nullptr;
   // Never freed: a caller with a reference of its own can keep the device, and its callback, after Weft has let go.
   static auto& reasons = *new std::deque<std::string>;

@@ -1,0 +1,60 @@
+#include "fdtd/fingerprint.hpp"
+
+#include "fdtd/solver/archive.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+template <class T>
+void add_list(Checksum& sum, const std::vector<T>& values) {
+  sum.add_value(u64{values.size()});
+  sum.add(std::as_bytes(std::span(values)));
+}
+
+/// Codes depend on the order in which threads came upon the media, so each stands for its medium's contents.
+void add_media(Checksum& sum, const Media& media) {
+  std::vector<u64> contents;
+  for (const Medium& medium : media.media) {
+    Checksum own;
+    own.add_value(medium.response);
+    for (u32 c = 0; c < 3; ++c) {
+      for (u32 i = medium.drives[c]; i < medium.drives[c + 1]; ++i)
+        own.add_value(std::array{media.drives[i].weight, vec4f(c, media.drives[i].signal, 0, 0)});
+      for (u32 i = medium.poles[c]; i < medium.poles[c + 1]; ++i)
+        own.add_value(
+            std::array{media.terms[i].weight, vec4f(media.terms[i].p_change, c), vec4f(media.terms[i].r_change, 0)});
+    }
+    contents.push_back(own.value);
+  }
+  for (const u32 code : media.codes) sum.add_value(contents[code & ~has_currents]);
+}
+
+}  // namespace
+
+u64 fingerprint_of(const Model& model) {
+  Checksum sum;
+  sum.add_value(std::array{model.clock.step, real(model.clock.steps), model.decay.value_or(0), model.excitation.scale(),
+                           real(u32(model.grid.mode))});
+  for (const SlabModel& slab : model.slabs) {
+    sum.add_value(slab.grid.window());
+    for (const Media& media : slab.media) add_media(sum, media);
+    for (const std::vector<Stretch>& stretches : slab.stretches) add_list(sum, stretches);
+    add_list(sum, slab.couplings.links);
+  }
+  for (const PortSite& site : model.excitation.ports) {
+    sum.add_value(site.edge.index);
+    sum.add_value(std::array{site.port.loop_weight, vec4f(axis_of(site.edge.component))});
+  }
+  for (const Instrument& each : model.instruments) {
+    sum.add_value(std::array{static_cast<u64>(each.kind), each.first_step, u64{each.needs_reference}});
+    add_list(sum, each.steps);
+    add_list(sum, each.frequencies);
+    for (const SamplePoints& points : each.points) {
+      sum.add_value(points.component);
+      for (const std::vector<double>& coordinates : points.coordinates) add_list(sum, coordinates);
+    }
+  }
+  return sum.value;
+}
+
+}  // namespace weft::fdtd

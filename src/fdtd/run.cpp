@@ -1,0 +1,163 @@
+#include "fdtd/checkpoint_store.hpp"
+#include "fdtd/fingerprint.hpp"
+#include "fdtd/solver/stepper.hpp"
+#include "fdtd/stopwatch.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+bool needs_normalising(const Model& model) {
+  return std::ranges::any_of(model.instruments, &Instrument::needs_reference);
+}
+
+void add_closing_notes(const Model& model, Results& results) {
+  const auto note = [&](const std::string& place, std::string text) {
+    results.notes.push_back({place, std::move(text)});
+  };
+  if (results.ending == Ending::noise_floor) {
+    note("decay",
+         fmt::format("the fields stopped falling at {:.2g} of their peak, which is the noise floor of 32-bit floats; "
+                     "they cannot reach {:g}",
+                     results.level, *model.decay));
+  } else if (results.ending == Ending::steady) {
+    note("decay",
+         fmt::format("the fields stopped falling at {:.2g} of their peak: what is left is static, or has no loss",
+                     results.level));
+  } else if (results.ending == Ending::duration && model.decay) {
+    note("decay", fmt::format("the run reached its end with the fields at {:.2g} of their peak, not {:g}",
+                              results.level, *model.decay));
+  }
+  const auto is_spectrum = [](const Instrument& each) { return each.kind == Instrument::Kind::spectrum; };
+  for (const Instrument& each : model.instruments) {
+    if (is_spectrum(each) && model.excitation.end == endless && each.first_step == 0)
+      note(each.subject.place,
+           each.subject.words +
+               " takes in the start of a source that never ends, so it is only rough; a pulse gives an exact spectrum");
+  }
+  if (results.ending != Ending::unfinished && results.level > 0.01 && model.excitation.end != endless &&
+      std::ranges::any_of(model.instruments, is_spectrum)) {
+    note(model.has_duration ? "duration" : "decay",
+         fmt::format("the fields were still at {:.2g} of their peak at the end, so spectra may be wrong. Run until "
+                     "they decay, with a waveform that leaves no charge, such as a pulse",
+                     results.level));
+  }
+}
+
+Model make_model(const Device& device, const Scene& scene, const RunOptions& options, Pass pass) {
+  const Crew crew(options.team);
+  if (!(options.most_buffer_bytes > 0))
+    refuse_input("most_buffer_bytes", "it is {}, and must be above 0", options.most_buffer_bytes);
+  return Model::make(scene, device.info(), pass, {crew.rank(), crew.size(), options.most_buffer_bytes});
+}
+
+/// A normalising pass if one is needed, and then the main one.
+class Runner {
+ public:
+  Runner(const Device& device, const Scene& scene, const RunOptions& options)
+      : device_(device), options_(options), crew_(options.team) {
+    models_[0] = make_model(device, scene, options, Pass::main);
+    if (needs_normalising(*models_[0])) models_[1] = make_model(device, scene, options, pass_ = Pass::normalising);
+    if (!options.checkpoints) return;
+    store_.emplace(*options.checkpoints, crew_);
+    for (size_t i = 0; i < 2; ++i) fingerprints_[i] = models_[i] ? fingerprint_of(*models_[i]) : 0;
+  }
+
+  Results run() {
+    if (!store_ || !options_.checkpoints->resume || !store_->load([&](Archive& archive) { persist(archive); })) start();
+    if (pass_ == Pass::normalising) {
+      if (run_pass() == Ending::unfinished) return {.notes = models_[0]->plan.notes};
+      references_ = stepper_->references();
+      pass_ = Pass::main;
+      start();
+    }
+    const Ending ending = run_pass();
+    Results results = stepper_->results(references_);
+    results.ending = ending;
+    add_closing_notes(stepper_->model(), results);
+    return results;
+  }
+
+ private:
+  void start() {
+    stepper_.reset();
+    stepper_ = Stepper::make(device_, *std::exchange(models_[static_cast<size_t>(pass_)], std::nullopt), crew_);
+  }
+
+  void persist(Archive& archive) {
+    const auto refuse = [&](std::string_view what) {
+      refuse_input(store_->file().string(), "this checkpoint is of {}. To start afresh, do not resume", what);
+    };
+    u64 ranks = crew_.size();
+    std::array<u64, 2> fingerprints = fingerprints_;
+    u32 normalises = pass_ == Pass::normalising;
+    archive(ranks, fingerprints, normalises, references_);
+    if (ranks != crew_.size()) refuse(fmt::format("a run on {} rank{}", ranks, ranks == 1 ? "" : "s"));
+    if (fingerprints != fingerprints_) refuse("another scene, or of a device that splits the grid otherwise");
+    if (archive.is_loading()) {
+      if (normalises == 0) pass_ = Pass::main;
+      start();
+    }
+    if (!stepper_->persist(archive)) refuse("a scene with other sources");
+  }
+
+  Ending run_pass() {
+    const Stopwatch watch;
+    double next_call = 0;
+    std::optional<Ending> ending;
+    for (; !ending; ending = stepper_->ending()) {
+      // Ranks have their own clocks and observers, so they vote.
+      enum Wish : u32 { stop = 1, save = 2 };
+      u32 wish = store_ && since_saving_.seconds() >= options_.checkpoints->every && stepper_->steps() != 0 ? save : 0U;
+      if (options_.observer && watch.seconds() >= next_call) {
+        next_call = watch.seconds() + 0.05;
+        if (!options_.observer(
+                {stepper_->steps(), stepper_->model().plan, stepper_->level(), pass_ == Pass::normalising}))
+          wish |= stop;
+      }
+      for (const u32 other : crew_.share(std::vector{wish})) wish |= other;
+      if ((wish & save) != 0 || (wish == stop && store_ && store_->is_in_use())) {
+        store_->save(1 + stepper_->steps() + (pass_ == Pass::main ? u64{1} << 32 : 0),
+                     [&](Archive& archive) { persist(archive); });
+        since_saving_ = {};
+      }
+      if ((wish & stop) != 0) break;
+      stepper_->advance();
+    }
+    stepper_->finish();
+    return ending.value_or(Ending::unfinished);
+  }
+
+  const Device& device_;
+  const RunOptions& options_;
+  Crew crew_;
+  std::array<std::optional<Model>, 2> models_;  ///< By pass, until it starts.
+  std::array<u64, 2> fingerprints_{};
+  Pass pass_ = Pass::main;
+  std::unique_ptr<Stepper> stepper_;
+  References references_;
+  std::optional<CheckpointStore> store_;
+  Stopwatch since_saving_;
+};
+
+}  // namespace
+
+Plan check(const Device& device, const Scene& scene, const RunOptions& options) {
+  Model model = make_model(device, scene, options, Pass::main);
+  if (needs_normalising(model)) make_model(device, scene, options, Pass::normalising);
+  if (device.info().kind != DeviceKind::gpu) return model.plan;
+  return Stepper::make(device, std::move(model))->model().plan;
+}
+
+Results run(const Device& device, const Scene& scene, const RunOptions& options) {
+  return Runner(device, scene, options).run();
+}
+
+void remove_checkpoints(const std::filesystem::path& file, Team* team) {
+  const Crew crew(team);
+  CheckpointStore store({file}, crew);
+  if (crew.rank() == 0) store.remove();
+  crew.share(std::vector<u32>());
+  store.remove();
+}
+
+}  // namespace weft::fdtd

@@ -1,0 +1,147 @@
+#include "fdtd/solver/slab.hpp"
+
+#include <weft/primitives.hpp>
+
+#include "ir/grid_record.hpp"
+#include "solver/level_kernels.weft.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+std::vector<SamplePoints> probe_points(const Model& model) {
+  std::vector<SamplePoints> points;
+  for (const Instrument& each : model.instruments) {
+    if (each.kind == Instrument::Kind::trace) points.insert(points.end(), each.points.begin(), each.points.end());
+  }
+  return points;
+}
+
+}  // namespace
+
+Slab::Slab(const Device& device, const Model& model, const SlabModel& own, const View<f32>& signals)
+    : device_(device),
+      model_(model),
+      grid_(own.grid),
+      signals_(signals),
+      fault_(device, std::array{Fault{}}, "fault"),
+      probes_(device, grid_, probe_points(model)),
+      traces_(device, model.longest_batch * probes_.count(), "traces"),
+      updater_(Updater::make(device, model, own,
+                             {signals, model.excitation.signal_count, fault_.as<u32>(), probes_, traces_})),
+      coupler_(device, own.couplings),
+      ports_(device, grid_, model.excitation.ports, model.longest_batch) {
+  for (const Instrument& each : model.instruments)
+    gatherers_.push_back(each.kind == Instrument::Kind::trace ? nullptr : Gatherer::make(device, model, grid_, each));
+
+  // Recording makes the pipelines, which is setting up, not stepping. Two steps leave the buffers' roles as they were.
+  Commands unsent(device);
+  for (int i = 0; i < 2; ++i) record_step(unsent, 0, 0);
+  measure(unsent);
+  device.wait();
+}
+
+std::vector<View<vec4f>> Slab::end_layers(size_t side, bool are_ghosts) const {
+  const Window& window = grid_.window();
+  const size_t first = side == 0 ? (are_ghosts ? 0 : window.ghosts) : window.own + (are_ghosts ? window.ghosts : 0);
+  const FieldViews fields = updater_->fields();
+  std::vector<View<vec4f>> views;
+  for (const Field field : {Field::electric, Field::magnetic}) {
+    for (size_t slot = 0; slot < component_count(grid_.mode, field); ++slot) {
+      views.push_back(
+          (field == Field::electric ? fields.e : fields.h)
+              .subspan((slot * window.layers() + first) * grid_.layer_quads(), window.ghosts * grid_.layer_quads()));
+    }
+  }
+  return views;
+}
+
+void Slab::start_batch(Commands& commands, Batch batch) {
+  due_.clear();
+  for (const auto& gatherer : gatherers_) {
+    if (!gatherer || gatherer->next_state() > batch.end) continue;
+    gatherer->start_batch(commands, batch);
+    due_.push_back(gatherer.get());
+  }
+}
+
+void Slab::record_step(Commands& commands, u64 state, u32 row) {
+  updater_->record_step(commands, static_cast<u32>(state), row);
+  coupler_.record_step(commands, updater_->fields().e);
+  ports_.record_step(commands, updater_->fields(), signals_, row * model_.excitation.signal_count, row);
+}
+
+void Slab::record_reading(Commands& commands, u64 state) {
+  if (grid_.window().ghosts != 0) coupler_.record_catching_up(commands, updater_->fields().e);
+  for (Gatherer* gatherer : due_) {
+    if (gatherer->next_state() == state) gatherer->read_state(commands, updater_->fields());
+  }
+}
+
+Slab::Report Slab::finish_batch(Commands& commands, u64 rows) {
+  return {commands.read(traces_.first(rows * probes_.count())), commands.read(fault_), ports_.read(commands, rows)};
+}
+
+void Slab::take(const Report& report) {
+  const std::vector<f32> rows = report.traces.get();
+  trace_rows_.insert(trace_rows_.end(), rows.begin(), rows.end());
+  ports_.keep(report.ports.get());
+  for (const auto& gatherer : gatherers_) {
+    if (gatherer) gatherer->collect();
+  }
+}
+
+Readback<Level> Slab::measure(Commands& commands) const {
+  const Window& window = grid_.window();
+  const auto quads_in = [&](size_t layers) { return static_cast<u32>(layers * grid_.layer_quads()); };
+  const LevelRange range{quads_in(window.ghosts), quads_in(window.ghosts + window.own), quads_in(window.layers())};
+  const auto energy_of = [&](const View<vec4f>& values, Field field) -> detail::Arguments<FieldEnergy> {
+    return {values.first(size_t{range.quads} * component_count(grid_.mode, field)), updater_->media(field).codes,
+            updater_->media(field).media};
+  };
+  const u32 groups = ir::divide_rounding_up(range.end - range.first, level_group * quads_in_level);
+  const auto levels = commands.scratch<Level>(size_t{groups} * level_group);
+  const auto total = commands.scratch<Level>(1);
+  commands.dispatch_groups(find_levels,
+                           {range, energy_of(updater_->fields().e, Field::electric),
+                            energy_of(updater_->fields().h, Field::magnetic), levels},
+                           groups);
+  reduce(commands, levels, total, joined_levels);
+  return commands.read(total);
+}
+
+std::vector<f32> Slab::sample_now(const Sampler& sampler) const {
+  const Buffer<f32> samples(device_, sampler.count(), "samples");
+  Commands commands(device_);
+  sampler.gather(commands, updater_->fields(), samples);
+  commands.submit();
+  return samples.read();
+}
+
+Portion<f32> Slab::sample(const std::vector<SamplePoints>& points) const {
+  const Sampler sampler(device_, grid_, points);
+  Portion<f32> portion{sampler.places(), sample_now(sampler)};
+  sampler.to_units(portion.rows, model_.excitation.scale());
+  return portion;
+}
+
+Portion<f32> Slab::traces() const {
+  Portion<f32> portion{probes_.places(), sample_now(probes_)};
+  portion.rows.insert(portion.rows.begin(), trace_rows_.begin(), trace_rows_.end());
+  probes_.to_units(portion.rows, model_.excitation.scale());
+  return portion;
+}
+
+void Slab::persist(Archive& archive) {
+  const FieldViews fields = updater_->fields();
+  for (const View<vec4f>& buffer : {fields.e, fields.h, updater_->pole_states()}) archive.buffer(buffer);
+  archive(trace_rows_, ports_);
+  for (const auto& gatherer : gatherers_) {
+    if (gatherer) gatherer->persist(archive);
+  }
+  if (!archive.is_loading()) return;
+  Commands commands(device_);
+  coupler_.record_catching_up(commands, fields.e);
+  commands.submit();
+}
+
+}  // namespace weft::fdtd

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "fdtd/solver/coupler.hpp"
+#include "fdtd/solver/gatherers.hpp"
+#include "fdtd/solver/health.hpp"
+#include "fdtd/solver/port_driver.hpp"
+#include "fdtd/solver/updater.hpp"
+#include "fdtd/solver/watchdog.hpp"
+
+namespace weft::fdtd {
+
+/// One window of the grid on a device, with the parts of the sources and the monitors that it owns.
+class Slab {
+ public:
+  /// What a batch sends back.
+  struct Report {
+    Readback<f32> traces;
+    Readback<Fault> fault;
+    Readback<vec2f> ports;
+  };
+
+  /// It refers to the model. `signals` has a row for each step of a batch.
+  Slab(const Device& device, const Model& model, const SlabModel& own, const View<f32>& signals);
+  Slab(const Slab&) = delete;
+  Slab& operator=(const Slab&) = delete;
+
+  const YeeGrid& grid() const { return grid_; }
+
+  /// The layers at one end, for each component: its ghosts, or the own ones that a neighbour has as ghosts.
+  std::vector<View<vec4f>> end_layers(size_t side, bool are_ghosts) const;
+
+  void start_batch(Commands& commands, Batch batch);
+
+  /// The step to `state`, which is the batch's `row`; and what comes once the ghosts are right again.
+  void record_step(Commands& commands, u64 state, u32 row);
+  void record_reading(Commands& commands, u64 state);
+
+  Report finish_batch(Commands& commands, u64 rows);
+  void take(const Report& report);
+
+  Readback<Level> measure(Commands& commands) const;
+  Strength strength_of(const Level& level) const {
+    return {level.energy, level.strongest, grid_.position_of_quad(level.quad)};
+  }
+
+  /// For these, all reports have been taken. Values are in SI units.
+  Portion<f32> sample(const std::vector<SamplePoints>& points) const;
+  Portion<f32> traces() const;
+  Portion<vec2f> port_history() const { return ports_.history(); }
+  Gatherer& gatherer(size_t instrument) const { return *gatherers_[instrument]; }
+  void persist(Archive& archive);
+
+ private:
+  std::vector<f32> sample_now(const Sampler& sampler) const;
+
+  Device device_;
+  const Model& model_;
+  YeeGrid grid_;
+  View<f32> signals_;
+  Buffer<Fault> fault_;
+  Sampler probes_;
+  Buffer<f32> traces_;
+  std::unique_ptr<Updater> updater_;
+  Coupler coupler_;
+  PortDriver ports_;
+  std::vector<std::unique_ptr<Gatherer>> gatherers_;  ///< For each instrument; a trace has none.
+  std::vector<Gatherer*> due_;                        ///< In this batch.
+  std::vector<f32> trace_rows_;
+};
+
+}  // namespace weft::fdtd

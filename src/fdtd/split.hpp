@@ -1,0 +1,28 @@
+#pragma once
+
+#include "fdtd/grid/yee_grid.hpp"
+
+namespace weft::fdtd {
+
+/// Divides a grid's layers evenly among ranks, and one rank's share among windows.
+class Splitter {
+ public:
+  /// Throws if there are too few layers for the ranks. It refers to the grid.
+  Splitter(const YeeGrid& grid, bool couples, size_t rank, size_t ranks);
+
+  /// In order, and as few as keep each field within `most_bytes`, if that can be done. Among several ranks, the first
+  /// and the last hold just what the neighbours need, so that it can travel while the others step.
+  std::vector<Window> windows(double most_bytes) const;
+
+ private:
+  std::vector<Window> in_parts(size_t count) const;
+
+  const YeeGrid& grid_;
+  Window share_;
+  size_t rim_;  ///< The layers of each of those two, or 0.
+};
+
+/// Of the larger field in a window.
+double field_bytes(const YeeGrid& grid, const Window& window);
+
+}  // namespace weft::fdtd

@@ -1,0 +1,146 @@
+// A grid in several buffers, and a run in several sittings, give the bits of a plain run.
+#include <fstream>
+#include <thread>
+
+#include "fdtd/busy_scene.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+/// Longer on its last axis, with shapes and sources all along it, and each pair of faces there.
+Scene long_scene(Component component, bool is_3d, Boundary low, Boundary high) {
+  Scene scene = busy_scene(component, is_3d);
+  const size_t last = is_3d ? 2 : 1;
+  scene.size[last] = 17 * mm;
+  scene.faces[last] = {Face{low, 3}, Face{high, 4}};
+  const auto point = [&](double along) { return is_3d ? Point{4 * mm, 3 * mm, along} : Point{4 * mm, along, 0}; };
+  scene.shapes.push_back({Sphere{point(15.3 * mm), 2.6 * mm}, {.permittivity = 5}});
+  scene.shapes.push_back({Sphere{point(9 * mm), 2.4 * mm}, scene.shapes[0].material});
+  const Waveform pulse = Waveform::ricker(25e9, 25e-12);
+  scene.sources.emplace_back(Current{"along", component, {point(0.5 * mm), point(16.5 * mm)}, 0.1, pulse});
+  scene.sources.emplace_back(
+      VoltageSource{"hard", component == ez ? Axis::z : Axis::y, point(12 * mm), 0, 0.01, pulse});
+  scene.monitors.emplace_back(Snapshots{"all", scene.components(), {}, {70e-12}});
+  scene.monitors.emplace_back(Probe{"end", {component}, point(17 * mm)});
+  return scene;
+}
+
+void expect_same(const Results& found, const Results& expected) {
+  EXPECT_EQ(found.steps, expected.steps);
+  EXPECT_EQ(found.ending, expected.ending);
+  ASSERT_EQ(found.monitors.size(), expected.monitors.size());
+  for (const auto& [name, result] : expected.monitors) {
+    if (const auto* frames = std::get_if<Frames>(&result)) {
+      EXPECT_GT(peak(frames->values), 0);
+      EXPECT_TRUE(found.frames(name).values == frames->values) << name;
+      continue;
+    }
+    for (const Table::Column& column : std::get<Table>(result).columns)
+      EXPECT_TRUE(found.table(name)[column.name] == column.values) << name << ": " << column.name;
+  }
+  EXPECT_NEAR(found.level, expected.level, 1e-5);
+}
+
+using Splitting = test::OnDevice;
+
+TEST_P(Splitting, SmallBuffersChangeNoBit) {
+  using enum Boundary;
+  std::vector<std::pair<Boundary, Boundary>> faces{
+      {periodic, periodic}, {pml, pmc}, {pmc, pml}, {pml, pml}, {pec, pec}};
+  if (GetParam() != "host") faces.resize(GetParam() == "checked" ? 1 : 2);
+  for (const auto& [component, is_3d] : {std::pair(ez, true), {ey, false}, {ez, false}}) {
+    for (const auto& [low, high] : faces) {
+      SCOPED_TRACE(testing::Message() << is_3d << to_string(component) << int(low) << int(high));
+      const Scene scene = long_scene(component, is_3d, low, high);
+      const Results whole = run(device, scene);
+      for (const double bytes : {100.0, is_3d ? 30e3 : 1.9e3}) {
+        if (GetParam() == "checked" && bytes == 100) continue;
+        EXPECT_GT(check(device, scene, {.most_buffer_bytes = bytes}).slabs, 1);
+        expect_same(run(device, scene, {.most_buffer_bytes = bytes}), whole);
+      }
+    }
+  }
+}
+
+WEFT_TEST_ON(Splitting, test::device_names());
+
+class Resuming : public test::OnDevice {
+ protected:
+  ~Resuming() override { remove_checkpoints(file); }
+
+  /// Stops at the observer's first call from `step` of a pass on, which leaves a checkpoint.
+  void interrupt(const Scene& scene, std::uint64_t step, bool normalising = false) {
+    const auto goes_on = [&](const Progress& at) { return at.normalising != normalising || at.step < step; };
+    Scene slow = scene;
+    Waveform& first = std::visit([](auto& source) -> Waveform& { return source.waveform; }, slow.sources[0]);
+    // The observer is called by the clock, so each batch must take a while.
+    first.value = [&, value = first.value](double time) {
+      if (is_slow) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      return value(time);
+    };
+    is_slow = false;
+    const auto observer = [&](const Progress& at) {
+      is_slow = true;
+      return goes_on(at);
+    };
+    ASSERT_EQ(run(device, slow, {observer, nullptr, Checkpoints{file, 0, true}, 40e3}).ending, Ending::unfinished);
+  }
+
+  Results resume(const Scene& scene) { return run(device, scene, {{}, nullptr, Checkpoints{file, 1e9, true}, 40e3}); }
+
+  const std::filesystem::path file = testing::TempDir() + "weft-" + std::to_string(std::random_device()());
+  bool is_slow = false;
+};
+
+TEST_P(Resuming, EverySourceAndMonitorGoesOnToTheSameBits) {
+  Scene scene = long_scene(ez, true, Boundary::pml, Boundary::pml);
+  scene.duration = 500e-12;
+  const Results unbroken = run(device, scene);
+  interrupt(scene, 5);
+  interrupt(scene, 90);
+  expect_same(resume(scene), unbroken);
+}
+
+TEST_P(Resuming, BothPassesOfARunThatEndsByDecayGoOn) {
+  Scene scene = line_scene(40 * mm, mm);
+  scene.shapes = {{between_x(15 * mm, 22 * mm), {.permittivity = 4}}};
+  scene.sources = {PlaneWave{.waveform = Waveform::pulse({5e9, 25e9})}};
+  scene.monitors = {Transmission{"slab", plane_x(8 * mm), plane_x(32 * mm), {10e9, 15e9}}};
+  scene.decay = 1e-3;
+  const Results unbroken = run(device, scene);
+  interrupt(scene, 20, true);
+  interrupt(scene, 20);
+  expect_same(resume(scene), unbroken);
+}
+
+TEST_P(Resuming, ADamagedOrForeignCheckpointIsRefused) {
+  const Scene scene = small_scene();
+  interrupt(scene, 5);
+  Scene other = scene;
+  other.shapes = {{square({9 * mm, 9 * mm}, 3 * mm), {.permittivity = 2}}};
+  EXPECT_FAILS(resume(other), "another scene");
+  other = scene;
+  std::get<Current>(other.sources[0]).amplitude = 1.01;
+  EXPECT_FAILS(resume(other), "this checkpoint is of");
+
+  std::ostringstream whole;
+  whole << std::ifstream(file, std::ios::binary).rdbuf();
+  const auto resume_with = [&](size_t size, size_t changed) {
+    std::string bytes = whole.str().substr(0, size);
+    if (changed < bytes.size()) bytes[changed] ^= 2;
+    std::ofstream(file, std::ios::binary) << bytes;
+    resume(scene);
+  };
+  const size_t size = whole.str().size();
+  for (const size_t kept : {size_t{0}, size_t{30}, size - 1})
+    EXPECT_FAILS(resume_with(kept, size), file.string(), "cut off");
+  for (const size_t changed : {size_t{16}, size_t{33}, size / 2, size - 1})
+    EXPECT_FAILS(resume_with(size, changed), "altered");
+  EXPECT_FAILS(resume_with(size, 8), "version 3");
+  EXPECT_FAILS(resume_with(size, 0), "not a checkpoint");
+}
+
+WEFT_TEST_ON(Resuming, fast_device_names());
+
+}  // namespace
+}  // namespace weft::fdtd
