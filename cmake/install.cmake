@@ -16,3 +16,22 @@ configure_package_config_file(cmake/weft-config.cmake.in weft-config.cmake INSTA
 write_basic_package_version_file(weft-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/weft-config.cmake ${PROJECT_BINARY_DIR}/weft-config-version.cmake
               cmake/weft_add_kernels.cmake DESTINATION ${package_dir})
+
+install(FILES LICENSE NOTICES.md README.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
+foreach(package fonts-dejavu-core libcli11-dev libeigen3-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices RENAME ${package} OPTIONAL)
+endforeach()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_PACKAGE_CONTACT "The Weft authors")
+  set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  # weftc reads Clang's own headers and the C++ library's, and wgpu-native loads Vulkan by itself.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-19-dev, g++, libvulkan1")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, mesa-vulkan-drivers, libgl1")
+  include(CPack)
+endif()

@@ -81,3 +81,23 @@ add_test(NAME tint COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/dawn/validate.mjs ${
 add_test(NAME dawn COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/dawn/run_cases.mjs ${exported_cases})
 set_tests_properties(tint PROPERTIES FIXTURES_REQUIRED wgsl)
 set_tests_properties(dawn PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT VK_DRIVER_FILES=${WEFT_DAWN_DRIVER})
+
+add_test(NAME packages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/packages.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(package packages PROPERTIES RESOURCE_LOCK install_manifest)
+
+# weft_expect_output(<example> <regular expression>)
+function(weft_expect_output program pattern)
+  add_test(NAME example-${program} COMMAND ${program})
+  set_tests_properties(example-${program} PROPERTIES ENVIRONMENT WEFT_DEVICE=host PASS_REGULAR_EXPRESSION "${pattern}")
+endfunction()
+
+if(WEFT_BUILD_EXAMPLES)
+  weft_expect_output(coating "100 nm reflects 1\\.2[0-9]*%.*The best is 100 nm")
+  weft_expect_output(fluid "After 1 s the water's centre is at .0\\.[4-6][0-9]*, 0\\.0[4-7]")
+  weft_expect_output(planet "50 crates have landed, and the moon is (19\\.9|20\\.0)")
+  find_program(WEFT_CHROMIUM chromium)
+  if(WEFT_CHROMIUM)
+    add_test(NAME example-web COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/dawn/web_page.mjs
+                                      ${PROJECT_BINARY_DIR}/examples/web ${WEFT_CHROMIUM})
+  endif()
+endif()

@@ -10,7 +10,7 @@ wgpu_version=27.0.4.0
     libtomlplusplus-dev libhdf5-dev libassimp-dev libgif-dev libstb-dev fonts-dejavu-core libqhull-dev libtinygltf-dev
     libglfw3-dev libgl-dev"
   apt_test="libgtest-dev libgmock-dev librapidcheck-dev gdb xvfb xdotool libglx-mesa0 libgl1-mesa-dri x11-apps netpbm
-    libopenmpi-dev openmpi-bin procps"
+    libopenmpi-dev openmpi-bin procps dpkg-dev file"
   apt_bench="libbenchmark-dev libbullet-dev"
   apt_lint="clang-format-19 clang-tidy-19 shellcheck flake8 mypy"
   brew_library="cmake ninja ccache llvm@19 boost fmt cli11 nlohmann-json pkg-config eigen tomlplusplus hdf5 assimp giflib
@@ -64,7 +64,7 @@ download_wgpu() {
     aarch64) sum=a2f22248200997b69373273b10d50a58164f6ed840877289f3e46bff317b134e ;;
     *) echo "wgpu-native has no release for $(uname -m)" >&2 && exit 1 ;;
   esac
-  apt_install curl ca-certificates unzip
+  if ! has curl || ! has unzip; then apt_install curl ca-certificates unzip; fi
   echo "Fetching wgpu-native $wgpu_version from its makers' release"
   curl -fsSL -o "$1/$archive" "https://github.com/gfx-rs/wgpu-native/releases/download/v$wgpu_version/$archive"
   sha256sum --check --quiet <<<"$sum  $1/$archive"
@@ -113,8 +113,10 @@ TEXT
 need_dawn() {
   is_known_system || return 0
   has npm || apt_install nodejs npm
-  if [[ ! -d tests/dawn/node_modules/gltf-validator ]]; then
-    echo "Fetching from npm: webgpu (Dawn), gltf-validator, and typescript to check the scripts"
+  # Ubuntu has Chromium only as a snap; there the web page is not tested.
+  if grep -q ^ID=debian /etc/os-release; then apt_install chromium; fi
+  if [[ ! -d tests/dawn/node_modules/playwright-core ]]; then
+    echo "Fetching from npm: webgpu (Dawn), gltf-validator, playwright-core, and typescript to check the scripts"
     npm install --prefix tests/dawn --no-package-lock --ignore-scripts --no-audit --no-fund --silent
   fi
   if [[ ! -d .deps/lavapipe/share/vulkan && -n $(conda_client) ]]; then

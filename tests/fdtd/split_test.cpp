@@ -62,6 +62,19 @@ TEST_P(Splitting, SmallBuffersChangeNoBit) {
   }
 }
 
+using Bands = test::OnDevice;
+
+TEST_P(Bands, ALargeLayerAgreesWithTheHost) {
+  Scene scene{.size = {1100 * mm, 245 * mm, 3 * mm}, .cell = {mm, mm, mm}, .duration = 20e-12};
+  scene.set_boundary(Boundary::periodic);
+  const Box across{{9 * mm, 0, mm}, {9 * mm, 245 * mm, mm}};
+  scene.sources = {Current{"line", ez, across, 1, Waveform::ricker(25e9, 10e-12)}};
+  scene.monitors = {Snapshots{"near", {ez}, {between_x(5 * mm, 13 * mm)}, {20e-12}}};
+  const std::vector<float> expected = run(host(), scene).frames("near").values;
+  EXPECT_LT(worst_difference(run(device, scene).frames("near").values, expected), 1e-5 * peak(expected));
+}
+
+WEFT_TEST_ON(Bands, test::webgpu_device_names());
 WEFT_TEST_ON(Splitting, test::device_names());
 
 class Resuming : public test::OnDevice {

@@ -5,12 +5,27 @@
 
 namespace weft::fdtd {
 
+/// It was tuned on an H200 at 512³.
+inline constexpr vec3u pass_group(32, 2, 2);
+
+/// A layer's neighbour must still be in the cache, so a large one is taken in bands of rows, each through all layers.
+/// Its quads in a band were tuned on an H200 at 1024³.
+inline vec3u threads_in_bands(vec3u size) {
+  constexpr u32 band_quads = 1 << 16;
+  const u32 bands = min((size.x * size.y - 1) / band_quads + 1, size.y);
+  return {size.x, (size.y - 1) / bands + 1, bands * (size.z + size.z % pass_group.z)};
+}
+
 template <Field F>
 void pass_by_quads(PassLayout res, Invocation ctx) {
   constexpr Mode mode = Mode::full;
   const Packing& packing = res.common.step->packing;
-  if (!all(less_than(ctx.global_id, packing.size))) return;
-  const Site site{ctx.global_id, packing.index(ctx.global_id)};
+  const u32 layers = packing.size.z + packing.size.z % pass_group.z;
+  const u32 band = ctx.workgroup_id.z * pass_group.z / layers;
+  const vec3u at(ctx.global_id.x, ctx.global_id.y + band * ctx.workgroup_count.y * pass_group.y,
+                 ctx.global_id.z - band * layers);
+  if (!all(less_than(at, packing.size))) return;
+  const Site site{at, packing.index(at)};
   const u32 code = code_at(res.tables, site.index);
   const Triple old = load<mode, F>(res.updated, packing, site.index);
   Differences d{};
@@ -31,8 +46,7 @@ void pass_by_quads(PassLayout res, Invocation ctx) {
   store<mode, F>(res.updated, packing, site.index, values);
 }
 
-// The workgroup's shape was tuned on an H200 at 512³.
-inline constexpr Compute<pass_by_quads<Field::magnetic>, 32, 2, 2> magnetic_quads;
-inline constexpr Compute<pass_by_quads<Field::electric>, 32, 2, 2> electric_quads;
+inline constexpr Compute<pass_by_quads<Field::magnetic>, pass_group.x, pass_group.y, pass_group.z> magnetic_quads;
+inline constexpr Compute<pass_by_quads<Field::electric>, pass_group.x, pass_group.y, pass_group.z> electric_quads;
 
 }  // namespace weft::fdtd

@@ -46,6 +46,9 @@ std::vector<View<vec4f>> Slab::end_layers(size_t side, bool are_ghosts) const {
   const FieldViews fields = updater_->fields();
   std::vector<View<vec4f>> views;
   for (const Field field : {Field::electric, Field::magnetic}) {
+    // From the right E, a window works out the right h in all but its last layer, which monitors read if it is the only
+    // ghost.
+    if (field == Field::magnetic && window.ghosts > 1) break;
     for (size_t slot = 0; slot < component_count(grid_.mode, field); ++slot) {
       views.push_back(
           (field == Field::electric ? fields.e : fields.h)

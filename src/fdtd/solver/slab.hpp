@@ -26,7 +26,8 @@ class Slab {
 
   const YeeGrid& grid() const { return grid_; }
 
-  /// The layers at one end, for each component: its ghosts, or the own ones that a neighbour has as ghosts.
+  /// The layers at one end, for each component that must be copied: its ghosts, or the own ones that a neighbour has as
+  /// ghosts.
   std::vector<View<vec4f>> end_layers(size_t side, bool are_ghosts) const;
 
   void start_batch(Commands& commands, Batch batch);

@@ -98,8 +98,8 @@ class PassUpdater : public Updater {
     buffers_.probes.gather(commands, fields_, buffers_.traces, row * buffers_.probes.count());
     electric_.common.step = magnetic_.common.step = Step{packing_, number, row * buffers_.signals_in_row};
     if (!by_rows_) {
-      commands.dispatch_threads(magnetic_quads, magnetic_, packing_.size);
-      commands.dispatch_threads(electric_quads, electric_, packing_.size);
+      commands.dispatch_threads(magnetic_quads, magnetic_, threads_in_bands(packing_.size));
+      commands.dispatch_threads(electric_quads, electric_, threads_in_bands(packing_.size));
     } else if (mode_ == Mode::full) {
       record_rows(commands, full_rows);
     } else if (mode_ == Mode::tmz) {
