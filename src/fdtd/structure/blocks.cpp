@@ -6,7 +6,7 @@
 namespace weft::fdtd {
 namespace {
 
-struct Splitter {
+struct BlockFinder {
   const YeeGrid& grid;
   Packing packing;
   const std::function<void(const Block&)>& visit;
@@ -38,14 +38,14 @@ struct Splitter {
 void for_each_block(const Structure& structure, const YeeGrid& window, u32 threads,
                     const std::function<void(const Block&)>& visit) {
   constexpr size_t layers = 8;
-  const Splitter splitter{structure.grid, window.packing(), visit};
+  const BlockFinder finder{structure.grid, window.packing(), visit};
   const Window& held = window.window();
   const auto split_layers = [&](size_t first, size_t count) {
     vec3u from;
-    vec3u to = splitter.packing.size;
+    vec3u to = finder.packing.size;
     from[window.last_axis()] = static_cast<u32>(first);
     to[window.last_axis()] = static_cast<u32>(first + count);
-    splitter.split(from, to, structure.parts_near(splitter.region_of(from, to)));
+    finder.split(from, to, structure.parts_near(finder.region_of(from, to)));
   };
   detail::ThreadPool(threads).run(static_cast<u32>((held.layers() - 1) / layers + 1), [&](u32 first, u32 end) {
     const size_t start = held.global(first * layers);
