@@ -38,17 +38,29 @@ struct MpiTeam::State {
 
   /// It returns at once, and keeps the bytes until they have gone.
   void send(int to, Tag tag, std::string bytes) {
-    sendings.remove_if([](Sending& each) {
-      int is_done = 0;
-      MPI_Testall(static_cast<int>(each.requests.size()), each.requests.data(), &is_done, MPI_STATUSES_IGNORE);
-      return is_done != 0;
-    });
     Sending& sending = sendings.emplace_back(Sending{std::move(bytes)});
     for (std::size_t at = 0; at <= sending.bytes.size(); at += piece_bytes) {
       MPI_Isend(sending.bytes.data() + at, static_cast<int>(std::min(piece_bytes, sending.bytes.size() - at)), MPI_BYTE,
                 to, tag, all, &sending.requests.emplace_back());
       ++sent[static_cast<std::size_t>(to)];
     }
+  }
+
+  void listen_for_failure() const {
+    int is_there = 0;
+    MPI_Iprobe(MPI_ANY_SOURCE, failure, all, &is_there, MPI_STATUS_IGNORE);
+    if (is_there != 0) throw TeamFailure();
+    std::this_thread::yield();
+  }
+
+  /// A long message moves only while its sender is in MPI, so one that went back to work would hold up its receiver.
+  void finish_sending() {
+    const auto has_gone = [](Sending& each) {
+      int is_done = 0;
+      MPI_Testall(static_cast<int>(each.requests.size()), each.requests.data(), &is_done, MPI_STATUSES_IGNORE);
+      return is_done != 0;
+    };
+    for (sendings.remove_if(has_gone); !sendings.empty(); sendings.remove_if(has_gone)) listen_for_failure();
   }
 
   /// Appends the piece that a probe has found, and gives its size.
@@ -63,13 +75,11 @@ struct MpiTeam::State {
   }
 
   std::string receive(int from, Tag tag) {
-    for (std::string bytes;; std::this_thread::yield()) {
+    for (std::string bytes;; listen_for_failure()) {
       MPI_Status found;
       int is_there = 0;
       MPI_Iprobe(from, tag, all, &is_there, &found);
       if (is_there != 0 && take(found, bytes) < piece_bytes) return bytes;
-      MPI_Iprobe(MPI_ANY_SOURCE, failure, all, &is_there, &found);
-      if (is_there != 0) throw TeamFailure();
     }
   }
 
@@ -131,13 +141,17 @@ void MpiTeam::start_exchange(std::array<std::string, 2> bytes) {
 }
 
 std::array<std::string, 2> MpiTeam::finish_exchange() {
-  return {state_->receive(state_->beside(-1), to_next), state_->receive(state_->beside(1), to_previous)};
+  std::array<std::string, 2> arrived{state_->receive(state_->beside(-1), to_next),
+                                     state_->receive(state_->beside(1), to_previous)};
+  state_->finish_sending();
+  return arrived;
 }
 
 std::vector<std::string> MpiTeam::gather(std::string bytes) {
   std::vector<std::string> all;
   if (rank() != 0) {
     state_->send(0, gathering, std::move(bytes));
+    state_->finish_sending();
     return all;
   }
   all.push_back(std::move(bytes));
@@ -148,6 +162,7 @@ std::vector<std::string> MpiTeam::gather(std::string bytes) {
 std::string MpiTeam::broadcast(std::string bytes) {
   if (rank() != 0) return state_->receive(0, broadcasting);
   for (int to = 1; to < size_of(state_->all); ++to) state_->send(to, broadcasting, bytes);
+  state_->finish_sending();
   return bytes;
 }
 
