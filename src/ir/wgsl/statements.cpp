@@ -35,6 +35,11 @@ void WgslStatements::line(std::string_view text) { text_.append(2 * depth_, ' ')
 
 void WgslStatements::nested(const Block& block) {
   const std::size_t mark = names_.open();
+  indented(block);
+  names_.close(mark);
+}
+
+void WgslStatements::indented(const Block& block) {
   ++depth_;
   for (std::size_t i = 0; i < block.size(); ++i) {
     if (opens_for(block, i)) {
@@ -45,7 +50,6 @@ void WgslStatements::nested(const Block& block) {
     }
   }
   --depth_;
-  names_.close(mark);
 }
 
 void WgslStatements::statement(const Stmt& stmt) {
@@ -118,7 +122,7 @@ void WgslStatements::loop(const Stmt& stmt, const Stmt* counter) {
     line("loop {");
     if (!endless) nested({ir::branch(make(Op::logical_not, {stmt.value}), {leave(stmt.label)})});
   }
-  nested(stmt.blocks[0]);
+  indented(stmt.blocks[0]);  // Its names stay taken: naga gives the body and `continuing` one scope.
   if (!step.empty() && !has_plain_step(stmt)) {
     ++depth_;
     line("continuing {");

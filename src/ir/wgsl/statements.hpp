@@ -18,6 +18,7 @@ class WgslStatements {
  private:
   void line(std::string_view text);
   void nested(const Block& block);
+  void indented(const Block& block);
   void statement(const Stmt& stmt);
   std::string declaration(const Stmt& stmt);
   std::string assignment(const Stmt& stmt) const;

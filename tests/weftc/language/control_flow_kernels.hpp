@@ -96,6 +96,13 @@ CASE(loops) {
   t.equal(sum, 98);
 }
 
+CASE(a_loops_body_and_step_have_temporaries_of_their_own) {
+  i32 sum = 0;
+  i32 steps = 0;
+  for (i32 i = 0; i < t(3); ++i, sum += i > 1 ? ++steps : 10) sum += i > 0 ? ++steps : 100;
+  t.equal(sum, 120);
+}
+
 CASE(locals_start_afresh_in_loops) {
   for (i32 round = 0; round < t(3); ++round) {
     u32 a{};
