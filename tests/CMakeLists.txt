@@ -68,6 +68,8 @@ foreach(width 128 512)
 endforeach()
 
 add_test(NAME weftc-refusals COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/weftc/refusals.sh $<TARGET_FILE:weftc>)
+add_test(NAME random-kernels COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/weftc/random_kernels.sh ${PROJECT_BINARY_DIR} 1 20
+                                     checked software)
 add_test(NAME command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/command.sh $<TARGET_FILE:weft-cli>)
 add_test(NAME long-runs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/long_runs.sh $<TARGET_FILE:weft-cli>
                                 $<$<TARGET_EXISTS:weft::mpi>:${MPIEXEC_EXECUTABLE}>)

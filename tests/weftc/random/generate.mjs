@@ -1,0 +1,250 @@
+// Writes a header of random kernels with no undefined behaviour. Usage: generate.mjs FIRST_SEED COUNT
+//
+// Effects stand only where C++ fixes their order. Signed arithmetic goes through helpers that cannot overflow, each
+// shift and index is masked, and each loop has a counter that nothing else changes.
+
+/** @typedef {"u32" | "i32" | "bool" | "vec3u" | "Item"} Type */
+/** @typedef {{ text: string, type: Type, isConst?: boolean }} Variable */
+
+const edges = [0, 1, 2, 3, 7, 31, 32, 33, 255, 0x8000, 0xffff, 0x7fffffff, 0x80000000, 0x80000001, 0xfffffffe, 0xffffffff];
+
+const prelude = `#pragma once
+#include <weft/kernel.hpp>
+
+namespace drawn {
+using namespace weft;
+
+struct Layout { Storage<u32> inputs; MutStorage<u32> outputs; };
+struct Inner { u32 a = 1; i32 b = -1; };
+struct Item {
+  Inner inner;
+  vec3u v;
+  std::array<u32, 4> list{};
+  bool flag = false;
+  u32& at(u32 i) { return list[i % 4]; }
+  u32 bump(u32 by) { return inner.a += by; }
+  u32 sum() const { return inner.a + u32(inner.b) + dot(v, vec3u(1, 3, 5)) + list[0] + 7 * list[1] + (list[2] ^ list[3]) + flag; }
+};
+inline u32& pick(bool first, u32& a, u32& b) { return first ? a : b; }
+inline i32 quotient(i32 a, i32 b) { return b == 0 || (b == -1 && a == INT32_MIN) ? a : a / b; }
+inline i32 rest(i32 a, i32 b) { if (b == 0 || b == -1) return 0; return a % b; }
+`;
+
+class Program {
+  /** @param {number} seed */
+  constructor(seed) {
+    this.seed = seed;
+    this.state = seed;
+    this.names = 0;
+    /** @type {Variable[]} */
+    this.variables = [];
+    /** @type {string[]} Each takes a u32&, an Item& and an i32, and gives a u32. */
+    this.callables = [];
+    this.exit = "";
+  }
+
+  /** @param {number} bound */
+  below(bound) {
+    let word = (this.state = (this.state + 0x9e3779b9) | 0) ^ Math.imul(this.seed, 0x85ebca6b);
+    word = Math.imul(word ^ (word >>> 16), 0x7feb352d);
+    word = Math.imul(word ^ (word >>> 15), 0x846ca68b);
+    return ((word ^ (word >>> 16)) >>> 0) % bound;
+  }
+
+  /** @type {<T>(items: T[]) => T} */
+  one(items) {
+    return items[this.below(items.length)];
+  }
+
+  /** @param {(() => string)[]} makers */
+  any(...makers) {
+    return this.one(makers)();
+  }
+
+  /** @param {string} stem */
+  name(stem) {
+    return `${stem}${this.names++}`;
+  }
+
+  /** @type {(type: Type, depth: number, writes?: boolean) => string} A place with no effects. */
+  place(type, depth, writes = true) {
+    const named = this.variables.filter((each) => each.type === type && !(writes && each.isConst));
+    if (type === "Item" || (named.length > 0 && this.below(2) === 0)) return this.one(named).text;
+    const item = () => this.place("Item", 0, writes);
+    if (type !== "u32") return item() + { i32: ".inner.b", bool: ".flag", vec3u: ".v" }[type];
+    if (depth <= 0) return item() + this.one([".inner.a", ".v.y", ".list[2]"]);
+    const word = () => this.value("u32", depth - 1);
+    const inner = () => this.place("u32", depth - 1);
+    return this.any(
+      () => `${item()}.list[${word()} % 4]`,
+      () => `${this.place("vec3u", 0, writes)}[${word()} % 3]`,
+      () => `${this.place("Item", 0)}.at(${word()})`,
+      () => `pick(${this.value("bool", depth - 1)}, ${inner()}, ${inner()})`,
+      () => `(${this.value("bool", depth - 1)} ? ${inner()} : ${inner()})`,
+    );
+  }
+
+  /** @type {(type: Type, depth: number) => string} A value with no effects. */
+  value(type, depth) {
+    if (depth <= 0 || this.below(6) === 0) {
+      if (type === "Item" || this.below(4) !== 0) return this.place(type, depth, false);
+      const edge = `${this.one(edges)}U`;
+      return type === "bool" ? this.one(["true", "false"]) : `${type}(${type === "vec3u" ? `${edge}, 5U, ${edge}` : edge})`;
+    }
+    const [u, i, b, v] = /** @type {Type[]} */ (["u32", "i32", "bool", "vec3u"]).map((each) => () => this.value(each, depth - 1));
+    const sign = () => this.one(["+", "-", "*", "&", "|", "^"]);
+    const order = () => this.one(["<", "<=", ">", ">=", "==", "!="]);
+    if (this.below(8) === 0) return `(${b()} ? ${this.value(type, depth - 1)} : ${this.value(type, depth - 1)})`;
+    const makers = {
+      u32: [
+        () => `(${u()} ${sign()} ${u()})`,
+        () => `(${u()} ${sign()} ${i()})`,
+        () => `(${u()} ${this.one(["/", "%"])} (${u()} | ${this.one([1, 2, 0x80000000])}U))`,
+        () => `(${u()} ${this.one(["<<", ">>"])} (${u()} & 31))`,
+        () => `${this.one(["~", "-"])}(${u()})`,
+        () => `u32(${this.any(i, b)})`,
+        () => `u32(std::${this.one(["min", "max"])}(${u()}, ${u()}))`,
+        () => `u32(std::${this.one(["popcount", "countl_zero", "countr_zero", "bit_width"])}(${u()}))`,
+        () => `std::rotl(${u()}, ${i()} % 100)`,
+        () => `dot(${v()}, ${v()})`,
+        () => `${this.value("Item", depth - 1)}.sum()`,
+      ],
+      i32: [
+        () => `i32(${u()})`,
+        () => `${this.one(["quotient", "rest"])}(${i()}, ${i()})`,
+        () => `(${i()} >> (${u()} & 31))`,
+        () => `(${i()} << (${u()} & 31))`,
+        () => `(${i()} % 30000 ${sign()} (${i()} / 65536))`,
+        () => `(${b()} ${sign()} ${b()})`,
+        () => `i32(std::clamp(${i()}, -9, 1 << 30))`,
+      ],
+      bool: [
+        () => `(${u()} ${order()} ${u()})`,
+        () => `(${i()} ${order()} ${this.any(i, u)})`,
+        () => `(${b()} ${this.one(["&&", "||", "!=", "=="])} ${b()})`,
+        () => `!(${this.any(b, u)})`,
+        () => `bool(${u()} & ${this.one([1, 2, 6])})`,
+        () => `(${v()} == ${v()})`,
+      ],
+      vec3u: [() => `vec3u(${u()}, ${u()}, ${u()})`, () => `(${v()} ${sign()} ${this.any(v, u)})`, () => `${v()}.zxy()`],
+      Item: [() => `Item{{${u()}, ${i()}}, ${v()}, {${u()}, ${u()}}, ${b()}}`, () => `Item{.v = ${v()}}`],
+    };
+    return this.any(...makers[type]);
+  }
+
+  /** @type {(depth: number) => string} A u32 that may have effects. */
+  effect(depth) {
+    if (depth <= 0) return this.value("u32", 2);
+    const e = () => this.effect(depth - 1);
+    const target = () => this.place("u32", 1);
+    const call = () => `${this.one(this.callables)}(${target()}, ${this.place("Item", 0)}, ${this.value("i32", 1)})`;
+    return this.any(
+      () => `u32(${target()}${this.one(["++", "--"])})`,
+      () => `u32(${this.one(["++", "--"])}${target()})`,
+      () => `u32(${target()} ${this.one(["=", "+=", "-=", "*=", "^=", "|="])} ${e()})`,
+      () => `u32(${e()} ${this.one(["&&", "||"])} ${e()})`,
+      () => `u32(${e()} & 1 ? ${e()} : ${e()})`,
+      () => `u32((${e()}, ${e()}))`,
+      () => `Inner{${e()}, i32(${e()})}.a`,
+      () => `(${e()} + ${this.one(edges)}U)`,
+      () => `${this.place("Item", 0)}.bump(${e()})`,
+      () => (this.callables.length > 0 ? call() : e()),
+    );
+  }
+
+  /** @type {(depth: number, jumps: string[], more?: Variable[]) => string} `jumps` may leave it. */
+  block(depth, jumps, more = []) {
+    const [variables, callables] = [this.variables.length, this.callables.length];
+    this.variables.push(...more);
+    const statements = Array.from({ length: 1 + this.below(3) }, () => this.statement(depth, jumps));
+    this.variables.length = variables;
+    this.callables.length = callables;
+    return `{\n${statements.join("\n")}\n}`;
+  }
+
+  /** @type {(depth: number) => string} The parameters and the body of a callable. */
+  callable(depth) {
+    const [word, item, number] = ["r", "s", "n"].map((stem) => this.name(stem));
+    const [exit, variables] = [this.exit, this.variables.length];
+    this.variables.push({ text: word, type: "u32" }, { text: item, type: "Item" }, { text: number, type: "i32" });
+    this.exit = `return ${word} + ${item}.sum();`;
+    const body = `${this.block(depth, [])}\nreturn ${this.effect(1)};`;
+    this.variables.length = variables;
+    this.exit = exit;
+    return `(u32& ${word}, Item& ${item}, i32 ${number}) -> u32 {\n${body}\n}`;
+  }
+
+  declaration() {
+    const type = this.one(/** @type {Type[]} */ (["u32", "u32", "i32", "bool", "vec3u", "Item"]));
+    const text = this.name("v");
+    const isReference = this.below(3) === 0;
+    const start = isReference ? this.place(type, 2) : type === "u32" ? this.effect(2) : this.value(type, 2);
+    this.variables.push({ text, type });
+    return `${type}${isReference ? "&" : ""} ${text} = ${start};`;
+  }
+
+  /** @type {(depth: number, jumps: string[]) => string} */
+  statement(depth, jumps) {
+    const condition = () => (this.below(3) === 0 ? `${this.effect(1)} & 1` : this.value("bool", 2));
+    if (depth <= 0 || this.below(3) === 0) {
+      const type = this.one(/** @type {Type[]} */ (["i32", "bool", "vec3u", "Item"]));
+      return this.any(
+        () => this.declaration(),
+        () => `(void)${this.effect(2)};`,
+        () => `${this.place("u32", 2)} ${this.one(["=", "+=", "^="])} ${this.effect(2)};`,
+        () => `${this.place(type, 1)} = ${this.value(type, 2)};`,
+        () => `std::swap(${this.place("u32", 1)}, ${this.place("u32", 1)});`,
+        () => `if (${condition()}) ${this.one([...jumps, ...jumps, this.exit])}`,
+      );
+    }
+    const text = this.name("i");
+    const inner = () => this.block(depth - 1, jumps);
+    const body = (isConst = true) => this.block(depth - 1, ["break;", "continue;"], [{ text, type: "u32", isConst }]);
+    const arm = () => this.block(depth - 1, [...jumps, "break;"]) + this.one([" break;", ""]);
+    return this.any(
+      () => `if (${condition()}) ${inner()}`,
+      () => `if (${condition()}) ${inner()} else ${inner()}`,
+      () => `for (u32 ${text} = 0; ${text} < ${1 + this.below(3)}; ++${text}, ${this.effect(1)}) ${body()}`,
+      () => `{ u32 ${text} = ${this.value("u32", 1)} % 4; while (${text}-- > 0 && (${condition()})) ${body()} }`,
+      () => `{ u32 ${text} = 0; do ${body()} while (++${text} < 3 && (${condition()})); }`,
+      () => `for (u32& ${text} : ${this.place("Item", 0)}.list) ${body(false)}`,
+      () => `switch (${this.effect(1)} % 5) {\ncase 0: ${arm()}\ncase 3: case 1: ${arm()}\ndefault: ${arm()}\ncase 2: ${arm()}\n}`,
+      () => {
+        const lambda = `const auto ${text} = [&]${this.callable(Math.min(depth - 1, 1))};`;
+        this.callables.push(text);
+        return `${lambda}\n(void)${this.effect(1)};`;
+      },
+    );
+  }
+
+  text() {
+    const helpers = Array.from({ length: this.below(3) }, () => {
+      const [name, rest] = [this.name("f"), this.callable(1)];
+      this.callables.push(name);
+      return `inline auto ${name}${rest}\n`;
+    });
+    for (const text of ["x", "y", "out0", "out1"]) this.variables.push({ text, type: "u32" });
+    this.variables.push({ text: "z", type: "i32" }, { text: "p", type: "Item" }, { text: "q", type: "Item" });
+    this.exit = "return;";
+    return `namespace of${this.seed} {
+${helpers.join("")}inline void kernel(Layout res, Invocation ctx) {
+const u32 at = 8 * ctx.global_id.x;
+u32 x = res.inputs[at], y = res.inputs[at + 1];
+i32 z = i32(res.inputs[at + 2]);
+Item p{{res.inputs[at + 3], i32(y)}, vec3u(x, res.inputs[at + 4], 9U), {res.inputs[at + 5], 2, y}}, q;
+u32 &out0 = res.outputs[at], &out1 = res.outputs[at + 1];
+${[0, 1, 2].map(() => `[&] ${this.block(2 + this.below(2), [])}();`).join("\n")}
+res.outputs[at + 2] = x; res.outputs[at + 3] = y; res.outputs[at + 4] = u32(z);
+res.outputs[at + 5] = p.sum(); res.outputs[at + 6] = q.sum();
+}
+}
+inline constexpr Compute<of${this.seed}::kernel, 32> program${this.seed};
+`;
+  }
+}
+
+const [first, count] = process.argv.slice(2).map(Number);
+const seeds = Array.from({ length: count }, (_, i) => first + i);
+console.log(`${prelude}${seeds.map((seed) => new Program(seed).text()).join("")}}
+#define EACH_PROGRAM(X) ${seeds.map((seed) => `X(program${seed})`).join(" ")}
+#define EDGE_VALUES ${edges.join("U, ")}U`);
