@@ -7,7 +7,7 @@
 int main() try {
   using namespace weft;
   using namespace weft::rigid;
-  constexpr f32 strength = 250;
+  static constexpr f32 strength = 250;
   World world(Device::open(), {.gravity = {}});
   world.before_step(
       [](const Step& step) { step.commands.dispatch_over(planet::pull_bodies, {strength, step.bodies}, step.bodies); });
