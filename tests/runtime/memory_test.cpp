@@ -1,0 +1,43 @@
+#include <unistd.h>
+
+#include <fstream>
+
+#include "runtime/runtime_test.hpp"
+
+namespace weft::test {
+namespace {
+
+double resident_bytes() {
+  double all_pages = 0;
+  double resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> all_pages >> resident_pages;
+  return resident_pages * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
+
+class Frames : public OnDevice {};
+WEFT_TEST_ON(Frames, device_names());
+
+TEST_P(Frames, AHundredThousandKeepMemoryFlat) {
+  if (resident_bytes() == 0) GTEST_SKIP() << "this system does not tell a process's memory in /proc";
+  const Buffer<u32> in(device, 1), out(device, 1);
+  const auto run_frames = [&](u32 count) {
+    Readback<u32> last = out.read_async();
+    for (u32 frame = 1; frame <= count; ++frame) {
+      Commands list(device);
+      const View<u32> between = list.scratch<u32>(1);
+      list.write(in, Words{frame});
+      list.dispatch_threads(sample::doubled, {in, between}, 1);
+      list.dispatch_threads(sample::doubled, {between, out}, 1);
+      last = list.read(out);
+      list.submit();
+    }
+    EXPECT_EQ(last.get(), Words{4 * count});
+    return resident_bytes();
+  };
+  const double warm = run_frames(10'000);
+  // The smallest block that malloc hands out, lost in each frame, would come to more.
+  EXPECT_LT(run_frames(100'000) - warm, 3e6);
+}
+
+}  // namespace
+}  // namespace weft::test
