@@ -60,6 +60,14 @@ target_link_libraries(weft-runtime-tests PRIVATE weft::wgpu)
 target_link_libraries(weft-ir-tests PRIVATE fmt::fmt)
 target_link_libraries(weft-primitives-tests PRIVATE rapidcheck)
 
+include(docs/blocks.cmake)
+set(manual_blocks ${CMAKE_CURRENT_BINARY_DIR}/manual_blocks)
+weft_extract_blocks(${manual_blocks})
+weft_add_test(weft-manual-tests docs)
+target_include_directories(weft-manual-tests PRIVATE ${manual_blocks})
+target_link_libraries(weft-manual-tests PRIVATE weft::formats weft::wgpu)
+add_test(NAME manual COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/manual.sh ${PROJECT_BINARY_DIR} ${manual_blocks})
+
 # lavapipe takes its subgroup size from the width of its vectors.
 foreach(width 128 512)
   add_test(NAME lavapipe-${width}-bits COMMAND weft-primitives-tests --gtest_brief=1 --gtest_filter=*EverySubgroupSize*)
@@ -85,7 +93,7 @@ set_tests_properties(tint PROPERTIES FIXTURES_REQUIRED wgsl)
 set_tests_properties(dawn PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT VK_DRIVER_FILES=${WEFT_DAWN_DRIVER})
 
 add_test(NAME packages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/packages.sh ${PROJECT_BINARY_DIR})
-set_tests_properties(package packages PROPERTIES RESOURCE_LOCK install_manifest)
+set_tests_properties(manual package packages PROPERTIES RESOURCE_LOCK install_manifest)
 
 # weft_expect_output(<example> <regular expression>)
 function(weft_expect_output program pattern)

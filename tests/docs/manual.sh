@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Follows the tutorial with an installed Weft, and runs each scene in the manual. Usage: manual.sh BUILD_FOLDER BLOCKS
+set -euo pipefail
+blocks=$2
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cmake --install "$1" --prefix "$scratch/weft" >/dev/null
+cd "$scratch"
+
+cp "$blocks/tutorial_1.cpp" heat.hpp
+cp "$blocks/tutorial_2.cpp" main.cpp
+cp "$blocks/tutorial_1.cmake" CMakeLists.txt
+cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Debug -DCMAKE_PREFIX_PATH="$scratch/weft" >/dev/null
+cmake --build build
+for device in host checked software; do
+  WEFT_DEVICE=$device build/heat | diff - "$blocks/tutorial_1.text"
+done
+
+echo "The mistake:"
+sed -i 's/i == 0 ? i : i - 1/i - 1/' heat.hpp
+cmake --build build
+if WEFT_DEVICE=checked build/heat 2>report; then exit 1; fi
+grep "heat.hpp:17" report
+grep -q before report
+
+for scene in "$blocks"/*.toml; do
+  weft/bin/weft run "$scene" --device host
+  test -s "$(basename "$scene" .toml)_results/summary.json"
+done
