@@ -63,7 +63,7 @@ class Program {
 
   /** @param {string} stem */
   name(stem) {
-    return `${stem}${this.names++}`;
+    return `${stem}_${this.names++}`;
   }
 
   /** @type {(type: Type, depth: number, writes?: boolean) => string} A place with no effects. */
