@@ -29,6 +29,9 @@ function(weft_own_target target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # -Wrestrict has false alarms on `"text" + string` in GCC 12 (GCC bug 105329).
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition -Wno-restrict>)
+    # In an unoptimised build, fmt 9's pragmas leave __OPTIMIZE__ defined, and Eigen's intrinsics then fail to compile.
+    set(optimised $<CONFIG:Release,RelWithDebInfo,MinSizeRel>)
+    target_compile_options(${target} PRIVATE "$<$<NOT:${optimised}>:-DFMT_GCC_PRAGMA(text)=>")
   endif()
 
   # clang-tidy spends most of its time in other people's headers, so it reads each target as one file.
