@@ -8,6 +8,7 @@
 #include <thread>
 #include <weft/mpi.hpp>
 
+// NOLINTBEGIN(bugprone-casting-through-void): Open MPI's constants are macros with such casts
 namespace weft {
 namespace {
 
@@ -182,3 +183,4 @@ std::pair<int, std::string> MpiTeam::conclude(int status, const std::string& mes
 }
 
 }  // namespace weft
+// NOLINTEND(bugprone-casting-through-void)
