@@ -5,6 +5,10 @@
 
 /** @typedef {"u32" | "i32" | "bool" | "vec3u" | "Item"} Type */
 /** @typedef {{ text: string, type: Type, isConst?: boolean }} Variable */
+/** @typedef {{ name: string, size: number }} Callable It takes a u32&, an Item& and an i32, and gives a u32. */
+
+// The characters that a program's calls may add once inlined. Without a limit, a few keep lavapipe's LLVM for minutes.
+const mostInlined = 6000;
 
 const edges = [0, 1, 2, 3, 7, 31, 32, 33, 255, 0x8000, 0xffff, 0x7fffffff, 0x80000000, 0x80000001, 0xfffffffe, 0xffffffff];
 
@@ -38,8 +42,9 @@ class Program {
     this.names = 0;
     /** @type {Variable[]} */
     this.variables = [];
-    /** @type {string[]} Each takes a u32&, an Item& and an i32, and gives a u32. */
+    /** @type {Callable[]} */
     this.callables = [];
+    this.inlined = 0;
     this.exit = "";
   }
 
@@ -137,7 +142,13 @@ class Program {
     if (depth <= 0) return this.value("u32", 2);
     const e = () => this.effect(depth - 1);
     const target = () => this.place("u32", 1);
-    const call = () => `${this.one(this.callables)}(${target()}, ${this.place("Item", 0)}, ${this.value("i32", 1)})`;
+    const call = () => {
+      const affordable = this.callables.filter(({ size }) => this.inlined + size <= mostInlined);
+      if (affordable.length === 0) return e();
+      const { name, size } = this.one(affordable);
+      this.inlined += size;
+      return `${name}(${target()}, ${this.place("Item", 0)}, ${this.value("i32", 1)})`;
+    };
     return this.any(
       () => `u32(${target()}${this.one(["++", "--"])})`,
       () => `u32(${this.one(["++", "--"])}${target()})`,
@@ -148,7 +159,7 @@ class Program {
       () => `Inner{${e()}, i32(${e()})}.a`,
       () => `(${e()} + ${this.one(edges)}U)`,
       () => `${this.place("Item", 0)}.bump(${e()})`,
-      () => (this.callables.length > 0 ? call() : e()),
+      call,
     );
   }
 
@@ -162,15 +173,17 @@ class Program {
     return `{\n${statements.join("\n")}\n}`;
   }
 
-  /** @type {(depth: number) => string} The parameters and the body of a callable. */
-  callable(depth) {
+  /** @type {(name: string, depth: number) => string} The parameters and the body of a new callable. */
+  callable(name, depth) {
     const [word, item, number] = ["r", "s", "n"].map((stem) => this.name(stem));
-    const [exit, variables] = [this.exit, this.variables.length];
+    const [exit, variables, inlined] = [this.exit, this.variables.length, this.inlined];
     this.variables.push({ text: word, type: "u32" }, { text: item, type: "Item" }, { text: number, type: "i32" });
     this.exit = `return ${word} + ${item}.sum();`;
     const body = `${this.block(depth, [])}\nreturn ${this.effect(1)};`;
     this.variables.length = variables;
     this.exit = exit;
+    this.callables.push({ name, size: body.length + this.inlined - inlined });
+    this.inlined = inlined;
     return `(u32& ${word}, Item& ${item}, i32 ${number}) -> u32 {\n${body}\n}`;
   }
 
@@ -209,19 +222,14 @@ class Program {
       () => `{ u32 ${text} = 0; do ${body()} while (++${text} < 3 && (${condition()})); }`,
       () => `for (u32& ${text} : ${this.place("Item", 0)}.list) ${body(false)}`,
       () => `switch (${this.effect(1)} % 5) {\ncase 0: ${arm()}\ncase 3: case 1: ${arm()}\ndefault: ${arm()}\ncase 2: ${arm()}\n}`,
-      () => {
-        const lambda = `const auto ${text} = [&]${this.callable(Math.min(depth - 1, 1))};`;
-        this.callables.push(text);
-        return `${lambda}\n(void)${this.effect(1)};`;
-      },
+      () => `const auto ${text} = [&]${this.callable(text, Math.min(depth - 1, 1))};\n(void)${this.effect(1)};`,
     );
   }
 
   text() {
     const helpers = Array.from({ length: this.below(3) }, () => {
-      const [name, rest] = [this.name("f"), this.callable(1)];
-      this.callables.push(name);
-      return `inline auto ${name}${rest}\n`;
+      const name = this.name("f");
+      return `inline auto ${name}${this.callable(name, 1)}\n`;
     });
     for (const text of ["x", "y", "out0", "out1"]) this.variables.push({ text, type: "u32" });
     this.variables.push({ text: "z", type: "i32" }, { text: "p", type: "Item" }, { text: "q", type: "Item" });
