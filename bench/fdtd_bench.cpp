@@ -36,7 +36,7 @@ void add_fdtd(const std::string& name, std::size_t cells, std::size_t dimensions
     std::optional<Simulation> simulation;
     const double setup_seconds = wall_seconds([&] { simulation.emplace(device(), scene); });
     const auto repeat = [&](double /*warming_seconds*/) {
-      return wall_seconds([&] { simulation->step(steps); }) / static_cast<double>(steps);
+      return wall_seconds([&] { simulation->take_steps(steps); }) / static_cast<double>(steps);
     };
     const auto wave_has_arrived = [&] {
       const Results results = simulation->results();

@@ -5,7 +5,7 @@
 int main() try {
   using namespace weft::fdtd;
   constexpr double nm = 1e-9;
-  const auto layer = [](double from, double to) { return Box{{from, -endless, -endless}, {to, endless, endless}}; };
+  const auto layer = [](double from, double to) { return Box{{from, -infinity, -infinity}, {to, infinity, infinity}}; };
   const weft::Device device = weft::Device::open();
 
   Scene scene{.size = {2000 * nm, 10 * nm},
@@ -19,7 +19,7 @@ int main() try {
   std::pair<double, int> best{1, 0};
   for (int thickness = 20; thickness <= 180; thickness += 20) {
     scene.shapes = {{layer((1200 - thickness) * nm, 1200 * nm), {.permittivity = 1.38 * 1.38}},
-                    {layer(1200 * nm, endless), {.permittivity = 1.52 * 1.52}}};
+                    {layer(1200 * nm, infinity), {.permittivity = 1.52 * 1.52}}};
     const double reflection = run(device, scene).table("glass")["reflection"][0];
     std::cout << thickness << " nm reflects " << 100 * reflection << "%\n";
     best = std::min(best, {reflection, thickness});

@@ -1,7 +1,6 @@
 // Weakly compressible SPH in a unit box. A drop finds its neighbours in the 27 cells around its own.
 #pragma once
 #include <weft/kernel.hpp>
-#include <weft/primitives/bucket_range.hpp>
 
 namespace fluid {
 using namespace weft;

@@ -73,6 +73,7 @@ class Commands {
     dispatch(kernel, bindings, {Unit::threads, threads.size});
   }
 
+  /// So many whole workgroups, within the same limit. A grid with no extent runs nothing, here and above.
   template <class Kernel>
   void dispatch_groups(Kernel kernel, const Bindings<Kernel>& bindings, Grid groups) {
     dispatch(kernel, bindings, {Unit::groups, groups.size});

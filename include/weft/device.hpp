@@ -90,6 +90,7 @@ class Device {
  public:
   /// Asks for all that the adapter offers. Throws if there is no such device.
   static Device open(const DeviceOptions& options = {});
+  /// As `open({.name = name})`.
   static Device open(std::string_view name);
 
   // A move copies, so that no handle is ever empty.
@@ -104,6 +105,7 @@ class Device {
   /// Waits, then gives the timings since the last call, in the order in which their names first came.
   std::vector<Timing> timings() const;
 
+  /// What Weft has allocated on the device, without the driver's own needs.
   MemoryUse memory_use() const;
 
   /// Frees the scratch and staging memory that is not in use.

@@ -1,5 +1,6 @@
-// Particle effects that live on a device. docs/effects.md is the manual.
+// Particle effects that live on a device. Link `weft::effects`; docs/effects.md is the manual.
 #pragma once
 
 #include <weft/effects/system.hpp>
 #include <weft/effects/terms.hpp>
+#include <weft/rigid.hpp>

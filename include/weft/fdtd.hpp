@@ -1,4 +1,4 @@
-// Electromagnetics by finite differences in the time domain. Link `weft::fdtd`.
+// Electromagnetics by finite differences in the time domain. Link `weft::fdtd`; docs/fdtd.md is the manual.
 //
 // All quantities are in SI units, frequencies in hertz, and phasors go as exp(-iωt).
 #pragma once

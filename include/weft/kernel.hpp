@@ -4,6 +4,7 @@
 #include <weft/kernel/atomic.hpp>
 #include <weft/kernel/bindings.hpp>
 #include <weft/kernel/bits.hpp>
+#include <weft/kernel/bucket_range.hpp>
 #include <weft/kernel/collectives.hpp>
 #include <weft/kernel/compute.hpp>
 #include <weft/kernel/debug.hpp>

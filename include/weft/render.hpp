@@ -1,4 +1,5 @@
-// Pictures of a simulation, drawn by compute kernels on its own device. docs/render.md is the manual.
+// Pictures of a simulation, drawn by compute kernels on its own device. Link `weft::render`; docs/render.md is
+// the manual.
 #pragma once
 
 #include <weft/effects/system.hpp>

@@ -1,4 +1,4 @@
-// Rigid bodies that live on a device. docs/rigid.md is the manual.
+// Rigid bodies that live on a device. Link `weft::rigid`; docs/rigid.md is the manual.
 #pragma once
 
 #include <weft/rigid/world.hpp>

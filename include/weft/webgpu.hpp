@@ -18,6 +18,13 @@ namespace weft::detail {
 struct WgslModule;
 RawView adopt_buffer(const Device& device, WGPUBuffer buffer, std::size_t element_bytes, std::string_view label);
 WGPUBuffer buffer_handle(const RawView& view);
+
+struct WgslArgument {
+  enum class Kind { uniform, storage, mut_storage };
+  Kind kind;
+  RawView view{};
+  std::vector<std::byte> value{};
+};
 }  // namespace weft::detail
 
 namespace weft::webgpu {
@@ -65,12 +72,12 @@ class WgslKernel {
   std::shared_ptr<detail::WgslModule> state_;
 };
 
-/// What is bound to one binding of a `WgslKernel`.
-struct WgslBinding {
-  enum class Kind { uniform, storage, mut_storage };
-  Kind kind;
-  detail::RawView view{};
-  std::vector<std::byte> value{};
+/// What is bound to one binding of a `WgslKernel`. The three functions below make one.
+class WgslBinding {
+  friend struct detail::Internals;
+  explicit WgslBinding(detail::WgslArgument state) : state_(std::move(state)) {}
+
+  detail::WgslArgument state_;
 };
 
 /// For `var<uniform>`. The value is copied.
@@ -78,19 +85,22 @@ template <class T>
   requires std::is_trivially_copyable_v<T>
 WgslBinding uniform(const T& value) {
   const std::span<const std::byte> bytes = std::as_bytes(std::span(&value, 1));
-  return {WgslBinding::Kind::uniform, {}, {bytes.begin(), bytes.end()}};
+  return detail::Internals::make<WgslBinding>(
+      detail::WgslArgument{detail::WgslArgument::Kind::uniform, {}, {bytes.begin(), bytes.end()}});
 }
 
 /// For `var<storage, read>` and `var<storage, read_write>`. The WGSL is run as it is, so the view must not be empty or
 /// have its count on the device, and must start at a multiple of `Limits::binding_alignment` bytes.
 template <class T>
 WgslBinding storage(const View<T>& view) {
-  return {WgslBinding::Kind::storage, detail::raw(view)};
+  return detail::Internals::make<WgslBinding>(
+      detail::WgslArgument{detail::WgslArgument::Kind::storage, detail::raw(view)});
 }
 
 template <class T>
 WgslBinding mut_storage(const View<T>& view) {
-  return {WgslBinding::Kind::mut_storage, detail::raw(view)};
+  return detail::Internals::make<WgslBinding>(
+      detail::WgslArgument{detail::WgslArgument::Kind::mut_storage, detail::raw(view)});
 }
 
 /// `bindings` go to `@group(0) @binding(0)`, 1 and so on. Each axis has at most 65,535 workgroups.

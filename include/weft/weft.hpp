@@ -5,6 +5,7 @@
 #include <weft/commands.hpp>
 #include <weft/device.hpp>
 #include <weft/error.hpp>
+#include <weft/infinity.hpp>
 #include <weft/kernel.hpp>
 #include <weft/primitives.hpp>
 #include <weft/transfer.hpp>

@@ -114,7 +114,7 @@ CLI::App* add_job_command(CLI::App& app, const std::string& name, const std::str
   command->add_option("--duration", options.duration, "Replaces the file's duration, as 2e-9 or 2ns")
       ->type_name("SECONDS");
   command
-      ->add_option("--set", options.settings,
+      ->add_option("--set", options.overrides,
                    "Replaces a value, as fdtd.cell=1mm or fdtd.shapes[0].radius=3mm; may be repeated")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);

@@ -1,10 +1,9 @@
 #include "cli/viewer.hpp"
 
-#include <chrono>
-
 #include "cli/window.hpp"
 #include "formats/files/units.hpp"
 #include "formats/pictures/lettering.hpp"
+#include "runtime/stopwatch.hpp"
 
 namespace weft::cli {
 namespace {
@@ -18,7 +17,8 @@ constexpr int line_height = 22;
 constexpr int panel_height = 2 * line_height + 2;
 
 double seconds_now() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+  static const detail::Stopwatch watch;
+  return watch.seconds();
 }
 
 /// Tells when files have changed and then stayed as they are for a moment, since a save may take several writes.
@@ -140,7 +140,7 @@ class Viewer {
 
   void advance(std::uint64_t steps) {
     const double start = seconds_now();
-    if (!attempt([&] { player_->step(steps); })) is_paused_ = true;
+    if (!attempt([&] { player_->take_steps(steps); })) is_paused_ = true;
     const double each = (seconds_now() - start) / static_cast<double>(steps);
     // The first step's time is mostly that of compiling, so the mean starts again after so great a fall.
     step_seconds_ = each < step_seconds_ / 4 ? each : std::lerp(step_seconds_, each, 0.2);

@@ -33,9 +33,8 @@ std::vector<Program> compile_family(const Effect& root, std::deque<Blueprint>& b
 }  // namespace
 
 bool meets_bodies(const Effect& effect) {
-  const auto collides = [](const Update& update) { return std::holds_alternative<CollideWithBodies>(update); };
   const auto follows = [](const Spawner& spawner) { return std::holds_alternative<OnContact>(spawner); };
-  return std::ranges::any_of(effect.update, collides) || std::ranges::any_of(effect.spawn, follows) ||
+  return has_any_of<CollideWithBodies>(effect) || std::ranges::any_of(effect.spawn, follows) ||
          std::ranges::any_of(effect.children, meets_bodies);
 }
 
@@ -69,9 +68,9 @@ void Family::record(Commands& commands, const Pass& pass, Surroundings& surround
 }
 
 Tables Family::record_tables(Commands& commands, const Pool& pool) const {
-  const Pass pass = roster_->still();
   const auto index = std::ranges::find(pools_, &pool, [](const Pool& each) { return &each; }) - pools_.begin();
-  return {uploaded(commands, pass.instances), uploaded(commands, pass.properties[static_cast<size_t>(index)])};
+  return {uploaded(commands, roster_->still_instances()),
+          uploaded(commands, roster_->properties(static_cast<size_t>(index)))};
 }
 
 Family::Census Family::take_census() const {

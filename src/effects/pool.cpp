@@ -16,8 +16,7 @@ namespace {
 constexpr u32 stride_step = 192;
 
 u64 flight_bytes(const Blueprint& blueprint) {
-  const auto has_flights = [](const Update& update) { return std::holds_alternative<CollideWithBodies>(update); };
-  return std::ranges::any_of(blueprint.effect.update, has_flights) ? sizeof(Flight) : 0;
+  return has_any_of<CollideWithBodies>(blueprint.effect) ? sizeof(Flight) : 0;
 }
 
 u32 checked_stride(const Device& device, const Blueprint& blueprint) {

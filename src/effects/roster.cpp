@@ -73,19 +73,16 @@ bool Roster::is_spent(u32 slot, u32 pass) const {
          (instance.is_stopped || std::ranges::none_of(blueprints_[0]->effect.spawn, has_more));
 }
 
-Pass Roster::still() const {
-  Pass pass{.properties = properties_};
-  pass.instances.reserve(instances.size());
+std::vector<InstanceState> Roster::still_instances() const {
+  std::vector<InstanceState> states;
+  states.reserve(instances.size());
   for (const Instance& each : instances)
-    pass.instances.push_back({each.to, each.to, static_cast<f32>(each.clock.now()), 0, each.epoch, each.is_cleared});
-  return pass;
+    states.push_back({each.to, each.to, static_cast<f32>(each.clock.now()), 0, each.epoch, each.is_cleared});
+  return states;
 }
 
 Pass Roster::next_pass(Pass::Kind kind) {
-  Pass pass = still();
-  pass.kind = kind;
-  pass.number = ++passes_;
-  return pass;
+  return {.kind = kind, .number = ++passes_, .instances = still_instances(), .properties = properties_};
 }
 
 void Roster::advance(u32 slot, double seconds, bool with_bursts, Pass& pass) {

@@ -59,8 +59,9 @@ class Roster {
   void plan_chores(std::vector<Pass>& passes);
   void plan_step(double seconds, std::vector<Pass>& passes);
 
-  /// In which no time passes.
-  Pass still() const;
+  /// For a pass in which no time passes.
+  std::vector<InstanceState> still_instances() const;
+  const std::vector<u32>& properties(size_t effect) const { return properties_[effect]; }
 
   std::vector<Instance> instances;
 

@@ -51,7 +51,7 @@ void add_bursts(const Burst& burst, double start, double end, std::vector<Run>& 
 
 template <class Timed>
 double all_cycles(const Timed& spawner) {
-  return spawner.every == forever ? 1 : std::floor(spawner.cycles);
+  return spawner.every == infinity ? 1 : std::floor(spawner.cycles);
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ bool has_births_from(const Spawner& spawner, double time) {
       [&](const Rate& rate) {
         const double last = all_cycles(rate) - 1;
         return rate.per_second > 0 && rate.duration > 0 &&
-               (last == forever || births_before(rate, last, time) < births_before(rate, last, forever));
+               (last == infinity || births_before(rate, last, time) < births_before(rate, last, infinity));
       },
       [&](const Burst& burst) { return burst.count > 0 && cycles_before(burst, time) < all_cycles(burst); },
       [](const auto& /*trigger*/) { return true; }};

@@ -39,7 +39,7 @@ struct Checker {
   }
 
   void ordered(double from, double to, char axis) const {
-    if (!(from <= to) || from == endless || to == -endless)
+    if (!(from <= to) || from == infinity || to == -infinity)
       subject.refuse("runs from {:g} to {:g} m on {}; the first must not be the greater", from, to, axis);
   }
 
@@ -52,7 +52,7 @@ struct Checker {
                       m.name.empty() ? subject.words : fmt::format("the material '{}'", m.name)}};
     of.within(m.permittivity, material_range, "the permittivity");
     of.within(m.permeability, material_range, "the permeability");
-    if (m.conductivity != endless) of.within(m.conductivity, {0, farthest}, "the conductivity");
+    if (m.conductivity != infinity) of.within(m.conductivity, {0, farthest}, "the conductivity");
     of.within(m.magnetic_conductivity, {0, farthest}, "the magnetic conductivity");
     of.within(real(m.poles.size()), {0, most_poles}, "a count of poles of");
     const auto debye = [&](const Debye& pole) {
@@ -146,7 +146,7 @@ struct Checker {
     };
     check(map.permittivity, material_range, "the permittivity");
     check(map.permeability, material_range, "the permeability");
-    check(map.conductivity, {0, endless}, "the conductivity");
+    check(map.conductivity, {0, infinity}, "the conductivity");
     if (sizes.size() != 1) subject.refuse("needs a map, or several of one size");
   }
 

@@ -34,14 +34,14 @@ void for_materials(const Scene& scene, const Visit& visit) {
 
 /// The limit of `Scene::courant`. An interface can pair the least permittivity with the least permeability.
 double courant_limit(const Scene& scene, const YeeGrid& grid) {
-  double permittivity = endless;
-  double permeability = endless;
+  double permittivity = infinity;
+  double permeability = infinity;
   for_materials(scene, [&](const Material& material, const std::string& /*place*/, const Map* map) {
     const auto least = [&](Array<float> Map::* array, double otherwise) -> double {
       return map == nullptr || (map->*array).values.empty() ? otherwise : std::ranges::min((map->*array).values);
     };
     const bool is_background = &material == &scene.background;
-    if (material.conductivity != endless || map != nullptr || is_background)
+    if (material.conductivity != infinity || map != nullptr || is_background)
       permittivity = std::min(permittivity, least(&Map::permittivity, material.permittivity));
     permeability = std::min(permeability, least(&Map::permeability, material.permeability));
   });

@@ -11,7 +11,7 @@ namespace weft::fdtd {
 namespace {
 
 Waveform usual_waveform(const Scene& scene, const Structure& structure) {
-  Band band{endless, 0};
+  Band band{infinity, 0};
   const auto cover = [&](double frequency) { band = {std::min(band.low, frequency), std::max(band.high, frequency)}; };
   for (const Monitor& monitor : scene.monitors) {
     const auto cover_monitor = [&](const auto& each) {
@@ -118,7 +118,7 @@ Model Model::make(const Scene& scene, const DeviceInfo& device, Pass pass, const
   Plan plan = first_plan(scene, grid, clock);
   const bool couples = may_couple(scene);
   const Splitter splitter(grid, couples, sharing.rank, sharing.ranks);
-  const double most_bytes = std::min(sharing.most_buffer_bytes, largest_buffer(device));
+  const double most_bytes = std::min(sharing.max_buffer_bytes, largest_buffer(device));
   plan_fields(grid, splitter.windows(most_bytes), is_fused, device, plan);
 
   const Structure structure = pass == Pass::main ? Structure(grid, scene, scene.shapes, "shapes")

@@ -21,7 +21,7 @@ struct SlabModel {
 struct Sharing {
   size_t rank = 0;
   size_t ranks = 1;
-  double most_buffer_bytes = endless;
+  double max_buffer_bytes = infinity;
 };
 
 /// A scene that has been checked and laid on the grid. Nothing is on the device yet, and nothing refers to the scene.

@@ -1,7 +1,7 @@
 #include "fdtd/checkpoint_store.hpp"
 #include "fdtd/fingerprint.hpp"
 #include "fdtd/solver/stepper.hpp"
-#include "fdtd/stopwatch.hpp"
+#include "runtime/stopwatch.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -29,12 +29,12 @@ void add_closing_notes(const Model& model, Results& results) {
   }
   const auto is_spectrum = [](const Instrument& each) { return each.kind == Instrument::Kind::spectrum; };
   for (const Instrument& each : model.instruments) {
-    if (is_spectrum(each) && model.excitation.end == endless && each.first_step == 0)
+    if (is_spectrum(each) && model.excitation.end == infinity && each.first_step == 0)
       note(each.subject.place,
            each.subject.words +
                " takes in the start of a source that never ends, so it is only rough; a pulse gives an exact spectrum");
   }
-  if (results.ending != Ending::unfinished && results.level > 0.01 && model.excitation.end != endless &&
+  if (results.ending != Ending::unfinished && results.level > 0.01 && model.excitation.end != infinity &&
       std::ranges::any_of(model.instruments, is_spectrum)) {
     note(model.has_duration ? "duration" : "decay",
          fmt::format("the fields were still at {:.2g} of their peak at the end, so spectra may be wrong. Run until "
@@ -45,9 +45,9 @@ void add_closing_notes(const Model& model, Results& results) {
 
 Model make_model(const Device& device, const Scene& scene, const RunOptions& options, Pass pass) {
   const Crew crew(options.team);
-  if (!(options.most_buffer_bytes > 0))
-    refuse_input("most_buffer_bytes", "it is {}, and must be above 0", options.most_buffer_bytes);
-  return Model::make(scene, device.info(), pass, {crew.rank(), crew.size(), options.most_buffer_bytes});
+  if (!(options.max_buffer_bytes > 0))
+    refuse_input("max_buffer_bytes", "it is {}, and must be above 0", options.max_buffer_bytes);
+  return Model::make(scene, device.info(), pass, {crew.rank(), crew.size(), options.max_buffer_bytes});
 }
 
 /// A normalising pass if one is needed, and then the main one.
@@ -101,7 +101,7 @@ class Runner {
   }
 
   Ending run_pass() {
-    const Stopwatch watch;
+    const detail::Stopwatch watch;
     double next_call = 0;
     std::optional<Ending> ending;
     for (; !ending; ending = stepper_->ending()) {
@@ -136,7 +136,7 @@ class Runner {
   std::unique_ptr<Stepper> stepper_;
   References references_;
   std::optional<CheckpointStore> store_;
-  Stopwatch since_saving_;
+  detail::Stopwatch since_saving_;
 };
 
 }  // namespace

@@ -21,19 +21,28 @@ const Table& Results::table(std::string_view name) const { return result_of<Tabl
 const Frames& Results::frames(std::string_view name) const { return result_of<Frames>(*this, name, "snapshots"); }
 const Phasors& Results::phasors(std::string_view name) const { return result_of<Phasors>(*this, name, "phasors"); }
 
+struct Simulation::State {
+  std::unique_ptr<Stepper> stepper;
+};
+
 Simulation::Simulation(const Device& device, const Scene& scene)
-    : stepper_(Stepper::make(device, Model::make(scene, device.info(), Pass::main))) {}
+    : state_(std::make_unique<State>(State{Stepper::make(device, Model::make(scene, device.info(), Pass::main))})) {}
 Simulation::Simulation(Simulation&&) noexcept = default;
 Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 Simulation::~Simulation() = default;
 
-const Plan& Simulation::plan() const { return stepper_->model().plan; }
-std::uint64_t Simulation::steps() const { return stepper_->steps(); }
-void Simulation::step(std::uint64_t count) { stepper_->step(count); }
-Results Simulation::results() { return stepper_->results({}); }
+Simulation::State& Simulation::state() const {
+  if (!state_) fail("this Simulation was moved from");
+  return *state_;
+}
+
+const Plan& Simulation::plan() const { return state().stepper->model().plan; }
+std::uint64_t Simulation::steps() const { return state().stepper->steps(); }
+void Simulation::take_steps(std::uint64_t count) { state().stepper->step(count); }
+Results Simulation::results() { return state().stepper->results({}); }
 
 Frames Simulation::fields(const std::vector<Component>& components, const Region& region) {
-  return stepper_->fields(components, region);
+  return state().stepper->fields(components, region);
 }
 
 }  // namespace weft::fdtd

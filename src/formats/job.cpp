@@ -17,8 +17,8 @@ std::unique_ptr<Job> Job::open(const Path& file, const JobOptions& given) {
   if (options.duration) {
     const double seconds = parse_quantity(*options.duration, quantities::time, "--duration", "the duration");
     if (seconds <= 0 || seconds > 1e30) refuse_input("--duration", "the duration must be above 0, and at most 1e30 s");
-    options.settings.push_back(fmt::format("{}={}{}", ending == "in" ? "time_window" : "run.duration", seconds,
-                                           seconds == std::floor(seconds) && seconds < 1e16 ? ".0" : ""));
+    options.overrides.push_back(fmt::format("{}={}{}", ending == "in" ? "time_window" : "run.duration", seconds,
+                                            seconds == std::floor(seconds) && seconds < 1e16 ? ".0" : ""));
   }
   if (options.traces == 0) refuse_input("-n", "the number of traces must be 1 or more");
   if (!(options.checkpoint_every >= 0)) refuse_input("--checkpoint-every", "the time must be 0 s or more");
@@ -29,12 +29,12 @@ std::unique_ptr<Job> Job::open(const Path& file, const JobOptions& given) {
   const Path out = options.out.value_or(file.stem().string() + "_results");
   std::optional<SceneFile> scene;
   if (!is_gltf(file))
-    scene.emplace(file, options.settings).root().allow({"format", "run", "output", "fdtd"}, motion_tables);
+    scene.emplace(file, options.overrides).root().allow({"format", "run", "output", "fdtd"}, motion_tables);
   if (scene && scene->root().has("fdtd")) return make_fdtd_job(*scene, out, options);
   if (options.resume) refuse_input("--resume", "only an FDTD run writes checkpoints");
   if (options.team != nullptr && options.team->size() > 1)
     refuse_input(file.string(), "only an FDTD grid can be split over {} ranks; run this on one", options.team->size());
-  return make_motion_job(scene ? read_motion(*scene) : read_gltf_run(file, options.settings), out);
+  return make_motion_job(scene ? read_motion(*scene) : read_gltf_run(file, options.overrides), out);
 }
 
 }  // namespace weft::formats

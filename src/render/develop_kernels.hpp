@@ -54,11 +54,6 @@ inline vec3f fitted(vec3f color) {
   return mix(vec3f(pressed), pressed / peak * color, 1 / (1 + 0.25F * (peak - pressed)));
 }
 
-inline vec3f to_srgb(vec3f color) {
-  return select(1.055F * pow(max(color, 1e-6F), vec3f(1 / 2.4F)) - 0.055F, 12.92F * color,
-                less_than(color, vec3f(0.0031308F)));
-}
-
 struct DevelopLayout {
   Uniform<f32> exposure;
   Storage<vec4f> radiance;

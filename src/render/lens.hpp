@@ -1,7 +1,7 @@
 // The camera and the sky as kernels see them.
 #pragma once
 
-#include <weft/kernel.hpp>
+#include "effects/library/srgb.hpp"
 
 namespace weft::render {
 
@@ -39,7 +39,7 @@ struct Sky {
   }
 };
 
-/// Near enough to sRGB's curve for colours that are chosen by eye.
-inline vec3f from_srgb(vec3f color) { return color * (color * (0.3053F * color + 0.6822F) + 0.0125F); }
+using effects::from_srgb;
+using effects::to_srgb;
 
 }  // namespace weft::render

@@ -1,8 +1,6 @@
 // Each pixel merges the lists of its tiles, one from each tiling, and blends their splats from far to near.
 #pragma once
 
-#include <weft/primitives/bucket_range.hpp>
-
 #include "render/splat.hpp"
 
 namespace weft::render {

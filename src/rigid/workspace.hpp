@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/primitives/bucket_range.hpp>
+#include <weft/kernel/bucket_range.hpp>
 
 #include "rigid/device_array.hpp"
 #include "rigid/solver/mover.hpp"

@@ -1,7 +1,6 @@
 // The manual's kernels, and those that its other code takes for granted.
 #pragma once
 #include <weft/kernel.hpp>
-#include <weft/primitives/bucket_range.hpp>
 #include <weft/rigid/state.hpp>
 
 namespace manual {

@@ -54,14 +54,14 @@ TEST(Simulation, StepsInAnyPortionsToTheSameBits) {
   const auto last_frame =
       static_cast<std::uint64_t>(std::lround(whole.frames("last").at[0] / simulation.plan().time_step));
   for (const std::uint64_t count : {1U, 0U, 300U}) {
-    simulation.step(count);
+    simulation.take_steps(count);
     EXPECT_EQ(simulation.results().table("probe").rows(), simulation.steps() + 1);
   }
-  simulation.step(last_frame - 301);
+  simulation.take_steps(last_frame - 301);
   const Frames now = simulation.fields({ez, hx}, {everywhere, {2, 4, 1}});
   EXPECT_EQ(now.values, whole.frames("last").values);
   EXPECT_EQ(now.lattice.size, (Index{20, 10, 1}));
-  simulation.step(whole.steps - last_frame);
+  simulation.take_steps(whole.steps - last_frame);
   EXPECT_EQ(simulation.results().table("probe")["Ez"], whole.table("probe")["Ez"]);
   EXPECT_EQ(simulation.results().table("flux")["power_w_per_m"], whole.table("flux")["power_w_per_m"]);
 }

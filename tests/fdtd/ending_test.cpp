@@ -40,7 +40,7 @@ TEST_P(Endings, ASheetThatRunsIntoThePmlDecays) {
     scene.monitors.clear();
     scene.sources = {Current{.component = polarization == Polarization::tmz ? ez : ey, .region = plane_x(10 * mm)}};
     Simulation simulation(device, scene);
-    simulation.step(100'000);
+    simulation.take_steps(100'000);
     EXPECT_LT(simulation.results().level, 1e-5);
   }
 }
@@ -56,7 +56,7 @@ TEST_P(Endings, ADrudeSlabThatRunsIntoThePmlDecaysOrStopsWithTheCause) {
       scene.sources = {Current{.component = component, .region = at({10 * mm, 15 * mm})}};
       Simulation simulation(device, scene);
       try {
-        simulation.step(100'000);
+        simulation.take_steps(100'000);
         EXPECT_LT(simulation.results().level, 1e-3);
       } catch (const Error& error) {
         EXPECT_THAT(error.what(), testing::AllOf(HasSubstr("PML"), HasSubstr("'metal'"), HasSubstr("by step")));
@@ -128,7 +128,7 @@ TEST_P(Endings, FieldsWithNoLossDoNotRunForEver) {
 TEST_P(Endings, AnObserverStopsARunAndTheMonitorsKeepWhatTheyHave) {
   Scene scene = small_scene();
   scene.duration = 1e-3;
-  const Results results = run(device, scene, {[](const Progress& progress) { return progress.step < 100; }});
+  const Results results = run(device, scene, {[](const Progress& progress) { return progress.steps_done < 100; }});
   EXPECT_EQ(results.ending, Ending::unfinished);
   EXPECT_GE(results.steps, 100);
   EXPECT_EQ(results.table("probe").rows(), results.steps + 1);

@@ -27,7 +27,7 @@ inline Box cube(Point center, double half) {
   return {{center[0] - half, center[1] - half, center[2] - half},
           {center[0] + half, center[1] + half, center[2] + half}};
 }
-inline Box between_x(double from, double to) { return {{from, -endless, -endless}, {to, endless, endless}}; }
+inline Box between_x(double from, double to) { return {{from, -infinity, -infinity}, {to, infinity, infinity}}; }
 inline Box plane_x(double x) { return between_x(x, x); }
 
 inline Numbers range(double first, double last, int count) {
@@ -39,7 +39,7 @@ inline Numbers range(double first, double last, int count) {
 inline double peak(const auto& values) {
   double most = 0;
   for (const auto value : values)
-    most = std::isnan(std::abs(value)) ? endless : std::max<double>(most, std::abs(value));
+    most = std::isnan(std::abs(value)) ? infinity : std::max<double>(most, std::abs(value));
   return most;
 }
 

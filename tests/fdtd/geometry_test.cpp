@@ -49,7 +49,7 @@ TEST(Geometry, SmoothingKeepsEachShapesArea) {
 
 TEST(Geometry, AnInterfaceIsHarmonicAcrossAndArithmeticAlong) {
   Scene scene = small_scene(3);
-  scene.shapes = {{between_x(10.25 * mm, endless), glass}};
+  scene.shapes = {{between_x(10.25 * mm, infinity), glass}};
   const Box cell{{10 * mm, 5 * mm, 5 * mm}, {11 * mm, 6 * mm, 6 * mm}};
   EXPECT_FLOAT_EQ(map_edges(scene, cell, Axis::x).permittivity[0], 1 / (0.25F + 0.75F / 5));
   EXPECT_FLOAT_EQ(map_edges(scene, cell, Axis::y).permittivity[0], 0.75F + 0.25F * 5);
@@ -86,7 +86,7 @@ TEST(Geometry, SmoothingIsStableAtAnyContrastAndAtTheCourantLimit) {
 
 TEST(Geometry, ShapesThatAbutLeaveNoGap) {
   Scene scene = small_scene();
-  scene.shapes = {{between_x(-endless, 10.3 * mm), glass}, {between_x(10.3 * mm, endless), glass}};
+  scene.shapes = {{between_x(-infinity, 10.3 * mm), glass}, {between_x(10.3 * mm, infinity), glass}};
   EXPECT_THAT(map_edges(scene, everywhere, Axis::z).permittivity, testing::Each(testing::FloatEq(5)));
 }
 

@@ -38,7 +38,7 @@ TEST_F(Refusals, ASourceOrMonitorOutsideOrInThePml) {
 
 TEST_F(Refusals, ASourceInAConductor) {
   for (const Component component : {ez, hx}) {
-    for (const double conductivity : {endless, 5.8e7}) {
+    for (const double conductivity : {pec.conductivity, 5.8e7}) {
       feed().component = component;
       scene.shapes = {{square({20 * mm, 20 * mm}, 3 * mm), {.name = "copper", .conductivity = conductivity}}};
       expect_refused("the source 'feed' lies inside a conductor", "'copper'");
@@ -101,7 +101,7 @@ TEST_F(Refusals, MonitorsThatCannotGiveARightAnswer) {
   scene.sources = {PlaneWave{}};
   scene.shapes = {{Sphere{{20 * mm, 20 * mm}, 9 * mm}, {.permittivity = 2}}};
   expect_refused("the monitor 's' has a face that meets the shape (shapes[0])");
-  scene.shapes = {{between_x(30 * mm, endless), {.permittivity = 2}}};
+  scene.shapes = {{between_x(30 * mm, infinity), {.permittivity = 2}}};
   expect_refused("the source has a box whose face meets the shape");
   scene.shapes.clear();
   scene.monitors = {Scattering{"s", square({20 * mm, 20 * mm}, 17 * mm), {1e10}}};

@@ -32,7 +32,7 @@ TEST_P(Sources, ASineKeepsItsPhase) {
   scene.monitors = {Probe{"probe", {ez}, {10 * mm}}};
   scene.duration = 1e-6;
   Simulation simulation(device, scene);
-  simulation.step(100'000);
+  simulation.take_steps(100'000);
   const Table trace = simulation.results().table("probe");
   // A sheet of current K makes the field -η₀ K / 2, which is a sin + b cos at the last two samples.
   const auto angle = [&](std::size_t n) { return 2 * pi * frequency * trace["time_s"][n]; };
@@ -107,7 +107,7 @@ TEST_P(Sources, APlaneWaveFillsItsBoxAndLeaksNothing) {
 
 TEST_P(Sources, APlaneWaveBetweenPeriodicFacesGivesFresnelsReflection) {
   Scene scene = line_scene(200 * mm, 0.5 * mm);
-  scene.shapes = {{between_x(100 * mm, endless), {.permittivity = 3.5 * 3.5}}};
+  scene.shapes = {{between_x(100 * mm, infinity), {.permittivity = 3.5 * 3.5}}};
   scene.sources = {PlaneWave{}};
   scene.monitors = {Transmission{"face", plane_x(50 * mm), plane_x(150 * mm), {2e9, 4e9}}};
   scene.decay = 1e-5;

@@ -55,8 +55,8 @@ TEST_P(Splitting, SmallBuffersChangeNoBit) {
       const Results whole = run(device, scene);
       for (const double bytes : {100.0, is_3d ? 30e3 : 1.9e3}) {
         if (GetParam() == "checked" && bytes == 100) continue;
-        EXPECT_GT(check(device, scene, {.most_buffer_bytes = bytes}).slabs, 1);
-        expect_same(run(device, scene, {.most_buffer_bytes = bytes}), whole);
+        EXPECT_GT(check(device, scene, {.max_buffer_bytes = bytes}).slabs, 1);
+        expect_same(run(device, scene, {.max_buffer_bytes = bytes}), whole);
       }
     }
   }
@@ -83,7 +83,7 @@ class Resuming : public test::OnDevice {
 
   /// Stops at the observer's first call from `step` of a pass on, which leaves a checkpoint.
   void interrupt(const Scene& scene, std::uint64_t step, bool normalising = false) {
-    const auto goes_on = [&](const Progress& at) { return at.normalising != normalising || at.step < step; };
+    const auto goes_on = [&](const Progress& at) { return at.is_normalizing != normalising || at.steps_done < step; };
     Scene slow = scene;
     Waveform& first = std::visit([](auto& source) -> Waveform& { return source.waveform; }, slow.sources[0]);
     // The observer is called by the clock, so each batch must take a while.

@@ -114,14 +114,14 @@ TEST_F(EffectScenes, APlayerStepsRestartsAndOrbitsAnyScene) {
     const std::unique_ptr<Player> player = Job::open(write(scene == model ? "a.in" : "a.toml", scene))->play(host());
     const auto picture = [&](const Orbit& orbit) { return player->draw({40, 30}, orbit, true).pixels; };
     const std::vector<u32> first = picture({});
-    player->step(60);
+    player->take_steps(60);
     const std::vector<u32> later = picture({});
     EXPECT_NE(later, first);
     EXPECT_NE(picture({.turn = {0.5F, 0}}), later);
     EXPECT_NE(picture({.zoom = 2}), later);
     player->restart();
     EXPECT_EQ(player->steps(), 0);
-    player->step(60);
+    player->take_steps(60);
     EXPECT_EQ(picture({}), later);
   }
 }

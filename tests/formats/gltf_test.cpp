@@ -19,8 +19,8 @@ class Gltf : public WithRows {
       {"translation": [0, 2.5, 0], "scale": [2, 2, 2],
        "extensions": {"KHR_physics_rigid_bodies": {"motion": {}, "collider": {"geometry": {"shape": 1}}}}}]})");
 
-  const JobOptions small{.settings = {"picture={ size = [32, 24], samples = 1 }", "output.events=events.csv",
-                                      "output.trajectory=path.csv"}};
+  const JobOptions small{.overrides = {"picture={ size = [32, 24], samples = 1 }", "output.events=events.csv",
+                                       "output.trajectory=path.csv"}};
 
   nlohmann::json& physics() { return model["extensions"]["KHR_physics_rigid_bodies"]; }
   nlohmann::json& physics(size_t node) { return model["nodes"][node]["extensions"]["KHR_physics_rigid_bodies"]; }

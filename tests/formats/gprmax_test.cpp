@@ -133,7 +133,7 @@ TEST_F(GprMax, ALineRecordsWhatItsEdgeHas) {
       replaced(solid_model, "0.011 0.009 0.012", "0.008 0.007 0.009 gap Ez Iz") +
           "#edge: 0.008 0.007 0.005 0.008 0.007 0.014 pec\n#edge: 0.008 0.007 0.009 0.008 0.007 0.010 free_space\n"
           "#waveform: gaussian 1 4e9 slow\n#transmission_line: z 0.008 0.007 0.009 73 slow\n",
-      {.settings = {"time_window=300"}});
+      {.overrides = {"time_window=300"}});
   const Numbers volts = dataset("/tls/tl1/Vtotal");
   const Numbers amperes = dataset("/tls/tl1/Itotal");
   EXPECT_LT(worst_difference(volts, dataset("/rxs/rx1/Ez"), -0.001), 1e-5 * peak(volts));
@@ -253,7 +253,7 @@ TEST_F(GprMax, IncludesSettingsAndFolders) {
   job->run(host(), {.say = [&](std::string_view line) { said.emplace_back(line); }});
   EXPECT_THAT(said, testing::IsEmpty());
   EXPECT_EQ(dataset("/rxs/rx1/Ez", "M.out"), expected);
-  run("m.in", flat_model + dipole, {.duration = "1e-10", .settings = {"time_step_stability_factor=0.5"}});
+  run("m.in", flat_model + dipole, {.duration = "1e-10", .overrides = {"time_step_stability_factor=0.5"}});
   EXPECT_THAT(Hdf5Reader(out / "m.out").attribute("Iterations"), ElementsAre(86));
 }
 

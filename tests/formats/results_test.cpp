@@ -62,7 +62,7 @@ TEST_F(ResultFiles, NamesStayText) {
   run("s.toml",
       replaced(replaced(with_fields, "\"trace\"", "'=<b>&\"µ'"), "\"frames\"", "'a\"<&'") +
           "[output]\ngeometry = 'g.vti'",
-      {.settings = {"fdtd.materials.<i>.index=1.1", "fdtd.shapes[0].material=<i>"}});
+      {.overrides = {"fdtd.materials.<i>.index=1.1", "fdtd.shapes[0].material=<i>"}});
   const std::string plot = read_text(out / "=<b>&\"µ.svg");
   EXPECT_THAT(plot, testing::AllOf(HasSubstr(">=&lt;b&gt;&amp;&quot;µ</text>"), HasSubstr(">Time (ps)<"),
                                    HasSubstr(">Ez (kV/m)<")));

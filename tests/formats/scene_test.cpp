@@ -11,8 +11,8 @@ using testing::StartsWith;
 
 class Scenes : public InFolder {
  protected:
-  fdtd::Scene read(const std::string& text, const std::vector<std::string>& settings = {}) const {
-    return read_fdtd_scene(write("s.toml", text), settings);
+  fdtd::Scene read(const std::string& text, const std::vector<std::string>& overrides = {}) const {
+    return read_fdtd_scene(write("s.toml", text), overrides);
   }
 
   /// The permittivity of the cells of a scene with one more shape.
@@ -54,7 +54,7 @@ TEST_F(Scenes, MistakesHaveTheirLines) {
               StartsWith("s.toml:5: 'background' is 'glas', which is not a material. Did you mean 'glass'?"));
   EXPECT_THAT(changed("\"1 mm\"", "\"1 nm\""), StartsWith("s.toml:5: the scene needs 4.99 PB"));
   EXPECT_THAT(
-      refusal("s.toml", small_toml, {.settings = {"fdtd.background=glass", "fdtd.materials.glass.conductivity=-1"}}),
+      refusal("s.toml", small_toml, {.overrides = {"fdtd.background=glass", "fdtd.materials.glass.conductivity=-1"}}),
       StartsWith("s.toml:7: the material 'glass' has the conductivity -1"));
   EXPECT_THAT(refusal("s.toml", small_toml + "[[fdtd.shapes]]\ntype = 'mask'\nfile = 'no.png'"),
               StartsWith("s.toml:21: cannot read 'no.png'"));

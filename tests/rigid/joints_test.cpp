@@ -126,7 +126,7 @@ TEST_P(Joints, OnlyAnOverloadedJointBreaksAndItSaysSoOnce) {
     return world.add(joint);
   };
   const JointId strong = hang(0, 3 * g, 3 * g);
-  const std::array weak{hang(2, 0.8F * g, unlimited), hang(4, unlimited, 0.8F * g)};
+  const std::array weak{hang(2, 0.8F * g, infinity), hang(4, infinity, 0.8F * g)};
   run(world, 1);
   EXPECT_FALSE(world.read(strong).is_broken);
   const std::vector<Event> events = world.take_events();

@@ -18,9 +18,6 @@ class Particles {
     View<u32> words;   ///< With room for the effect's capacity.
   };
 
-  Particles(std::map<std::string, Array> arrays, View<u32> count)
-      : arrays_(std::move(arrays)), count_(std::move(count)) {}
-
   /// To read, or to bind in your own kernel, which may change all but `id` and `instance`. A particle dies in the step
   /// in which its `age` reaches its `lifetime`. Throws if the attribute is not stored, or has another type.
   template <class T>
@@ -35,6 +32,10 @@ class Particles {
   const View<u32>& count() const { return count_; }
 
  private:
+  friend class Pool;
+  Particles(std::map<std::string, Array> arrays, View<u32> count)
+      : arrays_(std::move(arrays)), count_(std::move(count)) {}
+
   const View<u32>& words(const std::string& name, const std::string& type) const;
 
   std::map<std::string, Array> arrays_;

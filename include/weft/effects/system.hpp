@@ -13,10 +13,11 @@ struct Settings {
 
 /// Names an instance until it is cleared, and no other ever. The default names none.
 struct InstanceId {
-  u32 index = ~0U;  ///< What its particles have as their `instance`.
+  u32 index = rigid::none;  ///< What its particles have as their `instance`.
   std::uint64_t serial = 0;
 
-  friend auto operator<=>(InstanceId, InstanceId) = default;
+  friend constexpr auto operator<=>(InstanceId, InstanceId) = default;
+  constexpr explicit operator bool() const { return index != rigid::none; }
 };
 
 struct InstanceDef {

@@ -1,7 +1,7 @@
 // The names and functions of docs/expressions.md, for C++. Any other is at hand as text: `Expr<f32>("tanh(age)")`.
 #pragma once
 
-#include <weft/effects/expr.hpp>
+#include <weft/effects/operators.hpp>
 
 namespace weft::effects::terms {
 

@@ -35,12 +35,12 @@ struct Material {
   std::string name;
   double permittivity = 1;           ///< Relative; with poles, at infinite frequency.
   double permeability = 1;           ///< Relative.
-  double conductivity = 0;           ///< In S/m. `endless` makes a perfect conductor.
+  double conductivity = 0;           ///< In S/m. `infinity` makes a perfect conductor.
   double magnetic_conductivity = 0;  ///< In Ω/m.
   std::vector<Pole> poles;
 };
 
-inline const Material pec{.name = "pec", .conductivity = endless};
+inline const Material pec{.name = "pec", .conductivity = infinity};
 
 struct Sphere {
   Point center{};
@@ -59,8 +59,8 @@ struct Cylinder {
 struct Polygon {
   std::vector<std::array<double, 2>> vertices;
   Axis axis = Axis::z;
-  double from = -endless;
-  double to = endless;
+  double from = -infinity;
+  double to = infinity;
 };
 
 /// The edges of the grid that follow a line most closely.

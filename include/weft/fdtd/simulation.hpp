@@ -39,10 +39,10 @@ class TooLarge : public InputError {
 };
 
 struct Progress {
-  std::uint64_t step = 0;
+  std::uint64_t steps_done = 0;
   const Plan& plan;
-  double level = 1;  ///< As in `Results`.
-  bool normalising = false;
+  double level = 1;             ///< As in `Results`.
+  bool is_normalizing = false;  ///< Whether this is the run that a `Transmission` needs first.
 };
 
 /// Is called several times a second, and returns false to stop.
@@ -62,7 +62,7 @@ struct RunOptions {
   Team* team = nullptr;
   std::optional<Checkpoints> checkpoints{};
   /// A grid is split so that no buffer is larger than this, or than the device allows. It changes no result.
-  double most_buffer_bytes = endless;
+  double max_buffer_bytes = infinity;
 };
 
 /// Refuses what `run` refuses, and runs nothing.
@@ -87,7 +87,7 @@ class Simulation {
   std::uint64_t steps() const;
 
   /// Takes these steps whatever the scene's end, and waits for them. Throws as `run` does.
-  void step(std::uint64_t count = 1);
+  void take_steps(std::uint64_t count);
 
   /// One frame of the fields as they are.
   Frames fields(const std::vector<Component>& components, const Region& region = {});
@@ -96,7 +96,10 @@ class Simulation {
   Results results();
 
  private:
-  std::unique_ptr<class Stepper> stepper_;
+  struct State;
+  State& state() const;
+
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace weft::fdtd

@@ -42,7 +42,7 @@ struct VoltageSource {
   double amplitude = 1;
   Waveform waveform;
   double start = 0;
-  double stop = endless;
+  double stop = infinity;
 };
 
 /// A matched line that feeds the nearest edge from `start` to `stop`, by gprMax's scheme.
@@ -55,7 +55,7 @@ struct TransmissionLine {
   double amplitude = 1;
   Waveform waveform;
   double start = 0;
-  double stop = endless;
+  double stop = infinity;
 };
 
 using Source = std::variant<Current, PlaneWave, VoltageSource, TransmissionLine>;

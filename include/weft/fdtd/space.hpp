@@ -3,17 +3,18 @@
 
 #include <array>
 #include <cstddef>
-#include <limits>
 #include <string_view>
 #include <vector>
+#include <weft/infinity.hpp>
 
 namespace weft::fdtd {
+
+using weft::infinity;
 
 inline constexpr double speed_of_light = 299'792'458;
 inline constexpr double vacuum_permeability = 1.25663706212e-6;
 inline constexpr double vacuum_impedance = vacuum_permeability * speed_of_light;
 inline constexpr double vacuum_permittivity = 1 / (vacuum_impedance * speed_of_light);
-inline constexpr double endless = std::numeric_limits<double>::infinity();
 
 /// x, y and z. A 2D scene is the plane z = 0, so its points can leave z out.
 using Point = std::array<double, 3>;
@@ -36,7 +37,7 @@ struct Box {
   Point max{};
 };
 
-inline constexpr Box everywhere{{-endless, -endless, -endless}, {endless, endless, endless}};
+inline constexpr Box everywhere{{-infinity, -infinity, -infinity}, {infinity, infinity, infinity}};
 
 /// Frequencies from `low` to `high`.
 struct Band {

@@ -12,9 +12,9 @@ namespace weft::fdtd {
 /// The makers below peak at 1, and throw `InputError` for arguments that are out of range.
 struct Waveform {
   std::function<double(double time)> value;
-  double end = endless;     ///< It is zero from then on.
-  Band band;                ///< The frequencies of interest, which the grid must resolve and the PML absorb.
-  double cutoff = endless;  ///< It has nothing above this frequency, so spectra need not sample every step.
+  double end = infinity;     ///< It is zero from then on.
+  Band band;                 ///< The frequencies of interest, which the grid must resolve and the PML absorb.
+  double cutoff = infinity;  ///< It has nothing above this frequency, so spectra need not sample every step.
 
   /// `sin(2π frequency t + phase)`, rising smoothly over its first `ramp` periods.
   static Waveform sine(double frequency, double ramp = 3, double phase = 0);

@@ -19,7 +19,7 @@ struct JobOptions {
   std::optional<std::string> duration;
   /// Each is KEY=VALUE. In a scene, KEY is a path such as `fdtd.sources[0].amplitude`, and VALUE is TOML or bare text.
   /// In a gprMax model, KEY is a command that comes once.
-  std::vector<std::string> settings;
+  std::vector<std::string> overrides;
   /// Of a gprMax model's B-scan.
   std::size_t traces = 1;
 

@@ -23,8 +23,8 @@ struct MotionScene {
   render::Settings picture;
 };
 
-/// Reads a `.toml` scene, or a `.gltf` or `.glb` file with physics. `settings` are as in `JobOptions`.
-MotionScene read_motion_scene(const std::filesystem::path& file, const std::vector<std::string>& settings = {});
+/// Reads a `.toml` scene, or a `.gltf` or `.glb` file with physics. `overrides` are as in `JobOptions`.
+MotionScene read_motion_scene(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
 
 /// Adds the bodies and the joints, and gives the bodies' handles in the scene's order. If one is refused, none stays.
 std::vector<rigid::BodyId> add_to(rigid::World& world, const MotionScene& scene);

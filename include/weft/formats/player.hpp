@@ -19,7 +19,8 @@ class Player {
   virtual ~Player() = default;
 
   /// Waits for them. Throws as a run does.
-  virtual void step(std::uint64_t count) = 0;
+  virtual void take_steps(std::uint64_t count) = 0;
+  /// Goes back to step 0.
   virtual void restart() = 0;
 
   virtual std::uint64_t steps() const = 0;

@@ -2,7 +2,7 @@
 
 #include <weft/commands.hpp>
 #include <weft/detail/primitives/key_kind.hpp>
-#include <weft/primitives/bucket_range.hpp>
+#include <weft/kernel/bucket_range.hpp>
 
 namespace weft {
 

@@ -2,15 +2,15 @@
 // The functions at the end make the usual ones. Angles are in radians.
 #pragma once
 
-#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
+#include <weft/infinity.hpp>
 #include <weft/rigid/state.hpp>
 
 namespace weft::rigid {
 
-inline constexpr f32 unlimited = std::numeric_limits<f32>::infinity();
+using weft::infinity;
 
 /// What a limit or a drive measures, in the first frame's axes. One axis measures a signed shift or twist. Join two
 /// or three of one kind with `|`: two shifts measure the distance from the third axis, and three that between the
@@ -33,7 +33,7 @@ struct Limit {
   Axes axes{};
   f32 lower = 0;
   f32 upper = 0;
-  f32 stiffness = unlimited;  ///< If it is finite, a spring with this and `damping` acts beyond the range.
+  f32 stiffness = infinity;  ///< If it is finite, a spring with this and `damping` acts beyond the range.
   f32 damping = 0;
 };
 
@@ -43,31 +43,35 @@ struct Drive {
   f32 position = 0;
   f32 velocity = 0;
   f32 stiffness = 0;
-  f32 damping = 0;  ///< `unlimited` holds the velocity exactly.
-  f32 max_force = unlimited;
+  f32 damping = 0;  ///< `infinity` holds the velocity exactly.
+  f32 max_force = infinity;
   bool per_mass = false;  ///< The stiffness and the damping give an acceleration, whatever the masses.
 };
 
-inline Drive motor(f32 velocity, f32 max_force = unlimited) {
-  return {.velocity = velocity, .damping = unlimited, .max_force = max_force};
+/// Holds a velocity, with up to that force or torque.
+inline Drive motor(f32 velocity, f32 max_force = infinity) {
+  return {.velocity = velocity, .damping = infinity, .max_force = max_force};
 }
 
+/// Pulls the measure to `rest`.
 inline Drive spring(f32 stiffness, f32 damping = 0, f32 rest = 0) {
   return {.position = rest, .stiffness = stiffness, .damping = damping};
 }
 
-/// Names a joint until it is removed, or one of its bodies is. A broken joint stays until then.
+/// Names a joint until it is removed, or one of its bodies is. A broken joint stays until then. The default names
+/// none.
 struct JointId {
   u32 index = none;
   u32 serial = 0;
 
-  friend constexpr bool operator==(JointId, JointId) = default;
+  friend constexpr auto operator<=>(JointId, JointId) = default;
+  constexpr explicit operator bool() const { return index != none; }
 };
 
 /// With no limits and no drives, all six axes are free.
 struct JointDef {
   /// Of limits and drives together. Rigid limits that hold their axes at 0 do not count.
-  static constexpr std::size_t most_rules = 12;
+  static constexpr std::size_t max_rules = 12;
 
   std::string name;
   std::optional<BodyId> a;  ///< Leave one of the two out to join the other to the world.
@@ -76,8 +80,8 @@ struct JointDef {
   Pose frame_b;
   std::vector<Limit> limits;
   std::vector<Drive> drives;
-  f32 breaking_force = unlimited;
-  f32 breaking_torque = unlimited;
+  f32 breaking_force = infinity;
+  f32 breaking_torque = infinity;
   bool bodies_collide = false;
 };
 
@@ -89,8 +93,8 @@ struct JointState {
 
 /// For the one axis that a joint leaves free. The drives' `axes` are filled in.
 struct FreeAxis {
-  f32 lower = -unlimited;
-  f32 upper = unlimited;
+  f32 lower = -infinity;
+  f32 upper = infinity;
   std::vector<Drive> drives;
 };
 

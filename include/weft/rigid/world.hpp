@@ -3,7 +3,7 @@
 #include <functional>
 #include <span>
 #include <weft/commands.hpp>
-#include <weft/rigid/bodies.hpp>
+#include <weft/rigid/body_def.hpp>
 #include <weft/rigid/joints.hpp>
 #include <weft/rigid/snapshot.hpp>
 
@@ -84,6 +84,7 @@ class World {
   const Device& device() const;
   const Settings& settings() const;
 
+  /// A joint's bodies must be in this world. Calls other than `contains` refuse a handle that is stale.
   BodyId add(const BodyDef& body);
   JointId add(const JointDef& joint);
   /// Its joints go too, and what rested on it wakes.
@@ -124,6 +125,7 @@ class World {
   CallbackId after_step(Callback callback);
   void remove(CallbackId callback);
 
+  /// As they are after the last step and the pushes since. For many bodies, read `bodies()` once.
   Body read(BodyId body);
   JointState read(JointId joint);
 

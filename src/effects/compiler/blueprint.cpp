@@ -97,7 +97,7 @@ Blueprint::Blueprint(const Effect& given, Blueprint* blueprint_of_parent)
     if (const auto* set = std::get_if<Set>(&update)) add_attribute(*set);
     if (const auto* kernel = std::get_if<RunKernel>(&update); kernel != nullptr && !kernel->record)
       refuse("one of its RunKernel updates is empty");
-    if (std::holds_alternative<CollideWithBodies>(update) && space == Space::local)
+    if (is_any_of<CollideWithBodies>(update) && space == Space::local)
       refuse("it is in local space, and only particles in the world's can collide with bodies");
   }
 }

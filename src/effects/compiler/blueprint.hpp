@@ -73,6 +73,16 @@ class Blueprint {
   void check_name(const std::string& name, std::string_view what, const std::string& place) const;
 };
 
+template <class... Kinds>
+bool is_any_of(const Update& update) {
+  return (std::holds_alternative<Kinds>(update) || ...);
+}
+
+template <class... Kinds>
+bool has_any_of(const Effect& effect) {
+  return std::ranges::any_of(effect.update, is_any_of<Kinds...>);
+}
+
 /// Throws unless it is finite, and of its own type's size and range. `place` is for the error.
 std::vector<u32> words_of(const Value& value, const std::string& place);
 

@@ -10,13 +10,12 @@ using rigid::Subject;
 
 /// A step lists each cycle that falls in it.
 constexpr f32 shortest_cycle = 1e-3F;
-constexpr f32 endless = std::numeric_limits<f32>::infinity();
 
 template <class Timed>
 void check_cycles(const Subject& subject, const Timed& spawner) {
   subject.within("a spawner's start", static_cast<f32>(spawner.start), 0);
-  subject.within("a spawner's 'every'", static_cast<f32>(spawner.every), shortest_cycle, endless);
-  subject.within("a spawner's number of cycles", static_cast<f32>(spawner.cycles), 1, endless);
+  subject.within("a spawner's 'every'", static_cast<f32>(spawner.every), shortest_cycle, infinity);
+  subject.within("a spawner's number of cycles", static_cast<f32>(spawner.cycles), 1, infinity);
   subject.pose("a spawner's pose", spawner.pose);
 }
 
@@ -24,7 +23,7 @@ void check_spawners(const Subject& subject, const Blueprint& blueprint) {
   for (const Spawner& spawner : blueprint.effect.spawn) {
     std::visit(Overloaded{[&](const Rate& rate) {
                             subject.within("its rate", static_cast<f32>(rate.per_second), 0, 1e12F);
-                            subject.within("its rate's duration", static_cast<f32>(rate.duration), 0, endless);
+                            subject.within("its rate's duration", static_cast<f32>(rate.duration), 0, infinity);
                             check_cycles(subject, rate);
                             if (rate.duration > rate.every)
                               subject.refuse("a rate that repeats needs a duration no longer than 'every'");
@@ -48,10 +47,8 @@ void check_spawners(const Subject& subject, const Blueprint& blueprint) {
     subject.refuse("it is in local space, and its parent is not");
   if (blueprint.effect.prewarm != 0)
     subject.refuse("a child is prewarmed with its parent, and has no prewarming of its own");
-  const auto collides = [](const Update& update) {
-    return std::holds_alternative<CollideWithPlane>(update) || std::holds_alternative<CollideWithBodies>(update);
-  };
-  if (blueprint.trigger_as<OnCollision>() != nullptr && std::ranges::none_of(blueprint.parent->effect.update, collides))
+  if (blueprint.trigger_as<OnCollision>() != nullptr &&
+      !has_any_of<CollideWithPlane, CollideWithBodies>(blueprint.parent->effect))
     subject.refuse("it spawns at its parent's collisions, and that has no update that collides");
 }
 

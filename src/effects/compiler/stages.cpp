@@ -18,11 +18,6 @@ constexpr std::array<std::pair<const char*, const char*>, 5> flight_columns{{{"#
                                                                              {"velocity", "to_velocity"},
                                                                              {"#leg_seconds", "seconds"}}};
 
-template <class... Kinds>
-bool is_any_of(const Update& update) {
-  return (std::holds_alternative<Kinds>(update) || ...);
-}
-
 bool is_force(const Update& update) {
   if (const auto* set = std::get_if<Set>(&update)) return set->attribute == "velocity";
   return !is_any_of<Kill, CollideWithPlane, CollideWithBodies, RunKernel>(update);

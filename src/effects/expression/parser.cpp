@@ -40,7 +40,7 @@ Term read_hex_color(const Token& token) {
   const bool has_alpha = token.text.size() == 9;
   if (!bits || (token.text.size() != 7 && !has_alpha)) mistake(token.offset, "a colour is #rrggbb or #rrggbbaa");
   const vec4f bytes = unpack4x8unorm(has_alpha ? *bits : *bits << 8);
-  const vec4f color(linear_color({bytes.w, bytes.z, bytes.y}), bytes.x);
+  const vec4f color(from_srgb({bytes.w, bytes.z, bytes.y}), bytes.x);
   std::vector<u32> words;
   for (u32 i = 0; i < (has_alpha ? 4U : 3U); ++i) words.push_back(std::bit_cast<u32>(color[i]));
   return {ir::constant(floats_type(has_alpha ? 4 : 3), words), token.offset};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "effects/library/sampling.hpp"
+#include "effects/library/srgb.hpp"
 
 namespace weft::effects {
 
@@ -19,15 +20,10 @@ inline i32 to_i32(f32 x) { return static_cast<i32>(x > -0x1p31F ? min(x, 2147483
 
 inline vec3f rotated(vec3f v, vec3f axis, f32 angle) { return rigid::rotation_by(angle * unit_or_zero(axis)) * v; }
 
-inline vec3f linear_color(vec3f srgb) {
-  return select(exp2(2.4F * log2((max(srgb, 0.0F) + 0.055F) / 1.055F)), srgb / 12.92F,
-                less_than(srgb, vec3f(0.04045F)));
-}
-
 /// The hue is in turns, and the value is linear.
 inline vec3f from_hsv(f32 hue, f32 saturation, f32 value) {
   const vec3f pure = saturate(abs(6 * fract(hue + vec3f(0, 2, 1) / 3) - 3) - 1);
-  return value * linear_color(mix(vec3f(1), pure, saturate(saturation)));
+  return value * from_srgb(mix(vec3f(1), pure, saturate(saturation)));
 }
 
 inline bool within_sphere(vec3f point, vec3f center, f32 radius) { return distance(point, center) <= radius; }

@@ -49,7 +49,7 @@ Instrument make_instrument(const Setting& setting, const Resonances& monitor) {
     setting.subject.refuse("has a band up to {:g} Hz, and the time step can hold no more than {:g} Hz",
                            monitor.band.high, clock.nyquist());
   }
-  if (quiet_from == endless) setting.subject.refuse("listens once the sources have ended, and one of them never ends");
+  if (quiet_from == infinity) setting.subject.refuse("listens once the sources have ended, and one of them never ends");
   if (quiet_from + fewest_periods / monitor.band.high > clock.time(clock.steps)) {
     setting.subject.refuse(
         "listens once the sources have ended, at {:g} s; the run must last some periods longer than that", quiet_from);

@@ -22,7 +22,7 @@ void require_background(const Setting& setting, const Surface& surface) {
 
 /// What lies outside the box is not in the result, though it shapes the fields.
 void note_outsiders(const Setting& setting, Box box) {
-  if (setting.grid.dimensions() == 2) std::tie(box.min[2], box.max[2]) = std::pair(-endless, endless);
+  if (setting.grid.dimensions() == 2) std::tie(box.min[2], box.max[2]) = std::pair(-infinity, infinity);
   const auto note = [&](const Subject& outsider) {
     setting.notes.push_back(
         {setting.subject.place, fmt::format("{} leaves out {} ({}), which reaches outside its box",

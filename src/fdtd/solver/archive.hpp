@@ -3,6 +3,7 @@
 #include <weft/buffer.hpp>
 
 #include "fdtd/basics.hpp"
+#include "runtime/checksum.hpp"
 
 namespace weft::fdtd {
 
@@ -93,18 +94,6 @@ class ByteArchive : public Archive {
   std::optional<std::string_view> rest_;
 };
 
-/// A hash of 64 bits that takes 8 bytes at a time. A change within any one such word changes it.
-class Checksum {
- public:
-  /// How bytes are divided among calls matters.
-  void add(std::span<const std::byte> bytes);
-
-  template <class T>
-  void add_value(const T& value) {
-    add(std::as_bytes(std::span(&value, 1)));
-  }
-
-  u64 value = 0;
-};
+using detail::Checksum;
 
 }  // namespace weft::fdtd

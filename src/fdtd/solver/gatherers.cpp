@@ -73,7 +73,7 @@ class SpectrumGatherer : public Gatherer {
     const double rate = 1.1 * (std::ranges::max(instrument.frequencies) + model.excitation.cutoff);
     every_ = static_cast<u64>(std::clamp(1 / (rate * model.clock.step), 1.0, 1e6));
     // A pulse counts whole, whenever the monitor starts.
-    if (model.excitation.first_waveform.end != endless) {
+    if (model.excitation.first_waveform.end != infinity) {
       for (next_ = 1; next_ < instrument.first_step; next_ += every_) phases_at(next_);
     }
     next_ = std::max(next_, instrument.first_step);

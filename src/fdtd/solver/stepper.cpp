@@ -1,8 +1,8 @@
 #include "fdtd/solver/stepper.hpp"
 
 #include "fdtd/solver/halo.hpp"
-#include "fdtd/stopwatch.hpp"
 #include "runtime/machine.hpp"
+#include "runtime/stopwatch.hpp"
 
 namespace weft::fdtd {
 
@@ -42,7 +42,7 @@ std::vector<f32> Stepper::signals_of(Batch batch) {
 }
 
 void Stepper::submit_batch(u64 last) {
-  const Stopwatch watch;
+  const detail::Stopwatch watch;
   const u64 next_check = Watchdog::next_check(state_);
   const Batch batch{state_, std::min({last, next_check, state_ + batch_steps_})};
   const u64 rows = batch.end - batch.first;
@@ -88,7 +88,7 @@ void Stepper::take_reports() {
 }
 
 void Stepper::drain() {
-  const Stopwatch watch;
+  const detail::Stopwatch watch;
   while (!reports_.empty()) take_reports();
   seconds_ += watch.seconds();
 }

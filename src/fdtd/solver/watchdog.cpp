@@ -36,7 +36,8 @@ void Watchdog::judge(u64 state, const std::vector<Strength>& parts, double loude
   if (quiet_time < 0) return;
   quiet_.push_back({quiet_time, latest_});
   const auto highest_of_last = [&](size_t count) {
-    return quiet_.size() < count ? endless : std::ranges::max(std::span(quiet_).last(count), {}, &Check::energy).energy;
+    return quiet_.size() < count ? infinity
+                                 : std::ranges::max(std::span(quiet_).last(count), {}, &Check::energy).energy;
   };
 
   // With no source the energy can only fall, but poles hold some that is not counted.

@@ -54,7 +54,7 @@ class Watchdog {
   double latest_ = 0;
   double peak_ = 0;
   double driven_peak_ = 0;
-  double lowest_ = endless;   ///< Of the highest among a few checks in a row, since the sources ended.
+  double lowest_ = infinity;  ///< Of the highest among a few checks in a row, since the sources ended.
   std::vector<Check> quiet_;  ///< The checks since then.
   u64 next_look_ = 16;        ///< At how many of them it next looks for a stall.
   std::optional<Ending> verdict_;

@@ -29,8 +29,8 @@ std::vector<NodeShare> shares_of_point(const GridAxis& axis, double coordinate, 
 /// How much of each node's cell an interval covers.
 std::vector<NodeShare> shares_of_interval(const GridAxis& axis, Interval span, bool half) {
   const double margin = hair * axis.step;
-  if (axis.pml[0] != 0 && span.from <= margin) span.from = -endless;
-  if (axis.pml[1] != 0 && span.to >= axis.length - margin) span.to = endless;
+  if (axis.pml[0] != 0 && span.from <= margin) span.from = -infinity;
+  if (axis.pml[1] != 0 && span.to >= axis.length - margin) span.to = infinity;
   std::vector<NodeShare> shares;
   for (size_t node = 0; node < axis.nodes; ++node) {
     const double center = axis.position(node, half);

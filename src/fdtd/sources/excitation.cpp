@@ -66,7 +66,7 @@ void Excitation::emit(u64 n, std::span<f32> signals) {
       if (!std::isfinite(row_[i])) fail("the waveform of {} is not finite in step {}", emitter.subject.words, n + 1);
       const double value = row_[i] * inverse;
       constexpr double most = std::numeric_limits<f32>::max();
-      signals[i] = static_cast<f32>(std::abs(value) > most ? value * endless : std::abs(value) < 1e-30 ? 0 : value);
+      signals[i] = static_cast<f32>(std::abs(value) > most ? value * infinity : std::abs(value) < 1e-30 ? 0 : value);
     }
     first += emitter.count;
   }

@@ -61,7 +61,7 @@ class Excitation {
 
   u32 signal_count = 0;
   double end = 0;  ///< Of the last waveform.
-  double lowest = endless;
+  double lowest = infinity;
   double cutoff = 0;
 
   /// The first source's, which spectra are divided by, and when it is read in the step that ends at time 0.

@@ -10,12 +10,12 @@ constexpr double reach = 6;
 const double tenth = std::sqrt(2 * std::numbers::ln10);
 
 void require_positive(double value, std::string_view what) {
-  if (!(value > 0 && value < endless))
+  if (!(value > 0 && value < infinity))
     refuse_input("waveform", "the waveform has the {} {:g}, which must be finite and above 0", what, value);
 }
 
 double checked_delay(std::optional<double> delay, double usual) {
-  if (delay && !(*delay >= 0 && *delay < endless))
+  if (delay && !(*delay >= 0 && *delay < infinity))
     refuse_input("waveform", "the waveform has the delay {:g}, which must be finite and 0 or more", *delay);
   return delay.value_or(usual);
 }
@@ -32,14 +32,14 @@ Waveform under_gaussian(double frequency, double width, double delay, Shape shap
   return {value,
           delay + (reach + 1) * width,
           {std::max(frequency - tenth * spread, 0.0), frequency + tenth * spread},
-          starts_abruptly ? endless : frequency + reach * spread};
+          starts_abruptly ? infinity : frequency + reach * spread};
 }
 
 }  // namespace
 
 Waveform Waveform::sine(double frequency, double ramp, double phase) {
   require_positive(frequency, "frequency");
-  if (!(ramp >= 0 && ramp < endless) || !std::isfinite(phase))
+  if (!(ramp >= 0 && ramp < infinity) || !std::isfinite(phase))
     refuse_input("waveform", "a sine needs a ramp of 0 or more periods, and a finite phase");
   // With this envelope, a ramp of two or more whole periods leaves no charge.
   const auto value = [=](double time) {
@@ -47,7 +47,7 @@ Waveform Waveform::sine(double frequency, double ramp, double phase) {
     const double envelope = periods >= ramp ? 1 : periods / ramp - std::sin(two_pi * periods / ramp) / two_pi;
     return time < 0 ? 0 : envelope * std::sin(two_pi * (periods - std::floor(periods)) + phase);
   };
-  return {value, endless, {frequency, frequency}, ramp < 2 ? endless : 8 * frequency};
+  return {value, infinity, {frequency, frequency}, ramp < 2 ? infinity : 8 * frequency};
 }
 
 Waveform Waveform::gaussian(double width, std::optional<double> delay) {
@@ -72,7 +72,7 @@ Waveform Waveform::ricker(double frequency, std::optional<double> delay) {
 }
 
 Waveform Waveform::pulse(Band band) {
-  if (!(band.low >= 0 && band.low < band.high && band.high < endless)) {
+  if (!(band.low >= 0 && band.low < band.high && band.high < infinity)) {
     refuse_input("waveform", "the pulse has a band from {:g} to {:g} Hz; the first must be 0 or more, and the lower",
                  band.low, band.high);
   }

@@ -106,7 +106,7 @@ class CouplingMaker {
     bool has_poles = false;
     for (u32 i = medium.poles[c]; i < medium.poles[c + 1]; ++i)
       has_poles = has_poles || media_.terms[i].weight[offset % lanes] != 0;
-    return {gain, gain == 0 ? endless : medium.response[c].loss[offset % lanes] / (2 * gain), has_poles};
+    return {gain, gain == 0 ? infinity : medium.response[c].loss[offset % lanes] / (2 * gain), has_poles};
   }
 
   /// On a wall, the mirror image cancels the slant.

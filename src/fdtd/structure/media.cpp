@@ -134,7 +134,7 @@ class MediaMaker {
   }
 
   void set(Recipe& recipe, u32 c, u32 lane, const Mixture& mixture) const {
-    if (mixture.conductivity == endless) return;
+    if (mixture.conductivity == infinity) return;
     double base = mixture.base;
     for (const auto& [material, weight] : mixture.shares) {
       if (poles_[material].empty() || weight == 0) continue;

@@ -94,7 +94,7 @@ class MeshSolid : public Solid {
     segment.through[2] += lift_;
     thread_local std::vector<std::pair<double, int>> crossings;
     crossings.clear();
-    tree_.each(Segment{segment.through, segment.axis, {-endless, segment.range.to}}.box(), [&](u32 i) {
+    tree_.each(Segment{segment.through, segment.axis, {-infinity, segment.range.to}}.box(), [&](u32 i) {
       if (const auto crossing = cross(triangles_[i], segment); crossing && crossing->first <= segment.range.to)
         crossings.push_back(*crossing);
     });
@@ -103,7 +103,7 @@ class MeshSolid : public Solid {
     for (size_t i = 0; i < crossings.size(); ++i) {
       winding = is_wound_ ? winding + crossings[i].second : 1 - winding;
       if (winding != 0)
-        spans.push_back({{crossings[i].first, i + 1 < crossings.size() ? crossings[i + 1].first : endless}});
+        spans.push_back({{crossings[i].first, i + 1 < crossings.size() ? crossings[i + 1].first : infinity}});
     }
   }
 

@@ -128,7 +128,7 @@ bool is_exclusive(const Structure& structure, const Owner& owner, Component comp
   if (shape != nullptr && !shape->smooth) return true;
   if (structure.smoothing != Smoothing::cells)
     return is_electric(component) && structure.is_good_conductor(electric.conductivity);
-  return electric.conductivity == endless || !structure.materials[electric.material].poles.empty() ||
+  return electric.conductivity == infinity || !structure.materials[electric.material].poles.empty() ||
          (shape != nullptr && shape->by_axis);
 }
 

@@ -33,7 +33,7 @@ class PolygonSolid : public Solid {
     thickness = std::abs(twice_area) / perimeter;
     is_wall = true;
     walls_ = BoxTree(walls);
-    for (Box& wall : walls) wall.max[axis_] = endless;
+    for (Box& wall : walls) wall.max[axis_] = infinity;
     find_planes(walls);
   }
 
@@ -58,7 +58,7 @@ class PolygonSolid : public Solid {
     through[axis_] = std::clamp(through[axis_], bounds.min[axis_], bounds.max[axis_]);
     thread_local std::vector<double> crossings;
     crossings.clear();
-    walls_.each(Segment{through, along, {-endless, endless}}.box(), [&](u32 wall) {
+    walls_.each(Segment{through, along, {-infinity, infinity}}.box(), [&](u32 wall) {
       const Point& a = corners_[wall];
       const Point& b = corners_[wall + 1];
       if ((a[across] <= through[across]) != (b[across] <= through[across]))

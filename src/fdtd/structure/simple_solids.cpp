@@ -4,8 +4,8 @@
 namespace weft::fdtd {
 namespace {
 
-constexpr Interval whole_line{-endless, endless};
-constexpr Interval no_interval{endless, -endless};
+constexpr Interval whole_line{-infinity, infinity};
+constexpr Interval no_interval{infinity, -infinity};
 
 /// Where `a t² + 2 b t + c <= 0`, with `a >= 0`, and `b = 0` if `a` is.
 Interval where_not_positive(double a, double b, double c) {

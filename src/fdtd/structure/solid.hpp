@@ -35,7 +35,7 @@ class Solid {
 
   Box bounds = no_box;
   /// The least that it measures across, roughly, in the scene's dimensions. Endless if that is not known.
-  double thickness = endless;
+  double thickness = infinity;
   bool is_wall = false;  ///< Whether it is thin in one direction at most.
 
   /// For a box that touches `bounds`. It may say `some` when in doubt.

@@ -102,7 +102,7 @@ void Structure::add_part(const Shape& shape, const Subject& subject, std::unique
     part.reach.max[a] += grid.axes[a].step;
     // What lies on a periodic face is beside both ends.
     if (grid.axes[a].is_periodic() && part.thin->plane[a] == 0)
-      std::tie(part.reach.min[a], part.reach.max[a]) = std::pair(-endless, endless);
+      std::tie(part.reach.min[a], part.reach.max[a]) = std::pair(-infinity, infinity);
   }
   parts_.push_back(std::move(part));
 }

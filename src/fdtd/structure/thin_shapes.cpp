@@ -40,7 +40,9 @@ std::vector<Box> wire_runs(const YeeGrid& grid, const Wire& whole) {
   const auto here = [&] {
     return Point{grid.axes[0].position(at[0]), grid.axes[1].position(at[1]), grid.axes[2].position(at[2])};
   };
-  const auto next_due = [&](u32 a) { return taken[a] == steps[a] ? endless : (real(taken[a]) + 0.5) / real(steps[a]); };
+  const auto next_due = [&](u32 a) {
+    return taken[a] == steps[a] ? infinity : (real(taken[a]) + 0.5) / real(steps[a]);
+  };
 
   std::vector<Box> runs{{here(), here()}};
   for (std::optional<u32> heading; taken != steps;) {

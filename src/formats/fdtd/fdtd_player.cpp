@@ -85,7 +85,7 @@ class FdtdPlayer : public Player {
       components_ = {scene_.polarization == fdtd::Polarization::tmz ? fdtd::Component::ez : fdtd::Component::hz};
   }
 
-  void step(std::uint64_t count) override { simulation_->step(count); }
+  void take_steps(std::uint64_t count) override { simulation_->take_steps(count); }
 
   void restart() override {
     simulation_ = std::make_unique<fdtd::Simulation>(device_, scene_);

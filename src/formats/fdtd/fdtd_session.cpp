@@ -61,14 +61,14 @@ void FdtdSession::check(const fdtd::Scene& scene) {
 
 bool FdtdSession::observe(const fdtd::Progress& progress) {
   const bool is_first = !std::exchange(has_observed_, true);
-  if ((is_first || progress.step == 0) && !(plan_ && progress.normalising)) tell(progress.plan);
+  if ((is_first || progress.steps_done == 0) && !(plan_ && progress.is_normalizing)) tell(progress.plan);
   if (is_first && options_.checkpoints && options_.checkpoints->resume)
-    log_.say("resume", progress.step == 0 ? "from the start, as there is no later checkpoint"
-                                          : fmt::format("from step {}", progress.step));
-  return log_.goes_on({.stage = progress.normalising ? "normalising"
-                                : runs_ == 1         ? ""
-                                                     : "B-scan",
-                       .steps_done = total_.steps + progress.step,
+    log_.say("resume", progress.steps_done == 0 ? "from the start, as there is no later checkpoint"
+                                                : fmt::format("from step {}", progress.steps_done));
+  return log_.goes_on({.stage = progress.is_normalizing ? "normalising"
+                                : runs_ == 1            ? ""
+                                                        : "B-scan",
+                       .steps_done = total_.steps + progress.steps_done,
                        .steps = ends_by_decay_ ? std::nullopt : std::optional(runs_ * progress.plan.steps),
                        .items = progress.plan.cell_count(),
                        .item_name = "cell",

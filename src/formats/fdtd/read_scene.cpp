@@ -125,7 +125,7 @@ Band SpaceReader::band(const Entry& table) {
     ends.push_back(is_lengths ? speed_of_light / end.quantity(quantities::length)
                               : end.quantity(quantities::frequency));
   if (is_lengths) std::ranges::sort(ends);
-  if (!(ends[0] >= 0 && ends[0] < ends[1] && ends[1] < endless))
+  if (!(ends[0] >= 0 && ends[0] < ends[1] && ends[1] < infinity))
     entry.refuse("must run from a lower value to a higher one, neither below 0");
   return {ends[0], ends[1]};
 }
@@ -156,8 +156,8 @@ FdtdFile read_fdtd(SceneFile& scene_file) {
   return file;
 }
 
-Scene read_fdtd_scene(const Path& path, const std::vector<std::string>& settings) {
-  SceneFile file(path, settings);
+Scene read_fdtd_scene(const Path& path, const std::vector<std::string>& overrides) {
+  SceneFile file(path, overrides);
   return read_fdtd(file).scene;
 }
 

@@ -119,8 +119,8 @@ class ShapeReader {
     allow(shape, {"vertices"}, space_.dimensions == 3 ? Words{"axis", "from", "to"} : Words());
     Polygon polygon{{},
                     SpaceReader::axis(shape),
-                    shape.quantity_or("from", quantities::length, -endless),
-                    shape.quantity_or("to", quantities::length, endless)};
+                    shape.quantity_or("from", quantities::length, -infinity),
+                    shape.quantity_or("to", quantities::length, infinity)};
     for (const Entry& vertex : shape["vertices"].list(3)) {
       const Point point = SpaceReader(2).point(vertex);
       polygon.vertices.push_back({point[0], point[1]});
@@ -145,8 +145,8 @@ class ShapeReader {
   Box voxel_box(const Entry& shape) const {
     Box box = space_.box(shape);
     for (size_t a = 0; a < space_.dimensions; ++a) {
-      if (box.min[a] == -endless) box.min[a] = 0;
-      if (box.max[a] == endless) box.max[a] = file_.scene.size[a];
+      if (box.min[a] == -infinity) box.min[a] = 0;
+      if (box.max[a] == infinity) box.max[a] = file_.scene.size[a];
     }
     return box;
   }

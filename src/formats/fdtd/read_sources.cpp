@@ -151,7 +151,7 @@ void read_sources(const Entry& table, const SpaceReader& space, FdtdFile& file) 
     const auto finish = [&](auto& source) {
       if (entry.has("name")) source.name = valid_utf8(entry["name"].text());
       if (entry.has("waveform"))
-        source.waveform = read_waveform(entry["waveform"], file.scene.duration.value_or(endless));
+        source.waveform = read_waveform(entry["waveform"], file.scene.duration.value_or(infinity));
     };
     std::visit(finish, file.scene.sources.emplace_back(read_source(entry, space)));
   }

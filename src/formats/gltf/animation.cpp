@@ -3,6 +3,7 @@
 
 #include <sstream>
 
+#include "effects/library/srgb.hpp"
 #include "formats/files/input_file.hpp"
 #include "formats/motion/writers.hpp"
 #include "render/checks.hpp"
@@ -130,7 +131,7 @@ class AnimationWriter : public Writer {
     const auto [found, is_new] = materials_.emplace(pack4x8unorm(color), std::ssize(model_.materials));
     if (!is_new) return found->second;
     tinygltf::Material& material = model_.materials.emplace_back();
-    const vec3f linear = saturate(render::from_srgb(color.xyz()));
+    const vec3f linear = saturate(effects::from_srgb(color.xyz()));
     material.pbrMetallicRoughness.baseColorFactor = {linear.x, linear.y, linear.z, color.w};
     material.pbrMetallicRoughness.metallicFactor = 0;
     material.pbrMetallicRoughness.roughnessFactor = 0.5;

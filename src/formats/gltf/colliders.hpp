@@ -1,7 +1,7 @@
 #pragma once
 
 #include <map>
-#include <weft/rigid/bodies.hpp>
+#include <weft/rigid/body_def.hpp>
 
 #include "formats/gltf/document.hpp"
 

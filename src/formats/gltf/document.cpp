@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "effects/library/srgb.hpp"
 #include "formats/files/input_file.hpp"
 
 namespace weft::formats {
@@ -183,8 +184,7 @@ std::optional<vec3f> GltfDocument::color_of(size_t node) const {
   const auto& look =
       element(model.materials, mesh.primitives[0].material, "material", place("nodes", node)).pbrMetallicRoughness;
   if (look.baseColorTexture.index >= 0 || look.baseColorFactor.size() != 4) return {};
-  return pow(saturate(vec3f(look.baseColorFactor[0], look.baseColorFactor[1], look.baseColorFactor[2])),
-             vec3f(1 / 2.2F));
+  return effects::to_srgb(saturate(vec3f(look.baseColorFactor[0], look.baseColorFactor[1], look.baseColorFactor[2])));
 }
 
 }  // namespace weft::formats

@@ -6,10 +6,8 @@
 namespace weft::formats {
 namespace {
 
-using rigid::unlimited;
-
 /// glTF writes 0 for a mass or a moment that is infinite.
-f32 mass_from(f32 value) { return value == 0 ? unlimited : value; }
+f32 mass_from(f32 value) { return value == 0 ? infinity : value; }
 
 rigid::BodyDef moving_body(const Property& motion, const NodeFrame& frame) {
   // The node's axes, which may be mirrored.
@@ -43,14 +41,14 @@ rigid::Axes axes_of(const Property& limit) {
 
 void read_rules(const Property& rules, rigid::JointDef& joint) {
   for (const Property& limit : rules["limits"].list()) {
-    joint.limits.push_back({axes_of(limit), limit["min"].number(-unlimited), limit["max"].number(unlimited),
-                            limit["stiffness"].number(unlimited), limit["damping"].number(0)});
+    joint.limits.push_back({axes_of(limit), limit["min"].number(-infinity), limit["max"].number(infinity),
+                            limit["stiffness"].number(infinity), limit["damping"].number(0)});
   }
   for (const Property& drive : rules["drives"].list()) {
     const size_t axis = 3 * drive["type"].choice({"linear", "angular"}) + drive["axis"].index(3);
     joint.drives.push_back({static_cast<rigid::Axes>(1U << axis), drive["positionTarget"].number(0),
                             drive["velocityTarget"].number(0), drive["stiffness"].number(0), drive["damping"].number(0),
-                            drive["maxForce"].number(unlimited),
+                            drive["maxForce"].number(infinity),
                             drive["mode"] && drive["mode"].choice({"force", "acceleration"}) == 1});
   }
 }

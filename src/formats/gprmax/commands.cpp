@@ -120,14 +120,14 @@ size_t Command::choice(size_t i, const Words& choices) const {
   return static_cast<size_t>(found - choices.begin());
 }
 
-Commands::Commands(const Path& file, const std::vector<std::string>& settings) : inputs{file} {
+Commands::Commands(const Path& file, const std::vector<std::string>& overrides) : inputs{file} {
   all = read(file);
   for (const Command& command : all) {
     if (const Command* first = is_among(single_commands, command.name) ? find(command.name) : &command;
         first != &command)
       command.refuse("can come only once, and is at {} too", first->place);
   }
-  for (std::string setting : settings) {
+  for (std::string setting : overrides) {
     const std::string place = "--set " + valid_utf8(setting);
     if (const size_t equals = setting.find('='); equals != std::string::npos) setting[equals] = ':';
     Command command = parse_command(std::string_view(setting).substr(setting.starts_with('#') ? 1 : 0), place, {});

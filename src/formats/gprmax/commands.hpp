@@ -39,7 +39,7 @@ struct Command {
 class Commands {
  public:
   /// Each setting, NAME=VALUE, replaces a command that comes once.
-  Commands(const Path& file, const std::vector<std::string>& settings);
+  Commands(const Path& file, const std::vector<std::string>& overrides);
 
   std::vector<Command> all;
   std::vector<Path> inputs;

@@ -10,7 +10,7 @@ constexpr size_t most_traces = 100'000;
 class GprMaxJob : public Job {
  public:
   GprMaxJob(const Path& file, const JobOptions& options)
-      : model_(file, options.settings),
+      : model_(file, options.overrides),
         stem_(file.stem().string()),
         traces_(options.traces),
         out_(file.has_parent_path() ? file.parent_path() : ".") {

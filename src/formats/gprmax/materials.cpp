@@ -18,7 +18,7 @@ void Materials::add(const Command& command) {
   command.require_words({5}, "permittivity conductivity permeability magnetic_loss name");
   if (command.number(0) < 1 || command.number(2) < 1)
     command.refuse("needs a permittivity and a permeability of 1 or more");
-  const double conductivity = lower_case(command.words[1]) == "inf" ? fdtd::endless : command.not_negative(1);
+  const double conductivity = lower_case(command.words[1]) == "inf" ? infinity : command.not_negative(1);
   if (!add({{command.words[4], command.number(0), command.number(2), conductivity, command.not_negative(3)},
             command.place}))
     command.refuse("has the name {}, which is taken", in_quotes(command.words[4]));

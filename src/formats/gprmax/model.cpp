@@ -18,8 +18,8 @@ Cell stepped(Cell cell, const Cell& step, size_t trace) {
 
 }  // namespace
 
-Model::Model(const Path& file, const std::vector<std::string>& settings)
-    : commands(file, settings), frame(commands), origins(place_in(file, 1)), scene(frame.empty_scene()) {
+Model::Model(const Path& file, const std::vector<std::string>& overrides)
+    : commands(file, overrides), frame(commands), origins(place_in(file, 1)), scene(frame.empty_scene()) {
   origins.set("size", commands["domain"].place);
   origins.set("cell", commands["dx_dy_dz"].place);
   read_time();
@@ -41,7 +41,7 @@ Model::Model(const Path& file, const std::vector<std::string>& settings)
 
 void Model::read_time() {
   double squares = 0;
-  double smallest = fdtd::endless;
+  double smallest = infinity;
   for (size_t a = 0; a < 3; ++a) {
     if (a == frame.thin_axis) continue;
     squares += 1 / (frame.step[a] * frame.step[a]);

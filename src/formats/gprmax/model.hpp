@@ -15,7 +15,7 @@ struct Source {
   Cell cell;
   double resistance = 0;
   double start = 0;
-  double stop = fdtd::endless;
+  double stop = infinity;
   fdtd::Waveform waveform;
 
   /// Such as "HertzianDipole".
@@ -51,7 +51,7 @@ struct LoopSide {
 
 class Model {
  public:
-  Model(const Path& file, const std::vector<std::string>& settings);
+  Model(const Path& file, const std::vector<std::string>& overrides);
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;
 

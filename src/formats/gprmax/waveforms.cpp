@@ -104,7 +104,7 @@ std::vector<std::pair<std::string, fdtd::Waveform>> file_waveforms(Commands& com
   for (Table::Column& column : columns) {
     const bool is_padded = column.values.size() < times.size();
     column.values.resize(times.size());
-    const double end = is_padded ? times.back() : fdtd::endless;
+    const double end = is_padded ? times.back() : infinity;
     const auto value = [end, function = interpolated(command, times, std::move(column.values))](double time) {
       return time < end ? function(time) : 0;
     };

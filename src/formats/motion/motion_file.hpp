@@ -74,6 +74,6 @@ inline const Words motion_tables{"world", "bodies", "joints", "effects", "camera
 MotionFile read_motion(SceneFile& file);
 
 /// As a scene that imports it.
-MotionFile read_gltf_run(const Path& file, const std::vector<std::string>& settings);
+MotionFile read_gltf_run(const Path& file, const std::vector<std::string>& overrides);
 
 }  // namespace weft::formats

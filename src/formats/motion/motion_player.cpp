@@ -2,6 +2,7 @@
 
 #include "formats/jobs.hpp"
 #include "formats/motion/stage.hpp"
+#include "runtime/stopwatch.hpp"
 
 namespace weft::formats {
 namespace {
@@ -13,7 +14,7 @@ class MotionPlayer : public Player {
     if (!file_.scene.camera) rehearse();
   }
 
-  void step(std::uint64_t count) override {
+  void take_steps(std::uint64_t count) override {
     for (; count > 0; --count) stage_->step();
     stage_->wait();
   }
@@ -49,15 +50,15 @@ class MotionPlayer : public Player {
 
   /// Finds where things go, in as much of the run as can be had without a long wait.
   void rehearse() {
-    constexpr std::chrono::seconds patience(1);
+    constexpr double patience = 1;
     render::Framing framing;
     framing.include(stage_->subject());
-    step(1);  // It compiles the shaders.
-    const auto end = std::chrono::steady_clock::now() + patience;
+    take_steps(1);  // It compiles the shaders.
+    const detail::Stopwatch watch;
     do {
-      step(std::min<std::uint64_t>(file_.scene.steps / 12 + 1, steps()));
+      take_steps(std::min<std::uint64_t>(file_.scene.steps / 12 + 1, steps()));
       framing.include(stage_->subject());
-    } while (steps() < file_.scene.steps && std::chrono::steady_clock::now() < end);
+    } while (steps() < file_.scene.steps && watch.seconds() < patience);
     camera_ = stage_->camera(framing);
     start();
   }

@@ -10,7 +10,7 @@ const Words cycle_keys{"start", "every", "cycles", "position", "rotation"};
 template <class Timed>
 Timed with_cycles(const Entry& table, Timed spawner) {
   spawner.start = table.quantity_or("start", quantities::time, 0);
-  spawner.every = table.quantity_or("every", quantities::time, effects::forever);
+  spawner.every = table.quantity_or("every", quantities::time, infinity);
   if (const auto cycles = table.find("cycles")) {
     if (!table.has("every")) cycles->refuse("needs 'every', the seconds from one cycle to the next");
     spawner.cycles = static_cast<double>(cycles->count(1, 1'000'000'000));
@@ -47,9 +47,8 @@ effects::Spawner read_spawner(const Entry& table, bool has_parent, const MotionF
     return effects::Trail{read_formula(table["rate"], quantities::frequency)};
   }
   table.allow({"rate", "duration"}, cycle_keys);
-  return with_cycles(table,
-                     effects::Rate{.per_second = table["rate"].quantity(quantities::frequency),
-                                   .duration = table.quantity_or("duration", quantities::time, effects::forever)});
+  return with_cycles(table, effects::Rate{.per_second = table["rate"].quantity(quantities::frequency),
+                                          .duration = table.quantity_or("duration", quantities::time, infinity)});
 }
 
 effects::Emitter read_emitter(const Entry& table) {

@@ -71,14 +71,14 @@ void MotionFile::add(rigid::BodyDef body, const std::string& from) {
 
 MotionFile read_motion(SceneFile& file) { return read_tables(file, nullptr); }
 
-MotionFile read_gltf_run(const Path& file, const std::vector<std::string>& settings) {
-  SceneFile source(file, gltf_run, settings);
+MotionFile read_gltf_run(const Path& file, const std::vector<std::string>& overrides) {
+  SceneFile source(file, gltf_run, overrides);
   return read_tables(source, &file);
 }
 
-MotionScene read_motion_scene(const Path& file, const std::vector<std::string>& settings) {
-  if (is_gltf(file)) return read_gltf_run(file, settings).scene;
-  SceneFile source(file, settings);
+MotionScene read_motion_scene(const Path& file, const std::vector<std::string>& overrides) {
+  if (is_gltf(file)) return read_gltf_run(file, overrides).scene;
+  SceneFile source(file, overrides);
   return read_motion(source).scene;
 }
 

@@ -74,13 +74,13 @@ toml::table parse_value(const std::string& text) {
 
 struct SceneFile::Document {
   toml::table root;
-  std::map<const toml::node*, std::string> settings;  ///< The places of the nodes that they made.
+  std::map<const toml::node*, std::string> overrides;  ///< The places of the nodes that they made.
 };
 
-SceneFile::SceneFile(const Path& path, const std::vector<std::string>& settings)
-    : SceneFile(path, read_text(path), settings) {}
+SceneFile::SceneFile(const Path& path, const std::vector<std::string>& overrides)
+    : SceneFile(path, read_text(path), overrides) {}
 
-SceneFile::SceneFile(Path path, std::string_view text, const std::vector<std::string>& settings)
+SceneFile::SceneFile(Path path, std::string_view text, const std::vector<std::string>& overrides)
     : inputs{path}, path_(std::move(path)), document_(std::make_unique<Document>()) {
   if (const std::optional<size_t> line = too_deep_at(text))
     refuse_input(place_in(path_, *line), "keys and lists can be nested {} deep at most", deepest);
@@ -92,7 +92,7 @@ SceneFile::SceneFile(Path path, std::string_view text, const std::vector<std::st
                  "with a unit, go in quotes",
                  error.source().begin.column, valid_utf8(error.description()));
   }
-  for (const std::string& setting : settings) apply(setting);
+  for (const std::string& setting : overrides) apply(setting);
   if (!root().has("format"))
     refuse_input(place_in(path_, 1), "a scene starts with its version: format = {}", newest_format);
   if (const Entry format = root()["format"]; format.count(1, 1000) > newest_format)
@@ -139,14 +139,15 @@ void SceneFile::apply(const std::string& setting) {
     } else {
       refuse_input(place, "there is no {} inside a plain value", in_quotes(part));
     }
-    if (is_last || before == nullptr) document_->settings[node] = place;
+    if (is_last || before == nullptr) document_->overrides[node] = place;
   }
 }
 
 Entry::Entry(SceneFile& file, const void* node, std::string name, const std::string& place_of_parent)
     : file_(&file), node_(node), name_(std::move(name)), place_(place_of_parent) {
   const toml::source_region& source = toml_node(node).source();
-  if (const auto setting = file.document_->settings.find(&toml_node(node)); setting != file.document_->settings.end()) {
+  if (const auto setting = file.document_->overrides.find(&toml_node(node));
+      setting != file.document_->overrides.end()) {
     place_ = setting->second;
   } else if (source.path) {
     place_ = place_in(file.path_, std::max<size_t>(source.begin.line, 1));

@@ -76,10 +76,10 @@ class Entry {
 
 class SceneFile {
  public:
-  /// Parses a file, applies `KEY=VALUE` settings, and checks its format's version.
-  SceneFile(const Path& path, const std::vector<std::string>& settings);
+  /// Parses a file, applies `KEY=VALUE` overrides, and checks its format's version.
+  SceneFile(const Path& path, const std::vector<std::string>& overrides);
   /// The same, with `text` in place of the file's.
-  SceneFile(Path path, std::string_view text, const std::vector<std::string>& settings);
+  SceneFile(Path path, std::string_view text, const std::vector<std::string>& overrides);
   ~SceneFile();
 
   Entry root();

@@ -113,14 +113,14 @@ void WgslStatements::loop(const Stmt& stmt, const Stmt* counter) {
   const std::size_t mark = names_.open();
   const std::string start = counter != nullptr ? declaration(*counter) : "";
   const Block& step = stmt.blocks[1];
-  const bool endless = scalar_value(stmt.value) == 1U;
+  const bool infinity = scalar_value(stmt.value) == 1U;
   if (has_plain_step(stmt)) {
     line(fmt::format("for ({}; {}; {}) {{", start, spell_(*stmt.value), assignment(step[0])));
-  } else if (step.empty() && !endless) {
+  } else if (step.empty() && !infinity) {
     line(fmt::format("while {} {{", spell_(*stmt.value)));
   } else {
     line("loop {");
-    if (!endless) nested({ir::branch(make(Op::logical_not, {stmt.value}), {leave(stmt.label)})});
+    if (!infinity) nested({ir::branch(make(Op::logical_not, {stmt.value}), {leave(stmt.label)})});
   }
   indented(stmt.blocks[0]);  // Its names stay taken: naga gives the body and `continuing` one scope.
   if (!step.empty() && !has_plain_step(stmt)) {

@@ -4,6 +4,7 @@
 
 #include "rigid/checks.hpp"
 #include "rigid/collision/geometry.hpp"
+#include "runtime/checksum.hpp"
 
 namespace weft::rigid {
 
@@ -20,13 +21,6 @@ struct ShapeInternals {
   /// The result lives as long as the shape. `subject` is who a bad shape is refused for.
   static const PreparedShape& prepare(const Shape& shape, bool moves, const Subject& subject);
 };
-
-/// FNV-1a.
-inline u64 hash_bytes(std::span<const std::byte> bytes) {
-  u64 hash = 0xcbf29ce484222325;
-  for (const std::byte byte : bytes) hash = (hash ^ static_cast<u64>(byte)) * 0x100000001b3;
-  return hash;
-}
 
 inline vec4u entry_of(vec3f xyz, f32 w = 0) { return std::bit_cast<vec4u>(vec4f(xyz, w)); }
 

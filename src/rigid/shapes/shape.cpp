@@ -145,7 +145,7 @@ const PreparedShape& ShapeInternals::prepare(const Shape& shape, bool moves, con
   if (!known) {
     PreparedShape made =
         hull_of != nullptr ? prepare_hull(corners_of(*hull_of, subject), subject) : prepare_form(state.form, subject);
-    made.hash = hash_bytes(std::as_bytes(std::span(made.entries)));
+    made.hash = detail::checksum_of(std::as_bytes(std::span(made.entries)));
     known = std::make_unique<const PreparedShape>(std::move(made));
   }
   return *known;

@@ -12,8 +12,6 @@
 // sliding point's friction settles exactly against its velocity.
 #pragma once
 
-#include <weft/primitives/bucket_range.hpp>
-
 #include "rigid/solver/mover.hpp"
 
 namespace weft::rigid {

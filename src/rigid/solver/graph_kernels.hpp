@@ -5,8 +5,6 @@
 // wins both takes the lowest colour free on both (Jones and Plassmann, "A Parallel Graph Coloring Heuristic", 1993).
 #pragma once
 
-#include <weft/primitives/bucket_range.hpp>
-
 #include "rigid/solver/joint.hpp"
 
 namespace weft::rigid {

@@ -24,7 +24,7 @@ struct alignas(16) Rule {
   constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
 };
 
-inline constexpr u32 most_rules = 12;
+inline constexpr u32 max_rules = 12;
 
 struct Joint {
   enum Condition : u32 { absent, whole, breaking, broken };
@@ -43,7 +43,7 @@ struct Joint {
   u32 rule_count = 0;
   Condition condition = absent;
 
-  std::array<Rule, most_rules> rules;
+  std::array<Rule, max_rules> rules;
 };
 
 /// A joint's turn in the solver.

@@ -1,7 +1,7 @@
 // From what a user describes to what a device holds. Nothing here touches a world, so a refusal leaves it as it was.
 #pragma once
 
-#include <weft/rigid/bodies.hpp>
+#include <weft/rigid/body_def.hpp>
 
 #include "rigid/shapes/prepared_shape.hpp"
 #include "rigid/solver/joint.hpp"

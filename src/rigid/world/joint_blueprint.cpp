@@ -3,7 +3,7 @@
 namespace weft::rigid {
 namespace {
 
-static_assert(most_rules == JointDef::most_rules);
+static_assert(max_rules == JointDef::max_rules);
 
 u32 bits_of(Axes axes, const Subject& subject) {
   const auto bits = static_cast<u32>(axes);
@@ -15,13 +15,13 @@ u32 bits_of(Axes axes, const Subject& subject) {
 f32 on_device(f32 value) { return std::clamp(value, -far, far); }
 
 f32 strength(std::string_view what, f32 value, const Subject& subject) {
-  return on_device(subject.within(what, value, 0, unlimited));
+  return on_device(subject.within(what, value, 0, infinity));
 }
 
 void add_limit(Joint& joint, std::vector<Rule>& rules, const Limit& limit, const Subject& subject) {
   Rule rule{.axes = bits_of(limit.axes, subject),
-            .lower = on_device(subject.within("a lower limit", limit.lower, -unlimited)),
-            .upper = on_device(subject.within("an upper limit", limit.upper, -largest_value, unlimited)),
+            .lower = on_device(subject.within("a lower limit", limit.lower, -infinity)),
+            .upper = on_device(subject.within("an upper limit", limit.upper, -largest_value, infinity)),
             .stiffness = strength("a limit's stiffness", limit.stiffness, subject),
             .damping = subject.within("a limit's damping", limit.damping, 0)};
   if (limit.lower > limit.upper)
@@ -87,8 +87,8 @@ Joint blueprint_of(const JointDef& def, const Body* a, const Body* b) {
   std::vector<Rule> rules;
   for (const Limit& limit : def.limits) add_limit(joint, rules, limit, subject);
   for (const Drive& drive : def.drives) rules.emplace_back(rule_of(drive, subject)).axes = bits_of(drive.axes, subject);
-  if (rules.size() > most_rules)
-    subject.refuse("it has {} limits and drives, and the most is {}", rules.size(), most_rules);
+  if (rules.size() > max_rules)
+    subject.refuse("it has {} limits and drives, and the most is {}", rules.size(), max_rules);
   joint.rule_count = static_cast<u32>(rules.size());
   std::ranges::copy(rules, joint.rules.begin());
   return joint;

@@ -33,7 +33,7 @@ bool ShapeStore::pack(std::span<Part> parts) {
   by_hash_.clear();
   for (const auto& [first, size] : used) {
     const auto shape = std::span(entries_).subspan(first, size);
-    by_hash_[hash_bytes(std::as_bytes(shape))] = moved[first] = static_cast<u32>(packed.size());
+    by_hash_[detail::checksum_of(std::as_bytes(shape))] = moved[first] = static_cast<u32>(packed.size());
     packed.insert(packed.end(), shape.begin(), shape.end());
   }
   for (Part& part : parts) {

@@ -59,7 +59,7 @@ bool has_sound_joints(const ModelImage& model) {
   const auto is_body = [&](u32 i) { return i == none || (i < roster.bodies.size() && roster.bodies[i].serial != 0); };
   return std::ranges::equal(roster.joints, model.joints, [&](const JointEntry& entry, const Joint& joint) {
     return entry.a == joint.a && entry.b == joint.b && is_body(joint.a) && is_body(joint.b) &&
-           joint.rule_count <= most_rules && u64{entry.first_drive} + entry.drives == joint.rule_count &&
+           joint.rule_count <= max_rules && u64{entry.first_drive} + entry.drives == joint.rule_count &&
            entry.can_break == (min(joint.breaking_force, joint.breaking_torque) < far) &&
            (entry.serial == 0
                 ? joint.condition == Joint::absent

@@ -44,7 +44,7 @@ void fields(auto& io, Rule& r) {
 void fields(auto& io, Joint& j) {
   io(j.frame_a, j.frame_b, j.linear_impulse, j.angular_impulse, j.force, j.breaking_force, j.torque, j.breaking_torque,
      j.a, j.b, j.locks, j.rule_count, j.condition);
-  for (u32 r = 0; r < min(j.rule_count, most_rules); ++r) io(j.rules[r]);
+  for (u32 r = 0; r < min(j.rule_count, max_rules); ++r) io(j.rules[r]);
 }
 void fields(auto& io, Contact& c) {
   io(c.normal, c.friction, c.arm_offset, c.restitution, c.body_a, c.body_b, c.point_count, c.flags, c.key.a, c.key.b,
@@ -110,7 +110,7 @@ struct Reader {
   }
 };
 
-u64 checksum(std::string_view bytes) { return hash_bytes(std::as_bytes(std::span(bytes))); }
+u64 checksum(std::string_view bytes) { return detail::checksum_of(std::as_bytes(std::span(bytes))); }
 
 }  // namespace
 

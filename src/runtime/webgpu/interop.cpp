@@ -22,8 +22,8 @@ WebGpuBackend& webgpu_of(const DeviceState& device) {
   return static_cast<WebGpuBackend&>(*device.backend);
 }
 
-BoundArgument bind_to_wgsl(Recorder& recorder, const webgpu::WgslBinding& binding, const std::string& name) {
-  if (binding.kind == webgpu::WgslBinding::Kind::uniform) return {.value = recorder.keep(binding.value)};
+BoundArgument bind_to_wgsl(Recorder& recorder, const WgslArgument& binding, const std::string& name) {
+  if (binding.kind == WgslArgument::Kind::uniform) return {.value = recorder.keep(binding.value)};
   const RawView& view = binding.view;
   const Limits& limits = recorder.device->backend->info.limits;
   check_device(*recorder.device, view, name);
@@ -111,13 +111,15 @@ void dispatch_groups(Commands& commands, const WgslKernel& kernel, std::initiali
   detail::DispatchCommand dispatch{.arguments = arguments, .groups = size};
   std::vector<ir::Space> spaces;
   std::vector<ir::Resource> resources;
-  for (const WgslBinding& binding : bindings) {
+  for (const WgslBinding& given : bindings) {
+    using Kind = detail::WgslArgument::Kind;
+    const detail::WgslArgument& binding = Internals::state(given);
     const auto slot = static_cast<u32>(spaces.size());
     arguments->push_back(
         detail::bind_to_wgsl(recorder, binding, fmt::format("binding {} of '{}'", slot, module->entry)));
-    spaces.push_back(binding.kind == WgslBinding::Kind::uniform   ? ir::Space::uniform
-                     : binding.kind == WgslBinding::Kind::storage ? ir::Space::storage
-                                                                  : ir::Space::mut_storage);
+    spaces.push_back(binding.kind == Kind::uniform   ? ir::Space::uniform
+                     : binding.kind == Kind::storage ? ir::Space::storage
+                                                     : ir::Space::mut_storage);
     resources.push_back({"", spaces.back(), ir::Role::member, slot, slot});
     for (u32 other = 0; other < slot; ++other) {
       const bool one_writes = spaces[other] == ir::Space::mut_storage || spaces[slot] == ir::Space::mut_storage;

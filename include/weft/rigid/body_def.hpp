@@ -9,8 +9,8 @@ namespace weft::rigid {
 /// How two colliders' values make their pair's. Of two rules, the one that comes first here holds.
 enum class Combine : u32 {
   mean,
-  least,
-  greatest,
+  minimum,
+  maximum,
   product,
   either,  ///< The other collider's rule, or else the mean.
 };

@@ -1,4 +1,3 @@
-// In a file of its own, so that kernel headers can include it.
 #pragma once
 
 #include <weft/kernel/scalars.hpp>

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-namespace weft::fdtd {
+namespace weft::detail {
 
 class Stopwatch {
  public:
@@ -12,4 +12,4 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-}  // namespace weft::fdtd
+}  // namespace weft::detail

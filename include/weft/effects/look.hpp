@@ -1,0 +1,36 @@
+// How an effect's particles are drawn.
+#pragma once
+
+#include <vector>
+#include <weft/effects/expr.hpp>
+
+namespace weft::effects {
+
+/// Rows from the top. Each pixel is sRGB red in the lowest byte, then green, blue and alpha.
+struct Texture {
+  u32 width = 0;
+  u32 height = 0;
+  std::vector<u32> pixels{};
+  vec2u frames{1, 1};  ///< A flipbook's columns and rows. Its frames go row by row, and then start again.
+
+  friend bool operator==(const Texture&, const Texture&) = default;
+};
+
+struct Look {
+  enum class Blend { additive, alpha };
+
+  Blend blend = Blend::additive;
+  Expr<vec4f> color = "color";  ///< Linear, with alpha. Above 1 it blooms.
+  Expr<vec2f> size = "size";    ///< The whole width and height.
+  Expr<f32> angle = "angle";
+  Expr<f32> frame = "frame";
+  Expr<f32> stretch = 0;   ///< The seconds of motion that a sprite trails behind it.
+  Expr<vec3f> facing = 0;  ///< A flat sprite's normal, or zero to face the eye.
+  Texture texture{};       ///< With none, a sprite is a disc.
+  f32 softness = 1;        ///< The share of a disc's radius, or of a ribbon's half width, over which it fades out.
+  f32 shading = 0;         ///< From 0, which glows, to 1, which the sun and the sky light like a ball.
+  bool is_ribbon = false;  ///< It joins the particles of an instance that have the same `ribbon`, by their ids.
+  bool is_visible = true;
+};
+
+}  // namespace weft::effects

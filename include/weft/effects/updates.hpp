@@ -1,0 +1,106 @@
+// What acts on an effect's particles in each step.
+#pragma once
+
+#include <functional>
+#include <variant>
+#include <weft/commands.hpp>
+#include <weft/effects/particles.hpp>
+
+namespace weft::effects {
+
+/// Gives an attribute a value: at birth in `Effect::init`, and in each step in `Effect::update`.
+struct Set {
+  template <class T>
+  Set(const Attribute<T>& target, const std::type_identity_t<Expr<T>>& given)
+      : attribute(target.text), type(type_name<T>()), value(given) {}
+  Set(std::string name, std::string name_of_type, Formula given)
+      : attribute(std::move(name)), type(std::move(name_of_type)), value(std::move(given)) {}
+
+  std::string attribute;
+  std::string type;  ///< Such as "vec3f". It may be empty for a built-in attribute.
+  Formula value;
+};
+
+struct Accelerate {
+  Expr<vec3f> value;
+};
+
+/// Away from `origin`.
+struct AccelerateRadially {
+  Expr<f32> value;
+  Expr<vec3f> origin = 0;
+};
+
+/// Around the line through `origin`, by the right hand.
+struct AccelerateTangentially {
+  Expr<f32> value;
+  Expr<vec3f> origin = 0;
+  Expr<vec3f> axis{0, 1, 0};
+};
+
+/// The velocity's difference from `wind` falls by the factor e in 1 / `value` seconds.
+struct Drag {
+  Expr<f32> value;
+  Expr<vec3f> wind = 0;
+};
+
+/// An acceleration of `strength` / distance², which fades out within `radius`.
+struct Attract {
+  Expr<vec3f> position;
+  Expr<f32> strength = 1;
+  Expr<f32> radius = 0.1;
+};
+
+/// Steers onto a sphere's surface, and leaves the motion along it alone.
+struct ConformToSphere {
+  Expr<vec3f> center;
+  Expr<f32> radius = 1;
+  Expr<f32> acceleration = 20;
+  Expr<f32> max_speed = 5;
+  Expr<f32> reach = 1e30;  ///< From the surface.
+};
+
+/// Curl noise: an acceleration with no sources and no sinks, whose root mean square is `strength`.
+struct Turbulence {
+  Expr<f32> strength = 1;
+  Expr<f32> size = 1;  ///< Of an eddy.
+  Expr<f32> rate = 0;  ///< At which the eddies change, for each second.
+};
+
+/// `terms::inside_sphere` and `terms::inside_box` make it a volume.
+struct Kill {
+  Expr<bool> when;
+};
+
+/// Particles collide as points, and all that is behind the plane is solid.
+struct CollideWithPlane {
+  Expr<vec3f> point = 0;
+  Expr<vec3f> normal{0, 1, 0};
+  Expr<f32> bounce = 0.5;    ///< The share of the closing speed that is kept.
+  Expr<f32> friction = 0.2;  ///< Coulomb's.
+  bool kills = false;
+};
+
+/// With the colliders of the system's world, which feel nothing of it. It needs `Space::world`.
+struct CollideWithBodies {
+  Expr<f32> bounce = 0.5;
+  Expr<f32> friction = 0.2;
+  bool kills = false;
+  u32 groups = ~0U;
+};
+
+struct KernelStep {
+  Commands& commands;   ///< Do not submit it.
+  Particles particles;  ///< With this step's newborn and dying, and for this step alone.
+  View<f32> seconds;    ///< For which each one moves in it.
+};
+
+/// Records your own kernels, and does not use the system. As with `rigid::Callback`, it may be called again for a step.
+struct RunKernel {
+  std::function<void(const KernelStep&)> record;
+};
+
+using Update = std::variant<Accelerate, AccelerateRadially, AccelerateTangentially, Drag, Attract, ConformToSphere,
+                            Turbulence, Kill, Set, CollideWithPlane, CollideWithBodies, RunKernel>;
+
+}  // namespace weft::effects
