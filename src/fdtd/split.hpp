@@ -10,16 +10,17 @@ class Splitter {
   /// Throws if there are too few layers for the ranks. It refers to the grid.
   Splitter(const YeeGrid& grid, bool couples, size_t rank, size_t ranks);
 
-  /// In order, and as few as keep each field within `most_bytes`, if that can be done. Among several ranks, the first
-  /// and the last hold just what the neighbours need, so that it can travel while the others step.
+  /// In order, and as few as keep each field within `most_bytes`, if that can be done. Beside another rank's share, a
+  /// window is a *rim*: it holds just what that rank needs, so that this can travel while the others step.
   std::vector<Window> windows(double most_bytes) const;
 
  private:
   std::vector<Window> in_parts(size_t count) const;
+  size_t inner() const { return share_.own - rims_[0] - rims_[1]; }
 
   const YeeGrid& grid_;
   Window share_;
-  size_t rim_;  ///< The layers of each of those two, or 0.
+  std::array<size_t, 2> rims_{};  ///< Their layers at each end, or 0.
 };
 
 /// Of the larger field in a window.

@@ -26,6 +26,12 @@ class YeeGrid {
   const Window& window() const { return window_; }
   YeeGrid through(const Window& window) const;
 
+  /// Whether fields cross the window's low or high end. They cross no wall, so the ghosts beyond one can be zero.
+  bool is_cut_at(size_t side) const {
+    return axes[last_axis()].is_periodic() ||
+           (side == 0 ? window_.first > 0 : window_.first + window_.own < window_.all);
+  }
+
   u32 dimensions() const { return fdtd::dimensions(mode); }
   u32 last_axis() const { return dimensions() - 1; }
   bool has(Component component) const { return has_component(mode, field_of(component), axis_of(component)); }

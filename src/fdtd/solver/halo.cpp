@@ -1,6 +1,5 @@
 #include "fdtd/solver/halo.hpp"
 
-#include <cstring>
 #include <weft/transfer.hpp>
 
 namespace weft::fdtd {
@@ -14,35 +13,38 @@ void copy_across_cut(Commands& commands, const Slab& below, const Slab& above) {
   }
 }
 
-std::string bytes_of(const std::vector<Readback<vec4f>>& reads) {
+std::string bytes_of(const std::vector<Readback<char>>& reads) {
   std::string bytes;
-  for (const Readback<vec4f>& read : reads) {
-    const std::vector<vec4f> quads = read.get();
-    bytes.reserve(reads.size() * quads.size() * sizeof(vec4f));
-    bytes.append(reinterpret_cast<const char*>(quads.data()), quads.size() * sizeof(vec4f));
+  for (const Readback<char>& read : reads) {
+    const std::vector<char> part = read.get();
+    bytes.reserve(reads.size() * part.size());
+    bytes.append(part.data(), part.size());
   }
   return bytes;
 }
 
 void write_ghosts(Commands& commands, const Slab& slab, size_t side, std::string_view bytes) {
-  ByteArchive archive(bytes);
-  std::vector<vec4f> quads;
-  for (const View<vec4f>& view : slab.end_layers(side, true)) {
-    quads.resize(view.size());
-    archive.bytes(std::as_writable_bytes(std::span(quads)));
-    commands.write(view, quads);
+  for (const View<vec4f>& quads : slab.end_layers(side, true)) {
+    const View<char> ghosts = quads.as<char>();
+    ByteArchive(bytes).require(ghosts.size());
+    commands.write(ghosts, bytes.substr(0, ghosts.size()));
+    bytes.remove_prefix(ghosts.size());
   }
 }
 
 void step_in_team(Commands& commands, std::deque<Slab>& slabs, Team& team, u64 state, u32 row) {
-  const std::array<Slab*, 2> rims{&slabs.front(), &slabs.back()};
-  std::array<std::vector<Readback<vec4f>>, 2> reads;
+  const std::array<Slab*, 2> ends{&slabs.front(), &slabs.back()};
+  const std::array is_rim{ends[0]->grid().is_cut_at(0), ends[1]->grid().is_cut_at(1)};
+  std::array<std::vector<Readback<char>>, 2> reads;
   for (const size_t side : {0U, 1U}) {
-    rims[side]->record_step(commands, state, row);
-    for (const View<vec4f>& view : rims[side]->end_layers(side, false)) reads[side].push_back(commands.read(view));
+    if (!is_rim[side]) continue;
+    ends[side]->record_step(commands, state, row);
+    for (const View<vec4f>& view : ends[side]->end_layers(side, false))
+      reads[side].push_back(commands.read(view.as<char>()));
   }
   commands.submit();
-  for (size_t i = 1; i + 1 < slabs.size(); ++i) slabs[i].record_step(commands, state, row);
+  for (size_t i = is_rim[0] ? 1 : 0; i < slabs.size() - (is_rim[1] ? 1 : 0); ++i)
+    slabs[i].record_step(commands, state, row);
 
   // A GPU works on while the host sends. The other devices work within `submit`, so they send first.
   const DeviceKind kind = commands.device().info().kind;
@@ -50,7 +52,14 @@ void step_in_team(Commands& commands, std::deque<Slab>& slabs, Team& team, u64 s
   team.start_exchange({bytes_of(reads[0]), bytes_of(reads[1])});
   commands.submit();
   const std::array<std::string, 2> arrived = team.finish_exchange();
-  for (const size_t side : {0U, 1U}) write_ghosts(commands, *rims[side], side, arrived[side]);
+  for (const size_t side : {0U, 1U}) {
+    if (is_rim[side]) write_ghosts(commands, *ends[side], side, arrived[side]);
+  }
+}
+
+void zero_beyond_wall(Commands& commands, const Slab& slab, size_t side) {
+  if (slab.grid().is_cut_at(side)) return;
+  for (const View<vec4f>& ghosts : slab.end_layers(side, true)) zero(commands, ghosts);
 }
 
 }  // namespace
@@ -60,9 +69,12 @@ void step_slabs(Commands& commands, std::deque<Slab>& slabs, const Crew& crew, u
     step_in_team(commands, slabs, *crew.team, state, row);
   } else {
     for (Slab& slab : slabs) slab.record_step(commands, state, row);
-    if (slabs.size() > 1) copy_across_cut(commands, slabs.back(), slabs.front());
+    if (slabs.size() == 1) return;
+    if (slabs.front().grid().is_cut_at(0)) copy_across_cut(commands, slabs.back(), slabs.front());
   }
   for (size_t i = 1; i < slabs.size(); ++i) copy_across_cut(commands, slabs[i - 1], slabs[i]);
+  zero_beyond_wall(commands, slabs.front(), 0);
+  zero_beyond_wall(commands, slabs.back(), 1);
 }
 
 }  // namespace weft::fdtd

@@ -125,10 +125,10 @@ class RowUpdate {
 template <Mode M, Field F>
 void pass_by_rows(PassLayout res, Invocation ctx) {
   const Packing packing = res.common.step->packing;
-  const u32 rows = packing.size.y * packing.size.z;
-  const u32 rows_each = ir::divide_rounding_up(rows, ctx.workgroup_count.x);
-  const u32 first = ctx.global_id.x * rows_each;
-  for (u32 row = first; row < min(first + rows_each, rows); ++row) {
+  const vec2u rows = res.common.step->rows;
+  const u32 rows_each = ir::divide_rounding_up(rows.y - rows.x, ctx.workgroup_count.x);
+  const u32 first = rows.x + ctx.global_id.x * rows_each;
+  for (u32 row = first; row < min(first + rows_each, rows.y); ++row) {
     const Site site{{0, row % packing.size.y, row / packing.size.y}, row * packing.size.x};
     for_components<M, F>([&]<u32 C>() { RowUpdate<M, F, C>(res, packing, site).run(); });
   }

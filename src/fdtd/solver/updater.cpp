@@ -41,6 +41,15 @@ FieldViews new_fields(const Device& device, const YeeGrid& grid) {
           Buffer<vec4f>(device, static_cast<size_t>(grid.buffer_quads(Field::magnetic)), "H")};
 }
 
+/// The rows of a window, less those of ghosts that a pass would only spoil, or that lie beyond a wall.
+vec2u useful_rows(const YeeGrid& grid, Field field) {
+  const Window& window = grid.window();
+  const size_t spoilt = window.ghosts == 0 ? 0 : 1;
+  const size_t first = !grid.is_cut_at(0) ? window.ghosts : field == Field::electric ? spoilt : 0;
+  const size_t end = window.layers() - (grid.is_cut_at(1) ? spoilt : window.ghosts);
+  return vec2u(first, end) * (grid.dimensions() == 3 ? grid.packing().size.y : 1);
+}
+
 class FusedUpdater : public Updater {
  public:
   FusedUpdater(const Device& device, const Model& model, const SlabModel& slab, const StepBuffers& buffers)
@@ -88,6 +97,7 @@ class PassUpdater : public Updater {
   PassUpdater(const Device& device, const Model& model, const SlabModel& slab, const StepBuffers& buffers)
       : Updater(device, slab),
         by_rows_(device.info().kind == DeviceKind::host),
+        rows_{useful_rows(slab.grid, Field::electric), useful_rows(slab.grid, Field::magnetic)},
         buffers_(buffers),
         fields_(new_fields(device, slab.grid)),
         electric_{upload_common(device, model, slab, *this, buffers),
@@ -96,7 +106,8 @@ class PassUpdater : public Updater {
 
   void record_step(Commands& commands, u32 number, u32 row) override {
     buffers_.probes.gather(commands, fields_, buffers_.traces, row * buffers_.probes.count());
-    electric_.common.step = magnetic_.common.step = Step{packing_, number, row * buffers_.signals_in_row};
+    electric_.common.step = Step{packing_, number, row * buffers_.signals_in_row, rows_[0]};
+    magnetic_.common.step = Step{packing_, number, row * buffers_.signals_in_row, rows_[1]};
     if (!by_rows_) {
       commands.dispatch_threads(magnetic_quads, magnetic_, threads_in_bands(packing_.size));
       commands.dispatch_threads(electric_quads, electric_, threads_in_bands(packing_.size));
@@ -122,6 +133,7 @@ class PassUpdater : public Updater {
   }
 
   bool by_rows_;
+  std::array<vec2u, 2> rows_;  ///< For each field.
   StepBuffers buffers_;
   FieldViews fields_;
   Arguments<PassLayout> electric_;

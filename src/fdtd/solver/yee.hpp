@@ -39,6 +39,7 @@ struct Step {
   Packing packing;
   u32 number;
   u32 first_signal;
+  vec2u rows{};  ///< The first that a pass by rows takes, and the end.
 };
 
 /// What all parts of an update share.
