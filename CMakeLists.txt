@@ -4,6 +4,7 @@ project(weft VERSION 0.1.0 DESCRIPTION "Typed GPU compute for C++20 on WebGPU" L
 option(WEFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_FUZZER "Build weft-fuzz among the tests; it needs Clang" OFF)
 option(WEFT_WITH_MPI "Build weft::mpi, and let the command split a grid over ranks, if MPI is found" ON)
 option(WEFT_WERROR "Treat warnings in Weft's own code as errors" OFF)
 
@@ -12,6 +13,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 include(GNUInstallDirs)
+include(cmake/sanitizers.cmake)
 include(cmake/targets.cmake)
 include(cmake/wgpu.cmake)
 include(cmake/weft_add_kernels.cmake)

@@ -60,6 +60,8 @@ target_link_libraries(weft-runtime-tests PRIVATE weft::wgpu)
 target_link_libraries(weft-ir-tests PRIVATE fmt::fmt)
 target_link_libraries(weft-primitives-tests PRIVATE rapidcheck)
 
+add_subdirectory(fuzz)
+
 include(docs/blocks.cmake)
 set(manual_blocks ${CMAKE_CURRENT_BINARY_DIR}/manual_blocks)
 weft_extract_blocks(${manual_blocks})

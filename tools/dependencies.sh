@@ -12,11 +12,13 @@ wgpu_version=27.0.4.0
   apt_test="libgtest-dev libgmock-dev librapidcheck-dev gdb xvfb xdotool libglx-mesa0 libgl1-mesa-dri x11-apps netpbm
     libopenmpi-dev openmpi-bin procps dpkg-dev file"
   apt_bench="libbenchmark-dev libbullet-dev"
+  apt_sanitizers="clang-19 libclang-rt-19-dev llvm-19"
   apt_lint="clang-format-19 clang-tidy-19 shellcheck flake8 mypy"
   brew_library="cmake ninja ccache llvm@19 boost fmt cli11 nlohmann-json pkg-config eigen tomlplusplus hdf5 assimp giflib
     font-dejavu qhull glfw"
   brew_test="googletest node"
   brew_bench="google-benchmark"
+  brew_sanitizers="llvm@19"
   brew_lint="shellcheck flake8 mypy"
 }
 
@@ -89,7 +91,7 @@ need_wgpu() {
   rm -rf "$work"
 }
 
-# need GROUP...: library, test, bench or lint.
+# need GROUP...: library, test, bench, sanitizers or lint.
 need() {
   local group list apt=() brew=() words
   for group; do

@@ -17,7 +17,7 @@ if(${WEFT_FONT} IS_NEWER_THAN ${font_source})
   file(WRITE ${font_source} "const unsigned char weft_font[] = \"${font}\";\n")
 endif()
 
-set_source_files_properties(${font_source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(${font_source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 weft_add_module(formats ${sources} ${font_source})

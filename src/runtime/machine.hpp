@@ -6,7 +6,7 @@
 
 namespace weft::detail {
 
-/// The bytes of main memory that this process may fill, within its control group's limit.
+/// The bytes of main memory that this process may fill, within the limits of its control group and of `ulimit`.
 std::uint64_t main_memory_bytes();
 
 /// Such as "17.2 GB".

@@ -26,6 +26,11 @@ class InFolder : public testing::Test {
 
   Path write(const std::string& name, std::string_view bytes) const {
     std::ofstream(folder / name, std::ios::binary) << bytes;
+    // The fuzzer starts from these. Under their own names they serve the scenes that name them.
+    if (const char* kept = std::getenv("WEFT_KEEP_INPUTS"); kept != nullptr && bytes.size() < 8192) {
+      for (const std::string& prefix : {std::string(), fmt::format("{:x}-", std::hash<std::string_view>()(bytes))})
+        std::ofstream(Path(kept) / (prefix + name), std::ios::binary) << bytes;
+    }
     return folder / name;
   }
 

@@ -18,6 +18,9 @@ class Frames : public OnDevice {};
 WEFT_TEST_ON(Frames, device_names());
 
 TEST_P(Frames, AHundredThousandKeepMemoryFlat) {
+#ifdef WEFT_IS_SANITIZED
+  GTEST_SKIP() << "a sanitizer holds freed memory back";
+#endif
   if (resident_bytes() == 0) GTEST_SKIP() << "this system does not tell a process's memory in /proc";
   const Buffer<u32> in(device, 1), out(device, 1);
   const auto run_frames = [&](u32 count, u32 between_waits) {

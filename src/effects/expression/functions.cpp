@@ -1,4 +1,5 @@
 #include <functional>
+#include <map>
 
 #include "effects/expression/term.hpp"
 #include "ir/spelling.hpp"

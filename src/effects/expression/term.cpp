@@ -1,6 +1,7 @@
 #include "effects/expression/term.hpp"
 
 #include <cmath>
+#include <map>
 
 namespace weft::effects {
 namespace {

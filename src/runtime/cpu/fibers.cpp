@@ -3,6 +3,17 @@
 #include <cstring>
 #include <utility>
 
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#endif
+#if defined(__has_feature) && !defined(__SANITIZE_ADDRESS__)
+#if __has_feature(address_sanitizer)
+#define WEFT_TELL_ASAN
+#endif
+#elif defined(__SANITIZE_ADDRESS__)
+#define WEFT_TELL_ASAN
+#endif
+
 namespace weft::detail {
 namespace {
 
@@ -12,9 +23,31 @@ constexpr std::size_t stack_bytes = 256 << 10;
 /// Equal stacks would put every fiber's frame in the same few cache sets.
 constexpr std::size_t stack_stagger_bytes = 320;
 
+/// `visit` leaves this stack for a fiber's, and comes back. ASan must know of both to follow an exception.
+template <class Visit>
+void on_stack([[maybe_unused]] const boost::context::stack_context& stack, const Visit& visit) {
+#ifdef WEFT_TELL_ASAN
+  void* frames = nullptr;
+  const void* own_bottom = nullptr;
+  std::size_t own_size = 0;
+  __sanitizer_start_switch_fiber(&frames, static_cast<const char*>(stack.sp) - stack.size, stack.size);
+  visit();
+  __sanitizer_finish_switch_fiber(frames, &own_bottom, &own_size);
+  __sanitizer_start_switch_fiber(&frames, own_bottom, own_size);
+  __sanitizer_finish_switch_fiber(frames, nullptr, nullptr);
+#else
+  visit();
+#endif
+}
+
 }  // namespace
 
-boost::context::fiber FiberGroup::make_fiber(u32 index) {
+void FiberGroup::drop_lanes() {
+  for (Lane& lane : lanes_) on_stack(lane.stack, [&] { lane.fiber = {}; });
+  lanes_.clear();
+}
+
+FiberGroup::Lane FiberGroup::make_lane(u32 index) {
   const auto serve = [this, index](boost::context::fiber&& scheduler) -> boost::context::fiber {
     scheduler_ = std::move(scheduler);
     while (true) {
@@ -27,7 +60,13 @@ boost::context::fiber FiberGroup::make_fiber(u32 index) {
       pause(State::ended);
     }
   };
-  return {std::allocator_arg, boost::context::fixedsize_stack(stack_bytes + index % 64 * stack_stagger_bytes), serve};
+  boost::context::fixedsize_stack stacks(stack_bytes + index % 64 * stack_stagger_bytes);
+  Lane lane{stacks.allocate()};
+  on_stack(lane.stack, [&] {
+    lane.fiber = {std::allocator_arg, boost::context::preallocated(lane.stack.sp, lane.stack.size, lane.stack), stacks,
+                  serve};
+  });
+  return lane;
 }
 
 void FiberGroup::pause(State state) {
@@ -54,10 +93,10 @@ bool FiberGroup::run_subgroup() {
     ++turn_;
     current_ = subgroup_first_;
     for (Lane& lane : lanes) {
-      if (lane.state != State::ended) lane.fiber = std::move(lane.fiber).resume();
+      if (lane.state != State::ended) on_stack(lane.stack, [&] { lane.fiber = std::move(lane.fiber).resume(); });
       ++current_;
       if (!failure_) continue;
-      lanes_.clear();
+      drop_lanes();
       std::rethrow_exception(std::exchange(failure_, nullptr));
     }
   } while (lanes[0].state == State::ready);
@@ -67,7 +106,7 @@ bool FiberGroup::run_subgroup() {
 void FiberGroup::run(u32 invocations, u32 subgroup_size, Invoke invoke, void* context) {
   invoke_ = invoke;
   context_ = context;
-  while (lanes_.size() < invocations) lanes_.push_back({make_fiber(static_cast<u32>(lanes_.size()))});
+  while (lanes_.size() < invocations) lanes_.push_back(make_lane(static_cast<u32>(lanes_.size())));
   for (Lane& lane : lanes_) lane.state = State::ready;
 
   for (bool at_barrier = true; std::exchange(at_barrier, false);) {

@@ -13,6 +13,11 @@ class FiberGroup {
  public:
   using Invoke = void (*)(void* context, u32 local_index);
 
+  FiberGroup() = default;
+  FiberGroup(const FiberGroup&) = delete;
+  FiberGroup& operator=(const FiberGroup&) = delete;
+  ~FiberGroup() { drop_lanes(); }
+
   void run(u32 invocations, u32 subgroup_size, Invoke invoke, void* context);
 
   /// These are called from inside `invoke`.
@@ -23,11 +28,13 @@ class FiberGroup {
   enum class State { ready, at_barrier, ended };
 
   struct Lane {
-    boost::context::fiber fiber;
+    boost::context::stack_context stack;
+    boost::context::fiber fiber{};
     State state = State::ready;
   };
 
-  boost::context::fiber make_fiber(u32 index);
+  Lane make_lane(u32 index);
+  void drop_lanes();
   void pause(State state);
   bool run_subgroup();
 

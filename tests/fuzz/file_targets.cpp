@@ -1,0 +1,117 @@
+#include <unistd.h>
+
+#include <fstream>
+#include <weft/formats.hpp>
+
+#include "formats/files/csv.hpp"
+#include "formats/files/npy.hpp"
+#include "formats/files/units.hpp"
+#include "formats/gprmax/model.hpp"
+#include "formats/scene/scene_file.hpp"
+#include "fuzz/targets.hpp"
+
+namespace weft::fuzz {
+namespace {
+
+using formats::Path;
+
+/// Larger grids are read, but not set up.
+constexpr double most_cells = 20'000;
+
+/// In the working folder, beside the files that scenes name.
+Path file_of(std::string_view bytes, std::string_view ending) {
+  Path file = fmt::format("input{}.{}", getpid(), ending);
+  std::ofstream(file, std::ios::binary) << bytes;
+  return file;
+}
+
+void step_grid(fdtd::Scene scene) {
+  const auto cells = [&] {
+    double count = 1;
+    for (std::size_t a = 0; a < scene.dimensions(); ++a)
+      count *= scene.size[a] / scene.cell[a] +
+               static_cast<double>(scene.faces[a][0].pml_cells + scene.faces[a][1].pml_cells);
+    return count;
+  };
+  if (cells() > most_cells) scene.set_boundary(fdtd::Boundary::pml, 2);
+  if (cells() > most_cells && cells() < 1e7) return;
+  fdtd::Simulation simulation(host(), scene);
+  allow_blowing_up([&] { simulation.take_steps(1); });
+}
+
+void step_motion(const Path& file) {
+  const formats::MotionScene scene = formats::read_motion_scene(file);
+  if (scene.bodies.size() > 100) return;
+  rigid::World world(host(), scene.world);
+  effects::System system(world);
+  formats::add_to(world, scene);
+  formats::add_to(system, scene);
+  const auto is_slow = [](const formats::SceneEffect& each) {
+    return each.effect.prewarm > 0.1 || each.effect.capacity > 10'000;
+  };
+  if (scene.world.substeps <= 16 && std::ranges::none_of(scene.effects, is_slow))
+    allow_blowing_up([&] { world.step(); });
+}
+
+void read_scene(std::string_view bytes) {
+  const Path file = file_of(bytes, "toml");
+  formats::Job::open(file);
+  if (formats::SceneFile(file, {}).root().has("fdtd")) return step_grid(formats::read_fdtd_scene(file));
+  step_motion(file);
+}
+
+void read_gprmax(std::string_view bytes) {
+  formats::gprmax::Model model(file_of(bytes, "in"), {});
+  model.set_trace(0);
+  step_grid(model.scene);
+}
+
+void read_gltf(std::string_view bytes) { step_motion(file_of(bytes, "gltf")); }
+
+void read_array(std::string_view bytes) {
+  const fdtd::Array<float> array = formats::read_npy(file_of(bytes, "npy"));
+  if (array.values.size() != array.size[0] * array.size[1] * array.size[2]) throw Error("the array's size is wrong");
+}
+
+void read_csv(std::string_view bytes) {
+  const formats::NumberFile file = formats::read_number_file(file_of(bytes, "csv"));
+  for (std::size_t i = 0; i < file.table.columns.size(); ++i) {
+    if (file.table.columns[i].values.size() != file.lines.size()) throw Error("the table's columns differ in length");
+    if (i == 0 || file.is_time(i)) file.seconds(i);
+  }
+}
+
+/// The first byte chooses the quantity.
+void read_quantity(std::string_view bytes) {
+  using namespace formats::quantities;
+  static const std::array all{&number,
+                              &formats::quantities::length,
+                              &formats::quantities::time,
+                              &frequency,
+                              &angle,
+                              &mass,
+                              &density,
+                              &speed,
+                              &acceleration,
+                              &spin,
+                              &force,
+                              &torque,
+                              &conductivity,
+                              &resistance,
+                              &magnetic_conductivity};
+  if (bytes.empty()) return;
+  const formats::Quantity& quantity = *all[static_cast<unsigned char>(bytes[0]) % all.size()];
+  const double value = formats::parse_quantity(bytes.substr(1), quantity, "here", "it");
+  if (!std::isfinite(value)) throw Error("a quantity is not finite");
+  formats::quantity_text(value, "m");
+}
+
+}  // namespace
+
+std::vector<Target> file_targets() {
+  const auto quantities = [] { return std::vector<std::string>{"\1 2.5 mm", "\3 1e3GHz", "\4 -90°", "\6 1 g/cm³"}; };
+  return {{"scene", read_scene}, {"gprmax", read_gprmax}, {"gltf", read_gltf},
+          {"npy", read_array},   {"csv", read_csv},       {"units", read_quantity, quantities}};
+}
+
+}  // namespace weft::fuzz

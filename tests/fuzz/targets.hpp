@@ -1,0 +1,32 @@
+// Each target gives bytes to one reader, which must take them or throw an `InputError`. What it takes is then stepped
+// on `host`, so that the sanitizers see the kernels work on it.
+#pragma once
+
+#include <string>
+#include <vector>
+#include <weft/device.hpp>
+
+namespace weft::fuzz {
+
+struct Target {
+  std::string_view name;
+  void (*read)(std::string_view bytes);
+  /// Inputs to start from, besides the files of the examples and the tests.
+  std::vector<std::string> (*seeds)() = nullptr;
+};
+
+std::vector<Target> file_targets();
+std::vector<Target> library_targets();
+
+const Device& host();
+
+/// A scene that is in order may still blow up, and say so.
+template <class Steps>
+void allow_blowing_up(const Steps& steps) {
+  try {
+    steps();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
+}  // namespace weft::fuzz
