@@ -4,6 +4,7 @@
 #include <weft/webgpu.hpp>
 
 #include "runtime/runtime_test.hpp"
+#include "runtime/webgpu/handle.hpp"
 
 namespace weft::test {
 namespace {
@@ -13,21 +14,22 @@ class WebGpu : public OnDevice {
  protected:
   WGPUBuffer make_buffer(WGPUBufferUsage usage = WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc |
                                                  WGPUBufferUsage_CopyDst,
-                         bool mapped = false) const {
+                         bool mapped = false) {
     const WGPUBufferDescriptor descriptor{.usage = usage, .size = 16, .mappedAtCreation = WGPUBool{mapped}};
-    return wgpuDeviceCreateBuffer(own, &descriptor);
+    return made.emplace_back(wgpuDeviceCreateBuffer(own, &descriptor)).get();
   }
 
   Device host_program = open_new();
   WGPUDevice own = webgpu::handle(host_program);
   Device adopted = webgpu::adopt(own);
+  std::vector<detail::BufferHandle> made;
 };
 WEFT_TEST_ON(WebGpu, webgpu_device_names());
 
 TEST_P(WebGpu, RecordsIntoTheCallersEncoder) {
   WGPUBuffer theirs = make_buffer();
   const Buffer<u32> out = webgpu::adopt<u32>(adopted, theirs, "theirs");
-  wgpuBufferRelease(theirs);
+  made.clear();
   EXPECT_EQ(webgpu::handle(out.subspan(1)).buffer, theirs);
   EXPECT_EQ(webgpu::handle(out.subspan(1)).offset, 4U);
 

@@ -61,7 +61,8 @@ CASE(references_as_results) {
   Pair other{};
   (t(false) ? pair : other).second = 8;
   t.equal(other.second, 8);
-  const i32& mixed = t(true) ? std::max(pair.first, 100) : pair.second;
+  const i32 hundred = 100;
+  const i32& mixed = t(true) ? std::max(pair.first, hundred) : pair.second;
   t.equal(mixed, 100);
 }
 
