@@ -17,7 +17,8 @@ fail() {
 
 # on RANKS ARGUMENT...
 on() {
-  if (($1 == 1)); then "$weft" "${@:2}"; else "$mpiexec" -n "$1" "$weft" "${@:2}"; fi
+  # Open MPI's plug-ins leak, and are unloaded before LeakSanitizer could tell them from Weft.
+  if (($1 == 1)); then "$weft" "${@:2}"; else LSAN_OPTIONS=detect_leaks=0 "$mpiexec" -n "$1" "$weft" "${@:2}"; fi
 }
 
 # same_results FOLDER FOLDER

@@ -113,6 +113,8 @@ TEST_F(Scenes, AWaveformComesFromAnyUsualCsv) {
   EXPECT_FAILS(read(scene), "W.CSV:2: 'nan' is not a finite number");
   write("W.CSV", "time_ns,v\n#N/A,0\n1,1\n2,1\n");
   EXPECT_FAILS(read(scene), "W.CSV:2: '#N/A' is not a finite number");
+  write("W.CSV", "+,0\n0,0;");
+  EXPECT_FAILS(read(scene), "W.CSV:1: this row of numbers is not parted in the same way");
   write("W.CSV", "time (jiffies),v\n0,0\n1,1\n");
   EXPECT_FAILS(read(scene), "W.CSV:1: ", "its unit must be");
   write("W.CSV", "0,0\n1,1\n");

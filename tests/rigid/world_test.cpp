@@ -3,6 +3,7 @@
 
 #include "rigid/user_kernels.weft.hpp"
 #include "rigid_test.hpp"
+#include "runtime/checksum.hpp"
 
 namespace weft::rigid {
 namespace {
@@ -196,6 +197,23 @@ TEST_P(WorldUse, ASnapshotFileRestoresAndADamagedOneIsRefused) {
     EXPECT_THROW(Snapshot::from_bytes(altered), InputError) << at;
     EXPECT_THROW(Snapshot::from_bytes(bytes.substr(0, at)), InputError) << at;
   }
+}
+
+TEST_P(WorldUse, ASnapshotWithARightChecksumAndAWrongNumberIsRefused) {
+  const BodyId door = world.add(body(Box{{1, 2, 0.1375F}}, {}, {.friction = 0.4321F}));
+  world.add(hinge_joint({}, door, {}, {0, 1, 0}, {-0.7531F, 1, {motor(1, 123.25F)}}));
+  const auto restore_with = [&](f32 value, f32 in_its_place) {
+    std::string bytes = world.snapshot().bytes();
+    const auto text_of = [](auto number) { return std::string(reinterpret_cast<const char*>(&number), sizeof number); };
+    bytes.replace(bytes.find(text_of(value)), 4, text_of(in_its_place));
+    bytes.replace(20, 8, text_of(detail::checksum_of(std::as_bytes(std::span(bytes)).subspan(28))));
+    world.restore(Snapshot::from_bytes(bytes));
+  };
+  EXPECT_FAILS(restore_with(123.25F, -1), "do not fit");
+  EXPECT_FAILS(restore_with(-0.7531F, 2), "do not fit");
+  EXPECT_FAILS(restore_with(0.1375F / 2, -1), "do not fit");
+  EXPECT_FAILS(restore_with(0.4321F, NAN), "do not fit");
+  EXPECT_NO_THROW(restore_with(123.25F, 100));
 }
 
 WEFT_TEST_ON(WorldUse, test::fast_device_names());

@@ -98,8 +98,10 @@ void read_header(const Path& path, const Words& lines, size_t first_row, char se
     const auto is_number = [&](std::string_view name) { return number_in(name, separator).has_value(); };
     if (std::ranges::any_of(names, is_number)) {
       if (is_remark || rows_taken != 0 || fields_of(line, separator).size() != columns.size()) continue;
-      refuse_input(place_in(path, i + 1), "{} is not a finite number",
-                   in_quotes(*std::ranges::find_if_not(names, is_number)));
+      const auto other = std::ranges::find_if_not(names, is_number);
+      if (other == names.end())
+        refuse_input(place_in(path, i + 1), "this row of numbers is not parted in the same way as the rows below");
+      refuse_input(place_in(path, i + 1), "{} is not a finite number", in_quotes(*other));
     }
     const auto is_short = [](const Table::Column& column) {
       return code_points(column.name).size() <= 7 && lower_case(column.name).find("time") == std::string::npos;
