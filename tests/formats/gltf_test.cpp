@@ -66,6 +66,35 @@ TEST_F(Gltf, AMirrorTurnsAPlaneAndAVelocityOver) {
   EXPECT_NEAR(body("node_1")["y"], 3.75, 0.005);
 }
 
+/// A unit tetrahedron as a strip, whose tip a sparse morph target lifts to 1.5 m, hangs on a slider and lands on it.
+TEST_F(Gltf, AMorphedMeshOnASliderLandsOnItsTip) {
+  model.update(nlohmann::json::parse(R"({
+    "buffers": [{"byteLength": 68, "uri":
+      "data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAAAAAAIA/AAAAAAAAgD8AAAAAAAIBAwACAwAAAAAAAACAPwAAAAA="}],
+    "bufferViews": [{"buffer": 0, "byteLength": 48, "byteStride": 12}, {"buffer": 0, "byteOffset": 48, "byteLength": 20}],
+    "accessors": [
+      {"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3"},
+      {"bufferView": 1, "componentType": 5121, "count": 6, "type": "SCALAR"},
+      {"componentType": 5126, "count": 4, "type": "VEC3", "sparse": {"count": 1,
+        "indices": {"bufferView": 1, "byteOffset": 6, "componentType": 5121},
+        "values": {"bufferView": 1, "byteOffset": 8}}}],
+    "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [1, 0.5, 0, 1]}}],
+    "meshes": [{"weights": [0.5], "primitives": [
+      {"mode": 5, "attributes": {"POSITION": 0}, "indices": 1, "targets": [{"POSITION": 2}], "material": 0}]}],
+    "cameras": [{"type": "perspective", "perspective": {"yfov": 0.6, "znear": 0.1}}]})"));
+  model["nodes"][0]["children"] = {3};
+  model["nodes"][1].update({{"scale", {1, 1, 1}}, {"rotation", {1, 0, 0, 0}}, {"children", {2}}});
+  model["nodes"].push_back({{"mesh", 0}});
+  model["nodes"].push_back({{"camera", 0}, {"matrix", {1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0, 0, 3, 0, 1}}});
+  physics(1)["collider"]["geometry"] = {{"node", 2}, {"convexHull", true}};
+  physics(3)["joint"] = {{"connectedNode", 2}, {"joint", 0}, {"enableCollision", true}};
+  physics()["physicsJoints"] = nlohmann::json::parse(R"([{
+    "limits": [{"linearAxes": [0, 2], "min": 0, "max": 0}, {"angularAxes": [0, 1, 2], "min": 0, "max": 0}],
+    "drives": [{"type": "linear", "mode": "acceleration", "axis": 1, "damping": 1}]}])");
+  run_model();
+  EXPECT_NEAR(body("node_1")["y"], 1.5, 0.01);
+}
+
 TEST_F(Gltf, AMistakeHasAJsonPointer) {
   physics(1)["collider"]["geometry"]["shape"] = 7;
   EXPECT_THAT(refusal("a.gltf", model.dump()),

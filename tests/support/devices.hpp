@@ -41,7 +41,9 @@ auto fails_with(const Parts&... parts) {
 
 }  // namespace weft::test
 
-#define WEFT_TEST_ON(Suite, names) \
+/// WEFT_TEST_DEVICES may leave a suite with no device.
+#define WEFT_TEST_ON(Suite, names)                      \
+  GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Suite); \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(names), [](const auto& tested) { return tested.param; })
 
 #define EXPECT_FAILS(statement, ...) EXPECT_THAT([&] { statement; }, ::weft::test::fails_with(__VA_ARGS__))
