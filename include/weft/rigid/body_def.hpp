@@ -22,6 +22,10 @@ struct Material {
   f32 density = 1000;
   Combine friction_rule = Combine::either;
   Combine restitution_rule = Combine::either;
+  /// These two are lengths. A contact resists rolling, and spinning about its normal, with a torque of up to that
+  /// length times its normal force. A pair has the greater of its two colliders' values.
+  f32 rolling_friction = 0;
+  f32 spinning_friction = 0;
 };
 
 struct Collider {

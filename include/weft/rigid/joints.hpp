@@ -83,6 +83,9 @@ struct JointDef {
   f32 breaking_force = infinity;
   f32 breaking_torque = infinity;
   bool bodies_collide = false;
+  /// Dry friction. The joint resists any sliding with up to this force, and any turning with up to this torque.
+  f32 friction_force = 0;
+  f32 friction_torque = 0;
 };
 
 struct JointState {

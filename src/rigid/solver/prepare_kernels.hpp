@@ -81,6 +81,7 @@ struct PrepareLayout {
   Uniform<StepParams> step;
   SortedManifolds sorted;
   Storage<ColliderData> colliders;
+  ShapePool pool;
   MutStorage<SplitSums> sums;
   MutStorage<Contact> contacts;
   MutStorage<ContactPoints> points;
@@ -93,15 +94,15 @@ inline void prepare_contact(PrepareLayout res, Invocation ctx) {
   if (i >= res.contacts.size()) return;
   const GraphEdge edge = res.sorted.edges[res.sorted.order[i]];
   const Manifold& manifold = res.sorted.manifolds[edge.manifold];
-  const ColliderData& a = res.colliders[manifold.key.a];
-  const ColliderData& b = res.colliders[manifold.key.b];
+  const Surface a = res.colliders[manifold.key.a].surface;
+  const Surface b = res.colliders[manifold.key.b].surface_at(res.pool, manifold.key.triangle);
   const bool is_idle = i >= res.sorted.ranges[split_batch].end;
   Contact contact{
       .normal = manifold.normal,
       .arm_offset = manifold.arm_offset,
       .restitution = combined(a.restitution, b.restitution, min(a.combine_modes >> 8, b.combine_modes >> 8)),
-      .body_a = a.body,
-      .body_b = b.body,
+      .body_a = res.colliders[manifold.key.a].body,
+      .body_b = res.colliders[manifold.key.b].body,
       .point_count = manifold.point_count,
       .flags = manifold.flags | (is_idle ? Contact::idle : 0U),
       .key = manifold.key,
@@ -118,7 +119,7 @@ inline void prepare_contact(PrepareLayout res, Invocation ctx) {
   }
 
   // The compliance is that of the whole bodies, so a contact settles equally deep in every batch.
-  const BodyPair whole = bodies_of(res.sorted.solver_bodies[a.body], res.sorted.solver_bodies[b.body]);
+  const BodyPair whole = bodies_of(res.sorted.solver_bodies[contact.body_a], res.sorted.solver_bodies[contact.body_b]);
   const BodyPair split = whole.split(contact.split);
   const f32 compliance =
       edge.a == none || edge.b == none ? res.step->static_contact.compliance : res.step->contact.compliance;

@@ -51,8 +51,9 @@ class SolverRecorder {
     commands_.dispatch_over(load_bodies, {body_pass_, work_.graph_nodes}, bodies_);
     if (work_.capacity().batches > split_batch)
       commands_.dispatch_groups(sum_split_loads, {in_.params, sorted, work_.sums}, groups_for(split_batch));
-    commands_.dispatch_over(prepare_contacts,
-                            {in_.params, sorted, in_.views.colliders, work_.sums, contacts, work_.points}, contacts);
+    commands_.dispatch_over(
+        prepare_contacts,
+        {in_.params, sorted, in_.views.colliders, {in_.views.pool}, work_.sums, contacts, work_.points}, contacts);
   }
 
   void finish() {

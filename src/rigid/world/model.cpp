@@ -16,7 +16,7 @@ KernelSelection select_kernels(std::span<const ColliderData> colliders) {
     if (collider.body == none) continue;
     boxes += collider.geometry.type == ShapeType::box ? 1 : 0;
     kernels.other_pairs = kernels.other_pairs || collider.geometry.type != ShapeType::box;
-    kernels.restitution = kernels.restitution || collider.restitution > 0;
+    kernels.restitution = kernels.restitution || collider.surface.restitution > 0;
     kernels.sensors = kernels.sensors || collider.has(ColliderData::sensor);
   }
   kernels.box_pairs = boxes > 1;

@@ -12,26 +12,30 @@ u32 rule_number(Combine rule, const InputChecker& checker) {
   return static_cast<u32>(rule);
 }
 
+Surface surface_of(const Material& material, const InputChecker& checker) {
+  return {checker.within("its friction", material.friction, 0),
+          checker.within("its static friction", material.static_friction.value_or(material.friction), 0),
+          checker.within("its restitution", material.restitution, 0, 1),
+          rule_number(material.friction_rule, checker) | rule_number(material.restitution_rule, checker) << 8,
+          checker.within("its rolling friction", material.rolling_friction, 0),
+          checker.within("its spinning friction", material.spinning_friction, 0)};
+}
+
 ColliderData make_collider_data(const Collider& collider, const PreparedShape& shape, const BodyDef& def,
                                 const InputChecker& checker) {
   const Material& material = collider.material;
   if (def.motion != Motion::fixed && !shape.geometry.is_convex_solid())
     checker.refuse("a plane or a height field cannot move; make the body static");
   checker.within("its density", material.density, 0);
-  return {
-      .pose = checker.pose("the pose of its collider", collider.pose) * shape.pose,
-      .geometry = shape.geometry,
-      .friction = checker.within("its friction", material.friction, 0),
-      .static_friction = checker.within("its static friction", material.static_friction.value_or(material.friction), 0),
-      .restitution = checker.within("its restitution", material.restitution, 0, 1),
-      .combine_modes = rule_number(material.friction_rule, checker) | rule_number(material.restitution_rule, checker)
-                                                                          << 8,
-      .filter = collider.filter,
-      .flags = (collider.is_sensor ? ColliderData::sensor : 0U) |
-               (def.reports_contacts ? ColliderData::reports_contacts : 0U) |
-               (collider.color ? ColliderData::has_color : 0U) | (collider.is_visible ? 0U : ColliderData::hidden) |
-               (collider.is_one_sided ? ColliderData::one_sided : 0U),
-      .color = pack4x8unorm({checker.finite("its colour", collider.color.value_or(vec3f())), 1})};
+  return {.pose = checker.pose("the pose of its collider", collider.pose) * shape.pose,
+          .geometry = shape.geometry,
+          .surface = surface_of(material, checker),
+          .filter = collider.filter,
+          .flags = (collider.is_sensor ? ColliderData::sensor : 0U) |
+                   (def.reports_contacts ? ColliderData::reports_contacts : 0U) |
+                   (collider.color ? ColliderData::has_color : 0U) | (collider.is_visible ? 0U : ColliderData::hidden) |
+                   (collider.is_one_sided ? ColliderData::one_sided : 0U),
+          .color = pack4x8unorm({checker.finite("its colour", collider.color.value_or(vec3f())), 1})};
 }
 
 /// The bounds keep an inverse, and its products with lengths and impulses, within a float's range. Beyond the upper one

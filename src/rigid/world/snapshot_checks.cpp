@@ -9,10 +9,14 @@ bool are_sizes(std::initializer_list<f32> values) {
   return std::ranges::all_of(values, [](f32 value) { return value >= 0 && value <= large_float; });
 }
 
+bool is_valid(const Surface& surface) {
+  return are_sizes({surface.friction, surface.static_friction, surface.restitution, surface.rolling_friction,
+                    surface.spinning_friction});
+}
+
 bool is_valid(const ColliderData& collider) {
   const Geometry& shape = collider.geometry;
-  return are_sizes({shape.size.x, shape.size.y, shape.size.z, shape.inner_radius, collider.friction,
-                    collider.static_friction, collider.restitution});
+  return are_sizes({shape.size.x, shape.size.y, shape.size.z, shape.inner_radius}) && is_valid(collider.surface);
 }
 
 bool is_valid(const LimitOrDrive& constraint) {

@@ -9,7 +9,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view magic = "WEFTRIGD";
-constexpr u32 newest_version = 2;
+constexpr u32 newest_version = 3;
 constexpr size_t header_bytes = magic.size() + sizeof(u32) + 2 * sizeof(u64);
 
 /// The fields of each type in a snapshot. A change to any of them makes a new version of the format.
@@ -37,9 +37,13 @@ struct SnapshotLayout {
     if (io.version >= 2) io(j.creation_hash);
   }
   static void fields(auto& io, Geometry& g) { io(g.size, g.inner_radius, g.type, g.first, g.vertices, g.faces); }
+  static void fields(auto& io, Surface& s) {
+    io(s.friction, s.static_friction, s.restitution, s.combine_modes);
+    if (io.version >= 3) io(s.rolling_friction, s.spinning_friction);
+  }
   static void fields(auto& io, ColliderData& p) {
-    io(p.pose, p.geometry, p.friction, p.static_friction, p.restitution, p.combine_modes, p.filter.groups,
-       p.filter.mask, p.body, p.next, p.index_in_body, p.flags, p.color, p.serial);
+    io(p.pose, p.geometry, p.surface, p.filter.groups, p.filter.mask, p.body, p.next, p.index_in_body, p.flags, p.color,
+       p.serial);
   }
   static void fields(auto& io, Body& b) {
     io(b.position, b.rotation, b.velocity, b.angular_velocity, b.force, b.torque, b.local_center, b.inverse_inertia,

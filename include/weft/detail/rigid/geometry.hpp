@@ -66,16 +66,23 @@ struct ShapePool {
   }
 };
 
+/// What a `Material` says about contacts.
+struct Surface {
+  f32 friction = 0;
+  f32 static_friction = 0;
+  f32 restitution = 0;
+  u32 combine_modes = 0;  ///< The low byte is friction's `Combine`, and the next is restitution's.
+  f32 rolling_friction = 0;
+  f32 spinning_friction = 0;
+};
+
 /// A collider in its body's frame.
 struct ColliderData {
   enum Flag : u32 { sensor = 1, reports_contacts = 2, has_color = 4, hidden = 8, one_sided = 64 };
 
   Pose pose;
   Geometry geometry;
-  f32 friction = 0;
-  f32 static_friction = 0;
-  f32 restitution = 0;
-  u32 combine_modes = 0;  ///< The low byte is friction's `Combine`, and the next is restitution's.
+  Surface surface;
   Filter filter;
   u32 body = none;
   u32 next = none;        ///< The index of the body's next collider.
@@ -85,6 +92,9 @@ struct ColliderData {
   u32 serial = 0;  ///< The serial number of its body.
 
   constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
+
+  /// Returns the surface at one of its triangles, or that of a collider that has none.
+  Surface surface_at(ShapePool /*pool*/, u32 /*triangle*/) const { return surface; }
 
   /// Returns a hit on this collider, which names it as users do.
   constexpr Hit hit_at(vec3f point, vec3f normal, f32 fraction) const {
