@@ -7,11 +7,13 @@ namespace weft::rigid {
 
 /// Contacts of one colour share no dynamic body, so they are solved at once. Those that find no colour form the split
 /// batch, which is solved with mass splitting. More than 12 colours would add dispatches that hold almost no contacts.
-/// The idle batch holds the contacts that are asleep or only sense.
+/// The direct batch holds the contacts of the direct solver's islands, and the idle batch those that are asleep or only
+/// sense.
 inline constexpr u32 color_count = 12;
 inline constexpr u32 split_batch = color_count;
-inline constexpr u32 idle_batch = color_count + 1;
-inline constexpr u32 batch_count = color_count + 2;
+inline constexpr u32 direct_batch = color_count + 1;
+inline constexpr u32 idle_batch = color_count + 2;
+inline constexpr u32 batch_count = color_count + 3;
 
 /// A hub is a body with more than this many contacts in the split batch. Each of them works on so small a part of its
 /// mass that one iteration would leave them ringing, so the batch is solved again, as `hub_batch`. The number of
@@ -19,6 +21,10 @@ inline constexpr u32 batch_count = color_count + 2;
 inline constexpr u32 hub_contacts = 48;
 inline constexpr u32 hub_iterations = 5;
 inline constexpr u32 hub_batch = batch_count;
+
+/// Each batch begins with the contacts of refined islands. The range of those alone is this much further on in the list
+/// of ranges, and serves the substeps that the other islands do not take.
+inline constexpr u32 refined_ranges = hub_batch + 1;
 
 /// A soft constraint, as in Catto, "Solver2D" (2024). With an angular frequency ω, a damping ratio ζ and a substep h,
 ///
@@ -28,6 +34,9 @@ inline constexpr u32 hub_batch = batch_count;
 struct alignas(16) Softness {
   f32 bias_rate = 0;
   f32 compliance = 0;
+
+  /// Returns the same for a substep that is so many times shorter, and a frequency that is so many times higher.
+  constexpr Softness refined(u32 refinement) const { return {bias_rate * static_cast<f32>(refinement), compliance}; }
 };
 
 struct StepParams {
@@ -36,11 +45,15 @@ struct StepParams {
   Softness static_contact;  ///< It is for contacts with a body that is not dynamic.
   Softness joint;
   f32 seconds = 0;
-  f32 substep = 0;
-  f32 warm_start_scale = 1;  ///< It scales the last step's impulses to this one's length.
+  f32 substep = 0;  ///< These two are for an island that is not refined.
+  u32 substeps = 0;
+  u32 max_refinement = 1;
+  f32 soft_substep = 0;  ///< The substep that the softnesses are tuned to. It is no shorter than `substep`.
   u32 index = 0;             ///< The low 32 bits of the step's number.
   bool32 sleeps;
   bool32 wakes_all;
+  bool32 has_restitution;
+  bool32 has_rolling_friction;
 };
 
 /// Counts that size views and dispatches.
@@ -51,7 +64,40 @@ struct Counts {
   u32 is_running = 1;    ///< It is 0 from a step that overflows until the host has grown the buffers.
   u32 old_contacts = 0;  ///< These two are 0 in a step that does not run.
   u32 new_contacts = 0;
+  u32 direct_islands = 0;
 };
+
+/// The greatest of some floats that are not negative. Their bits have the same order as their values.
+struct FloatMax {
+  Atomic<u32> bits;
+
+  /// It reads first, so that the many invocations which change nothing do not queue for one word.
+  void raise(f32 value) {
+    if (value > this->value()) bits.fetch_max(std::bit_cast<u32>(value));
+  }
+  void reset(f32 value = 0) { bits.store(std::bit_cast<u32>(value)); }
+  f32 value() const { return std::bit_cast<f32>(bits.load()); }
+};
+
+/// The numbers of elements in the direct solver's buffers, which direct/direct_data.hpp describes.
+template <class Count>
+struct DirectSizesOf {
+  Count islands{};
+  Count nodes{};
+  Count links{};
+  Count words{};
+  Count blocks{};
+  Count groups{};
+};
+using DirectSizes = DirectSizesOf<u32>;
+
+inline constexpr std::array direct_size_members{&DirectSizes::islands, &DirectSizes::nodes,  &DirectSizes::links,
+                                                &DirectSizes::words,   &DirectSizes::blocks, &DirectSizes::groups};
+
+constexpr bool fits(DirectSizes sizes, DirectSizes room) {
+  return sizes.islands <= room.islands && sizes.nodes <= room.nodes && sizes.links <= room.links &&
+         sizes.words <= room.words && sizes.blocks <= room.blocks && sizes.groups <= room.groups;
+}
 
 /// Counts that kernels add to. The overflow check clears all but `events`.
 struct Counters {
@@ -61,6 +107,18 @@ struct Counters {
   Atomic<u32> hubs;
   Atomic<u32> diverging;  ///< It is not 0 if some body `is_diverging`.
   Atomic<u32> events;
+  Atomic<u32> direct_refinement;    ///< The greatest among the direct solver's islands,
+  Atomic<u32> batch_refinement;     ///< among the others,
+  Atomic<u32> fallback_refinement;  ///< and among its candidates if they have to do without it.
+  Atomic<u32> accepted_islands;
+  DirectSizesOf<Atomic<u32>> direct;
+  Atomic<u32> worst_contact;  ///< This and the next are an `overload_key`.
+  Atomic<u32> worst_joint;
+
+  DirectSizes direct_sizes() const {
+    return {direct.islands.load(), direct.nodes.load(),  direct.links.load(),
+            direct.words.load(),   direct.blocks.load(), direct.groups.load()};
+  }
 };
 
 /// What the buffers and the recorded dispatches of a step can take, or what a step turned out to need.
@@ -71,6 +129,20 @@ struct Capacity {
   u32 batches = 0;  ///< The number of batches that are solved: the colours, and then the split batch.
   bool32 has_hub_batch;
   bool32 has_backup;  ///< The step copies its state, in case it leaves a body that is not finite.
+  /// The substeps that are recorded for the batches and for the direct solver, as multiples of `StepParams::substeps`.
+  u32 batch_refinement = 0;
+  u32 direct_refinement = 0;
+  DirectSizes direct;
+};
+
+/// A contact or a joint that gave way in a step.
+struct OverloadRecord {
+  u32 body_a = none;
+  u32 body_b = none;
+  u32 joint = none;
+  f32 distance = 0;
+  f32 angle = 0;
+  f32 severity = 0;  ///< It is 0 if nothing gave way.
 };
 
 /// How far a step that is not done has come.
@@ -90,6 +162,9 @@ struct StepReport {
   u32 old_contacts = 0;  ///< These two are the counts before the step.
   u32 old_events = 0;
   std::array<u32, batch_count> batch_sizes;
+  u32 direct_islands = 0;
+  OverloadRecord worst_contact;
+  OverloadRecord worst_joint;
 };
 
 /// A body as a node of the contact graph. It is reset in each step.
@@ -98,6 +173,11 @@ struct GraphNode {
     disturbed = 1,      ///< It must be still for the whole time again before it sleeps.
     island_active = 2,  ///< It is set on the root of an island that must be awake.
     awake = 4,
+    jointed = 8,
+    direct = 16,   ///< The direct solver has its island.
+    clamped = 32,  ///< Its motion in this step is to be cut short.
+    pressed = 64,  ///< It has sunk deep into a static collider.
+    loaded = 128,  ///< A contact or a joint carried it at the end of the last step.
   };
 
   /// `parent` is for union-find, `colors` has a bit for each colour that its contacts use, and `priorities` holds the
@@ -107,8 +187,16 @@ struct GraphNode {
   Atomic<u32> colors;
   std::array<Atomic<u32>, 2> priorities;
   Atomic<u32> split_contacts;
+  FloatMax held_back;  ///< The share of its motion that it gives up, so as not to overrun a clamped body.
+  u32 refinement = 0;  ///< That of its island, or 0 if it is not awake.
 
   bool has(Flag flag) const { return (flags.load() & flag) != 0; }
+};
+
+/// How a clamped body's motion in a step is cut short.
+struct alignas(16) Clamp {
+  packed_vec3f carry;  ///< It is the displacement that the obstacle gives it in the rest of the step.
+  f32 fraction = 1;    ///< It is the share of its own motion that it keeps.
 };
 
 /// A sum of floats in fixed point, so that the order of the additions does not matter. It holds ±2·10⁶ in steps of
@@ -141,6 +229,9 @@ struct SplitSums {
   std::array<FixedPointSum, 3> angular;
 };
 
+/// The separation of a point that stands in for a pair which has none at present. No solver ever reaches it.
+inline constexpr f32 out_of_reach = 1e9F;
+
 struct ManifoldPoint {
   vec4f arm_and_separation;
   vec4f impulse;  ///< The friction impulse is in xyz, and the normal impulse in w.
@@ -156,6 +247,7 @@ struct Manifold {
   u32 flags = 0;
   packed_vec3f center_a;
   f32 impulse = 0;  ///< The normal impulse over the whole of the last step.
+  vec3f angular_impulse;
   std::array<ManifoldPoint, 4> points;
 };
 

@@ -13,6 +13,7 @@ struct KernelSelection {
   bool box_pairs = false;
   bool other_pairs = false;
   bool restitution = false;
+  bool rolling_friction = false;
   bool sensors = false;  ///< It selects no kernel of a step, but may spare a query some work.
 };
 
@@ -22,11 +23,11 @@ struct JointViews {
   std::vector<View<BatchedJoint>> colors;
   View<BatchedJoint> split;  ///< The joints that found no colour.
   u32 breakable = 0;
+  bool has_drives = false;
 };
 
 struct StepInputs {
   StepParams params;
-  u32 substeps;
   KernelSelection kernels;
   ModelViews views;
   JointViews joints;
@@ -46,7 +47,7 @@ struct StepInputs {
 /// Records the building of the trees, the search for pairs, and the making of manifolds.
 void record_collision(Commands& commands, const StepInputs& in);
 
-/// Records the islands, waking, colouring, the sort into batches, and the overflow check.
+/// Records the islands, waking, the choice of a solver for each island, colouring, the sort into batches, and the overflow check.
 void record_graph(Commands& commands, const StepInputs& in);
 
 void record_solver(Commands& commands, const StepInputs& in);

@@ -3,6 +3,8 @@
 #include <weft/kernel/bucket_range.hpp>
 
 #include "rigid/device_array.hpp"
+#include "rigid/direct/direct_data.hpp"
+#include "rigid/solver/island_survey.hpp"
 #include "rigid/solver/solver_body.hpp"
 
 namespace weft::rigid {
@@ -17,6 +19,12 @@ class Workspace {
   /// Grows what is smaller than `wanted`. Throws if the device cannot hold `needed`. Any events must have been read.
   void grow(Capacity wanted, const Capacity& needed);
   void fit_bodies(size_t count);
+
+  /// Sets the substeps that are recorded. Unlike the buffers they may shrink, since spare ones cost time.
+  void set_refinements(u32 batch, u32 direct);
+
+  /// Returns the most that the direct solver may have on this device.
+  const DirectLimits& direct_limits() const { return direct_limits_; }
 
   /// Returns one word of `counts`, to size a view by.
   View<u32> count(u32 Counts::* member) const;
@@ -34,10 +42,13 @@ class Workspace {
   Buffer<Counts> counts;
   Buffer<Counters> counters;
   Buffer<StepReport> report;
+  Buffer<BucketRange> buckets;
   Buffer<BucketRange> ranges;
   Buffer<EventRecord> events;
 
   Buffer<GraphNode> graph_nodes;  ///< The buffers of this group have an element for each body.
+  Buffer<IslandSurvey> surveys;
+  Buffer<Clamp> clamps;
   Buffer<SplitSums> sums;
   Buffer<SolverBody> solver_bodies;
   Buffer<SolverPose> poses;
@@ -55,7 +66,15 @@ class Workspace {
   Buffer<Contact> contacts;
   Buffer<ContactPoints> points;
 
+  Buffer<DirectIsland> direct_islands;  ///< Those of this group have the sizes of `Capacity::direct`.
+  Buffer<DirectNode> direct_nodes;
+  Buffer<DirectLink> direct_links;
+  Buffer<u32> direct_words;
+  Buffer<DirectBlock> direct_blocks;
+  Buffer<RowGroup> direct_groups;
+
  private:
+  DirectLimits direct_limits_;
   Capacity capacity_;
 };
 

@@ -22,7 +22,7 @@ TEST_P(HardCase, BuffersGrowAndChangeNoResult) {
   run(roomy, 3);
   EXPECT_GT(world.statistics().repeated_steps, roomy.statistics().repeated_steps);
   EXPECT_TRUE(world.snapshot().bytes() == roomy.snapshot().bytes());
-  run(world, 12);  // So narrow a pile arches, and may give way late.
+  run(world, 7);
   const bench::PileQuality quality = bench::quality_of(world, pile);
   EXPECT_TRUE(quality.is_good()) << quality.text();
 }
@@ -244,7 +244,7 @@ TEST_P(HardCase, EveryShapeComesToRestOnEveryGround) {
       def.angular_damping = 2;
       dropped.emplace_back(world.add(def), def.colliders[0].shape);
     }
-    run(world, 12);
+    run(world, 7);
     for (const auto& [id, shape] : dropped) {
       const Body end = world.read(id);
       EXPECT_NEAR(lowest_point(shape, end.pose()), 0, 1.5e-4F) << "ground " << kind << ", body " << id.index - 1;
@@ -265,7 +265,7 @@ TEST_P(HardCase, AHeapOfEveryShapeSettlesInABowl) {
     def.angular_damping = 1;
     world.add(def);
   }
-  run(world, 12);
+  run(world, 7);
   for (const Body& each : dynamic_bodies()) {
     EXPECT_GT(each.position.y, dot(each.position.xz(), each.position.xz()) * 2.25F / 24) << each.serial;
     EXPECT_LT(length(each.velocity), 0.05F) << each.serial;

@@ -52,6 +52,11 @@ struct Body {
   bool32 is_asleep = false;
   u32 tag = 0;  ///< Yours.
 
+  f32 inner_radius = 0;  ///< The radius of a ball that fits into its thickest collider. Tolerances scale with it.
+  f32 substep = 0;       ///< The length of its last substep, which the impulses of its contacts and joints belong to.
+  u32 refinement = 1;    ///< The factor by which its island multiplied `Settings::substeps` in its last step.
+  bool32 is_solved_directly = false;  ///< Whether its island had the direct solver in that step.
+
   constexpr Pose pose() const { return {position, rotation}; }
   constexpr vec3f center_of_mass() const { return pose() * local_center; }
   constexpr vec3f velocity_at(vec3f point) const {

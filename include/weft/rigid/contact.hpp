@@ -22,6 +22,8 @@ struct alignas(16) Contact {
     sensing = 4,
     reporting = 8,
     idle = 16,  ///< The solver leaves it out: it senses, or its bodies sleep.
+    fast = 32,  ///< This and the next are the solver's.
+    bouncy = 64,
   };
 
   packed_vec3f normal;  ///< From `a` to `b`.
@@ -39,13 +41,16 @@ struct alignas(16) Contact {
   f32 impulse = 0;        ///< Along the normal, over the whole step.
   vec4f approach;         ///< The speed at which each point was closing when the step began.
   vec2f split;            ///< The solver's: the number of parts that it takes each body's mass in.
+  f32 rolling_friction = 0;
+  f32 spinning_friction = 0;
+  vec3f angular_impulse;  ///< What those two did to `b` in the last substep.
 
   constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
 };
 
 struct alignas(16) ContactPoint {
   packed_vec3f arm;               ///< From `Contact::center_a`.
-  f32 gap = 0;                    ///< Negative for an overlap.
+  f32 gap = 0;                    ///< Negative for an overlap, and huge for a fast pair that only passes.
   packed_vec3f friction_impulse;  ///< These two are on `b`, in the last substep.
   f32 normal_impulse = 0;
   f32 mobility = 0;  ///< The rest are the solver's: K, γ, the mass for friction, and a running sum.

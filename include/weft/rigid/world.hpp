@@ -17,11 +17,13 @@ struct StepContext;
 struct Settings {
   vec3f gravity{0, -9.81F, 0};
   f32 time_step = 1.0F / 60;
-  /// Contacts and joints get stiffer as a substep gets shorter. The documented accuracy is for 480 a second.
+  /// The least number of substeps in a step. A step that is longer than `time_step` takes more, in proportion.
   u32 substeps = 8;
   bool sleep = true;
   /// The contacts that there is room for at first, or 0 to go by the colliders. It changes no result.
   u32 contact_capacity = 0;
+  /// An island of small, fast or heavily loaded bodies takes up to this many times `substeps`.
+  u32 max_refinement = 64;
 };
 
 /// What a callback may use while it records its part of a step.
@@ -71,6 +73,17 @@ struct Placement {
   u32 mask = ~0U;
 };
 
+/// A contact or a joint that gave way, because more was asked of it than the solver could hold.
+struct Overload {
+  std::uint64_t step = 0;
+  BodyId a;  ///< Either may have been removed since. A joint to the world has only one.
+  BodyId b;
+  JointId joint;     ///< It names none for a contact.
+  f32 distance = 0;  ///< A contact's overlap, or how far a joint was outside its limits.
+  f32 angle = 0;     ///< The same for a joint's rotation.
+  f32 severity = 0;  ///< How many times its tolerance that is.
+};
+
 struct Statistics {
   std::size_t bodies = 0;
   std::size_t joints = 0;
@@ -79,6 +92,12 @@ struct Statistics {
   u32 awake_contacts = 0;
   u32 colors = 0;                    ///< The batches that the solver took those in.
   std::uint64_t repeated_steps = 0;  ///< That had to wait for more room.
+  u32 substeps = 0;                  ///< The most that any island took in the last step.
+  u32 direct_islands = 0;            ///< The islands that had the direct solver in it.
+  /// The steps in which a contact or a joint gave way, and the worst of each kind, since the world was made or restored.
+  std::uint64_t overloaded_steps = 0;
+  std::optional<Overload> worst_contact;
+  std::optional<Overload> worst_joint;
 };
 
 /// Bodies and joints on a device. The same calls give the same bits on every run on one device.

@@ -20,20 +20,18 @@ class BoxPair {
   /// count as passing it.
   BoxPair(ShapePair shapes, f32 margin, f32 slop) : shapes_(shapes), margin_(margin), slop_(slop) {}
 
+  void place(ShapePair shapes) { shapes_ = shapes; }
+
   /// Returns the separation with the small box at `fraction` of its path. The axis is that of the greatest separation,
   /// unless the rest of the move would close that one and leave another open. So a box slides over the seam between two
   /// tiles.
   Separation separate(f32 fraction) {
     const vec3f position = shapes_.position + fraction * shapes_.path;
-    // This looks a quarter of a step further, as a seam just beyond the step would stop a box that arrives early.
-    const vec3f rest = (1.25F - fraction) * shapes_.path;
+    const vec3f rest = shapes_.look_ahead(fraction);
     AxisCandidate widest;
     AxisCandidate clearest;
     const auto consider = [&](vec3f axis, f32 bias) {
-      const vec3f normal = dot(axis, position) < 0 ? -axis : axis;
-      const f32 distance = dot(normal, position) - dot(abs(normal), vec3f(shapes_.large.size)) -
-                           dot(abs(normal * shapes_.axes), vec3f(shapes_.small.size));
-      const AxisCandidate candidate{normal, distance, distance + min(dot(normal, rest), 0.0F)};
+      const AxisCandidate candidate = along(axis, position, rest);
       if (candidate.distance - bias > widest.distance) widest = candidate;
       if (candidate.least - bias > clearest.least) clearest = candidate;
     };
@@ -57,6 +55,18 @@ class BoxPair {
 
   Separation found() const { return found_; }
 
+  /// Returns whether the boxes only pass each other's edges: neither runs into the other along the last normal, and a
+  /// face across that normal separates them too. Their points would lie in a sliver, which holds nothing up.
+  bool only_grazes(vec3f /*look_ahead*/, f32 slop) const {
+    bool is_clear_across = false;
+    WEFT_UNROLL for (u32 i = 0; i < 6; ++i) {
+      const vec3f axis = i < 3 ? mat3x3f::identity()[i % 3] : shapes_.axes[i % 3];
+      is_clear_across = is_clear_across ||
+                        (abs(dot(axis, found_.normal)) < 0.5F && along(axis, found_.witness, {}).distance >= -slop);
+    }
+    return is_clear_across && !is_hit_ && found_.distance <= slop;
+  }
+
   /// Returns the points for the last separation, without those whose own is above `max_separation`.
   LocalManifold<4> manifold(f32 max_separation) const {
     const vec3f normal = found_.normal;
@@ -79,6 +89,13 @@ class BoxPair {
     f32 distance = -large_float;
     f32 least = -large_float;  ///< The least separation on the rest of the path.
   };
+
+  AxisCandidate along(vec3f axis, vec3f position, vec3f rest) const {
+    const vec3f normal = dot(axis, position) < 0 ? -axis : axis;
+    const f32 distance = dot(normal, position) - dot(abs(normal), vec3f(shapes_.large.size)) -
+                         dot(abs(normal * shapes_.axes), vec3f(shapes_.small.size));
+    return {normal, distance, distance + min(dot(normal, rest), 0.0F)};
+  }
 
   ShapePair shapes_;
   Separation found_;  ///< Its witness point is the small box's centre.

@@ -1,12 +1,22 @@
 #include <weft/primitives.hpp>
 
 #include "collision/cache_kernels.weft.hpp"
+#include "collision/drive_kernels.weft.hpp"
 #include "collision/manifold_kernels.weft.hpp"
 #include "collision/pair_kernels.weft.hpp"
 #include "rigid/step_phases.hpp"
 
 namespace weft::rigid {
 namespace {
+
+std::optional<View<f32>> record_drive_travels(Commands& commands, const StepInputs& in) {
+  if (!in.joints.has_drives) return {};
+  const auto travels = commands.scratch<u32>(in.views.bodies.size());
+  zero(commands, travels);
+  commands.dispatch_over(predict_drives, {in.params, in.joints.joints, in.views.bodies, travels.as<FloatMax>()},
+                         in.joints.joints);
+  return travels.as<f32>();
+}
 
 void record_pairs(Commands& commands, const StepInputs& in) {
   const auto counts = commands.scratch<u32>(in.trees.moving_leaves());
@@ -47,7 +57,7 @@ void record_manifolds(Commands& commands, const StepInputs& in) {
 }  // namespace
 
 void record_collision(Commands& commands, const StepInputs& in) {
-  in.trees.record(commands, in.views, in.params);
+  in.trees.record(commands, in.views, in.params, record_drive_travels(commands, in));
   record_pairs(commands, in);
   record_manifolds(commands, in);
 }

@@ -13,6 +13,23 @@ constexpr u32 hash_of(ContactKey key) {
   return hash ^ hash >> 13;
 }
 
+/// Returns whether a contact's impulses still apply along its new normal. One that has turned by more than 37° belongs
+/// to another face, and they would push the wrong way.
+constexpr bool keeps_impulses(vec3f old_normal, vec3f normal) { return dot(old_normal, normal) >= 0.8F; }
+
+/// Returns the index of the manifold's point that is nearest to the end of `lever_arm`.
+inline u32 nearest_point(const Manifold& manifold, vec3f lever_arm) {
+  u32 nearest = 0;
+  f32 least = large_float;
+  for (u32 j = 0; j < 4; ++j) {
+    const f32 apart = distance(manifold.points[j].arm_and_separation.xyz(), lever_arm);
+    if (j >= manifold.point_count || apart >= least) continue;
+    least = apart;
+    nearest = j;
+  }
+  return nearest;
+}
+
 /// The contacts of the step before.
 struct ContactCache {
   Storage<Contact> contacts;
@@ -44,19 +61,13 @@ struct ContactCache {
     const Contact& contact = contacts[old];
     manifold.color = contact.color;
     manifold.flags |= contact.flags & Contact::touching;
-    // A normal that has turned by more than 37° belongs to another face, and the old impulses would push the wrong way.
-    if (dot(vec3f(contact.normal), vec3f(manifold.normal)) < 0.8F) return;
+    if (!keeps_impulses(contact.normal, manifold.normal) || manifold.points[0].arm_and_separation.w > 0.5F * out_of_reach)
+      return;
     manifold.impulse = contact.impulse;
+    manifold.angular_impulse = contact.angular_impulse;
     for (u32 k = 0; k < contact.point_count; ++k) {
       const ContactPoint& point = points[old][k];
-      u32 nearest = 0;
-      f32 least = large_float;
-      for (u32 j = 0; j < 4; ++j) {
-        const f32 apart = distance(manifold.points[j].arm_and_separation.xyz(), vec3f(point.arm));
-        if (j >= manifold.point_count || apart >= least) continue;
-        least = apart;
-        nearest = j;
-      }
+      const u32 nearest = nearest_point(manifold, point.arm);
       for (u32 j = 0; j < 4; ++j) {
         if (j == nearest) manifold.points[j].impulse += vec4f(vec3f(point.friction_impulse), point.normal_impulse);
       }

@@ -28,6 +28,8 @@ class ConvexPair {
     if (triangle != none) corners_ = pool.triangle(shapes.large, triangle);
   }
 
+  void place(ShapePair shapes) { shapes_ = shapes; }
+
   /// Returns the true separation, with the small shape at `fraction` of its path.
   Separation measure(f32 fraction) {
     position_ = shapes_.position + fraction * shapes_.path;
@@ -58,6 +60,38 @@ class ConvexPair {
   }
 
   Separation found() const { return found_; }
+
+  /// Returns whether the last separation is that of an edge which the small shape only passes, as at the seam of two
+  /// floors. That is so if a flat face through that edge keeps the shapes within `slop` of apart all along `look_ahead`,
+  /// while the last normal would either stop that move or lies across the face's.
+  bool only_grazes(vec3f look_ahead, f32 slop) const {
+    if (is_face_only_ || shapes_.large.type == ShapeType::plane) return false;
+    const f32 closing = min(dot(found_.normal, look_ahead), 0.0F);
+    const bool is_hit = found_.distance + closing < -slop || closing < -2 * slop;
+    const vec3f on_large = found_.witness - found_.distance * found_.normal;
+    const u32 large_faces = triangle_ != none ? 1 : flat_face_count(shapes_.large);
+    bool grazes = false;
+    for (u32 i = 0; i < large_faces + flat_face_count(shapes_.small) && !grazes; ++i) {
+      vec3f normal;
+      f32 depth = 0;
+      if (i >= large_faces) {
+        const vec4f face = flat_face(pool_, shapes_.small, i - large_faces);
+        normal = -(shapes_.axes * face.xyz());
+        depth = face.w + dot(normal, found_.witness - position_);
+      } else if (triangle_ != none) {
+        normal = facing();
+      } else {
+        const vec4f face = flat_face(pool_, shapes_.large, i);
+        normal = face.xyz();
+        depth = face.w - dot(normal, on_large);
+      }
+      const f32 cosine = dot(normal, found_.normal);
+      if (depth > 2 * slop || cosine > parallel_cosine || (!is_hit && cosine > 0.5F)) continue;
+      const f32 distance = along(normal).distance;
+      grazes = distance <= slop && distance + (is_hit ? min(dot(normal, look_ahead), 0.0F) : 0.0F) >= -slop;
+    }
+    return grazes;
+  }
 
   /// Returns the points for the last separation, whose normal it may snap to a face's.
   LocalManifold<4> manifold(f32 max_separation) {

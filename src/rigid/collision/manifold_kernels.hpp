@@ -1,15 +1,9 @@
-// The narrow phase, which makes a manifold for each pair that may touch within the step.
-//
-// Contacts are speculative: their separation may be positive, and the solver lets it close and no more (Catto,
-// "Continuous Collision", GDC 2013). Conservative advancement first finds the fraction f of the relative path d at
-// which the pair meets. The points and the normal n are taken there, and each point's separation is carried back to the
-// start of the step, s₀ = s − f n · d. So a fast body is stopped by what is in its way, and by nothing that it only
-// passes.
+// Makes a manifold for each pair that may touch within the step. It follows the bodies' translations alone, and leaves
+// their rotations to the margins. solver/tracking_kernels.hpp finds the points of fast pairs again in each substep.
 #pragma once
 
-#include "rigid/collision/box_pair.hpp"
 #include "rigid/collision/contact_cache.hpp"
-#include "rigid/collision/convex_pair.hpp"
+#include "rigid/collision/narrow_phase.hpp"
 
 namespace weft::rigid {
 
@@ -25,69 +19,42 @@ struct CollideLayout {
   MutStorage<u32> slots;           ///< Each pair gets its manifold's index plus 1, or 0 for none.
 };
 
-/// Where two colliders meet, in the frame of the larger.
-struct CollideResult {
-  LocalManifold<4> manifold;
-  vec3f normal;
-  f32 distance = 0;
-  f32 fraction = 0;  ///< The fraction of the step at which they meet.
-};
-
-template <class Pair>
-CollideResult collide(Pair pair, vec3f path, f32 margin, f32 tolerance) {
-  CollideResult result;
-  result.fraction = conservative_advancement([&](f32 fraction) { return pair.separate(fraction); }, path, tolerance);
-  const f32 max_separation = margin + max(-dot(pair.found().normal, path), 0.0F) * (1 - result.fraction);
-  if (pair.found().distance <= max_separation) result.manifold = pair.manifold(max_separation);
-  result.normal = pair.found().normal;
-  result.distance = pair.found().distance;
-  return result;
-}
-
 template <bool Boxes>
-void find_points(const CollideLayout& res, const Proxy& a, const Proxy& b, Manifold& manifold) {
+void find_step_points(const CollideLayout& res, const Proxy& a, const Proxy& b, Manifold& manifold) {
+  const auto sweep_of = [&](const Proxy& proxy) {
+    const Body& body = res.bodies[proxy.body];
+    const vec3f lever_arm = (vec3f(proxy.position) - body.position) - body.rotation * body.local_center;
+    return ColliderSweep{proxy.geometry, proxy.pose(), lever_arm, proxy.displacement, {}};
+  };
   const bool is_sensor = (manifold.flags & Contact::sensing) != 0;
-  const vec3f displacement = a.displacement;
-  const ShapePair shapes = make_shape_pair(a.geometry, a.pose(), b.geometry, b.pose(), displacement - b.displacement);
+  const vec3f path = vec3f(a.displacement) - vec3f(b.displacement);
   // If two colliders move together, the one in front may be stopped within the step, so the margin covers that too.
-  const f32 margin = is_sensor ? 0 : a.margin + b.margin + min(length(displacement), length(vec3f(b.displacement)));
-  // Shapes this near count as touching. A tenth of the skin is 0.75 mm at most, and above a resting body's overlap.
-  const f32 slop = 0.1F * min(a.skin, b.skin);
-  CollideResult result;
-  if constexpr (Boxes) {
-    result = collide(BoxPair(shapes, margin, slop), shapes.path, margin, slop);
-  } else {
-    result = collide(ConvexPair(res.pool, shapes, manifold.key.triangle), shapes.path, margin, slop);
-  }
-  manifold.point_count = result.manifold.count;
-  if (result.manifold.count == 0) return;
+  const f32 margin = a.margin + b.margin + min(length(vec3f(a.displacement)), length(vec3f(b.displacement)));
+  const Meeting meeting = find_points<Boxes, false>(res.pool, sweep_of(a), sweep_of(b),
+                                                    {is_sensor ? 0 : margin, slop_of(a, b), is_sensor}, manifold);
+  if (!meeting.is_near) return;
+  const f32 closed = meeting.fraction * dot(path, vec3f(manifold.normal));
+  for (u32 k = 0; k < 4; ++k) manifold.points[k].arm_and_separation.w += closed;
+  if (is_sensor) return;
 
-  // Each body's lever arms end on its own surface, at the place that will touch the other's.
-  const Quat rotation = shapes.frame.rotation;
-  const vec3f to_small = -result.fraction * shapes.path;
-  const vec3f to_large = -max(result.distance, 0.0F) * result.normal;
-  const vec3f center_a = res.bodies[a.body].center_of_mass();
-  const vec3f from_a = rotation * (shapes.is_swapped ? to_large : to_small) + (shapes.frame.position - center_a);
-  const vec3f from_b = rotation * (shapes.is_swapped ? to_small : to_large) +
-                       (shapes.frame.position - res.bodies[b.body].center_of_mass());
-  manifold.normal = rotation * (shapes.is_swapped ? result.normal : -result.normal);
-  manifold.arm_offset = from_b - from_a;
-  manifold.center_a = center_a + result.fraction * displacement;
-  for (u32 k = 0; k < 4; ++k) {
-    const vec4f point = result.manifold.points[k];
-    manifold.points[k].arm_and_separation = {rotation * point.xyz() + from_a, point.w + dot(to_small, result.normal)};
-  }
+  const f32 travel = length(path) + (a.margin - a.skin) + (b.margin - b.skin);
+  const f32 size = min(a.has(Proxy::dynamic) ? a.geometry.inner_radius : large_float,
+                       b.has(Proxy::dynamic) ? b.geometry.inner_radius : large_float);
+  // A pair that may become fast keeps a contact even if it has no points yet, so that a substep can find them.
+  if (travel > tracking_travel * size) manifold.point_count = max(manifold.point_count, 1U);
+  if (length(path) > tracking_travel * size) manifold.flags |= Contact::fast;
+  if ((a.has(Proxy::bouncy) || b.has(Proxy::bouncy)) && meeting.distance < travel + slop_of(a, b))
+    manifold.flags |= Contact::bouncy;
 }
 
 /// Returns whether `sheet` is one-sided and lets `other` through. `push` is the direction in which the contact would
-/// push `other`. A contact never pushes backward, though 0.01 allows for the error of a normal along the sheet's rim. A
-/// new contact is also left out if `other` has its centre behind the sheet, or is on its way out of it toward the
-/// front.
+/// push `other`. A new contact is also left out if `other` has its centre behind the sheet, or is on its way out of it
+/// toward the front.
 inline bool lets_through(const Proxy& sheet, const Proxy& other, vec3f push, f32 separation, bool is_new) {
   if (!sheet.has(Proxy::one_sided)) return false;
   const bool is_emerging =
       separation < -other.skin && dot(vec3f(other.displacement) - vec3f(sheet.displacement), sheet.front()) > 0;
-  return dot(push, sheet.front()) < -0.01F || (is_new && (is_emerging || sheet.faces_away_from(other.position)));
+  return pushes_backward(sheet, push) || (is_new && (is_emerging || sheet.faces_away_from(other.position)));
 }
 
 inline bool passes_one_side(const Proxy& a, const Proxy& b, const Manifold& manifold, bool is_new) {
@@ -115,7 +82,7 @@ void collide_pair(CollideLayout res, Invocation ctx) {
   if (a.has(Proxy::reports_contacts) || b.has(Proxy::reports_contacts)) manifold.flags |= Contact::reporting;
 
   const bool both_at_rest = a.has(Proxy::at_rest) && b.has(Proxy::at_rest);
-  if (!both_at_rest) find_points<Boxes>(res, a, b, manifold);
+  if (!both_at_rest) find_step_points<Boxes>(res, a, b, manifold);
   u32 old = both_at_rest || manifold.point_count != 0 ? res.cache.find(key) : none;
   if (((a.flags | b.flags) & Proxy::one_sided) != 0 && !both_at_rest && passes_one_side(a, b, manifold, old == none)) {
     manifold.point_count = 0;

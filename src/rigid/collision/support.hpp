@@ -107,6 +107,18 @@ inline SupportFace support_face(ShapePool pool, Geometry shape, vec3f direction)
   return face;
 }
 
+inline u32 flat_face_count(Geometry shape) {
+  if (shape.type == ShapeType::hull) return shape.faces;
+  return shape.type == ShapeType::box ? 6 : shape.type == ShapeType::cylinder ? 2 : 0;
+}
+
+/// Returns a flat face's outward normal in xyz, and its distance from the origin in w.
+inline vec4f flat_face(ShapePool pool, Geometry shape, u32 index) {
+  if (shape.type == ShapeType::hull) return pool.plane(shape, index);
+  const vec3f axis(index / 2 == 1 ? 1 : 0, index / 2 == 0 ? 1 : 0, index / 2 == 2 ? 1 : 0);
+  return {index % 2 == 0 ? axis : -axis, dot(axis, vec3f(shape.size))};
+}
+
 /// A convex polygon, a segment or a point.
 template <u32 Capacity>
 struct Polygon {

@@ -55,13 +55,13 @@ void Trees::update(std::span<const ColliderData> colliders, const std::function<
 
   leaves_.first(fixed_.leaves).write(fixed.leaves);
   Commands commands(nodes_.device());
-  record_proxies(commands, views, {});
+  record_proxies(commands, views, {}, {});
   record_tree(commands, views, fixed_, none);
   commands.submit();
 }
 
-void Trees::record(Commands& commands, const ModelViews& views, const StepParams& step) const {
-  record_proxies(commands, views, step);
+void Trees::record(Commands& commands, const ModelViews& views, const StepParams& step, const std::optional<View<f32>>& drive_travels) const {
+  record_proxies(commands, views, step, drive_travels);
   record_tree(commands, views, moving_, fixed_.root());
 }
 
@@ -69,9 +69,9 @@ BroadPhaseViews Trees::broad_phase(const ModelViews& views) const {
   return {{moving_.root(), fixed_.root()}, nodes_, leaves_, proxies_, views.pool};
 }
 
-void Trees::record_proxies(Commands& commands, const ModelViews& views, const StepParams& step) const {
+void Trees::record_proxies(Commands& commands, const ModelViews& views, const StepParams& step, const std::optional<View<f32>>& drive_travels) const {
   WEFT_EXPECTS(views.colliders.size() <= proxies_.size());
-  commands.dispatch_over(update_proxies, {step, views.colliders, views.bodies, proxies_}, views.colliders);
+  commands.dispatch_over(update_proxies, {step, views.colliders, views.bodies, drive_travels.value_or(ranks_.first(0).as<f32>()), proxies_}, views.colliders);
 }
 
 void Trees::record_tree(Commands& commands, const ModelViews& views, const Tree& tree, u32 last_escape) const {

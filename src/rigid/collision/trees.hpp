@@ -26,8 +26,10 @@ class Trees {
   void update(std::span<const ColliderData> colliders, const std::function<bool(const ColliderData&)>& is_fixed,
               bool fixed_changed, const ModelViews& views);
 
-  /// Places all colliders, with margins for their motion in `step`, and builds the moving tree.
-  void record(Commands& commands, const ModelViews& views, const StepParams& step) const;
+  /// Places all colliders, with margins for their motion in `step`, and builds the moving tree. `drive_travels` adds
+  /// to the margins of each body.
+  void record(Commands& commands, const ModelViews& views, const StepParams& step,
+              const std::optional<View<f32>>& drive_travels = {}) const;
 
   BroadPhaseViews broad_phase(const ModelViews& views) const;
   View<u32> ranks() const { return ranks_; }
@@ -45,7 +47,8 @@ class Trees {
     u32 end_node() const { return first_node + (leaves == 0 ? 0 : 2 * leaves - 1); }
   };
 
-  void record_proxies(Commands& commands, const ModelViews& views, const StepParams& step) const;
+  void record_proxies(Commands& commands, const ModelViews& views, const StepParams& step,
+ const std::optional<View<f32>>& drive_travels) const;
   void record_tree(Commands& commands, const ModelViews& views, const Tree& tree, u32 last_escape) const;
 
   Tree fixed_;

@@ -7,15 +7,21 @@
 // Here g is gravity, F and τ are the body's force and torque, I is its inertia tensor, c is its linear or angular
 // damping, and Δω is the gyroscopic change. The solver keeps x as a displacement since the start of the step, so that a
 // body far from the origin loses no small moves to rounding.
+//
+// A body in free flight moves by h v − ½ h² a instead, with its acceleration a. That is exact, so its energy does not
+// depend on the length of the substep.
 #pragma once
 
+#include "rigid/collision/narrow_phase.hpp"
 #include "rigid/sleep.hpp"
+#include "rigid/solver/island_survey.hpp"
 #include "rigid/solver/solver_body.hpp"
 
 namespace weft::rigid {
 
 struct BodyPass {
   Uniform<StepParams> step;
+  Uniform<u32> substep;
   Storage<Body> bodies;
   MutStorage<SolverBody> solver_bodies;
   MutStorage<SolverPose> poses;
@@ -23,24 +29,55 @@ struct BodyPass {
 
 struct LoadLayout {
   BodyPass pass;
-  MutStorage<GraphNode> graph_nodes;
+  Storage<ColliderData> colliders;
+  IslandSurveys surveys;
 };
 
+inline f32 swing_radius(const Body& body, Storage<ColliderData> colliders) {
+  if (body.first_collider == none) return 0;
+  const ColliderData& first = colliders[body.first_collider];
+  return first.next != none ? body.reach : swing_radius(first.geometry, distance(first.pose.position, body.local_center));
+}
+
+/// An inertia tensor is renewed within a step if its body turns by more than about 3° in it.
+inline bool is_turning(const Body& body, vec3f angular_velocity, f32 seconds) {
+  return body.inverse_inertia != vec3f(body.inverse_inertia.x) && length(angular_velocity) * seconds > 0.05F;
+}
+
 inline void load_body(LoadLayout res, Invocation ctx) {
+  // After a very short step the impulses are mostly noise, so they are scaled up by no more than this.
+  constexpr f32 max_warm_start_scale = 16;
   const u32 i = ctx.global_id.x;
   if (i >= res.pass.bodies.size()) return;
   const Body body = res.pass.bodies[i];
-  const bool is_simulated = res.graph_nodes[i].has(GraphNode::awake);
+  const StepParams& step = *res.pass.step;
+  const GraphNode& node = res.surveys.islands.graph_nodes[i];
   SolverBody solver_body;
-  if (is_simulated || body.motion == Motion::kinematic) solver_body.velocity = {body.velocity, body.angular_velocity};
+  SolverPose pose{body.rotation, body.center_of_mass()};
+  if (node.refinement != 0 || body.motion == Motion::kinematic) {
+    solver_body.velocity = {body.velocity, body.angular_velocity};
+    pose.swing_radius = swing_radius(body, res.colliders);
+  }
   solver_body.without_contacts = solver_body.velocity;
-  if (is_simulated) {
-    const vec3f x = body.spin_from({1, 0, 0});
-    const vec3f y = body.spin_from({0, 1, 0});
-    solver_body.inverse_mass = {{x.x, y.y, body.spin_from({0, 0, 1}).z}, body.inverse_mass, {y.z, x.z, x.y}, true};
+  if (body.motion == Motion::kinematic) {
+    solver_body.displacement = step.seconds * solver_body.velocity;
+    pose.flags = SolverPose::kinematic;
+  } else if (node.refinement != 0) {
+    solver_body.inverse_mass = inverse_mass_of(body, body.rotation, node.refinement);
+    pose.flags = (node.has(GraphNode::jointed) ? SolverPose::jointed : 0U) |
+                 (node.has(GraphNode::direct) ? SolverPose::direct : 0U) |
+                 (node.has(GraphNode::direct) && node.has(GraphNode::loaded) ? SolverPose::supported : 0U) |
+                 (body.linear_damping > 0 ? SolverPose::damped : 0U) |
+                 (is_turning(body, body.angular_velocity, step.seconds) ? SolverPose::turning : 0U);
+    pose.acceleration = free_acceleration(body, step.gravity);
+    const f32 h = substep_of(step, node.refinement, 0).seconds;
+    pose.warm_start_scale = body.substep > 0 ? min(h / body.substep, max_warm_start_scale) : 0;
+    pose.size = body.inner_radius;
+    pose.steady_speed = tracking_travel * body.inner_radius / step.seconds;
+    pose.island_bodies = res.surveys.of(i).body_count();
   }
   res.pass.solver_bodies[i] = solver_body;
-  res.pass.poses[i] = {body.rotation, body.center_of_mass()};
+  res.pass.poses[i] = pose;
 }
 
 /// Returns the change that Euler's equations, I ω̇ = −ω × I ω, make to a spin in the principal axes over a time h. It
@@ -71,27 +108,48 @@ inline vec3f gyroscopic_change(vec3f spin, vec3f inertia, f32 h) {
 
 struct IntegrateLayout {
   BodyPass pass;
-  Uniform<bool32> is_first;  ///< In the first substep, the warm start is in the velocity already.
+  MutStorage<SplitSums> sums;  ///< They hold what new points of contacts have changed in the warm start.
 };
+
+/// Returns the change of spin which the impulses behind `change` make at a new rotation.
+inline vec3f spin_change_at(const Body& body, const InverseMass& before, const InverseMass& now, vec3f change) {
+  if (!all(greater_than(body.inverse_inertia, vec3f()))) return change;
+  const f32 scale = 1 / (body.inverse_inertia.x + body.inverse_inertia.y + body.inverse_inertia.z);
+  const vec3f x = scale * before.times_inverse_inertia({1, 0, 0});
+  const vec3f y = scale * before.times_inverse_inertia({0, 1, 0});
+  const vec3f z = scale * before.times_inverse_inertia({0, 0, 1});
+  const vec3f moments = scale * body.inverse_inertia;
+  const vec3f impulse = vec3f(dot(change, cross(y, z)), dot(x, cross(change, z)), dot(x, cross(y, change)));
+  return now.times_inverse_inertia(scale * inverse_or_zero(moments.x * moments.y * moments.z) * impulse);
+}
 
 inline void integrate_velocity(IntegrateLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
-  if (i >= res.pass.bodies.size() || !res.pass.solver_bodies[i].inverse_mass.is_simulated) return;
-  const Body& body = res.pass.bodies[i];
+  if (i >= res.pass.bodies.size()) return;
   SolverBody& solver_body = res.pass.solver_bodies[i];
-  const f32 h = res.pass.step->substep;
-  const Velocity warm_start = solver_body.velocity - solver_body.without_contacts;
-  if (*res.is_first) res.pass.poses[i].is_supported = warm_start.linear != vec3f() || warm_start.angular != vec3f();
+  const Substep substep = substep_of(*res.pass.step, solver_body.inverse_mass.refinement, *res.pass.substep);
+  if (!substep.exists) return;
+  const Body& body = res.pass.bodies[i];
+  SolverPose& pose = res.pass.poses[i];
+  const f32 h = substep.seconds;
+  // In the first substep, the warm start is in the velocity already.
+  Velocity next = *res.pass.substep == 0 ? solver_body.without_contacts : solver_body.velocity;
+  Velocity warm_start = solver_body.velocity - solver_body.without_contacts;
+  if (*res.pass.substep == 0 && warm_start != Velocity()) pose.flags |= SolverPose::supported;
+  warm_start = pose.has(SolverPose::direct) ? Velocity() : warm_start + take_change(res.sums[i]);
+  if (pose.has(SolverPose::turning)) {
+    const InverseMass now = inverse_mass_of(body, pose.rotation, solver_body.inverse_mass.refinement);
+    warm_start.angular = spin_change_at(body, solver_body.inverse_mass, now, warm_start.angular);
+    solver_body.inverse_mass = now;
+  }
 
-  Velocity next = *res.is_first ? solver_body.without_contacts : solver_body.velocity;
   const vec3f moments = body.inverse_inertia;
   // There is no gyroscopic torque with equal moments, a locked axis, or a spin below 10⁻⁶ rad/s.
   if (moments != vec3f(moments.x) && dot(next.angular, next.angular) > 1e-12F && all(greater_than(moments, vec3f()))) {
-    const Quat axes = res.pass.poses[i].rotation * body.principal_axes;
+    const Quat axes = pose.rotation * body.principal_axes;
     next.angular += axes * gyroscopic_change(inverse(axes) * next.angular, 1 / moments, h);
   }
-  if (body.inverse_mass > 0)
-    next.linear += h * (body.gravity_scale * res.pass.step->gravity + body.inverse_mass * body.force);
+  next.linear += h * vec3f(pose.acceleration);
   next.angular += h * solver_body.inverse_mass.times_inverse_inertia(body.torque);
   if (body.linear_damping > 0) next.linear *= exp(-h * body.linear_damping);
   if (body.angular_damping > 0) next.angular *= exp(-h * body.angular_damping);
@@ -102,15 +160,30 @@ inline void integrate_velocity(IntegrateLayout res, Invocation ctx) {
 inline void integrate_position(BodyPass res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.solver_bodies.size()) return;
-  const Velocity velocity = res.solver_bodies[i].velocity;
-  const Velocity motion{res.step->substep * velocity.linear, res.step->substep * velocity.angular};
-  res.solver_bodies[i].displacement = res.solver_bodies[i].displacement + motion;
-  if (motion.angular != vec3f())
-    res.poses[i].rotation = unit_quat((rotation_by(motion.angular) * res.poses[i].rotation).xyzw());
+  SolverBody& solver_body = res.solver_bodies[i];
+  const Substep substep = substep_of(*res.step, solver_body.inverse_mass.refinement, *res.substep);
+  if (!substep.exists) return;
+  SolverPose& pose = res.poses[i];
+  const Body& body = res.bodies[i];
+  const Velocity velocity = solver_body.velocity;
+  const f32 h = substep.seconds;
+  Velocity motion = h * velocity;
+  // What is left of impulses that have come and gone is far below a thousandth of the free change of velocity.
+  const vec3f fall = h * vec3f(pose.acceleration);
+  const bool is_supported = distance(velocity.linear, solver_body.without_contacts.linear) > 1e-3F * length(fall);
+  u32 flags = (pose.flags & ~u32{SolverPose::supported}) | (is_supported ? SolverPose::supported : 0U);
+  if ((flags & (SolverPose::supported | SolverPose::jointed | SolverPose::damped)) == 0)
+    motion.linear -= 0.5F * h * fall;
+  if (surface_speed(velocity.linear - body.velocity, velocity.angular - body.angular_velocity, pose.swing_radius) >
+      pose.steady_speed)
+    flags |= SolverPose::struck | (is_turning(body, velocity.angular, res.step->seconds) ? SolverPose::turning : 0U);
+  pose.flags = flags;
+  solver_body.displacement = solver_body.displacement + motion;
+  if (motion.angular != vec3f()) pose.rotation = unit_quat((rotation_by(motion.angular) * pose.rotation).xyzw());
 }
 
 struct SplitChangeLayout {
-  Uniform<bool32> is_of_joints;
+  Uniform<bool32> is_warm_start;  ///< The change is that of contacts, which the next substep starts with.
   MutStorage<SplitSums> sums;
   MutStorage<SolverBody> solver_bodies;
 };
@@ -119,60 +192,14 @@ struct SplitChangeLayout {
 inline void apply_split_change(SplitChangeLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.solver_bodies.size() || res.sums[i].is_used.load() == 0) return;
-  SplitSums& sums = res.sums[i];
-  Velocity change;
-  sums.is_used.store(0);
-  for (u32 a = 0; a < 3; ++a) {
-    change.linear[a] = sums.linear[a].value();
-    change.angular[a] = sums.angular[a].value();
-    sums.linear[a].clear();
-    sums.angular[a].clear();
-  }
+  const Velocity change = take_change(res.sums[i]);
   res.solver_bodies[i].velocity = res.solver_bodies[i].velocity + change;
-  if (*res.is_of_joints) res.solver_bodies[i].without_contacts = res.solver_bodies[i].without_contacts + change;
-}
-
-struct StoreLayout {
-  Uniform<StepParams> step;
-  Storage<Counts> counts;
-  Storage<SolverBody> solver_bodies;
-  Storage<SolverPose> poses;
-  MutStorage<GraphNode> graph_nodes;
-  MutStorage<Body> bodies;
-};
-
-inline void store_body(StoreLayout res, Invocation ctx) {
-  const u32 i = ctx.global_id.x;
-  if (i >= res.bodies.size() || res.counts[0].is_running == 0 || res.bodies[i].motion == Motion::absent) return;
-  Body& body = res.bodies[i];
-  const SolverBody& solver_body = res.solver_bodies[i];
-  const SolverPose pose = res.poses[i];
-  if (solver_body.inverse_mass.is_simulated || body.motion == Motion::kinematic) {
-    body.position +=
-        solver_body.displacement.linear + (body.rotation * body.local_center - pose.rotation * body.local_center);
-    body.rotation = pose.rotation;
-  }
-  body.velocity = solver_body.velocity.linear;
-  body.angular_velocity = solver_body.velocity.angular;
-  body.force = {};
-  body.torque = {};
-
-  // A body that is being pushed out of another moves although its velocity is zero, so its displacement counts too.
-  const f32 speed = max(
-      surface_speed(body.velocity, body.angular_velocity, body.reach),
-      surface_speed(solver_body.displacement.linear, solver_body.displacement.angular, body.reach) / res.step->seconds);
-  const bool is_moving = speed > (pose.is_supported ? resting_speed : floating_speed) || body.is_asleep ||
-                         !body.can_sleep || res.step->wakes_all || res.graph_nodes[i].has(GraphNode::disturbed);
-  // The cap of 1000 s keeps the sum small enough that a step's length still registers in it.
-  body.still_time =
-      solver_body.inverse_mass.is_simulated && is_moving ? 0 : min(body.still_time + res.step->seconds, 1e3F);
-  body.is_asleep = body.motion == Motion::dynamic && !solver_body.inverse_mass.is_simulated;
+  if (!*res.is_warm_start) res.solver_bodies[i].without_contacts = res.solver_bodies[i].without_contacts + change;
 }
 
 inline constexpr Compute<load_body, 64> load_bodies;
 inline constexpr Compute<integrate_velocity, 64> integrate_velocities;
 inline constexpr Compute<integrate_position, 64> integrate_positions;
 inline constexpr Compute<apply_split_change, 64> apply_split_changes;
-inline constexpr Compute<store_body, 64> store_bodies;
 
 }  // namespace weft::rigid

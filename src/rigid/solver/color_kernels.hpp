@@ -65,16 +65,20 @@ struct BatchLayout {
   MutStorage<Counters> counters;
 };
 
-/// Gives each edge the batch that it is sorted into, and notes whether any body is a hub.
+/// Gives each edge the bucket that it is sorted into, and notes whether any body is a hub. Each batch has two buckets,
+/// of which the first is for refined islands.
 inline void choose_batch(BatchLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.edges.size()) return;
   const GraphEdge edge = res.edges[i];
   const u32 body = min(edge.a, edge.b);
-  res.batches[i] =
-      body != none && res.graph_nodes[body].has(GraphNode::awake) ? min(edge.color, split_batch) : idle_batch;
+  const u32 refinement = body != none ? res.graph_nodes[body].refinement : 0;
+  const u32 batch = refinement == 0                               ? idle_batch
+                    : res.graph_nodes[body].has(GraphNode::direct) ? direct_batch
+                                                                  : min(edge.color, split_batch);
+  res.batches[i] = 2 * batch + (refinement > 1 || batch == direct_batch ? 0 : 1);
   res.order[i] = i;
-  if (res.batches[i] != split_batch) return;
+  if (batch != split_batch) return;
   for (const u32 end : std::array{edge.a, edge.b}) {
     if (end != none && res.graph_nodes[end].split_contacts.fetch_add(1) == hub_contacts) res.counters[0].hubs.store(1);
   }

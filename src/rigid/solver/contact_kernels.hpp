@@ -10,36 +10,35 @@
 //   λ ← max(0, λ − (v + β s + γ λ) / (K + γ))      to push an overlap apart
 //   λ ← max(0, λ − v / K)                          to relax, which takes the push's speed back after the bodies move
 //
-// The separation is linearised, s = s₀ + J Δx, with the lever arms fixed for the step. Rotating them would lift a
-// rolling ball's contact point off the ground.
+// The separation is linearised, s = s₀ + J Δx, with the lever arms fixed until the points are found again. Rotating
+// them would lift a rolling ball's contact point off the ground.
 //
 // Friction is an impulse in the tangent plane, at most μ λ long. Its effective mass is one number for all directions,
-// so a sliding point's friction settles exactly opposite to its velocity.
+// so a sliding point's friction settles exactly opposite to its velocity. Rolling and spinning friction are angular
+// impulses, bounded in the same way by the sum of the contact's λ.
 #pragma once
 
 #include "rigid/solver/contact_rows.hpp"
 
 namespace weft::rigid {
 
-/// An overlap is pushed apart no faster than this, in m/s, so deep ones do not explode. It is Box2D's default.
-inline constexpr f32 max_push_speed = 3;
-
-enum class ContactPass : u32 { warm_start, solve, restitution };
+enum class ContactPass : u32 { warm_start, solve };
 
 struct ContactBatch {
-  u32 index = 0;
+  u32 range = 0;
+  u32 substep = 0;
   bool32 relaxes;
+  bool32 sums_impulses;
 };
 
 struct SolveLayout {
   Constant<ContactPass> pass;
   Constant<bool> is_split;
+  Constant<bool> has_rolling_friction;
   Uniform<ContactBatch> batch;
   Uniform<StepParams> step;
   Storage<BucketRange> ranges;
-  Storage<Contact> contacts;
-  Storage<Body> bodies;
-  Storage<SolverPose> poses;
+  MutStorage<Contact> contacts;
   MutStorage<ContactPoints> points;
   MutStorage<SolverBody> solver_bodies;
   MutStorage<SplitSums> sums;
@@ -52,87 +51,55 @@ class ContactSolver {
         index_(index),
         contact_(res.contacts[index]),
         bodies_(bodies_of(res.solver_bodies[contact_.body_a], res.solver_bodies[contact_.body_b])),
-        displacement_a_(res.solver_bodies[contact_.body_a].displacement),
-        displacement_b_(res.solver_bodies[contact_.body_b].displacement) {
+        substep_(substep_of(*res.step, bodies_.refinement(), res.batch->substep)) {
+    const f32 fraction = res.batch->relaxes ? substep_.end : substep_.begin;
+    displacement_a_ = res.solver_bodies[contact_.body_a].displacement_at(fraction);
+    displacement_b_ = res.solver_bodies[contact_.body_b].displacement_at(fraction);
     if (res.is_split) bodies_ = bodies_.split(contact_.split);
+    if (!res.has_rolling_friction) contact_.angular_impulse = {};
   }
 
-  void warm_start() {
-    for (u32 k = 0; k < contact_.point_count; ++k) {
-      const ContactPoint& point = res_.points[index_][k];
-      apply_impulse_at(point.arm, point.normal_impulse * vec3f(contact_.normal) + vec3f(point.friction_impulse));
-    }
-  }
+  bool takes_part() const { return substep_.exists; }
+
+  void warm_start() { apply_impulses(bodies_, contact_, load_points(), 1); }
 
   void solve() {
     const bool relaxes = res_.batch->relaxes;
-    const bool is_static_contact = !bodies_.inverse_mass_a.is_simulated || !bodies_.inverse_mass_b.is_simulated;
-    const f32 bias_rate = is_static_contact ? res_.step->static_contact.bias_rate : res_.step->contact.bias_rate;
-    // All points are loaded before any is used, because a small batch takes as long as its chain of dependent loads.
-    ContactPoints points;
-    WEFT_UNROLL for (u32 k = 0; k < points.size(); ++k) {
-      if (k < contact_.point_count) points[k] = res_.points[index_][k];
-    }
+    const bool is_static_contact = !bodies_.inverse_mass_a.is_simulated() || !bodies_.inverse_mass_b.is_simulated();
+    const Softness softness = is_static_contact ? res_.step->static_contact : res_.step->contact;
+    const f32 bias_rate = softness.refined(bodies_.refinement()).bias_rate;
+    ContactPoints points = load_points();
+    f32 load = 0;
     WEFT_UNROLL for (u32 k = 0; k < points.size(); ++k) {
       if (k < contact_.point_count) solve_normal(points[k], relaxes, bias_rate);
+      load += points[k].normal_impulse;
     }
+    if (res_.has_rolling_friction) solve_rolling_friction(load);
     WEFT_UNROLL for (u32 k = 0; k < points.size(); ++k) {
       if (k >= contact_.point_count) continue;
       solve_friction(points[k]);
       ContactPoint& kept = res_.points[index_][k];
       kept.friction_impulse = points[k].friction_impulse;
       kept.normal_impulse = points[k].normal_impulse;
-      if (relaxes && res_.batch->index != hub_batch)
-        kept.total_impulse = points[k].total_impulse + points[k].normal_impulse;
-    }
-  }
-
-  /// Applies Newton's restitution after the last substep. It starts from the speed that a point would have had where it
-  /// was stopped, √(u² + 2 g d) after a fall of d from the speed u. The speed at the start of the step alone would lose
-  /// the rest of the fall on each bounce.
-  void apply_restitution() {
-    // The points of one manifold push against each other, so they are iterated until a box leaves without a spin.
-    constexpr u32 iterations = 8;
-    if (contact_.restitution == 0) return;
-    const f32 gravity = dot(vec3f(contact_.normal), res_.step->gravity);
-    const f32 pull = gravity * (free_fall_scale(contact_.body_a) - free_fall_scale(contact_.body_b));
-    // A resting body closes at up to one step's fall. Below twice that, plus 2 cm/s for no gravity, nothing bounces.
-    const f32 threshold = 0.02F + 2 * abs(gravity) * res_.step->seconds;
-    // A substep's velocity is that of its middle, so it lags the end by half a substep's acceleration.
-    const f32 lag = 0.5F * pull * res_.step->substep;
-
-    u32 bounced = 0;
-    for (u32 iteration = 0; iteration < (contact_.point_count == 1 ? 1 : iterations); ++iteration) {
-      for (u32 k = 0; k < contact_.point_count; ++k) {
-        ContactPoint& point = res_.points[index_][k];
-        const f32 approach = res_.contacts[index_].approach[k];
-        if (approach < threshold || contact_impulse() == 0) continue;
-        const JacobianRow row = row_of(contact_, point.arm);
-        const f32 fall = -jacobian_times(row, displacement_a_, displacement_b_);
-        // A point that took no impulse bounces only if it has come within 1% of a step's travel of the surface.
-        if (point.total_impulse == 0 && point.gap - fall > 0.01F * approach * res_.step->seconds) continue;
-        const f32 speed = sqrt(max((approach + lag) * (approach + lag) + 2 * pull * fall, 0.0F));
-        const f32 before = point.normal_impulse;
-        add_normal_impulse(
-            point, row,
-            (contact_.restitution * speed + lag - bodies_.relative_velocity(row)) * inverse_or_zero(point.mobility));
-        point.total_impulse += point.normal_impulse - before;
-        bounced |= 1U << k;
-      }
-    }
-    for (u32 k = 0; k < contact_.point_count; ++k) {
-      if ((bounced >> k & 1) == 0) continue;
-      res_.points[index_][k].normal_impulse = 0;
-      res_.points[index_][k].friction_impulse = {};
+      if (res_.batch->sums_impulses) kept.total_impulse = points[k].total_impulse + points[k].normal_impulse;
     }
   }
 
   void store() const {
-    if (bodies_.inverse_mass_a.is_simulated) store(contact_.body_a, bodies_.a, contact_.split.x);
-    if (bodies_.inverse_mass_b.is_simulated) store(contact_.body_b, bodies_.b, contact_.split.y);
+    if (bodies_.inverse_mass_a.is_simulated()) store(contact_.body_a, bodies_.a, contact_.split.x);
+    if (bodies_.inverse_mass_b.is_simulated()) store(contact_.body_b, bodies_.b, contact_.split.y);
   }
 
  private:
+  /// All points are loaded before any is used, because a small batch takes as long as its chain of dependent loads.
+  ContactPoints load_points() const {
+    ContactPoints points;
+    WEFT_UNROLL for (u32 k = 0; k < points.size(); ++k) {
+      if (k < contact_.point_count) points[k] = res_.points[index_][k];
+    }
+    return points;
+  }
+
   void store(u32 body, Velocity velocity, f32 split_count) const {
     if (res_.is_split) {
       add_change(res_.sums[body], velocity - res_.solver_bodies[body].velocity, split_count);
@@ -147,7 +114,7 @@ class ContactSolver {
     // A point that has not arrived is left to the next substep, which may find that it passes by.
     if (relaxes && separation > 0 && point.normal_impulse == 0) return;
     const f32 compliance = separation > 0 || relaxes ? 0 : point.compliance;
-    const f32 allowed = separation > 0 ? separation / res_.step->substep
+    const f32 allowed = separation > 0 ? separation / substep_.seconds
                         : relaxes      ? 0
                                        : max(bias_rate * separation, -max_push_speed);
     add_normal_impulse(point, row,
@@ -158,15 +125,21 @@ class ContactSolver {
   void solve_friction(ContactPoint& point) {
     const vec3f before = point.friction_impulse;
     const vec3f wanted = before - point.friction_mass * tangent_velocity(contact_, bodies_, point.arm);
-    const f32 max_friction = contact_.friction * point.normal_impulse;
-    const f32 size = length(wanted);
-    const vec3f impulse = size > max_friction ? max_friction / size * wanted : wanted;
+    const vec3f impulse = limited(wanted, contact_.friction * point.normal_impulse);
     point.friction_impulse = impulse;
-    apply_impulse_at(point.arm, impulse - before);
+    bodies_.apply_impulse(row_along(contact_, point.arm, impulse - before), 1);
   }
 
-  void apply_impulse_at(vec3f lever_arm, vec3f impulse) {
-    bodies_.apply_impulse(point_jacobian(impulse, lever_arm, lever_arm + vec3f(contact_.arm_offset)), 1);
+  void solve_rolling_friction(f32 load) {
+    if (contact_.rolling_friction + contact_.spinning_friction == 0) return;
+    const vec3f normal = contact_.normal;
+    const vec3f before = contact_.angular_impulse;
+    const vec3f wanted = before + bodies_.stopping_angular_impulse(bodies_.b.angular - bodies_.a.angular);
+    const vec3f spinning = dot(wanted, normal) * normal;
+    const vec3f impulse = limited(spinning, contact_.spinning_friction * load) +
+                          limited(wanted - spinning, contact_.rolling_friction * load);
+    res_.contacts[index_].angular_impulse = impulse;
+    bodies_.apply_impulse({{}, impulse - before, impulse - before}, 1);
   }
 
   void add_normal_impulse(ContactPoint& point, JacobianRow row, f32 change) {
@@ -175,33 +148,23 @@ class ContactSolver {
     point.normal_impulse = impulse;
   }
 
-  f32 contact_impulse() const {
-    f32 sum = 0;
-    for (u32 k = 0; k < contact_.point_count; ++k) sum += res_.points[index_][k].total_impulse;
-    return sum;
-  }
-
-  f32 free_fall_scale(u32 body) const {
-    const bool falls = res_.solver_bodies[body].inverse_mass.linear > 0 && !res_.poses[body].is_supported;
-    return falls ? res_.bodies[body].gravity_scale : 0;
-  }
-
   SolveLayout res_;
   u32 index_;
   Contact contact_;
   BodyPair bodies_;
+  Substep substep_;
   Velocity displacement_a_;
   Velocity displacement_b_;
 };
 
 /// Any number of workgroups covers a batch, so the host may size the dispatch by an earlier step's batch.
 inline void solve_batch(SolveLayout res, Invocation ctx) {
-  const BucketRange range = res.ranges[res.batch->index];
+  const BucketRange range = res.ranges[res.batch->range];
   for (u32 i = range.begin + ctx.global_id.x; i < range.end; i += ctx.workgroup_count.x * contact_group) {
     ContactSolver solver(res, i);
+    if (!solver.takes_part()) continue;
     if (res.pass == ContactPass::warm_start) solver.warm_start();
     if (res.pass == ContactPass::solve) solver.solve();
-    if (res.pass == ContactPass::restitution) solver.apply_restitution();
     solver.store();
   }
 }

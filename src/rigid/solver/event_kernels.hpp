@@ -4,6 +4,7 @@
 
 #include "rigid/solver/contact_rows.hpp"
 #include "rigid/solver/joint.hpp"
+#include "rigid/solver/overload.hpp"
 
 namespace weft::rigid {
 
@@ -35,6 +36,7 @@ inline void report_lost_contact(EndLayout res, Invocation ctx) {
 struct FinishContactLayout {
   Uniform<StepParams> step;
   Storage<SolverBody> solver_bodies;
+  Storage<SolverPose> poses;
   MutStorage<Contact> contacts;
   MutStorage<ContactPoints> points;
   EventLog events;
@@ -43,8 +45,6 @@ struct FinishContactLayout {
 /// Brings a contact's separations and its impulse up to the end of the step, and reports if it began or ceased to
 /// touch.
 inline void finish_contact(FinishContactLayout res, Invocation ctx) {
-  // A contact ends only at 1 mm, so that one which hovers about zero does not begin and end in every step.
-  constexpr f32 parting_separation = 1e-3F;
   const u32 i = ctx.global_id.x;
   if (i >= res.contacts.size()) return;
   Contact& contact = res.contacts[i];
@@ -53,10 +53,12 @@ inline void finish_contact(FinishContactLayout res, Invocation ctx) {
 
   EventRecord event = event_of(contact, touched ? EventRecord::ended : EventRecord::began, res.step->index);
   f32 min_separation = large_float;
+  f32 separation_before = large_float;
   vec4f weighted;
   for (u32 k = 0; k < contact.point_count; ++k) {
     ContactPoint& point = res.points[i][k];
     if (contact.has(Contact::sensing)) min_separation = min(min_separation, point.gap);
+    separation_before = min(separation_before, point.gap);
     point.gap += jacobian_times(row_of(contact, point.arm), res.solver_bodies[contact.body_a].displacement,
                                 res.solver_bodies[contact.body_b].displacement);
     min_separation = min(min_separation, point.gap);
@@ -66,6 +68,14 @@ inline void finish_contact(FinishContactLayout res, Invocation ctx) {
     weighted += (point.total_impulse + 1e-20F) * vec4f(vec3f(point.arm), 1);
   }
   contact.impulse = event.impulse;
+  const f32 size = min(res.poses[contact.body_a].size, res.poses[contact.body_b].size);
+  if (!contact.has(Contact::sensing) && event.impulse > 0) {
+    const f32 severity = contact_severity(contact.has(Contact::fast) ? 0 : separation_before, min_separation, size);
+    if (severity > 1) res.events.counters[0].worst_contact.fetch_max(overload_key(severity, i));
+  }
+  // A contact ends only at 1 mm, or less for a small body, so that one which hovers about zero does not begin and end in
+  // every step.
+  const f32 parting_separation = min(1e-3F, 0.05F * size);
   const bool touches =
       (event.impulse > 0 && !contact.has(Contact::sensing)) || min_separation <= (touched ? parting_separation : 0);
   if (touches == touched) return;

@@ -5,7 +5,7 @@
 
 #include "rigid/finiteness.hpp"
 #include "rigid/sleep.hpp"
-#include "rigid/solver/islands.hpp"
+#include "rigid/solver/island_survey.hpp"
 #include "rigid/solver/joint.hpp"
 
 namespace weft::rigid {
@@ -14,6 +14,7 @@ struct ResetLayout {
   Uniform<StepParams> step;
   Storage<Body> bodies;
   MutStorage<GraphNode> graph_nodes;
+  MutStorage<IslandSurvey> surveys;
   MutStorage<SplitSums> sums;
   MutStorage<Counters> counters;
 };
@@ -29,6 +30,9 @@ inline void reset_graph_node(ResetLayout res, Invocation ctx) {
   node.priorities[0].store(0);
   node.priorities[1].store(0);
   node.split_contacts.store(0);
+  node.held_back.reset();
+  node.refinement = 0;
+  res.surveys[i].reset();
   res.sums[i].load.clear();
 
   const Body& body = res.bodies[i];
@@ -65,8 +69,8 @@ inline void make_edge(EdgeLayout res, Invocation ctx) {
   if (edge.color != none && edge.a != none) res.islands.graph_nodes[edge.a].colors.fetch_or(1U << edge.color);
   if (edge.color != none && edge.b != none) res.islands.graph_nodes[edge.b].colors.fetch_or(1U << edge.color);
 
-  if (!res.step->sleeps) return;
   if (edge.a != none && edge.b != none) res.islands.join(edge.a, edge.b);
+  if (!res.step->sleeps) return;
   if (edge.a == none && !a.has(Proxy::at_rest)) res.islands.disturb(edge.b);
   if (edge.b == none && !b.has(Proxy::at_rest)) res.islands.disturb(edge.a);
 }
@@ -92,6 +96,8 @@ inline void merge_joint_island(JointIslandLayout res, Invocation ctx) {
   const u32 a = if_dynamic(res.joints[i].a);
   const u32 b = if_dynamic(res.joints[i].b);
   if (a != none && b != none) res.islands.join(a, b);
+  if (a != none) res.islands.graph_nodes[a].flags.fetch_or(GraphNode::jointed);
+  if (b != none) res.islands.graph_nodes[b].flags.fetch_or(GraphNode::jointed);
   if (keeps_awake) res.islands.disturb(min(a, b));
 }
 

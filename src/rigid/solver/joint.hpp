@@ -38,6 +38,10 @@ struct Joint {
   f32 breaking_force = large_float;
   packed_vec3f torque;
   f32 breaking_torque = large_float;
+  packed_vec3f sliding_impulse;  ///< This and `turning_impulse` are those of dry friction.
+  f32 friction_force = 0;
+  packed_vec3f turning_impulse;
+  f32 friction_torque = 0;
   u32 a = none;
   u32 b = none;
   u32 locks = 0;  ///< The `Axes` that are held at 0.

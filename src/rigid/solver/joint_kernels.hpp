@@ -19,15 +19,15 @@
 // in one pass.
 #pragma once
 
-#include "rigid/solver/joint.hpp"
-#include "rigid/solver/joint_rows.hpp"
+#include "rigid/solver/joint_ends.hpp"
 
 namespace weft::rigid {
 
-enum class JointPass : u32 { first_warm_start, warm_start, solve, relax };
+enum class JointPass : u32 { warm_start, solve, relax };
 
 struct JointLayout {
   Uniform<JointPass> pass;
+  Uniform<u32> substep;
   Uniform<bool32> is_split;
   Uniform<StepParams> step;
   Storage<Counts> counts;
@@ -38,25 +38,16 @@ struct JointLayout {
   MutStorage<SplitSums> sums;
 };
 
-/// Returns the change of impulse that a spring and a damper ask for. θ is min((2 h ω)², 1) for a spring of angular
-/// frequency ω. So a spring that the substep resolves is nearly explicit, and keeps its energy. From h ω = ½ on it is
-/// fully implicit, and stays stable.
 inline f32 spring_impulse_change(LimitOrDrive constraint, f32 rate, f32 inverse_effective_mass, f32 h) {
-  const f32 scale = constraint.has(LimitOrDrive::per_mass) ? 1 / inverse_effective_mass : 1;
-  const f32 stiffness = scale * constraint.stiffness;
-  const f32 damping = scale * constraint.damping;
-  const f32 resistance = h * (damping + min(4 * h * h * stiffness * inverse_effective_mass, 1.0F) * h * stiffness);
-  return (h * (damping * constraint.velocity - stiffness * constraint.spring_error) - resistance * rate -
-          constraint.impulse) /
-         (1 + resistance * inverse_effective_mass);
+  const SpringLaw law = spring_law(constraint, inverse_effective_mass, h);
+  return (law.impulse_at_rest - law.resistance * rate - constraint.impulse) /
+         (1 + law.resistance * inverse_effective_mass);
 }
 
 /// Returns the limit or the drive after one pass, with its coordinate at `value`.
 inline LimitOrDrive solve_limit_or_drive(LimitOrDrive constraint, f32 value, f32 rate, f32 inverse_effective_mass,
                                          bool relaxes, Softness softness, f32 h) {
-  const bool is_two_sided = constraint.lower == constraint.upper;
-  const f32 side = value < 0.5F * (constraint.lower + constraint.upper) ? 1 : -1;
-  const f32 error = value - (side > 0 ? constraint.lower : constraint.upper);
+  const auto [error, side, least_impulse, greatest_impulse, is_two_sided] = limit_state(constraint, value, h);
   if (!relaxes) constraint.spring_error = error;
   f32 change = 0;
   if (!constraint.has(LimitOrDrive::rigid)) {
@@ -72,53 +63,66 @@ inline LimitOrDrive solve_limit_or_drive(LimitOrDrive constraint, f32 value, f32
         -((rate + softness.bias_rate * error) / inverse_effective_mass + softness.compliance * constraint.impulse) /
         (1 + softness.compliance);
   }
-  const f32 max_impulse = h * constraint.max_force;
-  constraint.impulse = clamp(constraint.impulse + change, is_two_sided || side < 0 ? -max_impulse : 0,
-                             is_two_sided || side > 0 ? max_impulse : 0);
+  constraint.impulse = clamp(constraint.impulse + change, least_impulse, greatest_impulse);
   return constraint;
 }
 
-struct JointEnd {
-  SolverBody solver_body;
-  Quat rotation;  ///< The rotation of the joint's frame, in the world.
-  vec3f center;
-  vec3f lever_arm;
-};
-
-inline JointEnd end_of(const JointLayout& res, u32 body, Pose frame) {
-  if (body == none) return {{}, frame.rotation, frame.position, {}};
-  const SolverPose pose = res.poses[body];
-  return {res.solver_bodies[body], pose.rotation * frame.rotation, pose.center, pose.rotation * frame.position};
-}
-
 inline void store_end(const JointLayout& res, u32 body, const SolverBody& before, Velocity after, f32 split_count) {
-  if (!before.inverse_mass.is_simulated) return;
+  if (!before.is_simulated()) return;
   if (*res.is_split) return add_change(res.sums[body], after - before.velocity, split_count);
   res.solver_bodies[body].velocity = after;
   res.solver_bodies[body].without_contacts = after - (before.velocity - before.without_contacts);
+}
+
+/// Applies dry friction along the free axes. In a warm start it applies the last impulses, times `scale`.
+inline void solve_joint_friction(Joint& joint, const JointFrames& frames, BodyPair& bodies, bool warm_starts, f32 scale,
+                                 f32 h) {
+  if (joint.friction_force + joint.friction_torque == 0) return;
+  const vec3f slid = scale * vec3f(joint.sliding_impulse);
+  const vec3f turned = scale * vec3f(joint.turning_impulse);
+  vec3f sliding = slid;
+  vec3f turning = turned;
+  if (!warm_starts) {
+    f32 inverse_mass = 0;
+    vec3f velocity;
+    WEFT_UNROLL for (u32 i = 0; i < 3; ++i) {
+      const JacobianRow row = frames.translation_along(mat3x3f::identity()[i]).row;
+      inverse_mass += bodies.inverse_effective_mass(row, row);
+      velocity[i] = bodies.relative_velocity(row);
+    }
+    sliding -= inverse_or_zero(inverse_mass) * velocity;
+    turning += bodies.stopping_angular_impulse(bodies.b.angular - bodies.a.angular);
+  }
+  sliding = limited(frames.free_part(sliding, joint.locks), h * joint.friction_force);
+  turning = limited(frames.free_part(turning, joint.locks >> 3), h * joint.friction_torque);
+  const vec3f torque = warm_starts ? turning : turning - turned;
+  bodies.apply_impulse(frames.translation_along(warm_starts ? sliding : sliding - slid).row, 1);
+  bodies.apply_impulse({{}, torque, torque}, 1);
+  joint.sliding_impulse = sliding;
+  joint.turning_impulse = turning;
 }
 
 inline void solve_joint(JointLayout res, Invocation ctx) {
   if (ctx.global_id.x >= res.batch.size() || res.counts[0].is_running == 0) return;
   const BatchedJoint batched = res.batch[ctx.global_id.x];
   Joint& joint = res.joints[batched.joint];
-  const JointEnd a = end_of(res, joint.a, joint.frame_a);
-  const JointEnd b = end_of(res, joint.b, joint.frame_b);
-  if (joint.condition != Joint::intact ||
-      (!a.solver_body.inverse_mass.is_simulated && !b.solver_body.inverse_mass.is_simulated))
-    return;
-
-  const bool warm_starts = *res.pass <= JointPass::warm_start;
-  const bool relaxes = *res.pass == JointPass::relax;
-  const f32 warm_start_scale = *res.pass == JointPass::first_warm_start ? res.step->warm_start_scale : 1;
-  const f32 h = res.step->substep;
-  const Softness softness = relaxes ? Softness() : res.step->joint;
-  const vec3f offset = (b.center - a.center) + (b.solver_body.displacement.linear - a.solver_body.displacement.linear) +
-                       (b.lever_arm - a.lever_arm);
-  const JointFrames frames{a.lever_arm + offset, b.lever_arm, offset, a.rotation, inverse(a.rotation) * b.rotation};
+  const JointEnd a = end_of(res.solver_bodies, res.poses, joint.a, joint.frame_a);
+  const JointEnd b = end_of(res.solver_bodies, res.poses, joint.b, joint.frame_b);
   BodyPair bodies =
       BodyPair{a.solver_body.velocity, b.solver_body.velocity, a.solver_body.inverse_mass, b.solver_body.inverse_mass}
           .split({batched.split_a, batched.split_b});
+  const Substep substep = substep_of(*res.step, bodies.refinement(), *res.substep);
+  if (joint.condition != Joint::intact || !substep.exists || a.pose.has(SolverPose::direct) ||
+      b.pose.has(SolverPose::direct))
+    return;
+
+  const bool warm_starts = *res.pass == JointPass::warm_start;
+  const bool relaxes = *res.pass == JointPass::relax;
+  const f32 scale = warm_starts && *res.substep == 0 ? warm_start_scale(a.pose, b.pose) : 1;
+  const f32 h = substep.seconds;
+  const Softness softness = relaxes ? Softness() : res.step->joint.refined(bodies.refinement());
+  const JointFrames frames = frames_at(a, b, relaxes ? substep.end : substep.begin);
+  solve_joint_friction(joint, frames, bodies, warm_starts, scale, h);
 
   LockedAxes locks{};
   LockValues impulses{};
@@ -127,7 +131,7 @@ inline void solve_joint(JointLayout res, Invocation ctx) {
     const JointCoordinate lock =
         (joint.locks >> i & 1) != 0 ? frames.lock(i, (joint.locks & 7) == 7) : JointCoordinate();
     locks.rows[i] = lock.row;
-    impulses[i] = warm_start_scale *
+    impulses[i] = scale *
                   (i < 3 ? dot(lock.row.linear, joint.linear_impulse) : dot(lock.row.angular_b, joint.angular_impulse));
     changes[i] = -bodies.relative_velocity(lock.row) - softness.bias_rate * lock.value;
   }
@@ -149,16 +153,12 @@ inline void solve_joint(JointLayout res, Invocation ctx) {
     LimitOrDrive constraint = joint.constraints[r];
     if ((constraint.axes & ~joint.locks) == 0) continue;
     const JointCoordinate coordinate = frames.measure(constraint.axes, constraint.twist);
-    // A motor does not count its whole turns, because a growing angle would only lose precision.
-    constraint.twist = constraint.has(LimitOrDrive::drives) && constraint.stiffness == 0 ? 0 : coordinate.value;
+    constraint.twist = kept_twist(constraint, coordinate.value);
     if (warm_starts) {
-      constraint.impulse *= warm_start_scale;
+      constraint.impulse *= scale;
       bodies.apply_impulse(coordinate.row, constraint.impulse);
     } else {
-      LockValues reactions{};
-      WEFT_UNROLL for (u32 i = 0; i < 6; ++i) reactions[i] =
-          -bodies.inverse_effective_mass(locks.rows[i], coordinate.row);
-      reactions = locks.solve(reactions);
+      const LockValues reactions = locks.reactions_to(bodies, coordinate.row);
       const JacobianRow row = locks.added_to(coordinate.row, reactions);
       const f32 inverse_effective_mass = bodies.inverse_effective_mass(row, row);
       const f32 before = constraint.impulse;
@@ -177,14 +177,7 @@ inline void solve_joint(JointLayout res, Invocation ctx) {
 
   joint.linear_impulse = locks.added_to({}, impulses).linear;
   joint.angular_impulse = locks.added_to({}, {0, 0, 0, impulses[3], impulses[4], impulses[5]}).angular_b;
-  if (relaxes) {
-    const vec3f force = (linear + joint.linear_impulse) / h;
-    const vec3f torque = (angular + joint.angular_impulse) / h;
-    joint.force = force;
-    joint.torque = torque;
-    if (length(force) > joint.breaking_force || length(torque) > joint.breaking_torque)
-      joint.condition = Joint::breaking;
-  }
+  if (relaxes) record_load(joint, linear, angular, h);
   store_end(res, joint.a, a.solver_body, bodies.a, batched.split_a);
   store_end(res, joint.b, b.solver_body, bodies.b, batched.split_b);
 }

@@ -44,6 +44,11 @@ struct JointFrames {
                           2 * dot(relative_rotation.xyz(), axis));
   }
 
+  /// Returns the part of a vector in the world that lies along the first frame's axes whose bits are not in `locks`.
+  vec3f free_part(vec3f vector, u32 locks) const {
+    return rotation * ((1 - vec3f(locks & 1, locks >> 1 & 1, locks >> 2 & 1)) * (inverse(rotation) * vector));
+  }
+
   /// Returns the coordinate for a set of `Axes`. A twist comes out within π of `last_twist`.
   JointCoordinate measure(u32 axes, f32 last_twist) const {
     const u32 bits = (axes | axes >> 3) & 7;
@@ -72,6 +77,12 @@ struct JointFrames {
     return rotation_about(normalize_or(swing, vec3f()), atan2(length(swing), dot(third, relative_rotation * third)));
   }
 };
+
+/// `a` and `b` are the two frames in the world's axes, each from its body's centre of mass.
+inline JointFrames joint_frames(Pose a, Pose b, vec3f center_offset) {
+  const vec3f offset = center_offset + (b.position - a.position);
+  return {a.position + offset, b.position, offset, a.rotation, inverse(a.rotation) * b.rotation};
+}
 
 using LockValues = std::array<f32, 6>;
 
@@ -110,6 +121,13 @@ struct LockedAxes {
       WEFT_UNROLL for (u32 k = 6 - back; k < 6; ++k) rates[5 - back] -= lower[k][5 - back] * rates[k];
     }
     return rates;
+  }
+
+  /// Returns the impulses which keep the locked axes still under a unit impulse along `row`.
+  LockValues reactions_to(const BodyPair& bodies, JacobianRow row) const {
+    LockValues rates{};
+    WEFT_UNROLL for (u32 i = 0; i < 6; ++i) rates[i] = -bodies.inverse_effective_mass(rows[i], row);
+    return solve(rates);
   }
 
   /// Returns `row` plus the locked rows, each times its weight.

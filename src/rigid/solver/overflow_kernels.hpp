@@ -9,12 +9,40 @@ namespace weft::rigid {
 
 struct OverflowLayout {
   Uniform<Capacity> capacity;
+  Uniform<DirectSizes> direct_limits;
   Uniform<u32> breakable_joints;
+  Storage<BucketRange> buckets;
   MutStorage<Counters> counters;
   MutStorage<Counts> counts;
   MutStorage<BucketRange> ranges;
   MutStorage<StepReport> report;
 };
+
+/// If the direct solver's candidates are more than the device can hold, they all do without it.
+inline void take_solver_needs(Counters& counters, DirectSizes direct_limits, Capacity& needed) {
+  const DirectSizes wanted = counters.direct_sizes();
+  needed.direct_refinement = counters.direct_refinement.exchange(0);
+  needed.batch_refinement = max(counters.batch_refinement.exchange(0), 1U);
+  const u32 fallback_refinement = counters.fallback_refinement.exchange(0);
+  if (fits(wanted, direct_limits)) {
+    needed.direct = wanted;
+  } else {
+    needed.batch_refinement = max(needed.batch_refinement, fallback_refinement);
+  }
+  counters.direct.islands.store(0);
+  counters.direct.nodes.store(0);
+  counters.direct.links.store(0);
+  counters.direct.words.store(0);
+  counters.direct.blocks.store(0);
+  counters.direct.groups.store(0);
+}
+
+constexpr bool fits(const Capacity& needed, const Capacity& room) {
+  return needed.pairs <= room.pairs && needed.contacts <= room.contacts && needed.events <= room.events &&
+         needed.batches <= room.batches && (!needed.has_hub_batch || room.has_hub_batch) &&
+         (!needed.has_backup || room.has_backup) && needed.batch_refinement <= room.batch_refinement &&
+         needed.direct_refinement <= room.direct_refinement && fits(needed.direct, room.direct);
+}
 
 /// Nothing that lasts has been written before this, and nothing is written after it unless the step can run.
 inline void compare_capacities(OverflowLayout res, Invocation /*ctx*/) {
@@ -29,14 +57,13 @@ inline void compare_capacities(OverflowLayout res, Invocation /*ctx*/) {
   needed.has_hub_batch = counters.hubs.exchange(0) != 0;
   needed.has_backup = counters.diverging.exchange(0) != 0;
   needed.events += counters.events.load() + *res.breakable_joints;
+  take_solver_needs(counters, *res.direct_limits, needed);
+  report.direct_islands = counters.accepted_islands.exchange(0);
   for (u32 batch = 0; batch < batch_count; ++batch) {
-    report.batch_sizes[batch] = res.ranges[batch].end - res.ranges[batch].begin;
-    if (batch != idle_batch && report.batch_sizes[batch] != 0) needed.batches = batch + 1;
+    report.batch_sizes[batch] = res.buckets[2 * batch + 1].end - res.buckets[2 * batch].begin;
+    if (batch <= split_batch && report.batch_sizes[batch] != 0) needed.batches = batch + 1;
   }
-  const bool runs = counts.is_running != 0 && report.bad_body == none && needed.pairs <= res.capacity->pairs &&
-                    needed.contacts <= res.capacity->contacts && needed.events <= res.capacity->events &&
-                    needed.batches <= res.capacity->batches && (!needed.has_hub_batch || res.capacity->has_hub_batch) &&
-                    (!needed.has_backup || res.capacity->has_backup);
+  const bool runs = counts.is_running != 0 && report.bad_body == none && fits(needed, *res.capacity);
   report.is_done = runs;
   report.stage = counts.is_running != 0 ? StepStage::begun : StepStage::waiting;
   report.old_contacts = counts.contacts;
@@ -47,8 +74,14 @@ inline void compare_capacities(OverflowLayout res, Invocation /*ctx*/) {
   counts.old_contacts = runs ? counts.contacts : 0;
   counts.new_contacts = runs ? counts.edges : 0;
   if (runs) counts.contacts = counts.edges;
-  for (u32 batch = 0; batch < batch_count && !runs; ++batch) res.ranges[batch] = {0, 0};
-  res.ranges[hub_batch] = needed.has_hub_batch ? res.ranges[split_batch] : BucketRange{0, 0};
+  counts.direct_islands = runs ? needed.direct.islands : 0;
+  for (u32 batch = 0; batch <= hub_batch; ++batch) {
+    const u32 bucket = 2 * (batch == hub_batch ? split_batch : batch);
+    const bool is_used = runs && (batch != hub_batch || needed.has_hub_batch);
+    const BucketRange refined = is_used ? res.buckets[bucket] : BucketRange{0, 0};
+    res.ranges[batch] = {refined.begin, is_used ? res.buckets[bucket + 1].end : 0};
+    res.ranges[refined_ranges + batch] = refined;
+  }
 }
 
 inline constexpr Compute<compare_capacities, 1> check_overflow;

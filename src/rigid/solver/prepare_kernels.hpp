@@ -7,6 +7,8 @@
 // the plate than each of the thousands of boxes on it.
 #pragma once
 
+#include "rigid/collision/narrow_phase.hpp"
+#include "rigid/sleep.hpp"
 #include "rigid/solver/contact_rows.hpp"
 
 namespace weft::rigid {
@@ -66,37 +68,26 @@ inline f32 combined(f32 a, f32 b, u32 rule) {
   return rule == minimum ? min(a, b) : rule == maximum ? max(a, b) : rule == product ? a * b : 0.5F * (a + b);
 }
 
-/// Returns the least effective mass in any tangent direction, which is 1 over the greater eigenvalue of the 2 × 2
-/// matrix K of two tangents. With it, a friction update overshoots in no direction.
-inline f32 friction_mass_at(const BodyPair& bodies, vec3f normal, vec3f lever_arm_a, vec3f lever_arm_b) {
-  const vec3f tangent = perpendicular(normal);
-  const JacobianRow u = point_jacobian(tangent, lever_arm_a, lever_arm_b);
-  const JacobianRow v = point_jacobian(cross(normal, tangent), lever_arm_a, lever_arm_b);
-  const f32 uu = bodies.inverse_effective_mass(u, u);
-  const f32 vv = bodies.inverse_effective_mass(v, v);
-  return inverse_or_zero(0.5F * (uu + vv) + length(vec2f(0.5F * (uu - vv), bodies.inverse_effective_mass(u, v))));
-}
-
 struct PrepareLayout {
   Uniform<StepParams> step;
   SortedManifolds sorted;
   Storage<ColliderData> colliders;
   ShapePool pool;
+  Storage<SolverPose> poses;
+  MutStorage<GraphNode> graph_nodes;
   MutStorage<SplitSums> sums;
   MutStorage<Contact> contacts;
   MutStorage<ContactPoints> points;
 };
 
 inline void prepare_contact(PrepareLayout res, Invocation ctx) {
-  // A contact that slips slower than 1 cm/s is taken to stick. That is above what the solver leaves of a resting one.
-  constexpr f32 static_friction_speed = 0.01F;
   const u32 i = ctx.global_id.x;
   if (i >= res.contacts.size()) return;
   const GraphEdge edge = res.sorted.edges[res.sorted.order[i]];
   const Manifold& manifold = res.sorted.manifolds[edge.manifold];
   const Surface a = res.colliders[manifold.key.a].surface;
   const Surface b = res.colliders[manifold.key.b].surface_at(res.pool, manifold.key.triangle);
-  const bool is_idle = i >= res.sorted.ranges[split_batch].end;
+  const bool is_idle = i >= res.sorted.ranges[direct_batch].end;
   Contact contact{
       .normal = manifold.normal,
       .arm_offset = manifold.arm_offset,
@@ -109,8 +100,10 @@ inline void prepare_contact(PrepareLayout res, Invocation ctx) {
       .color = edge.color,
       .center_a = manifold.center_a,
       .impulse = manifold.impulse,
-      .split = {1, 1}};
-  if (!is_idle && edge.color >= split_batch) {
+      .split = {1, 1},
+      .rolling_friction = max(a.rolling_friction, b.rolling_friction),
+      .spinning_friction = max(a.spinning_friction, b.spinning_friction)};
+  if (i < res.sorted.ranges[split_batch].end && edge.color >= split_batch) {
     const f32 load = res.sorted.estimated_impulse(edge, res.step->seconds);
     if (edge.a != none)
       contact.split.x = max(res.sums[edge.a].load.value() / (load * res.sorted.inverse_mass_of(edge.a)), 1.0F);
@@ -118,27 +111,31 @@ inline void prepare_contact(PrepareLayout res, Invocation ctx) {
       contact.split.y = max(res.sums[edge.b].load.value() / (load * res.sorted.inverse_mass_of(edge.b)), 1.0F);
   }
 
-  // The compliance is that of the whole bodies, so a contact settles equally deep in every batch.
-  const BodyPair whole = bodies_of(res.sorted.solver_bodies[contact.body_a], res.sorted.solver_bodies[contact.body_b]);
-  const BodyPair split = whole.split(contact.split);
-  const f32 compliance =
-      edge.a == none || edge.b == none ? res.step->static_contact.compliance : res.step->contact.compliance;
-  const vec3f normal = contact.normal;
+  const BodyPair bodies = bodies_of(res.sorted.solver_bodies[contact.body_a], res.sorted.solver_bodies[contact.body_b]);
+  const SolverPose& pose_a = res.poses[contact.body_a];
+  const SolverPose& pose_b = res.poses[contact.body_b];
+  const f32 scale = is_idle ? 1 : warm_start_scale(pose_a, pose_b);
+  const f32 size = min(pose_a.size, pose_b.size);
+  if (contact.rolling_friction + contact.spinning_friction > 0)
+    contact.angular_impulse = scale * manifold.angular_impulse;
   f32 min_tangent_speed = large_float;
+  f32 separation = large_float;
   for (u32 k = 0; k < contact.point_count; ++k) {
-    const vec3f lever_arm = manifold.points[k].arm_and_separation.xyz();
-    const vec4f impulse = res.step->warm_start_scale * manifold.points[k].impulse;
-    const JacobianRow row = row_of(contact, lever_arm);
-    res.points[i][k] = {lever_arm,
-                        manifold.points[k].arm_and_separation.w,
-                        impulse.xyz() - dot(impulse.xyz(), normal) * normal,
-                        impulse.w,
-                        split.inverse_effective_mass(row, row),
-                        compliance * whole.inverse_effective_mass(row, row),
-                        friction_mass_at(split, normal, lever_arm, lever_arm + vec3f(contact.arm_offset))};
-    contact.approach[k] = -whole.relative_velocity(row);
-    min_tangent_speed = min(min_tangent_speed, length(tangent_velocity(contact, whole, lever_arm)));
+    const vec4f place = manifold.points[k].arm_and_separation;
+    res.points[i][k] = make_point(*res.step, contact, bodies, {place, scale * manifold.points[k].impulse});
+    contact.approach[k] = -bodies.relative_velocity(row_of(contact, place.xyz()));
+    min_tangent_speed = min(min_tangent_speed, length(tangent_velocity(contact, bodies, place.xyz())));
+    separation = min(separation, place.w);
   }
+  const f32 swing = pose_a.swing_radius * length(bodies.a.angular) + pose_b.swing_radius * length(bodies.b.angular);
+  if (swing * res.step->seconds > tracking_travel * size || separation > 0.5F * out_of_reach)
+    contact.flags |= Contact::fast;
+  if (!is_idle && (edge.a == none || edge.b == none) && separation < -0.1F * size)
+    res.graph_nodes[min(edge.a, edge.b)].flags.fetch_or(GraphNode::pressed);
+
+  // A contact that slips slower than 1 cm/s is taken to stick, or less for a body below 10 cm. That is above what the
+  // solver leaves of a resting one.
+  const f32 static_friction_speed = resting_speed(size) / 3;
   const u32 rule = min(a.combine_modes & 255, b.combine_modes & 255);
   contact.friction = min_tangent_speed < static_friction_speed ? combined(a.static_friction, b.static_friction, rule)
                                                                : combined(a.friction, b.friction, rule);

@@ -17,17 +17,21 @@ struct Velocity {
   vec3f linear;
   vec3f angular;
 
+  friend constexpr bool operator==(Velocity, Velocity) = default;
   friend constexpr Velocity operator+(Velocity a, Velocity b) { return {a.linear + b.linear, a.angular + b.angular}; }
   friend constexpr Velocity operator-(Velocity a, Velocity b) { return {a.linear - b.linear, a.angular - b.angular}; }
+  friend constexpr Velocity operator*(f32 factor, Velocity a) { return {factor * a.linear, factor * a.angular}; }
 };
 
-/// A body's inverse mass, and its inverse inertia tensor in the world's axes as that is at the start of the step. Both
-/// are zero unless the body is simulated, which means dynamic and awake.
+/// A body's inverse mass, and its inverse inertia tensor in the world's axes. Both are zero unless the body is
+/// simulated, which means dynamic and awake.
 struct alignas(16) InverseMass {
   packed_vec3f diagonal;
   f32 linear = 0;
   packed_vec3f off_diagonal;  ///< The tensor's entries yz, zx and xy.
-  bool32 is_simulated;
+  u32 refinement = 0;  ///< That of its island, or 0 if it is not simulated.
+
+  constexpr bool is_simulated() const { return refinement != 0; }
 
   constexpr vec3f times_inverse_inertia(vec3f torque) const {
     const vec3f off = off_diagonal;
@@ -35,25 +39,99 @@ struct alignas(16) InverseMass {
   }
 
   constexpr InverseMass scaled(f32 factor) const {
-    return {factor * vec3f(diagonal), factor * linear, factor * vec3f(off_diagonal), is_simulated};
+    return {factor * vec3f(diagonal), factor * linear, factor * vec3f(off_diagonal), refinement};
   }
 };
+
+inline InverseMass inverse_mass_of(const Body& body, Quat rotation, u32 refinement) {
+  const mat3x3f axes = to_matrix(rotation * body.principal_axes);
+  InverseMass inverse_mass{.linear = body.inverse_mass, .refinement = refinement};
+  vec3f diagonal;
+  vec3f off_diagonal;
+  WEFT_UNROLL for (u32 i = 0; i < 3; ++i) {
+    diagonal += body.inverse_inertia[i] * axes[i] * axes[i];
+    off_diagonal += body.inverse_inertia[i] * axes[i].yzx() * axes[i].zxy();
+  }
+  const bool is_isotropic = body.inverse_inertia == vec3f(body.inverse_inertia.x);
+  inverse_mass.diagonal = is_isotropic ? body.inverse_inertia : diagonal;
+  inverse_mass.off_diagonal = is_isotropic ? vec3f() : off_diagonal;
+  return inverse_mass;
+}
 
 struct SolverBody {
   Velocity velocity;
   InverseMass inverse_mass;
-  Velocity displacement;  ///< The velocity's integral since the step began.
+  /// The velocity's integral since the step began. For a kinematic body it is that over the whole step.
+  Velocity displacement;
   /// The velocity without what contacts have added in this substep. Their Jacobians stay the same through a step, so
   /// the difference is the next substep's warm start, which then needs no pass over the contacts.
   Velocity without_contacts;
+
+  constexpr bool is_simulated() const { return inverse_mass.is_simulated(); }
+
+  /// Returns the displacement so far, for an island that has come to `fraction` of the step. Each island has its own
+  /// substeps, so a kinematic body is wherever the one that asks has come to.
+  constexpr Velocity displacement_at(f32 fraction) const { return (is_simulated() ? 1 : fraction) * displacement; }
 };
 
-/// The part of a body that contacts do not read. It is kept apart so that their loads stay small.
+/// The part of a body that the passes over contacts do not read. It is kept apart so that their loads stay small.
 struct SolverPose {
-  Quat rotation;
+  enum Flag : u32 {
+    supported = 1,  ///< Contacts or joints carried it in the last substep.
+    jointed = 2,
+    direct = 4,
+    kinematic = 8,
+    damped = 16,
+    turning = 32,  ///< It turns so fast that its inertia tensor is renewed in each substep.
+    struck = 64,   ///< Its velocity is far from that by which its contacts were found.
+  };
+
+  Quat rotation;        ///< For a kinematic body it stays that of the step's start.
   packed_vec3f center;  ///< The centre of mass at the start of the step.
-  bool32 is_supported;  ///< Contacts carried it in the step before.
+  u32 flags = 0;
+  packed_vec3f acceleration;  ///< What gravity and its force would give it if it were free.
+  f32 warm_start_scale = 0;   ///< It scales the impulses of its last substep to the length of this step's.
+  f32 swing_radius = 0;       ///< A turn moves its surface by no more than the angle times this.
+  f32 size = large_float;     ///< The inner radius of a dynamic body.
+  f32 steady_speed = 0;       ///< A change of velocity beyond this makes it `struck`.
+  u32 island_bodies = 0;
+
+  constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
 };
+
+inline Quat rotation_at(const SolverBody& body, const SolverPose& pose, f32 fraction) {
+  return pose.has(SolverPose::kinematic) ? rotation_by(fraction * body.displacement.angular) * pose.rotation
+                                         : pose.rotation;
+}
+
+/// Returns the velocity with which a body began a substep of length `h`, once gravity and forces have been added to it.
+constexpr Velocity starting_velocity(const SolverBody& body, const SolverPose& pose, f32 h) {
+  return {body.without_contacts.linear - h * vec3f(pose.acceleration), body.without_contacts.angular};
+}
+
+/// Returns the velocity that it is likely to have in that substep: a supported body keeps its own, and a free one falls.
+constexpr Velocity likely_velocity(const SolverBody& body, const SolverPose& pose, f32 h) {
+  return starting_velocity(body, pose, pose.has(SolverPose::supported) ? h : 0);
+}
+
+/// One substep of an island. The dispatches of a substep pass over the islands that have already finished the step.
+struct Substep {
+  f32 seconds = 0;
+  f32 begin = 0;  ///< These two are fractions of the step.
+  f32 end = 0;
+  bool exists = false;
+};
+
+constexpr Substep substep_of(const StepParams& step, u32 refinement, u32 index) {
+  const u32 count = step.substeps * refinement;
+  const auto parts = static_cast<f32>(max(count, 1U));
+  return {step.seconds / parts, static_cast<f32>(index) / parts, static_cast<f32>(index + 1) / parts, index < count};
+}
+
+/// Returns the factor for the impulses that a constraint between two bodies kept from its last substep.
+constexpr f32 warm_start_scale(const SolverPose& a, const SolverPose& b) {
+  return max(a.warm_start_scale, b.warm_start_scale);
+}
 
 /// J is (−linear, −angular_a, linear, angular_b).
 struct JacobianRow {
@@ -71,11 +149,17 @@ constexpr f32 jacobian_times(JacobianRow row, Velocity a, Velocity b) {
   return dot(row.linear, b.linear - a.linear) + dot(row.angular_b, b.angular) - dot(row.angular_a, a.angular);
 }
 
+/// A row that can move neither body takes no impulse. Below the threshold, products with the inverse would overflow.
+constexpr f32 inverse_or_zero(f32 value) { return value > 1e-30F ? 1 / value : 0; }
+
 struct BodyPair {
   Velocity a;
   Velocity b;
   InverseMass inverse_mass_a;
   InverseMass inverse_mass_b;
+
+  /// Two simulated bodies under one constraint are in one island.
+  constexpr u32 refinement() const { return max(inverse_mass_a.refinement, inverse_mass_b.refinement); }
 
   constexpr f32 relative_velocity(JacobianRow row) const { return jacobian_times(row, a, b); }
 
@@ -93,6 +177,12 @@ struct BodyPair {
     b.angular += impulse * inverse_mass_b.times_inverse_inertia(row.angular_b);
   }
 
+  /// Returns an angular impulse on `b` against `spin`, which overshoots about no axis.
+  constexpr vec3f stopping_angular_impulse(vec3f spin) const {
+    const vec3f diagonal = vec3f(inverse_mass_a.diagonal) + vec3f(inverse_mass_b.diagonal);
+    return -inverse_or_zero(diagonal.x + diagonal.y + diagonal.z) * spin;
+  }
+
   /// Each constraint of a split batch works on a copy of each body with 1 / `split_count` of its mass, and the copies'
   /// changes are then averaged (Tonge, Benevolenski and Voroshilov, "Mass Splitting for Jitter-Free Parallel Rigid Body
   /// Simulation", 2012).
@@ -101,15 +191,32 @@ struct BodyPair {
   }
 };
 
-/// A row that can move neither body takes no impulse. Below the threshold, products with the inverse would overflow.
-constexpr f32 inverse_or_zero(f32 value) { return value > 1e-30F ? 1 / value : 0; }
-
 inline void add_change(SplitSums& sums, Velocity change, f32 split_count) {
   sums.is_used.store(1);
   for (u32 i = 0; i < 3; ++i) {
     sums.linear[i].add(change.linear[i] / split_count);
     sums.angular[i].add(change.angular[i] / split_count);
   }
+}
+
+/// Returns what has been added up for a body, and clears it.
+inline Velocity take_change(SplitSums& sums) {
+  Velocity change;
+  if (sums.is_used.load() == 0) return change;
+  sums.is_used.store(0);
+  for (u32 i = 0; i < 3; ++i) {
+    change.linear[i] = sums.linear[i].value();
+    change.angular[i] = sums.angular[i].value();
+    sums.linear[i].clear();
+    sums.angular[i].clear();
+  }
+  return change;
+}
+
+/// Returns `impulse`, shortened to `bound` if it is longer.
+inline vec3f limited(vec3f impulse, f32 bound) {
+  const f32 size = length(impulse);
+  return size > bound ? bound / size * impulse : impulse;
 }
 
 }  // namespace weft::rigid

@@ -10,31 +10,6 @@ namespace {
 /// Three queued steps keep a GPU busy, and little work is lost when one overflows.
 constexpr size_t max_queued = 3;
 
-Softness softness_of(f32 hertz, f32 damping_ratio, f32 h) {
-  const f32 omega = 2 * std::numbers::pi_v<f32> * hertz;
-  const f32 sum = 2 * damping_ratio + h * omega;
-  return {omega / sum, 1 / (h * omega * sum)};
-}
-
-/// Constraints are as stiff as the substep can bear. As in Box2D, a contact's frequency is an eighth of the substep
-/// rate, or a quarter against a static body, with a damping ratio of 10, and a joint has a damping ratio of 2. Above
-/// `fastest` substeps a second they get no stiffer, so a very short step does not throw overlapping bodies apart.
-StepParams params_of(const Settings& settings, f32 seconds, const Clock& clock) {
-  WEFT_EXPECTS(seconds > 0 && settings.substeps > 0);
-  constexpr f32 fastest = 8000;
-  const f32 h = seconds / static_cast<f32>(settings.substeps);
-  const f32 rate = min(1 / h, fastest);
-  return {.gravity = settings.gravity,
-          .contact = softness_of(rate / 8, 10, h),
-          .static_contact = softness_of(rate / 4, 10, h),
-          .joint = softness_of(rate / 4, 2, h),
-          .seconds = seconds,
-          .substep = h,
-          .warm_start_scale = seconds < clock.last_seconds ? seconds / clock.last_seconds : 1,
-          .index = static_cast<u32>(clock.steps),
-          .sleeps = settings.sleep};
-}
-
 template <class T>
 Buffer<T> staged(Commands& commands, std::vector<T> items, u32 T::* target) {
   std::ranges::stable_sort(items, {}, target);
@@ -112,22 +87,25 @@ void Engine::step(f32 seconds, const Callbacks& callbacks) {
   if (work_.capacity().pairs == 0) {
     const u32 contacts = settings.contact_capacity != 0 ? settings.contact_capacity
                                                         : Workspace::initial_contacts(model.trees().moving_leaves());
-    work_.grow({2 * min(contacts, 1U << 26), contacts, 64, 2}, {});
+    work_.grow({2 * min(contacts, 1U << 26), contacts, 64, 2, false, false, 1}, {});
   }
 
-  QueuedStep step{params_of(settings, seconds, clock_), clock_, pushes};
+  QueuedStep step{step_timing(settings, seconds, clock_.soft_substep), clock_, pushes};
+  step.params.index = static_cast<u32>(clock_.steps);
   step.params.wakes_all = wakes_all;
+  step.params.has_restitution = model.kernels().restitution;
+  step.params.has_rolling_friction = model.kernels().rolling_friction;
   submit(step, callbacks);
+  clock_ = {clock_.steps + 1, clock_.time + seconds, step.params.soft_substep};
   queue_.push_back(std::move(step));
   pushes = {};
   wakes_all = false;
-  clock_ = {clock_.steps + 1, clock_.time + seconds, seconds};
 }
 
 void Engine::submit(QueuedStep& step, const Callbacks& callbacks) {
   Commands commands(device_);
   const View<u32> is_running = work_.count(&Counts::is_running);
-  const StepInputs inputs{step.params,         settings.substeps, model.kernels(), model.views(),
+  const StepInputs inputs{step.params, model.kernels(), model.views(),
                           model.joint_views(), model.trees(),     work_,           last_report_};
   const StepContext context{model};
   const auto call = [&](const std::map<CallbackId, Callback>& each) {
@@ -164,6 +142,10 @@ void Engine::retire_first(const Callbacks& callbacks) {
   const StepReport report = queue_.front().report->get()[0];
   if (report.is_done) {
     last_report_ = report;
+    last_substeps_ = queue_.front().params.substeps * max(report.needed.batch_refinement, report.needed.direct_refinement);
+    overloads_.add(report, model.registry(), queue_.front().start.steps);
+    if (const auto recent = refinements_.add(report.needed))
+      work_.set_refinements(recent->batch_refinement, recent->direct_refinement);
     model.note_step();
     queue_.pop_front();
     if (queue_.empty() && report.needed.events != 0) read_events(clock_.steps);
@@ -198,10 +180,16 @@ void Engine::recover(const StepReport& report) {
   // A step whose pairs overflowed has not seen all its contacts, so their count is scaled up.
   const double unseen = std::max(static_cast<double>(needed.pairs) / capacity.pairs, 1.0);
   const auto contacts = static_cast<u32>(std::min<double>(needed.contacts * unseen, needed.pairs));
+  DirectSizes direct;
+  for (u32 DirectSizes::* size : direct_size_members) direct.*size = grown_capacity(needed.direct.*size, capacity.direct.*size);
+  // A step that lacked room for the direct solver has not seen which refinement that needs, but it is at least 1.
   work_.grow({grown_capacity(needed.pairs, capacity.pairs), grown_capacity(contacts, capacity.contacts),
               grown_capacity(needed.events, capacity.events),
-              needed.batches > capacity.batches ? needed.batches + 1 : 0, needed.has_hub_batch, needed.has_backup},
+              needed.batches > capacity.batches ? needed.batches + 1 : 0, needed.has_hub_batch, needed.has_backup,
+              needed.batch_refinement + needed.batch_refinement / 4,
+              max(needed.direct_refinement + needed.direct_refinement / 4, min(needed.direct.islands, 1U)), direct},
              needed);
+  refinements_ = {};
   last_report_.batch_sizes = report.batch_sizes;
 }
 

@@ -5,7 +5,9 @@
 #include "rigid/world/backup.hpp"
 #include "rigid/world/event_tracker.hpp"
 #include "rigid/world/model.hpp"
+#include "rigid/world/overload_log.hpp"
 #include "rigid/world/push_kernels.hpp"
+#include "rigid/world/step_timing.hpp"
 
 namespace weft::rigid {
 
@@ -19,7 +21,7 @@ struct detail::StepContext {
 struct Clock {
   u64 steps = 0;
   double time = 0;
-  f32 last_seconds = 0;  ///< The last step's length.
+  f32 soft_substep = 0;  ///< That of the last step's `StepParams`.
 };
 
 /// What has been asked for since the last step.
@@ -70,6 +72,8 @@ class Engine {
   const StepReport& last_report() const { return last_report_; }
   bool has_queued_steps() const { return !queue_.empty(); }
   u64 repeated_steps() const { return repeated_steps_; }
+  u32 last_substeps() const { return last_substeps_; }
+  const OverloadLog& overloads() const { return overloads_; }
   View<Contact> contacts() const { return work_.contacts.first(work_.count(&Counts::contacts)); }
 
   Settings settings;
@@ -101,6 +105,9 @@ class Engine {
   std::deque<QueuedStep> queue_;
   StepReport last_report_{};
   u64 repeated_steps_ = 0;
+  u32 last_substeps_ = 0;
+  RefinementWindow refinements_;
+  OverloadLog overloads_;
 };
 
 }  // namespace weft::rigid

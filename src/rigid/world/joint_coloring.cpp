@@ -64,7 +64,8 @@ JointViews color_joints(const Registry& registry, const View<Joint>& joints) {
                    Buffer(device, exclusions, "rigid exclusions"),
                    {},
                    Buffer(device, batches.back(), "rigid joint batches"),
-                   breakable};
+                   breakable,
+                   std::ranges::any_of(registry.joints, [](const JointEntry& joint) { return joint.drives != 0; })};
   for (u32 color = joint_colors; color-- > 0;) {
     if (!batches[color].empty()) views.colors.push_back(Buffer(device, batches[color], "rigid joint batches"));
   }

@@ -17,6 +17,8 @@ KernelSelection select_kernels(std::span<const ColliderData> colliders) {
     boxes += collider.geometry.type == ShapeType::box ? 1 : 0;
     kernels.other_pairs = kernels.other_pairs || collider.geometry.type != ShapeType::box;
     kernels.restitution = kernels.restitution || collider.surface.restitution > 0;
+    kernels.rolling_friction =
+        kernels.rolling_friction || collider.surface.rolling_friction > 0 || collider.surface.spinning_friction > 0;
     kernels.sensors = kernels.sensors || collider.has(ColliderData::sensor);
   }
   kernels.box_pairs = boxes > 1;

@@ -25,4 +25,7 @@ Joint prepare_joint(const JointDef& def, const Body* a, const Body* b);
 
 LimitOrDrive prepare_drive(const Drive& drive, const InputChecker& checker);
 
+/// Returns `Body::inner_radius` for a body with these colliders. One that has nothing solid counts as 1 m.
+f32 inner_radius_of(std::span<const ColliderData> colliders);
+
 }  // namespace weft::rigid

@@ -74,6 +74,14 @@ void set_mass(Body& body, const BodyDef& def, std::span<const PlacedMass> solids
 
 }  // namespace
 
+f32 inner_radius_of(std::span<const ColliderData> colliders) {
+  f32 radius = 0;
+  for (const ColliderData& collider : colliders) {
+    if (!collider.has(ColliderData::sensor)) radius = max(radius, collider.geometry.inner_radius);
+  }
+  return radius > 0 ? radius : 1;
+}
+
 PreparedBody prepare_body(const BodyDef& def) {
   const InputChecker checker("body", def.name);
   if (def.motion == Motion::absent || def.motion > Motion::dynamic)
@@ -104,6 +112,7 @@ PreparedBody prepare_body(const BodyDef& def) {
   for (const ColliderData& collider : prepared.colliders)
     prepared.body.reach = max(prepared.body.reach, distance(collider.pose.position, prepared.body.local_center) +
                                                        collider.geometry.outer_radius());
+  prepared.body.inner_radius = inner_radius_of(prepared.colliders);
   return prepared;
 }
 

@@ -35,7 +35,6 @@ void add_limit(Joint& joint, std::vector<LimitOrDrive>& constraints, const Limit
   constraint.twist = std::clamp(0.0F, constraint.lower, constraint.upper);
   if (constraint.has(LimitOrDrive::rigid) && constraint.lower == 0 && constraint.upper == 0) {
     joint.locks |= constraint.axes;
-
   } else if (constraint.lower > -large_float || constraint.upper < large_float) {
     constraints.push_back(constraint);
   }
@@ -68,6 +67,8 @@ Joint prepare_joint(const JointDef& def, const Body* a, const Body* b) {
               .frame_b = frame_on(b, checker.pose("its second anchor or axis", def.frame_b)),
               .breaking_force = strength("its breaking force", def.breaking_force, checker),
               .breaking_torque = strength("its breaking torque", def.breaking_torque, checker),
+              .friction_force = checker.within("its friction force", def.friction_force, 0),
+              .friction_torque = checker.within("its friction torque", def.friction_torque, 0),
               .a = def.a ? def.a->index : none,
               .b = def.b ? def.b->index : none,
               .condition = Joint::intact};

@@ -2,6 +2,7 @@
 
 #include "base/archive.hpp"
 #include "base/contract.hpp"
+#include "rigid/world/prepare.hpp"
 
 namespace weft::rigid {
 namespace {
@@ -49,6 +50,7 @@ struct SnapshotLayout {
     io(b.position, b.rotation, b.velocity, b.angular_velocity, b.force, b.torque, b.local_center, b.inverse_inertia,
        b.principal_axes, b.inverse_mass, b.linear_damping, b.angular_damping, b.gravity_scale, b.motion, b.serial,
        b.first_collider, b.reach, b.still_time, b.can_sleep, b.is_asleep, b.tag);
+    if (io.version >= 3) io(b.inner_radius, b.substep, b.refinement, b.is_solved_directly);
   }
   static void fields(auto& io, LimitOrDrive& r) {
     io(r.axes, r.flags, r.lower, r.upper, r.stiffness, r.damping, r.velocity, r.max_force, r.impulse, r.spring_error,
@@ -57,11 +59,13 @@ struct SnapshotLayout {
   static void fields(auto& io, Joint& j) {
     io(j.frame_a, j.frame_b, j.linear_impulse, j.angular_impulse, j.force, j.breaking_force, j.torque,
        j.breaking_torque, j.a, j.b, j.locks, j.constraint_count, j.condition);
+    if (io.version >= 3) io(j.sliding_impulse, j.friction_force, j.turning_impulse, j.friction_torque);
     for (u32 r = 0; r < min(j.constraint_count, max_constraints); ++r) io(j.constraints[r]);
   }
   static void fields(auto& io, Contact& c) {
     io(c.normal, c.friction, c.arm_offset, c.restitution, c.body_a, c.body_b, c.point_count, c.flags, c.key.a, c.key.b,
        c.key.triangle, c.color, c.center_a, c.impulse, c.approach);
+    if (io.version >= 3) io(c.angular_impulse);
   }
   static void fields(auto& io, ContactPoint& p) {
     io(p.arm, p.gap, p.friction_impulse, p.normal_impulse, p.total_impulse);
@@ -69,8 +73,9 @@ struct SnapshotLayout {
   static void fields(auto& io, SnapshotData& w) {
     Registry& r = w.model.registry;
     io(w.settings.gravity, w.settings.time_step, w.settings.substeps, w.settings.sleep, w.clock.steps, w.clock.time,
-       w.clock.last_seconds, w.wakes_all, r.bodies, r.colliders, r.joints, r.free_bodies, r.free_colliders,
+       w.clock.soft_substep, w.wakes_all, r.bodies, r.colliders, r.joints, r.free_bodies, r.free_colliders,
        r.free_joints, r.last_serial, w.model.pool, w.model.bodies, w.model.joints, w.touching_pairs, w.contacts);
+    if (io.version >= 3) io(w.settings.max_refinement);
     w.points.resize(w.contacts.size());
     for (size_t i = 0; i < w.contacts.size(); ++i) {
       for (u32 k = 0; k < min(w.contacts[i].point_count, 4U); ++k) io(w.points[i][k]);
@@ -85,6 +90,18 @@ SnapshotArchive reader_of(std::string_view bytes, const std::string& place) {
 }
 
 u64 checksum(std::string_view bytes) { return weft::detail::checksum_of(std::as_bytes(std::span(bytes))); }
+
+/// Formats 1 and 2 hold the length of the last step in place of that of a substep, and no inner radii.
+void complete_bodies(SnapshotData& data) {
+  data.clock.soft_substep /= static_cast<f32>(data.settings.substeps);
+  const std::vector<ColliderData>& all = data.model.registry.colliders;
+  for (Body& body : data.model.bodies) {
+    std::vector<ColliderData> own;
+    for (u32 next = body.first_collider; next != none; next = all[next].next) own.push_back(all[next]);
+    body.inner_radius = inner_radius_of(own);
+    body.substep = data.clock.soft_substep;
+  }
+}
 
 }  // namespace
 
@@ -128,6 +145,7 @@ SnapshotData decode_snapshot(std::string_view bytes, const std::string& place) {
   if (!state.rest().empty() || !is_consistent(data))
     refuse_input(place, "it has been altered: its parts do not fit together");
   check_settings(data.settings);
+  if (state.version < 3) complete_bodies(data);
   return data;
 }
 

@@ -53,6 +53,7 @@ void check_settings(const Settings& settings) {
   checker.finite("its gravity", settings.gravity);
   checker.within("its time step", settings.time_step, shortest_step, 1e3F);
   checker.within("its number of substeps", static_cast<f32>(settings.substeps), 1, 1000);
+  checker.within("its greatest refinement", static_cast<f32>(settings.max_refinement), 1, 1000);
 }
 
 Engine& World::State::settled() {
@@ -244,7 +245,7 @@ Statistics World::statistics() {
           report.needed.contacts,
           report.needed.contacts - report.batch_sizes[idle_batch],
           report.needed.batches,
-          engine.repeated_steps()};
+          engine.repeated_steps(), engine.last_substeps(), report.direct_islands, engine.overloads().steps(), engine.overloads().worst_contact(), engine.overloads().worst_joint()};
 }
 
 Snapshot World::snapshot() {

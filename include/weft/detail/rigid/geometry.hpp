@@ -110,7 +110,8 @@ struct Proxy {
     dynamic = 8,
     fixed = 16,
     at_rest = 32,
-    one_sided = ColliderData::one_sided
+    one_sided = ColliderData::one_sided,
+    bouncy = 1U << 16,
   };
 
   packed_vec3f position;

@@ -1,0 +1,176 @@
+// A joint in the direct solver. joint_kernels.hpp has the symbols.
+//
+// In the pass with bias, a locked axis or a limit is a plain stiff spring on where the substep will end:
+// λ = −D (v + (β C + Q) / h). Q is the part of the coordinate's change that its Jacobian misses, as the bodies turn. With
+// it, the two passes are those of RATTLE (Andersen, 1983), and a swinging chain keeps its energy.
+#pragma once
+
+#include "rigid/direct/island_pass.hpp"
+#include "rigid/solver/joint_ends.hpp"
+
+namespace weft::rigid {
+
+/// Returns the rows of a joint's first four groups, with zeros for the axes that a group does not hold.
+inline std::array<JointCoordinate, 3> coordinates_of_group(const Joint& joint, const JointFrames& frames, u32 group) {
+  std::array<JointCoordinate, 3> coordinates{};
+  const bool turns = group % 2 == 1;
+  WEFT_UNROLL for (u32 i = 0; i < 3; ++i) {
+    const bool is_locked = (joint.locks >> (turns ? i + 3 : i) & 1) != 0;
+    const vec3f axis = mat3x3f::identity()[i];
+    if (group < 2 && is_locked) coordinates[i] = turns ? frames.lock(i + 3, false) : frames.lock(i, (joint.locks & 7) == 7);
+    if (group >= 2 && !is_locked) coordinates[i] = turns ? frames.rotation_about(axis, 0) : frames.translation_along(frames.rotation * axis);
+  }
+  return coordinates;
+}
+
+/// Returns a row's direction in the world, which is a force's or a torque's.
+constexpr vec3f direction_of(JacobianRow row, bool turns) { return turns ? row.angular_b : row.linear; }
+
+/// Returns the impulse of one of a joint's first four groups, in the world.
+inline vec3f impulse_of_group(const IslandView& view, const DirectLink& link, const Joint& joint, const JointFrames& frames, u32 group) {
+  const std::array<JointCoordinate, 3> coordinates = coordinates_of_group(joint, frames, group);
+  const vec3f impulses = view.group(link.first_group + group).impulse();
+  vec3f sum;
+  WEFT_UNROLL for (u32 i = 0; i < 3; ++i) sum += impulses[i] * direction_of(coordinates[i].row, group % 2 == 1);
+  return sum;
+}
+
+class JointGroups {
+ public:
+  JointGroups(const DirectLayout& res, const IslandView& view, const DirectLink& link, const Substep& substep)
+      : joint_(res.joints[link.joint()]),
+        a_(end_of(res.solver_bodies, res.poses, joint_.a, joint_.frame_a)),
+        b_(end_of(res.solver_bodies, res.poses, joint_.b, joint_.frame_b)),
+        writer_(view, link, a_.solver_body.velocity, b_.solver_body.velocity),
+        relaxes_(res.pass->relaxes),
+        h_(substep.seconds),
+        scale_(res.pass->substep == 0 && !relaxes_ ? warm_start_scale(a_.pose, b_.pose) : 1) {
+    const f32 fraction = relaxes_ ? substep.end : substep.begin;
+    const Pose frame_a = a_.frame_at(fraction);
+    const Pose frame_b = b_.frame_at(fraction);
+    const vec3f offset = center_offset_at(a_, b_, fraction);
+    frames_ = joint_frames(frame_a, frame_b, offset);
+    next_ = joint_frames(Pose{{}, rotation_by(h_ * writer_.a.angular)} * frame_a,
+                         Pose{{}, rotation_by(h_ * writer_.b.angular)} * frame_b,
+                         offset + h_ * (writer_.b.linear - writer_.a.linear));
+  }
+
+  void write(u32 group_count) {
+    for (u32 i = 0; i < group_count; ++i) {
+      vec3f last;
+      GroupRequest request = i < first_limit_group ? axes_request(i, last) : limit_request(i - first_limit_group, last);
+      if (joint_.condition != Joint::intact) request.size = 0;
+      writer_.write(i, request, relaxes_ ? last : vec3f());
+    }
+  }
+
+ private:
+  /// A large error is taken away over many substeps, since the rows hold only for small moves.
+  f32 bias_for(f32 error, bool turns) const {
+    const f32 most = turns ? 0.05F : 0.25F * min(a_.pose.size, b_.pose.size);
+    return relaxes_ ? 0 : clamp(direct_bias * error, -most, most) / h_;
+  }
+
+  f32 curvature(JointCoordinate now, f32 next) const { return relaxes_ ? 0 : (next - now.value) / h_ - writer_.rate(now.row); }
+
+  GroupRequest axes_request(u32 group, vec3f& last) const {
+    const bool turns = group % 2 == 1;
+    const u32 locks = joint_.locks >> (turns ? 3 : 0) & 7;
+    const f32 friction = turns ? joint_.friction_torque : joint_.friction_force;
+    if (group < 2 ? locks == 0 : locks == 7 || friction == 0) return {};
+    const std::array<JointCoordinate, 3> now = coordinates_of_group(joint_, frames_, group);
+    const std::array<JointCoordinate, 3> next = coordinates_of_group(joint_, next_, group);
+    const vec3f kept = group < 2 ? (turns ? joint_.angular_impulse : joint_.linear_impulse)
+                                 : (turns ? vec3f(joint_.turning_impulse) : vec3f(joint_.sliding_impulse));
+    GroupRequest request{.size = 3, .upper = group < 2 ? large_float : h_ * friction, .stiffness = writer_.stiffness(turns)};
+    WEFT_UNROLL for (u32 i = 0; i < 3; ++i) {
+      request.rows[i] = now[i].row;
+      last[i] = scale_ * dot(direction_of(now[i].row, turns), kept);
+      if (group < 2) request.bias[i] = bias_for(now[i].value, turns) + curvature(now[i], next[i].value);
+    }
+    if (relaxes_ || group >= 2) request.impulse = last;
+    return request;
+  }
+
+  /// Returns K for a row while the joint's locked axes stay still.
+  f32 inverse_effective_mass(JacobianRow row) const {
+    const BodyPair bodies{{}, {}, a_.solver_body.inverse_mass, b_.solver_body.inverse_mass};
+    LockedAxes locks{};
+    WEFT_UNROLL for (u32 i = 0; i < 6; ++i) {
+      if ((joint_.locks >> i & 1) != 0) locks.rows[i] = frames_.lock(i, (joint_.locks & 7) == 7).row;
+    }
+    locks.factor(bodies);
+    const JacobianRow held = locks.added_to(row, locks.reactions_to(bodies, row));
+    return max(bodies.inverse_effective_mass(held, held), 1e-9F * bodies.inverse_effective_mass(row, row) + 1e-30F);
+  }
+
+  GroupRequest limit_request(u32 index, vec3f& last) const {
+    LimitOrDrive& limit = joint_.constraints[index];
+    if ((limit.axes & ~joint_.locks) == 0) return {};
+    const JointCoordinate now = frames_.measure(limit.axes, limit.twist);
+    limit.twist = kept_twist(limit, now.value);
+    const LimitState state = limit_state(limit, now.value, h_);
+    if (!relaxes_) limit.spring_error = state.error;
+    last.x = scale_ * limit.impulse;
+    const bool turns = limit.axes >= 8;
+    GroupRequest request{.rows = {now.row, JacobianRow(), JacobianRow()},
+                         .size = 1,
+                         .impulse = relaxes_ ? last : vec3f(),
+                         .lower = state.least_impulse,
+                         .upper = state.greatest_impulse,
+                         .stiffness = min(writer_.stiffness(turns), writer_.stiffness_limit(now.row))};
+    if (!limit.has(LimitOrDrive::rigid)) {
+      const SpringLaw law = spring_law(limit, inverse_effective_mass(now.row), h_);
+      const bool acts = state.is_two_sided || state.side * limit.spring_error < 0;
+      request.stiffness = acts ? min(law.resistance, writer_.stiffness_limit(now.row)) : 0;
+      request.impulse.x = law.impulse_at_rest * (acts && law.resistance > 0 ? request.stiffness / law.resistance : 0);
+    } else if (limit.has(LimitOrDrive::drives)) {
+      request.bias.x = -limit.velocity;
+      // Against an obstacle, the impulse of a motor with no greatest force would grow without end.
+      const f32 speed = abs(limit.velocity) + 32 * writer_.view.island.typical_speed / (turns ? writer_.view.island.size : 1);
+      const bool is_driving = last.x * limit.velocity > 0 && !relaxes_ && limit.max_force == large_float;
+      request.impulse = is_driving ? limited(last, request.stiffness * speed) : last;
+    } else {
+      const bool is_open = !state.is_two_sided && state.side * state.error > 0;
+      request.bias.x = (is_open ? state.error / h_ : bias_for(state.error, turns)) +
+                       curvature(now, next_.measure(limit.axes, now.value).value);
+      if (relaxes_ && is_open && last.x == 0) request.size = 0;
+    }
+    return request;
+  }
+
+  Joint& joint_;
+  JointEnd a_;
+  JointEnd b_;
+  GroupWriter writer_;
+  bool relaxes_;
+  f32 h_;
+  f32 scale_;
+  JointFrames frames_;
+  JointFrames next_;  ///< These are the frames a substep later, if the velocities stayed as they are.
+};
+
+inline void store_joint(const DirectLayout& res, const IslandView& view, const DirectLink& link, const Substep& substep) {
+  Joint& joint = res.joints[link.joint()];
+  if (joint.condition != Joint::intact) return;
+  const JointFrames frames = frames_at(end_of(res.solver_bodies, res.poses, joint.a, joint.frame_a),
+                                       end_of(res.solver_bodies, res.poses, joint.b, joint.frame_b),
+                                       res.pass->relaxes ? substep.end : substep.begin);
+  joint.linear_impulse = impulse_of_group(view, link, joint, frames, 0);
+  joint.angular_impulse = impulse_of_group(view, link, joint, frames, 1);
+  joint.sliding_impulse = impulse_of_group(view, link, joint, frames, 2);
+  joint.turning_impulse = impulse_of_group(view, link, joint, frames, 3);
+  vec3f linear;
+  vec3f angular;
+  for (u32 r = 0; r < joint.constraint_count; ++r) {
+    LimitOrDrive& limit = joint.constraints[r];
+    limit.impulse = view.group(link.first_group + first_limit_group + r).impulse().x;
+    if (limit.impulse == 0) continue;
+    const JacobianRow row = frames.measure(limit.axes, limit.twist).row;
+    linear += limit.impulse * row.linear;
+    if (limit.axes >= 8) angular += limit.impulse * row.angular_b;
+  }
+  if (res.pass->relaxes) record_load(joint, linear, angular, substep.seconds);
+}
+
+}  // namespace weft::rigid

@@ -1,0 +1,110 @@
+// What is gathered about an island before a step, and the rules that choose its solver and its substeps from that.
+//
+// The batches treat a contact as a spring whose stiffness is about m / (3 h²), for the lighter mass m and a substep h.
+// So a force F presses it in by 3 h² F / m, and an island is refined until that is at most 1% of the inner radius r. The
+// ratio F / (m r) is called the stress here. The direct solver's stiffness goes with the heaviest mass instead.
+#pragma once
+
+#include "rigid/solver/islands.hpp"
+
+namespace weft::rigid {
+
+/// The direct solver takes no island with more bodies, or with more contacts and joints, which are its links.
+inline constexpr u32 max_direct_bodies = 1024;
+inline constexpr u32 max_direct_links = 2048;
+
+/// Its stiffness is at most this many times a row's effective mass, which single precision can still factor.
+inline constexpr f32 max_direct_stiffness = 1e5F;
+
+constexpr vec3f free_acceleration(const Body& body, vec3f gravity) {
+  return body.inverse_mass > 0 ? body.gravity_scale * gravity + body.inverse_mass * body.force : vec3f();
+}
+
+/// A body of infinite mass may still turn, so it counts by its inertia.
+inline f32 typical_inverse_mass(const Body& body) {
+  if (body.inverse_mass > 0) return body.inverse_mass;
+  return 0.4F * body.reach * body.reach * max(body.inverse_inertia.x, max(body.inverse_inertia.y, body.inverse_inertia.z));
+}
+
+/// That of an island's root is used. All is a count or a maximum, so the order of the invocations does not matter.
+struct IslandSurvey {
+  enum Trait : u32 {
+    jointed = 1,
+    was_direct = 2,
+    bounces = 4,  ///< Some contact of it is about to bounce.
+    has_joint_friction = 8,
+  };
+
+  Atomic<u32> bodies;  ///< These two stop counting soon after the direct solver's limits.
+  Atomic<u32> links;
+  Atomic<u32> groups;  ///< The direct solver's `RowGroup`s for those links.
+  Atomic<u32> gathered_bodies;  ///< The direct solver hands out places with these two.
+  Atomic<u32> gathered_links;
+  Atomic<u32> traits;
+  Atomic<u32> last_refinement;
+  FloatMax mass;
+  FloatMax inverse_mass;
+  FloatMax inverse_size;
+  FloatMax weight;     ///< The force on a body that is not from contacts or joints.
+  FloatMax fragility;  ///< It is 1 / (m r).
+  FloatMax stress;
+  FloatMax force;    ///< What a link carries, or would need to stop its approach in one substep.
+  FloatMax rate;     ///< The substeps per second that the bodies' sizes and spins need.
+  FloatMax tension;  ///< The square of the angular frequency at which a joint's force swings one of its bodies.
+
+  f32 own_fragility = 0;  ///< That of this body, whether or not it is a root.
+  u32 batch_refinement = 0;
+  u32 direct_refinement = 0;
+  u32 direct_island = none;
+
+  void reset() {
+    bodies.store(0);
+    links.store(0);
+    groups.store(0);
+    traits.store(0);
+    last_refinement.store(0);
+    mass.reset();
+    inverse_mass.reset();
+    inverse_size.reset();
+    weight.reset();
+    fragility.reset();
+    stress.reset();
+    force.reset();
+    rate.reset();
+    tension.reset();
+    direct_island = none;
+  }
+
+  u32 body_count() const { return min(bodies.load(), max_direct_bodies + 1); }
+  bool is_small() const { return body_count() <= max_direct_bodies; }
+  bool has(Trait trait) const { return (traits.load() & trait) != 0; }
+
+  void add(Trait trait) {
+    if (!has(trait)) traits.fetch_or(trait);
+  }
+
+  void add_link(u32 group_count) {
+    if (links.load() > max_direct_links) return;
+    links.fetch_add(1);
+    groups.fetch_add(group_count);
+  }
+
+  /// Returns the stress that refinement answers to, given the greatest that there is. A deep heap bears the weight of
+  /// many bodies, and its lowest contacts would set the pace for all. So without joints, at most 32 weights count.
+  f32 counted_stress(f32 greatest) const {
+    return has(jointed) ? greatest : min(greatest, 32 * weight.value() * fragility.value());
+  }
+};
+
+/// Returns the factor by which a substep `h` must shrink, for an overlap of at most 1% of the inner radius.
+inline f32 refinement_for_stress(f32 stress, f32 h) { return h * sqrt(300 * stress); }
+
+struct IslandSurveys {
+  Islands islands;
+  MutStorage<IslandSurvey> surveys;
+
+  IslandSurvey& of(u32 body) const { return surveys[islands.root_of(body)]; }
+  bool is_awake(u32 body) const { return body != none && islands.graph_nodes[body].has(GraphNode::awake); }
+};
+
+}  // namespace weft::rigid

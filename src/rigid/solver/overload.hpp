@@ -1,0 +1,31 @@
+// When a contact or a joint counts as having given way. A severity is an error divided by its tolerance. An error that
+// has shrunk in the step has none, so bodies that start overlapping and are being parted are no overload.
+#pragma once
+
+#include "rigid/step_data.hpp"
+
+namespace weft::rigid {
+
+/// These two are in inner radii of the smaller body, and the third is in radians.
+inline constexpr f32 overlap_tolerance = 0.25F;
+inline constexpr f32 joint_distance_tolerance = 0.25F;
+inline constexpr f32 joint_angle_tolerance = 0.1F;
+
+constexpr f32 severity_unless_shrinking(f32 before, f32 after) { return after >= 0.99F * before ? after : 0; }
+
+constexpr f32 contact_severity(f32 separation_before, f32 separation, f32 size) {
+  return severity_unless_shrinking(-separation_before, -separation) / (overlap_tolerance * size);
+}
+
+inline constexpr u32 overload_index_bits = 26;
+
+/// Returns a key that is greater for a worse overload, to within a quarter of an octave, and that holds its index. The
+/// severity must be above 1, and the key is then never 0.
+inline u32 overload_key(f32 severity, u32 index) {
+  const u32 grade = min(((std::bit_cast<u32>(severity) - std::bit_cast<u32>(1.0F)) >> 21) + 1, 63U);
+  return grade << overload_index_bits | index;
+}
+
+constexpr u32 overload_index(u32 key) { return key & ((1U << overload_index_bits) - 1); }
+
+}  // namespace weft::rigid

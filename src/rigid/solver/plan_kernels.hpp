@@ -1,0 +1,101 @@
+// Chooses each island's substeps, and whether it is a candidate for the direct solver, from its survey.
+#pragma once
+
+#include "rigid/direct/direct_data.hpp"
+#include "rigid/solver/island_survey.hpp"
+
+namespace weft::rigid {
+
+struct PlanLayout {
+  Uniform<StepParams> step;
+  Uniform<DirectLimits> limits;
+  Uniform<DirectSizes> room;
+  Uniform<u32> body_count;
+  IslandSurveys surveys;
+  MutStorage<Counters> counters;
+  MutStorage<DirectIsland> islands;
+};
+
+/// Rounds a refinement up. It stays as it was until the need has fallen by a sixth, so that it does not flicker.
+inline u32 settled_refinement(f32 needed, u32 last, u32 most) {
+  const f32 refinement = max(ceil(needed), min(static_cast<f32>(last), ceil(1.2F * needed)));
+  return static_cast<u32>(clamp(refinement, 1.0F, static_cast<f32>(most)));
+}
+
+/// Returns whether an island is of a kind on which the batches converge slowly, or give the wrong bounce. Among heaps,
+/// the direct solver pays only for small ones, or for very unequal masses.
+inline bool wants_direct_solver(const IslandSurvey& island, f32 h) {
+  constexpr u32 small_heap = 32;
+  const u32 bodies = island.body_count();
+  if (island.has(IslandSurvey::jointed)) return island.links.load() >= 2 || island.has(IslandSurvey::has_joint_friction);
+  if (bodies < 2 || island.links.load() < 2) return false;
+  const f32 mass_ratio = island.mass.value() * island.inverse_mass.value();
+  if (mass_ratio > 32 || (island.has(IslandSurvey::bounces) && bodies <= 2 * small_heap)) return true;
+  // The last rule is for an overlap of a fifth of what refinement allows.
+  return bodies <= small_heap && (mass_ratio > 4 || island.has(IslandSurvey::was_direct) ||
+                                  refinement_for_stress(5 * island.stress.value(), h) > 1);
+}
+
+/// Reserves an island's parts of the direct solver's buffers, and describes it there if it fits.
+inline void add_candidate(const PlanLayout& res, u32 root, IslandSurvey& survey) {
+  const u32 bodies = survey.body_count();
+  const f32 h = res.step->substep / static_cast<f32>(survey.direct_refinement);
+  DirectSizesOf<Atomic<u32>>& used = res.counters[0].direct;
+  DirectIsland island{.root = root, .node_count = bodies, .link_count = survey.links.load()};
+  island.first_node = used.nodes.fetch_add(bodies);
+  island.first_link = used.links.fetch_add(island.link_count);
+  island.first_word = used.words.fetch_add(bodies * island.row_words());
+  island.first_block = used.blocks.fetch_add(island.max_blocks());
+  island.group_count = survey.groups.load();
+  island.first_group = used.groups.fetch_add(island.group_count);
+  island.size = 1 / survey.inverse_size.value();
+  // The weight of all its bodies, or its greatest force, presses a link in by a tiny part of their size.
+  island.stiffness = max(30 * static_cast<f32>(bodies) * survey.mass.value(),
+                         survey.force.value() * h * h / (direct_bias * 1e-3F * island.size));
+  island.typical_speed = h * survey.weight.value() * inverse_or_zero(survey.mass.value());
+  survey.direct_island = used.islands.fetch_add(1);
+  if (survey.direct_island < res.room->islands) res.islands[survey.direct_island] = island;
+  survey.gathered_bodies.store(0);
+  survey.gathered_links.store(0);
+}
+
+inline void plan_island(PlanLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= *res.body_count || !res.surveys.is_awake(i) || res.surveys.islands.root_of(i) != i) return;
+  IslandSurvey& island = res.surveys.surveys[i];
+  const f32 h = res.step->soft_substep;
+  const auto settled = [&](f32 needed) {
+    return settled_refinement(needed, island.last_refinement.load(), res.step->max_refinement);
+  };
+  const bool is_alone = island.body_count() == 1 && island.links.load() == 0;
+  const f32 for_motion = is_alone ? 0 : h * island.rate.value();
+  const f32 for_load = refinement_for_stress(island.counted_stress(island.stress.value()), h);
+  // Jointed bodies must not swing by more than a radian in a substep under their tension.
+  island.batch_refinement = settled(max(max(for_motion, for_load), h * sqrt(island.tension.value())));
+  // Past its greatest stiffness the direct solver needs refinement too, here for an error of 0.1% of the inner radius.
+  island.direct_refinement = settled(max(for_motion, h * sqrt(island.stress.value() * 3e4F / max_direct_stiffness)));
+
+  const bool is_candidate = island.body_count() <= res.limits->bodies && island.links.load() <= res.limits->links &&
+                            wants_direct_solver(island, h);
+  if (is_candidate) add_candidate(res, i, island);
+  Atomic<u32>& greatest = is_candidate ? res.counters[0].fallback_refinement : res.counters[0].batch_refinement;
+  if (island.batch_refinement > greatest.load()) greatest.fetch_max(island.batch_refinement);
+}
+
+struct AssignLayout {
+  Uniform<u32> body_count;
+  IslandSurveys surveys;
+};
+
+inline void assign_refinement(AssignLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= *res.body_count || !res.surveys.is_awake(i)) return;
+  GraphNode& node = res.surveys.islands.graph_nodes[i];
+  const IslandSurvey& island = res.surveys.of(i);
+  node.refinement = node.has(GraphNode::direct) ? island.direct_refinement : island.batch_refinement;
+}
+
+inline constexpr Compute<plan_island, 64> plan_islands;
+inline constexpr Compute<assign_refinement, 64> assign_refinements;
+
+}  // namespace weft::rigid

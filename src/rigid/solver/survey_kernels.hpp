@@ -1,0 +1,122 @@
+// Fills in the `IslandSurvey` of each island that is awake: first from its bodies, then from its contacts and joints.
+#pragma once
+
+#include "rigid/direct/direct_data.hpp"
+#include "rigid/sleep.hpp"
+#include "rigid/solver/island_survey.hpp"
+#include "rigid/solver/joint_ends.hpp"
+
+namespace weft::rigid {
+
+struct BodySurveyLayout {
+  Uniform<StepParams> step;
+  Storage<Body> bodies;
+  IslandSurveys surveys;
+};
+
+inline void survey_body(BodySurveyLayout res, Invocation ctx) {
+  // In one substep a body falls by no more than this share of its reach, and a jointed one turns by no more than this
+  // angle.
+  constexpr f32 max_fall = 0.0024F;
+  constexpr f32 max_turn = 0.2F;
+  const u32 i = ctx.global_id.x;
+  if (i >= res.bodies.size() || !res.surveys.is_awake(i)) return;
+  const Body& body = res.bodies[i];
+  IslandSurvey& island = res.surveys.of(i);
+  const f32 inverse_mass = typical_inverse_mass(body);
+  const f32 acceleration = length(free_acceleration(body, res.step->gravity));
+  const bool is_jointed = res.surveys.islands.graph_nodes[i].has(GraphNode::jointed);
+  if (island.is_small()) island.bodies.fetch_add(1);
+  if (is_jointed) island.add(IslandSurvey::jointed);
+  if (body.is_solved_directly) island.add(IslandSurvey::was_direct);
+  if (body.refinement > island.last_refinement.load()) island.last_refinement.fetch_max(body.refinement);
+  res.surveys.surveys[i].own_fragility = inverse_mass / body.inner_radius;
+  island.mass.raise(inverse_or_zero(inverse_mass));
+  island.inverse_mass.raise(inverse_mass);
+  island.inverse_size.raise(1 / body.inner_radius);
+  island.weight.raise(acceleration * inverse_or_zero(inverse_mass) + length(body.torque) / body.reach);
+  island.fragility.raise(inverse_mass / body.inner_radius);
+  island.rate.raise(max(sqrt(acceleration / (max_fall * body.reach)), is_jointed ? length(body.angular_velocity) / max_turn : 0));
+}
+
+struct ContactSurveyLayout {
+  Uniform<StepParams> step;
+  Storage<GraphEdge> edges;
+  Storage<Manifold> manifolds;
+  Storage<Proxy> proxies;
+  Storage<Body> bodies;
+  IslandSurveys surveys;
+};
+
+/// Returns the force that a contact has been carrying. An impact raises either the step's mean or the last substep's
+/// impulse, but a load raises both.
+inline f32 steady_force(const Manifold& manifold, f32 last_substep, f32 seconds) {
+  f32 impulse = 0;
+  for (u32 k = 0; k < manifold.point_count; ++k) impulse += manifold.points[k].impulse.w;
+  return min(impulse * inverse_or_zero(last_substep), manifold.impulse / seconds);
+}
+
+inline void survey_contact(ContactSurveyLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.edges.size()) return;
+  const GraphEdge edge = res.edges[i];
+  const u32 body = min(edge.a, edge.b);
+  if (!res.surveys.is_awake(body)) return;
+  IslandSurvey& island = res.surveys.of(body);
+  // A large heap of like bodies needs no refinement whatever its contacts carry, and is spared reading them.
+  if (!island.is_small() && refinement_for_stress(island.counted_stress(large_float), res.step->soft_substep) < 1) return;
+  const Manifold& manifold = res.manifolds[edge.manifold];
+  const f32 force = steady_force(manifold, res.bodies[body].substep, res.step->seconds);
+  const u32 other = max(edge.a, edge.b) == none ? body : max(edge.a, edge.b);
+  island.stress.raise(force * max(res.surveys.surveys[body].own_fragility, res.surveys.surveys[other].own_fragility));
+  if (!island.is_small()) return;
+
+  island.add_link(contact_group_count(*res.step));
+  if (force > 0) res.surveys.islands.graph_nodes[body].flags.fetch_or(GraphNode::loaded);
+  if (force > 0) res.surveys.islands.graph_nodes[other].flags.fetch_or(GraphNode::loaded);
+  const Body& a = res.bodies[res.proxies[manifold.key.a].body];
+  const Body& b = res.bodies[res.proxies[manifold.key.b].body];
+  const vec3f arm = manifold.points[0].arm_and_separation.xyz();
+  const f32 closing = -jacobian_times(point_jacobian(manifold.normal, arm, arm + vec3f(manifold.arm_offset)),
+                                      {a.velocity, a.angular_velocity}, {b.velocity, b.angular_velocity});
+  // An impact may sink in ten times as far as a steady load.
+  island.force.raise(max(force, 0.1F * closing * island.mass.value() / res.step->substep));
+  if ((manifold.flags & Contact::bouncy) != 0 && closing > resting_speed(res.bodies[body].reach))
+    island.add(IslandSurvey::bounces);
+}
+
+struct JointSurveyLayout {
+  Storage<Joint> joints;
+  Storage<Body> bodies;
+  IslandSurveys surveys;
+};
+
+inline void survey_joint(JointSurveyLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.joints.size() || res.joints[i].condition != Joint::intact) return;
+  const Joint& joint = res.joints[i];
+  const u32 body = res.surveys.is_awake(joint.a) ? joint.a : joint.b;
+  if (!res.surveys.is_awake(body)) return;
+  IslandSurvey& island = res.surveys.of(body);
+  const f32 force = length(vec3f(joint.force));
+  island.add_link(joint_group_count(joint));
+  island.force.raise(force);
+  if (joint.friction_force + joint.friction_torque > 0) island.add(IslandSurvey::has_joint_friction);
+  const auto add_end = [&](u32 end, vec3f lever_arm) {
+    if (!res.surveys.is_awake(end)) return;
+    const vec3f inverse_inertia = res.bodies[end].inverse_inertia;
+    const f32 middle = max(min(inverse_inertia.x, inverse_inertia.y), min(max(inverse_inertia.x, inverse_inertia.y), inverse_inertia.z));
+    if (force > 0) res.surveys.islands.graph_nodes[end].flags.fetch_or(GraphNode::loaded);
+    // A joint is about seven times as stiff as a contact.
+    island.stress.raise(force * res.surveys.surveys[end].own_fragility / 7);
+    island.tension.raise(2 * force * length(lever_arm) * middle);
+  };
+  add_end(joint.a, joint.frame_a.position);
+  add_end(joint.b, joint.frame_b.position);
+}
+
+inline constexpr Compute<survey_body, 64> survey_bodies;
+inline constexpr Compute<survey_contact, 64> survey_contacts;
+inline constexpr Compute<survey_joint, 64> survey_joints;
+
+}  // namespace weft::rigid

@@ -1,0 +1,136 @@
+// Finds the points of fast contacts again before each substep, with the bodies where they are by then, and following
+// their rotations. So a bat meets the ball with the normal that it has at that moment, and a marble that passes an edge
+// is not stopped by where the edge's tangent plane used to be.
+//
+// The bodies' velocities hold the warm start of the old points. The difference that the new points make goes through
+// `SplitSums`, whose order does not matter, and `integrate_velocity` applies it.
+#pragma once
+
+#include "rigid/collision/contact_cache.hpp"
+#include "rigid/collision/narrow_phase.hpp"
+#include "rigid/solver/contact_rows.hpp"
+
+namespace weft::rigid {
+
+struct TrackingPass {
+  u32 first_range = 0;  ///< It covers the contacts from the start of this range to the end of the direct batch.
+  u32 substep = 0;
+};
+
+struct TrackingLayout {
+  Uniform<TrackingPass> pass;
+  Uniform<StepParams> step;
+  Storage<BucketRange> ranges;
+  Storage<Body> bodies;
+  Storage<ColliderData> colliders;
+  Storage<Proxy> proxies;
+  ShapePool pool;
+  Storage<SolverBody> solver_bodies;
+  Storage<SolverPose> poses;
+  MutStorage<Contact> contacts;
+  MutStorage<ContactPoints> points;
+  MutStorage<SplitSums> sums;
+};
+
+/// Returns a collider's likely motion in a substep. Its position is from `origin`, which keeps the numbers small.
+inline ColliderSweep sweep_in(const TrackingLayout& res, u32 index, const Substep& substep, vec3f origin) {
+  const ColliderData& collider = res.colliders[index];
+  const SolverBody& body = res.solver_bodies[collider.body];
+  const SolverPose& pose = res.poses[collider.body];
+  const Velocity velocity = res.pass->substep == 0 ? body.without_contacts : body.velocity;
+  const vec3f fall = pose.has(SolverPose::supported) ? vec3f() : substep.seconds * vec3f(pose.acceleration);
+  const Quat rotation = rotation_at(body, pose, substep.begin);
+  const vec3f lever_arm = rotation * (collider.pose.position - res.bodies[collider.body].local_center);
+  const vec3f center = (vec3f(pose.center) - origin) + body.displacement_at(substep.begin).linear;
+  return {collider.geometry,
+          {center + lever_arm, rotation * collider.pose.rotation},
+          lever_arm,
+          substep.seconds * (velocity.linear + fall),
+          substep.seconds * velocity.angular};
+}
+
+/// Returns a contact's manifold for a substep. Its separations are carried back to the start of the step.
+template <bool Boxes>
+Manifold find_substep_points(const TrackingLayout& res, const Contact& contact, const Substep& substep) {
+  const vec3f origin = res.poses[contact.body_a].center;
+  const ColliderSweep a = sweep_in(res, contact.key.a, substep, origin);
+  const ColliderSweep b = sweep_in(res, contact.key.b, substep, origin);
+  const Proxy& proxy_a = res.proxies[contact.key.a];
+  const Proxy& proxy_b = res.proxies[contact.key.b];
+  Manifold manifold{.key = contact.key};
+  const f32 margin = proxy_a.skin + proxy_b.skin + distance(a.path, b.path);
+  const f32 fraction = find_points<Boxes, true>(res.pool, a, b, {margin, slop_of(proxy_a, proxy_b)}, manifold).fraction;
+  const vec3f normal = manifold.normal;
+  if (manifold.point_count == 0 || pushes_backward(proxy_a, normal) || pushes_backward(proxy_b, -normal)) {
+    manifold.point_count = 1;
+    manifold.points[0].arm_and_separation.w = out_of_reach;
+  }
+  const Velocity moved_a = res.solver_bodies[contact.body_a].displacement_at(substep.begin) + fraction * Velocity{a.path, a.turn};
+  const Velocity moved_b = res.solver_bodies[contact.body_b].displacement_at(substep.begin) + fraction * Velocity{b.path, b.turn};
+  WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
+    vec4f& place = manifold.points[k].arm_and_separation;
+    place.w -= jacobian_times(point_jacobian(normal, place.xyz(), place.xyz() + vec3f(manifold.arm_offset)), moved_a, moved_b);
+  }
+  manifold.center_a = vec3f(manifold.center_a) + origin;
+  return manifold;
+}
+
+/// Gives a contact the points of `manifold`. Each old point's impulses go to the nearest new one.
+inline void replace_points(const TrackingLayout& res, u32 index, Manifold manifold) {
+  Contact contact = res.contacts[index];
+  ContactPoints points = res.points[index];
+  const SolverBody& a = res.solver_bodies[contact.body_a];
+  const SolverBody& b = res.solver_bodies[contact.body_b];
+  BodyPair change{{}, {}, a.inverse_mass, b.inverse_mass};
+  apply_impulses(change, contact, points, -1);
+
+  const bool keeps = keeps_impulses(contact.normal, manifold.normal) && manifold.points[0].arm_and_separation.w < 0.5F * out_of_reach;
+  vec4f totals;
+  WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
+    const u32 nearest = k < contact.point_count ? nearest_point(manifold, points[k].arm) : none;
+    WEFT_UNROLL for (u32 j = 0; j < 4; ++j) {
+      if (j == nearest) totals[j] += points[k].total_impulse;
+      if (j == nearest && keeps) manifold.points[j].impulse += vec4f(vec3f(points[k].friction_impulse), points[k].normal_impulse);
+    }
+  }
+  const f32 approach = max(max(contact.approach.x, contact.approach.y), max(contact.approach.z, contact.approach.w));
+  contact.normal = manifold.normal;
+  contact.arm_offset = manifold.arm_offset;
+  contact.center_a = manifold.center_a;
+  contact.point_count = manifold.point_count;
+  contact.flags |= Contact::fast;
+  if (!keeps) contact.angular_impulse = {};
+  const BodyPair bodies = bodies_of(a, b);
+  WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
+    points[k] = make_point(*res.step, contact, bodies, manifold.points[k]);
+    points[k].total_impulse = totals[k];
+    const f32 closing = k < contact.point_count ? -bodies.relative_velocity(row_of(contact, points[k].arm)) : 0;
+    contact.approach[k] = totals != vec4f() ? approach : closing;
+  }
+  apply_impulses(change, contact, points, 1);
+  res.contacts[index] = contact;
+  res.points[index] = points;
+  if (index >= res.ranges[direct_batch].begin || (change.a == Velocity() && change.b == Velocity())) return;
+  if (a.is_simulated()) add_change(res.sums[contact.body_a], change.a, 1);
+  if (b.is_simulated()) add_change(res.sums[contact.body_b], change.b, 1);
+}
+
+template <bool Boxes>
+void track_contact(TrackingLayout res, Invocation ctx) {
+  const u32 end = res.ranges[direct_batch].end;
+  for (u32 i = res.ranges[res.pass->first_range].begin + ctx.global_id.x; i < end; i += ctx.workgroup_count.x * contact_group) {
+    const Contact& contact = res.contacts[i];
+    const u32 flags = res.poses[contact.body_a].flags | res.poses[contact.body_b].flags;
+    if (!contact.has(Contact::fast) && (flags & (SolverPose::struck | SolverPose::turning)) == 0) continue;
+    const bool are_boxes = res.proxies[contact.key.a].geometry.type == ShapeType::box &&
+                           res.proxies[contact.key.b].geometry.type == ShapeType::box;
+    const u32 refinement = bodies_of(res.solver_bodies[contact.body_a], res.solver_bodies[contact.body_b]).refinement();
+    const Substep substep = substep_of(*res.step, refinement, res.pass->substep);
+    if (are_boxes == Boxes && substep.exists) replace_points(res, i, find_substep_points<Boxes>(res, contact, substep));
+  }
+}
+
+inline constexpr Compute<track_contact<true>, contact_group> track_boxes;
+inline constexpr Compute<track_contact<false>, contact_group> track_others;
+
+}  // namespace weft::rigid

@@ -1,0 +1,44 @@
+// For tests that step small scenes for seconds, and watch them in each step.
+#pragma once
+
+#include "rigid_test.hpp"
+
+namespace weft::rigid {
+
+/// lavapipe would take minutes over the refined steps of these scenes.
+inline std::vector<std::string> long_run_device_names() {
+  std::vector<std::string> names = test::fast_device_names();
+  std::erase(names, "software");
+  return names;
+}
+
+/// Calls `watch(bodies)` after each step.
+template <class Watch>
+void run_watching(World& world, f32 seconds, const Watch& watch) {
+  for (long step = std::lround(seconds / dt); step > 0; --step) {
+    world.step();
+    watch(world.bodies().read());
+  }
+}
+
+inline double energy_of(const std::vector<Body>& bodies, f32 gravity = g) {
+  double energy = 0;
+  for (const Body& each : bodies) {
+    if (each.motion != Motion::dynamic) continue;
+    const vec3f spin = inverse(each.rotation * each.principal_axes) * each.angular_velocity;
+    energy += (0.5 * dot(each.velocity, each.velocity) + double{gravity} * each.center_of_mass().y) / each.inverse_mass +
+              0.5 * dot(spin, spin / each.inverse_inertia);
+  }
+  return energy;
+}
+
+inline BodyDef kinematic(BodyDef def, vec3f velocity, vec3f angular_velocity = {}) {
+  def.motion = Motion::kinematic;
+  return moving(def, velocity, angular_velocity);
+}
+
+inline std::string named(const std::string& what, double value) { return what + " " + testing::PrintToString(static_cast<f32>(value)); }
+
+inline void expect_no_overload(World& world) { EXPECT_EQ(world.statistics().overloaded_steps, 0U); }
+
+}  // namespace weft::rigid
