@@ -79,7 +79,7 @@ TEST_P(ComingToRest, AJointedFigureSleepsAfterItsFall) {
   expect_no_overload(world);
 }
 
-WEFT_TEST_ON(ComingToRest, long_run_device_names());
+WEFT_TEST_ON(ComingToRest, test::fast_device_names());
 
 }  // namespace
 }  // namespace weft::rigid

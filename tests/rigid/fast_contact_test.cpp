@@ -142,7 +142,7 @@ TEST_P(FastContact, ACrushedBodyNeverComesOutOnTheFarSide) {
   }
 }
 
-WEFT_TEST_ON(FastContact, long_run_device_names());
+WEFT_TEST_ON(FastContact, test::fast_device_names());
 
 }  // namespace
 }  // namespace weft::rigid

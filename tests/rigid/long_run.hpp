@@ -5,13 +5,6 @@
 
 namespace weft::rigid {
 
-/// lavapipe would take minutes over the refined steps of these scenes.
-inline std::vector<std::string> long_run_device_names() {
-  std::vector<std::string> names = test::fast_device_names();
-  std::erase(names, "software");
-  return names;
-}
-
 /// Calls `watch(bodies)` after each step.
 template <class Watch>
 void run_watching(World& world, f32 seconds, const Watch& watch) {
@@ -21,12 +14,14 @@ void run_watching(World& world, f32 seconds, const Watch& watch) {
   }
 }
 
-inline double energy_of(const std::vector<Body>& bodies, f32 gravity = g) {
+inline double energy_of(const std::vector<Body>& bodies, bool is_jointed = false) {
   double energy = 0;
   for (const Body& each : bodies) {
     if (each.motion != Motion::dynamic) continue;
+    // A jointed body's velocity is that of the middle of its last substep.
+    const double height = each.center_of_mass().y - (is_jointed ? 0.5 * each.substep * each.velocity.y : 0);
     const vec3f spin = inverse(each.rotation * each.principal_axes) * each.angular_velocity;
-    energy += (0.5 * dot(each.velocity, each.velocity) + double{gravity} * each.center_of_mass().y) / each.inverse_mass +
+    energy += (0.5 * dot(each.velocity, each.velocity) + g * height) / each.inverse_mass +
               0.5 * dot(spin, spin / each.inverse_inertia);
   }
   return energy;

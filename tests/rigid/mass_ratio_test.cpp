@@ -69,12 +69,12 @@ TEST_P(MassRatio, ASwingingChainGainsNoEnergy) {
     double highest = 0;
     f32 farthest = 0;
     run_watching(world, 10 * std::sqrt(min(scale, 1.0F)), [&](const auto& all) {
-      highest = std::max(highest, energy_of(all) / fall);
+      highest = std::max(highest, energy_of(all, true) / fall);
       farthest = max(farthest, length(all[load.index].position) / scale);
     });
     expect_figure(named("energy gained by a swinging chain, at a ratio of", ratio), highest, 0, 0.002);
     EXPECT_LT(farthest, 0.985F);
-    if (ratio > 1) expect_figure(named("energy that it loses, at a ratio of", ratio), -energy_of(world.bodies().read()) / fall, 0, 0.1);
+    if (ratio > 1) expect_figure(named("energy that it loses, at a ratio of", ratio), -energy_of(world.bodies().read(), true) / fall, 0, 0.1);
     expect_no_overload(world);
   }
 }
@@ -158,7 +158,7 @@ TEST_P(MassRatio, WhatGivesWayIsReported) {
   EXPECT_NEAR(statistics.worst_joint->distance, 0.5F * (9.7F - world.read(load).position.y), 0.05F);
 }
 
-WEFT_TEST_ON(MassRatio, long_run_device_names());
+WEFT_TEST_ON(MassRatio, test::fast_device_names());
 
 }  // namespace
 }  // namespace weft::rigid

@@ -113,7 +113,9 @@ class ConvexPair {
       const bool swaps = large.count == 2 && small.count > 2;
       const Polygon<max_face_vertices> subject = swaps ? large : small;
       const Polygon<max_face_vertices> window = swaps ? small : large;
-      all = clip(subject, window, swaps ? -normal : normal, shapes_.tolerance());
+      // A normal that has snapped to a face leaves the lowest line of a round shape up to 1.8° beyond that face's edge.
+      const f32 overhang = small.count == 2 && large.count > 2 ? 50 : 1;
+      all = clip(subject, window, swaps ? -normal : normal, overhang * shapes_.tolerance());
       for (u32 i = 0; i < all.count; ++i) {
         const vec4f point = all.points[i];
         all.points[i] = vec4f(point.xyz() + (swaps ? point.w : 0.0F) * normal, max(point.w, min_separation_));

@@ -152,7 +152,7 @@ void project_island(const DirectLayout& res, const IslandView& view, const Team<
   team.for_each(0, view.island.node_count, [&](u32 i) {
     DirectNode& node = view.node(i);
     const SolverPose& pose = res.poses[node.body];
-    node.whitening = whitening_of(res.bodies[node.body], pose.rotation, 0, {});
+    node.whitening = whitening_of(res.bodies[node.body], pose.rotation);
     node.start = FreeMotion(res.solver_bodies[node.body], pose, substep).velocity_at(impact.time);
     node.change = {};
     node.push = {};
@@ -169,7 +169,7 @@ void project_island(const DirectLayout& res, const IslandView& view, const Team<
   team.share(0, view.island.link_count, [&](u32 i) { note_impact(res, view, view.link(i), factor, substep.seconds); });
   team.for_each(0, view.island.node_count, [&](u32 i) {
     const DirectNode& node = view.node(i);
-    apply_impact(res.solver_bodies[node.body], res.poses[node.body], factor * node.whitening.to_velocity(node.change), impact.time);
+    apply_impact(res.bodies[node.body], res.solver_bodies[node.body], res.poses[node.body], factor * node.whitening.to_velocity(node.change), impact.time);
   });
 }
 

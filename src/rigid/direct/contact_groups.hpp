@@ -27,8 +27,8 @@ inline GroupRequest friction_request(const Contact& contact, const ContactPoint&
 }
 
 inline GroupRequest normal_request(const Contact& contact, const ContactPoint& point, f32 separation, bool relaxes, f32 h,
-                                   f32 stiffness) {
-  const f32 bias = separation > 0 ? separation / h : relaxes ? 0 : max(direct_bias * separation / h, -max_push_speed);
+                                   f32 bias_rate, f32 stiffness) {
+  const f32 bias = separation > 0 ? separation / h : relaxes ? 0 : max(bias_rate * separation, -max_push_speed);
   const bool is_idle = separation > 0.5F * out_of_reach || (relaxes && separation > 0 && point.normal_impulse == 0);
   return {.rows = {row_of(contact, point.arm), JacobianRow(), JacobianRow()},
           .size = is_idle ? 0U : 1U,
@@ -73,7 +73,7 @@ inline void write_contact(const DirectLayout& res, const IslandView& view, const
       request = friction_request(contact, point, stiffness);
     } else {
       const f32 moved = jacobian_times(row_of(contact, point.arm), a.displacement_at(fraction), b.displacement_at(fraction));
-      request = normal_request(contact, point, point.gap + moved, relaxes, substep.seconds, stiffness);
+      request = normal_request(contact, point, point.gap + moved, relaxes, substep.seconds, bias_rate_of(*res.step, view), stiffness);
       load += point.normal_impulse;
     }
     writer.write(i, request, relaxes ? request.impulse : vec3f());

@@ -28,9 +28,10 @@ inline constexpr u32 rolling_group = 8;
 inline constexpr u32 spinning_group = 9;
 constexpr u32 contact_group_count(const StepParams& step) { return step.has_rolling_friction ? 10 : 8; }
 
-/// A joint has groups for its locked translations, its locked rotations, and its friction in each of those. One for each
-/// limit and drive follows.
-inline constexpr u32 first_limit_group = 4;
+/// A joint has groups for its locked translations, its locked rotations, and its friction in each of those. Three that
+/// steady it follow, and then one for each limit and drive.
+inline constexpr u32 first_steadying_group = 4;
+inline constexpr u32 first_limit_group = 7;
 constexpr u32 joint_group_count(const Joint& joint) { return first_limit_group + joint.constraint_count; }
 
 struct DirectIsland {

@@ -1,9 +1,4 @@
 // One pass of the direct solver over its islands, with bias or to relax.
-//
-// A joint's force F turns with its lever arm r, which acts on the body as a spring of the stiffness |F| |r|. For a light
-// link in a taut chain that spring is far too fast for any substep (Tournier, Nesme, Gilles and Faure, "Stable
-// Constrained Dynamics", 2015). So a body's inertia counts as at least h² times that stiffness. This slows only the
-// vibrations that a substep cannot follow, and unlike an implicit spring it takes no energy from the swing.
 #pragma once
 
 #include "rigid/direct/contact_groups.hpp"
@@ -12,33 +7,12 @@
 
 namespace weft::rigid {
 
-/// Returns the stiffness that the forces of its joints give a node: about its principal axes in xyz, and against a move
-/// in w, where a rope or a rod turns as it moves.
-inline vec4f geometric_stiffness(const DirectLayout& res, const IslandView& view, u32 index, const Body& body) {
-  vec4f stiffness;
-  view.for_each_end(index, [&](const DirectLink& link, u32 side) {
-    if (!link.is_joint()) return;
-    const Joint& joint = res.joints[link.joint()];
-    const f32 force = length(vec3f(joint.force));
-    const vec3f arm = inverse(body.principal_axes) * (side == 0 ? joint.frame_a.position : joint.frame_b.position);
-    stiffness += vec4f(force * inverse_or_zero(length(arm)) * (dot(arm, arm) - arm * arm), 0);
-    for (u32 r = 0; r < joint.constraint_count; ++r) {
-      const LimitOrDrive& limit = joint.constraints[r];
-      if (limit.axes >= 8 || std::has_single_bit(limit.axes) || limit.impulse == 0) continue;
-      const f32 sideways = 2 * force / max(limit.twist, body.inner_radius);
-      stiffness += sideways * vec4f(dot(arm, arm) - arm * arm, 1);
-    }
-  });
-  return stiffness;
-}
-
 inline void load_node(const DirectLayout& res, const IslandView& view, u32 index, f32 h) {
   DirectNode& node = view.node(index);
   const Body& body = res.bodies[node.body];
   const SolverBody& solver_body = res.solver_bodies[node.body];
   const SolverPose& pose = res.poses[node.body];
-  const vec4f least = h * h * geometric_stiffness(res, view, index, body);
-  const Whitening whitening = whitening_of(body, pose.rotation, least.w, least.xyz());
+  const Whitening whitening = whitening_of(body, pose.rotation);
   node.whitening = whitening;
   node.change = {};
   node.push = {};

@@ -40,11 +40,13 @@ inline void find_contact(const DirectLayout& res, DirectLink& link) {
   link.contact = range.begin;
 }
 
-/// The masses are at least `least_mass`, and the moments of inertia at least `least_inertia`.
-inline Whitening whitening_of(const Body& body, Quat rotation, f32 least_mass, vec3f least_inertia) {
-  return {rotation * body.principal_axes,
-          sqrt(body.inverse_inertia / max(least_inertia * body.inverse_inertia, vec3f(1))),
-          sqrt(body.inverse_mass / max(least_mass * body.inverse_mass, 1.0F))};
+inline Whitening whitening_of(const Body& body, Quat rotation) {
+  return {rotation * body.principal_axes, sqrt(body.inverse_inertia), sqrt(body.inverse_mass)};
+}
+
+/// Returns the share of an error that is taken away in a second. A short step among long ones has their rate.
+inline f32 bias_rate_of(const StepParams& step, const IslandView& view) {
+  return direct_bias * static_cast<f32>(view.island.refinement) / step.soft_substep;
 }
 
 /// One to three rows, and what is asked of them: y = `impulse` − D (J V + `bias`).
@@ -81,16 +83,19 @@ struct GroupWriter {
   /// Returns the island's stiffness for a translation, or for a rotation.
   f32 stiffness(bool turns) const { return view.island.stiffness * (turns ? view.island.extent * view.island.extent : 1); }
 
-  /// Returns the stiffness that single precision allows for a row.
-  f32 stiffness_limit(JacobianRow row) const {
+  /// Returns K for a row.
+  f32 mobility(JacobianRow row) const {
     const Vector6 part_a = whitening_a.of_impulse(row.linear, row.angular_a);
     const Vector6 part_b = whitening_b.of_impulse(row.linear, row.angular_b);
-    return max_direct_stiffness * inverse_or_zero(inner(part_a, part_a) + inner(part_b, part_b));
+    return inner(part_a, part_a) + inner(part_b, part_b);
   }
+
+  /// Returns the stiffness that single precision allows for a row.
+  f32 stiffness_limit(JacobianRow row) const { return max_direct_stiffness * inverse_or_zero(mobility(row)); }
 
   void write(u32 index, const GroupRequest& request, vec3f applied) const {
     RowGroup& group = view.group(first_group + index);
-    f32 mobility = 0;
+    f32 greatest = 0;
     vec3f rates;
     WEFT_UNROLL for (u32 r = 0; r < 3; ++r) {
       if (r >= request.size) continue;
@@ -98,11 +103,11 @@ struct GroupWriter {
       const Vector6 part_a = whitening_a.of_impulse(-row.linear, -row.angular_a);
       const Vector6 part_b = whitening_b.of_impulse(row.linear, row.angular_b);
       group.rows[r] = {part_a, part_b};
-      mobility = max(mobility, inner(part_a, part_a) + inner(part_b, part_b));
+      greatest = max(greatest, inner(part_a, part_a) + inner(part_b, part_b));
       rates[r] = rate(row);
     }
-    const f32 stiffness = min(request.stiffness, max_direct_stiffness * inverse_or_zero(mobility));
-    group.size = mobility > 1e-30F ? request.size : 0;
+    const f32 stiffness = min(request.stiffness, max_direct_stiffness * inverse_or_zero(greatest));
+    group.size = greatest > 1e-30F ? request.size : 0;
     group.trial = request.impulse - stiffness * (rates + request.bias);
     group.stiffness = stiffness;
     group.applied = applied;

@@ -3,6 +3,12 @@
 // In the pass with bias, a locked axis or a limit is a plain stiff spring on where the substep will end:
 // λ = −D (v + (β C + Q) / h). Q is the part of the coordinate's change that its Jacobian misses, as the bodies turn. With
 // it, the two passes are those of RATTLE (Andersen, 1983), and a swinging chain keeps its energy.
+//
+// A joint's force F turns with its lever arm r, which acts on the body as a spring of the stiffness |F| |r|. For a light
+// link in a taut chain that spring is far too fast for any substep (Tournier, Nesme, Gilles and Faure, "Stable
+// Constrained Dynamics", 2015). Treating it implicitly would cure that, but would also damp the chain's swing. So the
+// steadying groups resist, with D = h² |F| |r|, only the difference between a body's spin and its recent mean. A rope or
+// a rod of length L likewise gets D = h² |F| / L across itself.
 #pragma once
 
 #include "rigid/direct/island_pass.hpp"
@@ -44,6 +50,7 @@ class JointGroups {
         writer_(view, link, a_.solver_body.velocity, b_.solver_body.velocity),
         relaxes_(res.pass->relaxes),
         h_(substep.seconds),
+        bias_rate_(bias_rate_of(*res.step, view)),
         scale_(res.pass->substep == 0 && !relaxes_ ? warm_start_scale(a_.pose, b_.pose) : 1) {
     const f32 fraction = relaxes_ ? substep.end : substep.begin;
     const Pose frame_a = a_.frame_at(fraction);
@@ -58,7 +65,14 @@ class JointGroups {
   void write(u32 group_count) {
     for (u32 i = 0; i < group_count; ++i) {
       vec3f last;
-      GroupRequest request = i < first_limit_group ? axes_request(i, last) : limit_request(i - first_limit_group, last);
+      GroupRequest request;
+      if (i < first_steadying_group) {
+        request = axes_request(i, last);
+      } else if (i < first_limit_group) {
+        request = steadying_request(i - first_steadying_group);
+      } else {
+        request = limit_request(i - first_limit_group, last);
+      }
       if (joint_.condition != Joint::intact) request.size = 0;
       writer_.write(i, request, relaxes_ ? last : vec3f());
     }
@@ -67,8 +81,8 @@ class JointGroups {
  private:
   /// A large error is taken away over many substeps, since the rows hold only for small moves.
   f32 bias_for(f32 error, bool turns) const {
-    const f32 most = turns ? 0.05F : 0.25F * min(a_.pose.size, b_.pose.size);
-    return relaxes_ ? 0 : clamp(direct_bias * error, -most, most) / h_;
+    const f32 most = turns ? 0.1F : 0.5F * min(a_.pose.size, b_.pose.size);
+    return relaxes_ ? 0 : bias_rate_ * clamp(error, -most, most);
   }
 
   f32 curvature(JointCoordinate now, f32 next) const { return relaxes_ ? 0 : (next - now.value) / h_ - writer_.rate(now.row); }
@@ -90,6 +104,42 @@ class JointGroups {
     }
     if (relaxes_ || group >= 2) request.impulse = last;
     return request;
+  }
+
+  /// Returns the length of a rope or a rod that is taut, and otherwise 0.
+  f32 taut_length() const {
+    f32 taut = 0;
+    for (u32 r = 0; r < joint_.constraint_count; ++r) {
+      const LimitOrDrive& limit = joint_.constraints[r];
+      if (limit.axes < 8 && !std::has_single_bit(limit.axes) && limit.impulse != 0) taut = max(taut, limit.twist);
+    }
+    return taut;
+  }
+
+  /// `part` is 0 or 1 for the spin of that body, and 2 for the motion across a rope or a rod.
+  GroupRequest steadying_request(u32 part) const {
+    if (relaxes_) return {};
+    const vec3f lever_arm = part == 0 ? frames_.lever_arm_a - frames_.offset : part == 1 ? frames_.lever_arm_b : frames_.offset;
+    const vec3f motion = part == 0   ? writer_.a.angular
+                         : part == 1 ? writer_.b.angular
+                                     : writer_.b.linear + cross(writer_.b.angular, frames_.lever_arm_b) - writer_.a.linear -
+                                           cross(writer_.a.angular, frames_.lever_arm_a);
+    const vec3f mean = mix(joint_.mean_motions[part], motion, joint_.peak_force > 0 ? 0.25F : 1.0F);
+    joint_.mean_motions[part] = mean;
+    const f32 stiffness = h_ * h_ * joint_.peak_force * (part < 2 ? length(lever_arm) : inverse_or_zero(taut_length()));
+    if (stiffness == 0) return {};
+    const vec3f along = normalize_or(lever_arm, {1, 0, 0});
+    const vec3f u = perpendicular(along);
+    const vec3f v = cross(along, u);
+    const auto row_of = [&](vec3f axis) {
+      return part == 0 ? JacobianRow{{}, -axis, {}} : part == 1 ? JacobianRow{{}, {}, axis} : frames_.translation_along(axis).row;
+    };
+    // As for a spring, the share that is implicit falls to nothing where the substep follows the vibration.
+    const f32 share = min(8 * stiffness * max(writer_.mobility(row_of(u)), writer_.mobility(row_of(v))), 1.0F);
+    return {.rows = {row_of(u), row_of(v), JacobianRow()},
+            .size = share > 0.01F ? 2U : 0U,
+            .bias = {-dot(u, mean), -dot(v, mean), 0},
+            .stiffness = share * stiffness};
   }
 
   /// Returns K for a row while the joint's locked axes stay still.
@@ -145,6 +195,7 @@ class JointGroups {
   GroupWriter writer_;
   bool relaxes_;
   f32 h_;
+  f32 bias_rate_;
   f32 scale_;
   JointFrames frames_;
   JointFrames next_;  ///< These are the frames a substep later, if the velocities stayed as they are.
@@ -170,7 +221,9 @@ inline void store_joint(const DirectLayout& res, const IslandView& view, const D
     linear += limit.impulse * row.linear;
     if (limit.axes >= 8) angular += limit.impulse * row.angular_b;
   }
-  if (res.pass->relaxes) record_load(joint, linear, angular, substep.seconds);
+  if (!res.pass->relaxes) return;
+  record_load(joint, linear, angular, substep.seconds);
+  joint.peak_force = max(length(vec3f(joint.force)), 0.9F * joint.peak_force);
 }
 
 }  // namespace weft::rigid

@@ -69,12 +69,20 @@ inline f32 load_of(const Contact& contact, const ContactPoints& points) {
   return load;
 }
 
-/// Gives a body the change of velocity of an impact at `time`.
-inline void apply_impact(SolverBody& body, SolverPose& pose, Velocity change, f32 time) {
-  body.velocity = body.velocity + change;
-  body.without_contacts = body.without_contacts + change;
-  body.displacement = body.displacement - time * change;
-  if (change.angular != vec3f()) pose.rotation = unit_quat((rotation_by(-time * change.angular) * pose.rotation).xyzw());
+/// Gives a body the change of velocity of an impact at `time`. Its spin is set back along with its rotation, since its
+/// energy would otherwise change with its inertia tensor.
+inline void apply_impact(const Body& body, SolverBody& solver_body, SolverPose& pose, Velocity change, f32 time) {
+  solver_body.velocity = solver_body.velocity + change;
+  solver_body.without_contacts = solver_body.without_contacts + change;
+  solver_body.displacement = solver_body.displacement - time * change;
+  if (change.angular == vec3f()) return;
+  const Quat setback = rotation_by(-time * change.angular);
+  pose.rotation = unit_quat((setback * pose.rotation).xyzw());
+  if (body.inverse_inertia == vec3f(body.inverse_inertia.x)) return;
+  solver_body.velocity.angular = setback * solver_body.velocity.angular;
+  solver_body.without_contacts.angular = setback * solver_body.without_contacts.angular;
+  solver_body.inverse_mass = inverse_mass_of(body, pose.rotation, solver_body.inverse_mass.refinement);
+  pose.flags |= SolverPose::turning;
 }
 
 }  // namespace weft::rigid

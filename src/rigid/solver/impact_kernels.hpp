@@ -15,6 +15,7 @@ struct ImpactLayout {
   Uniform<ImpactPass> pass;
   Uniform<StepParams> step;
   Storage<BucketRange> ranges;
+  Storage<Body> bodies;
   Storage<Contact> contacts;
   MutStorage<ContactPoints> points;
   MutStorage<SolverBody> solver_bodies;
@@ -26,7 +27,12 @@ struct ImpactLayout {
 class Impact {
  public:
   Impact(const Contact& contact, const ContactPoints& points, BodyPair bodies, u32 striking)
-      : contact_(contact), points_(points), bodies_(bodies), striking_(striking) {}
+      : contact_(contact), points_(points), bodies_(bodies), striking_(striking) {
+    for_each_point([&](u32 k, JacobianRow row) {
+      points_[k].mobility = bodies_.inverse_effective_mass(row, row);
+      points_[k].friction_mass = friction_mass_at(contact_, bodies_, points_[k].arm);
+    });
+  }
 
   /// Reflects the velocities, and returns each point's normal impulse.
   vec4f reflect() {
@@ -106,8 +112,12 @@ inline f32 take_impact(const ImpactLayout& res, u32 index, const Substep& subste
     if (k < contact.point_count && approach_of(k).separation_at(time) <= window) striking |= 1U << k;
   }
 
-  const BodyPair before = BodyPair{a.velocity_at(time), b.velocity_at(time), res.solver_bodies[contact.body_a].inverse_mass,
-                                   res.solver_bodies[contact.body_b].inverse_mass}.split(contact.split);
+  const auto inverse_mass_now = [&](u32 body) {
+    const InverseMass& last = res.solver_bodies[body].inverse_mass;
+    return last.is_simulated() ? inverse_mass_of(res.bodies[body], res.poses[body].rotation, last.refinement) : last;
+  };
+  const BodyPair before = BodyPair{a.velocity_at(time), b.velocity_at(time), inverse_mass_now(contact.body_a),
+                                   inverse_mass_now(contact.body_b)}.split(contact.split);
   Impact impact(contact, points, before, striking);
   const vec4f impulses = impact.reflect();
   impact.rub(impulses);
@@ -115,7 +125,7 @@ inline f32 take_impact(const ImpactLayout& res, u32 index, const Substep& subste
   const auto store = [&](u32 body, Velocity change, f32 split_count) {
     if (!res.solver_bodies[body].is_simulated()) return;
     if (res.pass->is_split) return add_change(res.sums[body], change, split_count);
-    apply_impact(res.solver_bodies[body], res.poses[body], change, time);
+    apply_impact(res.bodies[body], res.solver_bodies[body], res.poses[body], change, time);
   };
   store(contact.body_a, impact.bodies().a - before.a, contact.split.x);
   store(contact.body_b, impact.bodies().b - before.b, contact.split.y);

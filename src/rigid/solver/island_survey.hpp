@@ -14,7 +14,7 @@ inline constexpr u32 max_direct_bodies = 1024;
 inline constexpr u32 max_direct_links = 2048;
 
 /// Its stiffness is at most this many times a row's effective mass, which single precision can still factor.
-inline constexpr f32 max_direct_stiffness = 1e5F;
+inline constexpr f32 max_direct_stiffness = 4e5F;
 
 constexpr vec3f free_acceleration(const Body& body, vec3f gravity) {
   return body.inverse_mass > 0 ? body.gravity_scale * gravity + body.inverse_mass * body.force : vec3f();
@@ -33,6 +33,7 @@ struct IslandSurvey {
     was_direct = 2,
     bounces = 4,  ///< Some contact of it is about to bounce.
     has_joint_friction = 8,
+    has_newcomer = 16,  ///< One of its bodies has not yet had a step, so its loads are unknown.
   };
 
   Atomic<u32> bodies;  ///< These two stop counting soon after the direct solver's limits.
@@ -45,7 +46,7 @@ struct IslandSurvey {
   FloatMax mass;
   FloatMax inverse_mass;
   FloatMax inverse_size;
-  FloatMax weight;     ///< The force on a body that is not from contacts or joints.
+  FloatMax weight;     ///< What gravity, forces, drives or whirling about a joint put on a body.
   FloatMax fragility;  ///< It is 1 / (m r).
   FloatMax stress;
   FloatMax force;    ///< What a link carries, or would need to stop its approach in one substep.
@@ -89,10 +90,14 @@ struct IslandSurvey {
     groups.fetch_add(group_count);
   }
 
-  /// Returns the stress that refinement answers to, given the greatest that there is. A deep heap bears the weight of
-  /// many bodies, and its lowest contacts would set the pace for all. So without joints, at most 32 weights count.
-  f32 counted_stress(f32 greatest) const {
-    return has(jointed) ? greatest : min(greatest, 32 * weight.value() * fragility.value());
+  /// Returns the stress that the greatest weight would put on the most fragile body.
+  f32 weight_stress() const { return weight.value() * fragility.value(); }
+
+  /// Returns the stress that refinement answers to. At most 32 weights count: the lowest contacts of a deep heap would
+  /// set the pace for all, and no refinement helps a body that is being crushed.
+  f32 counted_stress() const {
+    const f32 weights = static_cast<f32>(min(body_count(), 32U));
+    return has(has_newcomer) ? weights * weight_stress() : min(stress.value(), 32 * weight_stress());
   }
 };
 

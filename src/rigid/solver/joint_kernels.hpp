@@ -177,6 +177,7 @@ inline void solve_joint(JointLayout res, Invocation ctx) {
 
   joint.linear_impulse = locks.added_to({}, impulses).linear;
   joint.angular_impulse = locks.added_to({}, {0, 0, 0, impulses[3], impulses[4], impulses[5]}).angular_b;
+  joint.peak_force = 0;
   if (relaxes) record_load(joint, linear, angular, h);
   store_end(res, joint.a, a.solver_body, bodies.a, batched.split_a);
   store_end(res, joint.b, b.solver_body, bodies.b, batched.split_b);

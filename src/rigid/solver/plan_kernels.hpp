@@ -31,9 +31,9 @@ inline bool wants_direct_solver(const IslandSurvey& island, f32 h) {
   if (bodies < 2 || island.links.load() < 2) return false;
   const f32 mass_ratio = island.mass.value() * island.inverse_mass.value();
   if (mass_ratio > 32 || (island.has(IslandSurvey::bounces) && bodies <= 2 * small_heap)) return true;
-  // The last rule is for an overlap of a fifth of what refinement allows.
-  return bodies <= small_heap && (mass_ratio > 4 || island.has(IslandSurvey::was_direct) ||
-                                  refinement_for_stress(5 * island.stress.value(), h) > 1);
+  // In a stack the overlaps add up, so there they may be only a fifth of what refinement allows.
+  const f32 stress = island.counted_stress() * (bodies > 4 ? 5 : 1);
+  return bodies <= small_heap && (mass_ratio > 4 || island.has(IslandSurvey::was_direct) || refinement_for_stress(stress, h) > 1);
 }
 
 /// Reserves an island's parts of the direct solver's buffers, and describes it there if it fits.
@@ -64,16 +64,17 @@ inline void plan_island(PlanLayout res, Invocation ctx) {
   if (i >= *res.body_count || !res.surveys.is_awake(i) || res.surveys.islands.root_of(i) != i) return;
   IslandSurvey& island = res.surveys.surveys[i];
   const f32 h = res.step->soft_substep;
-  const auto settled = [&](f32 needed) {
-    return settled_refinement(needed, island.last_refinement.load(), res.step->max_refinement);
-  };
   const bool is_alone = island.body_count() == 1 && island.links.load() == 0;
-  const f32 for_motion = is_alone ? 0 : h * island.rate.value();
-  const f32 for_load = refinement_for_stress(island.counted_stress(island.stress.value()), h);
+  const auto settled = [&](f32 needed) {
+    return settled_refinement(is_alone ? 0 : needed, island.last_refinement.load(), res.step->max_refinement);
+  };
+  const f32 for_motion = h * island.rate.value();
+  const f32 for_load = refinement_for_stress(island.counted_stress(), h);
   // Jointed bodies must not swing by more than a radian in a substep under their tension.
   island.batch_refinement = settled(max(max(for_motion, for_load), h * sqrt(island.tension.value())));
-  // Past its greatest stiffness the direct solver needs refinement too, here for an error of 0.1% of the inner radius.
-  island.direct_refinement = settled(max(for_motion, h * sqrt(island.stress.value() * 3e4F / max_direct_stiffness)));
+  // At its greatest stiffness, the direct solver lets a force in by about 8 h² F / (m `max_direct_stiffness`). It is
+  // refined until that is 0.1% of the inner radius.
+  island.direct_refinement = settled(max(for_motion, h * sqrt(island.weight_stress() * 8e3F / max_direct_stiffness)));
 
   const bool is_candidate = island.body_count() <= res.limits->bodies && island.links.load() <= res.limits->links &&
                             wants_direct_solver(island, h);

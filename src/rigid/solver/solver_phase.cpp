@@ -111,7 +111,7 @@ class SolverRecorder {
   void pass_impacts() {
     for (u32 batch = work_.capacity().batches; batch-- > 0;) {
       commands_.dispatch_groups(take_impacts, {ImpactPass{range_of(batch), substep_, batch == split_batch}, in_.params,
-                                work_.ranges, work_.contacts, work_.points, solver_bodies_, work_.poses, work_.sums},
+                                work_.ranges, bodies_, work_.contacts, work_.points, solver_bodies_, work_.poses, work_.sums},
                                 groups_for(batch));
       if (batch == split_batch) apply_split_batch(false);
     }

@@ -28,13 +28,15 @@ inline void survey_body(BodySurveyLayout res, Invocation ctx) {
   const bool is_jointed = res.surveys.islands.graph_nodes[i].has(GraphNode::jointed);
   if (island.is_small()) island.bodies.fetch_add(1);
   if (is_jointed) island.add(IslandSurvey::jointed);
+  if (body.substep == 0) island.add(IslandSurvey::has_newcomer);
   if (body.is_solved_directly) island.add(IslandSurvey::was_direct);
   if (body.refinement > island.last_refinement.load()) island.last_refinement.fetch_max(body.refinement);
   res.surveys.surveys[i].own_fragility = inverse_mass / body.inner_radius;
   island.mass.raise(inverse_or_zero(inverse_mass));
   island.inverse_mass.raise(inverse_mass);
   island.inverse_size.raise(1 / body.inner_radius);
-  island.weight.raise(acceleration * inverse_or_zero(inverse_mass) + length(body.torque) / body.reach);
+  const f32 whirl = is_jointed ? length(cross(body.velocity, body.angular_velocity)) / 8 : 0;
+  island.weight.raise(max(acceleration, whirl) * inverse_or_zero(inverse_mass) + length(body.torque) / body.reach);
   island.fragility.raise(inverse_mass / body.inner_radius);
   island.rate.raise(max(sqrt(acceleration / (max_fall * body.reach)), is_jointed ? length(body.angular_velocity) / max_turn : 0));
 }
@@ -64,7 +66,7 @@ inline void survey_contact(ContactSurveyLayout res, Invocation ctx) {
   if (!res.surveys.is_awake(body)) return;
   IslandSurvey& island = res.surveys.of(body);
   // A large heap of like bodies needs no refinement whatever its contacts carry, and is spared reading them.
-  if (!island.is_small() && refinement_for_stress(island.counted_stress(large_float), res.step->soft_substep) < 1) return;
+  if (!island.is_small() && refinement_for_stress(32 * island.weight_stress(), res.step->soft_substep) < 1) return;
   const Manifold& manifold = res.manifolds[edge.manifold];
   const f32 force = steady_force(manifold, res.bodies[body].substep, res.step->seconds);
   const u32 other = max(edge.a, edge.b) == none ? body : max(edge.a, edge.b);
@@ -102,6 +104,12 @@ inline void survey_joint(JointSurveyLayout res, Invocation ctx) {
   island.add_link(joint_group_count(joint));
   island.force.raise(force);
   if (joint.friction_force + joint.friction_torque > 0) island.add(IslandSurvey::has_joint_friction);
+  for (u32 r = 0; r < joint.constraint_count; ++r) {
+    const LimitOrDrive& drive = joint.constraints[r];
+    if (drive.has(LimitOrDrive::rigid) && drive.max_force == large_float) continue;
+    const f32 effort = abs(drive.impulse) * inverse_or_zero(res.bodies[body].substep);
+    island.weight.raise(drive.axes < 8 ? effort : effort / res.bodies[body].reach);
+  }
   const auto add_end = [&](u32 end, vec3f lever_arm) {
     if (!res.surveys.is_awake(end)) return;
     const vec3f inverse_inertia = res.bodies[end].inverse_inertia;
