@@ -9,7 +9,7 @@
 namespace weft::rigid {
 
 struct Shape::State {
-  explicit State(Shape::Form given) : form(std::move(given)) {}
+  explicit State(Shape::Form&& given) : form(std::move(given)) {}
 
   const Shape::Form form;
   std::mutex mutex;
