@@ -32,6 +32,7 @@ inline const Quantity spin{"a rate of turn",
                            {{"deg/s", std::numbers::pi / 180}, {"rpm", std::numbers::pi / 30}}};
 inline const Quantity force{"a force", {"N"}, "N or kN"};
 inline const Quantity torque{"a torque", {"Nm", "N m"}, "Nm or kNm"};
+inline const Quantity impulse{"an impulse", {"Ns", "N s"}, "Ns or kNs"};
 inline const Quantity conductivity{"a conductivity", {"S/m"}, "S/m, mS/m or MS/m"};
 inline const Quantity resistance{"a resistance", {"ohm", "Ohm", "\u03a9", "\u2126"}, "ohm or kohm"};
 inline const Quantity magnetic_conductivity{

@@ -168,7 +168,7 @@ struct alignas(16) GraphEdge {
 };
 
 struct EventRecord {
-  enum Kind : u32 { began, ended, broke };
+  enum Kind : u32 { began, ended, broke, persisted };
 
   ContactKey key;  ///< For `broke`, `a` is the joint.
   Kind kind = began;

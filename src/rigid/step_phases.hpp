@@ -14,6 +14,8 @@ struct KernelSelection {
   bool other_pairs = false;
   bool restitution = false;
   bool sensors = false;  ///< It selects no kernel of a step, but may spare a query some work.
+
+  friend bool operator==(const KernelSelection&, const KernelSelection&) = default;
 };
 
 struct JointViews {

@@ -95,6 +95,19 @@ TEST_P(Manual, BodiesAndTheirPicture) {
   std::filesystem::remove("world.png");
 }
 
+TEST_P(Manual, ChangesAndQueries) {
+  using namespace weft::rigid;
+  World world(device);
+  const BodyId floor = world.add({.motion = Motion::fixed, .colliders = {{Plane()}}});
+  const BodyId crate = world.add({.colliders = {{Box{{1, 1, 1}}}}, .position = {0, 0.5f, 0}});
+  const BodyId player = world.add({.colliders = {{Sphere{0.3f}}}, .position = {0, 9, 0}});
+#include "rigid_5.cpp"
+  EXPECT_FLOAT_EQ(world.read(crate).inverse_mass, 1 / 20.0f);
+  EXPECT_NEAR(world.read(crate).position.y, 1.5f, 1e-3);
+#include "rigid_6.cpp"
+  EXPECT_THAT(hits, ElementsAre(testing::Field(&Hit::body, crate), testing::Field(&Hit::body, floor)));
+}
+
 TEST_P(Manual, Effects) {
 #include "effects_1.cpp"
   EXPECT_NEAR(system.statistics("sparks").alive, 10, 1);

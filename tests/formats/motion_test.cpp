@@ -46,6 +46,26 @@ frame_rate = 1)");
   EXPECT_EQ(json("summary.json")["rigid"]["asleep"], 1);
 }
 
+TEST_F(BodyScenes, ContactsPersistAboveALeastImpulse) {
+  const std::string scene =
+      with_a_crate +
+      "mass = 6\nreport_persisting_contacts = true\nmin_contact_impulse = '500 mNs'\n[output]\nevents = 'events.csv'";
+  run("a.toml", scene, {.duration = "0.25"});
+  const std::vector<Row> events = rows("events.csv");
+  ASSERT_EQ(events.size(), 15);
+  EXPECT_EQ(events.back().fields.at("event"), "contact_persisted");
+  EXPECT_NEAR(events.back()["impulse"], 6 * 9.81 / 60, 0.01);
+  run("a.toml", replaced(scene, "'500 mNs'", "2"), {.duration = "0.25"});
+  EXPECT_TRUE(rows("events.csv").empty());
+}
+
+TEST_F(BodyScenes, ABodyStartsAsleep) {
+  run("a.toml", replaced(with_a_crate, "0.5, 0]", "3, 0]") + "asleep = true", {.duration = "0.25"});
+  EXPECT_EQ(body("crate")["y"], 3);
+  EXPECT_THAT(refusal("a.toml", with_a_crate + "asleep = true\nvelocity = [1, 0, 0]"),
+              AllOf(HasSubstr("a.toml:9"), HasSubstr("asleep")));
+}
+
 TEST_F(BodyScenes, ANameStaysTextInACsv) {
   run("names.toml", replaced(with_a_crate, "\"crate\"", R"('=a,"b"')"), {.duration = "0.1"});
   EXPECT_THAT(read_text(out / "bodies.csv"), HasSubstr("\n\"'=a,\"\"b\"\"\","));

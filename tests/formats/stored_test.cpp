@@ -87,6 +87,59 @@ void expect_snapshot_to_go_on(const Device& device, const Path& file) {
   EXPECT_NEAR(world.read(wheel).angular_velocity.y, 2, 1e-3);
   EXPECT_NEAR(world.read(ball).velocity.y, -9.81, 1e-3);
   EXPECT_TRUE(world.take_events().empty()) << "the crate's contact had begun";
+
+  // These formats hold no definitions, and a body still gets its mass back.
+  const rigid::Body before = world.read(crate);
+  world.set_motion(crate, rigid::Motion::fixed);
+  world.restore(world.snapshot());
+  world.set_motion(crate, rigid::Motion::dynamic);
+  while (world.steps() < 70) world.step();
+  EXPECT_FLOAT_EQ(world.read(crate).inverse_mass, before.inverse_mass);
+  EXPECT_FLOAT_EQ(world.read(crate).inverse_inertia.x, before.inverse_inertia.x);
+  EXPECT_NEAR(world.read(crate).position.y, 0.5, 1e-3);
+
+  // What they tell of each body is enough to make it again.
+  rigid::World copy(device);
+  for (const rigid::ColliderInfo& collider : world.colliders()) {
+    if (!collider.body) continue;
+    copy.add(world.definition(collider.body));
+    EXPECT_EQ(copy.colliders().back().type, collider.type);
+    EXPECT_LT(distance(copy.colliders().back().half_extents, collider.half_extents), 1e-5F);
+  }
+}
+
+/// Seven bodies with a convex shape each, an eighth with two colliders, a static mesh and a height field. They float at
+/// x = 0, 3, 6 and so on, with no gravity, and their colliders are turned and off centre.
+TEST_F(Stored, BodiesOfEveryShapeFromFormat2CanBeChanged) {
+  rigid::World world(host());
+  world.restore(rigid::Snapshot::load(stored / "format2_shapes.snapshot"));
+  std::vector<rigid::Ray> rays;
+  for (u32 i = 0; i < 10; ++i) rays.push_back({vec3f(3 * i + 0.1, 5, 0.05), {0, -10, 0}});
+  const std::vector<rigid::Hit> hits = world.cast(rays);
+  for (u32 i = 0; i < rays.size(); ++i) {
+    const rigid::BodyId id = hits[i].body;
+    ASSERT_EQ(id.index, i);
+    const rigid::Body before = world.read(id);
+    const std::vector<rigid::Collider> colliders = world.definition(id).colliders;
+    world.set_motion(id, rigid::Motion::fixed);
+    world.set_colliders(id, {});
+    world.step();
+    world.restore(world.snapshot());
+    world.set_colliders(id, colliders);
+    world.set_motion(id, before.motion);
+    const rigid::Hit hit = world.cast(rays)[i];
+    EXPECT_EQ(std::pair(hit.body, hit.collider), std::pair(id, hits[i].collider));
+    EXPECT_LT(distance(hit.point, hits[i].point) + distance(hit.normal, hits[i].normal), 1e-4F) << i;
+    EXPECT_FLOAT_EQ(world.read(id).inverse_mass, before.inverse_mass) << i;
+
+    // The densities were the default, so the colliders give the same mass again.
+    world.set_mass(id, {});
+    const rigid::Body after = world.read(id);
+    EXPECT_NEAR(after.inverse_mass, before.inverse_mass, 1e-4F * before.inverse_mass) << i;
+    EXPECT_LT(distance(after.local_center, before.local_center), 1e-5F) << i;
+    EXPECT_LE(distance(after.spin_from({1, 2, 3}), before.spin_from({1, 2, 3})), 1e-3F * length(before.inverse_inertia))
+        << i;
+  }
 }
 
 TEST_F(Stored, ASnapshotOfFormat1GoesOn) { expect_snapshot_to_go_on(host(), stored / "format1.snapshot"); }

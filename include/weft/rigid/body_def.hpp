@@ -65,6 +65,11 @@ struct BodyDef {
   bool can_sleep = true;
   bool reports_contacts = false;  ///< To `World::take_events`.
   u32 tag = 0;                    ///< For your kernels.
+  bool starts_asleep = false;     ///< As after `World::sleep`. It must be dynamic, and have no velocity.
+  /// It reports its contacts, and also each further step for which one lasts.
+  bool reports_persisting_contacts = false;
+  /// A contact is reported to begin or to persist only in a step in which its impulse is at least this.
+  f32 min_contact_impulse = 0;
 };
 
 }  // namespace weft::rigid

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/detail/rigid/broad_phase.hpp>
+#include <weft/detail/rigid/hits.hpp>
 #include <weft/detail/rigid/smooth_normal.hpp>
 
 namespace weft::rigid {
@@ -17,11 +18,43 @@ struct CollisionQuery {
 
   /// Returns the ray's first hit, as `World::cast` does. A ray that is not finite hits nothing.
   Hit cast(Ray ray) const {
-    const bool is_finite = all(isfinite(ray.origin) & isfinite(ray.path));
-    const LeafHit hit = broad_phase.cast(is_finite ? broad_phase.first_node() : none, ray.origin, ray.path,
-                                         [&](u32 index) { return broad_phase.proxies[index].blocks(ray.mask); });
+    return cast(ray, [](BodyId /*body*/) { return false; });
+  }
+
+  /// This ray also passes through the bodies for which `ignores(BodyId)` is true.
+  template <class Ignores>
+  Hit cast(Ray ray, const Ignores& ignores) const {
+    const LeafHit hit =
+        broad_phase.cast(detail::first_node_for(broad_phase, ray), ray.origin, ray.path,
+                         [&](u32 index) { return detail::blocks(colliders[index], ray.mask, ray.ignored, ignores); });
     if (!hit.is_hit()) return {};
     return colliders[hit.leaf.collider].hit_at(ray.origin + hit.fraction * ray.path, hit.normal, hit.fraction);
+  }
+
+  /// Puts the ray's nearest hits at the start of `hits`, as `World::cast_all` orders them, and returns their number. If
+  /// that is `N`, there may be more beyond the last.
+  template <std::size_t N>
+  u32 cast_all(Ray ray, std::array<Hit, N>& hits) const {
+    return cast_all(ray, hits, [](BodyId /*body*/) { return false; });
+  }
+
+  template <std::size_t N, class Ignores>
+  u32 cast_all(Ray ray, std::array<Hit, N>& hits, const Ignores& ignores) const {
+    static_assert(N > 0, "cast_all needs room for a hit");
+    constexpr u32 capacity = N;
+    u32 count = 0;
+    const detail::BroadPhase::SlabTest slabs(ray.origin, ray.path);
+    const auto enters = [&](u32 /*node*/, detail::Aabb box) {
+      return slabs.entry(box) <= (count == capacity ? hits[capacity - 1].fraction : 1.0F);
+    };
+    broad_phase.traverse(detail::first_node_for(broad_phase, ray), enters, [&](BvhLeaf leaf) {
+      if (!detail::blocks(colliders[leaf.collider], ray.mask, ray.ignored, ignores)) return;
+      const LeafHit found = intersect(leaf, ray.origin, ray.path);
+      if (!found.is_hit()) return;
+      const vec3f point = ray.origin + found.fraction * ray.path;
+      detail::insert_hit(hits, count, colliders[leaf.collider].hit_at(point, found.normal, found.fraction));
+    });
+    return count;
   }
 
   /// Returns the first hit among the colliders for which `accepts(ColliderInfo)` is true, sensors included. The ray

@@ -21,7 +21,8 @@ struct alignas(16) Contact {
     began = 2,  ///< It touches, and did not in the step before.
     sensing = 4,
     reporting = 8,
-    idle = 16,  ///< The solver leaves it out: it senses, or its bodies sleep.
+    idle = 16,            ///< The solver leaves it out: it senses, or its bodies sleep.
+    was_reporting = 256,  ///< It had the flag `reporting` in the step before.
   };
 
   packed_vec3f normal;  ///< From `a` to `b`.

@@ -9,7 +9,8 @@ namespace weft::rigid {
 struct Ray {
   vec3f origin;
   vec3f path;
-  u32 mask = ~0U;  ///< Of the groups that stop it.
+  u32 mask = ~0U;    ///< Of the groups that stop it.
+  BodyId ignored{};  ///< It passes through this body, such as the one that casts it.
 };
 
 struct Hit {

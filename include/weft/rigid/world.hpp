@@ -49,17 +49,19 @@ using Callback = std::function<void(const Step&)>;
 enum class CallbackId : std::uint64_t {};
 
 struct Event {
-  enum class Kind : u32 { contact_began, contact_ended, sensor_entered, sensor_left, joint_broke };
+  enum class Kind : u32 { contact_began, contact_ended, sensor_entered, sensor_left, joint_broke, contact_persisted };
 
   Kind kind{};
   std::uint64_t step = 0;
   BodyId a;  ///< The sensor's body, or else the one with the lower index. Either may have been removed since.
   BodyId b;
   JointId joint;
-  vec3f point;    ///< These four are for `contact_began`.
-  vec3f normal;   ///< From `a` to `b`.
-  f32 speed = 0;  ///< At which they were closing.
-  f32 impulse = 0;
+  /// These four are for `contact_began` and `contact_persisted`. The point and the normal are those of the two
+  /// colliders, or the triangle, that pushed hardest.
+  vec3f point;
+  vec3f normal;     ///< From `a` to `b`.
+  f32 speed = 0;    ///< At which they were closing.
+  f32 impulse = 0;  ///< Along the normals, over the whole step and all the colliders of the two bodies.
 
   friend bool operator==(const Event&, const Event&) = default;
 };
@@ -69,6 +71,7 @@ struct Placement {
   Pose pose;
   vec3f path;  ///< For a sweep.
   u32 mask = ~0U;
+  BodyId ignored{};  ///< The query leaves this body out.
 };
 
 struct Statistics {
@@ -108,6 +111,32 @@ class World {
   bool contains(JointId joint) const;
   const std::string& name(BodyId body) const;
 
+  /// Returns what would add a copy of the body as it is now. Its mass and inertia are there only if they were given.
+  BodyDef definition(BodyId body);
+
+  /// Changes. Each leaves the body as `add` would make it from its `definition` with that change, and is refused if
+  /// that would be. It keeps its handle, its pose and its joints, and each of its points keeps its velocity unless it
+  /// becomes static. It wakes, and so does what touches it.
+  void set_motion(BodyId body, Motion motion);
+  /// It sets all four of these members of `BodyDef`, so what is left out comes from the colliders again.
+  void set_mass(BodyId body, std::optional<f32> mass, std::optional<vec3f> center_of_mass = {},
+                std::optional<vec3f> inertia = {}, Quat inertia_rotation = {});
+  /// `collider` is a place in `BodyDef::colliders`. Without it, these two change all the body's colliders.
+  void set_material(BodyId body, const Material& material, std::optional<std::size_t> collider = {});
+  void set_filter(BodyId body, Filter filter, std::optional<std::size_t> collider = {});
+  void set_colliders(BodyId body, std::vector<Collider> colliders);
+  void set_collider(BodyId body, std::size_t collider, const Collider& replacement);
+  /// Returns the new collider's place, which is the last.
+  std::size_t add_collider(BodyId body, const Collider& collider);
+  /// The colliders after it move down by one place.
+  void remove_collider(BodyId body, std::size_t collider);
+
+  /// These three wake nothing, and change no motion. In the next step, a contact that has come to be reported begins,
+  /// and one that has ceased to be ends.
+  void set_reports_contacts(BodyId body, bool reports);
+  void set_reports_persisting_contacts(BodyId body, bool reports);
+  void set_min_contact_impulse(BodyId body, f32 impulse);
+
   /// Pushes. They wake what they touch. Only a dynamic body takes impulses and forces; a force lasts for one step.
   /// With no `point` in the world, they act at the centre of mass.
   void apply_impulse(BodyId body, vec3f impulse, std::optional<vec3f> point = {});
@@ -117,6 +146,13 @@ class World {
   void set_velocity(BodyId body, vec3f velocity, vec3f angular_velocity = {});
   void set_pose(BodyId body, const Pose& pose);
   void wake(BodyId body);
+  /// Stops a dynamic body and puts it to sleep. An island sleeps only as a whole, so the next step wakes it again if it
+  /// touches or is joined to a body that is awake. A static body or a joint that is added before that step does not.
+  void sleep(BodyId body);
+  /// These three are queued as pushes are, and wake the body.
+  void set_damping(BodyId body, f32 linear, f32 angular);
+  void set_gravity_scale(BodyId body, f32 scale);
+  void set_can_sleep(BodyId body, bool can_sleep);
   /// Replaces one of the joint's drives, and keeps its axes.
   void set_drive(JointId joint, std::size_t index, const Drive& drive);
   void set_gravity(vec3f gravity);
@@ -155,13 +191,22 @@ class World {
 
   Statistics statistics();
 
+  /// Queries. Each leaves out the bodies in `ignored`, where a stale handle is no error and stands for no body.
+  ///
   /// The first hit of each ray. The second form only records; submit `commands` before the world changes.
-  std::vector<Hit> cast(std::span<const Ray> rays);
-  void cast(Commands& commands, const View<Ray>& rays, const View<Hit>& hits);
+  std::vector<Hit> cast(std::span<const Ray> rays, std::span<const BodyId> ignored = {});
+  void cast(Commands& commands, const View<Ray>& rays, const View<Hit>& hits, std::span<const BodyId> ignored = {});
   /// The first hit of a convex shape along each path, with a fraction of 0 if it starts in a collider.
-  std::vector<Hit> sweep(const Shape& shape, std::span<const Placement> placements);
+  std::vector<Hit> sweep(const Shape& shape, std::span<const Placement> placements,
+                         std::span<const BodyId> ignored = {});
   /// The bodies that a convex shape overlaps in each place, by rising index. These two also pass over sensors.
-  std::vector<std::vector<BodyId>> overlap(const Shape& shape, std::span<const Placement> placements);
+  std::vector<std::vector<BodyId>> overlap(const Shape& shape, std::span<const Placement> placements,
+                                           std::span<const BodyId> ignored = {});
+  /// All the hits of each ray or path: one for each collider, where it is first met. They come by rising fraction, and
+  /// then by the body's index and the collider's place.
+  std::vector<std::vector<Hit>> cast_all(std::span<const Ray> rays, std::span<const BodyId> ignored = {});
+  std::vector<std::vector<Hit>> sweep_all(const Shape& shape, std::span<const Placement> placements,
+                                          std::span<const BodyId> ignored = {});
 
   /// Records the update of the world's trees to where the bodies are now, and returns the bindings for a kernel's
   /// `CollisionQuery`. Submit `commands` before the world changes.

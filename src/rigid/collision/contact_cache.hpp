@@ -44,6 +44,7 @@ struct ContactCache {
     const Contact& contact = contacts[old];
     manifold.color = contact.color;
     manifold.flags |= contact.flags & Contact::touching;
+    if (contact.has(Contact::reporting)) manifold.flags |= Contact::was_reporting;
     // A normal that has turned by more than 37° belongs to another face, and the old impulses would push the wrong way.
     if (dot(vec3f(contact.normal), vec3f(manifold.normal)) < 0.8F) return;
     manifold.impulse = contact.impulse;

@@ -7,7 +7,7 @@
 // point by more than 2 r.
 #pragma once
 
-#include "rigid/sleep.hpp"
+#include "rigid/forced_sleep.hpp"
 #include "rigid/step_data.hpp"
 
 namespace weft::rigid {
@@ -44,7 +44,7 @@ inline void update_proxy(ProxyLayout res, Invocation ctx) {
   const f32 swing =
       min(angle, 2.0F) * swing_radius(collider.geometry, distance(collider.pose.position, body.local_center));
   const f32 skin = min(max_skin, 0.1F * collider.geometry.outer_radius());
-  const bool at_rest = (body.is_asleep || !is_dynamic) && !is_active(body);
+  const bool at_rest = (body.is_asleep || !is_dynamic) && !is_active(body) && !was_put_to_sleep(body);
   res.proxies[i] = {
       .position = pose.position,
       .margin = skin + swing + seconds * seconds * length(acceleration),

@@ -1,5 +1,5 @@
-// The kernels behind `World::cast`, `sweep` and `overlap`, with one invocation for each query. A sweep is conservative
-// advancement against each leaf that the shape's moving box reaches, and an overlap is a sweep with no path.
+// The kernels behind a world's queries, with one invocation for each query. A sweep is conservative advancement against
+// each leaf that the shape's moving box reaches, and an overlap is a sweep with no path.
 #pragma once
 
 #include <weft/rigid/collision_query.hpp>
@@ -8,31 +8,92 @@
 
 namespace weft::rigid {
 
+/// The bodies that a whole batch of queries leaves out.
+struct IgnoredBodies {
+  Storage<BodyId> sorted;
+
+  bool has(BodyId body) const {
+    u32 first = 0;
+    for (u32 end = sorted.size(); first < end;) {
+      const u32 middle = (first + end) / 2;
+      const BodyId other = sorted[middle];
+      const bool is_before = other.index < body.index || (other.index == body.index && other.serial < body.serial);
+      first = is_before ? middle + 1 : first;
+      end = is_before ? end : middle;
+    }
+    return first < sorted.size() && is_same_body(sorted[first], body);
+  }
+};
+
+/// A leaf that a query has met.
+struct alignas(16) Finding {
+  u32 query = 0;
+  u32 body = none;
+  BvhLeaf leaf;
+};
+
+/// The findings of a batch of queries. Their order is left to chance, so the host sorts them.
+struct FindingLog {
+  MutStorage<Atomic<u32>> count;  ///< It counts all, also those that do not fit.
+  MutStorage<Finding> findings;
+  MutStorage<Hit> hits;  ///< It has the hit of each finding, or is empty if hits are not wanted.
+
+  void add(u32 query, BvhLeaf leaf, Hit hit) const {
+    const u32 slot = count[0].fetch_add(1);
+    if (slot < findings.size()) findings[slot] = {query, hit.body.index, leaf};
+    if (slot < hits.size()) hits[slot] = hit;
+  }
+};
+
 struct RayLayout {
   CollisionQuery world;
+  IgnoredBodies ignored;
   Storage<Ray> rays;
   MutStorage<Hit> hits;
 };
 
 inline void cast_ray(RayLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
-  if (i < res.rays.size()) res.hits[i] = res.world.cast(res.rays[i]);
+  if (i < res.rays.size())
+    res.hits[i] = res.world.cast(res.rays[i], [&](BodyId body) { return res.ignored.has(body); });
+}
+
+struct AllRayHitsLayout {
+  CollisionQuery world;
+  IgnoredBodies ignored;
+  Storage<Ray> rays;
+  FindingLog log;
+};
+
+inline void list_hits_of_ray(AllRayHitsLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.rays.size() || res.rays[i].path == vec3f()) return;
+  const Ray ray = res.rays[i];
+  res.world.for_each_leaf(ray.origin, ray.path, [&](BvhLeaf leaf) {
+    const ColliderData& collider = res.world.colliders[leaf.collider];
+    if (!blocks(collider, ray.mask, ray.ignored, [&](BodyId body) { return res.ignored.has(body); })) return;
+    const LeafHit hit = res.world.intersect(leaf, ray.origin, ray.path);
+    if (!hit.is_hit()) return;
+    res.log.add(i, leaf, collider.hit_at(ray.origin + hit.fraction * ray.path, hit.normal, hit.fraction));
+  });
 }
 
 struct ShapeQuery {
   Pose pose;
   packed_vec3f path;
   u32 mask;
+  BodyId ignored;
 };
 
 struct ShapeQueryLayout {
   Constant<bool> sweeps;
+  /// Without this, nothing is added to the log, and its `hits` take the first hit of each query.
+  Constant<bool> finds_all;
   Uniform<Geometry> shape;
   CollisionQuery world;
+  IgnoredBodies ignored;
   Storage<ShapeQuery> queries;
-  MutStorage<Hit> hits;           ///< Only a sweep writes these.
-  MutStorage<Atomic<u32>> count;  ///< It counts all overlaps, also those that do not fit.
-  MutStorage<vec2u> overlaps;     ///< Each is a query's index and a body's, in no particular order.
+  FindingLog log;
 };
 
 inline void query_shape(ShapeQueryLayout res, Invocation ctx) {
@@ -50,7 +111,8 @@ inline void query_shape(ShapeQueryLayout res, Invocation ctx) {
     return res.sweeps ? slabs.entry(box) <= first.fraction : box.overlaps(start);
   };
   broad_phase.traverse(broad_phase.first_node(), enters, [&](BvhLeaf leaf) {
-    if (!broad_phase.proxies[leaf.collider].blocks(query.mask)) return;
+    const ColliderData& collider = res.world.colliders[leaf.collider];
+    if (!blocks(collider, query.mask, query.ignored, [&](BodyId body) { return res.ignored.has(body); })) return;
     const Proxy other = broad_phase.proxies[leaf.collider];
     if (res.sweeps && other.faces_away_from(query.pose.position)) return;
     const ShapePair shapes = make_shape_pair(*res.shape, query.pose, other.geometry, other.pose(), query.path);
@@ -58,19 +120,20 @@ inline void query_shape(ShapeQueryLayout res, Invocation ctx) {
     const f32 fraction = conservative_advancement([&](f32 at) { return pair.measure(at); }, shapes.path, tolerance);
     const Separation found = pair.found();
     if (found.distance > tolerance) return;
-    if (!res.sweeps) {
-      const u32 slot = res.count[0].fetch_add(1);
-      if (slot < res.overlaps.size()) res.overlaps[slot] = {i, other.body};
-    } else if (fraction < first.fraction || (fraction == first.fraction && other.body < first.body.index)) {
-      const vec3f point = shapes.frame * (shapes.is_swapped ? found.witness - fraction * shapes.path : found.witness);
-      first = res.world.colliders[leaf.collider].hit_at(
-          point, shapes.frame.rotation * (shapes.is_swapped ? -found.normal : found.normal), fraction);
+    const vec3f point = shapes.frame * (shapes.is_swapped ? found.witness - fraction * shapes.path : found.witness);
+    const Hit hit =
+        collider.hit_at(point, shapes.frame.rotation * (shapes.is_swapped ? -found.normal : found.normal), fraction);
+    if (res.finds_all) {
+      res.log.add(i, leaf, hit);
+    } else if (comes_before(hit, first)) {
+      first = hit;
     }
   });
-  if (res.sweeps) res.hits[i] = first;
+  if (!res.finds_all) res.log.hits[i] = first;
 }
 
 inline constexpr Compute<cast_ray, 64> cast_rays;
+inline constexpr Compute<list_hits_of_ray, 64> list_ray_hits;
 inline constexpr Compute<query_shape, 64> query_shapes;
 
 }  // namespace weft::rigid

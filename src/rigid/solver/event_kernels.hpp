@@ -1,7 +1,9 @@
-// Records the events of a step: contacts that began or ended, and joints that broke. A contact touches once it has
-// taken an impulse or its separation has reached zero.
+// Records the events of a step: contacts that began, persisted or ended, and joints that broke. A contact touches once
+// it has taken an impulse or its separation has reached zero. It makes at most one record in a step, which is what the
+// overflow check has counted on.
 #pragma once
 
+#include "rigid/forced_sleep.hpp"
 #include "rigid/solver/contact_rows.hpp"
 #include "rigid/solver/joint.hpp"
 
@@ -34,14 +36,33 @@ inline void report_lost_contact(EndLayout res, Invocation ctx) {
 
 struct FinishContactLayout {
   Uniform<StepParams> step;
+  Storage<Body> bodies;
+  Storage<ColliderData> colliders;
   Storage<SolverBody> solver_bodies;
   MutStorage<Contact> contacts;
   MutStorage<ContactPoints> points;
   EventLog events;
 };
 
-/// Brings a contact's separations and its impulse up to the end of the step, and reports if it began or ceased to
-/// touch.
+/// Returns whether there is anything to note about a contact whose bodies sleep. Either they have started or stopped
+/// reporting it, or one was put to sleep in place, so that no step has yet seen whether they touch.
+inline bool changes_in_sleep(const FinishContactLayout& res, const Contact& contact) {
+  if (contact.has(Contact::touching)) return contact.has(Contact::reporting) != contact.has(Contact::was_reporting);
+  return was_put_to_sleep(res.bodies[contact.body_a]) || was_put_to_sleep(res.bodies[contact.body_b]);
+}
+
+/// The host counts the contacts that touch and are reported, so one begins or ends when either of those changes.
+inline void report_contact(const FinishContactLayout& res, const Contact& contact, bool touched, EventRecord event) {
+  const bool counted = touched && contact.has(Contact::was_reporting);
+  const bool counts = contact.has(Contact::touching) && contact.has(Contact::reporting);
+  if (!counted && !counts) return;
+  event.kind = !counted ? EventRecord::began : counts ? EventRecord::persisted : EventRecord::ended;
+  const u32 flags = res.colliders[contact.key.a].flags | res.colliders[contact.key.b].flags;
+  if (counted != counts || (!contact.has(Contact::idle) && (flags & ColliderData::reports_each_step) != 0))
+    res.events.add(event);
+}
+
+/// Brings a contact's separations and its impulse up to the end of the step, notes whether it touches, and reports it.
 inline void finish_contact(FinishContactLayout res, Invocation ctx) {
   // A contact ends only at 1 mm, so that one which hovers about zero does not begin and end in every step.
   constexpr f32 parting_separation = 1e-3F;
@@ -49,9 +70,10 @@ inline void finish_contact(FinishContactLayout res, Invocation ctx) {
   if (i >= res.contacts.size()) return;
   Contact& contact = res.contacts[i];
   const bool touched = contact.has(Contact::touching);
-  if (contact.has(Contact::idle) && !contact.has(Contact::sensing)) return;
+  const bool sleeps = contact.has(Contact::idle) && !contact.has(Contact::sensing);
+  if (sleeps && !changes_in_sleep(res, contact)) return;
 
-  EventRecord event = event_of(contact, touched ? EventRecord::ended : EventRecord::began, res.step->index);
+  EventRecord event = event_of(contact, EventRecord::began, res.step->index);
   f32 min_separation = large_float;
   vec4f weighted;
   for (u32 k = 0; k < contact.point_count; ++k) {
@@ -65,14 +87,14 @@ inline void finish_contact(FinishContactLayout res, Invocation ctx) {
     // The points are weighted by their impulses. The tiny addition gives their plain mean if all those are zero.
     weighted += (point.total_impulse + 1e-20F) * vec4f(vec3f(point.arm), 1);
   }
-  contact.impulse = event.impulse;
-  const bool touches =
-      (event.impulse > 0 && !contact.has(Contact::sensing)) || min_separation <= (touched ? parting_separation : 0);
-  if (touches == touched) return;
-  contact.flags ^= touches ? Contact::touching | Contact::began : 0U + Contact::touching;
+  if (!sleeps) contact.impulse = event.impulse;
+  // A body that was put to sleep cannot close the last of a gap, so it touches whatever it would not have parted from.
+  const bool touches = (event.impulse > 0 && !contact.has(Contact::sensing)) || (sleeps && touched) ||
+                       min_separation <= (touched || sleeps ? parting_separation : 0);
+  if (touches != touched) contact.flags ^= touches ? Contact::touching | Contact::began : 0U + Contact::touching;
   event.point = vec3f(contact.center_a) + weighted.xyz() / weighted.w;
   event.normal = contact.normal;
-  if (contact.has(Contact::reporting)) res.events.add(event);
+  report_contact(res, contact, touched, event);
 }
 
 struct BreakLayout {

@@ -22,6 +22,7 @@ void record_graph(Commands& commands, const StepInputs& in) {
                           slots,
                           work.manifolds,
                           in.trees.broad_phase(in.views).proxies,
+                          bodies,
                           {work.graph_nodes},
                           work.edges,
                           work.counters},

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "rigid/finiteness.hpp"
-#include "rigid/sleep.hpp"
+#include "rigid/forced_sleep.hpp"
 #include "rigid/solver/islands.hpp"
 #include "rigid/solver/joint.hpp"
 
@@ -41,6 +41,7 @@ struct EdgeLayout {
   Storage<u32> slots;
   Storage<Manifold> manifolds;
   Storage<Proxy> proxies;
+  Storage<Body> bodies;
   Islands islands;
   MutStorage<GraphEdge> edges;
   MutStorage<Counters> counters;
@@ -52,7 +53,8 @@ inline void make_edge(EdgeLayout res, Invocation ctx) {
   if (i >= res.slots.size()) return;
   const u32 slot = res.slots[i] - 1;
   const Manifold& manifold = res.manifolds[slot];
-  if ((manifold.flags & Contact::reporting) != 0) res.counters[0].possible_events.fetch_add(1);
+  if ((manifold.flags & (Contact::reporting | Contact::was_reporting)) != 0)
+    res.counters[0].possible_events.fetch_add(1);
   if ((manifold.flags & Contact::sensing) != 0) {
     res.edges[i] = {none, none, idle_batch, slot};
     return;
@@ -67,8 +69,10 @@ inline void make_edge(EdgeLayout res, Invocation ctx) {
 
   if (!res.step->sleeps) return;
   if (edge.a != none && edge.b != none) res.islands.join(edge.a, edge.b);
-  if (edge.a == none && !a.has(Proxy::at_rest)) res.islands.disturb(edge.b);
-  if (edge.b == none && !b.has(Proxy::at_rest)) res.islands.disturb(edge.a);
+  if (edge.a == none && !a.has(Proxy::at_rest) && disturbs(res.bodies[a.body], res.bodies[b.body]))
+    res.islands.disturb(edge.b);
+  if (edge.b == none && !b.has(Proxy::at_rest) && disturbs(res.bodies[b.body], res.bodies[a.body]))
+    res.islands.disturb(edge.a);
 }
 
 struct JointIslandLayout {
@@ -84,13 +88,13 @@ inline void merge_joint_island(JointIslandLayout res, Invocation ctx) {
   bool keeps_awake = false;
   for (u32 r = 0; r < res.joints[i].constraint_count; ++r)
     keeps_awake = keeps_awake || res.joints[i].constraints[r].velocity != 0;
-  const auto if_dynamic = [&](u32 body) {
+  const auto if_dynamic = [&](u32 body, u32 other) {
     if (body == none || res.bodies[body].motion == Motion::dynamic) return body;
-    keeps_awake = keeps_awake || is_active(res.bodies[body]);
+    keeps_awake = keeps_awake || (other != none && disturbs(res.bodies[body], res.bodies[other]));
     return none;
   };
-  const u32 a = if_dynamic(res.joints[i].a);
-  const u32 b = if_dynamic(res.joints[i].b);
+  const u32 a = if_dynamic(res.joints[i].a, res.joints[i].b);
+  const u32 b = if_dynamic(res.joints[i].b, res.joints[i].a);
   if (a != none && b != none) res.islands.join(a, b);
   if (keeps_awake) res.islands.disturb(min(a, b));
 }

@@ -66,7 +66,9 @@ class SolverRecorder {
           {broad_phase, {in_.joints.exclusions, joints}, bodies_, in_.views.colliders, solver_bodies_, work_.poses},
           bodies_);
     }
-    commands_.dispatch_over(finish_contacts, {in_.params, solver_bodies_, contacts, work_.points, events_}, contacts);
+    commands_.dispatch_over(finish_contacts,
+                            {in_.params, bodies_, in_.views.colliders, solver_bodies_, contacts, work_.points, events_},
+                            contacts);
     if (in_.joints.breakable != 0)
       commands_.dispatch_over(report_breaks, {in_.params, joints, work_.graph_nodes, events_}, joints);
     commands_.dispatch_over(

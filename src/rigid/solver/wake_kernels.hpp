@@ -2,7 +2,7 @@
 // of its bodies is active or has been disturbed. sleep.hpp has the thresholds.
 #pragma once
 
-#include "rigid/sleep.hpp"
+#include "rigid/forced_sleep.hpp"
 #include "rigid/solver/islands.hpp"
 
 namespace weft::rigid {
@@ -22,8 +22,8 @@ inline void note_lost_contact(LostLayout res, Invocation ctx) {
   const Contact& contact = res.contacts[i];
   if (contact.has(Contact::reporting)) res.counters[0].possible_events.fetch_add(1);
   if (contact.has(Contact::sensing)) return;
-  if (res.bodies[contact.body_a].motion == Motion::dynamic) res.islands.disturb(contact.body_a);
-  if (res.bodies[contact.body_b].motion == Motion::dynamic) res.islands.disturb(contact.body_b);
+  if (wakes_on_parting(res.bodies[contact.body_a], res.bodies[contact.body_b])) res.islands.disturb(contact.body_a);
+  if (wakes_on_parting(res.bodies[contact.body_b], res.bodies[contact.body_a])) res.islands.disturb(contact.body_b);
 }
 
 struct WakeLayout {

@@ -1,6 +1,7 @@
 #include "rigid/world/engine.hpp"
 
 #include "base/contract.hpp"
+#include "rigid/world/contact_revision.hpp"
 #include "runtime/recorder.hpp"
 #include "world/push_kernels.weft.hpp"
 
@@ -96,13 +97,18 @@ SnapshotData Engine::save() {
 
 void Engine::flush() {
   model.upload_arrays();
-  if (!pushes.empty()) {
-    Commands commands(device_);
-    record_pushes(commands, pushes, model, work_);
-    commands.submit();
-    pushes = {};
-  }
+  apply_pushes();
+  revise_contacts(model.take_revisions(), contacts(), work_.points);
   model.update_trees();
+}
+
+void Engine::apply_pushes() {
+  if (pushes.empty()) return;
+  model.upload_changes();
+  Commands commands(device_);
+  record_pushes(commands, pushes, model, work_);
+  commands.submit();
+  pushes = {};
 }
 
 void Engine::step(f32 seconds, const Callbacks& callbacks) {
@@ -194,12 +200,17 @@ void Engine::recover(const StepReport& report) {
   }
   read_events(steps);
   const Capacity& capacity = work_.capacity();
-  const Capacity& needed = report.needed;
+  // The events of earlier steps have just been read. Room for many steps' events saves repeats, but contacts that
+  // persist would fill any amount, so it stops at four steps' events or 64 MB.
+  Capacity needed = report.needed;
+  needed.events -= report.old_events;
+  const auto events_wanted =
+      static_cast<u32>(std::min<u64>(report.needed.events, std::max<u64>(u64{4} * needed.events, 1U << 20)));
   // A step whose pairs overflowed has not seen all its contacts, so their count is scaled up.
   const double unseen = std::max(static_cast<double>(needed.pairs) / capacity.pairs, 1.0);
   const auto contacts = static_cast<u32>(std::min<double>(needed.contacts * unseen, needed.pairs));
   work_.grow({grown_capacity(needed.pairs, capacity.pairs), grown_capacity(contacts, capacity.contacts),
-              grown_capacity(needed.events, capacity.events),
+              grown_capacity(events_wanted, capacity.events),
               needed.batches > capacity.batches ? needed.batches + 1 : 0, needed.has_hub_batch, needed.has_backup},
              needed);
   last_report_.batch_sizes = report.batch_sizes;

@@ -64,6 +64,8 @@ class Engine {
 
   /// Brings the device up to date with the model and the pushes. No step may be queued.
   void flush();
+  /// Does as much of that as the pushes need, in a time that does not grow with the world.
+  void apply_pushes();
   SnapshotData save();
 
   const Clock& clock() const { return clock_; }

@@ -15,6 +15,7 @@ struct TouchingPair {
   BodyId b;
   bool32 is_sensed;
   u32 contacts = 0;
+  bool32 is_withheld;  ///< Its impulse has been too small so far, so it has had no event, and gets none when it parts.
 };
 
 /// Turns the device's records of contacts into events of bodies.
@@ -28,15 +29,18 @@ class EventTracker {
 
   std::vector<Event> take() { return std::exchange(events_, {}); }
   std::vector<TouchingPair> touching_pairs() const;
+  bool withholds_any() const { return withheld_ != 0; }
 
  private:
   using Key = std::tuple<u32, u32, bool>;
   static Key key_of(u32 a, u32 b, bool is_sensed) { return {min(a, b), max(a, b), is_sensed}; }
 
-  void begin(std::span<const EventRecord> records, const Registry& registry, u64 step);
+  /// These take one pair's records of one step: those of contacts that began or persisted, and those that ended.
+  void touch(std::span<const EventRecord> records, const Registry& registry, u64 step);
   void end(std::span<const EventRecord> records, u64 step);
 
   std::map<Key, TouchingPair> touching_pairs_;
+  size_t withheld_ = 0;
   std::vector<Event> events_;
 };
 

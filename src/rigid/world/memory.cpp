@@ -2,6 +2,7 @@
 
 #include "rigid/solver/joint.hpp"
 #include "rigid/workspace.hpp"
+#include "rigid/world/kept_definition.hpp"
 
 namespace weft::rigid {
 namespace {
@@ -35,8 +36,8 @@ double device_bytes(std::span<const BodyDef> bodies, size_t joints) {
 double host_bytes(const BodyDef& body) {
   // This covers the allocator's headers, the body's entry in the registry, and its place in the lists to upload.
   constexpr size_t bookkeeping = 128;
-  return static_cast<double>(sizeof(Body) + bookkeeping + body.name.size() +
-                             body.colliders.size() * 2 * sizeof(ColliderData));
+  return static_cast<double>(sizeof(Body) + sizeof(KeptDefinition) + bookkeeping + body.name.size() +
+                             body.colliders.size() * (2 * sizeof(ColliderData) + sizeof(Collider)));
 }
 
 size_t max_bodies(const Device& device) { return max_elements<Body>(device); }

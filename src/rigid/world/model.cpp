@@ -67,28 +67,53 @@ void Model::require_capacity(const PreparedBody& prepared, const InputChecker& c
   require(entries, max_elements<vec4u>(device_), "vertices and faces");
 }
 
+u32 Model::place_colliders(BodyId id, const PreparedBody& prepared, std::vector<u32> indices) {
+  WEFT_EXPECTS(indices.size() == prepared.colliders.size());
+  for (u32& index : indices) {
+    if (index == none) index = registry_.free_colliders.take(registry_.colliders);
+  }
+  indices.push_back(none);
+  for (u32 i = 0; i < prepared.colliders.size(); ++i) {
+    const ColliderData old = registry_.colliders[indices[i]];
+    ColliderData& collider = registry_.colliders[indices[i]] = prepared.colliders[i];
+    collider.geometry = old.body == none ? shapes_.add(*prepared.shapes[i]) : old.geometry;
+    collider.body = id.index;
+    collider.serial = id.serial;
+    collider.next = indices[i + 1];
+    colliders_.set(indices[i], collider);
+    if (old.body == none) leaves_ += leaf_count(collider.geometry);
+  }
+  return indices[0];
+}
+
+void Model::free_collider(u32 index) {
+  leaves_ -= leaf_count(std::exchange(registry_.colliders[index], {}).geometry);
+  registry_.free_colliders.pending.push_back(index);
+  colliders_.set(index, {});
+}
+
+std::vector<u32> Model::colliders_of(u32 body) const {
+  std::vector<u32> indices;
+  for (u32 next = registry_.bodies[body].first_collider; next != none; next = registry_.colliders[next].next)
+    indices.push_back(next);
+  return indices;
+}
+
+KernelSelection Model::kernels_for(u32 body) const {
+  std::vector<ColliderData> colliders;
+  for (const u32 index : colliders_of(body)) colliders.push_back(registry_.colliders[index]);
+  return select_kernels(colliders);
+}
+
 BodyId Model::add(const BodyDef& def) {
   PreparedBody prepared = prepare_body(def);
   require_capacity(prepared, InputChecker("body", def.name));
   const BodyId id{registry_.free_bodies.take(registry_.bodies), ++registry_.last_serial};
-
-  std::vector<u32> indices(prepared.colliders.size() + 1, none);
-  for (size_t i = 0; i < prepared.colliders.size(); ++i)
-    indices[i] = registry_.free_colliders.take(registry_.colliders);
-  for (u32 i = 0; i < prepared.colliders.size(); ++i) {
-    ColliderData& collider = registry_.colliders[indices[i]] = prepared.colliders[i];
-    collider.geometry = shapes_.add(*prepared.shapes[i]);
-    collider.body = id.index;
-    collider.serial = id.serial;
-    collider.index_in_body = i;
-    collider.next = indices[i + 1];
-    colliders_.set(indices[i], collider);
-    leaves_ += leaf_count(collider.geometry);
-  }
+  const u32 first = place_colliders(id, prepared, std::vector(prepared.colliders.size(), none));
   prepared.body.serial = id.serial;
-  prepared.body.first_collider = indices[0];
+  prepared.body.first_collider = first;
   bodies_.set(id.index, prepared.body);
-  registry_.bodies[id.index] = {id.serial, def.motion, indices[0], def.name, creation_hash_of(def, prepared)};
+  registry_.bodies[id.index] = {id.serial, def.motion, first, def.name, creation_hash_of(def, prepared), keep(def)};
   colliders_changed_ = true;
   fixed_changed_ = fixed_changed_ || def.motion == Motion::fixed;
   return id;
@@ -127,12 +152,8 @@ JointId Model::add(const JointDef& def) {
 
 void Model::remove_body(u32 index) {
   WEFT_EXPECTS(index < registry_.bodies.size() && registry_.bodies[index].serial != 0);
+  for (const u32 collider : colliders_of(index)) free_collider(collider);
   const BodyEntry entry = std::exchange(registry_.bodies[index], {});
-  for (u32 next = entry.first_collider; next != none; next = std::exchange(registry_.colliders[next], {}).next) {
-    leaves_ -= leaf_count(registry_.colliders[next].geometry);
-    registry_.free_colliders.pending.push_back(next);
-    colliders_.set(next, {});
-  }
   registry_.free_bodies.pending.push_back(index);
   bodies_.set(index, {});
   colliders_changed_ = true;
@@ -163,6 +184,10 @@ void Model::note_step() {
 
 void Model::upload_arrays() {
   if (colliders_changed_ && shapes_.pack(registry_.colliders)) colliders_.assign(registry_.colliders);
+  upload_changes();
+}
+
+void Model::upload_changes() {
   shapes_.upload();
   bodies_.upload();
   colliders_.upload();
@@ -175,10 +200,10 @@ void Model::update_trees() {
         registry_.colliders,
         [&](const ColliderData& collider) { return registry_.bodies[collider.body].motion == Motion::fixed; },
         fixed_changed_, views());
-    kernels_ = select_kernels(registry_.colliders);
   }
+  if (colliders_changed_ || kernels_changed_) kernels_ = select_kernels(registry_.colliders);
   if (joints_changed_) joint_views_ = color_joints(registry_, joints_.view());
-  colliders_changed_ = fixed_changed_ = joints_changed_ = false;
+  colliders_changed_ = fixed_changed_ = joints_changed_ = kernels_changed_ = false;
 }
 
 }  // namespace weft::rigid

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "rigid/step_phases.hpp"
+#include "rigid/world/contact_revision.hpp"
 #include "rigid/world/prepare.hpp"
 #include "rigid/world/registry.hpp"
 #include "rigid/world/shape_store.hpp"
@@ -30,6 +31,15 @@ class Model {
   void remove_joint(u32 index);
   std::vector<u32> joints_of(u32 body) const;
 
+  /// Makes a body anew from `def`, but for the state that steps and kernels change. No push may be waiting. If `def`
+  /// lacks one of the body's colliders, `removed` is its place, so that those after it are recognised.
+  void change(u32 index, const BodyDef& def, u32 removed);
+  /// With `has_withheld_pairs`, the body's contacts go on making a record in each step, for those pairs to begin by.
+  void set_reports(u32 index, const ContactReports& reports, bool has_withheld_pairs);
+  void note_can_sleep(u32 index, bool can_sleep) { registry_.bodies[index].definition.can_sleep = can_sleep; }
+  /// Returns what the changes since the last call ask of the contacts.
+  ContactRevisions take_revisions() { return std::exchange(revisions_, {}); }
+
   /// Lets the indices that were freed before the step be used again.
   void note_step();
   void note_fixed_body_moved() { fixed_changed_ = colliders_changed_ = true; }
@@ -43,8 +53,13 @@ class Model {
 
   /// The arrays come first, so that pushes can move a static body before its tree is built.
   void upload_arrays();
+  /// It is `upload_arrays` without the packing of the pool, which visits all colliders.
+  void upload_changes();
   void update_trees();
-  bool is_current() const { return !colliders_changed_ && !joints_changed_ && !bodies_.has_changes(); }
+  bool is_current() const {
+    return !colliders_changed_ && !joints_changed_ && !kernels_changed_ && !bodies_.has_changes() &&
+           !colliders_.has_changes() && !joints_.has_changes() && revisions_.empty();
+  }
 
   /// These are valid after `upload_arrays` and `update_trees`.
   ModelViews views() const { return {bodies_.view(), colliders_.view(), shapes_.view()}; }
@@ -56,6 +71,14 @@ class Model {
 
  private:
   void require_capacity(const PreparedBody& prepared, const InputChecker& checker) const;
+  /// Links a body's colliders, and returns the first. Each keeps the index and the geometry of the present collider
+  /// that `indices` names, or gets new ones where that is `none`.
+  u32 place_colliders(BodyId id, const PreparedBody& prepared, std::vector<u32> indices);
+  void free_collider(u32 index);
+  std::vector<u32> colliders_of(u32 body) const;
+  KernelSelection kernels_for(u32 body) const;
+  std::vector<u32> match_colliders(u32 body, const PreparedBody& prepared, u32 removed) const;
+  void adapt_joints(u32 body, const Body& before, const Body& after);
 
   Device device_;
   Registry registry_;
@@ -69,6 +92,8 @@ class Model {
   Trees trees_;
   KernelSelection kernels_;
   std::optional<JointViews> joint_views_;
+  ContactRevisions revisions_;
+  bool kernels_changed_ = false;  ///< Colliders that stay where they are may need other kernels.
   bool colliders_changed_ = true;
   bool fixed_changed_ = true;
   bool joints_changed_ = true;

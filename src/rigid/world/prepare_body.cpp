@@ -1,4 +1,6 @@
+#include "rigid/forced_sleep.hpp"
 #include "rigid/shapes/mass.hpp"
+#include "rigid/world/kept_definition.hpp"
 #include "rigid/world/prepare.hpp"
 
 namespace weft::rigid {
@@ -31,8 +33,7 @@ ColliderData make_collider_data(const Collider& collider, const PreparedShape& s
           .geometry = shape.geometry,
           .surface = surface_of(material, checker),
           .filter = collider.filter,
-          .flags = (collider.is_sensor ? ColliderData::sensor : 0U) |
-                   (def.reports_contacts ? ColliderData::reports_contacts : 0U) |
+          .flags = (collider.is_sensor ? ColliderData::sensor : 0U) | reports_of(def).collider_flags() |
                    (collider.color ? ColliderData::has_color : 0U) | (collider.is_visible ? 0U : ColliderData::hidden) |
                    (collider.is_one_sided ? ColliderData::one_sided : 0U),
           .color = pack4x8unorm({checker.finite("its colour", collider.color.value_or(vec3f())), 1})};
@@ -72,6 +73,14 @@ void set_mass(Body& body, const BodyDef& def, std::span<const PlacedMass> solids
   body.principal_axes = whole.axes;
 }
 
+void start_asleep(Body& body, const InputChecker& checker) {
+  if (body.motion != Motion::dynamic) checker.refuse("it is not dynamic, so it cannot start asleep");
+  if (!body.can_sleep) checker.refuse("it may not sleep, so it cannot start asleep");
+  if (body.velocity != vec3f() || body.angular_velocity != vec3f())
+    checker.refuse("it has a velocity, so it cannot start asleep");
+  put_to_sleep(body);
+}
+
 }  // namespace
 
 PreparedBody prepare_body(const BodyDef& def) {
@@ -90,11 +99,14 @@ PreparedBody prepare_body(const BodyDef& def) {
                          .tag = def.tag}};
   if (def.motion == Motion::fixed && (def.velocity != vec3f() || def.angular_velocity != vec3f()))
     checker.refuse("it is static and has a velocity; make it kinematic");
+  checker.within("its least contact impulse", def.min_contact_impulse, 0);
+  if (def.starts_asleep) start_asleep(prepared.body, checker);
 
   std::vector<PlacedMass> solids;
   for (const Collider& collider : def.colliders) {
     const PreparedShape& shape = ShapeInternals::prepare(collider.shape, def.motion != Motion::fixed, checker);
     prepared.colliders.push_back(make_collider_data(collider, shape, def, checker));
+    prepared.colliders.back().index_in_body = static_cast<u32>(&collider - def.colliders.data());
     prepared.shapes.push_back(&shape);
     if (!collider.is_sensor && def.motion != Motion::fixed)
       solids.push_back({shape.mass, collider.pose, collider.material.density});

@@ -2,14 +2,16 @@
 #pragma once
 
 #include "rigid/finiteness.hpp"
+#include "rigid/forced_sleep.hpp"
 #include "rigid/solver/joint.hpp"
 
 namespace weft::rigid {
 
 struct Push {
-  enum Kind : u32 { impulse, force, velocity, pose, wake };
+  /// `join` is for a body that has been given a joint. It wakes the body, unless that was just put to sleep.
+  enum Kind : u32 { impulse, force, velocity, pose, wake, join, sleep, damping, gravity_scale, can_sleep };
 
-  vec3f linear;   ///< It holds the position for `pose`.
+  vec3f linear;   ///< It holds the position for `pose`, and the new values for the last three kinds.
   vec3f angular;  ///< With `is_at_point`, it holds the point where `linear` acts.
   Quat rotation;
   u32 body = 0;
@@ -46,9 +48,21 @@ inline void push_body(PushLayout res, Invocation ctx) {
     } else if (push.kind == Push::pose) {
       body.position = push.linear;
       body.rotation = push.rotation;
+    } else if (push.kind == Push::damping) {
+      body.linear_damping = push.linear.x;
+      body.angular_damping = push.linear.y;
+    } else if (push.kind == Push::gravity_scale) {
+      body.gravity_scale = push.linear.x;
+    } else if (push.kind == Push::can_sleep) {
+      body.can_sleep = push.linear.x != 0;
+    }
+    if (push.kind == Push::sleep) {
+      put_to_sleep(body);
+    } else if (push.kind != Push::join || !was_put_to_sleep(body)) {
+      body.wake();
+      body.is_asleep = false;
     }
   }
-  body.wake();
   if (was_finite && !is_finite(body)) {
     res.counters[0].bad_body.fetch_max(~index);
   } else {

@@ -1,54 +1,107 @@
+#include <numeric>
+
 #include "collision/query_kernels.weft.hpp"
 #include "rigid/world/world_state.hpp"
 
 namespace weft::rigid {
 namespace {
 
+Buffer<BodyId> upload_sorted(const Device& device, std::span<const BodyId> bodies) {
+  std::vector<BodyId> sorted(bodies.begin(), bodies.end());
+  std::ranges::sort(sorted);
+  return Buffer(device, sorted);
+}
+
+Buffer<Ray> upload_checked(const Device& device, std::span<const Ray> rays) {
+  for (const Ray& ray : rays) {
+    InputChecker("ray").finite("its origin", ray.origin);
+    InputChecker("ray").finite("its path", ray.path);
+  }
+  return Buffer(device, rays);
+}
+
+using FindingViews = weft::detail::Arguments<FindingLog>;
+
+struct Findings {
+  std::vector<Finding> list;
+  std::vector<Hit> hits;
+};
+
+/// Runs a batch of queries that `record(commands, log)` records, and runs it again if its findings did not fit.
+Findings find_all(const Device& device, size_t queries, bool wants_hits, const auto& record) {
+  // Eight findings for each query are enough for most batches.
+  for (size_t capacity = std::min(8 * queries, max_elements<Hit>(device));;) {
+    const Buffer<u32> count(device, 1);
+    const Buffer<Finding> findings(device, capacity);
+    const Buffer<Hit> hits(device, wants_hits ? capacity : 0);
+    Commands commands(device);
+    record(commands, FindingViews{count, findings, hits});
+    commands.submit();
+    capacity = count.read()[0];
+    if (capacity <= findings.size())
+      return {findings.first(capacity).read(), hits.first(wants_hits ? capacity : 0).read()};
+  }
+}
+
+/// Returns each query's hits in order. Of those on the triangles or the hulls of one collider, only the first is kept.
+std::vector<std::vector<Hit>> hits_by_query(const Findings& found, size_t queries) {
+  std::vector<size_t> order(found.list.size());
+  std::iota(order.begin(), order.end(), size_t{0});
+  const auto collider_of = [&](size_t i) {
+    return std::tuple(found.list[i].query, found.list[i].body, found.hits[i].collider);
+  };
+  std::ranges::sort(order, {}, [&](size_t i) {
+    return std::tuple(collider_of(i), found.hits[i].fraction, found.list[i].leaf.collider, found.list[i].leaf.triangle);
+  });
+  order.erase(std::ranges::unique(order, {}, collider_of).begin(), order.end());
+  std::vector<std::vector<Hit>> hits(queries);
+  for (const size_t i : order) hits[found.list[i].query].push_back(found.hits[i]);
+  for (std::vector<Hit>& each : hits) std::ranges::sort(each, comes_before);
+  return hits;
+}
+
 /// One batch of sweeps or overlaps.
 class ShapeQueryBatch {
  public:
-  ShapeQueryBatch(World& world, Model& model, const Shape& shape, std::span<const Placement> placements)
-      : world_(world), queries_(world.device(), placements.size()), count_(world.device(), 1) {
+  ShapeQueryBatch(World& world, Model& model, const Shape& shape, std::span<const Placement> placements,
+                  std::span<const BodyId> ignored)
+      : world_(world), queries_(world.device(), placements.size()), ignored_(upload_sorted(world.device(), ignored)) {
     const InputChecker checker("query");
     const PreparedShape& prepared = ShapeInternals::prepare(shape, true, checker);
     if (!prepared.geometry.is_convex_solid()) checker.refuse("its shape cannot be a plane or a height field");
     std::vector<ShapeQuery> queries;
     for (const Placement& placement : placements) {
       queries.push_back({checker.pose("its pose", placement.pose) * prepared.pose,
-                         checker.finite("its path", placement.path), placement.mask});
+                         checker.finite("its path", placement.path), placement.mask, placement.ignored});
     }
     queries_.write(queries);
     shape_ = model.upload_temporary(prepared);
   }
 
-  std::vector<Hit> sweep() {
-    const Buffer<Hit> hits(world_.device(), queries_.size());
-    run(true, hits, Buffer<vec2u>(world_.device(), 0));
+  std::vector<Hit> first_hits() {
+    const Device& device = world_.device();
+    const Buffer<Hit> hits(device, queries_.size());
+    Commands commands(device);
+    record(commands, true, false, {Buffer<u32>(device, 0), Buffer<Finding>(device, 0), hits});
+    commands.submit();
     return hits.read();
   }
 
-  std::vector<vec2u> overlap() {
-    for (size_t capacity = 8 * queries_.size();;) {
-      const Buffer<vec2u> overlaps(world_.device(), capacity);
-      run(false, Buffer<Hit>(world_.device(), 0), overlaps);
-      capacity = count_.read()[0];
-      if (capacity <= overlaps.size()) return overlaps.first(capacity).read();
-    }
+  Findings findings(bool sweeps) {
+    return find_all(world_.device(), queries_.size(), sweeps,
+                    [&](Commands& commands, const FindingViews& log) { record(commands, sweeps, true, log); });
   }
 
  private:
-  void run(bool sweeps, const View<Hit>& hits, const View<vec2u>& overlaps) {
-    Commands commands(world_.device());
+  void record(Commands& commands, bool sweeps, bool finds_all, const FindingViews& log) {
     const CollisionQueryViews colliders = world_.collision_query(commands);
-    zero(commands, count_);
-    commands.dispatch_over(query_shapes, {sweeps, shape_, colliders, queries_, hits, count_, overlaps}, queries_);
-    commands.submit();
+    commands.dispatch_over(query_shapes, {sweeps, finds_all, shape_, colliders, {ignored_}, queries_, log}, queries_);
   }
 
   World& world_;
   Geometry shape_;
   Buffer<ShapeQuery> queries_;
-  Buffer<u32> count_;
+  Buffer<BodyId> ignored_;
 };
 
 CollisionQueryViews record_query(Commands& commands, const Model& model, const View<Body>& bodies, f32 duration) {
@@ -101,36 +154,52 @@ std::vector<ColliderInfo> World::colliders() {
   return infos;
 }
 
-void World::cast(Commands& commands, const View<Ray>& rays, const View<Hit>& hits) {
+void World::cast(Commands& commands, const View<Ray>& rays, const View<Hit>& hits, std::span<const BodyId> ignored) {
   if (hits.size() != rays.size()) fail("cast was given {} rays, and room for {} hits", rays.size(), hits.size());
-  commands.dispatch_over(cast_rays, {collision_query(commands), rays, hits}, rays);
+  const CollisionQueryViews colliders = collision_query(commands);
+  commands.dispatch_over(cast_rays, {colliders, {upload_sorted(commands.device(), ignored)}, rays, hits}, rays);
 }
 
-std::vector<Hit> World::cast(std::span<const Ray> rays) {
-  for (const Ray& ray : rays) {
-    InputChecker("ray").finite("its origin", ray.origin);
-    InputChecker("ray").finite("its path", ray.path);
-  }
+std::vector<Hit> World::cast(std::span<const Ray> rays, std::span<const BodyId> ignored) {
+  const Buffer<Ray> on_device = upload_checked(device(), rays);
   const Buffer<Hit> hits(device(), rays.size());
   Commands commands(device());
-  cast(commands, Buffer(device(), rays), hits);
+  cast(commands, on_device, hits, ignored);
   commands.submit();
   return hits.read();
 }
 
-std::vector<Hit> World::sweep(const Shape& shape, std::span<const Placement> placements) {
-  return ShapeQueryBatch(*this, state().current().model, shape, placements).sweep();
+std::vector<std::vector<Hit>> World::cast_all(std::span<const Ray> rays, std::span<const BodyId> ignored) {
+  const Buffer<Ray> on_device = upload_checked(device(), rays);
+  const Buffer<BodyId> sorted = upload_sorted(device(), ignored);
+  const Findings found = find_all(device(), rays.size(), true, [&](Commands& commands, const FindingViews& log) {
+    commands.dispatch_over(list_ray_hits, {collision_query(commands), {sorted}, on_device, log}, on_device);
+  });
+  return hits_by_query(found, rays.size());
 }
 
-std::vector<std::vector<BodyId>> World::overlap(const Shape& shape, std::span<const Placement> placements) {
+std::vector<Hit> World::sweep(const Shape& shape, std::span<const Placement> placements,
+                              std::span<const BodyId> ignored) {
+  return ShapeQueryBatch(*this, state().current().model, shape, placements, ignored).first_hits();
+}
+
+std::vector<std::vector<Hit>> World::sweep_all(const Shape& shape, std::span<const Placement> placements,
+                                               std::span<const BodyId> ignored) {
+  ShapeQueryBatch batch(*this, state().current().model, shape, placements, ignored);
+  return hits_by_query(batch.findings(true), placements.size());
+}
+
+std::vector<std::vector<BodyId>> World::overlap(const Shape& shape, std::span<const Placement> placements,
+                                                std::span<const BodyId> ignored) {
   Model& model = state().current().model;
   std::vector<Placement> still(placements.begin(), placements.end());
   for (Placement& placement : still) placement.path = {};
-  std::vector<vec2u> found = ShapeQueryBatch(*this, model, shape, still).overlap();
-  std::ranges::sort(found, {}, [](vec2u pair) { return std::pair(pair.x, pair.y); });
-  found.erase(std::unique(found.begin(), found.end()), found.end());
+  std::vector<Finding> found = ShapeQueryBatch(*this, model, shape, still, ignored).findings(false).list;
+  const auto query_and_body = [](const Finding& each) { return std::pair(each.query, each.body); };
+  std::ranges::sort(found, {}, query_and_body);
+  found.erase(std::ranges::unique(found, {}, query_and_body).begin(), found.end());
   std::vector<std::vector<BodyId>> bodies(placements.size());
-  for (const vec2u pair : found) bodies[pair.x].push_back(model.registry().id_of(pair.y));
+  for (const Finding& each : found) bodies[each.query].push_back(model.registry().id_of(each.body));
   return bodies;
 }
 

@@ -6,6 +6,7 @@
 #include <weft/rigid/joints.hpp>
 
 #include "rigid/device_types.hpp"
+#include "rigid/world/kept_definition.hpp"
 
 namespace weft::rigid {
 
@@ -39,6 +40,8 @@ struct BodyEntry {
   u32 first_collider = none;
   std::string name;
   u32 creation_hash = 0;  ///< A hash of how it was added, or 0 if it comes from a snapshot of format 1.
+  KeptDefinition definition;
+  u32 original_traits = 0;  ///< What `traits_of` gave before the body was first changed, or 0 if it has not been.
 };
 
 struct JointEntry {

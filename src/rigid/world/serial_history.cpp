@@ -49,16 +49,23 @@ u32 creation_hash_of(const Joint& joint, const Registry& registry) {
   return print.value();
 }
 
+u32 traits_of(const Registry& registry, u32 body) {
+  const BodyEntry& entry = registry.bodies[body];
+  if (entry.original_traits != 0) return entry.original_traits;
+  Fingerprint traits;
+  traits.add(body, entry.name, entry.motion);
+  for (u32 next = entry.first_collider; next != none; next = registry.colliders[next].next) {
+    const Geometry& shape = registry.colliders[next].geometry;
+    traits.add(shape.type, vec3f(shape.size), shape.vertices, shape.faces);
+  }
+  return traits.value();
+}
+
 std::vector<SerialHistory::SerialRecord> SerialHistory::records_in(const Registry& registry) {
   std::vector<SerialRecord> records;
-  for (const BodyEntry& body : registry.bodies) {
-    Fingerprint traits;
-    traits.add(static_cast<u32>(records.size()), body.name, body.motion);
-    for (u32 next = body.first_collider; next != none; next = registry.colliders[next].next) {
-      const Geometry& shape = registry.colliders[next].geometry;
-      traits.add(shape.type, vec3f(shape.size), shape.vertices, shape.faces);
-    }
-    records.push_back({body.serial, traits.value(), body.creation_hash, body.serial});
+  for (u32 i = 0; i < registry.bodies.size(); ++i) {
+    const BodyEntry& body = registry.bodies[i];
+    records.push_back({body.serial, traits_of(registry, i), body.creation_hash, body.serial});
   }
   for (u32 i = 0; i < registry.joints.size(); ++i) {
     const JointEntry& joint = registry.joints[i];

@@ -17,6 +17,9 @@ struct SnapshotData;
 u32 creation_hash_of(const BodyDef& def, const PreparedBody& prepared);
 u32 creation_hash_of(const Joint& joint, const Registry& registry);
 
+/// Returns a hash of what every format of snapshot tells about a body, as the body was added. It is never 0.
+u32 traits_of(const Registry& registry, u32 body);
+
 /// What a world's serial numbers have meant in the snapshots that it has taken and restored.
 class SerialHistory {
  public:

@@ -2,6 +2,7 @@
 
 #include "base/archive.hpp"
 #include "base/contract.hpp"
+#include "rigid/world/definition_format.hpp"
 
 namespace weft::rigid {
 namespace {
@@ -27,10 +28,14 @@ struct SnapshotLayout {
   static void fields(auto& io, Pose& p) { io(p.position, p.rotation); }
   static void fields(auto& io, BodyId& id) { io(id.index, id.serial); }
   static void fields(auto& io, FreeList& v) { io(v.ready, v.pending); }
-  static void fields(auto& io, TouchingPair& t) { io(t.a, t.b, t.is_sensed, t.contacts); }
+  static void fields(auto& io, TouchingPair& t) {
+    io(t.a, t.b, t.is_sensed, t.contacts);
+    if (io.version >= 3) io(t.is_withheld);
+  }
   static void fields(auto& io, BodyEntry& b) {
     io(b.serial, b.motion, b.first_collider, b.name);
     if (io.version >= 2) io(b.creation_hash);
+    if (io.version >= 3) io(b.original_traits);
   }
   static void fields(auto& io, JointEntry& j) {
     io(j.serial, j.a, j.b, j.first_drive, j.drives, j.bodies_collide, j.can_break, j.name);
@@ -93,6 +98,7 @@ std::string encode_snapshot(SnapshotData data) {
   state.version = newest_version;
   state.saved.resize(header_bytes);
   state(data);
+  DefinitionFormat<SnapshotLayout>::persist(state, data.model.registry.bodies);
   SnapshotArchive header;
   header.saved = magic;
   u32 version = newest_version;
@@ -125,7 +131,11 @@ SnapshotData decode_snapshot(std::string_view bytes, const std::string& place) {
   header(state.version);
   SnapshotData data;
   state(data);
-  if (!state.rest().empty() || !is_consistent(data))
+  const bool is_whole =
+      state.version < 3 || DefinitionFormat<SnapshotLayout>::persist(state, data.model.registry.bodies);
+  const bool is_sound = is_whole && state.rest().empty() && is_consistent(data);
+  if (is_sound && state.version < 3) recover_definitions(data.model);
+  if (!is_sound || !has_valid_definitions(data.model))
     refuse_input(place, "it has been altered: its parts do not fit together");
   check_settings(data.settings);
   return data;

@@ -19,9 +19,9 @@ class InStep {
   bool& flag_;
 };
 
-void wake_ends(Engine& engine, const JointEntry& joint) {
+void wake_ends(Engine& engine, const JointEntry& joint, Push::Kind kind = Push::wake) {
   for (const u32 body : {joint.a, joint.b}) {
-    if (engine.model.registry().is_dynamic(body)) engine.pushes.bodies.push_back({.body = body});
+    if (engine.model.registry().is_dynamic(body)) engine.pushes.bodies.push_back({.body = body, .kind = kind});
   }
 }
 
@@ -114,7 +114,7 @@ JointId World::add(const JointDef& joint) {
   Engine& engine = state().settled();
   if (engine.pushes.has_poses) engine.flush();
   const JointId id = engine.model.add(joint);
-  wake_ends(engine, engine.model.registry().joints[id.index]);
+  wake_ends(engine, engine.model.registry().joints[id.index], Push::join);
   return id;
 }
 

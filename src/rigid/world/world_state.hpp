@@ -18,6 +18,10 @@ struct World::State {
   /// Does the same, and also brings the device up to date.
   Engine& current();
 
+  /// Changes a body to what `edit` makes of its definition. `removed` is as for `Model::change`.
+  void change(BodyId id, std::string_view call, const std::function<void(BodyDef&)>& edit, u32 removed = none);
+  void change_reports(BodyId id, std::string_view call, const std::function<void(ContactReports&)>& edit);
+
   /// Throws for a stale handle. `call` is for the message.
   const BodyEntry& entry(BodyId id, std::string_view call) const;
   const JointEntry& entry(JointId id, std::string_view call) const;

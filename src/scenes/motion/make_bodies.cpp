@@ -98,7 +98,13 @@ class BodyMaker {
     take(table, "angular_damping", body.angular_damping);
     take(table, "gravity_scale", body.gravity_scale);
     take(table, "can_sleep", body.can_sleep);
+    take(table, "asleep", body.starts_asleep);
     take(table, "report_contacts", body.reports_contacts);
+    take(table, "report_persisting_contacts", body.reports_persisting_contacts);
+    take(table, "min_contact_impulse", body.min_contact_impulse);
+    if (body.min_contact_impulse > 0 && !body.reports_contacts && !body.reports_persisting_contacts)
+      file_.warnings.push_back(
+          {table["min_contact_impulse"].place(), "'min_contact_impulse' does nothing without 'report_contacts'"});
     if (!table.has("shape") && body.inertia) return body;
 
     for (const Entry& shape : table["shape"].items()) {

@@ -79,10 +79,14 @@ MotionFile make_motion(Description& description) {
   if (file.scene.bodies.empty() && root.has("world") && !root["world"].members().empty())
     root["world"].refuse("acts only on bodies, and the scene has none. An effect takes its forces from its 'update'");
   make_outputs(root, file);
-  const auto reporting = std::ranges::find(file.scene.bodies, true, &rigid::BodyDef::reports_contacts);
+  const auto reporting = std::ranges::find_if(file.scene.bodies, [](const rigid::BodyDef& body) {
+    return body.reports_contacts || body.reports_persisting_contacts;
+  });
   if (reporting != file.scene.bodies.end() && !file.wants(OutputRequest::Kind::events))
-    file.warnings.push_back({file.body_places.of(static_cast<size_t>(reporting - file.scene.bodies.begin())),
-                             "'report_contacts' is for output.events, which the scene does not ask for"});
+    file.warnings.push_back(
+        {file.body_places.of(static_cast<size_t>(reporting - file.scene.bodies.begin())),
+         fmt::format("'{}' is for output.events, which the scene does not ask for",
+                     reporting->reports_contacts ? "report_contacts" : "report_persisting_contacts")});
   // The names in `gltf_run` are not the user's.
   for (OutputRequest& request : file.outputs) {
     if (gltf != nullptr && !request.place.starts_with("--set")) request.is_chosen = false;

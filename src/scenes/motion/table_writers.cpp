@@ -58,7 +58,8 @@ class EventsWriter : public Writer {
   void finish(Stage& stage) override { see(stage); }
 
   void see(Stage& stage) override {
-    constexpr std::array kinds{"contact_began", "contact_ended", "sensor_entered", "sensor_left", "joint_broke"};
+    constexpr std::array kinds{"contact_began", "contact_ended", "sensor_entered",
+                               "sensor_left",   "joint_broke",   "contact_persisted"};
     const MotionScene& scene = stage.file.scene;
     const auto name_of = [](const auto& all, u32 index) {
       return index == rigid::none ? "" : csv_field(all[index].name);
@@ -68,7 +69,7 @@ class EventsWriter : public Writer {
       rows += fmt::format("{:.9g},{},{},{},{}", static_cast<double>(event.step + 1) / scene.rate,
                           kinds.at(static_cast<size_t>(event.kind)), name_of(scene.bodies, event.a.index),
                           name_of(scene.bodies, event.b.index), name_of(scene.joints, event.joint.index));
-      if (event.kind == rigid::Event::Kind::contact_began) {
+      if (event.kind == rigid::Event::Kind::contact_began || event.kind == rigid::Event::Kind::contact_persisted) {
         append_csv_numbers(rows, {event.point.x, event.point.y, event.point.z, event.normal.x, event.normal.y,
                                   event.normal.z, event.speed, event.impulse});
       } else {

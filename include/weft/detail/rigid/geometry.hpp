@@ -78,7 +78,14 @@ struct Surface {
 
 /// A collider in its body's frame.
 struct ColliderData {
-  enum Flag : u32 { sensor = 1, reports_contacts = 2, has_color = 4, hidden = 8, one_sided = 64 };
+  enum Flag : u32 {
+    sensor = 1,
+    reports_contacts = 2,
+    has_color = 4,
+    hidden = 8,
+    one_sided = 64,
+    reports_each_step = 1024,  ///< The host needs the impulses of its contacts in each step for which they touch.
+  };
 
   Pose pose;
   Geometry geometry;
@@ -125,9 +132,6 @@ struct Proxy {
 
   constexpr Pose pose() const { return {position, rotation}; }
   constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
-
-  /// Returns whether a ray or a shape with this mask can hit it. Queries pass through sensors.
-  constexpr bool blocks(u32 mask) const { return !has(sensor) && (filter.groups & mask) != 0; }
 
   /// Returns the direction that a one-sided collider faces.
   constexpr vec3f front() const { return rotation * vec3f(0, 1, 0); }
