@@ -15,6 +15,8 @@ struct KernelSelection {
   bool restitution = false;
   bool rolling_friction = false;
   bool sensors = false;  ///< It selects no kernel of a step, but may spare a query some work.
+
+  friend bool operator==(const KernelSelection&, const KernelSelection&) = default;
 };
 
 struct JointViews {

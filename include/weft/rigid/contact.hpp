@@ -24,6 +24,7 @@ struct alignas(16) Contact {
     idle = 16,  ///< The solver leaves it out: it senses, or its bodies sleep.
     fast = 32,  ///< This and the next are the solver's.
     bouncy = 64,
+    was_reporting = 256,  ///< It had the flag `reporting` in the step before.
   };
 
   packed_vec3f normal;  ///< From `a` to `b`.

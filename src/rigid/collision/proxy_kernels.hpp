@@ -8,7 +8,7 @@
 #pragma once
 
 #include "rigid/collision/collider_sweep.hpp"
-#include "rigid/sleep.hpp"
+#include "rigid/forced_sleep.hpp"
 #include "rigid/step_data.hpp"
 
 namespace weft::rigid {
@@ -44,7 +44,7 @@ inline void update_proxy(ProxyLayout res, Invocation ctx) {
   const f32 driven = collider.body < res.drive_travels.size() ? res.drive_travels[collider.body] : 0.0F;
   const bool may_bounce =
       collider.surface.restitution > 0 || (collider.geometry.has_triangles() && res.step->has_restitution);
-  const bool at_rest = (body.is_asleep || !is_dynamic) && !is_active(body);
+  const bool at_rest = (body.is_asleep || !is_dynamic) && !is_active(body) && !was_put_to_sleep(body);
   res.proxies[i] = {
       .position = pose.position,
       .margin = skin + swing + seconds * seconds * length(acceleration) + driven,

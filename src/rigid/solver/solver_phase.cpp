@@ -83,7 +83,7 @@ class SolverRecorder {
   void finish() {
     const View<Joint>& joints = in_.joints.joints;
     const View<Contact> contacts = in_.contacts(&Counts::new_contacts);
-    commands_.dispatch_over(finish_contacts, {in_.params, solver_bodies_, work_.poses, contacts, work_.points, events_}, contacts);
+    commands_.dispatch_over(finish_contacts, {in_.params, bodies_, in_.views.colliders, solver_bodies_, work_.poses, contacts, work_.points, events_}, contacts);
     commands_.dispatch_over(clamp_motions, {broad_phase_, {in_.joints.exclusions, joints}, bodies_, in_.views.colliders,
                                             solver_bodies_, work_.poses, work_.graph_nodes, work_.clamps}, bodies_);
     commands_.dispatch_over(hold_back_pushers, {contacts, solver_bodies_, work_.poses, work_.clamps, work_.graph_nodes}, contacts);
