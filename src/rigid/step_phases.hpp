@@ -51,4 +51,7 @@ void record_graph(Commands& commands, const StepInputs& in);
 
 void record_solver(Commands& commands, const StepInputs& in);
 
+/// Records the joints' count of whole turns and the servos' observations. It needs the solver bodies' displacements.
+void record_tracking(Commands& commands, const StepInputs& in);
+
 }  // namespace weft::rigid

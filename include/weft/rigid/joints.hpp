@@ -38,6 +38,9 @@ struct Limit {
 };
 
 /// Pushes with `stiffness` × (`position` − the measure) + `damping` × (`velocity` − its rate), up to `max_force`.
+///
+/// With an infinite stiffness it is a servo, which has no use for a damping. Its `velocity` is then that at which its
+/// target moves on from `position`.
 struct Drive {
   Axes axes{};
   f32 position = 0;
@@ -45,7 +48,8 @@ struct Drive {
   f32 stiffness = 0;
   f32 damping = 0;  ///< `infinity` holds the velocity exactly.
   f32 max_force = infinity;
-  bool per_mass = false;  ///< The stiffness and the damping give an acceleration, whatever the masses.
+  bool per_mass = false;     ///< The stiffness and the damping give an acceleration, whatever the masses.
+  f32 max_speed = infinity;  ///< Only a servo has one.
 };
 
 /// Holds a velocity, with up to that force or torque.
@@ -53,9 +57,15 @@ inline Drive motor(f32 velocity, f32 max_force = infinity) {
   return {.velocity = velocity, .damping = infinity, .max_force = max_force};
 }
 
-/// Pulls the measure to `rest`.
-inline Drive spring(f32 stiffness, f32 damping = 0, f32 rest = 0) {
-  return {.position = rest, .stiffness = stiffness, .damping = damping};
+/// Pulls the measure to `rest`, with up to that force or torque.
+inline Drive spring(f32 stiffness, f32 damping = 0, f32 rest = 0, f32 max_force = infinity) {
+  return {.position = rest, .stiffness = stiffness, .damping = damping, .max_force = max_force};
+}
+
+/// Takes the measure to `target` at no more than `max_speed`, brakes in time, and holds it there. A target outside
+/// the joint's rigid limits counts as the nearer limit.
+inline Drive servo(f32 target, f32 max_speed = infinity, f32 max_force = infinity) {
+  return {.position = target, .stiffness = infinity, .max_force = max_force, .max_speed = max_speed};
 }
 
 /// Names a joint until it is removed, or one of its bodies is. A broken joint stays until then. The default names
@@ -88,10 +98,26 @@ struct JointDef {
   f32 friction_torque = 0;
 };
 
+/// One measure that a joint leaves free.
+struct AxisState {
+  Axes axes{};
+  /// A twist counts whole turns if it is the joint's only free rotation, or has a limit or a drive.
+  f32 position = 0;
+  f32 rate = 0;
+  f32 drive_force = 0;  ///< The force or torque of this measure's drives at the end of the last step.
+};
+
 struct JointState {
   vec3f force;  ///< These two are what it did to `b` at the end of the last step, about `b`'s frame.
   vec3f torque;
   bool is_broken = false;
+  /// These three are those of the first of `axes`, which is the only one of a hinge, a slider or a distance joint.
+  f32 position = 0;
+  f32 rate = 0;
+  f32 drive_force = 0;
+  /// Each axis that is not locked, and each distance or angle that has a limit or a drive, in the order of their
+  /// `Axes`. A joint that only bounds or drives the distance between its origins has only that.
+  std::vector<AxisState> axes{};
 };
 
 /// For the one axis that a joint leaves free. The drives' `axes` are filled in.

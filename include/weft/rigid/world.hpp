@@ -117,7 +117,11 @@ class World {
   void set_velocity(BodyId body, vec3f velocity, vec3f angular_velocity = {});
   void set_pose(BodyId body, const Pose& pose);
   void wake(BodyId body);
-  /// Replaces one of the joint's drives, and keeps its axes.
+  /// Gives a kinematic body the velocities that take it to `pose` in the next step, which lasts `Settings::time_step`
+  /// or `seconds`. It turns the shorter way. It keeps those velocities afterwards, so call this before each step: a
+  /// body that is there already stops, and lets what lies on it sleep.
+  void move_to(BodyId body, const Pose& pose, std::optional<f32> seconds = {});
+  /// Replaces one of the joint's drives, and keeps its axes. It wakes the joint's bodies only if that is a change.
   void set_drive(JointId joint, std::size_t index, const Drive& drive);
   void set_gravity(vec3f gravity);
 
@@ -144,6 +148,7 @@ class World {
   /// As they are after the last step and the pushes since. For many bodies, read `bodies()` once.
   Body read(BodyId body);
   JointState read(JointId joint);
+  std::vector<JointState> read(std::span<const JointId> joints);
 
   /// Indexed by `BodyId::index`: read it, or bind it in your own kernel. Ask again after `add`, `step` or `restore`.
   View<Body> bodies();

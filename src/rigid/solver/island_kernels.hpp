@@ -83,7 +83,7 @@ inline void merge_joint_island(JointIslandLayout res, Invocation ctx) {
   // A motor may turn too slowly to count as motion, so a joint with a running one keeps its island awake.
   bool keeps_awake = false;
   for (u32 r = 0; r < res.joints[i].constraint_count; ++r)
-    keeps_awake = keeps_awake || res.joints[i].constraints[r].velocity != 0;
+    keeps_awake = keeps_awake || res.joints[i].constraints[r].keeps_awake();
   const auto if_dynamic = [&](u32 body) {
     if (body == none || res.bodies[body].motion == Motion::dynamic) return body;
     keeps_awake = keeps_awake || is_active(res.bodies[body]);

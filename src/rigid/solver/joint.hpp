@@ -5,9 +5,29 @@
 
 namespace weft::rigid {
 
+/// A servo's reaction time, in steps. It measures a moving target once in a step, and with less than one step it would
+/// correct too much.
+inline constexpr f32 reaction_steps = 1.5F;
+
+/// What a servo has met. Other drives keep it too, since they may become servos. Only `track_joint` renews it.
+struct ServoMemory {
+  f32 value = 0;  ///< These three are the coordinate, its rate and the drive's force as the step began.
+  f32 rate = 0;
+  f32 force = 0;
+  f32 load = 0;          ///< The force that it last needed to stand or to cruise.
+  f32 acceleration = 0;  ///< What its greatest force has given it in this move, or 0.
+  f32 reaction_time = reaction_steps / 60;
+};
+
 /// A limit or a drive on one coordinate of a joint. `large_float` stands for infinity.
 struct alignas(16) LimitOrDrive {
-  enum Flag : u32 { drives = 1, per_mass = 2, rigid = 4 };
+  enum Flag : u32 {
+    drives = 1,
+    per_mass = 2,
+    rigid = 4,
+    servo = 8,   ///< It is a rigid drive, whose velocity comes from `servo_velocity`.
+    wakes = 16,  ///< The drive has just been changed, or is a servo on its way, so its bodies are awake in this step.
+  };
 
   u32 axes = 0;
   u32 flags = 0;
@@ -20,8 +40,12 @@ struct alignas(16) LimitOrDrive {
   f32 impulse = 0;
   f32 spring_error = 0;  ///< The extension of its spring at the start of the substep.
   f32 twist = 0;         ///< The coordinate as it was last measured, so that whole turns count.
+  f32 force = 0;         ///< Its impulse in the last substep, over that substep's length.
+  f32 max_speed = large_float;
+  ServoMemory memory;
 
   constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
+  constexpr bool keeps_awake() const { return (velocity != 0 && max_force != 0) || has(wakes); }
 };
 
 inline constexpr u32 max_constraints = 12;
@@ -43,6 +67,8 @@ struct Joint {
   u32 locks = 0;  ///< The `Axes` that are held at 0.
   u32 constraint_count = 0;
   Condition condition = absent;
+  vec3f twists;  ///< The twist about each axis at the end of the last step, less its whole `turns`.
+  vec3f turns;
 
   std::array<LimitOrDrive, max_constraints> constraints;
 };

@@ -9,7 +9,7 @@
 //
 //   Δλ = −(K⁻¹ (v + β C) + c λ) / (1 + c)                   locked axes, and a limit that has been reached
 //   Δλ = −(v + C / h) / K                                   a limit that has not, so that it may close and no more
-//   Δλ = (u − v) / K                                        a motor
+//   Δλ = (u − v) / K                                        a motor, and a servo with the u of servo.hpp
 //   Δλ = (h (d u − k C) − R v − λ) / (1 + R K)              a spring and a damper, where R = h (d + θ h k)
 //
 // λ is then clamped to the limit's side, and to h times the greatest force.
@@ -21,6 +21,7 @@
 
 #include "rigid/solver/joint.hpp"
 #include "rigid/solver/joint_rows.hpp"
+#include "rigid/solver/servo.hpp"
 
 namespace weft::rigid {
 
@@ -65,6 +66,8 @@ inline LimitOrDrive solve_limit_or_drive(LimitOrDrive constraint, f32 value, f32
                  : -constraint.impulse;
   } else if (!is_two_sided && side * error > 0) {
     change = -(rate + error / h) / inverse_effective_mass;
+  } else if (constraint.has(LimitOrDrive::servo)) {
+    change = (servo_velocity(constraint, value, rate, inverse_effective_mass, h) - rate) / inverse_effective_mass;
   } else if (relaxes || constraint.has(LimitOrDrive::drives)) {
     change = (constraint.velocity - rate) / inverse_effective_mass;
   } else {
@@ -75,6 +78,7 @@ inline LimitOrDrive solve_limit_or_drive(LimitOrDrive constraint, f32 value, f32
   const f32 max_impulse = h * constraint.max_force;
   constraint.impulse = clamp(constraint.impulse + change, is_two_sided || side < 0 ? -max_impulse : 0,
                              is_two_sided || side > 0 ? max_impulse : 0);
+  constraint.force = constraint.impulse / h;
   return constraint;
 }
 

@@ -145,6 +145,7 @@ void Engine::submit(QueuedStep& step, const Callbacks& callbacks) {
   record_graph(commands, inputs);
   if (backs_up) backup_.record_contacts(commands, inputs);
   record_solver(commands, inputs);
+  record_tracking(commands, inputs);
   if (backs_up) Backup::record_check(commands, inputs, StepStage::solved);
   call(callbacks.after);
   if (!callbacks.after.empty()) Backup::record_check(commands, inputs, StepStage::ended);

@@ -1,3 +1,4 @@
+#include "rigid/solver/joint_tracking.hpp"
 #include "rigid/world/prepare.hpp"
 
 namespace weft::rigid {
@@ -52,14 +53,22 @@ Pose frame_on(const Body* body, const Pose& frame) {
 LimitOrDrive prepare_drive(const Drive& drive, const InputChecker& checker) {
   const f32 position = checker.finite("a drive's position", drive.position);
   const f32 damping = strength("a drive's damping", drive.damping, checker);
+  const f32 stiffness = strength("a drive's stiffness", drive.stiffness, checker);
+  const f32 max_speed = strength("a drive's greatest speed", drive.max_speed, checker);
+  const bool is_servo = drive.stiffness == infinity;
+  if (!is_servo) checker.within("a drive's stiffness", drive.stiffness, 0);
+  if (!is_servo && drive.max_speed != infinity)
+    checker.refuse("a drive has a greatest speed, which only a servo can have; a servo's stiffness is infinite");
   return {.flags = LimitOrDrive::drives | (drive.per_mass ? LimitOrDrive::per_mass : 0U) |
-                   (damping == large_float ? LimitOrDrive::rigid : 0U),
+                   (is_servo || damping == large_float ? LimitOrDrive::rigid : 0U) |
+                   (is_servo ? LimitOrDrive::servo : 0U),
           .lower = position,
           .upper = position,
-          .stiffness = checker.within("a drive's stiffness", drive.stiffness, 0),
-          .damping = damping,
+          .stiffness = stiffness,
+          .damping = is_servo ? large_float : damping,
           .velocity = checker.finite("a drive's velocity", drive.velocity),
-          .max_force = strength("a drive's greatest force", drive.max_force, checker)};
+          .max_force = strength("a drive's greatest force", drive.max_force, checker),
+          .max_speed = max_speed};
 }
 
 Joint prepare_joint(const JointDef& def, const Body* a, const Body* b) {
@@ -79,6 +88,7 @@ Joint prepare_joint(const JointDef& def, const Body* a, const Body* b) {
     checker.refuse("it has {} limits and drives, and the most is {}", constraints.size(), max_constraints);
   joint.constraint_count = static_cast<u32>(constraints.size());
   std::ranges::copy(constraints, joint.constraints.begin());
+  begin_tracking(joint, a != nullptr ? *a : Body(), b != nullptr ? *b : Body());
   return joint;
 }
 

@@ -2,20 +2,43 @@
 #pragma once
 
 #include "rigid/finiteness.hpp"
-#include "rigid/solver/joint.hpp"
+#include "rigid/solver/joint_tracking.hpp"
 
 namespace weft::rigid {
 
 struct Push {
-  enum Kind : u32 { impulse, force, velocity, pose, wake };
+  enum Kind : u32 { impulse, force, velocity, pose, move, wake };
 
-  vec3f linear;   ///< It holds the position for `pose`.
+  vec3f linear;   ///< It holds the position for `pose` and `move`.
   vec3f angular;  ///< With `is_at_point`, it holds the point where `linear` acts.
   Quat rotation;
   u32 body = 0;
   Kind kind = wake;
   bool32 is_at_point;
+  f32 seconds = 0;  ///< The time that a `move` takes.
+
+  /// A kinematic body is active for as long as it moves, so one that is told to stand still disturbs nothing.
+  constexpr bool wakes(Motion motion) const {
+    return motion != Motion::kinematic || (kind != velocity && kind != move);
+  }
 };
+
+/// Returns the velocities that take a body to `target` in `seconds`. What is left of the last move is only rounding:
+/// up to 2·10⁻⁶ rad, and four units in the last place of a coordinate. That gives no velocity, so the body can rest.
+inline Velocity velocity_toward(const Body& body, Pose target, f32 seconds) {
+  const Quat turn = target.rotation * inverse(body.rotation);
+  const vec3f axis = turn.w < 0 ? -turn.xyz() : turn.xyz();
+  const f32 sine = length(axis);
+  const vec3f way = target.position - body.position;
+  const vec3f rounding = 4.8e-7F * max(abs(target.position), vec3f(length(body.local_center)));
+  Velocity motion;
+  for (u32 i = 0; i < 3; ++i) motion.linear[i] = abs(way[i]) > rounding[i] + 1e-12F ? way[i] : 0.0F;
+  if (sine > 1e-6F) {
+    motion.angular = 2 * atan2(sine, abs(turn.w)) / sine * axis;
+    motion.linear += target.rotation * body.local_center - body.rotation * body.local_center;
+  }
+  return {motion.linear / seconds, motion.angular / seconds};
+}
 
 struct PushLayout {
   Storage<Push> pushes;  ///< Those of one body are together, in the order of their calls.
@@ -46,9 +69,13 @@ inline void push_body(PushLayout res, Invocation ctx) {
     } else if (push.kind == Push::pose) {
       body.position = push.linear;
       body.rotation = push.rotation;
+    } else if (push.kind == Push::move) {
+      const Velocity velocity = velocity_toward(body, {push.linear, push.rotation}, push.seconds);
+      body.velocity = velocity.linear;
+      body.angular_velocity = velocity.angular;
     }
+    if (push.wakes(body.motion)) body.wake();
   }
-  body.wake();
   if (was_finite && !is_finite(body)) {
     res.counters[0].bad_body.fetch_max(~index);
   } else {
@@ -67,17 +94,34 @@ struct DriveLayout {
   MutStorage<Joint> joints;
 };
 
+/// Returns the drive `old` with the settings of `wanted`.
+inline LimitOrDrive changed_drive(LimitOrDrive wanted, const LimitOrDrive& old, const Joint& joint) {
+  wanted.axes = old.axes;
+  wanted.impulse = old.impulse;
+  wanted.spring_error = old.spring_error;
+  wanted.twist = old.twist;
+  wanted.force = old.force;
+  wanted.memory = old.memory;
+  if (wanted.has(LimitOrDrive::servo)) {
+    wanted = within_limits(wanted, joint);
+    // A motor has not counted its turns. A new target begins a new move, perhaps with another payload.
+    if (!old.has(LimitOrDrive::servo)) wanted.twist = old.memory.value;
+    if (wanted.velocity == 0 && wanted.lower != old.lower) wanted.memory.acceleration = 0;
+  }
+  if (wanted.flags != old.flags || wanted.lower != old.lower || wanted.velocity != old.velocity ||
+      wanted.stiffness != old.stiffness || wanted.damping != old.damping || wanted.max_force != old.max_force ||
+      wanted.max_speed != old.max_speed)
+    wanted.flags |= LimitOrDrive::wakes;
+  return wanted;
+}
+
 inline void change_drive(DriveLayout res, Invocation ctx) {
   u32 i = ctx.global_id.x;
   if (i >= res.changes.size() || (i > 0 && res.changes[i - 1].joint == res.changes[i].joint)) return;
   const u32 index = res.changes[i].joint;
   for (; i < res.changes.size() && res.changes[i].joint == index; ++i) {
-    LimitOrDrive constraint = res.changes[i].constraint;
-    LimitOrDrive& old = res.joints[index].constraints[res.changes[i].index];
-    constraint.axes = old.axes;
-    constraint.impulse = old.impulse;
-    constraint.twist = old.twist;
-    old = constraint;
+    LimitOrDrive& drive = res.joints[index].constraints[res.changes[i].index];
+    drive = changed_drive(res.changes[i].constraint, drive, res.joints[index]);
   }
 }
 

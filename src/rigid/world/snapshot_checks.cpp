@@ -23,7 +23,7 @@ bool is_valid(const LimitOrDrive& constraint) {
   return constraint.axes != 0 && (constraint.axes < 8 || (constraint.axes < 64 && constraint.axes % 8 == 0)) &&
          constraint.lower <= constraint.upper &&
          are_sizes({abs(constraint.lower), abs(constraint.upper), abs(constraint.velocity), constraint.stiffness,
-                    constraint.damping, constraint.max_force});
+                    constraint.damping, constraint.max_force, constraint.max_speed, constraint.memory.reaction_time});
 }
 
 bool is_in_pool(const Geometry& shape, std::span<const vec4u> pool) {

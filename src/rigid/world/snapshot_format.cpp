@@ -2,6 +2,7 @@
 
 #include "base/archive.hpp"
 #include "base/contract.hpp"
+#include "rigid/solver/joint_tracking.hpp"
 
 namespace weft::rigid {
 namespace {
@@ -50,13 +51,18 @@ struct SnapshotLayout {
        b.principal_axes, b.inverse_mass, b.linear_damping, b.angular_damping, b.gravity_scale, b.motion, b.serial,
        b.first_collider, b.reach, b.still_time, b.can_sleep, b.is_asleep, b.tag);
   }
+  static void fields(auto& io, ServoMemory& m) {
+    io(m.value, m.rate, m.force, m.load, m.acceleration, m.reaction_time);
+  }
   static void fields(auto& io, LimitOrDrive& r) {
     io(r.axes, r.flags, r.lower, r.upper, r.stiffness, r.damping, r.velocity, r.max_force, r.impulse, r.spring_error,
        r.twist);
+    if (io.version >= 3) io(r.force, r.max_speed, r.memory);
   }
   static void fields(auto& io, Joint& j) {
     io(j.frame_a, j.frame_b, j.linear_impulse, j.angular_impulse, j.force, j.breaking_force, j.torque,
        j.breaking_torque, j.a, j.b, j.locks, j.constraint_count, j.condition);
+    if (io.version >= 3) io(j.twists, j.turns);
     for (u32 r = 0; r < min(j.constraint_count, max_constraints); ++r) io(j.constraints[r]);
   }
   static void fields(auto& io, Contact& c) {
@@ -82,6 +88,12 @@ using SnapshotArchive = weft::detail::ByteArchive<SnapshotLayout>;
 
 SnapshotArchive reader_of(std::string_view bytes, const std::string& place) {
   return {bytes, [&place] { refuse_input(place, "it is cut off"); }};
+}
+
+/// The joints of formats 1 and 2 begin to count their turns when they are opened.
+void track_old_joints(ModelData& model) {
+  const auto body_at = [&](u32 index) { return index == none ? Body() : model.bodies[index]; };
+  for (Joint& joint : model.joints) begin_tracking(joint, body_at(joint.a), body_at(joint.b));
 }
 
 u64 checksum(std::string_view bytes) { return weft::detail::checksum_of(std::as_bytes(std::span(bytes))); }
@@ -128,6 +140,7 @@ SnapshotData decode_snapshot(std::string_view bytes, const std::string& place) {
   if (!state.rest().empty() || !is_consistent(data))
     refuse_input(place, "it has been altered: its parts do not fit together");
   check_settings(data.settings);
+  if (state.version < 3) track_old_joints(data.model);
   return data;
 }
 

@@ -167,6 +167,15 @@ void World::set_pose(BodyId body, const Pose& pose) {
   state().engine.pushes.has_poses = true;
 }
 
+void World::move_to(BodyId body, const Pose& pose, std::optional<f32> seconds) {
+  const BodyEntry& entry = state().entry(body, "move_to");
+  const InputChecker checker("body", entry.name);
+  if (entry.motion != Motion::kinematic) checker.refuse("it is not kinematic, so it cannot be moved to a pose");
+  const Pose checked = checker.pose("the pose that it moves to", pose);
+  const f32 time = checker.within("the time of its move", seconds.value_or(settings().time_step), shortest_step, 1e3F);
+  state().engine.pushes.bodies.push_back({checked.position, {}, checked.rotation, body.index, Push::move, false, time});
+}
+
 void World::wake(BodyId body) {
   state().entry(body, "wake");
   state().engine.pushes.bodies.push_back({.body = body.index});
@@ -178,7 +187,6 @@ void World::set_drive(JointId joint, std::size_t index, const Drive& drive) {
   if (index >= entry.drives) checker.refuse("it has {} drives, so there is no drive {}", entry.drives, index);
   state().engine.pushes.drives.push_back(
       {prepare_drive(drive, checker), joint.index, entry.first_drive + static_cast<u32>(index)});
-  wake_ends(state().engine, entry);
 }
 
 void World::set_gravity(vec3f gravity) {
@@ -222,12 +230,6 @@ Body World::read(BodyId body) {
   Engine& engine = state().settled();
   if (!engine.pushes.empty()) engine.flush();
   return engine.model.body(body.index);
-}
-
-JointState World::read(JointId joint) {
-  state().entry(joint, "read");
-  const Joint found = state().settled().model.joint(joint.index);
-  return {found.force, found.torque, found.condition != Joint::intact};
 }
 
 View<Body> World::bodies() { return state().current().model.views().bodies; }
