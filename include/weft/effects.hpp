@@ -3,4 +3,5 @@
 
 #include <weft/effects/system.hpp>
 #include <weft/effects/terms.hpp>
+#include <weft/effects/time_function.hpp>
 #include <weft/rigid.hpp>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <weft/effects/time_function.hpp>
 #include <weft/render.hpp>
 
 namespace weft::formats {
@@ -9,6 +10,32 @@ namespace weft::formats {
 struct SceneEffect {
   effects::Effect effect;
   std::vector<effects::InstanceDef> instances;
+};
+
+/// The members of one drive that follow the time, in a run of a scene's joints.
+struct VaryingDrives {
+  std::size_t first_joint = 0;
+  std::size_t joints = 1;
+  std::size_t drive = 0;
+  std::optional<effects::TimeFunction> position;
+  double position_unit = 1;  ///< It converts the value of `position` to metres or radians.
+  std::optional<effects::TimeFunction> velocity;
+  std::optional<effects::TimeFunction> max_force;
+  std::optional<effects::TimeFunction> max_speed;
+};
+
+/// A run of a scene's kinematic bodies that follow the time, by their pose or else by their velocities.
+struct VaryingBodies {
+  std::size_t first_body = 0;
+  std::size_t bodies = 1;
+  /// Each body moves and turns by as much as these two have changed since time 0.
+  std::optional<effects::TimeFunction> position;
+  std::optional<effects::TimeFunction> angle;  ///< In degrees, about `axis` in the body's own frame.
+  vec3f axis{0, 1, 0};
+  std::optional<effects::TimeFunction> velocity;
+  std::optional<effects::TimeFunction> angular_velocity;
+
+  bool follows_pose() const { return position || angle; }
 };
 
 struct MotionScene {
@@ -21,6 +48,15 @@ struct MotionScene {
   std::vector<SceneEffect> effects;
   std::optional<render::Camera> camera;
   render::Settings picture;
+  /// `bodies` and `joints` hold the values of these at time 0.
+  std::vector<VaryingBodies> varying_bodies{};
+  std::vector<VaryingDrives> varying_drives{};
+};
+
+/// In the scene's order.
+struct SceneHandles {
+  std::vector<rigid::BodyId> bodies;
+  std::vector<rigid::JointId> joints;
 };
 
 /// Reads a `.toml` scene, or a `.gltf` or `.glb` file with physics. `overrides` are as in `JobOptions`.
@@ -28,6 +64,14 @@ MotionScene read_motion_scene(const std::filesystem::path& file, const std::vect
 
 /// Adds the bodies and the joints, and gives the bodies' handles in the scene's order. If one is refused, none stays.
 std::vector<rigid::BodyId> add_to(rigid::World& world, const MotionScene& scene);
+
+/// Does the same, and gives the joints' handles too.
+SceneHandles add_with_joints(rigid::World& world, const MotionScene& scene);
+
+/// Call this before each `World::step()`. It gives the drives and the kinematic bodies that follow an expression their
+/// values for that step, and passes over those that have been removed. It waits for nothing and goes only by the
+/// world's time, so a world that was restored from a snapshot goes on with the same bits.
+void follow_time(rigid::World& world, const MotionScene& scene, const SceneHandles& handles);
 
 /// Adds the effects and starts their instances, whose handles it gives in the scene's order. If one is refused, none
 /// stays.

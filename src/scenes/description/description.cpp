@@ -96,6 +96,7 @@ class SceneChecker {
   }
 
   static void check_quantity(Entry& entry, const ValueType& type) {
+    if (type.may_vary && entry.is_text() && is_of_time(entry.text())) return;
     const double value = entry.quantity(*type.quantity, type.may_be_endless);
     if (type.is_positive && value <= 0) entry.refuse("is {}, and must be above 0", value);
     entry.data = Entry::Number{value, entry.is_text() ? entry.text() : ""};

@@ -82,7 +82,9 @@ class SchemaWriter {
       return SchemaJson{{"type", {"number", "string"}}, {"pattern", quantity_pattern(*type.quantity)}};
     });
     if (type.is_positive) schema["exclusiveMinimum"] = 0;
-    return schema;
+    if (!type.may_vary) return schema;
+    const SchemaJson expression{{"type", "string"}, {"pattern", std::string(of_time_pattern)}};
+    return {{"anyOf", SchemaJson::array({schema, expression})}};
   }
 
   SchemaJson of_list(const ValueType& type) {

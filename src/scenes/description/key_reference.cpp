@@ -17,7 +17,8 @@ together.
 
 A quantity is either a bare number in the unit that stands in brackets, or text with a unit, such as `"2 mm"`. A word
 from a list of choices may be written in any case. A file's path starts at the scene's folder. An expression is text in
-the [language of effects](expressions.md), or a constant: a number, a list, or text with a unit.
+the [language of effects](expressions.md), or a constant: a number, a list, or text with a unit. A varying
+quantity is a constant, or an [expression of `time`](rigid.md#following-the-time) in the unit that stands in brackets.
 )";
 
 std::string link_to(std::string_view title) {
@@ -68,7 +69,10 @@ std::string type_words(const ValueType& type) {
       return type.least == type.most ? std::to_string(type.least)
                                      : fmt::format("integer from {} to {}", type.least, type.most);
     case quantity:
-      return quantity_words(*type.quantity) + (type.is_positive ? " above 0" : type.may_be_endless ? " or `inf`" : "");
+      return (type.may_vary ? "varying " : "") + quantity_words(*type.quantity) +
+             (type.is_positive      ? " above 0"
+              : type.may_be_endless ? " or `inf`"
+                                    : "");
     case expression:
       return type.quantity == &quantities::number ? "expression"
                                                   : fmt::format("expression of {}", noun_of(*type.quantity));

@@ -21,6 +21,17 @@ ValueType ValueType::or_endless() const {
   return type;
 }
 
+ValueType ValueType::or_of_time() const {
+  WEFT_EXPECTS(kind == Kind::quantity);
+  ValueType type = *this;
+  type.may_vary = true;
+  return type;
+}
+
+bool is_of_time(std::string_view text) {
+  return text.find("time") != std::string_view::npos || text.find_first_of("(?[") != std::string_view::npos;
+}
+
 ValueType ValueType::called(std::string_view given_name, std::string_view given_meaning) const {
   ValueType type = *this;
   type.name = given_name;

@@ -32,6 +32,7 @@ struct ValueType {
   const Quantity* quantity = nullptr;
   bool is_positive = false;
   bool may_be_endless = false;
+  bool may_vary = false;  ///< The quantity may also be an expression of time, which stays text.
   size_t least = 0;
   size_t most = ~size_t{0};
   bool is_per_axis = false;  ///< The list has a value for each dimension of the scene.
@@ -43,8 +44,14 @@ struct ValueType {
 
   ValueType positive() const;
   ValueType or_endless() const;
+  ValueType or_of_time() const;
   ValueType called(std::string_view given_name, std::string_view given_meaning) const;
 };
+
+/// Whether text is meant as an expression of time. Other text is a quantity, so a slip in a unit is reported as one.
+bool is_of_time(std::string_view text);
+/// The same as a regular expression.
+inline constexpr std::string_view of_time_pattern = R"(time|[(?\[])";
 
 struct Key {
   std::string_view name;

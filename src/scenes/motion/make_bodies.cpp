@@ -1,5 +1,6 @@
 #include "scenes/motion/makers.hpp"
 #include "scenes/motion/stage.hpp"
+#include "scenes/motion/varying.hpp"
 
 namespace weft::formats {
 namespace {
@@ -33,7 +34,8 @@ class BodyMaker {
 
   void add(const Entry& table) {
     const auto first = static_cast<u32>(file_.scene.bodies.size());
-    rigid::BodyDef body = body_of(table);
+    std::optional<VaryingBodies> varying;
+    rigid::BodyDef body = body_of(table, make_body_motion(table, varying));
     if (body.name.empty()) body.name = fmt::format("body_{}", first);
     std::vector<rigid::Pose> copies{{}};
     const Entry* layout = table.find("layout");
@@ -43,6 +45,11 @@ class BodyMaker {
                            memory);
     bytes_ += memory.each_copy * static_cast<double>(copies.size());
     take_name(table, body.name, {first, static_cast<u32>(copies.size())});
+    if (varying) {
+      varying->first_body = first;
+      varying->bodies = copies.size();
+      file_.scene.varying_bodies.push_back(std::move(*varying));
+    }
 
     std::vector<vec3f> gradient;
     if (table.has("color") && is_gradient(table["color"])) {
@@ -79,9 +86,8 @@ class BodyMaker {
                    file_.body_places.of(found->second.first));
   }
 
-  rigid::BodyDef body_of(const Entry& table) {
-    const rigid::Pose pose = make_pose(table);
-    rigid::BodyDef body{.position = pose.position, .rotation = pose.rotation};
+  /// `body` has its pose and its velocities already.
+  rigid::BodyDef body_of(const Entry& table, rigid::BodyDef body) {
     if (const Entry* name = table.find("name")) body.name = name->text();
     take(table, "motion", body.motion);
     if (const Entry* mass = table.find("mass")) body.mass = make_float(*mass);
@@ -92,8 +98,6 @@ class BodyMaker {
       body.inertia_rotation = make_rotation(*rotation);
     }
     take(table, "tag", body.tag);
-    take(table, "velocity", body.velocity);
-    take(table, "angular_velocity", body.angular_velocity);
     take(table, "linear_damping", body.linear_damping);
     take(table, "angular_damping", body.angular_damping);
     take(table, "gravity_scale", body.gravity_scale);
@@ -113,6 +117,8 @@ class BodyMaker {
 
   void take_collider_keys(const Entry& table, rigid::Collider& collider) {
     take(table, "friction", collider.material.friction);
+    take(table, "rolling_friction", collider.material.rolling_friction);
+    take(table, "spinning_friction", collider.material.spinning_friction);
     take(table, "restitution", collider.material.restitution);
     take(table, "friction_rule", collider.material.friction_rule);
     take(table, "restitution_rule", collider.material.restitution_rule);

@@ -16,6 +16,7 @@ struct OutputKey {
 const std::vector<OutputKey> output_keys{
     {"bodies", {"csv"}, {Kind::bodies}},
     {"trajectory", {"csv"}, {Kind::trajectory}},
+    {"joints", {"csv"}, {Kind::joints}},
     {"events", {"csv"}, {Kind::events}},
     {"particles",
      {"csv", "ply", "vtp", "pvd"},
@@ -70,6 +71,8 @@ void add_request(const Entry& entry, const OutputKey& key, MotionFile& file) {
   const Kind kind = key.kinds[static_cast<size_t>(extension - key.extensions.begin())];
   if (kind == Kind::gltf && file.scene.bodies.empty())
     entry.refuse("is {}, which holds only bodies, and the scene has none", in_quotes(name));
+  if (kind == Kind::joints && file.scene.joints.empty())
+    file.warnings.push_back({entry.place(), fmt::format("{} will have no rows: there are no joints", in_quotes(name))});
   file.outputs.push_back({kind, name, entry.place()});
 }
 
@@ -106,8 +109,9 @@ void make_outputs(Entry& root, MotionFile& file) {
   if (has_defaults) add_default_files(table, file);
   if (const Entry* every = table.find("every")) {
     file.every = every->whole();
-    if (!file.wants(Kind::trajectory) && !file.wants(Kind::gltf))
-      file.warnings.push_back({every->place(), "'every' is for a trajectory or a glTF animation, and there is none"});
+    if (!file.wants(Kind::trajectory) && !file.wants(Kind::joints) && !file.wants(Kind::gltf))
+      file.warnings.push_back(
+          {every->place(), "'every' is for a trajectory, a table of joints or a glTF animation, and there is none"});
   }
   if (const Entry* rate = table.find("frame_rate")) {
     file.frame_rate = make_float(*rate);

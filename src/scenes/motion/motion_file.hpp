@@ -23,6 +23,7 @@ struct OutputRequest {
   enum class Kind {
     bodies,
     trajectory,
+    joints,
     events,
     picture,
     frames,
@@ -60,7 +61,7 @@ struct MotionFile {
   std::vector<Warning> warnings;
 
   std::vector<OutputRequest> outputs;
-  size_t every = 1;  ///< The steps from one row of a trajectory, or one key of an animation, to the next.
+  size_t every = 1;  ///< The steps from one row of a table over time, or one key of an animation, to the next.
   double frame_rate = 30;
   std::vector<Path> inputs;
 

@@ -145,6 +145,7 @@ class MotionJob : public Job {
       const Assignment task{file_, request.name, folder};
       if (request.kind == Kind::bodies) writers.push_back(write_bodies(task));
       if (request.kind == Kind::trajectory) writers.push_back(write_trajectory(task));
+      if (request.kind == Kind::joints) writers.push_back(write_joints(task));
       if (request.kind == Kind::events) writers.push_back(write_events(task));
       if (request.kind == Kind::gltf) writers.push_back(write_gltf_animation(task));
       if (request.kind >= Kind::particle_csv) writers.push_back(write_particles(task, request.kind));

@@ -36,16 +36,21 @@ std::vector<effects::InstanceId> add_to(effects::System& system, const MotionSce
   return handles;
 }
 
-std::vector<rigid::BodyId> add_to(rigid::World& world, const MotionScene& scene) {
-  std::vector<rigid::BodyId> handles;
+SceneHandles add_with_joints(rigid::World& world, const MotionScene& scene) {
+  SceneHandles handles;
   try {
-    for (const rigid::BodyDef& body : scene.bodies) handles.push_back(world.add(body));
-    for (const rigid::JointDef& joint : scene.joints) world.add(with_handles(joint, handles));
+    for (const rigid::BodyDef& body : scene.bodies) handles.bodies.push_back(world.add(body));
+    for (const rigid::JointDef& joint : scene.joints)
+      handles.joints.push_back(world.add(with_handles(joint, handles.bodies)));
   } catch (const InputError&) {
-    for (const rigid::BodyId body : handles) world.remove(body);
+    for (const rigid::BodyId body : handles.bodies) world.remove(body);
     throw;
   }
   return handles;
+}
+
+std::vector<rigid::BodyId> add_to(rigid::World& world, const MotionScene& scene) {
+  return add_with_joints(world, scene).bodies;
 }
 
 double Stage::likely_bytes(const MotionFile& file) {
@@ -68,11 +73,12 @@ Stage::Stage(const Device& device, const MotionFile& given)
   const MotionScene& scene = file.scene;
   at_place(file.picture_place, [&] { render::check_settings(device, scene.picture); });
   if (scene.camera) at_place(file.camera_place, [&] { render::pinhole_camera(*scene.camera, scene.picture); });
-  std::vector<rigid::BodyId> handles;
   for (size_t i = 0; i < scene.bodies.size(); ++i)
-    handles.push_back(at_place(file.body_places.of(i), [&] { return world.add(scene.bodies[i]); }));
-  for (size_t i = 0; i < scene.joints.size(); ++i)
-    at_place(file.joint_places.of(i), [&] { world.add(with_handles(scene.joints[i], handles)); });
+    handles.bodies.push_back(at_place(file.body_places.of(i), [&] { return world.add(scene.bodies[i]); }));
+  for (size_t i = 0; i < scene.joints.size(); ++i) {
+    handles.joints.push_back(
+        at_place(file.joint_places.of(i), [&] { return world.add(with_handles(scene.joints[i], handles.bodies)); }));
+  }
   for (size_t i = 0; i < scene.effects.size(); ++i) {
     const SceneEffect& each = scene.effects[i];
     system.add(each.effect);
@@ -84,6 +90,7 @@ Stage::Stage(const Device& device, const MotionFile& given)
 void Stage::step() {
   // A world bounds its own queue. This keeps that of effects alone short enough to be interrupted.
   constexpr std::uint64_t most_queued = 64;
+  follow_time(world, file.scene, handles);
   if (!file.scene.bodies.empty()) world.step();
   if (!file.scene.effects.empty() && !follows_the_world(file.scene)) system.step();
   if (++steps_ % most_queued == 0 && file.scene.bodies.empty()) wait();

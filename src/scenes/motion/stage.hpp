@@ -31,6 +31,7 @@ class Stage {
   const MotionFile& file;
   rigid::World world;
   effects::System system;
+  SceneHandles handles;
 
  private:
   std::uint64_t steps_ = 0;

@@ -34,10 +34,15 @@ vec3f make_direction(const Entry& entry) {
   return normalize(given / largest);
 }
 
+rigid::Quat rotation_in_degrees(vec3f axis, double angle) {
+  return rigid::rotation_by(radians(static_cast<f32>(std::fmod(angle, 720))) * axis);
+}
+
 rigid::Quat make_rotation(const Entry& entry) {
   if (entry.is_table()) {
-    const auto angle = static_cast<f32>(std::fmod(entry["angle"].number(), 720));
-    return rigid::rotation_by(radians(angle) * make_direction(entry["axis"]));
+    const Entry& angle = entry["angle"];
+    if (angle.is_text()) angle.refuse("is an expression, which only the rotation of a kinematic body can follow");
+    return rotation_in_degrees(make_direction(entry["axis"]), angle.number());
   }
   vec4f given;
   for (u32 i = 0; i < 4; ++i) given[i] = make_float(entry.list()[i]);

@@ -18,6 +18,7 @@ vec3f make_vector(const Entry& entry);
 
 vec3f make_direction(const Entry& entry);
 rigid::Quat make_rotation(const Entry& entry);
+rigid::Quat rotation_in_degrees(vec3f axis, double angle);
 
 /// For a part that has the keys of a pose.
 rigid::Pose make_pose(const Entry& part);

@@ -30,6 +30,7 @@ double frame_count(const MotionFile& file);
 
 std::unique_ptr<Writer> write_bodies(const Assignment& task);
 std::unique_ptr<Writer> write_trajectory(const Assignment& task);
+std::unique_ptr<Writer> write_joints(const Assignment& task);
 std::unique_ptr<Writer> write_events(const Assignment& task);
 /// `kind` is any of those that hold particles.
 std::unique_ptr<Writer> write_particles(const Assignment& task, OutputRequest::Kind kind);

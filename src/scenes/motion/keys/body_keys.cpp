@@ -17,6 +17,10 @@ SharedKeys collider_keys() {
   static const SharedKeys keys = shared({"Collider", "A body gives these to its shapes, and a shape may have its own", {
     optional("friction", number(), material.friction, "The coefficient of friction"),
     optional("static_friction", number(), "The coefficient while nothing slides. By default it is `friction`"),
+    optional("rolling_friction", number(quantities::length), material.rolling_friction,
+             "A contact resists rolling with a torque of up to this times its normal force. The greater of two holds"),
+    optional("spinning_friction", number(quantities::length), material.spinning_friction,
+             "The same for spinning about the contact's normal"),
     optional("restitution", number(), material.restitution, "The fraction of the closing speed that a bounce keeps"),
     optional("friction_rule", rule, material.friction_rule,
              "How two colliders' values combine. Of two rules the earlier in this list holds, and `either` with "
@@ -75,6 +79,11 @@ ValueType collider_shape() {
   });
 }
 
+/// Three quantities, of which each may be an expression of time, or one expression for all three.
+ValueType varying_vector(const Quantity& quantity) {
+  return either({list(number(quantity).or_of_time(), 3, 3), text()});
+}
+
 ValueType layout() {
   const ValueType length = number(quantities::length);
   const ValueType spacing = extent(length.positive());
@@ -114,10 +123,16 @@ ValueType body() {
                                            {"dynamic", Motion::dynamic}});
   return table({"Body", "Each entry of `[[bodies]]` is a rigid body", {
     optional("name", text(), "By default it is `body_` and the body's number"),
-    optional("motion", motion, body.motion, "A kinematic body keeps its velocities, whatever it meets"),
+    optional("motion", motion, body.motion,
+             "A kinematic body keeps its velocities whatever it meets, or follows expressions of `time` in the next four "
+             "keys. Text in place of three values is one such expression"),
+    optional("position", varying_vector(quantities::length), components(body.position), "Where its origin is"),
+    optional("rotation", rotation(), "How it is turned. By default it is not"),
+    optional("velocity", varying_vector(quantities::speed), components(body.velocity),
+             "The velocity of the centre of mass"),
+    optional("angular_velocity", varying_vector(quantities::spin), components(body.angular_velocity),
+             "About the world's axes"),
     optional("shape", one_or_list(collider_shape()), "A list makes a compound. Only a body with `inertia` needs none"),
-    optional("velocity", vector(quantities::speed), components(body.velocity), "The velocity of the centre of mass"),
-    optional("angular_velocity", vector(quantities::spin), components(body.angular_velocity), "About the world's axes"),
     optional("mass", number(quantities::mass).or_endless(), "By default it comes from the shapes and their densities")
         .excluding({"density"}),
     optional("center_of_mass", vector(quantities::length), "In the body's frame. By default it is that of the shapes"),
@@ -131,7 +146,7 @@ ValueType body() {
     optional("tag", whole(0, 0xffff'ffff), body.tag, "A number for your own kernels, in a program that reads the scene"),
     optional("color", either({list(color(), 1), color()}), "Its colour in pictures. A list is a gradient over a layout"),
     optional("layout", layout(), "It makes copies of the body"),
-  }, {pose_keys(), collider_keys()}, "Bodies and joints"});
+  }, {collider_keys()}, "Bodies and joints"});
 }
 // clang-format on
 

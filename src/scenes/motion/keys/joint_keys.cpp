@@ -12,26 +12,38 @@ struct FreeAxisKeys {
     const rigid::Drive drive;
     const ValueType amount = number(turns ? quantities::angle : quantities::length);
     limits = optional("limits", list(amount.or_endless(), 2, 2), "The lowest and the highest value. By default none");
+    const ValueType rate = number(turns ? quantities::spin : quantities::speed);
+    const Key max_force = optional(turns ? "max_torque" : "max_force",
+                                   number(turns ? quantities::torque : quantities::force).or_endless().or_of_time(),
+                                   drive.max_force, "The most that it can apply");
     motor = optional("motor", table({turns ? "Angular motor" : "Linear motor", "A motor holds a velocity", {
-      required("velocity", number(turns ? quantities::spin : quantities::speed), "The velocity that it aims at"),
-      optional(turns ? "max_torque" : "max_force", number(turns ? quantities::torque : quantities::force).or_endless(),
-               drive.max_force, "The most that it can apply"),
+      required("velocity", rate.or_of_time(), "The velocity that it aims at"),
+      max_force,
     }}), "It drives the joint");
+    servo = optional("servo", table({turns ? "Angular servo" : "Linear servo",
+                                     "A servo goes to its target, brakes in time, and holds the joint there", {
+      required("target", amount.or_of_time(), "The joint's position, which is 0 at the start but for a distance"),
+      optional("max_speed", rate.or_endless().or_of_time(), drive.max_speed, "The fastest that it goes"),
+      max_force,
+    }}), "It takes the joint to a position").excluding({"motor"});
     spring = optional("spring", table({turns ? "Angular spring" : "Linear spring", "A spring pulls toward its rest", {
       optional("stiffness", number(), drive.stiffness, turns ? "In N m per radian" : "In N/m"),
       optional("damping", number(), drive.damping, turns ? "In N m s per radian" : "In N s/m"),
-      optional("rest", amount, "Where it pulls to. By default that is where the joint starts"),
+      optional("rest", amount.or_of_time(), "Where it pulls to. By default that is where the joint starts"),
+      max_force,
     }}), "It pulls the joint back");
   }
 
   Key limits;
   Key motor;
+  Key servo;
   Key spring;
 };
 
 ValueType locked_or_free(std::string_view title, const FreeAxisKeys& free) {
   return either({choice({"locked", "free"}),
-                 table({title, "It frees an axis of a `six_axis` joint", {free.limits, free.motor, free.spring}})});
+                 table({title, "It frees an axis of a `six_axis` joint",
+                        {free.limits, free.motor, free.servo, free.spring}})});
 }
 
 std::vector<Key> general_joint_keys() {
@@ -56,15 +68,18 @@ std::vector<Key> general_joint_keys() {
       optional("damping", number(), limit.damping, "The damping of that spring"),
     }})), "With no limits and no drives, all six axes are free"),
     optional("drives", list(table({"Joint drive",
-        "A drive pushes with stiffness × (position - the measure) + damping × (velocity - its rate)", {
+        "A drive pushes with stiffness × (position - the measure) + damping × (velocity - its rate). Its position, "
+        "velocity, greatest force and greatest speed may be expressions of `time`", {
       axes,
       optional("position", number_or_text(), drive.position, "A length in m, or an angle in deg. It needs `stiffness`"),
       optional("velocity", number_or_text(), drive.velocity, "In m/s, or in rad/s. It needs `damping`"),
-      optional("stiffness", number(), drive.stiffness, "In N/m, or in N m per radian"),
+      optional("stiffness", number().or_endless(), drive.stiffness,
+               "In N/m, or in N m per radian. With `inf` it is a servo, which takes no `velocity` and no `damping`"),
       optional("damping", number().or_endless(), drive.damping, "With `inf`, it holds the velocity exactly"),
       optional("max_force", number_or_text(), drive.max_force, "The greatest force in N, or torque in N m"),
+      optional("max_speed", number_or_text(), drive.max_speed, "A servo's greatest speed in m/s, or in rad/s"),
       optional("per_mass", flag(), drive.per_mass, "Whether the stiffness and the damping give an acceleration"),
-    }})), "They are its motors and springs"),
+    }})), "They are its motors, servos and springs"),
   };
 }
 
@@ -79,38 +94,60 @@ ValueType joint() {
   const ValueType about = locked_or_free("Free rotation", turn);
   const Key anchor = optional("anchor", vector(quantities::length),
                               "Its point in the world. By default it is the last body's position").excluding({"chain"});
+  const Key ends = optional("anchors", list(vector(quantities::length), 2, 2),
+                            "The two ends of each link of a `chain`, in the link's own frame. By default links are "
+                            "joined midway between them").excluding({"bodies"});
   const SharedKeys bodies = shared({"Joined bodies", "A joint needs one of these keys", {
     optional("bodies", list(text(), 1, 2), "The names of two bodies, or of one that is joined to the world"),
-    optional("chain", text(), "The name of a layout. Each copy is joined to the next, midway between them")
-        .excluding({"bodies"}),
+    optional("chain", text(), "The name of a layout. Each copy is joined to the next").excluding({"bodies"}),
   }});
   return typed({"Joint", "Each entry of `[[joints]]` joins two bodies. Its points and axes are in the world", {
     optional("name", text(), "By default it is `joint_` and the joint's number"),
     optional("collide", flag(), joint.bodies_collide, "Whether the two bodies collide with each other"),
     optional("breaking_force", number(quantities::force).or_endless(), joint.breaking_force, "It breaks above this"),
     optional("breaking_torque", number(quantities::torque).or_endless(), joint.breaking_torque, "It breaks above this"),
+    optional("friction_force", number(quantities::force), joint.friction_force, "It resists sliding with up to this"),
+    optional("friction_torque", number(quantities::torque), joint.friction_torque, "It resists turning with up to this"),
   }, {}, "Bodies and joints"}, {
     {"ball", "It leaves all rotations free", {
       anchor,
+      ends,
       optional("axis", direction(), "The axis of the twist. By default it points from the anchor to the last body"),
       optional("swing", angle, "The greatest angle away from that axis"),
       optional("twist", list(angle.or_endless(), 2, 2), "The lowest and the highest angle about it"),
       turn.spring,
     }, {bodies}},
-    {"hinge", "It leaves one rotation free",
-     {anchor, required("axis", direction(), "The axis of the rotation"), turn.limits, turn.motor, turn.spring}, {bodies}},
-    {"slider", "It leaves one translation free",
-     {anchor, required("axis", direction(), "The way that it slides"), slide.limits, slide.motor, slide.spring}, {bodies}},
-    {"fixed", "It leaves nothing free", {anchor}, {bodies}},
-    {"distance", "A rod between two points, unless it has `limits`, a `motor` or a `spring`", {
-      optional("anchors", list(vector(quantities::length), 2, 2),
-               "One point for each body, with the world's last. By default two bodies' positions").excluding({"chain"}),
+    {"hinge", "It leaves one rotation free", {
+      anchor,
+      ends,
+      required("axis", direction(), "The axis of the rotation"),
+      turn.limits,
+      turn.motor,
+      turn.servo,
+      turn.spring,
+    }, {bodies}},
+    {"slider", "It leaves one translation free", {
+      anchor,
+      ends,
+      required("axis", direction(), "The way that it slides"),
       slide.limits,
       slide.motor,
+      slide.servo,
+      slide.spring,
+    }, {bodies}},
+    {"fixed", "It leaves nothing free", {anchor, ends}, {bodies}},
+    {"distance", "A rod between two points, unless it has `limits`, a `motor`, a `servo` or a `spring`", {
+      optional("anchors", list(vector(quantities::length), 2, 2),
+               "One point for each body, with the world's last; or the two ends of each link of a `chain`, in the "
+               "link's own frame. By default they are two bodies' positions"),
+      slide.limits,
+      slide.motor,
+      slide.servo,
       slide.spring,
     }, {bodies}},
     {"six_axis", "Each of its axes is locked, free, limited or driven", {
       anchor,
+      ends,
       optional("rotation", rotation(), "It turns the joint's axes away from the world's"),
       optional("along_x", along, "locked", "The translation along x"),
       optional("along_y", along, "locked", "The translation along y"),

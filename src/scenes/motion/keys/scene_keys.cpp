@@ -66,11 +66,13 @@ ValueType output() {
                 "`particles.csv` and `final.png`, as far as it has bodies and effects", {
     optional("bodies", names, "A `.csv` file of the bodies at the end"),
     optional("trajectory", names, "A `.csv` file of the bodies over time"),
+    optional("joints", names, "A `.csv` file of the joints' positions, rates and forces over time"),
     optional("events", names, "A `.csv` file of contacts, sensors and broken joints"),
     optional("particles", names, "A `.csv`, `.ply` or `.vtp` file of the particles at the end, or a `.pvd` series"),
     optional("picture", names, "A `.png` picture of the end, or a `.gif` animation"),
     optional("animation", names, "A `.glb`, `.gltf` or `.gif` animation, or `.png` frames"),
-    optional("every", whole(1, 1'000'000'000), file.every, "The steps between a trajectory's rows or glTF's keyframes"),
+    optional("every", whole(1, 1'000'000'000), file.every,
+             "The steps between the rows of `trajectory` and `joints`, or between glTF's keyframes"),
     optional("frame_rate", number(quantities::frequency).positive(), file.frame_rate,
              "The frames a second of a GIF, of PNG frames and of a `.pvd` series"),
   }, {}, output_section});
@@ -96,7 +98,7 @@ const ValueType& motion_scene() {
 ValueType rotation() {
   return either({list(number(), 4, 4), table({"Axis and angle", "It is a rotation, by the right hand", {
     required("axis", direction(), "The axis"),
-    required("angle", number(quantities::angle), "The angle"),
+    required("angle", number(quantities::angle).or_of_time(), "The angle. Only a kinematic body's may vary"),
   }})}).called("rotation", "A rotation is a quaternion, [x, y, z, w], or such as { axis = \"y\", angle = 30 }");
 }
 
