@@ -5,18 +5,14 @@
 
 namespace weft::rigid {
 
-/// A servo's reaction time, in steps. It measures a moving target once in a step, and with less than one step it would
-/// correct too much.
-inline constexpr f32 reaction_steps = 1.5F;
-
 /// What a servo has met. Other drives keep it too, since they may become servos. Only `track_joint` renews it.
 struct ServoMemory {
   f32 value = 0;  ///< These three are the coordinate, its rate and the drive's force as the step began.
   f32 rate = 0;
   f32 force = 0;
-  f32 load = 0;          ///< The force that it last needed to stand or to cruise.
-  f32 acceleration = 0;  ///< What its greatest force has given it in this move, or 0.
-  f32 reaction_time = reaction_steps / 60;
+  f32 load = 0;           ///< The force that it last needed to stand or to cruise.
+  f32 acceleration = 0;   ///< What its greatest force has given it in this move, or 0.
+  f32 reaction_time = 0;  ///< It is 0 before the first step.
 };
 
 /// A limit or a drive on one coordinate of a joint. `large_float` stands for infinity.

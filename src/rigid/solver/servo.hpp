@@ -19,6 +19,10 @@
 
 namespace weft::rigid {
 
+/// A servo's shortest reaction time, in steps. It measures a moving target once in a step, and with less than one step
+/// it would correct too much.
+inline constexpr f32 reaction_steps = 1.5F;
+
 /// It plans to brake with this share of the force that its load leaves it. The rest is for what it has not measured.
 inline constexpr f32 braking_share = 0.5F;
 
@@ -40,13 +44,15 @@ inline f32 inverse_braking(const LimitOrDrive& servo, f32 error, f32 inverse_eff
 
 /// Returns the velocity that a servo holds in a substep of length `h`, with its coordinate at `value`.
 inline f32 servo_velocity(const LimitOrDrive& servo, f32 value, f32 /*rate*/, f32 inverse_effective_mass, f32 h) {
-  // A target that moves is known where the step began, so the error is that of the same moment.
-  const bool tracks = servo.velocity != 0;
-  const f32 error = servo.lower - (tracks ? servo.memory.value : value);
-  // With no bound on its force it takes a quarter of the error in each substep, much as a rigid limit does.
-  const bool is_bounded = servo.max_force < large_float;
-  const f32 reaction = is_bounded || tracks ? max(servo.memory.reaction_time, 4 * h) : 4 * h;
-  const f32 braking = is_bounded ? 2 * abs(error) * inverse_braking(servo, error, inverse_effective_mass) : 0.0F;
+  // A target that moves is known where the step began, so the error is that of the same moment. It can be corrected
+  // only once the length of a step is known.
+  const bool is_new = servo.memory.reaction_time == 0;
+  const f32 tracking_error = is_new ? 0.0F : servo.lower - servo.memory.value;
+  const f32 error = servo.velocity != 0 ? tracking_error : servo.lower - value;
+  // A quarter of the error in a substep is about what a rigid limit takes.
+  const f32 reaction = max(is_new ? reaction_steps / 60 : servo.memory.reaction_time, 4 * h);
+  const f32 braking =
+      servo.max_force < large_float ? 2 * abs(error) * inverse_braking(servo, error, inverse_effective_mass) : 0.0F;
   return clamp(servo.velocity + 2 * error / (reaction + sqrt(reaction * reaction + braking)), -servo.max_speed,
                servo.max_speed);
 }

@@ -13,14 +13,28 @@ struct TrackingLayout {
   MutStorage<Joint> joints;
 };
 
+/// Returns the least change of a coordinate that is more than rounding: about eight units in its last place near 1.
+inline f32 least_move(f32 value) { return 1e-6F * (1 + abs(value)); }
+
+/// Returns a drive's reaction time after a step that has left its coordinate at `value`. A servo that swings through
+/// a still target is too quick for what it moves, or for a solver that needs many substeps to stop a long arm. So each
+/// crossing doubles the time, up to 0.4 s, and it then falls back over about ten seconds.
+inline f32 next_reaction_time(const LimitOrDrive& drive, f32 value, f32 seconds) {
+  const f32 before = drive.memory.value;
+  const bool has_crossed = drive.has(LimitOrDrive::servo) && drive.velocity == 0 &&
+                           abs(before - drive.lower) > least_move(value) &&
+                           sign(drive.lower - before) * (value - drive.lower) > least_move(value);
+  const f32 time = drive.memory.reaction_time;
+  return max(min(has_crossed ? 2 * time : (1 - 0.1F * seconds) * time, 0.4F), reaction_steps * seconds);
+}
+
 /// Returns a servo after a step that has left its coordinate at `value` and `rate`. It learns only from a step that
 /// began and ended with the same force, to 2% of the greatest: its load if it cruised or stood, and its acceleration if
 /// it gave all that it has.
 inline LimitOrDrive observed(LimitOrDrive servo, f32 value, f32 rate, f32 seconds) {
   const ServoMemory before = servo.memory;
   const f32 way = sign(servo.lower - value);
-  // This is about eight units in the last place of a coordinate near 1.
-  const f32 tolerance = 1e-6F * (1 + abs(value));
+  const f32 tolerance = least_move(value);
   const bool moves = abs(value - before.value) > tolerance;
   if (way * (value - before.value) > tolerance || way * rate > 0.5F * servo.max_speed)
     servo.flags |= LimitOrDrive::wakes;
@@ -73,6 +87,7 @@ inline void track_joint(TrackingLayout res, Invocation ctx) {
     const JointCoordinate coordinate = counted_coordinate(frames, drive.axes, joint.twists, joint.turns);
     const f32 rate = rate_along(coordinate.row, a, b);
     drive.flags &= ~LimitOrDrive::wakes;
+    drive.memory.reaction_time = next_reaction_time(drive, coordinate.value, seconds);
     if (drive.has(LimitOrDrive::servo)) {
       drive = observed(drive, coordinate.value, rate, seconds);
       drive.lower += seconds * drive.velocity;
@@ -81,7 +96,6 @@ inline void track_joint(TrackingLayout res, Invocation ctx) {
     drive.memory.value = coordinate.value;
     drive.memory.rate = rate;
     drive.memory.force = drive.force;
-    drive.memory.reaction_time = reaction_steps * seconds;
     joint.constraints[r] = drive;
   }
 }

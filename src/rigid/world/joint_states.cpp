@@ -27,7 +27,7 @@ JointState state_of(const Joint& joint, const Body& a, const Body& b) {
                                            : frames.measure(axes, 0);
     AxisState& axis = state.axes.emplace_back(Axes(axes), coordinate.value, rate_along(coordinate.row, a, b));
     for (const LimitOrDrive& drive : std::span(joint.constraints).first(joint.constraint_count)) {
-      if (drive.has(LimitOrDrive::drives) && drive.axes == axes) axis.drive_force += drive.force;
+      if (!state.is_broken && drive.has(LimitOrDrive::drives) && drive.axes == axes) axis.drive_force += drive.force;
     }
   }
   if (!state.axes.empty()) {

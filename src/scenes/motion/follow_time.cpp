@@ -20,12 +20,19 @@ vec3f vector_at(const effects::TimeFunction& function, double time) {
   return vec3f(value[0], value[1], value[2]);
 }
 
-/// Returns the mean rate of a value that passes through three points of a step, but no more than twice that of either
-/// half, and 0 if they differ in sign. This is van Leer's monotonised central limiter, by which a jump has no rate.
-double limited_rate(double start, double middle, double end, double seconds) {
-  if ((middle - start) * (end - middle) <= 0) return 0;
-  const double change = std::min({std::abs(end - start), 4 * std::abs(middle - start), 4 * std::abs(end - middle)});
-  return std::copysign(change, end - start) / seconds;
+/// Returns the mean rate of a function in a step, less any jump. It is smooth there if the parabola through its start,
+/// middle and end also meets its quarters, where a jump misses by 3/8 of its height or more. Otherwise the rate is that
+/// of the slower half.
+double smooth_rate(const effects::TimeFunction& function, const Interval& step) {
+  const auto at = [&](double fraction) { return function(step.start + fraction * step.seconds)[0]; };
+  const double middle = at(0.5);
+  const double first = middle - at(0);
+  const double second = at(1) - middle;
+  if (first == 0 && second == 0) return 0;
+  const double miss =
+      std::abs(at(0.25) - middle + (3 * first + second) / 8) + std::abs(at(0.75) - middle - (first + 3 * second) / 8);
+  if (miss <= 0.25 * (std::abs(first) + std::abs(second))) return (first + second) / step.seconds;
+  return first * second <= 0 ? 0 : 2 * (std::abs(first) < std::abs(second) ? first : second) / step.seconds;
 }
 
 /// Sets the members of `drive` that vary. A servo's target moves on through the step, so it follows with no lag.
@@ -41,14 +48,10 @@ void take_values(const VaryingDrives& varying, const Interval& step, rigid::Driv
   take_bound(varying.max_speed, drive.max_speed);
   if (varying.velocity) drive.velocity = static_cast<f32>((*varying.velocity)(step.middle())[0]);
   if (!varying.position) return;
-  const auto position_at = [&](double time) { return varying.position_unit * (*varying.position)(time)[0]; };
-  const double middle = position_at(step.middle());
-  drive.position = static_cast<f32>(middle);
-  if (drive.stiffness != infinity) return;
-  const double start = position_at(step.start);
-  const double rate = limited_rate(start, middle, position_at(step.end()), step.seconds);
-  drive.velocity = static_cast<f32>(rate);
-  if (rate != 0) drive.position = static_cast<f32>(start);
+  const double rate = drive.stiffness == infinity ? smooth_rate(*varying.position, step) : 0;
+  if (drive.stiffness == infinity) drive.velocity = static_cast<f32>(varying.position_unit * rate);
+  const double position = (*varying.position)(rate != 0 ? step.start : step.middle())[0];
+  drive.position = static_cast<f32>(varying.position_unit * position);
 }
 
 void follow_drives(rigid::World& world, const MotionScene& scene, const SceneHandles& handles,

@@ -14,13 +14,12 @@ std::string name_of_axes(rigid::Axes axes) {
   return name;
 }
 
-/// Writes a row for each free axis of each joint, or one row for a joint that has none.
+/// Writes a row for each free axis of each intact joint, or one row for a joint that has none.
 class JointsWriter : public Writer {
  public:
   explicit JointsWriter(const Assignment& task)
       : task_(task),
-        stream_(task.folder.open(task.name, "time,name,a,b,axis,position,rate,drive_force,fx,fy,fz,tx,ty,tz\n")),
-        has_ended_(task.file.scene.joints.size()) {}
+        stream_(task.folder.open(task.name, "time,name,a,b,axis,position,rate,drive_force,fx,fy,fz,tx,ty,tz\n")) {}
 
   bool wants(std::uint64_t steps) const override { return task_.is_key(steps); }
 
@@ -28,8 +27,7 @@ class JointsWriter : public Writer {
     const std::vector<rigid::JointState> states = stage.world.read(stage.handles.joints);
     std::string rows;
     for (size_t i = 0; i < states.size(); ++i) {
-      if (!has_ended_[i]) append_rows(rows, fmt::format("{:.9g},{}", stage.time(), names_of(i)), states[i]);
-      has_ended_[i] = states[i].is_broken;
+      if (!states[i].is_broken) append_rows(rows, fmt::format("{:.9g},{}", stage.time(), names_of(i)), states[i]);
     }
     stream_.append(rows);
   }
@@ -57,7 +55,6 @@ class JointsWriter : public Writer {
 
   Assignment task_;
   detail::TemporaryFile& stream_;
-  std::vector<bool> has_ended_;  ///< A broken joint has no rows after the first that shows it.
 };
 
 }  // namespace
