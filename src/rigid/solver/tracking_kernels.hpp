@@ -18,14 +18,14 @@ inline f32 least_move(f32 value) { return 1e-6F * (1 + abs(value)); }
 
 /// Returns a drive's reaction time after a step that has left its coordinate at `value`. A servo that swings through
 /// a still target is too quick for what it moves, or for a solver that needs many substeps to stop a long arm. So each
-/// crossing doubles the time, up to 0.4 s, and it then falls back over about ten seconds.
+/// crossing doubles the time, up to 0.2 s, and it then falls back over about ten seconds.
 inline f32 next_reaction_time(const LimitOrDrive& drive, f32 value, f32 seconds) {
   const f32 before = drive.memory.value;
   const bool has_crossed = drive.has(LimitOrDrive::servo) && drive.velocity == 0 &&
                            abs(before - drive.lower) > least_move(value) &&
                            sign(drive.lower - before) * (value - drive.lower) > least_move(value);
   const f32 time = drive.memory.reaction_time;
-  return max(min(has_crossed ? 2 * time : (1 - 0.1F * seconds) * time, 0.4F), reaction_steps * seconds);
+  return max(min(has_crossed ? 2 * time : (1 - 0.1F * seconds) * time, 0.2F), reaction_steps * seconds);
 }
 
 /// Returns a servo after a step that has left its coordinate at `value` and `rate`. It learns only from a step that
