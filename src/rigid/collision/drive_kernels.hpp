@@ -17,7 +17,7 @@ struct DriveTravelLayout {
 /// inverse inertia.
 inline f32 rate_change_bound(const LimitOrDrive& drive, f32 value, f32 rate, f32 inverse_mass, f32 seconds) {
   const f32 stretch = drive.stiffness == 0 ? 0.0F : abs(value - drive.lower);
-  const f32 wanted = abs(drive.velocity - rate) + 2 * stretch / seconds;
+  const f32 wanted = abs(drive.velocity - rate) + min(2 * stretch / seconds, drive.max_speed);
   const f32 scale = drive.has(LimitOrDrive::per_mass) ? 1 : inverse_mass;
   const f32 pull = drive.has(LimitOrDrive::rigid)
                        ? large_float
@@ -29,11 +29,9 @@ inline void predict_drive(DriveTravelLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.joints.size() || res.joints[i].condition != Joint::intact) return;
   const Joint& joint = res.joints[i];
-  Body a;
-  Body b;
-  if (joint.a != none) a = res.bodies[joint.a];
-  if (joint.b != none) b = res.bodies[joint.b];
-  const JointFrames frames = frames_of(joint, res.bodies);
+  const Body a = body_or_world(res.bodies, joint.a);
+  const Body b = body_or_world(res.bodies, joint.b);
+  const JointFrames frames = frames_between(joint.frame_a, joint.frame_b, a, b);
   const f32 seconds = res.step->seconds;
   for (u32 r = 0; r < joint.constraint_count; ++r) {
     const LimitOrDrive drive = joint.constraints[r];

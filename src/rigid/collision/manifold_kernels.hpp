@@ -1,5 +1,5 @@
 // Makes a manifold for each pair that may touch within the step. It follows the bodies' translations alone, and leaves
-// their rotations to the margins. solver/tracking_kernels.hpp finds the points of fast pairs again in each substep.
+// their rotations to the margins. solver/fast_contact_kernels.hpp finds the points of fast pairs again in each substep.
 #pragma once
 
 #include "rigid/collision/contact_cache.hpp"

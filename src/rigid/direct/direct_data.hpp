@@ -68,6 +68,11 @@ struct Whitening {
     return {linear * impulse, vec3f(angular) * (inverse(axes) * angular_impulse)};
   }
 
+  constexpr Vector6 of_velocity(Velocity velocity) const {
+    const vec3f inverse_angular(inverse_or_zero(angular.x), inverse_or_zero(angular.y), inverse_or_zero(angular.z));
+    return {inverse_or_zero(linear) * velocity.linear, inverse_angular * (inverse(axes) * velocity.angular)};
+  }
+
   constexpr Velocity to_velocity(Vector6 change) const {
     return {linear * change.linear, axes * (vec3f(angular) * change.angular)};
   }

@@ -1,9 +1,15 @@
-// One pass of the direct solver over its islands, with bias or to relax.
+// One pass of the direct solver over its islands, with bias or to relax. The island is solved in rounds, for as long as
+// the result changes the bounds of friction or the steadying of the joints.
+//
+// Where links whip round, as a chain snaps taut, the rows of the pass with bias hold for only a part of the substep, and
+// its impulses may add energy. So if the relaxing pass ends with more than the bodies would have had unconstrained, it
+// drops those impulses, and finds them all again along the present rows. That is a projection, and can add none.
 #pragma once
 
 #include "rigid/direct/contact_groups.hpp"
 #include "rigid/direct/joint_groups.hpp"
 #include "rigid/direct/newton.hpp"
+#include "rigid/direct/steadying_groups.hpp"
 
 namespace weft::rigid {
 
@@ -24,9 +30,49 @@ inline void load_node(const DirectLayout& res, const IslandView& view, u32 index
   node.push = whitening.of_impulse(inverse_or_zero(body.inverse_mass) * fall, h * body.torque);
 }
 
+/// Drops the impulses of the pass with bias if the island has gained energy by them, and returns whether it did. A drive's
+/// work may set this off too, which costs only time. Bodies that turn by under 0.3° in a substep are not suspected.
+template <u32 Lanes>
+bool drop_gainful_impulses(const DirectLayout& res, const IslandView& view, const Team<Lanes>& team, f32 h) {
+  Tally own;
+  team.share(0, view.island.node_count, [&](u32 i) {
+    const DirectNode& node = view.node(i);
+    const Vector6 free = node.whitening.of_velocity(res.solver_bodies[node.body].without_contacts);
+    const Vector6 solved = node.whitening.of_velocity(node.start) + node.change;
+    const bool is_jointed = res.poses[node.body].has(SolverPose::jointed);
+    own = own + Tally{{inner(solved - free, solved + free), inner(free, free)}, {is_jointed ? h * length(node.start.angular) : 0, 0}};
+  });
+  const Tally whole = team.combine(own);
+  if (whole.sums.x <= 1e-5F * whole.sums.y || whole.maxima.x < 0.005F) return false;
+  team.share(0, view.island.node_count, [&](u32 i) {
+    DirectNode& node = view.node(i);
+    node.push = node.whitening.of_velocity(res.solver_bodies[node.body].without_contacts - node.start);
+  });
+  team.for_each(0, view.island.group_count, [&](u32 i) { view.group(i).applied = {}; });
+  return true;
+}
+
+template <u32 Lanes>
+void solve_in_rounds(const DirectLayout& res, const IslandView& view, const Team<Lanes>& team, const Substep& substep) {
+  constexpr u32 max_rounds = 5;
+  bool may_drop = res.pass->relaxes;
+  for (u32 round = 0; round < max_rounds; ++round) {
+    bool has_changed = round == 0;
+    team.share(0, view.island.link_count, [&](u32 i) {
+      const DirectLink& link = view.link(i);
+      if (link.is_joint() ? !res.pass->relaxes && steady_joint(res, view, link, substep, round == 0)
+                          : round > 0 && update_friction_bounds(res, view, link))
+        has_changed = true;
+    });
+    const bool has_dropped = round > 0 && may_drop && drop_gainful_impulses(res, view, team, substep.seconds);
+    may_drop = may_drop && !has_dropped;
+    if (!team.any(has_changed || has_dropped)) break;
+    minimise(view, team);
+  }
+}
+
 template <u32 Lanes>
 void solve_island(DirectLayout res, Invocation ctx, Workgroup<TeamMemory<Lanes>> memory) {
-  constexpr u32 max_friction_rounds = 4;
   if (ctx.workgroup_id.x >= res.counts[0].direct_islands) return;
   const IslandView view{res.buffers, res.islands[ctx.workgroup_id.x]};
   const Substep substep = substep_of(*res.step, view.island.refinement, res.pass->substep);
@@ -44,15 +90,7 @@ void solve_island(DirectLayout res, Invocation ctx, Workgroup<TeamMemory<Lanes>>
       write_contact(res, view, link, substep);
     }
   });
-  for (u32 round = 1;; ++round) {
-    minimise(view, team);
-    if (round == max_friction_rounds) break;
-    bool has_changed = false;
-    team.share(0, link_count, [&](u32 i) {
-      if (!view.link(i).is_joint() && update_friction_bounds(res, view, view.link(i))) has_changed = true;
-    });
-    if (!team.any(has_changed)) break;
-  }
+  solve_in_rounds(res, view, team, substep);
   team.for_each(0, link_count, [&](u32 i) {
     if (view.link(i).is_joint()) {
       store_joint(res, view, view.link(i), substep);

@@ -95,6 +95,8 @@ struct GroupWriter {
 
   void write(u32 index, const GroupRequest& request, vec3f applied) const {
     RowGroup& group = view.group(first_group + index);
+    const Vector6 change_a = nodes.x != none ? view.node(nodes.x).change : Vector6();
+    const Vector6 change_b = nodes.y != none ? view.node(nodes.y).change : Vector6();
     f32 greatest = 0;
     vec3f rates;
     WEFT_UNROLL for (u32 r = 0; r < 3; ++r) {
@@ -104,7 +106,7 @@ struct GroupWriter {
       const Vector6 part_b = whitening_b.of_impulse(row.linear, row.angular_b);
       group.rows[r] = {part_a, part_b};
       greatest = max(greatest, inner(part_a, part_a) + inner(part_b, part_b));
-      rates[r] = rate(row);
+      rates[r] = rate(row) + inner(part_a, change_a) + inner(part_b, change_b);
     }
     const f32 stiffness = min(request.stiffness, max_direct_stiffness * inverse_or_zero(greatest));
     group.size = greatest > 1e-30F ? request.size : 0;

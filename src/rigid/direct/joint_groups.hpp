@@ -3,16 +3,11 @@
 // In the pass with bias, a locked axis or a limit is a plain stiff spring on where the substep will end:
 // λ = −D (v + (β C + Q) / h). Q is the part of the coordinate's change that its Jacobian misses, as the bodies turn. With
 // it, the two passes are those of RATTLE (Andersen, 1983), and a swinging chain keeps its energy.
-//
-// A joint's force F turns with its lever arm r, which acts on the body as a spring of the stiffness |F| |r|. For a light
-// link in a taut chain that spring is far too fast for any substep (Tournier, Nesme, Gilles and Faure, "Stable
-// Constrained Dynamics", 2015). Treating it implicitly would cure that, but would also damp the chain's swing. So the
-// steadying groups resist, with D = h² |F| |r|, only the difference between a body's spin and its recent mean. A rope or
-// a rod of length L likewise gets D = h² |F| / L across itself.
 #pragma once
 
 #include "rigid/direct/island_pass.hpp"
 #include "rigid/solver/joint_ends.hpp"
+#include "rigid/solver/servo.hpp"
 
 namespace weft::rigid {
 
@@ -66,13 +61,8 @@ class JointGroups {
     for (u32 i = 0; i < group_count; ++i) {
       vec3f last;
       GroupRequest request;
-      if (i < first_steadying_group) {
-        request = axes_request(i, last);
-      } else if (i < first_limit_group) {
-        request = steadying_request(i - first_steadying_group);
-      } else {
-        request = limit_request(i - first_limit_group, last);
-      }
+      if (i < first_steadying_group) request = axes_request(i, last);
+      if (i >= first_limit_group) request = limit_request(i - first_limit_group, last);
       if (joint_.condition != Joint::intact) request.size = 0;
       writer_.write(i, request, relaxes_ ? last : vec3f());
     }
@@ -106,42 +96,6 @@ class JointGroups {
     return request;
   }
 
-  /// Returns the length of a rope or a rod that is taut, and otherwise 0.
-  f32 taut_length() const {
-    f32 taut = 0;
-    for (u32 r = 0; r < joint_.constraint_count; ++r) {
-      const LimitOrDrive& limit = joint_.constraints[r];
-      if (limit.axes < 8 && !std::has_single_bit(limit.axes) && limit.impulse != 0) taut = max(taut, limit.twist);
-    }
-    return taut;
-  }
-
-  /// `part` is 0 or 1 for the spin of that body, and 2 for the motion across a rope or a rod.
-  GroupRequest steadying_request(u32 part) const {
-    if (relaxes_) return {};
-    const vec3f lever_arm = part == 0 ? frames_.lever_arm_a - frames_.offset : part == 1 ? frames_.lever_arm_b : frames_.offset;
-    const vec3f motion = part == 0   ? writer_.a.angular
-                         : part == 1 ? writer_.b.angular
-                                     : writer_.b.linear + cross(writer_.b.angular, frames_.lever_arm_b) - writer_.a.linear -
-                                           cross(writer_.a.angular, frames_.lever_arm_a);
-    const vec3f mean = mix(joint_.mean_motions[part], motion, joint_.peak_force > 0 ? 0.25F : 1.0F);
-    joint_.mean_motions[part] = mean;
-    const f32 stiffness = h_ * h_ * joint_.peak_force * (part < 2 ? length(lever_arm) : inverse_or_zero(taut_length()));
-    if (stiffness == 0) return {};
-    const vec3f along = normalize_or(lever_arm, {1, 0, 0});
-    const vec3f u = perpendicular(along);
-    const vec3f v = cross(along, u);
-    const auto row_of = [&](vec3f axis) {
-      return part == 0 ? JacobianRow{{}, -axis, {}} : part == 1 ? JacobianRow{{}, {}, axis} : frames_.translation_along(axis).row;
-    };
-    // As for a spring, the share that is implicit falls to nothing where the substep follows the vibration.
-    const f32 share = min(8 * stiffness * max(writer_.mobility(row_of(u)), writer_.mobility(row_of(v))), 1.0F);
-    return {.rows = {row_of(u), row_of(v), JacobianRow()},
-            .size = share > 0.01F ? 2U : 0U,
-            .bias = {-dot(u, mean), -dot(v, mean), 0},
-            .stiffness = share * stiffness};
-  }
-
   /// Returns K for a row while the joint's locked axes stay still.
   f32 inverse_effective_mass(JacobianRow row) const {
     const BodyPair bodies{{}, {}, a_.solver_body.inverse_mass, b_.solver_body.inverse_mass};
@@ -169,16 +123,19 @@ class JointGroups {
                          .lower = state.least_impulse,
                          .upper = state.greatest_impulse,
                          .stiffness = min(writer_.stiffness(turns), writer_.stiffness_limit(now.row))};
+    const bool is_servo = limit.has(LimitOrDrive::servo);
+    const f32 inverse_mass = is_servo || !limit.has(LimitOrDrive::rigid) ? inverse_effective_mass(now.row) : 0;
     if (!limit.has(LimitOrDrive::rigid)) {
-      const SpringLaw law = spring_law(limit, inverse_effective_mass(now.row), h_);
+      const SpringLaw law = spring_law(limit, inverse_mass, h_);
       const bool acts = state.is_two_sided || state.side * limit.spring_error < 0;
       request.stiffness = acts ? min(law.resistance, writer_.stiffness_limit(now.row)) : 0;
       request.impulse.x = law.impulse_at_rest * (acts && law.resistance > 0 ? request.stiffness / law.resistance : 0);
     } else if (limit.has(LimitOrDrive::drives)) {
-      request.bias.x = -limit.velocity;
+      const f32 velocity = is_servo ? servo_velocity(limit, now.value, inverse_mass, h_) : limit.velocity;
+      request.bias.x = -velocity;
       // Against an obstacle, the impulse of a motor with no greatest force would grow without end.
-      const f32 speed = abs(limit.velocity) + 32 * writer_.view.island.typical_speed / (turns ? writer_.view.island.size : 1);
-      const bool is_driving = last.x * limit.velocity > 0 && !relaxes_ && limit.max_force == large_float;
+      const f32 speed = abs(velocity) + 32 * writer_.view.island.typical_speed / (turns ? writer_.view.island.size : 1);
+      const bool is_driving = last.x * velocity > 0 && !relaxes_ && limit.max_force == large_float;
       request.impulse = is_driving ? limited(last, request.stiffness * speed) : last;
     } else {
       const bool is_open = !state.is_two_sided && state.side * state.error > 0;
@@ -216,6 +173,7 @@ inline void store_joint(const DirectLayout& res, const IslandView& view, const D
   for (u32 r = 0; r < joint.constraint_count; ++r) {
     LimitOrDrive& limit = joint.constraints[r];
     limit.impulse = view.group(link.first_group + first_limit_group + r).impulse().x;
+    limit.force = limit.impulse / substep.seconds;
     if (limit.impulse == 0) continue;
     const JacobianRow row = frames.measure(limit.axes, limit.twist).row;
     linear += limit.impulse * row.linear;

@@ -31,15 +31,12 @@ inline JointFrames frames_at(const JointEnd& a, const JointEnd& b, f32 fraction)
   return joint_frames(a.frame_at(fraction), b.frame_at(fraction), center_offset_at(a, b, fraction));
 }
 
-/// Returns the frames of a joint between steps.
-inline JointFrames frames_of(const Joint& joint, Storage<Body> bodies) {
-  const auto center_of = [&](u32 body) {
-    return body == none ? Pose() : Pose{bodies[body].center_of_mass(), bodies[body].rotation};
-  };
-  const Pose a = center_of(joint.a);
-  const Pose b = center_of(joint.b);
-  return joint_frames(Pose{{}, a.rotation} * joint.frame_a, Pose{{}, b.rotation} * joint.frame_b, b.position - a.position);
+/// Returns the frames of a joint between steps. A default `Body` stands for the world.
+inline JointFrames frames_between(Pose frame_a, Pose frame_b, const Body& a, const Body& b) {
+  return joint_frames(Pose{{}, a.rotation} * frame_a, Pose{{}, b.rotation} * frame_b, b.center_of_mass() - a.center_of_mass());
 }
+
+inline Body body_or_world(Storage<Body> bodies, u32 index) { return index == none ? Body() : bodies[index]; }
 
 /// Where a coordinate is against the nearer end of a limit, or against a drive's target.
 struct LimitState {

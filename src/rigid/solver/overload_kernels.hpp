@@ -41,7 +41,7 @@ inline OverloadRecord joint_overload(const OverloadLayout& res, u32 index) {
   const vec2f error = joint_error(joint, frames_at(a, b, 1));
   const vec2f after = error / tolerance;
   if (max(after.x, after.y) <= 1) return {};
-  const vec2f before = joint_error(joint, frames_of(joint, res.bodies)) / tolerance;
+  const vec2f before = joint_error(joint, frames_between(joint.frame_a, joint.frame_b, body_or_world(res.bodies, joint.a), body_or_world(res.bodies, joint.b))) / tolerance;
   return {joint.a, joint.b, index, error.x, error.y, severity_unless_shrinking(max(before.x, before.y), max(after.x, after.y))};
 }
 

@@ -9,12 +9,12 @@
 #include "solver/contact_kernels.weft.hpp"
 #include "solver/continuous_kernels.weft.hpp"
 #include "solver/event_kernels.weft.hpp"
+#include "solver/fast_contact_kernels.weft.hpp"
 #include "solver/impact_kernels.weft.hpp"
 #include "solver/joint_kernels.weft.hpp"
 #include "solver/overload_kernels.weft.hpp"
 #include "solver/prepare_kernels.weft.hpp"
 #include "solver/store_kernels.weft.hpp"
-#include "solver/tracking_kernels.weft.hpp"
 
 namespace weft::rigid {
 namespace {
@@ -101,7 +101,7 @@ class SolverRecorder {
     const u32 first = has_batches() ? 0 : direct_batch;
     u32 likely = 0;
     for (u32 batch = first; batch <= direct_batch; ++batch) likely += in_.last_report.batch_sizes[batch];
-    const Bindings<decltype(track_boxes)> bindings{TrackingPass{first, substep_}, in_.params, work_.ranges, bodies_,
+    const Bindings<decltype(track_boxes)> bindings{FastContactPass{first, substep_}, in_.params, work_.ranges, bodies_,
         in_.views.colliders, broad_phase_.proxies, {in_.views.pool}, solver_bodies_, work_.poses, work_.contacts,
         work_.points, work_.sums};
     if (in_.kernels.box_pairs) commands_.dispatch_groups(track_boxes, bindings, groups_for_size(likely));

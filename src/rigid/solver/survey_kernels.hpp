@@ -107,8 +107,7 @@ inline void survey_joint(JointSurveyLayout res, Invocation ctx) {
   for (u32 r = 0; r < joint.constraint_count; ++r) {
     const LimitOrDrive& drive = joint.constraints[r];
     if (drive.has(LimitOrDrive::rigid) && drive.max_force == large_float) continue;
-    const f32 effort = abs(drive.impulse) * inverse_or_zero(res.bodies[body].substep);
-    island.weight.raise(drive.axes < 8 ? effort : effort / res.bodies[body].reach);
+    island.weight.raise(abs(drive.force) / (drive.axes < 8 ? 1 : res.bodies[body].reach));
   }
   const auto add_end = [&](u32 end, vec3f lever_arm) {
     if (!res.surveys.is_awake(end)) return;

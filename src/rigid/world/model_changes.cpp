@@ -31,6 +31,9 @@ Body with_state_of(const Body& old, Body fresh) {
   fresh.gravity_scale = old.gravity_scale;
   fresh.serial = old.serial;
   fresh.tag = old.tag;
+  fresh.substep = old.substep;
+  fresh.refinement = old.refinement;
+  fresh.is_solved_directly = old.is_solved_directly;
   const vec3f shift = old.rotation * (fresh.local_center - old.local_center);
   if (fresh.motion != Motion::fixed) {
     fresh.velocity = old.velocity + cross(old.angular_velocity, shift);
@@ -58,6 +61,9 @@ f32 warm_start_scale_between(const Body& before, const Body& after) {
 void scale_warm_start(Joint& joint, f32 scale) {
   joint.linear_impulse *= scale;
   joint.angular_impulse *= scale;
+  joint.sliding_impulse = scale * vec3f(joint.sliding_impulse);
+  joint.turning_impulse = scale * vec3f(joint.turning_impulse);
+  joint.peak_force *= scale;
   for (LimitOrDrive& constraint : joint.constraints) constraint.impulse *= scale;
 }
 
