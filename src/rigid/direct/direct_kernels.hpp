@@ -60,7 +60,7 @@ void solve_in_rounds(const DirectLayout& res, const IslandView& view, const Team
     bool has_changed = round == 0;
     team.share(0, view.island.link_count, [&](u32 i) {
       const DirectLink& link = view.link(i);
-      if (link.is_joint() ? !res.pass->relaxes && steady_joint(res, view, link, substep, round == 0)
+      if (link.is_joint() ? steady_joint(res, view, link, substep, round == 0)
                           : round > 0 && update_friction_bounds(res, view, link))
         has_changed = true;
     });

@@ -5,8 +5,7 @@
 // it, the two passes are those of RATTLE (Andersen, 1983), and a swinging chain keeps its energy.
 #pragma once
 
-#include "rigid/direct/island_pass.hpp"
-#include "rigid/solver/joint_ends.hpp"
+#include "rigid/direct/steadying_groups.hpp"
 #include "rigid/solver/servo.hpp"
 
 namespace weft::rigid {
@@ -181,7 +180,7 @@ inline void store_joint(const DirectLayout& res, const IslandView& view, const D
   }
   if (!res.pass->relaxes) return;
   record_load(joint, linear, angular, substep.seconds);
-  joint.peak_force = max(length(vec3f(joint.force)), 0.9F * joint.peak_force);
+  set_peak_force(joint, max(length(vec3f(joint.force)), 0.9F * joint.peak_force));
 }
 
 }  // namespace weft::rigid

@@ -26,6 +26,13 @@ inline bool is_rope_or_rod(const Joint& joint) {
   return has_length;
 }
 
+/// The means act as flywheels whose inertia goes with the force. They are slowed as it rises, so that they gain no energy.
+inline void set_peak_force(Joint& joint, f32 force) {
+  const f32 scale = force > joint.peak_force ? sqrt(joint.peak_force / force) : 1;
+  for (vec3f& mean : joint.mean_motions) mean *= scale;
+  joint.peak_force = force;
+}
+
 inline GroupRequest steadying_request(const Joint& joint, const JointFrames& frames, const GroupWriter& writer, u32 part, f32 h) {
   if (part == 2 && !is_rope_or_rod(joint)) return {};
   const vec3f lever_arm = part == 0 ? frames.lever_arm_a - frames.offset : part == 1 ? frames.lever_arm_b : frames.offset;
@@ -50,24 +57,27 @@ inline GroupRequest steadying_request(const Joint& joint, const JointFrames& fra
 inline bool steady_joint(const DirectLayout& res, const IslandView& view, const DirectLink& link, const Substep& substep,
                          bool is_first_round) {
   Joint& joint = res.joints[link.joint()];
+  const bool relaxes = res.pass->relaxes;
   if (!is_first_round) {
     f32 impulse = length(view.group(link.first_group).impulse());
     for (u32 r = 0; r < joint.constraint_count; ++r) {
       if (joint.constraints[r].axes < 8) impulse += abs(view.group(link.first_group + first_limit_group + r).impulse().x);
     }
-    if (impulse <= 2 * substep.seconds * joint.peak_force) return false;
-    joint.peak_force = impulse / substep.seconds;
+    if (relaxes || impulse <= 2 * substep.seconds * joint.peak_force) return false;
+    set_peak_force(joint, impulse / substep.seconds);
   }
   const JointEnd a = end_of(res.solver_bodies, res.poses, joint.a, joint.frame_a);
   const JointEnd b = end_of(res.solver_bodies, res.poses, joint.b, joint.frame_b);
-  const JointFrames frames = frames_at(a, b, substep.begin);
+  const JointFrames frames = frames_at(a, b, relaxes ? substep.end : substep.begin);
   const GroupWriter writer(view, link, a.solver_body.velocity, b.solver_body.velocity);
   bool is_used = false;
   for (u32 part = 0; part < 3; ++part) {
     const vec3f motion = steadied_motion(part, frames, writer.a, writer.b);
-    if (is_first_round) joint.mean_motions[part] = mix(joint.mean_motions[part], motion, joint.peak_force > 0 ? 0.25F : 1.0F);
+    if (is_first_round && !relaxes) joint.mean_motions[part] = mix(joint.mean_motions[part], motion, 0.25F);
     const GroupRequest request = steadying_request(joint, frames, writer, part, substep.seconds);
     writer.write(first_steadying_group + part, request, {});
+    RowGroup& group = view.group(link.first_group + first_steadying_group + part);
+    if (relaxes) group.applied = group.trial;
     is_used = is_used || request.size != 0;
   }
   return is_used;
