@@ -24,6 +24,7 @@ inline const Quantity frequency{"a frequency", {"Hz"}, "Hz, kHz, MHz, GHz or THz
 inline const Quantity angle{"an angle", {}, "deg or rad", {{"deg", 1}, {"°", 1}, {"rad", 57.29577951308232}}};
 inline const Quantity mass{"a mass", {}, "g, kg or t", {{"mg", 1e-6}, {"g", 1e-3}, {"kg", 1}, {"t", 1e3}}};
 inline const Quantity density{"a density", {"kg/m3", "kg/m³"}, "kg/m3 or g/cm3", {{"g/cm3", 1e3}, {"g/cm³", 1e3}}};
+inline const Quantity viscosity{"a viscosity", {"Pa s", "Pa·s"}, "Pa s or mPa s"};
 inline const Quantity speed{"a speed", {"m/s"}, "m/s or km/h", {{"cm/s", 0.01}, {"km/h", 1 / 3.6}}};
 inline const Quantity acceleration{"an acceleration", {"m/s2", "m/s²"}, "m/s2"};
 inline const Quantity spin{"a rate of turn",

@@ -95,6 +95,12 @@ TEST_P(Manual, BodiesAndTheirPicture) {
   std::filesystem::remove("world.png");
 }
 
+TEST_P(Manual, AMooredBuoy) {
+#include "force-fields_1.cpp"
+  EXPECT_NEAR(sea.read(buoy).position.y, 1, 0.01);
+  EXPECT_GT(sea.read(buoy).position.x, 0.3);
+}
+
 TEST_P(Manual, Effects) {
 #include "effects_1.cpp"
   EXPECT_NEAR(system.statistics("sparks").alive, 10, 1);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <weft/effects/force_field.hpp>
 #include <weft/render.hpp>
 
 namespace weft::formats {
@@ -21,12 +22,15 @@ struct MotionScene {
   std::vector<SceneEffect> effects;
   std::optional<render::Camera> camera;
   render::Settings picture;
+  std::vector<effects::ForceField> force_fields;
+  std::vector<rigid::Buoyancy> buoyancy;
 };
 
 /// Reads a `.toml` scene, or a `.gltf` or `.glb` file with physics. `overrides` are as in `JobOptions`.
 MotionScene read_motion_scene(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
 
-/// Adds the bodies and the joints, and gives the bodies' handles in the scene's order. If one is refused, none stays.
+/// Adds the bodies, the joints, the force fields and the buoyancy, and gives the bodies' handles in the scene's order.
+/// If one is refused, none stays.
 std::vector<rigid::BodyId> add_to(rigid::World& world, const MotionScene& scene);
 
 /// Adds the effects and starts their instances, whose handles it gives in the scene's order. If one is refused, none

@@ -4,4 +4,5 @@
 
 #include <weft/rigid/body.hpp>
 #include <weft/rigid/contact.hpp>
+#include <weft/rigid/field_load.hpp>
 #include <weft/rigid/ray.hpp>

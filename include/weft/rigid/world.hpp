@@ -4,6 +4,7 @@
 #include <span>
 #include <weft/commands.hpp>
 #include <weft/rigid/body_def.hpp>
+#include <weft/rigid/buoyancy.hpp>
 #include <weft/rigid/collision_query_views.hpp>
 #include <weft/rigid/joints.hpp>
 #include <weft/rigid/snapshot.hpp>
@@ -36,6 +37,7 @@ struct Step {
   View<ContactPoints> points;                    ///< Those of each contact.
   bool is_repeat = false;                        ///< Whether this step has been recorded before.
   const detail::StepContext* context = nullptr;  ///< It is no part of the API.
+  f32 last_seconds = 0;                          ///< The length of the step before, or 0.
 
   /// These are `World::collision_query`, recorded into `commands`, for the bodies as they are at this point of the
   /// step.
@@ -47,6 +49,10 @@ struct Step {
 /// more room, but its commands run once. So it should record the same for the same `Step::index`.
 using Callback = std::function<void(const Step&)>;
 enum class CallbackId : std::uint64_t {};
+
+/// It records commands that add to `loads`, which has an element for each of `Step::bodies`. They may run more than
+/// once for a step, so they should write nothing else.
+using Field = std::function<void(const Step&, const View<FieldLoad>& loads)>;
 
 struct Event {
   enum class Kind : u32 { contact_began, contact_ended, sensor_entered, sensor_left, joint_broke };
@@ -140,6 +146,15 @@ class World {
   CallbackId before_step(Callback callback);
   CallbackId after_step(Callback callback);
   void remove(CallbackId callback);
+
+  /// A force field acts after the callbacks of `before_step`. Unlike a force that those add, it lets bodies sleep.
+  /// `effects::add_force_field` makes one from expressions. Adding or removing a field wakes all bodies.
+  CallbackId add_field(Field field);
+
+  /// These count from the next step, and do not wait. A change wakes all bodies. Snapshots hold the fluids.
+  BuoyancyId add_buoyancy(const Buoyancy& fluid);
+  void set_buoyancy(BuoyancyId id, const Buoyancy& fluid);
+  void remove(BuoyancyId id);
 
   /// As they are after the last step and the pushes since. For many bodies, read `bodies()` once.
   Body read(BodyId body);

@@ -256,6 +256,8 @@ std::string excerpt(std::string_view text, size_t offset) {
 CompiledExpr compile(const CompileRequest& request, Scope& scope) {
   try {
     const Term term = Parser(request, scope).read_all();
+    if (request.needs_direction && term.type()->is_scalar() && term.number != 0.0)
+      fail_at(term.offset, "this is one number, and must be a vector, such as [0, -1, 0]");
     if (request.is_color && (term.type() == floats_type(3) || term.type() == ir::f32_type()))
       return {ir::construct(request.type, {as_type(term, floats_type(3)), f32_constant(1)})};
     return {as_type(term, request.type), term.type() == request.type ? term.extended : Extended()};

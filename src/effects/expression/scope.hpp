@@ -53,7 +53,8 @@ struct CompileRequest {
   std::string owner;  ///< Such as "the effect 'sparks'".
   std::string key;    ///< Such as "init.velocity". Its draws' sites come from this.
   TypeRef type;
-  bool is_color = false;  ///< For a colour, three components will do for four.
+  bool is_color = false;         ///< For a colour, three components will do for four.
+  bool needs_direction = false;  ///< No scalar but a plain 0 may then fill the vector.
 };
 
 struct CompiledExpr {

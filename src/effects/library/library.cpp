@@ -53,7 +53,12 @@ ExprRef f32_constant(f32 value) { return ir::constant(ir::f32_type(), {std::bit_
 TypeRef floats_type(u32 count) { return count == 1 ? ir::f32_type() : ir::vector_type(ir::f32_type(), count); }
 
 EffectKernel make_kernel(const std::string& name, ir::Block body) {
+  return make_kernel(name, std::move(body), library().module.bindings);
+}
+
+EffectKernel make_kernel(const std::string& name, ir::Block body, std::vector<ir::VariableRef> bindings) {
   ir::Module module = library().module;
+  module.bindings = std::move(bindings);
   module.entry = {.name = name, .body = std::move(body)};
   if (ir::is_validation_on()) ir::validate(module, "as the compiler of effects wrote it");
   return weft::detail::make_owned_kernel(ir::to_text(module));

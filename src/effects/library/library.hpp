@@ -29,4 +29,7 @@ using EffectKernel = std::shared_ptr<const weft::detail::KernelInfo>;
 /// holds it.
 EffectKernel make_kernel(const std::string& name, ir::Block body);
 
+/// The same with other bindings.
+EffectKernel make_kernel(const std::string& name, ir::Block body, std::vector<ir::VariableRef> bindings);
+
 }  // namespace weft::effects

@@ -74,6 +74,7 @@ Engine::Engine(const Device& device, SnapshotData data)
       model(device, std::move(data.model)),
       events(data.touching_pairs),
       wakes_all(data.wakes_all),
+      fluids(std::move(data.fluids)),
       device_(device),
       work_(device),
       backup_(device),
@@ -91,7 +92,8 @@ SnapshotData Engine::save() {
   flush();
   const std::vector<Contact> list = contacts().read();
   return {
-      settings, clock_, wakes_all, model.save(), list, work_.points.first(list.size()).read(), events.touching_pairs()};
+      settings, clock_, wakes_all, model.save(), list, work_.points.first(list.size()).read(), events.touching_pairs(),
+      fluids};
 }
 
 void Engine::flush() {
@@ -115,7 +117,7 @@ void Engine::step(f32 seconds, const Callbacks& callbacks) {
     work_.grow({2 * min(contacts, 1U << 26), contacts, 64, 2}, {});
   }
 
-  QueuedStep step{params_of(settings, seconds, clock_), clock_, pushes};
+  QueuedStep step{params_of(settings, seconds, clock_), clock_, pushes, fluids};
   step.params.wakes_all = wakes_all;
   submit(step, callbacks);
   queue_.push_back(std::move(step));
@@ -130,21 +132,24 @@ void Engine::submit(QueuedStep& step, const Callbacks& callbacks) {
   const StepInputs inputs{step.params,         settings.substeps, model.kernels(), model.views(),
                           model.joint_views(), model.trees(),     work_,           last_report_};
   const StepContext context{model};
+  const Step shown{
+      commands,     step.start.steps,        step.start.time, step.params.seconds,    inputs.views.bodies, contacts(),
+      work_.points, step.report.has_value(), &context,        step.start.last_seconds};
   const auto call = [&](const std::map<CallbackId, Callback>& each) {
     const auto scope = commands.only_if(is_running);
-    for (const auto& [id, callback] : each) {
-      callback({commands, step.start.steps, step.start.time, step.params.seconds, inputs.views.bodies, contacts(),
-                work_.points, step.report.has_value(), &context});
-    }
+    for (const auto& [id, callback] : each) callback(shown);
   };
   const bool backs_up = work_.capacity().has_backup || !callbacks.before.empty() || !callbacks.after.empty();
   if (!step.has_begun) record_pushes(commands, step.pushes, model, work_);
   if (backs_up && !(step.has_begun && step.is_backed_up)) backup_.record_bodies_and_joints(commands, inputs);
   if (!step.has_begun) call(callbacks.before);
+  const FieldPhase fields(shown, inputs, callbacks.fields, step.fluids);
   record_collision(commands, inputs);
   record_graph(commands, inputs);
   if (backs_up) backup_.record_contacts(commands, inputs);
+  fields.record_waiting_loads();
   record_solver(commands, inputs);
+  fields.record_unloading();
   if (backs_up) Backup::record_check(commands, inputs, StepStage::solved);
   call(callbacks.after);
   if (!callbacks.after.empty()) Backup::record_check(commands, inputs, StepStage::ended);
@@ -189,8 +194,10 @@ void Engine::recover(const StepReport& report) {
   const u64 steps = queue_.front().start.steps;
   if (report.bad_body != none) {
     const std::string& name = model.registry().bodies[report.bad_body].name;
-    fail("{} is no longer finite after {} steps. Look for a force, a spring or a kernel that has run away",
-         name.empty() ? fmt::format("body {}", report.bad_body) : InputChecker("body", name).description(), steps);
+    fail(
+        "{} is no longer finite after {} steps. Look for a force, a force field, a spring or a kernel that has run "
+        "away",
+        name.empty() ? fmt::format("body {}", report.bad_body) : InputChecker("body", name).description(), steps);
   }
   read_events(steps);
   const Capacity& capacity = work_.capacity();

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "rigid/fields/field_phase.hpp"
 #include "rigid/world/backup.hpp"
 #include "rigid/world/event_tracker.hpp"
 #include "rigid/world/model.hpp"
@@ -39,11 +40,13 @@ struct SnapshotData {
   std::vector<Contact> contacts;
   std::vector<ContactPoints> points;
   std::vector<TouchingPair> touching_pairs;
+  std::vector<BuoyancyEntry> fluids;
 };
 
 struct Callbacks {
   std::map<CallbackId, Callback> before;
   std::map<CallbackId, Callback> after;
+  std::map<CallbackId, Field> fields;
   u64 count = 0;
 };
 
@@ -72,17 +75,22 @@ class Engine {
   u64 repeated_steps() const { return repeated_steps_; }
   View<Contact> contacts() const { return work_.contacts.first(work_.count(&Counts::contacts)); }
 
+  /// Wakes the bodies that there are. In an empty world it does nothing, so that bodies may start asleep in a field.
+  void note_changed_fields() { wakes_all = wakes_all || !model.registry().bodies.empty(); }
+
   Settings settings;
   Model model;
   Pushes pushes;
   EventTracker events;
   bool wakes_all = false;
+  std::vector<BuoyancyEntry> fluids;
 
  private:
   struct QueuedStep {
     StepParams params;
     Clock start;
     Pushes pushes;
+    std::vector<BuoyancyEntry> fluids;
     bool has_begun = false;  ///< Its pushes and its first callbacks have taken effect.
     bool is_backed_up = false;
     std::optional<Readback<StepReport>> report;

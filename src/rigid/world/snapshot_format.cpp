@@ -66,6 +66,10 @@ struct SnapshotLayout {
   static void fields(auto& io, ContactPoint& p) {
     io(p.arm, p.gap, p.friction_impulse, p.normal_impulse, p.total_impulse);
   }
+  static void fields(auto& io, BuoyancyEntry& b) {
+    Buoyancy& f = b.fluid;
+    io(b.id, f.level, f.normal, f.density, f.flow, f.drag, f.viscosity, f.wave_damping, f.groups);
+  }
   static void fields(auto& io, SnapshotData& w) {
     Registry& r = w.model.registry;
     io(w.settings.gravity, w.settings.time_step, w.settings.substeps, w.settings.sleep, w.clock.steps, w.clock.time,
@@ -75,6 +79,7 @@ struct SnapshotLayout {
     for (size_t i = 0; i < w.contacts.size(); ++i) {
       for (u32 k = 0; k < min(w.contacts[i].point_count, 4U); ++k) io(w.points[i][k]);
     }
+    if (io.version >= 3) io(w.fluids);
   }
 };
 
@@ -128,6 +133,7 @@ SnapshotData decode_snapshot(std::string_view bytes, const std::string& place) {
   if (!state.rest().empty() || !is_consistent(data))
     refuse_input(place, "it has been altered: its parts do not fit together");
   check_settings(data.settings);
+  for (const BuoyancyEntry& entry : data.fluids) check_buoyancy(entry.fluid);
   return data;
 }
 

@@ -213,6 +213,7 @@ CallbackId World::after_step(Callback callback) {
 
 void World::remove(CallbackId callback) {
   wait();
+  if (state().callbacks.fields.erase(callback) != 0) return state().engine.note_changed_fields();
   if (state().callbacks.before.erase(callback) + state().callbacks.after.erase(callback) == 0)
     refuse_input("remove", "the callback's handle is stale");
 }
@@ -266,6 +267,8 @@ void World::restore(const Snapshot& snapshot) {
   serials.reconcile(data, world.engine.model.registry());
   world.engine = Engine(world.device, std::move(data));
   world.serials = std::move(serials);
+  for (const BuoyancyEntry& entry : world.engine.fluids)
+    world.last_buoyancy = std::max(world.last_buoyancy, static_cast<u64>(entry.id));
 }
 
 }  // namespace weft::rigid

@@ -10,6 +10,7 @@ struct World::State {
   Engine engine;
   Callbacks callbacks;
   SerialHistory serials;
+  u64 last_buoyancy = 0;    ///< The highest handle so far, which a snapshot does not take back.
   bool is_in_step = false;  ///< Callbacks run only while this is set.
 
   /// Completes the queued steps, and returns the engine.

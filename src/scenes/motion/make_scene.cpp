@@ -73,6 +73,7 @@ MotionFile make_motion(Description& description) {
   if (gltf != nullptr) import_gltf(*gltf, file);
   if (const Entry* world = root.find("world")) make_world(*world, file);
   make_joints(root, make_bodies(root, file), file);
+  make_force_fields(root, file);
   make_effects(root, file);
   if (file.scene.bodies.empty() && file.scene.effects.empty())
     refuse_input(file.place, "there is nothing to run: a scene needs [fdtd], [[bodies]] or [[effects]]");

@@ -64,6 +64,9 @@ using AttributeTypes = std::map<std::string, std::string, std::less<>>;
 effects::Set make_set(const std::string& attribute, const Entry& value, const AttributeTypes& types);
 effects::Update make_update(const Entry& update, const AttributeTypes& types, const MotionFile& file);
 
+/// From `force_fields` and `buoyancy`. It comes after the bodies.
+void make_force_fields(const Entry& root, MotionFile& file);
+
 /// It comes after the bodies.
 void make_effects(const Entry& root, MotionFile& file);
 

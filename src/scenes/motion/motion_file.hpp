@@ -53,6 +53,7 @@ struct MotionFile {
   std::vector<std::vector<std::string>> instance_places;  ///< For each of the scene's effects.
   Places body_places;
   Places joint_places;
+  Places buoyancy_places;
   std::string world_place;
   std::string picture_place;
   std::string camera_place;

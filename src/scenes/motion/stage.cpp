@@ -38,11 +38,17 @@ std::vector<effects::InstanceId> add_to(effects::System& system, const MotionSce
 
 std::vector<rigid::BodyId> add_to(rigid::World& world, const MotionScene& scene) {
   std::vector<rigid::BodyId> handles;
+  std::vector<rigid::CallbackId> fields;
+  std::vector<rigid::BuoyancyId> fluids;
   try {
+    for (const effects::ForceField& field : scene.force_fields) fields.push_back(add_force_field(world, field));
+    for (const rigid::Buoyancy& fluid : scene.buoyancy) fluids.push_back(world.add_buoyancy(fluid));
     for (const rigid::BodyDef& body : scene.bodies) handles.push_back(world.add(body));
     for (const rigid::JointDef& joint : scene.joints) world.add(with_handles(joint, handles));
   } catch (const InputError&) {
     for (const rigid::BodyId body : handles) world.remove(body);
+    for (const rigid::CallbackId field : fields) world.remove(field);
+    for (const rigid::BuoyancyId fluid : fluids) world.remove(fluid);
     throw;
   }
   return handles;
@@ -68,6 +74,9 @@ Stage::Stage(const Device& device, const MotionFile& given)
   const MotionScene& scene = file.scene;
   at_place(file.picture_place, [&] { render::check_settings(device, scene.picture); });
   if (scene.camera) at_place(file.camera_place, [&] { render::pinhole_camera(*scene.camera, scene.picture); });
+  for (const effects::ForceField& field : scene.force_fields) add_force_field(world, field);
+  for (size_t i = 0; i < scene.buoyancy.size(); ++i)
+    at_place(file.buoyancy_places.of(i), [&] { world.add_buoyancy(scene.buoyancy[i]); });
   std::vector<rigid::BodyId> handles;
   for (size_t i = 0; i < scene.bodies.size(); ++i)
     handles.push_back(at_place(file.body_places.of(i), [&] { return world.add(scene.bodies[i]); }));

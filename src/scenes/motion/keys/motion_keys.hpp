@@ -12,6 +12,8 @@ inline constexpr size_t most_copies = 10'000'000;
 
 ValueType body();
 ValueType joint();
+ValueType force_field();
+ValueType buoyancy();
 ValueType effect();
 
 /// Values that several of those have.

@@ -85,6 +85,8 @@ const ValueType& motion_scene() {
     optional("world", world(), "Gravity, and how the bodies are stepped"),
     optional("bodies", list(body()), "The rigid bodies"),
     optional("joints", list(joint()), "The joints between them"),
+    optional("force_fields", list(force_field()), "Forces on the bodies, as expressions"),
+    optional("buoyancy", list(buoyancy()), "Fluids that the bodies float in"),
     optional("effects", list(effect()), "The particle effects"),
     optional("camera", camera(), "By default the camera frames the scene"),
     optional("picture", picture(), "How pictures are drawn"),
