@@ -11,6 +11,10 @@ if(bullet_FOUND)
   add_executable(weft-bench-bullet bullet_bench.cpp)
   target_link_libraries(weft-bench-bullet PRIVATE PkgConfig::bullet)
   weft_own_target(weft-bench-bullet)
+
+  add_executable(weft-bench-contacts contacts_bench.cpp)
+  target_link_libraries(weft-bench-contacts PRIVATE weft::rigid PkgConfig::bullet)
+  weft_own_target(weft-bench-contacts)
 endif()
 
 # It takes a minute to compile and needs an NVIDIA card to run, so only `./run bench` or the target bench-cub builds it.
