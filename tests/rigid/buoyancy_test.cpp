@@ -50,24 +50,40 @@ Displaced displaced_by(const Device& device, std::vector<Collider> colliders, co
 
 /// Sums the pressure on the wet part of a surface, by the three-point rule that is exact for it.
 Displaced displaced_by_pressure(const Mesh& mesh, const Pose& pose) {
+  struct Point {
+    double x, y, z;
+  };
+  const mat3x3f axes = to_matrix(pose.rotation);
+  const vec3f u = axes[0];
+  const vec3f v = axes[1];
+  const vec3f w = axes[2];
+  const vec3f o = pose.position;
+  std::vector<Point> points;
+  for (const auto& [x, y, z] : mesh.vertices)
+    points.push_back(
+        {o.x + x * u.x + y * v.x + z * w.x, o.y + x * u.y + y * v.y + z * w.y, o.z + x * u.z + y * v.z + z * w.z});
+  const auto between = [](Point a, Point b, double t) {
+    return Point{a.x + t * (b.x - a.x), a.y + t * (b.y - a.y), a.z + t * (b.z - a.z)};
+  };
+
   Displaced sum;
   for (const std::array<u32, 3>& triangle : mesh.triangles) {
-    std::vector<vec3f> wet;
-    const auto corner = [&](size_t i) {
-      const auto& [x, y, z] = mesh.vertices[triangle[i % 3]];
-      return pose * vec3f(x, y, z);
-    };
+    Point wet[4];
+    size_t count = 0;
     for (size_t i = 0; i < 3; ++i) {
-      const vec3f a = corner(i);
-      const vec3f b = corner(i + 1);
-      if (a.y < 0) wet.push_back(a);
-      if ((a.y < 0) != (b.y < 0)) wet.push_back(mix(a, b, a.y / (a.y - b.y)));
+      const Point a = points[triangle[i]];
+      const Point b = points[triangle[(i + 1) % 3]];
+      if (a.y < 0) wet[count++] = a;
+      if ((a.y < 0) != (b.y < 0)) wet[count++] = between(a, b, a.y / (a.y - b.y));
     }
-    for (size_t i = 2; i < wet.size(); ++i) {
-      const double area = cross(wet[i - 1] - wet[0], wet[i] - wet[0]).y / 2;
-      for (const vec3f twice : {wet[0] + wet[i - 1], wet[i - 1] + wet[i], wet[i] + wet[0]}) {
-        const double column = area / 3 * twice.y / 2;
-        sum = {sum.volume + column, sum.x + column * twice.x / 2, sum.z + column * twice.z / 2};
+    for (size_t i = 2; i < count; ++i) {
+      const Point corners[]{wet[0], wet[i - 1], wet[i]};
+      const auto& [a, b, c] = corners;
+      const double area = ((b.z - a.z) * (c.x - a.x) - (b.x - a.x) * (c.z - a.z)) / 2;
+      for (size_t k = 0; k < 3; ++k) {
+        const Point middle = between(corners[k], corners[(k + 1) % 3], 0.5);
+        const double column = area / 3 * middle.y;
+        sum = {sum.volume + column, sum.x + column * middle.x, sum.z + column * middle.z};
       }
     }
   }
@@ -76,7 +92,7 @@ Displaced displaced_by_pressure(const Mesh& mesh, const Pose& pose) {
 
 /// Returns a fine surface for the outline of radii and heights, which runs from the bottom to the top.
 Mesh lathed(const std::vector<vec2f>& outline) {
-  constexpr u32 sides = 400;
+  constexpr u32 sides = 120;
   // The polygon has the circle's area.
   const double widening = std::sqrt(2 * std::numbers::pi / sides / std::sin(2 * std::numbers::pi / sides));
   Mesh mesh;
@@ -223,6 +239,27 @@ TEST_P(Floating, LightBodiesOfEachShapeComeToRest) {
   }
 }
 
+TEST_P(Floating, SlenderAndFlatBodiesOfAnyDensitySettle) {
+  RandomValues random;
+  world.add_buoyancy({});
+  for (int i = 0; i < 120; ++i) {
+    const f32 size = std::exp(random.between(-5, 2));
+    const f32 thin = size * std::exp(random.between(-6, -2));
+    const std::array<Shape, 4> shapes{Capsule{thin, size}, Box{{thin, size, 2 * thin}}, Box{{size, thin, size / 2}},
+                                      Cylinder{size, thin}};
+    BodyDef def = of_density(shapes[static_cast<size_t>(i % 4)], std::exp(random.between(1, 6.5F)), {0, size + 2, 0},
+                             random.rotation());
+    def.colliders[0].filter.mask = 0;
+    world.add(moving(def, random.point(3), random.point(3)));
+  }
+  run(world, 40);
+  for (const Body& body : world.bodies().read()) {
+    EXPECT_LT(std::abs(body.position.y), 0.2F * body.reach) << body.serial;
+    EXPECT_LT(length(body.velocity) + body.reach * length(body.angular_velocity), 0.02F * std::sqrt(g * body.reach))
+        << body.serial;
+  }
+}
+
 TEST_P(Floating, AFluidWithNoDragAddsNoEnergy) {
   world.add_buoyancy({.drag = 0, .viscosity = 0, .wave_damping = 0});
   for (const f32 density : {3.0F, 30.0F, 300.0F}) {
@@ -261,11 +298,33 @@ TEST_P(Floating, BallsRiseAndSinkAtTheirTerminalSpeeds) {
 
 TEST_P(Floating, ALightRaftCarriesAHeavyCrate) {
   world.add_buoyancy({});
-  const BodyId raft = world.add(of_density(Box{{3, 0.2F, 3}}, 15, {0, 0.1F, 0}));
-  const BodyId crate = world.add(weighing(body(Box{{1, 0.3F, 1}}, {0, 0.35F, 0}), 873));
-  run(world, 15);
-  EXPECT_NEAR(world.read(raft).position.y, 0, 1e-3);
-  EXPECT_TRUE(world.read(crate).is_asleep);
+  BodyDef foam = of_density(Box{{3, 0.2F, 3}}, 15, {0, 0.1F, 0});
+  foam.can_sleep = false;
+  const BodyId raft = world.add(foam);
+  world.add(weighing(body(Box{{1, 0.3F, 1}}, {0, 0.35F, 0}), 873));
+  run(world, 10);
+  EXPECT_NEAR(world.read(raft).position.y, 0, 1e-4);
+  EXPECT_THAT(world.read(raft).velocity, is_near(vec3f(), 1e-3));
+}
+
+TEST_P(Floating, ALightPaddleOnAJointBearsTheWholeDrag) {
+  world.add_buoyancy({.level = 5, .flow = {3, 0, 0}, .viscosity = 0});
+  const BodyId paddle = world.add(of_density(Box{{0.01F, 0.5F, 0.4F}}, 200));
+  const JointId shaft = world.add(fixed_joint({}, paddle, {}));
+  run(world, 0.4F);
+  EXPECT_THAT(world.read(shaft).force, is_near(vec3f(-0.5F * 1000 * 0.2F * 9, -800 * 0.002F * g, 0), 1.0F));
+}
+
+TEST_P(Floating, AFoamSheetThatDivesEdgeFirstIsStoppedByItsLift) {
+  world.add_buoyancy({});
+  const BodyId sheet = world.add(moving(of_density(Box{{0.01F, 2, 1}}, 30, {0, 1, 0}), {0, -5, 0}));
+  // Without drag, ½ m v² + m g d = ½ ρ g A d² for a depth d of 0.45 m.
+  f32 deepest = 0;
+  for (int step = 0; step < 20; ++step) {
+    world.step();
+    deepest = max(deepest, 1 - world.read(sheet).position.y);
+  }
+  EXPECT_THAT(deepest, testing::AllOf(testing::Gt(0.15F), testing::Lt(0.45F)));
 }
 
 TEST_P(Floating, ATetherBearsTheWholeLift) {

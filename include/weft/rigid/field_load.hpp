@@ -9,10 +9,9 @@ namespace weft::rigid {
 /// motion, which lets the step stay stable where the force is stiff.
 struct FieldForce {
   vec3f value;
-  mat3x3f damping;          ///< Minus its derivative by the velocity, or by the angular velocity.
-  mat3x3f stiffness;        ///< Minus its derivative by the position, or by a small rotation.
-  vec3f quadratic_damping;  ///< Along each axis, the c of any drag c v² at speeds far above the present one.
-  f32 added_mass = 0;       ///< The share by which the body's mass, or its inertia, is greater through this step.
+  mat3x3f damping;            ///< Minus its derivative by the velocity, or by the angular velocity.
+  mat3x3f stiffness;          ///< Minus its derivative by the position, or by a small rotation.
+  mat3x3f quadratic_damping;  ///< The C of any drag |v| C v that it has at speeds far above the present one.
 };
 
 struct FieldLoad {

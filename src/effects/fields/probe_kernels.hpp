@@ -141,7 +141,7 @@ inline void add_probed_force(AddProbedLayout res, Invocation ctx) {
       const vec3f damping = loss(probe, steps.velocity);
       const vec3f far = max(loss(probe + 3, steps.far_velocity), loss(probe + 6, -steps.far_velocity));
       sum.damping[axis] += damping;
-      sum.quadratic_damping[axis] += max(far[axis] - max(damping[axis], 0.0F), 0.0F) / steps.far_velocity;
+      sum.quadratic_damping[axis][axis] += max(far[axis] - max(damping[axis], 0.0F), 0.0F) / steps.far_velocity;
     }
     if (plan.by_position != 0) {
       const u32 probe = plan.by_position + axis;

@@ -8,11 +8,11 @@
 // A floating body has the mass ρ V, together with whatever it carries, and the stiffness ρ g A. So ζ is its damping
 // ratio at any size and load. A collider resists turning as if its drag were spread through the box around it.
 //
-// The stiffness and the damping become an added mass, which keeps the step stable (response.hpp). It is the mass of a
-// layer of fluid about as thick as the body moves in a step, and so far less than what a real body drags along.
+// The added mass that keeps the step stable (response.hpp) is that of a layer of fluid about as thick as the body moves
+// in a step, and so far less than what a real body drags along.
 #pragma once
 
-#include "rigid/fields/response.hpp"
+#include "rigid/fields/immersion.hpp"
 
 namespace weft::rigid {
 
@@ -131,21 +131,13 @@ struct FluidLoad {
     const mat3x3f damping = resistance + speed * pressure;
     force.damping += damping;
     force.stiffness += stiffness * upward;
-    force.quadratic_damping += vec3f(pressure[0].x, pressure[1].y, pressure[2].z);
+    force.quadratic_damping += pressure;
     torque.damping += about_arm(damping, part.arm) + about_spread(damping, part.spread);
     torque.stiffness +=
         about_arm(stiffness * upward, part.arm) + about_spread(heave * upward, part.spread) +
         lift * (dot(part.arm, fluid.normal) * mat3x3f::identity() - outer_product(fluid.normal, part.arm));
   }
 };
-
-/// Returns the least added mass that is stable in every direction, times `margin`. For a soft force it is that of the
-/// midpoint rule.
-inline f32 stable_added_mass(const FieldForce& sum, mat3x3f root, f32 h, f32 margin) {
-  const f32 decay = h * max(eigenvalue_range(root * sum.damping * root).y, 0.0F);
-  const f32 stiffness = h * h * max(eigenvalue_range(root * sum.stiffness * root).y, 0.0F);
-  return max(decay / 2, margin * (decay + stiffness) - 1);
-}
 
 struct FloatLayout {
   Uniform<FluidParams> fluid;
@@ -183,16 +175,16 @@ inline void float_body(FloatLayout res, Invocation ctx) {
     if (res.parts[k].volume != 0) sum.add(fluid, res.parts[k], body, waves);
   }
 
-  // A wet corner both lifts and turns the body. With each at its own limit, the two together would be at the edge of
-  // stability, so the inertia has a margin.
+  // A wet corner both lifts and turns the body, and the step treats those apart. With each at its own limit, the two
+  // together would be at the edge of stability, so the torque counts as twice as stiff.
   FieldLoad& load = res.loads[i];
   load.force.value += sum.force.value;
+  load.force.damping += sum.force.damping;
+  load.force.stiffness += sum.force.stiffness;
   load.force.quadratic_damping += sum.force.quadratic_damping;
-  load.force.added_mass +=
-      stable_added_mass(sum.force, sqrt(body.inverse_mass) * mat3x3f::identity(), fluid.seconds, 1);
   load.torque.value += sum.torque.value;
-  load.torque.added_mass +=
-      stable_added_mass(sum.torque, inverse_inertia_root(body, load.pose.rotation), fluid.seconds, 2);
+  load.torque.damping += 2 * sum.torque.damping;
+  load.torque.stiffness += 2 * sum.torque.stiffness;
 }
 
 inline constexpr Compute<immerse_collider, 64> immerse_colliders;

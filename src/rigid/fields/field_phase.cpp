@@ -21,7 +21,8 @@ template <class Kernel>
 void FieldPhase::record_loading(const Kernel& kernel) const {
   if (!buffers_) return;
   const View<Body>& bodies = in_.views.bodies;
-  commands_.dispatch_over(kernel, {in_.params, in_.work.counts, buffers_->loads, buffers_->unloaded, bodies}, bodies);
+  commands_.dispatch_over(
+      kernel, {in_.params, in_.work.counts, buffers_->is_held, buffers_->loads, buffers_->unloaded, bodies}, bodies);
 }
 
 FieldPhase::FieldPhase(const Step& step, const StepInputs& in, const std::map<CallbackId, Field>& fields,
@@ -29,8 +30,12 @@ FieldPhase::FieldPhase(const Step& step, const StepInputs& in, const std::map<Ca
     : commands_(step.commands), in_(in) {
   const View<Body>& bodies = in.views.bodies;
   if ((fields.empty() && fluids.empty()) || bodies.empty()) return;
-  buffers_ = {commands_.scratch<FieldLoad>(bodies.size()), commands_.scratch<UnloadedBody>(bodies.size())};
-  commands_.dispatch_over(begin_loads, {in.params, bodies, in.views.colliders, buffers_->loads}, bodies);
+  buffers_ = {commands_.scratch<FieldLoad>(bodies.size()), commands_.scratch<UnloadedBody>(bodies.size()),
+              commands_.scratch<u32>(bodies.size())};
+  commands_.dispatch_over(begin_loads, {in.params, bodies, in.views.colliders, buffers_->loads, buffers_->is_held},
+                          bodies);
+  commands_.dispatch_over(hold_by_contacts, {step.contacts, buffers_->is_held}, step.contacts);
+  commands_.dispatch_over(hold_by_joints, {in.joints.joints, buffers_->is_held}, in.joints.joints);
   for (const BuoyancyEntry& entry : fluids) record_buoyancy(entry.fluid);
   for (const auto& [id, field] : fields) field(step, buffers_->loads);
   record_loading(apply_loads);

@@ -33,6 +33,7 @@ class FieldPhase {
   struct Buffers {
     Buffer<FieldLoad> loads;
     Buffer<UnloadedBody> unloaded;
+    Buffer<u32> is_held;  ///< Whether the body has a joint, or touched something in the last step.
   };
 
   void record_buoyancy(const Buoyancy& fluid) const;

@@ -3,6 +3,7 @@
 
 #include "rigid/fields/response.hpp"
 #include "rigid/sleep.hpp"
+#include "rigid/solver/joint.hpp"
 #include "rigid/step_data.hpp"
 
 namespace weft::rigid {
@@ -12,6 +13,7 @@ struct BeginLoadLayout {
   Storage<Body> bodies;
   Storage<ColliderData> colliders;
   MutStorage<FieldLoad> loads;
+  MutStorage<u32> is_held;
 };
 
 /// Substeps of length s move a body by h v + ½ h (h + s) a in a step. With the force taken where the body would be
@@ -31,6 +33,32 @@ inline void begin_load(BeginLoadLayout res, Invocation ctx) {
       load.groups |= res.colliders[k].filter.groups;
   }
   res.loads[i] = load;
+  res.is_held[i] = 0;
+}
+
+struct ContactHoldLayout {
+  Storage<Contact> contacts;
+  MutStorage<Atomic<u32>> is_held;
+};
+
+inline void hold_by_contact(ContactHoldLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.contacts.size() || !res.contacts[i].has(Contact::touching) || res.contacts[i].has(Contact::sensing))
+    return;
+  res.is_held[res.contacts[i].body_a].store(1);
+  res.is_held[res.contacts[i].body_b].store(1);
+}
+
+struct JointHoldLayout {
+  Storage<Joint> joints;
+  MutStorage<Atomic<u32>> is_held;
+};
+
+inline void hold_by_joint(JointHoldLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.joints.size() || res.joints[i].condition != Joint::intact) return;
+  if (res.joints[i].a != none) res.is_held[res.joints[i].a].store(1);
+  if (res.joints[i].b != none) res.is_held[res.joints[i].b].store(1);
 }
 
 /// What a body had before its load was put on.
@@ -45,6 +73,7 @@ struct UnloadedBody {
 struct LoadingLayout {
   Uniform<StepParams> step;
   Storage<Counts> counts;
+  Storage<u32> is_held;
   MutStorage<FieldLoad> loads;
   MutStorage<UnloadedBody> unloaded;
   MutStorage<Body> bodies;
@@ -60,8 +89,13 @@ inline void apply_load(LoadingLayout res, Invocation ctx) {
   res.unloaded[i] = {body.force, body.torque, body.inverse_inertia, body.inverse_mass, body.gravity_scale};
   const f32 h = res.step->seconds;
   const vec3f weight = body.inverse_mass > 0 ? body.gravity_scale / body.inverse_mass * res.step->gravity : vec3f();
-  const Response linear = respond(load.force, sqrt(body.inverse_mass) * mat3x3f::identity(), body.force + weight, h);
-  const Response angular = respond(load.torque, inverse_inertia_root(body, load.pose.rotation), body.torque, h);
+  const bool is_held = res.is_held[i] != 0;
+  const mat3x3f axes = to_matrix(load.pose.rotation * body.principal_axes);
+  const vec3f inverse_inertia =
+      without_leaks(body.inverse_inertia, body.angular_velocity * axes, length(load.torque.value), h);
+  const Response linear =
+      respond(load.force, sqrt(body.inverse_mass) * mat3x3f::identity(), body.force + weight, is_held, h);
+  const Response angular = respond(load.torque, inverse_inertia_root(inverse_inertia, axes), body.torque, is_held, h);
   const bool is_sound =
       all(isfinite(vec4f(linear.force, linear.mass_factor)) & isfinite(vec4f(angular.force, angular.mass_factor)));
   if (!is_sound) {
@@ -80,7 +114,7 @@ inline void apply_load(LoadingLayout res, Invocation ctx) {
   }
   body.inverse_mass /= linear.mass_factor;
   body.gravity_scale /= linear.mass_factor;
-  body.inverse_inertia /= angular.mass_factor;
+  body.inverse_inertia = inverse_inertia / angular.mass_factor;
 }
 
 inline void apply_waiting_load(LoadingLayout res, Invocation ctx) {
@@ -105,6 +139,8 @@ inline void remove_load(LoadingLayout res, Invocation ctx) {
 }
 
 inline constexpr Compute<begin_load, 64> begin_loads;
+inline constexpr Compute<hold_by_contact, 64> hold_by_contacts;
+inline constexpr Compute<hold_by_joint, 64> hold_by_joints;
 inline constexpr Compute<apply_load, 64> apply_loads;
 inline constexpr Compute<apply_waiting_load, 64> apply_waiting_loads;
 inline constexpr Compute<remove_load, 64> remove_loads;
