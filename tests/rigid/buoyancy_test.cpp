@@ -217,8 +217,8 @@ TEST_P(Floating, LightBodiesOfEachShapeComeToRest) {
   RandomValues random;
   world.add_buoyancy({});
   std::vector<std::pair<Shape, f32>> kinds{
-      {Sphere{0.2F}, 3},        {Sphere{0.005F}, 240},       {Cylinder{0.005F, 0.01F}, 240},
-      {Box{{1, 0.01F, 2}}, 15}, {Capsule{0.002F, 0.2F}, 50}, {Sphere{0.02F}, 80}};
+      {Sphere{0.2F}, 3},           {Sphere{0.005F}, 240}, {Cylinder{0.005F, 0.01F}, 240}, {Box{{1, 0.01F, 2}}, 15},
+      {Capsule{0.002F, 0.2F}, 50}, {Sphere{0.02F}, 80},   {Sphere{0.0007F}, 30}};
   for (u32 kind = 0; kind < 16; ++kind) kinds.emplace_back(random.shape(kind), kind < 8 ? 5 : 700);
   std::vector<BodyId> ids;
   for (const auto& [shape, density] : kinds) {

@@ -37,7 +37,7 @@ struct WetPart {
   mat3x3f spread;  ///< The axes of the box around the collider, each as long as the box's standard deviation along it.
   f32 volume = 0;
   f32 waterplane = 0;
-  f32 depth = 0;  ///< That of its centre of buoyancy.
+  f32 depth = 0;  ///< That of its centre of buoyancy. A dry collider has only this, for its own centre.
 };
 
 struct ImmerseLayout {
@@ -55,6 +55,7 @@ inline void immerse_collider(ImmerseLayout res, Invocation ctx) {
   const ColliderData& collider = res.colliders[i];
   const FluidParams fluid = *res.fluid;
   res.parts[i].volume = 0;
+  res.parts[i].depth = -large_float;
   if (collider.body == none || !res.loads[collider.body].is_dynamic || collider.has(ColliderData::sensor)) return;
   if (fluid.groups != ~0U && (collider.filter.groups & fluid.groups) == 0) return;
 
@@ -64,6 +65,7 @@ inline void immerse_collider(ImmerseLayout res, Invocation ctx) {
   const vec3f normal = fluid.normal * axes;
   const f32 level = (fluid.level - dot(fluid.normal, center.position)) - dot(fluid.normal, offset);
   const Immersion wet = immerse(res.pool, collider.geometry, normal, level);
+  res.parts[i].depth = level;
   if (wet.volume == 0) return;
 
   // The centre of a sliver is mostly rounding.
@@ -154,14 +156,23 @@ inline void float_body(FloatLayout res, Invocation ctx) {
   const FluidParams fluid = *res.fluid;
   f32 volume = 0;
   f32 waterplane = 0;
+  f32 height = large_float;
   mat3x3f frontal_area;
   for (u32 k = body.first_collider; k != none; k = res.colliders[k].next) {
+    height = min(height, -res.parts[k].depth);
     if (res.parts[k].volume == 0) continue;
     volume += res.parts[k].volume;
     waterplane += res.parts[k].waterplane;
     frontal_area += with_skin(res.parts[k].frontal_area);
   }
-  if (volume == 0) return;
+  FieldLoad& load = res.loads[i];
+  if (volume == 0) {
+    // A body that is thinner than one step's fall from rest would drop through the surface, rise out of it, and never
+    // settle. This stiffness shortens that fall to the body's height.
+    if (height > 0 && height < fluid.gravity * fluid.seconds * fluid.seconds && body.inverse_mass > 0)
+      load.force.stiffness += fluid.gravity / (body.inverse_mass * height) * outer_product(fluid.normal, fluid.normal);
+    return;
+  }
 
   WaveDamping waves;
   if (waterplane > 0) {
@@ -177,7 +188,6 @@ inline void float_body(FloatLayout res, Invocation ctx) {
 
   // A wet corner both lifts and turns the body, and the step treats those apart. With each at its own limit, the two
   // together would be at the edge of stability, so the torque counts as twice as stiff.
-  FieldLoad& load = res.loads[i];
   load.force.value += sum.force.value;
   load.force.damping += sum.force.damping;
   load.force.stiffness += sum.force.stiffness;
