@@ -62,19 +62,21 @@ TEST_P(MassRatio, AHangingChainDoesNotStretch) {
 }
 
 TEST_P(MassRatio, ASwingingChainGainsNoEnergy) {
-  for (const auto& [scale, ratio] : {std::pair{1.0F, 300.0F}, {1.0F, 1.0F}, {0.1F, 1e4F}, {20.0F, 3e3F}}) {
+  for (const auto& [scale, ratio] : {std::pair{1.0F, 300.0F}, {1.0F, 1.0F}, {1.0F, 5e4F}, {0.1F, 1e4F}, {20.0F, 3e3F}}) {
     world = World(device);
     const BodyId load = add_chain(20, 0.05F * scale, {1, 0, 0}, Sphere{0.02F * scale}, 1, ratio);
     const double fall = (ratio + 10) * g * scale;
     double highest = 0;
     f32 farthest = 0;
+    double after_one_swing = 0;
     run_watching(world, 10 * std::sqrt(min(scale, 1.0F)), [&](const auto& all) {
+      if (world.time() < std::sqrt(scale)) after_one_swing = energy_of(all, true) / fall;
       highest = std::max(highest, energy_of(all, true) / fall);
       farthest = max(farthest, length(all[load.index].position) / scale);
     });
     expect_figure(named("energy gained by a swinging chain, at a ratio of", ratio), highest, 0, 0.002);
     EXPECT_LT(farthest, 0.985F);
-    if (ratio > 1) expect_figure(named("energy that it loses, at a ratio of", ratio), -energy_of(world.bodies().read(), true) / fall, 0, 0.1);
+    if (ratio > 1) expect_figure(named("energy lost in its first swing, at a ratio of", ratio), -after_one_swing, 0, 0.01);
     expect_no_overload(world);
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <weft/effects/force_field.hpp>
 #include <weft/effects/time_function.hpp>
 #include <weft/render.hpp>
 
@@ -49,7 +50,9 @@ struct MotionScene {
   std::optional<render::Camera> camera;
   render::Settings picture;
   /// `bodies` and `joints` hold the values of these at time 0.
-  std::vector<VaryingBodies> varying_bodies{};
+  std::vector<VaryingBodies> varying_bodies{  std::vector<effects::ForceField> force_fields{};
+  std::vector<rigid::Buoyancy> buoyancy{};
+};
   std::vector<VaryingDrives> varying_drives{};
 };
 
@@ -62,7 +65,8 @@ struct SceneHandles {
 /// Reads a `.toml` scene, or a `.gltf` or `.glb` file with physics. `overrides` are as in `JobOptions`.
 MotionScene read_motion_scene(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
 
-/// Adds the bodies and the joints, and gives the bodies' handles in the scene's order. If one is refused, none stays.
+/// Adds the bodies, the joints, the force fields and the buoyancy, and gives the bodies' handles in the scene's order.
+/// If one is refused, none stays.
 std::vector<rigid::BodyId> add_to(rigid::World& world, const MotionScene& scene);
 
 /// Does the same, and gives the joints' handles too.

@@ -8,7 +8,7 @@
 // damping, and Δω is the gyroscopic change. The solver keeps x as a displacement since the start of the step, so that a
 // body far from the origin loses no small moves to rounding.
 //
-// A body in free flight moves by h v − ½ h² a instead, with its acceleration a. That is exact, so its energy does not
+// A body in free fall moves by h v − ½ h² g instead. That is exact, so its energy does not
 // depend on the length of the substep.
 #pragma once
 
@@ -67,7 +67,7 @@ inline void load_body(LoadLayout res, Invocation ctx) {
     pose.flags = (node.has(GraphNode::jointed) ? SolverPose::jointed : 0U) |
                  (node.has(GraphNode::direct) ? SolverPose::direct : 0U) |
                  (node.has(GraphNode::direct) && node.has(GraphNode::loaded) ? SolverPose::supported : 0U) |
-                 (body.linear_damping > 0 ? SolverPose::damped : 0U) |
+                 (body.linear_damping > 0 || body.force != vec3f() ? SolverPose::forced : 0U) |
                  (is_turning(body, body.angular_velocity, step.seconds) ? SolverPose::turning : 0U);
     pose.acceleration = free_acceleration(body, step.gravity);
     const f32 h = substep_of(step, node.refinement, 0).seconds;
@@ -172,7 +172,7 @@ inline void integrate_position(BodyPass res, Invocation ctx) {
   const vec3f fall = h * vec3f(pose.acceleration);
   const bool is_supported = distance(velocity.linear, solver_body.without_contacts.linear) > 1e-3F * length(fall);
   u32 flags = (pose.flags & ~u32{SolverPose::supported}) | (is_supported ? SolverPose::supported : 0U);
-  if ((flags & (SolverPose::supported | SolverPose::jointed | SolverPose::damped)) == 0)
+  if ((flags & (SolverPose::supported | SolverPose::jointed | SolverPose::forced)) == 0)
     motion.linear -= 0.5F * h * fall;
   if (surface_speed(velocity.linear - body.velocity, velocity.angular - body.angular_velocity, pose.swing_radius) >
       pose.steady_speed)

@@ -81,7 +81,7 @@ struct SolverPose {
     jointed = 2,
     direct = 4,
     kinematic = 8,
-    damped = 16,
+    forced = 16,  ///< It has a force or linear damping, which change as it moves.
     turning = 32,  ///< It turns so fast that its inertia tensor is renewed in each substep.
     struck = 64,   ///< Its velocity is far from that by which its contacts were found.
   };

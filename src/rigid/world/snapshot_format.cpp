@@ -81,16 +81,21 @@ struct SnapshotLayout {
   static void fields(auto& io, ContactPoint& p) {
     io(p.arm, p.gap, p.friction_impulse, p.normal_impulse, p.total_impulse);
   }
+  static void fields(auto& io, BuoyancyEntry& b) {
+    Buoyancy& f = b.fluid;
+    io(b.id, f.level, f.normal, f.density, f.flow, f.drag, f.viscosity, f.wave_damping, f.groups);
+  }
   static void fields(auto& io, SnapshotData& w) {
     Registry& r = w.model.registry;
     io(w.settings.gravity, w.settings.time_step, w.settings.substeps, w.settings.sleep, w.clock.steps, w.clock.time,
-       w.clock.soft_substep, w.wakes_all, r.bodies, r.colliders, r.joints, r.free_bodies, r.free_colliders,
+       w.clock.last_seconds, w.wakes_all, r.bodies, r.colliders, r.joints, r.free_bodies, r.free_colliders,
        r.free_joints, r.last_serial, w.model.pool, w.model.bodies, w.model.joints, w.touching_pairs, w.contacts);
-    if (io.version >= 3) io(w.settings.max_refinement);
+    if (io.version >= 3) io(w.settings.max_refinement, w.clock.soft_substep);
     w.points.resize(w.contacts.size());
     for (size_t i = 0; i < w.contacts.size(); ++i) {
       for (u32 k = 0; k < min(w.contacts[i].point_count, 4U); ++k) io(w.points[i][k]);
     }
+    if (io.version >= 3) io(w.fluids);
   }
 };
 
@@ -108,9 +113,9 @@ void track_old_joints(ModelData& model) {
 
 u64 checksum(std::string_view bytes) { return weft::detail::checksum_of(std::as_bytes(std::span(bytes))); }
 
-/// Formats 1 and 2 hold the length of the last step in place of that of a substep, and no inner radii.
+/// Formats 1 and 2 hold no lengths of substeps, and no inner radii.
 void complete_bodies(SnapshotData& data) {
-  data.clock.soft_substep /= static_cast<f32>(data.settings.substeps);
+  data.clock.soft_substep = data.clock.last_seconds / static_cast<f32>(data.settings.substeps);
   const std::vector<ColliderData>& all = data.model.registry.colliders;
   for (Body& body : data.model.bodies) {
     std::vector<ColliderData> own;
@@ -167,8 +172,11 @@ SnapshotData decode_snapshot(std::string_view bytes, const std::string& place) {
   if (!is_sound || !has_valid_definitions(data.model))
     refuse_input(place, "it has been altered: its parts do not fit together");
   check_settings(data.settings);
-  if (state.version < 3) complete_bodies(data);
-  if (state.version < 3) track_old_joints(data.model);
+  for (const BuoyancyEntry& entry : data.fluids) check_buoyancy(entry.fluid);
+  if (state.version < 3) {
+    complete_bodies(data);
+    track_old_joints(data.model);
+  }
   return data;
 }
 
