@@ -14,12 +14,12 @@ void run_watching(World& world, f32 seconds, const Watch& watch) {
   }
 }
 
-inline double energy_of(const std::vector<Body>& bodies, bool is_jointed = false) {
+inline double energy_of(const std::vector<Body>& bodies) {
   double energy = 0;
   for (const Body& each : bodies) {
     if (each.motion != Motion::dynamic) continue;
-    // A jointed body's velocity is that of the middle of its last substep.
-    const double height = each.center_of_mass().y - (is_jointed ? 0.5 * each.substep * each.velocity.y : 0);
+    // A velocity is that of the middle of its last substep.
+    const double height = each.center_of_mass().y - 0.5 * each.substep * each.velocity.y;
     const vec3f spin = inverse(each.rotation * each.principal_axes) * each.angular_velocity;
     energy += (0.5 * dot(each.velocity, each.velocity) + g * height) / each.inverse_mass +
               0.5 * dot(spin, spin / each.inverse_inertia);

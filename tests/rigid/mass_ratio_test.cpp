@@ -70,8 +70,8 @@ TEST_P(MassRatio, ASwingingChainGainsNoEnergy) {
     f32 farthest = 0;
     double after_one_swing = 0;
     run_watching(world, 10 * std::sqrt(min(scale, 1.0F)), [&](const auto& all) {
-      if (world.time() < std::sqrt(scale)) after_one_swing = energy_of(all, true) / fall;
-      highest = std::max(highest, energy_of(all, true) / fall);
+      if (world.time() < std::sqrt(scale)) after_one_swing = energy_of(all) / fall;
+      highest = std::max(highest, energy_of(all) / fall);
       farthest = max(farthest, length(all[load.index].position) / scale);
     });
     expect_figure(named("energy gained by a swinging chain, at a ratio of", ratio), highest, 0, 0.002);

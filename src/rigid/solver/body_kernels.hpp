@@ -8,8 +8,8 @@
 // damping, and Δω is the gyroscopic change. The solver keeps x as a displacement since the start of the step, so that a
 // body far from the origin loses no small moves to rounding.
 //
-// A body in free fall moves by h v − ½ h² g instead. That is exact, so its energy does not
-// depend on the length of the substep.
+// So a velocity is that of the middle of the last substep, as in the leapfrog method. When an island's refinement changes,
+// the velocity of a body in flight is moved to the middle of the new substep, or its energy would change.
 #pragma once
 
 #include "rigid/collision/narrow_phase.hpp"
@@ -67,7 +67,6 @@ inline void load_body(LoadLayout res, Invocation ctx) {
     pose.flags = (node.has(GraphNode::jointed) ? SolverPose::jointed : 0U) |
                  (node.has(GraphNode::direct) ? SolverPose::direct : 0U) |
                  (node.has(GraphNode::direct) && node.has(GraphNode::loaded) ? SolverPose::supported : 0U) |
-                 (body.linear_damping > 0 || body.force != vec3f() ? SolverPose::forced : 0U) |
                  (is_turning(body, body.angular_velocity, step.seconds) ? SolverPose::turning : 0U);
     pose.acceleration = free_acceleration(body, step.gravity);
     const f32 h = substep_of(step, node.refinement, 0).seconds;
@@ -149,7 +148,9 @@ inline void integrate_velocity(IntegrateLayout res, Invocation ctx) {
     const Quat axes = pose.rotation * body.principal_axes;
     next.angular += axes * gyroscopic_change(inverse(axes) * next.angular, 1 / moments, h);
   }
-  next.linear += h * vec3f(pose.acceleration);
+  const bool was_in_flight = *res.pass.substep == 0 && body.substep > 0 && (pose.flags & (SolverPose::supported | SolverPose::jointed)) == 0;
+  const f32 last_h = was_in_flight ? substep_of(*res.pass.step, max(body.refinement, 1U), 0).seconds : h;
+  next.linear += 0.5F * (h + last_h) * vec3f(pose.acceleration);
   next.angular += h * solver_body.inverse_mass.times_inverse_inertia(body.torque);
   if (body.linear_damping > 0) next.linear *= exp(-h * body.linear_damping);
   if (body.angular_damping > 0) next.angular *= exp(-h * body.angular_damping);
@@ -167,13 +168,11 @@ inline void integrate_position(BodyPass res, Invocation ctx) {
   const Body& body = res.bodies[i];
   const Velocity velocity = solver_body.velocity;
   const f32 h = substep.seconds;
-  Velocity motion = h * velocity;
+  const Velocity motion = h * velocity;
   // What is left of impulses that have come and gone is far below a thousandth of the free change of velocity.
   const vec3f fall = h * vec3f(pose.acceleration);
   const bool is_supported = distance(velocity.linear, solver_body.without_contacts.linear) > 1e-3F * length(fall);
   u32 flags = (pose.flags & ~u32{SolverPose::supported}) | (is_supported ? SolverPose::supported : 0U);
-  if ((flags & (SolverPose::supported | SolverPose::jointed | SolverPose::forced)) == 0)
-    motion.linear -= 0.5F * h * fall;
   if (surface_speed(velocity.linear - body.velocity, velocity.angular - body.angular_velocity, pose.swing_radius) >
       pose.steady_speed)
     flags |= SolverPose::struck | (is_turning(body, velocity.angular, res.step->seconds) ? SolverPose::turning : 0U);

@@ -20,7 +20,10 @@ struct FreeMotion {
   FreeMotion(const SolverBody& body, const SolverPose& pose, const Substep& substep)
       : displacement(body.displacement_at(substep.begin)),
         velocity(starting_velocity(body, pose, substep.seconds)),
-        acceleration(pose.has(SolverPose::supported) ? vec3f() : vec3f(pose.acceleration)) {}
+        acceleration(pose.has(SolverPose::supported) ? vec3f() : vec3f(pose.acceleration)) {
+    // The solver's velocity is that of half a substep earlier.
+    velocity.linear += 0.5F * substep.seconds * acceleration;
+  }
 
   Velocity velocity_at(f32 time) const { return {velocity.linear + time * acceleration, velocity.angular}; }
 };
@@ -52,9 +55,9 @@ struct Approach {
 /// lands flat leaves without a spin.
 inline constexpr f32 impact_window = 0.005F;
 
-/// The solver looks a little further ahead than a falling body moves, and must not stop one that is about to bounce. So a
-/// point that arrives within this many substeps bounces in the present one.
-inline constexpr f32 impact_horizon = 1.1F;
+/// The solver must not stop a point that is about to bounce, whatever the rounding. So one that arrives within this many
+/// substeps bounces in the present one.
+inline constexpr f32 impact_horizon = 1.01F;
 
 /// Returns the speed below which a contact does not bounce. A resting body closes at up to a step's fall, and one under
 /// `load`, which is the impulse of its last substep times K, jitters at a few times that.

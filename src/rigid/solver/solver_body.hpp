@@ -81,9 +81,8 @@ struct SolverPose {
     jointed = 2,
     direct = 4,
     kinematic = 8,
-    forced = 16,  ///< It has a force or linear damping, which change as it moves.
-    turning = 32,  ///< It turns so fast that its inertia tensor is renewed in each substep.
-    struck = 64,   ///< Its velocity is far from that by which its contacts were found.
+    turning = 16,  ///< It turns so fast that its inertia tensor is renewed in each substep.
+    struck = 32,   ///< Its velocity is far from that by which its contacts were found.
   };
 
   Quat rotation;        ///< For a kinematic body it stays that of the step's start.
@@ -107,11 +106,6 @@ inline Quat rotation_at(const SolverBody& body, const SolverPose& pose, f32 frac
 /// Returns the velocity with which a body began a substep of length `h`, once gravity and forces have been added to it.
 constexpr Velocity starting_velocity(const SolverBody& body, const SolverPose& pose, f32 h) {
   return {body.without_contacts.linear - h * vec3f(pose.acceleration), body.without_contacts.angular};
-}
-
-/// Returns the velocity that it is likely to have in that substep: a supported body keeps its own, and a free one falls.
-constexpr Velocity likely_velocity(const SolverBody& body, const SolverPose& pose, f32 h) {
-  return starting_velocity(body, pose, pose.has(SolverPose::supported) ? h : 0);
 }
 
 /// One substep of an island. The dispatches of a substep pass over the islands that have already finished the step.
