@@ -22,8 +22,9 @@ struct alignas(16) Contact {
     sensing = 4,
     reporting = 8,
     idle = 16,  ///< The solver leaves it out: it senses, or its bodies sleep.
-    fast = 32,  ///< This and the next are the solver's.
+    fast = 32,  ///< This and the next two are the solver's.
     bouncy = 64,
+    crushing = 128,
     was_reporting = 256,  ///< It had the flag `reporting` in the step before.
   };
 
@@ -44,7 +45,8 @@ struct alignas(16) Contact {
   vec2f split;            ///< The solver's: the number of parts that it takes each body's mass in.
   f32 rolling_friction = 0;
   f32 spinning_friction = 0;
-  vec3f angular_impulse;  ///< What those two did to `b` in the last substep.
+  packed_vec3f angular_impulse;  ///< What those two did to `b` in the last substep.
+  f32 max_impulse = 0;           ///< The solver's: the most that a point of a `crushing` contact may give in a substep.
 
   constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
 };

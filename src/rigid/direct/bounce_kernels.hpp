@@ -147,8 +147,9 @@ IslandImpact next_impact(const DirectLayout& res, const IslandView& view, const 
   return {start, team.greatest(time == first ? restitution : 0), first - start + 0.01F * substep.seconds};
 }
 
+/// Returns whether friction may follow.
 template <u32 Lanes>
-void project_island(const DirectLayout& res, const IslandView& view, const Team<Lanes>& team, const Substep& substep, IslandImpact impact) {
+bool project_island(const DirectLayout& res, const IslandView& view, const Team<Lanes>& team, const Substep& substep, IslandImpact impact) {
   team.for_each(0, view.island.node_count, [&](u32 i) {
     DirectNode& node = view.node(i);
     const SolverPose& pose = res.poses[node.body];
@@ -166,11 +167,17 @@ void project_island(const DirectLayout& res, const IslandView& view, const Team<
   });
   minimise(view, team);
   const f32 factor = impact.rubs ? 1 : 1 + impact.restitution;
-  team.share(0, view.island.link_count, [&](u32 i) { note_impact(res, view, view.link(i), factor, substep.seconds); });
+  bool has_friction = false;
+  team.share(0, view.island.link_count, [&](u32 i) {
+    const DirectLink& link = view.link(i);
+    note_impact(res, view, link, factor, substep.seconds);
+    has_friction = has_friction || (!link.is_joint() && res.contacts[link.contact].friction > 0);
+  });
   team.for_each(0, view.island.node_count, [&](u32 i) {
     const DirectNode& node = view.node(i);
     apply_impact(res.bodies[node.body], res.solver_bodies[node.body], res.poses[node.body], factor * node.whitening.to_velocity(node.change), impact.time);
   });
+  return team.any(has_friction);
 }
 
 template <u32 Lanes>
@@ -190,7 +197,7 @@ void bounce_island(DirectLayout res, Invocation ctx, Workgroup<TeamMemory<Lanes>
     if (round % 2 == 0) impact = next_impact(res, view, team, substep, impact.time);
     if (impact.time == large_float) break;
     if (round >= 2 * ordered_impacts) impact.lead = max(impact.lead, substep.seconds - impact.time);
-    project_island(res, view, team, substep, impact);
+    if (!project_island(res, view, team, substep, impact)) round |= 1;
   }
 }
 

@@ -35,12 +35,13 @@ inline GroupRequest normal_request(const Contact& contact, const ContactPoint& p
           .impulse = {relaxes ? point.normal_impulse : 0, 0, 0},
           .bias = {bias, 0, 0},
           .lower = 0,
+          .upper = contact.has(Contact::crushing) ? contact.max_impulse : large_float,
           .stiffness = stiffness};
 }
 
 inline GroupRequest rolling_request(const Contact& contact, bool spins, f32 load, f32 stiffness) {
   const mat3x3f axes = contact_axes(contact);
-  const vec3f impulse = contact.angular_impulse * axes;
+  const vec3f impulse = vec3f(contact.angular_impulse) * axes;
   const vec3f first = spins ? axes[2] : axes[0];
   const f32 friction = spins ? contact.spinning_friction : contact.rolling_friction;
   return {.rows = {JacobianRow{{}, first, first}, JacobianRow{{}, axes[1], axes[1]}, JacobianRow()},
@@ -58,9 +59,7 @@ inline void write_contact(const DirectLayout& res, const IslandView& view, const
   const SolverBody& b = res.solver_bodies[contact.body_b];
   const GroupWriter writer(view, link, a.velocity, b.velocity);
   const f32 fraction = relaxes ? substep.end : substep.begin;
-  // Where a kinematic body crushes another, its own contact is the one that gives.
-  const bool is_kinematic = ((res.poses[contact.body_a].flags | res.poses[contact.body_b].flags) & SolverPose::kinematic) != 0;
-  const f32 stiffness = writer.stiffness(false) * (is_kinematic ? 0.125F : 1);
+  const f32 stiffness = writer.stiffness(false);
   f32 load = 0;
   for (u32 i = 0; i < link.group_count; ++i) {
     const ContactPoint point = i % 4 < contact.point_count ? res.points[link.contact][i % 4] : ContactPoint();

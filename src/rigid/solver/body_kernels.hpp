@@ -72,7 +72,7 @@ inline void load_body(LoadLayout res, Invocation ctx) {
     const f32 h = substep_of(step, node.refinement, 0).seconds;
     pose.warm_start_scale = body.substep > 0 ? min(h / body.substep, max_warm_start_scale) : 0;
     pose.size = body.inner_radius;
-    pose.steady_speed = tracking_travel * body.inner_radius / step.seconds;
+    pose.crushing_impulse = res.surveys.of(i).crushing_impulse(h);
     pose.island_bodies = res.surveys.of(i).body_count();
   }
   res.pass.solver_bodies[i] = solver_body;
@@ -174,7 +174,7 @@ inline void integrate_position(BodyPass res, Invocation ctx) {
   const bool is_supported = distance(velocity.linear, solver_body.without_contacts.linear) > 1e-3F * length(fall);
   u32 flags = (pose.flags & ~u32{SolverPose::supported}) | (is_supported ? SolverPose::supported : 0U);
   if (surface_speed(velocity.linear - body.velocity, velocity.angular - body.angular_velocity, pose.swing_radius) >
-      pose.steady_speed)
+      tracking_travel * pose.size / res.step->seconds)
     flags |= SolverPose::struck | (is_turning(body, velocity.angular, res.step->seconds) ? SolverPose::turning : 0U);
   pose.flags = flags;
   solver_body.displacement = solver_body.displacement + motion;

@@ -55,6 +55,7 @@ class ContactSolver {
     const f32 fraction = res.batch->relaxes ? substep_.end : substep_.begin;
     displacement_a_ = res.solver_bodies[contact_.body_a].displacement_at(fraction);
     displacement_b_ = res.solver_bodies[contact_.body_b].displacement_at(fraction);
+    if (contact_.has(Contact::crushing)) max_impulse_ = res.contacts[index].max_impulse;
     if (res.is_split) bodies_ = bodies_.split(contact_.split);
     if (!res.has_rolling_friction) contact_.angular_impulse = {};
   }
@@ -143,7 +144,7 @@ class ContactSolver {
   }
 
   void add_normal_impulse(ContactPoint& point, JacobianRow row, f32 change) {
-    const f32 impulse = max(point.normal_impulse + change, 0.0F);
+    const f32 impulse = clamp(point.normal_impulse + change, 0.0F, max_impulse_);
     bodies_.apply_impulse(row, impulse - point.normal_impulse);
     point.normal_impulse = impulse;
   }
@@ -153,6 +154,7 @@ class ContactSolver {
   Contact contact_;
   BodyPair bodies_;
   Substep substep_;
+  f32 max_impulse_ = large_float;
   Velocity displacement_a_;
   Velocity displacement_b_;
 };

@@ -92,7 +92,7 @@ inline void finish_contact(FinishContactLayout res, Invocation ctx) {
   if (!sleeps) contact.impulse = event.impulse;
   const f32 size = min(res.poses[contact.body_a].size, res.poses[contact.body_b].size);
   if (!contact.has(Contact::sensing) && event.impulse > 0) {
-    const f32 severity = contact_severity(contact.has(Contact::fast) ? 0 : separation_before, min_separation, size);
+    const f32 severity = contact_severity(separation_before, min_separation, size);
     if (severity > 1) res.events.counters[0].worst_contact.fetch_max(overload_key(severity, i));
   }
   // A contact ends only at 1 mm, or less for a small body, so that one which hovers about zero does not begin and end in

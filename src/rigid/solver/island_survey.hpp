@@ -30,10 +30,9 @@ inline f32 typical_inverse_mass(const Body& body) {
 struct IslandSurvey {
   enum Trait : u32 {
     jointed = 1,
-    was_direct = 2,
-    bounces = 4,  ///< Some contact of it is about to bounce.
-    has_joint_friction = 8,
-    has_newcomer = 16,  ///< One of its bodies has not yet had a step, so its loads are unknown.
+    bounces = 2,  ///< Some contact of it is about to bounce.
+    has_joint_friction = 4,
+    has_newcomer = 8,  ///< One of its bodies has not yet had a step, so its loads are unknown.
   };
 
   Atomic<u32> bodies;  ///< These two stop counting soon after the direct solver's limits.
@@ -41,6 +40,7 @@ struct IslandSurvey {
   Atomic<u32> groups;  ///< The direct solver's `RowGroup`s for those links.
   Atomic<u32> gathered_bodies;  ///< The direct solver hands out places with these two.
   Atomic<u32> gathered_links;
+  Atomic<u32> busy_contacts;  ///< They are striking or sliding.
   Atomic<u32> traits;
   Atomic<u32> last_refinement;
   FloatMax mass;
@@ -49,7 +49,10 @@ struct IslandSurvey {
   FloatMax weight;     ///< What gravity, forces, drives or whirling about a joint put on a body.
   FloatMax fragility;  ///< It is 1 / (m r).
   FloatMax stress;
-  FloatMax force;    ///< What a link carries, or would need to stop its approach in one substep.
+  FloatMax force;       ///< What a link carries.
+  FloatMax resistance;  ///< What a joint can resist with before it breaks, slips or stalls.
+  FloatMax speed;       ///< That of a body, or of a kinematic body's surface where it meets one.
+  FloatMax closing;     ///< The speed at which a contact closes.
   FloatMax rate;     ///< The substeps per second that the bodies' sizes and spins need.
   FloatMax tension;  ///< The square of the angular frequency at which a joint's force swings one of its bodies.
 
@@ -62,6 +65,7 @@ struct IslandSurvey {
     bodies.store(0);
     links.store(0);
     groups.store(0);
+    busy_contacts.store(0);
     traits.store(0);
     last_refinement.store(0);
     mass.reset();
@@ -71,6 +75,9 @@ struct IslandSurvey {
     fragility.reset();
     stress.reset();
     force.reset();
+    resistance.reset();
+    speed.reset();
+    closing.reset();
     rate.reset();
     tension.reset();
     direct_island = none;
@@ -88,6 +95,12 @@ struct IslandSurvey {
     if (links.load() > max_direct_links) return;
     links.fetch_add(1);
     groups.fetch_add(group_count);
+  }
+
+  /// Returns the most that a kinematic body may give the island at one point in a substep `h`. It is several times what
+  /// would carry and stop all its bodies. A kinematic body that needs more is crushing one, and passes into it instead.
+  f32 crushing_impulse(f32 h) const {
+    return 4 * (static_cast<f32>(body_count()) * (mass.value() * speed.value() + h * weight.value()) + h * resistance.value());
   }
 
   /// Returns the stress that the greatest weight would put on the most fragile body.

@@ -22,18 +22,20 @@ inline u32 settled_refinement(f32 needed, u32 last, u32 most) {
   return static_cast<u32>(clamp(refinement, 1.0F, static_cast<f32>(most)));
 }
 
-/// Returns whether an island is of a kind on which the batches converge slowly, or give the wrong bounce. Among heaps,
-/// the direct solver pays only for small ones, or for very unequal masses.
+/// Returns whether an island is of a kind on which the batches converge slowly, or give the wrong bounce. Each contact that
+/// strikes or slides costs the direct solver iterations, so a tumbling heap has it only if its masses are very unequal.
 inline bool wants_direct_solver(const IslandSurvey& island, f32 h) {
-  constexpr u32 small_heap = 32;
+  constexpr u32 small_heap = 64;
   const u32 bodies = island.body_count();
-  if (island.has(IslandSurvey::jointed)) return island.links.load() >= 2 || island.has(IslandSurvey::has_joint_friction);
-  if (bodies < 2 || island.links.load() < 2) return false;
+  const u32 busy = island.busy_contacts.load();
   const f32 mass_ratio = island.mass.value() * island.inverse_mass.value();
-  if (mass_ratio > 32 || (island.has(IslandSurvey::bounces) && bodies <= 2 * small_heap)) return true;
+  if (island.links.load() < 2) return island.has(IslandSurvey::has_joint_friction);
+  if (mass_ratio > 32) return true;
+  if (island.has(IslandSurvey::jointed)) return busy <= 16;
+  if (bodies < 2 || bodies > small_heap || busy > 3) return false;
   // In a stack the overlaps add up, so there they may be only a fifth of what refinement allows.
   const f32 stress = island.counted_stress() * (bodies > 4 ? 5 : 1);
-  return bodies <= small_heap && (mass_ratio > 4 || island.has(IslandSurvey::was_direct) || refinement_for_stress(stress, h) > 1);
+  return island.has(IslandSurvey::bounces) || mass_ratio > 4 || refinement_for_stress(stress, h) > 1;
 }
 
 /// Reserves an island's parts of the direct solver's buffers, and describes it there if it fits.
@@ -50,8 +52,10 @@ inline void add_candidate(const PlanLayout& res, u32 root, IslandSurvey& survey)
   island.first_group = used.groups.fetch_add(island.group_count);
   island.size = 1 / survey.inverse_size.value();
   // The weight of all its bodies, or its greatest force, presses a link in by a tiny part of their size.
-  island.stiffness = max(30 * static_cast<f32>(bodies) * survey.mass.value(),
-                         survey.force.value() * h * h / (direct_bias * 1e-3F * island.size));
+  // An impact may press it in ten times as far. The force of a crush does not count, or the two would rise together.
+  const f32 steady_force = min(survey.force.value(), 32 * static_cast<f32>(bodies) * survey.weight.value());
+  const f32 force = max(steady_force, 0.1F * survey.mass.value() * survey.closing.value() / h);
+  island.stiffness = max(30 * static_cast<f32>(bodies) * survey.mass.value(), force * h * h / (direct_bias * 1e-3F * island.size));
   island.typical_speed = h * survey.weight.value() * inverse_or_zero(survey.mass.value());
   survey.direct_island = used.islands.fetch_add(1);
   if (survey.direct_island < res.room->islands) res.islands[survey.direct_island] = island;

@@ -118,6 +118,10 @@ inline void prepare_contact(PrepareLayout res, Invocation ctx) {
   const f32 size = min(pose_a.size, pose_b.size);
   if (contact.rolling_friction + contact.spinning_friction > 0)
     contact.angular_impulse = scale * manifold.angular_impulse;
+  if (pose_a.has(SolverPose::kinematic) || pose_b.has(SolverPose::kinematic)) {
+    contact.flags |= Contact::crushing;
+    contact.max_impulse = pose_a.crushing_impulse + pose_b.crushing_impulse;
+  }
   f32 min_tangent_speed = large_float;
   f32 separation = large_float;
   for (u32 k = 0; k < contact.point_count; ++k) {

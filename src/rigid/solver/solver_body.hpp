@@ -92,7 +92,7 @@ struct SolverPose {
   f32 warm_start_scale = 0;   ///< It scales the impulses of its last substep to the length of this step's.
   f32 swing_radius = 0;       ///< A turn moves its surface by no more than the angle times this.
   f32 size = large_float;     ///< The inner radius of a dynamic body.
-  f32 steady_speed = 0;       ///< A change of velocity beyond this makes it `struck`.
+  f32 crushing_impulse = 0;   ///< That of its island.
   u32 island_bodies = 0;
 
   constexpr bool has(Flag flag) const { return (flags & flag) != 0; }

@@ -29,7 +29,6 @@ inline void survey_body(BodySurveyLayout res, Invocation ctx) {
   if (island.is_small()) island.bodies.fetch_add(1);
   if (is_jointed) island.add(IslandSurvey::jointed);
   if (body.substep == 0) island.add(IslandSurvey::has_newcomer);
-  if (body.is_solved_directly) island.add(IslandSurvey::was_direct);
   if (body.refinement > island.last_refinement.load()) island.last_refinement.fetch_max(body.refinement);
   res.surveys.surveys[i].own_fragility = inverse_mass / body.inner_radius;
   island.mass.raise(inverse_or_zero(inverse_mass));
@@ -37,6 +36,8 @@ inline void survey_body(BodySurveyLayout res, Invocation ctx) {
   island.inverse_size.raise(1 / body.inner_radius);
   const f32 whirl = is_jointed ? length(cross(body.velocity, body.angular_velocity)) / 8 : 0;
   island.weight.raise(max(acceleration, whirl) * inverse_or_zero(inverse_mass) + length(body.torque) / body.reach);
+  // The second term lets a kinematic body push an overlap apart where nothing moves or weighs anything.
+  island.speed.raise(surface_speed(body.velocity, body.angular_velocity, body.reach) + resting_speed(body.reach));
   island.fragility.raise(inverse_mass / body.inner_radius);
   island.rate.raise(max(sqrt(acceleration / (max_fall * body.reach)), is_jointed ? length(body.angular_velocity) / max_turn : 0));
 }
@@ -65,9 +66,13 @@ inline void survey_contact(ContactSurveyLayout res, Invocation ctx) {
   const u32 body = min(edge.a, edge.b);
   if (!res.surveys.is_awake(body)) return;
   IslandSurvey& island = res.surveys.of(body);
+  const Manifold& manifold = res.manifolds[edge.manifold];
+  if (max(edge.a, edge.b) == none) {
+    const Body& other = res.bodies[res.proxies[edge.a == none ? manifold.key.a : manifold.key.b].body];
+    if (other.motion == Motion::kinematic) island.speed.raise(surface_speed(other.velocity, other.angular_velocity, other.reach));
+  }
   // A large heap of like bodies needs no refinement whatever its contacts carry, and is spared reading them.
   if (!island.is_small() && refinement_for_stress(32 * island.weight_stress(), res.step->soft_substep) < 1) return;
-  const Manifold& manifold = res.manifolds[edge.manifold];
   const f32 force = steady_force(manifold, res.bodies[body].substep, res.step->seconds);
   const u32 other = max(edge.a, edge.b) == none ? body : max(edge.a, edge.b);
   island.stress.raise(force * max(res.surveys.surveys[body].own_fragility, res.surveys.surveys[other].own_fragility));
@@ -79,12 +84,14 @@ inline void survey_contact(ContactSurveyLayout res, Invocation ctx) {
   const Body& a = res.bodies[res.proxies[manifold.key.a].body];
   const Body& b = res.bodies[res.proxies[manifold.key.b].body];
   const vec3f arm = manifold.points[0].arm_and_separation.xyz();
-  const f32 closing = -jacobian_times(point_jacobian(manifold.normal, arm, arm + vec3f(manifold.arm_offset)),
-                                      {a.velocity, a.angular_velocity}, {b.velocity, b.angular_velocity});
-  // An impact may sink in ten times as far as a steady load.
-  island.force.raise(max(force, 0.1F * closing * island.mass.value() / res.step->substep));
-  if ((manifold.flags & Contact::bouncy) != 0 && closing > resting_speed(res.bodies[body].reach))
-    island.add(IslandSurvey::bounces);
+  const vec3f velocity = b.velocity + cross(b.angular_velocity, arm + vec3f(manifold.arm_offset)) - a.velocity - cross(a.angular_velocity, arm);
+  const f32 closing = -dot(velocity, vec3f(manifold.normal));
+  const f32 resting = resting_speed(res.bodies[body].reach);
+  const bool arrives = manifold.points[0].arm_and_separation.w < 2 * closing * res.step->seconds;
+  island.force.raise(force);
+  if (arrives) island.closing.raise(closing);
+  if ((arrives || force > 0) && length(velocity) > 3 * resting) island.busy_contacts.fetch_add(1);
+  if ((manifold.flags & Contact::bouncy) != 0 && closing > resting) island.add(IslandSurvey::bounces);
 }
 
 struct JointSurveyLayout {
@@ -104,8 +111,16 @@ inline void survey_joint(JointSurveyLayout res, Invocation ctx) {
   island.add_link(joint_group_count(joint));
   island.force.raise(force);
   if (joint.friction_force + joint.friction_torque > 0) island.add(IslandSurvey::has_joint_friction);
+  const auto add_resistance = [&](f32 effort, bool turns) {
+    if (effort < large_float) island.resistance.raise(turns ? effort / res.bodies[body].inner_radius : effort);
+  };
+  add_resistance(joint.breaking_force, false);
+  add_resistance(joint.breaking_torque, true);
+  add_resistance(joint.friction_force, false);
+  add_resistance(joint.friction_torque, true);
   for (u32 r = 0; r < joint.constraint_count; ++r) {
     const LimitOrDrive& drive = joint.constraints[r];
+    add_resistance(drive.max_force, drive.axes >= 8);
     if (drive.has(LimitOrDrive::rigid) && drive.max_force == large_float) continue;
     island.weight.raise(abs(drive.force) / (drive.axes < 8 ? 1 : res.bodies[body].reach));
   }

@@ -42,7 +42,7 @@ inline void apply_revision(RevisionLayout res, Invocation ctx) {
   const f32 scale = min(a.warm_start_scale, b.warm_start_scale);
   if (scale == 1) return;
   contact.impulse *= scale;
-  contact.angular_impulse *= scale;
+  contact.angular_impulse = scale * vec3f(contact.angular_impulse);
   for (u32 k = 0; k < contact.point_count; ++k) {
     ContactPoint& point = res.points[i][k];
     point.normal_impulse *= scale;
