@@ -20,7 +20,8 @@ struct SortedManifolds {
 
   /// Returns the impulse that a contact is likely to need in this step: that of the last step, plus what would stop its
   /// approach. The approach counts as 0.1 m/s more, about half of a step's fall, so that a new contact at rest gets a
-  /// part.
+  /// part. One that is far from closing gets little, or the hundreds between two concave bodies would starve the few
+  /// that touch.
   f32 estimated_impulse(GraphEdge edge, f32 seconds) const {
     const Manifold& manifold = manifolds[edge.manifold];
     f32 inverse_mass = 0;
@@ -35,7 +36,7 @@ struct SortedManifolds {
     }
     const f32 speed =
         dot(closing, vec3f(manifold.normal)) - max(manifold.points[0].arm_and_separation.w, 0.0F) / seconds;
-    return manifold.impulse + (max(speed, 0.0F) + 0.1F) / inverse_mass;
+    return manifold.impulse + max(speed + 0.1F, 0.005F) / inverse_mass;
   }
 
   /// A body of infinite mass may still turn, so it counts as 1 kg here.
