@@ -22,24 +22,32 @@ Mesh without_stray_vertices(Mesh mesh) {
   return mesh;
 }
 
-Mesh read_mesh_or_points(const Path& file) {
+namespace {
+
+MeshWithParts read_any_mesh(const Path& file) {
   const std::string extension = extension_of(file);
-  const auto parse = extension == "stl"   ? parse_stl
-                     : extension == "obj" ? parse_obj
-                     : extension == "ply" ? parse_ply
-                                          : nullptr;
-  if (parse == nullptr) refuse_input(file.string(), "a mesh must be a .stl, .obj or .ply file");
+  if (extension != "stl" && extension != "obj" && extension != "ply")
+    refuse_input(file.string(), "a mesh must be a .stl, .obj or .ply file");
   const std::string bytes = read_bytes(file);
   if (bytes.empty()) refuse_input(file.string(), "the file is empty");
-  Mesh mesh = parse(bytes, file);
-  if (mesh.vertices.empty()) refuse_input(file.string(), "the mesh has no triangles and no vertices");
-  return mesh.triangles.empty() ? mesh : without_stray_vertices(std::move(mesh));
+  MeshWithParts read = extension == "obj" ? parse_obj_with_parts(bytes, file)
+                                          : MeshWithParts{(extension == "stl" ? parse_stl : parse_ply)(bytes, file)};
+  if (read.mesh.vertices.empty()) refuse_input(file.string(), "the mesh has no triangles and no vertices");
+  if (!read.mesh.triangles.empty()) read.mesh = without_stray_vertices(std::move(read.mesh));
+  return read;
 }
 
-Mesh read_mesh(const Path& file) {
-  Mesh mesh = read_mesh_or_points(file);
-  if (mesh.triangles.empty()) refuse_input(file.string(), "the mesh has no triangles; points alone make only a hull");
-  return mesh;
+}  // namespace
+
+Mesh read_mesh_or_points(const Path& file) { return read_any_mesh(file).mesh; }
+
+MeshWithParts read_mesh_with_parts(const Path& file) {
+  MeshWithParts read = read_any_mesh(file);
+  if (read.mesh.triangles.empty())
+    refuse_input(file.string(), "the mesh has no triangles; points alone make only a hull");
+  return read;
 }
+
+Mesh read_mesh(const Path& file) { return read_mesh_with_parts(file).mesh; }
 
 }  // namespace weft::formats

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <span>
-#include <weft/mesh.hpp>
+#include <weft/formats/mesh_file.hpp>
 
 #include "files/text.hpp"
 
@@ -12,6 +12,8 @@ namespace weft::formats {
 Mesh parse_stl(std::string_view bytes, const Path& file);
 Mesh parse_obj(std::string_view bytes, const Path& file);
 Mesh parse_ply(std::string_view bytes, const Path& file);
+
+MeshWithParts parse_obj_with_parts(std::string_view bytes, const Path& file);
 
 /// As `read_mesh`, but the file may have vertices and no faces.
 Mesh read_mesh_or_points(const Path& file);

@@ -1,4 +1,7 @@
 // Wavefront's OBJ files have one statement on each line. Only `v`, a vertex, and `f`, a face, give a mesh its shape.
+// `usemtl`, `g` and `o` name the faces that follow, until the next statement of the same kind.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -47,23 +50,67 @@ std::uint32_t obj_corner(std::string_view word, size_t vertices, const WordLines
   return static_cast<std::uint32_t>(index);
 }
 
-/// These are about looks, groups, points and lines, or set up curves.
+/// These are about looks, points and lines, or set up curves.
 bool is_shapeless_statement(std::string_view keyword) {
   static const Words keywords = split_words(
-      "vt vn vp vc p l g o s mg usemtl mtllib usemap maplib bevel c_interp d_interp lod shadow_obj "
+      "vt vn vp vc p l s mg mtllib usemap maplib bevel c_interp d_interp lod shadow_obj "
       "trace_obj ctech stech cstype deg bmat step curv curv2 parm trim hole scrv sp end con");
   return std::ranges::find(keywords, keyword) != keywords.end();
 }
 
+/// Collects the faces that each name stands for.
+class ObjNames {
+ public:
+  /// Takes a statement that comes after so many faces. A `g` lists several groups, but exporters also write one name
+  /// with spaces there, so both readings count.
+  void begin(const std::string& keyword, std::span<const std::string_view> words, size_t faces) {
+    Run& run = runs_[keyword];
+    end(run, faces);
+    run = {faces, {}};
+    if (!words.empty()) run.names.push_back(fmt::format("{}", fmt::join(words, " ")));
+    if (keyword == "g" && words.size() > 1) run.names.insert(run.names.end(), words.begin(), words.end());
+  }
+
+  /// `starts` has the index of each face's first triangle, and then the number of triangles.
+  std::map<std::string, std::vector<TriangleRange>> finish(std::span<const size_t> starts) {
+    for (const auto& [keyword, run] : runs_) end(run, starts.size() - 1);
+    for (auto& [name, ranges] : faces_) {
+      for (TriangleRange& range : ranges) range = {starts[range.first], starts[range.last]};
+    }
+    return std::move(faces_);
+  }
+
+ private:
+  struct Run {
+    size_t first_face = 0;
+    std::vector<std::string> names;
+  };
+
+  void end(const Run& run, size_t faces) {
+    if (faces == run.first_face) return;
+    for (const std::string& name : run.names) {
+      std::vector<TriangleRange>& ranges = faces_[name];
+      const bool is_repeat = !ranges.empty() && ranges.back().first == run.first_face && ranges.back().last == faces;
+      if (!is_repeat) ranges.push_back({run.first_face, faces});
+    }
+  }
+
+  std::map<std::string, Run> runs_;
+  std::map<std::string, std::vector<TriangleRange>> faces_;
+};
+
 }  // namespace
 
-Mesh parse_obj(std::string_view bytes, const Path& file) {
+Mesh parse_obj(std::string_view bytes, const Path& file) { return parse_obj_with_parts(bytes, file).mesh; }
+
+MeshWithParts parse_obj_with_parts(std::string_view bytes, const Path& file) {
   struct Face {
     size_t line;
     size_t corners;
   };
   WordLines lines(mesh_text(bytes, file), file);
   Mesh mesh;
+  ObjNames names;
   std::vector<Face> faces;
   std::vector<std::uint32_t> corners;
   for (Words words; !(words = next_obj_statement(lines)).empty();) {
@@ -75,6 +122,8 @@ Mesh parse_obj(std::string_view bytes, const Path& file) {
       for (const std::string_view word : std::span(words).subspan(1))
         corners.push_back(obj_corner(word, mesh.vertices.size(), lines));
       faces.push_back({lines.line(), words.size() - 1});
+    } else if (keyword == "usemtl" || keyword == "g" || keyword == "o") {
+      names.begin(keyword, std::span(words).subspan(1), faces.size());
     } else if (keyword == "surf") {
       lines.refuse("this is a free-form surface; export it as polygons");
     } else if (!is_shapeless_statement(keyword) && words.size() > 2 &&
@@ -86,6 +135,7 @@ Mesh parse_obj(std::string_view bytes, const Path& file) {
 
   // A face may name vertices that come after it.
   std::span<const std::uint32_t> rest = corners;
+  std::vector<size_t> starts{0};
   for (const Face& face : faces) {
     for (const std::uint32_t corner : rest.first(face.corners)) {
       if (corner >= mesh.vertices.size())
@@ -94,8 +144,9 @@ Mesh parse_obj(std::string_view bytes, const Path& file) {
     }
     add_polygon(mesh, rest.first(face.corners), file);
     rest = rest.subspan(face.corners);
+    starts.push_back(mesh.triangles.size());
   }
-  return mesh;
+  return {std::move(mesh), names.finish(starts)};
 }
 
 }  // namespace weft::formats
