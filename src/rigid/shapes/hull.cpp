@@ -1,13 +1,11 @@
 // Convex hulls by Qhull (Barber, Dobkin and Huhdanpaa, "The Quickhull Algorithm for Convex Hulls", 1996).
 #include "rigid/shapes/hull.hpp"
 
-#include <libqhull_r/libqhull_r.h>
-#include <libqhull_r/qset_r.h>
-
 #include <map>
 
 #include "rigid/collision/support.hpp"
 #include "rigid/shapes/mass.hpp"
+#include "rigid/shapes/qhull_run.hpp"
 
 namespace weft::rigid {
 namespace {
@@ -20,34 +18,6 @@ struct Face {
 struct Polytope {
   std::vector<vec3f> vertices;
   std::vector<Face> faces;
-};
-
-/// One run of Qhull. Its own messages are discarded, because the caller's error says what was wrong.
-class QhullRun {
- public:
-  QhullRun(std::vector<double>& coordinates, std::string options) {
-    if (messages_ == nullptr) throw std::bad_alloc();
-    qh_zero(&state, messages_);
-    options.insert(0, "qhull ");
-    succeeded = qh_new_qhull(&state, 3, static_cast<int>(coordinates.size() / 3), coordinates.data(), False,
-                             options.data(), nullptr, messages_) == 0;
-  }
-  QhullRun(const QhullRun&) = delete;
-  QhullRun& operator=(const QhullRun&) = delete;
-
-  ~QhullRun() {
-    int unfreed_blocks = 0;
-    int unfreed_bytes = 0;
-    qh_freeqhull(&state, False);
-    qh_memfreeshort(&state, &unfreed_blocks, &unfreed_bytes);
-    std::fclose(messages_);
-  }
-
-  qhT state{};
-  bool succeeded = false;
-
- private:
-  std::FILE* messages_ = fmemopen(nullptr, 1024, "w+");
 };
 
 void order_corners(Face& face, const std::vector<vec3f>& vertices) {
