@@ -52,9 +52,11 @@ inline SweepHit sweep_leaf(FlightsLayout res, rigid::BvhLeaf leaf, vec3f from, v
   SweepHit sweep;
   const f32 path_length = distance(from, to);
   if (path_length < 1e-12F) return sweep;
+  // A particle that rides on a body has a path of mere rounding, whose direction would lead to any surface nearby.
+  lead = min(lead, 10 * path_length);
   const vec3f direction = (to - from) / path_length;
   const vec3f origin = from - lead * direction;
-  const rigid::LeafHit hit = res.world.intersect(leaf, origin, to - origin);
+  const rigid::LeafHit hit = res.world.intersect_solid(leaf, origin, to - origin);
   if (!hit.is_hit()) return sweep;
 
   const vec3f point = mix(origin, to, hit.fraction);

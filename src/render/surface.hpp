@@ -41,7 +41,7 @@ inline Surface surface_at(rigid::CollisionQuery world, rigid::LeafHit hit, vec3f
   const vec3f local = inverse(rotation) * (point - collider.pose.position);
   const bool is_static = collider.is_static;
   Surface surface{color_of(collider, is_static), hit.normal, is_static ? 0.15F : 1};
-  if (rigid::has_triangles(type)) {
+  if (hit.leaf.triangle != rigid::none) {
     const vec3f smooth = world.smooth_normal(hit.leaf, point);
     surface.normal = dot(smooth, hit.normal) < 0 ? -smooth : smooth;
   }

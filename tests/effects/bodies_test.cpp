@@ -1,4 +1,5 @@
 #include "effects_test.hpp"
+#include "rigid/sample_meshes.hpp"
 
 namespace weft::effects {
 namespace {
@@ -29,6 +30,23 @@ TEST_P(AmongBodies, NothingPassesThroughAndAllComesToRestOnTop) {
   for (const Particle& each : system.read("a")) {
     const f32 top = abs(each.position.x) < 1 ? 1.005F : abs(each.position.x - 3) < 0.5F ? 1 : 0;
     ASSERT_NEAR(each.position.y, top, 8e-5) << each.position.x;
+  }
+}
+
+TEST_P(AmongBodies, ARisingBowlHoldsParticlesWhetherItIsSolidOrASheet) {
+  for (const f32 x : {-2.0F, 2.0F}) {
+    rigid::BodyDef bowl = rigid::moving(body(test::bowl_mesh(1, x < 0 ? 0 : 0.05), {x, 0, 0}), {0, 0.5F, 0});
+    bowl.motion = rigid::Motion::kinematic;
+    world.add(bowl);
+    play({.name = std::to_string(x),
+          .spawn = {Burst{200}},
+          .init = {{t::position, {t::uniform(x - 0.5, x + 0.5), 0, t::uniform(-0.5, 0.5)}}},
+          .update = {gravity, CollideWithBodies{0.3, 0.5}}});
+  }
+  run(120);
+  for (const f32 x : {-2.0F, 2.0F}) {
+    for (const Particle& each : system.read(std::to_string(x)))
+      ASSERT_NEAR(distance(each.position, vec3f(x, 1, 0)), x < 0 ? 0.985 : 0.945, 0.015) << x;
   }
 }
 

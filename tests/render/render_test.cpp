@@ -1,6 +1,7 @@
 #include <weft/render.hpp>
 
 #include "rigid/rigid_test.hpp"
+#include "rigid/sample_meshes.hpp"
 
 namespace weft::render {
 namespace {
@@ -33,6 +34,16 @@ TEST_P(Drawing, ABallAndItsShadowAreWhereGeometrySays) {
   EXPECT_LT(color_at(picture, 16, 16).x, 0.8F * color_at(picture, 16, 4).x);
   EXPECT_GT(color_at(picture, 16, 16).z, color_at(picture, 16, 16).x) << "the sky lights a shadow";
   EXPECT_EQ(renderer.draw(world, from_above).pixels, picture.pixels);
+}
+
+TEST_P(Drawing, AMovingMeshShowsItsOwnTriangles) {
+  // The pieces of a sheet are 0.5% of its size thick. So seen along its plane, only they would cover any pixels.
+  world.add(red(body(Mesh{{{0, -90, -90}, {0, -90, 90}, {0, 10, 0}}, {{0, 1, 2}}}, {})));
+  EXPECT_EQ(std::ranges::count_if(renderer.draw(world, from_above).pixels, is_red), 0);
+  world.add(red(body(test::ring_mesh(3, 0.5), {})));
+  const Picture picture = renderer.draw(world, from_above);
+  EXPECT_NEAR(static_cast<f32>(std::ranges::count_if(picture.pixels, is_red)), 16 * 6 * pi, 60);
+  EXPECT_FALSE(is_red(picture.pixels[16 * 48 + 26]));
 }
 
 WEFT_TEST_ON(Drawing, test::device_names());

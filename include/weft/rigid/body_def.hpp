@@ -40,6 +40,11 @@ struct Collider {
   /// For a flat shape. Its front faces along its y axis, or along a `Plane`'s normal, and it stops only what comes
   /// from there. Bodies, rays, sweeps and particles pass through it from behind.
   bool is_one_sided = false;
+  /// For a static mesh or a height field, whose triangles may differ in their material. `triangle_materials` has an
+  /// index into `materials` for each triangle of `Shape::surface`, or `none` for one that keeps `material`. A height
+  /// field may have one for each cell instead.
+  std::vector<Material> materials;
+  std::vector<u32> triangle_materials;
 };
 
 struct BodyDef {

@@ -5,7 +5,7 @@
 
 namespace weft::rigid {
 
-/// How the engine holds a shape. A `Cone` is a cylinder, and a `Mesh` on a body that moves is a hull.
+/// How the engine holds a shape. A `Cone` is a cylinder, and a `Mesh` on a body that moves is one or more hulls.
 /// Snapshots store these numbers, so a new type goes at the end.
 enum class ShapeType : u32 { sphere, box, capsule, cylinder, hull, plane, mesh, height_field };
 

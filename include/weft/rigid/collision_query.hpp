@@ -9,8 +9,8 @@ namespace weft::rigid {
 /// A world's colliders, as bindings that a kernel only reads. Bind to it what `World::collision_query` or
 /// `Step::collision_query` returns. Its two data members are no part of the API.
 ///
-/// A ray runs from `origin` to `origin + path`. It passes through a convex collider that it starts in, and through a
-/// one-sided collider from behind.
+/// A ray runs from `origin` to `origin + path`. It passes out of a convex collider or a moving mesh that it starts in,
+/// and through a one-sided collider from behind.
 struct CollisionQuery {
   detail::BroadPhase broad_phase;
   Storage<detail::ColliderData> colliders;
@@ -21,7 +21,8 @@ struct CollisionQuery {
     const LeafHit hit = broad_phase.cast(is_finite ? broad_phase.first_node() : none, ray.origin, ray.path,
                                          [&](u32 index) { return broad_phase.proxies[index].blocks(ray.mask); });
     if (!hit.is_hit()) return {};
-    return colliders[hit.leaf.collider].hit_at(ray.origin + hit.fraction * ray.path, hit.normal, hit.fraction);
+    return colliders[hit.leaf.collider].hit_at(broad_phase.pool, hit.leaf.triangle,
+                                               ray.origin + hit.fraction * ray.path, hit.normal, hit.fraction);
   }
 
   /// Returns the first hit among the colliders for which `accepts(ColliderInfo)` is true, sensors included. The ray
@@ -55,6 +56,14 @@ struct CollisionQuery {
     return hit;
   }
 
+  /// As `intersect`, but a moving mesh that is an open sheet has the thickness that contacts give it. So all that
+  /// moves has an inside.
+  LeafHit intersect_solid(BvhLeaf leaf, vec3f origin, vec3f path) const {
+    LeafHit hit;
+    broad_phase.intersect_leaf(leaf, origin, path, hit, true);
+    return hit;
+  }
+
   /// `index` comes from a `BvhLeaf` or a `ContactKey`.
   ColliderInfo collider(u32 index) const {
     const detail::Proxy& proxy = broad_phase.proxies[index];
@@ -72,11 +81,13 @@ struct CollisionQuery {
             .has_color = data.has(detail::ColliderData::has_color)};
   }
 
-  /// Returns a normal for shading `point`, which lies on a leaf that is a triangle. It is smooth across edges of less
+  /// Returns a normal for shading `point`, which lies on the triangle of a hit. It is smooth across edges of less
   /// than 35°, and it may point to either side.
   vec3f smooth_normal(BvhLeaf leaf, vec3f point) const {
     const detail::Proxy& proxy = broad_phase.proxies[leaf.collider];
     const vec3f local = inverse(proxy.rotation) * (point - vec3f(proxy.position));
+    if (!proxy.geometry.has_triangles())
+      return proxy.rotation * detail::piece_normal(broad_phase.pool, proxy.geometry, leaf.triangle, local);
     return proxy.rotation * detail::smooth_normal(broad_phase.pool, proxy.geometry, leaf.triangle, local);
   }
 };

@@ -5,7 +5,7 @@
 
 namespace weft::rigid {
 
-/// From `origin` to `origin + path`. It passes through sensors, and through a convex collider that it starts in.
+/// From `origin` to `origin + path`. It passes through sensors, and out of a solid collider that it starts in.
 struct Ray {
   vec3f origin;
   vec3f path;
@@ -18,12 +18,14 @@ struct Hit {
   BodyId body;       ///< None for a miss.
   u32 collider = 0;  ///< Its place among the body's.
   f32 fraction = 1;  ///< Of the path.
+  /// For a mesh or a height field, the index of the triangle in `Shape::surface`. A sweep names none on a moving mesh.
+  u32 triangle = none;
 };
 
 /// What one leaf of a world's bounding volume hierarchy holds: a collider, or one triangle of it.
 struct BvhLeaf {
   u32 collider = none;  ///< Its index in the world, as in `World::colliders`.
-  u32 triangle = none;  ///< It is set only for a mesh or a height field.
+  u32 triangle = none;  ///< It is set for a static mesh or a height field, and in a `LeafHit` also for a moving mesh.
 };
 
 /// Where a ray enters a leaf. The default is a miss.

@@ -62,7 +62,8 @@ struct MassProperties {
 };
 
 /// A handle that is cheap to copy. Copies share the work of preparing a hull or a mesh, and its memory on a device.
-/// A `Mesh` is a surface with two sides; on a body that moves, its convex hull stands for it.
+/// On a static body a `Mesh` is a surface with two sides. On a body that moves it is the solid that it encloses, or a
+/// thin sheet where it is open, and is cut into convex pieces that follow it to about 1% of its size.
 class Shape {
  public:
   using Form = std::variant<Sphere, Box, Capsule, Cylinder, Cone, Hull, Plane, Mesh, HeightField>;
@@ -77,7 +78,7 @@ class Shape {
   const Form& form() const;
 
   /// These two throw an `InputError` for a shape that `World::add` would refuse. A plane or a height field has no
-  /// mass, and a mesh has its hull's.
+  /// mass. A mesh has that of what it encloses, and where it is open, that of a sheet 0.5% of its size thick.
   MassProperties mass_properties() const;
   /// Triangles that face outward, to draw. A plane gives a square 200 m wide.
   Mesh surface() const;

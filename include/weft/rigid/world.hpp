@@ -170,7 +170,8 @@ class World {
   /// also holds its collider's motion through `duration` seconds, so `for_each_leaf` finds what will cross a ray.
   CollisionQueryViews collision_query(Commands& commands, const View<Body>& moving_bodies, f32 duration);
 
-  /// Reads all colliders back, in the order of their indices in a `ContactKey` or a `BvhLeaf`.
+  /// Reads all colliders back, in the order of their indices in a `ContactKey` or a `BvhLeaf`. A mesh on a body that
+  /// moves gives one for each of its convex pieces.
   std::vector<ColliderInfo> colliders();
 
   Snapshot snapshot();

@@ -64,7 +64,8 @@ inline void query_shape(ShapeQueryLayout res, Invocation ctx) {
     } else if (fraction < first.fraction || (fraction == first.fraction && other.body < first.body.index)) {
       const vec3f point = shapes.frame * (shapes.is_swapped ? found.witness - fraction * shapes.path : found.witness);
       first = res.world.colliders[leaf.collider].hit_at(
-          point, shapes.frame.rotation * (shapes.is_swapped ? -found.normal : found.normal), fraction);
+          broad_phase.pool, leaf.triangle, point,
+          shapes.frame.rotation * (shapes.is_swapped ? -found.normal : found.normal), fraction);
     }
   });
   if (res.sweeps) res.hits[i] = first;

@@ -88,17 +88,32 @@ MassProperties mass_of(std::span<const Band> bands) {
   return sum.properties();
 }
 
-MassProperties mass_of(const Mesh& mesh) {
-  WEFT_EXPECTS(!mesh.vertices.empty());
-  const Vector3d origin(mesh.vertices[0].data());
-  Moments sum;
-  for (const std::array<u32, 3>& triangle : mesh.triangles) {
+MassProperties mass_of(const Mesh& mesh) { return mass_of(mesh, {}, 0); }
+
+MassProperties mass_of(const Mesh& solids, const Mesh& sheets, double thickness) {
+  WEFT_EXPECTS(!solids.vertices.empty() || !sheets.vertices.empty());
+  const Vector3d origin((solids.vertices.empty() ? sheets : solids).vertices[0].data());
+  const auto corners_in = [&](const Mesh& mesh, const std::array<u32, 3>& triangle) {
     Matrix3d corners;
     for (int i = 0; i < 3; ++i)
       corners.col(i) = Vector3d(mesh.vertices[triangle[static_cast<std::size_t>(i)]].data()) - origin;
+    return corners;
+  };
+  Moments sum;
+  for (const std::array<u32, 3>& triangle : solids.triangles) {
+    const Matrix3d corners = corners_in(solids, triangle);
     const double volume = corners.determinant() / 6;
     const Vector3d total = corners.rowwise().sum();
     sum.add(volume, total / 4, volume / 20 * (corners * corners.transpose() - total * total.transpose() / 4));
+  }
+  for (const std::array<u32, 3>& triangle : sheets.triangles) {
+    const Matrix3d corners = corners_in(sheets, triangle);
+    const Vector3d across = (corners.col(1) - corners.col(0)).cross(corners.col(2) - corners.col(0));
+    const Vector3d depth = thickness * across.normalized();
+    const double volume = thickness * across.norm() / 2;
+    const Vector3d total = corners.rowwise().sum();
+    sum.add(volume, total / 3,
+            volume / 12 * (corners * corners.transpose() - total * total.transpose() / 3 + depth * depth.transpose()));
   }
   return sum.properties(origin);
 }

@@ -26,6 +26,9 @@ std::vector<Band> bands_of(const Geometry& shape);
 MassProperties mass_of(std::span<const Band> bands);
 MassProperties mass_of(const Mesh& mesh);
 
+/// The same for closed meshes together with sheets, whose triangles are plates of this thickness. Either may be empty.
+MassProperties mass_of(const Mesh& solids, const Mesh& sheets, double thickness);
+
 struct PlacedMass {
   MassProperties at_unit_density;
   Pose pose;

@@ -4,6 +4,7 @@
 #include "base/overloaded.hpp"
 #include "rigid/shapes/hull.hpp"
 #include "rigid/shapes/mass.hpp"
+#include "rigid/shapes/moving_mesh.hpp"
 #include "rigid/shapes/triangles.hpp"
 
 namespace weft::rigid {
@@ -15,6 +16,9 @@ struct Shape::State {
   std::mutex mutex;
   std::unique_ptr<const PreparedShape> as_given;
   std::unique_ptr<const PreparedShape> as_hull;
+  /// These two are for a mesh that moves. It has no pieces if it needs too many, so that it is not cut again in vain.
+  std::optional<std::vector<PreparedShape>> pieces;
+  std::optional<MassProperties> mass;
 };
 
 namespace {
@@ -87,22 +91,39 @@ PreparedShape prepare_form(const Shape::Form& form, const InputChecker& checker)
 std::shared_ptr<Shape::State> Shape::make(Form form) { return std::make_shared<State>(std::move(form)); }
 const Shape::Form& Shape::form() const { return state_->form; }
 
-const PreparedShape& ShapeInternals::prepare(const Shape& shape, bool moves, const InputChecker& checker) {
+const PreparedShape& ShapeInternals::prepare(const Shape& shape, bool as_hull, const InputChecker& checker) {
   Shape::State& state = *shape.state_;
-  const Mesh* hull_of = moves ? std::get_if<Mesh>(&state.form) : nullptr;
+  const Mesh* hull_of = as_hull ? std::get_if<Mesh>(&state.form) : nullptr;
   const std::scoped_lock lock(state.mutex);
   std::unique_ptr<const PreparedShape>& known = hull_of != nullptr ? state.as_hull : state.as_given;
   if (!known) {
     PreparedShape made =
         hull_of != nullptr ? prepare_hull(corners_of(*hull_of, checker), checker) : prepare_form(state.form, checker);
-    made.hash = weft::detail::checksum_of(std::as_bytes(std::span(made.entries)));
+    made.update_hash();
     known = std::make_unique<const PreparedShape>(std::move(made));
   }
   return *known;
 }
 
-MassProperties Shape::mass_properties() const {
-  return ShapeInternals::prepare(*this, true, InputChecker("shape")).mass;
+std::span<const PreparedShape> ShapeInternals::pieces(const Shape& shape, bool moves, const InputChecker& checker) {
+  Shape::State& state = *shape.state_;
+  const Mesh* mesh = std::get_if<Mesh>(&state.form);
+  if (mesh == nullptr || !moves) return {&prepare(shape, false, checker), 1};
+  const std::scoped_lock lock(state.mutex);
+  if (!state.pieces) state.pieces = pieces_of_mesh(*mesh, checker);
+  if (state.pieces->empty()) refuse_too_many_pieces(checker);
+  return *state.pieces;
 }
+
+MassProperties ShapeInternals::mass(const Shape& shape, const InputChecker& checker) {
+  Shape::State& state = *shape.state_;
+  const Mesh* mesh = std::get_if<Mesh>(&state.form);
+  if (mesh == nullptr) return prepare(shape, false, checker).mass;
+  const std::scoped_lock lock(state.mutex);
+  if (!state.mass) state.mass = mass_of_mesh(*mesh, checker);
+  return *state.mass;
+}
+
+MassProperties Shape::mass_properties() const { return ShapeInternals::mass(*this, InputChecker("shape")); }
 
 }  // namespace weft::rigid

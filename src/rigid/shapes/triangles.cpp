@@ -88,12 +88,15 @@ PreparedShape prepare_triangles(const Mesh& mesh, ShapeType type, const InputChe
   std::vector<vec3f> vertices = vertices_of(mesh, checker);
   const std::vector<u32> numbers = weld(vertices);
   std::vector<vec4u> triangles;
+  std::vector<u32> left_out;
   double edges = 0;
-  for (const auto& [a, b, c] : mesh.triangles) {
+  for (size_t given = 0; given < mesh.triangles.size(); ++given) {
+    const auto [a, b, c] = mesh.triangles[given];
     const vec3f u = vertices[numbers[b]] - vertices[numbers[a]];
     const vec3f v = vertices[numbers[c]] - vertices[numbers[a]];
     // The normal of a sliver is mostly rounding, and that of a speck would underflow when it is normalised.
     if (!(length(cross(u, v)) > max(1e-6F * length(u) * length(v), 1e-14F))) continue;
+    left_out.push_back(static_cast<u32>(given - triangles.size()));
     triangles.emplace_back(numbers[a], numbers[b], numbers[c], 0);
     edges += length(u);
   }
@@ -106,7 +109,8 @@ PreparedShape prepare_triangles(const Mesh& mesh, ShapeType type, const InputChe
     shape.entries.push_back(entry_of(vertex));
   }
   const std::vector<vec4u> rings = rings_of(triangles, vertices.size());
-  for (size_t t = 0; t < triangles.size(); ++t) shape.entries.insert(shape.entries.end(), {triangles[t], rings[t]});
+  for (size_t t = 0; t < triangles.size(); ++t)
+    shape.entries.insert(shape.entries.end(), {triangles[t], vec4u(rings[t].xyz(), left_out[t])});
   shape.geometry = {half,
                     static_cast<f32>(edges / 2 / static_cast<double>(triangles.size())),
                     type,

@@ -1,5 +1,6 @@
 #include <weft/rigid/memory.hpp>
 
+#include "rigid/shapes/prepared_shape.hpp"
 #include "rigid/solver/joint.hpp"
 #include "rigid/workspace.hpp"
 
@@ -12,6 +13,21 @@ size_t static_leaf_count(const Shape& shape) {
   return 1;
 }
 
+/// Returns the number of colliders that a world makes for a body. It cuts a moving mesh, which keeps its pieces.
+size_t collider_count(const BodyDef& body) {
+  size_t count = 0;
+  for (const Collider& collider : body.colliders) {
+    const bool is_cut = body.motion != Motion::fixed && std::holds_alternative<Mesh>(collider.shape.form());
+    try {
+      count += is_cut ? ShapeInternals::pieces(collider.shape, true, InputChecker("shape")).size() : 1;
+    } catch (const InputError&) {
+      // An estimate refuses nothing. `World::add` will, with the body's name.
+      ++count;
+    }
+  }
+  return count;
+}
+
 }  // namespace
 
 double device_bytes(std::span<const BodyDef> bodies, size_t joints) {
@@ -21,11 +37,13 @@ double device_bytes(std::span<const BodyDef> bodies, size_t joints) {
   size_t leaves = 0;
   size_t moving = 0;
   for (const BodyDef& body : bodies) {
-    colliders += body.colliders.size();
-    if (body.motion != Motion::fixed) moving += body.colliders.size();
+    const size_t count = collider_count(body);
+    colliders += count;
+    if (body.motion != Motion::fixed) moving += count;
     for (const Collider& collider : body.colliders)
-      leaves += body.motion == Motion::fixed ? static_leaf_count(collider.shape) : 1;
+      leaves += body.motion == Motion::fixed ? static_leaf_count(collider.shape) : 0;
   }
+  leaves += moving;
   const u32 contacts = Workspace::initial_contacts(moving);
   return Workspace::bytes_for(bodies.size(), {2 * contacts, contacts}) +
          static_cast<double>(bodies.size() * sizeof(Body) + joints * sizeof(Joint) +
@@ -36,7 +54,7 @@ double host_bytes(const BodyDef& body) {
   // This covers the allocator's headers, the body's entry in the registry, and its place in the lists to upload.
   constexpr size_t bookkeeping = 128;
   return static_cast<double>(sizeof(Body) + bookkeeping + body.name.size() +
-                             body.colliders.size() * 2 * sizeof(ColliderData));
+                             collider_count(body) * 2 * sizeof(ColliderData));
 }
 
 size_t max_bodies(const Device& device) { return max_elements<Body>(device); }

@@ -1,6 +1,7 @@
 #include "rigid/world/model.hpp"
 
 #include "base/contract.hpp"
+#include "rigid/shapes/triangle_surfaces.hpp"
 #include "rigid/world/joint_coloring.hpp"
 #include "rigid/world/serial_history.hpp"
 
@@ -9,7 +10,7 @@ namespace {
 
 size_t leaf_count(const Geometry& shape) { return shape.has_triangles() ? shape.faces : 1; }
 
-KernelSelection select_kernels(std::span<const ColliderData> colliders) {
+KernelSelection select_kernels(std::span<const ColliderData> colliders, std::span<const vec4u> pool) {
   KernelSelection kernels;
   size_t boxes = 0;
   for (const ColliderData& collider : colliders) {
@@ -17,6 +18,8 @@ KernelSelection select_kernels(std::span<const ColliderData> colliders) {
     boxes += collider.geometry.type == ShapeType::box ? 1 : 0;
     kernels.other_pairs = kernels.other_pairs || collider.geometry.type != ShapeType::box;
     kernels.restitution = kernels.restitution || collider.surface.restitution > 0;
+    for (const Surface& surface : triangle_surfaces(collider.geometry, pool))
+      kernels.restitution = kernels.restitution || surface.restitution > 0;
     kernels.sensors = kernels.sensors || collider.has(ColliderData::sensor);
   }
   kernels.box_pairs = boxes > 1;
@@ -56,9 +59,9 @@ void Model::require_capacity(const PreparedBody& prepared, const InputChecker& c
   };
   size_t leaves = leaves_;
   size_t entries = shapes_.entries().size();
-  for (const ColliderData& collider : prepared.colliders) {
-    leaves += leaf_count(collider.geometry);
-    entries += entry_count(collider.geometry);
+  for (const PreparedShape* shape : prepared.shapes) {
+    leaves += leaf_count(shape->geometry);
+    entries += shape->entries.size();
   }
   require(registry_.bodies.size() + (registry_.free_bodies.ready.empty() ? 1 : 0), max_elements<Body>(device_),
           "bodies");
@@ -80,7 +83,6 @@ BodyId Model::add(const BodyDef& def) {
     collider.geometry = shapes_.add(*prepared.shapes[i]);
     collider.body = id.index;
     collider.serial = id.serial;
-    collider.index_in_body = i;
     collider.next = indices[i + 1];
     colliders_.set(indices[i], collider);
     leaves_ += leaf_count(collider.geometry);
@@ -175,7 +177,7 @@ void Model::update_trees() {
         registry_.colliders,
         [&](const ColliderData& collider) { return registry_.bodies[collider.body].motion == Motion::fixed; },
         fixed_changed_, views());
-    kernels_ = select_kernels(registry_.colliders);
+    kernels_ = select_kernels(registry_.colliders, shapes_.entries());
   }
   if (joints_changed_) joint_views_ = color_joints(registry_, joints_.view());
   colliders_changed_ = fixed_changed_ = joints_changed_ = false;

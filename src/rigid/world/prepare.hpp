@@ -12,10 +12,13 @@ namespace weft::rigid {
 
 struct PreparedBody {
   Body body;
-  /// They are not yet linked to the body, nor placed in the pool.
+  /// They are not yet linked to the body, nor placed in the pool. A mesh that moves gives one for each of its convex
+  /// pieces, which stand side by side and have the same `index_in_body`.
   std::vector<ColliderData> colliders;
-  /// Each collider's shape, which lives as long as the definition.
+  /// Each collider's shape, which lives as long as the definition and this record.
   std::vector<const PreparedShape*> shapes;
+  /// The shapes that were made for this body alone, because their triangles have materials.
+  std::vector<std::shared_ptr<const PreparedShape>> own_shapes;
 };
 
 PreparedBody prepare_body(const BodyDef& def);

@@ -1,4 +1,5 @@
 #include "rigid/shapes/mass.hpp"
+#include "rigid/shapes/triangle_surfaces.hpp"
 #include "rigid/world/prepare.hpp"
 
 namespace weft::rigid {
@@ -36,6 +37,50 @@ ColliderData make_collider_data(const Collider& collider, const PreparedShape& s
                    (collider.color ? ColliderData::has_color : 0U) | (collider.is_visible ? 0U : ColliderData::hidden) |
                    (collider.is_one_sided ? ColliderData::one_sided : 0U),
           .color = pack4x8unorm({checker.finite("its colour", collider.color.value_or(vec3f())), 1})};
+}
+
+/// Returns a collider's shape with the materials of its triangles.
+PreparedShape with_materials(const Collider& collider, const PreparedShape& shape, const InputChecker& checker) {
+  const Mesh* mesh = std::get_if<Mesh>(&collider.shape.form());
+  if (!shape.geometry.has_triangles())
+    checker.refuse(
+        "its triangles have materials, which only a static mesh or a height field can have{}",
+        mesh != nullptr ? "; on a body that moves, make the part with each material a collider of its own" : "");
+  std::vector<u32> indices = collider.triangle_materials;
+  if (mesh != nullptr && indices.size() != mesh->triangles.size())
+    checker.refuse("its mesh has {} triangles, and {} triangle materials", mesh->triangles.size(), indices.size());
+  if (const auto* field = std::get_if<HeightField>(&collider.shape.form())) {
+    const size_t cells = (field->columns - 1) * (field->heights.size() / field->columns - 1);
+    if (indices.size() != cells && indices.size() != 2 * cells)
+      checker.refuse("its height field has {} triangles in {} cells, and {} triangle materials", 2 * cells, cells,
+                     indices.size());
+    if (indices.size() == cells) {
+      indices.resize(2 * cells);
+      for (size_t t = 0; t < indices.size(); ++t) indices[t] = collider.triangle_materials[t / 2];
+    }
+  }
+  for (size_t t = 0; t < indices.size(); ++t) {
+    if (indices[t] != none && indices[t] >= collider.materials.size())
+      checker.refuse("its triangle {} has material {}, and there are {} materials, which count from 0", t, indices[t],
+                     collider.materials.size());
+  }
+  std::vector<Surface> surfaces;
+  for (const Material& material : collider.materials) surfaces.push_back(surface_of(material, checker));
+  return with_surfaces(shape, surfaces, indices);
+}
+
+void add_collider(PreparedBody& prepared, const BodyDef& def, u32 index, const InputChecker& checker) {
+  const Collider& collider = def.colliders[index];
+  for (const PreparedShape& piece : ShapeInternals::pieces(collider.shape, def.motion != Motion::fixed, checker)) {
+    const PreparedShape* shape = &piece;
+    if (!collider.materials.empty() || !collider.triangle_materials.empty())
+      shape =
+          prepared.own_shapes.emplace_back(std::make_shared<PreparedShape>(with_materials(collider, piece, checker)))
+              .get();
+    prepared.colliders.push_back(make_collider_data(collider, *shape, def, checker));
+    prepared.colliders.back().index_in_body = index;
+    prepared.shapes.push_back(shape);
+  }
 }
 
 /// The bounds keep an inverse, and its products with lengths and impulses, within a float's range. Beyond the upper one
@@ -92,12 +137,11 @@ PreparedBody prepare_body(const BodyDef& def) {
     checker.refuse("it is static and has a velocity; make it kinematic");
 
   std::vector<PlacedMass> solids;
-  for (const Collider& collider : def.colliders) {
-    const PreparedShape& shape = ShapeInternals::prepare(collider.shape, def.motion != Motion::fixed, checker);
-    prepared.colliders.push_back(make_collider_data(collider, shape, def, checker));
-    prepared.shapes.push_back(&shape);
+  for (u32 i = 0; i < def.colliders.size(); ++i) {
+    const Collider& collider = def.colliders[i];
+    add_collider(prepared, def, i, checker);
     if (!collider.is_sensor && def.motion != Motion::fixed)
-      solids.push_back({shape.mass, collider.pose, collider.material.density});
+      solids.push_back({ShapeInternals::mass(collider.shape, checker), collider.pose, collider.material.density});
   }
   set_mass(prepared.body, def, solids, checker);
   prepared.body.reach = def.colliders.empty() ? 1 : 0;

@@ -6,7 +6,7 @@
 namespace weft::rigid {
 
 Geometry ShapeStore::add(const PreparedShape& shape) {
-  WEFT_EXPECTS(shape.entries.size() == entry_count(shape.geometry));
+  WEFT_EXPECTS(shape.entries.size() == entry_count(shape.geometry, shape.entries));
   Geometry geometry = shape.geometry;
   if (shape.entries.empty()) return geometry;
   const auto known = by_hash_.find(shape.hash);
@@ -35,7 +35,7 @@ bool ShapeStore::pack(std::span<ColliderData> colliders) {
   std::map<u32, size_t> used;
   for (const ColliderData& collider : colliders) {
     if (collider.body != none && collider.geometry.vertices != 0)
-      used[collider.geometry.first] = entry_count(collider.geometry);
+      used[collider.geometry.first] = entry_count(collider.geometry, entries_);
   }
   size_t total = 0;
   for (const auto& [first, size] : used) total += size;

@@ -34,6 +34,9 @@ class ShapeStore {
   size_t uploaded_ = 0;
 };
 
-inline size_t entry_count(const Geometry& shape) { return shape.vertices + size_t{2} * shape.faces; }
+/// Returns the number of a shape's entries. If it has any, the first must be in `pool`.
+inline size_t entry_count(const Geometry& shape, std::span<const vec4u> pool) {
+  return shape.vertices + size_t{2} * shape.faces + (shape.type == ShapeType::hull ? pool[shape.first].w : 0);
+}
 
 }  // namespace weft::rigid

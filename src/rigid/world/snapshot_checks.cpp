@@ -1,4 +1,6 @@
 #include "rigid/collision/support.hpp"
+#include "rigid/shapes/piece_surface.hpp"
+#include "rigid/shapes/triangle_surfaces.hpp"
 #include "rigid/world/snapshot_format.hpp"
 
 namespace weft::rigid {
@@ -29,7 +31,12 @@ bool is_valid(const LimitOrDrive& constraint) {
 bool is_in_pool(const Geometry& shape, std::span<const vec4u> pool) {
   const bool has_entries = shape.type == ShapeType::hull || shape.has_triangles();
   if (shape.type > ShapeType::height_field || has_entries != (shape.vertices != 0) ||
-      has_entries != (shape.faces != 0) || shape.first + entry_count(shape) > pool.size())
+      has_entries != (shape.faces != 0) || (has_entries && shape.first >= pool.size()) ||
+      shape.first + entry_count(shape, pool) > pool.size())
+    return false;
+  if (shape.type == ShapeType::hull && !has_valid_piece_surface(shape, pool)) return false;
+  const u32 vertices = true_vertex_count(shape, pool);
+  if (!std::ranges::all_of(triangle_surfaces(shape, pool), [](const Surface& surface) { return is_valid(surface); }))
     return false;
   for (u32 face = 0; face < shape.faces; ++face) {
     const vec4u first = pool[shape.first + shape.vertices + 2 * face];
@@ -39,8 +46,10 @@ bool is_in_pool(const Geometry& shape, std::span<const vec4u> pool) {
       if (corner >= shape.vertices && (corner != no_vertex || i < 3)) return false;
     }
     for (u32 i = 0; i < 3 && shape.has_triangles(); ++i) {
-      if (first[i] >= shape.vertices || second[i] >= shape.faces) return false;
+      if (first[i] >= vertices || second[i] >= shape.faces) return false;
     }
+    const bool names_surface = first.w >= vertices && first.w < shape.vertices && (first.w - vertices) % 2 == 0;
+    if (shape.has_triangles() && first.w != 0 && !names_surface) return false;
   }
   return true;
 }
@@ -64,12 +73,15 @@ bool has_valid_bodies(const ModelData& model) {
     if (entry.motion > Motion::dynamic || (entry.serial == 0) != (entry.motion == Motion::absent) ||
         model.bodies[i].motion != entry.motion || model.bodies[i].first_collider != entry.first_collider)
       return false;
-    for (u32 next = entry.first_collider, number = 0; next != none;
-         next = registry.colliders[next].next, ++number, ++linked) {
-      if (next >= registry.colliders.size() || registry.colliders[next].body != i ||
-          registry.colliders[next].index_in_body != number)
+    for (u32 next = entry.first_collider, number = 0; next != none; next = registry.colliders[next].next, ++linked) {
+      // A list that is longer than all the colliders runs in a circle.
+      if (std::max<size_t>(next, linked) >= registry.colliders.size() || registry.colliders[next].body != i)
         return false;
       const Geometry& shape = registry.colliders[next].geometry;
+      // The hulls into which a mesh was cut share their number.
+      const bool is_further_piece =
+          shape.type == ShapeType::hull && number > 0 && registry.colliders[next].index_in_body == number - 1;
+      if (!is_further_piece && registry.colliders[next].index_in_body != number++) return false;
       if (entry.serial == 0 || !is_valid(registry.colliders[next]) ||
           (entry.motion != Motion::fixed && !shape.is_convex_solid()))
         return false;

@@ -8,7 +8,7 @@
 // leaves one.
 #pragma once
 
-#include <weft/detail/rigid/ray_cast.hpp>
+#include <weft/detail/rigid/piece_surface.hpp>
 
 namespace weft::rigid::detail {
 
@@ -72,14 +72,23 @@ struct BroadPhase {
     }
   }
 
-  /// Replaces `hit` if the ray enters the leaf no later.
-  void intersect_leaf(BvhLeaf leaf, vec3f origin, vec3f path, LeafHit& hit) const {
+  /// Replaces `hit` if the ray enters the leaf no later. With `thickens`, a moving sheet is met as its hulls.
+  void intersect_leaf(BvhLeaf leaf, vec3f origin, vec3f path, LeafHit& hit, bool thickens = false) const {
     const Proxy& proxy = proxies[leaf.collider];
     if (proxy.faces_away_from(origin)) return;
     const Quat back = inverse(proxy.rotation);
-    const RayEntry entry =
-        intersect_shape(pool, proxy.geometry, leaf.triangle, back * (origin - vec3f(proxy.position)), back * path);
-    if (entry.t >= 0 && entry.t <= hit.fraction) hit = {proxy.rotation * entry.normal, leaf, entry.t};
+    const vec3f from = back * (origin - vec3f(proxy.position));
+    const vec3f along = back * path;
+    PieceHit found{{}, leaf.triangle};
+    if (pool.piece_entries(proxy.geometry) == 0 || (thickens && pool.is_sheet(proxy.geometry))) {
+      found.entry = intersect_shape(pool, proxy.geometry, leaf.triangle, from, along);
+    } else {
+      const SlabTest slabs(from, along);
+      found = intersect_piece(pool, proxy.geometry, from, along, hit.fraction,
+                              [&](vec3f low, vec3f high) { return slabs.entry({low, high}); });
+    }
+    if (found.entry.t >= 0 && found.entry.t <= hit.fraction)
+      hit = {proxy.rotation * found.entry.normal, {leaf.collider, found.triangle}, found.entry.t};
   }
 
   /// Returns the first hit from `node` on, among the colliders for which `accepts(index)` is true. With

@@ -51,6 +51,13 @@ inline constexpr u32 no_vertex = 0xffff;
 /// The vertices and faces of all hulls and meshes. A shape has one entry for each vertex, and then two for each face.
 /// For a hull these two hold the face's plane and its vertices. For a triangle they hold its three vertices, and for
 /// each of those the next triangle in the ring of all that share it.
+///
+/// A triangle's first entry has in w the place of its own `Surface`, or 0 if it has none. Such surfaces take two
+/// entries each, which follow the vertices and are counted with them. Its second entry has in w the number of the
+/// user's triangles before it that were left out for having no area.
+///
+/// A hull that is a piece of a moving mesh is followed by the mesh's triangles that run through it (see
+/// piece_surface.hpp). Its first vertex has in w the number of those entries, and its second has 1 if it is of a sheet.
 struct ShapePool {
   Storage<vec4u> entries;
 
@@ -59,6 +66,17 @@ struct ShapePool {
 
   /// Returns a face's outward normal in xyz, and its distance from the origin in w.
   vec4f plane(Geometry hull, u32 i) const { return std::bit_cast<vec4f>(face(hull, i, 0)); }
+
+  /// Returns the number of entries that follow a piece of a moving mesh, or 0 for any other shape.
+  u32 piece_entries(Geometry shape) const { return shape.type == ShapeType::hull ? entries[shape.first].w : 0; }
+  vec4u piece_entry(Geometry piece, u32 i) const { return face(piece, piece.faces, i); }
+  bool is_sheet(Geometry piece) const { return entries[piece.first + 1].w != 0; }
+
+  /// Returns the index in the user's mesh of a triangle that a `BvhLeaf` names.
+  u32 triangle_number(Geometry shape, u32 triangle) const {
+    if (triangle == none) return none;
+    return shape.has_triangles() ? triangle + face(shape, triangle, 1).w : piece_entry(shape, triangle + 3).w;
+  }
 
   Triangle triangle(Geometry mesh, u32 i) const {
     const vec4u corners = face(mesh, i, 0);
@@ -74,6 +92,19 @@ struct Surface {
   u32 combine_modes = 0;  ///< The low byte is friction's `Combine`, and the next is restitution's.
   f32 rolling_friction = 0;
   f32 spinning_friction = 0;
+
+  /// Returns its entries in a `ShapePool`. The last word tells them from vertices, where it is 0.
+  std::array<vec4u, 2> packed() const {
+    const vec4u a = std::bit_cast<vec4u>(vec4f(friction, static_friction, restitution, 0));
+    const vec4u b = std::bit_cast<vec4u>(vec4f(rolling_friction, spinning_friction, 0, 0));
+    return {vec4u(a.xyz(), combine_modes), vec4u(b.xyz(), 1)};
+  }
+
+  static Surface unpacked(vec4u first, vec4u second) {
+    const vec4f a = std::bit_cast<vec4f>(first);
+    const vec4f b = std::bit_cast<vec4f>(second);
+    return {a.x, a.y, a.z, first.w, b.x, b.y};
+  }
 };
 
 /// A collider in its body's frame.
@@ -86,7 +117,7 @@ struct ColliderData {
   Filter filter;
   u32 body = none;
   u32 next = none;        ///< The index of the body's next collider.
-  u32 index_in_body = 0;  ///< Its index in `BodyDef::colliders`.
+  u32 index_in_body = 0;  ///< Its index in `BodyDef::colliders`, which all the pieces of a moving mesh share.
   u32 flags = 0;
   u32 color = 0;
   u32 serial = 0;  ///< The serial number of its body.
@@ -94,11 +125,15 @@ struct ColliderData {
   constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
 
   /// Returns the surface at one of its triangles, or that of a collider that has none.
-  Surface surface_at(ShapePool /*pool*/, u32 /*triangle*/) const { return surface; }
+  Surface surface_at(ShapePool pool, u32 triangle) const {
+    const u32 place = triangle == none ? 0 : pool.face(geometry, triangle, 0).w;
+    if (place == 0) return surface;
+    return Surface::unpacked(pool.entries[geometry.first + place], pool.entries[geometry.first + place + 1]);
+  }
 
   /// Returns a hit on this collider, which names it as users do.
-  constexpr Hit hit_at(vec3f point, vec3f normal, f32 fraction) const {
-    return {point, normal, {body, serial}, index_in_body, fraction};
+  Hit hit_at(ShapePool pool, u32 triangle, vec3f point, vec3f normal, f32 fraction) const {
+    return {point, normal, {body, serial}, index_in_body, fraction, pool.triangle_number(geometry, triangle)};
   }
 };
 
