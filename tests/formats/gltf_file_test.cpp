@@ -1,6 +1,7 @@
 // What the glTF format allows: its numbers, buffers, accessors, skins and extensions.
 #include "files/arrays.hpp"
 #include "gltf_test.hpp"
+#include "rigid/sample_meshes.hpp"
 
 namespace weft::formats {
 namespace {
@@ -91,6 +92,26 @@ TEST_F(GltfFiles, ABinaryFileHoldsItsBufferAndSaysIfItIsCutOff) {
   expect_square(read_motion_scene(write("a.glb", whole)));
   for (const size_t size : {size_t{6}, size_t{100}, whole.size() - 1})
     EXPECT_FAILS(read_motion_scene(write("a.glb", whole.substr(0, size))), "a.glb: the file is cut off");
+}
+
+TEST_F(GltfFiles, AMovingMeshIsConcaveUnlessItAsksForItsHull) {
+  const Mesh cup = test::cup_mesh(1, 1, 0.1);
+  std::vector<float> corners;
+  for (const auto& triangle : cup.triangles) {
+    for (const u32 corner : triangle) std::ranges::copy(cup.vertices[corner], std::back_inserter(corners));
+  }
+  model["meshes"][1]["primitives"][0] = {
+      {"attributes", {{"POSITION", add_accessor(corners, "VEC3", corners.size() / 3)}}}};
+  model["nodes"].push_back({{"name", "cup"}, {"mesh", 1}, {"translation", {0, -0.5, 0}}, {"scale", {-1, 1, 1}}});
+  model["scenes"][0]["nodes"].push_back(2);
+  physics(2) = {{"motion", {{"mass", 100}}}, {"collider", {{"geometry", {{"node", 2}}}}}};
+  physics(1)["motion"]["mass"] = 50;
+  EXPECT_THAT(warnings(), testing::IsEmpty());
+  simulate(2);
+  EXPECT_NEAR(body("node_1")["y"], 0.1, 0.005);
+  physics(2)["collider"]["geometry"]["convexHull"] = true;
+  simulate(2);
+  EXPECT_NEAR(body("node_1")["y"], 1, 0.005);
 }
 
 TEST_F(GltfFiles, AHullTakesOnlyThePointsThatItsPrimitiveUses) {

@@ -85,16 +85,6 @@ TEST_F(BodyScenes, MeshesComeFromObjStlAndPly) {
   }
 }
 
-TEST_F(BodyScenes, AMovingMeshIsItsHullAndTheRunSaysSo) {
-  write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\n");
-  std::string warning;
-  run("a.toml",
-      on_a_floor + "[[bodies]]\nname = 'cup'\nposition = [0, 0.1, 0]\nshape = { type = 'mesh', file = 'a.obj' }", {},
-      {.warn = [&](std::string_view line) { warning = line; }});
-  EXPECT_THAT(warning, AllOf(HasSubstr("a.toml:9"), HasSubstr("'cup'"), HasSubstr("hull")));
-  EXPECT_NEAR(body("cup")["y"], 0, 0.005);
-}
-
 TEST_F(BodyScenes, JointsTakeDegreesAndMotorsRadians) {
   const std::string hinged =
       replaced(with_a_crate, "0.5, 0]", "2, 0]") +

@@ -107,17 +107,32 @@ class BodyMaker {
       take_collider_keys(shape, collider);
       if (table.has("color") && !is_gradient(table["color"])) collider.color = make_color(table["color"]);
       if (shape.has("color")) collider.color = make_color(shape["color"]);
+      if (shape.type() == "mesh" || shape.type() == "height_field") take_triangle_materials(shape, collider);
     }
     return body;
   }
 
+  static void take_surface_keys(const Entry& table, rigid::Material& material) {
+    take(table, "friction", material.friction);
+    take(table, "restitution", material.restitution);
+    take(table, "friction_rule", material.friction_rule);
+    take(table, "restitution_rule", material.restitution_rule);
+    if (table.has("static_friction")) take(table, "static_friction", material.static_friction.emplace());
+  }
+
+  void take_triangle_materials(const Entry& shape, rigid::Collider& collider) const {
+    for (const Entry& table : shape.items_at("materials")) {
+      rigid::Material& material = collider.materials.emplace_back(collider.material);
+      // The shape's static friction goes with the shape's friction, and would make ice grip.
+      if (table.has("friction")) material.static_friction.reset();
+      take_surface_keys(table, material);
+    }
+    collider.triangle_materials = shapes_.triangle_materials(shape);
+  }
+
   void take_collider_keys(const Entry& table, rigid::Collider& collider) {
-    take(table, "friction", collider.material.friction);
-    take(table, "restitution", collider.material.restitution);
-    take(table, "friction_rule", collider.material.friction_rule);
-    take(table, "restitution_rule", collider.material.restitution_rule);
+    take_surface_keys(table, collider.material);
     take(table, "density", collider.material.density);
-    if (table.has("static_friction")) take(table, "static_friction", collider.material.static_friction.emplace());
     take(table, "sensor", collider.is_sensor);
     take(table, "one_sided", collider.is_one_sided);
     take(table, "visible", collider.is_visible);

@@ -39,12 +39,6 @@ void make_world(const Entry& table, MotionFile& file) {
 }  // namespace
 
 void MotionFile::add(rigid::BodyDef body, const std::string& from) {
-  const auto is_mesh = [](const rigid::Collider& collider) {
-    return std::holds_alternative<Mesh>(collider.shape.form());
-  };
-  if (body.motion != rigid::Motion::fixed && std::ranges::any_of(body.colliders, is_mesh))
-    warnings.push_back({from, fmt::format("the body {} moves, so the convex hull of its triangle mesh is used",
-                                          in_quotes(body.name))});
   body_places.mark(scene.bodies.size(), from);
   scene.bodies.push_back(std::move(body));
 }

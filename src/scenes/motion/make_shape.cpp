@@ -13,10 +13,14 @@ Rod make_rod(const Entry& table) {
   return rod;
 }
 
-Mesh scaled_mesh(const Entry& table, Mesh (*read)(const Path&)) {
-  const vec3f scale = make_vector(table["scale"]);
+template <class Result>
+Result read_file_of(const Entry& table, Result (*read)(const Path&)) {
   const Entry& file = table["file"];
-  Mesh mesh = at_place(file.place(), [&] { return read(file.file()); });
+  return at_place(file.place(), [&] { return read(file.file()); });
+}
+
+Mesh scaled_mesh(const Entry& table, Mesh mesh) {
+  const vec3f scale = make_vector(table["scale"]);
   for (std::array<double, 3>& vertex : mesh.vertices) {
     for (u32 a = 0; a < 3; ++a) vertex[a] *= scale[a];
   }
@@ -26,7 +30,8 @@ Mesh scaled_mesh(const Entry& table, Mesh (*read)(const Path&)) {
 rigid::Hull make_hull(const Entry& table) {
   rigid::Hull hull;
   if (table.has("file")) {
-    for (const auto& [x, y, z] : scaled_mesh(table, read_mesh_or_points).vertices) hull.points.emplace_back(x, y, z);
+    for (const auto& [x, y, z] : scaled_mesh(table, read_file_of(table, read_mesh_or_points)).vertices)
+      hull.points.emplace_back(x, y, z);
   } else {
     for (const Entry& point : table["points"].list()) hull.points.push_back(make_vector(point));
   }
@@ -50,9 +55,24 @@ rigid::HeightField make_height_field(const Entry& table) {
   return field;
 }
 
+/// `read` is null for a height field.
+const std::vector<TriangleRange>& find_part(const Entry& name, const MeshWithParts* read) {
+  if (read == nullptr || read->parts.empty())
+    name.refuse("is {}, and the shape has no named parts; only an OBJ file has them, from usemtl, g and o",
+                in_quotes(name.text()));
+  if (const auto found = read->parts.find(name.text()); found != read->parts.end()) return found->second;
+  constexpr size_t most_listed = 12;
+  std::string known;
+  size_t listed = 0;
+  for (auto each = read->parts.begin(); each != read->parts.end() && listed < most_listed; ++each, ++listed)
+    known += (listed == 0 ? "" : ", ") + in_quotes(each->first);
+  name.refuse("is {}, and the file has no faces under that name; it has {}{}", in_quotes(name.text()), known,
+              listed < read->parts.size() ? " and more" : "");
+}
+
 }  // namespace
 
-Mesh read_scaled_mesh(const Entry& part) { return scaled_mesh(part, read_mesh); }
+Mesh read_scaled_mesh(const Entry& part) { return scaled_mesh(part, read_file_of(part, read_mesh)); }
 
 rigid::Shape ColliderShapes::make(const Entry& shape) {
   const std::string_view type = shape.type();
@@ -68,9 +88,36 @@ rigid::Shape ColliderShapes::make(const Entry& shape) {
 
   const vec3f scale = make_vector(shape["scale"]);
   const std::string key = fmt::format("{} {} {} {} {}", type, scale.x, scale.y, scale.z, shape["file"].file().string());
-  if (!from_files_.contains(key))
-    from_files_.emplace(key, type == "hull" ? rigid::Shape(make_hull(shape)) : rigid::Shape(read_scaled_mesh(shape)));
-  return from_files_.at(key);
+  if (from_files_.contains(key)) return from_files_.at(key);
+  if (type == "hull") return from_files_.emplace(key, make_hull(shape)).first->second;
+  const Path& file = shape["file"].file();
+  if (!meshes_.contains(file)) meshes_.emplace(file, read_file_of(shape, read_mesh_with_parts));
+  return from_files_.emplace(key, scaled_mesh(shape, meshes_.at(file).mesh)).first->second;
+}
+
+std::vector<u32> ColliderShapes::triangle_materials(const Entry& shape) const {
+  const std::span<const Entry> materials = shape.items_at("materials");
+  const MeshWithParts* read = shape.type() == "mesh" ? &meshes_.at(shape["file"].file()) : nullptr;
+  std::vector<u32> indices;
+  if (const Entry* given = shape.find("triangle_materials")) {
+    for (const Entry& index : given->list()) {
+      if (index.whole() >= materials.size())
+        index.refuse("has {}, and the shape has {} 'materials', which count from 0", index.whole(), materials.size());
+      indices.push_back(static_cast<u32>(index.whole()));
+    }
+    if (read != nullptr && indices.size() != read->mesh.triangles.size())
+      given->refuse("has {} indices, and the mesh has {} triangles", indices.size(), read->mesh.triangles.size());
+  }
+  for (u32 i = 0; i < materials.size(); ++i) {
+    if (!materials[i].has("part") && !shape.has("triangle_materials"))
+      materials[i].refuse("must say which triangles have each, by a 'part' or by the shape's 'triangle_materials'");
+    for (const Entry& name : materials[i].items_at("part")) {
+      const std::vector<TriangleRange>& ranges = find_part(name, read);
+      indices.resize(read->mesh.triangles.size(), rigid::none);
+      for (const auto [first, last] : ranges) std::ranges::fill(std::span(indices).subspan(first, last - first), i);
+    }
+  }
+  return indices;
 }
 
 }  // namespace weft::formats

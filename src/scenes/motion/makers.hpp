@@ -1,6 +1,8 @@
 // The makers of the parts of a scene of bodies and effects, from its description.
 #pragma once
 
+#include <weft/formats/mesh_file.hpp>
+
 #include "scenes/motion/motion_file.hpp"
 #include "scenes/motion/values.hpp"
 
@@ -20,8 +22,12 @@ class ColliderShapes {
  public:
   rigid::Shape make(const Entry& shape);
 
+  /// Returns the index of each triangle's material, for a mesh or a height field that `make` has been given.
+  std::vector<u32> triangle_materials(const Entry& shape) const;
+
  private:
   std::map<std::string, rigid::Shape> from_files_;
+  std::map<Path, MeshWithParts> meshes_;  ///< They are in the units of their files.
 };
 
 /// From the keys `file` and `scale`.

@@ -66,7 +66,7 @@ struct MotionFile {
 
   bool wants(OutputRequest::Kind kind) const { return std::ranges::count(outputs, kind, &OutputRequest::kind) != 0; }
 
-  /// Adds a body, and warns if a mesh of it will stand for its hull.
+  /// Adds a body, and notes the place that it came from.
   void add(rigid::BodyDef body, const std::string& from);
 };
 

@@ -56,7 +56,10 @@ double Stage::likely_bytes(const MotionFile& file) {
 }
 
 double Stage::host_bytes(const rigid::BodyDef& body) {
-  const size_t definition = sizeof(body) + body.name.size() + body.colliders.size() * sizeof(rigid::Collider);
+  size_t definition = sizeof(body) + body.name.size();
+  for (const rigid::Collider& collider : body.colliders)
+    definition += sizeof(collider) + std::span(collider.materials).size_bytes() +
+                  std::span(collider.triangle_materials).size_bytes();
   return static_cast<double>(definition) + rigid::host_bytes(body);
 }
 

@@ -34,6 +34,24 @@ SharedKeys collider_keys() {
   return keys;
 }
 
+SharedKeys triangle_material_keys() {
+  KeyTable material{"Material of triangles", "It has the shape's values for the keys that it leaves out", {
+    optional("part", one_or_list(text()),
+             "The faces that have it, by a name from an OBJ file's `usemtl`, `g` or `o`. A later material overrides"),
+  }};
+  for (Key key : collider_keys()->own_keys) {
+    key.default_value.reset();
+    if (key.name.find("friction") != std::string_view::npos || key.name.starts_with("restitution"))
+      material.own_keys.push_back(key);
+  }
+  static const SharedKeys keys = shared({"Triangle materials", "On a static body, triangles may differ in material", {
+    optional("materials", list(table(material), 1), "Materials that take the place of the shape's on some triangles"),
+    optional("triangle_materials", list(whole(0, 0xffff'fffe), 1),
+             "An index into `materials`, from 0, for each triangle or for each cell of a height field"),
+  }});
+  return keys;
+}
+
 ValueType collider_shape() {
   const ValueType length = number(quantities::length);
   const Key radius = required("radius", length, "The radius");
@@ -60,10 +78,10 @@ ValueType collider_shape() {
     {"plane", "All that lies behind a plane. It is for static bodies", {
       optional("normal", direction(), components(rigid::Plane().normal), "It points out of the solid"),
     }},
-    {"mesh", "A surface with two sides. A body that moves has its convex hull instead", {
+    {"mesh", "A surface with two sides, or on a body that moves the solid within it. It may be concave", {
       required("file", file(), "An OBJ, STL or PLY file"),
       scale,
-    }},
+    }, {triangle_material_keys()}},
     {"height_field", "Ground from `heights` or from a `file`. It is for static bodies", {
       required("size", list(length, 2, 2), "Its lengths along x and z"),
       optional("heights", list(list(length, 2), 2), "The rows of heights, from the least z")
@@ -71,7 +89,7 @@ ValueType collider_shape() {
       optional("file", file(), "A [table, `.npy` array or PNG picture](data-files.md#heights) of heights"),
       optional("scale", length, 1, "A factor for the heights"),
       optional("row_labels", flag(), "Whether a table's first column labels its rows"),
-    }, {text_table_keys()}},
+    }, {text_table_keys(), triangle_material_keys()}},
   });
 }
 
