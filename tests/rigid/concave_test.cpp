@@ -49,7 +49,7 @@ TEST_P(Concave, ARingDropsOverAPegAndStaysOnIt) {
 }
 
 TEST_P(Concave, RingsOfAChainStayLinked) {
-  constexpr u32 rings = 2;
+  constexpr u32 rings = 3;
   for (const f32 size : sizes) {
     world = World(device);
     const Shape ring = test::ring_mesh(0.4 * size, 0.1 * size);

@@ -29,7 +29,7 @@ TEST_P(TriangleMaterials, EachLaneHasItsOwnFrictionAndRestitution) {
   for (const BodyDef& ground : {lanes(field, {0, none, 1}), lanes(field, {0, 0, none, none, 1, 1}),
                                 lanes(mesh(), {1, 0, 0, none, none, 1, 1})}) {
     world = World(device);
-    world.add(ground);
+    const BodyId id = world.add(ground);
     std::vector<BodyId> boxes;
     for (const f32 z : {-2.0F, 0.0F, 2.0F})
       boxes.push_back(world.add(moving(body(Box{{1, 0.2F, 1}}, {0, 0.1F, z}), {3, 0, 0})));
@@ -37,6 +37,8 @@ TEST_P(TriangleMaterials, EachLaneHasItsOwnFrictionAndRestitution) {
     const BodyId on_rubber = world.add(body(Sphere{0.1F}, {-5, 1.1F, 2}));
     run(world, 0.1F);
     world.restore(Snapshot::from_bytes(world.snapshot().bytes()));
+    // A change makes the ground anew from the definition that the snapshot held.
+    world.set_material(id, rough);
     run(world, 34.0F / 60);
     EXPECT_NEAR(world.read(on_ice).position.y, 0.1, 0.005);
     EXPECT_NEAR(world.read(on_rubber).position.y, 0.35, 0.015);

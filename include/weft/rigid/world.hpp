@@ -4,6 +4,7 @@
 #include <span>
 #include <weft/commands.hpp>
 #include <weft/rigid/body_def.hpp>
+#include <weft/rigid/buoyancy.hpp>
 #include <weft/rigid/collision_query_views.hpp>
 #include <weft/rigid/joints.hpp>
 #include <weft/rigid/snapshot.hpp>
@@ -17,11 +18,13 @@ struct StepContext;
 struct Settings {
   vec3f gravity{0, -9.81F, 0};
   f32 time_step = 1.0F / 60;
-  /// Contacts and joints get stiffer as a substep gets shorter. The documented accuracy is for 480 a second.
+  /// The least number of substeps in a step. A step that is longer than `time_step` takes more, in proportion.
   u32 substeps = 8;
   bool sleep = true;
   /// The contacts that there is room for at first, or 0 to go by the colliders. It changes no result.
   u32 contact_capacity = 0;
+  /// An island of small, fast or heavily loaded bodies takes up to this many times `substeps`.
+  u32 max_refinement = 64;
 };
 
 /// What a callback may use while it records its part of a step.
@@ -36,6 +39,7 @@ struct Step {
   View<ContactPoints> points;                    ///< Those of each contact.
   bool is_repeat = false;                        ///< Whether this step has been recorded before.
   const detail::StepContext* context = nullptr;  ///< It is no part of the API.
+  f32 last_seconds = 0;                          ///< The length of the step before, or 0.
 
   /// These are `World::collision_query`, recorded into `commands`, for the bodies as they are at this point of the
   /// step.
@@ -48,18 +52,24 @@ struct Step {
 using Callback = std::function<void(const Step&)>;
 enum class CallbackId : std::uint64_t {};
 
+/// It records commands that add to `loads`, which has an element for each of `Step::bodies`. They may run more than
+/// once for a step, so they should write nothing else.
+using Field = std::function<void(const Step&, const View<FieldLoad>& loads)>;
+
 struct Event {
-  enum class Kind : u32 { contact_began, contact_ended, sensor_entered, sensor_left, joint_broke };
+  enum class Kind : u32 { contact_began, contact_ended, sensor_entered, sensor_left, joint_broke, contact_persisted };
 
   Kind kind{};
   std::uint64_t step = 0;
   BodyId a;  ///< The sensor's body, or else the one with the lower index. Either may have been removed since.
   BodyId b;
   JointId joint;
-  vec3f point;    ///< These four are for `contact_began`.
-  vec3f normal;   ///< From `a` to `b`.
-  f32 speed = 0;  ///< At which they were closing.
-  f32 impulse = 0;
+  /// These four are for `contact_began` and `contact_persisted`. The point and the normal are those of the two
+  /// colliders, or the triangle, that pushed hardest.
+  vec3f point;
+  vec3f normal;     ///< From `a` to `b`.
+  f32 speed = 0;    ///< At which they were closing.
+  f32 impulse = 0;  ///< Along the normals, over the whole step and all the colliders of the two bodies.
 
   friend bool operator==(const Event&, const Event&) = default;
 };
@@ -69,6 +79,18 @@ struct Placement {
   Pose pose;
   vec3f path;  ///< For a sweep.
   u32 mask = ~0U;
+  BodyId ignored{};  ///< The query leaves this body out.
+};
+
+/// A contact or a joint that gave way, because more was asked of it than the solver could hold.
+struct Overload {
+  std::uint64_t step = 0;
+  BodyId a;  ///< Either may have been removed since. A joint to the world has only one.
+  BodyId b;
+  JointId joint;     ///< It names none for a contact.
+  f32 distance = 0;  ///< A contact's overlap, or how far a joint was outside its limits.
+  f32 angle = 0;     ///< The same for a joint's rotation.
+  f32 severity = 0;  ///< How many times its tolerance that is.
 };
 
 struct Statistics {
@@ -79,6 +101,12 @@ struct Statistics {
   u32 awake_contacts = 0;
   u32 colors = 0;                    ///< The batches that the solver took those in.
   std::uint64_t repeated_steps = 0;  ///< That had to wait for more room.
+  u32 substeps = 0;                  ///< The most that any island took in the last step.
+  u32 direct_islands = 0;            ///< The islands that had the direct solver in it.
+  /// The steps in which a contact or a joint gave way, and the worst of each kind, since the world was made or restored.
+  std::uint64_t overloaded_steps = 0;
+  std::optional<Overload> worst_contact;
+  std::optional<Overload> worst_joint;
 };
 
 /// Bodies and joints on a device. The same calls give the same bits on every run on one device.
@@ -108,6 +136,32 @@ class World {
   bool contains(JointId joint) const;
   const std::string& name(BodyId body) const;
 
+  /// Returns what would add a copy of the body as it is now. Its mass and inertia are there only if they were given.
+  BodyDef definition(BodyId body);
+
+  /// Changes. Each leaves the body as `add` would make it from its `definition` with that change, and is refused if
+  /// that would be. It keeps its handle, its pose and its joints, and each of its points keeps its velocity unless it
+  /// becomes static. It wakes, and so does what touches it.
+  void set_motion(BodyId body, Motion motion);
+  /// It sets all four of these members of `BodyDef`, so what is left out comes from the colliders again.
+  void set_mass(BodyId body, std::optional<f32> mass, std::optional<vec3f> center_of_mass = {},
+                std::optional<vec3f> inertia = {}, Quat inertia_rotation = {});
+  /// `collider` is a place in `BodyDef::colliders`. Without it, these two change all the body's colliders.
+  void set_material(BodyId body, const Material& material, std::optional<std::size_t> collider = {});
+  void set_filter(BodyId body, Filter filter, std::optional<std::size_t> collider = {});
+  void set_colliders(BodyId body, std::vector<Collider> colliders);
+  void set_collider(BodyId body, std::size_t collider, const Collider& replacement);
+  /// Returns the new collider's place, which is the last.
+  std::size_t add_collider(BodyId body, const Collider& collider);
+  /// The colliders after it move down by one place.
+  void remove_collider(BodyId body, std::size_t collider);
+
+  /// These three wake nothing, and change no motion. In the next step, a contact that has come to be reported begins,
+  /// and one that has ceased to be ends.
+  void set_reports_contacts(BodyId body, bool reports);
+  void set_reports_persisting_contacts(BodyId body, bool reports);
+  void set_min_contact_impulse(BodyId body, f32 impulse);
+
   /// Pushes. They wake what they touch. Only a dynamic body takes impulses and forces; a force lasts for one step.
   /// With no `point` in the world, they act at the centre of mass.
   void apply_impulse(BodyId body, vec3f impulse, std::optional<vec3f> point = {});
@@ -117,7 +171,18 @@ class World {
   void set_velocity(BodyId body, vec3f velocity, vec3f angular_velocity = {});
   void set_pose(BodyId body, const Pose& pose);
   void wake(BodyId body);
-  /// Replaces one of the joint's drives, and keeps its axes.
+  /// Stops a dynamic body and puts it to sleep. An island sleeps only as a whole, so the next step wakes it again if it
+  /// touches or is joined to a body that is awake. A static body or a joint that is added before that step does not.
+  void sleep(BodyId body);
+  /// These three are queued as pushes are, and wake the body.
+  void set_damping(BodyId body, f32 linear, f32 angular);
+  void set_gravity_scale(BodyId body, f32 scale);
+  void set_can_sleep(BodyId body, bool can_sleep);
+  /// Gives a kinematic body the velocities that take it to `pose` in the next step, which lasts `Settings::time_step`
+  /// or `seconds`. It turns the shorter way. It keeps those velocities afterwards, so call this before each step: a
+  /// body that is there already stops, and lets what lies on it sleep.
+  void move_to(BodyId body, const Pose& pose, std::optional<f32> seconds = {});
+  /// Replaces one of the joint's drives, and keeps its axes. It wakes the joint's bodies only if that is a change.
   void set_drive(JointId joint, std::size_t index, const Drive& drive);
   void set_gravity(vec3f gravity);
 
@@ -141,9 +206,19 @@ class World {
   CallbackId after_step(Callback callback);
   void remove(CallbackId callback);
 
+  /// A force field acts after the callbacks of `before_step`. Unlike a force that those add, it lets bodies sleep.
+  /// `effects::add_force_field` makes one from expressions. Adding or removing a field wakes all bodies.
+  CallbackId add_field(Field field);
+
+  /// These count from the next step, and do not wait. A change wakes all bodies. Snapshots hold the fluids.
+  BuoyancyId add_buoyancy(const Buoyancy& fluid);
+  void set_buoyancy(BuoyancyId id, const Buoyancy& fluid);
+  void remove(BuoyancyId id);
+
   /// As they are after the last step and the pushes since. For many bodies, read `bodies()` once.
   Body read(BodyId body);
   JointState read(JointId joint);
+  std::vector<JointState> read(std::span<const JointId> joints);
 
   /// Indexed by `BodyId::index`: read it, or bind it in your own kernel. Ask again after `add`, `step` or `restore`.
   View<Body> bodies();
@@ -155,13 +230,22 @@ class World {
 
   Statistics statistics();
 
+  /// Queries. Each leaves out the bodies in `ignored`, where a stale handle is no error and stands for no body.
+  ///
   /// The first hit of each ray. The second form only records; submit `commands` before the world changes.
-  std::vector<Hit> cast(std::span<const Ray> rays);
-  void cast(Commands& commands, const View<Ray>& rays, const View<Hit>& hits);
+  std::vector<Hit> cast(std::span<const Ray> rays, std::span<const BodyId> ignored = {});
+  void cast(Commands& commands, const View<Ray>& rays, const View<Hit>& hits, std::span<const BodyId> ignored = {});
   /// The first hit of a convex shape along each path, with a fraction of 0 if it starts in a collider.
-  std::vector<Hit> sweep(const Shape& shape, std::span<const Placement> placements);
+  std::vector<Hit> sweep(const Shape& shape, std::span<const Placement> placements,
+                         std::span<const BodyId> ignored = {});
   /// The bodies that a convex shape overlaps in each place, by rising index. These two also pass over sensors.
-  std::vector<std::vector<BodyId>> overlap(const Shape& shape, std::span<const Placement> placements);
+  std::vector<std::vector<BodyId>> overlap(const Shape& shape, std::span<const Placement> placements,
+                                           std::span<const BodyId> ignored = {});
+  /// All the hits of each ray or path: one for each collider, where it is first met. They come by rising fraction, and
+  /// then by the body's index and the collider's place.
+  std::vector<std::vector<Hit>> cast_all(std::span<const Ray> rays, std::span<const BodyId> ignored = {});
+  std::vector<std::vector<Hit>> sweep_all(const Shape& shape, std::span<const Placement> placements,
+                                          std::span<const BodyId> ignored = {});
 
   /// Records the update of the world's trees to where the bodies are now, and returns the bindings for a kernel's
   /// `CollisionQuery`. Submit `commands` before the world changes.

@@ -55,7 +55,6 @@ PreparedShape prepare_piece(const decomposition::Piece& piece, const Point& midd
   for (const decomposition::Facet& facet : piece.facets) triangles.push_back(triangle_of(facet, origin, whole.size));
   add_piece_surface(hull, std::move(triangles), piece.is_sheet);
   hull.pose.position = as_floats(whole.center + whole.size * origin);
-  hull.update_hash();
   return hull;
 }
 
@@ -81,7 +80,11 @@ MassProperties mass_of_mesh(const Mesh& mesh, const InputChecker& checker) {
 
 std::vector<PreparedShape> pieces_of_mesh(const Mesh& mesh, const InputChecker& checker) {
   Shells found = checked_shells(mesh, checker);
-  for (Shell& shell : found.shells) decomposition::set_shading_normals(shell.facets);
+  double volume = 0;
+  for (Shell& shell : found.shells) {
+    volume += shell.is_solid ? shell.volume() : decomposition::sheet_thickness * shell.area();
+    decomposition::set_shading_normals(shell.facets);
+  }
   const auto pieces = decomposition::convex_pieces(std::move(found.shells));
   if (!pieces) return {};
   std::vector<PreparedShape> hulls;
@@ -92,6 +95,7 @@ std::vector<PreparedShape> pieces_of_mesh(const Mesh& mesh, const InputChecker& 
       hulls.push_back(prepare_piece(piece, bounds.center(), found, checker));
   }
   if (hulls.empty()) checker.refuse("each part of its mesh is smaller than {:g} m", min_piece_size);
+  set_mesh_volume(hulls, volume * std::pow(found.size, 3));
   return hulls;
 }
 

@@ -56,7 +56,19 @@ void add_piece_surface(PreparedShape& hull, std::vector<PieceTriangle> triangles
   hull.entries.insert(hull.entries.end(), tree.begin(), tree.end());
 }
 
+void set_mesh_volume(std::span<PreparedShape> pieces, double volume) {
+  double total = 0;
+  for (const PreparedShape& piece : pieces) total += piece.mass.mass;
+  for (PreparedShape& piece : pieces) {
+    piece.entries[2].w = std::bit_cast<u32>(static_cast<f32>(volume / total));
+    piece.update_hash();
+  }
+}
+
 bool has_valid_piece_surface(const Geometry& hull, std::span<const vec4u> pool) {
+  if (pool[hull.first].w == 0) return true;
+  const auto filled = std::bit_cast<f32>(pool[size_t{hull.first} + 2].w);
+  if (!(filled >= 0 && filled <= large_float)) return false;
   const auto tree = pool.subspan(size_t{hull.first} + hull.vertices + size_t{2} * hull.faces, pool[hull.first].w);
   std::vector<size_t> nodes{0};
   while (nodes.back() + piece_node_entries <= tree.size())

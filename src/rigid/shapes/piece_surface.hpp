@@ -14,6 +14,9 @@ struct PieceTriangle {
 /// Appends the triangles to a hull's entries. There are none for a piece from deep within a solid.
 void add_piece_surface(PreparedShape& hull, std::vector<PieceTriangle> triangles, bool is_sheet);
 
+/// Tells the finished pieces of a mesh the volume that they stand for.
+void set_mesh_volume(std::span<PreparedShape> pieces, double volume);
+
 /// Returns whether every search of a hull's triangles stays among them and ends. All its entries must be in `pool`.
 bool has_valid_piece_surface(const Geometry& hull, std::span<const vec4u> pool);
 

@@ -5,9 +5,25 @@
 
 namespace weft::rigid {
 
+/// What a servo has met. Other drives keep it too, since they may become servos. Only `track_joint` renews it.
+struct ServoMemory {
+  f32 value = 0;  ///< These three are the coordinate, its rate and the drive's force as the step began.
+  f32 rate = 0;
+  f32 force = 0;
+  f32 load = 0;           ///< The force that it last needed to stand or to cruise.
+  f32 acceleration = 0;   ///< What its greatest force has given it in this move, or 0.
+  f32 reaction_time = 0;  ///< It is 0 before the first step.
+};
+
 /// A limit or a drive on one coordinate of a joint. `large_float` stands for infinity.
 struct alignas(16) LimitOrDrive {
-  enum Flag : u32 { drives = 1, per_mass = 2, rigid = 4 };
+  enum Flag : u32 {
+    drives = 1,
+    per_mass = 2,
+    rigid = 4,
+    servo = 8,   ///< It is a rigid drive, whose velocity comes from `servo_velocity`.
+    wakes = 16,  ///< The drive has just been changed, or is a servo on its way, so its bodies are awake in this step.
+  };
 
   u32 axes = 0;
   u32 flags = 0;
@@ -20,8 +36,12 @@ struct alignas(16) LimitOrDrive {
   f32 impulse = 0;
   f32 spring_error = 0;  ///< The extension of its spring at the start of the substep.
   f32 twist = 0;         ///< The coordinate as it was last measured, so that whole turns count.
+  f32 force = 0;         ///< Its impulse in the last substep, over that substep's length.
+  f32 max_speed = large_float;
+  ServoMemory memory;
 
   constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
+  constexpr bool keeps_awake() const { return (velocity != 0 && max_force != 0) || has(wakes); }
 };
 
 inline constexpr u32 max_constraints = 12;
@@ -38,11 +58,21 @@ struct Joint {
   f32 breaking_force = large_float;
   packed_vec3f torque;
   f32 breaking_torque = large_float;
+  packed_vec3f sliding_impulse;  ///< This and `turning_impulse` are those of dry friction.
+  f32 friction_force = 0;
+  packed_vec3f turning_impulse;
+  f32 friction_torque = 0;
+  /// The direct solver steadies the joint by the recent means of its bodies' spins and of their relative velocity, and by
+  /// its recent greatest force.
+  std::array<vec3f, 3> mean_motions{};
+  f32 peak_force = 0;
   u32 a = none;
   u32 b = none;
   u32 locks = 0;  ///< The `Axes` that are held at 0.
   u32 constraint_count = 0;
   Condition condition = absent;
+  vec3f twists;  ///< The twist about each axis at the end of the last step, less its whole `turns`.
+  vec3f turns;
 
   std::array<LimitOrDrive, max_constraints> constraints;
 };

@@ -1,6 +1,7 @@
 #include "rigid/world/engine.hpp"
 
 #include "base/contract.hpp"
+#include "rigid/world/contact_revision.hpp"
 #include "runtime/recorder.hpp"
 #include "world/push_kernels.weft.hpp"
 
@@ -9,31 +10,6 @@ namespace {
 
 /// Three queued steps keep a GPU busy, and little work is lost when one overflows.
 constexpr size_t max_queued = 3;
-
-Softness softness_of(f32 hertz, f32 damping_ratio, f32 h) {
-  const f32 omega = 2 * std::numbers::pi_v<f32> * hertz;
-  const f32 sum = 2 * damping_ratio + h * omega;
-  return {omega / sum, 1 / (h * omega * sum)};
-}
-
-/// Constraints are as stiff as the substep can bear. As in Box2D, a contact's frequency is an eighth of the substep
-/// rate, or a quarter against a static body, with a damping ratio of 10, and a joint has a damping ratio of 2. Above
-/// `fastest` substeps a second they get no stiffer, so a very short step does not throw overlapping bodies apart.
-StepParams params_of(const Settings& settings, f32 seconds, const Clock& clock) {
-  WEFT_EXPECTS(seconds > 0 && settings.substeps > 0);
-  constexpr f32 fastest = 8000;
-  const f32 h = seconds / static_cast<f32>(settings.substeps);
-  const f32 rate = min(1 / h, fastest);
-  return {.gravity = settings.gravity,
-          .contact = softness_of(rate / 8, 10, h),
-          .static_contact = softness_of(rate / 4, 10, h),
-          .joint = softness_of(rate / 4, 2, h),
-          .seconds = seconds,
-          .substep = h,
-          .warm_start_scale = seconds < clock.last_seconds ? seconds / clock.last_seconds : 1,
-          .index = static_cast<u32>(clock.steps),
-          .sleeps = settings.sleep};
-}
 
 template <class T>
 Buffer<T> staged(Commands& commands, std::vector<T> items, u32 T::* target) {
@@ -74,6 +50,7 @@ Engine::Engine(const Device& device, SnapshotData data)
       model(device, std::move(data.model)),
       events(data.touching_pairs),
       wakes_all(data.wakes_all),
+      fluids(std::move(data.fluids)),
       device_(device),
       work_(device),
       backup_(device),
@@ -91,18 +68,24 @@ SnapshotData Engine::save() {
   flush();
   const std::vector<Contact> list = contacts().read();
   return {
-      settings, clock_, wakes_all, model.save(), list, work_.points.first(list.size()).read(), events.touching_pairs()};
+      settings, clock_, wakes_all, model.save(), list, work_.points.first(list.size()).read(), events.touching_pairs(),
+      fluids};
 }
 
 void Engine::flush() {
   model.upload_arrays();
-  if (!pushes.empty()) {
-    Commands commands(device_);
-    record_pushes(commands, pushes, model, work_);
-    commands.submit();
-    pushes = {};
-  }
+  apply_pushes();
+  revise_contacts(model.take_revisions(), contacts(), work_.points);
   model.update_trees();
+}
+
+void Engine::apply_pushes() {
+  if (pushes.empty()) return;
+  model.upload_changes();
+  Commands commands(device_);
+  record_pushes(commands, pushes, model, work_);
+  commands.submit();
+  pushes = {};
 }
 
 void Engine::step(f32 seconds, const Callbacks& callbacks) {
@@ -112,39 +95,46 @@ void Engine::step(f32 seconds, const Callbacks& callbacks) {
   if (work_.capacity().pairs == 0) {
     const u32 contacts = settings.contact_capacity != 0 ? settings.contact_capacity
                                                         : Workspace::initial_contacts(model.trees().moving_leaves());
-    work_.grow({2 * min(contacts, 1U << 26), contacts, 64, 2}, {});
+    work_.grow({2 * min(contacts, 1U << 26), contacts, 64, 2, false, false, 1}, {});
   }
 
-  QueuedStep step{params_of(settings, seconds, clock_), clock_, pushes};
+  QueuedStep step{step_timing(settings, seconds, clock_.soft_substep), clock_, pushes, fluids};
+  step.params.index = static_cast<u32>(clock_.steps);
   step.params.wakes_all = wakes_all;
+  step.params.has_restitution = model.kernels().restitution;
+  step.params.has_rolling_friction = model.kernels().rolling_friction;
   submit(step, callbacks);
+  clock_ = {clock_.steps + 1, clock_.time + seconds, seconds, step.params.soft_substep};
   queue_.push_back(std::move(step));
   pushes = {};
   wakes_all = false;
-  clock_ = {clock_.steps + 1, clock_.time + seconds, seconds};
 }
 
 void Engine::submit(QueuedStep& step, const Callbacks& callbacks) {
   Commands commands(device_);
   const View<u32> is_running = work_.count(&Counts::is_running);
-  const StepInputs inputs{step.params,         settings.substeps, model.kernels(), model.views(),
+  const StepInputs inputs{step.params, model.kernels(), model.views(),
                           model.joint_views(), model.trees(),     work_,           last_report_};
   const StepContext context{model};
+  const Step shown{
+      commands,     step.start.steps,        step.start.time, step.params.seconds,    inputs.views.bodies, contacts(),
+      work_.points, step.report.has_value(), &context,        step.start.last_seconds};
   const auto call = [&](const std::map<CallbackId, Callback>& each) {
     const auto scope = commands.only_if(is_running);
-    for (const auto& [id, callback] : each) {
-      callback({commands, step.start.steps, step.start.time, step.params.seconds, inputs.views.bodies, contacts(),
-                work_.points, step.report.has_value(), &context});
-    }
+    for (const auto& [id, callback] : each) callback(shown);
   };
   const bool backs_up = work_.capacity().has_backup || !callbacks.before.empty() || !callbacks.after.empty();
   if (!step.has_begun) record_pushes(commands, step.pushes, model, work_);
   if (backs_up && !(step.has_begun && step.is_backed_up)) backup_.record_bodies_and_joints(commands, inputs);
   if (!step.has_begun) call(callbacks.before);
+  const FieldPhase fields(shown, inputs, callbacks.fields, step.fluids);
   record_collision(commands, inputs);
   record_graph(commands, inputs);
   if (backs_up) backup_.record_contacts(commands, inputs);
+  fields.record_waiting_loads();
   record_solver(commands, inputs);
+  fields.record_unloading();
+  record_tracking(commands, inputs);
   if (backs_up) Backup::record_check(commands, inputs, StepStage::solved);
   call(callbacks.after);
   if (!callbacks.after.empty()) Backup::record_check(commands, inputs, StepStage::ended);
@@ -164,6 +154,10 @@ void Engine::retire_first(const Callbacks& callbacks) {
   const StepReport report = queue_.front().report->get()[0];
   if (report.is_done) {
     last_report_ = report;
+    last_substeps_ = queue_.front().params.substeps * max(report.needed.batch_refinement, report.needed.direct_refinement);
+    overloads_.add(report, model.registry(), queue_.front().start.steps);
+    if (const auto recent = refinements_.add(report.needed))
+      work_.set_refinements(recent->batch_refinement, recent->direct_refinement);
     model.note_step();
     queue_.pop_front();
     if (queue_.empty() && report.needed.events != 0) read_events(clock_.steps);
@@ -189,19 +183,32 @@ void Engine::recover(const StepReport& report) {
   const u64 steps = queue_.front().start.steps;
   if (report.bad_body != none) {
     const std::string& name = model.registry().bodies[report.bad_body].name;
-    fail("{} is no longer finite after {} steps. Look for a force, a spring or a kernel that has run away",
-         name.empty() ? fmt::format("body {}", report.bad_body) : InputChecker("body", name).description(), steps);
+    fail(
+        "{} is no longer finite after {} steps. Look for a force, a force field, a spring or a kernel that has run "
+        "away",
+        name.empty() ? fmt::format("body {}", report.bad_body) : InputChecker("body", name).description(), steps);
   }
   read_events(steps);
   const Capacity& capacity = work_.capacity();
-  const Capacity& needed = report.needed;
+  // The events of earlier steps have just been read. Room for many steps' events saves repeats, but contacts that
+  // persist would fill any amount, so it stops at four steps' events or 64 MB.
+  Capacity needed = report.needed;
+  needed.events -= report.old_events;
+  const auto events_wanted =
+      static_cast<u32>(std::min<u64>(report.needed.events, std::max<u64>(u64{4} * needed.events, 1U << 20)));
   // A step whose pairs overflowed has not seen all its contacts, so their count is scaled up.
   const double unseen = std::max(static_cast<double>(needed.pairs) / capacity.pairs, 1.0);
   const auto contacts = static_cast<u32>(std::min<double>(needed.contacts * unseen, needed.pairs));
+  DirectSizes direct;
+  for (u32 DirectSizes::* size : direct_size_members) direct.*size = grown_capacity(needed.direct.*size, capacity.direct.*size);
+  // A step that lacked room for the direct solver has not seen which refinement that needs, but it is at least 1.
   work_.grow({grown_capacity(needed.pairs, capacity.pairs), grown_capacity(contacts, capacity.contacts),
-              grown_capacity(needed.events, capacity.events),
-              needed.batches > capacity.batches ? needed.batches + 1 : 0, needed.has_hub_batch, needed.has_backup},
+              grown_capacity(events_wanted, capacity.events),
+              needed.batches > capacity.batches ? needed.batches + 1 : 0, needed.has_hub_batch, needed.has_backup,
+              needed.batch_refinement + needed.batch_refinement / 4,
+              max(needed.direct_refinement + needed.direct_refinement / 4, min(needed.direct.islands, 1U)), direct},
              needed);
+  refinements_ = {};
   last_report_.batch_sizes = report.batch_sizes;
 }
 

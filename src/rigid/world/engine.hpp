@@ -2,10 +2,13 @@
 
 #include <deque>
 
+#include "rigid/fields/field_phase.hpp"
 #include "rigid/world/backup.hpp"
 #include "rigid/world/event_tracker.hpp"
 #include "rigid/world/model.hpp"
+#include "rigid/world/overload_log.hpp"
 #include "rigid/world/push_kernels.hpp"
+#include "rigid/world/step_timing.hpp"
 
 namespace weft::rigid {
 
@@ -20,6 +23,7 @@ struct Clock {
   u64 steps = 0;
   double time = 0;
   f32 last_seconds = 0;  ///< The last step's length.
+  f32 soft_substep = 0;  ///< That of the last step's `StepParams`.
 };
 
 /// What has been asked for since the last step.
@@ -39,11 +43,13 @@ struct SnapshotData {
   std::vector<Contact> contacts;
   std::vector<ContactPoints> points;
   std::vector<TouchingPair> touching_pairs;
+  std::vector<BuoyancyEntry> fluids;
 };
 
 struct Callbacks {
   std::map<CallbackId, Callback> before;
   std::map<CallbackId, Callback> after;
+  std::map<CallbackId, Field> fields;
   u64 count = 0;
 };
 
@@ -64,25 +70,34 @@ class Engine {
 
   /// Brings the device up to date with the model and the pushes. No step may be queued.
   void flush();
+  /// Does as much of that as the pushes need, in a time that does not grow with the world.
+  void apply_pushes();
   SnapshotData save();
 
   const Clock& clock() const { return clock_; }
   const StepReport& last_report() const { return last_report_; }
   bool has_queued_steps() const { return !queue_.empty(); }
   u64 repeated_steps() const { return repeated_steps_; }
+  u32 last_substeps() const { return last_substeps_; }
+  const OverloadLog& overloads() const { return overloads_; }
   View<Contact> contacts() const { return work_.contacts.first(work_.count(&Counts::contacts)); }
+
+  /// Wakes the bodies that there are. In an empty world it does nothing, so that bodies may start asleep in a field.
+  void note_changed_fields() { wakes_all = wakes_all || !model.registry().bodies.empty(); }
 
   Settings settings;
   Model model;
   Pushes pushes;
   EventTracker events;
   bool wakes_all = false;
+  std::vector<BuoyancyEntry> fluids;
 
  private:
   struct QueuedStep {
     StepParams params;
     Clock start;
     Pushes pushes;
+    std::vector<BuoyancyEntry> fluids;
     bool has_begun = false;  ///< Its pushes and its first callbacks have taken effect.
     bool is_backed_up = false;
     std::optional<Readback<StepReport>> report;
@@ -101,6 +116,9 @@ class Engine {
   std::deque<QueuedStep> queue_;
   StepReport last_report_{};
   u64 repeated_steps_ = 0;
+  u32 last_substeps_ = 0;
+  RefinementWindow refinements_;
+  OverloadLog overloads_;
 };
 
 }  // namespace weft::rigid

@@ -3,6 +3,7 @@
 #include "rigid/shapes/prepared_shape.hpp"
 #include "rigid/solver/joint.hpp"
 #include "rigid/workspace.hpp"
+#include "rigid/world/kept_definition.hpp"
 
 namespace weft::rigid {
 namespace {
@@ -53,7 +54,8 @@ double device_bytes(std::span<const BodyDef> bodies, size_t joints) {
 double host_bytes(const BodyDef& body) {
   // This covers the allocator's headers, the body's entry in the registry, and its place in the lists to upload.
   constexpr size_t bookkeeping = 128;
-  return static_cast<double>(sizeof(Body) + bookkeeping + body.name.size() +
+  return static_cast<double>(sizeof(Body) + sizeof(KeptDefinition) + bookkeeping + body.name.size() +
+                             body.colliders.size() * sizeof(Collider) +
                              collider_count(body) * 2 * sizeof(ColliderData));
 }
 

@@ -1,5 +1,7 @@
+#include "rigid/forced_sleep.hpp"
 #include "rigid/shapes/mass.hpp"
 #include "rigid/shapes/triangle_surfaces.hpp"
+#include "rigid/world/kept_definition.hpp"
 #include "rigid/world/prepare.hpp"
 
 namespace weft::rigid {
@@ -32,8 +34,7 @@ ColliderData make_collider_data(const Collider& collider, const PreparedShape& s
           .geometry = shape.geometry,
           .surface = surface_of(material, checker),
           .filter = collider.filter,
-          .flags = (collider.is_sensor ? ColliderData::sensor : 0U) |
-                   (def.reports_contacts ? ColliderData::reports_contacts : 0U) |
+          .flags = (collider.is_sensor ? ColliderData::sensor : 0U) | reports_of(def).collider_flags() |
                    (collider.color ? ColliderData::has_color : 0U) | (collider.is_visible ? 0U : ColliderData::hidden) |
                    (collider.is_one_sided ? ColliderData::one_sided : 0U),
           .color = pack4x8unorm({checker.finite("its colour", collider.color.value_or(vec3f())), 1})};
@@ -117,7 +118,23 @@ void set_mass(Body& body, const BodyDef& def, std::span<const PlacedMass> solids
   body.principal_axes = whole.axes;
 }
 
+void start_asleep(Body& body, const InputChecker& checker) {
+  if (body.motion != Motion::dynamic) checker.refuse("it is not dynamic, so it cannot start asleep");
+  if (!body.can_sleep) checker.refuse("it may not sleep, so it cannot start asleep");
+  if (body.velocity != vec3f() || body.angular_velocity != vec3f())
+    checker.refuse("it has a velocity, so it cannot start asleep");
+  put_to_sleep(body);
+}
+
 }  // namespace
+
+f32 inner_radius_of(std::span<const ColliderData> colliders) {
+  f32 radius = 0;
+  for (const ColliderData& collider : colliders) {
+    if (!collider.has(ColliderData::sensor)) radius = max(radius, collider.geometry.inner_radius);
+  }
+  return radius > 0 ? radius : 1;
+}
 
 PreparedBody prepare_body(const BodyDef& def) {
   const InputChecker checker("body", def.name);
@@ -135,6 +152,8 @@ PreparedBody prepare_body(const BodyDef& def) {
                          .tag = def.tag}};
   if (def.motion == Motion::fixed && (def.velocity != vec3f() || def.angular_velocity != vec3f()))
     checker.refuse("it is static and has a velocity; make it kinematic");
+  checker.within("its least contact impulse", def.min_contact_impulse, 0);
+  if (def.starts_asleep) start_asleep(prepared.body, checker);
 
   std::vector<PlacedMass> solids;
   for (u32 i = 0; i < def.colliders.size(); ++i) {
@@ -148,6 +167,7 @@ PreparedBody prepare_body(const BodyDef& def) {
   for (const ColliderData& collider : prepared.colliders)
     prepared.body.reach = max(prepared.body.reach, distance(collider.pose.position, prepared.body.local_center) +
                                                        collider.geometry.outer_radius());
+  prepared.body.inner_radius = inner_radius_of(prepared.colliders);
   return prepared;
 }
 

@@ -1,3 +1,4 @@
+#include "rigid/solver/joint_tracking.hpp"
 #include "rigid/world/prepare.hpp"
 
 namespace weft::rigid {
@@ -35,7 +36,6 @@ void add_limit(Joint& joint, std::vector<LimitOrDrive>& constraints, const Limit
   constraint.twist = std::clamp(0.0F, constraint.lower, constraint.upper);
   if (constraint.has(LimitOrDrive::rigid) && constraint.lower == 0 && constraint.upper == 0) {
     joint.locks |= constraint.axes;
-
   } else if (constraint.lower > -large_float || constraint.upper < large_float) {
     constraints.push_back(constraint);
   }
@@ -52,14 +52,22 @@ Pose frame_on(const Body* body, const Pose& frame) {
 LimitOrDrive prepare_drive(const Drive& drive, const InputChecker& checker) {
   const f32 position = checker.finite("a drive's position", drive.position);
   const f32 damping = strength("a drive's damping", drive.damping, checker);
+  const f32 stiffness = strength("a drive's stiffness", drive.stiffness, checker);
+  const f32 max_speed = strength("a drive's greatest speed", drive.max_speed, checker);
+  const bool is_servo = drive.stiffness == infinity;
+  if (!is_servo) checker.within("a drive's stiffness", drive.stiffness, 0);
+  if (!is_servo && drive.max_speed != infinity)
+    checker.refuse("a drive has a greatest speed, which only a servo can have; a servo's stiffness is infinite");
   return {.flags = LimitOrDrive::drives | (drive.per_mass ? LimitOrDrive::per_mass : 0U) |
-                   (damping == large_float ? LimitOrDrive::rigid : 0U),
+                   (is_servo || damping == large_float ? LimitOrDrive::rigid : 0U) |
+                   (is_servo ? LimitOrDrive::servo : 0U),
           .lower = position,
           .upper = position,
-          .stiffness = checker.within("a drive's stiffness", drive.stiffness, 0),
-          .damping = damping,
+          .stiffness = stiffness,
+          .damping = is_servo ? large_float : damping,
           .velocity = checker.finite("a drive's velocity", drive.velocity),
-          .max_force = strength("a drive's greatest force", drive.max_force, checker)};
+          .max_force = strength("a drive's greatest force", drive.max_force, checker),
+          .max_speed = max_speed};
 }
 
 Joint prepare_joint(const JointDef& def, const Body* a, const Body* b) {
@@ -68,6 +76,8 @@ Joint prepare_joint(const JointDef& def, const Body* a, const Body* b) {
               .frame_b = frame_on(b, checker.pose("its second anchor or axis", def.frame_b)),
               .breaking_force = strength("its breaking force", def.breaking_force, checker),
               .breaking_torque = strength("its breaking torque", def.breaking_torque, checker),
+              .friction_force = checker.within("its friction force", def.friction_force, 0),
+              .friction_torque = checker.within("its friction torque", def.friction_torque, 0),
               .a = def.a ? def.a->index : none,
               .b = def.b ? def.b->index : none,
               .condition = Joint::intact};
@@ -79,6 +89,7 @@ Joint prepare_joint(const JointDef& def, const Body* a, const Body* b) {
     checker.refuse("it has {} limits and drives, and the most is {}", constraints.size(), max_constraints);
   joint.constraint_count = static_cast<u32>(constraints.size());
   std::ranges::copy(constraints, joint.constraints.begin());
+  begin_tracking(joint, a != nullptr ? *a : Body(), b != nullptr ? *b : Body());
   return joint;
 }
 

@@ -25,7 +25,7 @@ bool is_valid(const LimitOrDrive& constraint) {
   return constraint.axes != 0 && (constraint.axes < 8 || (constraint.axes < 64 && constraint.axes % 8 == 0)) &&
          constraint.lower <= constraint.upper &&
          are_sizes({abs(constraint.lower), abs(constraint.upper), abs(constraint.velocity), constraint.stiffness,
-                    constraint.damping, constraint.max_force});
+                    constraint.damping, constraint.max_force, constraint.max_speed, constraint.memory.reaction_time});
 }
 
 bool is_in_pool(const Geometry& shape, std::span<const vec4u> pool) {
@@ -121,7 +121,7 @@ bool is_consistent(const SnapshotData& data) {
     return max(contact.body_a, contact.body_b) < registry.bodies.size() &&
            max(contact.key.a, contact.key.b) < registry.colliders.size() && contact.point_count - 1 < 4;
   };
-  return are_sizes({data.clock.last_seconds}) && data.model.bodies.size() == registry.bodies.size() &&
+  return are_sizes({data.clock.last_seconds, data.clock.soft_substep}) && data.model.bodies.size() == registry.bodies.size() &&
          lists_all(registry.free_bodies, registry.bodies, is_unused) &&
          lists_all(registry.free_joints, registry.joints, is_unused) &&
          lists_all(registry.free_colliders, registry.colliders,

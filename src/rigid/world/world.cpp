@@ -19,9 +19,9 @@ class InStep {
   bool& flag_;
 };
 
-void wake_ends(Engine& engine, const JointEntry& joint) {
+void wake_ends(Engine& engine, const JointEntry& joint, Push::Kind kind = Push::wake) {
   for (const u32 body : {joint.a, joint.b}) {
-    if (engine.model.registry().is_dynamic(body)) engine.pushes.bodies.push_back({.body = body});
+    if (engine.model.registry().is_dynamic(body)) engine.pushes.bodies.push_back({.body = body, .kind = kind});
   }
 }
 
@@ -53,6 +53,7 @@ void check_settings(const Settings& settings) {
   checker.finite("its gravity", settings.gravity);
   checker.within("its time step", settings.time_step, shortest_step, 1e3F);
   checker.within("its number of substeps", static_cast<f32>(settings.substeps), 1, 1000);
+  checker.within("its greatest refinement", static_cast<f32>(settings.max_refinement), 1, 1000);
 }
 
 Engine& World::State::settled() {
@@ -114,7 +115,7 @@ JointId World::add(const JointDef& joint) {
   Engine& engine = state().settled();
   if (engine.pushes.has_poses) engine.flush();
   const JointId id = engine.model.add(joint);
-  wake_ends(engine, engine.model.registry().joints[id.index]);
+  wake_ends(engine, engine.model.registry().joints[id.index], Push::join);
   return id;
 }
 
@@ -167,6 +168,15 @@ void World::set_pose(BodyId body, const Pose& pose) {
   state().engine.pushes.has_poses = true;
 }
 
+void World::move_to(BodyId body, const Pose& pose, std::optional<f32> seconds) {
+  const BodyEntry& entry = state().entry(body, "move_to");
+  const InputChecker checker("body", entry.name);
+  if (entry.motion != Motion::kinematic) checker.refuse("it is not kinematic, so it cannot be moved to a pose");
+  const Pose checked = checker.pose("the pose that it moves to", pose);
+  const f32 time = checker.within("the time of its move", seconds.value_or(settings().time_step), shortest_step, 1e3F);
+  state().engine.pushes.bodies.push_back({checked.position, {}, checked.rotation, body.index, Push::move, false, time});
+}
+
 void World::wake(BodyId body) {
   state().entry(body, "wake");
   state().engine.pushes.bodies.push_back({.body = body.index});
@@ -178,7 +188,6 @@ void World::set_drive(JointId joint, std::size_t index, const Drive& drive) {
   if (index >= entry.drives) checker.refuse("it has {} drives, so there is no drive {}", entry.drives, index);
   state().engine.pushes.drives.push_back(
       {prepare_drive(drive, checker), joint.index, entry.first_drive + static_cast<u32>(index)});
-  wake_ends(state().engine, entry);
 }
 
 void World::set_gravity(vec3f gravity) {
@@ -213,6 +222,7 @@ CallbackId World::after_step(Callback callback) {
 
 void World::remove(CallbackId callback) {
   wait();
+  if (state().callbacks.fields.erase(callback) != 0) return state().engine.note_changed_fields();
   if (state().callbacks.before.erase(callback) + state().callbacks.after.erase(callback) == 0)
     refuse_input("remove", "the callback's handle is stale");
 }
@@ -222,12 +232,6 @@ Body World::read(BodyId body) {
   Engine& engine = state().settled();
   if (!engine.pushes.empty()) engine.flush();
   return engine.model.body(body.index);
-}
-
-JointState World::read(JointId joint) {
-  state().entry(joint, "read");
-  const Joint found = state().settled().model.joint(joint.index);
-  return {found.force, found.torque, found.condition != Joint::intact};
 }
 
 View<Body> World::bodies() { return state().current().model.views().bodies; }
@@ -244,7 +248,7 @@ Statistics World::statistics() {
           report.needed.contacts,
           report.needed.contacts - report.batch_sizes[idle_batch],
           report.needed.batches,
-          engine.repeated_steps()};
+          engine.repeated_steps(), engine.last_substeps(), report.direct_islands, engine.overloads().steps(), engine.overloads().worst_contact(), engine.overloads().worst_joint()};
 }
 
 Snapshot World::snapshot() {
@@ -266,6 +270,8 @@ void World::restore(const Snapshot& snapshot) {
   serials.reconcile(data, world.engine.model.registry());
   world.engine = Engine(world.device, std::move(data));
   world.serials = std::move(serials);
+  for (const BuoyancyEntry& entry : world.engine.fluids)
+    world.last_buoyancy = std::max(world.last_buoyancy, static_cast<u64>(entry.id));
 }
 
 }  // namespace weft::rigid

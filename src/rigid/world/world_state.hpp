@@ -10,6 +10,7 @@ struct World::State {
   Engine engine;
   Callbacks callbacks;
   SerialHistory serials;
+  u64 last_buoyancy = 0;    ///< The highest handle so far, which a snapshot does not take back.
   bool is_in_step = false;  ///< Callbacks run only while this is set.
 
   /// Completes the queued steps, and returns the engine.
@@ -17,6 +18,10 @@ struct World::State {
 
   /// Does the same, and also brings the device up to date.
   Engine& current();
+
+  /// Changes a body to what `edit` makes of its definition. `removed` is as for `Model::change`.
+  void change(BodyId id, std::string_view call, const std::function<void(BodyDef&)>& edit, u32 removed = none);
+  void change_reports(BodyId id, std::string_view call, const std::function<void(ContactReports&)>& edit);
 
   /// Throws for a stale handle. `call` is for the message.
   const BodyEntry& entry(BodyId id, std::string_view call) const;

@@ -1,5 +1,6 @@
 #include "scenes/motion/makers.hpp"
 #include "scenes/motion/stage.hpp"
+#include "scenes/motion/varying.hpp"
 
 namespace weft::formats {
 namespace {
@@ -33,7 +34,8 @@ class BodyMaker {
 
   void add(const Entry& table) {
     const auto first = static_cast<u32>(file_.scene.bodies.size());
-    rigid::BodyDef body = body_of(table);
+    std::optional<VaryingBodies> varying;
+    rigid::BodyDef body = body_of(table, make_body_motion(table, varying));
     if (body.name.empty()) body.name = fmt::format("body_{}", first);
     std::vector<rigid::Pose> copies{{}};
     const Entry* layout = table.find("layout");
@@ -43,6 +45,11 @@ class BodyMaker {
                            memory);
     bytes_ += memory.each_copy * static_cast<double>(copies.size());
     take_name(table, body.name, {first, static_cast<u32>(copies.size())});
+    if (varying) {
+      varying->first_body = first;
+      varying->bodies = copies.size();
+      file_.scene.varying_bodies.push_back(std::move(*varying));
+    }
 
     std::vector<vec3f> gradient;
     if (table.has("color") && is_gradient(table["color"])) {
@@ -79,9 +86,8 @@ class BodyMaker {
                    file_.body_places.of(found->second.first));
   }
 
-  rigid::BodyDef body_of(const Entry& table) {
-    const rigid::Pose pose = make_pose(table);
-    rigid::BodyDef body{.position = pose.position, .rotation = pose.rotation};
+  /// `body` has its pose and its velocities already.
+  rigid::BodyDef body_of(const Entry& table, rigid::BodyDef body) {
     if (const Entry* name = table.find("name")) body.name = name->text();
     take(table, "motion", body.motion);
     if (const Entry* mass = table.find("mass")) body.mass = make_float(*mass);
@@ -92,13 +98,17 @@ class BodyMaker {
       body.inertia_rotation = make_rotation(*rotation);
     }
     take(table, "tag", body.tag);
-    take(table, "velocity", body.velocity);
-    take(table, "angular_velocity", body.angular_velocity);
     take(table, "linear_damping", body.linear_damping);
     take(table, "angular_damping", body.angular_damping);
     take(table, "gravity_scale", body.gravity_scale);
     take(table, "can_sleep", body.can_sleep);
+    take(table, "asleep", body.starts_asleep);
     take(table, "report_contacts", body.reports_contacts);
+    take(table, "report_persisting_contacts", body.reports_persisting_contacts);
+    take(table, "min_contact_impulse", body.min_contact_impulse);
+    if (body.min_contact_impulse > 0 && !body.reports_contacts && !body.reports_persisting_contacts)
+      file_.warnings.push_back(
+          {table["min_contact_impulse"].place(), "'min_contact_impulse' does nothing without 'report_contacts'"});
     if (!table.has("shape") && body.inertia) return body;
 
     for (const Entry& shape : table["shape"].items()) {
@@ -114,6 +124,8 @@ class BodyMaker {
 
   static void take_surface_keys(const Entry& table, rigid::Material& material) {
     take(table, "friction", material.friction);
+    take(table, "rolling_friction", material.rolling_friction);
+    take(table, "spinning_friction", material.spinning_friction);
     take(table, "restitution", material.restitution);
     take(table, "friction_rule", material.friction_rule);
     take(table, "restitution_rule", material.restitution_rule);

@@ -23,6 +23,7 @@ struct OutputRequest {
   enum class Kind {
     bodies,
     trajectory,
+    joints,
     events,
     picture,
     frames,
@@ -53,6 +54,7 @@ struct MotionFile {
   std::vector<std::vector<std::string>> instance_places;  ///< For each of the scene's effects.
   Places body_places;
   Places joint_places;
+  Places buoyancy_places;
   std::string world_place;
   std::string picture_place;
   std::string camera_place;
@@ -60,7 +62,7 @@ struct MotionFile {
   std::vector<Warning> warnings;
 
   std::vector<OutputRequest> outputs;
-  size_t every = 1;  ///< The steps from one row of a trajectory, or one key of an animation, to the next.
+  size_t every = 1;  ///< The steps from one row of a table over time, or one key of an animation, to the next.
   double frame_rate = 30;
   std::vector<Path> inputs;
 

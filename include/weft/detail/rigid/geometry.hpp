@@ -58,6 +58,7 @@ inline constexpr u32 no_vertex = 0xffff;
 ///
 /// A hull that is a piece of a moving mesh is followed by the mesh's triangles that run through it (see
 /// piece_surface.hpp). Its first vertex has in w the number of those entries, and its second has 1 if it is of a sheet.
+/// Its third has the mesh's volume over that of all the pieces.
 struct ShapePool {
   Storage<vec4u> entries;
 
@@ -71,6 +72,11 @@ struct ShapePool {
   u32 piece_entries(Geometry shape) const { return shape.type == ShapeType::hull ? entries[shape.first].w : 0; }
   vec4u piece_entry(Geometry piece, u32 i) const { return face(piece, piece.faces, i); }
   bool is_sheet(Geometry piece) const { return entries[piece.first + 1].w != 0; }
+
+  /// Returns the part of a shape's volume that is really filled, which is below 1 where pieces stand out of their mesh.
+  f32 filled_part(Geometry shape) const {
+    return piece_entries(shape) == 0 ? 1 : std::bit_cast<f32>(entries[shape.first + 2].w);
+  }
 
   /// Returns the index in the user's mesh of a triangle that a `BvhLeaf` names.
   u32 triangle_number(Geometry shape, u32 triangle) const {
@@ -109,7 +115,14 @@ struct Surface {
 
 /// A collider in its body's frame.
 struct ColliderData {
-  enum Flag : u32 { sensor = 1, reports_contacts = 2, has_color = 4, hidden = 8, one_sided = 64 };
+  enum Flag : u32 {
+    sensor = 1,
+    reports_contacts = 2,
+    has_color = 4,
+    hidden = 8,
+    one_sided = 64,
+    reports_each_step = 1024,  ///< The host needs the impulses of its contacts in each step for which they touch.
+  };
 
   Pose pose;
   Geometry geometry;
@@ -145,7 +158,8 @@ struct Proxy {
     dynamic = 8,
     fixed = 16,
     at_rest = 32,
-    one_sided = ColliderData::one_sided
+    one_sided = ColliderData::one_sided,
+    bouncy = 1U << 16,
   };
 
   packed_vec3f position;
@@ -160,9 +174,6 @@ struct Proxy {
 
   constexpr Pose pose() const { return {position, rotation}; }
   constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
-
-  /// Returns whether a ray or a shape with this mask can hit it. Queries pass through sensors.
-  constexpr bool blocks(u32 mask) const { return !has(sensor) && (filter.groups & mask) != 0; }
 
   /// Returns the direction that a one-sided collider faces.
   constexpr vec3f front() const { return rotation * vec3f(0, 1, 0); }

@@ -17,6 +17,10 @@ SharedKeys collider_keys() {
   static const SharedKeys keys = shared({"Collider", "A body gives these to its shapes, and a shape may have its own", {
     optional("friction", number(), material.friction, "The coefficient of friction"),
     optional("static_friction", number(), "The coefficient while nothing slides. By default it is `friction`"),
+    optional("rolling_friction", number(quantities::length), material.rolling_friction,
+             "A contact resists rolling with a torque of up to this times its normal force. The greater of two holds"),
+    optional("spinning_friction", number(quantities::length), material.spinning_friction,
+             "The same for spinning about the contact's normal"),
     optional("restitution", number(), material.restitution, "The fraction of the closing speed that a bounce keeps"),
     optional("friction_rule", rule, material.friction_rule,
              "How two colliders' values combine. Of two rules the earlier in this list holds, and `either` with "
@@ -93,6 +97,11 @@ ValueType collider_shape() {
   });
 }
 
+/// Three quantities, of which each may be an expression of time, or one expression for all three.
+ValueType varying_vector(const Quantity& quantity) {
+  return either({list(number(quantity).or_of_time(), 3, 3), text()});
+}
+
 ValueType layout() {
   const ValueType length = number(quantities::length);
   const ValueType spacing = extent(length.positive());
@@ -132,10 +141,16 @@ ValueType body() {
                                            {"dynamic", Motion::dynamic}});
   return table({"Body", "Each entry of `[[bodies]]` is a rigid body", {
     optional("name", text(), "By default it is `body_` and the body's number"),
-    optional("motion", motion, body.motion, "A kinematic body keeps its velocities, whatever it meets"),
+    optional("motion", motion, body.motion,
+             "A kinematic body keeps its velocities whatever it meets, or follows expressions of `time` in the next four "
+             "keys. Text in place of three values is one such expression"),
+    optional("position", varying_vector(quantities::length), components(body.position), "Where its origin is"),
+    optional("rotation", rotation(), "How it is turned. By default it is not"),
+    optional("velocity", varying_vector(quantities::speed), components(body.velocity),
+             "The velocity of the centre of mass"),
+    optional("angular_velocity", varying_vector(quantities::spin), components(body.angular_velocity),
+             "About the world's axes"),
     optional("shape", one_or_list(collider_shape()), "A list makes a compound. Only a body with `inertia` needs none"),
-    optional("velocity", vector(quantities::speed), components(body.velocity), "The velocity of the centre of mass"),
-    optional("angular_velocity", vector(quantities::spin), components(body.angular_velocity), "About the world's axes"),
     optional("mass", number(quantities::mass).or_endless(), "By default it comes from the shapes and their densities")
         .excluding({"density"}),
     optional("center_of_mass", vector(quantities::length), "In the body's frame. By default it is that of the shapes"),
@@ -145,11 +160,16 @@ ValueType body() {
     optional("angular_damping", number(), body.angular_damping, "The same for the angular velocity"),
     optional("gravity_scale", number(), body.gravity_scale, "A factor for gravity"),
     optional("can_sleep", flag(), body.can_sleep, "Whether it may sleep"),
+    optional("asleep", flag(), body.starts_asleep, "Whether it starts asleep. It must be dynamic, and at rest"),
     optional("report_contacts", flag(), body.reports_contacts, "Whether its contacts go to `output.events`"),
+    optional("report_persisting_contacts", flag(), body.reports_persisting_contacts,
+             "It reports its contacts, and also each further step for which one lasts"),
+    optional("min_contact_impulse", number(quantities::impulse), body.min_contact_impulse,
+             "A contact is reported to begin or to persist only in a step with at least this impulse"),
     optional("tag", whole(0, 0xffff'ffff), body.tag, "A number for your own kernels, in a program that reads the scene"),
     optional("color", either({list(color(), 1), color()}), "Its colour in pictures. A list is a gradient over a layout"),
     optional("layout", layout(), "It makes copies of the body"),
-  }, {pose_keys(), collider_keys()}, "Bodies and joints"});
+  }, {collider_keys()}, "Bodies and joints"});
 }
 // clang-format on
 

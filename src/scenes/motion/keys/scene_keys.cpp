@@ -66,11 +66,13 @@ ValueType output() {
                 "`particles.csv` and `final.png`, as far as it has bodies and effects", {
     optional("bodies", names, "A `.csv` file of the bodies at the end"),
     optional("trajectory", names, "A `.csv` file of the bodies over time"),
+    optional("joints", names, "A `.csv` file of the joints' positions, rates and forces over time"),
     optional("events", names, "A `.csv` file of contacts, sensors and broken joints"),
     optional("particles", names, "A `.csv`, `.ply` or `.vtp` file of the particles at the end, or a `.pvd` series"),
     optional("picture", names, "A `.png` picture of the end, or a `.gif` animation"),
     optional("animation", names, "A `.glb`, `.gltf` or `.gif` animation, or `.png` frames"),
-    optional("every", whole(1, 1'000'000'000), file.every, "The steps between a trajectory's rows or glTF's keyframes"),
+    optional("every", whole(1, 1'000'000'000), file.every,
+             "The steps between the rows of `trajectory` and `joints`, or between glTF's keyframes"),
     optional("frame_rate", number(quantities::frequency).positive(), file.frame_rate,
              "The frames a second of a GIF, of PNG frames and of a `.pvd` series"),
   }, {}, output_section});
@@ -85,6 +87,8 @@ const ValueType& motion_scene() {
     optional("world", world(), "Gravity, and how the bodies are stepped"),
     optional("bodies", list(body()), "The rigid bodies"),
     optional("joints", list(joint()), "The joints between them"),
+    optional("force_fields", list(force_field()), "Forces on the bodies, as expressions"),
+    optional("buoyancy", list(buoyancy()), "Fluids that the bodies float in"),
     optional("effects", list(effect()), "The particle effects"),
     optional("camera", camera(), "By default the camera frames the scene"),
     optional("picture", picture(), "How pictures are drawn"),
@@ -96,7 +100,7 @@ const ValueType& motion_scene() {
 ValueType rotation() {
   return either({list(number(), 4, 4), table({"Axis and angle", "It is a rotation, by the right hand", {
     required("axis", direction(), "The axis"),
-    required("angle", number(quantities::angle), "The angle"),
+    required("angle", number(quantities::angle).or_of_time(), "The angle. Only a kinematic body's may vary"),
   }})}).called("rotation", "A rotation is a quaternion, [x, y, z, w], or such as { axis = \"y\", angle = 30 }");
 }
 
