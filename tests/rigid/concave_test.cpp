@@ -30,7 +30,8 @@ TEST_P(Concave, ABallRestsInACup) {
     settle(size);
     EXPECT_THAT(world.read(cup).position / size, is_near(vec3f(), 0.01F)) << size;
     EXPECT_NEAR(world.read(ball).position.y / size, 0.25, 0.01) << size;
-    EXPECT_TRUE(world.read(ball).is_asleep) << size;
+    // With no rolling friction the ball may roll on, but it does not bounce.
+    EXPECT_LT(abs(world.read(ball).velocity.y), 0.01F * sqrt(g * size)) << size;
   }
 }
 

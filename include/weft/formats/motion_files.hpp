@@ -50,10 +50,10 @@ struct MotionScene {
   std::optional<render::Camera> camera;
   render::Settings picture;
   /// `bodies` and `joints` hold the values of these at time 0.
-  std::vector<VaryingBodies> varying_bodies{  std::vector<effects::ForceField> force_fields{};
-  std::vector<rigid::Buoyancy> buoyancy{};
-};
+  std::vector<VaryingBodies> varying_bodies{};
   std::vector<VaryingDrives> varying_drives{};
+  std::vector<effects::ForceField> force_fields{};
+  std::vector<rigid::Buoyancy> buoyancy{};
 };
 
 /// In the scene's order.
