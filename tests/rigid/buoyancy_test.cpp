@@ -1,5 +1,6 @@
 // Bodies in a fluid under a plane.
 #include "rigid_test.hpp"
+#include "sample_meshes.hpp"
 
 namespace weft::rigid {
 namespace {
@@ -154,6 +155,13 @@ TEST_P(Displacement, IsThatOfThePressureOnEachShape) {
       expect_the_same(displaced_by(device, {{shapes[i].first}}, poses[k]),
                       displaced_by_pressure(shapes[i].second, poses[k]), 2e-5);
     }
+  }
+}
+
+TEST_P(Displacement, OfAConcaveMeshIsItsOwnVolume) {
+  for (const Shape shape : {test::ring_mesh(0.4, 0.1), test::cup_mesh(0.5, 1, 0.05), test::bowl_mesh(0.5, 0)}) {
+    const f32 volume = shape.mass_properties().mass;
+    EXPECT_NEAR(displaced_by(device, {{shape}}, {{0, -3, 0}}).volume, volume, 2e-3 * volume);
   }
 }
 

@@ -10,8 +10,8 @@ namespace weft::rigid {
 /// A world's colliders, as bindings that a kernel only reads. Bind to it what `World::collision_query` or
 /// `Step::collision_query` returns. Its two data members are no part of the API.
 ///
-/// A ray runs from `origin` to `origin + path`. It passes through a convex collider that it starts in, and through a
-/// one-sided collider from behind.
+/// A ray runs from `origin` to `origin + path`. It passes out of a convex collider or a moving mesh that it starts in,
+/// and through a one-sided collider from behind.
 struct CollisionQuery {
   detail::BroadPhase broad_phase;
   Storage<detail::ColliderData> colliders;
@@ -28,7 +28,8 @@ struct CollisionQuery {
         broad_phase.cast(detail::first_node_for(broad_phase, ray), ray.origin, ray.path,
                          [&](u32 index) { return detail::blocks(colliders[index], ray.mask, ray.ignored, ignores); });
     if (!hit.is_hit()) return {};
-    return colliders[hit.leaf.collider].hit_at(ray.origin + hit.fraction * ray.path, hit.normal, hit.fraction);
+    return colliders[hit.leaf.collider].hit_at(broad_phase.pool, hit.leaf.triangle,
+                                               ray.origin + hit.fraction * ray.path, hit.normal, hit.fraction);
   }
 
   /// Puts the ray's nearest hits at the start of `hits`, as `World::cast_all` orders them, and returns their number. If
@@ -52,7 +53,9 @@ struct CollisionQuery {
       const LeafHit found = intersect(leaf, ray.origin, ray.path);
       if (!found.is_hit()) return;
       const vec3f point = ray.origin + found.fraction * ray.path;
-      detail::insert_hit(hits, count, colliders[leaf.collider].hit_at(point, found.normal, found.fraction));
+      detail::insert_hit(
+          hits, count,
+          colliders[leaf.collider].hit_at(broad_phase.pool, found.leaf.triangle, point, found.normal, found.fraction));
     });
     return count;
   }
@@ -88,6 +91,14 @@ struct CollisionQuery {
     return hit;
   }
 
+  /// As `intersect`, but a moving mesh that is an open sheet has the thickness that contacts give it. So all that
+  /// moves has an inside.
+  LeafHit intersect_solid(BvhLeaf leaf, vec3f origin, vec3f path) const {
+    LeafHit hit;
+    broad_phase.intersect_leaf(leaf, origin, path, hit, true);
+    return hit;
+  }
+
   /// `index` comes from a `BvhLeaf` or a `ContactKey`.
   ColliderInfo collider(u32 index) const {
     const detail::Proxy& proxy = broad_phase.proxies[index];
@@ -105,11 +116,13 @@ struct CollisionQuery {
             .has_color = data.has(detail::ColliderData::has_color)};
   }
 
-  /// Returns a normal for shading `point`, which lies on a leaf that is a triangle. It is smooth across edges of less
+  /// Returns a normal for shading `point`, which lies on the triangle of a hit. It is smooth across edges of less
   /// than 35°, and it may point to either side.
   vec3f smooth_normal(BvhLeaf leaf, vec3f point) const {
     const detail::Proxy& proxy = broad_phase.proxies[leaf.collider];
     const vec3f local = inverse(proxy.rotation) * (point - vec3f(proxy.position));
+    if (!proxy.geometry.has_triangles())
+      return proxy.rotation * detail::piece_normal(broad_phase.pool, proxy.geometry, leaf.triangle, local);
     return proxy.rotation * detail::smooth_normal(broad_phase.pool, proxy.geometry, leaf.triangle, local);
   }
 };

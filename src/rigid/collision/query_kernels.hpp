@@ -74,7 +74,9 @@ inline void list_hits_of_ray(AllRayHitsLayout res, Invocation ctx) {
     if (!blocks(collider, ray.mask, ray.ignored, [&](BodyId body) { return res.ignored.has(body); })) return;
     const LeafHit hit = res.world.intersect(leaf, ray.origin, ray.path);
     if (!hit.is_hit()) return;
-    res.log.add(i, leaf, collider.hit_at(ray.origin + hit.fraction * ray.path, hit.normal, hit.fraction));
+    res.log.add(i, leaf,
+                collider.hit_at(res.world.broad_phase.pool, hit.leaf.triangle, ray.origin + hit.fraction * ray.path,
+                                hit.normal, hit.fraction));
   });
 }
 
@@ -122,7 +124,8 @@ inline void query_shape(ShapeQueryLayout res, Invocation ctx) {
     if (found.distance > tolerance) return;
     const vec3f point = shapes.frame * (shapes.is_swapped ? found.witness - fraction * shapes.path : found.witness);
     const Hit hit =
-        collider.hit_at(point, shapes.frame.rotation * (shapes.is_swapped ? -found.normal : found.normal), fraction);
+        collider.hit_at(broad_phase.pool, leaf.triangle, point,
+                        shapes.frame.rotation * (shapes.is_swapped ? -found.normal : found.normal), fraction);
     if (res.finds_all) {
       res.log.add(i, leaf, hit);
     } else if (comes_before(hit, first)) {

@@ -262,6 +262,8 @@ inline Immersion immerse(ShapePool pool, Geometry shape, vec3f normal, f32 level
     wet = immerse_box(shape.size, normal, near_level);
   } else if (shape.type == ShapeType::hull) {
     wet = immerse_hull(pool, shape, normal, near_level);
+    const f32 filled = pool.filled_part(shape);
+    wet = {filled * wet.moment, wet.frontal_area, filled * wet.volume, filled * wet.waterplane};
   } else {
     wet = immerse_round_shape(shape, normal, near_level);
   }

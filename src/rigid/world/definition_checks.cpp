@@ -48,7 +48,8 @@ bool is_valid_material(const Material& material) {
 
 bool is_valid_collider(const Collider& collider) {
   return is_point(collider.pose.position) && is_nearly_unit(collider.pose.rotation.xyzw()) &&
-         is_valid_material(collider.material) && is_point(collider.color.value_or(vec3f()));
+         is_valid_material(collider.material) && std::ranges::all_of(collider.materials, is_valid_material) &&
+         is_point(collider.color.value_or(vec3f()));
 }
 
 bool has_valid_mass(const KeptDefinition& kept) {

@@ -56,10 +56,14 @@ class DefinitionFormat {
   }
 
   bool take(Archive& io, Collider& collider) const {
-    auto& [shape, pose, material, filter, is_sensor, color, is_visible, is_one_sided] = collider;
+    auto& [shape, pose, material, filter, is_sensor, color, is_visible, is_one_sided, materials, triangle_materials] =
+        collider;
     u32 place = io.is_loading() ? 0 : places_.at(&shape.form());
     io(place, pose, filter.groups, filter.mask, is_sensor, color, is_visible, is_one_sided);
     take(io, material);
+    auto count = static_cast<u32>(materials.size());
+    io(triangle_materials, count);
+    for (u32 i = 0; i < count; ++i) take(io, io.is_loading() ? materials.emplace_back() : materials[i]);
     if (!io.is_loading()) return true;
     if (place < shapes_.size()) shape = shapes_[place];
     return place < shapes_.size();

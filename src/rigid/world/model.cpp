@@ -1,6 +1,7 @@
 #include "rigid/world/model.hpp"
 
 #include "base/contract.hpp"
+#include "rigid/shapes/triangle_surfaces.hpp"
 #include "rigid/world/joint_coloring.hpp"
 #include "rigid/world/serial_history.hpp"
 
@@ -9,16 +10,20 @@ namespace {
 
 size_t leaf_count(const Geometry& shape) { return shape.has_triangles() ? shape.faces : 1; }
 
-KernelSelection select_kernels(std::span<const ColliderData> colliders) {
+KernelSelection select_kernels(std::span<const ColliderData> colliders, std::span<const vec4u> pool) {
   KernelSelection kernels;
+  const auto add = [&](const Surface& surface) {
+    kernels.restitution = kernels.restitution || surface.restitution > 0;
+    kernels.rolling_friction =
+        kernels.rolling_friction || surface.rolling_friction > 0 || surface.spinning_friction > 0;
+  };
   size_t boxes = 0;
   for (const ColliderData& collider : colliders) {
     if (collider.body == none) continue;
     boxes += collider.geometry.type == ShapeType::box ? 1 : 0;
     kernels.other_pairs = kernels.other_pairs || collider.geometry.type != ShapeType::box;
-    kernels.restitution = kernels.restitution || collider.surface.restitution > 0;
-    kernels.rolling_friction =
-        kernels.rolling_friction || collider.surface.rolling_friction > 0 || collider.surface.spinning_friction > 0;
+    add(collider.surface);
+    for (const Surface& surface : triangle_surfaces(collider.geometry, pool)) add(surface);
     kernels.sensors = kernels.sensors || collider.has(ColliderData::sensor);
   }
   kernels.box_pairs = boxes > 1;
@@ -58,9 +63,9 @@ void Model::require_capacity(const PreparedBody& prepared, const InputChecker& c
   };
   size_t leaves = leaves_;
   size_t entries = shapes_.entries().size();
-  for (const ColliderData& collider : prepared.colliders) {
-    leaves += leaf_count(collider.geometry);
-    entries += entry_count(collider.geometry);
+  for (const PreparedShape* shape : prepared.shapes) {
+    leaves += leaf_count(shape->geometry);
+    entries += shape->entries.size();
   }
   require(registry_.bodies.size() + (registry_.free_bodies.ready.empty() ? 1 : 0), max_elements<Body>(device_),
           "bodies");
@@ -104,7 +109,7 @@ std::vector<u32> Model::colliders_of(u32 body) const {
 KernelSelection Model::kernels_for(u32 body) const {
   std::vector<ColliderData> colliders;
   for (const u32 index : colliders_of(body)) colliders.push_back(registry_.colliders[index]);
-  return select_kernels(colliders);
+  return select_kernels(colliders, shapes_.entries());
 }
 
 BodyId Model::add(const BodyDef& def) {
@@ -203,7 +208,7 @@ void Model::update_trees() {
         [&](const ColliderData& collider) { return registry_.bodies[collider.body].motion == Motion::fixed; },
         fixed_changed_, views());
   }
-  if (colliders_changed_ || kernels_changed_) kernels_ = select_kernels(registry_.colliders);
+  if (colliders_changed_ || kernels_changed_) kernels_ = select_kernels(registry_.colliders, shapes_.entries());
   if (joints_changed_) joint_views_ = color_joints(registry_, joints_.view());
   colliders_changed_ = fixed_changed_ = joints_changed_ = kernels_changed_ = false;
 }

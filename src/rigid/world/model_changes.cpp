@@ -19,7 +19,7 @@ bool has_same_contacts(const ColliderData& old, std::span<const vec4u> pool, con
   return ((old.flags ^ fresh.flags) & (ColliderData::sensor | ColliderData::one_sided)) == 0 &&
          old.pose.position == fresh.pose.position && old.pose.rotation == fresh.pose.rotation && a.type == b.type &&
          vec3f(a.size) == vec3f(b.size) && a.vertices == b.vertices && a.faces == b.faces &&
-         std::ranges::equal(shape.entries, pool.subspan(a.first, entry_count(a)));
+         std::ranges::equal(shape.entries, pool.subspan(a.first, entry_count(a, pool)));
 }
 
 /// Returns `fresh` with the state of `old`. Its velocity and its torque are those at its new centre of mass.
