@@ -31,8 +31,8 @@ inline f32 surface_speed(vec3f velocity, vec3f angular_velocity, f32 reach) {
 inline bool is_active(const Body& body) {
   const f32 speed = surface_speed(body.velocity, body.angular_velocity, body.reach);
   if (body.motion != Motion::dynamic) return speed > 0 || body.still_time == 0;
-  return body.still_time < time_to_sleep || speed > (body.is_asleep ? 0 : resting_speed(body.reach)) || body.force != vec3f() ||
-         body.torque != vec3f();
+  return body.still_time < time_to_sleep || speed > (body.is_asleep ? 0 : resting_speed(body.reach)) ||
+         body.force != vec3f() || body.torque != vec3f();
 }
 
 }  // namespace weft::rigid

@@ -49,7 +49,7 @@ struct StepParams {
   u32 substeps = 0;
   u32 max_refinement = 1;
   f32 soft_substep = 0;  ///< The substep that the softnesses are tuned to. It is no shorter than `substep`.
-  u32 index = 0;             ///< The low 32 bits of the step's number.
+  u32 index = 0;         ///< The low 32 bits of the step's number.
   bool32 sleeps;
   bool32 wakes_all;
   bool32 has_restitution;

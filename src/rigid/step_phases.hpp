@@ -49,7 +49,8 @@ struct StepInputs {
 /// Records the building of the trees, the search for pairs, and the making of manifolds.
 void record_collision(Commands& commands, const StepInputs& in);
 
-/// Records the islands, waking, the choice of a solver for each island, colouring, the sort into batches, and the overflow check.
+/// Records the islands, waking, the choice of a solver for each island, colouring, the sort into batches, and the
+/// overflow check.
 void record_graph(Commands& commands, const StepInputs& in);
 
 void record_solver(Commands& commands, const StepInputs& in);

@@ -26,8 +26,8 @@ u32 within_binding(const Device& device, u32 wanted, u32 needed, std::string_vie
   return static_cast<u32>(std::min<size_t>(wanted, most));
 }
 
-/// lavapipe ends an invocation's loops after 65,535 iterations in all, which bounds its islands. No buffer of the direct
-/// solver may pass 1 GiB.
+/// lavapipe ends an invocation's loops after 65,535 iterations in all, which bounds its islands. No buffer of the
+/// direct solver may pass 1 GiB.
 DirectLimits direct_limits_of(const Device& device) {
   const auto most = [&]<class T>(std::type_identity<T>) {
     return static_cast<u32>(std::min(max_elements<T>(device), (size_t{1} << 30) / sizeof(T)));
@@ -41,7 +41,8 @@ DirectLimits direct_limits_of(const Device& device) {
 }
 
 DirectSizes direct_room(DirectSizes wanted, DirectSizes present, DirectSizes limits) {
-  for (u32 DirectSizes::* size : direct_size_members) wanted.*size = min(max(wanted.*size, present.*size), limits.*size);
+  for (u32 DirectSizes::* size : direct_size_members)
+    wanted.*size = min(max(wanted.*size, present.*size), limits.*size);
   return wanted;
 }
 
@@ -80,12 +81,14 @@ Workspace::Workspace(const Device& device)
       direct_limits_(direct_limits_of(device)) {}
 
 double Workspace::bytes_for(size_t bodies, const Capacity& capacity) {
-  constexpr double each_body = sizeof(GraphNode) + sizeof(IslandSurvey) + sizeof(Clamp) + sizeof(SplitSums) + sizeof(SolverBody) + sizeof(SolverPose);
+  constexpr double each_body = sizeof(GraphNode) + sizeof(IslandSurvey) + sizeof(Clamp) + sizeof(SplitSums) +
+                               sizeof(SolverBody) + sizeof(SolverPose);
   constexpr double each_pair = sizeof(ContactKey) + 2 * sizeof(u32);
   constexpr double each_contact =
       sizeof(Manifold) + sizeof(GraphEdge) + 8 * sizeof(u32) + sizeof(Contact) + sizeof(ContactPoints);
   return each_body * static_cast<double>(bodies) + each_pair * capacity.pairs + each_contact * capacity.contacts +
-         double{sizeof(EventRecord)} * capacity.events + double{sizeof(DirectNode)} * capacity.direct.nodes + double{sizeof(DirectBlock)} * capacity.direct.blocks + double{sizeof(RowGroup)} * capacity.direct.groups;
+         double{sizeof(EventRecord)} * capacity.events + double{sizeof(DirectNode)} * capacity.direct.nodes +
+         double{sizeof(DirectBlock)} * capacity.direct.blocks + double{sizeof(RowGroup)} * capacity.direct.groups;
 }
 
 void Workspace::grow(Capacity wanted, const Capacity& needed) {
@@ -97,8 +100,9 @@ void Workspace::grow(Capacity wanted, const Capacity& needed) {
       min(max(wanted.batches, capacity_.batches), split_batch + 1),
       wanted.has_hub_batch || capacity_.has_hub_batch,
       wanted.has_backup || capacity_.has_backup,
- max(wanted.batch_refinement, capacity_.batch_refinement), max(wanted.direct_refinement, capacity_.direct_refinement),
- direct_room(wanted.direct, capacity_.direct, direct_limits_.total)};
+      max(wanted.batch_refinement, capacity_.batch_refinement),
+      max(wanted.direct_refinement, capacity_.direct_refinement),
+      direct_room(wanted.direct, capacity_.direct, direct_limits_.total)};
   // A device on the CPU takes main memory, of which a fifth is left for the rest of the program.
   const double bytes = bytes_for(graph_nodes.size(), wanted);
   if (device.info().kind != DeviceKind::gpu && bytes > 0.8 * static_cast<double>(weft::detail::main_memory_bytes()))

@@ -30,8 +30,10 @@ TEST_P(ComingToRest, RollingAndSpinningFrictionSlowABallAtTheirRates) {
     if (is_direct) world.add(distance_joint(rolling, spinning, {0, 0.1F, 0}, {0, 0.1F, 1}, FreeAxis{.upper = 50}));
     run(world, 2);
     EXPECT_EQ(world.statistics().direct_islands, is_direct ? 1U : 0U);
-    expect_figure("deceleration by rolling friction", (1 - world.read(rolling).velocity.x) / 2, 0.002 * g / (1.4 * 0.1), 1e-3);
-    expect_figure("deceleration by spinning friction", (10 - world.read(spinning).angular_velocity.y) / 2, 0.001 * g / (0.4 * 0.01), 0.02);
+    expect_figure("deceleration by rolling friction", (1 - world.read(rolling).velocity.x) / 2, 0.002 * g / (1.4 * 0.1),
+                  1e-3);
+    expect_figure("deceleration by spinning friction", (10 - world.read(spinning).angular_velocity.y) / 2,
+                  0.001 * g / (0.4 * 0.01), 0.02);
     run(world, 7);
     EXPECT_TRUE(world.read(rolling).is_asleep && world.read(spinning).is_asleep);
   }
@@ -58,7 +60,8 @@ TEST_P(ComingToRest, JointFrictionHoldsUpToItsLimit) {
 TEST_P(ComingToRest, AJointedFigureSleepsAfterItsFall) {
   const Material material{.friction = 0.4F, .rolling_friction = 0.005F, .spinning_friction = 0.005F};
   world.add(fixed(Plane()));
-  for (int i = 0; i < 6; ++i) world.add(fixed(Box{{1.2F, 0.2F, 2.5F}}, vec3f(1, 0.1F, 0) + static_cast<f32>(i) * vec3f(-0.26F, 0.2F, 0)));
+  for (int i = 0; i < 6; ++i)
+    world.add(fixed(Box{{1.2F, 0.2F, 2.5F}}, vec3f(1, 0.1F, 0) + static_cast<f32>(i) * vec3f(-0.26F, 0.2F, 0)));
   const auto add_part = [&](const Shape& shape, vec3f position, f32 mass, OptionalBody parent, f32 anchor_height) {
     const BodyId id = world.add(moving(weighing(body(shape, position, material), mass), {2, 0, 0.2F}));
     JointDef joint = ball_joint(parent, id, {position.x, anchor_height, position.z}, {0, 1, 0});

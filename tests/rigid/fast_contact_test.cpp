@@ -33,9 +33,11 @@ TEST_P(FastContact, NothingIsKickedByAShelfThatItMisses) {
         world = World(device);
         world.add(fixed(Box{scale * vec3f(0.2F, 0.02F, 6)}, scale * vec3f(-0.1F, 0, 0)));
         for (u32 i = 0; i < 24; ++i)
-          world.add(body(shape, scale * (vec3f(0.01F + clearance, 0.5F, -1) + static_cast<f32>(i) * vec3f(0, 0.002175F, 0.08F))));
+          world.add(body(
+              shape, scale * (vec3f(0.01F + clearance, 0.5F, -1) + static_cast<f32>(i) * vec3f(0, 0.002175F, 0.08F))));
         run(world, 0.5F * std::sqrt(scale));
-        for (const Body& each : world.bodies().read()) EXPECT_EQ(each.velocity.x, 0) << scale << ' ' << shape.form().index();
+        for (const Body& each : world.bodies().read())
+          EXPECT_EQ(each.velocity.x, 0) << scale << ' ' << shape.form().index();
       }
     }
   }
@@ -44,12 +46,15 @@ TEST_P(FastContact, NothingIsKickedByAShelfThatItMisses) {
 TEST_P(FastContact, ASeamBetweenBoxesIsNotFelt) {
   const Quat on_its_side = rotation_by({pi / 2, 0, 0});
   for (const f32 speed : {0.3F, 3.0F, 30.0F}) {
-    for (const Shape& shape : {Shape(Sphere{0.1F}), cube(0.2F), Shape(Capsule{0.1F, 0.2F}), Shape(Cylinder{0.1F, 0.2F}), Shape(hull_of_box(vec3f(0.2F)))}) {
+    for (const Shape& shape : {Shape(Sphere{0.1F}), cube(0.2F), Shape(Capsule{0.1F, 0.2F}), Shape(Cylinder{0.1F, 0.2F}),
+                               Shape(hull_of_box(vec3f(0.2F)))}) {
       const bool rolls = !std::holds_alternative<Box>(shape.form()) && !std::holds_alternative<Hull>(shape.form());
       const Material material = rolls ? rough : slick;
       world = World(device);
-      for (int i = -2; i < 10; ++i) world.add(fixed(Box{{0.37F * speed, 1, 4}}, {0.37F * speed * static_cast<f32>(i), -0.5F, 0}, material));
-      const BodyId id = world.add(moving(turned(body(shape, {0, 0.1F, 0}, material), on_its_side), {speed, 0, 0}, {0, 0, rolls ? -10 * speed : 0}));
+      for (int i = -2; i < 10; ++i)
+        world.add(fixed(Box{{0.37F * speed, 1, 4}}, {0.37F * speed * static_cast<f32>(i), -0.5F, 0}, material));
+      const BodyId id = world.add(moving(turned(body(shape, {0, 0.1F, 0}, material), on_its_side), {speed, 0, 0},
+                                         {0, 0, rolls ? -10 * speed : 0}));
       f32 hop = 0;
       run_watching(world, 2, [&](const auto& all) { hop = max(hop, abs(all[id.index].position.y - 0.1F)); });
       EXPECT_LT(hop, 2e-4F) << speed << ' ' << shape.form().index();
@@ -108,12 +113,17 @@ TEST_P(FastContact, AStruckBodyDoesNotCrossAThinMovingOne) {
         const Material material{.friction = 0, .restitution = restitution};
         const f32 travel = speed * dt;
         world = World(device, {.gravity = {}});
-        const BodyId hammer = world.add(moving(weighing(body(Sphere{0.05F}, {-0.1F - travel * static_cast<f32>(phase) / 8, 0, 0}, material), 5), {speed, 0, 0}));
+        const BodyId hammer = world.add(
+            moving(weighing(body(Sphere{0.05F}, {-0.1F - travel * static_cast<f32>(phase) / 8, 0, 0}, material), 5),
+                   {speed, 0, 0}));
         const BodyId ball = world.add(body(Sphere{0.05F}, {}, material));
-        const BodyId plate = world.add(moving(weighing(body(Box{{0.005F, 2, 2}}, {0.1F + 0.4F * travel, 0, 0}, material), 50), {-1, 0, 0}));
+        const BodyId plate = world.add(
+            moving(weighing(body(Box{{0.005F, 2, 2}}, {0.1F + 0.4F * travel, 0, 0}, material), 50), {-1, 0, 0}));
         run_watching(world, 0.2F, [&](const auto& all) {
-          EXPECT_LT(all[ball.index].position.x, all[plate.index].position.x) << speed << ' ' << restitution << ' ' << phase;
-          EXPECT_LT(all[hammer.index].position.x, all[ball.index].position.x) << speed << ' ' << restitution << ' ' << phase;
+          EXPECT_LT(all[ball.index].position.x, all[plate.index].position.x)
+              << speed << ' ' << restitution << ' ' << phase;
+          EXPECT_LT(all[hammer.index].position.x, all[ball.index].position.x)
+              << speed << ' ' << restitution << ' ' << phase;
         });
       }
     }
@@ -131,7 +141,8 @@ TEST_P(FastContact, ACrushedBodyNeverComesOutOnTheFarSide) {
         world.add(kinematic(body(cube(), {0, height + 0.51F, 0}), {0, -speed, 0}));
         f32 lowest = 1;
         run_watching(world, (height + 0.7F) / speed + 0.2F, [&](const auto& all) {
-          for (u32 i = 1; i <= count; ++i) lowest = max(abs(all[i].position.x), abs(all[i].position.z)) < 20 ? min(lowest, all[i].position.y) : lowest;
+          for (u32 i = 1; i <= count; ++i)
+            lowest = max(abs(all[i].position.x), abs(all[i].position.z)) < 20 ? min(lowest, all[i].position.y) : lowest;
         });
         EXPECT_GT(lowest, 0) << speed << ' ' << shape.form().index() << ' ' << count;
         if (count == 1 && speed < 2) {

@@ -32,7 +32,9 @@ inline BodyDef kinematic(BodyDef def, vec3f velocity, vec3f angular_velocity = {
   return moving(def, velocity, angular_velocity);
 }
 
-inline std::string named(const std::string& what, double value) { return what + " " + testing::PrintToString(static_cast<f32>(value)); }
+inline std::string named(const std::string& what, double value) {
+  return what + " " + testing::PrintToString(static_cast<f32>(value));
+}
 
 inline void expect_no_overload(World& world) { EXPECT_EQ(world.statistics().overloaded_steps, 0U); }
 

@@ -11,7 +11,8 @@ class MassRatio : public InWorld {
     OptionalBody last;
     for (u32 i = 0; i < links; ++i) {
       const vec3f end = static_cast<f32>(i) * length * direction;
-      const BodyId link = world.add(weighing(body(shape, end + 0.5F * length * direction), i + 1 < links ? link_mass : load_mass));
+      const BodyId link =
+          world.add(weighing(body(shape, end + 0.5F * length * direction), i + 1 < links ? link_mass : load_mass));
       world.add(ball_joint(last, link, end));
       last = link;
     }
@@ -34,7 +35,9 @@ TEST_P(MassRatio, AHeavyBoxRestsOnALightOne) {
     world.add(body(cube(0.5F), {0, 0.25F, 0}));
     const BodyId heavy = world.add(weighing(body(cube(), {0, 1, 0}), mass));
     f32 farthest = 0;
-    run_watching(world, 3, [&](const auto& all) { farthest = max(farthest, distance(all[heavy.index].position, vec3f(0, 1, 0))); });
+    run_watching(world, 3, [&](const auto& all) {
+      farthest = max(farthest, distance(all[heavy.index].position, vec3f(0, 1, 0)));
+    });
     expect_figure(named("sinking on 1 kg, of kg", mass), farthest, 0, tolerance);
     expect_no_overload(world);
   }
@@ -42,7 +45,8 @@ TEST_P(MassRatio, AHeavyBoxRestsOnALightOne) {
 
 TEST_P(MassRatio, AHeavyBoxLandsOnALayerOfLightOnes) {
   world.add(fixed(Plane()));
-  for (u32 i = 0; i < 9; ++i) world.add(weighing(body(cube(0.1F), vec3f(0.3F * vec3f(i % 3, 0, i / 3)) + vec3f(-0.3F, 0.05F, -0.3F)), 0.1F));
+  for (u32 i = 0; i < 9; ++i)
+    world.add(weighing(body(cube(0.1F), vec3f(0.3F * vec3f(i % 3, 0, i / 3)) + vec3f(-0.3F, 0.05F, -0.3F)), 0.1F));
   const BodyId heavy = world.add(weighing(body(cube(), {0, 1.6F, 0}), 500));
   run(world, 3);
   EXPECT_THAT(world.read(heavy).position, is_near(vec3f(0, 0.6F, 0), 2e-3F));
@@ -50,19 +54,23 @@ TEST_P(MassRatio, AHeavyBoxLandsOnALayerOfLightOnes) {
 }
 
 TEST_P(MassRatio, AHangingChainDoesNotStretch) {
-  for (const auto& [links, length, ratio] : {std::tuple{21U, 0.1F, 500.0F}, {50U, 0.1F, 1e4F}, {50U, 0.005F, 1e4F}, {200U, 2.0F, 1e3F}}) {
+  for (const auto& [links, length, ratio] :
+       {std::tuple{21U, 0.1F, 500.0F}, {50U, 0.1F, 1e4F}, {50U, 0.005F, 1e4F}, {200U, 2.0F, 1e3F}}) {
     world = World(device);
-    const BodyId load = add_chain(links, length, {0, -1, 0}, Capsule{0.15F * length, 0.6F * length}, 0.1F, 0.1F * ratio);
+    const BodyId load =
+        add_chain(links, length, {0, -1, 0}, Capsule{0.15F * length, 0.6F * length}, 0.1F, 0.1F * ratio);
     const f32 start = world.read(load).position.y;
     f32 stretch = 0;
-    run_watching(world, 2, [&](const auto& all) { stretch = max(stretch, abs(all[load.index].position.y / start - 1)); });
+    run_watching(world, 2,
+                 [&](const auto& all) { stretch = max(stretch, abs(all[load.index].position.y / start - 1)); });
     expect_figure(named("stretch of " + std::to_string(links) + " links, at a ratio of", ratio), stretch, 0, 0.004);
     expect_no_overload(world);
   }
 }
 
 TEST_P(MassRatio, ASwingingChainGainsNoEnergy) {
-  for (const auto& [scale, ratio] : {std::pair{1.0F, 300.0F}, {1.0F, 1.0F}, {1.0F, 5e4F}, {0.1F, 1e4F}, {20.0F, 3e3F}}) {
+  for (const auto& [scale, ratio] :
+       {std::pair{1.0F, 300.0F}, {1.0F, 1.0F}, {1.0F, 5e4F}, {0.1F, 1e4F}, {20.0F, 3e3F}}) {
     world = World(device);
     const BodyId load = add_chain(20, 0.05F * scale, {1, 0, 0}, Sphere{0.02F * scale}, 1, ratio);
     const double fall = (ratio + 10) * g * scale;
@@ -76,7 +84,8 @@ TEST_P(MassRatio, ASwingingChainGainsNoEnergy) {
     });
     expect_figure(named("energy gained by a swinging chain, at a ratio of", ratio), highest, 0, 0.002);
     EXPECT_LT(farthest, 0.985F);
-    if (ratio > 1) expect_figure(named("energy lost in its first swing, at a ratio of", ratio), -after_one_swing, 0, 0.01);
+    if (ratio > 1)
+      expect_figure(named("energy lost in its first swing, at a ratio of", ratio), -after_one_swing, 0, 0.01);
     expect_no_overload(world);
   }
 }
@@ -98,7 +107,8 @@ TEST_P(MassRatio, AGripperHoldsWithoutSinkingIn) {
                              {.drives = {motor(-0.1F * side * scale, force)}}));
     }
     run(world, 4);
-    expect_figure(named("the fingers' distance, at N", force), (world.read(fingers[1]).position.x - world.read(fingers[0]).position.x) / scale, 0.06, 1e-4);
+    expect_figure(named("the fingers' distance, at N", force),
+                  (world.read(fingers[1]).position.x - world.read(fingers[0]).position.x) / scale, 0.06, 1e-4);
     EXPECT_NEAR(world.read(block).position.y / scale, 0.225, 1e-3);
     expect_no_overload(world);
   }
@@ -109,13 +119,15 @@ TEST_P(MassRatio, AStackStandsAtAnySize) {
     world = World(device, {.sleep = false});
     const BodyId top = add_stack(10, size);
     run(world, 5);
-    expect_figure(named("movement, in cubes, of ten cubes of m", size), distance(world.read(top).position / size, vec3f(0, 9.5F, 0)), 0, 0.01);
+    expect_figure(named("movement, in cubes, of ten cubes of m", size),
+                  distance(world.read(top).position / size, vec3f(0, 9.5F, 0)), 0, 0.01);
     expect_no_overload(world);
   }
 }
 
 TEST_P(MassRatio, UnevenStepsDoNotShakeAStack) {
-  for (const std::vector<f32>& lengths : {std::vector{dt, dt, 0.1F, dt, dt, dt}, {1.0F / 50, 1.0F / 144}, {dt, 1e-5F, dt}}) {
+  for (const std::vector<f32>& lengths :
+       {std::vector{dt, dt, 0.1F, dt, dt, dt}, {1.0F / 50, 1.0F / 144}, {dt, 1e-5F, dt}}) {
     world = World(device, {.sleep = false});
     const BodyId top = add_stack(8, 0.5F);
     run(world, 2);
@@ -132,7 +144,8 @@ TEST_P(MassRatio, UnevenStepsDoNotShakeAStack) {
 
 TEST_P(MassRatio, AHeapTooLargeForTheDirectSolverIsRefined) {
   world.add(fixed(Plane()));
-  for (u32 i = 0; i < 34 * 34; ++i) world.add(body(cube(0.5F), vec3f(0.6F * vec3f(i % 34, 0, i / 34)) + vec3f(0, 0.25F, 0)));
+  for (u32 i = 0; i < 34 * 34; ++i)
+    world.add(body(cube(0.5F), vec3f(0.6F * vec3f(i % 34, 0, i / 34)) + vec3f(0, 0.25F, 0)));
   const BodyId slab = world.add(weighing(body(Box{{21, 1, 21}}, {9.9F, 1, 9.9F}), 1e5F));
   run(world, 0.25F);
   EXPECT_EQ(world.statistics().direct_islands, 0U);

@@ -103,7 +103,8 @@ struct Statistics {
   std::uint64_t repeated_steps = 0;  ///< That had to wait for more room.
   u32 substeps = 0;                  ///< The most that any island took in the last step.
   u32 direct_islands = 0;            ///< The islands that had the direct solver in it.
-  /// The steps in which a contact or a joint gave way, and the worst of each kind, since the world was made or restored.
+  /// The steps in which a contact or a joint gave way, and the worst of each kind, since the world was made or
+  /// restored.
   std::uint64_t overloaded_steps = 0;
   std::optional<Overload> worst_contact;
   std::optional<Overload> worst_joint;

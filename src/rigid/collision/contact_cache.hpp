@@ -62,7 +62,8 @@ struct ContactCache {
     manifold.color = contact.color;
     manifold.flags |= contact.flags & Contact::touching;
     if (contact.has(Contact::reporting)) manifold.flags |= Contact::was_reporting;
-    if (!keeps_impulses(contact.normal, manifold.normal) || manifold.points[0].arm_and_separation.w > 0.5F * out_of_reach)
+    if (!keeps_impulses(contact.normal, manifold.normal) ||
+        manifold.points[0].arm_and_separation.w > 0.5F * out_of_reach)
       return;
     manifold.impulse = contact.impulse;
     manifold.angular_impulse = contact.angular_impulse;

@@ -62,8 +62,8 @@ class ConvexPair {
   Separation found() const { return found_; }
 
   /// Returns whether the last separation is that of an edge which the small shape only passes, as at the seam of two
-  /// floors. That is so if a flat face through that edge keeps the shapes within `slop` of apart all along `look_ahead`,
-  /// while the last normal would either stop that move or lies across the face's.
+  /// floors. That is so if a flat face through that edge keeps the shapes within `slop` of apart all along
+  /// `look_ahead`, while the last normal would either stop that move or lies across the face's.
   bool only_grazes(vec3f look_ahead, f32 slop) const {
     if (is_face_only_ || shapes_.large.type == ShapeType::plane) return false;
     const f32 closing = min(dot(found_.normal, look_ahead), 0.0F);

@@ -29,7 +29,7 @@ inline f32 slop_of(const Proxy& a, const Proxy& b) { return 0.1F * min(a.skin, b
 
 struct Meeting {
   f32 fraction = 0;
-  f32 distance = 0;       ///< The separation at that fraction.
+  f32 distance = 0;      ///< The separation at that fraction.
   bool is_near = false;  ///< They come within the margin, though they may have no points.
 };
 

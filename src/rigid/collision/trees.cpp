@@ -60,7 +60,8 @@ void Trees::update(std::span<const ColliderData> colliders, const std::function<
   commands.submit();
 }
 
-void Trees::record(Commands& commands, const ModelViews& views, const StepParams& step, const std::optional<View<f32>>& drive_travels) const {
+void Trees::record(Commands& commands, const ModelViews& views, const StepParams& step,
+                   const std::optional<View<f32>>& drive_travels) const {
   record_proxies(commands, views, step, drive_travels);
   record_tree(commands, views, moving_, fixed_.root());
 }
@@ -69,9 +70,13 @@ BroadPhaseViews Trees::broad_phase(const ModelViews& views) const {
   return {{moving_.root(), fixed_.root()}, nodes_, leaves_, proxies_, views.pool};
 }
 
-void Trees::record_proxies(Commands& commands, const ModelViews& views, const StepParams& step, const std::optional<View<f32>>& drive_travels) const {
+void Trees::record_proxies(Commands& commands, const ModelViews& views, const StepParams& step,
+                           const std::optional<View<f32>>& drive_travels) const {
   WEFT_EXPECTS(views.colliders.size() <= proxies_.size());
-  commands.dispatch_over(update_proxies, {step, views.colliders, views.bodies, drive_travels.value_or(ranks_.first(0).as<f32>()), proxies_}, views.colliders);
+  commands.dispatch_over(
+      update_proxies,
+      {step, views.colliders, views.bodies, drive_travels.value_or(ranks_.first(0).as<f32>()), proxies_},
+      views.colliders);
 }
 
 void Trees::record_tree(Commands& commands, const ModelViews& views, const Tree& tree, u32 last_escape) const {

@@ -48,7 +48,7 @@ class Trees {
   };
 
   void record_proxies(Commands& commands, const ModelViews& views, const StepParams& step,
- const std::optional<View<f32>>& drive_travels) const;
+                      const std::optional<View<f32>>& drive_travels) const;
   void record_tree(Commands& commands, const ModelViews& views, const Tree& tree, u32 last_escape) const;
 
   Tree fixed_;

@@ -2,8 +2,8 @@
 // the blocks of the Cholesky factor. An island whose factor would cost too much is left to the batches.
 //
 // The order is that of multiple minimum degree (Liu, "Modification of the Minimum-Degree Algorithm by Multiple
-// Elimination", 1985). Each round eliminates nodes of nearly the least degree, no two of which are neighbours. So a round
-// can be factored in parallel, and a chain of n bodies takes about log₂ n rounds.
+// Elimination", 1985). Each round eliminates nodes of nearly the least degree, no two of which are neighbours. So a
+// round can be factored in parallel, and a chain of n bodies takes about log₂ n rounds.
 #pragma once
 
 #include "rigid/direct/direct_data.hpp"
@@ -35,7 +35,8 @@ struct EliminationGraph {
   template <class Visit>
   void for_each_neighbour(u32 node, const Visit& visit) const {
     for (u32 i = 0; i < view.island.row_words(); ++i) {
-      for (u32 bits = word(node, i); bits != 0; bits &= bits - 1) visit(32 * i + static_cast<u32>(std::countr_zero(bits)));
+      for (u32 bits = word(node, i); bits != 0; bits &= bits - 1)
+        visit(32 * i + static_cast<u32>(std::countr_zero(bits)));
     }
   }
 
@@ -156,7 +157,8 @@ u32 eliminate(const EliminationGraph& graph, const Team<Lanes>& team, u32 node_c
     const f32 least_degree = -team.greatest(-least);
     if (least_degree == large_float) break;
     u32 products = 0;
-    team.share(0, node_count, [&](u32 i) { products += try_to_eliminate(graph, team, i, level, static_cast<u32>(least_degree) + 1); });
+    team.share(0, node_count,
+               [&](u32 i) { products += try_to_eliminate(graph, team, i, level, static_cast<u32>(least_degree) + 1); });
     cost += team.combine({{static_cast<f32>(products), 0}}).sums.x;
     if (team.lane == 0) view.node(level).level_end = {team.memory->nodes.load(), team.memory->blocks.load()};
     team.for_each(0, cost <= budget ? node_count : 0, [&](u32 i) {

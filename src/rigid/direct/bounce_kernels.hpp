@@ -41,7 +41,8 @@ class ContactInFlight {
 
   f32 first_arrival(f32 now) const {
     f32 time = large_float;
-    for (u32 k = 0; k < contact_.point_count && restitution() > 0; ++k) time = min(time, approach(k).arrival(now, threshold_));
+    for (u32 k = 0; k < contact_.point_count && restitution() > 0; ++k)
+      time = min(time, approach(k).arrival(now, threshold_));
     return time;
   }
 
@@ -62,7 +63,8 @@ class ContactInFlight {
       } else if (i < first_friction_group) {
         const Approach point = approach(k);
         const f32 speed = point.speed_at(impact.time);
-        const bool touches = point.separation_at(impact.time) <= window_ + (strikes ? impact.lead * max(speed, 0.0F) : 0);
+        const bool touches =
+            point.separation_at(impact.time) <= window_ + (strikes ? impact.lead * max(speed, 0.0F) : 0);
         const bool holds = strikes || restitution() == 0 || (carries_ && speed < threshold_);
         // A point that only holds keeps the speed at which it closes, which is the solver's to stop.
         request = {.rows = {row_of(contact_, points_[k].arm), JacobianRow(), JacobianRow()},
@@ -87,9 +89,10 @@ class ContactInFlight {
   bool carries_ = false;
 };
 
-/// In an impact a joint keeps the rates of its locked axes, of the limits that it leans on, and of motors with no greatest
-/// force. All its other forces are finite, and do nothing in an instant.
-inline void write_joint_in_impact(const DirectLayout& res, const IslandView& view, const DirectLink& link, const Substep& substep) {
+/// In an impact a joint keeps the rates of its locked axes, of the limits that it leans on, and of motors with no
+/// greatest force. All its other forces are finite, and do nothing in an instant.
+inline void write_joint_in_impact(const DirectLayout& res, const IslandView& view, const DirectLink& link,
+                                  const Substep& substep) {
   const Joint& joint = res.joints[link.joint()];
   const JointEnd a = end_of(res.solver_bodies, res.poses, joint.a, joint.frame_a);
   const JointEnd b = end_of(res.solver_bodies, res.poses, joint.b, joint.frame_b);
@@ -99,12 +102,14 @@ inline void write_joint_in_impact(const DirectLayout& res, const IslandView& vie
     GroupRequest request;
     if (i < 2) {
       const std::array<JointCoordinate, 3> locks = coordinates_of_group(joint, frames, i);
-      request = {.rows = {locks[0].row, locks[1].row, locks[2].row}, .size = 3, .stiffness = impact_stiffness(writer, i == 1)};
+      request = {
+          .rows = {locks[0].row, locks[1].row, locks[2].row}, .size = 3, .stiffness = impact_stiffness(writer, i == 1)};
     } else if (i >= first_limit_group) {
       const LimitOrDrive& limit = joint.constraints[i - first_limit_group];
       const JointCoordinate coordinate = frames.measure(limit.axes, limit.twist);
       const LimitState state = limit_state(limit, coordinate.value, 1);
-      const bool holds = limit.has(LimitOrDrive::rigid) && limit.max_force == large_float && (state.is_two_sided || limit.impulse != 0);
+      const bool holds = limit.has(LimitOrDrive::rigid) && limit.max_force == large_float &&
+                         (state.is_two_sided || limit.impulse != 0);
       request = {.rows = {coordinate.row, JacobianRow(), JacobianRow()},
                  .size = holds ? 1U : 0U,
                  .lower = state.least_impulse,
@@ -122,7 +127,8 @@ inline void note_impact(const DirectLayout& res, const IslandView& view, const D
   const auto impulse_of = [&](u32 group) { return factor * length(view.group(link.first_group + group).impulse()); };
   if (link.is_joint()) {
     Joint& joint = res.joints[link.joint()];
-    if (impulse_of(0) > h * joint.breaking_force || impulse_of(1) > h * joint.breaking_torque) joint.condition = Joint::breaking;
+    if (impulse_of(0) > h * joint.breaking_force || impulse_of(1) > h * joint.breaking_torque)
+      joint.condition = Joint::breaking;
   } else {
     for (u32 k = 0; k < 4; ++k) res.points[link.contact][k].total_impulse += impulse_of(k);
   }
@@ -130,7 +136,8 @@ inline void note_impact(const DirectLayout& res, const IslandView& view, const D
 
 /// Returns the island's first impact from `now` on. Of contacts that arrive together, the bounciest go first.
 template <u32 Lanes>
-IslandImpact next_impact(const DirectLayout& res, const IslandView& view, const Team<Lanes>& team, const Substep& substep, f32 now) {
+IslandImpact next_impact(const DirectLayout& res, const IslandView& view, const Team<Lanes>& team,
+                         const Substep& substep, f32 now) {
   f32 time = large_float;
   f32 restitution = 0;
   team.share(0, view.island.link_count, [&](u32 i) {
@@ -149,7 +156,8 @@ IslandImpact next_impact(const DirectLayout& res, const IslandView& view, const 
 
 /// Returns whether friction may follow.
 template <u32 Lanes>
-bool project_island(const DirectLayout& res, const IslandView& view, const Team<Lanes>& team, const Substep& substep, IslandImpact impact) {
+bool project_island(const DirectLayout& res, const IslandView& view, const Team<Lanes>& team, const Substep& substep,
+                    IslandImpact impact) {
   team.for_each(0, view.island.node_count, [&](u32 i) {
     DirectNode& node = view.node(i);
     const SolverPose& pose = res.poses[node.body];
@@ -175,7 +183,8 @@ bool project_island(const DirectLayout& res, const IslandView& view, const Team<
   });
   team.for_each(0, view.island.node_count, [&](u32 i) {
     const DirectNode& node = view.node(i);
-    apply_impact(res.bodies[node.body], res.solver_bodies[node.body], res.poses[node.body], factor * node.whitening.to_velocity(node.change), impact.time);
+    apply_impact(res.bodies[node.body], res.solver_bodies[node.body], res.poses[node.body],
+                 factor * node.whitening.to_velocity(node.change), impact.time);
   });
   return team.any(has_friction);
 }

@@ -1,5 +1,6 @@
-// The sparse Cholesky factorisation H = L Lᵀ of an island, and the solution of H d = −g with it. It is left-looking: each
-// block gathers what the earlier levels owe it, so one invocation writes it, and its sums always have the same order.
+// The sparse Cholesky factorisation H = L Lᵀ of an island, and the solution of H d = −g with it. It is left-looking:
+// each block gathers what the earlier levels owe it, so one invocation writes it, and its sums always have the same
+// order.
 #pragma once
 
 #include "rigid/direct/direct_data.hpp"
@@ -8,7 +9,8 @@
 namespace weft::rigid {
 
 /// Adds Jᵀ G J to `matrix` for all of a link's groups, where the two J are the parts for the given sides.
-inline void add_link_hessian(const IslandView& view, const DirectLink& link, u32 row_side, u32 column_side, Matrix6& matrix) {
+inline void add_link_hessian(const IslandView& view, const DirectLink& link, u32 row_side, u32 column_side,
+                             Matrix6& matrix) {
   for (u32 i = link.first_group; i < link.first_group + link.group_count; ++i) {
     const RowGroup& group = view.group(i);
     if (group.size == 0 || group.weight == 0) continue;
@@ -44,7 +46,9 @@ void assemble(const IslandView& view, const Team<Lanes>& team) {
   });
 }
 
-inline vec2u level_begin(const IslandView& view, u32 level) { return level == 0 ? vec2u() : view.node(level - 1).level_end; }
+inline vec2u level_begin(const IslandView& view, u32 level) {
+  return level == 0 ? vec2u() : view.node(level - 1).level_end;
+}
 
 inline void factor_diagonal(const IslandView& view, DirectNode& node) {
   const Matrix6 original = node.diagonal;

@@ -1,9 +1,9 @@
 // A contact in the direct solver. contact_kernels.hpp has the symbols.
 //
-// In the pass with bias a point is a plain stiff spring, λ = max(0, −D (v + β s / h)), so that its impulse has no memory
-// which could push bodies apart. The relaxing pass starts from that impulse, and takes the push's speed back. Friction
-// starts from its last impulse in both, and so does not creep. Its bound comes from the last normal impulse, which keeps
-// the problem convex, and the island is solved again if that has changed.
+// In the pass with bias a point is a plain stiff spring, λ = max(0, −D (v + β s / h)), so that its impulse has no
+// memory which could push bodies apart. The relaxing pass starts from that impulse, and takes the push's speed back.
+// Friction starts from its last impulse in both, and so does not creep. Its bound comes from the last normal impulse,
+// which keeps the problem convex, and the island is solved again if that has changed.
 #pragma once
 
 #include "rigid/direct/island_pass.hpp"
@@ -26,8 +26,8 @@ inline GroupRequest friction_request(const Contact& contact, const ContactPoint&
           .stiffness = stiffness};
 }
 
-inline GroupRequest normal_request(const Contact& contact, const ContactPoint& point, f32 separation, bool relaxes, f32 h,
-                                   f32 bias_rate, f32 stiffness) {
+inline GroupRequest normal_request(const Contact& contact, const ContactPoint& point, f32 separation, bool relaxes,
+                                   f32 h, f32 bias_rate, f32 stiffness) {
   const f32 bias = separation > 0 ? separation / h : relaxes ? 0 : max(bias_rate * separation, -max_push_speed);
   const bool is_idle = separation > 0.5F * out_of_reach || (relaxes && separation > 0 && point.normal_impulse == 0);
   return {.rows = {row_of(contact, point.arm), JacobianRow(), JacobianRow()},
@@ -45,14 +45,17 @@ inline GroupRequest rolling_request(const Contact& contact, bool spins, f32 load
   const vec3f first = spins ? axes[2] : axes[0];
   const f32 friction = spins ? contact.spinning_friction : contact.rolling_friction;
   return {.rows = {JacobianRow{{}, first, first}, JacobianRow{{}, axes[1], axes[1]}, JacobianRow()},
-          .size = friction == 0 ? 0U : spins ? 1U : 2U,
+          .size = friction == 0 ? 0U
+                  : spins       ? 1U
+                                : 2U,
           .impulse = spins ? vec3f(impulse.z, 0, 0) : vec3f(impulse.xy(), 0),
           .lower = -friction * load,
           .upper = friction * load,
           .stiffness = stiffness};
 }
 
-inline void write_contact(const DirectLayout& res, const IslandView& view, const DirectLink& link, const Substep& substep) {
+inline void write_contact(const DirectLayout& res, const IslandView& view, const DirectLink& link,
+                          const Substep& substep) {
   const bool relaxes = res.pass->relaxes;
   const Contact contact = res.contacts[link.contact];
   const SolverBody& a = res.solver_bodies[contact.body_a];
@@ -71,8 +74,10 @@ inline void write_contact(const DirectLayout& res, const IslandView& view, const
     } else if (i >= first_friction_group) {
       request = friction_request(contact, point, stiffness);
     } else {
-      const f32 moved = jacobian_times(row_of(contact, point.arm), a.displacement_at(fraction), b.displacement_at(fraction));
-      request = normal_request(contact, point, point.gap + moved, relaxes, substep.seconds, bias_rate_of(*res.step, view), stiffness);
+      const f32 moved =
+          jacobian_times(row_of(contact, point.arm), a.displacement_at(fraction), b.displacement_at(fraction));
+      request = normal_request(contact, point, point.gap + moved, relaxes, substep.seconds,
+                               bias_rate_of(*res.step, view), stiffness);
       load += point.normal_impulse;
     }
     writer.write(i, request, relaxes ? request.impulse : vec3f());
@@ -86,7 +91,9 @@ inline bool update_friction_bounds(const DirectLayout& res, const IslandView& vi
   f32 load = 0;
   for (u32 k = 0; k < 4; ++k) load += view.group(link.first_group + k).impulse().x;
   const auto friction_of = [&](u32 i) {
-    return i == spinning_group ? contact.spinning_friction : i == rolling_group ? contact.rolling_friction : contact.friction;
+    return i == spinning_group  ? contact.spinning_friction
+           : i == rolling_group ? contact.rolling_friction
+                                : contact.friction;
   };
   const auto bound_of = [&](u32 i) {
     return friction_of(i) * (i >= rolling_group ? load : view.group(link.first_group + i % 4).impulse().x);

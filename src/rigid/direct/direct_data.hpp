@@ -138,9 +138,13 @@ struct RowGroup {
   vec2u nodes;
   u32 size = 0;  ///< It is 0 for a group that is not in use.
 
-  vec3f impulse_for(vec3f value) const { return size == 1 ? vec3f(clamp(value.x, lower, upper), 0, 0) : limited(value, upper); }
+  vec3f impulse_for(vec3f value) const {
+    return size == 1 ? vec3f(clamp(value.x, lower, upper), 0, 0) : limited(value, upper);
+  }
   vec3f impulse() const { return size == 0 ? vec3f() : impulse_for(trial); }
-  bool is_within(vec3f value) const { return size == 1 ? value.x >= lower && value.x <= upper && lower < upper : length(value) < upper; }
+  bool is_within(vec3f value) const {
+    return size == 1 ? value.x >= lower && value.x <= upper && lower < upper : length(value) < upper;
+  }
 };
 
 struct DirectBuffers {
@@ -163,7 +167,8 @@ struct IslandView {
   /// Calls `visit(link, side)` for each link at a node, always in the same order.
   template <class Visit>
   void for_each_end(u32 index, const Visit& visit) const {
-    for (u32 end = node(index).first_end; end != none; end = link(end / 2).next_ends[end % 2]) visit(link(end / 2), end % 2);
+    for (u32 end = node(index).first_end; end != none; end = link(end / 2).next_ends[end % 2])
+      visit(link(end / 2), end % 2);
   }
 
   /// Returns the block in a row and a column, or `none`.

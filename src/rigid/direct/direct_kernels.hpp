@@ -1,9 +1,9 @@
 // One pass of the direct solver over its islands, with bias or to relax. The island is solved in rounds, for as long as
 // the result changes the bounds of friction or the steadying of the joints.
 //
-// Where links whip round, as a chain snaps taut, the rows of the pass with bias hold for only a part of the substep, and
-// its impulses may add energy. So if the relaxing pass ends with more than the bodies would have had unconstrained, it
-// drops those impulses, and finds them all again along the present rows. That is a projection, and can add none.
+// Where links whip round, as a chain snaps taut, the rows of the pass with bias hold for only a part of the substep,
+// and its impulses may add energy. So if the relaxing pass ends with more than the bodies would have had unconstrained,
+// it drops those impulses, and finds them all again along the present rows. That is a projection, and can add none.
 #pragma once
 
 #include "rigid/direct/contact_groups.hpp"
@@ -30,8 +30,9 @@ inline void load_node(const DirectLayout& res, const IslandView& view, u32 index
   node.push = whitening.of_impulse(inverse_or_zero(body.inverse_mass) * fall, h * body.torque);
 }
 
-/// Drops the impulses of the pass with bias if the island has gained energy by them, and returns whether it did. A drive's
-/// work may set this off too, which costs only time. Bodies that turn by under 0.3° in a substep are not suspected.
+/// Drops the impulses of the pass with bias if the island has gained energy by them, and returns whether it did. A
+/// drive's work may set this off too, which costs only time. Bodies that turn by under 0.3° in a substep are not
+/// suspected.
 template <u32 Lanes>
 bool drop_gainful_impulses(const DirectLayout& res, const IslandView& view, const Team<Lanes>& team, f32 h) {
   Tally own;
@@ -40,7 +41,8 @@ bool drop_gainful_impulses(const DirectLayout& res, const IslandView& view, cons
     const Vector6 free = node.whitening.of_velocity(res.solver_bodies[node.body].without_contacts);
     const Vector6 solved = node.whitening.of_velocity(node.start) + node.change;
     const bool is_jointed = res.poses[node.body].has(SolverPose::jointed);
-    own = own + Tally{{inner(solved - free, solved + free), inner(free, free)}, {is_jointed ? h * length(node.start.angular) : 0, 0}};
+    own = own + Tally{{inner(solved - free, solved + free), inner(free, free)},
+                      {is_jointed ? h * length(node.start.angular) : 0, 0}};
   });
   const Tally whole = team.combine(own);
   if (whole.sums.x <= 1e-5F * whole.sums.y || whole.maxima.x < 0.005F) return false;

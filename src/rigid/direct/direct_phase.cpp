@@ -32,8 +32,10 @@ void record_direct_analysis(Commands& commands, const StepInputs& in) {
   const View<GraphEdge> edges = in.per_edge(work.edges);
   const weft::detail::Arguments<IslandSurveys> surveys{{work.graph_nodes}, work.surveys};
   const auto gather = [&](Gathered kind, const auto& members) {
-    commands.dispatch_over(gather_members, {kind, in.params, room, in.views.bodies, edges, in.joints.joints, work.direct_islands,
-                                            surveys, work.counters, work.direct_nodes, work.direct_links}, members);
+    commands.dispatch_over(gather_members,
+                           {kind, in.params, room, in.views.bodies, edges, in.joints.joints, work.direct_islands,
+                            surveys, work.counters, work.direct_nodes, work.direct_links},
+                           members);
   };
   gather(Gathered::bodies, in.views.bodies);
   gather(Gathered::contacts, edges);
@@ -45,10 +47,21 @@ void record_direct_analysis(Commands& commands, const StepInputs& in) {
 
 void record_direct_pass(Commands& commands, const StepInputs& in, u32 substep, bool relaxes) {
   const Workspace& work = in.work;
-  const Bindings<decltype(solve_islands)> bindings{DirectPass{substep, relaxes}, in.params, work.counts, work.ranges, work.order,
-      in.views.bodies, work.direct_islands, direct_buffers(work), work.solver_bodies, work.poses, work.contacts,
-      work.points, in.joints.joints};
-  if (in.kernels.restitution && !relaxes) dispatch_islands(commands, work, bounce_islands, bounce_islands_serially, bindings);
+  const Bindings<decltype(solve_islands)> bindings{DirectPass{substep, relaxes},
+                                                   in.params,
+                                                   work.counts,
+                                                   work.ranges,
+                                                   work.order,
+                                                   in.views.bodies,
+                                                   work.direct_islands,
+                                                   direct_buffers(work),
+                                                   work.solver_bodies,
+                                                   work.poses,
+                                                   work.contacts,
+                                                   work.points,
+                                                   in.joints.joints};
+  if (in.kernels.restitution && !relaxes)
+    dispatch_islands(commands, work, bounce_islands, bounce_islands_serially, bindings);
   dispatch_islands(commands, work, solve_islands, solve_islands_serially, bindings);
 }
 

@@ -81,7 +81,9 @@ struct GroupWriter {
   f32 rate(JacobianRow row) const { return jacobian_times(row, a, b); }
 
   /// Returns the island's stiffness for a translation, or for a rotation.
-  f32 stiffness(bool turns) const { return view.island.stiffness * (turns ? view.island.extent * view.island.extent : 1); }
+  f32 stiffness(bool turns) const {
+    return view.island.stiffness * (turns ? view.island.extent * view.island.extent : 1);
+  }
 
   /// Returns K for a row.
   f32 mobility(JacobianRow row) const {

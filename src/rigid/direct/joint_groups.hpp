@@ -1,8 +1,8 @@
 // A joint in the direct solver. joint_kernels.hpp has the symbols.
 //
 // In the pass with bias, a locked axis or a limit is a plain stiff spring on where the substep will end:
-// λ = −D (v + (β C + Q) / h). Q is the part of the coordinate's change that its Jacobian misses, as the bodies turn. With
-// it, the two passes are those of RATTLE (Andersen, 1983), and a swinging chain keeps its energy.
+// λ = −D (v + (β C + Q) / h). Q is the part of the coordinate's change that its Jacobian misses, as the bodies turn.
+// With it, the two passes are those of RATTLE (Andersen, 1983), and a swinging chain keeps its energy.
 #pragma once
 
 #include "rigid/direct/steadying_groups.hpp"
@@ -17,8 +17,10 @@ inline std::array<JointCoordinate, 3> coordinates_of_group(const Joint& joint, c
   WEFT_UNROLL for (u32 i = 0; i < 3; ++i) {
     const bool is_locked = (joint.locks >> (turns ? i + 3 : i) & 1) != 0;
     const vec3f axis = mat3x3f::identity()[i];
-    if (group < 2 && is_locked) coordinates[i] = turns ? frames.lock(i + 3, false) : frames.lock(i, (joint.locks & 7) == 7);
-    if (group >= 2 && !is_locked) coordinates[i] = turns ? frames.rotation_about(axis, 0) : frames.translation_along(frames.rotation * axis);
+    if (group < 2 && is_locked)
+      coordinates[i] = turns ? frames.lock(i + 3, false) : frames.lock(i, (joint.locks & 7) == 7);
+    if (group >= 2 && !is_locked)
+      coordinates[i] = turns ? frames.rotation_about(axis, 0) : frames.translation_along(frames.rotation * axis);
   }
   return coordinates;
 }
@@ -27,7 +29,8 @@ inline std::array<JointCoordinate, 3> coordinates_of_group(const Joint& joint, c
 constexpr vec3f direction_of(JacobianRow row, bool turns) { return turns ? row.angular_b : row.linear; }
 
 /// Returns the impulse of one of a joint's first four groups, in the world.
-inline vec3f impulse_of_group(const IslandView& view, const DirectLink& link, const Joint& joint, const JointFrames& frames, u32 group) {
+inline vec3f impulse_of_group(const IslandView& view, const DirectLink& link, const Joint& joint,
+                              const JointFrames& frames, u32 group) {
   const std::array<JointCoordinate, 3> coordinates = coordinates_of_group(joint, frames, group);
   const vec3f impulses = view.group(link.first_group + group).impulse();
   vec3f sum;
@@ -74,7 +77,9 @@ class JointGroups {
     return relaxes_ ? 0 : bias_rate_ * clamp(error, -most, most);
   }
 
-  f32 curvature(JointCoordinate now, f32 next) const { return relaxes_ ? 0 : (next - now.value) / h_ - writer_.rate(now.row); }
+  f32 curvature(JointCoordinate now, f32 next) const {
+    return relaxes_ ? 0 : (next - now.value) / h_ - writer_.rate(now.row);
+  }
 
   GroupRequest axes_request(u32 group, vec3f& last) const {
     const bool turns = group % 2 == 1;
@@ -85,7 +90,8 @@ class JointGroups {
     const std::array<JointCoordinate, 3> next = coordinates_of_group(joint_, next_, group);
     const vec3f kept = group < 2 ? (turns ? joint_.angular_impulse : joint_.linear_impulse)
                                  : (turns ? vec3f(joint_.turning_impulse) : vec3f(joint_.sliding_impulse));
-    GroupRequest request{.size = 3, .upper = group < 2 ? large_float : h_ * friction, .stiffness = writer_.stiffness(turns)};
+    GroupRequest request{
+        .size = 3, .upper = group < 2 ? large_float : h_ * friction, .stiffness = writer_.stiffness(turns)};
     WEFT_UNROLL for (u32 i = 0; i < 3; ++i) {
       request.rows[i] = now[i].row;
       last[i] = scale_ * dot(direction_of(now[i].row, turns), kept);
@@ -157,7 +163,8 @@ class JointGroups {
   JointFrames next_;  ///< These are the frames a substep later, if the velocities stayed as they are.
 };
 
-inline void store_joint(const DirectLayout& res, const IslandView& view, const DirectLink& link, const Substep& substep) {
+inline void store_joint(const DirectLayout& res, const IslandView& view, const DirectLink& link,
+                        const Substep& substep) {
   Joint& joint = res.joints[link.joint()];
   if (joint.condition != Joint::intact) return;
   const JointFrames frames = frames_at(end_of(res.solver_bodies, res.poses, joint.a, joint.frame_a),

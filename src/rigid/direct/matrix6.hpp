@@ -57,7 +57,8 @@ inline Matrix6 inverse_cholesky(Matrix6 matrix, const Matrix6& original) {
     const f32 scale = inverse_sqrt(max(entry(matrix.columns[k], k), max(1.0F, 1e-6F * entry(original.columns[k], k))));
     const Vector6 mask{{0, k < 1 ? 1.0F : 0.0F, k < 2 ? 1.0F : 0.0F},
                        {k < 3 ? 1.0F : 0.0F, k < 4 ? 1.0F : 0.0F, k < 5 ? 1.0F : 0.0F}};
-    const Vector6 below = scale * Vector6{mask.linear * matrix.columns[k].linear, mask.angular * matrix.columns[k].angular};
+    const Vector6 below =
+        scale * Vector6{mask.linear * matrix.columns[k].linear, mask.angular * matrix.columns[k].angular};
     WEFT_UNROLL for (u32 j = k + 1; j < 6; ++j) matrix.columns[j] = matrix.columns[j] - entry(below, j) * below;
     WEFT_UNROLL for (u32 j = 0; j <= k; ++j) {
       const f32 before = entry(inverse.columns[j], k);

@@ -23,7 +23,8 @@ inline bool update_weight(RowGroup& group) {
   const bool slides = !is_within && group.size > 1 && group.upper > 0;
   const f32 weight = group.stiffness * (is_within ? 1 : slides ? group.upper / length(trial) : 0);
   const vec3f direction = slides ? normalize(trial) : vec3f();
-  const bool has_changed = abs(weight - group.weight) > 0.1F * weight || distance(direction, vec3f(group.direction)) > 0.003F;
+  const bool has_changed =
+      abs(weight - group.weight) > 0.1F * weight || distance(direction, vec3f(group.direction)) > 0.003F;
   group.weight = weight;
   group.direction = direction;
   return has_changed;
@@ -78,8 +79,8 @@ inline vec2f slope_change(const RowGroup& group, f32 length) {
   return {change, group.stiffness * group.upper * inverse_sqrt(dot(end, end)) * dot(across, across)};
 }
 
-/// Returns the multiple of the Newton step at which the slope is zero. The slope only rises, so Newton's method for it is
-/// kept within a bracket, and halves that where it would leave it.
+/// Returns the multiple of the Newton step at which the slope is zero. The slope only rises, so Newton's method for it
+/// is kept within a bracket, and halves that where it would leave it.
 template <u32 Lanes>
 f32 search_line(const IslandView& view, const Team<Lanes>& team) {
   constexpr u32 max_trials = 24;
@@ -125,7 +126,8 @@ void minimise(const IslandView& view, const Team<Lanes>& team) {
     solve_factored(view, team);
     const f32 length = search_line(view, team);
     if (length == 0) break;
-    team.share(0, view.island.node_count, [&](u32 i) { view.node(i).change = view.node(i).change + length * view.node(i).step; });
+    team.share(0, view.island.node_count,
+               [&](u32 i) { view.node(i).change = view.node(i).change + length * view.node(i).step; });
     team.for_each(0, view.island.group_count, [&](u32 i) {
       RowGroup& group = view.group(i);
       if (group.size != 0) group.trial = vec3f(group.trial) - length * group.stiffness * vec3f(group.rate);

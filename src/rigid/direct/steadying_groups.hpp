@@ -1,10 +1,10 @@
 // The geometric stiffness of a joint in the direct solver.
 //
-// A joint's force F turns with its lever arm r, which acts on the body as a spring of the stiffness |F| |r|. For a light
-// link in a taut chain that spring is far too fast for any substep (Tournier, Nesme, Gilles and Faure, "Stable
+// A joint's force F turns with its lever arm r, which acts on the body as a spring of the stiffness |F| |r|. For a
+// light link in a taut chain that spring is far too fast for any substep (Tournier, Nesme, Gilles and Faure, "Stable
 // Constrained Dynamics", 2015). Treating it implicitly would cure that, but would also damp the chain's swing. So the
-// steadying groups resist, with D = h² |F| |r|, only the difference between a body's spin and its recent mean. A rope or
-// a rod of length L likewise gets D = h² |F| / L across itself.
+// steadying groups resist, with D = h² |F| |r|, only the difference between a body's spin and its recent mean. A rope
+// or a rod of length L likewise gets D = h² |F| / L across itself.
 //
 // Part 0 is the spin of the first body, part 1 that of the second, and part 2 the motion across a rope or a rod.
 #pragma once
@@ -26,22 +26,28 @@ inline bool is_rope_or_rod(const Joint& joint) {
   return has_length;
 }
 
-/// The means act as flywheels whose inertia goes with the force. They are slowed as it rises, so that they gain no energy.
+/// The means act as flywheels whose inertia goes with the force. They are slowed as it rises, so that they gain no
+/// energy.
 inline void set_peak_force(Joint& joint, f32 force) {
   const f32 scale = force > joint.peak_force ? sqrt(joint.peak_force / force) : 1;
   for (vec3f& mean : joint.mean_motions) mean *= scale;
   joint.peak_force = force;
 }
 
-inline GroupRequest steadying_request(const Joint& joint, const JointFrames& frames, const GroupWriter& writer, u32 part, f32 h) {
+inline GroupRequest steadying_request(const Joint& joint, const JointFrames& frames, const GroupWriter& writer,
+                                      u32 part, f32 h) {
   if (part == 2 && !is_rope_or_rod(joint)) return {};
-  const vec3f lever_arm = part == 0 ? frames.lever_arm_a - frames.offset : part == 1 ? frames.lever_arm_b : frames.offset;
+  const vec3f lever_arm = part == 0   ? frames.lever_arm_a - frames.offset
+                          : part == 1 ? frames.lever_arm_b
+                                      : frames.offset;
   const f32 lever = part < 2 ? length(lever_arm) : 1 / max(length(lever_arm), writer.view.island.size);
   const vec3f along = normalize_or(lever_arm, {1, 0, 0});
   const vec3f u = perpendicular(along);
   const vec3f v = cross(along, u);
   const auto row_about = [&](vec3f axis) {
-    return part == 0 ? JacobianRow{{}, -axis, {}} : part == 1 ? JacobianRow{{}, {}, axis} : frames.translation_along(axis).row;
+    return part == 0   ? JacobianRow{{}, -axis, {}}
+           : part == 1 ? JacobianRow{{}, {}, axis}
+                       : frames.translation_along(axis).row;
   };
   const f32 stiffness = h * h * joint.peak_force * lever;
   // As for a spring, the share that is implicit falls to nothing where the substep follows the vibration.
@@ -54,14 +60,15 @@ inline GroupRequest steadying_request(const Joint& joint, const JointFrames& fra
 
 /// Writes a joint's steadying groups, and returns whether any is in use. In the first round that goes by the recent
 /// forces. In a later one it does nothing unless the force has just leapt, as when a slack chain snaps taut.
-inline bool steady_joint(const DirectLayout& res, const IslandView& view, const DirectLink& link, const Substep& substep,
-                         bool is_first_round) {
+inline bool steady_joint(const DirectLayout& res, const IslandView& view, const DirectLink& link,
+                         const Substep& substep, bool is_first_round) {
   Joint& joint = res.joints[link.joint()];
   const bool relaxes = res.pass->relaxes;
   if (!is_first_round) {
     f32 impulse = length(view.group(link.first_group).impulse());
     for (u32 r = 0; r < joint.constraint_count; ++r) {
-      if (joint.constraints[r].axes < 8) impulse += abs(view.group(link.first_group + first_limit_group + r).impulse().x);
+      if (joint.constraints[r].axes < 8)
+        impulse += abs(view.group(link.first_group + first_limit_group + r).impulse().x);
     }
     if (relaxes || impulse <= 2 * substep.seconds * joint.peak_force) return false;
     set_peak_force(joint, impulse / substep.seconds);

@@ -8,8 +8,8 @@
 // damping, and Δω is the gyroscopic change. The solver keeps x as a displacement since the start of the step, so that a
 // body far from the origin loses no small moves to rounding.
 //
-// So a velocity is that of the middle of the last substep, as in the leapfrog method. When an island's refinement changes,
-// the velocity of a body in flight is moved to the middle of the new substep, or its energy would change.
+// So a velocity is that of the middle of the last substep, as in the leapfrog method. When an island's refinement
+// changes, the velocity of a body in flight is moved to the middle of the new substep, or its energy would change.
 #pragma once
 
 #include "rigid/collision/narrow_phase.hpp"
@@ -36,7 +36,8 @@ struct LoadLayout {
 inline f32 swing_radius(const Body& body, Storage<ColliderData> colliders) {
   if (body.first_collider == none) return 0;
   const ColliderData& first = colliders[body.first_collider];
-  return first.next != none ? body.reach : swing_radius(first.geometry, distance(first.pose.position, body.local_center));
+  return first.next != none ? body.reach
+                            : swing_radius(first.geometry, distance(first.pose.position, body.local_center));
 }
 
 /// An inertia tensor is renewed within a step if its body turns by more than about 3° in it.
@@ -148,7 +149,8 @@ inline void integrate_velocity(IntegrateLayout res, Invocation ctx) {
     const Quat axes = pose.rotation * body.principal_axes;
     next.angular += axes * gyroscopic_change(inverse(axes) * next.angular, 1 / moments, h);
   }
-  const bool was_in_flight = *res.pass.substep == 0 && body.substep > 0 && (pose.flags & (SolverPose::supported | SolverPose::jointed)) == 0;
+  const bool was_in_flight =
+      *res.pass.substep == 0 && body.substep > 0 && (pose.flags & (SolverPose::supported | SolverPose::jointed)) == 0;
   const f32 last_h = was_in_flight ? substep_of(*res.pass.step, max(body.refinement, 1U), 0).seconds : h;
   next.linear += 0.5F * (h + last_h) * vec3f(pose.acceleration);
   next.angular += h * solver_body.inverse_mass.times_inverse_inertia(body.torque);

@@ -73,9 +73,9 @@ inline void choose_batch(BatchLayout res, Invocation ctx) {
   const GraphEdge edge = res.edges[i];
   const u32 body = min(edge.a, edge.b);
   const u32 refinement = body != none ? res.graph_nodes[body].refinement : 0;
-  const u32 batch = refinement == 0                               ? idle_batch
+  const u32 batch = refinement == 0                                ? idle_batch
                     : res.graph_nodes[body].has(GraphNode::direct) ? direct_batch
-                                                                  : min(edge.color, split_batch);
+                                                                   : min(edge.color, split_batch);
   res.batches[i] = 2 * batch + (refinement > 1 || batch == direct_batch ? 0 : 1);
   res.order[i] = i;
   if (batch != split_batch) return;

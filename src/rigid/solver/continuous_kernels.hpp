@@ -3,10 +3,11 @@
 //
 // - A ray along the path of its centre is cast against the static tree. That also keeps a crushed body on its side.
 // - If it has left the bounds that its contacts were found in, a ball of half its inner radius is swept against all
-//   colliders, along its path relative to each. A ball needs no rotations, and touches nothing that the body only grazes.
+//   colliders, along its path relative to each. A ball needs no rotations, and touches nothing that the body only
+//   grazes.
 //
-// At a hit the whole body's motion is cut short, and its velocity stays for the next step's contacts to act on. What was
-// pushing it is held back too.
+// At a hit the whole body's motion is cut short, and its velocity stays for the next step's contacts to act on. What
+// was pushing it is held back too.
 #pragma once
 
 #include "rigid/collision/convex_pair.hpp"

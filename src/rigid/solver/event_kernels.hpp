@@ -95,8 +95,8 @@ inline void finish_contact(FinishContactLayout res, Invocation ctx) {
     const f32 severity = contact_severity(separation_before, min_separation, size);
     if (severity > 1) res.events.counters[0].worst_contact.fetch_max(overload_key(severity, i));
   }
-  // A contact ends only at 1 mm, or less for a small body, so that one which hovers about zero does not begin and end in
-  // every step.
+  // A contact ends only at 1 mm, or less for a small body, so that one which hovers about zero does not begin and end
+  // in every step.
   const f32 parting_separation = min(1e-3F, 0.05F * size);
   // A body that was put to sleep cannot close the last of a gap, so it touches whatever it would not have parted from.
   const bool touches = (event.impulse > 0 && !contact.has(Contact::sensing)) || (sleeps && touched) ||

@@ -65,11 +65,14 @@ Manifold find_substep_points(const FastContactLayout& res, const Contact& contac
     manifold.point_count = 1;
     manifold.points[0].arm_and_separation.w = out_of_reach;
   }
-  const Velocity moved_a = res.solver_bodies[contact.body_a].displacement_at(substep.begin) + fraction * Velocity{a.path, a.turn};
-  const Velocity moved_b = res.solver_bodies[contact.body_b].displacement_at(substep.begin) + fraction * Velocity{b.path, b.turn};
+  const Velocity moved_a =
+      res.solver_bodies[contact.body_a].displacement_at(substep.begin) + fraction * Velocity{a.path, a.turn};
+  const Velocity moved_b =
+      res.solver_bodies[contact.body_b].displacement_at(substep.begin) + fraction * Velocity{b.path, b.turn};
   WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
     vec4f& place = manifold.points[k].arm_and_separation;
-    place.w -= jacobian_times(point_jacobian(normal, place.xyz(), place.xyz() + vec3f(manifold.arm_offset)), moved_a, moved_b);
+    place.w -=
+        jacobian_times(point_jacobian(normal, place.xyz(), place.xyz() + vec3f(manifold.arm_offset)), moved_a, moved_b);
   }
   manifold.center_a = vec3f(manifold.center_a) + origin;
   return manifold;
@@ -84,13 +87,15 @@ inline void replace_points(const FastContactLayout& res, u32 index, Manifold man
   BodyPair change{{}, {}, a.inverse_mass, b.inverse_mass};
   apply_impulses(change, contact, points, -1);
 
-  const bool keeps = keeps_impulses(contact.normal, manifold.normal) && manifold.points[0].arm_and_separation.w < 0.5F * out_of_reach;
+  const bool keeps =
+      keeps_impulses(contact.normal, manifold.normal) && manifold.points[0].arm_and_separation.w < 0.5F * out_of_reach;
   vec4f totals;
   WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
     const u32 nearest = k < contact.point_count ? nearest_point(manifold, points[k].arm) : none;
     WEFT_UNROLL for (u32 j = 0; j < 4; ++j) {
       if (j == nearest) totals[j] += points[k].total_impulse;
-      if (j == nearest && keeps) manifold.points[j].impulse += vec4f(vec3f(points[k].friction_impulse), points[k].normal_impulse);
+      if (j == nearest && keeps)
+        manifold.points[j].impulse += vec4f(vec3f(points[k].friction_impulse), points[k].normal_impulse);
     }
   }
   const f32 approach = max(max(contact.approach.x, contact.approach.y), max(contact.approach.z, contact.approach.w));
@@ -118,7 +123,8 @@ inline void replace_points(const FastContactLayout& res, u32 index, Manifold man
 template <bool Boxes>
 void track_contact(FastContactLayout res, Invocation ctx) {
   const u32 end = res.ranges[direct_batch].end;
-  for (u32 i = res.ranges[res.pass->first_range].begin + ctx.global_id.x; i < end; i += ctx.workgroup_count.x * contact_group) {
+  for (u32 i = res.ranges[res.pass->first_range].begin + ctx.global_id.x; i < end;
+       i += ctx.workgroup_count.x * contact_group) {
     const Contact& contact = res.contacts[i];
     const u32 flags = res.poses[contact.body_a].flags | res.poses[contact.body_b].flags;
     if (!contact.has(Contact::fast) && (flags & (SolverPose::struck | SolverPose::turning)) == 0) continue;

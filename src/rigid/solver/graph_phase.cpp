@@ -19,11 +19,14 @@ void record_plans(Commands& commands, const StepInputs& in) {
   const weft::detail::Arguments<IslandSurveys> surveys{{work.graph_nodes}, work.surveys};
   const auto body_count = static_cast<u32>(bodies.size());
   commands.dispatch_over(survey_bodies, {in.params, bodies, surveys}, bodies);
-  commands.dispatch_over(
-      survey_contacts, {in.params, edges, work.manifolds, in.trees.broad_phase(in.views).proxies, bodies, surveys}, edges);
+  commands.dispatch_over(survey_contacts,
+                         {in.params, edges, work.manifolds, in.trees.broad_phase(in.views).proxies, bodies, surveys},
+                         edges);
   commands.dispatch_over(survey_joints, {in.joints.joints, bodies, surveys}, in.joints.joints);
-  commands.dispatch_over(plan_islands, {in.params, work.direct_limits(), work.capacity().direct, body_count, surveys,
-                                        work.counters, work.direct_islands}, bodies);
+  commands.dispatch_over(plan_islands,
+                         {in.params, work.direct_limits(), work.capacity().direct, body_count, surveys, work.counters,
+                          work.direct_islands},
+                         bodies);
   record_direct_analysis(commands, in);
   commands.dispatch_over(assign_refinements, {body_count, surveys}, bodies);
 }
@@ -38,7 +41,8 @@ void record_graph(Commands& commands, const StepInputs& in) {
   const View<u32> slots =
       work.used_slots.first(min(work.capacity().pairs, work.capacity().contacts)).first(work.count(&Counts::edges));
 
-  commands.dispatch_over(reset_graph_nodes, {in.params, bodies, work.graph_nodes, work.surveys, work.sums, work.counters}, bodies);
+  commands.dispatch_over(reset_graph_nodes,
+                         {in.params, bodies, work.graph_nodes, work.surveys, work.sums, work.counters}, bodies);
   commands.dispatch_over(make_edges,
                          {in.params,
                           slots,
@@ -50,7 +54,7 @@ void record_graph(Commands& commands, const StepInputs& in) {
                           work.counters},
                          edges);
   commands.dispatch_over(note_lost_contacts, {old, work.is_kept, bodies, {work.graph_nodes}, work.counters}, old);
-    commands.dispatch_over(merge_joint_islands, {in.joints.joints, bodies, {work.graph_nodes}}, in.joints.joints);
+  commands.dispatch_over(merge_joint_islands, {in.joints.joints, bodies, {work.graph_nodes}}, in.joints.joints);
   for (const bool wakes_members : {false, true})
     commands.dispatch_over(wake_bodies, {wakes_members, in.params, bodies, {work.graph_nodes}}, bodies);
   record_plans(commands, in);
@@ -59,8 +63,10 @@ void record_graph(Commands& commands, const StepInputs& in) {
     commands.dispatch_over(color_edges, {round, edges, work.graph_nodes}, edges);
   commands.dispatch_over(choose_batches, {edges, work.graph_nodes, work.batches, work.order, work.counters}, edges);
   bucket_sort(commands, in.per_edge(work.batches), in.per_edge(work.order), work.buckets);
-  commands.dispatch_groups(
-      check_overflow, {work.capacity(), work.direct_limits().total, in.joints.breakable, work.buckets, work.counters, work.counts, work.ranges, work.report}, 1);
+  commands.dispatch_groups(check_overflow,
+                           {work.capacity(), work.direct_limits().total, in.joints.breakable, work.buckets,
+                            work.counters, work.counts, work.ranges, work.report},
+                           1);
 }
 
 }  // namespace weft::rigid

@@ -1,6 +1,6 @@
 // Impacts within a substep. A point that arrives at the time τ of the substep bounces then: the velocities that the
-// bodies have at τ are reflected, and the displacements are set back by Δv τ, so that moving at the new velocity for the
-// whole substep ends at the right place.
+// bodies have at τ are reflected, and the displacements are set back by Δv τ, so that moving at the new velocity for
+// the whole substep ends at the right place.
 //
 // A reflection is (1 + e) times the impulse that would just stop the approach, as in Poisson's law. That impulse is a
 // projection in the metric of the masses, so with a restitution e of at most 1 no reflection can add energy.
@@ -55,13 +55,14 @@ struct Approach {
 /// lands flat leaves without a spin.
 inline constexpr f32 impact_window = 0.005F;
 
-/// The solver must not stop a point that is about to bounce, whatever the rounding. So one that arrives within this many
-/// substeps bounces in the present one.
+/// The solver must not stop a point that is about to bounce, whatever the rounding. So one that arrives within this
+/// many substeps bounces in the present one.
 inline constexpr f32 impact_horizon = 1.01F;
 
 /// Returns the speed below which a contact does not bounce. A resting body closes at up to a step's fall, and one under
 /// `load`, which is the impulse of its last substep times K, jitters at a few times that.
-inline f32 bounce_threshold(const StepParams& step, vec3f normal, const SolverPose& a, const SolverPose& b, f32 load, f32 h) {
+inline f32 bounce_threshold(const StepParams& step, vec3f normal, const SolverPose& a, const SolverPose& b, f32 load,
+                            f32 h) {
   const f32 pull = max(abs(dot(normal, vec3f(a.acceleration))), abs(dot(normal, vec3f(b.acceleration))));
   return 0.5F * resting_speed(min(a.size, b.size)) + 2 * pull * h * static_cast<f32>(step.substeps) + 4 * load;
 }

@@ -40,7 +40,8 @@ class Impact {
     vec4f impulses;
     for (u32 iteration = 0; iteration < iterations(); ++iteration) {
       for_each_point([&](u32 k, JacobianRow row) {
-        const f32 impulse = max(impulses[k] - bodies_.relative_velocity(row) * inverse_or_zero(points_[k].mobility), 0.0F);
+        const f32 impulse =
+            max(impulses[k] - bodies_.relative_velocity(row) * inverse_or_zero(points_[k].mobility), 0.0F);
         bodies_.apply_impulse(row, impulse - impulses[k]);
         impulses[k] = impulse;
       });
@@ -63,7 +64,8 @@ class Impact {
     std::array<vec3f, 4> frictions{};
     for (u32 iteration = 0; iteration < 8 && contact_.friction > 0; ++iteration) {
       for_each_point([&](u32 k, JacobianRow /*row*/) {
-        const vec3f wanted = frictions[k] - points_[k].friction_mass * tangent_velocity(contact_, bodies_, points_[k].arm);
+        const vec3f wanted =
+            frictions[k] - points_[k].friction_mass * tangent_velocity(contact_, bodies_, points_[k].arm);
         const vec3f friction = limited(wanted, contact_.friction * impulses[k]);
         bodies_.apply_impulse(row_along(contact_, points_[k].arm, friction - frictions[k]), 1);
         frictions[k] = friction;
@@ -97,7 +99,8 @@ inline f32 take_impact(const ImpactLayout& res, u32 index, const Substep& subste
   const SolverPose pose_b = res.poses[contact.body_b];
   const FreeMotion a(res.solver_bodies[contact.body_a], pose_a, substep);
   const FreeMotion b(res.solver_bodies[contact.body_b], pose_b, substep);
-  const f32 threshold = bounce_threshold(*res.step, contact.normal, pose_a, pose_b, load_of(contact, points), substep.seconds);
+  const f32 threshold =
+      bounce_threshold(*res.step, contact.normal, pose_a, pose_b, load_of(contact, points), substep.seconds);
   const auto approach_of = [&](u32 k) { return Approach(row_of(contact, points[k].arm), points[k].gap, a, b); };
   f32 time = large_float;
   WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
@@ -117,7 +120,8 @@ inline f32 take_impact(const ImpactLayout& res, u32 index, const Substep& subste
     return last.is_simulated() ? inverse_mass_of(res.bodies[body], res.poses[body].rotation, last.refinement) : last;
   };
   const BodyPair before = BodyPair{a.velocity_at(time), b.velocity_at(time), inverse_mass_now(contact.body_a),
-                                   inverse_mass_now(contact.body_b)}.split(contact.split);
+                                   inverse_mass_now(contact.body_b)}
+                              .split(contact.split);
   Impact impact(contact, points, before, striking);
   const vec4f impulses = impact.reflect();
   impact.rub(impulses);
@@ -143,7 +147,8 @@ inline void take_impacts_of_batch(ImpactLayout res, Invocation ctx) {
     // A tumbling body may strike with one corner after another.
     const u32 max_impacts = res.pass->is_split ? 1 : 8;
     f32 now = 0;
-    for (u32 count = 0; count < max_impacts && substep.exists && now < large_float; ++count) now = take_impact(res, i, substep, now);
+    for (u32 count = 0; count < max_impacts && substep.exists && now < large_float; ++count)
+      now = take_impact(res, i, substep, now);
   }
 }
 

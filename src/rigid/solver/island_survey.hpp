@@ -1,8 +1,8 @@
 // What is gathered about an island before a step, and the rules that choose its solver and its substeps from that.
 //
 // The batches treat a contact as a spring whose stiffness is about m / (3 h²), for the lighter mass m and a substep h.
-// So a force F presses it in by 3 h² F / m, and an island is refined until that is at most 1% of the inner radius r. The
-// ratio F / (m r) is called the stress here. The direct solver's stiffness goes with the heaviest mass instead.
+// So a force F presses it in by 3 h² F / m, and an island is refined until that is at most 1% of the inner radius r.
+// The ratio F / (m r) is called the stress here. The direct solver's stiffness goes with the heaviest mass instead.
 #pragma once
 
 #include "rigid/solver/islands.hpp"
@@ -23,7 +23,8 @@ constexpr vec3f free_acceleration(const Body& body, vec3f gravity) {
 /// A body of infinite mass may still turn, so it counts by its inertia.
 inline f32 typical_inverse_mass(const Body& body) {
   if (body.inverse_mass > 0) return body.inverse_mass;
-  return 0.4F * body.reach * body.reach * max(body.inverse_inertia.x, max(body.inverse_inertia.y, body.inverse_inertia.z));
+  return 0.4F * body.reach * body.reach *
+         max(body.inverse_inertia.x, max(body.inverse_inertia.y, body.inverse_inertia.z));
 }
 
 /// That of an island's root is used. All is a count or a maximum, so the order of the invocations does not matter.
@@ -37,7 +38,7 @@ struct IslandSurvey {
 
   Atomic<u32> bodies;  ///< These two stop counting soon after the direct solver's limits.
   Atomic<u32> links;
-  Atomic<u32> groups;  ///< The direct solver's `RowGroup`s for those links.
+  Atomic<u32> groups;           ///< The direct solver's `RowGroup`s for those links.
   Atomic<u32> gathered_bodies;  ///< The direct solver hands out places with these two.
   Atomic<u32> gathered_links;
   Atomic<u32> busy_contacts;  ///< They are striking or sliding.
@@ -53,8 +54,8 @@ struct IslandSurvey {
   FloatMax resistance;  ///< What a joint can resist with before it breaks, slips or stalls.
   FloatMax speed;       ///< That of a body, or of a kinematic body's surface where it meets one.
   FloatMax closing;     ///< The speed at which a contact closes.
-  FloatMax rate;     ///< The substeps per second that the bodies' sizes and spins need.
-  FloatMax tension;  ///< The square of the angular frequency at which a joint's force swings one of its bodies.
+  FloatMax rate;        ///< The substeps per second that the bodies' sizes and spins need.
+  FloatMax tension;     ///< The square of the angular frequency at which a joint's force swings one of its bodies.
 
   f32 own_fragility = 0;  ///< That of this body, whether or not it is a root.
   u32 batch_refinement = 0;
@@ -100,7 +101,8 @@ struct IslandSurvey {
   /// Returns the most that a kinematic body may give the island at one point in a substep `h`. It is several times what
   /// would carry and stop all its bodies. A kinematic body that needs more is crushing one, and passes into it instead.
   f32 crushing_impulse(f32 h) const {
-    return 4 * (static_cast<f32>(body_count()) * (mass.value() * speed.value() + h * weight.value()) + h * resistance.value());
+    return 4 * (static_cast<f32>(body_count()) * (mass.value() * speed.value() + h * weight.value()) +
+                h * resistance.value());
   }
 
   /// Returns the stress that the greatest weight would put on the most fragile body.

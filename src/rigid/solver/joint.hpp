@@ -62,8 +62,8 @@ struct Joint {
   f32 friction_force = 0;
   packed_vec3f turning_impulse;
   f32 friction_torque = 0;
-  /// The direct solver steadies the joint by the recent means of its bodies' spins and of their relative velocity, and by
-  /// its recent greatest force.
+  /// The direct solver steadies the joint by the recent means of its bodies' spins and of their relative velocity, and
+  /// by its recent greatest force.
   std::array<vec3f, 3> mean_motions{};
   f32 peak_force = 0;
   u32 a = none;

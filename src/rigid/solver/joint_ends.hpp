@@ -33,7 +33,8 @@ inline JointFrames frames_at(const JointEnd& a, const JointEnd& b, f32 fraction)
 
 /// Returns the frames of a joint between steps. A default `Body` stands for the world.
 inline JointFrames frames_between(Pose frame_a, Pose frame_b, const Body& a, const Body& b) {
-  return joint_frames(Pose{{}, a.rotation} * frame_a, Pose{{}, b.rotation} * frame_b, b.center_of_mass() - a.center_of_mass());
+  return joint_frames(Pose{{}, a.rotation} * frame_a, Pose{{}, b.rotation} * frame_b,
+                      b.center_of_mass() - a.center_of_mass());
 }
 
 inline Body body_or_world(Storage<Body> bodies, u32 index) { return index == none ? Body() : bodies[index]; }
@@ -55,7 +56,8 @@ constexpr LimitState limit_state(const LimitOrDrive& limit, f32 value, f32 h) {
           is_two_sided || side > 0 ? most : 0, is_two_sided};
 }
 
-/// Returns the `twist` to keep. A motor does not count its whole turns, because a growing angle would only lose precision.
+/// Returns the `twist` to keep. A motor does not count its whole turns, because a growing angle would only lose
+/// precision.
 constexpr f32 kept_twist(const LimitOrDrive& limit, f32 value) {
   return limit.has(LimitOrDrive::drives) && limit.stiffness == 0 ? 0 : value;
 }
@@ -66,8 +68,9 @@ struct SpringLaw {
   f32 resistance = 0;
 };
 
-/// The resistance is h (d + θ h k), where θ is min((2 h ω)², 1) for a spring of angular frequency ω. So a spring that the
-/// substep resolves is nearly explicit, and keeps its energy. From h ω = ½ on it is fully implicit, and stays stable.
+/// The resistance is h (d + θ h k), where θ is min((2 h ω)², 1) for a spring of angular frequency ω. So a spring that
+/// the substep resolves is nearly explicit, and keeps its energy. From h ω = ½ on it is fully implicit, and stays
+/// stable.
 inline SpringLaw spring_law(const LimitOrDrive& spring, f32 inverse_effective_mass, f32 h) {
   const f32 scale = spring.has(LimitOrDrive::per_mass) ? 1 / inverse_effective_mass : 1;
   const f32 stiffness = scale * spring.stiffness;

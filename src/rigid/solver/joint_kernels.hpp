@@ -135,8 +135,8 @@ inline void solve_joint(JointLayout res, Invocation ctx) {
     const JointCoordinate lock =
         (joint.locks >> i & 1) != 0 ? frames.lock(i, (joint.locks & 7) == 7) : JointCoordinate();
     locks.rows[i] = lock.row;
-    impulses[i] = scale *
-                  (i < 3 ? dot(lock.row.linear, joint.linear_impulse) : dot(lock.row.angular_b, joint.angular_impulse));
+    impulses[i] =
+        scale * (i < 3 ? dot(lock.row.linear, joint.linear_impulse) : dot(lock.row.angular_b, joint.angular_impulse));
     changes[i] = -bodies.relative_velocity(lock.row) - softness.bias_rate * lock.value;
   }
   if (warm_starts) {

@@ -20,8 +20,10 @@ struct OverloadLayout {
 
 /// Returns the distance and the angle by which a joint is outside its locks and its rigid limits.
 inline vec2f joint_error(const Joint& joint, const JointFrames& frames) {
-  const vec3f locked_turn = frames.relative_rotation.xyz() * vec3f(joint.locks >> 3 & 1, joint.locks >> 4 & 1, joint.locks >> 5);
-  vec2f error(distance(frames.offset, frames.free_part(frames.offset, joint.locks)), 2 * asin(min(length(locked_turn), 1.0F)));
+  const vec3f locked_turn =
+      frames.relative_rotation.xyz() * vec3f(joint.locks >> 3 & 1, joint.locks >> 4 & 1, joint.locks >> 5);
+  vec2f error(distance(frames.offset, frames.free_part(frames.offset, joint.locks)),
+              2 * asin(min(length(locked_turn), 1.0F)));
   for (u32 r = 0; r < joint.constraint_count; ++r) {
     const LimitOrDrive& limit = joint.constraints[r];
     if (!limit.has(LimitOrDrive::rigid) || limit.has(LimitOrDrive::drives)) continue;
@@ -41,8 +43,12 @@ inline OverloadRecord joint_overload(const OverloadLayout& res, u32 index) {
   const vec2f error = joint_error(joint, frames_at(a, b, 1));
   const vec2f after = error / tolerance;
   if (max(after.x, after.y) <= 1) return {};
-  const vec2f before = joint_error(joint, frames_between(joint.frame_a, joint.frame_b, body_or_world(res.bodies, joint.a), body_or_world(res.bodies, joint.b))) / tolerance;
-  return {joint.a, joint.b, index, error.x, error.y, severity_unless_shrinking(max(before.x, before.y), max(after.x, after.y))};
+  const vec2f before =
+      joint_error(joint, frames_between(joint.frame_a, joint.frame_b, body_or_world(res.bodies, joint.a),
+                                        body_or_world(res.bodies, joint.b))) /
+      tolerance;
+  return {joint.a, joint.b, index,
+          error.x, error.y, severity_unless_shrinking(max(before.x, before.y), max(after.x, after.y))};
 }
 
 inline void check_joint(OverloadLayout res, Invocation ctx) {

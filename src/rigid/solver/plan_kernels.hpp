@@ -22,8 +22,9 @@ inline u32 settled_refinement(f32 needed, u32 last, u32 most) {
   return static_cast<u32>(clamp(refinement, 1.0F, static_cast<f32>(most)));
 }
 
-/// Returns whether an island is of a kind on which the batches converge slowly, or give the wrong bounce. Each contact that
-/// strikes or slides costs the direct solver iterations, so a tumbling heap has it only if its masses are very unequal.
+/// Returns whether an island is of a kind on which the batches converge slowly, or give the wrong bounce. Each contact
+/// that strikes or slides costs the direct solver iterations, so a tumbling heap has it only if its masses are very
+/// unequal.
 inline bool wants_direct_solver(const IslandSurvey& island, f32 h) {
   constexpr u32 small_heap = 64;
   const u32 bodies = island.body_count();
@@ -55,7 +56,8 @@ inline void add_candidate(const PlanLayout& res, u32 root, IslandSurvey& survey)
   // An impact may press it in ten times as far. The force of a crush does not count, or the two would rise together.
   const f32 steady_force = min(survey.force.value(), 32 * static_cast<f32>(bodies) * survey.weight.value());
   const f32 force = max(steady_force, 0.1F * survey.mass.value() * survey.closing.value() / h);
-  island.stiffness = max(30 * static_cast<f32>(bodies) * survey.mass.value(), force * h * h / (direct_bias * 1e-3F * island.size));
+  island.stiffness =
+      max(30 * static_cast<f32>(bodies) * survey.mass.value(), force * h * h / (direct_bias * 1e-3F * island.size));
   island.typical_speed = h * survey.weight.value() * inverse_or_zero(survey.mass.value());
   survey.direct_island = used.islands.fetch_add(1);
   if (survey.direct_island < res.room->islands) res.islands[survey.direct_island] = island;

@@ -29,7 +29,7 @@ struct alignas(16) InverseMass {
   packed_vec3f diagonal;
   f32 linear = 0;
   packed_vec3f off_diagonal;  ///< The tensor's entries yz, zx and xy.
-  u32 refinement = 0;  ///< That of its island, or 0 if it is not simulated.
+  u32 refinement = 0;         ///< That of its island, or 0 if it is not simulated.
 
   constexpr bool is_simulated() const { return refinement != 0; }
 

@@ -72,46 +72,78 @@ class SolverRecorder {
     const weft::detail::Arguments<SortedManifolds> sorted{work_.order, work_.edges, work_.manifolds, work_.ranges,
                                                           solver_bodies_};
     commands_.dispatch_over(report_lost_contacts, {in_.params, old, work_.is_kept, events_}, old);
-    commands_.dispatch_over(load_bodies, {body_pass(), in_.views.colliders, {{work_.graph_nodes}, work_.surveys}}, bodies_);
+    commands_.dispatch_over(load_bodies, {body_pass(), in_.views.colliders, {{work_.graph_nodes}, work_.surveys}},
+                            bodies_);
     if (work_.capacity().batches > split_batch)
       commands_.dispatch_groups(sum_split_loads, {in_.params, sorted, work_.sums}, groups_for(split_batch));
-    commands_.dispatch_over(
-        prepare_contacts,
-        {in_.params, sorted, in_.views.colliders, {in_.views.pool}, work_.poses, work_.graph_nodes, work_.sums, contacts, work_.points}, contacts);
+    commands_.dispatch_over(prepare_contacts,
+                            {in_.params,
+                             sorted,
+                             in_.views.colliders,
+                             {in_.views.pool},
+                             work_.poses,
+                             work_.graph_nodes,
+                             work_.sums,
+                             contacts,
+                             work_.points},
+                            contacts);
   }
 
   void finish() {
     const View<Joint>& joints = in_.joints.joints;
     const View<Contact> contacts = in_.contacts(&Counts::new_contacts);
-    commands_.dispatch_over(finish_contacts, {in_.params, bodies_, in_.views.colliders, solver_bodies_, work_.poses, contacts, work_.points, events_}, contacts);
-    commands_.dispatch_over(clamp_motions, {broad_phase_, {in_.joints.exclusions, joints}, bodies_, in_.views.colliders,
-                                            solver_bodies_, work_.poses, work_.graph_nodes, work_.clamps}, bodies_);
-    commands_.dispatch_over(hold_back_pushers, {contacts, solver_bodies_, work_.poses, work_.clamps, work_.graph_nodes}, contacts);
-    const Bindings<decltype(check_joints)> overloads{work_.counts, bodies_, solver_bodies_, work_.poses, joints,
+    commands_.dispatch_over(
+        finish_contacts,
+        {in_.params, bodies_, in_.views.colliders, solver_bodies_, work_.poses, contacts, work_.points, events_},
+        contacts);
+    commands_.dispatch_over(clamp_motions,
+                            {broad_phase_,
+                             {in_.joints.exclusions, joints},
+                             bodies_,
+                             in_.views.colliders,
+                             solver_bodies_,
+                             work_.poses,
+                             work_.graph_nodes,
+                             work_.clamps},
+                            bodies_);
+    commands_.dispatch_over(hold_back_pushers, {contacts, solver_bodies_, work_.poses, work_.clamps, work_.graph_nodes},
+                            contacts);
+    const Bindings<decltype(check_joints)> overloads{work_.counts,   bodies_,      solver_bodies_, work_.poses, joints,
                                                      work_.contacts, work_.points, work_.counters, work_.report};
     commands_.dispatch_over(check_joints, overloads, joints);
     commands_.dispatch_groups(report_overloads, overloads, 1);
     if (in_.joints.breakable != 0)
       commands_.dispatch_over(report_breaks, {in_.params, joints, work_.graph_nodes, events_}, joints);
     commands_.dispatch_over(
-        store_bodies, {in_.params, work_.counts, solver_bodies_, work_.poses, work_.clamps, work_.graph_nodes, bodies_}, bodies_);
+        store_bodies, {in_.params, work_.counts, solver_bodies_, work_.poses, work_.clamps, work_.graph_nodes, bodies_},
+        bodies_);
   }
 
   void track_contacts() {
     const u32 first = has_batches() ? 0 : direct_batch;
     u32 likely = 0;
     for (u32 batch = first; batch <= direct_batch; ++batch) likely += in_.last_report.batch_sizes[batch];
-    const Bindings<decltype(track_boxes)> bindings{FastContactPass{first, substep_}, in_.params, work_.ranges, bodies_,
-        in_.views.colliders, broad_phase_.proxies, {in_.views.pool}, solver_bodies_, work_.poses, work_.contacts,
-        work_.points, work_.sums};
+    const Bindings<decltype(track_boxes)> bindings{FastContactPass{first, substep_},
+                                                   in_.params,
+                                                   work_.ranges,
+                                                   bodies_,
+                                                   in_.views.colliders,
+                                                   broad_phase_.proxies,
+                                                   {in_.views.pool},
+                                                   solver_bodies_,
+                                                   work_.poses,
+                                                   work_.contacts,
+                                                   work_.points,
+                                                   work_.sums};
     if (in_.kernels.box_pairs) commands_.dispatch_groups(track_boxes, bindings, groups_for_size(likely));
     if (in_.kernels.other_pairs) commands_.dispatch_groups(track_others, bindings, groups_for_size(likely));
   }
 
   void pass_impacts() {
     for (u32 batch = work_.capacity().batches; batch-- > 0;) {
-      commands_.dispatch_groups(take_impacts, {ImpactPass{range_of(batch), substep_, batch == split_batch}, in_.params,
-                                work_.ranges, bodies_, work_.contacts, work_.points, solver_bodies_, work_.poses, work_.sums},
+      commands_.dispatch_groups(take_impacts,
+                                {ImpactPass{range_of(batch), substep_, batch == split_batch}, in_.params, work_.ranges,
+                                 bodies_, work_.contacts, work_.points, solver_bodies_, work_.poses, work_.sums},
                                 groups_for(batch));
       if (batch == split_batch) apply_split_batch(false);
     }
@@ -128,8 +160,10 @@ class SolverRecorder {
   /// The lowest colours hold the contacts with static bodies. They come last, so that nothing is left pressed into the
   /// ground.
   void pass_contacts(ContactPass pass, bool relaxes = false) {
-    Bindings<decltype(solve_contacts)> bindings{pass, false, in_.kernels.rolling_friction, ContactBatch(), in_.params,
-                                                work_.ranges, work_.contacts, work_.points, solver_bodies_, work_.sums};
+    Bindings<decltype(solve_contacts)> bindings{pass,           false,        in_.kernels.rolling_friction,
+                                                ContactBatch(), in_.params,   work_.ranges,
+                                                work_.contacts, work_.points, solver_bodies_,
+                                                work_.sums};
     const auto solve = [&](u32 batch) {
       bindings.is_split = batch >= split_batch;
       bindings.batch = ContactBatch{range_of(batch), substep_, relaxes, relaxes && batch != hub_batch};
@@ -144,10 +178,10 @@ class SolverRecorder {
 
   void pass_joints(JointPass pass) {
     const auto solve = [&](const View<BatchedJoint>& batch, bool32 is_split) {
-      commands_.dispatch_over(
-          solve_joints,
-          {pass, substep_, is_split, in_.params, work_.counts, batch, work_.poses, in_.joints.joints, solver_bodies_, work_.sums},
-          batch);
+      commands_.dispatch_over(solve_joints,
+                              {pass, substep_, is_split, in_.params, work_.counts, batch, work_.poses,
+                               in_.joints.joints, solver_bodies_, work_.sums},
+                              batch);
     };
     if (!in_.joints.split.empty()) {
       solve(in_.joints.split, true);

@@ -20,12 +20,14 @@ struct StoreLayout {
 inline bool has_moved(const Body& body, const SolverBody& solver_body, const SolverPose& pose, f32 seconds) {
   const Velocity velocity = solver_body.velocity;
   const f32 speed = surface_speed(velocity.linear, velocity.angular, body.reach);
-  const f32 change = surface_speed(velocity.linear - body.velocity, velocity.angular - body.angular_velocity, body.reach);
+  const f32 change =
+      surface_speed(velocity.linear - body.velocity, velocity.angular - body.angular_velocity, body.reach);
   // A body that is being pushed out of another moves although its velocity is zero, so its displacement counts too.
   const f32 travel = surface_speed(solver_body.displacement.linear, solver_body.displacement.angular, body.reach);
   const f32 threshold = pose.has(SolverPose::supported) ? resting_speed(body.reach) : floating_speed(body.reach);
   return max(speed, travel / seconds) > threshold ||
-         (pose.has(SolverPose::supported) && moves_steadily(min(speed, travel / seconds), change, body.reach, pose.island_bodies));
+         (pose.has(SolverPose::supported) &&
+          moves_steadily(min(speed, travel / seconds), change, body.reach, pose.island_bodies));
 }
 
 inline void store_body(StoreLayout res, Invocation ctx) {
@@ -40,10 +42,12 @@ inline void store_body(StoreLayout res, Invocation ctx) {
   if (solver_body.is_simulated() || body.motion == Motion::kinematic) {
     const Clamp clamp = node.has(GraphNode::clamped) ? res.clamps[i] : Clamp();
     const f32 fraction = clamp.fraction * (1 - node.held_back.value());
-    const Quat rotation = fraction < 1 || body.motion == Motion::kinematic
-                              ? unit_quat((rotation_by(fraction * solver_body.displacement.angular) * body.rotation).xyzw())
-                              : pose.rotation;
-    const Quat kept = solver_body.displacement.angular == vec3f() && body.motion == Motion::kinematic ? body.rotation : rotation;
+    const Quat rotation =
+        fraction < 1 || body.motion == Motion::kinematic
+            ? unit_quat((rotation_by(fraction * solver_body.displacement.angular) * body.rotation).xyzw())
+            : pose.rotation;
+    const Quat kept =
+        solver_body.displacement.angular == vec3f() && body.motion == Motion::kinematic ? body.rotation : rotation;
     body.position += fraction * solver_body.displacement.linear + vec3f(clamp.carry) +
                      (body.rotation * body.local_center - kept * body.local_center);
     body.rotation = kept;

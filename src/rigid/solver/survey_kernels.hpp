@@ -39,7 +39,8 @@ inline void survey_body(BodySurveyLayout res, Invocation ctx) {
   // The second term lets a kinematic body push an overlap apart where nothing moves or weighs anything.
   island.speed.raise(surface_speed(body.velocity, body.angular_velocity, body.reach) + resting_speed(body.reach));
   island.fragility.raise(inverse_mass / body.inner_radius);
-  island.rate.raise(max(sqrt(acceleration / (max_fall * body.reach)), is_jointed ? length(body.angular_velocity) / max_turn : 0));
+  island.rate.raise(
+      max(sqrt(acceleration / (max_fall * body.reach)), is_jointed ? length(body.angular_velocity) / max_turn : 0));
 }
 
 struct ContactSurveyLayout {
@@ -69,7 +70,8 @@ inline void survey_contact(ContactSurveyLayout res, Invocation ctx) {
   const Manifold& manifold = res.manifolds[edge.manifold];
   if (max(edge.a, edge.b) == none) {
     const Body& other = res.bodies[res.proxies[edge.a == none ? manifold.key.a : manifold.key.b].body];
-    if (other.motion == Motion::kinematic) island.speed.raise(surface_speed(other.velocity, other.angular_velocity, other.reach));
+    if (other.motion == Motion::kinematic)
+      island.speed.raise(surface_speed(other.velocity, other.angular_velocity, other.reach));
   }
   // A large heap of like bodies needs no refinement whatever its contacts carry, and is spared reading them.
   if (!island.is_small() && refinement_for_stress(32 * island.weight_stress(), res.step->soft_substep) < 1) return;
@@ -84,7 +86,8 @@ inline void survey_contact(ContactSurveyLayout res, Invocation ctx) {
   const Body& a = res.bodies[res.proxies[manifold.key.a].body];
   const Body& b = res.bodies[res.proxies[manifold.key.b].body];
   const vec3f arm = manifold.points[0].arm_and_separation.xyz();
-  const vec3f velocity = b.velocity + cross(b.angular_velocity, arm + vec3f(manifold.arm_offset)) - a.velocity - cross(a.angular_velocity, arm);
+  const vec3f velocity = b.velocity + cross(b.angular_velocity, arm + vec3f(manifold.arm_offset)) - a.velocity -
+                         cross(a.angular_velocity, arm);
   const f32 closing = -dot(velocity, vec3f(manifold.normal));
   const f32 resting = resting_speed(res.bodies[body].reach);
   const bool arrives = manifold.points[0].arm_and_separation.w < 2 * closing * res.step->seconds;
@@ -127,7 +130,8 @@ inline void survey_joint(JointSurveyLayout res, Invocation ctx) {
   const auto add_end = [&](u32 end, vec3f lever_arm) {
     if (!res.surveys.is_awake(end)) return;
     const vec3f inverse_inertia = res.bodies[end].inverse_inertia;
-    const f32 middle = max(min(inverse_inertia.x, inverse_inertia.y), min(max(inverse_inertia.x, inverse_inertia.y), inverse_inertia.z));
+    const f32 middle = max(min(inverse_inertia.x, inverse_inertia.y),
+                           min(max(inverse_inertia.x, inverse_inertia.y), inverse_inertia.z));
     if (force > 0) res.surveys.islands.graph_nodes[end].flags.fetch_or(GraphNode::loaded);
     // A joint is about seven times as stiff as a contact.
     island.stress.raise(force * res.surveys.surveys[end].own_fragility / 7);

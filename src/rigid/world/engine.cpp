@@ -113,8 +113,8 @@ void Engine::step(f32 seconds, const Callbacks& callbacks) {
 void Engine::submit(QueuedStep& step, const Callbacks& callbacks) {
   Commands commands(device_);
   const View<u32> is_running = work_.count(&Counts::is_running);
-  const StepInputs inputs{step.params, model.kernels(), model.views(),
-                          model.joint_views(), model.trees(),     work_,           last_report_};
+  const StepInputs inputs{step.params,   model.kernels(), model.views(), model.joint_views(),
+                          model.trees(), work_,           last_report_};
   const StepContext context{model};
   const Step shown{
       commands,     step.start.steps,        step.start.time, step.params.seconds,    inputs.views.bodies, contacts(),
@@ -154,7 +154,8 @@ void Engine::retire_first(const Callbacks& callbacks) {
   const StepReport report = queue_.front().report->get()[0];
   if (report.is_done) {
     last_report_ = report;
-    last_substeps_ = queue_.front().params.substeps * max(report.needed.batch_refinement, report.needed.direct_refinement);
+    last_substeps_ =
+        queue_.front().params.substeps * max(report.needed.batch_refinement, report.needed.direct_refinement);
     overloads_.add(report, model.registry(), queue_.front().start.steps);
     if (const auto recent = refinements_.add(report.needed))
       work_.set_refinements(recent->batch_refinement, recent->direct_refinement);
@@ -200,14 +201,15 @@ void Engine::recover(const StepReport& report) {
   const double unseen = std::max(static_cast<double>(needed.pairs) / capacity.pairs, 1.0);
   const auto contacts = static_cast<u32>(std::min<double>(needed.contacts * unseen, needed.pairs));
   DirectSizes direct;
-  for (u32 DirectSizes::* size : direct_size_members) direct.*size = grown_capacity(needed.direct.*size, capacity.direct.*size);
+  for (u32 DirectSizes::* size : direct_size_members)
+    direct.*size = grown_capacity(needed.direct.*size, capacity.direct.*size);
   // A step that lacked room for the direct solver has not seen which refinement that needs, but it is at least 1.
-  work_.grow({grown_capacity(needed.pairs, capacity.pairs), grown_capacity(contacts, capacity.contacts),
-              grown_capacity(events_wanted, capacity.events),
-              needed.batches > capacity.batches ? needed.batches + 1 : 0, needed.has_hub_batch, needed.has_backup,
-              needed.batch_refinement + needed.batch_refinement / 4,
-              max(needed.direct_refinement + needed.direct_refinement / 4, min(needed.direct.islands, 1U)), direct},
-             needed);
+  work_.grow(
+      {grown_capacity(needed.pairs, capacity.pairs), grown_capacity(contacts, capacity.contacts),
+       grown_capacity(events_wanted, capacity.events), needed.batches > capacity.batches ? needed.batches + 1 : 0,
+       needed.has_hub_batch, needed.has_backup, needed.batch_refinement + needed.batch_refinement / 4,
+       max(needed.direct_refinement + needed.direct_refinement / 4, min(needed.direct.islands, 1U)), direct},
+      needed);
   refinements_ = {};
   last_report_.batch_sizes = report.batch_sizes;
 }

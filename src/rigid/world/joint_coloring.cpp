@@ -60,12 +60,10 @@ JointViews color_joints(const Registry& registry, const View<Joint>& joints) {
   std::ranges::sort(exclusions, {}, [](const Exclusion& each) { return std::pair(each.low, each.high); });
 
   const Device device = joints.device();
-  JointViews views{joints,
-                   Buffer(device, exclusions, "rigid exclusions"),
-                   {},
-                   Buffer(device, batches.back(), "rigid joint batches"),
-                   breakable,
-                   std::ranges::any_of(registry.joints, [](const JointEntry& joint) { return joint.drives != 0; })};
+  JointViews views{
+      joints,    Buffer(device, exclusions, "rigid exclusions"),
+      {},        Buffer(device, batches.back(), "rigid joint batches"),
+      breakable, std::ranges::any_of(registry.joints, [](const JointEntry& joint) { return joint.drives != 0; })};
   for (u32 color = joint_colors; color-- > 0;) {
     if (!batches[color].empty()) views.colors.push_back(Buffer(device, batches[color], "rigid joint batches"));
   }

@@ -121,7 +121,8 @@ bool is_consistent(const SnapshotData& data) {
     return max(contact.body_a, contact.body_b) < registry.bodies.size() &&
            max(contact.key.a, contact.key.b) < registry.colliders.size() && contact.point_count - 1 < 4;
   };
-  return are_sizes({data.clock.last_seconds, data.clock.soft_substep}) && data.model.bodies.size() == registry.bodies.size() &&
+  return are_sizes({data.clock.last_seconds, data.clock.soft_substep}) &&
+         data.model.bodies.size() == registry.bodies.size() &&
          lists_all(registry.free_bodies, registry.bodies, is_unused) &&
          lists_all(registry.free_joints, registry.joints, is_unused) &&
          lists_all(registry.free_colliders, registry.colliders,

@@ -69,7 +69,9 @@ struct SnapshotLayout {
   static void fields(auto& io, Joint& j) {
     io(j.frame_a, j.frame_b, j.linear_impulse, j.angular_impulse, j.force, j.breaking_force, j.torque,
        j.breaking_torque, j.a, j.b, j.locks, j.constraint_count, j.condition);
-    if (io.version >= 3) io(j.sliding_impulse, j.friction_force, j.turning_impulse, j.friction_torque, j.mean_motions[0], j.mean_motions[1], j.mean_motions[2], j.peak_force);
+    if (io.version >= 3)
+      io(j.sliding_impulse, j.friction_force, j.turning_impulse, j.friction_torque, j.mean_motions[0],
+         j.mean_motions[1], j.mean_motions[2], j.peak_force);
     if (io.version >= 3) io(j.twists, j.turns);
     for (u32 r = 0; r < min(j.constraint_count, max_constraints); ++r) io(j.constraints[r]);
   }

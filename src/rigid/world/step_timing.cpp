@@ -21,10 +21,11 @@ u32 substeps_for(const Settings& settings, f32 seconds) {
 
 }  // namespace
 
-// Constraints are as stiff as the substep can bear. As in Box2D, a contact's frequency is an eighth of the substep rate,
-// or a quarter against a static body, with a damping ratio of 10, and a joint has a damping ratio of 2. The rate is that
-// of the longest recent substep, which fades over some seconds, so steps of uneven lengths do not shake a stack. Above
-// `fastest` substeps a second they get no stiffer, so a very short step does not throw overlapping bodies apart.
+// Constraints are as stiff as the substep can bear. As in Box2D, a contact's frequency is an eighth of the substep
+// rate, or a quarter against a static body, with a damping ratio of 10, and a joint has a damping ratio of 2. The rate
+// is that of the longest recent substep, which fades over some seconds, so steps of uneven lengths do not shake a
+// stack. Above `fastest` substeps a second they get no stiffer, so a very short step does not throw overlapping bodies
+// apart.
 StepParams step_timing(const Settings& settings, f32 seconds, f32 last_soft_substep) {
   WEFT_EXPECTS(seconds > 0 && settings.substeps > 0);
   constexpr f32 fastest = 8000;

@@ -248,7 +248,12 @@ Statistics World::statistics() {
           report.needed.contacts,
           report.needed.contacts - report.batch_sizes[idle_batch],
           report.needed.batches,
-          engine.repeated_steps(), engine.last_substeps(), report.direct_islands, engine.overloads().steps(), engine.overloads().worst_contact(), engine.overloads().worst_joint()};
+          engine.repeated_steps(),
+          engine.last_substeps(),
+          report.direct_islands,
+          engine.overloads().steps(),
+          engine.overloads().worst_contact(),
+          engine.overloads().worst_joint()};
 }
 
 Snapshot World::snapshot() {
