@@ -10,7 +10,7 @@ using namespace weft;
 #include "README_1.cpp"
 #include "kernel-language_1.cpp"
 #include "primitives_2.cpp"
-#include "rigid_3.cpp"
+#include "rigid-cpp_3.cpp"
 
 struct OrderLayout {
   MutStorage<u32> order;

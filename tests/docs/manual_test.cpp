@@ -75,17 +75,17 @@ TEST_P(Manual, Fields) {
 }
 
 TEST_P(Manual, BodiesAndTheirPicture) {
-#include "rigid_1.cpp"
+#include "rigid-cpp_1.cpp"
   EXPECT_NEAR(distance(where, vec3f(1, 2, 0)), 1, 0.01);
   EXPECT_NEAR(world.read(crate).angular_velocity.z, 2, 0.05);
 
   const BodyId ball = world.add({.colliders = {{Sphere{0.1f}}}, .position = {9, 9, 0}});
-#include "rigid_2.cpp"
+#include "rigid-cpp_2.cpp"
   world.step();
   EXPECT_GT(world.read(ball).velocity.x, 0.1f);
 
   const BodyId low = world.add({.colliders = {{Sphere{0.1f}}}, .position = {-9, 0.5f, 0}});
-#include "rigid_4.cpp"
+#include "rigid-cpp_4.cpp"
   world.step();
   EXPECT_GT(world.read(low).velocity.y, 0.3f);
   EXPECT_LT(world.read(ball).velocity.y, 0);
@@ -101,10 +101,10 @@ TEST_P(Manual, ChangesAndQueries) {
   const BodyId floor = world.add({.motion = Motion::fixed, .colliders = {{Plane()}}});
   const BodyId crate = world.add({.colliders = {{Box{{1, 1, 1}}}}, .position = {0, 0.5f, 0}});
   const BodyId player = world.add({.colliders = {{Sphere{0.3f}}}, .position = {0, 9, 0}});
-#include "rigid_5.cpp"
+#include "rigid-cpp_5.cpp"
   EXPECT_FLOAT_EQ(world.read(crate).inverse_mass, 1 / 20.0f);
   EXPECT_NEAR(world.read(crate).position.y, 1.5f, 1e-3);
-#include "rigid_6.cpp"
+#include "rigid-cpp_6.cpp"
   EXPECT_THAT(hits, ElementsAre(testing::Field(&Hit::body, crate), testing::Field(&Hit::body, floor)));
 }
 

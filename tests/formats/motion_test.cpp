@@ -46,6 +46,34 @@ frame_rate = 1)");
   EXPECT_EQ(json("summary.json")["rigid"]["asleep"], 1);
 }
 
+TEST_F(BodyScenes, WhatGivesWayIsNamedInAWarning) {
+  run("rest.toml", with_a_crate);
+  EXPECT_THAT(json("summary.json")["warnings"], testing::IsEmpty());
+  run("press.toml", with_a_crate + R"([[bodies]]
+name = "press"
+motion = "kinematic"
+shape = { type = "box", size = 2 }
+position = [0, 2, 0]
+velocity = [0, -0.2, 0]
+[[bodies]]
+name = "bob"
+shape = { type = "sphere", radius = 0.1 }
+position = [0, 4, 0]
+[[joints]]
+name = "tether"
+type = "distance"
+bodies = ["bob"]
+anchors = [[0, 4, 0], [0, 5, 0]]
+[[joints]]
+name = "leash"
+type = "distance"
+bodies = ["bob", "press"]
+anchors = [[0, 4, 0], [0, 3, 0]])");
+  const std::vector<std::string> warnings = json("summary.json")["warnings"];
+  EXPECT_THAT(warnings, testing::ElementsAre(testing::ContainsRegex("press.toml:9.*crate.*press.* gave way by 400.* mm at 2 s"),
+                                             testing::ContainsRegex("the joint .(tether|leash). gave way by (199|200).* mm")));
+}
+
 TEST_F(BodyScenes, ContactsPersistAboveALeastImpulse) {
   const std::string scene =
       with_a_crate +

@@ -18,7 +18,7 @@ together.
 A quantity is either a bare number in the unit that stands in brackets, or text with a unit, such as `"2 mm"`. A word
 from a list of choices may be written in any case. A file's path starts at the scene's folder. An expression is text in
 the [language of effects](expressions.md), or a constant: a number, a list, or text with a unit. A varying
-quantity is a constant, or an [expression of `time`](rigid.md#following-the-time) in the unit that stands in brackets.
+quantity is a constant, or an [expression of `time`](rigid-joints.md#following-the-time) in the unit that stands in brackets.
 )";
 
 std::string link_to(std::string_view title) {

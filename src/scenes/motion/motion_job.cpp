@@ -3,6 +3,7 @@
 
 #include "base/machine.hpp"
 #include "scenes/jobs.hpp"
+#include "scenes/motion/overload_warnings.hpp"
 #include "scenes/motion/writers.hpp"
 #include "scenes/results/run_log.hpp"
 
@@ -124,7 +125,7 @@ class MotionJob : public Job {
       log.say("effects", fmt::format("a capacity of {:.0f} particles", particle_capacity(scene)));
     log.say("steps",
             fmt::format("{} of {}{}", scene.steps, quantity_text(1 / scene.rate, "s"),
-                        scene.bodies.empty() ? "" : fmt::format(", each in {} substeps", scene.world.substeps)));
+                        scene.bodies.empty() ? "" : fmt::format(", each in {} substeps or more", scene.world.substeps)));
     const double bytes = Stage::likely_bytes(file_);
     log.say_memory(bytes);
     for (const MotionFile::Warning& warning : file_.warnings) log.warn(warning.place, warning.text);
@@ -196,6 +197,7 @@ class MotionJob : public Job {
     nlohmann::ordered_json all{{"time_s", stage.time()}};
     if (!stage.file.scene.bodies.empty()) {
       const rigid::Statistics statistics = stage.world.statistics();
+      warn_of_overloads(stage.file, statistics, log);
       const auto is_asleep = [](const rigid::Body& body) -> bool { return body.is_asleep; };
       all["rigid"] = {{"bodies", statistics.bodies},
                       {"asleep", std::ranges::count_if(stage.bodies(), is_asleep)},

@@ -22,7 +22,9 @@ ValueType world() {
   return table({"World", "The table `[world]` has what all bodies share", {
     optional("gravity", vector(quantities::acceleration), components(settings.gravity), "The acceleration of gravity"),
     optional("substeps", whole(1, 1000),
-             "The substeps in a step. More make contacts and joints stiffer. By default there are 480 a second"),
+             "The least number of substeps in a step. By default there are 480 a second"),
+    optional("max_refinement", whole(1, 1000), settings.max_refinement,
+             "An island of small, fast or heavily loaded bodies takes up to this many times `substeps`"),
     optional("sleep", flag(), settings.sleep, "Whether an island of bodies that have come to rest may sleep"),
     optional("contact_capacity", whole(1, 1U << 26),
              "The initial capacity for contacts, by default 3 for each collider. It grows, and changes no result"),
