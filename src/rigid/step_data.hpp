@@ -45,6 +45,7 @@ struct StepParams {
   Softness static_contact;  ///< It is for contacts with a body that is not dynamic.
   Softness joint;
   f32 seconds = 0;
+  f32 last_seconds = 0;
   f32 substep = 0;  ///< These two are for an island that is not refined.
   u32 substeps = 0;
   u32 max_refinement = 1;

@@ -170,7 +170,12 @@ TEST_P(MassRatio, WhatGivesWayIsReported) {
   EXPECT_TRUE(statistics.worst_contact->a == light || statistics.worst_contact->b == light);
   EXPECT_GT(statistics.worst_contact->distance, 0.1F);
   EXPECT_THAT(statistics.worst_joint->joint, testing::AnyOf(upper, lower));
-  EXPECT_NEAR(statistics.worst_joint->distance, 0.5F * (9.7F - world.read(load).position.y), 0.05F);
+  const Pose link_pose = world.read(link).pose();
+  const f32 opening = statistics.worst_joint->joint == upper
+                          ? distance(link_pose * vec3f(0, 0.1F, 0), vec3f(5, 10, 0))
+                          : distance(link_pose * vec3f(0, -0.1F, 0), world.read(load).pose() * vec3f(0, 0.1F, 0));
+  EXPECT_GT(opening, 0.2F);
+  EXPECT_NEAR(statistics.worst_joint->distance, opening, 1e-3F);
 }
 
 WEFT_TEST_ON(MassRatio, test::fast_device_names());

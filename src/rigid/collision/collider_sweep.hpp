@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rigid/collision/shape_pair.hpp"
+#include "rigid/rotation.hpp"
 
 namespace weft::rigid {
 
@@ -21,7 +22,7 @@ struct ColliderSweep {
 
   /// Returns the collider as it has turned after `fraction` of the interval, with its body still at the start.
   ColliderSweep turned(f32 fraction) const {
-    const Quat rotation = rotation_by(fraction * turn);
+    const Quat rotation = rotation_through(fraction * turn);
     const vec3f arm = rotation * lever_arm;
     return {geometry, {pose.position + (arm - lever_arm), rotation * pose.rotation}, arm, path, turn};
   }

@@ -1,7 +1,7 @@
 // A contact in the direct solver. contact_kernels.hpp has the symbols.
 //
 // In the pass with bias a point is a plain stiff spring, λ = max(0, −D (v + β s / h)), so that its impulse has no
-// memory which could push bodies apart. The relaxing pass starts from that impulse, and takes the push's speed back.
+// memory which could push bodies apart. The relaxing pass starts from that impulse, or from that of the last substep if it was less, and so takes all of the push's speed back.
 // Friction starts from its last impulse in both, and so does not creep. Its bound comes from the last normal impulse,
 // which keeps the problem convex, and the island is solved again if that has changed.
 #pragma once
@@ -80,7 +80,11 @@ inline void write_contact(const DirectLayout& res, const IslandView& view, const
                                bias_rate_of(*res.step, view), stiffness);
       load += point.normal_impulse;
     }
-    writer.write(i, request, relaxes ? request.impulse : vec3f());
+    const vec3f applied = relaxes ? request.impulse : vec3f();
+    f32& last_impulse = view.group(link.first_group + i).last_impulse;
+    if (i < first_friction_group && relaxes) request.impulse.x = min(request.impulse.x, last_impulse);
+    last_impulse = point.normal_impulse;
+    writer.write(i, request, applied);
   }
 }
 

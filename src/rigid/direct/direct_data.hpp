@@ -137,6 +137,7 @@ struct RowGroup {
   f32 weight = 0;
   vec2u nodes;
   u32 size = 0;  ///< It is 0 for a group that is not in use.
+  f32 last_impulse = 0;  ///< A contact point keeps here what it had before the last pass.
 
   vec3f impulse_for(vec3f value) const {
     return size == 1 ? vec3f(clamp(value.x, lower, upper), 0, 0) : limited(value, upper);

@@ -25,9 +25,9 @@ inline void load_node(const DirectLayout& res, const IslandView& view, u32 index
   node.start = solver_body.velocity;
   if (res.pass->relaxes) return;
   // Gravity and the forces are taken out of the velocity again, so that a body at rest starts at its solution.
-  const vec3f fall = h * vec3f(pose.acceleration);
-  node.start = solver_body.velocity - Velocity{fall, solver_body.inverse_mass.times_inverse_inertia(h * body.torque)};
-  node.push = whitening.of_impulse(inverse_or_zero(body.inverse_mass) * fall, h * body.torque);
+  const Velocity free_change = h * Velocity{pose.acceleration, body.spin_from(body.torque)};
+  node.start = solver_body.velocity - free_change;
+  node.push = whitening.of_velocity(free_change);
 }
 
 /// Drops the impulses of the pass with bias if the island has gained energy by them, and returns whether it did. A

@@ -54,8 +54,8 @@ class JointGroups {
     const Pose frame_b = b_.frame_at(fraction);
     const vec3f offset = center_offset_at(a_, b_, fraction);
     frames_ = joint_frames(frame_a, frame_b, offset);
-    next_ = joint_frames(Pose{{}, rotation_by(h_ * writer_.a.angular)} * frame_a,
-                         Pose{{}, rotation_by(h_ * writer_.b.angular)} * frame_b,
+    next_ = joint_frames(Pose{{}, rotation_through(h_ * writer_.a.angular)} * frame_a,
+                         Pose{{}, rotation_through(h_ * writer_.b.angular)} * frame_b,
                          offset + h_ * (writer_.b.linear - writer_.a.linear));
   }
 

@@ -50,7 +50,7 @@ inline bool update_gradient(const IslandView& view, u32 index) {
   });
   node.gradient = gradient;
   const f32 floor = 1e-4F * view.island.typical_speed * inverse_or_zero(node.whitening.linear);
-  return norm(gradient) > 2e-4F * (norm(node.change) + norm(node.push)) + 2e-6F * sqrt(rounding) + floor;
+  return norm(gradient) > 3e-5F * (norm(node.change) + norm(node.push)) + 2e-6F * sqrt(rounding) + floor;
 }
 
 inline void update_rate(const IslandView& view, RowGroup& group) {

@@ -153,7 +153,7 @@ inline void integrate_velocity(IntegrateLayout res, Invocation ctx) {
       *res.pass.substep == 0 && body.substep > 0 && (pose.flags & (SolverPose::supported | SolverPose::jointed)) == 0;
   const f32 last_h = was_in_flight ? substep_of(*res.pass.step, max(body.refinement, 1U), 0).seconds : h;
   next.linear += 0.5F * (h + last_h) * vec3f(pose.acceleration);
-  next.angular += h * solver_body.inverse_mass.times_inverse_inertia(body.torque);
+  if (body.torque != vec3f()) next.angular += h * body.spin_from(body.torque);
   if (body.linear_damping > 0) next.linear *= exp(-h * body.linear_damping);
   if (body.angular_damping > 0) next.angular *= exp(-h * body.angular_damping);
   solver_body.without_contacts = next;
@@ -180,7 +180,7 @@ inline void integrate_position(BodyPass res, Invocation ctx) {
     flags |= SolverPose::struck | (is_turning(body, velocity.angular, res.step->seconds) ? SolverPose::turning : 0U);
   pose.flags = flags;
   solver_body.displacement = solver_body.displacement + motion;
-  if (motion.angular != vec3f()) pose.rotation = unit_quat((rotation_by(motion.angular) * pose.rotation).xyzw());
+  if (motion.angular != vec3f()) pose.rotation = turned_by(pose.rotation, motion.angular);
 }
 
 struct SplitChangeLayout {

@@ -57,12 +57,14 @@ class ContactSolver {
     displacement_b_ = res.solver_bodies[contact_.body_b].displacement_at(fraction);
     if (contact_.has(Contact::crushing)) max_impulse_ = res.contacts[index].max_impulse;
     if (res.is_split) bodies_ = bodies_.split(contact_.split);
-    if (!res.has_rolling_friction) contact_.angular_impulse = {};
   }
 
   bool takes_part() const { return substep_.exists; }
 
-  void warm_start() { apply_impulses(bodies_, contact_, load_points(), 1); }
+  void warm_start() {
+    for (u32 k = 0; k < contact_.point_count; ++k) bodies_.apply_impulse(row_of_impulse(contact_, res_.points[index_][k]), 1);
+    if (res_.has_rolling_friction) bodies_.apply_impulse({{}, contact_.angular_impulse, contact_.angular_impulse}, 1);
+  }
 
   void solve() {
     const bool relaxes = res_.batch->relaxes;

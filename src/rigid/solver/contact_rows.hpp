@@ -34,16 +34,8 @@ inline JacobianRow row_along(const Contact& contact, vec3f lever_arm, vec3f impu
   return point_jacobian(impulse, lever_arm, lever_arm + vec3f(contact.arm_offset));
 }
 
-/// Applies all the impulses that a contact holds, each times `factor`.
-inline void apply_impulses(BodyPair& bodies, const Contact& contact, const ContactPoints& points, f32 factor) {
-  JacobianRow sum{{}, contact.angular_impulse, contact.angular_impulse};
-  WEFT_UNROLL for (u32 k = 0; k < points.size(); ++k) {
-    if (k >= contact.point_count) continue;
-    const vec3f impulse = points[k].normal_impulse * vec3f(contact.normal) + vec3f(points[k].friction_impulse);
-    const JacobianRow row = row_along(contact, points[k].arm, impulse);
-    sum = {sum.linear + row.linear, sum.angular_a + row.angular_a, sum.angular_b + row.angular_b};
-  }
-  bodies.apply_impulse(sum, factor);
+inline JacobianRow row_of_impulse(const Contact& contact, const ContactPoint& point) {
+  return row_along(contact, point.arm, point.normal_impulse * vec3f(contact.normal) + vec3f(point.friction_impulse));
 }
 
 /// Returns the least effective mass in any tangent direction, which is 1 over the greater eigenvalue of the 2 × 2

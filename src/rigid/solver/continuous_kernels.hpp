@@ -1,10 +1,8 @@
 // Motion clamping, the last defence against tunnelling. Contacts are found along the velocities that a step starts
-// with, and a body that is struck within the step goes elsewhere. So each collider's true path is tested afterwards:
-//
-// - A ray along the path of its centre is cast against the static tree. That also keeps a crushed body on its side.
-// - If it has left the bounds that its contacts were found in, a ball of half its inner radius is swept against all
-//   colliders, along its path relative to each. A ball needs no rotations, and touches nothing that the body only
-//   grazes.
+// with, and a body that is struck within the step goes elsewhere. So afterwards a ball of half each collider's inner
+// radius is swept along its true path. A ball needs no rotations, and touches nothing that the body only grazes. It is
+// swept against the static colliders, which also keeps a crushed body on its side. If it has left the bounds that its
+// contacts were found in, it is swept against the moving ones too, along its path relative to each.
 //
 // At a hit the whole body's motion is cut short, and its velocity stays for the next step's contacts to act on. What
 // was pushing it is held back too.
@@ -36,14 +34,6 @@ struct ClampLayout {
 /// way, and a shorter path cannot take the centre through anything that the collider was outside of.
 inline f32 clamp_depth(const Proxy& own) { return 0.5F * own.geometry.inner_radius; }
 
-inline f32 free_fraction_of_ray(const ClampLayout& res, const Proxy& own, vec3f path) {
-  const f32 reach = 1 + clamp_depth(own) / length(path);
-  const LeafHit hit = res.broad_phase.cast(res.broad_phase.roots->fixed, own.position, reach * path,
-                                           [&](u32 other) { return res.blocks(own, res.broad_phase.proxies[other]); });
-  if (!hit.is_hit()) return 1;
-  return clamp(reach * hit.fraction - clamp_depth(own) / max(-dot(hit.normal, path), 1e-20F), 0.0F, 1.0F);
-}
-
 inline bool has_left_bounds(const Proxy& own, vec3f path) {
   const vec3f expected = own.displacement;
   const f32 along = clamp(dot(path, expected) * inverse_or_zero(dot(expected, expected)), 0.0F, 1.0F);
@@ -56,7 +46,8 @@ inline void sweep_ball(const ClampLayout& res, const Proxy& own, vec3f path, Cla
   const f32 tolerance = 0.05F * radius;
   const Aabb bounds = swept_aabb(ball, own.pose(), path, 0);
   const auto enters = [&](u32 /*node*/, Aabb box) { return box.overlaps(bounds); };
-  res.broad_phase.traverse(res.broad_phase.first_node(), enters, [&](BvhLeaf leaf) {
+  const u32 root = has_left_bounds(own, path) ? res.broad_phase.first_node() : res.broad_phase.roots->fixed;
+  res.broad_phase.traverse(root, enters, [&](BvhLeaf leaf) {
     const Proxy other = res.broad_phase.proxies[leaf.collider];
     if (!res.blocks(own, other) || other.faces_away_from(own.position)) return;
     const Velocity moved = res.solver_bodies[other.body].displacement;
@@ -66,7 +57,7 @@ inline void sweep_ball(const ClampLayout& res, const Proxy& own, vec3f path, Cla
     const ShapePair shapes = make_shape_pair(ball, own.pose(), other.geometry, other.pose(), path - carry);
     ConvexPair pair(res.broad_phase.pool, shapes, leaf.triangle);
     const f32 fraction = conservative_advancement([&](f32 at) { return pair.measure(at); }, shapes.path, tolerance);
-    const bool is_hit = pair.found().distance <= tolerance && -dot(pair.found().normal, shapes.path) > tolerance;
+    const bool is_hit = pair.found().distance <= tolerance && -dot(pair.found().normal, shapes.path) > 1e-3F * length(shapes.path);
     if (is_hit && fraction < clamp.fraction) clamp = {(1 - fraction) * carry, fraction};
   });
 }
@@ -83,9 +74,7 @@ inline void clamp_motion(ClampLayout res, Invocation ctx) {
     const vec3f path = res.solver_bodies[i].displacement.linear + (rotation * lever_arm - body.rotation * lever_arm);
     const Proxy& own = res.broad_phase.proxies[next];
     if (own.has(Proxy::sensor) || length(path) <= (is_pressed ? 1e-4F : 0.8F) * clamp_depth(own)) continue;
-    if (has_left_bounds(own, path)) sweep_ball(res, own, path, clamp);
-    const f32 fraction = free_fraction_of_ray(res, own, clamp.fraction * path + vec3f(clamp.carry));
-    clamp = {fraction * vec3f(clamp.carry), fraction * clamp.fraction};
+    sweep_ball(res, own, path, clamp);
   }
   if (clamp.fraction == 1) return;
   res.clamps[i] = clamp;

@@ -69,7 +69,7 @@ Manifold find_substep_points(const FastContactLayout& res, const Contact& contac
       res.solver_bodies[contact.body_a].displacement_at(substep.begin) + fraction * Velocity{a.path, a.turn};
   const Velocity moved_b =
       res.solver_bodies[contact.body_b].displacement_at(substep.begin) + fraction * Velocity{b.path, b.turn};
-  WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
+  for (u32 k = 0; k < manifold.point_count; ++k) {
     vec4f& place = manifold.points[k].arm_and_separation;
     place.w -=
         jacobian_times(point_jacobian(normal, place.xyz(), place.xyz() + vec3f(manifold.arm_offset)), moved_a, moved_b);
@@ -80,44 +80,38 @@ Manifold find_substep_points(const FastContactLayout& res, const Contact& contac
 
 /// Gives a contact the points of `manifold`. Each old point's impulses go to the nearest new one.
 inline void replace_points(const FastContactLayout& res, u32 index, Manifold manifold) {
-  Contact contact = res.contacts[index];
-  ContactPoints points = res.points[index];
-  const SolverBody& a = res.solver_bodies[contact.body_a];
-  const SolverBody& b = res.solver_bodies[contact.body_b];
-  BodyPair change{{}, {}, a.inverse_mass, b.inverse_mass};
-  apply_impulses(change, contact, points, -1);
-
-  const bool keeps =
-      keeps_impulses(contact.normal, manifold.normal) && manifold.points[0].arm_and_separation.w < 0.5F * out_of_reach;
+  Contact& contact = res.contacts[index];
+  ContactPoints& points = res.points[index];
+  const BodyPair bodies = bodies_of(res.solver_bodies[contact.body_a], res.solver_bodies[contact.body_b]);
+  BodyPair change{{}, {}, bodies.inverse_mass_a, bodies.inverse_mass_b};
+  const bool keeps = keeps_impulses(contact.normal, manifold.normal) && manifold.points[0].arm_and_separation.w < 0.5F * out_of_reach;
   vec4f totals;
-  WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
-    const u32 nearest = k < contact.point_count ? nearest_point(manifold, points[k].arm) : none;
-    WEFT_UNROLL for (u32 j = 0; j < 4; ++j) {
-      if (j == nearest) totals[j] += points[k].total_impulse;
-      if (j == nearest && keeps)
-        manifold.points[j].impulse += vec4f(vec3f(points[k].friction_impulse), points[k].normal_impulse);
-    }
+  f32 approach = 0;
+  for (u32 k = 0; k < contact.point_count; ++k) {
+    const ContactPoint point = points[k];
+    const u32 nearest = nearest_point(manifold, point.arm);
+    change.apply_impulse(row_of_impulse(contact, point), -1);
+    totals[nearest] += point.total_impulse;
+    approach = max(approach, contact.approach[k]);
+    if (keeps) manifold.points[nearest].impulse += vec4f(vec3f(point.friction_impulse), point.normal_impulse);
   }
-  const f32 approach = max(max(contact.approach.x, contact.approach.y), max(contact.approach.z, contact.approach.w));
   contact.normal = manifold.normal;
   contact.arm_offset = manifold.arm_offset;
   contact.center_a = manifold.center_a;
   contact.point_count = manifold.point_count;
   contact.flags |= Contact::fast;
-  if (!keeps) contact.angular_impulse = {};
-  const BodyPair bodies = bodies_of(a, b);
-  WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
-    points[k] = make_point(*res.step, contact, bodies, manifold.points[k]);
-    points[k].total_impulse = totals[k];
-    const f32 closing = k < contact.point_count ? -bodies.relative_velocity(row_of(contact, points[k].arm)) : 0;
-    contact.approach[k] = totals != vec4f() ? approach : closing;
+  vec4f approaches;
+  for (u32 k = 0; k < manifold.point_count; ++k) {
+    ContactPoint point = make_point(*res.step, contact, bodies, manifold.points[k]);
+    point.total_impulse = totals[k];
+    points[k] = point;
+    change.apply_impulse(row_of_impulse(contact, point), 1);
+    approaches[k] = totals != vec4f() ? approach : -bodies.relative_velocity(row_of(contact, point.arm));
   }
-  apply_impulses(change, contact, points, 1);
-  res.contacts[index] = contact;
-  res.points[index] = points;
-  if (index >= res.ranges[direct_batch].begin || (change.a == Velocity() && change.b == Velocity())) return;
-  if (a.is_simulated()) add_change(res.sums[contact.body_a], change.a, 1);
-  if (b.is_simulated()) add_change(res.sums[contact.body_b], change.b, 1);
+  contact.approach = approaches;
+  if (index >= res.ranges[direct_batch].begin) return;
+  if (change.a != Velocity()) add_change(res.sums[contact.body_a], change.a, 1);
+  if (change.b != Velocity()) add_change(res.sums[contact.body_b], change.b, 1);
 }
 
 template <bool Boxes>

@@ -80,7 +80,7 @@ inline void apply_impact(const Body& body, SolverBody& solver_body, SolverPose& 
   solver_body.without_contacts = solver_body.without_contacts + change;
   solver_body.displacement = solver_body.displacement - time * change;
   if (change.angular == vec3f()) return;
-  const Quat setback = rotation_by(-time * change.angular);
+  const Quat setback = rotation_through(-time * change.angular);
   pose.rotation = unit_quat((setback * pose.rotation).xyzw());
   if (body.inverse_inertia == vec3f(body.inverse_inertia.x)) return;
   solver_body.velocity.angular = setback * solver_body.velocity.angular;

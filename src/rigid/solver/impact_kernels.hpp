@@ -80,7 +80,7 @@ class Impact {
 
   template <class Visit>
   void for_each_point(const Visit& visit) const {
-    WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
+    for (u32 k = 0; k < contact_.point_count; ++k) {
       if ((striking_ >> k & 1) != 0) visit(k, row_of(contact_, points_[k].arm));
     }
   }
@@ -103,16 +103,14 @@ inline f32 take_impact(const ImpactLayout& res, u32 index, const Substep& subste
       bounce_threshold(*res.step, contact.normal, pose_a, pose_b, load_of(contact, points), substep.seconds);
   const auto approach_of = [&](u32 k) { return Approach(row_of(contact, points[k].arm), points[k].gap, a, b); };
   f32 time = large_float;
-  WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
-    if (k < contact.point_count) time = min(time, approach_of(k).arrival(now, threshold));
-  }
+  for (u32 k = 0; k < contact.point_count; ++k) time = min(time, approach_of(k).arrival(now, threshold));
   if (time > impact_horizon * substep.seconds) return large_float;
   const f32 lead = max(time - substep.seconds, 0.0F) + 0.01F * substep.seconds;
   time = min(time, substep.seconds);
   u32 striking = 0;
-  WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
+  for (u32 k = 0; k < contact.point_count; ++k) {
     const f32 window = impact_window * min(pose_a.size, pose_b.size) + lead * max(approach_of(k).speed, 0.0F);
-    if (k < contact.point_count && approach_of(k).separation_at(time) <= window) striking |= 1U << k;
+    if (approach_of(k).separation_at(time) <= window) striking |= 1U << k;
   }
 
   const auto inverse_mass_now = [&](u32 body) {
@@ -125,7 +123,7 @@ inline f32 take_impact(const ImpactLayout& res, u32 index, const Substep& subste
   Impact impact(contact, points, before, striking);
   const vec4f impulses = impact.reflect();
   impact.rub(impulses);
-  WEFT_UNROLL for (u32 k = 0; k < 4; ++k) res.points[index][k].total_impulse += impulses[k];
+  for (u32 k = 0; k < contact.point_count; ++k) res.points[index][k].total_impulse += impulses[k];
   const auto store = [&](u32 body, Velocity change, f32 split_count) {
     if (!res.solver_bodies[body].is_simulated()) return;
     if (res.pass->is_split) return add_change(res.sums[body], change, split_count);

@@ -33,7 +33,8 @@ struct IslandSurvey {
     jointed = 1,
     bounces = 2,  ///< Some contact of it is about to bounce.
     has_joint_friction = 4,
-    has_newcomer = 8,  ///< One of its bodies has not yet had a step, so its loads are unknown.
+    was_direct = 8,
+    has_newcomer = 16,  ///< One of its bodies has not yet had a step, so its loads are unknown.
   };
 
   Atomic<u32> bodies;  ///< These two stop counting soon after the direct solver's limits.

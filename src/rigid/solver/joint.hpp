@@ -66,6 +66,7 @@ struct Joint {
   /// by its recent greatest force.
   std::array<vec3f, 3> mean_motions{};
   f32 peak_force = 0;
+  packed_vec3f error;  ///< The distance and the angle by which it was out after the last step, and their severity.
   u32 a = none;
   u32 b = none;
   u32 locks = 0;  ///< The `Axes` that are held at 0.

@@ -59,22 +59,19 @@ struct JointFrames {
                                (is_single ? mask : normalize_or(mask * (inverse(rotation) * offset), vec3f())));
 
     const vec3f u = relative_rotation.xyz();
-    if (is_single) {
-      constexpr f32 full = 2 * std::numbers::pi_v<f32>;
-      const f32 along = dot(u, mask);
-      // A twist has no meaning at a swing of 180°. The floor of 10⁻⁴ below keeps its row finite within about 1° of
-      // that.
-      const f32 angle = 2 * atan2(along, relative_rotation.w);
-      return rotation_about((relative_rotation.w * (relative_rotation.w * mask + cross(u, mask)) + along * u) /
-                                max(relative_rotation.w * relative_rotation.w + along * along, 1e-4F),
-                            angle - full * round_even((angle - last_twist) / full));
-    }
-    if (bits == 7)
-      return rotation_about(normalize_or(relative_rotation.w < 0 ? -u : u, vec3f()),
-                            2 * atan2(length(u), abs(relative_rotation.w)));
+    const f32 w = relative_rotation.w;
+    const f32 along = dot(u, mask);
     const vec3f third = 1 - mask;
     const vec3f swing = cross(third, relative_rotation * third);
-    return rotation_about(normalize_or(swing, vec3f()), atan2(length(swing), dot(third, relative_rotation * third)));
+    const vec2f sides = is_single   ? vec2f(along, w)
+                        : bits == 7 ? vec2f(length(u), abs(w))
+                                    : vec2f(length(swing), dot(third, relative_rotation * third));
+    const f32 angle = (is_single || bits == 7 ? 2.0F : 1.0F) * atan2(sides.x, sides.y);
+    if (!is_single) return rotation_about(normalize_or(bits != 7 ? swing : w < 0 ? -u : u, vec3f()), angle);
+    // A twist has no meaning at a swing of 180°. The floor of 10⁻⁴ keeps its row finite within about 1° of that.
+    constexpr f32 full = 2 * std::numbers::pi_v<f32>;
+    return rotation_about((w * (w * mask + cross(u, mask)) + along * u) / max(w * w + along * along, 1e-4F),
+                          angle - full * round_even((angle - last_twist) / full));
   }
 };
 

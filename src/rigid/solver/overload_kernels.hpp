@@ -8,10 +8,9 @@ namespace weft::rigid {
 
 struct OverloadLayout {
   Storage<Counts> counts;
-  Storage<Body> bodies;  ///< They are still as the step found them.
   Storage<SolverBody> solver_bodies;
   Storage<SolverPose> poses;
-  Storage<Joint> joints;
+  MutStorage<Joint> joints;
   Storage<Contact> contacts;
   Storage<ContactPoints> points;
   MutStorage<Counters> counters;
@@ -23,7 +22,7 @@ inline vec2f joint_error(const Joint& joint, const JointFrames& frames) {
   const vec3f locked_turn =
       frames.relative_rotation.xyz() * vec3f(joint.locks >> 3 & 1, joint.locks >> 4 & 1, joint.locks >> 5);
   vec2f error(distance(frames.offset, frames.free_part(frames.offset, joint.locks)),
-              2 * asin(min(length(locked_turn), 1.0F)));
+              2 * fast::asin(min(length(locked_turn), 1.0F)));
   for (u32 r = 0; r < joint.constraint_count; ++r) {
     const LimitOrDrive& limit = joint.constraints[r];
     if (!limit.has(LimitOrDrive::rigid) || limit.has(LimitOrDrive::drives)) continue;
@@ -34,33 +33,27 @@ inline vec2f joint_error(const Joint& joint, const JointFrames& frames) {
   return error;
 }
 
-inline OverloadRecord joint_overload(const OverloadLayout& res, u32 index) {
-  const Joint& joint = res.joints[index];
-  const JointEnd a = end_of(res.solver_bodies, res.poses, joint.a, joint.frame_a);
-  const JointEnd b = end_of(res.solver_bodies, res.poses, joint.b, joint.frame_b);
-  if (joint.condition != Joint::intact || (!a.solver_body.is_simulated() && !b.solver_body.is_simulated())) return {};
-  const vec2f tolerance(joint_distance_tolerance * min(a.pose.size, b.pose.size), joint_angle_tolerance);
-  const vec2f error = joint_error(joint, frames_at(a, b, 1));
-  const vec2f after = error / tolerance;
-  if (max(after.x, after.y) <= 1) return {};
-  const vec2f before =
-      joint_error(joint, frames_between(joint.frame_a, joint.frame_b, body_or_world(res.bodies, joint.a),
-                                        body_or_world(res.bodies, joint.b))) /
-      tolerance;
-  return {joint.a, joint.b, index,
-          error.x, error.y, severity_unless_shrinking(max(before.x, before.y), max(after.x, after.y))};
-}
-
 inline void check_joint(OverloadLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.joints.size() || res.counts[0].is_running == 0) return;
-  const f32 severity = joint_overload(res, i).severity;
-  if (severity > 1) res.counters[0].worst_joint.fetch_max(overload_key(severity, i));
+  Joint& joint = res.joints[i];
+  const JointEnd a = end_of(res.solver_bodies, res.poses, joint.a, joint.frame_a);
+  const JointEnd b = end_of(res.solver_bodies, res.poses, joint.b, joint.frame_b);
+  if (joint.condition != Joint::intact || (!a.solver_body.is_simulated() && !b.solver_body.is_simulated())) return;
+  const vec2f error = joint_error(joint, frames_at(a, b, 1));
+  const f32 severity = max(error.x / (joint_distance_tolerance * min(a.pose.size, b.pose.size)), error.y / joint_angle_tolerance);
+  // A joint that starts far out, or that has just been pulled out by `set_pose`, is already coming back by the next step.
+  if (min(severity_unless_shrinking(joint.error.z, severity), joint.error.z) > 1)
+    res.counters[0].worst_joint.fetch_max(overload_key(severity, i));
+  joint.error = vec3f(error, severity);
 }
 
 inline void report_overload(OverloadLayout res, Invocation /*ctx*/) {
   const u32 joint_key = res.counters[0].worst_joint.exchange(0);
-  if (joint_key != 0) res.report[0].worst_joint = joint_overload(res, overload_index(joint_key));
+  if (joint_key != 0) {
+    const Joint& joint = res.joints[overload_index(joint_key)];
+    res.report[0].worst_joint = {joint.a, joint.b, overload_index(joint_key), joint.error.x, joint.error.y, joint.error.z};
+  }
   const u32 contact_key = res.counters[0].worst_contact.exchange(0);
   if (contact_key == 0) return;
   const Contact& contact = res.contacts[overload_index(contact_key)];

@@ -34,8 +34,9 @@ inline bool wants_direct_solver(const IslandSurvey& island, f32 h) {
   if (mass_ratio > 32) return true;
   if (island.has(IslandSurvey::jointed)) return busy <= 16;
   if (bodies < 2 || bodies > small_heap || busy > 3) return false;
-  // In a stack the overlaps add up, so there they may be only a fifth of what refinement allows.
-  const f32 stress = island.counted_stress() * (bodies > 4 ? 5 : 1);
+  // In a stack the overlaps add up, so there they may be only a fifth of what refinement allows. A change of solver
+  // changes them, so an island keeps this one until its load has fallen to a quarter.
+  const f32 stress = island.counted_stress() * (bodies > 4 ? 5.0F : 1.0F) * (island.has(IslandSurvey::was_direct) ? 4.0F : 1.0F);
   return island.has(IslandSurvey::bounces) || mass_ratio > 4 || refinement_for_stress(stress, h) > 1;
 }
 

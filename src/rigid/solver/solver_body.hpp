@@ -9,6 +9,7 @@
 //   K       the inverse effective mass J M⁻¹ Jᵀ, so that λ changes J V by K λ
 #pragma once
 
+#include "rigid/rotation.hpp"
 #include "rigid/step_data.hpp"
 
 namespace weft::rigid {
@@ -99,7 +100,7 @@ struct SolverPose {
 };
 
 inline Quat rotation_at(const SolverBody& body, const SolverPose& pose, f32 fraction) {
-  return pose.has(SolverPose::kinematic) ? rotation_by(fraction * body.displacement.angular) * pose.rotation
+  return pose.has(SolverPose::kinematic) ? rotation_through(fraction * body.displacement.angular) * pose.rotation
                                          : pose.rotation;
 }
 

@@ -108,7 +108,7 @@ class SolverRecorder {
                             bodies_);
     commands_.dispatch_over(hold_back_pushers, {contacts, solver_bodies_, work_.poses, work_.clamps, work_.graph_nodes},
                             contacts);
-    const Bindings<decltype(check_joints)> overloads{work_.counts,   bodies_,      solver_bodies_, work_.poses, joints,
+    const Bindings<decltype(check_joints)> overloads{work_.counts,      solver_bodies_, work_.poses, joints,
                                                      work_.contacts, work_.points, work_.counters, work_.report};
     commands_.dispatch_over(check_joints, overloads, joints);
     commands_.dispatch_groups(report_overloads, overloads, 1);

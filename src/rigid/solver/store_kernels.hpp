@@ -42,15 +42,12 @@ inline void store_body(StoreLayout res, Invocation ctx) {
   if (solver_body.is_simulated() || body.motion == Motion::kinematic) {
     const Clamp clamp = node.has(GraphNode::clamped) ? res.clamps[i] : Clamp();
     const f32 fraction = clamp.fraction * (1 - node.held_back.value());
-    const Quat rotation =
-        fraction < 1 || body.motion == Motion::kinematic
-            ? unit_quat((rotation_by(fraction * solver_body.displacement.angular) * body.rotation).xyzw())
-            : pose.rotation;
-    const Quat kept =
-        solver_body.displacement.angular == vec3f() && body.motion == Motion::kinematic ? body.rotation : rotation;
+    const vec3f turn = fraction * solver_body.displacement.angular;
+    Quat rotation = fraction < 1 ? body.rotation : pose.rotation;
+    if ((fraction < 1 || body.motion == Motion::kinematic) && turn != vec3f()) rotation = turned_by(rotation, turn);
     body.position += fraction * solver_body.displacement.linear + vec3f(clamp.carry) +
-                     (body.rotation * body.local_center - kept * body.local_center);
-    body.rotation = kept;
+                     (body.rotation * body.local_center - rotation * body.local_center);
+    body.rotation = rotation;
   }
   if (solver_body.is_simulated()) {
     body.refinement = solver_body.inverse_mass.refinement;

@@ -28,6 +28,7 @@ inline void survey_body(BodySurveyLayout res, Invocation ctx) {
   const bool is_jointed = res.surveys.islands.graph_nodes[i].has(GraphNode::jointed);
   if (island.is_small()) island.bodies.fetch_add(1);
   if (is_jointed) island.add(IslandSurvey::jointed);
+  if (body.is_solved_directly) island.add(IslandSurvey::was_direct);
   if (body.substep == 0) island.add(IslandSurvey::has_newcomer);
   if (body.refinement > island.last_refinement.load()) island.last_refinement.fetch_max(body.refinement);
   res.surveys.surveys[i].own_fragility = inverse_mass / body.inner_radius;
@@ -54,10 +55,10 @@ struct ContactSurveyLayout {
 
 /// Returns the force that a contact has been carrying. An impact raises either the step's mean or the last substep's
 /// impulse, but a load raises both.
-inline f32 steady_force(const Manifold& manifold, f32 last_substep, f32 seconds) {
+inline f32 steady_force(const Manifold& manifold, f32 last_substep, f32 last_seconds) {
   f32 impulse = 0;
   for (u32 k = 0; k < manifold.point_count; ++k) impulse += manifold.points[k].impulse.w;
-  return min(impulse * inverse_or_zero(last_substep), manifold.impulse / seconds);
+  return min(impulse * inverse_or_zero(last_substep), manifold.impulse * inverse_or_zero(last_seconds));
 }
 
 inline void survey_contact(ContactSurveyLayout res, Invocation ctx) {
@@ -75,7 +76,7 @@ inline void survey_contact(ContactSurveyLayout res, Invocation ctx) {
   }
   // A large heap of like bodies needs no refinement whatever its contacts carry, and is spared reading them.
   if (!island.is_small() && refinement_for_stress(32 * island.weight_stress(), res.step->soft_substep) < 1) return;
-  const f32 force = steady_force(manifold, res.bodies[body].substep, res.step->seconds);
+  const f32 force = steady_force(manifold, res.bodies[body].substep, res.step->last_seconds);
   const u32 other = max(edge.a, edge.b) == none ? body : max(edge.a, edge.b);
   island.stress.raise(force * max(res.surveys.surveys[body].own_fragility, res.surveys.surveys[other].own_fragility));
   if (!island.is_small()) return;

@@ -100,6 +100,7 @@ void Engine::step(f32 seconds, const Callbacks& callbacks) {
 
   QueuedStep step{step_timing(settings, seconds, clock_.soft_substep), clock_, pushes, fluids};
   step.params.index = static_cast<u32>(clock_.steps);
+  step.params.last_seconds = clock_.last_seconds;
   step.params.wakes_all = wakes_all;
   step.params.has_restitution = model.kernels().restitution;
   step.params.has_rolling_friction = model.kernels().rolling_friction;

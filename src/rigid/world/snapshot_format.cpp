@@ -71,7 +71,7 @@ struct SnapshotLayout {
        j.breaking_torque, j.a, j.b, j.locks, j.constraint_count, j.condition);
     if (io.version >= 3)
       io(j.sliding_impulse, j.friction_force, j.turning_impulse, j.friction_torque, j.mean_motions[0],
-         j.mean_motions[1], j.mean_motions[2], j.peak_force);
+         j.mean_motions[1], j.mean_motions[2], j.peak_force, j.error);
     if (io.version >= 3) io(j.twists, j.turns);
     for (u32 r = 0; r < min(j.constraint_count, max_constraints); ++r) io(j.constraints[r]);
   }
