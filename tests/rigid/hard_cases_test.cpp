@@ -244,7 +244,7 @@ TEST_P(HardCase, EveryShapeComesToRestOnEveryGround) {
       def.angular_damping = 2;
       dropped.emplace_back(world.add(def), def.colliders[0].shape);
     }
-    run(world, 7);
+    run(world, 9);  // A tapered capsule lands almost on its end, and takes 7 s to topple.
     for (const auto& [id, shape] : dropped) {
       const Body end = world.read(id);
       EXPECT_NEAR(lowest_point(shape, end.pose()), 0, 1.5e-4F) << "ground " << kind << ", body " << id.index - 1;

@@ -61,6 +61,9 @@ class ConvexPair {
 
   Separation found() const { return found_; }
 
+  /// Returns whether the last separation is that of a triangle's plane, because the surface goes on past its edge.
+  bool is_past_inner_edge() const { return is_face_only_; }
+
   /// Returns whether the last separation is that of an edge which the small shape only passes, as at the seam of two
   /// floors. That is so if a flat face through that edge keeps the shapes within `slop` of apart all along
   /// `look_ahead`, while the last normal would either stop that move or lies across the face's.

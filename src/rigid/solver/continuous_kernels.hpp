@@ -40,13 +40,14 @@ inline bool has_left_bounds(const Proxy& own, vec3f path) {
   return distance(path, along * expected) > own.margin + clamp_depth(own);
 }
 
-inline void sweep_ball(const ClampLayout& res, const Proxy& own, vec3f path, Clamp& clamp) {
+/// Returns how the first collider from the node `root` on cuts the path short.
+inline Clamp sweep_ball(const ClampLayout& res, const Proxy& own, vec3f path, u32 root) {
+  Clamp clamp;
   const f32 radius = clamp_depth(own);
   const Geometry ball{vec3f(radius), radius, ShapeType::sphere};
   const f32 tolerance = 0.05F * radius;
   const Aabb bounds = swept_aabb(ball, own.pose(), path, 0);
   const auto enters = [&](u32 /*node*/, Aabb box) { return box.overlaps(bounds); };
-  const u32 root = has_left_bounds(own, path) ? res.broad_phase.first_node() : res.broad_phase.roots->fixed;
   res.broad_phase.traverse(root, enters, [&](BvhLeaf leaf) {
     const Proxy other = res.broad_phase.proxies[leaf.collider];
     if (!res.blocks(own, other) || other.faces_away_from(own.position)) return;
@@ -60,6 +61,7 @@ inline void sweep_ball(const ClampLayout& res, const Proxy& own, vec3f path, Cla
     const bool is_hit = pair.found().distance <= tolerance && -dot(pair.found().normal, shapes.path) > 1e-3F * length(shapes.path);
     if (is_hit && fraction < clamp.fraction) clamp = {(1 - fraction) * carry, fraction};
   });
+  return clamp;
 }
 
 inline void clamp_motion(ClampLayout res, Invocation ctx) {
@@ -74,7 +76,12 @@ inline void clamp_motion(ClampLayout res, Invocation ctx) {
     const vec3f path = res.solver_bodies[i].displacement.linear + (rotation * lever_arm - body.rotation * lever_arm);
     const Proxy& own = res.broad_phase.proxies[next];
     if (own.has(Proxy::sensor) || length(path) <= (is_pressed ? 1e-4F : 0.8F) * clamp_depth(own)) continue;
-    sweep_ball(res, own, path, clamp);
+    // The static colliders come last, so that nothing carries it through one of them.
+    for (u32 trees = has_left_bounds(own, path) ? 2 : 1; trees > 0; --trees) {
+      const u32 root = trees == 2 ? res.broad_phase.first_node() : res.broad_phase.roots->fixed;
+      const Clamp cut = sweep_ball(res, own, clamp.fraction * path + vec3f(clamp.carry), root);
+      clamp = {cut.fraction * vec3f(clamp.carry) + vec3f(cut.carry), cut.fraction * clamp.fraction};
+    }
   }
   if (clamp.fraction == 1) return;
   res.clamps[i] = clamp;

@@ -49,9 +49,9 @@ inline ColliderSweep sweep_in(const FastContactLayout& res, u32 index, const Sub
           substep.seconds * velocity.angular};
 }
 
-/// Returns a contact's manifold for a substep. Its separations are carried back to the start of the step.
+/// Returns a contact's manifold for a substep. Its separations are carried back to the start of the step. It has no points if the old ones are to stay.
 template <bool Boxes>
-Manifold find_substep_points(const FastContactLayout& res, const Contact& contact, const Substep& substep) {
+Manifold find_substep_points(const FastContactLayout& res, const Contact& contact, const Substep& substep, bool carries) {
   const vec3f origin = res.poses[contact.body_a].center;
   const ColliderSweep a = sweep_in(res, contact.key.a, substep, origin);
   const ColliderSweep b = sweep_in(res, contact.key.b, substep, origin);
@@ -59,7 +59,10 @@ Manifold find_substep_points(const FastContactLayout& res, const Contact& contac
   const Proxy& proxy_b = res.proxies[contact.key.b];
   Manifold manifold{.key = contact.key};
   const f32 margin = proxy_a.skin + proxy_b.skin + distance(a.path, b.path);
-  const f32 fraction = find_points<Boxes, true>(res.pool, a, b, {margin, slop_of(proxy_a, proxy_b)}, manifold).fraction;
+  const Meeting meeting = find_points<Boxes, true>(res.pool, a, b, {margin, slop_of(proxy_a, proxy_b)}, manifold);
+  const f32 fraction = meeting.fraction;
+  // A triangle goes on carrying a body that has slid onto its neighbour, whose contact has no warm start in this step.
+  if (meeting.is_past_inner_edge && manifold.points[0].arm_and_separation.w > 0.5F * out_of_reach && carries) return {};
   const vec3f normal = manifold.normal;
   if (manifold.point_count == 0 || pushes_backward(proxy_a, normal) || pushes_backward(proxy_b, -normal)) {
     manifold.point_count = 1;
@@ -126,7 +129,11 @@ void track_contact(FastContactLayout res, Invocation ctx) {
                            res.proxies[contact.key.b].geometry.type == ShapeType::box;
     const u32 refinement = bodies_of(res.solver_bodies[contact.body_a], res.solver_bodies[contact.body_b]).refinement();
     const Substep substep = substep_of(*res.step, refinement, res.pass->substep);
-    if (are_boxes == Boxes && substep.exists) replace_points(res, i, find_substep_points<Boxes>(res, contact, substep));
+    if (are_boxes != Boxes || !substep.exists) continue;
+    bool carries = false;
+    for (u32 k = 0; k < contact.point_count; ++k) carries = carries || res.points[i][k].normal_impulse > 0;
+    const Manifold manifold = find_substep_points<Boxes>(res, contact, substep, carries);
+    if (manifold.point_count != 0) replace_points(res, i, manifold);
   }
 }
 
