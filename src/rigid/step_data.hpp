@@ -113,6 +113,8 @@ struct Counters {
   Atomic<u32> fallback_refinement;  ///< and among its candidates if they have to do without it.
   Atomic<u32> accepted_islands;
   DirectSizesOf<Atomic<u32>> direct;
+  Atomic<u32> fast_contacts;  ///< The solver counts the rest, and clears them.
+  Atomic<u32> clamped_bodies;
   Atomic<u32> worst_contact;  ///< This and the next are an `overload_key`.
   Atomic<u32> worst_joint;
 
@@ -164,6 +166,7 @@ struct StepReport {
   u32 old_events = 0;
   std::array<u32, batch_count> batch_sizes;
   u32 direct_islands = 0;
+  u32 fast_contacts = 0;
   OverloadRecord worst_contact;
   OverloadRecord worst_joint;
 };
@@ -251,6 +254,9 @@ struct Manifold {
   vec3f angular_impulse;
   std::array<ManifoldPoint, 4> points;
 };
+
+/// The colour of an edge that has none yet, and whose bodies are not about to touch. Others have `none`.
+inline constexpr u32 uncolored_far = none - 1;
 
 /// A contact as an edge between dynamic bodies. Any other body is `none`.
 struct alignas(16) GraphEdge {

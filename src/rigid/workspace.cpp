@@ -69,6 +69,7 @@ Workspace::Workspace(const Device& device)
       batches(device, 0, "rigid batch numbers"),
       order(device, 0, "rigid order"),
       is_kept(device, 0, "rigid kept contacts"),
+      fast_contacts(device, 0, "rigid fast contacts"),
       table(device, 0, "rigid contact table"),
       contacts(device, 0, "rigid contacts"),
       points(device, 0, "rigid contact points"),
@@ -85,7 +86,7 @@ double Workspace::bytes_for(size_t bodies, const Capacity& capacity) {
                                sizeof(SolverBody) + sizeof(SolverPose);
   constexpr double each_pair = sizeof(ContactKey) + 2 * sizeof(u32);
   constexpr double each_contact =
-      sizeof(Manifold) + sizeof(GraphEdge) + 8 * sizeof(u32) + sizeof(Contact) + sizeof(ContactPoints);
+      sizeof(Manifold) + sizeof(GraphEdge) + 9 * sizeof(u32) + sizeof(Contact) + sizeof(ContactPoints);
   return each_body * static_cast<double>(bodies) + each_pair * capacity.pairs + each_contact * capacity.contacts +
          double{sizeof(EventRecord)} * capacity.events + double{sizeof(DirectNode)} * capacity.direct.nodes +
          double{sizeof(DirectBlock)} * capacity.direct.blocks + double{sizeof(RowGroup)} * capacity.direct.groups;
@@ -118,7 +119,7 @@ void Workspace::grow(Capacity wanted, const Capacity& needed) {
   for (Buffer<u32>* buffer : {&slots, &used_slots}) reallocate(*buffer, wanted.pairs);
   reallocate(manifolds, wanted.contacts);
   reallocate(edges, wanted.contacts);
-  for (Buffer<u32>* buffer : {&batches, &order, &is_kept}) reallocate(*buffer, wanted.contacts);
+  for (Buffer<u32>* buffer : {&batches, &order, &is_kept, &fast_contacts}) reallocate(*buffer, wanted.contacts);
   // The hash table is at most two thirds full, which keeps its probes short.
   reallocate(table, std::bit_ceil(size_t{wanted.contacts} * 3 / 2 + 2));
   reserve(contacts, wanted.contacts, contacts.size());

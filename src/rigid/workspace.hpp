@@ -62,6 +62,7 @@ class Workspace {
   Buffer<u32> batches;
   Buffer<u32> order;
   Buffer<u32> is_kept;
+  Buffer<u32> fast_contacts;
   Buffer<u32> table;
   Buffer<Contact> contacts;
   Buffer<ContactPoints> points;

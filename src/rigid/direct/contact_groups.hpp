@@ -125,6 +125,8 @@ inline void store_contact(const DirectLayout& res, const IslandView& view, const
     point.friction_impulse = axes * view.group(link.first_group + first_friction_group + k).impulse();
     if (res.pass->relaxes) point.total_impulse += point.normal_impulse;
   }
+  if (!contact.has(Contact::fast) && bodies_of(res.solver_bodies[contact.body_a], res.solver_bodies[contact.body_b]).is_struck())
+    res.fast_contacts.add(contact, link.contact);
   if (link.group_count <= rolling_group) return;
   contact.angular_impulse = axes * vec3f(view.group(link.first_group + rolling_group).impulse().xy(),
                                          view.group(link.first_group + spinning_group).impulse().x);

@@ -4,6 +4,7 @@
 #include <weft/kernel/bucket_range.hpp>
 
 #include "rigid/direct/direct_data.hpp"
+#include "rigid/solver/contact_rows.hpp"
 #include "rigid/solver/island_survey.hpp"
 
 namespace weft::rigid {
@@ -27,6 +28,7 @@ struct DirectLayout {
   MutStorage<Contact> contacts;
   MutStorage<ContactPoints> points;
   MutStorage<Joint> joints;
+  FastContacts fast_contacts;
 };
 
 /// Finds the index of a link's contact. The sort is stable, so the edges of the direct batch are in rising order.

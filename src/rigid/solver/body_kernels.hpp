@@ -127,7 +127,7 @@ inline void integrate_velocity(IntegrateLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.pass.bodies.size()) return;
   SolverBody& solver_body = res.pass.solver_bodies[i];
-  const Substep substep = substep_of(*res.pass.step, solver_body.inverse_mass.refinement, *res.pass.substep);
+  const Substep substep = substep_of(*res.pass.step, solver_body.inverse_mass.refinement(), *res.pass.substep);
   if (!substep.exists) return;
   const Body& body = res.pass.bodies[i];
   SolverPose& pose = res.pass.poses[i];
@@ -138,7 +138,7 @@ inline void integrate_velocity(IntegrateLayout res, Invocation ctx) {
   if (*res.pass.substep == 0 && warm_start != Velocity()) pose.flags |= SolverPose::supported;
   warm_start = pose.has(SolverPose::direct) ? Velocity() : warm_start + take_change(res.sums[i]);
   if (pose.has(SolverPose::turning)) {
-    const InverseMass now = inverse_mass_of(body, pose.rotation, solver_body.inverse_mass.refinement);
+    const InverseMass now = inverse_mass_of(body, pose.rotation, solver_body.inverse_mass.state);
     warm_start.angular = spin_change_at(body, solver_body.inverse_mass, now, warm_start.angular);
     solver_body.inverse_mass = now;
   }
@@ -164,10 +164,9 @@ inline void integrate_position(BodyPass res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.solver_bodies.size()) return;
   SolverBody& solver_body = res.solver_bodies[i];
-  const Substep substep = substep_of(*res.step, solver_body.inverse_mass.refinement, *res.substep);
+  const Substep substep = substep_of(*res.step, solver_body.inverse_mass.refinement(), *res.substep);
   if (!substep.exists) return;
   SolverPose& pose = res.poses[i];
-  const Body& body = res.bodies[i];
   const Velocity velocity = solver_body.velocity;
   const f32 h = substep.seconds;
   const Velocity motion = h * velocity;
@@ -175,9 +174,13 @@ inline void integrate_position(BodyPass res, Invocation ctx) {
   const vec3f fall = h * vec3f(pose.acceleration);
   const bool is_supported = distance(velocity.linear, solver_body.without_contacts.linear) > 1e-3F * length(fall);
   u32 flags = (pose.flags & ~u32{SolverPose::supported}) | (is_supported ? SolverPose::supported : 0U);
-  if (surface_speed(velocity.linear - body.velocity, velocity.angular - body.angular_velocity, pose.swing_radius) >
-      tracking_travel * pose.size / res.step->seconds)
-    flags |= SolverPose::struck | (is_turning(body, velocity.angular, res.step->seconds) ? SolverPose::turning : 0U);
+  // The mean velocity so far is that of half the time, so it has missed half of a steady change.
+  const Velocity mean = inverse_or_zero(substep.begin * res.step->seconds) * solver_body.displacement;
+  const Velocity change = *res.substep == 0 ? velocity - solver_body.without_contacts : 2 * (velocity - mean);
+  if (surface_speed(change.linear, change.angular, pose.swing_radius) * res.step->seconds > tracking_travel * pose.size) {
+    solver_body.inverse_mass.state |= InverseMass::struck_bit;
+    if (is_turning(res.bodies[i], velocity.angular, res.step->seconds)) flags |= SolverPose::turning;
+  }
   pose.flags = flags;
   solver_body.displacement = solver_body.displacement + motion;
   if (motion.angular != vec3f()) pose.rotation = turned_by(pose.rotation, motion.angular);

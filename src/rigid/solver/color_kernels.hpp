@@ -23,25 +23,26 @@ struct ColorLayout {
 };
 
 /// Returns a priority that differs for each edge, and is above all those of earlier rounds. From the top, its bits are
-/// the round, a flag, and a one-to-one hash of the edge. The flag puts contacts with static bodies first, which gives
-/// them the lowest colours, and those are solved last.
-constexpr u32 priority_of(u32 edge, bool is_static_contact, u32 round) {
-  constexpr u32 mask = (1U << 27) - 1;
-  u32 mixed = (edge + round * 0x1234567U) * 0x9e3779b1U & mask;
+/// the round, two flags, and a one-to-one hash of the edge. The first flag puts contacts with static bodies first, which
+/// gives them the lowest colours, and those are solved last. The second keeps contacts that are far from touching from
+/// using up the colours.
+constexpr u32 priority_of(u32 index, GraphEdge edge, u32 round) {
+  constexpr u32 mask = (1U << 26) - 1;
+  u32 mixed = (index + round * 0x1234567U) * 0x9e3779b1U & mask;
   mixed = (mixed ^ mixed >> 14) * 0x85ebca77U & mask;
-  return (round + 1) << 28 | (is_static_contact ? 1U << 27 : 0U) | (mixed ^ mixed >> 13);
+  return (round + 1) << 28 | (edge.a == none || edge.b == none ? 1U << 27 : 0U) | (edge.color == none ? 1U << 26 : 0U) |
+         (mixed ^ mixed >> 13);
 }
 
 /// Takes a colour if the edge won the last round, and otherwise offers its priority for this one.
 inline void color_edge(ColorLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
-  if (i >= res.edges.size() || res.edges[i].color != none) return;
+  if (i >= res.edges.size() || res.edges[i].color < uncolored_far) return;
   const GraphEdge edge = res.edges[i];
   const u32 round = *res.round;
-  const bool is_static_contact = edge.a == none || edge.b == none;
   const auto has_won = [&](u32 body) {
     return body == none ||
-           res.graph_nodes[body].priorities[(round - 1) % 2].load() == priority_of(i, is_static_contact, round - 1);
+           res.graph_nodes[body].priorities[(round - 1) % 2].load() == priority_of(i, edge, round - 1);
   };
   // Only a winner may read its bodies' colours, as others may be changing them. In round 0 nothing is changing yet.
   if (round == 0 || (has_won(edge.a) && has_won(edge.b))) {
@@ -53,8 +54,8 @@ inline void color_edge(ColorLayout res, Invocation ctx) {
       return;
     }
   }
-  if (edge.a != none) res.graph_nodes[edge.a].priorities[round % 2].fetch_max(priority_of(i, is_static_contact, round));
-  if (edge.b != none) res.graph_nodes[edge.b].priorities[round % 2].fetch_max(priority_of(i, is_static_contact, round));
+  if (edge.a != none) res.graph_nodes[edge.a].priorities[round % 2].fetch_max(priority_of(i, edge, round));
+  if (edge.b != none) res.graph_nodes[edge.b].priorities[round % 2].fetch_max(priority_of(i, edge, round));
 }
 
 struct BatchLayout {

@@ -42,6 +42,7 @@ struct SolveLayout {
   MutStorage<ContactPoints> points;
   MutStorage<SolverBody> solver_bodies;
   MutStorage<SplitSums> sums;
+  FastContacts fast_contacts;
 };
 
 class ContactSolver {
@@ -77,6 +78,7 @@ class ContactSolver {
       if (k < contact_.point_count) solve_normal(points[k], relaxes, bias_rate);
       load += points[k].normal_impulse;
     }
+    if (bodies_.is_struck() && !contact_.has(Contact::fast)) res_.fast_contacts.add(res_.contacts[index_], index_);
     if (res_.has_rolling_friction) solve_rolling_friction(load);
     WEFT_UNROLL for (u32 k = 0; k < points.size(); ++k) {
       if (k >= contact_.point_count) continue;

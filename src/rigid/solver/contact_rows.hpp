@@ -12,6 +12,18 @@ inline constexpr u32 contact_group = 64;
 /// An overlap is pushed apart no faster than this, in m/s, so deep ones do not explode. It is Box2D's default.
 inline constexpr f32 max_push_speed = 3;
 
+/// The contacts whose points are found again in each substep, in no particular order.
+struct FastContacts {
+  MutStorage<Counters> counters;
+  MutStorage<u32> indices;
+
+  void add(Contact& contact, u32 index) const {
+    contact.flags |= Contact::fast;
+    const u32 place = counters[0].fast_contacts.fetch_add(1);
+    indices[place] = index;
+  }
+};
+
 /// Returns the row along the normal. `lever_arm` is that of body `a`.
 inline JacobianRow row_of(const Contact& contact, vec3f lever_arm) {
   return point_jacobian(contact.normal, lever_arm, lever_arm + vec3f(contact.arm_offset));

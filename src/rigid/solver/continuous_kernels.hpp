@@ -23,6 +23,7 @@ struct ClampLayout {
   Storage<SolverPose> poses;
   MutStorage<GraphNode> graph_nodes;
   MutStorage<Clamp> clamps;
+  MutStorage<Counters> counters;
 
   bool blocks(const Proxy& own, const Proxy& other) const {
     return other.body != own.body && !other.has(Proxy::sensor) && own.filter.meets(other.filter) &&
@@ -85,6 +86,7 @@ inline void clamp_motion(ClampLayout res, Invocation ctx) {
   }
   if (clamp.fraction == 1) return;
   res.clamps[i] = clamp;
+  res.counters[0].clamped_bodies.fetch_add(1);
   res.graph_nodes[i].flags.fetch_or(GraphNode::clamped);
 }
 
@@ -94,12 +96,13 @@ struct HoldBackLayout {
   Storage<SolverPose> poses;
   Storage<Clamp> clamps;
   MutStorage<GraphNode> graph_nodes;
+  MutStorage<Counters> counters;
 };
 
 /// Keeps a dynamic body from running into a clamped one that it has pushed in this step.
 inline void hold_back_pusher(HoldBackLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
-  if (i >= res.contacts.size()) return;
+  if (i >= res.contacts.size() || res.counters[0].clamped_bodies.load() == 0) return;
   const Contact& contact = res.contacts[i];
   const bool is_a_clamped = res.graph_nodes[contact.body_a].has(GraphNode::clamped);
   const bool is_b_clamped = res.graph_nodes[contact.body_b].has(GraphNode::clamped);

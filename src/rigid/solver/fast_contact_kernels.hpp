@@ -12,13 +12,8 @@
 
 namespace weft::rigid {
 
-struct FastContactPass {
-  u32 first_range = 0;  ///< It covers the contacts from the start of this range to the end of the direct batch.
-  u32 substep = 0;
-};
-
 struct FastContactLayout {
-  Uniform<FastContactPass> pass;
+  Uniform<u32> substep;
   Uniform<StepParams> step;
   Storage<BucketRange> ranges;
   Storage<Body> bodies;
@@ -30,6 +25,7 @@ struct FastContactLayout {
   MutStorage<Contact> contacts;
   MutStorage<ContactPoints> points;
   MutStorage<SplitSums> sums;
+  FastContacts fast_contacts;
 };
 
 /// Returns a collider's likely motion in a substep. Its position is from `origin`, which keeps the numbers small.
@@ -37,7 +33,7 @@ inline ColliderSweep sweep_in(const FastContactLayout& res, u32 index, const Sub
   const ColliderData& collider = res.colliders[index];
   const SolverBody& body = res.solver_bodies[collider.body];
   const SolverPose& pose = res.poses[collider.body];
-  const Velocity velocity = res.pass->substep == 0 ? body.without_contacts : body.velocity;
+  const Velocity velocity = *res.substep == 0 ? body.without_contacts : body.velocity;
   const vec3f fall = pose.has(SolverPose::supported) ? vec3f() : substep.seconds * vec3f(pose.acceleration);
   const Quat rotation = rotation_at(body, pose, substep.begin);
   const vec3f lever_arm = rotation * (collider.pose.position - res.bodies[collider.body].local_center);
@@ -102,7 +98,6 @@ inline void replace_points(const FastContactLayout& res, u32 index, Manifold man
   contact.arm_offset = manifold.arm_offset;
   contact.center_a = manifold.center_a;
   contact.point_count = manifold.point_count;
-  contact.flags |= Contact::fast;
   vec4f approaches;
   for (u32 k = 0; k < manifold.point_count; ++k) {
     ContactPoint point = make_point(*res.step, contact, bodies, manifold.points[k]);
@@ -119,16 +114,14 @@ inline void replace_points(const FastContactLayout& res, u32 index, Manifold man
 
 template <bool Boxes>
 void track_contact(FastContactLayout res, Invocation ctx) {
-  const u32 end = res.ranges[direct_batch].end;
-  for (u32 i = res.ranges[res.pass->first_range].begin + ctx.global_id.x; i < end;
-       i += ctx.workgroup_count.x * contact_group) {
+  const u32 count = res.fast_contacts.counters[0].fast_contacts.load();
+  for (u32 place = ctx.global_id.x; place < count; place += ctx.workgroup_count.x * contact_group) {
+    const u32 i = res.fast_contacts.indices[place];
     const Contact& contact = res.contacts[i];
-    const u32 flags = res.poses[contact.body_a].flags | res.poses[contact.body_b].flags;
-    if (!contact.has(Contact::fast) && (flags & (SolverPose::struck | SolverPose::turning)) == 0) continue;
     const bool are_boxes = res.proxies[contact.key.a].geometry.type == ShapeType::box &&
                            res.proxies[contact.key.b].geometry.type == ShapeType::box;
     const u32 refinement = bodies_of(res.solver_bodies[contact.body_a], res.solver_bodies[contact.body_b]).refinement();
-    const Substep substep = substep_of(*res.step, refinement, res.pass->substep);
+    const Substep substep = substep_of(*res.step, refinement, *res.substep);
     if (are_boxes != Boxes || !substep.exists) continue;
     bool carries = false;
     for (u32 k = 0; k < contact.point_count; ++k) carries = carries || res.points[i][k].normal_impulse > 0;

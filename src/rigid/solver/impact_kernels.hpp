@@ -115,7 +115,7 @@ inline f32 take_impact(const ImpactLayout& res, u32 index, const Substep& subste
 
   const auto inverse_mass_now = [&](u32 body) {
     const InverseMass& last = res.solver_bodies[body].inverse_mass;
-    return last.is_simulated() ? inverse_mass_of(res.bodies[body], res.poses[body].rotation, last.refinement) : last;
+    return last.is_simulated() ? inverse_mass_of(res.bodies[body], res.poses[body].rotation, last.state) : last;
   };
   const BodyPair before = BodyPair{a.velocity_at(time), b.velocity_at(time), inverse_mass_now(contact.body_a),
                                    inverse_mass_now(contact.body_b)}
@@ -139,8 +139,8 @@ inline void take_impacts_of_batch(ImpactLayout res, Invocation ctx) {
   for (u32 i = range.begin + ctx.global_id.x; i < range.end; i += ctx.workgroup_count.x * contact_group) {
     const Contact& contact = res.contacts[i];
     if (contact.restitution == 0) continue;
-    const u32 refinement = max(res.solver_bodies[contact.body_a].inverse_mass.refinement,
-                               res.solver_bodies[contact.body_b].inverse_mass.refinement);
+    const u32 refinement = max(res.solver_bodies[contact.body_a].inverse_mass.refinement(),
+                               res.solver_bodies[contact.body_b].inverse_mass.refinement());
     const Substep substep = substep_of(*res.step, refinement, res.pass->substep);
     // A tumbling body may strike with one corner after another.
     const u32 max_impacts = res.pass->is_split ? 1 : 8;

@@ -65,11 +65,12 @@ inline void make_edge(EdgeLayout res, Invocation ctx) {
   }
   const Proxy& a = res.proxies[manifold.key.a];
   const Proxy& b = res.proxies[manifold.key.b];
+  const u32 uncolored = manifold.points[0].arm_and_separation.w < a.skin + b.skin ? none : uncolored_far;
   const GraphEdge edge{a.has(Proxy::dynamic) ? a.body : none, b.has(Proxy::dynamic) ? b.body : none,
-                       manifold.color < color_count ? manifold.color : none, slot};
+                       manifold.color < color_count ? manifold.color : uncolored, slot};
   res.edges[i] = edge;
-  if (edge.color != none && edge.a != none) res.islands.graph_nodes[edge.a].colors.fetch_or(1U << edge.color);
-  if (edge.color != none && edge.b != none) res.islands.graph_nodes[edge.b].colors.fetch_or(1U << edge.color);
+  if (edge.color < color_count && edge.a != none) res.islands.graph_nodes[edge.a].colors.fetch_or(1U << edge.color);
+  if (edge.color < color_count && edge.b != none) res.islands.graph_nodes[edge.b].colors.fetch_or(1U << edge.color);
 
   if (edge.a != none && edge.b != none) res.islands.join(edge.a, edge.b);
   if (!res.step->sleeps) return;

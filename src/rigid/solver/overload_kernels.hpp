@@ -49,6 +49,8 @@ inline void check_joint(OverloadLayout res, Invocation ctx) {
 }
 
 inline void report_overload(OverloadLayout res, Invocation /*ctx*/) {
+  res.report[0].fast_contacts = res.counters[0].fast_contacts.exchange(0);
+  res.counters[0].clamped_bodies.store(0);
   const u32 joint_key = res.counters[0].worst_joint.exchange(0);
   if (joint_key != 0) {
     const Joint& joint = res.joints[overload_index(joint_key)];

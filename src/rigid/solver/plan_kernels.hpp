@@ -36,8 +36,11 @@ inline bool wants_direct_solver(const IslandSurvey& island, f32 h) {
   if (bodies < 2 || bodies > small_heap || busy > 3) return false;
   // In a stack the overlaps add up, so there they may be only a fifth of what refinement allows. A change of solver
   // changes them, so an island keeps this one until its load has fallen to a quarter.
-  const f32 stress = island.counted_stress() * (bodies > 4 ? 5.0F : 1.0F) * (island.has(IslandSurvey::was_direct) ? 4.0F : 1.0F);
-  return island.has(IslandSurvey::bounces) || mass_ratio > 4 || refinement_for_stress(stress, h) > 1;
+  const bool was_direct = island.has(IslandSurvey::was_direct);
+  const f32 stress = min(island.counted_stress(), static_cast<f32>(bodies) * island.weight_stress()) *
+                     (bodies > 4 ? 5.0F : 1.0F) * (was_direct ? 4.0F : 1.0F);
+  const bool sags = (busy == 0 || was_direct) && refinement_for_stress(stress, h) > 1;
+  return island.has(IslandSurvey::bounces) || mass_ratio > 4 || sags;
 }
 
 /// Reserves an island's parts of the direct solver's buffers, and describes it there if it fits.

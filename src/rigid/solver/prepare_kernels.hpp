@@ -79,6 +79,7 @@ struct PrepareLayout {
   MutStorage<SplitSums> sums;
   MutStorage<Contact> contacts;
   MutStorage<ContactPoints> points;
+  FastContacts fast_contacts;
 };
 
 inline void prepare_contact(PrepareLayout res, Invocation ctx) {
@@ -133,8 +134,9 @@ inline void prepare_contact(PrepareLayout res, Invocation ctx) {
     separation = min(separation, place.w);
   }
   const f32 swing = pose_a.swing_radius * length(bodies.a.angular) + pose_b.swing_radius * length(bodies.b.angular);
-  if (swing * res.step->seconds > tracking_travel * size || separation > 0.5F * out_of_reach)
-    contact.flags |= Contact::fast;
+  const bool is_fast = contact.has(Contact::fast) || swing * res.step->seconds > tracking_travel * size ||
+                       separation > 0.5F * out_of_reach || ((pose_a.flags | pose_b.flags) & SolverPose::turning) != 0;
+  if (is_fast && !is_idle) res.fast_contacts.add(contact, i);
   if (!is_idle && (edge.a == none || edge.b == none) && separation < -0.1F * size)
     res.graph_nodes[min(edge.a, edge.b)].flags.fetch_or(GraphNode::pressed);
 

@@ -30,9 +30,14 @@ struct alignas(16) InverseMass {
   packed_vec3f diagonal;
   f32 linear = 0;
   packed_vec3f off_diagonal;  ///< The tensor's entries yz, zx and xy.
-  u32 refinement = 0;         ///< That of its island, or 0 if it is not simulated.
+  /// The refinement of its island, or 0 if it is not simulated, and `struck_bit`. That is set once the body has strayed
+  /// from the motion by which its contacts were found. The passes over contacts read this word anyway.
+  u32 state = 0;
 
-  constexpr bool is_simulated() const { return refinement != 0; }
+  static constexpr u32 struck_bit = 1U << 31;
+
+  constexpr bool is_simulated() const { return state != 0; }
+  constexpr u32 refinement() const { return state & ~struck_bit; }
 
   constexpr vec3f times_inverse_inertia(vec3f torque) const {
     const vec3f off = off_diagonal;
@@ -40,13 +45,13 @@ struct alignas(16) InverseMass {
   }
 
   constexpr InverseMass scaled(f32 factor) const {
-    return {factor * vec3f(diagonal), factor * linear, factor * vec3f(off_diagonal), refinement};
+    return {factor * vec3f(diagonal), factor * linear, factor * vec3f(off_diagonal), state};
   }
 };
 
-inline InverseMass inverse_mass_of(const Body& body, Quat rotation, u32 refinement) {
+inline InverseMass inverse_mass_of(const Body& body, Quat rotation, u32 state) {
   const mat3x3f axes = to_matrix(rotation * body.principal_axes);
-  InverseMass inverse_mass{.linear = body.inverse_mass, .refinement = refinement};
+  InverseMass inverse_mass{.linear = body.inverse_mass, .state = state};
   vec3f diagonal;
   vec3f off_diagonal;
   WEFT_UNROLL for (u32 i = 0; i < 3; ++i) {
@@ -83,7 +88,6 @@ struct SolverPose {
     direct = 4,
     kinematic = 8,
     turning = 16,  ///< It turns so fast that its inertia tensor is renewed in each substep.
-    struck = 32,   ///< Its velocity is far from that by which its contacts were found.
   };
 
   Quat rotation;        ///< For a kinematic body it stays that of the step's start.
@@ -154,7 +158,8 @@ struct BodyPair {
   InverseMass inverse_mass_b;
 
   /// Two simulated bodies under one constraint are in one island.
-  constexpr u32 refinement() const { return max(inverse_mass_a.refinement, inverse_mass_b.refinement); }
+  constexpr u32 refinement() const { return max(inverse_mass_a.refinement(), inverse_mass_b.refinement()); }
+  constexpr bool is_struck() const { return (inverse_mass_a.state | inverse_mass_b.state) >= InverseMass::struck_bit; }
 
   constexpr f32 relative_velocity(JacobianRow row) const { return jacobian_times(row, a, b); }
 

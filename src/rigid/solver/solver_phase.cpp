@@ -28,7 +28,8 @@ class SolverRecorder {
         bodies_(in.views.bodies),
         solver_bodies_(work_.solver_bodies.first(bodies_.size())),
         broad_phase_(in.trees.broad_phase(in.views)),
-        events_{work_.counters, work_.events} {}
+        events_{work_.counters, work_.events},
+        fast_contacts_{work_.counters, work_.fast_contacts} {}
 
   void record() {
     prepare();
@@ -85,7 +86,7 @@ class SolverRecorder {
                              work_.graph_nodes,
                              work_.sums,
                              contacts,
-                             work_.points},
+                             work_.points, fast_contacts_},
                             contacts);
   }
 
@@ -104,9 +105,9 @@ class SolverRecorder {
                              solver_bodies_,
                              work_.poses,
                              work_.graph_nodes,
-                             work_.clamps},
+                             work_.clamps, work_.counters},
                             bodies_);
-    commands_.dispatch_over(hold_back_pushers, {contacts, solver_bodies_, work_.poses, work_.clamps, work_.graph_nodes},
+    commands_.dispatch_over(hold_back_pushers, {contacts, solver_bodies_, work_.poses, work_.clamps, work_.graph_nodes, work_.counters},
                             contacts);
     const Bindings<decltype(check_joints)> overloads{work_.counts,      solver_bodies_, work_.poses, joints,
                                                      work_.contacts, work_.points, work_.counters, work_.report};
@@ -120,23 +121,12 @@ class SolverRecorder {
   }
 
   void track_contacts() {
-    const u32 first = has_batches() ? 0 : direct_batch;
-    u32 likely = 0;
-    for (u32 batch = first; batch <= direct_batch; ++batch) likely += in_.last_report.batch_sizes[batch];
-    const Bindings<decltype(track_boxes)> bindings{FastContactPass{first, substep_},
-                                                   in_.params,
-                                                   work_.ranges,
-                                                   bodies_,
-                                                   in_.views.colliders,
-                                                   broad_phase_.proxies,
-                                                   {in_.views.pool},
-                                                   solver_bodies_,
-                                                   work_.poses,
-                                                   work_.contacts,
-                                                   work_.points,
-                                                   work_.sums};
-    if (in_.kernels.box_pairs) commands_.dispatch_groups(track_boxes, bindings, groups_for_size(likely));
-    if (in_.kernels.other_pairs) commands_.dispatch_groups(track_others, bindings, groups_for_size(likely));
+    const Bindings<decltype(track_boxes)> bindings{substep_, in_.params, work_.ranges, bodies_, in_.views.colliders,
+        broad_phase_.proxies, {in_.views.pool}, solver_bodies_, work_.poses, work_.contacts, work_.points, work_.sums, fast_contacts_};
+    // Finding points takes long, so each invocation gets few, however many contacts have become fast.
+    const u32 groups = groups_for_size(max(in_.last_report.fast_contacts, work_.capacity().contacts / 8));
+    if (in_.kernels.box_pairs) commands_.dispatch_groups(track_boxes, bindings, groups);
+    if (in_.kernels.other_pairs) commands_.dispatch_groups(track_others, bindings, groups);
   }
 
   void pass_impacts() {
@@ -163,7 +153,7 @@ class SolverRecorder {
     Bindings<decltype(solve_contacts)> bindings{pass,           false,        in_.kernels.rolling_friction,
                                                 ContactBatch(), in_.params,   work_.ranges,
                                                 work_.contacts, work_.points, solver_bodies_,
-                                                work_.sums};
+                                                work_.sums, fast_contacts_};
     const auto solve = [&](u32 batch) {
       bindings.is_split = batch >= split_batch;
       bindings.batch = ContactBatch{range_of(batch), substep_, relaxes, relaxes && batch != hub_batch};
@@ -201,6 +191,7 @@ class SolverRecorder {
   View<SolverBody> solver_bodies_;
   BroadPhaseViews broad_phase_;
   weft::detail::Arguments<EventLog> events_;
+  weft::detail::Arguments<FastContacts> fast_contacts_;
   u32 substep_ = 0;
 };
 

@@ -50,7 +50,7 @@ inline void store_body(StoreLayout res, Invocation ctx) {
     body.rotation = rotation;
   }
   if (solver_body.is_simulated()) {
-    body.refinement = solver_body.inverse_mass.refinement;
+    body.refinement = solver_body.inverse_mass.refinement();
     body.substep = substep_of(*res.step, body.refinement, 0).seconds;
     body.is_solved_directly = pose.has(SolverPose::direct);
   }
