@@ -88,7 +88,7 @@ inline void write_contact(const DirectLayout& res, const IslandView& view, const
   }
 }
 
-/// Gives a contact's friction the bounds of its present normal impulses, if that changes it by more than 1%. Returns
+/// Gives a contact's friction the bounds of its present normal impulses, if that changes it by more than 2%, or by 10% in the pass with bias, which the relaxing pass corrects. Returns
 /// whether it did.
 inline bool update_friction_bounds(const DirectLayout& res, const IslandView& view, const DirectLink& link) {
   const Contact& contact = res.contacts[link.contact];
@@ -107,7 +107,7 @@ inline bool update_friction_bounds(const DirectLayout& res, const IslandView& vi
     const RowGroup& group = view.group(link.first_group + i);
     if (group.size == 0) continue;
     const f32 wanted = length(vec3f(group.trial));
-    changes = changes || abs(min(wanted, bound_of(i)) - min(wanted, group.upper)) > 0.01F * friction_of(i) * load;
+    changes = changes || abs(min(wanted, bound_of(i)) - min(wanted, group.upper)) > (res.pass->relaxes ? 0.02F : 0.1F) * friction_of(i) * load;
   }
   for (u32 i = first_friction_group; i < link.group_count && changes; ++i) {
     view.group(link.first_group + i).upper = bound_of(i);
