@@ -101,9 +101,9 @@ inline void write_joint_in_impact(const DirectLayout& res, const IslandView& vie
   for (u32 i = 0; i < link.group_count; ++i) {
     GroupRequest request;
     if (i < 2) {
-      const std::array<JointCoordinate, 3> locks = coordinates_of_group(joint, frames, i);
-      request = {
-          .rows = {locks[0].row, locks[1].row, locks[2].row}, .size = 3, .stiffness = impact_stiffness(writer, i == 1)};
+      request = {.size = 3, .stiffness = impact_stiffness(writer, i == 1)};
+      WEFT_UNROLL for (u32 axis = 0; axis < 3; ++axis) request.rows[axis] =
+          coordinate_of_group(joint, frames, i, axis).row;
     } else if (i >= first_limit_group) {
       const LimitOrDrive& limit = joint.constraints[i - first_limit_group];
       const JointCoordinate coordinate = frames.measure(limit.axes, limit.twist);

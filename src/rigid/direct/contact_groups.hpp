@@ -1,9 +1,10 @@
 // A contact in the direct solver. contact_kernels.hpp has the symbols.
 //
 // In the pass with bias a point is a plain stiff spring, λ = max(0, −D (v + β s / h)), so that its impulse has no
-// memory which could push bodies apart. The relaxing pass starts from that impulse, or from that of the last substep if it was less, and so takes all of the push's speed back.
-// Friction starts from its last impulse in both, and so does not creep. Its bound comes from the last normal impulse,
-// which keeps the problem convex, and the island is solved again if that has changed.
+// memory which could push bodies apart. The relaxing pass starts from that impulse, or from that of the last substep if
+// it was less, and so takes all of the push's speed back. Friction starts from its last impulse in both, and so does
+// not creep. Its bound comes from the last normal impulse, which keeps the problem convex, and the island is solved
+// again if that has changed.
 #pragma once
 
 #include "rigid/direct/island_pass.hpp"
@@ -88,8 +89,8 @@ inline void write_contact(const DirectLayout& res, const IslandView& view, const
   }
 }
 
-/// Gives a contact's friction the bounds of its present normal impulses, if that changes it by more than 2%, or by 10% in the pass with bias, which the relaxing pass corrects. Returns
-/// whether it did.
+/// Gives a contact's friction the bounds of its present normal impulses, if that changes it by more than 2%, or by 10%
+/// in the pass with bias, which the relaxing pass corrects. Returns whether it did.
 inline bool update_friction_bounds(const DirectLayout& res, const IslandView& view, const DirectLink& link) {
   const Contact& contact = res.contacts[link.contact];
   f32 load = 0;
@@ -107,7 +108,8 @@ inline bool update_friction_bounds(const DirectLayout& res, const IslandView& vi
     const RowGroup& group = view.group(link.first_group + i);
     if (group.size == 0) continue;
     const f32 wanted = length(vec3f(group.trial));
-    changes = changes || abs(min(wanted, bound_of(i)) - min(wanted, group.upper)) > (res.pass->relaxes ? 0.02F : 0.1F) * friction_of(i) * load;
+    changes = changes || abs(min(wanted, bound_of(i)) - min(wanted, group.upper)) >
+                             (res.pass->relaxes ? 0.02F : 0.1F) * friction_of(i) * load;
   }
   for (u32 i = first_friction_group; i < link.group_count && changes; ++i) {
     view.group(link.first_group + i).upper = bound_of(i);
@@ -125,7 +127,8 @@ inline void store_contact(const DirectLayout& res, const IslandView& view, const
     point.friction_impulse = axes * view.group(link.first_group + first_friction_group + k).impulse();
     if (res.pass->relaxes) point.total_impulse += point.normal_impulse;
   }
-  if (!contact.has(Contact::fast) && bodies_of(res.solver_bodies[contact.body_a], res.solver_bodies[contact.body_b]).is_struck())
+  if (!contact.has(Contact::fast) &&
+      bodies_of(res.solver_bodies[contact.body_a], res.solver_bodies[contact.body_b]).is_struck())
     res.fast_contacts.add(contact, link.contact);
   if (link.group_count <= rolling_group) return;
   contact.angular_impulse = axes * vec3f(view.group(link.first_group + rolling_group).impulse().xy(),

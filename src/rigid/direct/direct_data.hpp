@@ -136,7 +136,7 @@ struct RowGroup {
   packed_vec3f direction;  ///< λ changes by `weight` times a change of the rows' velocity, except along this.
   f32 weight = 0;
   vec2u nodes;
-  u32 size = 0;  ///< It is 0 for a group that is not in use.
+  u32 size = 0;          ///< It is 0 for a group that is not in use.
   f32 last_impulse = 0;  ///< A contact point keeps here what it had before the last pass.
 
   vec3f impulse_for(vec3f value) const {

@@ -59,7 +59,8 @@ void record_direct_pass(Commands& commands, const StepInputs& in, u32 substep, b
                                                    work.poses,
                                                    work.contacts,
                                                    work.points,
-                                                   in.joints.joints, {work.counters, work.fast_contacts}};
+                                                   in.joints.joints,
+                                                   {work.counters, work.fast_contacts}};
   if (in.kernels.restitution && !relaxes)
     dispatch_islands(commands, work, bounce_islands, bounce_islands_serially, bindings);
   dispatch_islands(commands, work, solve_islands, solve_islands_serially, bindings);

@@ -10,19 +10,13 @@
 
 namespace weft::rigid {
 
-/// Returns the rows of a joint's first four groups, with zeros for the axes that a group does not hold.
-inline std::array<JointCoordinate, 3> coordinates_of_group(const Joint& joint, const JointFrames& frames, u32 group) {
-  std::array<JointCoordinate, 3> coordinates{};
+/// Returns a row of one of a joint's first four groups, or zeros for an axis that the group does not hold.
+inline JointCoordinate coordinate_of_group(const Joint& joint, const JointFrames& frames, u32 group, u32 axis) {
   const bool turns = group % 2 == 1;
-  WEFT_UNROLL for (u32 i = 0; i < 3; ++i) {
-    const bool is_locked = (joint.locks >> (turns ? i + 3 : i) & 1) != 0;
-    const vec3f axis = mat3x3f::identity()[i];
-    if (group < 2 && is_locked)
-      coordinates[i] = turns ? frames.lock(i + 3, false) : frames.lock(i, (joint.locks & 7) == 7);
-    if (group >= 2 && !is_locked)
-      coordinates[i] = turns ? frames.rotation_about(axis, 0) : frames.translation_along(frames.rotation * axis);
-  }
-  return coordinates;
+  const u32 index = turns ? axis + 3 : axis;
+  if (((joint.locks >> index & 1) != 0) != (group < 2)) return {};
+  if (turns && group >= 2) return frames.rotation_about(mat3x3f::identity()[axis], 0);
+  return frames.lock(index, (joint.locks & 7) == 7);
 }
 
 /// Returns a row's direction in the world, which is a force's or a torque's.
@@ -31,10 +25,11 @@ constexpr vec3f direction_of(JacobianRow row, bool turns) { return turns ? row.a
 /// Returns the impulse of one of a joint's first four groups, in the world.
 inline vec3f impulse_of_group(const IslandView& view, const DirectLink& link, const Joint& joint,
                               const JointFrames& frames, u32 group) {
-  const std::array<JointCoordinate, 3> coordinates = coordinates_of_group(joint, frames, group);
-  const vec3f impulses = view.group(link.first_group + group).impulse();
+  const RowGroup& rows = view.group(link.first_group + group);
+  const vec3f impulses = rows.impulse();
   vec3f sum;
-  WEFT_UNROLL for (u32 i = 0; i < 3; ++i) sum += impulses[i] * direction_of(coordinates[i].row, group % 2 == 1);
+  for (u32 i = 0; i < rows.size; ++i)
+    sum += impulses[i] * direction_of(coordinate_of_group(joint, frames, group, i).row, group % 2 == 1);
   return sum;
 }
 
@@ -86,16 +81,17 @@ class JointGroups {
     const u32 locks = joint_.locks >> (turns ? 3 : 0) & 7;
     const f32 friction = turns ? joint_.friction_torque : joint_.friction_force;
     if (group < 2 ? locks == 0 : locks == 7 || friction == 0) return {};
-    const std::array<JointCoordinate, 3> now = coordinates_of_group(joint_, frames_, group);
-    const std::array<JointCoordinate, 3> next = coordinates_of_group(joint_, next_, group);
     const vec3f kept = group < 2 ? (turns ? joint_.angular_impulse : joint_.linear_impulse)
                                  : (turns ? vec3f(joint_.turning_impulse) : vec3f(joint_.sliding_impulse));
     GroupRequest request{
         .size = 3, .upper = group < 2 ? large_float : h_ * friction, .stiffness = writer_.stiffness(turns)};
     WEFT_UNROLL for (u32 i = 0; i < 3; ++i) {
-      request.rows[i] = now[i].row;
-      last[i] = scale_ * dot(direction_of(now[i].row, turns), kept);
-      if (group < 2) request.bias[i] = bias_for(now[i].value, turns) + curvature(now[i], next[i].value);
+      const JointCoordinate now = coordinate_of_group(joint_, frames_, group, i);
+      request.rows[i] = now.row;
+      last[i] = scale_ * dot(direction_of(now.row, turns), kept);
+      if (group < 2)
+        request.bias[i] =
+            bias_for(now.value, turns) + curvature(now, coordinate_of_group(joint_, next_, group, i).value);
     }
     if (relaxes_ || group >= 2) request.impulse = last;
     return request;
@@ -170,10 +166,13 @@ inline void store_joint(const DirectLayout& res, const IslandView& view, const D
   const JointFrames frames = frames_at(end_of(res.solver_bodies, res.poses, joint.a, joint.frame_a),
                                        end_of(res.solver_bodies, res.poses, joint.b, joint.frame_b),
                                        res.pass->relaxes ? substep.end : substep.begin);
-  joint.linear_impulse = impulse_of_group(view, link, joint, frames, 0);
-  joint.angular_impulse = impulse_of_group(view, link, joint, frames, 1);
-  joint.sliding_impulse = impulse_of_group(view, link, joint, frames, 2);
-  joint.turning_impulse = impulse_of_group(view, link, joint, frames, 3);
+  for (u32 group = 0; group < first_steadying_group; ++group) {
+    const vec3f impulse = impulse_of_group(view, link, joint, frames, group);
+    if (group == 0) joint.linear_impulse = impulse;
+    if (group == 1) joint.angular_impulse = impulse;
+    if (group == 2) joint.sliding_impulse = impulse;
+    if (group == 3) joint.turning_impulse = impulse;
+  }
   vec3f linear;
   vec3f angular;
   for (u32 r = 0; r < joint.constraint_count; ++r) {

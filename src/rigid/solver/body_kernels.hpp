@@ -177,7 +177,8 @@ inline void integrate_position(BodyPass res, Invocation ctx) {
   // The mean velocity so far is that of half the time, so it has missed half of a steady change.
   const Velocity mean = inverse_or_zero(substep.begin * res.step->seconds) * solver_body.displacement;
   const Velocity change = *res.substep == 0 ? velocity - solver_body.without_contacts : 2 * (velocity - mean);
-  if (surface_speed(change.linear, change.angular, pose.swing_radius) * res.step->seconds > tracking_travel * pose.size) {
+  if (surface_speed(change.linear, change.angular, pose.swing_radius) * res.step->seconds >
+      tracking_travel * pose.size) {
     solver_body.inverse_mass.state |= InverseMass::struck_bit;
     if (is_turning(res.bodies[i], velocity.angular, res.step->seconds)) flags |= SolverPose::turning;
   }

@@ -23,9 +23,9 @@ struct ColorLayout {
 };
 
 /// Returns a priority that differs for each edge, and is above all those of earlier rounds. From the top, its bits are
-/// the round, two flags, and a one-to-one hash of the edge. The first flag puts contacts with static bodies first, which
-/// gives them the lowest colours, and those are solved last. The second keeps contacts that are far from touching from
-/// using up the colours.
+/// the round, two flags, and a one-to-one hash of the edge. The first flag puts contacts with static bodies first,
+/// which gives them the lowest colours, and those are solved last. The second keeps contacts that are far from touching
+/// from using up the colours.
 constexpr u32 priority_of(u32 index, GraphEdge edge, u32 round) {
   constexpr u32 mask = (1U << 26) - 1;
   u32 mixed = (index + round * 0x1234567U) * 0x9e3779b1U & mask;
@@ -41,8 +41,7 @@ inline void color_edge(ColorLayout res, Invocation ctx) {
   const GraphEdge edge = res.edges[i];
   const u32 round = *res.round;
   const auto has_won = [&](u32 body) {
-    return body == none ||
-           res.graph_nodes[body].priorities[(round - 1) % 2].load() == priority_of(i, edge, round - 1);
+    return body == none || res.graph_nodes[body].priorities[(round - 1) % 2].load() == priority_of(i, edge, round - 1);
   };
   // Only a winner may read its bodies' colours, as others may be changing them. In round 0 nothing is changing yet.
   if (round == 0 || (has_won(edge.a) && has_won(edge.b))) {

@@ -63,7 +63,8 @@ class ContactSolver {
   bool takes_part() const { return substep_.exists; }
 
   void warm_start() {
-    for (u32 k = 0; k < contact_.point_count; ++k) bodies_.apply_impulse(row_of_impulse(contact_, res_.points[index_][k]), 1);
+    for (u32 k = 0; k < contact_.point_count; ++k)
+      bodies_.apply_impulse(row_of_impulse(contact_, res_.points[index_][k]), 1);
     if (res_.has_rolling_friction) bodies_.apply_impulse({{}, contact_.angular_impulse, contact_.angular_impulse}, 1);
   }
 

@@ -59,7 +59,8 @@ inline Clamp sweep_ball(const ClampLayout& res, const Proxy& own, vec3f path, u3
     const ShapePair shapes = make_shape_pair(ball, own.pose(), other.geometry, other.pose(), path - carry);
     ConvexPair pair(res.broad_phase.pool, shapes, leaf.triangle);
     const f32 fraction = conservative_advancement([&](f32 at) { return pair.measure(at); }, shapes.path, tolerance);
-    const bool is_hit = pair.found().distance <= tolerance && -dot(pair.found().normal, shapes.path) > 1e-3F * length(shapes.path);
+    const bool is_hit =
+        pair.found().distance <= tolerance && -dot(pair.found().normal, shapes.path) > 1e-3F * length(shapes.path);
     if (is_hit && fraction < clamp.fraction) clamp = {(1 - fraction) * carry, fraction};
   });
   return clamp;

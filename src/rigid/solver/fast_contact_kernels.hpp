@@ -45,9 +45,11 @@ inline ColliderSweep sweep_in(const FastContactLayout& res, u32 index, const Sub
           substep.seconds * velocity.angular};
 }
 
-/// Returns a contact's manifold for a substep. Its separations are carried back to the start of the step. It has no points if the old ones are to stay.
+/// Returns a contact's manifold for a substep. Its separations are carried back to the start of the step. It has no
+/// points if the old ones are to stay.
 template <bool Boxes>
-Manifold find_substep_points(const FastContactLayout& res, const Contact& contact, const Substep& substep, bool carries) {
+Manifold find_substep_points(const FastContactLayout& res, const Contact& contact, const Substep& substep,
+                             bool carries) {
   const vec3f origin = res.poses[contact.body_a].center;
   const ColliderSweep a = sweep_in(res, contact.key.a, substep, origin);
   const ColliderSweep b = sweep_in(res, contact.key.b, substep, origin);
@@ -83,7 +85,8 @@ inline void replace_points(const FastContactLayout& res, u32 index, Manifold man
   ContactPoints& points = res.points[index];
   const BodyPair bodies = bodies_of(res.solver_bodies[contact.body_a], res.solver_bodies[contact.body_b]);
   BodyPair change{{}, {}, bodies.inverse_mass_a, bodies.inverse_mass_b};
-  const bool keeps = keeps_impulses(contact.normal, manifold.normal) && manifold.points[0].arm_and_separation.w < 0.5F * out_of_reach;
+  const bool keeps =
+      keeps_impulses(contact.normal, manifold.normal) && manifold.points[0].arm_and_separation.w < 0.5F * out_of_reach;
   vec4f totals;
   f32 approach = 0;
   for (u32 k = 0; k < contact.point_count; ++k) {

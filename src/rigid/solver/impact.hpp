@@ -85,7 +85,8 @@ inline void apply_impact(const Body& body, SolverBody& solver_body, SolverPose& 
   if (body.inverse_inertia == vec3f(body.inverse_inertia.x)) return;
   solver_body.velocity.angular = setback * solver_body.velocity.angular;
   solver_body.without_contacts.angular = setback * solver_body.without_contacts.angular;
-  solver_body.inverse_mass = inverse_mass_of(body, pose.rotation, solver_body.inverse_mass.state | InverseMass::struck_bit);
+  solver_body.inverse_mass =
+      inverse_mass_of(body, pose.rotation, solver_body.inverse_mass.state | InverseMass::struck_bit);
   pose.flags |= SolverPose::turning;
 }
 

@@ -87,6 +87,7 @@ struct IslandSurvey {
 
   u32 body_count() const { return min(bodies.load(), max_direct_bodies + 1); }
   bool is_small() const { return body_count() <= max_direct_bodies; }
+  f32 mass_ratio() const { return mass.value() * inverse_mass.value(); }
   bool has(Trait trait) const { return (traits.load() & trait) != 0; }
 
   void add(Trait trait) {

@@ -13,8 +13,13 @@ inline constexpr f32 joint_angle_tolerance = 0.1F;
 
 constexpr f32 severity_unless_shrinking(f32 before, f32 after) { return after >= 0.99F * before ? after : 0; }
 
+constexpr f32 overlap_severity(f32 separation, f32 size) { return -separation / (overlap_tolerance * size); }
+
+/// An impact may pass the tolerance for a single step, up to three times over.
 constexpr f32 contact_severity(f32 separation_before, f32 separation, f32 size) {
-  return severity_unless_shrinking(-separation_before, -separation) / (overlap_tolerance * size);
+  const f32 before = overlap_severity(separation_before, size);
+  const f32 after = overlap_severity(separation, size);
+  return before > 0.5F || after > 3 ? severity_unless_shrinking(before, after) : 0;
 }
 
 inline constexpr u32 overload_index_bits = 26;

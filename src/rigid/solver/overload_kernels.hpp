@@ -41,8 +41,10 @@ inline void check_joint(OverloadLayout res, Invocation ctx) {
   const JointEnd b = end_of(res.solver_bodies, res.poses, joint.b, joint.frame_b);
   if (joint.condition != Joint::intact || (!a.solver_body.is_simulated() && !b.solver_body.is_simulated())) return;
   const vec2f error = joint_error(joint, frames_at(a, b, 1));
-  const f32 severity = max(error.x / (joint_distance_tolerance * min(a.pose.size, b.pose.size)), error.y / joint_angle_tolerance);
-  // A joint that starts far out, or that has just been pulled out by `set_pose`, is already coming back by the next step.
+  const f32 severity =
+      max(error.x / (joint_distance_tolerance * min(a.pose.size, b.pose.size)), error.y / joint_angle_tolerance);
+  // A joint that starts far out, or that has just been pulled out by `set_pose`, is already coming back by the next
+  // step.
   if (min(severity_unless_shrinking(joint.error.z, severity), joint.error.z) > 1)
     res.counters[0].worst_joint.fetch_max(overload_key(severity, i));
   joint.error = vec3f(error, severity);
@@ -54,7 +56,8 @@ inline void report_overload(OverloadLayout res, Invocation /*ctx*/) {
   const u32 joint_key = res.counters[0].worst_joint.exchange(0);
   if (joint_key != 0) {
     const Joint& joint = res.joints[overload_index(joint_key)];
-    res.report[0].worst_joint = {joint.a, joint.b, overload_index(joint_key), joint.error.x, joint.error.y, joint.error.z};
+    res.report[0].worst_joint = {joint.a,       joint.b,       overload_index(joint_key),
+                                 joint.error.x, joint.error.y, joint.error.z};
   }
   const u32 contact_key = res.counters[0].worst_contact.exchange(0);
   if (contact_key == 0) return;
@@ -62,7 +65,7 @@ inline void report_overload(OverloadLayout res, Invocation /*ctx*/) {
   f32 overlap = 0;
   for (u32 k = 0; k < contact.point_count; ++k) overlap = max(overlap, -res.points[overload_index(contact_key)][k].gap);
   const f32 size = min(res.poses[contact.body_a].size, res.poses[contact.body_b].size);
-  res.report[0].worst_contact = {contact.body_a, contact.body_b, none, overlap, 0, contact_severity(0, -overlap, size)};
+  res.report[0].worst_contact = {contact.body_a, contact.body_b, none, overlap, 0, overlap_severity(-overlap, size)};
 }
 
 inline constexpr Compute<check_joint, 64> check_joints;

@@ -22,25 +22,34 @@ inline u32 settled_refinement(f32 needed, u32 last, u32 most) {
   return static_cast<u32>(clamp(refinement, 1.0F, static_cast<f32>(most)));
 }
 
+/// Returns by how much the batches would have to be refined for an island's loads, or for its heaviest body to land on
+/// its lightest. In such an impact a contact gives by about v h √(3 M / m), which should stay below a quarter of the
+/// radius.
+inline f32 difficulty_of(const IslandSurvey& island, f32 h) {
+  const f32 for_load = refinement_for_stress(max(island.counted_stress(), 0.25F * island.weight_stress()), h);
+  const f32 for_impact = 4 * island.closing.value() * h * sqrt(3 * island.mass_ratio()) * island.inverse_size.value();
+  return max(max(for_load, h * sqrt(island.tension.value())), island.mass_ratio() > 64 ? for_impact : 0);
+}
+
 /// Returns whether an island is of a kind on which the batches converge slowly, or give the wrong bounce. Each contact
-/// that strikes or slides costs the direct solver iterations, so a tumbling heap has it only if its masses are very
-/// unequal.
+/// that strikes or slides costs the direct solver iterations, so a busy island has it only if the batches would be
+/// slower still. A change of solver changes the overlaps, so an island keeps this one until its need has clearly
+/// passed.
 inline bool wants_direct_solver(const IslandSurvey& island, f32 h) {
   constexpr u32 small_heap = 64;
   const u32 bodies = island.body_count();
   const u32 busy = island.busy_contacts.load();
-  const f32 mass_ratio = island.mass.value() * island.inverse_mass.value();
-  if (island.links.load() < 2) return island.has(IslandSurvey::has_joint_friction);
-  if (mass_ratio > 32) return true;
-  if (island.has(IslandSurvey::jointed)) return busy <= 16;
-  if (bodies < 2 || bodies > small_heap || busy > 3) return false;
-  // In a stack the overlaps add up, so there they may be only a fifth of what refinement allows. A change of solver
-  // changes them, so an island keeps this one until its load has fallen to a quarter.
   const bool was_direct = island.has(IslandSurvey::was_direct);
+  const bool is_jointed = island.has(IslandSurvey::jointed);
+  if (island.links.load() < 2) return island.has(IslandSurvey::has_joint_friction);
+  if ((is_jointed || island.mass_ratio() > 32) && difficulty_of(island, h) > (was_direct ? 1.5F : 2.5F)) return true;
+  if (busy > 3 || (!is_jointed && (bodies < 2 || bodies > small_heap))) return false;
+  if (island.has(IslandSurvey::bounces)) return true;
+  if (busy > (is_jointed ? 1 : 0) && !was_direct) return false;
+  // In a stack the overlaps add up, so there they may be only a fifth of what refinement allows.
   const f32 stress = min(island.counted_stress(), static_cast<f32>(bodies) * island.weight_stress()) *
                      (bodies > 4 ? 5.0F : 1.0F) * (was_direct ? 4.0F : 1.0F);
-  const bool sags = (busy == 0 || was_direct) && refinement_for_stress(stress, h) > 1;
-  return island.has(IslandSurvey::bounces) || mass_ratio > 4 || sags;
+  return is_jointed || island.mass_ratio() > 4 || refinement_for_stress(stress, h) > 1;
 }
 
 /// Reserves an island's parts of the direct solver's buffers, and describes it there if it fits.

@@ -86,7 +86,8 @@ class SolverRecorder {
                              work_.graph_nodes,
                              work_.sums,
                              contacts,
-                             work_.points, fast_contacts_},
+                             work_.points,
+                             fast_contacts_},
                             contacts);
   }
 
@@ -105,12 +106,14 @@ class SolverRecorder {
                              solver_bodies_,
                              work_.poses,
                              work_.graph_nodes,
-                             work_.clamps, work_.counters},
+                             work_.clamps,
+                             work_.counters},
                             bodies_);
-    commands_.dispatch_over(hold_back_pushers, {contacts, solver_bodies_, work_.poses, work_.clamps, work_.graph_nodes, work_.counters},
+    commands_.dispatch_over(hold_back_pushers,
+                            {contacts, solver_bodies_, work_.poses, work_.clamps, work_.graph_nodes, work_.counters},
                             contacts);
-    const Bindings<decltype(check_joints)> overloads{work_.counts,      solver_bodies_, work_.poses, joints,
-                                                     work_.contacts, work_.points, work_.counters, work_.report};
+    const Bindings<decltype(check_joints)> overloads{work_.counts,   solver_bodies_, work_.poses,    joints,
+                                                     work_.contacts, work_.points,   work_.counters, work_.report};
     commands_.dispatch_over(check_joints, overloads, joints);
     commands_.dispatch_groups(report_overloads, overloads, 1);
     if (in_.joints.breakable != 0)
@@ -121,8 +124,10 @@ class SolverRecorder {
   }
 
   void track_contacts() {
-    const Bindings<decltype(track_boxes)> bindings{substep_, in_.params, work_.ranges, bodies_, in_.views.colliders,
-        broad_phase_.proxies, {in_.views.pool}, solver_bodies_, work_.poses, work_.contacts, work_.points, work_.sums, fast_contacts_};
+    const Bindings<decltype(track_boxes)> bindings{
+        substep_,         in_.params,     work_.ranges, bodies_,        in_.views.colliders, broad_phase_.proxies,
+        {in_.views.pool}, solver_bodies_, work_.poses,  work_.contacts, work_.points,        work_.sums,
+        fast_contacts_};
     // Finding points takes long, so each invocation gets few, however many contacts have become fast.
     const u32 groups = groups_for_size(max(in_.last_report.fast_contacts, work_.capacity().contacts / 8));
     if (in_.kernels.box_pairs) commands_.dispatch_groups(track_boxes, bindings, groups);
@@ -150,10 +155,10 @@ class SolverRecorder {
   /// The lowest colours hold the contacts with static bodies. They come last, so that nothing is left pressed into the
   /// ground.
   void pass_contacts(ContactPass pass, bool relaxes = false) {
-    Bindings<decltype(solve_contacts)> bindings{pass,           false,        in_.kernels.rolling_friction,
-                                                ContactBatch(), in_.params,   work_.ranges,
-                                                work_.contacts, work_.points, solver_bodies_,
-                                                work_.sums, fast_contacts_};
+    Bindings<decltype(solve_contacts)> bindings{pass,           false,         in_.kernels.rolling_friction,
+                                                ContactBatch(), in_.params,    work_.ranges,
+                                                work_.contacts, work_.points,  solver_bodies_,
+                                                work_.sums,     fast_contacts_};
     const auto solve = [&](u32 batch) {
       bindings.is_split = batch >= split_batch;
       bindings.batch = ContactBatch{range_of(batch), substep_, relaxes, relaxes && batch != hub_batch};

@@ -123,9 +123,10 @@ class MotionJob : public Job {
                                     scene.bodies.size() - moving_bodies(scene), scene.joints.size()));
     if (!scene.effects.empty())
       log.say("effects", fmt::format("a capacity of {:.0f} particles", particle_capacity(scene)));
-    log.say("steps",
-            fmt::format("{} of {}{}", scene.steps, quantity_text(1 / scene.rate, "s"),
-                        scene.bodies.empty() ? "" : fmt::format(", each in {} substeps or more", scene.world.substeps)));
+    log.say(
+        "steps",
+        fmt::format("{} of {}{}", scene.steps, quantity_text(1 / scene.rate, "s"),
+                    scene.bodies.empty() ? "" : fmt::format(", each in {} substeps or more", scene.world.substeps)));
     const double bytes = Stage::likely_bytes(file_);
     log.say_memory(bytes);
     for (const MotionFile::Warning& warning : file_.warnings) log.warn(warning.place, warning.text);
