@@ -5,8 +5,8 @@
 
 namespace weft::rigid {
 
-/// This is `rotation_by`, in a tenth of the code: it halves a large angle, and then doubles it again. The exact sine and
-/// cosine would make up a third of several kernels, and drivers are slow to compile large ones.
+/// This is `rotation_by`, in a tenth of the code: it halves a large angle, and then doubles it again. The exact sine
+/// and cosine would make up a third of several kernels, and drivers are slow to compile large ones.
 inline Quat rotation_through(vec3f turn) {
   u32 halvings = 0;
   for (; dot(turn, turn) >= 0.16F && halvings < 64; ++halvings) turn *= 0.5F;

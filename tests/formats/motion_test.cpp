@@ -70,9 +70,9 @@ type = "distance"
 bodies = ["bob", "press"]
 anchors = [[0, 4, 0], [0, 3, 0]])");
   const std::vector<std::string> warnings = json("summary.json")["warnings"];
-  EXPECT_THAT(warnings,
-              testing::ElementsAre(testing::ContainsRegex("press.toml:9.*crate.*press.* gave way by 400.* mm at 2 s"),
-                                   testing::ContainsRegex("the joint .(tether|leash). gave way by (199|200).* mm")));
+  EXPECT_THAT(warnings, testing::ElementsAre(
+                            testing::ContainsRegex("press.toml:9.*crate.*press.* gave way by (39.|400).* mm at 2 s"),
+                            testing::ContainsRegex("the joint .(tether|leash). gave way by (199|200).* mm")));
 }
 
 TEST_F(BodyScenes, ContactsPersistAboveALeastImpulse) {

@@ -145,5 +145,17 @@ TEST_F(Stored, BodiesOfEveryShapeFromFormat2CanBeChanged) {
 TEST_F(Stored, ASnapshotOfFormat1GoesOn) { expect_snapshot_to_go_on(host(), stored / "format1.snapshot"); }
 TEST_F(Stored, ASnapshotOfFormat2GoesOn) { expect_snapshot_to_go_on(host(), stored / "format2.snapshot"); }
 
+/// It has the same bodies a little later, and beside them a tonne on a link of 1 kg, and a marble with rolling
+/// friction.
+TEST_F(Stored, ASnapshotOfFormat3GoesOn) {
+  expect_snapshot_to_go_on(host(), stored / "format3.snapshot");
+  rigid::World world(host());
+  world.restore(rigid::Snapshot::load(stored / "format3.snapshot"));
+  for (int step = 0; step < 60; ++step) world.step();
+  const rigid::BodyId load{5, 8}, marble{6, 11};
+  EXPECT_NEAR(world.read(load).position.y, 9.6, 1e-4);
+  EXPECT_NEAR(world.read(marble).position.z, 0.5 * 0.5 / (2 * 0.01 * 9.81 / (1.4 * 0.1)), 2e-3);
+}
+
 }  // namespace
 }  // namespace weft::formats

@@ -54,7 +54,6 @@ class BoxPair {
   }
 
   Separation found() const { return found_; }
-  static bool is_past_inner_edge() { return false; }
 
   /// Returns whether the boxes only pass each other's edges: neither runs into the other along the last normal, and a
   /// face across that normal separates them too. Their points would lie in a sliver, which holds nothing up.

@@ -61,9 +61,6 @@ class ConvexPair {
 
   Separation found() const { return found_; }
 
-  /// Returns whether the last separation is that of a triangle's plane, because the surface goes on past its edge.
-  bool is_past_inner_edge() const { return is_face_only_; }
-
   /// Returns whether the last separation is that of an edge which the small shape only passes, as at the seam of two
   /// floors. That is so if a flat face through that edge keeps the shapes within `slop` of apart all along
   /// `look_ahead`, while the last normal would either stop that move or lies across the face's.
@@ -117,7 +114,7 @@ class ConvexPair {
       const Polygon<max_face_vertices> subject = swaps ? large : small;
       const Polygon<max_face_vertices> window = swaps ? small : large;
       // A normal that has snapped to a face leaves the lowest line of a round shape up to 1.8° beyond that face's edge.
-      const f32 overhang = small.count == 2 && large.count > 2 ? 50 : 1;
+      const f32 overhang = small.count == 2 && large.count > 2 && !is_face_only_ ? 50 : 1;
       all = clip(subject, window, swaps ? -normal : normal, overhang * shapes_.tolerance());
       for (u32 i = 0; i < all.count; ++i) {
         const vec4f point = all.points[i];

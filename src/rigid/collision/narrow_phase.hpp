@@ -31,7 +31,6 @@ struct Meeting {
   f32 fraction = 0;
   f32 distance = 0;      ///< The separation at that fraction.
   bool is_near = false;  ///< They come within the margin, though they may have no points.
-  bool is_past_inner_edge = false;
 };
 
 /// Sets the manifold's normal and points. With `Turns` it follows the rotations, and its margin counts from the nearest
@@ -91,7 +90,7 @@ Meeting find_points(ShapePool pool, const ColliderSweep& start_a, const Collider
   manifold.point_count = local.count;
   for (u32 k = 0; k < 4; ++k)
     manifold.points[k].arm_and_separation = {rotation * local.points[k].xyz() + from_a, local.points[k].w};
-  return {fraction, found.distance, true, pair.is_past_inner_edge()};
+  return {fraction, found.distance, true};
 }
 
 /// Returns whether `sheet` is one-sided and would push in the direction `push` from its back. It allows 0.01 for the

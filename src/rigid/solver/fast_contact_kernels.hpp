@@ -60,7 +60,9 @@ Manifold find_substep_points(const FastContactLayout& res, const Contact& contac
   const Meeting meeting = find_points<Boxes, true>(res.pool, a, b, {margin, slop_of(proxy_a, proxy_b)}, manifold);
   const f32 fraction = meeting.fraction;
   // A triangle goes on carrying a body that has slid onto its neighbour, whose contact has no warm start in this step.
-  if (meeting.is_past_inner_edge && manifold.points[0].arm_and_separation.w > 0.5F * out_of_reach && carries) return {};
+  const bool has_slid_off =
+      meeting.distance <= slop_of(proxy_a, proxy_b) && manifold.points[0].arm_and_separation.w > 0.5F * out_of_reach;
+  if (carries && has_slid_off && contact.key.triangle != none) return {};
   const vec3f normal = manifold.normal;
   if (manifold.point_count == 0 || pushes_backward(proxy_a, normal) || pushes_backward(proxy_b, -normal)) {
     manifold.point_count = 1;
@@ -115,6 +117,16 @@ inline void replace_points(const FastContactLayout& res, u32 index, Manifold man
   if (change.b != Velocity()) add_change(res.sums[contact.body_b], change.b, 1);
 }
 
+/// Returns whether a body glides on a plane or on a triangle's face, and hardly swings. Its points then stay right.
+inline bool glides(const FastContactLayout& res, const Contact& contact) {
+  const Proxy& ground = res.proxies[contact.key.b];
+  const f32 swing = length(res.solver_bodies[contact.body_a].velocity.angular) * res.poses[contact.body_a].swing_radius;
+  if (swing * res.step->seconds > 0.1F * tracking_travel * res.poses[contact.body_a].size) return false;
+  if (contact.key.triangle == none) return ground.geometry.type == ShapeType::plane;
+  const vec3f face = ground.rotation * normal_of(res.pool.triangle(ground.geometry, contact.key.triangle));
+  return abs(dot(face, vec3f(contact.normal))) > 0.99999F;
+}
+
 template <bool Boxes>
 void track_contact(FastContactLayout res, Invocation ctx) {
   const u32 count = res.fast_contacts.counters[0].fast_contacts.load();
@@ -128,6 +140,7 @@ void track_contact(FastContactLayout res, Invocation ctx) {
     if (are_boxes != Boxes || !substep.exists) continue;
     bool carries = false;
     for (u32 k = 0; k < contact.point_count; ++k) carries = carries || res.points[i][k].normal_impulse > 0;
+    if (!Boxes && carries && glides(res, contact)) continue;
     const Manifold manifold = find_substep_points<Boxes>(res, contact, substep, carries);
     if (manifold.point_count != 0) replace_points(res, i, manifold);
   }

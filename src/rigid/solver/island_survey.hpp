@@ -42,7 +42,7 @@ struct IslandSurvey {
   Atomic<u32> groups;           ///< The direct solver's `RowGroup`s for those links.
   Atomic<u32> gathered_bodies;  ///< The direct solver hands out places with these two.
   Atomic<u32> gathered_links;
-  Atomic<u32> busy_contacts;  ///< They are striking or sliding.
+  Atomic<u32> busy_contacts;  ///< They are striking, sliding or rolling fast.
   Atomic<u32> traits;
   Atomic<u32> last_refinement;
   FloatMax mass;
@@ -51,12 +51,13 @@ struct IslandSurvey {
   FloatMax weight;     ///< What gravity, forces, drives or whirling about a joint put on a body.
   FloatMax fragility;  ///< It is 1 / (m r).
   FloatMax stress;
-  FloatMax force;       ///< What a link carries.
-  FloatMax resistance;  ///< What a joint can resist with before it breaks, slips or stalls.
-  FloatMax speed;       ///< That of a body, or of a kinematic body's surface where it meets one.
-  FloatMax closing;     ///< The speed at which a contact closes.
-  FloatMax rate;        ///< The substeps per second that the bodies' sizes and spins need.
-  FloatMax tension;     ///< The square of the angular frequency at which a joint's force swings one of its bodies.
+  FloatMax force;        ///< What a link carries.
+  FloatMax resistance;   ///< What a joint can resist with before it breaks, slips or stalls.
+  FloatMax speed;        ///< That of a body, or of a kinematic body's surface where it meets one.
+  FloatMax closing;      ///< The speed at which a contact closes.
+  FloatMax impact_rate;  ///< The same between dynamic bodies, over the greater of their inner radii.
+  FloatMax rate;         ///< The substeps per second that the bodies' sizes and spins need.
+  FloatMax tension;      ///< The square of the angular frequency at which a joint's force swings one of its bodies.
 
   f32 own_fragility = 0;  ///< That of this body, whether or not it is a root.
   u32 batch_refinement = 0;
@@ -80,6 +81,7 @@ struct IslandSurvey {
     resistance.reset();
     speed.reset();
     closing.reset();
+    impact_rate.reset();
     rate.reset();
     tension.reset();
     direct_island = none;

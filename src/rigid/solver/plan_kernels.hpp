@@ -19,20 +19,24 @@ struct PlanLayout {
 /// Rounds a refinement up. It stays as it was until the need has fallen by a sixth, so that it does not flicker.
 inline u32 settled_refinement(f32 needed, u32 last, u32 most) {
   const f32 refinement = max(ceil(needed), min(static_cast<f32>(last), ceil(1.2F * needed)));
-  return static_cast<u32>(clamp(refinement, 1.0F, static_cast<f32>(most)));
+  return refinement < static_cast<f32>(most) ? max(static_cast<u32>(refinement), 1U) : most;
 }
 
-/// Returns by how much the batches would have to be refined for an island's loads, or for its heaviest body to land on
-/// its lightest. In such an impact a contact gives by about v h √(3 M / m), which should stay below a quarter of the
-/// radius.
-inline f32 difficulty_of(const IslandSurvey& island, f32 h) {
-  const f32 for_load = refinement_for_stress(max(island.counted_stress(), 0.25F * island.weight_stress()), h);
-  const f32 for_impact = 4 * island.closing.value() * h * sqrt(3 * island.mass_ratio()) * island.inverse_size.value();
-  return max(max(for_load, h * sqrt(island.tension.value())), island.mass_ratio() > 64 ? for_impact : 0);
+/// A body that is caught between two others in an impact gives by about v h √(M / m) in the batches. Returns the factor
+/// by which a substep `h` must shrink, for that to stay below half of its inner radius.
+inline f32 refinement_for_impact(const IslandSurvey& island, f32 h) {
+  return island.links.load() < 2 ? 0 : 2 * h * island.impact_rate.value() * sqrt(island.mass_ratio());
+}
+
+/// Returns by how much the batches must be refined for an island's loads and impacts. A jointed body must also not
+/// swing by more than a radian in a substep under its tension.
+inline f32 refinement_for_load(const IslandSurvey& island, f32 h) {
+  return max(max(refinement_for_stress(island.counted_stress(), h), h * sqrt(island.tension.value())),
+             refinement_for_impact(island, h));
 }
 
 /// Returns whether an island is of a kind on which the batches converge slowly, or give the wrong bounce. Each contact
-/// that strikes or slides costs the direct solver iterations, so a busy island has it only if the batches would be
+/// that is busy costs the direct solver iterations, so a busy island has it only if the batches would be
 /// slower still. A change of solver changes the overlaps, so an island keeps this one until its need has clearly
 /// passed.
 inline bool wants_direct_solver(const IslandSurvey& island, f32 h) {
@@ -42,7 +46,9 @@ inline bool wants_direct_solver(const IslandSurvey& island, f32 h) {
   const bool was_direct = island.has(IslandSurvey::was_direct);
   const bool is_jointed = island.has(IslandSurvey::jointed);
   if (island.links.load() < 2) return island.has(IslandSurvey::has_joint_friction);
-  if ((is_jointed || island.mass_ratio() > 32) && difficulty_of(island, h) > (was_direct ? 1.5F : 2.5F)) return true;
+  // Loads are known a step late, so half of what the heaviest body could ask of the lightest counts too.
+  const f32 difficulty = max(refinement_for_load(island, h), 0.5F * refinement_for_stress(island.weight_stress(), h));
+  if ((is_jointed || island.mass_ratio() > 32) && difficulty > (was_direct ? 1.5F : 2.5F)) return true;
   if (busy > 3 || (!is_jointed && (bodies < 2 || bodies > small_heap))) return false;
   if (island.has(IslandSurvey::bounces)) return true;
   if (busy > (is_jointed ? 1 : 0) && !was_direct) return false;
@@ -88,9 +94,7 @@ inline void plan_island(PlanLayout res, Invocation ctx) {
     return settled_refinement(is_alone ? 0 : needed, island.last_refinement.load(), res.step->max_refinement);
   };
   const f32 for_motion = h * island.rate.value();
-  const f32 for_load = refinement_for_stress(island.counted_stress(), h);
-  // Jointed bodies must not swing by more than a radian in a substep under their tension.
-  island.batch_refinement = settled(max(max(for_motion, for_load), h * sqrt(island.tension.value())));
+  island.batch_refinement = settled(max(for_motion, refinement_for_load(island, h)));
   // At its greatest stiffness, the direct solver lets a force in by about 8 h² F / (m `max_direct_stiffness`). It is
   // refined until that is 0.1% of the inner radius.
   island.direct_refinement = settled(max(for_motion, h * sqrt(island.weight_stress() * 8e3F / max_direct_stiffness)));

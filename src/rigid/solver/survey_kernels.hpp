@@ -94,7 +94,9 @@ inline void survey_contact(ContactSurveyLayout res, Invocation ctx) {
   const bool arrives = manifold.points[0].arm_and_separation.w < 2 * closing * res.step->seconds;
   island.force.raise(force);
   if (arrives) island.closing.raise(closing);
-  if ((arrives || force > 0) && length(velocity) > 3 * resting) island.busy_contacts.fetch_add(1);
+  if (arrives && body != other) island.impact_rate.raise(closing / max(a.inner_radius, b.inner_radius));
+  const bool is_busy = length(velocity) > 3 * resting || (manifold.flags & Contact::fast) != 0;
+  if ((arrives || force > 0) && is_busy) island.busy_contacts.fetch_add(1);
   if ((manifold.flags & Contact::bouncy) != 0 && closing > resting) island.add(IslandSurvey::bounces);
 }
 

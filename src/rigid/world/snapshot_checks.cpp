@@ -71,7 +71,8 @@ bool has_valid_bodies(const ModelData& model) {
   for (u32 i = 0; i < registry.bodies.size(); ++i) {
     const BodyEntry& entry = registry.bodies[i];
     if (entry.motion > Motion::dynamic || (entry.serial == 0) != (entry.motion == Motion::absent) ||
-        model.bodies[i].motion != entry.motion || model.bodies[i].first_collider != entry.first_collider)
+        model.bodies[i].motion != entry.motion || model.bodies[i].first_collider != entry.first_collider ||
+        !are_sizes({model.bodies[i].inner_radius, model.bodies[i].substep}))
       return false;
     for (u32 next = entry.first_collider, number = 0; next != none; next = registry.colliders[next].next, ++linked) {
       // A list that is longer than all the colliders runs in a circle.
