@@ -1,8 +1,8 @@
 // A joint in the direct solver. joint_kernels.hpp has the symbols.
 //
-// In the pass with bias, a locked axis or a limit is a plain stiff spring on where the substep will end:
-// λ = −D (v + (β C + Q) / h). Q is the part of the coordinate's change that its Jacobian misses, as the bodies turn.
-// With it, the two passes are those of RATTLE (Andersen, 1983), and a swinging chain keeps its energy.
+// In the pass with bias, a locked axis or a limit is a plain stiff spring on where the substep will end: λ = −D (v + (β
+// C + Q) / h). Q is the part of the coordinate's change that its Jacobian misses, as the bodies turn. With it, the two
+// passes are those of RATTLE (Andersen, 1983), and a swinging chain keeps its energy.
 #pragma once
 
 #include "rigid/direct/steadying_groups.hpp"

@@ -36,9 +36,8 @@ inline f32 refinement_for_load(const IslandSurvey& island, f32 h) {
 }
 
 /// Returns whether an island is of a kind on which the batches converge slowly, or give the wrong bounce. Each contact
-/// that is busy costs the direct solver iterations, so a busy island has it only if the batches would be
-/// slower still. A change of solver changes the overlaps, so an island keeps this one until its need has clearly
-/// passed.
+/// that is busy costs the direct solver iterations, so a busy island has it only if the batches would be slower still.
+/// A change of solver changes the overlaps, so an island keeps this one until its need has clearly passed.
 inline bool wants_direct_solver(const IslandSurvey& island, f32 h) {
   constexpr u32 small_heap = 64;
   const u32 bodies = island.body_count();
@@ -71,8 +70,8 @@ inline void add_candidate(const PlanLayout& res, u32 root, IslandSurvey& survey)
   island.group_count = survey.groups.load();
   island.first_group = used.groups.fetch_add(island.group_count);
   island.size = 1 / survey.inverse_size.value();
-  // The weight of all its bodies, or its greatest force, presses a link in by a tiny part of their size.
-  // An impact may press it in ten times as far. The force of a crush does not count, or the two would rise together.
+  // The weight of all its bodies, or its greatest force, presses a link in by a tiny part of their size. An impact may
+  // press it in ten times as far. The force of a crush does not count, or the two would rise together.
   const f32 steady_force = min(survey.force.value(), 32 * static_cast<f32>(bodies) * survey.weight.value());
   const f32 force = max(steady_force, 0.1F * survey.mass.value() * survey.closing.value() / h);
   island.stiffness =
