@@ -80,6 +80,40 @@ TEST_P(FastContact, NewtonsCradlePassesTheSpeedOn) {
   }
 }
 
+TEST_P(FastContact, ABreakOnABilliardTableKeepsItsEnergy) {
+  constexpr f32 radius = 0.028F;
+  world.add(fixed(Plane(), {}, slick));
+  world.add(moving(body(Sphere{radius}, {-0.5F, radius, 0}, elastic), {8, 0, 0}));
+  for (int row = 0; row < 5; ++row) {
+    for (int i = 0; i <= row; ++i)
+      world.add(body(Sphere{radius}, 1.0001F * radius * vec3f(std::sqrt(3.0F) * static_cast<f32>(row), 1, 2 * i - row),
+                     elastic));
+  }
+  const double before = energy_of(world.bodies().read());
+  run(world, 0.2F);
+  expect_figure("the energy that is left after a break", energy_of(world.bodies().read()) / before, 1, 0.01);
+}
+
+TEST_P(FastContact, ATopStaysUp) {
+  for (const bool is_jointed : {false, true}) {
+    world = World(device);
+    const Quat tilt = rotation_by({0, 0, 0.25F});
+    const vec3f axis = tilt * vec3f(0, 1, 0);
+    const BodyId top =
+        world.add({.colliders = {{Cylinder{0.04F, 0.01F}, {}, slick}, {Sphere{0.005F}, {{0, -0.04F, 0}}, slick}},
+                   .position = 0.04F * axis + vec3f(0, 0.005F, 0),
+                   .rotation = tilt,
+                   .angular_velocity = 300 * axis});
+    if (is_jointed) {
+      world.add(ball_joint({}, top, {0, 0.005F, 0}));
+    } else {
+      world.add(fixed(Plane(), {}, slick));
+    }
+    run(world, 5);
+    expect_figure("a top's tilt after 5 s", std::acos((world.read(top).rotation * vec3f(0, 1, 0)).y), 0.25, 0.02);
+  }
+}
+
 TEST_P(FastContact, ABallBouncesOffARestingBoxAsOffTheFloor) {
   world.add(fixed(Plane()));
   const Material material{.restitution = 0.8F};

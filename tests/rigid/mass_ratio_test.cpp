@@ -142,6 +142,18 @@ TEST_P(MassRatio, UnevenStepsDoNotShakeAStack) {
   }
 }
 
+TEST_P(MassRatio, ADenseBlockOfLightCubesCarriesTonnes) {
+  world.add(fixed(Plane()));
+  for (u32 i = 0; i < 48; ++i)
+    world.add(
+        weighing(body(cube(0.05F), 0.05F * vec3f(i % 4, i / 16, i / 4 % 4) + vec3f(-0.075F, 0.025F, -0.075F)), 0.02F));
+  const BodyId heavy = world.add(weighing(body(cube(0.5F), {0, 0.4F, 0}), 2000));
+  run_watching(world, 0.5F, [&](const auto& all) {
+    for (const Body& each : all) ASSERT_LT(length(each.velocity), 0.1F);
+  });
+  EXPECT_NEAR(world.read(heavy).position.y, 0.4, 1e-3);
+}
+
 TEST_P(MassRatio, AHeapTooLargeForTheDirectSolverIsRefined) {
   world.add(fixed(Plane()));
   for (u32 i = 0; i < 34 * 34; ++i)

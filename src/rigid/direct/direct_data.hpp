@@ -85,6 +85,7 @@ struct DirectNode {
   Vector6 push;    ///< p
   Vector6 change;  ///< x
   Vector6 gradient;
+  vec3f spin_lead;  ///< What the pass with bias is likely to add to its spin.
   Vector6 step;
   Matrix6 diagonal;  ///< Its block of H, and then the inverse of its block of the factor.
 

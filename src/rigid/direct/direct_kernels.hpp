@@ -19,6 +19,9 @@ inline void load_node(const DirectLayout& res, const IslandView& view, u32 index
   const SolverBody& solver_body = res.solver_bodies[node.body];
   const SolverPose& pose = res.poses[node.body];
   const Whitening whitening = whitening_of(body, pose.rotation);
+  // In a smooth motion the two passes change a spin alike.
+  const vec3f last_change = res.pass->substep > 0 ? node.whitening.to_velocity(node.change).angular : vec3f();
+  node.spin_lead = length(last_change) < 0.25F * length(solver_body.velocity.angular) ? last_change : vec3f();
   node.whitening = whitening;
   node.change = {};
   node.push = {};
@@ -45,7 +48,7 @@ bool drop_gainful_impulses(const DirectLayout& res, const IslandView& view, cons
                       {is_jointed ? h * length(node.start.angular) : 0, 0}};
   });
   const Tally whole = team.combine(own);
-  if (whole.sums.x <= 1e-5F * whole.sums.y || whole.maxima.x < 0.005F) return false;
+  if (whole.sums.x <= 2e-3F * whole.sums.y || whole.maxima.x < 0.005F) return false;
   team.share(0, view.island.node_count, [&](u32 i) {
     DirectNode& node = view.node(i);
     node.push = node.whitening.of_velocity(res.solver_bodies[node.body].without_contacts - node.start);

@@ -49,8 +49,12 @@ class JointGroups {
     const Pose frame_b = b_.frame_at(fraction);
     const vec3f offset = center_offset_at(a_, b_, fraction);
     frames_ = joint_frames(frame_a, frame_b, offset);
-    next_ = joint_frames(Pose{{}, rotation_through(h_ * writer_.a.angular)} * frame_a,
-                         Pose{{}, rotation_through(h_ * writer_.b.angular)} * frame_b,
+    const vec3f lead_a = link.nodes.x != none ? view.node(link.nodes.x).spin_lead : vec3f();
+    const vec3f lead_b = link.nodes.y != none ? view.node(link.nodes.y).spin_lead : vec3f();
+    next_a_ = {writer_.a.linear, writer_.a.angular + lead_a};
+    next_b_ = {writer_.b.linear, writer_.b.angular + lead_b};
+    next_ = joint_frames(Pose{{}, rotation_through(h_ * next_a_.angular)} * frame_a,
+                         Pose{{}, rotation_through(h_ * next_b_.angular)} * frame_b,
                          offset + h_ * (writer_.b.linear - writer_.a.linear));
   }
 
@@ -73,7 +77,7 @@ class JointGroups {
   }
 
   f32 curvature(JointCoordinate now, f32 next) const {
-    return relaxes_ ? 0 : (next - now.value) / h_ - writer_.rate(now.row);
+    return relaxes_ ? 0 : (next - now.value) / h_ - jacobian_times(now.row, next_a_, next_b_);
   }
 
   GroupRequest axes_request(u32 group, vec3f& last) const {
@@ -156,7 +160,9 @@ class JointGroups {
   f32 bias_rate_;
   f32 scale_;
   JointFrames frames_;
-  JointFrames next_;  ///< These are the frames a substep later, if the velocities stayed as they are.
+  Velocity next_a_;  ///< These are the likely velocities in the substep, and the frames that they lead to.
+  Velocity next_b_;
+  JointFrames next_;
 };
 
 inline void store_joint(const DirectLayout& res, const IslandView& view, const DirectLink& link,

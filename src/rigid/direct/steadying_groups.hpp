@@ -51,9 +51,10 @@ inline GroupRequest steadying_request(const Joint& joint, const JointFrames& fra
   };
   const f32 stiffness = h * h * joint.peak_force * lever;
   // As for a spring, the share that is implicit falls to nothing where the substep follows the vibration.
-  const f32 share = min(8 * stiffness * max(writer.mobility(row_about(u)), writer.mobility(row_about(v))), 1.0F);
+  const f32 mobility = max(writer.mobility(row_about(u)), writer.mobility(row_about(v)));
+  const f32 share = clamp(4 * stiffness * mobility - 0.5F, 0.0F, 1.0F);
   return {.rows = {row_about(u), row_about(v), JacobianRow()},
-          .size = share > 0.02F ? 2U : 0U,
+          .size = share > 0 ? 2U : 0U,
           .bias = {-dot(u, joint.mean_motions[part]), -dot(v, joint.mean_motions[part]), 0},
           .stiffness = share * stiffness};
 }

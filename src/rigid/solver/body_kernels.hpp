@@ -5,8 +5,10 @@
 //   x ← x + h v                              q ← rotation_by(h ω) q                  `integrate_position`
 //
 // Here g is gravity, F and τ are the body's force and torque, I is its inertia tensor, c is its linear or angular
-// damping, and Δω is the gyroscopic change. The solver keeps x as a displacement since the start of the step, so that a
-// body far from the origin loses no small moves to rounding.
+// damping, and Δω is the gyroscopic change over half of the substep. It lets the constraints see the spin by which the
+// body will turn. But their impulses belong to the angular momentum at the start of the substep, or a top would sink.
+// So Δω is taken out again, and found anew before and after the rotation. The solver keeps x as a displacement since
+// the start of the step, so that a body far from the origin loses no small moves to rounding.
 //
 // So a velocity is that of the middle of the last substep, as in the leapfrog method. When an island's refinement
 // changes, the velocity of a body in flight is moved to the middle of the new substep, or its energy would change.
@@ -25,6 +27,7 @@ struct BodyPass {
   Storage<Body> bodies;
   MutStorage<SolverBody> solver_bodies;
   MutStorage<SolverPose> poses;
+  MutStorage<vec3f> spin_leads;  ///< Each is a Δω.
 };
 
 struct LoadLayout {
@@ -38,6 +41,11 @@ inline f32 swing_radius(const Body& body, Storage<ColliderData> colliders) {
   const ColliderData& first = colliders[body.first_collider];
   return first.next != none ? body.reach
                             : swing_radius(first.geometry, distance(first.pose.position, body.local_center));
+}
+
+/// There is no gyroscopic torque with equal moments, or with a locked axis.
+inline bool is_gyroscopic(const Body& body) {
+  return body.inverse_inertia != vec3f(body.inverse_inertia.x) && all(greater_than(body.inverse_inertia, vec3f()));
 }
 
 /// An inertia tensor is renewed within a step if its body turns by more than about 3° in it.
@@ -68,6 +76,7 @@ inline void load_body(LoadLayout res, Invocation ctx) {
     pose.flags = (node.has(GraphNode::jointed) ? SolverPose::jointed : 0U) |
                  (node.has(GraphNode::direct) ? SolverPose::direct : 0U) |
                  (node.has(GraphNode::direct) && node.has(GraphNode::loaded) ? SolverPose::supported : 0U) |
+                 (is_gyroscopic(body) ? SolverPose::gyroscopic : 0U) |
                  (is_turning(body, body.angular_velocity, step.seconds) ? SolverPose::turning : 0U);
     pose.acceleration = free_acceleration(body, step.gravity);
     const f32 h = substep_of(step, node.refinement, 0).seconds;
@@ -99,11 +108,18 @@ inline vec3f gyroscopic_change(vec3f spin, vec3f inertia, f32 h) {
   }
   // Neither what is left unsolved nor rounding may add energy. `gain` is the energy's relative rise, which is scaled
   // away, by a series where the square root would lose it to rounding. A further 1.5·10⁻⁸ of the spin covers the
-  // rounding of this sum, so a tumbling body loses about 3·10⁻⁸ of its energy in each substep. A change below 10⁻⁷ of
+  // rounding of this sum, so a tumbling body loses about 3·10⁻⁸ of its energy each time. A change below 10⁻⁷ of
   // the spin is only rounding, so a steady spin is left exactly as it is.
   const f32 gain = 4 * dot(inertia * half, spin + half) / dot(inertia * spin, spin);
   const f32 excess = gain > 1e-3F ? 1 - inverse_sqrt(1 + gain) : 0.5F * max(gain, 0.0F);
   return dot(half, half) > 1e-14F * dot(spin, spin) ? 2 * half - (excess + 1.5e-8F) * (spin + 2 * half) : vec3f();
+}
+
+/// Returns the change of a spin in the world's axes, over half of a substep `h`. There is none below 10⁻⁶ rad/s.
+inline vec3f half_gyroscopic_change(const Body& body, Quat rotation, vec3f spin, f32 h) {
+  if (dot(spin, spin) <= 1e-12F) return {};
+  const Quat axes = rotation * body.principal_axes;
+  return axes * gyroscopic_change(inverse(axes) * spin, 1 / body.inverse_inertia, 0.5F * h);
 }
 
 struct IntegrateLayout {
@@ -143,11 +159,9 @@ inline void integrate_velocity(IntegrateLayout res, Invocation ctx) {
     solver_body.inverse_mass = now;
   }
 
-  const vec3f moments = body.inverse_inertia;
-  // There is no gyroscopic torque with equal moments, a locked axis, or a spin below 10⁻⁶ rad/s.
-  if (moments != vec3f(moments.x) && dot(next.angular, next.angular) > 1e-12F && all(greater_than(moments, vec3f()))) {
-    const Quat axes = pose.rotation * body.principal_axes;
-    next.angular += axes * gyroscopic_change(inverse(axes) * next.angular, 1 / moments, h);
+  if (pose.has(SolverPose::gyroscopic)) {
+    res.pass.spin_leads[i] = half_gyroscopic_change(body, pose.rotation, next.angular, h);
+    next.angular += res.pass.spin_leads[i];
   }
   const bool was_in_flight =
       *res.pass.substep == 0 && body.substep > 0 && (pose.flags & (SolverPose::supported | SolverPose::jointed)) == 0;
@@ -169,7 +183,6 @@ inline void integrate_position(BodyPass res, Invocation ctx) {
   SolverPose& pose = res.poses[i];
   const Velocity velocity = solver_body.velocity;
   const f32 h = substep.seconds;
-  const Velocity motion = h * velocity;
   // What is left of impulses that have come and gone is far below a thousandth of the free change of velocity.
   const vec3f fall = h * vec3f(pose.acceleration);
   const bool is_supported = distance(velocity.linear, solver_body.without_contacts.linear) > 1e-3F * length(fall);
@@ -182,9 +195,19 @@ inline void integrate_position(BodyPass res, Invocation ctx) {
     solver_body.inverse_mass.state |= InverseMass::struck_bit;
     if (is_turning(res.bodies[i], velocity.angular, res.step->seconds)) flags |= SolverPose::turning;
   }
-  pose.flags = flags;
-  solver_body.displacement = solver_body.displacement + motion;
-  if (motion.angular != vec3f()) pose.rotation = turned_by(pose.rotation, motion.angular);
+  pose.flags = flags & ~u32{SolverPose::has_bounced};
+  vec3f spin = velocity.angular;
+  if (pose.has(SolverPose::gyroscopic)) {
+    // An impact has reflected the spin with its lead in it.
+    if ((flags & SolverPose::has_bounced) == 0) spin -= res.spin_leads[i];
+    spin += half_gyroscopic_change(res.bodies[i], pose.rotation, spin, h);
+  }
+  solver_body.displacement = solver_body.displacement + h * Velocity{velocity.linear, spin};
+  if (spin != vec3f()) pose.rotation = turned_by(pose.rotation, h * spin);
+  if (!pose.has(SolverPose::gyroscopic)) return;
+  spin += half_gyroscopic_change(res.bodies[i], pose.rotation, spin, h);
+  solver_body.velocity.angular = spin;
+  solver_body.without_contacts.angular += spin - velocity.angular;
 }
 
 struct SplitChangeLayout {

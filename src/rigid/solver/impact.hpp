@@ -87,7 +87,7 @@ inline void apply_impact(const Body& body, SolverBody& solver_body, SolverPose& 
   solver_body.without_contacts.angular = setback * solver_body.without_contacts.angular;
   solver_body.inverse_mass =
       inverse_mass_of(body, pose.rotation, solver_body.inverse_mass.state | InverseMass::struck_bit);
-  pose.flags |= SolverPose::turning;
+  pose.flags |= SolverPose::turning | SolverPose::has_bounced;
 }
 
 }  // namespace weft::rigid

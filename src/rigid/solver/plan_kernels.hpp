@@ -16,9 +16,13 @@ struct PlanLayout {
   MutStorage<DirectIsland> islands;
 };
 
-/// Rounds a refinement up. It stays as it was until the need has fallen by a sixth, so that it does not flicker.
-inline u32 settled_refinement(f32 needed, u32 last, u32 most) {
-  const f32 refinement = max(ceil(needed), min(static_cast<f32>(last), ceil(1.2F * needed)));
+/// Rounds a refinement up. Contacts that stiffen under load throw their bodies, so it must not fall with each dip of
+/// the load and rise again. It falls only once the need is a third below it, and then by a 32nd in every fourth step.
+inline u32 settled_refinement(f32 needed, u32 last, const StepParams& step) {
+  const u32 most = step.max_refinement;
+  const u32 lowered = step.index % 4 == 0 ? last - (last + 31) / 32 : last;
+  const f32 refinement =
+      max(ceil(needed), clamp(ceil(1.5F * needed), static_cast<f32>(lowered), static_cast<f32>(last)));
   return refinement < static_cast<f32>(most) ? max(static_cast<u32>(refinement), 1U) : most;
 }
 
@@ -44,7 +48,9 @@ inline bool wants_direct_solver(const IslandSurvey& island, f32 h) {
   const u32 busy = island.busy_contacts.load();
   const bool was_direct = island.has(IslandSurvey::was_direct);
   const bool is_jointed = island.has(IslandSurvey::jointed);
-  if (island.links.load() < 2) return island.has(IslandSurvey::has_joint_friction);
+  // The batches would slow a body that whirls about a single joint, by a share that goes with (ω h)².
+  const bool whirls = island.tension.value() > 0 && h * island.rate.value() > 0.2F;
+  if (island.links.load() < 2) return whirls || island.has(IslandSurvey::has_joint_friction);
   // Loads are known a step late, so half of what the heaviest body could ask of the lightest counts too.
   const f32 difficulty = max(refinement_for_load(island, h), 0.5F * refinement_for_stress(island.weight_stress(), h));
   if ((is_jointed || island.mass_ratio() > 32) && difficulty > (was_direct ? 1.5F : 2.5F)) return true;
@@ -89,14 +95,17 @@ inline void plan_island(PlanLayout res, Invocation ctx) {
   IslandSurvey& island = res.surveys.surveys[i];
   const f32 h = res.step->soft_substep;
   const bool is_alone = island.body_count() == 1 && island.links.load() == 0;
-  const auto settled = [&](f32 needed) {
-    return settled_refinement(is_alone ? 0 : needed, island.last_refinement.load(), res.step->max_refinement);
+  // An island that changes its solver starts afresh.
+  const auto settled = [&](f32 needed, bool is_direct) {
+    const bool goes_on = !is_alone && is_direct == island.has(IslandSurvey::was_direct);
+    return settled_refinement(is_alone ? 0 : needed, goes_on ? island.last_refinement.load() : 0, *res.step);
   };
   const f32 for_motion = h * island.rate.value();
-  island.batch_refinement = settled(max(for_motion, refinement_for_load(island, h)));
+  island.batch_refinement = settled(max(for_motion, refinement_for_load(island, h)), false);
   // At its greatest stiffness, the direct solver lets a force in by about 8 h² F / (m `max_direct_stiffness`). It is
   // refined until that is 0.1% of the inner radius.
-  island.direct_refinement = settled(max(for_motion, h * sqrt(island.weight_stress() * 8e3F / max_direct_stiffness)));
+  island.direct_refinement =
+      settled(max(for_motion, h * sqrt(island.weight_stress() * 8e3F / max_direct_stiffness)), true);
 
   const bool is_candidate = island.body_count() <= res.limits->bodies && island.links.load() <= res.limits->links &&
                             wants_direct_solver(island, h);

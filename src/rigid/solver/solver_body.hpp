@@ -87,7 +87,9 @@ struct SolverPose {
     jointed = 2,
     direct = 4,
     kinematic = 8,
-    turning = 16,  ///< It turns so fast that its inertia tensor is renewed in each substep.
+    has_bounced = 16,  ///< It has had an impact in this substep.
+    gyroscopic = 32,
+    turning = 64,  ///< It turns so fast that its inertia tensor is renewed in each substep.
   };
 
   Quat rotation;        ///< For a kinematic body it stays that of the step's start.

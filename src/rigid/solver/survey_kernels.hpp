@@ -95,7 +95,10 @@ inline void survey_contact(ContactSurveyLayout res, Invocation ctx) {
   island.force.raise(force);
   if (arrives) island.closing.raise(closing);
   if (arrives && body != other) island.impact_rate.raise(closing / max(a.inner_radius, b.inner_radius));
-  const bool is_busy = length(velocity) > 3 * resting || (manifold.flags & Contact::fast) != 0;
+  // Bouncy balls cost little however they move, and on a billiard table they all need their impacts in order.
+  const bool is_of_ball =
+      res.proxies[manifold.key.a].geometry.type == ShapeType::sphere && res.proxies[manifold.key.a].has(Proxy::bouncy);
+  const bool is_busy = !is_of_ball && (length(velocity) > 3 * resting || (manifold.flags & Contact::fast) != 0);
   if ((arrives || force > 0) && is_busy) island.busy_contacts.fetch_add(1);
   if ((manifold.flags & Contact::bouncy) != 0 && closing > resting) island.add(IslandSurvey::bounces);
 }
