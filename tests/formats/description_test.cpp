@@ -64,7 +64,7 @@ TEST(KeyTables, AgreeWithTheReferenceInTheManual) {
 
 TEST(KeyTables, AgreeWithTheTablesOfTypesInTheManual) {
   std::vector<TypeNames> listed;
-  for (const std::string page : {"fdtd", "rigid", "effects"}) {
+  for (const std::string page : {"fdtd", "rigid", "rigid-joints", "effects"}) {
     const std::string text = read_text(source_folder / "docs" / (page + ".md"));
     bool is_in_table = false;
     for (const std::string_view line : split_lines(text)) {

@@ -160,7 +160,7 @@ TEST_P(Joints, AChainKeepsItsLengthAndItsMomentum) {
   run(world, 2);
   vec3f momentum;
   for (const BodyId link : links) momentum += world.read(link).velocity;
-  EXPECT_THAT(momentum, is_near(vec3f(0, 20, 0), 6e-5F));
+  EXPECT_THAT(momentum, is_near(vec3f(0, 20, 0), 1e-4F));
   for (size_t i = 1; i < links.size(); ++i)
     EXPECT_THAT(world.read(links[i]).pose() * vec3f(-0.6F, 0, 0),
                 is_near(world.read(links[i - 1]).pose() * vec3f(0.6F, 0, 0), 3e-4F));

@@ -73,17 +73,17 @@ inline void load_body(LoadLayout res, Invocation ctx) {
     pose.flags = SolverPose::kinematic;
   } else if (node.refinement != 0) {
     solver_body.inverse_mass = inverse_mass_of(body, body.rotation, node.refinement);
+    pose.island_bodies = res.surveys.of(i).body_count();
     pose.flags = (node.has(GraphNode::jointed) ? SolverPose::jointed : 0U) |
                  (node.has(GraphNode::direct) ? SolverPose::direct : 0U) |
                  (node.has(GraphNode::direct) && node.has(GraphNode::loaded) ? SolverPose::supported : 0U) |
                  (is_gyroscopic(body) ? SolverPose::gyroscopic : 0U) |
-                 (is_turning(body, body.angular_velocity, step.seconds) ? SolverPose::turning : 0U);
+                 (is_turning(body, body.angular_velocity, step.seconds / pose.leeway()) ? SolverPose::turning : 0U);
     pose.acceleration = free_acceleration(body, step.gravity);
     const f32 h = substep_of(step, node.refinement, 0).seconds;
     pose.warm_start_scale = body.substep > 0 ? min(h / body.substep, max_warm_start_scale) : 0;
     pose.size = body.inner_radius;
     pose.crushing_impulse = res.surveys.of(i).crushing_impulse(h);
-    pose.island_bodies = res.surveys.of(i).body_count();
   }
   res.pass.solver_bodies[i] = solver_body;
   res.pass.poses[i] = pose;
@@ -191,9 +191,9 @@ inline void integrate_position(BodyPass res, Invocation ctx) {
   const Velocity mean = inverse_or_zero(substep.begin * res.step->seconds) * solver_body.displacement;
   const Velocity change = *res.substep == 0 ? velocity - solver_body.without_contacts : 2 * (velocity - mean);
   if (surface_speed(change.linear, change.angular, pose.swing_radius) * res.step->seconds >
-      tracking_travel * pose.size) {
+      tracking_travel * pose.leeway() * pose.size) {
     solver_body.inverse_mass.state |= InverseMass::struck_bit;
-    if (is_turning(res.bodies[i], velocity.angular, res.step->seconds)) flags |= SolverPose::turning;
+    if (is_turning(res.bodies[i], velocity.angular, res.step->seconds / pose.leeway())) flags |= SolverPose::turning;
   }
   pose.flags = flags & ~u32{SolverPose::has_bounced};
   vec3f spin = velocity.angular;

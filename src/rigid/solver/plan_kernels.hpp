@@ -54,7 +54,9 @@ inline bool wants_direct_solver(const IslandSurvey& island, f32 h) {
   // Loads are known a step late, so half of what the heaviest body could ask of the lightest counts too.
   const f32 difficulty = max(refinement_for_load(island, h), 0.5F * refinement_for_stress(island.weight_stress(), h));
   if ((is_jointed || island.mass_ratio() > 32) && difficulty > (was_direct ? 1.5F : 2.5F)) return true;
-  if (busy > 3 || (!is_jointed && (bodies < 2 || bodies > small_heap))) return false;
+  // Concave bodies have hundreds of contacts that are only near, and one invocation would go through all of a body's.
+  if (busy > 3 || island.links.load() > 16 * (bodies + 1) || (!is_jointed && (bodies < 2 || bodies > small_heap)))
+    return false;
   if (island.has(IslandSurvey::bounces)) return true;
   if (busy > (is_jointed ? 1 : 0) && !was_direct) return false;
   // In a stack the overlaps add up, so there they may be only a fifth of what refinement allows.

@@ -134,8 +134,12 @@ inline void prepare_contact(PrepareLayout res, Invocation ctx) {
     separation = min(separation, place.w);
   }
   const f32 swing = pose_a.swing_radius * length(bodies.a.angular) + pose_b.swing_radius * length(bodies.b.angular);
-  const bool is_fast = contact.has(Contact::fast) || swing * res.step->seconds > tracking_travel * size ||
-                       separation > 0.5F * out_of_reach || ((pose_a.flags | pose_b.flags) & SolverPose::turning) != 0;
+  const f32 leeway = max(pose_a.leeway(), pose_b.leeway());
+  const f32 travel = (distance(bodies.a.linear, bodies.b.linear) + swing) * res.step->seconds;
+  const bool is_fast = travel > leeway * tracking_travel * size ||
+                       ((pose_a.flags | pose_b.flags) & SolverPose::turning) != 0 ||
+                       (leeway == 1 && (contact.has(Contact::fast) || separation > 0.5F * out_of_reach));
+  contact.flags &= ~u32{Contact::fast};
   if (is_fast && !is_idle) res.fast_contacts.add(contact, i);
   if (!is_idle && (edge.a == none || edge.b == none) && separation < -0.1F * size)
     res.graph_nodes[min(edge.a, edge.b)].flags.fetch_or(GraphNode::pressed);
