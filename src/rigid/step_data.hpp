@@ -55,6 +55,7 @@ struct StepParams {
   bool32 wakes_all;
   bool32 has_restitution;
   bool32 has_rolling_friction;
+  bool32 has_direct_solver;
 };
 
 /// Counts that size views and dispatches.

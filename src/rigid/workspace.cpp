@@ -26,18 +26,14 @@ u32 within_binding(const Device& device, u32 wanted, u32 needed, std::string_vie
   return static_cast<u32>(std::min<size_t>(wanted, most));
 }
 
-/// lavapipe ends an invocation's loops after 65,535 iterations in all, which bounds its islands. No buffer of the
-/// direct solver may pass 1 GiB.
-DirectLimits direct_limits_of(const Device& device) {
+/// No buffer of the direct solver may pass 1 GiB.
+DirectSizes direct_limits_of(const Device& device) {
   const auto most = [&]<class T>(std::type_identity<T>) {
     return static_cast<u32>(std::min(max_elements<T>(device), (size_t{1} << 30) / sizeof(T)));
   };
-  const bool is_software = device.info().kind == DeviceKind::software;
-  return {is_software ? 64 : max_direct_bodies,
-          is_software ? 128 : max_direct_links,
-          {most(std::type_identity<DirectIsland>()), most(std::type_identity<DirectNode>()),
-           most(std::type_identity<DirectLink>()), most(std::type_identity<u32>()),
-           most(std::type_identity<DirectBlock>()), most(std::type_identity<RowGroup>())}};
+  return {most(std::type_identity<DirectIsland>()), most(std::type_identity<DirectNode>()),
+          most(std::type_identity<DirectLink>()),   most(std::type_identity<u32>()),
+          most(std::type_identity<DirectBlock>()),  most(std::type_identity<RowGroup>())};
 }
 
 DirectSizes direct_room(DirectSizes wanted, DirectSizes present, DirectSizes limits) {
@@ -104,7 +100,7 @@ void Workspace::grow(Capacity wanted, const Capacity& needed) {
       wanted.has_backup || capacity_.has_backup,
       max(wanted.batch_refinement, capacity_.batch_refinement),
       max(wanted.direct_refinement, capacity_.direct_refinement),
-      direct_room(wanted.direct, capacity_.direct, direct_limits_.total)};
+      direct_room(wanted.direct, capacity_.direct, direct_limits_)};
   // A device on the CPU takes main memory, of which a fifth is left for the rest of the program.
   const double bytes = bytes_for(graph_nodes.size(), wanted);
   if (device.info().kind != DeviceKind::gpu && bytes > 0.8 * static_cast<double>(weft::detail::main_memory_bytes()))

@@ -24,7 +24,7 @@ class Workspace {
   void set_refinements(u32 batch, u32 direct);
 
   /// Returns the most that the direct solver may have on this device.
-  const DirectLimits& direct_limits() const { return direct_limits_; }
+  const DirectSizes& direct_limits() const { return direct_limits_; }
 
   /// Returns one word of `counts`, to size a view by.
   View<u32> count(u32 Counts::* member) const;
@@ -76,7 +76,7 @@ class Workspace {
   Buffer<RowGroup> direct_groups;
 
  private:
-  DirectLimits direct_limits_;
+  DirectSizes direct_limits_;
   Capacity capacity_;
 };
 

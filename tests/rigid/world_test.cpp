@@ -222,8 +222,9 @@ WEFT_TEST_ON(WorldUse, test::fast_device_names());
 /// A few steps that reach every kernel.
 class EveryDevice : public InWorld {
  protected:
+  /// `software` has no direct solver, so the host does without it for that comparison.
   static World busy_world(const Device& on) {
-    World made(on, {.substeps = 2, .contact_capacity = 2});
+    World made(on, {.substeps = 2, .contact_capacity = 2, .direct_solver = GetParam() != "software"});
     RandomValues random_values;
     made.add(fixed(flat_field(4, 12)));
     BodyDef tray = weighing(body(Box{{6, 0.2F, 6}}, {0, 0.11F, 0}), 50);

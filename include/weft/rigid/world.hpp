@@ -25,6 +25,8 @@ struct Settings {
   u32 contact_capacity = 0;
   /// An island of small, fast or heavily loaded bodies takes up to this many times `substeps`.
   u32 max_refinement = 64;
+  /// Without it, and on `software`, every island has the batches and their refinement.
+  bool direct_solver = true;
 };
 
 /// What a callback may use while it records its part of a step.

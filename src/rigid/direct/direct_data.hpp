@@ -15,12 +15,6 @@ namespace weft::rigid {
 /// The share of an error that the direct solver takes away in one substep.
 inline constexpr f32 direct_bias = 0.5F;
 
-struct DirectLimits {
-  u32 bodies = 0;  ///< These two are for one island.
-  u32 links = 0;
-  DirectSizes total;
-};
-
 /// Each of a contact's four points has a group for its normal and one for its friction. Those for rolling and spinning
 /// follow.
 inline constexpr u32 first_friction_group = 4;

@@ -24,8 +24,7 @@ void record_plans(Commands& commands, const StepInputs& in) {
                          edges);
   commands.dispatch_over(survey_joints, {in.joints.joints, bodies, surveys}, in.joints.joints);
   commands.dispatch_over(plan_islands,
-                         {in.params, work.direct_limits(), work.capacity().direct, body_count, surveys, work.counters,
-                          work.direct_islands},
+                         {in.params, work.capacity().direct, body_count, surveys, work.counters, work.direct_islands},
                          bodies);
   record_direct_analysis(commands, in);
   commands.dispatch_over(assign_refinements, {body_count, surveys}, bodies);
@@ -64,8 +63,8 @@ void record_graph(Commands& commands, const StepInputs& in) {
   commands.dispatch_over(choose_batches, {edges, work.graph_nodes, work.batches, work.order, work.counters}, edges);
   bucket_sort(commands, in.per_edge(work.batches), in.per_edge(work.order), work.buckets);
   commands.dispatch_groups(check_overflow,
-                           {work.capacity(), work.direct_limits().total, in.joints.breakable, work.buckets,
-                            work.counters, work.counts, work.ranges, work.report},
+                           {work.capacity(), work.direct_limits(), in.joints.breakable, work.buckets, work.counters,
+                            work.counts, work.ranges, work.report},
                            1);
 }
 

@@ -8,7 +8,6 @@ namespace weft::rigid {
 
 struct PlanLayout {
   Uniform<StepParams> step;
-  Uniform<DirectLimits> limits;
   Uniform<DirectSizes> room;
   Uniform<u32> body_count;
   IslandSurveys surveys;
@@ -109,8 +108,8 @@ inline void plan_island(PlanLayout res, Invocation ctx) {
   island.direct_refinement =
       settled(max(for_motion, h * sqrt(island.weight_stress() * 8e3F / max_direct_stiffness)), true);
 
-  const bool is_candidate = island.body_count() <= res.limits->bodies && island.links.load() <= res.limits->links &&
-                            wants_direct_solver(island, h);
+  const bool is_candidate = res.step->has_direct_solver && island.is_small() &&
+                            island.links.load() <= max_direct_links && wants_direct_solver(island, h);
   if (is_candidate) add_candidate(res, i, island);
   Atomic<u32>& greatest = is_candidate ? res.counters[0].fallback_refinement : res.counters[0].batch_refinement;
   if (island.batch_refinement > greatest.load()) greatest.fetch_max(island.batch_refinement);

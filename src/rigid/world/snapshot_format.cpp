@@ -92,7 +92,7 @@ struct SnapshotLayout {
     io(w.settings.gravity, w.settings.time_step, w.settings.substeps, w.settings.sleep, w.clock.steps, w.clock.time,
        w.clock.last_seconds, w.wakes_all, r.bodies, r.colliders, r.joints, r.free_bodies, r.free_colliders,
        r.free_joints, r.last_serial, w.model.pool, w.model.bodies, w.model.joints, w.touching_pairs, w.contacts);
-    if (io.version >= 3) io(w.settings.max_refinement, w.clock.soft_substep);
+    if (io.version >= 3) io(w.settings.max_refinement, w.settings.direct_solver, w.clock.soft_substep);
     w.points.resize(w.contacts.size());
     for (size_t i = 0; i < w.contacts.size(); ++i) {
       for (u32 k = 0; k < min(w.contacts[i].point_count, 4U); ++k) io(w.points[i][k]);

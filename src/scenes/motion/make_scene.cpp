@@ -33,6 +33,7 @@ void make_world(const Entry& table, MotionFile& file) {
   take(table, "sleep", world.sleep);
   take(table, "substeps", world.substeps);
   take(table, "max_refinement", world.max_refinement);
+  take(table, "direct_solver", world.direct_solver);
   take(table, "contact_capacity", world.contact_capacity);
   if (const Entry* gltf = table.find("import")) import_gltf(gltf->file(), file);
 }

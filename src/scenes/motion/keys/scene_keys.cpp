@@ -25,6 +25,7 @@ ValueType world() {
              "The least number of substeps in a step. By default there are 480 a second"),
     optional("max_refinement", whole(1, 1000), settings.max_refinement,
              "An island of small, fast or heavily loaded bodies takes up to this many times `substeps`"),
+    optional("direct_solver", flag(), settings.direct_solver, "Whether chains, machines and stacks may have it"),
     optional("sleep", flag(), settings.sleep, "Whether an island of bodies that have come to rest may sleep"),
     optional("contact_capacity", whole(1, 1U << 26),
              "The initial capacity for contacts, by default 3 for each collider. It grows, and changes no result"),
