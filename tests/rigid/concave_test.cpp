@@ -111,7 +111,7 @@ TEST_P(Concave, ThePiecesReportAsOneBodyAndRunOnFromASnapshot) {
   EXPECT_EQ(world.take_events().size(), 1U);
 }
 
-WEFT_TEST_ON(Concave, std::vector{test::fast_device_names().front()});
+WEFT_TEST_ON(Concave, test::fast_device_names());
 
 }  // namespace
 }  // namespace weft::rigid
