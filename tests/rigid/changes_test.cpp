@@ -317,7 +317,7 @@ TEST_P(Changes, AtRandomTheyKeepEventsPairedAndRepeatFromASnapshot) {
   world.add(gate);
   std::vector<BodyId> bodies;
   for (u32 i = 0; i < 12; ++i) {
-    bodies.push_back(world.add(body(random_values.shape(i), vec3f(i % 2, 0.6F + static_cast<f32>(i / 4), i / 2 % 2))));
+    bodies.push_back(world.add(body(random_values.shape(i), vec3f(i % 2, i / 4, i / 2 % 2) + vec3f(0, 0.6F, 0))));
     if (i % 4 == 1) world.add(ball_joint(bodies[i - 1], bodies[i], world.read(bodies[i]).position));
   }
 
