@@ -14,12 +14,16 @@ namespace {
 
 /// These limits are far above any real use. They turn a slip of units into an error before it can exhaust the memory.
 constexpr size_t max_pml_cells = 1000;
+constexpr size_t max_refinements = 1000;
 constexpr size_t max_poles = 32;
 constexpr size_t max_frequencies = 100'000;
 
 /// Beyond these limits, update coefficients leave the range of a float, or the squares of lengths overflow.
 constexpr Interval material_range{1e-6, 1e9};
 constexpr double max_magnitude = 1e30;
+
+/// With finer cells than this share of the domain, a double could not place the planes to within `tolerance`.
+constexpr double min_refined_share = 1e-8;
 
 /// Angles are in degrees. No pattern needs more than ten turns, so a greater angle is a slip.
 constexpr Interval angle_range{-3600, 3600};
@@ -234,6 +238,21 @@ struct Checker {
   }
 };
 
+void check_refinement(const Scene& scene, size_t index) {
+  const auto& [box, cell] = scene.refine[index];
+  const Checker check{Subject::of("refine", index, "refinement", "")};
+  check.box(box);
+  const std::span<const double> cells = std::span(cell).first(scene.dimensions());
+  for (size_t a = 0; a < cells.size(); ++a) {
+    if (cell[a] != 0) check.within(cell[a], {scene.size[a] * min_refined_share, max_magnitude}, "the cell size");
+    if (box.max[a] < 0 || box.min[a] > scene.size[a])
+      check.subject.refuse(
+          "lies outside the domain: its {} runs from {:g} to {:g} m, and the domain's from 0 to {:g} m", "xyz"[a],
+          box.min[a], box.max[a], scene.size[a]);
+  }
+  if (std::ranges::max(cells) == 0) check.subject.refuse("has no cell size above 0");
+}
+
 void check_shapes(const Scene& scene, const std::vector<Shape>& shapes, std::string_view list) {
   for (size_t i = 0; i < shapes.size(); ++i) {
     const Shape& shape = shapes[i];
@@ -263,6 +282,8 @@ void check_scene_geometry(const Scene& scene) {
     }
   }
   Checker{{"cell", "the grid"}}.within(scene.cell[2], {0, max_magnitude}, "the cell size");
+  Checker{{"refine", "the grid"}}.within(real(scene.refine.size()), {0, max_refinements}, "a count of refinements of");
+  for (size_t i = 0; i < scene.refine.size(); ++i) check_refinement(scene, i);
   Checker{{"background", "the background"}}.material(scene.background);
   check_shapes(scene, scene.shapes, "shapes");
   check_shapes(scene, scene.reference_shapes, "reference_shapes");

@@ -3,10 +3,11 @@
 //
 //   c dt ≤ √(ε μ / Σ 1/Δ²)
 //
-// where the sum is over the cell sizes Δ of the axes, and ε and μ are the least relative permittivity and permeability
-// in the scene. The Courant number is c dt over the smallest Δ.
+// where the sum is over the smallest cells Δ of the axes, and ε and μ are the least relative permittivity and
+// permeability in the scene. The Courant number is c dt over the smallest Δ.
 #include "fdtd/clock.hpp"
 
+#include "fdtd/shape_outline.hpp"
 #include "fdtd/structure/wire_radius.hpp"
 
 namespace weft::fdtd {
@@ -31,11 +32,7 @@ void for_materials(const Scene& scene, const Visit& visit) {
   for (const auto& [shapes, list] : shape_lists(scene)) {
     for (size_t i = 0; i < shapes->size(); ++i) {
       const Shape& shape = (*shapes)[i];
-      const auto* voxels = std::get_if<Voxels>(&shape.geometry);
-      std::span<const Material> used(&shape.material, 1);
-      if (shape.by_axis) used = *shape.by_axis;
-      if (voxels != nullptr && !voxels->materials.empty()) used = voxels->materials;
-      for (const Material& material : used)
+      for (const Material& material : materials_of(shape))
         visit(material, fmt::format("{}[{}].material", list, i), std::get_if<Map>(&shape.geometry));
     }
   }
@@ -67,7 +64,7 @@ double courant_limit(const Scene& scene, const YeeGrid& grid) {
   permittivity *= factors.from;
   permeability /= factors.to;
   double sum = 0;
-  for (u32 a = 0; a < grid.dimensions(); ++a) sum += squared(grid.smallest_cell() / grid.axes[a].step);
+  for (u32 a = 0; a < grid.dimensions(); ++a) sum += squared(grid.smallest_cell() / grid.axes[a].smallest_width());
   return std::sqrt(permittivity * permeability / sum);
 }
 

@@ -41,9 +41,12 @@ MaterialMap map_materials(const PreparedScene& scene, const Lattice& lattice, bo
   for_each_index({}, lattice.size, [&](const Index& index) {
     Point point = lattice.point(index);
     for (u32 a = 0; a < 3; ++a) point[a] = grid.axes[a].fold(point[a]);
-    const Point reach = with_thin ? lattice.step : Point{};
+    Point reach = with_thin ? lattice.step : Point{};
+    for (u32 a = 0; with_thin && a < 3; ++a) {
+      if (!lattice.planes[a].empty()) reach[a] = lattice.plane(a, index[a] + 1) - lattice.plane(a, index[a]);
+    }
     const ObjectList objects = structure.objects_near({point - reach, point + reach});
-    const std::optional<Owner> thin = with_thin ? thin_near(grid, objects, point, lattice.step) : std::nullopt;
+    const std::optional<Owner> thin = with_thin ? thin_near(grid, objects, point, reach) : std::nullopt;
     const MaterialSample here =
         structure.material_sample(thin ? *thin : Structure::owner_at(objects, point), Component::ez);
     map.indices.push_back(here.material);
@@ -64,8 +67,10 @@ MaterialMap map_edges(const PreparedScene& scene, const Box& box, Axis axis) {
     first[a] = along.nearest_plane(box.min[a]);
     end[a] =
         std::max(first[a], along.nearest_plane(box.max[a])) + (is_staggered(component, a) && !along.is_flat() ? 0 : 1);
-    map.lattice.step[a] = along.step;
+    map.lattice.step[a] = along.smallest_width();
     map.lattice.size[a] = end[a] - first[a];
+    for (size_t i = first[a]; along.is_graded() && i <= end[a]; ++i)
+      map.lattice.planes[a].push_back(along.coordinate_of(real(i) - (is_staggered(component, a) ? 0 : 0.5)));
   }
   map.lattice.origin = grid.position({component, first});
 

@@ -74,10 +74,12 @@ Plan first_plan(const Scene& scene, const YeeGrid& grid, const Clock& clock) {
   for (u32 a = 0; a < 3; ++a) {
     const GridAxis& axis = grid.axes[a];
     plan.cells[a] = axis.cells;
-    plan.cell[a] = axis.is_flat() ? 0 : axis.step;
-    if (axis.is_flat() || std::abs(axis.step / scene.cell[a] - 1) < tolerance) continue;
+    plan.cell[a] = axis.is_flat() ? 0 : axis.smallest_width();
+    for (size_t i = axis.origin; axis.is_graded() && i <= axis.nearest_plane(axis.length); ++i)
+      plan.planes[a].push_back(axis.position(i));
+    if (axis.is_flat() || !scene.refine.empty() || std::abs(plan.cell[a] / scene.cell[a] - 1) < tolerance) continue;
     plan.notes.push_back({"cell", fmt::format("the cell on {} is {:g} m, not {:g}, so that whole cells fill the domain",
-                                              "xyz"[a], axis.step, scene.cell[a])});
+                                              "xyz"[a], plan.cell[a], scene.cell[a])});
   }
   if (grid.rules == Rules::first_release) {
     const bool is_periodic = std::ranges::any_of(std::span(grid.axes).first(grid.dimensions()), &GridAxis::is_periodic);

@@ -17,6 +17,12 @@ inline constexpr double mm = 1e-3, um = 1e-6, nm = 1e-9;
 
 using test::fast_device_names;
 
+inline std::vector<std::string> devices_for_short_problems() {
+  std::vector<std::string> names = test::device_names();
+  std::erase(names, "checked");
+  return names;
+}
+
 inline const Device& host() { return test::shared_device("host"); }
 
 inline Box at(Point point) { return {point, point}; }
@@ -65,6 +71,17 @@ inline double worst_ratio_error(const Numbers& found, const Numbers& exact) {
   Numbers errors;
   for (std::size_t i = 0; i < std::min(found.size(), exact.size()); ++i) errors.push_back(found[i] / exact[i] - 1);
   return peak(errors);
+}
+
+/// The resonances that lie nearest to some frequencies.
+inline Numbers nearest(const Table& modes, const Numbers& frequencies, const char* column = "frequency_hz") {
+  Numbers found;
+  const Numbers& all = modes["frequency_hz"];
+  for (const double frequency : frequencies) {
+    const auto best = std::ranges::min_element(all, {}, [&](double f) { return std::abs(f - frequency); });
+    found.push_back(all.empty() ? 0 : modes[column][static_cast<std::size_t>(best - all.begin())]);
+  }
+  return found;
 }
 
 /// Also prints a row of the table of errors in docs/fdtd-accuracy.md.

@@ -11,23 +11,6 @@ using Reference = test::OnDevice;
 /// These problems are short enough for `software`, which runs the GPU's kernels where `host` has kernels of its own.
 using ShortReference = test::OnDevice;
 
-std::vector<std::string> devices_for_short_problems() {
-  std::vector<std::string> names = test::device_names();
-  std::erase(names, "checked");
-  return names;
-}
-
-/// The resonances that lie nearest to some frequencies.
-Numbers nearest(const Table& modes, const Numbers& frequencies, const char* column = "frequency_hz") {
-  Numbers found;
-  const Numbers& all = modes["frequency_hz"];
-  for (const double frequency : frequencies) {
-    const auto best = std::ranges::min_element(all, {}, [&](double f) { return std::abs(f - frequency); });
-    found.push_back(all.empty() ? 0 : modes[column][static_cast<std::size_t>(best - all.begin())]);
-  }
-  return found;
-}
-
 void expect_cavity_modes(const Device& device, const std::string& name, Scene scene, const std::vector<Point>& modes) {
   scene.set_boundary(Boundary::pec);
   scene.courant = 0.5;

@@ -25,6 +25,13 @@ enum class Smoothing {
   cells,     ///< As in gprMax: shapes fill cells by their centres, and an edge has the mean of its four cells.
 };
 
+/// A box in which the cells are smaller than `Scene::cell`. The grid is rectilinear, so on each axis the small cells
+/// fill the box's range all through the domain.
+struct Refinement {
+  Box box;
+  Point cell{};  ///< The largest cell on each axis. An axis that has 0 is left alone.
+};
+
 struct Scene {
   /// The domain starts at the origin. With no z it is 2D.
   Point size{};
@@ -54,6 +61,10 @@ struct Scene {
   /// fallen to `decay` times their peak. Set either or both.
   std::optional<double> duration;
   std::optional<double> decay;
+
+  /// With any of these the grid is graded. Its cells grow smoothly from the finest up to `cell`, and its planes lie on
+  /// the edges of conductors and on the ends of ports.
+  std::vector<Refinement> refine{};
 
   std::size_t dimensions() const { return size[2] == 0 ? 2 : 3; }
 

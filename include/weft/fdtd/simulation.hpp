@@ -14,13 +14,15 @@ namespace weft::fdtd {
 /// What a run needs.
 struct Plan {
   Index cells{};  ///< The PML included.
-  Point cell{};
+  Point cell{};   ///< On a graded axis, the smallest.
   double time_step = 0;
   std::uint64_t steps = 0;  ///< For a run that ends by decay, the most.
   double device_bytes = 0;  ///< On this rank.
   std::size_t slabs = 1;    ///< That this rank's share of the grid is split into.
   std::vector<Note> notes;
   double result_bytes = 0;  ///< The main memory that the monitors and their results take besides, roughly.
+  /// On a graded axis, the coordinates of the grid's planes from one face of the domain to the other.
+  std::array<std::vector<double>, 3> planes{};
 
   double cell_count() const {
     return static_cast<double>(cells[0]) * static_cast<double>(cells[1]) * static_cast<double>(cells[2]);

@@ -45,20 +45,33 @@ struct Band {
   double high = 0;
 };
 
-/// The points `origin + index * step`. Values on it are stored with x running fastest.
+/// The centres of a block of cells. Values on it are stored with x running fastest.
 struct Lattice {
-  Point origin{};
-  Point step{};
+  Point origin{};  ///< The first point.
+  Point step{};    ///< The cells' width. On a graded axis it is their mean width, so use `coordinate` there.
   Index size{};
+  /// On a graded axis, the `size + 1` planes that bound the cells. It is empty where the cells have one width.
+  std::array<std::vector<double>, 3> planes{};
+
+  bool is_graded() const { return !planes[0].empty() || !planes[1].empty() || !planes[2].empty(); }
+
+  /// The coordinate of point `i` on an axis.
+  double coordinate(std::size_t axis, std::size_t i) const {
+    if (planes[axis].empty()) return origin[axis] + static_cast<double>(i) * step[axis];
+    return (planes[axis][i] + planes[axis][i + 1]) / 2;
+  }
+
+  /// The coordinate at which cell `i` begins. With `i` equal to the size, it is where the last one ends.
+  double plane(std::size_t axis, std::size_t i) const {
+    return planes[axis].empty() ? origin[axis] + (static_cast<double>(i) - 0.5) * step[axis] : planes[axis][i];
+  }
 
   std::size_t count() const { return size[0] * size[1] * size[2]; }
 
   Index index(std::size_t i) const { return {i % size[0], i / size[0] % size[1], i / size[0] / size[1]}; }
 
   Point point(const Index& index) const {
-    Point point = origin;
-    for (std::size_t axis = 0; axis < 3; ++axis) point[axis] += static_cast<double>(index[axis]) * step[axis];
-    return point;
+    return {coordinate(0, index[0]), coordinate(1, index[1]), coordinate(2, index[2])};
   }
 };
 

@@ -26,7 +26,7 @@ struct NodeCoefficients {
 NodeCoefficients coefficients_at(const GridAxis& axis, size_t node, bool half, double time_step, double shift,
                                  const std::array<double, 2>& index) {
   if (!axis.is_updated(node, half)) return {};
-  const double courant = speed_of_light * time_step / axis.step;
+  const double courant = speed_of_light * time_step / axis.width(node, half);
   if (axis.is_on_magnetic_wall(node, half)) return {2 * courant};
   const double at = real(node) + (half ? 0.5 : 0);
   const size_t side = at < real(axis.pml[0]) ? 0 : 1;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <weft/fdtd/scene.hpp>
 
 #include "fdtd/math/boxes.hpp"
@@ -16,12 +17,20 @@ struct Interpolation {
   std::array<double, 2> weight;
 };
 
-/// One axis of the grid. Its planes are numbered from the PML's outer wall, and node `i` lies on plane `i`, or half a
-/// cell past it. The z axis of a 2D grid is flat: one node at 0, in a cell of unit length.
-struct GridAxis {
+/// One axis of the grid. Its planes are numbered from the PML's outer wall, and node `i` lies on plane `i`, or half-way
+/// to the next. Beyond the domain the cells repeat with its period, or else keep the width of the outermost one. The z
+/// axis of a 2D grid is flat: one node at 0, in a cell of unit length.
+class GridAxis {
+ public:
+  GridAxis() = default;
+
+  /// These divide the domain into equal cells, or at the given planes, which rise from 0. The caller then adds the
+  /// ends.
+  GridAxis(double domain_length, size_t equal_cells);
+  explicit GridAxis(std::vector<double> planes);
+
   size_t cells = 1;
-  size_t nodes = 1;  ///< The two ends share a node if both are zero or the axis is periodic.
-  double step = 1;
+  size_t nodes = 1;   ///< The two ends share a node if both are zero or the axis is periodic.
   double length = 0;  ///< The length of the domain, without an outer PML.
   size_t origin = 0;  ///< The plane at coordinate 0.
   std::array<Boundary, 2> ends{Boundary::periodic, Boundary::periodic};
@@ -30,15 +39,44 @@ struct GridAxis {
 
   bool is_flat() const { return length == 0; }
   bool is_periodic() const { return ends[0] == Boundary::periodic; }
+  bool is_graded() const { return planes_ != nullptr; }
 
-  double position(size_t node, bool half = false) const {
-    return is_flat() ? 0 : (real(node) - real(origin) + (half ? 0.5 : 0)) * step;
+  double smallest_width() const { return smallest_; }
+  double largest_width() const { return largest_; }
+
+  /// Coordinates that differ by less than this count as equal.
+  double margin() const { return tolerance * smallest_; }
+
+  /// These convert between coordinates and plane numbers, which have a fraction between two planes.
+  double plane_number(double coordinate) const {
+    return (is_graded() ? cells_from_origin(coordinate) : coordinate / smallest_) + real(origin);
+  }
+  double coordinate_of(double plane) const {
+    if (is_flat()) return 0;
+    return is_graded() ? coordinate_after(plane - real(origin)) : (plane - real(origin)) * smallest_;
   }
 
-  /// Returns the position of a plane that may lie beyond a periodic face.
+  double position(size_t node, bool half = false) const { return coordinate_of(real(node) + (half ? 0.5 : 0)); }
+
+  /// Returns the position of a plane that may lie beyond a face.
   double plane_position(std::ptrdiff_t plane, bool half = false) const {
-    return is_flat() ? 0 : (real(plane) - real(origin) + (half ? 0.5 : 0)) * step;
+    return coordinate_of(real(plane) + (half ? 0.5 : 0));
   }
+
+  /// Returns the coordinate that lies so many cells further.
+  double shifted(double coordinate, double by_cells) const {
+    return is_graded() ? coordinate_of(plane_number(coordinate) + by_cells) : coordinate + by_cells * smallest_;
+  }
+
+  /// Returns the width of the cell around a node or a coordinate. For a node on a plane, that is the dual cell, which
+  /// reaches from the middle of the cell before it to the middle of the next.
+  double width(size_t node, bool half) const { return width_around(position(node, half)); }
+  double width_around(double coordinate) const {
+    return is_graded() ? shifted(coordinate, 0.5) - shifted(coordinate, -0.5) : smallest_;
+  }
+
+  /// Returns the width of the widest cell that a span of the domain reaches.
+  double largest_width_in(Interval span) const;
 
   /// Returns the interval between the two PMLs.
   Interval interior() const { return {position(pml[0]), position(cells - pml[1])}; }
@@ -75,6 +113,14 @@ struct GridAxis {
 
   /// Returns an interval that holds all that `fold` and `fold_cell` give for coordinates in `span`.
   Interval fold_bounds(Interval span) const;
+
+ private:
+  double cells_from_origin(double coordinate) const;
+  double coordinate_after(double count) const;
+
+  double smallest_ = 1;
+  double largest_ = 1;
+  std::shared_ptr<const std::vector<double>> planes_;  ///< The domain's planes. It is null if they are evenly spaced.
 };
 
 }  // namespace weft::fdtd

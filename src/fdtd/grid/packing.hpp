@@ -52,6 +52,12 @@ struct CpmlCoefficients {
   vec4f c;
 };
 
+/// The widths of the cells between the planes of an axis, and of the dual cells around those planes.
+struct CellWidths {
+  vec4f primal;
+  vec4f dual;
+};
+
 /// A step makes a component `Ca value + Cb (curl + currents)`. The table holds 1 - Ca, because a float would round a
 /// slight loss in Ca itself away.
 struct UpdateCoefficients {

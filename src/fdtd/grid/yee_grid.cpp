@@ -1,6 +1,8 @@
 #include "fdtd/grid/yee_grid.hpp"
 
 #include "base/contract.hpp"
+#include "fdtd/grid/grading.hpp"
+#include "fdtd/grid/grid_lines.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -27,13 +29,14 @@ size_t pml_cells_of(const Face& face) {
   internal_error("unknown boundary {}", static_cast<int>(face.type));
 }
 
-GridAxis make_axis(const Scene& scene, u32 a) {
+GridAxis make_axis(const Scene& scene, u32 a, const GridLines& lines) {
   const double inside = std::round(scene.size[a] / scene.cell[a]);
   if (inside < 1 || inside > max_cells_per_axis) {
     refuse_input("cell", "cells of {:g} m make {:.3g} cells on {}, where the domain is {:g} m; there can be 1 to {:g}",
                  scene.cell[a], scene.size[a] / scene.cell[a], "xyz"[a], scene.size[a], max_cells_per_axis);
   }
-  GridAxis axis{.cells = static_cast<size_t>(inside), .step = scene.size[a] / inside, .length = scene.size[a]};
+  GridAxis axis = scene.refine.empty() ? GridAxis(scene.size[a], static_cast<size_t>(inside))
+                                       : GridAxis(graded_planes(scene, a, lines[a]));
   for (size_t side = 0; side < 2; ++side) {
     axis.ends[side] = scene.faces[a][side].type;
     axis.pml[side] = pml_cells_of(scene.faces[a][side]);
@@ -52,8 +55,9 @@ GridAxis make_axis(const Scene& scene, u32 a) {
 }  // namespace
 
 YeeGrid::YeeGrid(const Scene& scene, Rules under) : mode(mode_of(scene)), pml_inside(scene.pml_inside), rules(under) {
+  const GridLines lines = scene.refine.empty() ? GridLines() : wanted_grid_lines(scene);
   for (u32 a = 0; a < dimensions(); ++a) {
-    axes[a] = make_axis(scene, a);
+    axes[a] = make_axis(scene, a, lines);
     axes[a].wraps = axes[a].is_periodic() && rules == Rules::current;
   }
   size_ = nodes();
@@ -71,17 +75,23 @@ YeeGrid YeeGrid::restricted_to(const Subdomain& subdomain) const {
 }
 
 double YeeGrid::smallest_cell() const {
-  return std::ranges::min(std::span(axes).first(dimensions()), {}, &GridAxis::step).step;
+  return std::ranges::min_element(std::span(axes).first(dimensions()), {}, &GridAxis::smallest_width)->smallest_width();
 }
 
 double YeeGrid::largest_cell() const {
-  return std::ranges::max(std::span(axes).first(dimensions()), {}, &GridAxis::step).step;
+  return std::ranges::max_element(std::span(axes).first(dimensions()), {}, &GridAxis::largest_width)->largest_width();
 }
 
 Point YeeGrid::position(const Node& node) const {
   Point point;
   for (u32 a = 0; a < 3; ++a) point[a] = axes[a].position(node.index[a], is_staggered(node.component, a));
   return point;
+}
+
+Point YeeGrid::cell_around(const Node& node) const {
+  Point widths;
+  for (u32 a = 0; a < 3; ++a) widths[a] = axes[a].width(node.index[a], is_staggered(node.component, a));
+  return widths;
 }
 
 bool YeeGrid::is_updated(const Node& node) const {
@@ -168,8 +178,8 @@ Point YeeGrid::position_of_quad(u32 quad) const {
 bool YeeGrid::is_near_pml(const Point& point, double cells) const {
   for (u32 a = 0; a < 3; ++a) {
     const GridAxis& axis = axes[a];
-    if (axis.pml[0] != 0 && point[a] < axis.interior().from + cells * axis.step) return true;
-    if (axis.pml[1] != 0 && point[a] > axis.interior().to - cells * axis.step) return true;
+    if (axis.pml[0] != 0 && point[a] < axis.shifted(axis.interior().from, cells)) return true;
+    if (axis.pml[1] != 0 && point[a] > axis.shifted(axis.interior().to, -cells)) return true;
   }
   return false;
 }
@@ -180,10 +190,9 @@ Box YeeGrid::interior_part(const Box& box, const Subject& subject) const {
     const GridAxis& axis = axes[a];
     const Interval open = axis.interior();
     // A cell on the edge of an inner PML has nodes half a cell into it, where it hardly absorbs.
-    const auto slack = [&](size_t side) { return pml_inside && axis.pml[side] != 0 ? axis.step / 2 : 0; };
-    const double from = open.from - slack(0);
-    const double to = open.to + slack(1);
-    const double margin = (box.min[a] == box.max[a] ? tolerance : -tolerance) * axis.step;
+    const double from = pml_inside && axis.pml[0] != 0 ? axis.shifted(open.from, -0.5) : open.from;
+    const double to = pml_inside && axis.pml[1] != 0 ? axis.shifted(open.to, 0.5) : open.to;
+    const double margin = box.min[a] == box.max[a] ? axis.margin() : -axis.margin();
     if (box.max[a] < from - margin || box.min[a] > to + margin) {
       const bool in_domain = box.max[a] >= 0 && box.min[a] <= axis.length && pml_inside;
       subject.refuse("lies {}: its {} is {:g} m, and must be from {:g} to {:g} m",

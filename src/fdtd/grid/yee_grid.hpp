@@ -43,11 +43,15 @@ class YeeGrid {
   bool has(Component component) const { return has_component(mode, field_of(component), axis_of(component)); }
   Index nodes() const { return {axes[0].nodes, axes[1].nodes, axes[2].nodes}; }
   Box domain() const { return {{}, {axes[0].length, axes[1].length, axes[2].length}}; }
+  bool is_graded() const { return std::ranges::any_of(axes, &GridAxis::is_graded); }
   double smallest_cell() const;
   double largest_cell() const;
 
   Point position(const Node& node) const;
   bool is_updated(const Node& node) const;
+
+  /// Returns the widths of a node's cell. For an edge they are its length and the sides of the dual face around it.
+  Point cell_around(const Node& node) const;
 
   /// Returns the quads in a field's buffer, ψ included. It is a double, as they may be too many for `packing`.
   double buffer_quads(Field field) const;

@@ -48,9 +48,14 @@ Lattice lattice_in(const YeeGrid& grid, const Region& region, const Subject& sub
     const std::ptrdiff_t first = axis.nearest_unbounded_plane(span.from);
     const auto cells = static_cast<size_t>(axis.nearest_unbounded_plane(span.to) - first);
     const size_t stride = std::clamp<size_t>(region.stride[a], 1, std::max<size_t>(cells, 1));
-    lattice.step[a] = real(stride) * axis.step;
+    lattice.step[a] = real(stride) * axis.width_around(center_of(open)[a]);
     lattice.origin[a] = cells == 0 ? center_of(open)[a] : axis.plane_position(first) + lattice.step[a] / 2;
     lattice.size[a] = std::max<size_t>(cells / stride, 1);
+    if (!axis.is_graded() || cells == 0) continue;
+    std::vector<double>& planes = lattice.planes[a];
+    for (size_t i = 0; i <= lattice.size[a]; ++i) planes.push_back(axis.coordinate_of(real(first) + real(i * stride)));
+    lattice.origin[a] = lattice.coordinate(a, 0);
+    lattice.step[a] = (planes.back() - planes.front()) / real(lattice.size[a]);
   }
   if (grid.dimensions() == 2) lattice.step[2] = grid.smallest_cell();
   return lattice;
@@ -64,8 +69,7 @@ std::vector<SamplePoints> points_on(const YeeGrid& grid, const Lattice& lattice,
     if (std::ranges::count(components, component) > 1) subject.refuse("lists {} twice", to_string(component));
     SamplePoints& points = all.emplace_back(SamplePoints{component});
     for (u32 a = 0; a < 3; ++a) {
-      for (size_t i = 0; i < lattice.size[a]; ++i)
-        points.coordinates[a].push_back(lattice.origin[a] + real(i) * lattice.step[a]);
+      for (size_t i = 0; i < lattice.size[a]; ++i) points.coordinates[a].push_back(lattice.coordinate(a, i));
     }
   }
   return all;

@@ -45,12 +45,13 @@ MonitorPlan plan_monitor(const MonitorContext& context, const Transmission& moni
   if (!input.normal || !output.normal) context.subject.refuse("needs two planes, each with no extent on one axis");
   for (const IncidentWave& wave : context.excitation.waves) {
     const double inside = wave.direction * (input.box.min[wave.axis] - wave.entry);
-    if (*input.normal != wave.axis || inside < context.grid.axes[wave.axis].step / 2 ||
+    if (*input.normal != wave.axis || inside < context.grid.axes[wave.axis].smallest_width() / 2 ||
         !intersects(wave.region, input.box))
       context.subject.refuse(
           "needs its input plane across the plane wave, a cell or more past where that enters ({:g} m)", wave.entry);
     Box lit = wave.region;
-    (wave.direction > 0 ? lit.max : lit.min)[wave.axis] -= wave.direction * context.grid.axes[wave.axis].step / 2;
+    (wave.direction > 0 ? lit.max : lit.min)[wave.axis] -=
+        wave.direction * context.grid.axes[wave.axis].smallest_width() / 2;
     if (!intersects(lit, output.box))
       context.subject.refuse(
           "has its output plane outside the plane wave's box, where there is only what is scattered");

@@ -59,8 +59,8 @@ void note_outsiders(const MonitorContext& context, Box box) {
 
 Box inflated(Box box, const YeeGrid& grid, double cells) {
   for (u32 a = 0; a < grid.dimensions(); ++a) {
-    box.min[a] -= cells * grid.axes[a].step;
-    box.max[a] += cells * grid.axes[a].step;
+    box.min[a] = grid.axes[a].shifted(box.min[a], -cells);
+    box.max[a] = grid.axes[a].shifted(box.max[a], cells);
   }
   return box;
 }
@@ -93,7 +93,9 @@ Surface::Surface(const YeeGrid& grid, const Box& given, const Subject& subject) 
       const std::ptrdiff_t last = is_single ? low[b] : b == c ? high[b] - 1 : high[b];
       for (std::ptrdiff_t i = low[b]; i <= last; ++i) {
         piece.e.coordinates[b].push_back(axis.plane_position(b == a ? plane : i, b == c));
-        piece.widths[b].push_back(is_single ? 1 : b != c && (i == low[b] || i == last) ? axis.step / 2 : axis.step);
+        const double at = piece.e.coordinates[b].back();
+        piece.widths[b].push_back(
+            is_single ? 1 : std::min(axis.shifted(at, 0.5), box.max[b]) - std::max(axis.shifted(at, -0.5), box.min[b]));
       }
     }
     samples += 2 * piece.e.count();
@@ -133,7 +135,7 @@ HuygensBox::HuygensBox(const MonitorContext& context, const Box& box)
 
   if (context.scene.sources.size() > 1) subject.refuse("needs the plane wave to be the scene's only source");
   wave = context.excitation.waves[0];
-  cell_ = context.grid.axes[wave->axis].step;
+  cell_ = context.grid.axes[wave->axis].largest_width();
   // H is averaged over half a cell to each side of a face, so both boxes, which lie on planes, must be a cell apart.
   is_in_wave_ = encloses(wave->region, inflated(surface.box, context.grid, 0.75));
   if (!is_in_wave_ && !encloses(inflated(surface.box, context.grid, -0.75), wave->region)) {

@@ -1,5 +1,6 @@
 // Sums the energy W = Σ (ε E² + μ h²) over the nodes, with h = η₀ H, for the watchdog. It takes 1 / Cb for ε and μ,
-// which is exact in a medium with no loss. The energy that poles hold is left out.
+// which is exact in a medium with no loss. The energy that poles hold is left out. On a graded grid each node
+// counts by the volume of its cell, and the cells' widths are relative to the largest.
 #pragma once
 
 #include "fdtd/grid/packing.hpp"
@@ -18,14 +19,16 @@ struct FieldInMedia {
   Storage<u32> codes;     ///< It is empty in vacuum.
   Storage<Medium> media;
 
-  f32 at(u32 quad, u32 quads) const {
+  /// `volume(axis)` gives the volumes of a component's cells.
+  template <class Volume>
+  f32 at(u32 quad, u32 quads, const Volume& volume) const {
     f32 energy = 0;
     // A field with a single component has the one along z.
     for (u32 i = quad, axis = values.size() == quads ? 2 : 0; i < values.size(); i += quads, ++axis) {
       // This rounds values below about 1e-18 to zero. Their squares would be subnormal, which is slow on a CPU.
       const vec4f value = fast::add(values[i] + 1e-11F, vec4f(-1e-11F));
       const vec4f cb = codes.empty() ? vec4f(1) : media[codes[quad] & ~has_currents].update[axis].cb;
-      energy += dot(value, value / select(cb, vec4f(1), equal(cb, vec4f(0))));
+      energy += dot(volume(axis) * value, value / select(cb, vec4f(1), equal(cb, vec4f(0))));
     }
     return energy;
   }
@@ -39,6 +42,8 @@ struct QuadRange {
 
 struct EnergyLayout {
   Uniform<QuadRange> range;
+  Uniform<Packing> packing;
+  Storage<CellWidths> widths;  ///< It is laid out like a table of `CpmlCoefficients`, and empty on a uniform grid.
   FieldInMedia e;
   FieldInMedia h;
   MutStorage<EnergySum> partial_sums;
@@ -47,13 +52,27 @@ struct EnergyLayout {
 inline constexpr u32 energy_group = 64;
 inline constexpr u32 quads_per_invocation = 16;
 
+inline vec4f cell_volumes(const EnergyLayout& res, u32 quad, Field field, u32 axis) {
+  vec4f volumes(1);
+  if (res.widths.empty()) return volumes;
+  const vec3u size = res.packing->size;
+  const vec3u places = res.packing->first_cpml + vec3u(quad % size.x, quad / size.x % size.y, quad / size.x / size.y);
+  for (u32 a = 0; a < 3; ++a) {
+    const CellWidths widths = res.widths[places[a]];
+    volumes *= (field == Field::electric) == (axis == a) ? widths.primal : widths.dual;
+  }
+  return volumes;
+}
+
 inline void energy_kernel(EnergyLayout res, Invocation ctx) {
   EnergySum sum;
   for (u32 round = 0; round < quads_per_invocation; ++round) {
     const u32 quad =
         res.range->first + (ctx.workgroup_id.x * quads_per_invocation + round) * energy_group + ctx.local_index;
     if (quad >= res.range->end) break;
-    const f32 energy = res.e.at(quad, res.range->quads) + res.h.at(quad, res.range->quads);
+    const f32 energy = res.e.at(quad, res.range->quads, [&](u32 axis) {
+      return cell_volumes(res, quad, Field::electric, axis);
+    }) + res.h.at(quad, res.range->quads, [&](u32 axis) { return cell_volumes(res, quad, Field::magnetic, axis); });
     sum = add_energies(sum, {energy, energy, quad});
   }
   res.partial_sums[ctx.global_id.x] = sum;

@@ -93,13 +93,16 @@ class RowUpdate {
     const auto scale = [&](u32 axis, u32 position) {
       return res_.tables.cpml_table[packing_.first_cpml[axis] + position].scale;
     };
-    const vec4f scale_x = curl_sign<0, C> * scale(0, x);
+    const u32 to_x_scale = packing_.first_cpml.x - first_.index;
     const vec4f scale_y = curl_sign<1, C> * scale(1, first_.at.y);
     const vec4f scale_z = curl_sign<2, C> * scale(2, first_.at.z);
     const u32 to_y = neighbour<1>(first_).index - first_.index;
     const u32 to_z = neighbour<2>(first_).index - first_.index;
     const auto curl = [&](u32 i) {
-      const auto along_x = [&] { return scale_x * difference<0>(i, F == Field::magnetic ? i + 1 : i - 1, 1); };
+      const auto along_x = [&] {
+        return curl_sign<0, C> * res_.tables.cpml_table[i + to_x_scale].scale *
+               difference<0>(i, F == Field::magnetic ? i + 1 : i - 1, 1);
+      };
       const auto along_y = [&] { return scale_y * difference<1>(i, i + to_y, 1); };
       const auto along_z = [&] { return scale_z * difference<2>(i, i + to_z, 1); };
       if constexpr (C == 2) return along_x() + along_y();

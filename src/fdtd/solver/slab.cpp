@@ -18,6 +18,24 @@ std::vector<SamplePoints> probe_points(const Model& model) {
   return points;
 }
 
+/// Returns the table of a graded grid's widths, each over the largest on its axis.
+std::vector<CellWidths> relative_widths(const YeeGrid& grid) {
+  if (!grid.is_graded()) return {};
+  const Packing packing = grid.packing();
+  std::vector<CellWidths> table(packing.first_cpml.z + packing.size.z);
+  for (u32 a = 0; a < 3; ++a) {
+    const GridAxis& axis = grid.axes[a];
+    for (u32 place = a == 0 ? packing.first_lane : 0; place < packing.size[a] * lanes; ++place) {
+      size_t node = a == 0 ? place - packing.first_lane : place / lanes;
+      if (a == grid.last_axis()) node = grid.subdomain().global(node);
+      CellWidths& widths = table[packing.first_cpml[a] + place / lanes];
+      widths.primal[place % lanes] = static_cast<f32>(axis.width(node, true) / axis.largest_width());
+      widths.dual[place % lanes] = static_cast<f32>(axis.width(node, false) / axis.largest_width());
+    }
+  }
+  return table;
+}
+
 }  // namespace
 
 Slab::Slab(const Device& device, const Model& model, const SlabModel& own, const View<f32>& signals)
@@ -26,6 +44,7 @@ Slab::Slab(const Device& device, const Model& model, const SlabModel& own, const
       grid_(own.grid),
       signals_(signals),
       fault_(device, std::array{Fault{}}, "fault"),
+      widths_(device, relative_widths(grid_), "cell widths"),
       probes_(device, grid_, probe_points(model)),
       traces_(device, model.max_batch * probes_.count(), "traces"),
       updater_(Updater::make(device, model, own,
@@ -114,7 +133,7 @@ Readback<EnergySum> Slab::measure(Commands& commands) const {
   const auto partial_sums = commands.scratch<EnergySum>(size_t{groups} * energy_group);
   const auto total = commands.scratch<EnergySum>(1);
   commands.dispatch_groups(sum_energy,
-                           {range, energy_of(updater_->fields().e, Field::electric),
+                           {range, grid_.packing(), widths_, energy_of(updater_->fields().e, Field::electric),
                             energy_of(updater_->fields().h, Field::magnetic), partial_sums},
                            groups);
   reduce(commands, partial_sums, total, energy_reduction);

@@ -64,6 +64,7 @@ class Slab {
   YeeGrid grid_;
   View<f32> signals_;
   Buffer<Fault> fault_;
+  Buffer<CellWidths> widths_;
   Sampler probes_;
   Buffer<f32> traces_;
   std::unique_ptr<Updater> updater_;

@@ -13,13 +13,15 @@ struct NodeShare {
   double weight;
 };
 
-/// Returns the weights of the transpose of interpolation, so that sources and probes are reciprocal.
+/// Returns the weights of the transpose of interpolation, so that sources and probes are reciprocal. They are
+/// densities, in units of one over the smallest cell.
 std::vector<NodeShare> shares_of_point(const GridAxis& axis, double coordinate, bool half) {
   const Interpolation interpolation = axis.interpolation_at(coordinate, half);
   std::vector<NodeShare> shares;
   for (size_t side = 0; side < 2; ++side) {
-    const double weight =
-        interpolation.weight[side] * (axis.is_on_magnetic_wall(interpolation.node[side], half) ? 2 : 1);
+    const double weight = interpolation.weight[side] *
+                          (axis.is_on_magnetic_wall(interpolation.node[side], half) ? 2 : 1) *
+                          (axis.smallest_width() / axis.width(interpolation.node[side], half));
     if (weight == 0) continue;
     if (shares.empty() || shares[0].node != interpolation.node[side]) {
       shares.push_back({interpolation.node[side], weight});
@@ -35,7 +37,7 @@ std::vector<NodeShare> shares_of_point(const GridAxis& axis, double coordinate, 
 /// Returns the fraction of each node's cell that an interval covers.
 std::vector<NodeShare> shares_of_interval(const GridAxis& axis, Interval span, bool half) {
   const bool wraps = axis.wraps_around(span);
-  const double margin = tolerance * axis.step;
+  const double margin = axis.margin();
   if (axis.pml[0] != 0 && span.from <= margin) span.from = -infinity;
   if (axis.pml[1] != 0 && span.to >= axis.length - margin) span.to = infinity;
   if (!wraps) span = {std::max(span.from, axis.position(0)), std::min(span.to, axis.position(axis.cells))};
@@ -43,7 +45,8 @@ std::vector<NodeShare> shares_of_interval(const GridAxis& axis, Interval span, b
   for (size_t node = 0; node < axis.nodes; ++node) {
     const double center = axis.position(node, half);
     const auto covered = [&](double at) {
-      return std::max(std::min(span.to, at + axis.step / 2) - std::max(span.from, at - axis.step / 2), 0.0) / axis.step;
+      const double inside = std::min(span.to, axis.shifted(at, 0.5)) - std::max(span.from, axis.shifted(at, -0.5));
+      return std::max(inside, 0.0) / axis.width(node, half);
     };
     double weight = covered(center);
     if (axis.is_periodic()) weight += covered(center + axis.length);
@@ -71,7 +74,7 @@ void add_source(SourceBuilder& builder, const Current& current) {
     const Box& region = axis.wraps_around({current.region.min[a], current.region.max[a]}) ? open : current.region;
     shares[a] = is_point ? shares_of_point(axis, open.min[a], half)
                          : shares_of_interval(axis, {region.min[a], region.max[a]}, half);
-    if (is_point) unit /= axis.step;
+    if (is_point) unit /= axis.smallest_width();
   }
 
   const double offset = is_electric(current.component) ? -dt / 2 : -dt;

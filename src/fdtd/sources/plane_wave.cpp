@@ -75,7 +75,7 @@ void check_faces(const SourceBuilder& builder, const Faces& faces, const Inciden
 std::function<void(u64, std::span<double>)> incident_signals(const SourceBuilder& builder, const IncidentWave& wave,
                                                              size_t planes) {
   const double dt = builder.clock.step;
-  const double courant = speed_of_light * dt / (builder.grid.axes[wave.axis].step * wave.index);
+  const double courant = speed_of_light * dt / (builder.grid.axes[wave.axis].largest_width() * wave.index);
   const double admittance =
       vacuum_impedance / wave.impedance * wave.direction * levi_civita(wave.axis, wave.polarization);
   return [=, amplitude = wave.amplitude, value = builder.waveform.value, line = AuxiliaryGrid(planes + 1, courant)](
@@ -104,7 +104,6 @@ class FaceCurrents {
     const YeeGrid& grid = builder_.grid;
     const size_t plane = *faces_[a][side];
     const size_t outside = side == 0 ? plane - 1 : plane;
-    const double courant = speed_of_light * builder_.clock.step / grid.axes[a].step;
     for (const u32 c : {(a + 1) % 3, (a + 2) % 3}) {
       const u32 o = 3 - a - c;
       const Component e = component_of(Field::electric, c);
@@ -121,9 +120,13 @@ class FaceCurrents {
         beside.index[a] = outside;
         require_background(on_face);
         require_background(beside);
-        const double weight = courant * levi_civita(a, c) * (side == 0 ? 1 : -1);
-        if (o != wave_.axis && o != wave_.polarization) builder_.add_current(on_face, weight, signal_at(beside));
-        if (c == wave_.polarization) builder_.add_current(beside, weight, signal_at(on_face));
+        const auto weight_of = [&](const Node& node) {
+          return speed_of_light * builder_.clock.step / grid.cell_around(node)[a] * levi_civita(a, c) *
+                 (side == 0 ? 1 : -1);
+        };
+        if (o != wave_.axis && o != wave_.polarization)
+          builder_.add_current(on_face, weight_of(on_face), signal_at(beside));
+        if (c == wave_.polarization) builder_.add_current(beside, weight_of(beside), signal_at(on_face));
       });
     }
   }
@@ -174,6 +177,7 @@ void add_source(SourceBuilder& builder, const PlaneWave& source) {
   if (along >= grid.dimensions()) builder.subject.refuse("travels along z, out of the plane of a 2D scene");
   if (axis_of(source.component) == along)
     builder.subject.refuse("is polarised along its own direction; choose a component across {}", "xyz"[along]);
+  if (grid.axes[along].is_graded()) builder.subject.refuse("travels along a graded axis");
   require_lossless(background, builder.subject);
 
   IncidentWave wave{.axis = along,

@@ -26,11 +26,11 @@ Edge nearest_edge(const SourceBuilder& builder, Axis axis, const Point& position
   for (u32 a = 0; a < 3; ++a) {
     const GridAxis& along = grid.axes[a];
     const bool half = is_staggered(edge.node.component, a);
-    const size_t node = along.nearest_plane(position[a] - (half ? along.step / 2 * (1 - 4 * tolerance) : 0));
+    const size_t node = along.nearest_plane(half ? along.shifted(position[a], 2 * tolerance - 0.5) : position[a]);
     edge.node.index[a] = half ? std::min(node, along.cells - 1) : node % along.nodes;
-    edge.cell[a] = !along.is_flat()            ? along.step
+    edge.cell[a] = !along.is_flat()            ? along.width(edge.node.index[a], half)
                    : builder.scene.cell[2] > 0 ? builder.scene.cell[2]
-                                               : grid.axes[0].step;
+                                               : grid.axes[0].smallest_width();
     if (!along.is_updated(edge.node.index[a], half) || along.is_on_magnetic_wall(edge.node.index[a], half))
       builder.subject.refuse("lies on a wall; move it a cell into the domain");
   }

@@ -39,7 +39,7 @@ class CrossSection {
           return object->thin || object->solid->add_planes(a, piece, cuts);
         };
         if (!std::ranges::all_of(objects_, is_planar)) return {};
-        for_each_interval(piece, cuts, axis.step, [&](Interval interval) {
+        for_each_interval(piece, cuts, axis.smallest_width(), [&](Interval interval) {
           for (auto [point, weight] : samples) {
             point[a] = std::midpoint(interval.from, interval.to);
             finer.emplace_back(point, weight * (interval.to - interval.from) / total);
@@ -63,7 +63,7 @@ class CrossSection {
     for (size_t corner = 0; corner < size_t{1} << across_.size(); ++corner) {
       Point center = middle_;
       for (size_t i = 0; i < across_.size(); ++i)
-        center[across_[i]] += ((corner >> i & 1) != 0 ? 0.5 : -0.5) * grid_.axes[across_[i]].step;
+        center[across_[i]] = grid_.axes[across_[i]].shifted(middle_[across_[i]], (corner >> i & 1) != 0 ? 0.5 : -0.5);
       center = folded(center);
       for (u32 a = 0; a < grid_.dimensions(); ++a) {
         if (const auto wall = wall_through(center, a)) return wall;
@@ -87,8 +87,9 @@ class CrossSection {
   /// Looks along a line through a cell's centre for a conducting wall that is thinner than a cell. The wall must hold
   /// that centre, or lie between it and the next centre around this edge.
   std::optional<EdgeConductor> wall_through(const Point& center, u32 a) const {
-    const double cell = grid_.axes[a].step;
-    const Segment line{center, a, {center[a] - 1.01 * cell, center[a] + 1.01 * cell}};
+    const GridAxis& axis = grid_.axes[a];
+    const double cell = axis.width_around(middle_[a]);
+    const Segment line{center, a, {axis.shifted(center[a], -1.01), axis.shifted(center[a], 1.01)}};
     std::vector<std::pair<Interval, Owner>> runs;
     thread_local RayCaster caster;
     caster.cast(structure_.objects_near(line.box()), line, cell, [&](Interval interval, const Owner& owner) {
@@ -99,8 +100,8 @@ class CrossSection {
     for (const auto& [run, owner] : runs) {
       const double cells = (run.to - run.from) / cell;
       const bool holds_center = run.from <= center[a] && center[a] <= run.to;
-      const bool is_between =
-          a != axis_of(component_) && run.from > middle_[a] - cell / 2 && run.to < middle_[a] + cell / 2;
+      const bool is_between = a != axis_of(component_) && run.from > axis.shifted(middle_[a], -0.5) &&
+                              run.to < axis.shifted(middle_[a], 0.5);
       const bool is_whole = run.from > line.range.from && run.to < line.range.to;
       if (is_whole && cells < 1 && (holds_center || is_between))
         return EdgeConductor{owner, conductivity_of(owner) * cells / (holds_center ? 2 : 1)};

@@ -10,6 +10,9 @@
 // 226(1), 2007). It is also a mean of small tensors, one for each choice of an edge on each axis at each vertex. Where
 // a high contrast would make one of those indefinite, and the run unstable, the coupling is scaled down.
 //
+// On a graded grid, the edge that drives a coupling counts by its share of the cell around the vertex. The operator is
+// then symmetric once each edge is weighted by its volume.
+//
 // A step with the diagonal alone changes an edge by Cb ΔD. A second pass recovers each ΔD from that, sources and PML
 // included, and adds the off-diagonal terms. That holds only while the loss is slight, so other edges keep the
 // diagonal.
@@ -35,6 +38,7 @@ struct Vertex {
   Point off_diagonal;          ///< Its ξ_cd is the product of the elements c and d of this.
   std::array<u32, 6> edges{};  ///< The two edges on each axis, first as offsets and later as numbers.
   std::array<f32, 6> cb{};
+  std::array<f32, 6> share{};  ///< Each edge's length over the width of the cell around the vertex, on its axis.
 };
 
 class CouplingBuilder {
@@ -63,6 +67,8 @@ class CouplingBuilder {
         size_t i = 0;
         for_edges(index, [&](const Node& edge) {
           vertex.edges[i] = grid_.offset(edge);
+          const GridAxis& axis = grid_.axes[i / 2];
+          vertex.share[i] = static_cast<f32>(axis.width(edge.index[i / 2], true) / axis.width(index[i / 2], false));
           vertex.cb[i++] = static_cast<f32>(diagonal_of(edge).cb);
         });
         const std::scoped_lock lock(mutex);
@@ -171,7 +177,8 @@ class CouplingBuilder {
         for (size_t j = 0; j < edges_each; ++j) {
           const double coupling = i / 2 == j / 2 ? 0 : vertex.off_diagonal[i / 2] * vertex.off_diagonal[j / 2] / 4;
           if (coupling != 0)
-            visit(vertex.edges[i], CouplingTerm{vertex.edges[j], static_cast<f32>(coupling / vertex.cb[j])});
+            visit(vertex.edges[i],
+                  CouplingTerm{vertex.edges[j], static_cast<f32>(coupling * vertex.share[j] / vertex.cb[j])});
         }
       }
     }

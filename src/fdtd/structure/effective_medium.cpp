@@ -31,13 +31,14 @@ Corners corners_of(const Structure& structure, const Node& node, const SubcellSh
     const bool is_thin = thin != nullptr && thin->plane[a];
     const bool by_cells = structure.smoothing == Smoothing::cells;
     const double center = is_thin ? thin->middle[a] : corners.points[0][a];
-    const double offset = (by_cells ? 0.5 : tolerance) * grid.axes[a].step;
+    const GridAxis& axis = grid.axes[a];
+    const double offset = by_cells ? 0.5 : tolerance;
     const bool splits = !(is_thin && in_plane) && !(by_cells && is_staggered(node.component, a));
     for (size_t i = 0; i < corners.count; ++i) {
-      corners.points[i][a] = splits ? grid.axes[a].fold(center - offset) : center;
+      corners.points[i][a] = splits ? axis.fold(axis.shifted(center, -offset)) : center;
       if (!splits) continue;
       corners.points[corners.count + i] = corners.points[i];
-      corners.points[corners.count + i][a] = grid.axes[a].fold(center + offset);
+      corners.points[corners.count + i][a] = axis.fold(axis.shifted(center, offset));
     }
     if (splits) corners.count *= 2;
   }
@@ -61,8 +62,9 @@ std::optional<Owner> thin_owner(const Structure& structure, const ObjectList& ob
   for (u32 a = 0; object.thin->takes_nearest && a < structure.grid.dimensions(); ++a) {
     if (object.thin->plane[a] || a == axis_of(node.component)) continue;
     const double center = within.points[0][a];
-    const double reach = (0.5 - 4 * tolerance) * structure.grid.axes[a].step;
-    const Segment across{within.points[0], a, {center - reach, center + reach}};
+    const GridAxis& axis = structure.grid.axes[a];
+    const double reach = 0.5 - 4 * tolerance;
+    const Segment across{within.points[0], a, {axis.shifted(center, -reach), axis.shifted(center, reach)}};
     std::vector<Span> spans;
     if (intersects(object.solid->bounds, across.box())) object.solid->add_spans(across, spans);
     for (const Span& span : spans) {
@@ -109,7 +111,7 @@ std::optional<ObjectList> objects_across_faces(const Structure& structure, const
   bool is_on_face = false;
   for (u32 a = 0; a < structure.grid.dimensions(); ++a) {
     const GridAxis& axis = structure.grid.axes[a];
-    around.min[a] = axis.position(index[a]) - axis.step / 2;
+    around.min[a] = axis.coordinate_of(real(index[a]) - 0.5);
     around.max[a] = axis.position(index[a] + 1);
     is_on_face = is_on_face || (axis.wraps && index[a] == 0);
   }
@@ -153,7 +155,7 @@ Box region_of_nodes(const YeeGrid& grid, const Index& first, const Index& end) {
   Box region;
   for (u32 a = 0; a < grid.dimensions(); ++a) {
     const GridAxis& axis = grid.axes[a];
-    const Interval span = axis.fold_bounds({axis.position(first[a]) - axis.step / 2, axis.position(end[a])});
+    const Interval span = axis.fold_bounds({axis.coordinate_of(real(first[a]) - 0.5), axis.position(end[a])});
     region.min[a] = span.from;
     region.max[a] = span.to;
   }

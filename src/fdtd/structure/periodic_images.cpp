@@ -61,9 +61,9 @@ Interval shifts_on(const GridAxis& axis, u32 a, const GeometricObject& object) {
                     std::floor((span.to + margin - bounds.from) / axis.length)};
   };
   // If one image of a prism covers the whole period, the others add nothing.
-  const Interval covering = shifts_within(tolerance * axis.step, {axis.length, 0});
+  const Interval covering = shifts_within(axis.margin(), {axis.length, 0});
   if (covering.from > covering.to || !is_prism_along(*object.solid, a))
-    return shifts_within(image_reach * axis.step, {0, axis.length});
+    return shifts_within(image_reach * axis.largest_width(), {0, axis.length});
   const double shift = std::clamp(0.0, covering.from, covering.to);
   return {shift, shift};
 }
@@ -102,7 +102,7 @@ std::vector<GeometricObject> periodic_images(const YeeGrid& grid, const Geometri
       refuse_images(object.subject);
     shifts.origin[a] = least;
     shifts.size[a] = static_cast<size_t>(greatest - least + 1);
-    near.min[a] = axis.is_flat() ? 0 : -image_reach * axis.step;
+    near.min[a] = axis.is_flat() ? 0 : -image_reach * axis.largest_width();
     near.max[a] = axis.length - near.min[a];
   }
 

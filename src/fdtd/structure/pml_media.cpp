@@ -29,7 +29,8 @@ PmlMedia sample_pml_media(const Structure& structure) {
         face.origin[b] = face.step[b] / 2;
       }
       const GridAxis& axis = grid.axes[a];
-      face.origin[a] = axis.fold(side == 0 ? axis.interior().from - axis.step / 2 : axis.interior().to + axis.step / 2);
+      face.origin[a] =
+          axis.fold(side == 0 ? axis.shifted(axis.interior().from, -0.5) : axis.shifted(axis.interior().to, 0.5));
       std::array<double, 2> sums{};
       for_each_index({}, face.size, [&](const Index& i) {
         const Point point = face.point(i);

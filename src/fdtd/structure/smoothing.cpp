@@ -102,8 +102,9 @@ class CellIntegrator {
     for (u32 a = 0; a < grid.dimensions(); ++a) {
       const GridAxis& axis = grid.axes[a];
       pieces_[a] = axis.fold_cell(center[a]);
-      cell.min[a] = center[a] - axis.step * (0.5 - tolerance);
-      cell.max[a] = center[a] + axis.step * (0.5 - tolerance);
+      cell.min[a] = axis.shifted(center[a], tolerance - 0.5);
+      cell.max[a] = axis.shifted(center[a], 0.5 - tolerance);
+      widths_[a] = axis.width_around(center[a]);
       const Interval span = axis.fold_bounds({cell.min[a], cell.max[a]});
       folded.min[a] = span.from;
       folded.max[a] = span.to;
@@ -147,8 +148,8 @@ class CellIntegrator {
         cuts_.clear();
         for (size_t i = 1; i < rays; ++i) cuts_.push_back(std::lerp(piece.from, piece.to, real(i) / real(rays)));
       }
-      for_each_interval(piece, cuts_, along.step, [&](Interval interval) {
-        samples.push_back({std::midpoint(interval.from, interval.to), (interval.to - interval.from) / along.step});
+      for_each_interval(piece, cuts_, widths_[axis], [&](Interval interval) {
+        samples.push_back({std::midpoint(interval.from, interval.to), (interval.to - interval.from) / widths_[axis]});
       });
     }
     is_axis_aligned_ = is_axis_aligned_ && samples.size() <= 3;
@@ -178,7 +179,7 @@ class CellIntegrator {
 
   void cast(const Segment& ray, double weight, std::optional<MaterialSample>& before) {
     Sums& sums = sums_[ray.axis];
-    const double cell = structure_->grid.axes[ray.axis].step;
+    const double cell = widths_[ray.axis];
     caster_.cast(objects_, ray, cell, [&](Interval interval, const Owner& owner) {
       const std::optional<MaterialSample>& seen = sample_of(owner);
       if (!seen) return;
@@ -271,6 +272,7 @@ class CellIntegrator {
   bool has_special_object_ = false;        ///< Whether it has a sheet, a wire, or an anisotropic or exclusive owner.
   bool has_strong_loss_or_poles_ = false;  ///< Whether any material in it has strong loss or poles.
   ObjectList objects_;
+  Point widths_{};
   std::array<std::array<Interval, 2>, 3> pieces_{};
   std::array<std::vector<Sample>, 3> samples_;
   std::array<Sums, 3> sums_;

@@ -3,6 +3,7 @@
 #include "base/contract.hpp"
 #include "base/overloaded.hpp"
 #include "fdtd/math/index_range.hpp"
+#include "fdtd/structure/conductivity.hpp"
 #include "fdtd/structure/periodic_images.hpp"
 #include "fdtd/structure/thin_shapes.hpp"
 #include "fdtd/structure/wire_radius.hpp"
@@ -38,8 +39,8 @@ std::string key_of(const Material& m) {
 bool is_in_domain(const YeeGrid& grid, const Shape& shape, const Box& bounds) {
   Box inside = grid.domain();
   for (u32 a = 0; a < grid.dimensions(); ++a) {
-    const double margin =
-        (bounds.max[a] - bounds.min[a] < grid.axes[a].step ? -tolerance : tolerance) * grid.axes[a].step;
+    const GridAxis& axis = grid.axes[a];
+    const double margin = bounds.max[a] < axis.shifted(bounds.min[a], 1) ? -axis.margin() : axis.margin();
     inside.min[a] += margin;
     inside.max[a] -= margin;
     if (repeats(grid.axes[a], shape, {bounds.min[a], bounds.max[a]}))
@@ -51,8 +52,8 @@ bool is_in_domain(const YeeGrid& grid, const Shape& shape, const Box& bounds) {
 Box reach_of(const YeeGrid& grid, const GeometricObject& object) {
   Box reach = object.solid->bounds;
   for (u32 a = 0; object.thin && a < grid.dimensions(); ++a) {
-    reach.min[a] -= grid.axes[a].step;
-    reach.max[a] += grid.axes[a].step;
+    reach.min[a] = grid.axes[a].shifted(reach.min[a], -1);
+    reach.max[a] = grid.axes[a].shifted(reach.max[a], 1);
     // What lies on a periodic face is beside both ends, even if it has no image at the other.
     if (grid.axes[a].is_periodic() && object.thin->plane[a] == 0 && !(grid.axes[a].wraps && object.shape->wrap))
       std::tie(reach.min[a], reach.max[a]) = std::pair(-infinity, infinity);
@@ -63,7 +64,7 @@ Box reach_of(const YeeGrid& grid, const GeometricObject& object) {
 }  // namespace
 
 Structure::Structure(const YeeGrid& on, const Scene& scene, const std::vector<Shape>& shapes, std::string_view list)
-    : grid(on), smoothing(scene.smoothing), min_good_conductivity_(25 / (vacuum_impedance * grid.smallest_cell())) {
+    : grid(on), smoothing(scene.smoothing), min_good_conductivity_(good_conductivity(grid.smallest_cell())) {
   ++work_counters().structures;
   number_of(scene.background);
   for (size_t i = 0; i < shapes.size(); ++i) {

@@ -73,8 +73,6 @@ class Structure {
 
   MaterialSample material_sample(const Owner& owner, Component component) const;
 
-  /// Returns whether the skin depth is below half a cell at 20 cells a wavelength, which is so from σ = 25 / (η₀ cell)
-  /// on.
   bool is_good_conductor(double conductivity) const { return conductivity >= min_good_conductivity_; }
 
  private:

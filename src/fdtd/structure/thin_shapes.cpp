@@ -15,7 +15,7 @@ std::optional<Wire> clipped(const YeeGrid& grid, const Shape& shape) {
   for (u32 a = 0; a < 3; ++a) {
     const GridAxis& axis = grid.axes[a];
     if (axis.wraps && shape.wrap) continue;
-    const double margin = axis.is_flat() ? 0 : tolerance * axis.step;
+    const double margin = axis.is_flat() ? 0 : axis.margin();
     const Interval open{-margin - wire.from[a], axis.length + margin - wire.from[a]};
     if (along[a] == 0) {
       if (open.from > 0 || open.to < 0) return {};
@@ -33,6 +33,13 @@ std::optional<Wire> clipped(const YeeGrid& grid, const Shape& shape) {
 std::ptrdiff_t plane_of(const GridAxis& axis, const Shape& shape, double coordinate) {
   return shape.wrap ? axis.nearest_unbounded_plane(coordinate)
                     : static_cast<std::ptrdiff_t>(axis.nearest_plane(coordinate));
+}
+
+double cell_within(const YeeGrid& grid, const Box& box) {
+  double cell = infinity;
+  for (u32 a = 0; a < grid.dimensions(); ++a)
+    cell = std::min(cell, grid.axes[a].largest_width_in({box.min[a], box.max[a]}));
+  return cell;
 }
 
 std::vector<Box> wire_runs(const YeeGrid& grid, const Shape& shape, const Subject& subject) {
@@ -54,8 +61,12 @@ std::vector<Box> wire_runs(const YeeGrid& grid, const Shape& shape, const Subjec
     return Point{grid.axes[0].plane_position(planes[0]), grid.axes[1].plane_position(planes[1]),
                  grid.axes[2].plane_position(planes[2])};
   };
-  const auto next_due = [&](u32 a) {
-    return taken[a] == steps[a] ? infinity : (real(taken[a]) + 0.5) / real(steps[a]);
+  // A step is due where the line passes the middle of a cell. Of two that are due at once, the lower axis goes first.
+  const Point start = point_at(at);
+  const Point along = point_at(end) - start;
+  const auto next_due = [&](u32 a) -> double {
+    if (taken[a] == steps[a]) return infinity;
+    return (grid.axes[a].coordinate_of(real(at[a]) + (rises[a] ? 0.5 : -0.5)) - start[a]) / along[a] + 1e-11 * a;
   };
 
   std::vector<Box> runs{{point_at(at), point_at(at)}};
@@ -79,21 +90,22 @@ std::vector<Box> wire_runs(const YeeGrid& grid, const Shape& shape, const Subjec
 
 std::optional<SubcellShape> find_subcell_shape(const YeeGrid& grid, const Solid& solid, bool point_sampled,
                                                const Subject& subject) {
-  const bool is_subcell = point_sampled && solid.thickness < grid.smallest_cell() * (1 - tolerance);
+  const bool is_subcell = point_sampled && solid.thickness < cell_within(grid, solid.bounds) * (1 - tolerance);
   std::vector<double> planes;
   const bool is_axis_aligned = solid.add_planes(0, {}, planes);
   SubcellShape thin{.takes_nearest = is_subcell || is_axis_aligned};
   u32 thin_axes = 0;
   for (u32 a = 0; a < grid.dimensions(); ++a) {
     const GridAxis& axis = grid.axes[a];
-    const double cells = (solid.bounds.max[a] - solid.bounds.min[a]) / axis.step;
+    const double cells = axis.plane_number(solid.bounds.max[a]) - axis.plane_number(solid.bounds.min[a]);
     // A thin shape may slant a little, so its bounds may be up to a cell and a half wide and still snap to one plane.
     if (cells > (is_subcell ? 1.5 : point_sampled ? 1 - tolerance : tolerance)) continue;
     ++thin_axes;
     thin.middle[a] = std::midpoint(solid.bounds.min[a], solid.bounds.max[a]);
     const size_t plane = axis.nearest_plane(thin.middle[a]);
     thin.plane[a] = axis.is_periodic() ? plane % axis.cells : plane;
-    if (cells > tolerance) thin.share *= std::min(cells, 1.0);
+    const double thickness = solid.bounds.max[a] - solid.bounds.min[a];
+    if (cells > tolerance) thin.share *= std::min(thickness / axis.width(plane, false), 1.0);
   }
   if (thin_axes == 0 && is_subcell && !is_axis_aligned && !solid.is_wall) {
     subject.refuse(

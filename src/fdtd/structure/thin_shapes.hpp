@@ -9,6 +9,10 @@ namespace weft::fdtd {
 /// face.
 std::ptrdiff_t plane_of(const GridAxis& axis, const Shape& shape, double coordinate);
 
+/// Returns the shortest side of the largest cell that a box reaches. A shape with those bounds is thin if it is
+/// thinner.
+double cell_within(const YeeGrid& grid, const Box& box);
+
 /// Returns the staircase that follows a wire, as straight runs of edges. They may pass a periodic face.
 std::vector<Box> wire_runs(const YeeGrid& grid, const Shape& shape, const Subject& subject);
 

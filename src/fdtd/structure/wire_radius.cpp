@@ -21,7 +21,8 @@ double wire_factor(const YeeGrid& grid, const Shape& shape, const Subject& subje
   std::vector<double> cells_across;
   for (u32 a = 0; a < grid.dimensions(); ++a) {
     const GridAxis& axis = grid.axes[a];
-    if (plane_of(axis, shape, wire.from[a]) == plane_of(axis, shape, wire.to[a])) cells_across.push_back(axis.step);
+    if (plane_of(axis, shape, wire.from[a]) == plane_of(axis, shape, wire.to[a]))
+      cells_across.push_back(axis.width_around(wire.from[a]));
   }
   if (cells_across.size() != 2 || std::abs(cells_across[0] / cells_across[1] - 1) > 0.01)
     subject.refuse("has a radius, so it must run along an axis (z in 2D), through cells that are square across it");
@@ -43,11 +44,12 @@ double factor_near_wires(const YeeGrid& grid, const ObjectList& objects, const N
       const GridAxis& axis = grid.axes[a];
       if (object->thin->plane[a]) {
         const double apart = at[a] - run.min[a];
-        cells_away += std::abs(axis.is_periodic() ? std::remainder(apart, axis.length) : apart) / axis.step;
+        cells_away +=
+            std::abs(axis.is_periodic() ? std::remainder(apart, axis.length) : apart) / axis.width_around(at[a]);
       } else {
         const double along = axis.fold(at[a]);
-        is_beside = is_beside && axis_of(node.component) != a && along > run.min[a] - 2 * tolerance * axis.step &&
-                    along < run.max[a] + 2 * tolerance * axis.step;
+        is_beside = is_beside && axis_of(node.component) != a && along > run.min[a] - 2 * axis.margin() &&
+                    along < run.max[a] + 2 * axis.margin();
       }
     }
     if (is_beside && std::abs(cells_away - 0.5) < 0.25)

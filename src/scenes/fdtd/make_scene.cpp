@@ -49,6 +49,19 @@ void make_grid(const Entry& domain, Scene& scene) {
   scene.smoothing = make_smoothing(domain["smoothing"]);
 }
 
+void make_refinements(const Entry& domain, FdtdFile& file) {
+  const size_t dimensions = file.scene.dimensions();
+  for (const Entry& part : domain.items_at("refine")) {
+    file.origins.set(fmt::format("refine[{}]", file.scene.refine.size()), part.place());
+    Refinement& refinement = file.scene.refine.emplace_back(Refinement{make_box(part, dimensions)});
+    const Entry& cell = part["cell"];
+    for (size_t a = 0; a < dimensions; ++a) {
+      const bool has_end = refinement.box.min[a] != -infinity || refinement.box.max[a] != infinity;
+      refinement.cell[a] = cell.is_list() ? make_point(cell)[a] : has_end || !has_box(part) ? cell.number() : 0;
+    }
+  }
+}
+
 std::vector<std::string> geometry_files(const Entry& output) {
   const Words extensions{"png", "vti", "npy"};
   std::vector<std::string> names;
@@ -131,6 +144,7 @@ FdtdFile make_fdtd(const Description& description) {
   file.scene.duration = run.optional_number("duration");
   file.scene.decay = run.optional_number("decay");
   make_grid(domain, file.scene);
+  make_refinements(domain, file);
   make_shapes(domain, file);
   make_sources(domain, file);
   make_monitors(domain, file);

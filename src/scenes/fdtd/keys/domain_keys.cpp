@@ -36,7 +36,13 @@ ValueType domain() {
   return table({"FDTD domain", "The table `[fdtd]` holds the grid and all that is on it", {
     required("size", point(), "The domain extends from the origin to this point. Two lengths make a 2D scene"),
     required("cell", either({length, list(length, 2, 3)}),
-             "The size of a cell, for all axes or for each. In 2D, a third length is that of a port along z"),
+             "The size of a cell, for all axes or for each, and on a graded grid the largest. In 2D, a third length "
+             "is that of a port along z"),
+    optional("refine", list(table({"Refinement", "Each entry of `[[fdtd.refine]]` is a box with smaller cells", {
+      required("cell", either({length, per_axis(length)}),
+               "The largest cell in the box. One length is for each axis on which the box has an end, and in a list "
+               "0 leaves an axis alone"),
+    }, {box_keys()}, "FDTD"})), "With any of these, the grid is graded"),
     optional("polarization", polarization, scene.polarization, "TMz has Ez, Hx and Hy, and TEz has Hz, Ex and Ey")
         .only_in(2),
     optional("boundary", by_face("Boundaries by face", boundary), Face().type,
