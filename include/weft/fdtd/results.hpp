@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 #include <variant>
-#include <weft/fdtd/space.hpp>
+#include <weft/fdtd/circuits.hpp>
 #include <weft/table.hpp>
 
 namespace weft::fdtd {
@@ -51,6 +51,9 @@ struct Results {
   double level = 0;    ///< The root of the fields' energy when it was last checked, as a share of its peak.
   std::vector<Note> notes;
   std::map<std::string, std::variant<Table, Frames, Phasors>, std::less<>> monitors;
+  /// For a scene that asks for them. The steps and seconds above are then sums over the ports' runs, and the ending and
+  /// the level are those of the run that decayed least.
+  std::optional<SMatrix> s_parameters{};
 
   /// These throw if there is no result of that name and kind.
   const Table& table(std::string_view name) const;

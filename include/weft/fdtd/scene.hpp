@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/fdtd/circuits.hpp>
 #include <weft/fdtd/monitors.hpp>
 #include <weft/fdtd/shapes.hpp>
 #include <weft/fdtd/sources.hpp>
@@ -35,7 +36,7 @@ struct Refinement {
 struct Scene {
   /// The domain starts at the origin. With no z it is 2D.
   Point size{};
-  /// Each is adjusted so that whole cells fill the domain. In 2D, z is the length of a port along z; by default, x.
+  /// Each is adjusted so that whole cells fill the domain. In 2D, z is the depth that ports have; by default, x.
   Point cell{};
   Polarization polarization = Polarization::tmz;  ///< In 2D.
 
@@ -58,7 +59,7 @@ struct Scene {
   std::vector<Monitor> monitors;
 
   /// A run ends after this time, or once the sources have ended and the fields, as the root of their energy, have
-  /// fallen to `decay` times their peak. Set either or both.
+  /// fallen to `decay` times their peak. Set either or both, unless the scene has `s_parameters`.
   std::optional<double> duration;
   std::optional<double> decay;
 
@@ -66,10 +67,21 @@ struct Scene {
   /// the edges of conductors and on the ends of ports.
   std::vector<Refinement> refine{};
 
+  /// Like the shapes, ports and elements are left out of the normalising run of a `Transmission`.
+  std::vector<Port> ports{};
+  std::vector<LumpedElement> elements{};
+  std::optional<SParameters> s_parameters{};
+
   std::size_t dimensions() const { return size[2] == 0 ? 2 : 3; }
 
   /// Those that the grid has: three in 2D, and six in 3D.
   std::vector<Component> components() const;
+
+  /// The indices of the ports that `s_parameters` excites, in the order of their runs.
+  std::vector<std::size_t> excited_ports() const;
+
+  /// The names of a monitor's results. That is its own name, or `NAME_PORT` for each port if several are excited.
+  std::vector<std::string> result_names(const std::string& monitor) const;
 
   void set_boundary(Boundary type, std::size_t pml_cells = Face().pml_cells) {
     for (auto& pair : faces) pair.fill({type, pml_cells});

@@ -23,6 +23,7 @@ struct Plan {
   double result_bytes = 0;  ///< The main memory that the monitors and their results take besides, roughly.
   /// On a graded axis, the coordinates of the grid's planes from one face of the domain to the other.
   std::array<std::vector<double>, 3> planes{};
+  std::size_t runs = 1;  ///< For S-parameters there is one for each excited port, and `steps` is for each.
 
   double cell_count() const {
     return static_cast<double>(cells[0]) * static_cast<double>(cells[1]) * static_cast<double>(cells[2]);
@@ -46,6 +47,7 @@ struct Progress {
   const Plan& plan;
   double level = 1;             ///< As in `Results`.
   bool is_normalizing = false;  ///< Whether this is the run that a `Transmission` needs first.
+  std::size_t run = 0;          ///< Which of `Plan::runs` this is. Each counts its steps from 0.
 };
 
 /// Is called several times a second, and returns false to stop.
@@ -96,7 +98,8 @@ bool can_resume(const Device& device, const PreparedScene& scene, const RunOptio
 void remove_checkpoints(const std::filesystem::path& file, Team* team = nullptr);
 
 /// A scene that the caller steps. It makes no normalising run, so it has no result for a `Transmission`. As it has no
-/// end, its spectra take in all the steps so far, whatever the sources are.
+/// end, its spectra take in all the steps so far, whatever the sources are. Of the ports that `SParameters` names,
+/// it excites the first.
 class Simulation {
  public:
   Simulation(const Device& device, const Scene& scene);

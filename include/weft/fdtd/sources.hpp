@@ -45,17 +45,20 @@ struct VoltageSource {
   double stop = infinity;
 };
 
-/// A matched line that feeds the nearest edge from `start` to `stop`, by gprMax's scheme.
-/// Its result is a table: time_s, incident_v, incident_a, total_v, total_a.
+/// A matched line that feeds the nearest edge from `start` to `stop`. Its result is a table: time_s, incident_v,
+/// incident_a, total_v, total_a, all at the edge and at that time.
 struct TransmissionLine {
   std::string name;
   Axis axis = Axis::z;
   Point position{};
-  double resistance = 50;  ///< Below the impedance of vacuum.
-  double amplitude = 1;    ///< With 0 it only receives.
+  double resistance = 50;
+  double amplitude = 1;  ///< With 0 it only receives.
   Waveform waveform;
   double start = 0;
   double stop = infinity;
+  /// Whether it ends as gprMax's does, wherever that is sure to be stable. A whole cell of the line then takes the
+  /// place of the edge's own capacitance, and the currents are half a step early.
+  bool ends_as_gprmax = false;
 };
 
 using Source = std::variant<Current, PlaneWave, VoltageSource, TransmissionLine>;

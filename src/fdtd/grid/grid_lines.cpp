@@ -3,6 +3,7 @@
 #include <map>
 
 #include "fdtd/grid/grid_axis.hpp"
+#include "fdtd/lumped_regions.hpp"
 #include "fdtd/shape_outline.hpp"
 #include "fdtd/structure/box_tree.hpp"
 #include "fdtd/structure/conductivity.hpp"
@@ -95,6 +96,7 @@ double finest_cell(const Scene& scene) {
 
 GridLines wanted_grid_lines(const Scene& scene) {
   LineCollector collector(scene);
+  for (const Box& region : lumped_regions(scene)) collector.add(region, GridLine::Rank::port);
   collector.add(scene.shapes);
   collector.add(scene.reference_shapes);
   for (const auto& [box, cell] : scene.refine) {

@@ -22,7 +22,7 @@ inline constexpr f32 line_courant = 0.57735027F;
 /// The offsets of a port's signals from its first one.
 enum PortSignal : u32 { port_is_on, port_voltage, port_current, port_signal_count };
 
-struct Port {
+struct DrivenEdge {
   vec4u loop;         ///< The offsets of the four values of h around the edge.
   vec4f loop_weight;  ///< The weight of each of them in j.
   u32 edge;

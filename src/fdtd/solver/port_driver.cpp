@@ -7,14 +7,14 @@ namespace weft::fdtd {
 namespace {
 
 /// Returns the ports that the subdomain owns, and lists their `places` among all ports.
-std::vector<Port> own_ports(const YeeGrid& local_grid, const std::vector<PortSite>& all,
-                            std::vector<SampleRun>& places) {
-  std::vector<Port> ports;
+std::vector<DrivenEdge> own_ports(const YeeGrid& local_grid, const std::vector<PortSite>& all,
+                                  std::vector<SampleRun>& places) {
+  std::vector<DrivenEdge> ports;
   for (size_t i = 0; i < all.size(); ++i) {
     const auto& [given, edge, loop] = all[i];
     if (!local_grid.subdomain().owns(edge.index[local_grid.last_axis()])) continue;
     places.push_back({i, 1});
-    Port& port = ports.emplace_back(given);
+    DrivenEdge& port = ports.emplace_back(given);
     port.edge = local_grid.offset(edge);
     for (u32 side = 0; side < 4; ++side) port.loop[side] = loop[side] ? local_grid.offset(*loop[side]) : 0;
   }

@@ -25,7 +25,7 @@ class PortDriver {
 
  private:
   std::vector<SampleRun> places_;
-  Buffer<Port> ports_;
+  Buffer<DrivenEdge> ports_;
   Buffer<LineState> lines_;
   Buffer<vec2f> history_;
   std::vector<vec2f> kept_;

@@ -9,7 +9,7 @@ namespace weft::fdtd {
 struct PortLayout {
   Uniform<vec2u> first;  ///< The step's first signal, and the start of its row in `history`.
   Storage<f32> signals;
-  Storage<Port> ports;
+  Storage<DrivenEdge> ports;
   Storage<vec4f> h;
   MutStorage<f32> e;
   MutStorage<LineState> lines;
@@ -30,7 +30,7 @@ inline void step_line(LineState& line, f32 voltage, f32 current, f32 j_at_edge) 
 inline void port_kernel(PortLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.ports.size()) return;
-  const Port port = res.ports[i];
+  const DrivenEdge port = res.ports[i];
   const auto signal = [&](PortSignal which) { return res.signals[res.first->x + port.first_signal + which]; };
   LineState line = res.lines[i];
   if (signal(port_is_on) != 0) {

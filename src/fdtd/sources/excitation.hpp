@@ -33,7 +33,7 @@ struct IncidentWave {
 
 /// A port, with the nodes from which each subdomain computes its own offsets.
 struct PortSite {
-  Port port;
+  DrivenEdge port;
   Node edge;
   std::array<std::optional<Node>, 4> loop{};
 };

@@ -92,7 +92,7 @@ void add_source(SourceBuilder& builder, const TransmissionLine& line) {
       {line.name, builder.excitation.ports.size(), line.position, edge.length(), line.resistance, signals});
 
   PortSite& site = add_port(builder, edge, signals, unit, -dt);
-  Port& port = site.port;
+  DrivenEdge& port = site.port;
   port.is_line = true;
   const auto along = static_cast<u32>(line.axis);
   for (u32 side = 0; side < 4; ++side) {
