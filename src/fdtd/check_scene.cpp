@@ -5,7 +5,9 @@
 
 #include "base/contract.hpp"
 #include "base/overloaded.hpp"
+#include "base/spelling.hpp"
 #include "fdtd/math/boxes.hpp"
+#include "fdtd/sources/inactive_sources.hpp"
 #include "fdtd/subject.hpp"
 #include "fdtd/work_counters.hpp"
 
@@ -21,6 +23,9 @@ constexpr size_t max_frequencies = 100'000;
 /// Beyond these limits, update coefficients leave the range of a float, or the squares of lengths overflow.
 constexpr Interval material_range{1e-6, 1e9};
 constexpr double max_magnitude = 1e30;
+
+/// Beyond these ohms, the waves at a port would leave the range of a float.
+constexpr Interval port_resistances{1e-6, 1e12};
 
 /// With finer cells than this share of the domain, a double could not place the planes to within `tolerance`.
 constexpr double min_refined_share = 1e-8;
@@ -187,7 +192,24 @@ struct Checker {
 
   void operator()(const TransmissionLine& line) const {
     port(line);
-    within(line.resistance, {1e-6, vacuum_impedance}, "the resistance");
+    within(line.resistance, port_resistances, "the resistance");
+  }
+
+  void operator()(const LumpedPort& given) const {
+    point(given.from);
+    point(given.to);
+    within(given.resistance, port_resistances, "the resistance");
+    if (!given.frequencies.empty()) frequencies(given.frequencies);
+  }
+
+  void operator()(const LumpedElement& element) const {
+    point(element.from);
+    point(element.to);
+    if (!element.resistance && !element.inductance && !element.capacitance)
+      subject.refuse("needs a resistance, an inductance or a capacitance");
+    within(element.resistance.value_or(0), {0, max_magnitude}, "the resistance");
+    within(element.inductance.value_or(0), {0, max_magnitude}, "the inductance");
+    within(element.capacitance.value_or(0), {0, max_magnitude}, "the capacitance");
   }
 
   void operator()(const Probe& probe) const {
@@ -266,6 +288,46 @@ void check_shapes(const Scene& scene, const std::vector<Shape>& shapes, std::str
   }
 }
 
+void check_circuit(const Scene& scene) {
+  std::set<std::string_view> names;
+  for (size_t i = 0; i < scene.ports.size(); ++i) {
+    const Checker check{subject_of(scene.ports[i], i)};
+    std::visit(check, scene.ports[i]);
+    const std::string& name = port_name(scene.ports[i]);
+    if (name.empty()) check.subject.refuse("needs a name");
+    if (name.find('@') != std::string::npos) check.subject.refuse("has an @ in its name, which is kept for modes");
+    if (!names.insert(name).second) check.subject.refuse("has the name of another port");
+  }
+  for (size_t i = 0; i < scene.elements.size(); ++i) Checker{subject_of(scene.elements[i], i)}(scene.elements[i]);
+}
+
+void check_s_parameters(const Scene& scene, const SParameters& wanted) {
+  const Checker check{{"s_parameters", "the table of S-parameters"}};
+  check.frequencies(wanted.frequencies);
+  if (scene.ports.empty()) check.subject.refuse("needs ports, and the scene has none");
+  Words names;
+  for (size_t i = 0; i < scene.ports.size(); ++i) {
+    names.emplace_back(port_name(scene.ports[i]));
+    if (!std::get<LumpedPort>(scene.ports[i]).frequencies.empty())
+      subject_of(scene.ports[i], i).refuse("has frequencies, which are for a scene with no S-parameters; remove them");
+  }
+  for (const std::string& name : wanted.excite) {
+    if (std::ranges::find(names, name) == names.end())
+      check.subject.refuse("excites '{}', which is no port. {}It can excite {}", name, suggestion(name, names),
+                           one_of(names));
+  }
+  for (size_t i = 0; i < scene.sources.size(); ++i) {
+    if (!is_switched_off(scene.sources[i]))
+      subject_of(scene.sources[i], i)
+          .refuse("would add to the waves from which S-parameters are taken: remove it, or give it an amplitude of 0");
+  }
+  for (size_t i = 0; i < scene.monitors.size(); ++i) {
+    if (std::holds_alternative<Transmission>(scene.monitors[i]))
+      subject_of(scene.monitors[i], i)
+          .refuse("needs a source for its normalising run. With S-parameters, a flux is a share of the incident power");
+  }
+}
+
 }  // namespace
 
 void check_scene_geometry(const Scene& scene) {
@@ -287,6 +349,7 @@ void check_scene_geometry(const Scene& scene) {
   Checker{{"background", "the background"}}.material(scene.background);
   check_shapes(scene, scene.shapes, "shapes");
   check_shapes(scene, scene.reference_shapes, "reference_shapes");
+  check_circuit(scene);
 }
 
 void check_scene_run(const Scene& scene) {
@@ -294,13 +357,19 @@ void check_scene_run(const Scene& scene) {
   if (scene.pml_shift) Checker{{"pml_shift", "the PML"}}.within(*scene.pml_shift, {0, max_magnitude}, "the shift");
   if (scene.duration) Checker{{"duration", "the run"}}.positive(*scene.duration, "the duration");
   if (scene.decay) Checker{{"decay", "the run"}}.within(*scene.decay, {1e-30, 0.999}, "the decay");
-  if (!scene.duration && !scene.decay) refuse_input("duration", "the run has no end: give a duration, a decay or both");
+  if (scene.s_parameters) check_s_parameters(scene, *scene.s_parameters);
+  if (!scene.duration && !scene.decay && !scene.s_parameters)
+    refuse_input("duration", "the run has no end: give a duration, a decay or both");
 
-  std::set<std::string_view> names;
+  std::set<std::string> names;
   const auto claim_name = [&](const std::string& name, const Subject& subject) {
     if (name.empty()) subject.refuse("needs a name for its result");
-    if (!names.insert(name).second) subject.refuse("has the name of another result");
+    for (const std::string& each : scene.result_names(name)) {
+      if (!names.insert(each).second) subject.refuse("has the name of another result");
+    }
   };
+  for (size_t i = 0; i < scene.ports.size() && !scene.s_parameters; ++i)
+    claim_name(port_name(scene.ports[i]), subject_of(scene.ports[i], i));
   for (size_t i = 0; i < scene.sources.size(); ++i) {
     const Checker check{subject_of(scene.sources[i], i)};
     std::visit(check, scene.sources[i]);

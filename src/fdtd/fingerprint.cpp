@@ -45,6 +45,7 @@ u64 fingerprint_of(const Model& model) {
   for (const PortSite& site : model.excitation.ports) {
     sum.add_value(site.edge.index);
     sum.add_value(std::array{site.port.loop_weight, vec4f(axis_of(site.edge.component))});
+    if (site.port.end_courant != line_courant) sum.add_value(site.port.end_courant);
   }
   for (const MonitorPlan& each : model.monitors) {
     sum.add_value(std::array{static_cast<u64>(each.kind), each.first_step, u64{each.needs_reference}});

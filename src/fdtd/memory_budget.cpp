@@ -100,9 +100,10 @@ void budget_monitors(Model& model, const DeviceInfo& device) {
     budget.add(batch * frequencies * sizeof(vec2f), monitor.subject.words);
 
     // Snapshots and spectra are in memory three times: as they are read back, in the results, and as a file's bytes.
-    kept += bytes_of_monitor + 3 * (real(monitor.steps.size()) + 2 * frequencies) * samples * sizeof(f32);
+    const double runs = real(model.plan.runs);
+    kept += runs * (bytes_of_monitor + 3 * (real(monitor.steps.size()) + 2 * frequencies) * samples * sizeof(f32));
     if (monitor.kind == MonitorPlan::Kind::time_series && model.has_duration)
-      kept += bytes_of_probe_sample * real(model.clock.steps) * samples;
+      kept += runs * bytes_of_probe_sample * real(model.clock.steps) * samples;
     if (kept > real(detail::main_memory_bytes())) {
       monitor.subject.refuse("takes the results to {} of memory, and this machine has {}: ask for fewer values",
                              bytes_text(kept), bytes_text(real(detail::main_memory_bytes())));

@@ -6,26 +6,28 @@
 #include <thread>
 
 #include "fdtd/check_scene.hpp"
+#include "fdtd/circuits/port_sweep.hpp"
 #include "fdtd/domain_decomposition.hpp"
 #include "fdtd/grid/cpml.hpp"
 #include "fdtd/memory_budget.hpp"
+#include "fdtd/monitors/port_waves.hpp"
 #include "fdtd/sources/inactive_sources.hpp"
 
 namespace weft::fdtd {
 namespace {
 
-/// Returns the pulse for sources that have no waveform. It covers the monitors' frequencies, or else wavelengths of 15
+/// Returns the pulse for sources that have no waveform. It covers the frequencies of the monitors and the ports, or else wavelengths of 15
 /// to 60 cells in the densest material, which lie around the 20 cells that the manual advises.
 Waveform default_waveform(const Scene& scene, const Structure& structure) {
   Band band{infinity, 0};
   const auto cover = [&](double frequency) { band = {std::min(band.low, frequency), std::max(band.high, frequency)}; };
-  for (const Monitor& monitor : scene.monitors) {
-    const auto cover_monitor = [&](const auto& each) {
-      if constexpr (requires { each.frequencies; }) std::ranges::for_each(each.frequencies, cover);
-      if constexpr (requires { each.band; }) std::ranges::for_each(std::array{each.band.low, each.band.high}, cover);
-    };
-    std::visit(cover_monitor, monitor);
-  }
+  const auto cover_part = [&](const auto& each) {
+    if constexpr (requires { each.frequencies; }) std::ranges::for_each(each.frequencies, cover);
+    if constexpr (requires { each.band; }) std::ranges::for_each(std::array{each.band.low, each.band.high}, cover);
+  };
+  for (const Monitor& monitor : scene.monitors) std::visit(cover_part, monitor);
+  for (const Port& port : scene.ports) std::visit(cover_part, port);
+  if (scene.s_parameters) cover_part(*scene.s_parameters);
   const double one_cell = speed_of_light / (structure.grid.largest_cell() * max_refractive_index(structure));
   if (band.high == 0) band = {one_cell / 60, one_cell / 15};
   // A narrow band would make a long pulse, so the band reaches at least a quarter to each side of its middle.
@@ -46,31 +48,45 @@ void take_steady_state(MonitorPlan& spectrum, const MonitorContext& context) {
                    context.subject.words, context.clock.time(spectrum.first_step))});
 }
 
+MonitorPlan completed(MonitorPlan made, std::string_view name, const MonitorContext& context, Pass pass) {
+  made.name = name;
+  made.subject = context.subject;
+  if (made.kind == MonitorPlan::Kind::dft && context.excitation.is_steady && pass != Pass::by_hand &&
+      context.grid.rules == Rules::current)
+    take_steady_state(made, context);
+  for (const double frequency : made.frequencies) {
+    if (frequency >= context.clock.nyquist())
+      made.subject.refuse("asks for {:g} Hz, and the time step can hold no more than {:g} Hz", frequency,
+                          context.clock.nyquist());
+  }
+  return made;
+}
+
 std::vector<MonitorPlan> plan_monitors(MonitorContext context, Pass pass) {
+  const Scene& scene = context.scene;
   std::vector<MonitorPlan> monitors;
-  monitors.reserve(context.scene.monitors.size());
-  for (size_t i = 0; i < context.scene.monitors.size(); ++i) {
-    const Monitor& monitor = context.scene.monitors[i];
+  monitors.reserve(scene.monitors.size());
+  for (size_t i = 0; i < scene.monitors.size(); ++i) {
+    const Monitor& monitor = scene.monitors[i];
     if (pass == Pass::normalising && !std::holds_alternative<Transmission>(monitor)) continue;
     context.subject = subject_of(monitor, i);
-    MonitorPlan& made =
-        monitors.emplace_back(std::visit([&](const auto& each) { return plan_monitor(context, each); }, monitor));
-    made.name = name_of(monitor);
-    made.subject = context.subject;
-    if (made.kind == MonitorPlan::Kind::dft && context.excitation.is_steady && pass != Pass::by_hand &&
-        context.grid.rules == Rules::current)
-      take_steady_state(made, context);
-    for (const double frequency : made.frequencies) {
-      if (frequency >= context.clock.nyquist())
-        made.subject.refuse("asks for {:g} Hz, and the time step can hold no more than {:g} Hz", frequency,
-                            context.clock.nyquist());
-    }
+    monitors.push_back(completed(std::visit([&](const auto& each) { return plan_monitor(context, each); }, monitor),
+                                 name_of(monitor), context, pass));
+  }
+  if (scene.s_parameters) {
+    context.subject = {"s_parameters", "the table of S-parameters"};
+    monitors.push_back(completed(plan_s_parameters(context), s_column_name, context, pass));
+    return monitors;
+  }
+  for (size_t i = 0; i < context.excitation.lumped_ports.size(); ++i) {
+    context.subject = subject_of(scene.ports[i], i);
+    monitors.push_back(completed(plan_receiver(context, i), port_name(scene.ports[i]), context, pass));
   }
   return monitors;
 }
 
 Plan first_plan(const Scene& scene, const YeeGrid& grid, const Clock& clock) {
-  Plan plan{.time_step = clock.step, .steps = clock.steps};
+  Plan plan{.time_step = clock.step, .steps = clock.steps, .runs = std::max<size_t>(scene.excited_ports().size(), 1)};
   for (u32 a = 0; a < 3; ++a) {
     const GridAxis& axis = grid.axes[a];
     plan.cells[a] = axis.cells;
@@ -116,7 +132,7 @@ size_t Model::trace_samples() const {
 }
 
 Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass pass, const Resources& resources,
-                  Rules rules) {
+                  Rules rules, size_t run) {
   const Scene& scene = discretization.scene();
   discretization.check_geometry();
   // A normalising run's model is made right after the main one, for the same sources and monitors.
@@ -135,12 +151,14 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
   const Structure& structure = discretization.structure(rules, list);
   const Waveform default_pulse = default_waveform(scene, structure);
   if (pass == Pass::main && rules == Rules::current) refuse_inactive_sources(scene, clock, default_pulse);
+  const CircuitLayout circuit = pass == Pass::normalising ? CircuitLayout() : place_circuit(scene, structure);
+  const auto excited_port = scene.s_parameters ? std::optional(scene.excited_ports().at(run)) : std::nullopt;
 
   Model model{.grid = grid,
               .clock = clock,
-              .excitation = Excitation(scene, structure, clock, default_pulse),
+              .excitation = Excitation(scene, structure, clock, default_pulse, circuit, excited_port),
               .is_fused = is_fused,
-              .decay = scene.decay,
+              .decay = scene.decay || scene.duration ? scene.decay : SParameters::default_decay,
               .has_duration = scene.duration.has_value(),
               .crossing_time = norm(grid.domain().max) * max_refractive_index(structure) / speed_of_light,
               .plan = std::move(plan)};
@@ -174,7 +192,7 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
     room = 0.9 * field_bytes(grid, subdomains[subdomains.size() / 2]) * max_bytes / largest;
   }
   for (size_t i = 0; i < 2; ++i) model.has_sources[i] = !std::exchange(model.excitation.quad_sources[i], {}).empty();
-  model.has_poles = std::ranges::any_of(structure.materials, [](const Material& each) { return !each.poles.empty(); });
+  model.has_poles = excitation.has_poles || std::ranges::any_of(structure.materials, [](const Material& each) { return !each.poles.empty(); });
   model.plan.slabs = model.slabs.size();
   budget_media(model, device);
   for (const auto* notes : {&structure.notes, &excitation.notes})

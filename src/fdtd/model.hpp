@@ -28,9 +28,9 @@ struct Resources {
 
 /// A scene that has been checked and laid on the grid. Nothing is on the device yet, and nothing refers to the scene.
 struct Model {
-  /// Throws `InputError`, and `TooLarge` if it would not fit on the device.
+  /// Throws `InputError`, and `TooLarge` if it would not fit on the device. `run` counts the excited ports.
   static Model make(Discretization& discretization, const DeviceInfo& device, Pass pass,
-                    const Resources& resources = {}, Rules rules = Rules::current);
+                    const Resources& resources = {}, Rules rules = Rules::current, size_t run = 0);
 
   YeeGrid grid;
   Clock clock;

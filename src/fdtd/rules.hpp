@@ -9,6 +9,7 @@ namespace weft::fdtd {
 /// - Under `Smoothing::cells`, a background with poles takes the edges that it shares with shapes.
 /// - A source that does nothing is accepted, and a port with an amplitude of 0 is disconnected.
 /// - Spectra are divided by that of the very first source, and take in the whole run even under sines.
+/// - A transmission line ends as gprMax's does, whether or not that is stable.
 enum class Rules { current, first_release };
 
 }  // namespace weft::fdtd

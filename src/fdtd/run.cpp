@@ -1,5 +1,6 @@
 #include "base/stopwatch.hpp"
 #include "fdtd/checkpoint_store.hpp"
+#include "fdtd/circuits/port_sweep.hpp"
 #include "fdtd/fingerprint.hpp"
 #include "fdtd/solver/stepper.hpp"
 
@@ -45,16 +46,17 @@ void add_closing_notes(const Model& model, Results& results) {
 }
 
 Model make_model(const Device& device, Discretization& discretization, const RunOptions& options, Pass pass,
-                 Rules rules = Rules::current) {
+                 Rules rules = Rules::current, size_t run = 0) {
   const Communicator communicator(options.team);
   if (!(options.max_buffer_bytes > 0))
     refuse_input("max_buffer_bytes", "it is {}, and must be above 0", options.max_buffer_bytes);
   return Model::make(discretization, device.info(), pass,
                      {communicator.rank(), communicator.size(), options.max_buffer_bytes, options.reserved_bytes},
-                     rules);
+                     rules, run);
 }
 
-/// Runs a normalising pass if a monitor needs one, and then the main pass.
+/// Runs a normalising pass if a monitor needs one, and then the main pass. For S-parameters it runs a main pass for each
+/// excited port, and only then does it refer to the discretization after it is made.
 class Runner {
  public:
   Runner(const Device& device, Discretization& discretization, const RunOptions& options, Rules rules = Rules::current)
@@ -62,9 +64,14 @@ class Runner {
     models_[0] = make_model(device, discretization, options, Pass::main, rules);
     if (needs_normalising(*models_[0]))
       models_[1] = make_model(device, discretization, options, pass_ = Pass::normalising, rules);
+    if (discretization.scene().s_parameters) {
+      sweep_.emplace(discretization.scene());
+      model_of_run_ = [&, rules](size_t run) { return make_model(device, discretization, options, Pass::main, rules, run); };
+    }
     if (!options.checkpoints) return;
     store_.emplace(*options.checkpoints, communicator_);
     for (size_t i = 0; i < 2; ++i) fingerprints_[i] = models_[i] ? fingerprint_of(*models_[i]) : 0;
+    if (sweep_) fingerprints_[1] = sweep_->fingerprint();
   }
 
   /// Loads the checkpoint if it is of this scene under these rules, and says whether it was.
@@ -90,13 +97,13 @@ class Runner {
       pass_ = Pass::main;
       start();
     }
-    const Ending ending = run_pass();
-    Results results = stepper_->results(references_);
-    results.ending = ending;
-    // A monitor's doubts about its values mean nothing before the run has ended.
-    if (ending == Ending::unfinished) results.notes = stepper_->model().plan.notes;
-    add_closing_notes(stepper_->model(), results);
-    return with_own_notes(std::move(results));
+    if (!sweep_) return with_own_notes(run_main_pass());
+    for (;; start()) {
+      Results results = run_main_pass();
+      const bool is_stopped = results.ending == Ending::unfinished;
+      sweep_->add(std::move(results));
+      if (is_stopped || sweep_->runs_done() == sweep_->runs()) return with_own_notes(std::move(*sweep_).joined());
+    }
   }
 
  private:
@@ -112,9 +119,26 @@ class Runner {
     return results;
   }
 
+  size_t run_number() const { return sweep_ ? sweep_->runs_done() : 0; }
+
   void start() {
     stepper_.reset();
-    stepper_ = Stepper::make(device_, *std::exchange(models_[static_cast<size_t>(pass_)], std::nullopt), communicator_);
+    std::optional<Model> model = std::exchange(models_[static_cast<size_t>(pass_)], std::nullopt);
+    if (run_number() != 0) {
+      model.reset();
+      model = model_of_run_(run_number());
+    }
+    stepper_ = Stepper::make(device_, std::move(model).value(), communicator_);
+  }
+
+  Results run_main_pass() {
+    const Ending ending = run_pass();
+    Results results = stepper_->results(references_);
+    results.ending = ending;
+    // A monitor's doubts about its values mean nothing before the run has ended.
+    if (ending == Ending::unfinished) results.notes = stepper_->model().plan.notes;
+    add_closing_notes(stepper_->model(), results);
+    return results;
   }
 
   void persist(Archive& archive) {
@@ -127,6 +151,7 @@ class Runner {
     archive(ranks, fingerprints, normalises, references_);
     if (ranks != communicator_.size()) refuse(fmt::format("a run on {} rank{}", ranks, ranks == 1 ? "" : "s"));
     if (fingerprints != fingerprints_) refuse("another scene, or of a device that splits the grid otherwise");
+    if (sweep_) archive(*sweep_);
     if (archive.is_loading()) {
       if (normalises == 0) pass_ = Pass::main;
       start();
@@ -143,8 +168,9 @@ class Runner {
   }
 
   void save() {
+    const u64 passes = (pass_ == Pass::main ? 1 : 0) + run_number();
     const std::optional<std::string> failure = store_->save(
-        1 + stepper_->steps() + (pass_ == Pass::main ? u64{1} << 32 : 0), [&](Archive& archive) { persist(archive); });
+        1 + stepper_->steps() + (passes << 32), [&](Archive& archive) { persist(archive); });
     since_saving_ = {};
     // Ranks get a request at different times. This checkpoint also serves one that came after the vote, so that request
     // is cleared.
@@ -163,7 +189,7 @@ class Runner {
       if (options_.observer && watch.seconds() >= next_call) {
         next_call = watch.seconds() + 0.05;
         vote.stops = !options_.observer(
-            {stepper_->steps(), stepper_->model().plan, stepper_->level(), pass_ == Pass::normalising});
+            {stepper_->steps(), stepper_->model().plan, stepper_->level(), pass_ == Pass::normalising, run_number()});
       }
       for (const Vote& other : communicator_.all_gather(std::vector{vote}))
         vote = {vote.stops | other.stops, vote.saves | other.saves, std::min(vote.steps, other.steps)};
@@ -183,6 +209,8 @@ class Runner {
   Pass pass_ = Pass::main;
   std::unique_ptr<Stepper> stepper_;
   References references_;
+  std::optional<PortSweep> sweep_;
+  std::function<Model(size_t run)> model_of_run_;
   std::optional<CheckpointStore> store_;
   detail::Stopwatch since_saving_;
   std::optional<Note> failed_save_;
@@ -213,7 +241,6 @@ std::unique_ptr<Runner> resumed_runner(const Device& device, Discretization& dis
   return nullptr;
 }
 
-/// The runner does not refer to the discretization, so that can be freed before the run.
 std::unique_ptr<Runner> make_runner(const Device& device, Discretization& discretization, const RunOptions& options) {
   if (std::unique_ptr<Runner> runner = resumed_runner(device, discretization, options)) return runner;
   return std::make_unique<Runner>(device, discretization, options);
@@ -238,6 +265,8 @@ Results run(const Device& device, const PreparedScene& scene, const RunOptions& 
 }
 
 Results run(const Device& device, const Scene& scene, const RunOptions& options) {
+  if (scene.s_parameters) return run(device, PreparedScene(std::cref(scene)), options);
+  // The discretization is freed before the run.
   const std::unique_ptr<Runner> runner = make_runner(device, Discretization::of(prepare_for_one_use(scene)), options);
   return runner->run();
 }

@@ -1,4 +1,5 @@
 #include "base/contract.hpp"
+#include "fdtd/circuits/port_sweep.hpp"
 #include "fdtd/solver/stepper.hpp"
 
 namespace weft::fdtd {
@@ -31,10 +32,12 @@ const Phasors& Results::phasors(std::string_view name) const { return result_of<
 
 struct Simulation::State {
   std::unique_ptr<Stepper> stepper;
+  std::optional<PortSweep> sweep;
 };
 
 Simulation::Simulation(const Device& device, const PreparedScene& scene) : state_(std::make_unique<State>()) {
   state_->stepper = Stepper::make(device, Model::make(Discretization::of(scene), device.info(), Pass::by_hand));
+  if (scene.scene().s_parameters) state_->sweep.emplace(scene.scene());
 }
 
 Simulation::Simulation(const Device& device, const Scene& scene) : Simulation(device, prepare_for_one_use(scene)) {}
@@ -50,7 +53,14 @@ Simulation::State& Simulation::state() const {
 const Plan& Simulation::plan() const { return state().stepper->model().plan; }
 std::uint64_t Simulation::steps() const { return state().stepper->steps(); }
 void Simulation::take_steps(std::uint64_t count) { state().stepper->step(count); }
-Results Simulation::results() { return state().stepper->results({}); }
+
+Results Simulation::results() {
+  Results results = state().stepper->results({});
+  if (!state().sweep) return results;
+  PortSweep sweep = *state().sweep;
+  sweep.add(std::move(results));
+  return std::move(sweep).joined();
+}
 
 Frames Simulation::fields(const std::vector<Component>& components, const Region& region) {
   return state().stepper->fields(components, region);

@@ -9,6 +9,10 @@
 //
 // Here v is the voltage over the edge's length, and j is the current times the resistance over that length. At the
 // edge, j comes from the loop integral of h around it, and E = -v.
+//
+// A cell of the line has the capacitance C = dt / S R. The last node has another, C_end, so there S becomes S C / C_end.
+// Physically it is half a cell's and the edge's own. Both grids are stable if it is at least S² C / 2 more than the
+// capacitance that the edge needs for the time step. gprMax takes C_end = C, which a high resistance makes too small.
 #pragma once
 
 #include <weft/kernel.hpp>
@@ -28,6 +32,7 @@ struct DrivenEdge {
   u32 edge;
   u32 first_signal;
   bool32 is_line;
+  f32 end_courant = line_courant;  ///< It takes the place of S at the line's last node.
 };
 
 /// Mur's first-order absorbing boundary (IEEE Trans. Electromagn. Compat. 23(4), 1981). It returns the end's next value

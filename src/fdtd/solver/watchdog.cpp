@@ -28,9 +28,6 @@ constexpr double max_quad_energy_near_pml = 1e12;
 /// The peak is known only to its quad of 4 nodes, so it counts as at the PML within that many cells.
 constexpr double pml_margin_cells = 4;
 
-/// It counts as at a transmission line within a quad and the loop of H around the line's edge, with a cell to spare.
-constexpr double line_margin_cells = 6;
-
 /// W swings within each period, because E and h are half a step apart and poles hold a part of the energy. So the
 /// reference for a rise is the highest of this many checks in a row, which are unlikely all to fall in a trough.
 constexpr size_t checks_in_envelope = 8;
@@ -145,11 +142,6 @@ void Watchdog::report_growth(u64 state, const Point& place) const {
 
 std::string Watchdog::cause_of_growth(const Point& place) const {
   const YeeGrid& grid = model_.grid;
-  for (const LinePort& line : model_.excitation.lines) {
-    if (norm(place - line.position) < line_margin_cells * grid.largest_cell())
-      return "That is at a transmission line, whose scheme is unstable on these cells: lower its resistance or the "
-             "Courant number, or use a voltage source";
-  }
   if (!grid.is_near_pml(place, pml_margin_cells)) return std::string(trapped_wave_advice);
   return fmt::format(
       "That is at the PML, which amplifies backward waves, such as {} carries. End it a few cells before the domain's "

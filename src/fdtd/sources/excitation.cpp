@@ -29,11 +29,9 @@ double rough_peak(const Waveform& waveform, const Clock& clock) {
 }  // namespace
 
 Excitation::Excitation(const Scene& scene, const Structure& structure, const Clock& clock,
-                       const Waveform& default_pulse) {
-  const double finest_wavelength =
-      min_cells_per_wavelength * structure.grid.largest_cell() * max_refractive_index(structure);
+                       const Waveform& default_pulse, const CircuitLayout& circuit, std::optional<size_t> excited_port) {
   const auto first_on = std::ranges::find_if_not(scene.sources, is_switched_off);
-  if (first_on != scene.sources.end() && structure.grid.rules == Rules::current)
+  if ((first_on != scene.sources.end() && structure.grid.rules == Rules::current) || excited_port)
     first_source = static_cast<size_t>(first_on - scene.sources.begin());
   is_steady = first_on != scene.sources.end();
   for (size_t i = 0; i < scene.sources.size(); ++i) {
@@ -42,30 +40,44 @@ Excitation::Excitation(const Scene& scene, const Structure& structure, const Clo
     const Band band = builder.waveform.band;
     if (!is_switched_off(scene.sources[i]))
       is_steady = is_steady && builder.waveform.end == infinity && band.low == band.high && band.low > 0;
-    if (band.high > clock.nyquist()) {
-      builder.subject.refuse(
-          "reaches {:g} Hz, and a time step of {:g} s can hold no more than {:g} Hz: use smaller cells", band.high,
-          clock.step, clock.nyquist());
-    }
-    if (notes.empty() && band.high * finest_wavelength > speed_of_light) {
-      notes.push_back(
-          {builder.subject.place,
-           fmt::format("{} reaches {:.3g} Hz, where a wavelength in the densest material is only {:.2g} cells; "
-                       "expect errors below 10",
-                       builder.subject.words, band.high,
-                       min_cells_per_wavelength * speed_of_light / (band.high * finest_wavelength))});
-    }
-    end = std::max(end, builder.waveform.end);
-    lowest = std::min(lowest, band.low);
-    cutoff = std::max(cutoff, builder.waveform.cutoff);
+    include_waveform(builder.waveform, builder.subject, structure, clock);
     std::visit([&](const auto& each) { add_source(builder, each); }, scene.sources[i]);
   }
-  if (scene.sources.empty()) {
+
+  SourceBuilder builder(*this, scene, structure, clock, {"s_parameters", "the ports' pulse"}, default_pulse);
+  if (excited_port) include_waveform(builder.waveform, builder.subject, structure, clock);
+  for (size_t i = 0; i < circuit.ports.size(); ++i)
+    add_lumped_port(builder, circuit.ports[i], std::get<LumpedPort>(scene.ports[i]), i == excited_port);
+  for (size_t i = 0; i < circuit.elements.size(); ++i) add_element(builder, circuit.elements[i], scene.elements[i]);
+  notes.insert(notes.end(), circuit.notes.begin(), circuit.notes.end());
+
+  if (scene.sources.empty() && !excited_port) {
     notes.push_back({"sources", "there is no source, so all fields stay zero"});
     first_waveform = default_pulse;
     lowest = 0;
   }
   row_.resize(signal_count);
+}
+
+void Excitation::include_waveform(const Waveform& waveform, const Subject& subject, const Structure& structure,
+                                  const Clock& clock) {
+  const Band band = waveform.band;
+  if (band.high > clock.nyquist()) {
+    subject.refuse("reaches {:g} Hz, and a time step of {:g} s can hold no more than {:g} Hz: use smaller cells",
+                   band.high, clock.step, clock.nyquist());
+  }
+  const double finest_wavelength =
+      min_cells_per_wavelength * structure.grid.largest_cell() * max_refractive_index(structure);
+  if (notes.empty() && band.high * finest_wavelength > speed_of_light) {
+    notes.push_back({subject.place,
+                     fmt::format("{} reaches {:.3g} Hz, where a wavelength in the densest material is only {:.2g} cells; "
+                                 "expect errors below 10",
+                                 subject.words, band.high,
+                                 min_cells_per_wavelength * speed_of_light / (band.high * finest_wavelength))});
+  }
+  end = std::max(end, waveform.end);
+  lowest = std::min(lowest, band.low);
+  cutoff = std::max(cutoff, waveform.cutoff);
 }
 
 void Excitation::evaluate(u64 n, std::span<f32> signals) {
@@ -88,7 +100,7 @@ void Excitation::evaluate(u64 n, std::span<f32> signals) {
 u32 SourceBuilder::add_signals(u32 count, double unit, double offset,
                                std::function<void(u64, std::span<double>)> evaluate) {
   WEFT_EXPECTS(count > 0);
-  if (excitation.generators_.size() == excitation.first_source) {
+  if (is_first()) {
     excitation.first_waveform = waveform;
     excitation.first_offset = offset;
   }
@@ -114,6 +126,21 @@ void SourceBuilder::add_conductivity(const Node& node, double conductivity) {
   excitation.lumped_edges.resistors.emplace_back(node, conductivity);
   excitation.quad_sources[0][grid.quad_of(node.index)].damping[axis_of(node.component)][grid.lane_of(node.index)] +=
       static_cast<f32>(conductivity * clock.step / (2 * vacuum_permittivity));
+}
+
+void SourceBuilder::add_permittivity(const Node& node, double permittivity) {
+  WEFT_EXPECTS(is_electric(node.component));
+  QuadSources& quad = excitation.quad_sources[0][grid.quad_of(node.index)];
+  quad.permittivity[axis_of(node.component)][grid.lane_of(node.index)] += static_cast<f32>(permittivity);
+}
+
+void SourceBuilder::add_pole(const Node& node, const PoleTerm& term, double weight) {
+  WEFT_EXPECTS(is_electric(node.component));
+  std::vector<PoleTerm>& poles = excitation.quad_sources[0][grid.quad_of(node.index)].poles[axis_of(node.component)];
+  if (poles.empty() || poles.back().p_change != term.p_change || poles.back().r_change != term.r_change)
+    poles.push_back(term);
+  poles.back().weight[grid.lane_of(node.index)] += static_cast<f32>(weight);
+  excitation.has_poles = true;
 }
 
 void SourceBuilder::require_free(const std::vector<Node>& nodes) const {

@@ -3,6 +3,7 @@
 
 #include <complex>
 
+#include "fdtd/circuits/placement.hpp"
 #include "fdtd/clock.hpp"
 #include "fdtd/solver/port.hpp"
 #include "fdtd/structure/couplings.hpp"
@@ -42,22 +43,35 @@ struct PortSite {
 struct LinePort {
   std::string name;
   size_t port;
-  Point position;
   double length;
   double resistance;
   SignalGenerator signals;
+  /// The edge's own capacitance over that of a cell of the line. It has no value if the line ends as gprMax's does.
+  std::optional<double> edge_capacitance;
+};
+
+/// A resistance across some edges, behind which a generator may send a wave.
+struct Feed {
+  LumpedSite edges;
+  double resistance;
+  double incident_voltage = 0;  ///< The amplitude of that wave.
+  bool is_line = false;
+  Waveform waveform{};  ///< It is empty for the waveform by which spectra are divided.
 };
 
 class Excitation {
  public:
-  /// `default_pulse` is the waveform of the sources that have none.
-  Excitation(const Scene& scene, const Structure& structure, const Clock& clock, const Waveform& default_pulse);
+  /// `default_pulse` is the waveform of the sources that have none, and of the excited port.
+  Excitation(const Scene& scene, const Structure& structure, const Clock& clock, const Waveform& default_pulse,
+             const CircuitLayout& circuit, std::optional<size_t> excited_port);
 
   /// For each field, it maps a quad's number to the sources there.
   std::array<std::map<u64, QuadSources>, 2> quad_sources;
   LumpedEdges lumped_edges;
   std::vector<PortSite> ports;
   std::vector<LinePort> lines;
+  std::vector<Feed> lumped_ports;  ///< There is one for each of the scene's ports.
+  std::vector<Feed> feeds;         ///< These are the ports and the sources with a resistance that send a wave.
   std::vector<IncidentWave> waves;
   std::vector<Note> notes;
 
@@ -65,6 +79,7 @@ class Excitation {
   double end = 0;  ///< The time at which the last waveform ends.
   double lowest = infinity;
   double cutoff = 0;
+  bool has_poles = false;  ///< Whether a lumped element has any.
 
   /// Whether all the sources that are switched on are sines, so that the fields settle to a steady state.
   bool is_steady = true;
@@ -83,6 +98,9 @@ class Excitation {
 
  private:
   friend class SourceBuilder;
+
+  void include_waveform(const Waveform& waveform, const Subject& subject, const Structure& structure,
+                        const Clock& clock);
 
   std::vector<SignalGenerator> generators_;
   std::vector<double> row_;
@@ -116,6 +134,11 @@ class SourceBuilder {
   /// Adds `weight × signal` to a node's curl.
   void add_current(const Node& node, double weight, u32 signal);
   void add_conductivity(const Node& node, double conductivity);
+  void add_permittivity(const Node& node, double permittivity);
+  void add_pole(const Node& node, const PoleTerm& term, double weight);
+
+  /// Returns whether spectra are divided by the waveform of the next signals that are added.
+  bool is_first() const { return excitation.generators_.size() == excitation.first_source; }
 
   /// Refuses the source if all these nodes lie in conductors.
   void require_free(const std::vector<Node>& nodes) const;
@@ -125,6 +148,8 @@ void add_source(SourceBuilder& builder, const Current& current);
 void add_source(SourceBuilder& builder, const PlaneWave& wave);
 void add_source(SourceBuilder& builder, const VoltageSource& source);
 void add_source(SourceBuilder& builder, const TransmissionLine& line);
+void add_element(SourceBuilder& builder, const LumpedSite& site, const LumpedElement& element);
+void add_lumped_port(SourceBuilder& builder, const LumpedSite& site, const LumpedPort& port, bool is_excited);
 
 /// `history` has v and j at the line's port after each step, in V/m.
 Table line_table(const LinePort& line, const Clock& clock, const std::vector<std::array<double, 2>>& history);

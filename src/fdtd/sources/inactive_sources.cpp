@@ -52,7 +52,7 @@ bool is_switched_off(const Source& source) {
 }
 
 void refuse_inactive_sources(const Scene& scene, const Clock& clock, const Waveform& default_pulse) {
-  if (!scene.sources.empty() && std::ranges::all_of(scene.sources, is_switched_off)) {
+  if (!scene.sources.empty() && !scene.s_parameters && std::ranges::all_of(scene.sources, is_switched_off)) {
     subject_of(scene.sources[0], 0)
         .refuse("does nothing within the run: its amplitude or its whole waveform is 0, and no other source is on");
   }

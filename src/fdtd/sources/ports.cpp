@@ -6,6 +6,8 @@
 // With R = 0 it is a hard source, which sets E = -V / l. src/fdtd/solver/port.hpp describes the transmission line.
 #include "fdtd/sources/auxiliary_grid.hpp"
 #include "fdtd/sources/excitation.hpp"
+#include "fdtd/sources/inactive_sources.hpp"
+#include "fdtd/structure/effective_medium.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -28,9 +30,7 @@ Edge nearest_edge(const SourceBuilder& builder, Axis axis, const Point& position
     const bool half = is_staggered(edge.node.component, a);
     const size_t node = along.nearest_plane(half ? along.shifted(position[a], 2 * tolerance - 0.5) : position[a]);
     edge.node.index[a] = half ? std::min(node, along.cells - 1) : node % along.nodes;
-    edge.cell[a] = !along.is_flat()            ? along.width(edge.node.index[a], half)
-                   : builder.scene.cell[2] > 0 ? builder.scene.cell[2]
-                                               : grid.axes[0].smallest_width();
+    edge.cell[a] = along.is_flat() ? slab_depth(builder.scene, grid) : along.width(edge.node.index[a], half);
     if (!along.is_updated(edge.node.index[a], half) || along.is_on_magnetic_wall(edge.node.index[a], half))
       builder.subject.refuse("lies on a wall; move it a cell into the domain");
   }
@@ -64,6 +64,61 @@ PortSite& add_port(SourceBuilder& builder, const Edge& edge, const SignalGenerat
       PortSite{{.first_signal = builder.add_signals(signals.count, unit, offset, signals.evaluate)}, edge.node});
 }
 
+/// It must be called before the source's signals are added.
+void add_feed(SourceBuilder& builder, const Edge& edge, const auto& source, double incident_voltage, bool is_line) {
+  if (is_switched_off(source)) return;
+  const LumpedEdge only{edge.node, -edge.length(), 1 / edge.area(), edge.length() / edge.area()};
+  Feed& feed = builder.excitation.feeds.emplace_back(Feed{{only}, source.resistance, incident_voltage, is_line});
+  if (builder.is_first() && source.start == 0 && source.stop == infinity) return;
+  feed.waveform = builder.waveform;
+  feed.waveform.value = [start = source.start, stop = source.stop, value = builder.waveform.value](double time) {
+    return time >= start && time <= stop ? value(time) : 0;
+  };
+}
+
+/// A line takes the place of a conductor on its edge, and leaves a gap of the background.
+double own_permittivity(const SourceBuilder& builder, const Edge& edge) {
+  const EffectiveMedium effective = effective_medium_at(builder.structure, edge.node);
+  return builder.structure.is_good_conductor(effective.conductivity) ? builder.scene.background.permittivity
+                                                                     : effective.eps_or_mu;
+}
+
+/// Returns the least permittivity with which an edge meets the Courant condition.
+double needed_permittivity(const SourceBuilder& builder, const Edge& edge) {
+  double sum = 0;
+  for (u32 a = 0; a < builder.grid.dimensions(); ++a) sum += squared(speed_of_light * builder.clock.step / edge.cell[a]);
+  return sum / std::ranges::min(builder.structure.materials, {}, &Material::permeability).permeability;
+}
+
+/// Sets the capacitance at a line's end, and returns the value for `LinePort::edge_capacitance`.
+std::optional<double> terminate_line(const SourceBuilder& builder, const Edge& edge, const TransmissionLine& line,
+                                     DrivenEdge& port) {
+  if (builder.grid.rules == Rules::first_release) return {};
+  const double line_cell = builder.clock.step / (line_courant * line.resistance);
+  const double in_vacuum = vacuum_permittivity * edge.area() / edge.length() / line_cell;
+  if (line.ends_as_gprmax) {
+    const double least = needed_permittivity(builder, edge) * in_vacuum + squared(line_courant) / 2;
+    port.end_courant = static_cast<f32>(line_courant / std::max(least, 1.0));
+    return {};
+  }
+  const double own = own_permittivity(builder, edge) * in_vacuum;
+  port.end_courant = static_cast<f32>(line_courant / (0.5 + own));
+  return own;
+}
+
+/// Turns the loop integrals of h, which are half a step early, into the currents that leave the line at the voltages'
+/// times. They gain the current that charges the edge's own capacitance, which is given over the time step.
+std::vector<double> terminal_currents(const std::vector<double>& voltages, std::vector<double> currents,
+                                      double capacitance) {
+  const size_t last = currents.size() - 1;
+  if (last == 0) return currents;
+  for (size_t n = 1; n <= last; ++n) currents[n] += capacitance * (voltages[n] - voltages[n - 1]);
+  currents.push_back(2 * currents[last] - currents[last - 1]);
+  for (size_t n = 1; n <= last; ++n) currents[n] = (currents[n] + currents[n + 1]) / 2;
+  currents.pop_back();
+  return currents;
+}
+
 }  // namespace
 
 void add_source(SourceBuilder& builder, const VoltageSource& source) {
@@ -76,6 +131,7 @@ void add_source(SourceBuilder& builder, const VoltageSource& source) {
   }
   // The Norton equivalent is a current V / R in parallel with the resistance.
   builder.require_free({edge.node});
+  add_feed(builder, edge, source, source.amplitude / 2, false);
   const double unit = -source.amplitude * dt / (vacuum_permittivity * source.resistance * edge.area());
   const SignalGenerator signals = port_signals(builder, source, unit, dt / 2, dt / 2);
   builder.add_current(edge.node, 1, builder.add_signals(signals.count, unit, -dt / 2, signals.evaluate) + port_voltage);
@@ -88,12 +144,13 @@ void add_source(SourceBuilder& builder, const TransmissionLine& line) {
   const double dt = builder.clock.step;
   const double unit = line.amplitude / edge.length();
   const SignalGenerator signals = port_signals(builder, line, unit, 0, dt / 2);
-  builder.excitation.lines.push_back(
-      {line.name, builder.excitation.ports.size(), line.position, edge.length(), line.resistance, signals});
+  add_feed(builder, edge, line, line.amplitude, true);
 
   PortSite& site = add_port(builder, edge, signals, unit, -dt);
   DrivenEdge& port = site.port;
   port.is_line = true;
+  builder.excitation.lines.push_back({line.name, builder.excitation.ports.size() - 1, edge.length(), line.resistance,
+                                      signals, terminate_line(builder, edge, line, port)});
   const auto along = static_cast<u32>(line.axis);
   for (u32 side = 0; side < 4; ++side) {
     const u32 across = (along + 1 + side / 2) % 3;
@@ -125,6 +182,11 @@ Table line_table(const LinePort& line, const Clock& clock, const std::vector<std
     open.e[line_source] += line_courant * signals[port_voltage];
     open.e[0] = mur_boundary(open.e[0], old_second, open.e[1]);
   }
+  if (!line.edge_capacitance) return table;
+  std::ranges::transform(table["incident_v"], table.columns[2].values.begin(),
+                         [&](double voltage) { return voltage / line.resistance; });
+  table.columns[4].values =
+      terminal_currents(table["total_v"], table["total_a"], *line.edge_capacitance / (line_courant * line.resistance));
   return table;
 }
 

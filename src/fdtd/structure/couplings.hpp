@@ -10,9 +10,9 @@ struct Couplings {
   std::vector<CouplingTerm> terms;
 };
 
-/// The edges whose updates a voltage source or a transmission line changes. The couplings depend on no other source.
+/// The edges whose updates a port or a lumped element changes. The couplings depend on no other source.
 struct LumpedEdges {
-  std::vector<Node> ports;                         ///< A port sets the field on each of these.
+  std::vector<Node> ports;                         ///< These are never coupled.
   std::vector<std::pair<Node, double>> resistors;  ///< Each of these has a conductivity added to it.
 
   friend bool operator==(const LumpedEdges&, const LumpedEdges&) = default;

@@ -163,17 +163,34 @@ class MediaBuilder {
   Media media_;
 };
 
-/// Appends a quad's source terms to the table, and returns its medium with them and with their resistors. Adding x to
-/// the damping divides both coefficients by 1 + x Cb, and first adds 2 x Cb to 1 - Ca.
-Medium with_sources(Medium medium, const QuadSources& added, std::vector<SourceTerm>& table) {
+/// Gives a medium a new range of the table of poles, which holds its own and those of lumped elements.
+void add_lumped_poles(Medium& medium, const QuadSources& added, std::vector<PoleTerm>& table) {
+  const vec4u own = medium.poles;
+  medium.poles[0] = static_cast<u32>(table.size());
+  u32 states = 0;
+  for (u32 c = 0; c < 3; ++c) {
+    std::vector<PoleTerm> terms(table.begin() + own[c], table.begin() + own[c + 1]);
+    terms.insert(terms.end(), added.poles[c].begin(), added.poles[c].end());
+    for (PoleTerm& term : terms) term.state = std::exchange(states, states + states_of(term));
+    table.insert(table.end(), terms.begin(), terms.end());
+    medium.poles[c + 1] = static_cast<u32>(table.size());
+  }
+}
+
+/// Appends a quad's source terms and poles to the tables, and returns its medium with them. Adding x to the damping and
+/// Δε to the permittivity divides both coefficients by 1 + (x + Δε) Cb, and first adds 2 x Cb to 1 - Ca.
+Medium with_sources(Medium medium, const QuadSources& added, Media& media) {
+  std::vector<SourceTerm>& table = media.source_terms;
   medium.source_terms[0] = static_cast<u32>(table.size());
   for (u32 c = 0; c < 3; ++c) {
     table.insert(table.end(), added.source_terms[c].begin(), added.source_terms[c].end());
     medium.source_terms[c + 1] = static_cast<u32>(table.size());
     UpdateCoefficients& update = medium.update[c];
     const vec4f damping = added.damping[c] * update.cb;
-    update = {update.cb / (1.0F + damping), (update.one_minus_ca + 2.0F * damping) / (1.0F + damping)};
+    const vec4f divisor = 1.0F + damping + added.permittivity[c] * update.cb;
+    update = {update.cb / divisor, (update.one_minus_ca + 2.0F * damping) / divisor};
   }
+  if (!std::ranges::all_of(added.poles, &std::vector<PoleTerm>::empty)) add_lumped_poles(medium, added, media.pole_terms);
   return medium;
 }
 
@@ -204,15 +221,17 @@ void add_sources(Media& media, const YeeGrid& local_grid, const std::map<u64, Qu
     u32& code = media.codes[local_grid.subdomain().local(layer) * layer_quads + quad % layer_quads];
     std::string key;
     append_bytes(key, code);
-    append_bytes(key, added.damping);
+    append_bytes(key, std::array{added.damping, added.permittivity});
     for (u32 c = 0; c < 3; ++c) {
+      for (const PoleTerm& term : added.poles[c])
+        append_bytes(key, std::array{term.weight, vec4f(term.p_change, c), vec4f(term.r_change, 0)});
       for (const SourceTerm& term : added.source_terms[c]) {
         append_bytes(key, std::array{c, term.signal});
         append_bytes(key, term.weight);
       }
     }
     const auto [entry, is_new] = codes.try_emplace(key, static_cast<u32>(media.media.size()) | has_currents);
-    if (is_new) media.media.push_back(with_sources(media.media[code & ~has_currents], added, media.source_terms));
+    if (is_new) media.media.push_back(with_sources(media.media[code & ~has_currents], added, media));
     code = entry->second;
   }
 }

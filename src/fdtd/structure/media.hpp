@@ -6,10 +6,12 @@
 
 namespace weft::fdtd {
 
-/// What sources add to one quad.
+/// What sources and lumped elements add to one quad.
 struct QuadSources {
   std::array<std::vector<SourceTerm>, 3> source_terms;  ///< There is a list for each component.
-  std::array<vec4f, 3> damping;                         ///< The damping σ dt / 2ε₀ of a voltage source's resistance.
+  std::array<vec4f, 3> damping;                         ///< The damping σ dt / 2ε₀ of a resistor.
+  std::array<vec4f, 3> permittivity;
+  std::array<std::vector<PoleTerm>, 3> poles;
 };
 
 /// The tables that the kernels read for one field.

@@ -85,7 +85,7 @@ ValueType fdtd_source() {
      port_keys<fdtd::VoltageSource>(name, "The internal resistance. With 0, it sets the field on the edge")},
     {"transmission_line", "A matched line that feeds one edge of the grid",
      port_keys<fdtd::TransmissionLine>(required("name", text(), "The name of the files of its voltages and currents"),
-                                       "The line's impedance, which must be below that of vacuum")},
+                                       "The line's impedance")},
   });
 }
 // clang-format on

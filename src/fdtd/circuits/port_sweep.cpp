@@ -1,0 +1,142 @@
+#include "fdtd/circuits/port_sweep.hpp"
+
+#include <set>
+
+namespace weft::fdtd {
+namespace {
+
+void persist_result(Archive& archive, Table& table) {
+  u64 count = table.columns.size();
+  archive(count);
+  for (size_t i = 0; i < count; ++i) {
+    if (i == table.columns.size()) table.columns.emplace_back();
+    archive(table.columns[i].name, table.columns[i].values);
+    archive.expect(table.columns[i].values.size() == table.rows());
+  }
+  archive.expect(count != 0);
+}
+
+template <class T>
+void persist_result(Archive& archive, FieldSeries<T>& series) {
+  Lattice& lattice = series.lattice;
+  archive(lattice.origin, lattice.step, lattice.size, series.components, series.at, series.values);
+  double count = real(series.components.size()) * real(series.at.size());
+  for (size_t a = 0; a < 3; ++a) {
+    archive(lattice.planes[a]);
+    archive.expect(lattice.planes[a].empty() || lattice.planes[a].size() == lattice.size[a] + 1);
+    count *= real(lattice.size[a]);
+  }
+  const auto is_known = [](Component each) { return each >= Component::ex && each <= Component::hz; };
+  archive.expect(real(series.values.size()) == count && std::ranges::all_of(series.components, is_known));
+}
+
+void persist_monitors(Archive& archive, decltype(Results::monitors)& monitors) {
+  std::vector<std::string> names;
+  for (const auto& each : monitors) names.push_back(each.first);
+  archive(names);
+  for (const std::string& name : names) {
+    auto& result = monitors[name];
+    u64 kind = result.index();
+    archive(kind);
+    if (archive.is_loading() && kind == 1) result = Frames();
+    if (archive.is_loading() && kind == 2) result = Phasors();
+    archive.expect(kind == result.index());
+    std::visit([&](auto& each) { persist_result(archive, each); }, result);
+  }
+}
+
+void persist_run(Archive& archive, Results& results) {
+  u64 notes = results.notes.size();
+  archive(results.ending, results.steps, results.seconds, results.level, notes);
+  archive.expect(results.ending >= Ending::duration && results.ending <= Ending::steady);
+  for (size_t i = 0; i < notes; ++i) {
+    if (i == results.notes.size()) results.notes.emplace_back();
+    archive(results.notes[i].place, results.notes[i].text);
+  }
+  persist_monitors(archive, results.monitors);
+}
+
+void append_s_column(SMatrix& matrix, const Table& column) {
+  for (size_t port = 0; port < matrix.ports.size(); ++port) {
+    for (size_t f = 0; f < column.rows(); ++f)
+      matrix.values.emplace_back(column.columns[1 + 2 * port].values[f], column.columns[2 + 2 * port].values[f]);
+  }
+}
+
+}  // namespace
+
+std::vector<size_t> Scene::excited_ports() const {
+  if (!s_parameters) return {};
+  const std::set<std::string_view> wanted(s_parameters->excite.begin(), s_parameters->excite.end());
+  std::vector<size_t> excited;
+  for (size_t i = 0; i < ports.size(); ++i) {
+    if (wanted.empty() || wanted.contains(port_name(ports[i]))) excited.push_back(i);
+  }
+  return excited;
+}
+
+std::vector<std::string> Scene::result_names(const std::string& monitor) const {
+  std::vector<std::string> names;
+  for (const size_t port : excited_ports()) names.push_back(monitor + '_' + port_name(ports[port]));
+  return names.size() > 1 ? names : std::vector{monitor};
+}
+
+PortSweep::PortSweep(const Scene& scene)
+    : matrix_{.frequencies = scene.s_parameters.value().frequencies, .excited = scene.excited_ports()} {
+  for (const Port& port : scene.ports) {
+    matrix_.ports.push_back(port_name(port));
+    matrix_.resistances.push_back(std::get<LumpedPort>(port).resistance);
+  }
+  for (const Monitor& monitor : scene.monitors) result_names_[name_of(monitor)] = scene.result_names(name_of(monitor));
+  for (const Source& source : scene.sources) {
+    if (const auto* line = std::get_if<TransmissionLine>(&source))
+      result_names_[line->name] = scene.result_names(line->name);
+  }
+  ByteArchive names;
+  names(matrix_.ports, matrix_.excited);
+  for (auto& each : result_names_) names(each.second);
+  fingerprint_ = detail::checksum_of(std::as_bytes(std::span(names.saved)));
+}
+
+Results PortSweep::joined() && {
+  WEFT_EXPECTS(!done_.empty() && done_.size() <= runs());
+  Results all{.ending = done_[0].ending};
+  std::set<std::pair<std::string, std::string>> noted;
+  for (size_t run = 0; run < done_.size(); ++run) {
+    Results& own = done_[run];
+    if (own.level > all.level || own.ending == Ending::unfinished) all.ending = own.ending;
+    all.level = std::max(all.level, own.level);
+    all.steps += own.steps;
+    all.seconds += own.seconds;
+    for (const Note& note : own.notes) {
+      if (noted.emplace(note.place, note.text).second) all.notes.push_back(note);
+    }
+    for (auto& [name, result] : own.monitors) {
+      if (name == s_column_name) append_s_column(matrix_, std::get<Table>(result));
+      if (name != s_column_name) all.monitors.emplace(result_names_.at(name)[run], std::move(result));
+    }
+  }
+  matrix_.excited.resize(done_.size());
+  // Only rank 0 has the values.
+  if (!matrix_.values.empty()) all.s_parameters = std::move(matrix_);
+  return all;
+}
+
+void PortSweep::persist(Archive& archive) {
+  u64 count = done_.size();
+  archive(count);
+  archive.expect(count < runs());
+  done_.resize(count);
+  for (Results& results : done_) {
+    persist_run(archive, results);
+    archive.expect(results.monitors.empty() || results.monitors.size() == result_names_.size() + 1);
+    for (const auto& [name, result] : results.monitors) {
+      const auto* column = std::get_if<Table>(&result);
+      archive.expect(name != s_column_name ? result_names_.contains(name)
+                                           : column != nullptr && column->rows() == matrix_.frequencies.size() &&
+                                                 column->columns.size() == 1 + 2 * matrix_.ports.size());
+    }
+  }
+}
+
+}  // namespace weft::fdtd
