@@ -16,8 +16,8 @@
 namespace weft::fdtd {
 namespace {
 
-/// Returns the pulse for sources that have no waveform. It covers the frequencies of the monitors and the ports, or else wavelengths of 15
-/// to 60 cells in the densest material, which lie around the 20 cells that the manual advises.
+/// Returns the pulse for sources that have no waveform. It covers the frequencies of the monitors and the ports, or
+/// else wavelengths of 15 to 60 cells in the densest material, which lie around the 20 cells that the manual advises.
 Waveform default_waveform(const Scene& scene, const Structure& structure) {
   Band band{infinity, 0};
   const auto cover = [&](double frequency) { band = {std::min(band.low, frequency), std::max(band.high, frequency)}; };
@@ -192,7 +192,8 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
     room = 0.9 * field_bytes(grid, subdomains[subdomains.size() / 2]) * max_bytes / largest;
   }
   for (size_t i = 0; i < 2; ++i) model.has_sources[i] = !std::exchange(model.excitation.quad_sources[i], {}).empty();
-  model.has_poles = excitation.has_poles || std::ranges::any_of(structure.materials, [](const Material& each) { return !each.poles.empty(); });
+  model.has_poles = excitation.has_poles ||
+                    std::ranges::any_of(structure.materials, [](const Material& each) { return !each.poles.empty(); });
   model.plan.slabs = model.slabs.size();
   budget_media(model, device);
   for (const auto* notes : {&structure.notes, &excitation.notes})

@@ -55,8 +55,8 @@ Model make_model(const Device& device, Discretization& discretization, const Run
                      rules, run);
 }
 
-/// Runs a normalising pass if a monitor needs one, and then the main pass. For S-parameters it runs a main pass for each
-/// excited port, and only then does it refer to the discretization after it is made.
+/// Runs a normalising pass if a monitor needs one, and then the main pass. For S-parameters it runs a main pass for
+/// each excited port, and only then does it refer to the discretization after it is made.
 class Runner {
  public:
   Runner(const Device& device, Discretization& discretization, const RunOptions& options, Rules rules = Rules::current)
@@ -66,7 +66,9 @@ class Runner {
       models_[1] = make_model(device, discretization, options, pass_ = Pass::normalising, rules);
     if (discretization.scene().s_parameters) {
       sweep_.emplace(discretization.scene());
-      model_of_run_ = [&, rules](size_t run) { return make_model(device, discretization, options, Pass::main, rules, run); };
+      model_of_run_ = [&, rules](size_t run) {
+        return make_model(device, discretization, options, Pass::main, rules, run);
+      };
     }
     if (!options.checkpoints) return;
     store_.emplace(*options.checkpoints, communicator_);
@@ -169,8 +171,8 @@ class Runner {
 
   void save() {
     const u64 passes = (pass_ == Pass::main ? 1 : 0) + run_number();
-    const std::optional<std::string> failure = store_->save(
-        1 + stepper_->steps() + (passes << 32), [&](Archive& archive) { persist(archive); });
+    const std::optional<std::string> failure =
+        store_->save(1 + stepper_->steps() + (passes << 32), [&](Archive& archive) { persist(archive); });
     since_saving_ = {};
     // Ranks get a request at different times. This checkpoint also serves one that came after the vote, so that request
     // is cleared.

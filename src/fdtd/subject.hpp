@@ -35,7 +35,9 @@ inline Subject subject_of(const Monitor& monitor, size_t index) {
   return Subject::of("monitors", index, "monitor", name_of(monitor));
 }
 
-inline Subject subject_of(const Port& port, size_t index) { return Subject::of("ports", index, "port", port_name(port)); }
+inline Subject subject_of(const Port& port, size_t index) {
+  return Subject::of("ports", index, "port", port_name(port));
+}
 
 inline Subject subject_of(const LumpedElement& element, size_t index) {
   return Subject::of("elements", index, "element", element.name);

@@ -22,8 +22,8 @@ namespace {
 /// A part that is larger than this is not lumped, and comes from a slip in its coordinates.
 constexpr double max_lumped_vertices = 1e6;
 
-/// An end that truly touches a conductor follows its surface outward by up to so many cells. The staircase of a slanting
-/// surface recedes by more than one.
+/// An end that truly touches a conductor follows its surface outward by up to so many cells. The staircase of a
+/// slanting surface recedes by more than one.
 constexpr double max_cells_to_surface = 3;
 
 /// What ports and elements have in common.

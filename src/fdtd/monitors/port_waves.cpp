@@ -1,5 +1,5 @@
-// Power waves (Kurokawa, IEEE Trans. Microw. Theory Tech. 13(2), 1965). At a port of resistance R with the voltage V and
-// the current I, the incident and the outgoing wave have the voltages
+// Power waves (Kurokawa, IEEE Trans. Microw. Theory Tech. 13(2), 1965). At a port of resistance R with the voltage V
+// and the current I, the incident and the outgoing wave have the voltages
 //
 //   V⁺ = (V + R I) / 2      V⁻ = (V - R I) / 2      and      S = (V⁻ / √R) at one port / (V⁺ / √R) at another
 //
@@ -7,8 +7,8 @@
 // need not be sampled. That holds half-way through a step, where V is the mean of two states: its phasor times cos φ,
 // with φ = ω dt / 2. Taken so, a lossless structure has a unitary S at any time step.
 //
-// On a transmission line with the Courant number C, a wave advances by 2θ in a cell, where sin θ = sin φ / C. It carries
-// the power |V⁺|² cos θ cos φ / 2R.
+// On a transmission line with the Courant number C, a wave advances by 2θ in a cell, where sin θ = sin φ / C. It
+// carries the power |V⁺|² cos θ cos φ / 2R.
 #include "fdtd/monitors/port_waves.hpp"
 
 #include "fdtd/sources/inactive_sources.hpp"
@@ -58,8 +58,10 @@ MonitorPlan received_in_time(const Feed& load, const Clock& clock) {
 }
 
 MonitorPlan received_spectrum(const MonitorContext& context, const Feed& load, const std::vector<double>& frequencies) {
-  const Table empty{
-      {{"frequency_hz"}, {"voltage_re"}, {"voltage_im"}, {context.grid.dimensions() == 3 ? "power_w" : "power_w_per_m"}}};
+  const Table empty{{{"frequency_hz"},
+                     {"voltage_re"},
+                     {"voltage_im"},
+                     {context.grid.dimensions() == 3 ? "power_w" : "power_w_per_m"}}};
   const double depth = slab_depth(context.scene, context.grid);
   const auto finish = [=, clock = context.clock](const MonitorData& data, std::vector<Note>&) {
     Table table = empty;
@@ -132,13 +134,14 @@ MonitorPlan plan_s_parameters(const MonitorContext& context) {
   const Feed& excited = context.excitation.feeds.at(0);
   const double incident = excited.incident_voltage / std::sqrt(excited.resistance);
   plan.finish = [=, frequencies = plan.frequencies, clock = context.clock](const MonitorData& data,
-                                                                            std::vector<Note>&) {
+                                                                           std::vector<Note>&) {
     Table table{std::vector<Table::Column>(1 + 2 * ports.size())};
     PhasorRow rows = data.spectrum;
     for (const double frequency : frequencies) {
       std::vector row{frequency};
       for (const Feed& port : ports) {
-        const std::complex<double> outgoing = take_mid_step_voltage(port, rows, frequency, clock) - port.incident_voltage;
+        const std::complex<double> outgoing =
+            take_mid_step_voltage(port, rows, frequency, clock) - port.incident_voltage;
         // The conjugate turns the fields' exp(-iωt) into exp(+jωt).
         const std::complex<double> s = std::conj(outgoing) / (std::sqrt(port.resistance) * incident);
         row.insert(row.end(), {s.real(), s.imag()});

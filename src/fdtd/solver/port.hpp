@@ -10,9 +10,10 @@
 // Here v is the voltage over the edge's length, and j is the current times the resistance over that length. At the
 // edge, j comes from the loop integral of h around it, and E = -v.
 //
-// A cell of the line has the capacitance C = dt / S R. The last node has another, C_end, so there S becomes S C / C_end.
-// Physically it is half a cell's and the edge's own. Both grids are stable if it is at least S² C / 2 more than the
-// capacitance that the edge needs for the time step. gprMax takes C_end = C, which a high resistance makes too small.
+// A cell of the line has the capacitance C = dt / S R. The last node has another, C_end, so there S becomes S C /
+// C_end. Physically it is half a cell's and the edge's own. Both grids are stable if it is at least S² C / 2 more than
+// the capacitance that the edge needs for the time step. gprMax takes C_end = C, which a high resistance makes too
+// small.
 #pragma once
 
 #include <weft/kernel.hpp>

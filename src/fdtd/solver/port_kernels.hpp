@@ -22,7 +22,8 @@ inline void step_line(LineState& line, f32 voltage, f32 current, f32 j_at_edge, 
   line.j[line_end] = j_at_edge;
 
   const f32 old_second = line.v[1];
-  for (u32 i = 1; i <= line_end; ++i) line.v[i] -= (i == line_end ? end_courant : line_courant) * (line.j[i] - line.j[i - 1]);
+  for (u32 i = 1; i <= line_end; ++i)
+    line.v[i] -= (i == line_end ? end_courant : line_courant) * (line.j[i] - line.j[i - 1]);
   line.v[line_source] += line_courant * voltage;
   line.v[0] = mur_boundary(line.v[0], old_second, line.v[1]);
 }

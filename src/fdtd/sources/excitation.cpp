@@ -29,7 +29,8 @@ double rough_peak(const Waveform& waveform, const Clock& clock) {
 }  // namespace
 
 Excitation::Excitation(const Scene& scene, const Structure& structure, const Clock& clock,
-                       const Waveform& default_pulse, const CircuitLayout& circuit, std::optional<size_t> excited_port) {
+                       const Waveform& default_pulse, const CircuitLayout& circuit,
+                       std::optional<size_t> excited_port) {
   const auto first_on = std::ranges::find_if_not(scene.sources, is_switched_off);
   if ((first_on != scene.sources.end() && structure.grid.rules == Rules::current) || excited_port)
     first_source = static_cast<size_t>(first_on - scene.sources.begin());
@@ -69,11 +70,12 @@ void Excitation::include_waveform(const Waveform& waveform, const Subject& subje
   const double finest_wavelength =
       min_cells_per_wavelength * structure.grid.largest_cell() * max_refractive_index(structure);
   if (notes.empty() && band.high * finest_wavelength > speed_of_light) {
-    notes.push_back({subject.place,
-                     fmt::format("{} reaches {:.3g} Hz, where a wavelength in the densest material is only {:.2g} cells; "
-                                 "expect errors below 10",
-                                 subject.words, band.high,
-                                 min_cells_per_wavelength * speed_of_light / (band.high * finest_wavelength))});
+    notes.push_back(
+        {subject.place,
+         fmt::format("{} reaches {:.3g} Hz, where a wavelength in the densest material is only {:.2g} cells; "
+                     "expect errors below 10",
+                     subject.words, band.high,
+                     min_cells_per_wavelength * speed_of_light / (band.high * finest_wavelength))});
   }
   end = std::max(end, waveform.end);
   lowest = std::min(lowest, band.low);

@@ -86,7 +86,8 @@ double own_permittivity(const SourceBuilder& builder, const Edge& edge) {
 /// Returns the least permittivity with which an edge meets the Courant condition.
 double needed_permittivity(const SourceBuilder& builder, const Edge& edge) {
   double sum = 0;
-  for (u32 a = 0; a < builder.grid.dimensions(); ++a) sum += squared(speed_of_light * builder.clock.step / edge.cell[a]);
+  for (u32 a = 0; a < builder.grid.dimensions(); ++a)
+    sum += squared(speed_of_light * builder.clock.step / edge.cell[a]);
   return sum / std::ranges::min(builder.structure.materials, {}, &Material::permeability).permeability;
 }
 

@@ -190,7 +190,8 @@ Medium with_sources(Medium medium, const QuadSources& added, Media& media) {
     const vec4f divisor = 1.0F + damping + added.permittivity[c] * update.cb;
     update = {update.cb / divisor, (update.one_minus_ca + 2.0F * damping) / divisor};
   }
-  if (!std::ranges::all_of(added.poles, &std::vector<PoleTerm>::empty)) add_lumped_poles(medium, added, media.pole_terms);
+  if (!std::ranges::all_of(added.poles, &std::vector<PoleTerm>::empty))
+    add_lumped_poles(medium, added, media.pole_terms);
   return medium;
 }
 

@@ -108,8 +108,15 @@ fdtd::Source scene_source(const Model& model, size_t number, size_t trace) {
     case SourceType::voltage:
       return fdtd::VoltageSource{name, axis, *node, source.resistance, 1, source.waveform, source.start, source.stop};
     case SourceType::line:
-      return fdtd::TransmissionLine{Model::line_name(number), axis,         *node,      source.resistance, 1,
-                                    source.waveform, source.start, source.stop, true};
+      return fdtd::TransmissionLine{Model::line_name(number),
+                                    axis,
+                                    *node,
+                                    source.resistance,
+                                    1,
+                                    source.waveform,
+                                    source.start,
+                                    source.stop,
+                                    true};
     // An electric dipole's waveform is the current along one edge, and a magnetic one's is the moment itself.
     case SourceType::hertzian: return dipole(grid.step[source.axis]);
     case SourceType::magnetic: return dipole(1);
