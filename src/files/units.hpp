@@ -36,6 +36,8 @@ inline const Quantity torque{"a torque", {"Nm", "N m"}, "Nm or kNm"};
 inline const Quantity impulse{"an impulse", {"Ns", "N s"}, "Ns or kNs"};
 inline const Quantity conductivity{"a conductivity", {"S/m"}, "S/m, mS/m or MS/m"};
 inline const Quantity resistance{"a resistance", {"ohm", "Ohm", "\u03a9", "\u2126"}, "ohm or kohm"};
+inline const Quantity inductance{"an inductance", {"H"}, "uH, nH or pH"};
+inline const Quantity capacitance{"a capacitance", {"F"}, "nF, pF or fF"};
 inline const Quantity magnetic_conductivity{
     "a magnetic conductivity", {"ohm/m", "Ohm/m", "\u03a9/m", "\u2126/m"}, "ohm/m"};
 

@@ -41,7 +41,7 @@ class PanelWriter {
     double legend_x = plot_left;
     for (size_t i = 0; i < panel.curves.size(); ++i) {
       const Curve& curve = panel.curves[i];
-      const char* color = curve_colors[i % curve_colors.size()];
+      const char* color = curve_color(i);
       add_curve(curve, color);
       if (panel.curves.size() == 1) continue;
       add("<path d='M{:.1f} {}h20' stroke='{}' stroke-width='3'/>\n", legend_x, top_ - 14, color);
@@ -114,6 +114,8 @@ class PanelWriter {
 };
 
 }  // namespace
+
+const char* curve_color(size_t number) { return curve_colors[number % curve_colors.size()]; }
 
 std::string svg_plot(std::string_view title, const std::vector<Panel>& panels) {
   std::string svg = fmt::format(

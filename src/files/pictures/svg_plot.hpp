@@ -19,6 +19,9 @@ struct Panel {
   bool is_x_fixed = false;
 };
 
+/// Returns the colour of the curve of that number, in SVG's notation.
+const char* curve_color(size_t number);
+
 /// The panels lie one above the other.
 std::string svg_plot(std::string_view title, const std::vector<Panel>& panels);
 

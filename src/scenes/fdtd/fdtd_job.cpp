@@ -43,12 +43,14 @@ class FdtdJob : public Job {
     FdtdSession session(device, reporter, file_.origins, options_);
     warn(session);
     session.open(out_, owner(), "run");
-    // The grid's coefficients serve one run only, so none are kept.
-    const fdtd::PreparedScene scene(std::cref(file_.scene), 0);
+    // The grid's coefficients are kept only if they serve several runs.
+    const fdtd::PreparedScene scene(
+        std::cref(file_.scene), file_.scene.excited_ports().size() > 1 ? fdtd::PreparedScene::default_cache_bytes : 0);
     const fdtd::Results results = session.run(scene);
     OutputFolder* const folder = session.folder();
     if (folder != nullptr)
-      write_results(*folder, scene, results, [&](const std::string& name) { return file_.formats[name]; });
+      write_results(*folder, scene, results,
+                    [&](const std::string&, const std::string& monitor) { return file_.formats[monitor]; });
     if (folder != nullptr && results.ending != fdtd::Ending::unfinished) {
       for (const std::string& name : file_.geometry_files) write_geometry(*folder, scene, name);
     }
@@ -73,9 +75,15 @@ class FdtdJob : public Job {
                       file_.inputs.at(0).filename(),
                       file_.inputs,
                       {file_.geometry_files.begin(), file_.geometry_files.end()}};
-    for (const fdtd::Monitor& monitor : file_.scene.monitors) owner.chosen_names.insert(fdtd::name_of(monitor));
+    const auto add_results = [&](const std::string& name) {
+      for (const std::string& each : file_.scene.result_names(name)) owner.chosen_names.insert(each);
+    };
+    for (const fdtd::Monitor& monitor : file_.scene.monitors) add_results(fdtd::name_of(monitor));
     for (const fdtd::Source& source : file_.scene.sources) {
-      if (const auto* line = std::get_if<fdtd::TransmissionLine>(&source)) owner.chosen_names.insert(line->name);
+      if (const auto* line = std::get_if<fdtd::TransmissionLine>(&source)) add_results(line->name);
+    }
+    for (const fdtd::Port& port : file_.scene.ports) {
+      if (!file_.scene.s_parameters) add_results(fdtd::port_name(port));
     }
     return owner;
   }

@@ -16,7 +16,15 @@ std::vector<T> first_of(const std::array<T, 3>& values, const fdtd::Plan& plan) 
   return {values.begin(), values.end() - (plan.cell[2] == 0 ? 1 : 0)};
 }
 
+bool ends_by_decay(const fdtd::Scene& scene) { return scene.decay || !scene.duration; }
+
+std::string port_run_text(const fdtd::Progress& progress) {
+  return fmt::format("port {} of {}", progress.run + 1, progress.plan.runs);
+}
+
 std::string starting_point(const fdtd::Progress& progress, bool has_normalizing_run) {
+  if (progress.plan.runs > 1 && progress.run + progress.steps_done != 0)
+    return fmt::format("from step {} of {}", progress.steps_done, port_run_text(progress));
   if (progress.steps_done == 0 && progress.is_normalizing == has_normalizing_run)
     return "from the start, as there is no later checkpoint";
   return fmt::format("from step {}{}", progress.steps_done,
@@ -54,7 +62,9 @@ void FdtdSession::report_plan(const fdtd::Plan& plan) {
                                  plan.cell_count()));
     log_.say("steps", fmt::format("{}{} of {}{}", ends_by_decay_ ? "at most " : "", plan.steps,
                                   quantity_text(plan.time_step, "s"),
-                                  runs_ == 1 ? "" : fmt::format(", for each of {} traces", runs_)));
+                                  plan.runs > 1 ? fmt::format(", for each of {} ports", plan.runs)
+                                  : runs_ == 1  ? ""
+                                                : fmt::format(", for each of {} traces", runs_)));
     if (options_.team != nullptr && options_.team->size() > 1)
       log_.say("ranks", fmt::format("{}, each with about as much as this one:", options_.team->size()));
     const bool is_gpu = device_.info().kind == DeviceKind::gpu;
@@ -70,7 +80,7 @@ void FdtdSession::warn(const std::vector<fdtd::Note>& notes) {
 }
 
 void FdtdSession::check(const fdtd::PreparedScene& scene) {
-  ends_by_decay_ = scene.scene().decay.has_value();
+  ends_by_decay_ = ends_by_decay(scene.scene());
   report_plan(located([&] { return fdtd::check(device_, scene, options_); }));
 }
 
@@ -88,9 +98,10 @@ bool FdtdSession::observe(const fdtd::Progress& progress) {
   if (is_first && folder_) checkpoints_->clear(job_);
   if (is_first && job_.resume && (runs_ == 1 || progress.steps_done != 0))
     log_.say("resume", starting_point(progress, has_normalizing_run_));
-  return log_.goes_on({.stage = progress.is_normalizing ? "normalising"
-                                : runs_ == 1            ? ""
-                                                        : "B-scan",
+  return log_.goes_on({.stage = progress.is_normalizing  ? "normalising"
+                                : progress.plan.runs > 1 ? port_run_text(progress)
+                                : runs_ == 1             ? ""
+                                                         : "B-scan",
                        .steps_done = kept_steps_ + total_.steps + progress.steps_done,
                        .steps = ends_by_decay_ ? std::nullopt : std::optional(runs_ * progress.plan.steps),
                        .items = progress.plan.cell_count(),
@@ -101,7 +112,7 @@ bool FdtdSession::observe(const fdtd::Progress& progress) {
 }
 
 fdtd::Results FdtdSession::run(const fdtd::PreparedScene& scene, size_t trace) {
-  ends_by_decay_ = scene.scene().decay.has_value();
+  ends_by_decay_ = ends_by_decay(scene.scene());
   has_normalizing_run_ = has_normalizing_run(scene.scene());
   options_.checkpoints = {checkpoints_.value().path(trace), job_.checkpoint_every, job_.resume,
                           [this] { return log_.wants_checkpoint(); }, [this](const fdtd::Note& note) { warn({note}); }};
@@ -152,7 +163,7 @@ Outcome FdtdSession::commit(const std::vector<std::string>& elsewhere) {
                 {{"cells", first_of(plan.cells, plan)},
                  {"cell_m", first_of(plan.cell, plan)},
                  {"time_step_s", plan.time_step},
-                 {"runs", runs_done_},
+                 {"runs", runs_done_ * plan.runs},
                  {"ranks", options_.team != nullptr ? options_.team->size() : 1},
                  {"level", total_.level},
                  {"cells_per_second", rate},

@@ -6,21 +6,6 @@ namespace {
 
 using namespace fdtd;
 
-/// From one value, a list, or a range. It is empty if the key is missing.
-std::vector<double> series_at(const Entry& monitor, std::string_view key) {
-  std::vector<double> values;
-  if (const Entry* range = monitor.find(key); range != nullptr && range->is_table()) {
-    const double from = (*range)["from"].number();
-    const double to = (*range)["to"].number();
-    const size_t count = (*range)["count"].whole();
-    for (size_t i = 0; i < count; ++i)
-      values.push_back(i == 0 ? from : std::lerp(from, to, static_cast<double>(i) / static_cast<double>(count - 1)));
-  } else {
-    for (const Entry& each : monitor.items_at(key)) values.push_back(each.number());
-  }
-  return values;
-}
-
 class MonitorMaker {
  public:
   MonitorMaker(const Entry& monitor, size_t dimensions) : monitor_(monitor), dimensions_(dimensions) {}
@@ -59,13 +44,7 @@ class MonitorMaker {
     return all;
   }
 
-  std::vector<double> frequencies() const {
-    if (monitor_.has("frequencies")) return series_at(monitor_, "frequencies");
-    if (!monitor_.has("wavelengths")) monitor_.refuse("needs the key 'frequencies'");
-    std::vector<double> values = series_at(monitor_, "wavelengths");
-    for (double& value : values) value = speed_of_light / value;
-    return values;
-  }
+  std::vector<double> frequencies() const { return make_frequencies(monitor_); }
 
   Region region() const {
     Region region{box(monitor_)};
@@ -79,6 +58,28 @@ class MonitorMaker {
 };
 
 }  // namespace
+
+std::vector<double> series_at(const Entry& part, std::string_view key) {
+  std::vector<double> values;
+  if (const Entry* range = part.find(key); range != nullptr && range->is_table()) {
+    const double from = (*range)["from"].number();
+    const double to = (*range)["to"].number();
+    const size_t count = (*range)["count"].whole();
+    for (size_t i = 0; i < count; ++i)
+      values.push_back(i == 0 ? from : std::lerp(from, to, static_cast<double>(i) / static_cast<double>(count - 1)));
+  } else {
+    for (const Entry& each : part.items_at(key)) values.push_back(each.number());
+  }
+  return values;
+}
+
+std::vector<double> make_frequencies(const Entry& part) {
+  if (part.has("frequencies")) return series_at(part, "frequencies");
+  if (!part.has("wavelengths")) part.refuse("needs the key 'frequencies'");
+  std::vector<double> values = series_at(part, "wavelengths");
+  for (double& value : values) value = speed_of_light / value;
+  return values;
+}
 
 void make_monitors(const Entry& domain, FdtdFile& file) {
   for (const Entry& entry : domain.items_at("monitors")) {

@@ -49,6 +49,13 @@ void make_grid(const Entry& domain, Scene& scene) {
   scene.smoothing = make_smoothing(domain["smoothing"]);
 }
 
+void make_end(const Entry& run, FdtdFile& file) {
+  file.origins.set("duration", run.place());
+  for (const Entry& entry : run.members()) file.origins.set(entry.key, entry.place());
+  file.scene.duration = run.optional_number("duration");
+  file.scene.decay = run.optional_number("decay");
+}
+
 void make_refinements(const Entry& domain, FdtdFile& file) {
   const size_t dimensions = file.scene.dimensions();
   for (const Entry& part : domain.items_at("refine")) {
@@ -134,20 +141,16 @@ Description describe_fdtd(Entry root, const Path& file) {
 
 FdtdFile make_fdtd(const Description& description) {
   const Entry& domain = description.root["fdtd"];
-  const Entry& run = description.root["run"];
   FdtdFile file{.origins = Origins(domain.place()), .inputs = description.inputs};
-  for (const Entry* table : {&domain, &run}) {
-    for (const Entry& entry : table->members())
-      file.origins.set(entry.key == "boundary" ? "faces" : entry.key, entry.place());
-  }
-  if (!run.has("duration")) file.origins.set("duration", run.place());
-  file.scene.duration = run.optional_number("duration");
-  file.scene.decay = run.optional_number("decay");
+  for (const Entry& entry : domain.members())
+    file.origins.set(entry.key == "boundary" ? "faces" : entry.key, entry.place());
+  if (description.root.has("run") || !domain.has("s_parameters")) make_end(description.root["run"], file);
   make_grid(domain, file.scene);
   make_refinements(domain, file);
   make_shapes(domain, file);
   make_sources(domain, file);
   make_monitors(domain, file);
+  make_circuit(domain, file);
   if (const Entry* output = description.root.find("output")) file.geometry_files = geometry_files(*output);
   return file;
 }

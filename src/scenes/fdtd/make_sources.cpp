@@ -86,8 +86,8 @@ PlaneWave make_plane_wave(const Entry& source, size_t dimensions) {
           .amplitude = amplitude_of(source, is_electric(component) ? "V" : "A", -1)};
 }
 
-template <class Port>
-Port make_port(const Entry& source) {
+template <class EdgeSource>
+EdgeSource make_port(const Entry& source) {
   return {.axis = source["axis"].as<Axis>(),
           .position = make_point(source["position"]),
           .resistance = source["resistance"].number(),
@@ -111,7 +111,9 @@ Source make_source(const Entry& source, size_t dimensions) {
 }  // namespace
 
 void make_sources(const Entry& domain, FdtdFile& file) {
-  for (const Entry& entry : domain["sources"].list()) {
+  if (domain.items_at("sources").empty() && !domain.has("s_parameters"))
+    domain.refuse("needs the key 'sources' with one or more of them, or else ports and 's_parameters'");
+  for (const Entry& entry : domain.items_at("sources")) {
     file.origins.set("sources", file.scene.sources.size(), entry.place());
     const auto finish = [&](auto& source) {
       if (entry.has("name")) source.name = valid_utf8(entry["name"].text());

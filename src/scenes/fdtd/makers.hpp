@@ -18,9 +18,16 @@ size_t flat_axes(const fdtd::Box& box, size_t dimensions);
 /// For a part that has the keys of a band.
 fdtd::Band make_band(const Entry& part);
 
+/// Returns the values of a key that is one value, a list or a range. It is empty if the key is missing.
+std::vector<double> series_at(const Entry& part, std::string_view key);
+
+/// For a part that has the keys of a spectrum.
+std::vector<double> make_frequencies(const Entry& part);
+
 /// These add the parts of the table `fdtd` to a file that has its grid and its duration.
 void make_shapes(const Entry& domain, FdtdFile& file);
 void make_sources(const Entry& domain, FdtdFile& file);
 void make_monitors(const Entry& domain, FdtdFile& file);
+void make_circuit(const Entry& domain, FdtdFile& file);
 
 }  // namespace weft::formats

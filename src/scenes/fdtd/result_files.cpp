@@ -8,6 +8,7 @@
 #include "files/npy.hpp"
 #include "files/vtk.hpp"
 #include "scenes/fdtd/field_picture.hpp"
+#include "scenes/fdtd/s_parameter_files.hpp"
 
 namespace weft::formats {
 namespace {
@@ -29,9 +30,17 @@ void mark_result(Hdf5Writer& file, const ResultTarget& target) {
 }
 
 void write_results(OutputFolder& folder, const fdtd::PreparedScene& scene, const fdtd::Results& results,
-                   const std::function<Words(const std::string&)>& formats_for) {
+                   const std::function<Words(const std::string&, const std::string&)>& formats_for) {
+  const bool is_finished = results.ending != fdtd::Ending::unfinished;
+  if (results.s_parameters) write_s_parameters(folder, *results.s_parameters, is_finished);
+  std::map<std::string, std::string> monitors;
+  for (const fdtd::Monitor& each : scene.scene().monitors) {
+    for (const std::string& name : scene.scene().result_names(fdtd::name_of(each)))
+      monitors[name] = fdtd::name_of(each);
+  }
   for (const auto& [name, result] : results.monitors) {
-    const ResultTarget target{folder, scene, name, formats_for(name), results.ending != fdtd::Ending::unfinished};
+    const std::string& monitor = monitors.try_emplace(name, name).first->second;
+    const ResultTarget target{folder, scene, name, formats_for(name, monitor), is_finished, monitor};
     std::visit([&](const auto& each) { write_result(target, each); }, result);
   }
 }
@@ -48,11 +57,12 @@ Outcome write_results(const Path& path, const fdtd::Scene& scene, const fdtd::Re
       refuse_input("formats", "{} is not a format; one can be svg, {}", in_quotes(format), one_of(field_formats));
   }
   OutputFolder folder(path, owner);
-  write_results(folder, fdtd::PreparedScene(std::cref(scene)), results, [&](const std::string& name) {
-    Words suited = std::holds_alternative<Table>(results.monitors.at(name)) ? table_formats : field_formats;
-    std::erase_if(suited, [&](std::string_view format) { return std::ranges::count(formats, format) == 0; });
-    return suited;
-  });
+  write_results(
+      folder, fdtd::PreparedScene(std::cref(scene)), results, [&](const std::string& name, const std::string&) {
+        Words suited = std::holds_alternative<Table>(results.monitors.at(name)) ? table_formats : field_formats;
+        std::erase_if(suited, [&](std::string_view format) { return std::ranges::count(formats, format) == 0; });
+        return suited;
+      });
   return folder.commit(results.ending != fdtd::Ending::unfinished);
 }
 

@@ -18,6 +18,7 @@ struct ResultTarget {
   std::string name;
   Words formats;  ///< If it is empty, the default formats are written.
   bool is_finished;
+  std::string monitor = name;  ///< The name of what has given the result, where the files have another.
 
   const fdtd::Scene& scene() const { return prepared.scene(); }
 };
@@ -29,9 +30,9 @@ void write_result(const ResultTarget& target, const Table& table);
 void write_result(const ResultTarget& target, const fdtd::Frames& frames);
 void write_result(const ResultTarget& target, const fdtd::Phasors& phasors);
 
-/// `formats_for` returns a result's formats, given its name.
+/// `formats_for` returns the formats of a result, given its name and that of its monitor.
 void write_results(OutputFolder& folder, const fdtd::PreparedScene& scene, const fdtd::Results& results,
-                   const std::function<Words(const std::string&)>& formats_for);
+                   const std::function<Words(const std::string&, const std::string&)>& formats_for);
 
 /// Writes the permittivity at the cells' centres, in the format that the name's extension gives. A picture of a 3D
 /// scene shows its middle in z.

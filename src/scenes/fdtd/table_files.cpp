@@ -30,6 +30,7 @@ PlotAxis plot_axis_of(std::string_view column) {
   for (const auto& [extension, scale] : by_extension) {
     if (column.ends_with(extension)) return scale;
   }
+  if (column == "voltage_re" || column == "voltage_im") return {"Voltage", "V"};
   if (column.size() == 2 && column[0] == 'E') return {"Electric field", "V/m"};
   if (column.size() == 2 && column[0] == 'H') return {"Magnetic field", "A/m"};
   if (column == "transmission" || column == "reflection" || column == "loss") return {"Share of the incident power"};
@@ -48,8 +49,9 @@ std::vector<Panel> column_panels(const Table& table) {
       panels.push_back({plot_axis_of(first.name), scale});
     Panel& panel = *std::ranges::find(panels, scale.name, [](const Panel& each) { return each.y.name; });
     const bool is_late = column.name[0] == 'H' && has_column(table, "time_h_s");
-    panel.curves.push_back(
-        {column.name.substr(0, column.name.find('_')), is_late ? table["time_h_s"] : first.values, column.values});
+    const bool is_part = column.name.ends_with("_re") || column.name.ends_with("_im");
+    panel.curves.push_back({is_part ? column.name : column.name.substr(0, column.name.find('_')),
+                            is_late ? table["time_h_s"] : first.values, column.values});
   }
   for (Panel& panel : panels) {
     if (panel.curves.size() == 1 && panel.curves[0].name.size() == 2) panel.y.name = panel.curves[0].name;
@@ -99,7 +101,7 @@ std::vector<Panel> pattern_panels(const Table& table, fdtd::FarField monitor) {
 
 std::string plot_of(const ResultTarget& target, const Table& table) {
   const std::string title = target.is_finished ? target.name : target.name + " (partial)";
-  const auto found = std::ranges::find(target.scene().monitors, target.name, fdtd::name_of);
+  const auto found = std::ranges::find(target.scene().monitors, target.monitor, fdtd::name_of);
   const fdtd::Monitor* monitor = found == target.scene().monitors.end() ? nullptr : &*found;
   if (const auto* resonances = std::get_if<fdtd::Resonances>(monitor))
     return svg_plot(title, {resonance_panel(table, *resonances)});

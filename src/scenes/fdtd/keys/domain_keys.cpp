@@ -37,7 +37,7 @@ ValueType domain() {
     required("size", point(), "The domain extends from the origin to this point. Two lengths make a 2D scene"),
     required("cell", either({length, list(length, 2, 3)}),
              "The size of a cell, for all axes or for each, and on a graded grid the largest. In 2D, a third length "
-             "is that of a port along z"),
+             "is the depth that ports and elements have"),
     optional("refine", list(table({"Refinement", "Each entry of `[[fdtd.refine]]` is a box with smaller cells", {
       required("cell", either({length, per_axis(length)}),
                "The largest cell in the box. One length is for each axis on which the box has an end, and in a list "
@@ -60,7 +60,10 @@ ValueType domain() {
     optional("shapes", list(fdtd_shape()), "Later shapes cover earlier ones"),
     optional("reference_shapes", list(fdtd_shape()),
              "What the normalising run of a `transmission` monitor has in place of `shapes`"),
-    required("sources", list(fdtd_source(), 1), "What drives the fields"),
+    optional("sources", list(fdtd_source()), "What drives the fields. A scene needs one, or else `s_parameters`"),
+    optional("ports", list(fdtd_port()), "Where waves enter and leave a circuit"),
+    optional("elements", list(fdtd_element()), "Lumped resistors, inductors and capacitors"),
+    optional("s_parameters", fdtd_s_parameters(), "It excites the ports in turn"),
     optional("monitors", list(fdtd_monitor()), "What is recorded"),
   }, {}, "FDTD"});
   // clang-format on
@@ -72,11 +75,11 @@ ValueType domain() {
 const ValueType& fdtd_scene() {
   static const ValueType scene = table({"FDTD scene", "A scene with the table `[fdtd]` is an electromagnetic one", {
     format_key(),
-    required("run", table({"FDTD run", "The table `[run]` needs one or both of its keys", {
+    optional("run", table({"FDTD run", "The table `[run]` needs one or both of its keys", {
       optional("duration", number(quantities::time), "The run ends after this time"),
       optional("decay", number(),
                "The run ends when the sources have ended and the fields have fallen to this fraction of their peak"),
-    }}), "When the run ends"),
+    }}), "When the run ends. Only a scene with `s_parameters` may leave it out, and then has a `decay` of 1e-4"),
     required("fdtd", domain(), "The domain, and what is in it"),
     optional("output", table({"FDTD output", "The table `[output]` names files beside those of the monitors", {
       optional("geometry", one_or_list(text()), "A `.png`, `.vti` or `.npy` file of the permittivity on the grid"),

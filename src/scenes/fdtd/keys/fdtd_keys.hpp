@@ -11,6 +11,9 @@ ValueType fdtd_material();
 ValueType fdtd_shape();
 ValueType fdtd_source();
 ValueType fdtd_monitor();
+ValueType fdtd_port();
+ValueType fdtd_element();
+ValueType fdtd_s_parameters();
 
 /// Values that several of those have.
 ValueType point();
@@ -18,5 +21,9 @@ ValueType component();
 ValueType axis();
 SharedKeys box_keys();
 SharedKeys band_keys();
+SharedKeys spectrum_keys();
+
+/// One value, a list, or an evenly spaced range.
+ValueType series(std::string_view title, const Quantity& quantity);
 
 }  // namespace weft::formats::keys

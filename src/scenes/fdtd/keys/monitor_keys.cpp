@@ -4,10 +4,8 @@
 #include "scenes/fdtd/result_files.hpp"
 
 namespace weft::formats::keys {
-namespace {
 
 // clang-format off
-/// One value, a list, or an evenly spaced range.
 ValueType series(std::string_view title, const Quantity& quantity) {
   const ValueType value = number(quantity);
   return either({one_or_list(value), table({title, "The values are evenly spaced, and include both ends", {
@@ -17,7 +15,14 @@ ValueType series(std::string_view title, const Quantity& quantity) {
   }})});
 }
 
-}  // namespace
+SharedKeys spectrum_keys() {
+  static const SharedKeys keys = shared({"Spectrum", "A spectrum needs one of these keys", {
+    optional("frequencies", series("Range of frequencies", quantities::frequency), "The frequencies")
+        .excluding({"wavelengths"}),
+    optional("wavelengths", series("Range of wavelengths", quantities::length), "The wavelengths in vacuum"),
+  }});
+  return keys;
+}
 
 ValueType fdtd_monitor() {
   using namespace fdtd;
@@ -34,11 +39,7 @@ ValueType fdtd_monitor() {
     optional("component", one_or_list(component()), "The components that it records").excluding({"components"}),
     optional("components", one_or_list(component()), "It means the same"),
   }});
-  const SharedKeys spectrum = shared({"Spectrum", "A monitor of spectra needs one of these keys", {
-    optional("frequencies", series("Range of frequencies", quantities::frequency), "The frequencies")
-        .excluding({"wavelengths"}),
-    optional("wavelengths", series("Range of wavelengths", quantities::length), "The wavelengths in vacuum"),
-  }});
+  const SharedKeys spectrum = spectrum_keys();
   return typed({"Monitor", "Each entry of `[[fdtd.monitors]]` records one [result](fdtd.md#result-files)", {
     required("name", text(), "The name of its files"),
   }}, {

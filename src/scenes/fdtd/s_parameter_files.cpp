@@ -1,0 +1,127 @@
+#include "scenes/fdtd/s_parameter_files.hpp"
+
+#include "files/csv.hpp"
+#include "files/pictures/smith_chart.hpp"
+#include "files/pictures/svg_plot.hpp"
+#include "files/touchstone.hpp"
+#include "files/units.hpp"
+
+namespace weft::formats {
+namespace {
+
+/// Plots end at these values, so that a null or a total reflection does not flatten the rest.
+constexpr double least_plotted_db = -100;
+constexpr double greatest_plotted_vswr = 10;
+
+const PlotAxis frequency_axis{"Frequency", "Hz"};
+
+/// `run` is an index into the excited ports.
+std::complex<double> s_at(const fdtd::SMatrix& matrix, size_t frequency, size_t out, size_t run) {
+  return matrix.values.at((run * matrix.ports.size() + out) * matrix.frequencies.size() + frequency);
+}
+
+std::string s_parameter_csv(const fdtd::SMatrix& matrix) {
+  std::string text = "frequency_hz,out,in,re,im\n";
+  for (size_t f = 0; f < matrix.frequencies.size(); ++f) {
+    for (size_t run = 0; run < matrix.excited.size(); ++run) {
+      for (size_t out = 0; out < matrix.ports.size(); ++out) {
+        text += fmt::format("{:.9g},{},{}", matrix.frequencies[f], csv_field(matrix.ports[out]),
+                            csv_field(matrix.ports[matrix.excited[run]]));
+        const std::complex<double> s = s_at(matrix, f, out, run);
+        append_csv_numbers(text, {s.real(), s.imag()});
+        text += '\n';
+      }
+    }
+  }
+  return text;
+}
+
+/// The format needs a whole matrix. That of the excited ports is one, with the others as loads within the network.
+std::string excited_touchstone(const fdtd::SMatrix& matrix, bool is_finished) {
+  TouchstoneNetwork network{
+      .comments = {is_finished ? "S-parameters from Weft" : "S-parameters from a run of Weft that is not finished"},
+      .frequencies = matrix.frequencies,
+      .s = [&](size_t frequency, size_t out, size_t in) { return s_at(matrix, frequency, matrix.excited[out], in); }};
+  for (size_t port = 0; port < matrix.ports.size(); ++port) {
+    if (std::ranges::binary_search(matrix.excited, port)) {
+      network.ports.push_back(matrix.ports[port]);
+      network.resistances.push_back(matrix.resistances[port]);
+    } else {
+      network.comments.push_back(
+          fmt::format("Not excited, and terminated in {} ohms: {}", matrix.resistances[port], matrix.ports[port]));
+    }
+  }
+  return touchstone_text(network);
+}
+
+std::string impedance_csv(const fdtd::SMatrix& matrix) {
+  std::string text = "frequency_hz,port,resistance_ohm,reactance_ohm,vswr\n";
+  for (const size_t port : matrix.excited) {
+    const std::vector<std::complex<double>> impedance = matrix.impedance(matrix.ports[port]);
+    const std::vector<double> vswr = matrix.vswr(matrix.ports[port]);
+    for (size_t f = 0; f < matrix.frequencies.size(); ++f) {
+      text += fmt::format("{:.9g},{}", matrix.frequencies[f], csv_field(matrix.ports[port]));
+      append_csv_numbers(text, {impedance[f].real(), impedance[f].imag(), vswr[f]});
+      text += '\n';
+    }
+  }
+  return text;
+}
+
+/// Each excited port has a panel. The unit is in the axis's name, as decibels take no SI prefix.
+std::vector<Panel> magnitude_panels(const fdtd::SMatrix& matrix) {
+  std::vector<Panel> panels;
+  for (const size_t port : matrix.excited) {
+    const std::string& in = matrix.ports[port];
+    Panel& panel = panels.emplace_back(Panel{frequency_axis, {fmt::format("|S| from {} (dB)", in)}});
+    for (const std::string& out : matrix.ports) {
+      Curve& curve = panel.curves.emplace_back(Curve{out == in ? "reflected" : "to " + out, matrix.frequencies});
+      for (const std::complex<double>& s : matrix.s(out, in))
+        curve.y.push_back(std::max(20 * std::log10(std::abs(s)), least_plotted_db));
+    }
+  }
+  return panels;
+}
+
+std::vector<Panel> impedance_panels(const fdtd::SMatrix& matrix) {
+  std::vector<Panel> panels;
+  Panel standing_waves{frequency_axis, {fmt::format("VSWR, up to {:g}", greatest_plotted_vswr)}};
+  for (const size_t port : matrix.excited) {
+    const std::string& name = matrix.ports[port];
+    Curve resistance{"resistance", matrix.frequencies};
+    Curve reactance{"reactance", matrix.frequencies};
+    for (const std::complex<double>& impedance : matrix.impedance(name)) {
+      resistance.y.push_back(impedance.real());
+      reactance.y.push_back(impedance.imag());
+    }
+    panels.push_back({frequency_axis, {"Impedance at " + name, "Ω"}, {resistance, reactance}});
+    Curve& vswr = standing_waves.curves.emplace_back(Curve{name, matrix.frequencies, matrix.vswr(name)});
+    for (double& value : vswr.y) value = std::min(value, greatest_plotted_vswr);
+  }
+  panels.push_back(std::move(standing_waves));
+  return panels;
+}
+
+std::vector<SmithTrace> smith_traces(const fdtd::SMatrix& matrix) {
+  std::vector<SmithTrace> traces;
+  for (const size_t port : matrix.excited) {
+    const std::string& name = matrix.ports[port];
+    traces.push_back({fmt::format("{}, {}", name, quantity_text(matrix.resistances[port], "Ω")), matrix.frequencies,
+                      matrix.s(name, name)});
+  }
+  return traces;
+}
+
+}  // namespace
+
+void write_s_parameters(OutputFolder& folder, const fdtd::SMatrix& matrix, bool is_finished) {
+  const std::string mark = is_finished ? "" : " (partial)";
+  folder.write("s_parameters.csv", s_parameter_csv(matrix));
+  folder.write("s_parameters." + touchstone_extension(matrix.excited.size()), excited_touchstone(matrix, is_finished));
+  folder.write("s_parameters.svg", svg_plot("S-parameters" + mark, magnitude_panels(matrix)));
+  folder.write("smith_chart.svg", svg_smith_chart("Reflection" + mark, smith_traces(matrix)));
+  folder.write("impedance.csv", impedance_csv(matrix));
+  folder.write("impedance.svg", svg_plot("Impedance" + mark, impedance_panels(matrix)));
+}
+
+}  // namespace weft::formats
