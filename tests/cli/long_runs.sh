@@ -115,6 +115,15 @@ done
 grep -q '"ranks": 3' on3/summary.json
 
 echo "An error stops all ranks, with one message:"
+# The runs of two ports, one of which lies across the cuts, give the same S-parameters on any number of ranks.
+ports='[{ name = "a", type = "lumped", from = [0.002, 0.002, 0.005], to = [0.002, 0.002, 0.025] },
+        { name = "b", type = "lumped", from = [0.002, 0.002, 0.025], to = [0.002, 0.004, 0.025] }]'
+for ranks in 1 3; do
+  on $ranks run "$scene" --set 'fdtd.sources=[]' --set "fdtd.ports=${ports//$'\n'/}" --out "ports$ranks" \
+    --set 'fdtd.s_parameters.frequencies=[4e9, 9e9]' --set 'run={ duration = "1 ns" }' >/dev/null 2>&1
+done
+for file in s_parameters.s2p cut_b.csv; do cmp "ports1/$file" "ports3/$file"; done
+
 refused 2 "unknown key" 2 run "$scene" --set fdtd.cel=1
 refused 2 "is not a folder" 3 run "$scene" --out on1/cut.csv/results
 

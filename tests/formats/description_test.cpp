@@ -64,7 +64,7 @@ TEST(KeyTables, AgreeWithTheReferenceInTheManual) {
 
 TEST(KeyTables, AgreeWithTheTablesOfTypesInTheManual) {
   std::vector<TypeNames> listed;
-  for (const std::string page : {"fdtd", "rigid", "rigid-joints", "effects"}) {
+  for (const std::string page : {"fdtd", "fdtd-circuits", "rigid", "rigid-joints", "effects"}) {
     const std::string text = read_text(source_folder / "docs" / (page + ".md"));
     bool is_in_table = false;
     for (const std::string_view line : split_lines(text)) {
@@ -238,6 +238,8 @@ TEST_F(Descriptions, EveryExampleAndStoredSceneGivesTheSameResultsOnceWritten) {
         options.overrides = {"picture.size=[48, 27]", "picture.samples=1"};
       } else if (coarse_cells.contains(file.stem())) {
         options.overrides = {"fdtd.cell=" + coarse_cells.at(file.stem())};
+      } else if (read_toml(file, {})["fdtd"].has("s_parameters")) {
+        options.duration = "20 ps";
       }
       expect_same_once_written(file, options, Job::open(file, options)->run(host()));
     }
