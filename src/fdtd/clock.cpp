@@ -1,14 +1,9 @@
-// The time step. Yee's scheme is stable under the Courant condition (Taflove and Hagness, Computational
-// Electrodynamics, 3rd edition, chapter 4):
-//
-//   c dt ≤ √(ε μ / Σ 1/Δ²)
-//
-// where the sum is over the smallest cells Δ of the axes, and ε and μ are the least relative permittivity and
-// permeability in the scene. The Courant number is c dt over the smallest Δ.
+// The time step. src/fdtd/structure/stability_limit.cpp says which steps are stable.
 #include "fdtd/clock.hpp"
 
 #include "fdtd/shape_outline.hpp"
-#include "fdtd/structure/wire_radius.hpp"
+#include "fdtd/structure/stability_limit.hpp"
+#include "fdtd/structure/thin_wire.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -21,55 +16,37 @@ constexpr double max_steps = 2e9;
 /// A run with no duration ends here even if its fields have neither decayed nor stalled.
 constexpr u64 max_steps_to_decay = 10'000'000;
 
-auto shape_lists(const Scene& scene) {
-  return std::array{std::pair(&scene.shapes, "shapes"), std::pair(&scene.reference_shapes, "reference_shapes")};
-}
-
-/// Calls `visit(material, place, map)` for each use of a material; `map` may be null.
+/// Calls `visit(material, place)` for each use of a material.
 template <class Visit>
 void for_materials(const Scene& scene, const Visit& visit) {
-  visit(scene.background, "background", nullptr);
-  for (const auto& [shapes, list] : shape_lists(scene)) {
+  visit(scene.background, "background");
+  for (const auto& [shapes, list] :
+       {std::pair(&scene.shapes, "shapes"), {&scene.reference_shapes, "reference_shapes"}}) {
     for (size_t i = 0; i < shapes->size(); ++i) {
-      const Shape& shape = (*shapes)[i];
-      for (const Material& material : materials_of(shape))
-        visit(material, fmt::format("{}[{}].material", list, i), std::get_if<Map>(&shape.geometry));
+      for (const Material& material : materials_of((*shapes)[i]))
+        visit(material, fmt::format("{}[{}].material", list, i));
     }
   }
 }
 
-/// Returns the greatest stable Courant number. A node at an interface can have the least permittivity of one material
-/// and the least permeability of another, so the two minima are taken separately.
-double courant_limit(const Scene& scene, const YeeGrid& grid) {
-  double permittivity = infinity;
-  double permeability = infinity;
-  for_materials(scene, [&](const Material& material, const std::string& /*place*/, const Map* map) {
-    const auto least = [&](Array<float> Map::* array, double otherwise) -> double {
-      return map == nullptr || (map->*array).values.empty() ? otherwise : std::ranges::min((map->*array).values);
-    };
-    const bool is_background = &material == &scene.background;
-    if (material.conductivity != infinity || map != nullptr || is_background)
-      permittivity = std::min(permittivity, least(&Map::permittivity, material.permittivity));
-    permeability = std::min(permeability, least(&Map::permeability, material.permeability));
-  });
+/// Returns the share of the Courant limit at which all the structures are stable. Where one does not conform, the
+/// factors of its wires' radii count as the least permittivity and permeability.
+double stable_share(std::span<const Structure* const> structures) {
+  double share = 1;
   Interval factors{1, 1};
-  for (const auto& [shapes, list] : shape_lists(scene)) {
-    for (size_t i = 0; i < shapes->size(); ++i) {
-      const Shape& shape = (*shapes)[i];
-      if (!std::holds_alternative<Wire>(shape.geometry)) continue;
-      const double factor = wire_factor(grid, shape, Subject::of(list, i, "shape", shape.name));
-      factors = {std::min(factors.from, factor), std::max(factors.to, factor)};
+  for (const Structure* structure : structures) {
+    share = std::min(share, structure->step_share.value_or(1));
+    for (const GeometricObject* object : structure->objects_near(everywhere)) {
+      if (object->wire == nullptr || structure->step_share) continue;
+      const Interval own = object->wire->radial_range();
+      factors = {std::min(factors.from, own.from), std::max(factors.to, own.to)};
     }
   }
-  permittivity *= factors.from;
-  permeability /= factors.to;
-  double sum = 0;
-  for (u32 a = 0; a < grid.dimensions(); ++a) sum += squared(grid.smallest_cell() / grid.axes[a].smallest_width());
-  return std::sqrt(permittivity * permeability / sum);
+  return std::min(share, std::sqrt(factors.from / factors.to));
 }
 
 void check_poles(const Scene& scene, double step, double courant) {
-  for_materials(scene, [&](const Material& material, const std::string& place, const Map* /*map*/) {
+  for_materials(scene, [&](const Material& material, const std::string& place) {
     for (const Pole& pole : material.poles) {
       const auto* lorentz = std::get_if<Lorentz>(&pole);
       // The trapezoid rule moves a resonance to (2 / dt) atan(ω₀ dt / 2), which is 21% too low at ω₀ dt = 2.
@@ -87,8 +64,9 @@ void check_poles(const Scene& scene, double step, double courant) {
 
 }  // namespace
 
-Clock make_clock(const Scene& scene, const YeeGrid& grid) {
-  const double limit = courant_limit(scene, grid);
+Clock make_clock(const Scene& scene, std::span<const Structure* const> structures) {
+  const YeeGrid& grid = structures.front()->grid;
+  const double limit = courant_limit(scene, grid) * stable_share(structures);
   const double courant = scene.courant.value_or(default_courant_fraction * limit);
   // The slack admits a Courant number that is the limit itself but for rounding, as gprMax's is.
   if (courant > limit * (1 + 1e-12)) {

@@ -13,9 +13,9 @@ struct Clock {
   double nyquist() const { return 0.5 / step; }
 };
 
-/// Chooses the time step that the scene asks for, or else one that is stable for all its shapes, the reference shapes
-/// included. Refuses a step that is unstable, or too long for a pole.
-Clock make_clock(const Scene& scene, const YeeGrid& grid);
+/// Chooses the time step that the scene asks for, or else one that is stable for all the structures of its
+/// runs. Refuses a step that is unstable, or too long for a pole.
+Clock make_clock(const Scene& scene, std::span<const Structure* const> structures);
 
 /// Returns the greatest refractive index among the materials that are not good conductors. It ignores their poles.
 double max_refractive_index(const Structure& structure);

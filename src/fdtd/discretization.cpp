@@ -24,8 +24,10 @@ const YeeGrid& Discretization::grid(Rules rules) {
 
 const Clock& Discretization::clock(Rules rules) {
   const std::scoped_lock lock(mutex_);
-  if (!clocks_.contains(rules)) clocks_.emplace(rules, make_clock(scene_, grid(rules)));
-  return clocks_.at(rules);
+  if (clocks_.contains(rules)) return clocks_.at(rules);
+  std::vector structures{&structure(rules)};
+  if (!scene_.reference_shapes.empty()) structures.push_back(&structure(rules, ShapeList::reference));
+  return clocks_.emplace(rules, make_clock(scene_, structures)).first->second;
 }
 
 const Structure& Discretization::structure(Rules rules, ShapeList list) {

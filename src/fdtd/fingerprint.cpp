@@ -41,6 +41,10 @@ u64 fingerprint_of(const Model& model) {
     for (const Media& media : slab.media) add_media(sum, media);
     for (const std::vector<CpmlCoefficients>& cpml_table : slab.cpml_table) add_list(sum, cpml_table);
     add_list(sum, slab.couplings.terms);
+    for (const CutQuad& quad : slab.interfaces.quads) sum.add_value(quad);
+    for (const InterfaceMedium& medium : slab.interfaces.media) sum.add_value(medium);
+    for (const PoleTerm& pole : slab.interfaces.poles)
+      sum.add_value(std::array{vec4f(pole.p_change, 0), vec4f(pole.r_change, 0)});
   }
   for (const PortSite& site : model.excitation.ports) {
     sum.add_value(site.edge.index);

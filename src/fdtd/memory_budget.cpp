@@ -65,7 +65,8 @@ double largest_buffer(const DeviceInfo& device) {
 }
 
 double largest_table(const SlabModel& slab) {
-  return real(std::max<u64>(slab.media[0].states * sizeof(vec4f), slab.couplings.terms.size() * sizeof(CouplingTerm)));
+  return real(std::max<u64>({slab.media[0].states * sizeof(vec4f), slab.couplings.terms.size() * sizeof(CouplingTerm),
+                             slab.interfaces.quads.size() * sizeof(CutQuad)}));
 }
 
 void budget_fields(const YeeGrid& grid, const std::vector<Subdomain>& subdomains, bool is_fused,
@@ -122,9 +123,14 @@ void budget_media(Model& model, const DeviceInfo& device) {
       budget.add(media.first_state, "the poles");
       budget.add(real(media.states) * sizeof(vec4f), "the poles");
     }
-    budget.add(slab.couplings.edges, "smoothing");
-    budget.add(slab.couplings.terms, "smoothing");
-    budget.add(2 * real(slab.couplings.edges.size()) * sizeof(f32), "smoothing");
+    for (const Couplings* couplings : {&slab.couplings, &slab.interfaces.means}) {
+      budget.add(couplings->edges, "smoothing");
+      budget.add(couplings->terms, "smoothing");
+      budget.add(2 * real(couplings->edges.size()) * sizeof(f32), "smoothing");
+    }
+    budget.add(slab.interfaces.patches, "smoothing");
+    budget.add(slab.interfaces.quads, "smoothing");
+    budget.add(real(slab.interfaces.quads.size()) * sizeof(vec4f), "smoothing");
     for (const std::vector<CpmlCoefficients>& cpml_table : slab.cpml_table) budget.add(cpml_table, "the PML");
   }
   budget.check();

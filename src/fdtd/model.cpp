@@ -100,10 +100,18 @@ SlabModel make_slab(const Model& model, const Structure& structure, CoefficientC
     if (field == Field::magnetic && sources.empty() && !is_magnetic(structure)) continue;
     slab.media[i] = cache.media(structure, slab.grid, field, model.clock.step, threads);
     add_sources(slab.media[i], slab.grid, sources);
-    number_pole_states(slab.media[i]);
   }
-  if (couples)
-    slab.couplings = cache.couplings(structure, slab.grid, slab.media[0], model.excitation.lumped_edges, threads);
+  if (!couples) {
+    number_pole_states(slab.media[0]);
+    return slab;
+  }
+  LumpedEdges uncoupled = model.excitation.lumped_edges;
+  std::vector<InterfaceEdge> cut;
+  if (model.grid.rules == Rules::current) cut = find_interface_edges(structure, slab.grid, threads);
+  std::erase_if(cut, [lumped = uncoupled.all()](const InterfaceEdge& edge) { return lumped.contains(edge.node); });
+  slab.interfaces = make_interfaces(structure, slab.grid, cut, model.clock.step, slab.media[0]);
+  for (const InterfaceEdge& edge : cut) uncoupled.ports.push_back(edge.node);
+  slab.couplings = cache.couplings(structure, slab.grid, slab.media[0], uncoupled, threads);
   return slab;
 }
 

@@ -4,6 +4,7 @@
 
 #include "fdtd/discretization.hpp"
 #include "fdtd/monitors/monitor_plan.hpp"
+#include "fdtd/structure/interfaces.hpp"
 
 namespace weft::fdtd {
 
@@ -16,6 +17,7 @@ struct SlabModel {
   std::array<Media, 2> media{};  ///< This and the next have an entry for each field.
   std::array<std::vector<CpmlCoefficients>, 2> cpml_table{};
   Couplings couplings{};
+  Interfaces interfaces{};
 };
 
 /// The ranks and the memory that a run may use.

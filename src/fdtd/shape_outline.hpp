@@ -16,6 +16,10 @@ struct ShapeOutline {
 
 ShapeOutline outline_of(const Geometry& geometry, u32 dimensions);
 
+inline bool has_voxels(const Shape& shape) {
+  return std::holds_alternative<Voxels>(shape.geometry) || std::holds_alternative<Map>(shape.geometry);
+}
+
 /// Returns the materials that a shape puts on the grid.
 std::span<const Material> materials_of(const Shape& shape);
 

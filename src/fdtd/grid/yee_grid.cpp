@@ -88,6 +88,18 @@ Point YeeGrid::position(const Node& node) const {
   return point;
 }
 
+std::array<Node, 4> YeeGrid::edges_around(const Node& face) const {
+  std::array<Node, 4> edges;
+  for (u32 i = 0; i < 4; ++i) {
+    const u32 along = (axis_of(face.component) + 1 + i / 2) % 3;
+    const u32 across = 3 - along - axis_of(face.component);
+    edges[i] = {component_of(Field::electric, along), face.index};
+    edges[i].index[across] += i % 2;
+    if (axes[across].is_periodic()) edges[i].index[across] %= axes[across].cells;
+  }
+  return edges;
+}
+
 Point YeeGrid::cell_around(const Node& node) const {
   Point widths;
   for (u32 a = 0; a < 3; ++a) widths[a] = axes[a].width(node.index[a], is_staggered(node.component, a));

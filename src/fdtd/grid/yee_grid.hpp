@@ -12,7 +12,7 @@ struct Node {
   Component component;
   Index index;
 
-  friend bool operator==(const Node&, const Node&) = default;
+  friend auto operator<=>(const Node&, const Node&) = default;
 };
 
 /// Says where the nodes lie, in space and in the buffers of a subdomain. E lies on the edges of the cells and H on
@@ -52,6 +52,25 @@ class YeeGrid {
 
   /// Returns the widths of a node's cell. For an edge they are its length and the sides of the dual face around it.
   Point cell_around(const Node& node) const;
+
+  /// Returns the four edges of a face: the low and the high one along the axis after its normal, and then those along
+  /// the third axis. A 2D grid lacks some of them.
+  std::array<Node, 4> edges_around(const Node& face) const;
+
+  /// Calls `visit(face, side)` for each face of the grid that has an edge, where `side` is its place in `edges_around`.
+  template <class Visit>
+  void for_faces_around(const Node& edge, const Visit& visit) const {
+    for (u32 turn = 1; turn < 3; ++turn) {
+      const u32 normal = (axis_of(edge.component) + turn) % 3;
+      const u32 across = 3 - normal - axis_of(edge.component);
+      const GridAxis& axis = axes[across];
+      Node face{component_of(Field::magnetic, normal), edge.index};
+      if (axis.is_flat()) continue;
+      if (edge.index[across] < axis.cells) visit(face, turn == 1 ? 2U : 0U);
+      face.index[across] = (edge.index[across] + axis.cells - 1) % axis.cells;
+      if (edge.index[across] > 0 || axis.is_periodic()) visit(face, turn == 1 ? 3U : 1U);
+    }
+  }
 
   /// Returns the quads in a field's buffer, ψ included. It is a double, as they may be too many for `packing`.
   double buffer_quads(Field field) const;

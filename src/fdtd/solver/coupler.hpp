@@ -6,6 +6,20 @@
 
 namespace weft::fdtd {
 
+/// Edges on a device, for a pass that needs to know what each step changed at them.
+struct WatchedEdges {
+  WatchedEdges(const Device& device, const Couplings& couplings);
+
+  /// Saves E at the edges in `before`. It must be recorded after anything but a step has changed E.
+  void record_refresh(Commands& commands, const View<vec4f>& e) const;
+  void record_changes(Commands& commands, const View<vec4f>& e) const;
+
+  Buffer<CoupledEdge> edges;
+  Buffer<CouplingTerm> terms;
+  Buffer<f32> before;
+  Buffer<f32> changes;
+};
+
 /// Applies the off-diagonal part of the smoothed inverse permittivity on a device.
 class Coupler {
  public:
@@ -13,15 +27,10 @@ class Coupler {
 
   /// It must be recorded right after each step of E.
   void record_step(Commands& commands, const View<vec4f>& e) const;
-
-  /// Saves E at the coupled edges again. It must be recorded after anything but a step has changed E.
-  void record_refresh(Commands& commands, const View<vec4f>& e) const;
+  void record_refresh(Commands& commands, const View<vec4f>& e) const { edges_.record_refresh(commands, e); }
 
  private:
-  Buffer<CoupledEdge> edges_;
-  Buffer<CouplingTerm> terms_;
-  Buffer<f32> before_;
-  Buffer<f32> changes_;
+  WatchedEdges edges_;
   bool are_few_;
 };
 

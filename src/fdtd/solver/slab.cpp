@@ -50,6 +50,7 @@ Slab::Slab(const Device& device, const Model& model, const SlabModel& own, const
       updater_(Updater::make(device, model, own,
                              {signals, model.excitation.signal_count, fault_.as<u32>(), probes_, traces_})),
       coupler_(device, own.couplings),
+      interfaces_(device, own.interfaces, updater_->pole_states()),
       ports_(device, grid_, model.excitation.ports, model.max_batch) {
   for (const MonitorPlan& each : model.monitors)
     accumulators_.push_back(
@@ -96,11 +97,17 @@ void Slab::record_step(Commands& commands, u64 state, u32 row) {
   WEFT_EXPECTS(row < model_.max_batch);
   updater_->record_step(commands, static_cast<u32>(state), row);
   coupler_.record_step(commands, updater_->fields().e);
+  interfaces_.record_step(commands, updater_->fields().e);
   ports_.record_step(commands, updater_->fields(), signals_, row * model_.excitation.signal_count, row);
 }
 
+void Slab::record_refresh(Commands& commands) const {
+  coupler_.record_refresh(commands, updater_->fields().e);
+  interfaces_.record_refresh(commands, updater_->fields().e);
+}
+
 void Slab::record_reading(Commands& commands, u64 state) {
-  if (grid_.subdomain().ghosts != 0) coupler_.record_refresh(commands, updater_->fields().e);
+  if (grid_.subdomain().ghosts != 0) record_refresh(commands);
   for (Accumulator* accumulator : due_) {
     if (accumulator->next_state() == state) accumulator->read_state(commands, updater_->fields());
   }
@@ -173,7 +180,7 @@ void Slab::persist(Archive& archive, u64 state) {
   }
   if (!archive.is_loading()) return;
   Commands commands(device_);
-  coupler_.record_refresh(commands, fields.e);
+  record_refresh(commands);
   commands.submit();
 }
 

@@ -4,6 +4,7 @@
 #include "fdtd/solver/accumulators.hpp"
 #include "fdtd/solver/coupler.hpp"
 #include "fdtd/solver/diagnostics.hpp"
+#include "fdtd/solver/interface_driver.hpp"
 #include "fdtd/solver/port_driver.hpp"
 #include "fdtd/solver/updater.hpp"
 #include "fdtd/solver/watchdog.hpp"
@@ -57,6 +58,8 @@ class Slab {
   void persist(Archive& archive, u64 state);
 
  private:
+  /// It must be recorded after anything but a step has changed E.
+  void record_refresh(Commands& commands) const;
   std::vector<f32> sample_now(const Sampler& sampler) const;
 
   Device device_;
@@ -69,6 +72,7 @@ class Slab {
   Buffer<f32> traces_;
   std::unique_ptr<Updater> updater_;
   Coupler coupler_;
+  InterfaceDriver interfaces_;
   PortDriver ports_;
   /// There is one for each monitor, which is null for a time series.
   std::vector<std::unique_ptr<Accumulator>> accumulators_;

@@ -7,7 +7,7 @@ namespace weft::fdtd {
 namespace {
 
 struct BlockFinder {
-  const YeeGrid& grid;
+  const Structure& structure;
   Packing packing;
   const std::function<void(const Block&)>& visit;
 
@@ -16,7 +16,7 @@ struct BlockFinder {
     return {std::max(at.x * lanes, packing.first_lane) - packing.first_lane, at.y, at.z};
   }
 
-  Box region_of(vec3u from, vec3u to) const { return region_of_nodes(grid, first_node(from), first_node(to)); }
+  Box region_of(vec3u from, vec3u to) const { return region_of_nodes(structure, first_node(from), first_node(to)); }
 
   void split(vec3u from, vec3u to, const ObjectList& candidates) const {
     ObjectList objects;
@@ -39,7 +39,7 @@ void for_each_block(const Structure& structure, const YeeGrid& local_grid, u32 t
                     const std::function<void(const Block&)>& visit) {
   // Threads take layers in groups of this many, so that a uniform region is still filled in large blocks.
   constexpr size_t layers = 8;
-  const BlockFinder finder{structure.grid, local_grid.packing(), visit};
+  const BlockFinder finder{structure, local_grid.packing(), visit};
   const Subdomain& held = local_grid.subdomain();
   const auto split_layers = [&](size_t first, size_t count) {
     vec3u from;

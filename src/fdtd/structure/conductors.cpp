@@ -78,10 +78,10 @@ class CrossSection {
     return point;
   }
 
-  /// Returns the owner's conductivity if it is a good conductor, and 0 otherwise.
+  /// Returns the owner's conductivity if it is a good conductor that is not conformal, and 0 otherwise.
   double conductivity_of(const Owner& owner) const {
     const double conductivity = structure_.material_sample(owner, component_).conductivity;
-    return structure_.is_good_conductor(conductivity) ? conductivity : 0;
+    return structure_.is_good_conductor(conductivity) && !structure_.is_conformal(owner) ? conductivity : 0;
   }
 
   /// Looks along a line through a cell's centre for a conducting wall that is thinner than a cell. The wall must hold
@@ -121,7 +121,9 @@ class CrossSection {
 
 std::optional<EdgeConductor> edge_conductor_at(const Structure& structure, const ObjectList& objects, const Node& edge,
                                                bool is_inside) {
-  const auto may_conduct = [](const GeometricObject* object) { return !object->thin && object->has_conductor; };
+  const auto may_conduct = [](const GeometricObject* object) {
+    return !object->thin && object->has_conductor && !object->is_conformal;
+  };
   if (std::ranges::none_of(objects, may_conduct)) return {};
   const CrossSection section(structure, objects, edge);
   if (const std::optional<EdgeConductor> mean = section.axis_aligned_mean())

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "fdtd/solver/coupling.hpp"
 #include "fdtd/structure/media.hpp"
 
@@ -12,8 +14,14 @@ struct Couplings {
 
 /// The edges whose updates a voltage source or a transmission line changes. The couplings depend on no other source.
 struct LumpedEdges {
-  std::vector<Node> ports;                         ///< A port sets the field on each of these.
+  std::vector<Node> ports;                         ///< A port or an interface patch sets the field on each of these.
   std::vector<std::pair<Node, double>> resistors;  ///< Each of these has a conductivity added to it.
+
+  std::set<Node> all() const {
+    std::set<Node> edges(ports.begin(), ports.end());
+    for (const auto& [edge, conductivity] : resistors) edges.insert(edge);
+    return edges;
+  }
 
   friend bool operator==(const LumpedEdges&, const LumpedEdges&) = default;
 };

@@ -4,14 +4,20 @@
 //   1. If a corner has an exclusive owner, such as a conductor, the last of those takes the node. So a conductor keeps
 //      the edges on its surface.
 //   2. Otherwise the node has a mean: that of smoothing.cpp, or that of the corners.
-//   3. A wire's radius scales the medium beside it (wire_radius.cpp).
+//   3. A wire scales the medium beside it (thin_wire.cpp).
 //   4. A good conductor in an edge's cross-section takes the edge (conductors.cpp).
 //   5. A sheet or a wire takes its edges, unless later shapes cover all the corners.
+//
+// Those rules ignore conformal conductors, which scale the result instead (conformal.cpp).
 #include "fdtd/structure/effective_medium.hpp"
 
+#include "fdtd/shape_outline.hpp"
+#include "fdtd/structure/conductivity.hpp"
 #include "fdtd/structure/conductors.hpp"
+#include "fdtd/structure/conformal.hpp"
 #include "fdtd/structure/smoothing.hpp"
-#include "fdtd/structure/wire_radius.hpp"
+#include "fdtd/structure/stability_limit.hpp"
+#include "fdtd/structure/thin_wire.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -103,29 +109,130 @@ void add_thin_objects(const Structure& structure, const ObjectList& objects, con
     effective.add(structure.material_sample(layer, node.component), layer.object->thin->share / std::max(filled, 1.0));
 }
 
-/// The region of a node on a periodic face spans the whole axis. This leaves out the objects that lie elsewhere on that
-/// axis, which would keep a conductor's flat face from snapping to the grid. It returns nothing for other nodes.
-std::optional<ObjectList> objects_across_faces(const Structure& structure, const ObjectList& objects,
-                                               const Index& index) {
-  Box around;
-  bool is_on_face = false;
-  for (u32 a = 0; a < structure.grid.dimensions(); ++a) {
-    const GridAxis& axis = structure.grid.axes[a];
-    around.min[a] = axis.coordinate_of(real(index[a]) - 0.5);
-    around.max[a] = axis.position(index[a] + 1);
-    is_on_face = is_on_face || (axis.wraps && index[a] == 0);
-  }
-  if (!is_on_face) return {};
-  ObjectList kept;
-  structure.narrow_across_faces(objects, around, kept);
-  return kept;
-}
+/// These return how many cells before a node, and beyond the next one, the geometry can affect it. A conformal edge
+/// depends on its four faces, and on any surface that their edges lie in.
+double reach_back(const Structure& structure) { return structure.step_share ? 1 + 2 * tolerance : 0.5; }
+double reach_ahead(const Structure& structure) { return structure.step_share ? 2 * tolerance : 0; }
 
 ObjectList objects_at(const Structure& structure, const Node& node) {
-  const Box region = region_of_node(structure.grid, node.index);
+  const Box region = region_of_node(structure, node.index);
   ObjectList objects;
   Structure::narrow(structure.objects_near(region), region, objects);
   return objects;
+}
+
+/// Returns whether a node may have more than one material outside the conformal conductors.
+bool has_several_fillings(const Structure& structure, const ObjectList& objects) {
+  if (!structure.is_conformal({})) return !std::ranges::all_of(objects, &GeometricObject::is_conformal);
+  return objects.size() != 1 || objects[0]->thin || has_voxels(*objects[0]->shape);
+}
+
+/// Applies the five rules. `filling` stands in for conformal conductors.
+EffectiveMedium snapped_medium(const Structure& structure, const ObjectList& objects, const Node& node,
+                               const Owner& filling) {
+  const Corners corners = corners_of(structure, node, nullptr, false);
+  EffectiveMedium effective;
+  std::optional<Owner> exclusive;
+  std::tuple<std::uintptr_t, bool, Point> best_priority;
+  for (const Point& point : corners.all()) {
+    Owner owner = Structure::owner_at(objects, point);
+    if (structure.is_conformal(owner)) owner = filling;
+    const MaterialSample material_sample = structure.material_sample(owner, node.component);
+    effective.add(material_sample, 1 / real(corners.count));
+    // Among the voxels of one shape, a conductor comes first, and then the last in gprMax's order.
+    const std::tuple priority(std::bit_cast<std::uintptr_t>(owner.object == nullptr ? nullptr : owner.object->shape),
+                              structure.is_good_conductor(material_sample.conductivity), point);
+    if ((exclusive && priority < best_priority) || !is_exclusive(structure, owner, node.component)) continue;
+    exclusive = owner;
+    best_priority = priority;
+  }
+  if (exclusive) {
+    effective = EffectiveMedium::of(structure.material_sample(*exclusive, node.component));
+  } else if (structure.smoothing == Smoothing::subpixel && has_several_fillings(structure, objects)) {
+    if (auto smoothed = smoothed_medium(structure, objects, node)) effective = std::move(*smoothed);
+  } else if (structure.smoothing == Smoothing::cells && effective.weights.size() > 1) {
+    // As in gprMax, a mean has no poles. Only the background can bring any here, as a shape with poles is exclusive.
+    effective.has_poles = false;
+  }
+
+  if (const double factor = factor_near_wires(structure.grid, objects, node); factor != 1) {
+    effective.scale(factor);
+    effective.length = 1 / factor;
+  }
+  if (!is_electric(node.component)) return effective;
+
+  const bool is_in_conductor = exclusive && structure.is_good_conductor(effective.conductivity);
+  if (const auto conductor = structure.smoothing == Smoothing::cells
+                                 ? std::nullopt
+                                 : edge_conductor_at(structure, objects, node, is_in_conductor)) {
+    effective = EffectiveMedium::of(structure.material_sample(conductor->owner, node.component));
+    effective.conductivity = conductor->conductivity;
+    exclusive = conductor->owner;
+  }
+  add_thin_objects(structure, objects, exclusive ? exclusive->object : nullptr, node, effective);
+  return effective;
+}
+
+bool has_conformal(const Structure& structure, const ObjectList& objects) {
+  return structure.is_conformal({}) || std::ranges::any_of(objects, &GeometricObject::is_conformal);
+}
+
+bool has_snapped_conductor(const ObjectList& objects) {
+  return std::ranges::any_of(
+      objects, [](const GeometricObject* object) { return object->has_conductor && !object->is_conformal; });
+}
+
+/// A conductor that snaps to the grid moves by up to half a cell, which must not part it from a conformal one. So this
+/// returns whether a short free part of an edge ends at a vertex of such a conductor.
+bool is_snapping_gap(const Structure& structure, const Node& edge, const CutEdge& cut) {
+  const YeeGrid& grid = structure.grid;
+  const u32 along = axis_of(edge.component);
+  if (cut.length > 0.5 + tolerance || cut.has_free_end[0] == cut.has_free_end[1]) return false;
+  Index vertex = edge.index;
+  if (cut.has_free_end[1]) vertex[along] = (vertex[along] + 1) % grid.axes[along].nodes;
+  for (u32 i = 0; i < 6; ++i) {
+    Node other{component_of(Field::electric, i / 2), vertex};
+    if (i % 2 == 1) other.index[i / 2] = (vertex[i / 2] + grid.axes[i / 2].nodes - 1) % grid.axes[i / 2].nodes;
+    if (!grid.has(other.component) || !grid.is_updated(other)) continue;
+    const EffectiveMedium medium = snapped_medium(structure, objects_at(structure, other), other, cut.filling);
+    if (structure.is_good_conductor(medium.conductivity)) return true;
+  }
+  return false;
+}
+
+EffectiveMedium conforming_edge(const Structure& structure, const ObjectList& objects, const Node& edge) {
+  const CutEdge cut = has_conformal(structure, objects) ? cut_edge(structure, edge) : CutEdge();
+  EffectiveMedium effective;
+  if (cut.length == 0 || (has_snapped_conductor(objects) && is_snapping_gap(structure, edge, cut))) {
+    effective = EffectiveMedium::of(structure.material_sample(cut.conductor, edge.component));
+    add_thin_objects(structure, objects, cut.conductor.object, edge, effective);
+  } else {
+    effective = snapped_medium(structure, objects, edge, cut.filling);
+    effective.scale(1 / cut.length);
+    effective.length *= cut.length;
+  }
+  if (effective.conductivity < metal_conductivity(structure.grid.smallest_cell())) return effective;
+  effective.eps_or_mu = std::max(effective.eps_or_mu, structure.materials[0].permittivity) / min_free_length;
+  effective.length = min_free_length;
+  return effective;
+}
+
+EffectiveMedium conforming_face(const Structure& structure, const ObjectList& objects, const Node& face) {
+  const YeeGrid& grid = structure.grid;
+  if (!grid.is_updated(face)) return snapped_medium(structure, objects, face, {});
+  CutFace cut = has_conformal(structure, objects) ? cut_face(structure, face) : CutFace();
+  EffectiveMedium effective = snapped_medium(structure, objects, face, cut.filling);
+  // Sheets and wires change edges in ways that the cut does not show.
+  if (std::ranges::any_of(objects, [](const GeometricObject* object) { return object->thin.has_value(); })) {
+    const std::array<Node, 4> edges = grid.edges_around(face);
+    for (size_t i = 0; i < 4; ++i) {
+      if (grid.has(edges[i].component))
+        cut.lengths[i] = grid.is_updated(edges[i]) ? effective_medium_at(structure, edges[i]).length : 0;
+    }
+  }
+  const double least = least_stable_area(grid, face, cut.lengths, *structure.step_share) * effective.length;
+  if (const double area = std::max(cut.area, least); area != 1) effective.scale(area);
+  return effective;
 }
 
 }  // namespace
@@ -151,15 +258,33 @@ void EffectiveMedium::add(const MaterialSample& material_sample, double weight) 
   add_weight(material_sample.material, weight);
 }
 
-Box region_of_nodes(const YeeGrid& grid, const Index& first, const Index& end) {
+Box region_of_nodes(const Structure& structure, const Index& first, const Index& end) {
+  const YeeGrid& grid = structure.grid;
   Box region;
   for (u32 a = 0; a < grid.dimensions(); ++a) {
     const GridAxis& axis = grid.axes[a];
-    const Interval span = axis.fold_bounds({axis.coordinate_of(real(first[a]) - 0.5), axis.position(end[a])});
+    const Interval span = axis.fold_bounds({axis.coordinate_of(real(first[a]) - reach_back(structure)),
+                                            axis.coordinate_of(real(end[a]) + reach_ahead(structure))});
     region.min[a] = span.from;
     region.max[a] = span.to;
   }
   return region;
+}
+
+std::optional<ObjectList> objects_across_faces(const Structure& structure, const ObjectList& objects,
+                                               const Index& index) {
+  Box around;
+  bool is_on_face = false;
+  for (u32 a = 0; a < structure.grid.dimensions(); ++a) {
+    const GridAxis& axis = structure.grid.axes[a];
+    around.min[a] = axis.coordinate_of(real(index[a]) - reach_back(structure));
+    around.max[a] = axis.coordinate_of(real(index[a] + 1) + reach_ahead(structure));
+    is_on_face = is_on_face || (axis.wraps && around.min[a] < 0);
+  }
+  if (!is_on_face) return {};
+  ObjectList kept;
+  structure.narrow_across_faces(objects, around, kept);
+  return kept;
 }
 
 bool is_exclusive(const Structure& structure, const Owner& owner, Component component) {
@@ -176,43 +301,9 @@ bool is_exclusive(const Structure& structure, const Owner& owner, Component comp
 EffectiveMedium effective_medium_at(const Structure& structure, const ObjectList& candidates, const Node& node) {
   const std::optional<ObjectList> across_faces = objects_across_faces(structure, candidates, node.index);
   const ObjectList& objects = across_faces ? *across_faces : candidates;
-  const Corners corners = corners_of(structure, node, nullptr, false);
-  EffectiveMedium effective;
-  std::optional<Owner> exclusive;
-  std::tuple<std::uintptr_t, bool, Point> best_priority;
-  for (const Point& point : corners.all()) {
-    const Owner owner = Structure::owner_at(objects, point);
-    const MaterialSample material_sample = structure.material_sample(owner, node.component);
-    effective.add(material_sample, 1 / real(corners.count));
-    // Among the voxels of one shape, a conductor comes first, and then the last in gprMax's order.
-    const std::tuple priority(std::bit_cast<std::uintptr_t>(owner.object == nullptr ? nullptr : owner.object->shape),
-                              structure.is_good_conductor(material_sample.conductivity), point);
-    if ((exclusive && priority < best_priority) || !is_exclusive(structure, owner, node.component)) continue;
-    exclusive = owner;
-    best_priority = priority;
-  }
-  if (exclusive) {
-    effective = EffectiveMedium::of(structure.material_sample(*exclusive, node.component));
-  } else if (structure.smoothing == Smoothing::subpixel) {
-    if (auto smoothed = smoothed_medium(structure, objects, node)) effective = std::move(*smoothed);
-  } else if (structure.smoothing == Smoothing::cells && effective.weights.size() > 1) {
-    // As in gprMax, a mean has no poles. Only the background can bring any here, as a shape with poles is exclusive.
-    effective.has_poles = false;
-  }
-
-  if (const double factor = factor_near_wires(structure.grid, objects, node); factor != 1) effective.scale(factor);
-  if (!is_electric(node.component)) return effective;
-
-  const bool is_in_conductor = exclusive && structure.is_good_conductor(effective.conductivity);
-  if (const auto conductor = structure.smoothing == Smoothing::cells
-                                 ? std::nullopt
-                                 : edge_conductor_at(structure, objects, node, is_in_conductor)) {
-    effective = EffectiveMedium::of(structure.material_sample(conductor->owner, node.component));
-    effective.conductivity = conductor->conductivity;
-    exclusive = conductor->owner;
-  }
-  add_thin_objects(structure, objects, exclusive ? exclusive->object : nullptr, node, effective);
-  return effective;
+  if (!structure.step_share) return snapped_medium(structure, objects, node, {});
+  return is_electric(node.component) ? conforming_edge(structure, objects, node)
+                                     : conforming_face(structure, objects, node);
 }
 
 EffectiveMedium effective_medium_at(const Structure& structure, const Node& node) {

@@ -16,6 +16,7 @@ struct EffectiveMedium {
   double conductivity = 0;
   std::vector<MaterialWeight> weights;  ///< There is one for each material in it.
   bool has_poles = true;                ///< Whether the poles of those materials count.
+  double length = 1;                    ///< What wires, and for an edge conformal conductors, have divided it by.
 
   /// Adds a weighted sample. Added to an empty medium, a weight of 1 gives the sample itself.
   void add(const MaterialSample& material_sample, double weight);
@@ -30,11 +31,16 @@ struct EffectiveMedium {
 };
 
 /// Returns a box around all the geometry that can affect the nodes from `first` up to `end`.
-Box region_of_nodes(const YeeGrid& grid, const Index& first, const Index& end);
+Box region_of_nodes(const Structure& structure, const Index& first, const Index& end);
 
-inline Box region_of_node(const YeeGrid& grid, const Index& index) {
-  return region_of_nodes(grid, index, {index[0] + 1, index[1] + 1, index[2] + 1});
+inline Box region_of_node(const Structure& structure, const Index& index) {
+  return region_of_nodes(structure, index, {index[0] + 1, index[1] + 1, index[2] + 1});
 }
+
+/// The region of a node on a periodic face spans the whole axis. This leaves out the objects that lie elsewhere on that
+/// axis, which would keep a conductor's flat face from snapping to the grid. It returns nothing for other nodes.
+std::optional<ObjectList> objects_across_faces(const Structure& structure, const ObjectList& objects,
+                                               const Index& index);
 
 /// `objects` must hold all that may be present in the node's region.
 EffectiveMedium effective_medium_at(const Structure& structure, const ObjectList& objects, const Node& node);

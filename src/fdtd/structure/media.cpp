@@ -13,6 +13,7 @@
 #include "fdtd/structure/blocks.hpp"
 #include "fdtd/structure/effective_medium.hpp"
 #include "fdtd/structure/poles.hpp"
+#include "fdtd/structure/thin_wire.hpp"
 #include "fdtd/work_counters.hpp"
 
 namespace weft::fdtd {
@@ -102,7 +103,7 @@ class MediaBuilder {
     PendingMedium pending;
     ObjectList objects;
     block.for_each_lane(packing_, [&](u32 lane, const Index& index) {
-      const bool is_whole = Structure::narrow(block.objects, region_of_node(grid_, index), objects);
+      const bool is_whole = Structure::narrow(block.objects, region_of_node(structure_, index), objects);
       for_components([&](Component component) {
         set(pending, axis_of(component), lane,
             is_whole ? EffectiveMedium::of(
@@ -177,15 +178,34 @@ Medium with_sources(Medium medium, const QuadSources& added, std::vector<SourceT
   return medium;
 }
 
+/// Returns a medium in which the lanes that have a `cb` have that alone. It appends its poles to the table.
+Medium with_plain_updates(Medium medium, const std::array<vec4f, 3>& cb, std::vector<PoleTerm>& table) {
+  const vec4u old_poles = medium.poles;
+  medium.poles[0] = static_cast<u32>(table.size());
+  for (u32 c = 0; c < 3; ++c) {
+    const auto is_kept = equal(cb[c], vec4f(0));
+    medium.update[c] = {select(cb[c], medium.update[c].cb, is_kept),
+                        select(vec4f(0), medium.update[c].one_minus_ca, is_kept)};
+    for (u32 i = old_poles[c]; i < old_poles[c + 1]; ++i) {
+      PoleTerm term = table[i];
+      term.weight = select(vec4f(0), term.weight, is_kept);
+      table.push_back(term);
+    }
+    medium.poles[c + 1] = static_cast<u32>(table.size());
+  }
+  return medium;
+}
+
 }  // namespace
 
 bool is_magnetic(const Structure& structure) {
   const auto has_own = [](const GeometricObject* object) {
     const Map* map = std::get_if<Map>(&object->shape->geometry);
-    return (map != nullptr && !map->permeability.values.empty()) || object->wire_factor != 1;
+    return (map != nullptr && !map->permeability.values.empty()) ||
+           (object->wire != nullptr && object->wire->line.radius != 0);
   };
   const auto responds = [](const Material& m) { return m.permeability != 1 || m.magnetic_conductivity != 0; };
-  return std::ranges::any_of(structure.materials, responds) ||
+  return structure.step_share || std::ranges::any_of(structure.materials, responds) ||
          std::ranges::any_of(structure.objects_near(everywhere), has_own);
 }
 
@@ -213,6 +233,27 @@ void add_sources(Media& media, const YeeGrid& local_grid, const std::map<u64, Qu
     }
     const auto [entry, is_new] = codes.try_emplace(key, static_cast<u32>(media.media.size()) | has_currents);
     if (is_new) media.media.push_back(with_sources(media.media[code & ~has_currents], added, media.source_terms));
+    code = entry->second;
+  }
+}
+
+void set_plain_updates(Media& media, const YeeGrid& local_grid, std::span<const std::pair<Node, f32>> updates) {
+  std::unordered_map<std::string, u32> codes;
+  const auto quad_of = [&](const std::pair<Node, f32>& update) {
+    return local_grid.offset({Component::ex, update.first.index}) / lanes;
+  };
+  while (!updates.empty()) {
+    const u32 quad = quad_of(updates.front());
+    std::array<vec4f, 3> cb{};
+    for (; !updates.empty() && quad_of(updates.front()) == quad; updates = updates.subspan(1))
+      cb[axis_of(updates.front().first.component)][local_grid.lane_of(updates.front().first.index)] =
+          updates.front().second;
+    u32& code = media.codes[quad];
+    std::string key;
+    append_bytes(key, code);
+    append_bytes(key, cb);
+    const auto [entry, is_new] = codes.try_emplace(key, static_cast<u32>(media.media.size()) | (code & has_currents));
+    if (is_new) media.media.push_back(with_plain_updates(media.media[code & ~has_currents], cb, media.pole_terms));
     code = entry->second;
   }
 }

@@ -32,6 +32,9 @@ Media sample_media(const Structure& structure, const YeeGrid& local_grid, Field 
 /// Gives each quad that has sources a medium with them. The keys are the quads' numbers in the whole grid.
 void add_sources(Media& media, const YeeGrid& local_grid, const std::map<u64, QuadSources>& quad_sources);
 
+/// Gives some edges this Cb, with no loss and no poles. The edges of one quad must come together.
+void set_plain_updates(Media& media, const YeeGrid& local_grid, std::span<const std::pair<Node, f32>> updates);
+
 /// Fills in `first_state` and `states`.
 void number_pole_states(Media& media);
 

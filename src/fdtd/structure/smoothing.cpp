@@ -5,7 +5,7 @@
 //
 // where <> is the mean over a cell around its node. couplings.cpp adds the off-diagonal part of the tensor. A
 // material's conductivity and poles count with the weight ∂ε/∂ε_material, which is exact along the interface and right
-// to first order across it.
+// to first order across it. Where they are strong, interfaces.cpp treats the field across it instead.
 //
 // The means are integrals along rays on each axis. The jumps in ε that an axis's rays meet give the normal's component
 // on that axis.
@@ -214,7 +214,8 @@ class CellIntegrator {
       return seen_.emplace_back(owner, std::nullopt).second;
     }
     const MaterialSample material_sample = structure_->material_sample(owner, component_);
-    has_strong_loss_or_poles_ = has_strong_loss_or_poles_ || has_strong_loss_or_poles(material_sample);
+    has_strong_loss_or_poles_ =
+        has_strong_loss_or_poles_ || has_strong_loss_or_poles(*structure_, material_sample, field_of(component_));
     return seen_.emplace_back(owner, material_sample).second;
   }
 
@@ -251,21 +252,6 @@ class CellIntegrator {
     return effective;
   }
 
-  /// Returns whether loss or poles can outweigh a tenth of the permittivity. Across an interface, a mean of such a
-  /// material would absorb or resonate where the real one does not.
-  bool has_strong_loss_or_poles(const MaterialSample& here) const {
-    const double impedance = is_electric(component_) ? vacuum_impedance : 1 / vacuum_impedance;
-    if (here.conductivity * impedance * structure_->grid.smallest_cell() > max_loss_per_cell * here.eps_or_mu)
-      return true;
-    const auto is_strong =
-        Overloaded{[](const Drude&) { return true; },
-                   [&](const Debye& pole) { return pole.strength > max_pole_fraction * here.eps_or_mu; },
-                   [&](const Lorentz& pole) { return pole.strength > max_pole_fraction * here.eps_or_mu; }};
-    return is_electric(component_) &&
-           std::ranges::any_of(structure_->materials[here.material].poles,
-                               [&](const Pole& pole) { return std::visit(is_strong, pole); });
-  }
-
   const Structure* structure_ = nullptr;
   Component component_ = Component::ex;
   bool is_axis_aligned_ = true;            ///< Whether the cell is cut only by a few planes normal to the axes.
@@ -288,6 +274,17 @@ CellIntegrator& own_integrator() {
 }
 
 }  // namespace
+
+bool has_strong_loss_or_poles(const Structure& structure, const MaterialSample& here, Field field) {
+  const double impedance = field == Field::electric ? vacuum_impedance : 1 / vacuum_impedance;
+  if (here.conductivity * impedance * structure.grid.smallest_cell() > max_loss_per_cell * here.eps_or_mu) return true;
+  const auto is_strong =
+      Overloaded{[](const Drude&) { return true; },
+                 [&](const Debye& pole) { return pole.strength > max_pole_fraction * here.eps_or_mu; },
+                 [&](const Lorentz& pole) { return pole.strength > max_pole_fraction * here.eps_or_mu; }};
+  return field == Field::electric && std::ranges::any_of(structure.materials[here.material].poles,
+                                                         [&](const Pole& pole) { return std::visit(is_strong, pole); });
+}
 
 std::optional<EffectiveMedium> smoothed_medium(const Structure& structure, const ObjectList& objects,
                                                const Node& node) {

@@ -6,7 +6,7 @@
 #include "fdtd/structure/conductivity.hpp"
 #include "fdtd/structure/periodic_images.hpp"
 #include "fdtd/structure/thin_shapes.hpp"
-#include "fdtd/structure/wire_radius.hpp"
+#include "fdtd/structure/thin_wire.hpp"
 #include "fdtd/work_counters.hpp"
 
 namespace weft::fdtd {
@@ -74,6 +74,15 @@ Structure::Structure(const YeeGrid& on, const Scene& scene, const std::vector<Sh
     if (objects_.size() == before)
       notes.push_back({subject.place, subject.words + " lies outside the domain, and has no effect"});
   }
+  build_tree();
+  conform(scene);
+  for (const GeometricObject& run : objects_) {
+    if (run.wire != nullptr && run.wire->line.radius != 0 && !run.wire->axis && run.staircase.permittivity == 1)
+      run.subject.refuse("slants and has a radius, so it needs subpixel smoothing and the default Courant number");
+  }
+}
+
+void Structure::build_tree() {
   std::vector<Box> reaches;
   for (const GeometricObject& object : objects_) reaches.push_back(object.reach);
   tree_ = BoxTree(reaches);
@@ -89,11 +98,13 @@ void Structure::add(const Shape& shape, const Subject& subject) {
   const u32 dimensions = grid.dimensions();
   const auto add_wire = [&](const Wire& wire) {
     const size_t first = objects_.size();
-    for (const Box& run : wire_runs(grid, shape, subject)) add_object(shape, subject, make_solid(run, dimensions));
-    for (GeometricObject& object : std::span(objects_).subspan(first)) {
-      if (wire.radius != 0 && !object.has_conductor) subject.refuse("has a radius, so it must be a good conductor");
-      object.wire_factor = wire_factor(grid, shape, subject);
-    }
+    for (const Box& run : wire_runs(grid, shape, wire, subject))
+      add_object(shape, subject, make_solid(run, dimensions));
+    if (objects_.size() == first) return;
+    if (wire.radius != 0 && !objects_.back().has_conductor)
+      subject.refuse("has a radius, so it must be a good conductor");
+    const auto shared = objects_.back().has_conductor ? std::make_shared<ThinWire>(grid, shape, subject) : nullptr;
+    for (GeometricObject& run : std::span(objects_).subspan(first)) run.wire = shared;
   };
   const auto add_solid = [&](const auto& geometry) {
     std::unique_ptr<Solid> solid;
@@ -136,9 +147,14 @@ void Structure::add_object(const Shape& shape, const Subject& subject, std::uniq
 
 ObjectList Structure::objects_near(const Box& region) const {
   ObjectList near;
+  find_objects_near(region, near);
+  return near;
+}
+
+void Structure::find_objects_near(const Box& region, ObjectList& near) const {
+  near.clear();
   tree_.each(region, [&](u32 i) { near.push_back(&objects_[i]); });
   std::ranges::sort(near, std::greater());
-  return near;
 }
 
 bool Structure::narrow(const ObjectList& objects, const Box& region, ObjectList& kept) {

@@ -6,6 +6,7 @@
 #include "fdtd/grid/yee_grid.hpp"
 #include "fdtd/structure/box_tree.hpp"
 #include "fdtd/structure/solid.hpp"
+#include "fdtd/structure/staircase_radius.hpp"
 
 namespace weft::fdtd {
 
@@ -18,6 +19,8 @@ struct SubcellShape {
   bool takes_nearest = false;  ///< Whether its outline snaps to the nearest edges too, so that no narrow strip is lost.
 };
 
+struct ThinWire;
+
 /// A shape or one straight run of a wire, or one of their periodic images.
 struct GeometricObject {
   const Shape* shape;
@@ -27,8 +30,10 @@ struct GeometricObject {
   std::vector<u32> palette;       ///< The material for each index that its voxels have.
   bool has_conductor = false;     ///< Whether any of its materials is a good conductor.
   std::optional<SubcellShape> thin;
-  double wire_factor = 1;  ///< wire_radius.hpp explains this.
-  Box reach;               ///< Its bounds, which for a thin object include all the nodes that it may take.
+  bool is_conformal = false;       ///< Whether it is a metal that cuts edges and faces, and not a staircase.
+  std::shared_ptr<ThinWire> wire;  ///< It is set for the runs of a conducting wire.
+  StaircaseFactors staircase;
+  Box reach;  ///< Its bounds, which for a thin object include all the nodes that it may take.
 };
 
 /// Some of the objects, with the scene's last one first. Objects compare by their addresses, as they are stored in the
@@ -59,7 +64,15 @@ class Structure {
   std::vector<Material> materials;  ///< The background is first.
   std::vector<Note> notes;
 
+  /// If conductors or wires conform to their true shapes, the share of the Courant limit up to which that is stable.
+  std::optional<double> step_share;
+
   ObjectList objects_near(const Box& region) const;
+  void find_objects_near(const Box& region, ObjectList& near) const;
+
+  bool is_conformal(const Owner& owner) const {
+    return owner.object == nullptr ? is_background_conformal_ : owner.object->is_conformal;
+  }
 
   /// Keeps those of `objects` that may be visible in `region`. Returns true if all of the region has one owner, which
   /// is the object that is kept, or else the background.
@@ -76,11 +89,16 @@ class Structure {
   bool is_good_conductor(double conductivity) const { return conductivity >= min_good_conductivity_; }
 
  private:
+  class Conformer;
+
+  void build_tree();
+  void conform(const Scene& scene);
   u32 number_of(const Material& material);
   void add(const Shape& shape, const Subject& subject);
   void add_object(const Shape& shape, const Subject& subject, std::unique_ptr<Solid> solid);
 
   double min_good_conductivity_;
+  bool is_background_conformal_ = false;
   std::unordered_map<std::string, u32> numbers_;
   std::vector<GeometricObject> objects_;
   BoxTree tree_;

@@ -7,9 +7,11 @@
 namespace weft::fdtd {
 namespace {
 
+/// A slanting wire is laid out before the grid's memory is checked, so a grid that is far too fine must stop here.
+constexpr size_t max_wire_steps = 200'000;
+
 /// Returns the part of a wire that is in the domain, or that wraps into it.
-std::optional<Wire> clipped(const YeeGrid& grid, const Shape& shape) {
-  const Wire& wire = std::get<Wire>(shape.geometry);
+std::optional<Wire> clipped(const YeeGrid& grid, const Shape& shape, const Wire& wire) {
   const Point along = wire.to - wire.from;
   Interval inside{0, 1};
   for (u32 a = 0; a < 3; ++a) {
@@ -42,8 +44,8 @@ double cell_within(const YeeGrid& grid, const Box& box) {
   return cell;
 }
 
-std::vector<Box> wire_runs(const YeeGrid& grid, const Shape& shape, const Subject& subject) {
-  const std::optional<Wire> wire = clipped(grid, shape);
+std::vector<Box> wire_runs(const YeeGrid& grid, const Shape& shape, const Wire& line, const Subject& subject) {
+  const std::optional<Wire> wire = clipped(grid, shape, line);
   if (!wire) return {};
   using Planes = std::array<std::ptrdiff_t, 3>;
   Planes at;
@@ -76,6 +78,8 @@ std::vector<Box> wire_runs(const YeeGrid& grid, const Shape& shape, const Subjec
   }
   for (u32 a = 0; a < 3; ++a) {
     if (real(steps[a]) > max_images * real(grid.axes[a].cells)) refuse_images(subject);
+    if (steps[a] > max_wire_steps)
+      subject.refuse("slants through {} cells on {}, and the most is {}", steps[a], "xyz"[a], max_wire_steps);
   }
   for (std::optional<u32> heading; taken != steps;) {
     const u32 a = std::ranges::min({0U, 1U, 2U}, {}, next_due);

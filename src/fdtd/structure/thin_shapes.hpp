@@ -13,8 +13,8 @@ std::ptrdiff_t plane_of(const GridAxis& axis, const Shape& shape, double coordin
 /// thinner.
 double cell_within(const YeeGrid& grid, const Box& box);
 
-/// Returns the staircase that follows a wire, as straight runs of edges. They may pass a periodic face.
-std::vector<Box> wire_runs(const YeeGrid& grid, const Shape& shape, const Subject& subject);
+/// Returns the staircase that follows a line of a shape, as straight runs of edges. They may pass a periodic face.
+std::vector<Box> wire_runs(const YeeGrid& grid, const Shape& shape, const Wire& line, const Subject& subject);
 
 /// A solid with no thickness is always snapped. One that is `point_sampled` is snapped if it is thinner than a cell
 /// along an axis, and refused if it may be a slanting rod as thin as that.

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "fdtd/structure/structure.hpp"
+
+namespace weft::fdtd {
+
+/// An edge with less than this share of its length outside conductors counts as inside. A conductor of finite
+/// conductivity has its permittivity divided by it, so that its edges ask no more of the time step than such an edge.
+inline constexpr double min_free_length = 0.01;
+
+/// What conformal conductors leave of an edge.
+struct CutEdge {
+  double length = 1;  ///< The free share of its length.
+  Owner filling;      ///< What is in the longest free part.
+  Owner conductor;    ///< A conductor that cuts it, or that parts one of its faces.
+  std::array<bool, 2> has_free_end{true, true};
+};
+
+/// What they leave of a face.
+struct CutFace {
+  double area = 1;                            ///< The free share of its area. It is 1 if all its edges are inside.
+  std::array<double, 4> lengths{1, 1, 1, 1};  ///< At least the free length of each of `YeeGrid::edges_around`.
+  Owner filling;
+};
+
+CutEdge cut_edge(const Structure& structure, const Node& edge);
+CutFace cut_face(const Structure& structure, const Node& face);
+
+}  // namespace weft::fdtd

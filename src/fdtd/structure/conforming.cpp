@@ -1,0 +1,198 @@
+// Decides which of a structure's conductors conform to their true shapes, and what that costs in the time step.
+#include "fdtd/math/index_range.hpp"
+#include "fdtd/shape_outline.hpp"
+#include "fdtd/structure/conductivity.hpp"
+#include "fdtd/structure/stability_limit.hpp"
+#include "fdtd/structure/thin_shapes.hpp"
+#include "fdtd/structure/thin_wire.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+/// Current runs along a conformal rod only on edges that lie wholly inside it. A slanting rod has a chain of those if
+/// its radius is √3 / 2 cells, which `Solid::thickness` gives as this. A thinner one stays a staircase.
+constexpr double min_rod_thickness = 1.25;
+
+/// A wire's end is free if no other conductor and no face of the domain lies within so many cells, which leaves room
+/// for a source in a gap of one cell.
+constexpr double free_end_clearance = 1.5;
+
+Box around(const YeeGrid& grid, const Point& point, double cells) {
+  Box box;
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    box.min[a] = grid.axes[a].shifted(point[a], -cells);
+    box.max[a] = grid.axes[a].shifted(point[a], cells);
+  }
+  return box;
+}
+
+Point folded(const YeeGrid& grid, Point point) {
+  for (u32 a = 0; a < 3; ++a) point[a] = grid.axes[a].fold(point[a]);
+  return point;
+}
+
+}  // namespace
+
+/// What conforms is found first, as it is applied only if the scene's Courant number allows it.
+class Structure::Conformer {
+ public:
+  explicit Conformer(Structure& structure) : structure_(structure), grid_(structure.grid) {
+    for (GeometricObject& object : structure.objects_) {
+      if (object.shape->smooth && !object.thin && is_curved(*object.shape)) add_curved(object);
+    }
+    const Shape* last = nullptr;
+    for (const GeometricObject& object : structure.objects_) {
+      if (object.wire != nullptr && object.shape->smooth && std::exchange(last, object.shape) != object.shape)
+        add_wire(object);
+    }
+  }
+
+  double step_share() const {
+    if (!conductors_.empty() || is_background_cut_ || has_slanting_wire_) return curved_step_share;
+    return tips_.empty() ? 1 : straight_step_share;
+  }
+
+  void apply() {
+    for (GeometricObject* conductor : conductors_) conductor->is_conformal = true;
+    structure_.is_background_conformal_ = is_background_cut_;
+    for (const auto& [wire, tip] : tips_) wire->tips.push_back(tip);
+    StaircaseCalibration calibration;
+    for (GeometricObject& run : structure_.objects_) {
+      if (!slants(run)) continue;
+      Point cell = center_of(run.solid->bounds);
+      for (u32 a = 0; a < 3; ++a) cell[a] = grid_.axes[a].width_around(cell[a]);
+      run.staircase = calibration.factors(run.wire->vertices[1] - run.wire->vertices[0], cell, run.wire->line.radius);
+    }
+    std::vector<std::pair<GeometricObject, Wire>> stubs;
+    for (const GeometricObject* wire : wires_) {
+      for (size_t end = 0; end < 2; ++end) {
+        if (const std::optional<Wire> stub = stub_at(*wire->wire, end)) stubs.emplace_back(*wire, *stub);
+      }
+    }
+    for (const auto& [wire, stub] : stubs) {
+      for (const Box& run : wire_runs(grid_, *wire.shape, stub, wire.subject))
+        structure_.add_object(*wire.shape, wire.subject, make_solid(run, grid_.dimensions()));
+    }
+    if (!stubs.empty()) structure_.build_tree();
+  }
+
+ private:
+  bool is_curved(const Shape& shape) {
+    const auto [entry, is_new] = curved_.try_emplace(&shape);
+    if (is_new) entry->second = outline_of(shape.geometry, grid_.dimensions()).is_curved;
+    return entry->second;
+  }
+
+  bool slants(const GeometricObject& run) const {
+    return run.wire != nullptr && !run.wire->axis && run.shape->smooth && grid_.dimensions() == 3;
+  }
+
+  bool is_metal(const Material& material) const {
+    return material.conductivity >= metal_conductivity(grid_.smallest_cell());
+  }
+
+  bool can_conform(const GeometricObject& object) const {
+    const Shape& shape = *object.shape;
+    const Solid& solid = *object.solid;
+    return shape.smooth && !object.thin && !has_voxels(shape) && !shape.by_axis && is_metal(shape.material) &&
+           (solid.is_wall || solid.thickness >= min_rod_thickness * cell_within(grid_, solid.bounds));
+  }
+
+  /// A curved shape conforms if it is a metal. If it does not conduct, the metals that it is cut out of do.
+  void add_curved(GeometricObject& object) {
+    if (can_conform(object)) conductors_.push_back(&object);
+    if (object.has_conductor) return;
+    is_background_cut_ = is_background_cut_ || is_metal(structure_.materials[0]);
+    Box inside = object.solid->bounds;
+    for (u32 a = 0; a < grid_.dimensions(); ++a) {
+      inside.min[a] += grid_.axes[a].margin();
+      inside.max[a] -= grid_.axes[a].margin();
+    }
+    structure_.tree_.each(inside, [&](u32 i) {
+      GeometricObject& under = structure_.objects_[i];
+      if (&under < &object && can_conform(under)) conductors_.push_back(&under);
+    });
+  }
+
+  void add_wire(const GeometricObject& run) {
+    wires_.push_back(&run);
+    has_slanting_wire_ = has_slanting_wire_ || slants(run);
+    for (size_t end = 0; end < 2 && grid_.dimensions() == 3; ++end) {
+      if (is_free(run, end)) tips_.emplace_back(run.wire.get(), run.wire->tip_at(grid_, end));
+    }
+  }
+
+  bool is_free(const GeometricObject& run, size_t end) const {
+    const auto& vertices = run.wire->vertices;
+    const Box near = around(grid_, folded(grid_, vertices[end]), free_end_clearance);
+    for (u32 a = 0; a < 3; ++a) {
+      const GridAxis& axis = grid_.axes[a];
+      const bool meets_itself = std::abs(vertices[1][a] - vertices[0][a]) + near.max[a] - near.min[a] > axis.length;
+      if (axis.wraps && run.shape->wrap ? meets_itself : near.min[a] < 0 || near.max[a] > axis.length) return false;
+    }
+    ObjectList objects;
+    narrow(structure_.objects_near(near), near, objects);
+    return std::ranges::none_of(objects, [&](const GeometricObject* other) {
+      return other->shape != run.shape && other->has_conductor && intersects(other->solid->bounds, near);
+    });
+  }
+
+  bool is_in_metal(const Point& point) const {
+    const Box near = around(grid_, point, tolerance);
+    bool is_in = false;
+    for_each_index({}, {2, 2, 2}, [&](const Index& i) {
+      Point corner;
+      for (u32 a = 0; a < 3; ++a) corner[a] = grid_.axes[a].fold((i[a] == 0 ? near.min : near.max)[a]);
+      is_in = is_in || structure_.is_conformal(owner_at(structure_.objects_near({corner, corner}), corner));
+    });
+    return is_in;
+  }
+
+  /// A wire that ends on a conformal conductor may snap to a vertex outside it. This returns the line from there to the
+  /// nearest vertex inside.
+  std::optional<Wire> stub_at(const ThinWire& wire, size_t end) const {
+    const Point& vertex = wire.vertices[end];
+    const Point& true_end = end == 0 ? wire.line.from : wire.line.to;
+    // The end of a wire that is meant to touch a curved surface is often given to a few digits only.
+    const Point beyond = true_end + 0.02 * grid_.smallest_cell() /
+                                        std::max(norm(wire.line.to - wire.line.from), grid_.smallest_cell()) *
+                                        (2 * true_end - wire.line.from - wire.line.to);
+    if (is_in_metal(vertex) || !(is_in_metal(true_end) || is_in_metal(beyond))) return {};
+    std::optional<Wire> stub;
+    for_each_index({}, {3, 3, grid_.dimensions() == 3 ? 3U : 1U}, [&](const Index& i) {
+      Point other = vertex;
+      for (u32 a = 0; a < grid_.dimensions(); ++a) other[a] = grid_.axes[a].shifted(vertex[a], real(i[a]) - 1);
+      if ((!stub || norm(other - vertex) < norm(stub->to - vertex)) && is_in_metal(other)) stub = Wire{vertex, other};
+    });
+    return stub;
+  }
+
+  Structure& structure_;
+  const YeeGrid& grid_;
+  std::unordered_map<const Shape*, bool> curved_;
+  std::vector<GeometricObject*> conductors_;
+  bool is_background_cut_ = false;
+  ObjectList wires_;  ///< It has one run of each wire.
+  bool has_slanting_wire_ = false;
+  std::vector<std::pair<ThinWire*, WireTip>> tips_;
+};
+
+void Structure::conform(const Scene& scene) {
+  if (grid.rules != Rules::current || smoothing != Smoothing::subpixel) return;
+  if (!is_good_conductor(materials[0].conductivity) && std::ranges::none_of(objects_, &GeometricObject::has_conductor))
+    return;
+  Conformer conformer(*this);
+  if (conformer.step_share() == 1) return;
+  const double limit = scene.courant ? courant_limit(scene, grid) : 0;
+  if (scene.courant && !(*scene.courant <= max_conforming_share * limit)) {
+    notes.push_back({"courant", fmt::format("at this Courant number, conductors are staircases and wires act too long. "
+                                            "Leave it out, or keep it at or below {:.3g}",
+                                            0.998 * max_conforming_share * limit)});
+    return;
+  }
+  conformer.apply();
+  // The margin keeps rounded coefficients on the stable side.
+  step_share = scene.courant ? std::max(1.005 * *scene.courant / limit, 0.1) : conformer.step_share();
+}
+
+}  // namespace weft::fdtd

@@ -1,0 +1,117 @@
+#include "fdtd/structure/interface_edges.hpp"
+
+#include <mutex>
+
+#include "fdtd/shape_outline.hpp"
+#include "fdtd/structure/blocks.hpp"
+#include "fdtd/structure/ray.hpp"
+#include "fdtd/structure/smoothing.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+/// An edge with less than this share in one material counts as lying in the other.
+constexpr double min_fill = 1e-3;
+
+bool is_plain(const GeometricObject* object) {
+  return !object->thin && !object->has_conductor && object->shape->smooth && !object->shape->by_axis &&
+         !has_voxels(*object->shape);
+}
+
+/// Casts a ray along an edge, a tolerance into one of the cells around it.
+std::optional<InterfaceEdge> cast_along(const Structure& structure, const ObjectList& objects, const Node& node,
+                                        u32 quadrant) {
+  const YeeGrid& grid = structure.grid;
+  const u32 along = axis_of(node.component);
+  const GridAxis& axis = grid.axes[along];
+  Segment ray{grid.position(node), along, {axis.position(node.index[along]), axis.position(node.index[along] + 1)}};
+  // An outer PML continues the domain's face, so no surface cuts an edge that points into it.
+  if (ray.range.from < -axis.margin() || ray.range.to > axis.length + axis.margin()) return {};
+  for (u32 turn = 1; turn < 3; ++turn) {
+    const GridAxis& across = grid.axes[(along + turn) % 3];
+    double& coordinate = ray.through[(along + turn) % 3];
+    coordinate = across.fold(coordinate + ((quadrant & turn) != 0 ? across.margin() : -across.margin()));
+  }
+  const double length = ray.range.to - ray.range.from;
+  InterfaceEdge edge{node, {}, 0, {1, 0}};
+  std::optional<u32> last;
+  bool has_two = true;
+  thread_local RayCaster caster;
+  caster.cast(objects, ray, length, [&](Interval span, const Owner& owner) {
+    const u32 material = structure.material_sample(owner, node.component).material;
+    if (!last) edge.materials.fill(material);
+    if (edge.materials[0] == edge.materials[1]) edge.materials[1] = material;
+    has_two = has_two && std::ranges::count(edge.materials, material) != 0;
+    if (material == edge.materials[0]) edge.fill += (span.to - span.from) / length;
+    const double start = (span.from - ray.range.from) / length;
+    if (last.value_or(material) != material) edge.crossings = {std::min(edge.crossings.from, start), start};
+    last = material;
+  });
+  if (!has_two || edge.fill < min_fill || edge.fill > 1 - min_fill) return {};
+  if (edge.materials[0] > edge.materials[1])
+    edge = {node, {edge.materials[1], edge.materials[0]}, 1 - edge.fill, edge.crossings};
+  return edge;
+}
+
+/// An edge that lies in a face of a shape differs from one side to the other, and keeps its plain medium.
+std::optional<InterfaceEdge> interface_edge_at(const Structure& structure, const ObjectList& objects,
+                                               const Node& node) {
+  const std::optional<InterfaceEdge> edge = cast_along(structure, objects, node, 0);
+  if (!edge) return {};
+  const auto sample = [&](u32 number) {
+    return MaterialSample{structure.materials[number].permittivity, structure.materials[number].conductivity, number};
+  };
+  const auto is_strong = [&](u32 number) {
+    return has_strong_loss_or_poles(structure, sample(number), Field::electric);
+  };
+  const auto conducts = [&](u32 number) { return structure.is_good_conductor(sample(number).conductivity); };
+  if (std::ranges::none_of(edge->materials, is_strong) || std::ranges::any_of(edge->materials, conducts)) return {};
+  for (u32 quadrant = 1; quadrant < 4; ++quadrant) {
+    const std::optional<InterfaceEdge> beside = cast_along(structure, objects, node, quadrant);
+    if (!beside || beside->materials != edge->materials || std::abs(beside->fill - edge->fill) > min_fill) return {};
+  }
+  return edge;
+}
+
+bool has_strong_material(const Structure& structure) {
+  for (u32 number = 0; number < structure.materials.size(); ++number) {
+    const Material& material = structure.materials[number];
+    if (!structure.is_good_conductor(material.conductivity) &&
+        has_strong_loss_or_poles(structure, {material.permittivity, material.conductivity, number}, Field::electric))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<InterfaceEdge> find_interface_edges(const Structure& structure, const YeeGrid& local_grid, u32 threads) {
+  std::vector<InterfaceEdge> edges;
+  if (!has_strong_material(structure)) return edges;
+  const Packing packing = local_grid.packing();
+  std::mutex mutex;
+  for_each_block(structure, local_grid, threads, [&](const Block& block) {
+    if (block.is_whole) return;
+    ObjectList objects;
+    block.for_each_lane(packing, [&](u32 /*lane*/, const Index& index) {
+      if (Structure::narrow(block.objects, region_of_node(structure, index), objects)) return;
+      if (std::optional<ObjectList> near = objects_across_faces(structure, objects, index)) objects = std::move(*near);
+      if (!std::ranges::all_of(objects, is_plain)) return;
+      for (u32 a = 0; a < local_grid.dimensions(); ++a) {
+        const Node node{component_of(Field::electric, a), index};
+        const std::optional<InterfaceEdge> edge =
+            local_grid.is_updated(node) ? interface_edge_at(structure, objects, node) : std::nullopt;
+        if (!edge || (structure.is_conformal({}) && effective_medium_at(structure, objects, node).length != 1))
+          continue;
+        const std::scoped_lock lock(mutex);
+        edges.push_back(*edge);
+      }
+    });
+  });
+  std::ranges::sort(edges, {}, [](const InterfaceEdge& edge) {
+    return std::tuple(edge.node.index[2], edge.node.index[1], edge.node.index[0], edge.node.component);
+  });
+  return edges;
+}
+
+}  // namespace weft::fdtd

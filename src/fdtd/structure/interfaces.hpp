@@ -1,0 +1,23 @@
+#pragma once
+
+#include "fdtd/solver/interface.hpp"
+#include "fdtd/structure/couplings.hpp"
+#include "fdtd/structure/interface_edges.hpp"
+
+namespace weft::fdtd {
+
+/// The tables for the surfaces of lossy and dispersive materials in one subdomain.
+struct Interfaces {
+  Couplings means;  ///< The cut edges, each with the weights of its places in `quads`.
+  std::vector<InterfacePatch> patches;
+  std::vector<CutQuad> quads;
+  std::vector<InterfaceMedium> media;  ///< There is one for each material.
+  std::vector<PoleTerm> poles;
+};
+
+/// Makes the patches of these edges, and gives the edges the plain update that the patches need. It numbers the states
+/// of `electric`'s poles, and then those of the patches.
+Interfaces make_interfaces(const Structure& structure, const YeeGrid& local_grid,
+                           const std::vector<InterfaceEdge>& edges, double time_step, Media& electric);
+
+}  // namespace weft::fdtd
