@@ -5,7 +5,9 @@
 //
 // If an edge stores l E, which is its voltage over its whole length Δ, this is Yee's scheme with μ a on the face and
 // ε / l on the edge (Benkler, Chavannes and Kuster, IEEE Trans. Antennas Propag. 54(6), 2006). So the kernels need
-// nothing new. stability_limit.cpp keeps small faces from making the run unstable.
+// nothing new. stability_limit.cpp keeps small faces from making the run unstable. Where such a face
+// is a sliver along one edge, that edge is shortened instead (Zagorodnov, Schuhmann and Weiland, J. Comput. Phys.
+// 225(2), 2007). It lies along the conductor and has almost no field, so that costs no accuracy.
 //
 // A thin wall can part a face in two, and one H cannot serve both sides. So the face goes to its larger part, and the
 // edges of the other part count as metal. An edge keeps only what all its faces leave it, so no wall leaks.
@@ -15,6 +17,7 @@
 
 #include "fdtd/math/index_range.hpp"
 #include "fdtd/structure/ray.hpp"
+#include "fdtd/structure/stability_limit.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -24,6 +27,9 @@ constexpr size_t lines_across_face = 8;
 
 /// The ends of a free part count as those of its cell within this share of the cell.
 constexpr double end_tolerance = 10 * tolerance;
+
+/// An edge lies along a conductor if it is so many times as long as the other free edges of a face.
+constexpr double sliver_aspect = 2;
 
 /// The free parts of a line across a cell, in rising order and as shares of the cell.
 using FreeParts = boost::container::small_vector<Interval, 2>;
@@ -126,7 +132,7 @@ class LineCutter {
 class FaceSection {
  public:
   FaceSection(const Structure& structure, LineCutter& cutter, const Node& face)
-      : grid_(structure.grid), cutter_(cutter), face_(face) {
+      : grid_(structure.grid), step_share_(*structure.step_share), cutter_(cutter), face_(face) {
     const std::array<Node, 4> edges = grid_.edges_around(face);
     for (size_t i = 0; i < 4; ++i) lines_.push_back({i / 2, real(i % 2), cutter.cut(edges[i])});
     if (arcs() < 2) return;
@@ -135,6 +141,31 @@ class FaceSection {
   }
 
   const FreeParts& edge(size_t i) const { return lines_[i].parts; }
+
+  std::array<double, 4> lengths() const {
+    std::array<double, 4> all;
+    for (size_t i = 0; i < 4; ++i) all[i] = std::max(length_of(edge(i)), min_free_length);
+    return all;
+  }
+
+  /// Returns an edge's free length, or less if the face is a sliver along it.
+  double stable_length(size_t i) {
+    std::array<double, 4> all = lengths();
+    const std::array<Node, 4> edges = grid_.edges_around(face_);
+    const Point sides = grid_.cell_around(face_);
+    const double length = all[i];
+    double shortest = min_free_length;
+    for (size_t j = 0; j < 4; ++j) {
+      if (j == i || !grid_.has(edges[j].component)) continue;
+      shortest = std::max(
+          shortest, sliver_aspect * all[j] * sides[axis_of(edges[j].component)] / sides[axis_of(edges[i].component)]);
+    }
+    if (shortest >= length) return length;
+    const double with = least_stable_area(grid_, face_, all, step_share_);
+    all[i] = 0;
+    const double without = least_stable_area(grid_, face_, all, step_share_);
+    return std::clamp(length * (area() - without) / (with - without), shortest, length);
+  }
 
   /// The lines that cross the surface most often measure the area best.
   double area() {
@@ -221,6 +252,7 @@ class FaceSection {
   }
 
   const YeeGrid& grid_;
+  double step_share_;
   LineCutter& cutter_;
   Node face_;
   boost::container::small_vector<Line, 4 + 2 * lines_across_face> lines_;  ///< The edges come first.
@@ -233,24 +265,29 @@ CutEdge cut_edge(const Structure& structure, const Node& edge) {
   LineCutter cutter(structure);
   FreeParts parts = cutter.cut(edge);
   const Owner filling = cutter.filling;
+  double stable_length = 1;
   grid.for_faces_around(edge, [&](const Node& face, size_t side) {
-    if (!parts.empty()) parts = common_parts(parts, FaceSection(structure, cutter, face).edge(side));
+    if (parts.empty()) return;
+    FaceSection section(structure, cutter, face);
+    parts = common_parts(parts, section.edge(side));
+    stable_length = std::min(stable_length, section.stable_length(side));
   });
   const double length = length_of(parts);
   if (length < min_free_length) return {0, filling, cutter.conductor};
-  return {length > 1 - end_tolerance ? 1 : length,
-          filling,
-          cutter.conductor,
-          {parts.front().from < end_tolerance, parts.back().to > 1 - end_tolerance}};
+  stable_length = std::min(stable_length, length);
+  const bool starts_free = parts.front().from < end_tolerance;
+  const bool is_stub = length <= 0.5 + tolerance && starts_free != (parts.back().to > 1 - end_tolerance);
+  return {stable_length > 1 - end_tolerance ? 1 : stable_length, filling, cutter.conductor,
+          is_stub ? std::optional<size_t>(starts_free ? 0 : 1) : std::nullopt};
 }
 
 CutFace cut_face(const Structure& structure, const Node& face) {
   LineCutter cutter(structure);
   FaceSection section(structure, cutter, face);
-  CutFace cut{.filling = cutter.filling};
-  for (size_t i = 0; i < 4; ++i) cut.lengths[i] = std::max(length_of(section.edge(i)), min_free_length);
+  CutFace cut{.lengths = section.lengths(), .filling = cutter.filling};
   if (std::ranges::max(cut.lengths) == min_free_length) return cut;
   if (std::ranges::min(cut.lengths) < 1 - end_tolerance) cut.area = section.area();
+  for (size_t i = 0; i < 4; ++i) cut.lengths[i] = section.stable_length(i);
   if (cut.area > 1 - end_tolerance) cut.area = 1;
   return cut;
 }

@@ -10,10 +10,10 @@ inline constexpr double min_free_length = 0.01;
 
 /// What conformal conductors leave of an edge.
 struct CutEdge {
-  double length = 1;  ///< The free share of its length.
-  Owner filling;      ///< What is in the longest free part.
-  Owner conductor;    ///< A conductor that cuts it, or that parts one of its faces.
-  std::array<bool, 2> has_free_end{true, true};
+  double length = 1;                 ///< The share of its length that counts as free.
+  Owner filling;                     ///< What is in the longest free part.
+  Owner conductor;                   ///< A conductor that cuts it, or that parts one of its faces.
+  std::optional<size_t> near_end{};  ///< Its one free end, if that lies within half a cell of the conductor.
 };
 
 /// What they leave of a face.

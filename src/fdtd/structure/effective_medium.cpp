@@ -187,9 +187,9 @@ bool has_snapped_conductor(const ObjectList& objects) {
 bool is_snapping_gap(const Structure& structure, const Node& edge, const CutEdge& cut) {
   const YeeGrid& grid = structure.grid;
   const u32 along = axis_of(edge.component);
-  if (cut.length > 0.5 + tolerance || cut.has_free_end[0] == cut.has_free_end[1]) return false;
+  if (!cut.near_end) return false;
   Index vertex = edge.index;
-  if (cut.has_free_end[1]) vertex[along] = (vertex[along] + 1) % grid.axes[along].nodes;
+  if (cut.near_end == 1) vertex[along] = (vertex[along] + 1) % grid.axes[along].nodes;
   for (u32 i = 0; i < 6; ++i) {
     Node other{component_of(Field::electric, i / 2), vertex};
     if (i % 2 == 1) other.index[i / 2] = (vertex[i / 2] + grid.axes[i / 2].nodes - 1) % grid.axes[i / 2].nodes;
