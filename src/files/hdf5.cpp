@@ -11,6 +11,9 @@ namespace {
 
 constexpr double max_dataset_values = 2e9;
 
+/// It keeps a chunk within the library's cache of 1 MB.
+constexpr hsize_t max_chunk_side = 32;
+
 template <class Status>
 Status checked(Status status) {
   if (status < 0) fail("the HDF5 library failed; it may be out of memory");
@@ -104,10 +107,17 @@ void Hdf5Writer::set_attribute(const std::string& path, const std::string& name,
   std::visit(write_any, value);
 }
 
-void Hdf5Writer::add(const std::string& path, std::int64_t type, const void* values, const Sizes& shape) {
+void Hdf5Writer::add(const std::string& path, std::int64_t type, const void* values, const Sizes& shape,
+                     bool is_compressed) {
   const Hdf5Handle creation(H5Pcreate(H5P_DATASET_CREATE));
   checked(H5Pset_obj_track_times(creation, false));
   checked(H5Pset_dset_no_attrs_hint(creation, true));
+  if (is_compressed) {
+    std::vector<hsize_t> chunk;
+    for (const size_t size : shape) chunk.push_back(std::clamp<hsize_t>(size, 1, max_chunk_side));
+    checked(H5Pset_chunk(creation, static_cast<int>(chunk.size()), chunk.data()));
+    checked(H5Pset_deflate(creation, 1));
+  }
   const Hdf5Handle dataset(
       H5Dcreate2(file_, path.c_str(), type, Hdf5Handle(space_of(shape)), links_, creation, H5P_DEFAULT));
   if (values != nullptr) checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
@@ -127,6 +137,16 @@ void Hdf5Writer::add(const std::string& path, std::span<const std::complex<float
 void Hdf5Writer::add(const std::string& path, std::span<const double> values) {
   add(path, H5T_NATIVE_DOUBLE, values.data(), {values.size()});
 }
+
+template <class T>
+void Hdf5Writer::add_compressed(const std::string& path, std::span<const T> values, const Sizes& shape) {
+  const hid_t type = sizeof(T) == 1 ? H5T_NATIVE_INT8 : sizeof(T) == 2 ? H5T_NATIVE_INT16 : H5T_NATIVE_UINT32;
+  add(path, type, values.data(), shape, true);
+}
+
+template void Hdf5Writer::add_compressed(const std::string&, std::span<const std::int8_t>, const Sizes&);
+template void Hdf5Writer::add_compressed(const std::string&, std::span<const std::int16_t>, const Sizes&);
+template void Hdf5Writer::add_compressed(const std::string&, std::span<const std::uint32_t>, const Sizes&);
 
 std::string Hdf5Writer::bytes() const {
   checked(H5Fflush(file_, H5F_SCOPE_GLOBAL));

@@ -38,10 +38,15 @@ class Hdf5Writer {
   void add(const std::string& path, std::span<const std::complex<float>> values, const Sizes& shape);
   void add(const std::string& path, std::span<const double> values);
 
+  /// `T` is `std::int8_t`, `std::int16_t` or `std::uint32_t`. The compression is gzip.
+  template <class T>
+  void add_compressed(const std::string& path, std::span<const T> values, const Sizes& shape);
+
   std::string bytes() const;
 
  private:
-  void add(const std::string& path, std::int64_t type, const void* values, const Sizes& shape);
+  void add(const std::string& path, std::int64_t type, const void* values, const Sizes& shape,
+           bool is_compressed = false);
 
   Hdf5Handle file_;
   Hdf5Handle links_;

@@ -25,7 +25,14 @@ const Words repeated_commands{"include_file",
                               "box",
                               "sphere",
                               "cylinder",
+                              "cylindrical_sector",
+                              "soil_peplinski",
+                              "fractal_box",
+                              "add_surface_roughness",
+                              "add_surface_water",
+                              "add_grass",
                               "geometry_objects_read",
+                              "geometry_objects_write",
                               "waveform",
                               "excitation_file",
                               "hertzian_dipole",
@@ -41,10 +48,7 @@ const Words repeated_commands{"include_file",
 const std::vector<std::pair<Words, std::string_view>> unsupported{
     {{"python", "end_python"},
      "Run gprMax once with --write-processed, and run the *_processed.in file that it writes"},
-    {{"fractal_box", "soil_peplinski", "add_surface_roughness", "add_surface_water", "add_grass", "cylindrical_sector"},
-     "Have gprMax save the geometry with #geometry_objects_write, and read it here with #geometry_objects_read"},
-    {{"pml_cfs", "pml_formulation"}, "The PML here is gprMax's default one; remove the command to use that"},
-    {{"geometry_objects_write"}, "#geometry_view writes the geometry for ParaView"}};
+    {{"pml_cfs", "pml_formulation"}, "The PML here is gprMax's default one; remove the command to use that"}};
 
 bool is_among(const Words& names, std::string_view name) { return std::ranges::count(names, name) != 0; }
 bool is_supported(std::string_view name) {

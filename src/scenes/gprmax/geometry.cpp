@@ -1,17 +1,23 @@
 #include "base/contract.hpp"
+#include "scenes/gprmax/fractal_box.hpp"
 #include "scenes/gprmax/geometry_objects.hpp"
+#include "scenes/gprmax/sector.hpp"
 #include "scenes/gprmax/triangle.hpp"
 
 namespace weft::formats::gprmax {
 namespace {
 
-/// A triangle can be this many cells long. The limit bounds its outline, which has four corners for each row.
-constexpr std::int64_t max_triangle_length = 100'000;
+/// A triangle or a sector can be this many cells long. The limit bounds its outline, which has four corners for each
+/// row.
+constexpr std::int64_t max_outline_length = 100'000;
 
 class GeometryReader {
  public:
   explicit GeometryReader(Model& model)
-      : model_(model), grid_(model.grid), materials_(model.commands.all, {{fdtd::pec}, {model.scene.background}}) {}
+      : model_(model),
+        grid_(model.grid),
+        materials_(model.commands.all, {{fdtd::pec}, {model.scene.background}}),
+        fractal_boxes_(model, materials_) {}
 
   const Materials& materials() const { return materials_; }
 
@@ -30,12 +36,16 @@ class GeometryReader {
                                 radius(command, 6)},
                  7);
     }
-    if (command.name != "geometry_objects_read") return;
-    for (fdtd::Shape& shape : read_geometry_objects(model_, materials_, command))
-      add(command, std::move(shape), command.place);
+    if (command.name == "cylindrical_sector") read_sector(command);
+    if (command.name == "fractal_box") add_all(command, fractal_boxes_.read(command));
+    if (command.name == "geometry_objects_read") add_all(command, read_geometry_objects(model_, materials_, command));
   }
 
  private:
+  void add_all(const Command& command, std::vector<fdtd::Shape> shapes) {
+    for (fdtd::Shape& shape : shapes) add(command, std::move(shape), command.place);
+  }
+
   double radius(const Command& command, size_t word) const {
     const fdtd::Point step = grid_.to_scene_axes(grid_.step);
     if (command.positive(word) < std::hypot(step[0], step[1]) / 2)
@@ -77,23 +87,13 @@ class GeometryReader {
     command.require_words(counts[flat_axes], std::array{"x1 y1 z1 x2 y2 z2 material [y|n], or three materials",
                                                         "x1 y1 z1 x2 y2 z2 material [second material]",
                                                         "x1 y1 z1 x2 y2 z2 material"}[flat_axes]);
-    const Cell from = grid_.cell_inside(command, 0);
-    const Cell to = grid_.cell_inside(command, 3);
-    std::vector<size_t> long_axes;
-    for (size_t a = 0; a < 3; ++a) {
-      if (from[a] > to[a]) command.refuse("runs downwards on {}; give its lower corner first", "xyz"[a]);
-      if (from[a] < to[a]) long_axes.push_back(a);
-    }
-    if (long_axes.size() + flat_axes != 3) {
-      command.refuse(
-          "is a cell or more long on {} axes once it is rounded to the grid, and must be so on {}. A box has 3, a "
-          "plate 2 and an edge 1",
-          long_axes.size(), 3 - flat_axes);
-    }
-    const fdtd::Box box{grid_.scene_point(from), grid_.scene_point(to)};
+    const CellBox cells = read_box(grid_, command, flat_axes);
+    const fdtd::Box box{grid_.scene_point(cells.from), grid_.scene_point(cells.to)};
     if (flat_axes == 0) return add_volume(command, box, 6);
     std::array<size_t, 3> words{6, 6, 6};
-    words[long_axes.back()] = command.words.size() - 1;
+    size_t last_long_axis = 2;
+    while (cells.size()[last_long_axis] == 0) --last_long_axis;
+    words[last_long_axis] = command.words.size() - 1;
     add(command, box, words);
   }
 
@@ -104,26 +104,71 @@ class GeometryReader {
     while (normal < 3 && (cells[0][normal] != cells[1][normal] || cells[1][normal] != cells[2][normal])) ++normal;
     if (normal == 3) command.refuse("must lie in a plane of the grid, with one coordinate the same in all corners");
 
+    const double thickness = rounded(command.not_negative(9) / grid_.step[normal]);
+    const std::vector<fdtd::Point> outline =
+        model_.is_first_release ? shrunk_triangle(cells) : staircase(command, cells, normal);
+    if (outline.empty()) return pass_over(command, 10, "triangle");
+    add_volume(command, prism(outline, normal, cells[0], thickness), 10);
+  }
+
+  void read_sector(const Command& command) {
+    command.require_words({9, 10, 11},
+                          "x|y|z center center from to radius start sweep material [y|n], or three materials");
+    Sector sector{
+        command.choice(0, {"x", "y", "z"}), {}, command.positive(5), command.not_negative(6), command.positive(7)};
+    if (sector.start >= 360 || sector.sweep >= 360)
+      command.refuse("needs angles below 360 degrees; for a whole turn, use a #cylinder");
+    const size_t normal = sector.normal;
+    sector.center[normal] = grid_.plane(command, 3, normal);
+    for (size_t i = 0; i < 2; ++i) {
+      const size_t a = axes_across(normal)[i];
+      sector.center[a] = grid_.plane(command, 1 + i, a);
+      if (const double cells = 2 * sector.radius / grid_.step[a]; cells > max_outline_length)
+        command.refuse("has a circle that is {:g} cells wide on {}, and the most is {}", cells, "xyz"[a],
+                       max_outline_length);
+    }
+    if (grid_.plane(command, 4, normal) < sector.center[normal] || command.number(4) < command.number(3))
+      command.refuse("runs downwards on {}; give its lower end first", "xyz"[normal]);
+    const double thickness =
+        rounded(static_cast<float>(command.number(4) - command.number(3)) / static_cast<float>(grid_.step[normal]));
+
+    const std::vector<std::vector<Cell>> outlines = fill_sector(grid_, sector);
+    if (outlines.empty()) pass_over(command, 8, "sector");
+    for (const std::vector<Cell>& outline : outlines)
+      add_volume(command, prism(scene_points(outline), normal, sector.center, thickness), 8);
+  }
+
+  /// Extrudes an outline by `thickness` cells, from the plane of `base`.
+  fdtd::Polygon prism(const std::vector<fdtd::Point>& outline, size_t normal, const Cell& base,
+                      double thickness) const {
     const size_t axis = grid_.scene_axis(normal);
-    const double level = grid_.scene_point(cells[0])[axis];
-    fdtd::Polygon polygon{{},
-                          fdtd::Axis(axis),
-                          level,
-                          level + rounded(command.not_negative(9) / grid_.step[normal]) * grid_.step[normal]};
-    for (const fdtd::Point& corner :
-         model_.is_first_release ? shrunk_triangle(cells) : staircase(command, cells, normal))
-      polygon.vertices.push_back({corner[axis == 0 ? 1 : 0], corner[axis == 2 ? 1 : 2]});
-    if (!polygon.vertices.empty()) return add_volume(command, polygon, 10);
-    materials_.named(command, 10);
-    model_.commands.warnings.emplace_back(command.place, "this triangle holds no cell's centre, and so fills no cell");
+    const double level = grid_.scene_point(base)[axis];
+    fdtd::Polygon polygon{{}, fdtd::Axis(axis), level, level + thickness * grid_.step[normal]};
+    const auto [u, v] = axes_across(axis);
+    for (const fdtd::Point& corner : outline) polygon.vertices.push_back({corner[u], corner[v]});
+    return polygon;
+  }
+
+  std::vector<fdtd::Point> scene_points(const std::vector<Cell>& corners) const {
+    std::vector<fdtd::Point> points;
+    points.reserve(corners.size());
+    for (const Cell& corner : corners) points.push_back(grid_.scene_point(corner));
+    return points;
+  }
+
+  /// Warns of a shape that has no cells. Its material must exist all the same.
+  void pass_over(const Command& command, size_t material_word, std::string_view shape) {
+    materials_.named(command, material_word);
+    model_.commands.warnings.emplace_back(command.place,
+                                          fmt::format("this {} holds no cell's centre, and so fills no cell", shape));
   }
 
   /// The outline of the cells that a triangle fills.
   std::vector<fdtd::Point> staircase(const Command& command, const std::array<Cell, 3>& corners, size_t normal) const {
     for (size_t a = 0; a < 3; ++a) {
       const auto [low, high] = std::ranges::minmax({corners[0][a], corners[1][a], corners[2][a]});
-      if (high - low > max_triangle_length)
-        command.refuse("is {} cells long on {}, and the most is {}", high - low, "xyz"[a], max_triangle_length);
+      if (high - low > max_outline_length)
+        command.refuse("is {} cells long on {}, and the most is {}", high - low, "xyz"[a], max_outline_length);
     }
     const TriangleCells cells = fill_triangle(grid_, corners, normal);
     if (cells.dropped != 0) {
@@ -134,10 +179,7 @@ class GeometryReader {
               "builds of gprMax leave out others. If a tip must touch a feed, add a #plate or an #edge there",
               cells.dropped));
     }
-    std::vector<fdtd::Point> outline;
-    outline.reserve(cells.outline.size());
-    for (const Cell& corner : cells.outline) outline.push_back(grid_.scene_point(corner));
-    return outline;
+    return scene_points(cells.outline);
   }
 
   /// Returns a triangle that is a little smaller, so that it holds no centre of a cell that lies on its sides.
@@ -153,6 +195,7 @@ class GeometryReader {
   Model& model_;
   const ModelGrid& grid_;
   Materials materials_;
+  FractalBoxes fractal_boxes_;
 };
 
 }  // namespace
@@ -165,7 +208,7 @@ void read_geometry(Model& model) {
     if (!free_space.place.empty()) model.origins.set("background", free_space.place);
   }
   for (const Command& command : model.commands.all) reader.read(command);
-  for (const Materials::Entry& entry : reader.materials().entries) model.material_names.push_back(entry.material.name);
+  for (const Materials::Entry& entry : reader.materials().entries) model.materials.push_back(entry.material);
 }
 
 }  // namespace weft::formats::gprmax

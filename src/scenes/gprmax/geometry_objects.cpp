@@ -1,55 +1,35 @@
 // The file has /data, a material for each cell. One that gprMax wrote also has /rigidE, which marks the edges that take
-// no average, and /ID, their materials; its other edges are averaged. In any other file no edge is.
+// no average, and /ID, their materials; its other edges are averaged. In any other file no edge is. A
+// cell whose edges are all rigid, and whose faces are too by /rigidH, is of an unsmoothed shape.
 #include "scenes/gprmax/geometry_objects.hpp"
 
 #include "files/hdf5.hpp"
+#include "scenes/gprmax/voxel_shapes.hpp"
 
 namespace weft::formats::gprmax {
 namespace {
 
-using Numbers = Hdf5Reader::Dataset<std::int32_t>;
+/// A dataset with some layers of values for each cell.
+struct Layers {
+  CellBox box;
+  std::vector<std::int32_t> values;
 
-template <class Visit>
-void for_each_cell(const Cell& size, const Visit& visit) {
-  for (std::int64_t x = 0; x < size[0]; ++x) {
-    for (std::int64_t y = 0; y < size[1]; ++y) {
-      for (std::int64_t z = 0; z < size[2]; ++z) visit(Cell{x, y, z});
+  std::int32_t at(size_t layer, const Cell& cell, std::int32_t otherwise) const {
+    return box.holds(cell) ? values[layer * box.count() + box.index_of(cell)] : otherwise;
+  }
+
+  bool are_all_set(const Cell& cell) const {
+    for (size_t layer = 0; layer * box.count() < values.size(); ++layer) {
+      if (at(layer, cell, 0) == 0) return false;
     }
+    return true;
   }
-}
+};
 
-/// The sizes of a dataset's last three axes.
-Cell cells_of(const Numbers& numbers) {
-  Cell size;
-  std::ranges::transform(std::span(numbers.shape).last(3), size.begin(),
-                         [](size_t count) { return static_cast<std::int64_t>(count); });
-  return size;
-}
-
-/// Returns `otherwise` outside the dataset.
-std::int32_t number_at(const Numbers& numbers, std::int64_t layer, const Cell& at, std::int32_t otherwise) {
-  const Cell size = cells_of(numbers);
-  for (size_t a = 0; a < 3; ++a) {
-    if (at[a] < 0 || at[a] >= size[a]) return otherwise;
-  }
-  return numbers.values[static_cast<size_t>(((layer * size[0] + at[0]) * size[1] + at[1]) * size[2] + at[2])];
-}
-
-/// The four cells around an edge, in the order of their marks for it.
-std::array<Cell, 4> cells_around(size_t axis, const Cell& edge) {
-  constexpr std::array<std::array<int, 2>, 4> steps_back{{{0, 0}, {1, 0}, {1, 1}, {0, 1}}};
-  std::array cells{edge, edge, edge, edge};
-  for (size_t i = 0; i < 4; ++i) {
-    cells[i][(axis + 1) % 3] -= steps_back[i][0];
-    cells[i][(axis + 2) % 3] -= steps_back[i][1];
-  }
-  return cells;
-}
-
-bool is_rigid(const Numbers& marks, size_t axis, const Cell& edge) {
+bool is_rigid(const Layers& marks, size_t axis, const Cell& edge) {
   const std::array<Cell, 4> cells = cells_around(axis, edge);
   for (size_t i = 0; i < 4; ++i) {
-    if (number_at(marks, static_cast<std::int64_t>(4 * axis + i), cells[i], 0) != 0) return true;
+    if (marks.at(4 * axis + i, cells[i], 0) != 0) return true;
   }
   return false;
 }
@@ -78,12 +58,12 @@ class ObjectsReader {
   }
 
   std::vector<fdtd::Shape> shapes() const {
-    const bool has_edges = file_.has("rigidE") && file_.has("ID");
-    const Numbers data = read("data", 1);
-    std::vector<fdtd::Shape> all{{.geometry = voxels(data), .smooth = has_edges}};
-    if (has_edges) add_rigid_edges(all);
-    if (!has_edges && !is_first_release_) add_edges_taken_from_conductors(data, all);
-    return all;
+    Layers data = read("data", 1);
+    checked(std::ranges::max(data.values));
+    CellArray cells{data.box, std::move(data.values)};
+    if (file_.has("rigidE") && file_.has("ID")) return with_rigid_edges(std::move(cells));
+    const VoxelShapes voxels(grid_, cells, materials_);
+    return is_first_release_ ? voxels.unsmoothed({}) : voxels.unsmoothed();
   }
 
  private:
@@ -98,13 +78,15 @@ class ObjectsReader {
     }
   }
 
-  Numbers read(const std::string& name, size_t layers) const {
-    Numbers numbers = file_.read<std::int32_t>(name);
+  Layers read(const std::string& name, size_t layers) const {
+    Hdf5Reader::Dataset<std::int32_t> numbers = file_.read<std::int32_t>(name);
     if (numbers.values.empty() || numbers.shape.size() != (layers == 1 ? 3 : 4) ||
         (layers != 1 && numbers.shape[0] != layers))
       command_.refuse("names a file whose '{}' has the shape ({}), and needs ({}x, y, z)", name,
                       fmt::join(numbers.shape, ", "), layers == 1 ? "" : fmt::format("{}, ", layers));
-    return numbers;
+    CellBox box{corner_, corner_};
+    for (size_t a = 0; a < 3; ++a) box.to[a] += static_cast<std::int64_t>(std::span(numbers.shape).last(3)[a]);
+    return {box, std::move(numbers.values)};
   }
 
   std::int32_t checked(std::int32_t material) const {
@@ -114,67 +96,24 @@ class ObjectsReader {
     return material;
   }
 
-  fdtd::Point point_at(const Cell& at) const {
-    return grid_.scene_point({corner_[0] + at[0], corner_[1] + at[1], corner_[2] + at[2]});
-  }
-
-  fdtd::Voxels voxels(const Numbers& data) const {
-    const Cell size = grid_.to_scene_axes(cells_of(data));
-    fdtd::Voxels voxels{{point_at({}), point_at(cells_of(data))}, {{}, data.values}, materials_};
-    std::ranges::copy(size, voxels.indices.size.begin());
-    for_each_cell(cells_of(data), [&](const Cell& cell) {
-      const Cell at = grid_.to_scene_axes(cell);
-      voxels.indices.values[static_cast<size_t>(at[0] + size[0] * (at[1] + size[1] * at[2]))] =
-          checked(number_at(data, 0, cell, -1));
-    });
-    return voxels;
-  }
-
-  /// Each straight run of edges of one material becomes a wire. `material_at(axis, edge)` is negative for other edges.
-  template <class MaterialAt>
-  void add_edges(const Cell& size, const MaterialAt& material_at, std::vector<fdtd::Shape>& all) const {
-    for (size_t axis = 0; axis < 3; ++axis) {
-      for_each_cell(grid_.has(axis) ? size : Cell{}, [&](const Cell& first) {
-        const std::int32_t material = material_at(axis, first);
-        Cell end = first;
-        --end[axis];
-        if (material < 0 || material_at(axis, end) == material) return;
-        for (end = first; material_at(axis, end) == material;) ++end[axis];
-        all.push_back({fdtd::Wire{point_at(first), point_at(end)}, materials_[static_cast<size_t>(material)]});
-      });
+  std::vector<fdtd::Shape> with_rigid_edges(CellArray cells) const {
+    const Layers marks = read("rigidE", 12);
+    const Layers numbers = read("ID", 6);
+    const auto material_at = [&](size_t axis, const Cell& edge) {
+      return is_rigid(marks, axis, edge) ? checked(numbers.at(axis, edge, -1)) : -1;
+    };
+    const VoxelShapes voxels(grid_, cells, materials_);
+    std::vector<fdtd::Shape> all = voxels.smoothed();
+    if (is_first_release_ || !file_.has("rigidH")) {
+      voxels.add_edges(material_at, all);
+      return all;
     }
-  }
-
-  void add_rigid_edges(std::vector<fdtd::Shape>& all) const {
-    const Numbers marks = read("rigidE", 12);
-    const Numbers numbers = read("ID", 6);
-    const auto material_at = [&](size_t axis, const Cell& edge) {
-      return is_rigid(marks, axis, edge) ? checked(number_at(numbers, static_cast<std::int64_t>(axis), edge, -1)) : -1;
-    };
-    add_edges(cells_of(numbers), material_at, all);
-  }
-
-  /// In gprMax an edge has the material of the last of its four cells, with z running fastest. In a scene's voxels that
-  /// holds too, except that a good conductor keeps all its edges. So the edges that it loses in gprMax are laid over
-  /// them.
-  void add_edges_taken_from_conductors(const Numbers& data, std::vector<fdtd::Shape>& all) const {
-    // This is below what the solver counts as a good conductor. An edge too many changes nothing.
-    const double min_conductivity = 10 / (fdtd::vacuum_impedance * std::ranges::max(grid_.step));
-    const auto conducts = [&](const fdtd::Material& material) { return material.conductivity > min_conductivity; };
-    if (std::ranges::none_of(materials_, conducts)) return;
-    const auto material_at = [&](size_t axis, const Cell& edge) {
-      std::array<Cell, 4> cells = cells_around(axis, edge);
-      std::ranges::sort(cells, std::greater());
-      std::int32_t last = -1;
-      for (const Cell& cell : cells) {
-        const std::int32_t material = number_at(data, 0, cell, -1);
-        if (last < 0) last = material;
-        if (material >= 0 && material != last && conducts(materials_[static_cast<size_t>(material)])) return last;
-      }
-      return -1;
-    };
-    const Cell size = cells_of(data);
-    add_edges({size[0] + 1, size[1] + 1, size[2] + 1}, material_at, all);
+    const Layers faces = read("rigidH", 6);
+    cells.box.for_each([&](const Cell& cell) {
+      if (!marks.are_all_set(cell) || !faces.are_all_set(cell)) cells.values[cells.box.index_of(cell)] = -1;
+    });
+    std::ranges::move(VoxelShapes(grid_, cells, materials_).unsmoothed(material_at), std::back_inserter(all));
+    return all;
   }
 
   const ModelGrid& grid_;

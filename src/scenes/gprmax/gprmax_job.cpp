@@ -87,6 +87,7 @@ class GprMaxJob : public Job {
       views = session.log().open_folder(views_out_, owner(Producer::views));
     gprmax::Scan scan(model_, stem_, options_, session, views.get());
     const bool is_finished = scan.run(checkpointed);
+    if (is_finished && session.folder() != nullptr) write_geometry_objects(views ? *views : *session.folder());
 
     std::vector<std::string> elsewhere;
     for (const std::string& name : views ? views->commit(is_finished).files : std::vector<std::string>())
@@ -95,7 +96,17 @@ class GprMaxJob : public Job {
   }
 
  private:
-  bool has_views() const { return !model_.snapshots.empty() || !model_.geometry_views.empty(); }
+  bool has_views() const {
+    return !model_.snapshots.empty() || !model_.geometry_views.empty() || !model_.geometry_objects.empty();
+  }
+
+  void write_geometry_objects(OutputFolder& folder) const {
+    for (const gprmax::View& view : model_.geometry_objects) {
+      const gprmax::GeometryObjectsFiles files = gprmax::geometry_objects_files(model_, view);
+      folder.write(view.name + ".h5", files.cells);
+      folder.write(view.name + "_materials.txt", files.materials);
+    }
+  }
 
   void check_folders() const {
     OutputFolder::check(out_);
@@ -107,6 +118,8 @@ class GprMaxJob : public Job {
   ResultOwner owner(Producer producer) const {
     ResultOwner owner{producer, stem_, model_.commands.inputs, {stem_ + ".out"}};
     for (const gprmax::View& view : model_.geometry_views) owner.chosen_names.insert(view.name);
+    for (const gprmax::View& view : model_.geometry_objects)
+      owner.chosen_names.insert({view.name, view.name + "_materials"});
     if (traces_ > 1) owner.fingerprint = gprmax::fingerprint_of(model_.commands);
     return owner;
   }
@@ -132,7 +145,7 @@ class GprMaxJob : public Job {
   std::string stem_;
   size_t traces_;
   JobOptions options_;
-  /// For snapshots and geometry views, which gprMax leaves beside the model whatever its #output_dir.
+  /// For snapshots and geometry files, which gprMax leaves beside the model whatever its #output_dir.
   Path views_out_;
   Path out_;
   bool is_quiet_ = false;

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "base/contract.hpp"
+#include "base/overloaded.hpp"
 
 namespace weft::formats::gprmax {
 
@@ -58,13 +59,35 @@ void Materials::add_poles(const Command& command) {
   }
 }
 
+Materials::Entry* Materials::find(const std::string& name) {
+  const auto found = numbers_.find(name);
+  return found == numbers_.end() ? nullptr : &entries[found->second];
+}
+
 Materials::Entry& Materials::named(const Command& command, size_t word) {
   const std::string& name = command.words.at(word);
-  if (const auto found = numbers_.find(name); found != numbers_.end()) return entries[found->second];
+  if (Entry* entry = find(name)) return *entry;
   Words known;
   for (const Entry& entry : entries) known.push_back(entry.material.name);
   command.refuse("names the material {}, which no #material defines. {}pec and free_space are built in",
                  in_quotes(name), suggestion(name, known));
+}
+
+std::string commands_for(const fdtd::Material& material) {
+  using std::numbers::pi;
+  std::map<std::string_view, std::vector<std::string>> poles;
+  const Overloaded add{
+      [&](const fdtd::Debye& p) { poles["debye"].push_back(fmt::format("{} {}", p.strength, p.time)); },
+      [&](const fdtd::Drude& p) { poles["drude"].push_back(fmt::format("{} {}", p.frequency, 2 * pi * p.damping)); },
+      [&](const fdtd::Lorentz& p) {
+        poles["lorentz"].push_back(fmt::format("{} {} {}", p.strength, p.frequency, pi * p.damping));
+      }};
+  for (const fdtd::Pole& pole : material.poles) std::visit(add, pole);
+  std::string lines = fmt::format("#material: {} {} {} {} {}\n", material.permittivity, material.conductivity,
+                                  material.permeability, material.magnetic_conductivity, material.name);
+  for (const auto& [kind, each] : poles)
+    lines += fmt::format("#add_dispersion_{}: {} {} {}\n", kind, each.size(), fmt::join(each, " "), material.name);
+  return lines;
 }
 
 }  // namespace weft::formats::gprmax

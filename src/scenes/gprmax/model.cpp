@@ -4,12 +4,17 @@
 
 #include "base/contract.hpp"
 #include "files/input_file.hpp"
+#include "scenes/gprmax/cell_array.hpp"
+#include "scenes/gprmax/materials.hpp"
 #include "scenes/results/output_folder.hpp"
 
 namespace weft::formats::gprmax {
 namespace {
 
 constexpr size_t max_iterations = 2'000'000'000;
+
+/// A geometry file has up to 24 values for each cell in one dataset, and one of 2e9 values can be read back.
+constexpr double max_saved_cells = 8e7;
 
 Cell stepped(Cell cell, const Cell& step, size_t trace) {
   for (size_t a = 0; a < 3; ++a) cell[a] += step[a] * static_cast<std::int64_t>(trace);
@@ -27,11 +32,12 @@ void Model::read(bool as_first_release) {
   is_first_release = as_first_release;
   prepared_.reset();
   scene = grid.empty_scene();
-  material_names.clear();
+  materials.clear();
   sources.clear();
   receivers.clear();
   snapshots.clear();
   geometry_views.clear();
+  geometry_objects.clear();
   origins.set("size", commands["domain"].place);
   origins.set("cell", commands["dx_dy_dz"].place);
   read_time();
@@ -48,6 +54,7 @@ void Model::read(bool as_first_release) {
   for (const Command& command : commands.all) {
     if (command.name == "snapshot") snapshots.push_back(read_view(command));
     if (command.name == "geometry_view") geometry_views.push_back(read_view(command));
+    if (command.name == "geometry_objects_write") geometry_objects.push_back(read_saved_box(command));
   }
   prepared_.emplace(std::cref(scene), max_cache_bytes_);
 }
@@ -125,6 +132,17 @@ View Model::read_view(const Command& command) const {
     command.refuse("is at iteration {:g}, and the model has 1 to {}", iteration, iterations);
   view.step = static_cast<size_t>(iteration) - 1;
   return view;
+}
+
+View Model::read_saved_box(const Command& command) const {
+  command.require_words({7}, "x1 y1 z1 x2 y2 z2 name");
+  const CellBox box = read_box(grid, command, 0);
+  require_plain_name(command.words[6], command.place);
+  if (box.volume() > max_saved_cells)
+    command.refuse("has {:g} cells, and the most is {:g}", box.volume(), max_saved_cells);
+  if (materials.size() > max_materials)
+    command.refuse("can number {} materials, and the model has {}", max_materials, materials.size());
+  return {&command, box.from, box.to, {1, 1, 1}, command.words[6]};
 }
 
 Cell Model::cell_of(const Source& source, size_t trace) const {

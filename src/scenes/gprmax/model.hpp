@@ -33,7 +33,7 @@ struct Receiver {
 
 inline const Words output_names{"Ex", "Ey", "Ez", "Hx", "Hy", "Hz", "Ix", "Iy", "Iz"};
 
-/// A snapshot or a geometry view.
+/// A snapshot, a geometry view, or a box whose geometry is saved.
 struct View {
   const Command* command;
   Cell from;
@@ -68,7 +68,8 @@ class Model {
 
   /// Whether it is read as Weft's first release read it, for a run that began there. That release numbered receivers in
   /// the file's order, gave a 2D array one layer, dropped each cell whose centre is on a triangle's side, kept poles
-  /// from the background, let a conductor among voxels keep all its edges, and rounded a view's count of blocks down.
+  /// from the background, let a conductor among voxels keep all its edges, made wires of all the rigid edges of a
+  /// geometry file, and rounded a view's count of blocks down.
   bool is_first_release = false;
 
   std::string title;
@@ -76,11 +77,12 @@ class Model {
   size_t iterations = 0;  ///< The samples of a trace, which is one more than the steps.
   Cell source_step{};
   Cell receiver_step{};
-  std::vector<std::string> material_names;  ///< In the order of gprMax's numbers.
-  std::vector<Source> sources;              ///< In the order of `SourceType`.
+  std::vector<fdtd::Material> materials;  ///< In the order of gprMax's numbers.
+  std::vector<Source> sources;            ///< In the order of `SourceType`.
   std::vector<Receiver> receivers;
   std::vector<View> snapshots;
   std::vector<View> geometry_views;
+  std::vector<View> geometry_objects;  ///< The boxes of `#geometry_objects_write`.
 
   /// These return where a source or a receiver is in a trace, which counts from 0.
   Cell cell_of(const Source& source, size_t trace) const;
@@ -111,6 +113,7 @@ class Model {
   void read_receiver(const Command& command);
   void read_receiver_array(const Command& command);
   View read_view(const Command& command) const;
+  View read_saved_box(const Command& command) const;
 
   double max_cache_bytes_;
   std::optional<fdtd::PreparedScene> prepared_;

@@ -29,16 +29,16 @@ ModelGrid::ModelGrid(const Commands& commands) {
   }
 }
 
-Cell ModelGrid::cell(const Command& command, size_t first) const {
+std::int64_t ModelGrid::plane(const Command& command, size_t word, size_t axis) const {
   constexpr double farthest = 1e9;
-  Cell cell;
-  for (size_t a = 0; a < 3; ++a) {
-    const double cells = rounded(command.number(first + a) / step[a]);
-    if (std::abs(cells) > farthest)
-      command.refuse("reaches {:g} cells on {}, and the most is {:g}", cells, "xyz"[a], farthest);
-    cell[a] = static_cast<std::int64_t>(cells);
-  }
-  return cell;
+  const double cells = rounded(command.number(word) / step[axis]);
+  if (std::abs(cells) > farthest)
+    command.refuse("reaches {:g} cells on {}, and the most is {:g}", cells, "xyz"[axis], farthest);
+  return static_cast<std::int64_t>(cells);
+}
+
+Cell ModelGrid::cell(const Command& command, size_t first) const {
+  return {plane(command, first, 0), plane(command, first + 1, 1), plane(command, first + 2, 2)};
 }
 
 Cell ModelGrid::cell_inside(const Command& command, size_t first) const {

@@ -20,7 +20,10 @@ class ModelGrid {
   std::array<Cell, 2> pml{};  ///< The PML's cells on the low faces and on the high faces.
   std::optional<size_t> thin_axis;
 
-  /// The nearest corner to three parameters of a command, with halves rounded towards zero.
+  /// The nearest plane on an axis to a parameter of a command, with halves rounded towards zero.
+  std::int64_t plane(const Command& command, size_t word, size_t axis) const;
+
+  /// The nearest corner to three parameters.
   Cell cell(const Command& command, size_t first) const;
 
   /// Returns that corner too, but refuses one that is outside the domain.
@@ -62,5 +65,12 @@ class ModelGrid {
 
 /// Rounds as gprMax does, with halves going towards zero.
 double rounded(double value);
+
+/// A product that is rounded before it is added to, even where the compiler may fuse the two.
+template <class Real>
+Real product(Real a, Real b) {
+  const volatile Real result = a * b;
+  return result;
+}
 
 }  // namespace weft::formats::gprmax

@@ -26,4 +26,12 @@ Image scan_picture(const Model& model, const std::vector<Traces>& scan);
 std::string snapshot_file(const Model& model, const View& view, const fdtd::Frames& frames);
 std::string geometry_file(const Model& model, const View& view, size_t trace);
 
+/// The bytes of the two files of a `#geometry_objects_write`.
+struct GeometryObjectsFiles {
+  std::string cells;      ///< For NAME.h5.
+  std::string materials;  ///< For NAME_materials.txt.
+};
+
+GeometryObjectsFiles geometry_objects_files(const Model& model, const View& view);
+
 }  // namespace weft::formats::gprmax

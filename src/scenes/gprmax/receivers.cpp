@@ -1,5 +1,6 @@
 #include <set>
 
+#include "scenes/gprmax/cell_array.hpp"
 #include "scenes/gprmax/model.hpp"
 
 namespace weft::formats::gprmax {
@@ -10,6 +11,10 @@ namespace {
 constexpr double bytes_of_receiver = 2900;
 constexpr double bytes_of_output = 300;
 constexpr double bytes_of_sample = 3 * sizeof(float);
+
+/// While a geometry file is written, a cell has 8 materials and marks, 44 bytes of datasets, and room for arrays to
+/// grow.
+constexpr double bytes_of_saved_cell = 130;
 
 Receiver plain_receiver(const Command& command, const Cell& cell) {
   return {&command, cell, fmt::format("Rx({})", fmt::join(cell, ",")), {0, 1, 2, 3, 4, 5}};
@@ -73,7 +78,9 @@ void Model::read_receiver_array(const Command& command) {
 double Model::output_bytes(size_t traces) const {
   double outputs = 0;
   for (const Receiver& receiver : receivers) outputs += static_cast<double>(receiver.outputs.size());
-  return bytes_of_receiver * static_cast<double>(receivers.size()) +
+  double saved_cells = 0;
+  for (const View& view : geometry_objects) saved_cells = std::max(saved_cells, CellBox{view.from, view.to}.volume());
+  return bytes_of_saved_cell * saved_cells + bytes_of_receiver * static_cast<double>(receivers.size()) +
          outputs * (bytes_of_output + bytes_of_sample * static_cast<double>(iterations) * static_cast<double>(traces));
 }
 

@@ -5,16 +5,10 @@
 #include "scenes/gprmax/triangle.hpp"
 
 #include "base/contract.hpp"
+#include "scenes/gprmax/staircase.hpp"
 
 namespace weft::formats::gprmax {
 namespace {
-
-/// A product that is rounded before it is added to, even where the compiler may fuse the two.
-template <class Real>
-Real product(Real a, Real b) {
-  const volatile Real result = a * b;
-  return result;
-}
 
 /// The triangle on the two axes of its plane, u and v. A row of cells runs along u.
 class FlatTriangle {
@@ -69,18 +63,10 @@ class FlatTriangle {
 
 TriangleCells fill_triangle(const ModelGrid& grid, const std::array<Cell, 3>& corners, size_t normal) {
   WEFT_EXPECTS(corners[0][normal] == corners[1][normal] && corners[1][normal] == corners[2][normal]);
-  const size_t u = normal == 0 ? 1 : 0;
-  const size_t v = normal == 2 ? 1 : 2;
+  const auto [u, v] = axes_across(normal);
   const FlatTriangle triangle(grid, corners, u, v);
-  const auto corner_at = [&](std::int64_t column, std::int64_t row) {
-    Cell corner = corners[0];
-    corner[u] = column;
-    corner[v] = row;
-    return corner;
-  };
-
   TriangleCells cells;
-  std::vector<Cell> far_side;
+  Staircase staircase(normal, corners[0][normal]);
   const auto [first_row, end_row] = std::ranges::minmax({corners[0][v], corners[1][v], corners[2][v]});
   for (std::int64_t row = first_row; row < end_row; ++row) {
     const std::array<double, 2> ends = triangle.crossings(row);
@@ -93,17 +79,9 @@ TriangleCells fill_triangle(const ModelGrid& grid, const std::array<Cell, 3>& co
     auto end = static_cast<std::int64_t>(std::ceil(ends[1])) + 1;
     while (first < end && is_dropped(first)) ++first;
     while (first < end && is_dropped(end - 1)) --end;
-    if (first == end) continue;
-    // Across rows with no cells, the two sides must run together, or they would enclose those rows.
-    if (!far_side.empty() && far_side.back()[v] != row) {
-      const Cell neck = far_side.back();
-      for (std::vector<Cell>* side : {&cells.outline, &far_side})
-        side->insert(side->end(), {neck, corner_at(neck[u], row)});
-    }
-    cells.outline.insert(cells.outline.end(), {corner_at(first, row), corner_at(first, row + 1)});
-    far_side.insert(far_side.end(), {corner_at(end, row), corner_at(end, row + 1)});
+    staircase.add_row(row, first, end);
   }
-  cells.outline.insert(cells.outline.end(), far_side.rbegin(), far_side.rend());
+  cells.outline = staircase.outline();
   return cells;
 }
 

@@ -25,13 +25,14 @@ size_t number_in(const ModelGrid& grid, const fdtd::Lattice& lattice, const fdtd
 /// gprMax's numbers for materials. Mixtures get the next free ones.
 class MaterialNumbers {
  public:
-  explicit MaterialNumbers(const Model& model) : names_(model.material_names) {}
+  explicit MaterialNumbers(const Model& model) { of({.materials = model.materials}); }
 
   std::vector<std::uint32_t> of(const fdtd::MaterialMap& map) {
     std::vector<std::uint32_t> numbers;
     for (const fdtd::Material& material : map.materials) {
-      numbers.push_back(static_cast<std::uint32_t>(std::ranges::find(names_, material.name) - names_.begin()));
-      if (numbers.back() == names_.size()) names_.push_back(material.name);
+      const auto [entry, is_new] = numbers_.try_emplace(material.name, names_.size());
+      numbers.push_back(entry->second);
+      if (is_new) names_.push_back(material.name);
     }
     return numbers;
   }
@@ -48,6 +49,7 @@ class MaterialNumbers {
 
  private:
   std::vector<std::string> names_;
+  std::map<std::string, std::uint32_t> numbers_;
 };
 
 /// gprMax's macro for ParaView reads the names from after the XML, where VTK does not look once it has met appended
