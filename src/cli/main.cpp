@@ -124,7 +124,7 @@ CLI::App* add_job_command(CLI::App& app, const std::string& name, const std::str
                    "Replaces a value, as fdtd.cell=1mm or fdtd.shapes[0].radius=3mm; may be repeated")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
-  command->add_option("-n", options.traces, "The traces of a gprMax model's B-scan")
+  command->add_option("-n", options.traces, "The traces of a B-scan, which moves sources and receivers")
       ->type_name("TRACES")
       ->check(CLI::Range(1, 100'000).description(""));
   return command;

@@ -12,6 +12,8 @@
 namespace weft::formats {
 namespace {
 
+constexpr size_t max_traces = 100'000;
+
 bool is_gprmax(const Path& file) { return extension_of(file) == "in"; }
 
 /// Checks a file's name and its options, and turns the duration into an override.
@@ -28,11 +30,10 @@ JobOptions checked_options(const Path& file, JobOptions options) {
                                             seconds == std::floor(seconds) && seconds < 1e16 ? ".0" : ""));
   }
   if (options.traces == 0) refuse_input("-n", "the number of traces must be 1 or more");
+  if (options.traces > max_traces) refuse_input("-n", "a B-scan can have {} traces at most", max_traces);
   if (!(options.checkpoint_every >= 0)) refuse_input("--checkpoint-every", "the time must be 0 s or more");
   if (options.resume && options.discard_checkpoint)
     refuse_input("--discard-checkpoint", "it cannot stand beside --resume; give one of them");
-  if (options.traces != 1 && !is_gprmax(file))
-    refuse_input("-n", "traces are for a gprMax model with #src_steps or #rx_steps, and this is a scene");
   return options;
 }
 
@@ -47,6 +48,7 @@ std::unique_ptr<Job> make_scene_job(Description& description, const JobOptions& 
   const Path out = options.out.value_or(file.stem().string() + "_results");
   if (std::get<Entry::Table>(description.root.data).keys == keys::fdtd_scene().table.get())
     return make_fdtd_job(description, out, options);
+  if (options.traces != 1) refuse_input("-n", "traces are for an FDTD scene or a gprMax model, and this is neither");
   if (options.resume || options.discard_checkpoint || options.checkpoint_every != JobOptions().checkpoint_every)
     refuse_input(options.resume               ? "--resume"
                  : options.discard_checkpoint ? "--discard-checkpoint"

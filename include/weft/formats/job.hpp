@@ -20,7 +20,7 @@ struct JobOptions {
   /// Each is KEY=VALUE. In a scene, KEY is a path such as `fdtd.sources[0].amplitude`, and VALUE is TOML or bare text.
   /// In a gprMax model, KEY is a command that comes once.
   std::vector<std::string> overrides;
-  /// Of a gprMax model's B-scan.
+  /// Of a B-scan, for which an FDTD scene or a gprMax model runs so many times.
   std::size_t traces = 1;
 
   /// The rest are for FDTD. A checkpoint lies among the results until the run ends. A run that finds one is refused,

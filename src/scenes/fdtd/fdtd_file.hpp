@@ -14,6 +14,8 @@ struct FdtdFile {
   std::map<std::string, Words> formats;  ///< By monitor, where they are given.
   std::vector<std::string> geometry_files;
   std::vector<Path> inputs;
+  fdtd::Point source_step{};  ///< By these, a B-scan moves the sources and the probes from trace to trace.
+  fdtd::Point probe_step{};
 };
 
 /// Checks what was read from `file` against the key tables of an FDTD scene.

@@ -1,6 +1,9 @@
+#include "scenes/description/toml.hpp"
+#include "scenes/fdtd/b_scan.hpp"
 #include "scenes/fdtd/fdtd_file.hpp"
 #include "scenes/fdtd/fdtd_session.hpp"
 #include "scenes/fdtd/result_files.hpp"
+#include "scenes/fdtd/scene_scan.hpp"
 #include "scenes/jobs.hpp"
 
 namespace weft::formats {
@@ -28,20 +31,26 @@ class FdtdJob : public Job {
       : file_(make_fdtd(description)),
         out_(std::move(out)),
         options_(std::move(options)),
-        warnings_(check_unused_keys(description.root["fdtd"], file_.scene)) {}
+        warnings_(check_unused_keys(description.root["fdtd"], file_.scene)) {
+    if (options_.traces > 1)
+      fingerprint_ = scan_fingerprint(toml_text(description.root, file_.inputs.at(0).parent_path()),
+                                      std::span(file_.inputs).subspan(1));
+  }
 
   bool has_checkpoints() const override { return true; }
 
   void check(const Device& device, const Reporter& reporter) override {
     FdtdSession session(device, reporter, file_.origins, options_);
     warn(session);
-    session.check(fdtd::PreparedScene(std::cref(file_.scene), 0));
+    if (options_.traces > 1) check_scan(file_, options_, session);
+    if (options_.traces == 1) session.check(fdtd::PreparedScene(std::cref(file_.scene), 0));
     OutputFolder::check(out_);
   }
 
   Outcome run(const Device& device, const Reporter& reporter) override {
     FdtdSession session(device, reporter, file_.origins, options_);
     warn(session);
+    if (options_.traces > 1) return run_scan(file_, options_, session, out_, owner());
     session.open(out_, owner(), "run");
     // The grid's coefficients serve one run only, so none are kept.
     const fdtd::PreparedScene scene(std::cref(file_.scene), 0);
@@ -72,7 +81,8 @@ class FdtdJob : public Job {
     ResultOwner owner{Producer::scene,
                       file_.inputs.at(0).filename(),
                       file_.inputs,
-                      {file_.geometry_files.begin(), file_.geometry_files.end()}};
+                      {file_.geometry_files.begin(), file_.geometry_files.end()},
+                      fingerprint_};
     for (const fdtd::Monitor& monitor : file_.scene.monitors) owner.chosen_names.insert(fdtd::name_of(monitor));
     for (const fdtd::Source& source : file_.scene.sources) {
       if (const auto* line = std::get_if<fdtd::TransmissionLine>(&source)) owner.chosen_names.insert(line->name);
@@ -84,6 +94,7 @@ class FdtdJob : public Job {
   Path out_;
   JobOptions options_;
   std::vector<fdtd::Note> warnings_;
+  std::uint64_t fingerprint_ = 0;  ///< Only a B-scan has one.
 };
 
 }  // namespace

@@ -95,9 +95,9 @@ bool FdtdSession::observe(const fdtd::Progress& progress) {
                        .steps = ends_by_decay_ ? std::nullopt : std::optional(runs_ * progress.plan.steps),
                        .items = progress.plan.cell_count(),
                        .item_name = "cell",
-                       .detail = ends_by_decay_ ? fmt::format("fields at {:.1e}", progress.level)
-                                 : runs_ == 1   ? ""
-                                                : fmt::format("trace {} of {}", runs_done_ + 1, runs_)});
+                       .detail = runs_ != 1       ? fmt::format("trace {} of {}", runs_done_ + 1, runs_)
+                                 : ends_by_decay_ ? fmt::format("fields at {:.1e}", progress.level)
+                                                  : ""});
 }
 
 fdtd::Results FdtdSession::run(const fdtd::PreparedScene& scene, size_t trace) {
@@ -122,10 +122,10 @@ fdtd::Results FdtdSession::run(const fdtd::PreparedScene& scene, size_t trace) {
   return results;
 }
 
-void FdtdSession::count_kept(size_t traces) {
+void FdtdSession::count_kept(size_t traces, std::uint64_t steps) {
   log_.say("resume", fmt::format("{} of {} traces are finished", traces, runs_));
   runs_done_ += traces;
-  kept_steps_ += traces * plan_.value().steps;
+  kept_steps_ += steps;
   if (runs_done_ == runs_) total_.ending = fdtd::Ending::duration;
 }
 

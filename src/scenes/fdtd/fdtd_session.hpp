@@ -27,6 +27,12 @@ class FdtdSession {
   /// Checks a scene. The first call also tells the user what it needs.
   void check(const fdtd::PreparedScene& scene);
 
+  /// The plan of the last check or run.
+  const fdtd::Plan& plan() const { return plan_.value(); }
+
+  /// Adds to the main memory that later checks and runs must leave free.
+  void reserve(double bytes) { options_.reserved_bytes += bytes; }
+
   /// Takes the folder for the results, before any run. `stem` names the checkpoints. On rank 0, it gives the traces
   /// that have one to resume.
   std::set<size_t> open(const Path& folder, ResultOwner owner, const std::string& stem);
@@ -38,8 +44,8 @@ class FdtdSession {
   /// `trace` counts from 1 in a B-scan, and is 0 otherwise.
   fdtd::Results run(const fdtd::PreparedScene& scene, size_t trace = 0);
 
-  /// Counts traces that an earlier run has finished.
-  void count_kept(size_t traces);
+  /// Counts traces that an earlier run has finished, and their steps.
+  void count_kept(size_t traces, std::uint64_t steps);
 
   /// Call this once the results of the last run are on the disk.
   void remove_checkpoint() const;

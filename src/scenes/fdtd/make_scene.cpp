@@ -148,6 +148,8 @@ FdtdFile make_fdtd(const Description& description) {
   make_shapes(domain, file);
   make_sources(domain, file);
   make_monitors(domain, file);
+  if (domain.has("src_steps")) file.source_step = make_point(domain["src_steps"]);
+  if (domain.has("rx_steps")) file.probe_step = make_point(domain["rx_steps"]);
   if (const Entry* output = description.root.find("output")) file.geometry_files = geometry_files(*output);
   return file;
 }

@@ -18,6 +18,7 @@ struct ResultTarget {
   std::string name;
   Words formats;  ///< If it is empty, the default formats are written.
   bool is_finished;
+  std::string monitor = name;  ///< The name of what has given the result, where the files have another.
 
   const fdtd::Scene& scene() const { return prepared.scene(); }
 };

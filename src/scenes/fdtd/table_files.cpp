@@ -99,7 +99,7 @@ std::vector<Panel> pattern_panels(const Table& table, fdtd::FarField monitor) {
 
 std::string plot_of(const ResultTarget& target, const Table& table) {
   const std::string title = target.is_finished ? target.name : target.name + " (partial)";
-  const auto found = std::ranges::find(target.scene().monitors, target.name, fdtd::name_of);
+  const auto found = std::ranges::find(target.scene().monitors, target.monitor, fdtd::name_of);
   const fdtd::Monitor* monitor = found == target.scene().monitors.end() ? nullptr : &*found;
   if (const auto* resonances = std::get_if<fdtd::Resonances>(monitor))
     return svg_plot(title, {resonance_panel(table, *resonances)});

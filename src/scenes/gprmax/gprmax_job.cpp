@@ -1,19 +1,9 @@
-#include "base/machine.hpp"
 #include "scenes/fdtd/fdtd_session.hpp"
 #include "scenes/gprmax/scan.hpp"
 #include "scenes/jobs.hpp"
 
 namespace weft::formats {
 namespace {
-
-constexpr size_t max_traces = 100'000;
-
-/// A B-scan needs the grid's coefficients for each trace. A resumed run needs them twice, as it first tests which
-/// release wrote its checkpoint. They compress to next to nothing unless most cells differ from their neighbours, as in
-/// a random soil, and the limit keeps such a model from taking memory that its fields need.
-double cache_bytes_for(const JobOptions& options) {
-  return options.traces > 1 || options.resume ? static_cast<double>(detail::main_memory_bytes()) / 32 : 0;
-}
 
 class GprMaxJob : public Job {
  public:
@@ -39,7 +29,6 @@ class GprMaxJob : public Job {
       threads->require_words({1}, "a count");
       device_.threads = static_cast<u32>(threads->count(0, 1, 1024));
     }
-    if (traces_ > max_traces) refuse_input("-n", "a B-scan can have {} traces at most", max_traces);
     if (traces_ > 1 && model_.source_step == gprmax::Cell{} && model_.receiver_step == gprmax::Cell{})
       model_.commands.warnings.emplace_back("-n",
                                             "the model has no #src_steps or #rx_steps, so all its traces are the same");

@@ -2,7 +2,7 @@
 
 #include "base/contract.hpp"
 #include "files/hdf5.hpp"
-#include "files/pictures/heat_map.hpp"
+#include "scenes/fdtd/b_scan.hpp"
 #include "scenes/gprmax/outputs.hpp"
 
 namespace weft::formats::gprmax {
@@ -121,27 +121,12 @@ std::string merged_file(const Model& model, const std::vector<Traces>& scan) {
 
 Image scan_picture(const Model& model, const std::vector<Traces>& scan) {
   WEFT_EXPECTS(!scan.empty() && !model.receivers.empty());
-  const Receiver& receiver = model.receivers[0];
-  size_t shown = 0;
-  double level = 0;
-  for (size_t i = 0; i < receiver.outputs.size() && receiver.outputs[i] / 3 == receiver.outputs[0] / 3; ++i) {
-    if (const double bright = bright_level(merged(scan, 0, i)); bright > level)
-      std::tie(shown, level) = std::pair(i, bright);
+  std::vector<Radargram> radargrams;
+  for (const size_t output : model.receivers[0].outputs) {
+    radargrams.push_back({{std::string(output_names[output]), std::array{"V/m", "A/m", "A"}[output / 3]},
+                          merged(scan, 0, radargrams.size())});
   }
-  // The direct wave is far stronger than the echoes.
-  level = level == 0 ? 1 : level / 4;
-  const std::vector<float> rows = merged(scan, 0, shown);
-  std::vector<float> upwards;
-  for (auto end = rows.end(); end != rows.begin(); end -= std::ssize(scan))
-    upwards.insert(upwards.end(), end - std::ssize(scan), end);
-
-  const size_t output = receiver.outputs[shown];
-  const HeatMap map(
-      {"Trace", "", 0.5, static_cast<double>(scan.size()) + 0.5},
-      {"Time", "s", (static_cast<double>(model.iterations) - 0.5) * model.time_step, -model.time_step / 2},
-      {std::string(output_names[output]), std::array{"V/m", "A/m", "A"}[output / 3], -level, level}, Colormap::greys,
-      false);
-  return map.draw(upwards, scan.size(), model.title.empty() ? "B-scan" : model.title);
+  return formats::scan_picture(radargrams, scan.size(), model.time_step, model.title.empty() ? "B-scan" : model.title);
 }
 
 }  // namespace weft::formats::gprmax

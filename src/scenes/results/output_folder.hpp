@@ -52,6 +52,9 @@ class OutputFolder {
   /// `name` may start with a folder. Gives the file's number for `name_of`.
   size_t write(const std::string& name, std::string_view bytes);
 
+  /// The number of files that are written, and wait for their names.
+  size_t staged_files() const { return staged_.size(); }
+
   /// Opens a file that can grow until the commit.
   detail::TemporaryFile& open(const std::string& name, std::string_view bytes);
 

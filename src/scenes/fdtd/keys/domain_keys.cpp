@@ -62,6 +62,8 @@ ValueType domain() {
              "What the normalising run of a `transmission` monitor has in place of `shapes`"),
     required("sources", list(fdtd_source(), 1), "What drives the fields"),
     optional("monitors", list(fdtd_monitor()), "What is recorded"),
+    optional("src_steps", point(), "How far the sources move from one trace of a [B-scan](fdtd.md#b-scans) to the next"),
+    optional("rx_steps", point(), "The same for the monitors that have a `position`"),
   }, {}, "FDTD"});
   // clang-format on
 }
