@@ -14,6 +14,8 @@ namespace {
 
 /// These limits are far above any real use. They turn a slip of units into an error before it can exhaust the memory.
 constexpr size_t max_pml_cells = 1000;
+constexpr double max_pml_order = 20;
+constexpr double max_pml_parameter = 1e15;
 constexpr size_t max_refinements = 1000;
 constexpr size_t max_poles = 32;
 constexpr size_t max_frequencies = 100'000;
@@ -253,6 +255,30 @@ void check_refinement(const Scene& scene, size_t index) {
   if (std::ranges::max(cells) == 0) check.subject.refuse("has no cell size above 0");
 }
 
+void check_pml_terms(const Scene& scene) {
+  for (size_t i = 0; i < scene.pml_terms.size(); ++i) {
+    const Checker check{Subject::of("pml_terms", i, "PML", "")};
+    if (i == 2) check.subject.refuse("has {} terms, and can have two at most", scene.pml_terms.size());
+    const auto& [alpha, kappa, sigma] = scene.pml_terms[i];
+    for (const auto& [name, profile] : {std::pair("alpha", alpha), {"kappa", kappa}, {"sigma", sigma}}) {
+      check.within(profile.min, {0, max_pml_parameter}, fmt::format("the least {}", name));
+      check.within(profile.max.value_or(0), {0, max_pml_parameter}, fmt::format("the greatest {}", name));
+      check.within(profile.order, {0, max_pml_order}, fmt::format("for {} the order", name));
+    }
+  }
+  // Below 1, waves would be faster than the time step allows. The depths are as fine as those of the thickest PML.
+  const bool is_sum = scene.pml_formulation == PmlFormulation::multipole;
+  for (size_t i = 0; i <= 2 * max_pml_cells && !scene.pml_terms.empty(); ++i) {
+    const double depth = real(i) / (2 * max_pml_cells);
+    double kappa = is_sum ? 0 : 1;
+    for (const PmlTerm& term : scene.pml_terms)
+      kappa = is_sum ? kappa + term.kappa.at(depth) : kappa * term.kappa.at(depth);
+    if (kappa < 1 - 1e-9)
+      Subject::of("pml_terms", 0, "PML", "")
+          .refuse("has a kappa of {:g} in all at {:g} of its depth, and needs 1 or more", kappa, depth);
+  }
+}
+
 void check_shapes(const Scene& scene, const std::vector<Shape>& shapes, std::string_view list) {
   for (size_t i = 0; i < shapes.size(); ++i) {
     const Shape& shape = shapes[i];
@@ -284,6 +310,7 @@ void check_scene_geometry(const Scene& scene) {
   Checker{{"cell", "the grid"}}.within(scene.cell[2], {0, max_magnitude}, "the cell size");
   Checker{{"refine", "the grid"}}.within(real(scene.refine.size()), {0, max_refinements}, "a count of refinements of");
   for (size_t i = 0; i < scene.refine.size(); ++i) check_refinement(scene, i);
+  check_pml_terms(scene);
   Checker{{"background", "the background"}}.material(scene.background);
   check_shapes(scene, scene.shapes, "shapes");
   check_shapes(scene, scene.reference_shapes, "reference_shapes");

@@ -164,7 +164,8 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
   const PmlMedia& pml_media = discretization.pml_media(rules, list);
   model.pml_metal = pml_media.resonant_material;
   // The CPML absorbs little below its shift α / 2πε₀, so by default that lies a decade under the sources' band.
-  const PmlSettings pml{scene.pml_shift.value_or(excitation.lowest / 10), pml_media.index};
+  const PmlSettings pml{scene.pml_shift.value_or(excitation.lowest / 10), pml_media.index, scene.pml_terms,
+                        scene.pml_formulation};
   // The poles' states and the couplings may need larger buffers than a field does, and their sizes are known only once
   // they are laid out. If they are too large, the grid is split more finely and laid out again.
   for (double room = max_bytes;;) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/fdtd/monitors.hpp>
+#include <weft/fdtd/pml.hpp>
 #include <weft/fdtd/shapes.hpp>
 #include <weft/fdtd/sources.hpp>
 
@@ -65,6 +66,10 @@ struct Scene {
   /// With any of these the grid is graded. Its cells grow smoothly from the finest up to `cell`, and its planes lie on
   /// the edges of conductors and on the ends of ports.
   std::vector<Refinement> refine{};
+
+  /// One or two terms, which replace the PML's default profiles and `pml_shift` on all faces.
+  std::vector<PmlTerm> pml_terms{};
+  PmlFormulation pml_formulation = PmlFormulation::higher_order;
 
   std::size_t dimensions() const { return size[2] == 0 ? 2 : 3; }
 

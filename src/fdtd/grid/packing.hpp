@@ -1,7 +1,8 @@
 // How fields and their coefficients lie in a device's memory. The kernels and the host both read this file.
 //
 // A *quad* is four neighbouring nodes on x, which one vec4f holds. E has one buffer and H another. Each holds its
-// components one after the other, and then the CPML's auxiliary variables ψ.
+// components one after the other, and then the CPML's auxiliary variables ψ. A PML of second order has a second set of
+// those after the first.
 //
 // Every axis wraps around, and rows are padded at their start. Walls and padding need no code, because a derivative's
 // scale is zero at a node that must stay zero.
@@ -42,6 +43,9 @@ struct Packing {
   u32 first_lane;  ///< The lane of a row's first node, after the padding.
 
   u32 index(vec3u at) const { return at.x + size.x * (at.y + size.y * at.z); }
+
+  /// The length of a table of `CpmlCoefficients` for one term of the PML.
+  u32 cpml_entries() const { return first_cpml.z + size.z; }
 };
 
 /// With these, a difference `d` between neighbours becomes the derivative `scale d + ψ`, which includes the factor c

@@ -54,7 +54,8 @@ GridAxis make_axis(const Scene& scene, u32 a, const GridLines& lines) {
 
 }  // namespace
 
-YeeGrid::YeeGrid(const Scene& scene, Rules under) : mode(mode_of(scene)), pml_inside(scene.pml_inside), rules(under) {
+YeeGrid::YeeGrid(const Scene& scene, Rules under)
+    : mode(mode_of(scene)), pml_inside(scene.pml_inside), rules(under), pml_terms(scene.pml_terms.size()) {
   const GridLines lines = scene.refine.empty() ? GridLines() : wanted_grid_lines(scene);
   for (u32 a = 0; a < dimensions(); ++a) {
     axes[a] = make_axis(scene, a, lines);
@@ -117,7 +118,8 @@ YeeGrid::PmlRange YeeGrid::global_pml_range(u32 axis) const {
   const GridAxis& along = axes[axis];
   const size_t width = axis == 0 ? lanes : 1;
   const size_t padding = axis == 0 ? first_lane_ : 0;
-  const size_t low = along.pml[0] == 0 ? 0 : (padding + along.pml[0] + width - 1) / width;
+  const size_t inner_edge = pml_terms == 0 ? 0 : 1;
+  const size_t low = along.pml[0] == 0 ? 0 : (padding + along.pml[0] + inner_edge + width - 1) / width;
   const size_t high =
       along.pml[1] == 0 ? (padding + along.nodes) / width : (padding + along.cells - along.pml[1]) / width;
   return {low, std::max(low, high)};
@@ -143,7 +145,7 @@ double YeeGrid::pml_quads(u32 axis) const {
 
 double YeeGrid::buffer_quads(Field field) const {
   return component_count(mode, field) * real(size_[0]) * real(size_[1]) * real(size_[2]) +
-         (dimensions() - 1) * (pml_quads(0) + pml_quads(1) + pml_quads(2));
+         pml_order() * (dimensions() - 1) * (pml_quads(0) + pml_quads(1) + pml_quads(2));
 }
 
 Packing YeeGrid::packing() const {

@@ -26,6 +26,7 @@ class YeeGrid {
   std::array<GridAxis, 3> axes;
   bool pml_inside;
   Rules rules;
+  size_t pml_terms;  ///< The number of terms that the scene gives its PML, which is 0 for the default one.
 
   /// A new grid's subdomain is the whole of it. `restricted_to` gives the local grid of a smaller one.
   const Subdomain& subdomain() const { return subdomain_; }
@@ -39,6 +40,7 @@ class YeeGrid {
   }
 
   u32 dimensions() const { return fdtd::dimensions(mode); }
+  u32 pml_order() const { return pml_terms == 2 ? 2 : 1; }
   u32 last_axis() const { return dimensions() - 1; }
   bool has(Component component) const { return has_component(mode, field_of(component), axis_of(component)); }
   Index nodes() const { return {axes[0].nodes, axes[1].nodes, axes[2].nodes}; }

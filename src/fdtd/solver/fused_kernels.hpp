@@ -39,7 +39,7 @@ void step_quad(const FusedLayout& res, const Packing& packing, Site site) {
                          forward_differences<M>(res.old_e, packing, at)};
   };
   const auto new_h = [&](const MagneticInput& in, const auto& store_psi) {
-    const QuadVector curls = curl<M, magnetic>(res.magnetic.cpml_table, res.old_h, packing, in.site, in.d, store_psi);
+    const QuadVector curls = curl<M, magnetic>(res.magnetic, res.old_h, packing, in.site, in.d, store_psi);
     return update_quad<M, magnetic>(res.inputs, res.magnetic, in.site.index, in.code, in.old, curls);
   };
 
@@ -56,9 +56,9 @@ void step_quad(const FusedLayout& res, const Packing& packing, Site site) {
   behind[0] = new_h(left, discard_psi);
   behind[1] = new_h(below, discard_psi);
 
-  const QuadVector curls = curl<M, electric>(res.electric.cpml_table, res.old_e, packing, site,
-                                             backward_differences<M>(packing, site, h, behind),
-                                             [&](u32 index, vec4f psi) { res.new_e[index] = psi; });
+  const QuadVector curls =
+      curl<M, electric>(res.electric, res.old_e, packing, site, backward_differences<M>(packing, site, h, behind),
+                        [&](u32 index, vec4f psi) { res.new_e[index] = psi; });
   const QuadVector e = update_quad<M, electric>(res.inputs, res.electric, site.index, code, old, curls);
   store<M, electric>(res.new_e, packing, site.index, e);
 }

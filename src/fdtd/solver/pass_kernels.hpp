@@ -42,7 +42,7 @@ void pass_by_quads(PassLayout res, Invocation ctx) {
   }
 
   const auto store_psi = [&](u32 index, vec4f psi) { res.updated[index] = psi; };
-  const QuadVector curls = curl<mode, F>(res.tables.cpml_table, res.updated, packing, site, d, store_psi);
+  const QuadVector curls = curl<mode, F>(res.tables, res.updated, packing, site, d, store_psi);
   const QuadVector values = update_quad<mode, F>(res.inputs, res.tables, site.index, code, old, curls);
   store<mode, F>(res.updated, packing, site.index, values);
 }

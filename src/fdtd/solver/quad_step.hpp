@@ -54,11 +54,11 @@ Differences backward_differences(const Packing& packing, Site site, const QuadVe
 /// Returns the curl that drives field `F`. It reads the CPML's ψ from `old`, and calls `store_psi` with each index and
 /// new value.
 template <Mode M, Field F, class StorePsi>
-QuadVector curl(Storage<CpmlCoefficients> cpml_table, Storage<vec4f> old, const Packing& packing, Site site,
-                const Differences& d, const StorePsi& store_psi) {
+QuadVector curl(const FieldTables& tables, Storage<vec4f> old, const Packing& packing, Site site, const Differences& d,
+                const StorePsi& store_psi) {
   QuadVector sum{};
   for_axes<dimensions(M)>([&]<u32 A>() {
-    const CpmlCoefficients& cpml = cpml_table[packing.first_cpml[A] + site.at[A]];
+    const CpmlCoefficients& cpml = tables.cpml_table[packing.first_cpml[A] + site.at[A]];
     const auto factor = [](const vec4f& each_lane) { return A == 0 ? each_lane : vec4f(each_lane.x); };
     const auto for_terms = [&](const auto& body) {
       for_components<M, F>([&]<u32 C>() {
@@ -74,6 +74,16 @@ QuadVector curl(Storage<CpmlCoefficients> cpml_table, Storage<vec4f> old, const 
       sum[C] += psi[C];
       store_psi(psi_index<M, F, A, C>(packing, site.at),
                 flush_subnormals(factor(cpml.b) * psi[C] + factor(cpml.c) * difference));
+    });
+    if (!tables.has_second_pml_term) return;
+
+    const CpmlCoefficients& second = tables.cpml_table[packing.cpml_entries() + packing.first_cpml[A] + site.at[A]];
+    for_terms([&]<u32 C>(vec4f difference) {
+      const vec4f derivative = factor(cpml.scale) * difference + psi[C];
+      const u32 index = psi_index<M, F, A, C>(packing, site.at) + second_psi_offset<M>(packing);
+      const vec4f second_psi = old[index];
+      sum[C] += (factor(second.scale) - 1.0F) * derivative + second_psi;
+      store_psi(index, flush_subnormals(factor(second.b) * second_psi + factor(second.c) * derivative));
     });
   });
   return sum;

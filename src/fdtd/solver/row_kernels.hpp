@@ -69,6 +69,16 @@ class RowUpdate {
     if constexpr (F == Field::electric) sum_ += value;
   }
 
+  /// Steps the second term of a PML, and returns what it adds to the first term's `derivative`. `entry` and `index` are
+  /// those of the first term's coefficients and ψ.
+  vec4f second_term(u32 entry, u32 index, vec4f derivative) const {
+    const CpmlCoefficients& cpml = res_.tables.cpml_table[packing_.cpml_entries() + entry];
+    vec4f& psi = res_.updated[index + second_psi_offset<M>(packing_)];
+    const vec4f added = (cpml.scale - 1.0F) * derivative + psi;
+    psi = flush_subnormals(cpml.b * psi + cpml.c * derivative);
+    return added;
+  }
+
   void update_general(u32 x, u32 code) {
     const Site site{{x, first_.at.y, first_.at.z}, first_.index + x};
     vec4f curl;
@@ -78,8 +88,11 @@ class RowUpdate {
       const CpmlCoefficients& cpml = res_.tables.cpml_table[packing_.first_cpml[A] + site.at[A]];
       curl += cpml.scale * d;
       if (!is_in_pml<A>(packing_, site.at[A])) return;
-      vec4f& psi = res_.updated[psi_index<M, F, A, C>(packing_, site.at)];
+      const u32 index = psi_index<M, F, A, C>(packing_, site.at);
+      vec4f& psi = res_.updated[index];
       curl += psi;
+      if (res_.tables.has_second_pml_term)
+        curl += second_term(packing_.first_cpml[A] + site.at[A], index, cpml.scale * d + psi);
       psi = flush_subnormals(cpml.b * psi + cpml.c * d);
     });
     const vec4f old = value_at(site.index);

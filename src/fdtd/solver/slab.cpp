@@ -22,7 +22,7 @@ std::vector<SamplePoints> probe_points(const Model& model) {
 std::vector<CellWidths> relative_widths(const YeeGrid& grid) {
   if (!grid.is_graded()) return {};
   const Packing packing = grid.packing();
-  std::vector<CellWidths> table(packing.first_cpml.z + packing.size.z);
+  std::vector<CellWidths> table(packing.cpml_entries());
   for (u32 a = 0; a < 3; ++a) {
     const GridAxis& axis = grid.axes[a];
     for (u32 place = a == 0 ? packing.first_lane : 0; place < packing.size[a] * lanes; ++place) {

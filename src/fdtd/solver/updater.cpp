@@ -17,6 +17,7 @@ Arguments<FieldTables> upload_tables(const Device& device, const Model& model, c
   const auto i = static_cast<size_t>(field);
   return {slab.media[i].codes.empty(),
           model.has_sources[i],
+          slab.grid.pml_order() == 2,
           updater.media(field).codes,
           updater.media(field).media,
           Buffer(device, slab.media[i].source_terms, "drives"),

@@ -151,6 +151,8 @@ std::string Watchdog::cause_of_growth(const Point& place) const {
              "Courant number, or use a voltage source";
   }
   if (!grid.is_near_pml(place, pml_margin_cells)) return std::string(trapped_wave_advice);
+  if (grid.pml_terms != 0 && model_.pml_metal.empty())
+    return "That is at the PML, whose given profiles may be at fault: try its default ones";
   return fmt::format(
       "That is at the PML, which amplifies backward waves, such as {} carries. End it a few cells before the domain's "
       "face",

@@ -26,6 +26,7 @@ struct Site {
 struct FieldTables {
   Constant<bool> is_vacuum;  ///< If it is set, there are no codes and Ca = Cb = 1.
   Constant<bool> has_sources;
+  Constant<bool> has_second_pml_term;
   Storage<u32> codes;
   Storage<Medium> media;
   Storage<SourceTerm> source_terms;
@@ -127,6 +128,12 @@ u32 psi_index(const Packing& packing, vec3u at) {
   const u32 first = component_count(M, F) * packing.quads + packing.first_psi[A];
   return first + (M == Mode::full && C != (A + 1) % 3 ? packing.pml_quads[A] : 0) + at.x +
          size.x * (at.y + size.y * at.z);
+}
+
+/// Returns how far the second term's ψ lies behind the first's.
+template <Mode M>
+u32 second_psi_offset(const Packing& packing) {
+  return packing.first_psi.z + (dimensions(M) - 1) * packing.pml_quads.z;
 }
 
 /// Steps one pole, and returns the change in its polarisation.

@@ -18,7 +18,7 @@ std::vector<fdtd::Note> check_unused_keys(const Entry& table, const fdtd::Scene&
     return std::ranges::count(faces, fdtd::Boundary::pml, &fdtd::Face::type) != 0;
   };
   std::vector<fdtd::Note> warnings;
-  for (const std::string_view key : {"pml_cells", "pml_inside", "pml_shift"}) {
+  for (const std::string_view key : {"pml_cells", "pml_inside", "pml_shift", "pml_terms"}) {
     if (table.has(key) && std::ranges::none_of(std::span(scene.faces).first(scene.dimensions()), has_pml))
       warnings.push_back({table[key].place(), fmt::format("'{}' is for a PML, and no face has one", key)});
   }

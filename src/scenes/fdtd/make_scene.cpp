@@ -49,6 +49,20 @@ void make_grid(const Entry& domain, Scene& scene) {
   scene.smoothing = make_smoothing(domain["smoothing"]);
 }
 
+void make_pml_terms(const Entry& domain, FdtdFile& file) {
+  file.scene.pml_formulation = domain["pml_formulation"].as<PmlFormulation>();
+  for (const Entry& part : domain.items_at("pml_terms")) {
+    file.origins.set("pml_terms", file.scene.pml_terms.size(), part.place());
+    PmlTerm& term = file.scene.pml_terms.emplace_back();
+    for (const auto& [key, profile] :
+         {std::pair("alpha", &term.alpha), {"kappa", &term.kappa}, {"sigma", &term.sigma}}) {
+      if (const Entry* given = part.find(key))
+        *profile = {(*given)["min"].number(), given->optional_number("max"), (*given)["order"].number(),
+                    (*given)["reverse"].flag()};
+    }
+  }
+}
+
 void make_refinements(const Entry& domain, FdtdFile& file) {
   const size_t dimensions = file.scene.dimensions();
   for (const Entry& part : domain.items_at("refine")) {
@@ -145,6 +159,7 @@ FdtdFile make_fdtd(const Description& description) {
   file.scene.decay = run.optional_number("decay");
   make_grid(domain, file.scene);
   make_refinements(domain, file);
+  make_pml_terms(domain, file);
   make_shapes(domain, file);
   make_sources(domain, file);
   make_monitors(domain, file);

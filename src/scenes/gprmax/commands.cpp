@@ -13,8 +13,9 @@ constexpr size_t max_lines = 5'000'000;
 
 const Words single_commands{"domain",    "dx_dy_dz",  "time_window", "time_step_stability_factor",
                             "title",     "messages",  "num_threads", "output_dir",
-                            "pml_cells", "src_steps", "rx_steps"};
+                            "pml_cells", "src_steps", "rx_steps",    "pml_formulation"};
 const Words repeated_commands{"include_file",
+                              "pml_cfs",
                               "material",
                               "add_dispersion_debye",
                               "add_dispersion_lorentz",
@@ -44,12 +45,6 @@ const Words repeated_commands{"include_file",
                               "snapshot",
                               "geometry_view"};
 
-/// Each entry has some commands that are not supported, and what the user can do instead.
-const std::vector<std::pair<Words, std::string_view>> unsupported{
-    {{"python", "end_python"},
-     "Run gprMax once with --write-processed, and run the *_processed.in file that it writes"},
-    {{"pml_cfs", "pml_formulation"}, "The PML here is gprMax's default one; remove the command to use that"}};
-
 bool is_among(const Words& names, std::string_view name) { return std::ranges::count(names, name) != 0; }
 bool is_supported(std::string_view name) {
   return is_among(single_commands, name) || is_among(repeated_commands, name);
@@ -69,9 +64,9 @@ Command parse_command(std::string_view line, std::string place, Path folder) {
 
 void require_supported(const Command& command) {
   if (is_supported(command.name)) return;
-  for (const auto& [names, advice] : unsupported) {
-    if (is_among(names, command.name)) command.refuse("is not supported. {}", advice);
-  }
+  if (command.name == "python" || command.name == "end_python")
+    command.refuse(
+        "is not supported. Run gprMax once with --write-processed, and run the *_processed.in file that it writes");
   Words known = single_commands;
   known.insert(known.end(), repeated_commands.begin(), repeated_commands.end());
   const Words words = split_words(command.name);

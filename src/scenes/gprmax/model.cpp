@@ -48,6 +48,7 @@ void Model::read(bool as_first_release) {
     command->require_words({3}, "dx dy dz");
     *step = grid.cell(*command, 0);
   }
+  read_pml(*this);
   read_geometry(*this);
   read_sources(*this);
   read_receivers();

@@ -120,6 +120,7 @@ class Model {
 };
 
 /// These fill in parts of a model.
+void read_pml(Model& model);
 void read_geometry(Model& model);
 void read_sources(Model& model);
 fdtd::Source scene_source(const Model& model, size_t source, size_t trace);

@@ -23,6 +23,36 @@ ValueType by_face(std::string_view title, const ValueType& value) {
                                }})});
 }
 
+ValueType pml_profile(std::string_view title, const Quantity& quantity, const fdtd::PmlProfile& profile,
+                      std::string_view meaning_of_max) {
+  return table(
+      {title,
+       "It is min + (max - min) × depth^order, where the depth runs from 0 at the inner edge to 1",
+       {
+           optional("min", number(quantity), profile.min, "The value at the inner edge"),
+           optional("max", number(quantity), meaning_of_max),
+           optional("order", number(), profile.order, "The power of the depth. With 0, the value is `max` throughout"),
+           optional("reverse", flag(), profile.reverse,
+                    "Whether `max` is at the inner edge, and `min` at the outer wall"),
+       }});
+}
+
+ValueType pml_term() {
+  const fdtd::PmlTerm term;
+  const std::string_view as_min = "The value at the outer wall. By default it is `min`";
+  const std::string_view optimum = "The value at the outer wall. By default it is the optimum for each face";
+  return table({"PML term",
+                "A [term](fdtd.md#tuning-the-pml) stretches the PML by κ + σ / (α - iωε₀)",
+                {
+                    optional("alpha", pml_profile("Profile of alpha", quantities::conductivity, term.alpha, as_min),
+                             "The frequency shift α"),
+                    optional("kappa", pml_profile("Profile of kappa", quantities::number, term.kappa, as_min),
+                             "The real stretch κ"),
+                    optional("sigma", pml_profile("Profile of sigma", quantities::conductivity, term.sigma, optimum),
+                             "The conductivity σ"),
+                }});
+}
+
 ValueType domain() {
   using namespace fdtd;
   const Scene scene;
@@ -32,6 +62,8 @@ ValueType domain() {
   const ValueType smoothing =
       choice<Smoothing>({{"subpixel", Smoothing::subpixel}, {"none", Smoothing::none}, {"cells", Smoothing::cells}});
   const ValueType polarization = choice<Polarization>({{"TMz", Polarization::tmz}, {"TEz", Polarization::tez}});
+  const ValueType formulation = choice<PmlFormulation>(
+      {{"higher_order", PmlFormulation::higher_order}, {"multipole", PmlFormulation::multipole}});
   // clang-format off
   return table({"FDTD domain", "The table `[fdtd]` holds the grid and all that is on it", {
     required("size", point(), "The domain extends from the origin to this point. Two lengths make a 2D scene"),
@@ -52,6 +84,8 @@ ValueType domain() {
     optional("pml_shift", number(quantities::frequency),
              "Below this frequency the PML's inner edge absorbs less, which keeps static fields from drifting. By "
              "default it is a tenth of the sources' lowest frequency"),
+    optional("pml_terms", list(pml_term(), 1, 2), "They replace the PML's default profiles").excluding({"pml_shift"}),
+    optional("pml_formulation", formulation, scene.pml_formulation, "Whether two terms are multiplied or added"),
     optional("courant", number(), "c × time step / smallest cell. By default it is 98% of the stability limit"),
     optional("smoothing", either({smoothing, flag()}), scene.smoothing,
              "How materials are averaged where they meet. `true` means `subpixel`, and `false` means `none`"),
