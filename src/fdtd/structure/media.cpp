@@ -26,6 +26,13 @@ void append_bytes(std::string& key, const T& value) {
 
 u32 states_of(const PoleTerm& term) { return term.has_rate ? 2 : 1; }
 
+/// Returns a material's pole if it has just one, of Debye's kind. One that is too weak to scale others from is left
+/// out.
+const Debye* only_debye(const Material& material) {
+  const Debye* pole = material.poles.size() == 1 ? std::get_if<Debye>(material.poles.data()) : nullptr;
+  return pole != nullptr && pole->strength > 1e-6 ? pole : nullptr;
+}
+
 /// A medium before it has its place in the tables.
 struct PendingMedium {
   struct PoleWeight {
@@ -120,14 +127,26 @@ class MediaBuilder {
     for (const auto& [material, weight] : effective.weights) {
       if (poles_[material].empty() || weight == 0 || !effective.has_poles) continue;
       for (const DiscretePole& pole : poles_[material]) eps_or_mu += weight * pole.permittivity;
-      std::vector<PendingMedium::PoleWeight>& weights = pending.poles[c];
-      auto found = std::ranges::find(weights, material, &PendingMedium::PoleWeight::material);
-      if (found == weights.end()) found = weights.insert(found, {material, {}});
-      found->weight[lane] = static_cast<f32>(weight);
+      add_poles(pending.poles[c], lane, {material, weight});
     }
     const double damping = effective.conductivity * half_step_;
     pending.update[c].cb[lane] = static_cast<f32>(1 / (eps_or_mu + damping));
     pending.update[c].one_minus_ca[lane] = static_cast<f32>(2 * damping / (eps_or_mu + damping));
+  }
+
+  /// Debye poles with one relaxation time differ only by a factor, so they share a term and its state. All the
+  /// materials of a mixed soil have water's, and a quad of it would otherwise step four poles in place of one.
+  void add_poles(std::vector<PendingMedium::PoleWeight>& weights, u32 lane, MaterialWeight share) const {
+    const Debye* own = grid_.rules == Rules::first_release ? nullptr : only_debye(structure_.materials[share.material]);
+    for (PendingMedium::PoleWeight& known : weights) {
+      const Debye* other = only_debye(structure_.materials[known.material]);
+      const bool is_alike = own != nullptr && other != nullptr && own->time == other->time;
+      if (known.material != share.material && !is_alike) continue;
+      known.weight[lane] += static_cast<f32>(share.weight * (is_alike ? own->strength / other->strength : 1));
+      return;
+    }
+    weights.push_back({share.material, {}});
+    weights.back().weight[lane] = static_cast<f32>(share.weight);
   }
 
   u32 code_of(const PendingMedium& pending) {
