@@ -34,7 +34,7 @@ expect 2 "Subcommands" "$weft"
 expect 2 "--outt" "$weft" run scene.toml --outt x
 expect 2 "missing.toml: cannot read it" "$weft" run missing.toml
 expect 2 "--device: " "$weft" run scene.toml --device abacus
-expect 2 "-n: " "$weft" run scene.toml -n 2
+expect 2 "-n: " "$weft" run "$root/examples/rigid/cart.toml" -n 2
 expect 2 "is not a folder" "$weft" run scene.toml --out scene.toml/results
 expect 0 "checked" "$weft" devices
 

@@ -49,7 +49,7 @@ class InFolder : public testing::Test {
   void expect_same_once_written(const Path& file, const JobOptions& options, const Outcome& outcome) const {
     const Path other = folder / "written";
     write_scene(file, other / "copy.toml", options);
-    const Outcome again = Job::open(other / "copy.toml", {.out = other / "out"})->run(host());
+    const Outcome again = Job::open(other / "copy.toml", {.out = other / "out", .traces = options.traces})->run(host());
     EXPECT_TRUE(contents(again) == contents(outcome)) << read_text(other / "copy.toml");
     std::filesystem::remove_all(other);
   }

@@ -105,6 +105,31 @@ TEST_F(GprMaxParity, AnEdgeAmongVoxelsHasTheLastOfItsCells) {
   EXPECT_LT(worst_difference(dataset("/rxs/rx1/Ez"), expected), 1e-6 * peak(expected));
 }
 
+/// So thin a PML echoes enough to tell the profiles apart. With the default ones, the peaks are 5673 and 287.5.
+TEST_F(GprMaxParity, APmlHasTheGivenProfilesOfEitherOrderAndFormulation) {
+  const std::string flat =
+      "#domain: 0.03 0.026 0.001\n#dx_dy_dz: 0.001 0.001 0.001\n#time_window: 400\n#pml_cells: 3 4 0 5 2 0\n"
+      "#waveform: ricker 1 6e9 w\n#hertzian_dipole: z 0.006 0.008 0 w\n#rx: 0.022 0.02 0\n";
+  const std::string solid =
+      "#domain: 0.02 0.018 0.017\n#dx_dy_dz: 0.001 0.001 0.001\n#time_window: 300\n#pml_cells: 3 4 2 5 2 4\n"
+      "#waveform: ricker 1 8e9 w\n#hertzian_dipole: z 0.005 0.006 0.005 w\n#rx: 0.013 0.014 0.011\n";
+  const std::vector<std::tuple<std::string, double, double>> cases{
+      {"#pml_cfs: constant forward 0 0 constant forward 1 1 quartic forward 0 None", 5672.79, 287.526},
+      {"#pml_cfs: linear reverse 0.01 0.3 constant forward 1 1.5 linear forward 0.2 2", 5875.96, 326.497},
+      {"#pml_cfs: constant forward 0 0 constant forward 1 1 sextic forward 0 0.5836\n"
+       "#pml_cfs: constant forward 0.05 0.05 cubic forward 1 8 quadratic forward 0 5.8357",
+       5764.54, 301.075},
+      {"#pml_formulation: mripml\n#pml_cfs: quadratic reverse 0 0.15 quartic forward 1 12 quartic forward 0 0", 6043.3,
+       305.108},
+      {"#pml_formulation: MRIPML\n#pml_cfs: quadratic reverse 0 0.15 quartic forward 1 12 quartic forward 0 7\n"
+       "#pml_cfs: linear reverse 0 0.8 constant forward 0 0 quadratic forward 0.1 3",
+       5960.08, 300.78}};
+  for (const auto& [lines, in_2d, in_3d] : cases) {
+    expect_peaks(flat + lines, {in_2d}, 1e-5);
+    expect_peaks(solid + lines, {in_3d}, 1.5e-4);
+  }
+}
+
 TEST_F(GprMaxParity, ViewsCountBlocksAndNumberSourcesAsItDoes) {
   run("m.in", dipole_in_2d +
                   "#voltage_source: z 0.048 0.08 0 50 w\n"

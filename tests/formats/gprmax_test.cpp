@@ -278,7 +278,7 @@ TEST_F(GprMax, MistakesAndUnsupportedCommandsHaveTheirLines) {
   EXPECT_THAT(with("#python:\nprint(1)\n#end_python:"),
               testing::AllOf(StartsWith("m.in:8: #python is not supported"), HasSubstr("--write-processed")));
   EXPECT_THAT(with("# box: 0 0 0 0.01 0.01 0.001 pec"), StartsWith("m.in:8: a command has no space after its #"));
-  EXPECT_THAT(with("#fractal_box: 0 0 0"), StartsWith("m.in:8: #fractal_box is not supported"));
+  EXPECT_THAT(with("#fractal_box: 0 0 0"), StartsWith("m.in:8: #fractal_box has 3 parameters, and takes 13"));
   EXPECT_THAT(with("#shpere: 0 0 0 1 soil"),
               StartsWith("m.in:8: '#shpere' is not a command. Did you mean '#sphere:'?"));
   EXPECT_THAT(with("#box: 0 0 0 0.01 0.01 0.001 soi"), StartsWith("m.in:8: #box names the material 'soi'"));

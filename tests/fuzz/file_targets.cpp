@@ -9,7 +9,8 @@
 #include "files/units.hpp"
 #include "fuzz/targets.hpp"
 #include "scenes/description/toml.hpp"
-#include "scenes/gprmax/model.hpp"
+#include "scenes/gprmax/cell_array.hpp"
+#include "scenes/gprmax/outputs.hpp"
 #include "scenes/results/manifest.hpp"
 
 namespace weft::fuzz {
@@ -70,7 +71,15 @@ void read_scene(std::string_view bytes) {
 }
 
 void read_gprmax(std::string_view bytes) {
-  formats::gprmax::Model model(file_of(bytes, "in"), {});
+  const Path file = file_of(bytes, "in");
+  // A fractal box takes time and memory for each cell as it is read.
+  const formats::gprmax::Commands commands(file, {});
+  const double cells = formats::gprmax::CellBox{{}, formats::gprmax::ModelGrid(commands).size}.volume();
+  if (cells > 50 * most_cells && commands.find("fractal_box") != nullptr) return;
+  formats::gprmax::Model model(file, {});
+  for (const formats::gprmax::View& view : model.geometry_objects) {
+    if (cells <= most_cells) formats::gprmax::geometry_objects_files(model, view);
+  }
   model.set_trace(0);
   step_grid(model.scene);
 }

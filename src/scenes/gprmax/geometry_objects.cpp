@@ -108,12 +108,30 @@ class ObjectsReader {
       voxels.add_edges(material_at, all);
       return all;
     }
-    const Layers faces = read("rigidH", 6);
-    cells.box.for_each([&](const Cell& cell) {
-      if (!marks.are_all_set(cell) || !faces.are_all_set(cell)) cells.values[cells.box.index_of(cell)] = -1;
-    });
-    std::ranges::move(VoxelShapes(grid_, cells, materials_).unsmoothed(material_at), std::back_inserter(all));
+    const auto [plain, magnetic] = unsmoothed_cells(std::move(cells), marks);
+    std::ranges::move(VoxelShapes(grid_, plain, materials_).unsmoothed(material_at), std::back_inserter(all));
+    if (std::ranges::max(magnetic.values) < 0) return all;
+    const auto beside_magnetic = [&material_at, &layer = magnetic](size_t axis, const Cell& edge) {
+      const auto is_filled = [&](const Cell& cell) { return layer.at(cell) >= 0; };
+      return std::ranges::any_of(cells_around(axis, edge), is_filled) ? material_at(axis, edge) : -1;
+    };
+    std::ranges::move(VoxelShapes(grid_, magnetic, materials_).unsmoothed(beside_magnetic), std::back_inserter(all));
     return all;
+  }
+
+  /// Returns the rigid cells in two layers. The second has the magnetic ones, which so keep their faces.
+  std::array<CellArray, 2> unsmoothed_cells(CellArray cells, const Layers& edge_marks) const {
+    const Layers face_marks = read("rigidH", 6);
+    CellArray magnetic{cells.box, std::vector<std::int32_t>(cells.values.size(), -1)};
+    cells.box.for_each([&](const Cell& cell) {
+      const size_t i = cells.box.index_of(cell);
+      if (!edge_marks.are_all_set(cell) || !face_marks.are_all_set(cell)) cells.values[i] = -1;
+      if (cells.values[i] < 0) return;
+      const fdtd::Material& material = materials_[static_cast<size_t>(cells.values[i])];
+      if (material.permeability != 1 || material.magnetic_conductivity != 0)
+        std::swap(cells.values[i], magnetic.values[i]);
+    });
+    return {std::move(cells), std::move(magnetic)};
   }
 
   const ModelGrid& grid_;
