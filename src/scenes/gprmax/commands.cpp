@@ -13,8 +13,9 @@ constexpr size_t max_lines = 5'000'000;
 
 const Words single_commands{"domain",    "dx_dy_dz",  "time_window", "time_step_stability_factor",
                             "title",     "messages",  "num_threads", "output_dir",
-                            "pml_cells", "src_steps", "rx_steps"};
+                            "pml_cells", "src_steps", "rx_steps",    "pml_formulation"};
 const Words repeated_commands{"include_file",
+                              "pml_cfs",
                               "material",
                               "add_dispersion_debye",
                               "add_dispersion_lorentz",
@@ -25,7 +26,14 @@ const Words repeated_commands{"include_file",
                               "box",
                               "sphere",
                               "cylinder",
+                              "cylindrical_sector",
+                              "soil_peplinski",
+                              "fractal_box",
+                              "add_surface_roughness",
+                              "add_surface_water",
+                              "add_grass",
                               "geometry_objects_read",
+                              "geometry_objects_write",
                               "waveform",
                               "excitation_file",
                               "hertzian_dipole",
@@ -36,15 +44,6 @@ const Words repeated_commands{"include_file",
                               "rx_array",
                               "snapshot",
                               "geometry_view"};
-
-/// Each entry has some commands that are not supported, and what the user can do instead.
-const std::vector<std::pair<Words, std::string_view>> unsupported{
-    {{"python", "end_python"},
-     "Run gprMax once with --write-processed, and run the *_processed.in file that it writes"},
-    {{"fractal_box", "soil_peplinski", "add_surface_roughness", "add_surface_water", "add_grass", "cylindrical_sector"},
-     "Have gprMax save the geometry with #geometry_objects_write, and read it here with #geometry_objects_read"},
-    {{"pml_cfs", "pml_formulation"}, "The PML here is gprMax's default one; remove the command to use that"},
-    {{"geometry_objects_write"}, "#geometry_view writes the geometry for ParaView"}};
 
 bool is_among(const Words& names, std::string_view name) { return std::ranges::count(names, name) != 0; }
 bool is_supported(std::string_view name) {
@@ -65,9 +64,9 @@ Command parse_command(std::string_view line, std::string place, Path folder) {
 
 void require_supported(const Command& command) {
   if (is_supported(command.name)) return;
-  for (const auto& [names, advice] : unsupported) {
-    if (is_among(names, command.name)) command.refuse("is not supported. {}", advice);
-  }
+  if (command.name == "python" || command.name == "end_python")
+    command.refuse(
+        "is not supported. Run gprMax once with --write-processed, and run the *_processed.in file that it writes");
   Words known = single_commands;
   known.insert(known.end(), repeated_commands.begin(), repeated_commands.end());
   const Words words = split_words(command.name);
