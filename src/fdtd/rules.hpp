@@ -10,6 +10,7 @@ namespace weft::fdtd {
 /// - Materials whose Debye poles have one relaxation time do not share a state.
 /// - A source that does nothing is accepted, and a port with an amplitude of 0 is disconnected.
 /// - Spectra are divided by that of the very first source, and take in the whole run even under sines.
+/// - A transmission line ends as gprMax's does, whether or not that is stable.
 enum class Rules { current, first_release };
 
 }  // namespace weft::fdtd

@@ -63,6 +63,13 @@ void make_pml_terms(const Entry& domain, FdtdFile& file) {
   }
 }
 
+void make_end(const Entry& run, FdtdFile& file) {
+  file.origins.set("duration", run.place());
+  for (const Entry& entry : run.members()) file.origins.set(entry.key, entry.place());
+  file.scene.duration = run.optional_number("duration");
+  file.scene.decay = run.optional_number("decay");
+}
+
 void make_refinements(const Entry& domain, FdtdFile& file) {
   const size_t dimensions = file.scene.dimensions();
   for (const Entry& part : domain.items_at("refine")) {
@@ -148,15 +155,10 @@ Description describe_fdtd(Entry root, const Path& file) {
 
 FdtdFile make_fdtd(const Description& description) {
   const Entry& domain = description.root["fdtd"];
-  const Entry& run = description.root["run"];
   FdtdFile file{.origins = Origins(domain.place()), .inputs = description.inputs};
-  for (const Entry* table : {&domain, &run}) {
-    for (const Entry& entry : table->members())
-      file.origins.set(entry.key == "boundary" ? "faces" : entry.key, entry.place());
-  }
-  if (!run.has("duration")) file.origins.set("duration", run.place());
-  file.scene.duration = run.optional_number("duration");
-  file.scene.decay = run.optional_number("decay");
+  for (const Entry& entry : domain.members())
+    file.origins.set(entry.key == "boundary" ? "faces" : entry.key, entry.place());
+  if (description.root.has("run") || !domain.has("s_parameters")) make_end(description.root["run"], file);
   make_grid(domain, file.scene);
   make_refinements(domain, file);
   make_pml_terms(domain, file);
@@ -165,6 +167,7 @@ FdtdFile make_fdtd(const Description& description) {
   make_monitors(domain, file);
   if (domain.has("src_steps")) file.source_step = make_point(domain["src_steps"]);
   if (domain.has("rx_steps")) file.probe_step = make_point(domain["rx_steps"]);
+  make_circuit(domain, file);
   if (const Entry* output = description.root.find("output")) file.geometry_files = geometry_files(*output);
   return file;
 }
