@@ -4,4 +4,5 @@
 #pragma once
 
 #include <weft/fdtd/material_map.hpp>
+#include <weft/fdtd/materials.hpp>
 #include <weft/fdtd/simulation.hpp>

@@ -6,6 +6,7 @@
 #include "base/contract.hpp"
 #include "base/overloaded.hpp"
 #include "fdtd/math/boxes.hpp"
+#include "fdtd/shape_outline.hpp"
 #include "fdtd/subject.hpp"
 #include "fdtd/work_counters.hpp"
 
@@ -69,6 +70,12 @@ struct Checker {
     if (m.conductivity != infinity) of.within(m.conductivity, {0, max_magnitude}, "the conductivity");
     of.within(m.magnetic_conductivity, {0, max_magnitude}, "the magnetic conductivity");
     of.within(real(m.poles.size()), {0, max_poles}, "a count of poles of");
+    if (m.surface_resistance) {
+      of.within(*m.surface_resistance, {0, max_magnitude}, "the surface resistance");
+      if (m.permittivity != 1 || m.permeability != 1 || m.conductivity != 0 || m.magnetic_conductivity != 0 ||
+          !m.poles.empty())
+        of.subject.refuse("has a surface resistance, so it is a film with no thickness and can have no other property");
+    }
     const auto debye = [&](const Debye& pole) {
       of.within(pole.strength, {0, material_range.to}, "a Debye pole of strength");
       of.positive(pole.time, "a Debye pole of time");
@@ -253,6 +260,15 @@ void check_refinement(const Scene& scene, size_t index) {
   if (std::ranges::max(cells) == 0) check.subject.refuse("has no cell size above 0");
 }
 
+bool is_sheet(const Geometry& geometry, size_t dimensions) {
+  if (const auto* polygon = std::get_if<Polygon>(&geometry))
+    return polygon->from == polygon->to && static_cast<size_t>(polygon->axis) < dimensions;
+  const auto* box = std::get_if<Box>(&geometry);
+  size_t flat_axes = 0;
+  for (size_t a = 0; box != nullptr && a < dimensions; ++a) flat_axes += box->min[a] == box->max[a] ? 1U : 0U;
+  return flat_axes == 1;
+}
+
 void check_shapes(const Scene& scene, const std::vector<Shape>& shapes, std::string_view list) {
   for (size_t i = 0; i < shapes.size(); ++i) {
     const Shape& shape = shapes[i];
@@ -260,6 +276,10 @@ void check_shapes(const Scene& scene, const std::vector<Shape>& shapes, std::str
     std::visit(check, shape.geometry);
     for (const Material& material : shape.by_axis.value_or(std::array<Material, 3>{shape.material}))
       check.material(material);
+    for (const Material& material : materials_of(shape)) {
+      if (material.surface_resistance && !is_sheet(shape.geometry, scene.dimensions()))
+        check.subject.refuse("has a material with a surface resistance, so it must be a sheet or a flat polygon");
+    }
     const auto* cylinder = std::get_if<Cylinder>(&shape.geometry);
     if (cylinder != nullptr && scene.dimensions() == 3 && cylinder->from == cylinder->to)
       check.subject.refuse("is a cylinder with both ends at one point");
@@ -285,6 +305,8 @@ void check_scene_geometry(const Scene& scene) {
   Checker{{"refine", "the grid"}}.within(real(scene.refine.size()), {0, max_refinements}, "a count of refinements of");
   for (size_t i = 0; i < scene.refine.size(); ++i) check_refinement(scene, i);
   Checker{{"background", "the background"}}.material(scene.background);
+  if (scene.background.surface_resistance)
+    refuse_input("background", "the background has a surface resistance, which only a sheet can have");
   check_shapes(scene, scene.shapes, "shapes");
   check_shapes(scene, scene.reference_shapes, "reference_shapes");
 }

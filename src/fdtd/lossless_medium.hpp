@@ -1,4 +1,4 @@
-// Plane waves in a medium with no loss, which plane-wave sources and far fields need as their background.
+// Plane waves in a medium with no loss, which far fields need as their background.
 #pragma once
 
 #include <cmath>
@@ -7,9 +7,12 @@
 
 namespace weft::fdtd {
 
+inline bool is_lossless(const Material& material) {
+  return material.conductivity == 0 && material.magnetic_conductivity == 0 && material.poles.empty();
+}
+
 inline void require_lossless(const Material& background, const Subject& subject) {
-  if (background.conductivity != 0 || background.magnetic_conductivity != 0 || !background.poles.empty())
-    subject.refuse("needs a background with no conductivity and no poles");
+  if (!is_lossless(background)) subject.refuse("needs a background with no conductivity and no poles");
 }
 
 /// The refractive index and the wave impedance below hold only for a material with no loss.

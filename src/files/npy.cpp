@@ -72,6 +72,10 @@ std::string npy_bytes(std::span<const std::complex<float>> values, const Sizes& 
   return with_header("'<c8'", shape, bytes_of(values));
 }
 
+std::string npy_bytes(std::span<const double> values) {
+  return with_header("'<f8'", {values.size()}, bytes_of(values));
+}
+
 std::string npy_bytes(const Table& table) {
   std::string fields;
   for (const Table::Column& column : table.columns) fields += fmt::format("('{}', '<f8'), ", column.name);

@@ -11,6 +11,9 @@ namespace weft::formats {
 std::string npy_bytes(std::span<const float> values, const Sizes& shape);
 std::string npy_bytes(std::span<const std::complex<float>> values, const Sizes& shape);
 
+/// An array with one axis.
+std::string npy_bytes(std::span<const double> values);
+
 /// Records with a field for each column.
 std::string npy_bytes(const Table& table);
 

@@ -21,6 +21,7 @@ std::string base64(std::string_view bytes) {
 }
 
 std::string_view vtk_type_name(float) { return "Float32"; }
+std::string_view vtk_type_name(double) { return "Float64"; }
 std::string_view vtk_type_name(std::uint32_t) { return "UInt32"; }
 std::string_view vtk_type_name(std::int8_t) { return "Int8"; }
 std::string_view vtk_type_name(auto) = delete;
@@ -43,6 +44,7 @@ std::string vtk_array(std::string_view name, std::span<const T> values, int comp
 }
 
 template std::string vtk_array(std::string_view, std::span<const float>, int);
+template std::string vtk_array(std::string_view, std::span<const double>, int);
 template std::string vtk_array(std::string_view, std::span<const std::uint32_t>, int);
 template std::string vtk_array(std::string_view, std::span<const std::int8_t>, int);
 
@@ -55,6 +57,22 @@ std::string vtk_image(const VtkLattice& lattice, std::string_view arrays, std::s
       fmt::format("<ImageData WholeExtent=\"{0}\" Origin=\"{1:.9g}\" Spacing=\"{2:.9g}\">\n<Piece Extent=\"{0}\">\n"
                   "<CellData>\n{3}</CellData>\n</Piece>\n</ImageData>\n{4}",
                   extent, fmt::join(corner, " "), fmt::join(lattice.step, " "), arrays, extra));
+}
+
+std::string vtk_rectilinear(const std::array<std::vector<double>, 3>& planes, std::string_view arrays,
+                            std::string_view extra) {
+  std::string extent;
+  std::string coordinates;
+  for (size_t a = 0; a < 3; ++a) {
+    WEFT_EXPECTS(planes[a].size() > 1);
+    extent += fmt::format("{}0 {}", a == 0 ? "" : " ", planes[a].size() - 1);
+    coordinates += vtk_array<double>(std::string(1, "xyz"[a]), planes[a]);
+  }
+  return vtk_file(
+      "RectilinearGrid",
+      fmt::format("<RectilinearGrid WholeExtent=\"{0}\">\n<Piece Extent=\"{0}\">\n<CellData>\n{1}</CellData>\n"
+                  "<Coordinates>\n{2}</Coordinates>\n</Piece>\n</RectilinearGrid>\n{3}",
+                  extent, arrays, coordinates, extra));
 }
 
 std::string vtk_lines(std::span<const float> points, std::span<const std::uint32_t> ends, std::string_view arrays,

@@ -7,7 +7,7 @@
 
 namespace weft::formats {
 
-/// A `DataArray` element. `T` is `float`, `std::uint32_t` or `std::int8_t`.
+/// A `DataArray` element. `T` is `float`, `double`, `std::uint32_t` or `std::int8_t`.
 template <class T>
 std::string vtk_array(std::string_view name, std::span<const T> values, int components = 1);
 
@@ -20,6 +20,10 @@ struct VtkLattice {
 
 /// A .vti file with a cell around each point of a lattice. `extra` holds further elements.
 std::string vtk_image(const VtkLattice& lattice, std::string_view arrays, std::string_view extra = {});
+
+/// A .vtr file with the cells between the planes that each axis has.
+std::string vtk_rectilinear(const std::array<std::vector<double>, 3>& planes, std::string_view arrays,
+                            std::string_view extra = {});
 
 /// A .vtp file with a line between each two of `ends`, which index `points`.
 std::string vtk_lines(std::span<const float> points, std::span<const std::uint32_t> ends, std::string_view arrays,

@@ -135,7 +135,7 @@ TEST_F(Refusals, MonitorsThatCannotGiveARightAnswer) {
   scene.sources = {PlaneWave{}};
   scene.shapes = {{Sphere{{20 * mm, 20 * mm}, 9 * mm}, {.permittivity = 2}}};
   expect_refused("the monitor 's' has a face that meets the shape (shapes[0])");
-  scene.shapes = {{between_x(30 * mm, infinity), {.permittivity = 2}}};
+  scene.shapes = {{Box{{30 * mm, 10 * mm}, {infinity, infinity}}, {.permittivity = 2}}};
   expect_refused("the source has a box whose face meets the shape");
   scene.shapes.clear();
   scene.monitors = {Scattering{"s", square({20 * mm, 20 * mm}, 17 * mm), {1e10}}};
@@ -154,9 +154,6 @@ TEST_F(Refusals, PlanesThatAWaveCannotReach) {
   scene.sources = {PlaneWave{}};
   scene.monitors = {Transmission{"t", plane_x(10 * mm), plane_x(39 * mm), {1e10}}};
   expect_refused("output plane outside the plane wave's box");
-  scene.monitors.clear();
-  scene.faces[0][1].type = Boundary::pec;
-  expect_refused("would never light that wall");
 }
 
 TEST(Notes, FlagResultsThatMayMislead) {

@@ -71,8 +71,9 @@ struct Transmission {
   std::vector<double> frequencies;
 };
 
-/// Cross-sections of what a box holds, lit by one plane wave. The box lies in the background, inside or outside the
-/// wave's. A table: frequency_hz, scattering_m2, absorption_m2, extinction_m2 (widths in 2D, which end in _m).
+/// Cross-sections of what a box holds, lit by one plane wave. The box lies in the background or in layers, inside or
+/// outside the wave's. What the layers alone would reflect and absorb is left out.
+/// A table: frequency_hz, scattering_m2, absorption_m2, extinction_m2 (widths in 2D, which end in _m).
 struct Scattering {
   std::string name;
   Box surface;

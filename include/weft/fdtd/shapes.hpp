@@ -38,6 +38,9 @@ struct Material {
   double conductivity = 0;           ///< In S/m. `infinity` makes a perfect conductor.
   double magnetic_conductivity = 0;  ///< In Ω/m.
   std::vector<Pole> poles;
+  /// In ohms per square. It makes the material a conducting film, for a box or a polygon with no thickness. The medium
+  /// around the film stays as it is, so the other members must keep their defaults.
+  std::optional<double> surface_resistance{};
 };
 
 inline const Material pec{.name = "pec", .conductivity = infinity};

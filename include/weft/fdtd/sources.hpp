@@ -21,13 +21,15 @@ struct Current {
 };
 
 /// A wave along an axis, which exists inside a box; outside it is only what is scattered. The box's faces lie in the
-/// background, which has no loss. A face on or past the domain's own is open.
+/// background, or in layers that fill the domain's whole cross-section. What those layers and a wall behind them
+/// reflect belongs to the wave, unless the box has no sides. A face on or past the domain's own is open.
 struct PlaneWave {
   std::string name;
   Axis axis = Axis::x;
   bool backward = false;
   Component component = Component::ez;  ///< Which way it is polarised.
-  /// By default three cells inside each PML. Beside a wall or a periodic face it is open, and so is its far end.
+  /// By default three cells inside each PML. Beside a wall or a periodic face it is open, and so is the far end of a
+  /// box with no sides.
   std::optional<Box> region;
   double amplitude = 1;  ///< Of that component, where the wave enters: V/m or A/m.
   Waveform waveform;

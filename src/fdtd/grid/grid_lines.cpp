@@ -38,7 +38,9 @@ class LineCollector {
 
   /// A shape that meets a conductor may cut a slot in it, so its faces rank with the conductor's.
   void add(const std::vector<Shape>& shapes) {
-    const auto conducts = [&](const Material& material) { return material.conductivity >= good_conductivity(finest_); };
+    const auto conducts = [&](const Material& material) {
+      return material.conductivity >= good_conductivity(finest_) || material.surface_resistance;
+    };
     std::vector<ShapeOutline> outlines;
     std::vector<Box> conductors;
     if (conducts(scene_.background)) conductors.push_back(everywhere);

@@ -130,6 +130,9 @@ MonitorPlan plan_monitor(const MonitorContext& context, const FarField& given) {
   const Material& background = context.scene.background;
   const NearToFarField transform{HuygensBox(context, monitor.surface), grid.dimensions(), refractive_index(background),
                                  wave_impedance(background)};
+  require_lossless(background, context.subject);
+  if (transform.box.has_layers)
+    context.subject.refuse("needs a uniform background, but the plane wave falls on layers");
   MonitorPlan plan{.kind = MonitorPlan::Kind::dft, .frequencies = monitor.frequencies};
   transform.box.surface.add_points(plan.points);
   plan.finish = [=, threads = context.threads](const MonitorData& data, std::vector<Note>&) {

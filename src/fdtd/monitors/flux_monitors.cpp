@@ -2,7 +2,10 @@
 // normalising run, and the intensity I of an incident plane wave:
 //
 //   transmission = P_output(E, H) / P_input(E₀, H₀)      reflection = -P_input(E - E₀, H - H₀) / P_input(E₀, H₀)
-//   scattering = P(scattered fields) / I                 absorption = -P(total fields) / I
+//   scattering = P(scattered fields) / I                 absorption = (P(incident fields) - P(total fields)) / I
+//
+// The incident fields are those of the wave in its layers, so their P is what the layers alone absorb, negated.
+#include "fdtd/monitors/incident_field.hpp"
 #include "fdtd/monitors/surface.hpp"
 
 namespace weft::fdtd {
@@ -29,6 +32,42 @@ MonitorPlan spectrum_table(const std::vector<const Surface*>& surfaces, const st
     return table;
   };
   return plan;
+}
+
+/// An empty domain is no reference for a plane wave that starts in a layer, or that would stand before a wall. This
+/// returns the wave as it would run on through the medium of its entry, and nothing in other cases.
+std::optional<IncidentLine> reference_wave(const MonitorContext& context) {
+  if (!context.scene.reference_shapes.empty() || context.grid.rules == Rules::first_release) return {};
+  for (const IncidentWave& wave : context.excitation.waves) {
+    const GridAxis& axis = context.grid.axes[wave.axis];
+    const LayerStack medium = wave.layers->filled_as_at(axis.nearest_plane(wave.entry));
+    const LayerStack background(context.structure, wave.axis);
+    const bool starts_in_layer = std::ranges::any_of(std::array{wave.e(), wave.h()}, [&](Component c) {
+      return !is_same_medium(context.structure, c, medium.at(c, 0), background.at(c, 0));
+    });
+    const Boundary ahead = axis.ends[1 - wave.entry_side()];
+    if (!starts_in_layer && ahead != Boundary::pec && ahead != Boundary::pmc) continue;
+    if (context.scene.sources.size() == 1) return IncidentLine(context.structure, wave, medium, context.clock.step);
+    if (starts_in_layer)
+      context.subject.refuse(
+          "has several sources, and a plane wave that starts in a layer: give reference shapes that "
+          "fill the domain with that layer's material");
+  }
+  return {};
+}
+
+/// Lossy layers absorb some of what is scattered before it reaches the box, and no surface can tell that apart.
+void note_lossy_layers(const MonitorContext& context, const HuygensBox& box, double frequency) {
+  double area = 1;
+  for (u32 a = 0; a < context.grid.dimensions(); ++a)
+    area *= a == box.wave->axis ? 1 : box.surface.box.max[a] - box.surface.box.min[a];
+  // Below this share of the power that enters the box, the loss is less than the grid's own error.
+  constexpr double min_share = 1e-3;
+  if (-box.surface.flux(box.incident(frequency)) <= min_share * area * box.intensity(frequency)) return;
+  context.notes.push_back({context.subject.place,
+                           context.subject.words +
+                               " holds lossy layers. What they absorb by themselves is left out, but what they absorb "
+                               "of the scattered field counts as absorption, so keep the box close to the scatterer"});
 }
 
 }  // namespace
@@ -61,7 +100,11 @@ MonitorPlan plan_monitor(const MonitorContext& context, const Transmission& moni
     if (current != nullptr && intersects(inflated(input.box, context.grid, 0.99), current->region))
       context.subject.refuse("has its input plane on a source; move it a cell or more towards the structure");
   }
-  const auto shares = [=](double, Row fields, Row reference) {
+  const std::optional<IncidentLine> line = reference_wave(context);
+  const Box region = line ? inflated(context.excitation.waves[0].region, context.grid, 0.25) : everywhere;
+  const auto shares = [=](double frequency, Row fields, Row normalising) {
+    const Spectrum known = line ? incident_on(input, *line, *input.normal, frequency, region) : Spectrum();
+    const Row reference = line ? Row(known) : normalising;
     Spectrum returning(input.samples);
     std::transform(fields.begin(), fields.begin() + std::ssize(returning), reference.begin(), returning.begin(),
                    std::minus());
@@ -72,7 +115,7 @@ MonitorPlan plan_monitor(const MonitorContext& context, const Transmission& moni
   };
   MonitorPlan plan =
       spectrum_table({&input, &output}, monitor.frequencies, {"transmission", "reflection", "loss"}, shares);
-  plan.needs_reference = true;
+  plan.needs_reference = !line;
   plan.finish = [finish = plan.finish, subject = context.subject](MonitorData data, std::vector<Note>& notes) {
     MonitorResult result = finish(std::move(data), notes);
     const Table& table = std::get<Table>(result);
@@ -90,12 +133,15 @@ MonitorPlan plan_monitor(const MonitorContext& context, const Transmission& moni
 MonitorPlan plan_monitor(const MonitorContext& context, const Scattering& monitor) {
   if (context.excitation.waves.empty()) context.subject.refuse("needs a plane wave, and the scene has none");
   const HuygensBox box(context, monitor.surface);
+  note_lossy_layers(context, box, std::ranges::max(monitor.frequencies));
   const std::string unit = context.grid.dimensions() == 3 ? "_m2" : "_m";
   return spectrum_table(
       {&box.surface}, monitor.frequencies, {"scattering" + unit, "absorption" + unit, "extinction" + unit},
       [=](double frequency, Row fields, Row) {
         const double scattering = box.surface.flux(box.scattered(fields, frequency)) / box.intensity(frequency);
-        const double absorption = -box.surface.flux(box.total(fields, frequency)) / box.intensity(frequency);
+        const double absorption =
+            (box.surface.flux(box.incident(frequency)) - box.surface.flux(box.total(fields, frequency))) /
+            box.intensity(frequency);
         return std::vector{scattering, absorption, scattering + absorption};
       });
 }

@@ -2,6 +2,7 @@
 
 #include "base/contract.hpp"
 #include "fdtd/lossless_medium.hpp"
+#include "fdtd/monitors/incident_field.hpp"
 #include "fdtd/structure/effective_medium.hpp"
 
 namespace weft::fdtd {
@@ -36,7 +37,7 @@ bool encloses_image(const YeeGrid& grid, const Box& around, Box box) {
 }
 
 /// Warns of a shape or a current outside the box. It affects the fields, but its own radiation is not in the result.
-void note_outsiders(const MonitorContext& context, Box box) {
+void note_outsiders(const MonitorContext& context, Box box, const LayerStack* layers = nullptr) {
   if (context.grid.dimensions() == 2) std::tie(box.min[2], box.max[2]) = std::pair(-infinity, infinity);
   const auto note = [&](const Subject& outsider) {
     context.notes.push_back(
@@ -44,6 +45,7 @@ void note_outsiders(const MonitorContext& context, Box box) {
                                             context.subject.words, outsider.words, outsider.place)});
   };
   for (const GeometricObject* object : context.structure.objects_near(everywhere)) {
+    if (layers != nullptr && layers->includes(*object)) continue;
     const bool is_background = object->palette.empty() && object->material == std::array<u32, 3>{} &&
                                !std::holds_alternative<Map>(object->shape->geometry);
     if (!is_background && !encloses_image(context.grid, box, object->solid->bounds)) return note(object->subject);
@@ -123,19 +125,23 @@ double Surface::flux(std::span<const std::complex<float>> fields) const {
   return sum / 2;
 }
 
-HuygensBox::HuygensBox(const MonitorContext& context, const Box& box)
-    : surface(context.grid, box, context.subject), time_step_(context.clock.step) {
+HuygensBox::HuygensBox(const MonitorContext& context, const Box& box) : surface(context.grid, box, context.subject) {
   const Subject& subject = context.subject;
 
   if (surface.normal) subject.refuse("needs a box, and is flat on {}", "xyz"[*surface.normal]);
-  require_lossless(context.scene.background, subject);
-  require_background(context, surface);
-  note_outsiders(context, surface.box);
-  if (context.excitation.waves.empty()) return;
+  if (context.excitation.waves.empty()) {
+    require_lossless(context.scene.background, subject);
+    require_background(context, surface);
+    note_outsiders(context, surface.box);
+    return;
+  }
 
   if (context.scene.sources.size() > 1) subject.refuse("needs the plane wave to be the scene's only source");
   wave = context.excitation.waves[0];
-  cell_ = context.grid.axes[wave->axis].largest_width();
+  const LayerStack layers = layers_around(context, surface, *wave);
+  has_layers = !layers.is_background();
+  line_.emplace(context.structure, *wave, layers, context.clock.step);
+  note_outsiders(context, surface.box, &layers);
   // H is averaged over half a cell to each side of a face, so both boxes, which lie on planes, must be a cell apart.
   is_in_wave_ = encloses(wave->region, inflated(surface.box, context.grid, 0.75));
   if (!is_in_wave_ && !encloses(inflated(surface.box, context.grid, -0.75), wave->region)) {
@@ -148,13 +154,14 @@ Spectrum HuygensBox::plus_incident(std::span<const std::complex<float>> fields, 
   WEFT_EXPECTS(fields.size() == surface.samples && (wave || times == 0));
   Spectrum sum(fields.begin(), fields.end());
   if (times == 0) return sum;
-  const double k = wave->wavenumber(frequency, cell_, time_step_);
-  surface.for_each([&](const Surface::Piece& piece, const Index& i, double, size_t e, size_t h) {
-    const double averaging = piece.normal == wave->axis ? std::cos(k * cell_ / 2) : 1;
-    sum[e] += std::complex<float>(times * wave->phasor(piece.e.component, piece.e.point(i), k));
-    sum[h] += std::complex<float>(times * averaging * wave->phasor(piece.h, piece.e.point(i), k));
-  });
+  const Spectrum alone = incident(frequency);
+  for (size_t i = 0; i < sum.size(); ++i) sum[i] += static_cast<float>(times) * alone[i];
   return sum;
+}
+
+Spectrum HuygensBox::incident(double frequency) const {
+  WEFT_EXPECTS(wave.has_value());
+  return incident_on(surface, *line_, wave->axis, frequency);
 }
 
 Spectrum HuygensBox::scattered(std::span<const std::complex<float>> fields, double frequency) const {
@@ -167,8 +174,7 @@ Spectrum HuygensBox::total(std::span<const std::complex<float>> fields, double f
 
 double HuygensBox::intensity(double frequency) const {
   WEFT_EXPECTS(wave.has_value());
-  return squared(wave->amplitude) / (2 * wave->impedance) *
-         std::cos(wave->wavenumber(frequency, cell_, time_step_) * cell_ / 2);
+  return line_->intensity(frequency);
 }
 
 }  // namespace weft::fdtd

@@ -49,18 +49,22 @@ class Surface {
   double flux(std::span<const std::complex<float>> fields) const;
 };
 
-/// A closed surface that lies in a lossless background and holds all that scatters, with the plane wave that lights it,
-/// if there is one.
+/// A closed surface that holds all that scatters, with the plane wave that lights it, if there is one. It lies in the
+/// wave's layers, or else in a lossless background.
 class HuygensBox {
  public:
   HuygensBox(const MonitorContext& context, const Box& box);
 
   Surface surface;
   std::optional<IncidentWave> wave;
+  bool has_layers = false;  ///< Whether the wave meets anything but the background and walls, apart from what scatters.
 
   /// These return the scattered and the total fields, from the phasors of one frequency as the grid has them.
   Spectrum scattered(std::span<const std::complex<float>> fields, double frequency) const;
   Spectrum total(std::span<const std::complex<float>> fields, double frequency) const;
+
+  /// Returns the fields that there would be with the layers alone.
+  Spectrum incident(double frequency) const;
 
   /// Returns the wave's power for each unit of area, measured as `Surface::flux` would measure it.
   double intensity(double frequency) const;
@@ -69,8 +73,7 @@ class HuygensBox {
   Spectrum plus_incident(std::span<const std::complex<float>> fields, double frequency, double times) const;
 
   bool is_in_wave_ = false;
-  double cell_ = 0;  ///< The cell size along the wave's direction.
-  double time_step_;
+  std::optional<IncidentLine> line_;
 };
 
 }  // namespace weft::fdtd

@@ -5,6 +5,7 @@
 
 #include "fdtd/clock.hpp"
 #include "fdtd/solver/port.hpp"
+#include "fdtd/sources/incident_wave.hpp"
 #include "fdtd/structure/couplings.hpp"
 
 namespace weft::fdtd {
@@ -14,21 +15,6 @@ struct SignalGenerator {
   Subject subject;
   u32 count;
   std::function<void(u64 n, std::span<double> signals)> evaluate;
-};
-
-/// A plane wave as the grid carries it, for a waveform `cos(2πft)`.
-struct IncidentWave {
-  u32 axis;
-  double direction;  ///< It is 1 up the axis, and -1 down it.
-  u32 polarization;  ///< The axis of E.
-  double entry;      ///< The coordinate at which its phase is 0.
-  double amplitude;  ///< The amplitude of E.
-  double index;
-  double impedance;
-  Box region;  ///< The total-field region, which is infinite where it is open.
-
-  double wavenumber(double frequency, double cell, double time_step) const;
-  std::complex<double> phasor(Component component, const Point& point, double wavenumber) const;
 };
 
 /// A port, with the nodes from which each subdomain computes its own offsets.

@@ -4,8 +4,11 @@
 //
 //   J = n × H_inc      M = -n × E_inc
 //
-// where n is the face's inward normal. The incident wave comes from an auxiliary 1D grid with the same cell and time
-// step, so only rounding errors leak out. Its wavenumber k obeys sin(k cell / 2) = (index cell / c dt) sin(ω dt / 2).
+// where n is the face's inward normal. The incident wave comes from an auxiliary 1D grid with the same cells, time step
+// and layers, so only rounding errors leak out (incident_wave.cpp).
+#include <numeric>
+#include <weft/fdtd/materials.hpp>
+
 #include "fdtd/lossless_medium.hpp"
 #include "fdtd/math/index_range.hpp"
 #include "fdtd/sources/auxiliary_grid.hpp"
@@ -21,17 +24,22 @@ constexpr size_t default_margin = 3;
 /// The planes of the box's faces, on each axis. An open face has none.
 using Faces = std::array<std::array<std::optional<size_t>, 2>, 3>;
 
+bool has_sides(const Faces& faces, u32 along) {
+  const auto has_face = [&](u32 a) { return faces[a][0] || faces[a][1]; };
+  return has_face((along + 1) % 3) || has_face((along + 2) % 3);
+}
+
+bool is_wall(Boundary end) { return end == Boundary::pec || end == Boundary::pmc; }
+
 Faces default_faces(const YeeGrid& grid, u32 along, size_t entry_side) {
   Faces faces;
-  bool has_sides = false;
   for (u32 a = 0; a < grid.dimensions(); ++a) {
     const GridAxis& axis = grid.axes[a];
     const size_t margin = std::min(default_margin, (axis.cells - axis.pml[0] - axis.pml[1]) / 3);
     if (axis.pml[0] != 0 || a == along) faces[a][0] = axis.pml[0] + margin;
     if (axis.pml[1] != 0 || a == along) faces[a][1] = axis.cells - axis.pml[1] - margin;
-    has_sides = has_sides || (a != along && (faces[a][0] || faces[a][1]));
   }
-  if (!has_sides) faces[along][1 - entry_side].reset();
+  if (!has_sides(faces, along) || is_wall(grid.axes[along].ends[1 - entry_side])) faces[along][1 - entry_side].reset();
   return faces;
 }
 
@@ -45,8 +53,11 @@ Faces given_faces(const YeeGrid& grid, const Box& open) {
   return faces;
 }
 
-void check_faces(const SourceBuilder& builder, const Faces& faces, const IncidentWave& wave, size_t entry_side) {
+void check_faces(const SourceBuilder& builder, const Faces& faces, const IncidentWave& wave) {
   const Subject& subject = builder.subject;
+  const size_t entry_side = wave.entry_side();
+  const bool has_far_end =
+      faces[wave.axis][1 - entry_side] || is_wall(builder.grid.axes[wave.axis].ends[1 - entry_side]);
   for (u32 a = 0; a < builder.grid.dimensions(); ++a) {
     const GridAxis& axis = builder.grid.axes[a];
     if (faces[a][0].value_or(0) >= faces[a][1].value_or(axis.cells) || faces[a][0] == 0 || faces[a][1] == axis.cells)
@@ -54,7 +65,7 @@ void check_faces(const SourceBuilder& builder, const Faces& faces, const Inciden
     if (a == wave.axis) continue;
     if (axis.is_periodic() && faces[a][0].has_value() != faces[a][1].has_value())
       subject.refuse("has a box that reaches one periodic face on {}; let it reach both, or neither", "xyz"[a]);
-    if ((faces[a][0] || faces[a][1]) && !faces[wave.axis][1 - entry_side])
+    if ((faces[a][0] || faces[a][1]) && !has_far_end)
       subject.refuse("has a box with sides but no far end; end it inside the domain, or open its sides");
     const Boundary wrong = a == wave.polarization ? Boundary::pmc : Boundary::pec;
     if ((!faces[a][0] && axis.ends[0] == wrong) || (!faces[a][1] && axis.ends[1] == wrong)) {
@@ -62,22 +73,95 @@ void check_faces(const SourceBuilder& builder, const Faces& faces, const Inciden
                      wrong == Boundary::pec ? "pmc" : "pec");
     }
   }
-  const Boundary ahead = builder.grid.axes[wave.axis].ends[1 - entry_side];
-  if (faces[wave.axis][1 - entry_side] && (ahead == Boundary::pec || ahead == Boundary::pmc))
-    subject.refuse(
-        "has a box that ends before the wall ahead of it, so it would never light that wall: give it a box with open "
-        "sides and no far end");
   if (!faces[wave.axis][entry_side])
     subject.refuse("enters on the domain's face; start its box at least a cell inside");
 }
 
+/// Calls `visit(axis, side, E on that face, the H half a cell outside it that crosses E)`.
+template <class Visit>
+void for_face_nodes(const YeeGrid& grid, const Faces& faces, const Visit& visit) {
+  for_each_index({}, {2, 2, grid.dimensions()}, [&](const Index& face) {
+    const auto a = static_cast<u32>(face[2]);
+    const size_t side = face[1];
+    const u32 c = (a + 1 + static_cast<u32>(face[0])) % 3;
+    const Component e = component_of(Field::electric, c);
+    if (!faces[a][side] || !grid.has(e)) return;
+    const size_t plane = *faces[a][side];
+    Index first;
+    Index end;
+    for (u32 b = 0; b < 3; ++b) {
+      first[b] = b == a ? plane : faces[b][0].value_or(0);
+      end[b] = b == a ? plane + 1 : faces[b][1] ? *faces[b][1] + (is_staggered(e, b) ? 0 : 1) : grid.axes[b].nodes;
+    }
+    for_each_index(first, end, [&](const Index& index) {
+      Node beside{component_of(Field::magnetic, 3 - a - c), index};
+      beside.index[a] = side == 0 ? plane - 1 : plane;
+      visit(a, side, Node{e, index}, beside);
+    });
+  });
+}
+
+std::optional<Node> first_mismatch_on_faces(const Structure& structure, const Faces& faces, const LayerStack& layers) {
+  std::optional<Node> found;
+  for_face_nodes(structure.grid, faces, [&](u32, size_t, const Node& on_face, const Node& beside) {
+    for (const Node& node : {on_face, beside}) {
+      if (!found && !layers.matches(structure, node)) found = node;
+    }
+  });
+  return found;
+}
+
+/// Returns the layers that belong to the wave. A box with no sides has none while its faces lie in the background, so
+/// that what it lights sends its echo out through the entry.
+LayerStack layers_of(const SourceBuilder& builder, const Faces& faces, const IncidentWave& wave) {
+  const Structure& structure = builder.structure;
+  const size_t far_side = 1 - wave.entry_side();
+  const Boundary ahead = builder.grid.axes[wave.axis].ends[far_side];
+  const bool needs_wall = is_wall(ahead) && !wave.has_only_entry;
+  LayerStack background(structure, wave.axis);
+  const auto lies_in_background = [&] { return !needs_wall && !first_mismatch_on_faces(structure, faces, background); };
+  if ((!has_sides(faces, wave.axis) || builder.grid.rules == Rules::first_release) && lies_in_background())
+    return background;
+
+  LayerStack layers(structure, wave.axis, wave.polarization, wave.region);
+  const std::optional<Node> mismatch = first_mismatch_on_faces(structure, faces, layers);
+  if (!mismatch) return layers;
+  // What surrounds the box without touching it, such as the rim of a wide aperture, is no layer.
+  if (lies_in_background()) return background;
+  builder.subject.refuse("has a box whose face meets {}. {}", layers.describe_mismatch(structure, *mismatch),
+                         ahead == Boundary::periodic
+                             ? "Along a periodic axis, the faces must lie in the background"
+                             : "The faces must lie in the background, or in layers across the wave that fill the "
+                               "domain's whole cross-section: move them, or use a sheet of current");
+}
+
+/// The wave's amplitude has a meaning only if it starts inside one medium that carries it.
+void check_entry(const SourceBuilder& builder, const IncidentWave& wave, std::ptrdiff_t entry) {
+  const EffectiveMedium& medium = wave.layers->at(wave.e(), entry);
+  if (builder.structure.is_good_conductor(medium.conductivity))
+    builder.subject.refuse("enters in a conductor, at {} = {:g} m; start its box before that", "xyz"[wave.axis],
+                           wave.entry);
+  const auto is_same = [&](Component component, std::ptrdiff_t first, std::ptrdiff_t second) {
+    return is_same_medium(builder.structure, component, wave.layers->at(component, first),
+                          wave.layers->at(component, second));
+  };
+  if ((is_same(wave.e(), entry, entry - 1) || is_same(wave.e(), entry, entry + 1)) &&
+      is_same(wave.h(), entry - 1, entry))
+    return;
+  builder.subject.refuse("enters on the surface of a layer, at {} = {:g} m; start its box a cell or more from there",
+                         "xyz"[wave.axis], wave.entry);
+}
+
 /// The signals are E at each plane from the entry, and then h half a cell before each, with one more past the last.
-std::function<void(u64, std::span<double>)> incident_signals(const SourceBuilder& builder, const IncidentWave& wave,
-                                                             size_t planes) {
+using Signals = std::function<void(u64, std::span<double>)>;
+
+/// Equal cells in one lossless medium need only the simplest auxiliary grid.
+Signals uniform_signals(const SourceBuilder& builder, const IncidentWave& wave, size_t planes) {
+  const Material& background = builder.scene.background;
   const double dt = builder.clock.step;
-  const double courant = speed_of_light * dt / (builder.grid.axes[wave.axis].largest_width() * wave.index);
-  const double admittance =
-      vacuum_impedance / wave.impedance * wave.direction * levi_civita(wave.axis, wave.polarization);
+  const double courant =
+      speed_of_light * dt / (builder.grid.axes[wave.axis].largest_width() * refractive_index(background));
+  const double admittance = vacuum_impedance / wave_impedance(background) * wave.sign_of_h();
   return [=, amplitude = wave.amplitude, value = builder.waveform.value, line = AuxiliaryGrid(planes + 1, courant)](
              u64 n, std::span<double> out) mutable {
     const double next = amplitude * value(real(n + 1) * dt);
@@ -90,122 +174,136 @@ std::function<void(u64, std::span<double>)> incident_signals(const SourceBuilder
   };
 }
 
-class FaceCurrents {
- public:
-  FaceCurrents(SourceBuilder& builder, const Faces& faces, const IncidentWave& wave, size_t entry_side)
-      : builder_(builder), faces_(faces), wave_(wave), entry_(*faces[wave.axis][entry_side]) {
-    const std::optional<size_t> exit = faces[wave.axis][1 - entry_side];
-    planes_ = 1 + (exit ? std::max(*exit, entry_) - std::min(*exit, entry_) : 0);
-    first_signal_ = builder.add_signals(static_cast<u32>(2 * planes_ + 1), wave.amplitude, 0,
-                                        incident_signals(builder, wave, planes_));
-  }
+Signals incident_signals(const SourceBuilder& builder, const IncidentWave& wave, size_t planes) {
+  if (wave.layers->is_background() && is_lossless(builder.scene.background) &&
+      !wave.layers->wall(1 - wave.entry_side()) && !builder.grid.axes[wave.axis].is_graded())
+    return uniform_signals(builder, wave, planes);
+  const double dt = builder.clock.step;
+  return [=, amplitude = wave.amplitude, value = builder.waveform.value,
+          line = IncidentLine(builder.structure, wave, *wave.layers, dt)](u64 n, std::span<double> out) mutable {
+    line.step(amplitude * value(real(n + 1) * dt), out.first(planes), out.subspan(planes));
+  };
+}
 
-  void add_face(u32 a, size_t side) {
-    const YeeGrid& grid = builder_.grid;
-    const size_t plane = *faces_[a][side];
-    const size_t outside = side == 0 ? plane - 1 : plane;
-    for (const u32 c : {(a + 1) % 3, (a + 2) % 3}) {
-      const u32 o = 3 - a - c;
-      const Component e = component_of(Field::electric, c);
-      if (!grid.has(e)) continue;
-      Index first;
-      Index end;
-      for (u32 b = 0; b < 3; ++b) {
-        first[b] = b == a ? plane : faces_[b][0].value_or(0);
-        end[b] = b == a ? plane + 1 : faces_[b][1] ? *faces_[b][1] + (is_staggered(e, b) ? 0 : 1) : grid.axes[b].nodes;
+/// Returns whether a layer or a wall outside the box can send the wave back into it.
+bool has_outer_echo(const SourceBuilder& builder, const Faces& faces, const IncidentWave& wave) {
+  const LayerStack& layers = *wave.layers;
+  const auto cells = static_cast<std::ptrdiff_t>(builder.grid.axes[wave.axis].cells);
+  if (wave.has_only_entry || (layers.is_background() && !layers.wall(1 - wave.entry_side()))) return false;
+  for (size_t side = 0; side < 2; ++side) {
+    if (!faces[wave.axis][side]) continue;
+    if (layers.wall(side)) return true;
+    const auto face = static_cast<std::ptrdiff_t>(*faces[wave.axis][side]);
+    for (std::ptrdiff_t i = side == 0 ? 0 : face; i < (side == 0 ? face : cells); ++i) {
+      for (const Component c : {wave.e(), wave.h()}) {
+        if (!is_same_medium(builder.structure, c, layers.at(c, i), layers.at(c, i + 1))) return true;
       }
-      for_each_index(first, end, [&](const Index& index) {
-        const Node on_face{e, index};
-        Node beside{component_of(Field::magnetic, o), index};
-        beside.index[a] = outside;
-        require_background(on_face);
-        require_background(beside);
-        const auto weight_of = [&](const Node& node) {
-          return speed_of_light * builder_.clock.step / grid.cell_around(node)[a] * levi_civita(a, c) *
-                 (side == 0 ? 1 : -1);
-        };
-        if (o != wave_.axis && o != wave_.polarization)
-          builder_.add_current(on_face, weight_of(on_face), signal_at(beside));
-        if (c == wave_.polarization) builder_.add_current(beside, weight_of(beside), signal_at(on_face));
-      });
     }
   }
+  return false;
+}
 
- private:
-  u32 signal_at(const Node& node) const {
-    const bool half = is_staggered(node.component, wave_.axis);
-    const double cells = wave_.direction * (real(node.index[wave_.axis]) + (half ? 0.5 : 0) - real(entry_));
-    return first_signal_ + static_cast<u32>(std::lround(half ? real(planes_) + cells + 0.5 : cells));
+/// Returns the time at which the echoes from outside the box have died away. The box may be empty between two of them,
+/// and the run must take that neither for its end nor for an instability.
+double end_of_echoes(const SourceBuilder& builder, const IncidentWave& wave) {
+  // Later echoes are too weak to matter, unless the layers form a cavity. That fills the box all the time.
+  constexpr double max_crossings = 100;
+  // Echoes below this level cause no warning, and rounding noise lies not far under the second.
+  const double level = std::clamp(builder.scene.decay.value_or(1e-4), 1e-6, 1e-4);
+  const Clock& clock = builder.clock;
+  IncidentLine line(builder.structure, wave, *wave.layers, clock.step);
+  const double last = builder.waveform.end / clock.step + max_crossings * line.crossing_steps();
+  std::array<double, 2> e{};
+  std::array<double, 3> h{};
+  double peak = 0;
+  u64 n = 0;
+  for (; real(n) < last && n < clock.steps; ++n) {
+    line.step(builder.waveform.value(clock.time(n + 1)), e, h);
+    peak = std::max(peak, std::abs(e[0]));
+    if (n % 16 == 0 && clock.time(n) > builder.waveform.end && line.peak() <= level * peak) break;
   }
+  return clock.time(n);
+}
 
-  void require_background(const Node& node) const {
-    const GeometricObject* object =
-        builder_.grid.is_updated(node) ? non_background_object_at(builder_.structure, node) : nullptr;
-    if (object == nullptr) return;
-    builder_.subject.refuse(
-        "has a box whose face meets {} ({}) at {}. The faces must lie in the background: move them, or "
-        "use a sheet of current",
-        object->subject.words, object->subject.place, builder_.grid.text_of(builder_.grid.position(node)));
+void add_face_currents(SourceBuilder& builder, const Faces& faces, const IncidentWave& wave) {
+  const YeeGrid& grid = builder.grid;
+  const size_t entry = *faces[wave.axis][wave.entry_side()];
+  const size_t wall = wave.direction > 0 ? grid.axes[wave.axis].cells : 0;
+  const size_t exit = wave.has_only_entry ? entry : faces[wave.axis][1 - wave.entry_side()].value_or(wall);
+  const size_t planes = 1 + std::max(exit, entry) - std::min(exit, entry);
+  const u32 first_signal =
+      builder.add_signals(static_cast<u32>(2 * planes + 1), wave.amplitude, 0, incident_signals(builder, wave, planes));
+  const auto signal_at = [&](const Node& node) {
+    const bool half = is_staggered(node.component, wave.axis);
+    const double cells = wave.direction * (real(node.index[wave.axis]) + (half ? 0.5 : 0) - real(entry));
+    return first_signal + static_cast<u32>(std::lround(half ? real(planes) + cells + 0.5 : cells));
+  };
+  for_face_nodes(grid, faces, [&](u32 a, size_t side, const Node& on_face, const Node& beside) {
+    const auto weight_of = [&](const Node& node) {
+      return speed_of_light * builder.clock.step / grid.cell_around(node)[a] *
+             levi_civita(a, axis_of(on_face.component)) * (side == 0 ? 1 : -1);
+    };
+    if (beside.component == wave.h()) builder.add_current(on_face, weight_of(on_face), signal_at(beside));
+    if (on_face.component == wave.e()) builder.add_current(beside, weight_of(beside), signal_at(on_face));
+  });
+}
+
+/// Returns the size of E over that of H. Where it depends on the frequency, that is the middle of the waveform's band.
+double impedance_at_entry(const SourceBuilder& builder, const IncidentWave& wave, size_t entry) {
+  const EffectiveMedium& electric = wave.layers->at(wave.e(), static_cast<std::ptrdiff_t>(entry));
+  const EffectiveMedium& magnetic = wave.layers->at(wave.h(), static_cast<std::ptrdiff_t>(entry));
+  const double frequency = std::midpoint(builder.waveform.band.low, builder.waveform.band.high);
+  std::complex<double> permittivity = electric.eps_or_mu;
+  std::complex<double> permeability = magnetic.eps_or_mu;
+  if (frequency > 0) {
+    permittivity.imag(electric.conductivity / (two_pi * frequency * vacuum_permittivity));
+    permeability.imag(magnetic.conductivity / (two_pi * frequency * vacuum_permeability));
+    for (const auto& [material, weight] : electric.weights)
+      permittivity +=
+          weight * (permittivity_at({.poles = builder.structure.materials[material].poles}, frequency) - 1.0);
   }
+  return vacuum_impedance * std::sqrt(std::abs(permeability) / std::abs(permittivity));
+}
 
-  SourceBuilder& builder_;
-  const Faces& faces_;
-  const IncidentWave& wave_;
-  size_t entry_;
-  size_t planes_;
-  u32 first_signal_;
-};
+Box region_within(const YeeGrid& grid, const Faces& faces) {
+  Box region = everywhere;
+  if (grid.dimensions() == 2) region.min[2] = region.max[2] = 0;
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    if (faces[a][0]) region.min[a] = grid.axes[a].position(*faces[a][0]);
+    if (faces[a][1]) region.max[a] = grid.axes[a].position(*faces[a][1]);
+  }
+  return region;
+}
 
 }  // namespace
 
-double IncidentWave::wavenumber(double frequency, double cell, double time_step) const {
-  const double sine = index * cell / (speed_of_light * time_step) * std::sin(two_pi * frequency * time_step / 2);
-  return 2 * std::asin(std::min(sine, 1.0)) / cell;
-}
-
-std::complex<double> IncidentWave::phasor(Component component, const Point& point, double k) const {
-  const bool is_present = axis_of(component) == (is_electric(component) ? polarization : 3 - axis - polarization);
-  const double size = is_electric(component) ? 1 : direction * levi_civita(axis, polarization) / impedance;
-  return is_present ? amplitude * size * std::polar(1.0, k * direction * (point[axis] - entry)) : 0;
-}
-
 void add_source(SourceBuilder& builder, const PlaneWave& source) {
   const YeeGrid& grid = builder.grid;
-  const Material& background = builder.scene.background;
   const auto along = static_cast<u32>(source.axis);
   grid.require(source.component, builder.subject);
   if (along >= grid.dimensions()) builder.subject.refuse("travels along z, out of the plane of a 2D scene");
   if (axis_of(source.component) == along)
     builder.subject.refuse("is polarised along its own direction; choose a component across {}", "xyz"[along]);
-  if (grid.axes[along].is_graded()) builder.subject.refuse("travels along a graded axis");
-  require_lossless(background, builder.subject);
 
+  const u32 given = axis_of(source.component);
   IncidentWave wave{.axis = along,
                     .direction = source.backward ? -1.0 : 1.0,
-                    .polarization = axis_of(source.component),
-                    .amplitude = source.amplitude,
-                    .index = refractive_index(background),
-                    .impedance = wave_impedance(background),
-                    .region = everywhere};
-  if (!is_electric(source.component)) {
-    wave.polarization = 3 - along - wave.polarization;
-    wave.amplitude *= wave.impedance * wave.direction * levi_civita(along, wave.polarization);
-  }
-  const size_t entry_side = source.backward ? 1 : 0;
+                    .polarization = is_electric(source.component) ? given : 3 - along - given,
+                    .amplitude = source.amplitude};
   const Faces faces = source.region ? given_faces(grid, grid.interior_part(*source.region, builder.subject))
-                                    : default_faces(grid, along, entry_side);
-  check_faces(builder, faces, wave, entry_side);
-  if (grid.dimensions() == 2) wave.region.min[2] = wave.region.max[2] = 0;
-  wave.entry = grid.axes[along].position(*faces[along][entry_side]);
+                                    : default_faces(grid, along, wave.entry_side());
+  check_faces(builder, faces, wave);
+  const size_t entry = *faces[along][wave.entry_side()];
+  wave.entry = grid.axes[along].position(entry);
+  wave.region = region_within(grid, faces);
+  wave.has_only_entry = !has_sides(faces, along) && !faces[along][1 - wave.entry_side()];
+  wave.layers = std::make_shared<const LayerStack>(layers_of(builder, faces, wave));
+  check_entry(builder, wave, static_cast<std::ptrdiff_t>(entry));
+  if (!is_electric(source.component)) wave.amplitude *= impedance_at_entry(builder, wave, entry) * wave.sign_of_h();
 
-  FaceCurrents currents(builder, faces, wave, entry_side);
-  for (u32 a = 0; a < grid.dimensions(); ++a) {
-    for (size_t side = 0; side < 2; ++side) {
-      if (!faces[a][side]) continue;
-      currents.add_face(a, side);
-      (side == 0 ? wave.region.min : wave.region.max)[a] = grid.axes[a].position(*faces[a][side]);
-    }
-  }
+  add_face_currents(builder, faces, wave);
+  if (builder.waveform.end != infinity && has_outer_echo(builder, faces, wave))
+    builder.excitation.end = std::max(builder.excitation.end, end_of_echoes(builder, wave));
   builder.excitation.waves.push_back(wave);
 }
 

@@ -6,7 +6,8 @@
 //   2. Otherwise the node has a mean: that of smoothing.cpp, or that of the corners.
 //   3. A wire scales the medium beside it (thin_wire.cpp).
 //   4. A good conductor in an edge's cross-section takes the edge (conductors.cpp).
-//   5. A sheet or a wire takes its edges, unless later shapes cover all the corners.
+//   5. A sheet or a wire takes its edges, unless later shapes cover all the corners. A sheet with a surface
+//      resistance only adds its conductance to them (resistive_sheets.cpp).
 //
 // Those rules ignore conformal conductors, which scale the result instead (conformal.cpp).
 #include "fdtd/structure/effective_medium.hpp"
@@ -15,6 +16,7 @@
 #include "fdtd/structure/conductivity.hpp"
 #include "fdtd/structure/conductors.hpp"
 #include "fdtd/structure/conformal.hpp"
+#include "fdtd/structure/resistive_sheets.hpp"
 #include "fdtd/structure/smoothing.hpp"
 #include "fdtd/structure/stability_limit.hpp"
 #include "fdtd/structure/thin_wire.hpp"
@@ -80,15 +82,27 @@ std::optional<Owner> thin_owner(const Structure& structure, const ObjectList& ob
   return {};
 }
 
+/// Lets each thin object fill its share of a node's cell.
+void add_thin_layers(const Structure& structure, const std::vector<Owner>& layers, const Node& node,
+                     EffectiveMedium& effective) {
+  double filled = 0;
+  for (const Owner& layer : layers) filled += layer.object->thin->share;
+  if (filled >= 1) effective = {};
+  effective.scale(1 - filled);
+  for (const Owner& layer : layers)
+    effective.add(structure.material_sample(layer, node.component), layer.object->thin->share / std::max(filled, 1.0));
+}
+
 /// Adds to a node the sheets and wires that come later than `under`. One replaces another only where it covers that
 /// one's true position.
 void add_thin_objects(const Structure& structure, const ObjectList& objects, const GeometricObject* under,
                       const Node& node, EffectiveMedium& effective) {
   std::vector<Owner> layers;
+  ResistiveSheets sheets(structure, node);
   for (const GeometricObject* object : objects) {
     if (std::less()(object, under)) break;
     const std::optional<Owner> owner = object->thin ? thin_owner(structure, objects, *object, node) : std::nullopt;
-    if (!owner) continue;
+    if (!owner || sheets.cover(*object)) continue;
     const Point place = corners_of(structure, node, &*object->thin, true).points[0];
     const auto covers = [&](const Owner& later) {
       const auto holds_place = [&](const GeometricObject* image) {
@@ -98,15 +112,12 @@ void add_thin_objects(const Structure& structure, const ObjectList& objects, con
       return later.object->thin->share == 1 || later.object->shape == object->shape ||
              std::ranges::any_of(objects, holds_place);
     };
-    if (std::ranges::none_of(layers, covers)) layers.push_back(*owner);
+    if (std::ranges::none_of(layers, covers) && !sheets.add(*owner)) layers.push_back(*owner);
   }
-  if (layers.empty()) return;
-  double filled = 0;
-  for (const Owner& layer : layers) filled += layer.object->thin->share;
-  if (filled >= 1) effective = {};
-  effective.scale(1 - filled);
-  for (const Owner& layer : layers)
-    effective.add(structure.material_sample(layer, node.component), layer.object->thin->share / std::max(filled, 1.0));
+  if (!layers.empty()) add_thin_layers(structure, layers, node, effective);
+  if (!sheets.material()) return;
+  effective.conductivity += sheets.conductivity();
+  effective.add_weight(*sheets.material(), 0);
 }
 
 /// These return how many cells before a node, and beyond the next one, the geometry can affect it. A conformal edge

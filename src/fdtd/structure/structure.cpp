@@ -32,6 +32,7 @@ std::string key_of(const Material& m) {
                    [](const Lorentz& p) { return fmt::format("l {} {} {} ", p.strength, p.frequency, p.damping); }},
         pole);
   }
+  if (m.surface_resistance) key += fmt::format("s {} ", *m.surface_resistance);
   return key + ':' + m.name;
 }
 

@@ -17,6 +17,7 @@ constexpr int map_top = 44;
 constexpr int bar_gap = 18;
 constexpr int bar_width = 16;
 constexpr Color rule_color{70, 70, 70};
+constexpr Color grid_color{214, 96, 20};
 
 std::span<const Color> stops_of(Colormap colormap) {
   static const std::array<std::vector<Color>, 4> stops{{
@@ -41,6 +42,33 @@ std::vector<std::vector<std::pair<size_t, float>>> pixel_weights(size_t values, 
     for (auto i = static_cast<size_t>(std::max(std::ceil(center - reach), 0.0));
          i < values && static_cast<double>(i) < center + reach; ++i)
       sum += weights.emplace_back(i, static_cast<float>(1 - std::abs(static_cast<double>(i) - center) / reach)).second;
+    for (auto& weight : weights) weight.second /= sum;
+  }
+  return all;
+}
+
+/// The same for cells between `bounds`. A tent reaches the next cell's centre on each side, or a pixel if that is
+/// further, and a cell that is narrower than a pixel counts by its width.
+std::vector<std::vector<std::pair<size_t, float>>> pixel_weights(const std::vector<double>& bounds, int pixels) {
+  const size_t values = bounds.size() - 1;
+  const auto center_of = [&](size_t i) { return (bounds[i] + bounds[i + 1]) / 2 * pixels; };
+  std::vector<std::vector<std::pair<size_t, float>>> all(static_cast<size_t>(pixels));
+  for (size_t i = 0; i < values; ++i) {
+    const double center = center_of(i);
+    // The outermost values reach past the rectangle's ends.
+    const double before = std::max(i == 0 ? 2 * center : center - center_of(i - 1), 1.0);
+    const double after = std::max(i + 1 == values ? 2 * (pixels - center) : center_of(i + 1) - center, 1.0);
+    const double share = std::min((bounds[i + 1] - bounds[i]) * pixels, 1.0);
+    for (auto pixel = static_cast<size_t>(std::max(center - before, 0.0));
+         pixel < all.size() && static_cast<double>(pixel) < center + after; ++pixel) {
+      const double offset = static_cast<double>(pixel) + 0.5 - center;
+      const double tent = 1 - std::max(offset / after, -offset / before);
+      if (tent > 0) all[pixel].emplace_back(i, static_cast<float>(tent * share));
+    }
+  }
+  for (auto& weights : all) {
+    float sum = 0;
+    for (const auto& weight : weights) sum += weight.second;
     for (auto& weight : weights) weight.second /= sum;
   }
   return all;
@@ -109,12 +137,25 @@ void HeatMap::set_regions(std::span<const std::uint32_t> regions) {
   }
 }
 
+void HeatMap::set_grid_lines(const Lines& lines) {
+  for (size_t a = 0; a < 2; ++a) {
+    const int pixels = a == 0 ? width_ : height_;
+    is_ruled_[a].assign(static_cast<size_t>(pixels), false);
+    for (const double share : lines[a])
+      is_ruled_[a][static_cast<size_t>(std::clamp(share * pixels, 0.0, pixels - 1.0))] = true;
+  }
+}
+
 Image HeatMap::draw(std::span<const float> values, size_t columns, std::string_view title) const {
   WEFT_EXPECTS(columns != 0 && values.size() % columns == 0);
   Image image = frame_;
   draw_text(image, map_left, map_top / 2, title, {18});
-  const auto across = pixel_weights(columns, width_);
-  const auto up = pixel_weights(values.size() / columns, height_);
+  const auto weights_on = [&](size_t a, size_t count, int pixels) {
+    WEFT_EXPECTS(cell_bounds_[a].empty() || cell_bounds_[a].size() == count + 1);
+    return cell_bounds_[a].empty() ? pixel_weights(count, pixels) : pixel_weights(cell_bounds_[a], pixels);
+  };
+  const auto across = weights_on(0, columns, width_);
+  const auto up = weights_on(1, values.size() / columns, height_);
   std::vector<float> row(columns);
   for (size_t y = 0; y < up.size(); ++y) {
     std::ranges::fill(row, 0);
@@ -129,6 +170,9 @@ Image HeatMap::draw(std::span<const float> values, size_t columns, std::string_v
           cover.metal + cover.line != 0)
         color = mixed(mixed(color, metal_color, cover.metal), colormap_ == Colormap::sequential ? white : black,
                       0.75 * cover.line);
+      for (const auto& [a, pixel] : {std::pair(size_t{0}, x), {1, y}}) {
+        if (!is_ruled_[a].empty() && is_ruled_[a][pixel]) color = mixed(color, grid_color, 0.35);
+      }
       image.at(map_left + static_cast<int>(x), map_top + height_ - 1 - static_cast<int>(y)) = color;
     }
   }

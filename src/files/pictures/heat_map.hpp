@@ -33,6 +33,15 @@ class HeatMap {
   /// differ, and region 0 is filled as metal.
   void set_regions(std::span<const std::uint32_t> regions);
 
+  /// Lines across the rectangle's width and up its height, as rising shares of those sides from 0 to 1.
+  using Lines = std::array<std::vector<double>, 2>;
+
+  /// Makes these the bounds of the values' cells. Where there are none, the cells are equal.
+  void set_cells(Lines bounds) { cell_bounds_ = std::move(bounds); }
+
+  /// Draws these over the values.
+  void set_grid_lines(const Lines& lines);
+
   /// `values` has rows of `columns`, from the bottom.
   Image draw(std::span<const float> values, size_t columns, std::string_view title) const;
 
@@ -50,6 +59,8 @@ class HeatMap {
   int height_;
   Image frame_;  ///< All but the values and the title.
   std::vector<Coverage> coverage_;
+  Lines cell_bounds_;
+  std::array<std::vector<bool>, 2> is_ruled_;  ///< Whether each column and each row of pixels has a grid line.
 };
 
 /// Returns a magnitude that only the strongest few values exceed, so that a source does not wash out the rest of a

@@ -14,6 +14,8 @@ struct FdtdFile {
   std::map<std::string, Words> formats;  ///< By monitor, where they are given.
   std::vector<std::string> geometry_files;
   std::vector<Path> inputs;
+  std::optional<std::string> grid_file{};
+  std::vector<fdtd::Note> warnings{};  ///< Their places are in the file.
 };
 
 /// Checks what was read from `file` against the key tables of an FDTD scene.

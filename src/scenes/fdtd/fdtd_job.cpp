@@ -51,6 +51,7 @@ class FdtdJob : public Job {
       write_results(*folder, scene, results, [&](const std::string& name) { return file_.formats[name]; });
     if (folder != nullptr && results.ending != fdtd::Ending::unfinished) {
       for (const std::string& name : file_.geometry_files) write_geometry(*folder, scene, name);
+      if (file_.grid_file) write_grid(*folder, scene, *file_.grid_file);
     }
     return session.finish();
   }
@@ -65,6 +66,7 @@ class FdtdJob : public Job {
 
  private:
   void warn(FdtdSession& session) const {
+    for (const auto& [place, text] : file_.warnings) session.log().warn(place, text);
     for (const auto& [place, text] : warnings_) session.log().warn(place, text);
   }
 
@@ -73,6 +75,7 @@ class FdtdJob : public Job {
                       file_.inputs.at(0).filename(),
                       file_.inputs,
                       {file_.geometry_files.begin(), file_.geometry_files.end()}};
+    if (file_.grid_file) owner.chosen_names.insert(*file_.grid_file);
     for (const fdtd::Monitor& monitor : file_.scene.monitors) owner.chosen_names.insert(fdtd::name_of(monitor));
     for (const fdtd::Source& source : file_.scene.sources) {
       if (const auto* line = std::get_if<fdtd::TransmissionLine>(&source)) owner.chosen_names.insert(line->name);

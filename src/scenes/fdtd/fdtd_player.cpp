@@ -2,6 +2,7 @@
 #include <weft/render.hpp>
 
 #include "scenes/fdtd/field_picture.hpp"
+#include "scenes/fdtd/lattice_files.hpp"
 #include "scenes/jobs.hpp"
 
 namespace weft::formats {
@@ -38,16 +39,11 @@ class CutPlane {
 
   /// `width` is the size of a pixel at that point.
   Color color_at(const fdtd::Point& point, double width, size_t component, double level) const {
+    const std::array neighbours{neighbours_of(across(), point[across()]), neighbours_of(up(), point[up()])};
     double value = 0;
-    for (size_t corner = 0; corner < 4; ++corner) {
-      fdtd::Point node = point;
-      double weight = 1;
-      for (const auto& [a, side] : {std::pair(across(), corner % 2), {up(), corner / 2}}) {
-        const double place = (point[a] - frames.lattice.origin[a]) / frames.lattice.step[a];
-        weight *= side == 1 ? place - std::floor(place) : 1 - place + std::floor(place);
-        node[a] += (static_cast<double>(side) - 0.5) * frames.lattice.step[a];
-      }
-      value += weight * frames.field(0, component)[nearest_in(frames.lattice, node)];
+    for (const auto& [column, across_weight] : neighbours[0]) {
+      for (const auto& [row, up_weight] : neighbours[1])
+        value += across_weight * up_weight * frames.field(0, component)[offset_in(frames.lattice, column, row)];
     }
     const std::uint32_t region = regions_[nearest_in(outlined_, point)];
     const Color color = region == 0 ? metal_color : formats::color_at(Colormap::diverging, 0.5 + 0.5 * value / level);
@@ -63,12 +59,25 @@ class CutPlane {
   fdtd::Frames frames;
 
  private:
-  size_t nearest_in(const fdtd::Lattice& lattice, const fdtd::Point& point) const {
+  /// Returns the two samples around a coordinate, with their weights in the linear interpolation there.
+  std::array<std::pair<size_t, double>, 2> neighbours_of(size_t a, double coordinate) const {
+    const fdtd::Lattice& lattice = frames.lattice;
+    const size_t own = cell_at(lattice, a, coordinate);
+    const double offset = coordinate - lattice.coordinate(a, own);
+    const size_t other = offset < 0 ? std::max<size_t>(own, 1) - 1 : std::min(own + 1, lattice.size[a] - 1);
+    const double share = other == own ? 0 : offset / (lattice.coordinate(a, other) - lattice.coordinate(a, own));
+    return {{{own, 1 - share}, {other, share}}};
+  }
+
+  size_t offset_in(const fdtd::Lattice& lattice, size_t column, size_t row) const {
     fdtd::Index at{};
-    for (const size_t a : {across(), up()})
-      at[a] = static_cast<size_t>(std::clamp((point[a] - lattice.origin[a]) / lattice.step[a] + 0.5, 0.0,
-                                             static_cast<double>(lattice.size[a] - 1)));
+    at[across()] = column;
+    at[up()] = row;
     return at[0] + lattice.size[0] * (at[1] + lattice.size[1] * at[2]);
+  }
+
+  size_t nearest_in(const fdtd::Lattice& lattice, const fdtd::Point& point) const {
+    return offset_in(lattice, cell_at(lattice, across(), point[across()]), cell_at(lattice, up(), point[up()]));
   }
 
   fdtd::Region region_;
@@ -99,7 +108,14 @@ class FdtdPlayer : public Player {
   double time() const override { return static_cast<double>(steps()) * simulation_->plan().time_step; }
 
   /// Light crosses the domain in about three seconds.
-  double pace() const override { return 0.5 * static_cast<double>(std::ranges::max(simulation_->plan().cells)); }
+  double pace() const override {
+    const fdtd::Plan& plan = simulation_->plan();
+    auto cells = static_cast<double>(std::ranges::max(plan.cells));
+    // On a graded grid, a step takes light across a part of the smallest cell.
+    for (size_t a = 0; !scene_.refine.empty() && a < scene_.dimensions(); ++a)
+      cells = std::max(cells, unit() / plan.cell[a]);
+    return 0.5 * cells;
+  }
 
   std::string contents() override { return fmt::format("{} within ±{:.2g}", to_string(components_[shown_]), level_); }
 

@@ -4,6 +4,7 @@
 
 #include "base/machine.hpp"
 #include "files/units.hpp"
+#include "scenes/fdtd/lattice_files.hpp"
 #include "scenes/fdtd/result_files.hpp"
 
 namespace weft::formats {
@@ -14,6 +15,43 @@ using Json = nlohmann::ordered_json;
 template <class T>
 std::vector<T> first_of(const std::array<T, 3>& values, const fdtd::Plan& plan) {
   return {values.begin(), values.end() - (plan.cell[2] == 0 ? 1 : 0)};
+}
+
+bool is_graded(const fdtd::Plan& plan) {
+  return std::ranges::any_of(plan.planes, [](const std::vector<double>& planes) { return !planes.empty(); });
+}
+
+fdtd::Point largest_cell(const fdtd::Plan& plan) {
+  fdtd::Point largest = plan.cell;
+  for (size_t a = 0; a < 3; ++a) {
+    for (size_t i = 1; i < plan.planes[a].size(); ++i)
+      largest[a] = std::max(largest[a], plan.planes[a][i] - plan.planes[a][i - 1]);
+  }
+  return largest;
+}
+
+/// Such as "250 µm to 2 mm on x, 2 mm on y".
+std::string cell_sizes_text(const fdtd::Plan& plan) {
+  const std::vector<double> largest = first_of(largest_cell(plan), plan);
+  std::vector<std::string> axes;
+  for (size_t a = 0; a < largest.size(); ++a) {
+    const std::string from = quantity_text(plan.cell[a], "m", 3);
+    const std::string to = quantity_text(largest[a], "m", 3);
+    axes.push_back(fmt::format("{}{} on {}", from, from == to ? "" : " to " + to, "xyz"[a]));
+  }
+  return fmt::format("{}", fmt::join(axes, ", "));
+}
+
+/// A graded lattice has no step, so it lists its points and the planes between them.
+Json lattice_summary(const fdtd::Lattice& lattice, const fdtd::Plan& plan) {
+  if (!lattice.is_graded())
+    return {{"origin_m", first_of(lattice.origin, plan)}, {"step_m", first_of(lattice.step, plan)}};
+  Json summary;
+  for (size_t a = 0; a < first_of(lattice.size, plan).size(); ++a) {
+    summary[fmt::format("{}_m", "xyz"[a])] = coordinates_of(lattice, a);
+    summary[fmt::format("{}_planes_m", "xyz"[a])] = planes_of(lattice, a);
+  }
+  return summary;
 }
 
 std::string starting_point(const fdtd::Progress& progress, bool has_normalizing_run) {
@@ -52,6 +90,7 @@ void FdtdSession::report_plan(const fdtd::Plan& plan) {
   if (!plan_) {
     log_.say("grid", fmt::format("{} = {:.0f} cells, PML included", fmt::join(first_of(plan.cells, plan), " x "),
                                  plan.cell_count()));
+    if (is_graded(plan)) log_.say("cells", cell_sizes_text(plan));
     log_.say("steps", fmt::format("{}{} of {}{}", ends_by_decay_ ? "at most " : "", plan.steps,
                                   quantity_text(plan.time_step, "s"),
                                   runs_ == 1 ? "" : fmt::format(", for each of {} traces", runs_)));
@@ -157,11 +196,14 @@ Outcome FdtdSession::commit(const std::vector<std::string>& elsewhere) {
                  {"level", total_.level},
                  {"cells_per_second", rate},
                  {"device_bytes", static_cast<std::uint64_t>(plan.device_bytes)}}}};
+  if (is_graded(plan)) summary["fdtd"]["largest_cell_m"] = first_of(largest_cell(plan), plan);
+  for (size_t a = 0; a < 3; ++a) {
+    if (!plan.planes[a].empty()) summary["fdtd"][fmt::format("{}_planes_m", "xyz"[a])] = plan.planes[a];
+  }
   const auto describe = [&](const std::string& name, const auto* series, const char* at) {
     if (series == nullptr) return;
-    summary["lattices"][name] = {{"origin_m", first_of(series->lattice.origin, plan)},
-                                 {"step_m", first_of(series->lattice.step, plan)},
-                                 {at, series->at}};
+    summary["lattices"][name] = lattice_summary(series->lattice, plan);
+    summary["lattices"][name][at] = series->at;
   };
   for (const auto& [name, result] : total_.monitors) {
     describe(name, std::get_if<fdtd::Frames>(&result), "time_s");

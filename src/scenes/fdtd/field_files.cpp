@@ -9,6 +9,7 @@
 #include "files/units.hpp"
 #include "files/vtk.hpp"
 #include "scenes/fdtd/field_picture.hpp"
+#include "scenes/fdtd/lattice_files.hpp"
 #include "scenes/fdtd/result_files.hpp"
 
 namespace weft::formats {
@@ -29,9 +30,9 @@ class FieldWriter {
         frames_(series.at.size()) {}
 
   void write() const {
-    for (const std::string_view format : target_.formats.empty() ? default_formats() : target_.formats) {
-      write_as(format);
-    }
+    Words formats = target_.formats.empty() ? default_formats() : target_.formats;
+    if (lattice_.is_graded() && std::ranges::count(formats, "vtr") != 0) std::erase(formats, "vti");
+    for (const std::string_view format : formats) write_as(format);
   }
 
  private:
@@ -41,7 +42,8 @@ class FieldWriter {
   void write_as(std::string_view format) const {
     if (format == "csv") return write_csv();
     if (format == "h5") return write_hdf5();
-    if (format == "vti") return write_vtk();
+    if (format == "vti" || format == "vtr") return write_vtk(vtk_extension(lattice_, format));
+    if (format == "npy") write_coordinates(target_.folder, target_.name, lattice_, target_.scene().dimensions());
     for (size_t c = 0; c < series_.components.size(); ++c) {
       if (format == "npy") {
         target_.folder.write(stem(c) + ".npy", npy_bytes(numpy_order(c), shape()));
@@ -120,23 +122,22 @@ class FieldWriter {
     mark_result(file, target_);
     file.add(at_name, series_.at);
     for (size_t a = 0; a < target_.scene().dimensions(); ++a) {
-      std::vector<double> coordinates;
-      for (size_t i = 0; i < lattice_.size[a]; ++i) coordinates.push_back(lattice_.point({i, i, i})[a]);
-      file.add(fmt::format("{}_m", "xyz"[a]), coordinates);
+      file.add(fmt::format("{}_m", "xyz"[a]), coordinates_of(lattice_, a));
+      if (lattice_.is_graded()) file.add(fmt::format("{}_planes_m", "xyz"[a]), planes_of(lattice_, a));
     }
     for (size_t c = 0; c < series_.components.size(); ++c) file.add(component(c), numpy_order(c), shape());
     target_.folder.write(target_.name + ".h5", file.bytes());
   }
 
-  void write_vtk() const {
+  void write_vtk(std::string_view extension) const {
     std::vector<std::pair<double, std::string>> files;
     for (size_t frame = 0; frame < frames_; ++frame) {
       std::string arrays;
       for (size_t c = 0; c < series_.components.size(); ++c) {
         for (const auto& [name, values] : parts(c, frame)) arrays += vtk_array<float>(name, values);
       }
-      const size_t file = target_.folder.write(target_.name + number(frame) + ".vti",
-                                               vtk_image({lattice_.origin, lattice_.step, lattice_.size}, arrays));
+      const size_t file = target_.folder.write(fmt::format("{}{}.{}", target_.name, number(frame), extension),
+                                               vtk_cells(lattice_, extension, arrays));
       files.emplace_back(series_.at[frame], target_.folder.name_of(file, target_.is_finished));
     }
     if (frames_ > 1) target_.folder.write(target_.name + ".pvd", vtk_series(files));

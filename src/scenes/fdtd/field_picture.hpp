@@ -34,6 +34,9 @@ class Slice {
   /// Returns a heat map with the scene's geometry outlined.
   HeatMap heat_map(PlotAxis bar, Colormap colormap) const;
 
+  /// Returns the planes between the cells, across the picture and up it, as shares of its sides.
+  std::array<std::vector<double>, 2> grid_lines() const;
+
   /// Returns a lattice with so many points that covers the slice.
   fdtd::Lattice points(int columns, int rows) const;
 
@@ -52,6 +55,6 @@ class Slice {
   mutable std::vector<std::uint32_t> regions_;
 };
 
-Image geometry_picture(const fdtd::PreparedScene& scene, const fdtd::Lattice& cells);
+Image geometry_picture(const fdtd::PreparedScene& scene, const fdtd::Lattice& cells, bool with_grid = false);
 
 }  // namespace weft::formats

@@ -62,16 +62,18 @@ void make_refinements(const Entry& domain, FdtdFile& file) {
   }
 }
 
-std::vector<std::string> geometry_files(const Entry& output) {
-  const Words extensions{"png", "vti", "npy"};
-  std::vector<std::string> names;
-  for (const Entry& entry : output.items_at("geometry")) {
-    const std::string& name = names.emplace_back(entry.text());
-    require_plain_name(name, entry.place());
-    if (std::ranges::find(extensions, extension_of(name)) == extensions.end())
-      entry.refuse("is {}, and must end in {}", in_quotes(name), one_of(extensions));
-  }
-  return names;
+std::string output_name(const Entry& entry, const Words& extensions) {
+  const std::string& name = entry.text();
+  require_plain_name(name, entry.place());
+  if (std::ranges::find(extensions, extension_of(name)) == extensions.end())
+    entry.refuse("is {}, and must end in {}", in_quotes(name), one_of(extensions));
+  return name;
+}
+
+void make_outputs(const Entry& output, FdtdFile& file) {
+  for (const Entry& entry : output.items_at("geometry"))
+    file.geometry_files.push_back(output_name(entry, {"png", "vti", "vtr", "npy"}));
+  if (const Entry* grid = output.find("grid")) file.grid_file = output_name(*grid, {"png"});
 }
 
 /// It is 0 where `fdtd.size` is missing or wrong, which the check then reports.
@@ -148,7 +150,7 @@ FdtdFile make_fdtd(const Description& description) {
   make_shapes(domain, file);
   make_sources(domain, file);
   make_monitors(domain, file);
-  if (const Entry* output = description.root.find("output")) file.geometry_files = geometry_files(*output);
+  if (const Entry* output = description.root.find("output")) make_outputs(*output, file);
   return file;
 }
 

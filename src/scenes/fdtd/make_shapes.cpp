@@ -1,4 +1,4 @@
-// Materials and shapes.
+// Shapes, and the materials that they name.
 #include <weft/formats/mesh_file.hpp>
 
 #include "files/npy.hpp"
@@ -10,29 +10,13 @@ namespace {
 
 using namespace fdtd;
 
-Pole make_pole(const Entry& pole) {
-  const auto number = [&](std::string_view key) { return pole[key].number(); };
-  if (pole.type() == "debye") return Debye{number("strength"), number("time")};
-  if (pole.type() == "drude") return Drude{number("frequency"), number("damping")};
-  if (pole.type() == "lorentz") return Lorentz{number("strength"), number("frequency"), number("damping")};
-  pole.unknown_type();
-}
-
-Material make_material(const Entry& table) {
-  const std::optional<double> index = table.optional_number("index");
-  Material material{table.key, index ? *index * *index : table["permittivity"].number(), table["permeability"].number(),
-                    table["conductivity"].number(), table["magnetic_conductivity"].number()};
-  for (const Entry& pole : table.items_at("poles")) material.poles.push_back(make_pole(pole));
-  return material;
-}
-
 class ShapeMaker {
  public:
   ShapeMaker(const Entry& domain, FdtdFile& file) : file_(file), dimensions_(file.scene.dimensions()) {
     materials_ = {{"vacuum", {{"vacuum"}, domain.place()}}, {"pec", {pec, domain.place()}}};
     if (!domain.has("materials")) return;
     for (const Entry& entry : domain["materials"].members()) {
-      if (!materials_.try_emplace(entry.key, make_material(entry), entry.place()).second)
+      if (!materials_.try_emplace(entry.key, make_material(entry, domain, file), entry.place()).second)
         entry.refuse("is the name of a built-in material; choose another");
     }
   }

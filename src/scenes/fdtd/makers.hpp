@@ -18,6 +18,9 @@ size_t flat_axes(const fdtd::Box& box, size_t dimensions);
 /// For a part that has the keys of a band.
 fdtd::Band make_band(const Entry& part);
 
+/// For an entry of `materials`. A fit takes the frequencies that it lacks from the monitors in `domain`.
+fdtd::Material make_material(const Entry& table, const Entry& domain, FdtdFile& file);
+
 /// These add the parts of the table `fdtd` to a file that has its grid and its duration.
 void make_shapes(const Entry& domain, FdtdFile& file);
 void make_sources(const Entry& domain, FdtdFile& file);

@@ -2,18 +2,35 @@
 
 #include <weft/formats/fdtd_files.hpp>
 
-#include "base/contract.hpp"
 #include "files/hdf5.hpp"
 #include "files/input_file.hpp"
 #include "files/npy.hpp"
 #include "files/vtk.hpp"
 #include "scenes/fdtd/field_picture.hpp"
+#include "scenes/fdtd/lattice_files.hpp"
 
 namespace weft::formats {
 namespace {
 
 const Words table_formats{"csv", "svg", "npy", "h5"};
-const Words field_formats{"npy", "png", "gif", "vti", "h5", "csv"};
+const Words field_formats{"npy", "png", "gif", "vti", "vtr", "h5", "csv"};
+
+/// Returns the middle one of the thinnest layers of cells across an axis. On a graded grid, the detail is there.
+fdtd::Lattice finest_layer(fdtd::Lattice cells, size_t axis) {
+  const auto width = [&](size_t i) { return cells.plane(axis, i + 1) - cells.plane(axis, i); };
+  double least = infinity;
+  for (size_t i = 0; i < cells.size[axis]; ++i) least = std::min(least, width(i));
+  std::vector<size_t> thinnest;
+  for (size_t i = 0; i < cells.size[axis]; ++i) {
+    // The cells of one refinement differ a little between its grid lines.
+    if (width(i) < 1.2 * least) thinnest.push_back(i);
+  }
+  const size_t layer = thinnest[thinnest.size() / 2];
+  std::tie(cells.origin[axis], cells.step[axis]) = std::pair(cells.coordinate(axis, layer), width(layer));
+  cells.size[axis] = 1;
+  cells.planes[axis].clear();
+  return cells;
+}
 
 }  // namespace
 
@@ -63,20 +80,34 @@ void write_geometry(OutputFolder& folder, const fdtd::PreparedScene& scene, cons
     return;
   }
   const fdtd::MaterialMap map = fdtd::map_materials(scene, cells);
+  const std::string stem = name.substr(0, name.rfind('.'));
   if (extension_of(name) == "npy") {
+    write_coordinates(folder, stem, cells, scene.scene().dimensions());
     std::vector<float> values;
     append_reversed<float>(map.permittivity, cells.size, values);
     folder.write(name, npy_bytes(values, {cells.size.begin(), cells.size.begin() + scene.scene().dimensions()}));
     return;
   }
-  WEFT_EXPECTS(extension_of(name) == "vti");
+  const std::string_view extension = vtk_extension(cells, extension_of(name));
   std::string names = "<Materials>\n";
   for (size_t i = 0; i < map.materials.size(); ++i)
     names += fmt::format("<Material name=\"{}\">{}</Material>\n", xml_escaped(map.materials[i].name), i);
-  folder.write(name, vtk_image({cells.origin, cells.step, cells.size},
-                               vtk_array<float>("permittivity", map.permittivity) +
-                                   vtk_array<std::uint32_t>("material", map.indices),
-                               names + "</Materials>\n"));
+  folder.write(
+      extension == extension_of(name) ? name : fmt::format("{}.{}", stem, extension),
+      vtk_cells(cells, extension,
+                vtk_array<float>("permittivity", map.permittivity) + vtk_array<std::uint32_t>("material", map.indices),
+                names + "</Materials>\n"));
+}
+
+void write_grid(OutputFolder& folder, const fdtd::PreparedScene& scene, const std::string& name) {
+  const fdtd::Lattice cells = fdtd::lattice_of(scene, {});
+  if (scene.scene().dimensions() == 2) {
+    folder.write(name, png_bytes(geometry_picture(scene, cells, true)));
+    return;
+  }
+  for (const auto& [normal, mark] : {std::pair(size_t{2}, "_xy"), {1, "_xz"}, {0, "_yz"}})
+    folder.write(with_before_extension(name, mark),
+                 png_bytes(geometry_picture(scene, finest_layer(cells, normal), true)));
 }
 
 }  // namespace weft::formats

@@ -37,4 +37,8 @@ void write_results(OutputFolder& folder, const fdtd::PreparedScene& scene, const
 /// scene shows its middle in z.
 void write_geometry(OutputFolder& folder, const fdtd::PreparedScene& scene, const std::string& name);
 
+/// Writes a picture of the grid's lines over the geometry. A 3D scene gets one across each axis, through its finest
+/// cells.
+void write_grid(OutputFolder& folder, const fdtd::PreparedScene& scene, const std::string& name);
+
 }  // namespace weft::formats

@@ -79,7 +79,9 @@ const ValueType& fdtd_scene() {
     }}), "When the run ends"),
     required("fdtd", domain(), "The domain, and what is in it"),
     optional("output", table({"FDTD output", "The table `[output]` names files beside those of the monitors", {
-      optional("geometry", one_or_list(text()), "A `.png`, `.vti` or `.npy` file of the permittivity on the grid"),
+      optional("geometry", one_or_list(text()),
+               "A `.png`, `.vti`, `.vtr` or `.npy` file of the permittivity on the grid"),
+      optional("grid", text(), "A `.png` file of the grid's lines over the geometry. A 3D scene gets three cuts"),
     }, {}, "FDTD"}), "Further result files"),
   }});
   return scene;

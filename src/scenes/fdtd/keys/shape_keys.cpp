@@ -23,16 +23,37 @@ ValueType fdtd_material() {
       required("damping", frequency, "The width of the resonance"),
     }},
   });
+  const auto and_not_bulk = [](Words keys) {
+    keys.insert(keys.end(), {"permittivity", "permeability", "index", "loss_tangent", "magnetic_conductivity", "poles"});
+    return keys;
+  };
   return table({"Material", "A table `[fdtd.materials.NAME]` defines a material", {
     optional("permittivity", number(), material.permittivity,
              "The relative permittivity. With poles, it is that at infinite frequency").excluding({"index"}),
     optional("permeability", number(), material.permeability, "The relative permeability").excluding({"index"}),
-    optional("index", number().positive(), "The refractive index, whose square is the permittivity"),
+    optional("index", either({number().positive(), list(number(), 2, 2)}),
+             "The refractive index, whose square is the permittivity. `[n, k]` is the complex n + ik at `frequency`"),
+    optional("loss_tangent", number(), 0, "The dielectric's tan δ. It and the permittivity hold at `frequency`")
+        .excluding({"poles"}),
+    optional("frequency", frequency.positive(),
+             "Where a loss tangent, a complex index or a foil is exact. By default it is the middle of the band")
+        .excluding({"wavelength"}),
+    optional("wavelength", number(quantities::length).positive(), "The same, as a wavelength in vacuum"),
+    optional("band", list(frequency, 2, 2),
+             "Where the loss tangent is to stay constant. By default it spans the scene's frequencies")
+        .excluding({"wavelengths"}),
+    optional("wavelengths", list(number(quantities::length), 2, 2), "The same, as two wavelengths in vacuum"),
     optional("conductivity", number(quantities::conductivity).or_endless(), material.conductivity,
              "The electric conductivity. `inf` makes a perfect conductor"),
     optional("magnetic_conductivity", number(quantities::magnetic_conductivity), material.magnetic_conductivity,
              "The magnetic conductivity"),
     optional("poles", list(pole), "They make the material dispersive"),
+    optional("surface_resistance", number(quantities::resistance),
+             "It makes a conducting film for sheets and flat polygons, with this resistance for each square")
+        .excluding(and_not_bulk({"conductivity", "thickness"})),
+    optional("thickness", number(quantities::length).positive(),
+             "With `conductivity`, it makes such a film of a metal foil, with its skin effect at `frequency`")
+        .excluding(and_not_bulk({})),
   }});
 }
 

@@ -1,0 +1,54 @@
+#include "fdtd/monitors/incident_field.hpp"
+
+#include "fdtd/monitors/surface.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+std::optional<Node> first_mismatch(const Structure& structure, const Surface& surface, const LayerStack& layers) {
+  std::optional<Node> found;
+  surface.for_each([&](const Surface::Piece& piece, const Index& i, double, size_t, size_t) {
+    const Point point = piece.e.point(i);
+    for (const Component component : {piece.e.component, piece.h}) {
+      Node node{component, {}};
+      for (u32 a = 0; a < 3; ++a)
+        node.index[a] = structure.grid.axes[a].interpolation_at(point[a], is_staggered(component, a)).node[0];
+      if (!found && !layers.matches(structure, node)) found = node;
+    }
+  });
+  return found;
+}
+
+}  // namespace
+
+LayerStack layers_around(const MonitorContext& context, const Surface& surface, const IncidentWave& wave) {
+  const Structure& structure = context.structure;
+  std::optional<LayerStack> own;
+  if (wave.has_only_entry && context.grid.rules == Rules::current) {
+    own.emplace(structure, wave.axis, wave.polarization, surface.box);
+    const auto entry = static_cast<std::ptrdiff_t>(context.grid.axes[wave.axis].nearest_plane(wave.entry));
+    if (!is_same_medium(structure, wave.e(), own->at(wave.e(), entry), wave.layers->at(wave.e(), entry))) own.reset();
+  }
+  const LayerStack& layers = own ? *own : *wave.layers;
+  const std::optional<Node> mismatch = first_mismatch(structure, surface, layers);
+  if (!mismatch) return layers;
+  // What surrounds the box without touching it, such as the rim of a wide aperture, is no layer.
+  if (own && wave.layers->is_background() && !first_mismatch(structure, surface, *wave.layers)) return *wave.layers;
+  context.subject.refuse(
+      "has a face that meets {}; its faces must lie in the background, or in layers that the plane wave lights",
+      layers.describe_mismatch(structure, *mismatch));
+}
+
+Spectrum incident_on(const Surface& surface, const IncidentLine& line, u32 axis, double frequency, const Box& region) {
+  const IncidentLine::Solution solution = line.solve(frequency);
+  Spectrum fields(surface.samples);
+  surface.for_each([&](const Surface::Piece& piece, const Index& i, double, size_t e, size_t h) {
+    const Point point = piece.e.point(i);
+    if (!intersects(region, {point, point})) return;
+    fields[e] = std::complex<float>(solution.at(piece.e.component, point[axis]));
+    fields[h] = std::complex<float>(solution.at(piece.h, point[axis]));
+  });
+  return fields;
+}
+
+}  // namespace weft::fdtd
