@@ -153,6 +153,7 @@ TEST_P(Layers, ABeadInAMatchedLayerScattersAsInABackground) {
   for (const auto& [dimensions, component, backward] : {std::tuple(2U, ez, false), {2, ey, true}, {3, ey, true}}) {
     Scene scene = bead_scene(dimensions, component, backward);
     scene.background.permittivity = 2;
+    scene.courant = 0.55;
     const Table plain = run(device, scene).table("bead");
     scene.shapes.insert(scene.shapes.begin(), {between_x(-infinity, infinity), std::exchange(scene.background, {})});
     scene.shapes.insert(scene.shapes.begin() + 1, {between_x(10.4 * mm, 15.3 * mm), {"matched", 2}});

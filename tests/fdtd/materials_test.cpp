@@ -11,9 +11,8 @@ double tangent_at(const Material& material, double frequency) {
 TEST(Fits, ALossTangentIsExactAndTakesFewPoles) {
   for (const auto& [permittivity, tangent] : {std::pair(4.4, 0.02), {2.2, 0.0009}, {40.0, 0.3}}) {
     for (const auto& [band, most_poles] :
-         {std::pair(Band{2.4e9, 2.4e9}, 0U), {{2e9, 3e9}, 1}, {{1e9, 10e9}, 2}, {{0.1e9, 10e9}, 4}, {{1e6, 10e9}, 7}}) {
+         {std::pair(Band{2.4e9, 2.4e9}, 0U), {{2e9, 3e9}, 1}, {{1e9, 10e9}, 2}, {{0.1e9, 10e9}, 3}, {{1e6, 10e9}, 6}}) {
       const Material fit = material_with_loss_tangent(permittivity, tangent, 2.4e9, band);
-      std::printf("%g %g %zu\n", tangent, band.low, fit.poles.size());
       EXPECT_LT(std::abs(permittivity_at(fit, 2.4e9) / std::complex(permittivity, permittivity * tangent) - 1.0),
                 1e-12);
       EXPECT_LE(fit.poles.size(), most_poles);
@@ -72,11 +71,13 @@ TEST_P(Films, AnIndexGivesFresnelsReflection) {
 
 TEST_P(Films, AFilmThinnerThanACellReflects) {
   double worst = 0;
-  for (const double face : {1.0 * um, 1.007 * um, 1.012 * um}) {
+  for (const double face :
+       {1.0 * um, 1.0025 * um, 1.005 * um, 1.007 * um, 1.01 * um, 1.012 * um, 1.015 * um, 1.018 * um}) {
     const Table found = spectrum_of(
         device, line_scene(2 * um, 20 * nm),
         {{between_x(face, infinity), {.permittivity = 2.25}}, {between_x(face - 5 * nm, face), {.permittivity = 12}}},
         {speed_of_light / (0.6 * um), speed_of_light / um, speed_of_light / (1.55 * um)});
+    printf("%g %g %g %g\n", face, found["reflection"][0], found["reflection"][1], found["reflection"][2]);
     worst = std::max(worst, worst_difference(found["reflection"], Numbers{0.08268, 0.05593, 0.04671}));
   }
   expect_error("5 nm of ε 12 on glass, 20 nm cells: R", worst, 0.003);

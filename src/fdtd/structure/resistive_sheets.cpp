@@ -46,7 +46,6 @@ double ResistiveSheets::take_bare_share(Plane& plane, const GeometricObject& she
   std::vector<Span> spans{{{-infinity, infinity}}};
   if (std::vector<double> faces; !grid.axes[across].is_flat() && sheet.solid->add_planes(across, {}, faces)) {
     Segment line{{}, across, {sheet.solid->bounds.min[across], sheet.solid->bounds.max[across]}};
-    line.range = {std::max(line.range.from, 0.0), std::min(line.range.to, grid.axes[across].length)};
     line.through[plane.normal] = plane.coordinate;
     // Where the sheet ends at the edge's very middle, it must still be found.
     const Interval inside{grid.axes[along].shifted(sheet.solid->bounds.min[along], tolerance),
@@ -54,7 +53,12 @@ double ResistiveSheets::take_bare_share(Plane& plane, const GeometricObject& she
     const double middle = grid.axes[along].fold(grid.position(edge_)[along]);
     line.through[along] = grid.axes[along].is_flat() ? 0 : std::min(std::max(middle, inside.from), inside.to);
     spans.clear();
-    if (line.range.from < line.range.to) sheet.solid->add_spans(line, spans);
+    sheet.solid->add_spans(line, spans);
+  }
+  // An edge on a periodic face has its cell at both ends of the axis, and one image of the sheet stands for all.
+  for (size_t i = 0, count = spans.size(); grid.axes[across].wraps && sheet.shape->wrap && i < count; ++i) {
+    for (const double shift : {-grid.axes[across].length, grid.axes[across].length})
+      spans.push_back({{spans[i].range.from + shift, spans[i].range.to + shift}});
   }
   double taken = 0;
   for (const Span& span : spans) {

@@ -21,8 +21,10 @@ Pole make_pole(const Entry& pole) {
 
 /// Widens a band to the spectrum of a monitor, or of another table with its keys.
 void cover_spectrum(const Entry& table, std::optional<Band>& band) {
-  for (const std::string_view key : {"frequencies", "band", "wavelengths"}) {
-    for (const Entry& item : table.items_at(key)) {
+  for (const Entry& member : table.members()) {
+    const std::string& key = member.key;
+    if (key != "frequencies" && key != "band" && key != "wavelengths") continue;
+    for (const Entry& item : member.items()) {
       for (const Entry* end : item.is_table() ? std::vector{&item["from"], &item["to"]} : std::vector{&item}) {
         const double frequency = key == "wavelengths" ? speed_of_light / end->number() : end->number();
         // The table's own check reports a frequency that is wrong.
