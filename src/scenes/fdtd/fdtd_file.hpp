@@ -16,6 +16,8 @@ struct FdtdFile {
   std::vector<Path> inputs;
   fdtd::Point source_step{};  ///< By these, a B-scan moves the sources and the probes from trace to trace.
   fdtd::Point probe_step{};
+  std::optional<std::string> grid_file{};
+  std::vector<fdtd::Note> warnings{};  ///< Their places are in the file.
 };
 
 /// Checks what was read from `file` against the key tables of an FDTD scene.

@@ -62,6 +62,7 @@ class FdtdJob : public Job {
                     [&](const std::string&, const std::string& monitor) { return file_.formats[monitor]; });
     if (folder != nullptr && results.ending != fdtd::Ending::unfinished) {
       for (const std::string& name : file_.geometry_files) write_geometry(*folder, scene, name);
+      if (file_.grid_file) write_grid(*folder, scene, *file_.grid_file);
     }
     return session.finish();
   }
@@ -76,6 +77,7 @@ class FdtdJob : public Job {
 
  private:
   void warn(FdtdSession& session) const {
+    for (const auto& [place, text] : file_.warnings) session.log().warn(place, text);
     for (const auto& [place, text] : warnings_) session.log().warn(place, text);
   }
 
@@ -89,6 +91,7 @@ class FdtdJob : public Job {
       for (const std::string& each : file_.scene.result_names(name)) owner.chosen_names.insert(each);
     };
     for (const fdtd::Monitor& monitor : file_.scene.monitors) add_results(fdtd::name_of(monitor));
+    if (file_.grid_file) owner.chosen_names.insert(*file_.grid_file);
     for (const fdtd::Source& source : file_.scene.sources) {
       if (const auto* line = std::get_if<fdtd::TransmissionLine>(&source)) add_results(line->name);
     }
