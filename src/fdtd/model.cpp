@@ -116,10 +116,18 @@ SlabModel make_slab(const Model& model, const Structure& structure, CoefficientC
     if (field == Field::magnetic && sources.empty() && !is_magnetic(structure)) continue;
     slab.media[i] = cache.media(structure, slab.grid, field, model.clock.step, threads);
     add_sources(slab.media[i], slab.grid, sources);
-    number_pole_states(slab.media[i]);
   }
-  if (couples)
-    slab.couplings = cache.couplings(structure, slab.grid, slab.media[0], model.excitation.lumped_edges, threads);
+  if (!couples) {
+    number_pole_states(slab.media[0]);
+    return slab;
+  }
+  LumpedEdges uncoupled = model.excitation.lumped_edges;
+  std::vector<InterfaceEdge> cut;
+  if (model.grid.rules == Rules::current) cut = find_interface_edges(structure, slab.grid, threads);
+  std::erase_if(cut, [lumped = uncoupled.all()](const InterfaceEdge& edge) { return lumped.contains(edge.node); });
+  slab.interfaces = make_interfaces(structure, slab.grid, cut, model.clock.step, slab.media[0]);
+  for (const InterfaceEdge& edge : cut) uncoupled.ports.push_back(edge.node);
+  slab.couplings = cache.couplings(structure, slab.grid, slab.media[0], uncoupled, threads);
   return slab;
 }
 
@@ -174,7 +182,8 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
   const PmlMedia& pml_media = discretization.pml_media(rules, list);
   model.pml_metal = pml_media.resonant_material;
   // The CPML absorbs little below its shift α / 2πε₀, so by default that lies a decade under the sources' band.
-  const PmlSettings pml{scene.pml_shift.value_or(excitation.lowest / 10), pml_media.index};
+  const PmlSettings pml{scene.pml_shift.value_or(excitation.lowest / 10), pml_media.index, scene.pml_terms,
+                        scene.pml_formulation};
   // The poles' states and the couplings may need larger buffers than a field does, and their sizes are known only once
   // they are laid out. If they are too large, the grid is split more finely and laid out again.
   for (double room = max_bytes;;) {

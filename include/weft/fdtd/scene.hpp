@@ -2,6 +2,7 @@
 
 #include <weft/fdtd/circuits.hpp>
 #include <weft/fdtd/monitors.hpp>
+#include <weft/fdtd/pml.hpp>
 #include <weft/fdtd/shapes.hpp>
 #include <weft/fdtd/sources.hpp>
 
@@ -67,6 +68,9 @@ struct Scene {
   /// the edges of conductors and on the ends of ports.
   std::vector<Refinement> refine{};
 
+  /// One or two terms, which replace the PML's default profiles and `pml_shift` on all faces.
+  std::vector<PmlTerm> pml_terms{};
+  PmlFormulation pml_formulation = PmlFormulation::higher_order;
   /// Like the shapes, ports and elements are left out of the normalising run of a `Transmission`.
   std::vector<Port> ports{};
   std::vector<LumpedElement> elements{};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "fdtd/solver/coupling.hpp"
 #include "fdtd/structure/media.hpp"
 
@@ -14,6 +16,12 @@ struct Couplings {
 struct LumpedEdges {
   std::vector<Node> ports;                         ///< These are never coupled.
   std::vector<std::pair<Node, double>> resistors;  ///< Each of these has a conductivity added to it.
+
+  std::set<Node> all() const {
+    std::set<Node> edges(ports.begin(), ports.end());
+    for (const auto& [edge, conductivity] : resistors) edges.insert(edge);
+    return edges;
+  }
 
   friend bool operator==(const LumpedEdges&, const LumpedEdges&) = default;
 };

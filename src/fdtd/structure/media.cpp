@@ -13,6 +13,7 @@
 #include "fdtd/structure/blocks.hpp"
 #include "fdtd/structure/effective_medium.hpp"
 #include "fdtd/structure/poles.hpp"
+#include "fdtd/structure/thin_wire.hpp"
 #include "fdtd/work_counters.hpp"
 
 namespace weft::fdtd {
@@ -24,6 +25,13 @@ void append_bytes(std::string& key, const T& value) {
 }
 
 u32 states_of(const PoleTerm& term) { return term.has_rate ? 2 : 1; }
+
+/// Returns a material's pole if it has just one, of Debye's kind. One that is too weak to scale others from is left
+/// out.
+const Debye* only_debye(const Material& material) {
+  const Debye* pole = material.poles.size() == 1 ? std::get_if<Debye>(material.poles.data()) : nullptr;
+  return pole != nullptr && pole->strength > 1e-6 ? pole : nullptr;
+}
 
 /// A medium before it has its place in the tables.
 struct PendingMedium {
@@ -102,7 +110,7 @@ class MediaBuilder {
     PendingMedium pending;
     ObjectList objects;
     block.for_each_lane(packing_, [&](u32 lane, const Index& index) {
-      const bool is_whole = Structure::narrow(block.objects, region_of_node(grid_, index), objects);
+      const bool is_whole = Structure::narrow(block.objects, region_of_node(structure_, index), objects);
       for_components([&](Component component) {
         set(pending, axis_of(component), lane,
             is_whole ? EffectiveMedium::of(
@@ -119,14 +127,26 @@ class MediaBuilder {
     for (const auto& [material, weight] : effective.weights) {
       if (poles_[material].empty() || weight == 0 || !effective.has_poles) continue;
       for (const DiscretePole& pole : poles_[material]) eps_or_mu += weight * pole.permittivity;
-      std::vector<PendingMedium::PoleWeight>& weights = pending.poles[c];
-      auto found = std::ranges::find(weights, material, &PendingMedium::PoleWeight::material);
-      if (found == weights.end()) found = weights.insert(found, {material, {}});
-      found->weight[lane] = static_cast<f32>(weight);
+      add_poles(pending.poles[c], lane, {material, weight});
     }
     const double damping = effective.conductivity * half_step_;
     pending.update[c].cb[lane] = static_cast<f32>(1 / (eps_or_mu + damping));
     pending.update[c].one_minus_ca[lane] = static_cast<f32>(2 * damping / (eps_or_mu + damping));
+  }
+
+  /// Debye poles with one relaxation time differ only by a factor, so they share a term and its state. All the
+  /// materials of a mixed soil have water's, and a quad of it would otherwise step four poles in place of one.
+  void add_poles(std::vector<PendingMedium::PoleWeight>& weights, u32 lane, MaterialWeight share) const {
+    const Debye* own = grid_.rules == Rules::first_release ? nullptr : only_debye(structure_.materials[share.material]);
+    for (PendingMedium::PoleWeight& known : weights) {
+      const Debye* other = only_debye(structure_.materials[known.material]);
+      const bool is_alike = own != nullptr && other != nullptr && own->time == other->time;
+      if (known.material != share.material && !is_alike) continue;
+      known.weight[lane] += static_cast<f32>(share.weight * (is_alike ? own->strength / other->strength : 1));
+      return;
+    }
+    weights.push_back({share.material, {}});
+    weights.back().weight[lane] = static_cast<f32>(share.weight);
   }
 
   u32 code_of(const PendingMedium& pending) {
@@ -195,15 +215,34 @@ Medium with_sources(Medium medium, const QuadSources& added, Media& media) {
   return medium;
 }
 
+/// Returns a medium in which the lanes that have a `cb` have that alone. It appends its poles to the table.
+Medium with_plain_updates(Medium medium, const std::array<vec4f, 3>& cb, std::vector<PoleTerm>& table) {
+  const vec4u old_poles = medium.poles;
+  medium.poles[0] = static_cast<u32>(table.size());
+  for (u32 c = 0; c < 3; ++c) {
+    const auto is_kept = equal(cb[c], vec4f(0));
+    medium.update[c] = {select(cb[c], medium.update[c].cb, is_kept),
+                        select(vec4f(0), medium.update[c].one_minus_ca, is_kept)};
+    for (u32 i = old_poles[c]; i < old_poles[c + 1]; ++i) {
+      PoleTerm term = table[i];
+      term.weight = select(vec4f(0), term.weight, is_kept);
+      table.push_back(term);
+    }
+    medium.poles[c + 1] = static_cast<u32>(table.size());
+  }
+  return medium;
+}
+
 }  // namespace
 
 bool is_magnetic(const Structure& structure) {
   const auto has_own = [](const GeometricObject* object) {
     const Map* map = std::get_if<Map>(&object->shape->geometry);
-    return (map != nullptr && !map->permeability.values.empty()) || object->wire_factor != 1;
+    return (map != nullptr && !map->permeability.values.empty()) ||
+           (object->wire != nullptr && object->wire->line.radius != 0);
   };
   const auto responds = [](const Material& m) { return m.permeability != 1 || m.magnetic_conductivity != 0; };
-  return std::ranges::any_of(structure.materials, responds) ||
+  return structure.step_share || std::ranges::any_of(structure.materials, responds) ||
          std::ranges::any_of(structure.objects_near(everywhere), has_own);
 }
 
@@ -233,6 +272,27 @@ void add_sources(Media& media, const YeeGrid& local_grid, const std::map<u64, Qu
     }
     const auto [entry, is_new] = codes.try_emplace(key, static_cast<u32>(media.media.size()) | has_currents);
     if (is_new) media.media.push_back(with_sources(media.media[code & ~has_currents], added, media));
+    code = entry->second;
+  }
+}
+
+void set_plain_updates(Media& media, const YeeGrid& local_grid, std::span<const std::pair<Node, f32>> updates) {
+  std::unordered_map<std::string, u32> codes;
+  const auto quad_of = [&](const std::pair<Node, f32>& update) {
+    return local_grid.offset({Component::ex, update.first.index}) / lanes;
+  };
+  while (!updates.empty()) {
+    const u32 quad = quad_of(updates.front());
+    std::array<vec4f, 3> cb{};
+    for (; !updates.empty() && quad_of(updates.front()) == quad; updates = updates.subspan(1))
+      cb[axis_of(updates.front().first.component)][local_grid.lane_of(updates.front().first.index)] =
+          updates.front().second;
+    u32& code = media.codes[quad];
+    std::string key;
+    append_bytes(key, code);
+    append_bytes(key, cb);
+    const auto [entry, is_new] = codes.try_emplace(key, static_cast<u32>(media.media.size()) | (code & has_currents));
+    if (is_new) media.media.push_back(with_plain_updates(media.media[code & ~has_currents], cb, media.pole_terms));
     code = entry->second;
   }
 }

@@ -4,6 +4,7 @@
 
 #include "base/machine.hpp"
 #include "files/units.hpp"
+#include "scenes/fdtd/lattice_files.hpp"
 #include "scenes/fdtd/result_files.hpp"
 
 namespace weft::formats {
@@ -20,6 +21,43 @@ bool ends_by_decay(const fdtd::Scene& scene) { return scene.decay || !scene.dura
 
 std::string port_run_text(const fdtd::Progress& progress) {
   return fmt::format("port {} of {}", progress.run + 1, progress.plan.runs);
+}
+
+bool is_graded(const fdtd::Plan& plan) {
+  return std::ranges::any_of(plan.planes, [](const std::vector<double>& planes) { return !planes.empty(); });
+}
+
+fdtd::Point largest_cell(const fdtd::Plan& plan) {
+  fdtd::Point largest = plan.cell;
+  for (size_t a = 0; a < 3; ++a) {
+    for (size_t i = 1; i < plan.planes[a].size(); ++i)
+      largest[a] = std::max(largest[a], plan.planes[a][i] - plan.planes[a][i - 1]);
+  }
+  return largest;
+}
+
+/// Such as "250 µm to 2 mm on x, 2 mm on y".
+std::string cell_sizes_text(const fdtd::Plan& plan) {
+  const std::vector<double> largest = first_of(largest_cell(plan), plan);
+  std::vector<std::string> axes;
+  for (size_t a = 0; a < largest.size(); ++a) {
+    const std::string from = quantity_text(plan.cell[a], "m", 3);
+    const std::string to = quantity_text(largest[a], "m", 3);
+    axes.push_back(fmt::format("{}{} on {}", from, from == to ? "" : " to " + to, "xyz"[a]));
+  }
+  return fmt::format("{}", fmt::join(axes, ", "));
+}
+
+/// A graded lattice has no step, so it lists its points and the planes between them.
+Json lattice_summary(const fdtd::Lattice& lattice, const fdtd::Plan& plan) {
+  if (!lattice.is_graded())
+    return {{"origin_m", first_of(lattice.origin, plan)}, {"step_m", first_of(lattice.step, plan)}};
+  Json summary;
+  for (size_t a = 0; a < first_of(lattice.size, plan).size(); ++a) {
+    summary[fmt::format("{}_m", "xyz"[a])] = coordinates_of(lattice, a);
+    summary[fmt::format("{}_planes_m", "xyz"[a])] = planes_of(lattice, a);
+  }
+  return summary;
 }
 
 std::string starting_point(const fdtd::Progress& progress, bool has_normalizing_run) {
@@ -60,6 +98,7 @@ void FdtdSession::report_plan(const fdtd::Plan& plan) {
   if (!plan_) {
     log_.say("grid", fmt::format("{} = {:.0f} cells, PML included", fmt::join(first_of(plan.cells, plan), " x "),
                                  plan.cell_count()));
+    if (is_graded(plan)) log_.say("cells", cell_sizes_text(plan));
     log_.say("steps", fmt::format("{}{} of {}{}", ends_by_decay_ ? "at most " : "", plan.steps,
                                   quantity_text(plan.time_step, "s"),
                                   plan.runs > 1 ? fmt::format(", for each of {} ports", plan.runs)
@@ -106,9 +145,9 @@ bool FdtdSession::observe(const fdtd::Progress& progress) {
                        .steps = ends_by_decay_ ? std::nullopt : std::optional(runs_ * progress.plan.steps),
                        .items = progress.plan.cell_count(),
                        .item_name = "cell",
-                       .detail = ends_by_decay_ ? fmt::format("fields at {:.1e}", progress.level)
-                                 : runs_ == 1   ? ""
-                                                : fmt::format("trace {} of {}", runs_done_ + 1, runs_)});
+                       .detail = runs_ != 1       ? fmt::format("trace {} of {}", runs_done_ + 1, runs_)
+                                 : ends_by_decay_ ? fmt::format("fields at {:.1e}", progress.level)
+                                                  : ""});
 }
 
 fdtd::Results FdtdSession::run(const fdtd::PreparedScene& scene, size_t trace) {
@@ -133,10 +172,10 @@ fdtd::Results FdtdSession::run(const fdtd::PreparedScene& scene, size_t trace) {
   return results;
 }
 
-void FdtdSession::count_kept(size_t traces) {
+void FdtdSession::count_kept(size_t traces, std::uint64_t steps) {
   log_.say("resume", fmt::format("{} of {} traces are finished", traces, runs_));
   runs_done_ += traces;
-  kept_steps_ += traces * plan_.value().steps;
+  kept_steps_ += steps;
   if (runs_done_ == runs_) total_.ending = fdtd::Ending::duration;
 }
 
@@ -168,11 +207,14 @@ Outcome FdtdSession::commit(const std::vector<std::string>& elsewhere) {
                  {"level", total_.level},
                  {"cells_per_second", rate},
                  {"device_bytes", static_cast<std::uint64_t>(plan.device_bytes)}}}};
+  if (is_graded(plan)) summary["fdtd"]["largest_cell_m"] = first_of(largest_cell(plan), plan);
+  for (size_t a = 0; a < 3; ++a) {
+    if (!plan.planes[a].empty()) summary["fdtd"][fmt::format("{}_planes_m", "xyz"[a])] = plan.planes[a];
+  }
   const auto describe = [&](const std::string& name, const auto* series, const char* at) {
     if (series == nullptr) return;
-    summary["lattices"][name] = {{"origin_m", first_of(series->lattice.origin, plan)},
-                                 {"step_m", first_of(series->lattice.step, plan)},
-                                 {at, series->at}};
+    summary["lattices"][name] = lattice_summary(series->lattice, plan);
+    summary["lattices"][name][at] = series->at;
   };
   for (const auto& [name, result] : total_.monitors) {
     describe(name, std::get_if<fdtd::Frames>(&result), "time_s");

@@ -49,6 +49,20 @@ void make_grid(const Entry& domain, Scene& scene) {
   scene.smoothing = make_smoothing(domain["smoothing"]);
 }
 
+void make_pml_terms(const Entry& domain, FdtdFile& file) {
+  file.scene.pml_formulation = domain["pml_formulation"].as<PmlFormulation>();
+  for (const Entry& part : domain.items_at("pml_terms")) {
+    file.origins.set("pml_terms", file.scene.pml_terms.size(), part.place());
+    PmlTerm& term = file.scene.pml_terms.emplace_back();
+    for (const auto& [key, profile] :
+         {std::pair("alpha", &term.alpha), {"kappa", &term.kappa}, {"sigma", &term.sigma}}) {
+      if (const Entry* given = part.find(key))
+        *profile = {(*given)["min"].number(), given->optional_number("max"), (*given)["order"].number(),
+                    (*given)["reverse"].flag()};
+    }
+  }
+}
+
 void make_end(const Entry& run, FdtdFile& file) {
   file.origins.set("duration", run.place());
   for (const Entry& entry : run.members()) file.origins.set(entry.key, entry.place());
@@ -69,16 +83,18 @@ void make_refinements(const Entry& domain, FdtdFile& file) {
   }
 }
 
-std::vector<std::string> geometry_files(const Entry& output) {
-  const Words extensions{"png", "vti", "npy"};
-  std::vector<std::string> names;
-  for (const Entry& entry : output.items_at("geometry")) {
-    const std::string& name = names.emplace_back(entry.text());
-    require_plain_name(name, entry.place());
-    if (std::ranges::find(extensions, extension_of(name)) == extensions.end())
-      entry.refuse("is {}, and must end in {}", in_quotes(name), one_of(extensions));
-  }
-  return names;
+std::string output_name(const Entry& entry, const Words& extensions) {
+  const std::string& name = entry.text();
+  require_plain_name(name, entry.place());
+  if (std::ranges::find(extensions, extension_of(name)) == extensions.end())
+    entry.refuse("is {}, and must end in {}", in_quotes(name), one_of(extensions));
+  return name;
+}
+
+void make_outputs(const Entry& output, FdtdFile& file) {
+  for (const Entry& entry : output.items_at("geometry"))
+    file.geometry_files.push_back(output_name(entry, {"png", "vti", "vtr", "npy"}));
+  if (const Entry* grid = output.find("grid")) file.grid_file = output_name(*grid, {"png"});
 }
 
 /// It is 0 where `fdtd.size` is missing or wrong, which the check then reports.
@@ -147,11 +163,14 @@ FdtdFile make_fdtd(const Description& description) {
   if (description.root.has("run") || !domain.has("s_parameters")) make_end(description.root["run"], file);
   make_grid(domain, file.scene);
   make_refinements(domain, file);
+  make_pml_terms(domain, file);
   make_shapes(domain, file);
   make_sources(domain, file);
   make_monitors(domain, file);
+  if (domain.has("src_steps")) file.source_step = make_point(domain["src_steps"]);
+  if (domain.has("rx_steps")) file.probe_step = make_point(domain["rx_steps"]);
   make_circuit(domain, file);
-  if (const Entry* output = description.root.find("output")) file.geometry_files = geometry_files(*output);
+  if (const Entry* output = description.root.find("output")) make_outputs(*output, file);
   return file;
 }
 

@@ -23,6 +23,8 @@ std::vector<double> series_at(const Entry& part, std::string_view key);
 
 /// For a part that has the keys of a spectrum.
 std::vector<double> make_frequencies(const Entry& part);
+/// For an entry of `materials`. A fit takes the frequencies that it lacks from the monitors in `domain`.
+fdtd::Material make_material(const Entry& table, const Entry& domain, FdtdFile& file);
 
 /// These add the parts of the table `fdtd` to a file that has its grid and its duration.
 void make_shapes(const Entry& domain, FdtdFile& file);

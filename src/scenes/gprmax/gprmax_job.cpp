@@ -1,19 +1,9 @@
-#include "base/machine.hpp"
 #include "scenes/fdtd/fdtd_session.hpp"
 #include "scenes/gprmax/scan.hpp"
 #include "scenes/jobs.hpp"
 
 namespace weft::formats {
 namespace {
-
-constexpr size_t max_traces = 100'000;
-
-/// A B-scan needs the grid's coefficients for each trace. A resumed run needs them twice, as it first tests which
-/// release wrote its checkpoint. They compress to next to nothing unless most cells differ from their neighbours, as in
-/// a random soil, and the limit keeps such a model from taking memory that its fields need.
-double cache_bytes_for(const JobOptions& options) {
-  return options.traces > 1 || options.resume ? static_cast<double>(detail::main_memory_bytes()) / 32 : 0;
-}
 
 class GprMaxJob : public Job {
  public:
@@ -39,7 +29,6 @@ class GprMaxJob : public Job {
       threads->require_words({1}, "a count");
       device_.threads = static_cast<u32>(threads->count(0, 1, 1024));
     }
-    if (traces_ > max_traces) refuse_input("-n", "a B-scan can have {} traces at most", max_traces);
     if (traces_ > 1 && model_.source_step == gprmax::Cell{} && model_.receiver_step == gprmax::Cell{})
       model_.commands.warnings.emplace_back("-n",
                                             "the model has no #src_steps or #rx_steps, so all its traces are the same");
@@ -87,6 +76,7 @@ class GprMaxJob : public Job {
       views = session.log().open_folder(views_out_, owner(Producer::views));
     gprmax::Scan scan(model_, stem_, options_, session, views.get());
     const bool is_finished = scan.run(checkpointed);
+    if (is_finished && session.folder() != nullptr) write_geometry_objects(views ? *views : *session.folder());
 
     std::vector<std::string> elsewhere;
     for (const std::string& name : views ? views->commit(is_finished).files : std::vector<std::string>())
@@ -95,7 +85,17 @@ class GprMaxJob : public Job {
   }
 
  private:
-  bool has_views() const { return !model_.snapshots.empty() || !model_.geometry_views.empty(); }
+  bool has_views() const {
+    return !model_.snapshots.empty() || !model_.geometry_views.empty() || !model_.geometry_objects.empty();
+  }
+
+  void write_geometry_objects(OutputFolder& folder) const {
+    for (const gprmax::View& view : model_.geometry_objects) {
+      const gprmax::GeometryObjectsFiles files = gprmax::geometry_objects_files(model_, view);
+      folder.write(view.name + ".h5", files.cells);
+      folder.write(view.name + "_materials.txt", files.materials);
+    }
+  }
 
   void check_folders() const {
     OutputFolder::check(out_);
@@ -107,6 +107,8 @@ class GprMaxJob : public Job {
   ResultOwner owner(Producer producer) const {
     ResultOwner owner{producer, stem_, model_.commands.inputs, {stem_ + ".out"}};
     for (const gprmax::View& view : model_.geometry_views) owner.chosen_names.insert(view.name);
+    for (const gprmax::View& view : model_.geometry_objects)
+      owner.chosen_names.insert({view.name, view.name + "_materials"});
     if (traces_ > 1) owner.fingerprint = gprmax::fingerprint_of(model_.commands);
     return owner;
   }
@@ -132,7 +134,7 @@ class GprMaxJob : public Job {
   std::string stem_;
   size_t traces_;
   JobOptions options_;
-  /// For snapshots and geometry views, which gprMax leaves beside the model whatever its #output_dir.
+  /// For snapshots and geometry files, which gprMax leaves beside the model whatever its #output_dir.
   Path views_out_;
   Path out_;
   bool is_quiet_ = false;
