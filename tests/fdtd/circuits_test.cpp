@@ -365,6 +365,17 @@ TEST_P(Circuits, ALineIsStableAtAnyResistanceOnAnyCells) {
   }
 }
 
+/// The line opens a gap in the wire, on whose edges the scheme for conductors has counted.
+TEST_P(Circuits, ALineIsStableInAnUnbrokenWire) {
+  for (const double radius : {0.02 * mm, 0.45 * mm}) {
+    Scene scene = shielded({6 * mm, 6 * mm, 7 * mm});
+    scene.shapes = {{Wire{{3 * mm, 3 * mm, mm}, {3 * mm, 3 * mm, 6 * mm}, radius}, pec}};
+    scene.sources = {TransmissionLine{"line", Axis::z, {3 * mm, 3 * mm, 3.5 * mm}, 1e6, 1, Waveform::ricker(10e9)}};
+    scene.duration = 4e-9;
+    EXPECT_LT(peak(run(device, scene).table("line")["total_v"]), 2) << radius;
+  }
+}
+
 /// Stops a run of three ports in its second and in its third, and splits its grid.
 TEST_P(Circuits, TheRunsOfSeveralPortsResumeToTheSameBits) {
   Scene scene = three_ports();

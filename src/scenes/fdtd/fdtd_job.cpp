@@ -32,6 +32,8 @@ class FdtdJob : public Job {
         out_(std::move(out)),
         options_(std::move(options)),
         warnings_(check_unused_keys(description.root["fdtd"], file_.scene)) {
+    if (options_.traces > 1 && file_.scene.s_parameters)
+      description.root["fdtd"]["s_parameters"].refuse("excites ports, which a B-scan cannot move: leave out -n");
     if (options_.traces > 1)
       fingerprint_ = scan_fingerprint(toml_text(description.root, file_.inputs.at(0).parent_path()),
                                       std::span(file_.inputs).subspan(1));
