@@ -74,6 +74,13 @@ TEST_P(Manual, Fields) {
   EXPECT_THAT(widths, ElementsAre(testing::DoubleNear(3.279e-6, 0.07e-6), testing::DoubleNear(3.722e-6, 0.07e-6)));
 }
 
+TEST_P(Manual, Circuits) {
+#include "fdtd-circuits_1.cpp"
+  // At 1 GHz, 1 pF has a reactance of -159 Ω. The small loop and its gap change that by a few ohms.
+  EXPECT_NEAR(impedances[0].real(), 10, 0.5);
+  EXPECT_NEAR(impedances[0].imag(), -159.2, 5);
+}
+
 TEST_P(Manual, BodiesAndTheirPicture) {
 #include "rigid-cpp_1.cpp"
   EXPECT_NEAR(distance(where, vec3f(1, 2, 0)), 1, 0.01);

@@ -121,17 +121,17 @@ TEST_P(Circuits, ASeriesResonatorHasItsSParameters) {
                worst_gap(s21, {polar(0.32546, 69.02), polar(0.68394, 41.21), 0.90909, polar(0.57311, -50.92)}), 0.005);
 }
 
-/// Two magnetic walls through the wire leave a quarter of the dipole, which has four times its impedance.
+/// A conducting wall through its middle leaves half of the dipole, which has half its impedance.
 TEST_P(Circuits, ADipoleHasTheImpedanceThatNecGives) {
-  constexpr double cell = 150 * mm / 51;
-  constexpr double low = 60 * mm;
-  Scene scene{.size = {70 * mm, 70 * mm, 270 * mm}, .cell = {15 * mm, 15 * mm, 15 * mm}};
-  scene.set_boundary(Boundary::pml, 6);
-  scene.faces[0][0] = scene.faces[1][0] = {Boundary::pmc};
-  const auto on_wire = [&](double cells) { return Point{0, 0, low + cells * cell}; };
-  scene.refine = {{{on_wire(-2), {3 * cell, 3 * cell, low + 53 * cell}}, {cell, cell, cell}}};
-  scene.shapes = {{Wire{on_wire(0), on_wire(25), 0.3 * mm}, pec}, {Wire{on_wire(26), on_wire(51), 0.3 * mm}, pec}};
-  scene.ports = {LumpedPort{"feed", on_wire(25), on_wire(26), 300}};
+  constexpr double cell = 75 * mm / 26;
+  Scene scene{.size = {80 * mm, 80 * mm, 115 * mm}, .cell = {15 * mm, 15 * mm, 15 * mm}};
+  scene.set_boundary(Boundary::pml, 5);
+  scene.faces[2][0] = {Boundary::pec};
+  const auto on_wire = [&](double cells) { return Point{40 * mm, 40 * mm, cells * cell}; };
+  scene.refine = {
+      {{{40 * mm - cell, 40 * mm - cell, 0}, {40 * mm + cell, 40 * mm + cell, 27 * cell}}, {cell, cell, cell}}};
+  scene.shapes = {{Wire{on_wire(1), on_wire(26), 0.3 * mm}, pec}};
+  scene.ports = {LumpedPort{"feed", on_wire(0), on_wire(1)}};
   scene.s_parameters = {range(0.1e9, 2e9, 191)};
   scene.decay = 1e-3;
   const Complexes z = s_matrix(device, scene).impedance("feed");
@@ -139,9 +139,9 @@ TEST_P(Circuits, ADipoleHasTheImpedanceThatNecGives) {
   ASSERT_TRUE(above != z.begin() && above != z.end());
   const double past = above[-1].imag() / (above[-1].imag() - above[0].imag());
   const double resonance = 0.1e9 + 1e7 * (static_cast<double>(above - z.begin()) - 1 + past);
-  expect_error("Dipole on a port: resonance", std::abs(resonance / 948.4e6 - 1), 0.02);
+  expect_error("Dipole on a port: resonance", std::abs(resonance / 948.4e6 - 1), 0.015);
   expect_error("Dipole on a port: resistance there, Ω",
-               std::abs(std::lerp(above[-1].real(), above[0].real(), past) / 4 - 71.9), 4);
+               std::abs(2 * std::lerp(above[-1].real(), above[0].real(), past) - 71.9), 4);
 }
 
 /// One cell between magnetic walls is a capacitor, so the admittance at a port is known exactly.
@@ -380,7 +380,7 @@ TEST_P(Circuits, ALineIsStableInAnUnbrokenWire) {
 TEST_P(Circuits, TheRunsOfSeveralPortsResumeToTheSameBits) {
   Scene scene = three_ports();
   scene.duration = 0.6e-9;
-  scene.s_parameters->frequencies = {5e9, 12e9};
+  scene.s_parameters->frequencies = {2e9, 16e9};
   scene.monitors = {Probe{"probe", {ez}, {5 * mm, 3 * mm, 5 * mm}}, Snapshots{"frame", {ez}, {}, {0.5e-9}}};
   const Results unbroken = run(device, scene);
   EXPECT_THAT(scene.result_names("probe"), testing::ElementsAre("probe_a", "probe_b", "probe_c"));
@@ -463,6 +463,7 @@ TEST(CircuitChecks, NameTheCause) {
   EXPECT_THAT(with([](Scene&, P& port) { port.to[2] = 3 * mm; }),
               HasSubstr("ports[1]: the port 'b' touches no conductor, port or element at (0.01, 0.003, 0.003) m"));
   EXPECT_THAT(with([](Scene&, P& port) { port.to[1] = 6 * mm, port.axis = Axis::z; }), HasSubstr("over a part"));
+  EXPECT_THAT(with([](Scene& scene, P&) { scene.duration = 1e-9; }), HasSubstr("ends before the ports' pulse"));
   EXPECT_FAILS(with([](Scene& scene, P&) { scene.elements[0].capacitance = -1; }), "elements[0]", "capacitance -1");
   EXPECT_FAILS(with([](Scene& scene, P&) { scene.elements[0].capacitance.reset(); }), "needs a resistance");
   EXPECT_FAILS(with([](Scene& scene, P&) { scene.s_parameters->excite = {"feed"}; }), "'feed', which is no port");

@@ -47,6 +47,13 @@ Excitation::Excitation(const Scene& scene, const Structure& structure, const Clo
 
   SourceBuilder builder(*this, scene, structure, clock, {"s_parameters", "the ports' pulse"}, default_pulse);
   if (excited_port) include_waveform(builder.waveform, builder.subject, structure, clock);
+  // The last fifth of a pulse is below a thousandth of its peak.
+  if (excited_port && clock.time(clock.steps) < 0.8 * default_pulse.end) {
+    notes.push_back(
+        {"duration", fmt::format("the run ends before the ports' pulse, which lasts {:.3g} s, so its results "
+                                 "are wrong. Run for longer, or shorten the pulse with a wider band",
+                                 default_pulse.end)});
+  }
   for (size_t i = 0; i < circuit.ports.size(); ++i)
     add_lumped_port(builder, circuit.ports[i], std::get<LumpedPort>(scene.ports[i]), i == excited_port);
   for (size_t i = 0; i < circuit.elements.size(); ++i) add_element(builder, circuit.elements[i], scene.elements[i]);
