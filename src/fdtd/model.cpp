@@ -12,6 +12,7 @@
 #include "fdtd/memory_budget.hpp"
 #include "fdtd/monitors/port_waves.hpp"
 #include "fdtd/sources/inactive_sources.hpp"
+#include "fdtd/structure/pml_loss.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -113,8 +114,9 @@ SlabModel make_slab(const Model& model, const Structure& structure, CoefficientC
     const auto i = static_cast<size_t>(field);
     slab.cpml_table[i] = make_cpml_coefficients(slab.grid, field, model.clock.step, pml);
     const std::map<u64, QuadSources>& sources = model.excitation.quad_sources[i];
-    if (field == Field::magnetic && sources.empty() && !is_magnetic(structure)) continue;
+    if (field == Field::magnetic && sources.empty() && !is_magnetic(structure) && !has_pml_loss(pml, field)) continue;
     slab.media[i] = cache.media(structure, slab.grid, field, model.clock.step, threads);
+    add_pml_loss(slab.media[i], slab.grid, field, pml, model.clock.step);
     add_sources(slab.media[i], slab.grid, sources);
   }
   if (!couples) {
@@ -124,7 +126,9 @@ SlabModel make_slab(const Model& model, const Structure& structure, CoefficientC
   LumpedEdges uncoupled = model.excitation.lumped_edges;
   std::vector<InterfaceEdge> cut;
   if (model.grid.rules == Rules::current) cut = find_interface_edges(structure, slab.grid, threads);
-  std::erase_if(cut, [lumped = uncoupled.all()](const InterfaceEdge& edge) { return lumped.contains(edge.node); });
+  std::erase_if(cut, [&, lumped = uncoupled.all()](const InterfaceEdge& edge) {
+    return lumped.contains(edge.node) || is_in_damping_pml(slab.grid, pml, edge.node);
+  });
   slab.interfaces = make_interfaces(structure, slab.grid, cut, model.clock.step, slab.media[0]);
   for (const InterfaceEdge& edge : cut) uncoupled.ports.push_back(edge.node);
   slab.couplings = cache.couplings(structure, slab.grid, slab.media[0], uncoupled, threads);
@@ -181,9 +185,7 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
 
   const PmlMedia& pml_media = discretization.pml_media(rules, list);
   model.pml_metal = pml_media.resonant_material;
-  // The CPML absorbs little below its shift α / 2πε₀, so by default that lies a decade under the sources' band.
-  const PmlSettings pml{scene.pml_shift.value_or(excitation.lowest / 10), pml_media.index, scene.pml_terms,
-                        scene.pml_formulation};
+  const PmlSettings pml = pml_settings(scene, grid, pml_media, {excitation.lowest, excitation.highest});
   // The poles' states and the couplings may need larger buffers than a field does, and their sizes are known only once
   // they are laid out. If they are too large, the grid is split more finely and laid out again.
   for (double room = max_bytes;;) {

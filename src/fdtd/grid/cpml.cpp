@@ -63,11 +63,19 @@ Stretches factors_of_sum(Stretches terms) {
           {1, std::max(high_zero - high.y, 0.0), high.y}};
 }
 
-/// `courant` is that of the node's cell, and `index` the refractive index of its face.
-Stretches stretches_at(const PmlSettings& pml, double depth, double time_step, double courant, double index) {
+/// Returns the real stretch in which the tail of a trapped wave dies away. `phase` is what a wave gains in a cell. The
+/// first term is half of the imaginary stretch, and the second serves longer waves where the shorter ones have gone.
+/// pml_loss.cpp says why, and how they were tuned.
+double real_stretch(double depth, double phase) {
+  return phase == 0 ? 1 : 1 + (2.2 * std::pow(depth, grading) + 30 * std::pow(depth, 24)) / phase;
+}
+
+/// `courant` is that of the node's cell.
+Stretches stretches_at(const PmlSettings& pml, double depth, double time_step, double courant, const PmlFace& face) {
+  const double index = face.index;
   if (pml.terms.empty()) {
-    return {Stretch{1, 0.8 * (grading + 1) * std::pow(depth, grading) * courant / (2 * index),
-                    two_pi * pml.shift * (1 - depth) * time_step / 2}};
+    return {Stretch{real_stretch(depth, two_pi * face.trapped_frequency * time_step * index / courant),
+                    default_pml_damping(depth, courant, index), two_pi * pml.shift * (1 - depth) * time_step / 2}};
   }
   const double half_step = time_step / (2 * vacuum_permittivity);
   Stretches stretches;
@@ -81,22 +89,31 @@ Stretches stretches_at(const PmlSettings& pml, double depth, double time_step, d
 
 /// Returns the coefficients of both terms. Outside the PML, the second passes the derivative on as it is.
 std::array<NodeCoefficients, 2> coefficients_at(const GridAxis& axis, size_t node, bool half, double time_step,
-                                                const PmlSettings& pml, const std::array<double, 2>& index) {
+                                                const PmlSettings& pml, const std::array<PmlFace, 2>& faces) {
   if (!axis.is_updated(node, half)) return {};
   const double courant = speed_of_light * time_step / axis.width(node, half);
   if (axis.is_on_magnetic_wall(node, half)) return {NodeCoefficients{2 * courant}, {1}};
-  const double at = real(node) + (half ? 0.5 : 0);
-  const size_t side = at <= real(axis.pml[0]) ? 0 : 1;
-  const double cells_in = side == 0 ? real(axis.pml[0]) - at : at - real(axis.cells - axis.pml[1]);
+  const std::optional<PmlDepth> inside = pml_depth(axis, node, half);
   // The default profile starts from no stretch, but a given one need not. So that one includes the inner edge.
-  if (axis.pml[side] == 0 || cells_in < 0 || (cells_in == 0 && pml.terms.empty()))
-    return {NodeCoefficients{courant}, {1}};
+  if (!inside || (inside->depth == 0 && pml.terms.empty())) return {NodeCoefficients{courant}, {1}};
 
-  const Stretches stretches = stretches_at(pml, cells_in / real(axis.pml[side]), time_step, courant, index[side]);
+  const Stretches stretches = stretches_at(pml, inside->depth, time_step, courant, faces[inside->side]);
   return {coefficients_of(stretches[0], courant), coefficients_of(stretches[1], 1)};
 }
 
 }  // namespace
+
+double default_pml_damping(double depth, double courant, double index) {
+  return 0.8 * (grading + 1) * std::pow(depth, grading) * courant / (2 * index);
+}
+
+std::optional<PmlDepth> pml_depth(const GridAxis& axis, size_t node, bool half) {
+  const double at = real(node) + (half ? 0.5 : 0);
+  const size_t side = at <= real(axis.pml[0]) ? 0 : 1;
+  const double cells_in = side == 0 ? real(axis.pml[0]) - at : at - real(axis.cells - axis.pml[1]);
+  if (axis.pml[side] == 0 || cells_in < 0) return {};
+  return PmlDepth{side, cells_in / real(axis.pml[side])};
+}
 
 std::vector<CpmlCoefficients> make_cpml_coefficients(const YeeGrid& grid, Field field, double time_step,
                                                      const PmlSettings& pml) {
@@ -108,7 +125,7 @@ std::vector<CpmlCoefficients> make_cpml_coefficients(const YeeGrid& grid, Field 
     for (size_t node = 0; node < (is_cut ? grid.subdomain().layers() : grid.axes[a].nodes); ++node) {
       const std::array<NodeCoefficients, 2> terms =
           coefficients_at(grid.axes[a], is_cut ? grid.subdomain().global(node) : node, field == Field::magnetic,
-                          time_step, pml, pml.index[a]);
+                          time_step, pml, pml.faces[a]);
       const size_t place = a == 0 ? packing.first_lane + node : node * lanes;
       for (u32 term = 0; term < grid.pml_order(); ++term) {
         CpmlCoefficients& coefficients = table[term * packing.cpml_entries() + packing.first_cpml[a] + place / lanes];

@@ -79,6 +79,7 @@ void Excitation::include_waveform(const Waveform& waveform, const Subject& subje
   }
   end = std::max(end, waveform.end);
   lowest = std::min(lowest, band.low);
+  highest = std::max(highest, band.high);
   cutoff = std::max(cutoff, waveform.cutoff);
 }
 

@@ -64,6 +64,7 @@ class Excitation {
   u32 signal_count = 0;
   double end = 0;  ///< The time at which the last waveform ends.
   double lowest = infinity;
+  double highest = 0;
   double cutoff = 0;
   bool has_poles = false;  ///< Whether a lumped element has any.
 

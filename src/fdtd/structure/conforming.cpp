@@ -1,4 +1,5 @@
 // Decides which of a structure's conductors conform to their true shapes, and what that costs in the time step.
+#include "fdtd/lumped_regions.hpp"
 #include "fdtd/math/index_range.hpp"
 #include "fdtd/shape_outline.hpp"
 #include "fdtd/structure/conductivity.hpp"
@@ -26,6 +27,11 @@ Box around(const YeeGrid& grid, const Point& point, double cells) {
   return box;
 }
 
+Point snapped(const YeeGrid& grid, Point point) {
+  for (u32 a = 0; a < 3; ++a) point[a] = grid.axes[a].plane_position(grid.axes[a].nearest_unbounded_plane(point[a]));
+  return point;
+}
+
 Point folded(const YeeGrid& grid, Point point) {
   for (u32 a = 0; a < 3; ++a) point[a] = grid.axes[a].fold(point[a]);
   return point;
@@ -36,7 +42,10 @@ Point folded(const YeeGrid& grid, Point point) {
 /// What conforms is found first, as it is applied only if the scene's Courant number allows it.
 class Structure::Conformer {
  public:
-  explicit Conformer(Structure& structure) : structure_(structure), grid_(structure.grid) {
+  Conformer(Structure& structure, const Scene& scene)
+      : structure_(structure), grid_(structure.grid), lumped_(lumped_regions(scene)) {
+    for (Box& region : lumped_) region = {snapped(grid_, region.min), snapped(grid_, region.max)};
+    lumped_tree_ = BoxTree(lumped_);
     for (GeometricObject& object : structure.objects_) {
       if (object.shape->smooth && !object.thin && is_curved(*object.shape)) add_curved(object);
     }
@@ -48,20 +57,24 @@ class Structure::Conformer {
   }
 
   double step_share() const {
-    if (!conductors_.empty() || is_background_cut_ || has_slanting_wire_) return curved_step_share;
-    return tips_.empty() ? 1 : straight_step_share;
+    if (!conductors_.empty() || is_background_cut_ || has_slanting_wire_)
+      return std::min(curved_step_share, staircase_step_share(least_staircase_factor_));
+    return tips_.empty() && gaps_.empty() ? 1 : straight_step_share;
   }
 
   void apply() {
     for (GeometricObject* conductor : conductors_) conductor->is_conformal = true;
     structure_.is_background_conformal_ = is_background_cut_;
     for (const auto& [wire, tip] : tips_) wire->tips.push_back(tip);
+    for (const auto& [wire, gap] : gaps_) wire->gaps.push_back(gap);
     StaircaseCalibration calibration;
     for (GeometricObject& run : structure_.objects_) {
+      if (run.wire != nullptr) reach_over_gaps(run);
       if (!slants(run)) continue;
       Point cell = center_of(run.solid->bounds);
       for (u32 a = 0; a < 3; ++a) cell[a] = grid_.axes[a].width_around(cell[a]);
       run.staircase = calibration.factors(run.wire->vertices[1] - run.wire->vertices[0], cell, run.wire->line.radius);
+      least_staircase_factor_ = std::min(least_staircase_factor_, run.staircase.permittivity);
     }
     std::vector<std::pair<GeometricObject, Wire>> stubs;
     for (const GeometricObject* wire : wires_) {
@@ -73,7 +86,7 @@ class Structure::Conformer {
       for (const Box& run : wire_runs(grid_, *wire.shape, stub, wire.subject))
         structure_.add_object(*wire.shape, wire.subject, make_solid(run, grid_.dimensions()));
     }
-    if (!stubs.empty()) structure_.build_tree();
+    if (!stubs.empty() || !gaps_.empty()) structure_.build_tree();
   }
 
  private:
@@ -119,6 +132,7 @@ class Structure::Conformer {
     has_slanting_wire_ = has_slanting_wire_ || slants(run);
     for (size_t end = 0; end < 2 && grid_.dimensions() == 3; ++end) {
       if (is_free(run, end)) tips_.emplace_back(run.wire.get(), run.wire->tip_at(grid_, end));
+      if (const std::optional<Box> gap = gap_at(run, end)) gaps_.emplace_back(run.wire.get(), *gap);
     }
   }
 
@@ -130,11 +144,46 @@ class Structure::Conformer {
       const bool meets_itself = std::abs(vertices[1][a] - vertices[0][a]) + near.max[a] - near.min[a] > axis.length;
       if (axis.wraps && run.shape->wrap ? meets_itself : near.min[a] < 0 || near.max[a] > axis.length) return false;
     }
+    return !meets_conductor(run, near) &&
+           !lumped_tree_.any(around(grid_, vertices[end], free_end_clearance), [](u32) { return true; });
+  }
+
+  bool meets_conductor(const GeometricObject& run, const Box& box) const {
     ObjectList objects;
-    narrow(structure_.objects_near(near), near, objects);
-    return std::ranges::none_of(objects, [&](const GeometricObject* other) {
-      return other->shape != run.shape && other->has_conductor && intersects(other->solid->bounds, near);
+    narrow(structure_.objects_near(box), box, objects);
+    return std::ranges::any_of(objects, [&](const GeometricObject* other) {
+      return other->shape != run.shape && other->has_conductor && intersects(other->solid->bounds, box);
     });
+  }
+
+  /// Returns the feed that continues a wire with a radius: a port or an element in line with it, or else one edge that
+  /// leads to another conductor, where a source may be.
+  std::optional<Box> gap_at(const GeometricObject& run, size_t end) const {
+    const ThinWire& wire = *run.wire;
+    if (!wire.axis || wire.line.radius == 0) return {};
+    const u32 along = *wire.axis;
+    const Point& vertex = wire.vertices[end];
+    std::optional<Box> gap;
+    lumped_tree_.each(around(grid_, vertex, 0.25), [&](u32 i) {
+      const Point size = lumped_[i].max - lumped_[i].min;
+      if (norm(size) == size[along]) gap = lumped_[i];
+    });
+    if (gap || meets_conductor(run, around(grid_, folded(grid_, vertex), 0.55))) return gap;
+    const GridAxis& axis = grid_.axes[along];
+    Point next = vertex;
+    next[along] = axis.shifted(vertex[along], vertex[along] > wire.vertices[1 - end][along] ? 1 : -1);
+    const size_t plane = axis.nearest_plane(next[along]);
+    if (axis.is_updated(plane % axis.nodes, false) && !meets_conductor(run, around(grid_, folded(grid_, next), 0.55)))
+      return {};
+    gap = {vertex, vertex};
+    expand(*gap, next);
+    return gap;
+  }
+
+  static void reach_over_gaps(GeometricObject& run) {
+    Point longest{};
+    for (const Box& gap : run.wire->gaps) longest = std::max(longest, gap.max - gap.min);
+    run.reach = {run.reach.min - longest, run.reach.max + longest};
   }
 
   bool is_in_metal(const Point& point) const {
@@ -169,19 +218,23 @@ class Structure::Conformer {
 
   Structure& structure_;
   const YeeGrid& grid_;
+  std::vector<Box> lumped_;  ///< The ports and the elements, snapped to the grid.
+  BoxTree lumped_tree_;
   std::unordered_map<const Shape*, bool> curved_;
   std::vector<GeometricObject*> conductors_;
   bool is_background_cut_ = false;
   ObjectList wires_;  ///< It has one run of each wire.
   bool has_slanting_wire_ = false;
+  double least_staircase_factor_ = 1;
   std::vector<std::pair<ThinWire*, WireTip>> tips_;
+  std::vector<std::pair<ThinWire*, Box>> gaps_;
 };
 
 void Structure::conform(const Scene& scene) {
   if (grid.rules != Rules::current || smoothing != Smoothing::subpixel) return;
   if (!is_good_conductor(materials[0].conductivity) && std::ranges::none_of(objects_, &GeometricObject::has_conductor))
     return;
-  Conformer conformer(*this);
+  Conformer conformer(*this, scene);
   if (conformer.step_share() == 1) return;
   const double limit = scene.courant ? courant_limit(scene, grid) : 0;
   if (scene.courant && !(*scene.courant <= max_conforming_share * limit)) {

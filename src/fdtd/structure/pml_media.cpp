@@ -2,6 +2,7 @@
 
 #include "base/overloaded.hpp"
 #include "fdtd/math/index_range.hpp"
+#include "fdtd/shape_outline.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -12,7 +13,56 @@ bool is_resonant(const Pole& pole) {
                     pole);
 }
 
+/// A PML that is tuned to a frequency serves up to this many times that.
+constexpr double band_reach = 1.4;
+
+/// Between walls that are fewer cells apart, a trapped wave's tail dies away long before it crosses a PML.
+constexpr size_t min_trapping_cells = 8;
+
+/// Returns whether a plane across an axis meets a resonant material and something else. The samples below could miss a
+/// thin film, so this looks at the shapes.
+bool has_resonant_surface(const Structure& structure, u32 axis, double coordinate) {
+  Box plane;
+  for (u32 a = 0; a < 3; ++a) {
+    const Interval span = structure.grid.axes[a].fold_bounds({0, infinity});
+    std::tie(plane.min[a], plane.max[a]) =
+        a == axis ? std::pair(coordinate, coordinate) : std::pair(span.from, span.to);
+  }
+  ObjectList objects;
+  if (Structure::narrow(structure.objects_near(plane), plane, objects)) return false;
+  const auto resonates = [](const Material& material) { return std::ranges::any_of(material.poles, is_resonant); };
+  return resonates(structure.materials[0]) || std::ranges::any_of(objects, [&](const GeometricObject* object) {
+           return std::ranges::any_of(materials_of(*object->shape), resonates);
+         });
+}
+
+bool traps_waves(const YeeGrid& grid, u32 pml_axis) {
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    const GridAxis& axis = grid.axes[a];
+    if (a != pml_axis && axis.pml == std::array<size_t, 2>{} && axis.cells >= min_trapping_cells) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+PmlSettings pml_settings(const Scene& scene, const YeeGrid& grid, const PmlMedia& media, Band band) {
+  // The CPML absorbs little below its shift α / 2πε₀, so by default that lies a decade under the sources' band.
+  PmlSettings settings{scene.pml_shift.value_or(band.low / 10), media.faces, scene.pml_terms, scene.pml_formulation,
+                       band.high};
+  // Profiles that the scene gives, and those of gprMax's method, are used as they are.
+  const bool is_guarded =
+      grid.rules == Rules::current && scene.pml_terms.empty() && scene.smoothing != Smoothing::cells;
+  for (u32 a = 0; a < 3; ++a) {
+    for (size_t side = 0; side < 2; ++side) {
+      PmlFace& face = settings.faces[a][side];
+      face.has_resonant_surface = face.has_resonant_surface && is_guarded;
+      if (is_guarded && grid.axes[a].pml[side] != 0 && !scene.shapes.empty() && traps_waves(grid, a))
+        face.trapped_frequency = band.high / band_reach;
+    }
+  }
+  return settings;
+}
 
 PmlMedia sample_pml_media(const Structure& structure) {
   // A face has this number squared of samples. The PML's echo depends only weakly on the index, so a rough mean will
@@ -41,7 +91,9 @@ PmlMedia sample_pml_media(const Structure& structure) {
         if (axis.pml[side] != 0 && std::ranges::any_of(material.poles, is_resonant))
           pml.resonant_material = "'" + material.name + "'";
       });
-      pml.index[a][side] = std::sqrt(sums[0] * sums[1]) / real(face.count());
+      pml.faces[a][side].index = std::sqrt(sums[0] * sums[1]) / real(face.count());
+      if (axis.pml[side] != 0)
+        pml.faces[a][side].has_resonant_surface = has_resonant_surface(structure, a, face.origin[a]);
     }
   }
   return pml;

@@ -1,18 +1,21 @@
 #pragma once
 
+#include "fdtd/grid/cpml.hpp"
 #include "fdtd/structure/structure.hpp"
 
 namespace weft::fdtd {
 
 /// What lies where the PML begins.
 struct PmlMedia {
-  /// The mean refractive index on the low and the high face of each axis, which the PML's conductivity is matched to.
-  std::array<std::array<double, 2>, 3> index{};
+  PmlFaces faces{};
   /// The name, in quotes, of a material with Drude or Lorentz poles that runs into the PML. It is empty if none does.
   std::string resonant_material;
 };
 
 /// Samples the materials half a cell inside the PML on each face.
 PmlMedia sample_pml_media(const Structure& structure);
+
+/// Returns the settings of a scene's PML, for sources that cover this band.
+PmlSettings pml_settings(const Scene& scene, const YeeGrid& grid, const PmlMedia& media, Band band);
 
 }  // namespace weft::fdtd

@@ -9,14 +9,14 @@
 // acts as a permittivity. Storing changes, and not factors near 1, keeps slow poles accurate in floats.
 #include "fdtd/structure/poles.hpp"
 
+#include "base/contract.hpp"
 #include "base/overloaded.hpp"
 #include "fdtd/math/scalars.hpp"
 
 namespace weft::fdtd {
-namespace {
 
-/// Discretizes p'' + damping p' + spring p = force E.
-DiscretePole second_order(double force, double spring, double damping) {
+DiscretePole discretize_oscillator(const Oscillator& oscillator) {
+  const auto [force, spring, damping] = oscillator;
   const double k = 1 / (1 + damping / 2 + spring / 4);
   const Point p_row{-k * spring / 2, k, k * force / 4};
   const Point r_row{-k * spring, -k * (damping + spring / 2), k * force / 2};
@@ -26,7 +26,13 @@ DiscretePole second_order(double force, double spring, double damping) {
   return {{.p_change = change(p_row), .r_change = change(r_row), .has_rate = true}, p_row[2]};
 }
 
-}  // namespace
+Oscillator oscillator_of(const PoleTerm& term) {
+  WEFT_EXPECTS(term.has_rate);
+  const double k = term.p_change.y;
+  const double spring = -term.r_change.x / k;
+  const double force = 4 * term.p_change.z / (k * (2 + term.p_change.x + 2 * k));
+  return {force, spring, std::max(-term.r_change.y / k - spring / 2, 0.0)};
+}
 
 DiscretePole discretize_pole(const Pole& pole, double time_step) {
   const double turn = two_pi * time_step;
@@ -35,9 +41,12 @@ DiscretePole discretize_pole(const Pole& pole, double time_step) {
     const double b = -d * p.strength / 2;
     return DiscretePole{{.p_change = vec3f(d, 0, (2 + d) * b), .has_rate = false}, b};
   };
-  const auto drude = [&](const Drude& p) { return second_order(squared(turn * p.frequency), 0, turn * p.damping); };
+  const auto drude = [&](const Drude& p) {
+    return discretize_oscillator({squared(turn * p.frequency), 0, turn * p.damping});
+  };
   const auto lorentz = [&](const Lorentz& p) {
-    return second_order(p.strength * squared(turn * p.frequency), squared(turn * p.frequency), turn * p.damping);
+    return discretize_oscillator(
+        {p.strength * squared(turn * p.frequency), squared(turn * p.frequency), turn * p.damping});
   };
   return std::visit(Overloaded{debye, drude, lorentz}, pole);
 }

@@ -13,4 +13,15 @@ struct DiscretePole {
 
 DiscretePole discretize_pole(const Pole& pole, double time_step);
 
+/// A pole of second order obeys p'' + damping p' + spring p = force E, with time in steps.
+struct Oscillator {
+  double force;
+  double spring;
+  double damping;
+};
+
+/// Each of these undoes the other.
+DiscretePole discretize_oscillator(const Oscillator& oscillator);
+Oscillator oscillator_of(const PoleTerm& term);
+
 }  // namespace weft::fdtd

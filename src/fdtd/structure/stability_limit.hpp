@@ -9,6 +9,10 @@ namespace weft::fdtd {
 inline constexpr double curved_step_share = 0.71;
 inline constexpr double straight_step_share = 0.81;
 
+/// The faces beside a slanting wire carry its magnetic field, so they must not be enlarged. This returns the share at
+/// which a cubic cell's face can have two edges with this factor on their permittivity.
+inline double staircase_step_share(double factor) { return std::sqrt(1.5 / (1 / factor + 1)); }
+
 /// Above this share of the Courant limit, faces that nothing cuts would have to be enlarged too.
 inline constexpr double max_conforming_share = 0.85;
 

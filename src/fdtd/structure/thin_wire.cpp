@@ -28,6 +28,10 @@ constexpr double min_tip_factor = 0.08;
 /// Cells count as square within this, and then have one factor for all their edges.
 constexpr double squareness = 0.01;
 
+/// Charge crowds toward the end of a true wire, within less than a cell. This returns the length of wire, in cells,
+/// that holds as much. It was fitted to NEC-2's dipoles, with radii of 0.004 to 0.25 cells.
+double tip_excess(double radius) { return 0.08 + 0.5 * std::sqrt(radius == 0 ? 0.2 : radius); }
+
 double radial_factor(double radius, double length, double across, double bare_radius) {
   const double potential = length / (std::numbers::pi * across) * std::atan(across / length);
   return 1 / (1 + std::log(bare_radius / radius) / (two_pi * potential));
@@ -58,7 +62,11 @@ std::optional<u32> touching_axis(const Point& cells) {
 std::optional<double> factor_beside(const YeeGrid& grid, const GeometricObject& run, const Node& node) {
   const ThinWire& wire = *run.wire;
   const Point at = grid.position(node);
-  const Point cells = cells_outside(grid, at, run.solid->bounds);
+  Point cells = cells_outside(grid, at, run.solid->bounds);
+  for (const Box& gap : wire.gaps) {
+    if (const Point beside = cells_outside(grid, at, gap); touching_axis(beside) && touching_axis(beside) != wire.axis)
+      cells = beside;
+  }
   const std::optional<u32> side = touching_axis(cells);
   if (!side) return {};
   const bool is_edge = is_electric(node.component);
@@ -134,7 +142,9 @@ WireTip ThinWire::tip_at(const YeeGrid& grid, size_t end) const {
     vertices_per_length += std::abs(outward[a]) / along.width_around(vertices[end][a]);
   }
   const double beyond = dot((end == 0 ? line.from : line.to) - vertices[end], outward);
-  return {vertices[end], std::max(tip_edge_share * (0.5 + beyond * vertices_per_length), min_tip_factor)};
+  return {vertices[end], std::max(tip_edge_share * (0.5 + tip_excess(line.radius * vertices_per_length) +
+                                                    beyond * vertices_per_length),
+                                  min_tip_factor)};
 }
 
 double factor_near_wires(const YeeGrid& grid, const ObjectList& objects, const Node& node) {

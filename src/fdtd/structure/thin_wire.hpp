@@ -19,6 +19,7 @@ struct ThinWire {
   /// For a wire along an axis, the factor m of the edge that leaves it down and up each other axis.
   std::array<std::array<double, 2>, 3> radial{{{1, 1}, {1, 1}, {1, 1}}};
   std::vector<WireTip> tips;
+  std::vector<Box> gaps;  ///< The edges of feeds that continue it, which have its radius too.
 
   /// Refuses a wire that cannot have its radius.
   ThinWire(const YeeGrid& grid, const Shape& shape, const Subject& subject);

@@ -1,0 +1,191 @@
+// A PML is matched, but it is not passive. It amplifies two kinds of wave, and real loss in it outweighs both.
+//
+// The tail of a wave that is trapped between walls or periodic faces comes back from the PML with its phase turned,
+// which feeds the wave at some frequencies. A real stretch makes that tail die away first (cpml.cpp), and a slight
+// matched loss near the inner edge takes more than the rest gives.
+//
+// Along the surface of a material with a negative permittivity, phase and power can run opposite ways, and the PML
+// makes such a wave grow (Loh, Oskooi, Ibanescu, Skorobogatiy and Johnson, Phys. Rev. E 79, 2009). So where a material
+// with Drude or Lorentz poles ends within a face, it is damped as strongly as the PML absorbs. An opaque metal gets a
+// conductivity, which keeps the field out of it. In any other material the poles are damped, which a wave far below
+// their resonance hardly notices.
+#include "fdtd/structure/pml_loss.hpp"
+
+#include "fdtd/math/index_range.hpp"
+#include "fdtd/structure/poles.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+/// The matched loss, as a share of the angular frequency, is the first times the depth to the power of the second. They
+/// were tuned with the real stretch, on the exact reflection of a PML of 10 cells at 18 to 200 cells a wavelength.
+constexpr double matched_loss = 0.007;
+constexpr double matched_grading = 1.5;
+
+/// Poles are damped at the PML's own rate, which the backward wave of a lossless slot needs. Those that resonate above
+/// twice the sources' band belong to a transparent dielectric, and get this share of it, for a tenth of the echo's
+/// power.
+constexpr double transparent_share = 0.3;
+
+/// The rates of damping at one node, times half the time step.
+struct Damping {
+  f32 matched = 0;
+  f32 resonant = 0;
+};
+
+Damping damping_at(const YeeGrid& grid, u32 a, size_t node, bool half, const PmlSettings& pml, double time_step) {
+  const std::optional<PmlDepth> inside = pml_depth(grid.axes[a], node, half);
+  if (!inside) return {};
+  const PmlFace& face = pml.faces[a][inside->side];
+  const double courant = speed_of_light * time_step / grid.axes[a].width(node, half);
+  return {static_cast<f32>(matched_loss * two_pi * face.trapped_frequency * time_step / 2 *
+                           std::pow(inside->depth, matched_grading)),
+          static_cast<f32>(face.has_resonant_surface ? default_pml_damping(inside->depth, courant, face.index) : 0)};
+}
+
+/// The damping of each component in each lane of a quad.
+struct QuadDamping {
+  std::array<std::array<Damping, lanes>, 3> of{};
+  u32 code = 0;
+
+  auto bits() const { return std::bit_cast<std::array<u32, 3 * lanes * 2 + 1>>(*this); }
+};
+
+/// Returns whether the free charges of a lane make its permittivity negative in all the sources' band. `turn` is the
+/// phase of the highest frequency in a step.
+bool is_opaque(std::span<const PoleTerm> poles, u32 lane, double cb, double turn) {
+  double force = 0;
+  for (const PoleTerm& pole : poles) {
+    if (pole.has_rate && oscillator_of(pole).spring == 0) force += pole.weight[lane] * oscillator_of(pole).force;
+  }
+  return force * cb > squared(turn);
+}
+
+/// Appends a pole to the table with more damping, and mends the update for what it then gives within the same step.
+/// Lanes that differ in their damping need terms of their own.
+void add_damped(const PoleTerm& pole, std::span<const Damping, lanes> damping, double turn, UpdateCoefficients& update,
+                std::vector<PoleTerm>& table) {
+  const auto [force, spring, own_damping] = oscillator_of(pole);
+  const double share = spring > squared(2 * turn) ? transparent_share : 1;
+  const double before = discretize_oscillator({force, spring, own_damping}).permittivity;
+  for (u32 lane = 0; lane < lanes;) {
+    const f32 extra = damping[lane].resonant;
+    const DiscretePole after = discretize_oscillator({force, spring, own_damping + 2 * share * extra});
+    PoleTerm& term = table.emplace_back(after.term);
+    for (; lane < lanes && damping[lane].resonant == extra; ++lane) {
+      term.weight[lane] = pole.weight[lane];
+      const auto ratio = static_cast<f32>(1 + update.cb[lane] * pole.weight[lane] * (after.permittivity - before));
+      update.cb[lane] /= ratio;
+      update.one_minus_ca[lane] /= ratio;
+    }
+  }
+}
+
+/// Returns a medium with the damping, and appends its poles to the table.
+Medium damped(Medium medium, QuadDamping damping, double turn, std::vector<PoleTerm>& table) {
+  const vec4u old_poles = medium.poles;
+  medium.poles[0] = static_cast<u32>(table.size());
+  for (u32 c = 0; c < 3; ++c) {
+    UpdateCoefficients& update = medium.update[c];
+    for (u32 lane = 0; lane < lanes; ++lane) {
+      Damping& own = damping.of[c][lane];
+      const std::span<const PoleTerm> poles(table.begin() + old_poles[c], table.begin() + old_poles[c + 1]);
+      if (is_opaque(poles, lane, update.cb[lane], turn)) own = {own.matched + own.resonant, 0};
+    }
+    const bool damps_poles = std::ranges::any_of(damping.of[c], [](const Damping& each) { return each.resonant != 0; });
+    for (u32 i = old_poles[c]; i < old_poles[c + 1]; ++i) {
+      const PoleTerm pole = table[i];
+      if (pole.has_rate && damps_poles) {
+        add_damped(pole, damping.of[c], turn, update, table);
+      } else {
+        table.push_back(pole);
+      }
+    }
+    medium.poles[c + 1] = static_cast<u32>(table.size());
+    for (u32 lane = 0; lane < lanes; ++lane) {
+      const f32 x = damping.of[c][lane].matched;
+      update.cb[lane] /= 1 + x;
+      update.one_minus_ca[lane] = (update.one_minus_ca[lane] + 2 * x) / (1 + x);
+    }
+  }
+  u32 states = 0;
+  for (PoleTerm& term : std::span(table).subspan(medium.poles[0]))
+    term.state = std::exchange(states, states + (term.has_rate ? 2 : 1));
+  return medium;
+}
+
+class PmlDamper {
+ public:
+  PmlDamper(const YeeGrid& local_grid, Field field, const PmlSettings& pml, double time_step)
+      : packing_(local_grid.packing()), field_(field), turn_(two_pi * pml.highest * time_step) {
+    for (u32 a = 0; a < 3; ++a) {
+      const size_t padding = a == 0 ? packing_.first_lane : 0;
+      by_axis_[a].resize(a == 0 ? packing_.size.x * lanes : packing_.size[a]);
+      for (size_t place = padding; place < by_axis_[a].size(); ++place) {
+        const size_t node = a == local_grid.last_axis() ? local_grid.subdomain().global(place) : place - padding;
+        by_axis_[a][place] = {damping_at(local_grid, a, node, false, pml, time_step),
+                              damping_at(local_grid, a, node, true, pml, time_step)};
+      }
+    }
+  }
+
+  void apply(Media& media) const {
+    std::map<decltype(QuadDamping().bits()), u32> codes;
+    for_each_index({}, {packing_.size.x, packing_.size.y, packing_.size.z}, [&](const Index& at) {
+      if (!is_in_pml(at, 0) && !is_in_pml(at, 1) && !is_in_pml(at, 2)) return;
+      u32& code = media.codes[packing_.index(vec3u(at[0], at[1], at[2]))];
+      const QuadDamping damping = damping_of(at, code);
+      const auto [entry, is_new] =
+          codes.try_emplace(damping.bits(), static_cast<u32>(media.media.size()) | (code & has_currents));
+      if (is_new) media.media.push_back(damped(media.media[code & ~has_currents], damping, turn_, media.pole_terms));
+      code = entry->second;
+    });
+  }
+
+ private:
+  bool is_in_pml(const Index& at, u32 a) const { return at[a] < packing_.pml_low[a] || at[a] >= packing_.pml_high[a]; }
+
+  QuadDamping damping_of(const Index& at, u32 code) const {
+    QuadDamping damping{.code = code};
+    for (u32 c = 0; c < 3; ++c) {
+      for (u32 lane = 0; lane < lanes; ++lane) {
+        for (u32 a = 0; a < 3; ++a) {
+          const Damping& own =
+              by_axis_[a][a == 0 ? at[0] * lanes + lane : at[a]][is_staggered(component_of(field_, c), a) ? 1 : 0];
+          damping.of[c][lane].matched += own.matched;
+          damping.of[c][lane].resonant += own.resonant;
+        }
+      }
+    }
+    return damping;
+  }
+
+  Packing packing_;
+  Field field_;
+  double turn_;
+  std::array<std::vector<std::array<Damping, 2>>, 3> by_axis_;  ///< It has the node on each plane, and the one past it.
+};
+
+}  // namespace
+
+bool has_pml_loss(const PmlSettings& pml, Field field) {
+  return std::ranges::any_of(pml.faces, [&](const std::array<PmlFace, 2>& pair) {
+    return std::ranges::any_of(pair, [&](const PmlFace& face) {
+      return face.trapped_frequency != 0 || (face.has_resonant_surface && field == Field::electric);
+    });
+  });
+}
+
+void add_pml_loss(Media& media, const YeeGrid& local_grid, Field field, const PmlSettings& pml, double time_step) {
+  if (has_pml_loss(pml, field)) PmlDamper(local_grid, field, pml, time_step).apply(media);
+}
+
+bool is_in_damping_pml(const YeeGrid& grid, const PmlSettings& pml, const Node& edge) {
+  for (u32 a = 0; a < 3; ++a) {
+    const std::optional<PmlDepth> inside = pml_depth(grid.axes[a], edge.index[a], is_staggered(edge.component, a));
+    if (inside && inside->depth > 0 && pml.faces[a][inside->side].has_resonant_surface) return true;
+  }
+  return false;
+}
+
+}  // namespace weft::fdtd
