@@ -27,6 +27,9 @@ constexpr double matched_grading = 1.5;
 /// power.
 constexpr double transparent_share = 0.3;
 
+/// The conductivity of an opaque metal, over the PML's. With 1, that slot is only just stable.
+constexpr f32 opaque_share = 1.5F;
+
 /// The rates of damping at one node, times half the time step.
 struct Damping {
   f32 matched = 0;
@@ -51,12 +54,12 @@ struct QuadDamping {
   auto bits() const { return std::bit_cast<std::array<u32, 3 * lanes * 2 + 1>>(*this); }
 };
 
-/// Returns whether the free charges of a lane make its permittivity negative in all the sources' band. `turn` is the
-/// phase of the highest frequency in a step.
+/// Returns whether a lane has free charges that make its material's permittivity negative in all the sources' band.
+/// `turn` is the phase of the highest frequency in a step.
 bool is_opaque(std::span<const PoleTerm> poles, u32 lane, double cb, double turn) {
   double force = 0;
   for (const PoleTerm& pole : poles) {
-    if (pole.has_rate && oscillator_of(pole).spring == 0) force += pole.weight[lane] * oscillator_of(pole).force;
+    if (pole.has_rate && oscillator_of(pole).spring == 0 && pole.weight[lane] != 0) force += oscillator_of(pole).force;
   }
   return force * cb > squared(turn);
 }
@@ -90,7 +93,7 @@ Medium damped(Medium medium, QuadDamping damping, double turn, std::vector<PoleT
     for (u32 lane = 0; lane < lanes; ++lane) {
       Damping& own = damping.of[c][lane];
       const std::span<const PoleTerm> poles(table.begin() + old_poles[c], table.begin() + old_poles[c + 1]);
-      if (is_opaque(poles, lane, update.cb[lane], turn)) own = {own.matched + own.resonant, 0};
+      if (is_opaque(poles, lane, update.cb[lane], turn)) own = {own.matched + opaque_share * own.resonant, 0};
     }
     const bool damps_poles = std::ranges::any_of(damping.of[c], [](const Damping& each) { return each.resonant != 0; });
     for (u32 i = old_poles[c]; i < old_poles[c + 1]; ++i) {
