@@ -137,7 +137,7 @@ class MediaBuilder {
   /// Debye poles with one relaxation time differ only by a factor, so they share a term and its state. All the
   /// materials of a mixed soil have water's, and a quad of it would otherwise step four poles in place of one.
   void add_poles(std::vector<PendingMedium::PoleWeight>& weights, u32 lane, MaterialWeight share) const {
-    const Debye* own = grid_.rules == Rules::first_release ? nullptr : only_debye(structure_.materials[share.material]);
+    const Debye* own = grid_.rules == Rules::current ? only_debye(structure_.materials[share.material]) : nullptr;
     for (PendingMedium::PoleWeight& known : weights) {
       const Debye* other = only_debye(structure_.materials[known.material]);
       const bool is_alike = own != nullptr && other != nullptr && own->time == other->time;
