@@ -80,6 +80,10 @@ TEST_F(SceneScans, ATraceThatCannotRunIsRefusedBeforeTheFirst) {
                       {.traces = 6}),
               AllOf(StartsWith("s.toml:11: in trace 5, the source"), HasSubstr("conductor")));
   EXPECT_THAT(refusal("s.toml", scene, {.traces = 100'001}), StartsWith("-n: a B-scan can have 100000 traces at most"));
+  const std::string port =
+      "[[fdtd.ports]]\nname = 'a'\ntype = 'lumped'\nfrom = ['3 mm', '3 mm']\nto = ['3 mm', '3 mm']\n";
+  EXPECT_THAT(refusal("s.toml", scene + port + "[fdtd.s_parameters]\nfrequencies = '10 GHz'\n", {.traces = 2}),
+              StartsWith("-n: a scene with [fdtd.s_parameters]"));
   EXPECT_FALSE(std::filesystem::exists(out));
 }
 

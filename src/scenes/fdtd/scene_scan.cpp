@@ -54,6 +54,8 @@ void warn_of_what_stays(const FdtdFile& file, RunLog& log) {
     if (!std::visit([](auto source) { return shift_part(source, {}, 0); }, file.scene.sources[i]))
       log.warn(file.origins.place_of(fmt::format("sources[{}]", i)), "'src_steps' does not move this kind of source");
   }
+  for (size_t i = 0; i < file.scene.ports.size() && file.source_step != fdtd::Point{}; ++i)
+    log.warn(file.origins.place_of(fmt::format("ports[{}]", i)), "a port stays with the shapes, whatever 'src_steps'");
   const auto moves = [](const fdtd::Monitor& each) {
     return std::visit([](auto monitor) { return shift_part(monitor, {}, 0); }, each);
   };
@@ -62,6 +64,8 @@ void warn_of_what_stays(const FdtdFile& file, RunLog& log) {
 }
 
 void check_traces(const FdtdFile& file, size_t traces, FdtdSession& session, fdtd::PreparedScene& scene) {
+  if (file.scene.s_parameters)
+    refuse_input("-n", "a scene with [fdtd.s_parameters] runs once for each port, and cannot be a B-scan too");
   warn_of_what_stays(file, session.log());
   session.check(scene);
   double columns = 0;
@@ -205,6 +209,7 @@ Outcome run_scan(const FdtdFile& file, const JobOptions& options, FdtdSession& s
   const std::set<size_t> checkpointed = session.open(out, std::move(owner), "run");
   if (SceneScan(file, scene, options, session).run(checkpointed) && session.folder() != nullptr) {
     for (const std::string& name : file.geometry_files) write_geometry(*session.folder(), scene, name);
+    if (file.grid_file) write_grid(*session.folder(), scene, *file.grid_file);
   }
   return session.finish();
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "scenes/gprmax/model_grid.hpp"
 
 namespace weft::formats::gprmax {
