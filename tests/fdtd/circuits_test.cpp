@@ -139,9 +139,11 @@ TEST_P(Circuits, ADipoleHasTheImpedanceThatNecGives) {
   ASSERT_TRUE(above != z.begin() && above != z.end());
   const double past = above[-1].imag() / (above[-1].imag() - above[0].imag());
   const double resonance = 0.1e9 + 1e7 * (static_cast<double>(above - z.begin()) - 1 + past);
-  expect_error("Dipole on a port: resonance", std::abs(resonance / 948.4e6 - 1), 0.015);
+  expect_error("Dipole on a port: resonance", std::abs(resonance / 948.4e6 - 1), 0.01);
   expect_error("Dipole on a port: resistance there, Ω",
                std::abs(2 * std::lerp(above[-1].real(), above[0].real(), past) - 71.9), 4);
+  expect_error("Dipole on a port: impedance at 900 and 1000 MHz, Ω",
+               worst_gap({2.0 * z[80], 2.0 * z[90]}, {{60.9, -46.2}, {85.9, 49.2}}), 4);
 }
 
 /// One cell between magnetic walls is a capacitor, so the admittance at a port is known exactly.
