@@ -28,6 +28,7 @@ Scene stack_scene(std::size_t dimensions, std::size_t axis, bool backward, Compo
   scene.shapes = {
       {slab(axis, 6.3 * mm, 8.1 * mm), {.permittivity = 3, .permeability = 2, .magnetic_conductivity = 3e4}},
       {slab(axis, 9.2 * mm, 11.6 * mm), {.poles = {Drude{9e9, 2e9}, Lorentz{2, 12e9, 1e9}}}},
+      {slab(axis, 12.1 * mm, 12.3 * mm), {.permittivity = 9}},
       {slab(axis, 13.2 * mm, 13.2001 * mm), {.conductivity = 2e4}},
       {slab(axis, 15.4 * mm, infinity), {.permittivity = 2, .conductivity = 0.1, .poles = {Debye{1, 2e-11}}}},
       {slab(axis, 17 * mm, 17 * mm), {.surface_resistance = 300}}};
@@ -73,7 +74,7 @@ TEST_P(Layers, AnEmptyStackLeaksOnlyRounding) {
       ++turn;
     }
   }
-  expect_error("Plane wave onto five layers: leak out of its box", worst, 3e-6);
+  expect_error("Plane wave onto six layers: leak out of its box", worst, 3e-6);
 }
 
 /// The field over a film on a substrate, and in the substrate, from Airy's sum of Fresnel's coefficients.
@@ -163,7 +164,7 @@ TEST_P(Layers, ABeadInAMatchedLayerScattersAsInABackground) {
       worst = std::max(worst,
                        worst_ratio_error(layered.table("bead").columns[column].values, plain.columns[column].values));
   }
-  expect_error("Bead in a layer, against a background of its index", worst, 0.002);
+  expect_error("Bead in a layer, against a background of its index", worst, 1e-4);
 }
 
 /// A thin rod scatters as the square of the field at its place. It lies on a substrate, where that is Fresnel's t.

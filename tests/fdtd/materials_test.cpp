@@ -53,7 +53,7 @@ Table spectrum_of(const Device& device, Scene scene, std::vector<Shape> shapes, 
   scene.polarization = component == ez ? Polarization::tmz : Polarization::tez;
   scene.sources = {PlaneWave{.component = component}};
   scene.monitors = {Transmission{"t", plane_x(0.25 * scene.size[0]), plane_x(0.85 * scene.size[0]), frequencies}};
-  scene.decay = 1e-6;
+  scene.decay = 1e-5;
   return run(device, scene).table("t");
 }
 
@@ -69,16 +69,18 @@ TEST_P(Films, AnIndexGivesFresnelsReflection) {
   expect_error("Half-spaces of a complex index: R", worst, 0.002);
 }
 
-TEST_P(Films, AFilmThinnerThanACellReflects) {
+TEST_P(Films, AFilmThinnerThanACellReflectsWhereverItLies) {
   double worst = 0;
-  for (const double face :
-       {1.0 * um, 1.0025 * um, 1.005 * um, 1.007 * um, 1.01 * um, 1.012 * um, 1.015 * um, 1.018 * um}) {
-    const Table found = spectrum_of(
-        device, line_scene(2 * um, 20 * nm),
-        {{between_x(face, infinity), {.permittivity = 2.25}}, {between_x(face - 5 * nm, face), {.permittivity = 12}}},
-        {speed_of_light / (0.6 * um), speed_of_light / um, speed_of_light / (1.55 * um)});
-    printf("%g %g %g %g\n", face, found["reflection"][0], found["reflection"][1], found["reflection"][2]);
-    worst = std::max(worst, worst_difference(found["reflection"], Numbers{0.08268, 0.05593, 0.04671}));
+  for (const double face : range(1.0 * um, 1.0175 * um, 8)) {
+    std::vector<Shape> shapes{{between_x(face, infinity), {.permittivity = 2.25}},
+                              {between_x(face - 5 * nm, face), {.permittivity = 12}}};
+    for (const Component component : {ez, ey}) {
+      std::swap(shapes[0], shapes[1]);
+      const Table found =
+          spectrum_of(device, line_scene(2 * um, 20 * nm), shapes,
+                      {speed_of_light / (0.6 * um), speed_of_light / um, speed_of_light / (1.55 * um)}, component);
+      worst = std::max(worst, worst_difference(found["reflection"], Numbers{0.08268, 0.05593, 0.04671}));
+    }
   }
   expect_error("5 nm of ε 12 on glass, 20 nm cells: R", worst, 0.003);
 }

@@ -19,6 +19,7 @@
 #include "fdtd/structure/resistive_sheets.hpp"
 #include "fdtd/structure/smoothing.hpp"
 #include "fdtd/structure/stability_limit.hpp"
+#include "fdtd/structure/thin_films.hpp"
 #include "fdtd/structure/thin_wire.hpp"
 
 namespace weft::fdtd {
@@ -122,7 +123,9 @@ void add_thin_objects(const Structure& structure, const ObjectList& objects, con
 
 /// These return how many cells before a node, and beyond the next one, the geometry can affect it. A conformal edge
 /// depends on its four faces, and on any surface that their edges lie in.
-double reach_back(const Structure& structure) { return structure.step_share ? 1 + 2 * tolerance : 0.5; }
+double reach_back(const Structure& structure) {
+  return structure.step_share || structure.has_thin_films ? 1 + 2 * tolerance : 0.5;
+}
 double reach_ahead(const Structure& structure) { return structure.step_share ? 2 * tolerance : 0; }
 
 ObjectList objects_at(const Structure& structure, const Node& node) {
@@ -161,6 +164,7 @@ EffectiveMedium snapped_medium(const Structure& structure, const ObjectList& obj
     effective = EffectiveMedium::of(structure.material_sample(*exclusive, node.component));
   } else if (structure.smoothing == Smoothing::subpixel && has_several_fillings(structure, objects)) {
     if (auto smoothed = smoothed_medium(structure, objects, node)) effective = std::move(*smoothed);
+    if (structure.has_thin_films && is_electric(node.component)) place_thin_films(structure, objects, node, effective);
   } else if (structure.smoothing == Smoothing::cells && effective.weights.size() > 1) {
     // As in gprMax, a mean has no poles. Only the background can bring any here, as a shape with poles is exclusive.
     effective.has_poles = false;

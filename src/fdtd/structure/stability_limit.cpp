@@ -46,6 +46,7 @@ double courant_limit(const Scene& scene, const YeeGrid& grid) {
         return map == nullptr || (map->*array).values.empty() ? otherwise : std::ranges::min((map->*array).values);
       };
       for (const Material& material : materials_of(shape)) {
+        if (material.surface_resistance) continue;
         if (material.conductivity != infinity || map != nullptr)
           permittivity = std::min(permittivity, least(&Map::permittivity, material.permittivity));
         permeability = std::min(permeability, least(&Map::permeability, material.permeability));

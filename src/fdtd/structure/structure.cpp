@@ -5,6 +5,7 @@
 #include "fdtd/math/index_range.hpp"
 #include "fdtd/structure/conductivity.hpp"
 #include "fdtd/structure/periodic_images.hpp"
+#include "fdtd/structure/thin_films.hpp"
 #include "fdtd/structure/thin_shapes.hpp"
 #include "fdtd/structure/thin_wire.hpp"
 #include "fdtd/work_counters.hpp"
@@ -77,6 +78,8 @@ Structure::Structure(const YeeGrid& on, const Scene& scene, const std::vector<Sh
   }
   build_tree();
   conform(scene);
+  has_thin_films =
+      std::ranges::any_of(objects_, [&](const GeometricObject& each) { return is_thin_film(*this, each); });
   for (const GeometricObject& run : objects_) {
     if (run.wire != nullptr && run.wire->line.radius != 0 && !run.wire->axis && run.staircase.permittivity == 1)
       run.subject.refuse("slants and has a radius, so it needs subpixel smoothing and the default Courant number");
