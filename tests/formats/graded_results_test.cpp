@@ -57,7 +57,7 @@ TEST(HeatMaps, UnequalCellsKeepTheirPlaces) {
   Image even = picture(bounds, false);
   for (double& bound : bounds) bound = 0.5 + 4 * std::pow(bound - 0.5, 3);
   Image graded = picture(bounds, true);
-  for (int x = 0; x < even.width; ++x) EXPECT_NEAR(graded.at(x, 200).red, even.at(x, 200).red, 2) << x;
+  for (int x = 0; x < even.width; ++x) EXPECT_NEAR(graded.at(x, 200)[0], even.at(x, 200)[0], 2) << x;
 }
 
 using FittedMaterials = InFolder;

@@ -205,6 +205,7 @@ Outcome run_scan(const FdtdFile& file, const JobOptions& options, FdtdSession& s
   const std::set<size_t> checkpointed = session.open(out, std::move(owner), "run");
   if (SceneScan(file, scene, options, session).run(checkpointed) && session.folder() != nullptr) {
     for (const std::string& name : file.geometry_files) write_geometry(*session.folder(), scene, name);
+    if (file.grid_file) write_grid(*session.folder(), scene, *file.grid_file);
   }
   return session.finish();
 }
