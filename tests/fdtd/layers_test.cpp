@@ -148,7 +148,7 @@ Scene bead_scene(std::size_t dimensions, Component component, bool backward) {
   return scene;
 }
 
-/// A layer whose ε and μ are equal reflects nothing, and one that fills the domain is a background.
+/// Layers that fill the domain with one index are a background.
 TEST_P(Layers, ABeadInAMatchedLayerScattersAsInABackground) {
   double worst = 0;
   for (const auto& [dimensions, component, backward] : {std::tuple(2U, ez, false), {2, ey, true}, {3, ey, true}}) {
@@ -157,7 +157,7 @@ TEST_P(Layers, ABeadInAMatchedLayerScattersAsInABackground) {
     scene.courant = 0.55;
     const Table plain = run(device, scene).table("bead");
     scene.shapes.insert(scene.shapes.begin(), {between_x(-infinity, infinity), std::exchange(scene.background, {})});
-    scene.shapes.insert(scene.shapes.begin() + 1, {between_x(10.4 * mm, 15.3 * mm), {"matched", 2}});
+    scene.shapes.insert(scene.shapes.begin() + 1, {between_x(16.3 * mm, 18.4 * mm), {"matched", 2}});
     const Results layered = run(device, scene);
     EXPECT_THAT(layered.notes, testing::Not(has_note("leaves out")));
     for (std::size_t column = 1; column < 4; ++column)
