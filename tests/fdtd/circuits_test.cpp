@@ -345,6 +345,20 @@ TEST_P(Circuits, ALineGivesAPortsImpedanceByBothRecipes) {
   }
 }
 
+/// Two feeds that are out of phase pass power to one another, and all that they accept together is radiated.
+TEST_P(Circuits, AnArrayWithNoLossRadiatesWhatItsFeedsAccept) {
+  for (const bool is_steady : {false, true}) {
+    const auto waveform = [&](double delay) {
+      return is_steady ? Waveform::sine(6e9, 3, -2 * pi * 6e9 * delay) : Waveform::ricker(6e9, 0.3e-9 + delay);
+    };
+    Scene scene{.size = {30 * mm, 30 * mm}, .cell = {mm, mm, 10 * mm}, .duration = 4e-9};
+    scene.sources = {VoltageSource{"generator", Axis::z, {11 * mm, 15 * mm}, 80, 2, waveform(0)},
+                     TransmissionLine{"line", Axis::z, {19 * mm, 15 * mm}, 300, 1.5, waveform(30e-12)}};
+    scene.monitors = {FarField{"far", square({15 * mm, 15 * mm}, 12 * mm), {6e9}, {0}}};
+    EXPECT_NEAR(run(device, scene).table("far")["radiation_efficiency"][0], 1, 0.005) << is_steady;
+  }
+}
+
 TEST_P(Circuits, ALineIsStableAtAnyResistanceOnAnyCells) {
   for (const bool ends_as_gprmax : {false, true}) {
     for (const auto& [height, resistance] : {std::pair(0.05, 300.), {1, 1e4}, {1, 1e-3}, {8, 1e9}, {0.2, 50}}) {
