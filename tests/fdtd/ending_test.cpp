@@ -31,37 +31,82 @@ TEST_P(Endings, ASheetThatRunsIntoThePmlDecays) {
   }
 }
 
-TEST_P(Endings, ADrudeSlabThatRunsIntoThePmlDecaysOrStopsWithTheCause) {
-  int stops = 0;
-  for (const Component component : {ez, hz}) {
-    for (const double thickness : {3 * mm, 20 * mm}) {
-      Scene scene = small_scene();
-      scene.polarization = component == ez ? Polarization::tmz : Polarization::tez;
-      scene.monitors.clear();
-      scene.shapes = {{between_x(12 * mm, 12 * mm + thickness), {.name = "metal", .poles = {Drude{15e9, 0.05e9}}}}};
-      scene.sources = {Current{.component = component, .region = at({10 * mm, 15 * mm})}};
-      Simulation simulation(device, scene);
-      try {
-        simulation.take_steps(100'000);
-        EXPECT_LT(simulation.results().level, 1e-6);
-      } catch (const Error& error) {
-        EXPECT_THAT(error.what(), testing::AllOf(HasSubstr("PML"), HasSubstr("'metal'"), HasSubstr("by step")));
-        ++stops;
-      }
-    }
-  }
-  EXPECT_GT(stops, 0) << "none of these scenes tests the stop";
+Scene metal_slab(Component component, double thickness) {
+  Scene scene = small_scene();
+  scene.polarization = component == ez ? Polarization::tmz : Polarization::tez;
+  scene.monitors.clear();
+  scene.shapes = {{between_x(12 * mm, 12 * mm + thickness), {.name = "metal", .poles = {Drude{15e9, 0.05e9}}}}};
+  scene.sources = {Current{.component = component, .region = at({10 * mm, 15 * mm})}};
+  return scene;
 }
 
-TEST_P(Endings, ATrappedWaveThatThePmlFeedsStopsTheRun) {
-  Scene grating{.size = {20 * mm, 10 * mm},
-                .cell = {mm, mm},
-                .polarization = Polarization::tez,
-                .shapes = {{Sphere{{10 * mm, 5 * mm}, 4 * mm}, {.permittivity = 9}}},
-                .sources = {Current{"feed", hz, at({9.3 * mm, 3.1 * mm}), 1, Waveform::pulse({2e9, 12e9})}},
-                .duration = 300e-9};
-  grating.faces[1].fill({Boundary::periodic});
-  EXPECT_FAILS(run(device, grating), "grow without bound", "more room around the structure");
+Scene grating(Component component, double permittivity) {
+  Scene scene{.size = {20 * mm, 10 * mm},
+              .cell = {mm, mm},
+              .polarization = component == ez ? Polarization::tmz : Polarization::tez,
+              .shapes = {{Sphere{{10 * mm, 5 * mm}, 4 * mm}, {.permittivity = permittivity}}},
+              .sources = {Current{"feed", component, at({9.3 * mm, 3.1 * mm}), 1, Waveform::pulse({2e9, 12e9})}},
+              .duration = 300e-9};
+  scene.faces[1].fill({Boundary::periodic});
+  return scene;
+}
+
+/// Returns the level of the fields after 100,000 steps, over that after 10,000.
+double late_growth(const Device& device, const Scene& scene) {
+  Simulation simulation(device, scene);
+  std::array<double, 2> levels{};
+  for (double& level : levels) {
+    simulation.take_steps(simulation.steps() == 0 ? 8'000 : 88'000);
+    for (int check = 0; check < 8; ++check) {
+      simulation.take_steps(256);
+      level = std::max(level, simulation.results().level);
+    }
+  }
+  return levels[1] / levels[0];
+}
+
+TEST_P(Endings, ADrudeSlabThatRunsIntoThePmlDecays) {
+  for (const Component component : {ez, hz}) {
+    for (const double thickness : {3 * mm, 20 * mm}) {
+      Simulation simulation(device, metal_slab(component, thickness));
+      simulation.take_steps(100'000);
+      EXPECT_LT(simulation.results().level, 1e-6);
+    }
+  }
+}
+
+TEST_P(Endings, TheBackwardWavesOfLosslessMaterialsDoNotGrowInThePml) {
+  const Material plasma{.poles = {Drude{2000e12, 0}}};
+  Scene slot{.size = {150 * nm, 120 * nm},
+             .cell = {5 * nm, 5 * nm},
+             .polarization = Polarization::tez,
+             .background = plasma,
+             .shapes = {{between_x(50 * nm, 61.5 * nm), {.permittivity = 2}}},
+             .sources = {Current{"feed", ex, at({61 * nm, 55 * nm}), 1, Waveform::pulse({300e12, 900e12})}},
+             .duration = 1e-12};
+  EXPECT_LT(late_growth(device, slot), 1.05);
+  slot.background = {};
+  slot.shapes[0].material = {.permittivity = 1.5, .poles = {Lorentz{10, 4400e12, 0}}};
+  Simulation simulation(device, slot);
+  simulation.take_steps(100'000);
+  EXPECT_LT(simulation.results().level, 1e-5);
+}
+
+TEST_P(Endings, ThePmlDoesNotFeedAWaveThatAGratingTraps) {
+  for (const Component component : {ez, hz}) {
+    for (const double permittivity : {2.25, 9.0})
+      EXPECT_LT(late_growth(device, grating(component, permittivity)), 1.05) << to_string(component) << permittivity;
+  }
+}
+
+/// A PML with profiles of its own has none of the default one's loss.
+TEST_P(Endings, APmlThatAmplifiesStopsTheRunWithTheCause) {
+  Scene trapping = grating(hz, 9);
+  trapping.pml_terms = {{}};
+  EXPECT_FAILS(run(device, trapping), "grow without bound", "more room around the structure");
+  Scene metal = metal_slab(hz, 3 * mm);
+  metal.pml_terms = {{}};
+  EXPECT_FAILS(Simulation(device, metal).take_steps(100'000), "PML", "'metal'", "by step");
 }
 
 TEST_P(Endings, TheDefaultPulseLeavesNoStaticField) {

@@ -211,7 +211,8 @@ TEST(Geometry, AWireScattersAsItsRadiusSays) {
   }
   Scene scene = small_scene(3);
   scene.shapes = {{Wire{{}, {5 * mm, 5 * mm}, 0.1 * mm}, pec}};
-  EXPECT_FAILS(check(host(), scene), "must run along an axis");
+  scene.smoothing = Smoothing::none;
+  EXPECT_FAILS(check(host(), scene), "slants and has a radius");
 }
 
 TEST(Geometry, ALeaningWireIsOneUnbrokenPath) {

@@ -2,7 +2,6 @@
 
 #include <mutex>
 
-#include "fdtd/shape_outline.hpp"
 #include "fdtd/structure/blocks.hpp"
 #include "fdtd/structure/ray.hpp"
 #include "fdtd/structure/smoothing.hpp"
@@ -14,8 +13,7 @@ namespace {
 constexpr double min_fill = 1e-3;
 
 bool is_plain(const GeometricObject* object) {
-  return !object->thin && !object->has_conductor && object->shape->smooth && !object->shape->by_axis &&
-         !has_voxels(*object->shape);
+  return !object->thin && !object->has_conductor && object->shape->smooth && !object->shape->by_axis;
 }
 
 /// Casts a ray along an edge, a tolerance into one of the cells around it.
@@ -34,11 +32,16 @@ std::optional<InterfaceEdge> cast_along(const Structure& structure, const Object
   }
   const double length = ray.range.to - ray.range.from;
   InterfaceEdge edge{node, {}, 0, {1, 0}};
-  std::optional<u32> last;
+  std::optional<MaterialSample> last;
+  const GeometricObject* first_object = nullptr;
+  bool leaves_object = false;
   bool has_two = true;
   thread_local RayCaster caster;
   caster.cast(objects, ray, length, [&](Interval span, const Owner& owner) {
-    const u32 material = structure.material_sample(owner, node.component).material;
+    MaterialSample material = structure.material_sample(owner, node.component);
+    if (structure.materials[material.material].poles.empty()) material.material = no_material;
+    if (!last) first_object = owner.object;
+    leaves_object = leaves_object || owner.object != first_object;
     if (!last) edge.materials.fill(material);
     if (edge.materials[0] == edge.materials[1]) edge.materials[1] = material;
     has_two = has_two && std::ranges::count(edge.materials, material) != 0;
@@ -47,7 +50,9 @@ std::optional<InterfaceEdge> cast_along(const Structure& structure, const Object
     if (last.value_or(material) != material) edge.crossings = {std::min(edge.crossings.from, start), start};
     last = material;
   });
-  if (!has_two || edge.fill < min_fill || edge.fill > 1 - min_fill) return {};
+  const bool is_in_map =
+      !leaves_object && first_object != nullptr && std::holds_alternative<Map>(first_object->shape->geometry);
+  if (!has_two || is_in_map || edge.fill < min_fill || edge.fill > 1 - min_fill) return {};
   if (edge.materials[0] > edge.materials[1])
     edge = {node, {edge.materials[1], edge.materials[0]}, 1 - edge.fill, edge.crossings};
   return edge;
@@ -58,13 +63,11 @@ std::optional<InterfaceEdge> interface_edge_at(const Structure& structure, const
                                                const Node& node) {
   const std::optional<InterfaceEdge> edge = cast_along(structure, objects, node, 0);
   if (!edge) return {};
-  const auto sample = [&](u32 number) {
-    return MaterialSample{structure.materials[number].permittivity, structure.materials[number].conductivity, number};
+  const auto is_strong = [&](const MaterialSample& each) {
+    return has_strong_loss(structure, each, Field::electric) ||
+           (each.material != no_material && has_strong_poles(structure, each));
   };
-  const auto is_strong = [&](u32 number) {
-    return has_strong_loss_or_poles(structure, sample(number), Field::electric);
-  };
-  const auto conducts = [&](u32 number) { return structure.is_good_conductor(sample(number).conductivity); };
+  const auto conducts = [&](const MaterialSample& each) { return structure.is_good_conductor(each.conductivity); };
   if (std::ranges::none_of(edge->materials, is_strong) || std::ranges::any_of(edge->materials, conducts)) return {};
   for (u32 quadrant = 1; quadrant < 4; ++quadrant) {
     const std::optional<InterfaceEdge> beside = cast_along(structure, objects, node, quadrant);
@@ -76,11 +79,15 @@ std::optional<InterfaceEdge> interface_edge_at(const Structure& structure, const
 bool has_strong_material(const Structure& structure) {
   for (u32 number = 0; number < structure.materials.size(); ++number) {
     const Material& material = structure.materials[number];
-    if (!structure.is_good_conductor(material.conductivity) &&
-        has_strong_loss_or_poles(structure, {material.permittivity, material.conductivity, number}, Field::electric))
+    const MaterialSample sample{material.permittivity, material.conductivity, number};
+    if (!structure.is_good_conductor(sample.conductivity) &&
+        (has_strong_loss(structure, sample, Field::electric) || has_strong_poles(structure, sample)))
       return true;
   }
-  return false;
+  return std::ranges::any_of(structure.objects_near(everywhere), [](const GeometricObject* object) {
+    const auto* map = std::get_if<Map>(&object->shape->geometry);
+    return map != nullptr && !map->conductivity.values.empty();
+  });
 }
 
 }  // namespace

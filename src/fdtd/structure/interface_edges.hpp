@@ -4,16 +4,20 @@
 
 namespace weft::fdtd {
 
+/// Two materials, of which the lesser is first. One with no poles has no number, so that equal ones count as one.
+using MaterialPair = std::array<MaterialSample, 2>;
+inline constexpr u32 no_material = ~0U;
+
 /// An edge that runs through two materials, of which one or both have strong loss or poles.
 struct InterfaceEdge {
   Node node;
-  std::array<u32, 2> materials;  ///< The lower number is first.
-  double fill;                   ///< The share of its length that the first has.
-  Interval crossings;            ///< The first and the last place where the material changes, as shares of its length.
+  MaterialPair materials;
+  double fill;         ///< The share of its length that the first has.
+  Interval crossings;  ///< The first and the last place where the material changes, as shares of its length.
 };
 
 /// Returns those that a subdomain holds, in the order of the whole grid. It leaves out the edges beside conductors,
-/// sheets, wires, voxels, and shapes that are not smoothed.
+/// sheets, wires and shapes that are not smoothed, and those within a map, whose values stand for a smooth medium.
 std::vector<InterfaceEdge> find_interface_edges(const Structure& structure, const YeeGrid& local_grid, u32 threads);
 
 }  // namespace weft::fdtd

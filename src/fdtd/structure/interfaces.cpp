@@ -56,7 +56,7 @@ std::vector<EdgeImage> with_near_images(const YeeGrid& grid, const InterfaceEdge
 /// An edge as one of its cells sees it.
 struct CellEdge {
   Index cell;  ///< Its axes are reversed, so that cells sort as they lie in memory.
-  std::array<u32, 2> materials;
+  MaterialPair materials;
   u32 edge;
   Point start;    ///< Where the edge starts, from the cell's lowest corner.
   double weight;  ///< The cell's share of the edge's cross-section. It is 0 for an image.
@@ -92,14 +92,19 @@ class InterfaceBuilder {
   InterfaceBuilder(const Structure& structure, const YeeGrid& local_grid, const std::vector<InterfaceEdge>& edges,
                    double time_step)
       : grid_(local_grid), edges_(edges), terms_(edges.size()), series_weights_(edges.size()) {
-    for (const Material& material : structure.materials) add_medium(material, time_step);
+    for (const InterfaceEdge& edge : edges) {
+      for (const MaterialSample& each : edge.materials) {
+        if (numbers_.try_emplace(each, static_cast<u32>(made_.media.size())).second)
+          add_medium(structure, each, time_step);
+      }
+    }
   }
 
   /// Returns Cb for the main step, which is what the edge's two parts have in series.
   f32 plain_update(const InterfaceEdge& edge) const {
     const auto fill = static_cast<f32>(edge.fill);
-    return fill / made_.media[edge.materials[0]].permittivity +
-           (1 - fill) / made_.media[edge.materials[1]].permittivity;
+    return fill / made_.media[numbers_.at(edge.materials[0])].permittivity +
+           (1 - fill) / made_.media[numbers_.at(edge.materials[1])].permittivity;
   }
 
   Interfaces build(u64& states) {
@@ -130,11 +135,13 @@ class InterfaceBuilder {
     return grid_.subdomain().owns(edges_[edge].node.index[grid_.last_axis()]) && grid_.is_stepped(edges_[edge].node);
   }
 
-  void add_medium(const Material& material, double time_step) {
+  void add_medium(const Structure& structure, const MaterialSample& material, double time_step) {
     const double damping = material.conductivity * time_step / (2 * vacuum_permittivity);
-    double permittivity = material.permittivity + damping;
+    double permittivity = material.eps_or_mu + damping;
     InterfaceMedium medium{.loss = static_cast<f32>(2 * damping), .first_pole = static_cast<u32>(made_.poles.size())};
-    for (const Pole& pole : material.poles) {
+    std::span<const Pole> poles;
+    if (material.material != no_material) poles = structure.materials[material.material].poles;
+    for (const Pole& pole : poles) {
       const DiscretePole discrete = discretize_pole(pole, time_step);
       permittivity += discrete.permittivity;
       made_.poles.emplace_back(discrete.term).state = medium.states;
@@ -198,7 +205,7 @@ class InterfaceBuilder {
   }
 
   void add_series_edges() {
-    std::map<std::array<u32, 2>, std::vector<u32>> by_materials;
+    std::map<MaterialPair, std::vector<u32>> by_materials;
     for (u32 i = 0; i < edges_.size(); ++i) {
       if (series_weights_[i] != 0 && owns(i)) by_materials[edges_[i].materials].push_back(i);
     }
@@ -210,9 +217,9 @@ class InterfaceBuilder {
     }
   }
 
-  void start_patch(const std::array<u32, 2>& materials, bool is_series) {
+  void start_patch(const MaterialPair& materials, bool is_series) {
     const auto first = static_cast<u32>(made_.quads.size());
-    made_.patches.push_back({vec2u(materials[0], materials[1]), first, first, 0, is_series});
+    made_.patches.push_back({vec2u(numbers_.at(materials[0]), numbers_.at(materials[1])), first, first, 0, is_series});
     lane_ = 0;
   }
 
@@ -237,6 +244,7 @@ class InterfaceBuilder {
   const std::vector<InterfaceEdge>& edges_;
   std::vector<std::vector<CouplingTerm>> terms_;
   std::vector<double> series_weights_;
+  std::map<MaterialSample, u32> numbers_;
   Interfaces made_;
   u32 lane_ = 0;
 };

@@ -11,7 +11,7 @@ struct Interfaces {
   Couplings means;  ///< The cut edges, each with the weights of its places in `quads`.
   std::vector<InterfacePatch> patches;
   std::vector<CutQuad> quads;
-  std::vector<InterfaceMedium> media;  ///< There is one for each material.
+  std::vector<InterfaceMedium> media;
   std::vector<PoleTerm> poles;
 };
 

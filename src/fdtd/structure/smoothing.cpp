@@ -214,8 +214,9 @@ class CellIntegrator {
       return seen_.emplace_back(owner, std::nullopt).second;
     }
     const MaterialSample material_sample = structure_->material_sample(owner, component_);
-    has_strong_loss_or_poles_ =
-        has_strong_loss_or_poles_ || has_strong_loss_or_poles(*structure_, material_sample, field_of(component_));
+    has_strong_loss_or_poles_ = has_strong_loss_or_poles_ ||
+                                has_strong_loss(*structure_, material_sample, field_of(component_)) ||
+                                (is_electric(component_) && has_strong_poles(*structure_, material_sample));
     return seen_.emplace_back(owner, material_sample).second;
   }
 
@@ -275,15 +276,18 @@ CellIntegrator& own_integrator() {
 
 }  // namespace
 
-bool has_strong_loss_or_poles(const Structure& structure, const MaterialSample& here, Field field) {
+bool has_strong_loss(const Structure& structure, const MaterialSample& here, Field field) {
   const double impedance = field == Field::electric ? vacuum_impedance : 1 / vacuum_impedance;
-  if (here.conductivity * impedance * structure.grid.smallest_cell() > max_loss_per_cell * here.eps_or_mu) return true;
+  return here.conductivity * impedance * structure.grid.smallest_cell() > max_loss_per_cell * here.eps_or_mu;
+}
+
+bool has_strong_poles(const Structure& structure, const MaterialSample& here) {
   const auto is_strong =
       Overloaded{[](const Drude&) { return true; },
                  [&](const Debye& pole) { return pole.strength > max_pole_fraction * here.eps_or_mu; },
                  [&](const Lorentz& pole) { return pole.strength > max_pole_fraction * here.eps_or_mu; }};
-  return field == Field::electric && std::ranges::any_of(structure.materials[here.material].poles,
-                                                         [&](const Pole& pole) { return std::visit(is_strong, pole); });
+  return std::ranges::any_of(structure.materials[here.material].poles,
+                             [&](const Pole& pole) { return std::visit(is_strong, pole); });
 }
 
 std::optional<EffectiveMedium> smoothed_medium(const Structure& structure, const ObjectList& objects,

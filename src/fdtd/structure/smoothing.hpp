@@ -4,9 +4,10 @@
 
 namespace weft::fdtd {
 
-/// Returns whether loss or poles can outweigh a tenth of the permittivity or the permeability. Across an interface, a
-/// mean of such a material would absorb or resonate where the real one does not.
-bool has_strong_loss_or_poles(const Structure& structure, const MaterialSample& here, Field field);
+/// These return whether loss or poles can outweigh a tenth of the permittivity or the permeability. Across an
+/// interface, a mean of such a material would absorb or resonate where the real one does not.
+bool has_strong_loss(const Structure& structure, const MaterialSample& here, Field field);
+bool has_strong_poles(const Structure& structure, const MaterialSample& here);
 
 /// Returns the mean over the cell around a node, leaving out exclusive owners. It returns nothing if the cell has one
 /// owner, or if strong loss or poles would make a mean wrong.

@@ -51,6 +51,8 @@ struct MaterialSample {
   double eps_or_mu;     ///< The permittivity for E, and the permeability for H.
   double conductivity;  ///< It is the electric one for E, and the magnetic one for H.
   u32 material;
+
+  friend auto operator<=>(const MaterialSample&, const MaterialSample&) = default;
 };
 
 /// The shapes of a scene, ready to be asked what is where. It refers to the shapes and to the grid.
