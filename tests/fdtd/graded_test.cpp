@@ -105,10 +105,11 @@ TEST_P(Graded, SourcesAndFluxesKeepTheirUnits) {
     const Scene scene{
         .size = {40 * mm, 40 * mm, 40 * mm},
         .cell = {2.5 * mm, 2.5 * mm, 2.5 * mm},
-        .sources = {Current{.component = component, .region = at(place)}},
+        .sources = {Current{"feed", component, at(place), 1, Waveform::pulse({1e9, 9e9})}},
         .monitors = {Flux{"near", cube(place, 7 * mm), {frequency}}, Flux{"far", cube(place, 14 * mm), {frequency}}},
-        .duration = 2e-9,
+        .decay = 1e-4,
         .refine = {{cube({20 * mm, 18 * mm, 15 * mm}, mm), {mm, mm, mm}}}};
+    scene.set_boundary(Boundary::pml, 6);
     const Results results = run(device, scene);
     const double exact = k * k / (12 * pi) * (component == ez ? vacuum_impedance : 1 / vacuum_impedance);
     EXPECT_NEAR(results.table("near")["power_w"][0] / exact, 1, 0.015);

@@ -38,10 +38,10 @@ struct RefinedRange {
   double cell;
 };
 
-/// The size function between two knots. It rises from each end, up to `cap`.
+/// The size function between two knots. It rises from each end, up to `cap`. The mean cell is no smaller than `least`.
 class SpanSizes {
  public:
-  SpanSizes(double length, double cap, double first, double last)
+  SpanSizes(double length, double cap, double first, double last, double least)
       : length_(length),
         first_(first),
         last_(last),
@@ -49,9 +49,10 @@ class SpanSizes {
     rise_ = std::log(top_ / first_) / growth_slope;
     level_ = std::max(length - (2 * top_ - first_ - last_) / growth_slope, 0.0) / top_;
     total_ = rise_ + level_ + std::log(top_ / last_) / growth_slope;
+    cells_ = std::max(std::min(std::ceil(total_ - 1e-4), std::floor(length / least + 1e-4)), 1.0);
   }
 
-  double cells() const { return std::max(std::ceil(total_ - 1e-4), 1.0); }
+  double cells() const { return cells_; }
 
   /// Returns the distance of a plane from the span's start.
   double offset(double plane) const {
@@ -73,6 +74,7 @@ class SpanSizes {
   double rise_;  ///< This and the next two are integrals of dx / s: over the rise, over the level part, and over all.
   double level_;
   double total_;
+  double cells_;
 };
 
 class AxisGrader {
@@ -136,7 +138,9 @@ class AxisGrader {
 
  private:
   size_t spans() const { return knots_.size() - 1; }
-  SpanSizes span(size_t i) const { return {knots_[i + 1] - knots_[i], caps_[i], sizes_[i], sizes_[i + 1]}; }
+  SpanSizes span(size_t i) const {
+    return {knots_[i + 1] - knots_[i], caps_[i], sizes_[i], sizes_[i + 1], min_conductor_gap * finest_};
+  }
 
   /// Returns the least size that the refinements ask for at a coordinate. One that is narrower than its own cell asks
   /// for a little less, so that the cells beside it have that size.

@@ -92,10 +92,9 @@ class LineCutter {
   /// A cell in an outer PML shrinks to a point on the domain's face.
   static std::array<double, 2> ends_of(const GridAxis& axis, size_t cell) {
     if (axis.is_flat()) return {};
-    const auto inside = [&](size_t plane) {
-      return std::clamp(axis.position(plane), axis.margin(), axis.length - axis.margin());
-    };
-    return {inside(cell), inside(cell + 1)};
+    const double middle = axis.position(cell, true);
+    if (middle < 0 || middle > axis.length) return {axis.fold(middle), axis.fold(middle)};
+    return {axis.position(cell), axis.position(cell + 1)};
   }
 
   FreeParts cast(const Segment& ray) {
