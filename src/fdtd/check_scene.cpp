@@ -10,6 +10,7 @@
 #include "fdtd/shape_outline.hpp"
 #include "fdtd/sources/inactive_sources.hpp"
 #include "fdtd/subject.hpp"
+#include "fdtd/symmetry/mirrors.hpp"
 #include "fdtd/work_counters.hpp"
 
 namespace weft::fdtd {
@@ -389,6 +390,7 @@ void check_scene_geometry(const Scene& scene) {
       if (face.type == Boundary::pml) faces.within(real(face.pml_cells), {1, max_pml_cells}, "a count of PML cells of");
     }
   }
+  check_mirrors(scene);
   Checker{{"cell", "the grid"}}.within(scene.cell[2], {0, max_magnitude}, "the cell size");
   Checker{{"refine", "the grid"}}.within(real(scene.refine.size()), {0, max_refinements}, "a count of refinements of");
   for (size_t i = 0; i < scene.refine.size(); ++i) check_refinement(scene, i);

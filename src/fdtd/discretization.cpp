@@ -2,6 +2,7 @@
 
 #include "base/contract.hpp"
 #include "fdtd/check_scene.hpp"
+#include "fdtd/symmetry/shape_symmetry.hpp"
 
 namespace weft::fdtd {
 
@@ -47,6 +48,18 @@ const PmlMedia& Discretization::pml_media(Rules rules, ShapeList list) {
   const std::pair key(rules, list);
   if (!pml_media_.contains(key)) pml_media_.emplace(key, sample_pml_media(structure(rules, list)));
   return pml_media_.at(key);
+}
+
+const std::vector<Note>& Discretization::check_symmetry(Rules rules, ShapeList list, u32 threads) {
+  const std::scoped_lock lock(mutex_);
+  const std::pair key(rules, list);
+  if (!symmetry_notes_.contains(key)) {
+    const bool is_main = list == ShapeList::main;
+    symmetry_notes_.emplace(
+        key, check_shape_symmetry(structure(rules, list), scene_, is_main ? scene_.shapes : scene_.reference_shapes,
+                                  is_main ? "shapes" : "reference_shapes", threads));
+  }
+  return symmetry_notes_.at(key);
 }
 
 }  // namespace weft::fdtd

@@ -30,6 +30,9 @@ class Discretization {
   const Structure& structure(Rules rules = Rules::current, ShapeList list = ShapeList::main);
   const PmlMedia& pml_media(Rules rules, ShapeList list);
 
+  /// Refuses shapes that lack the scene's symmetry, and returns notes on those that fall unevenly on the grid.
+  const std::vector<Note>& check_symmetry(Rules rules, ShapeList list, u32 threads);
+
   /// The caller must have checked the scene's Courant number and duration, with `check_scene_run`.
   const Clock& clock(Rules rules);
 
@@ -43,6 +46,7 @@ class Discretization {
   std::map<Rules, Clock> clocks_;
   std::map<std::pair<Rules, ShapeList>, Structure> structures_;
   std::map<std::pair<Rules, ShapeList>, PmlMedia> pml_media_;
+  std::map<std::pair<Rules, ShapeList>, std::vector<Note>> symmetry_notes_;
   CoefficientCache coefficients_;
 };
 

@@ -13,6 +13,7 @@
 #include "fdtd/monitors/port_waves.hpp"
 #include "fdtd/sources/inactive_sources.hpp"
 #include "fdtd/structure/pml_loss.hpp"
+#include "fdtd/symmetry/mirrors.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -90,14 +91,17 @@ Plan first_plan(const Scene& scene, const YeeGrid& grid, const Clock& clock) {
   Plan plan{.time_step = clock.step, .steps = clock.steps, .runs = std::max<size_t>(scene.excited_ports().size(), 1)};
   for (u32 a = 0; a < 3; ++a) {
     const GridAxis& axis = grid.axes[a];
-    plan.cells[a] = axis.cells;
+    plan.cells[a] = axis.is_mirrored() ? (axis.cells + 1) / 2 : axis.cells;
     plan.cell[a] = axis.is_flat() ? 0 : axis.smallest_width();
     for (size_t i = axis.origin; axis.is_graded() && i <= axis.nearest_plane(axis.length); ++i)
       plan.planes[a].push_back(axis.position(i));
     if (axis.is_flat() || !scene.refine.empty() || std::abs(plan.cell[a] / scene.cell[a] - 1) < tolerance) continue;
-    plan.notes.push_back({"cell", fmt::format("the cell on {} is {:g} m, not {:g}, so that whole cells fill the domain",
-                                              "xyz"[a], plan.cell[a], scene.cell[a])});
+    plan.notes.push_back(
+        {"cell", fmt::format("the cell on {} is {:g} m, not {:g}, so that whole cells fill the domain{}", "xyz"[a],
+                             plan.cell[a], scene.cell[a],
+                             axis.is_mirrored() && axis.cells % 2 == 0 ? " on each side of the mirror" : "")});
   }
+  std::ranges::move(note_uneven_parts(scene, grid), std::back_inserter(plan.notes));
   if (grid.rules == Rules::first_release) {
     const bool is_periodic = std::ranges::any_of(std::span(grid.axes).first(grid.dimensions()), &GridAxis::is_periodic);
     plan.notes.push_back({"shapes", fmt::format("an earlier release of Weft began this run, and it goes on as it "
@@ -180,6 +184,8 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
                  "the run is to end when the fields decay, but a source never ends: give a duration, or use a pulse");
   const u32 threads =
       device.kind == DeviceKind::host ? device.threads : std::max(std::thread::hardware_concurrency(), 1U);
+  const std::vector<Note>& symmetry_notes = discretization.check_symmetry(rules, list, threads);
+  model.excitation.fold_at_mirrors(grid, clock);
   model.monitors = plan_monitors({scene, structure, excitation, grid, clock, {}, threads, model.plan.notes}, pass);
   budget_monitors(model, device);
 
@@ -207,7 +213,7 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
                     std::ranges::any_of(structure.materials, [](const Material& each) { return !each.poles.empty(); });
   model.plan.slabs = model.slabs.size();
   budget_media(model, device);
-  for (const auto* notes : {&structure.notes, &excitation.notes})
+  for (const auto* notes : {&structure.notes, &symmetry_notes, &excitation.notes})
     model.plan.notes.insert(model.plan.notes.end(), notes->begin(), notes->end());
   return model;
 }

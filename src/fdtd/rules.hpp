@@ -12,6 +12,7 @@ namespace weft::fdtd {
 /// - A source that does nothing is accepted, and a port with an amplitude of 0 is disconnected.
 /// - Spectra are divided by that of the very first source, and take in the whole run even under sines.
 /// - A transmission line ends as gprMax's does, whether or not that is stable.
+/// - A far field does not sample the ports, and so has no gain.
 enum class Rules { current, first_release };
 
 }  // namespace weft::fdtd

@@ -83,10 +83,14 @@ struct Scattering {
 /// What a box in the background radiates; under a plane wave, what it scatters. Angles are in degrees: `phi` from +x
 /// towards +y, and `theta`, which 2D does not use, from +z. They lie within ten turns of 0.
 ///
+/// Each axis may have one `pec` or `pmc` wall, or the box may end on a conductor that fills the rest of that plane. The
+/// fields are then those of the box and its images, and are 0 behind such a ground.
+///
 /// A table with a row for each frequency and direction: frequency_hz, theta_deg (3D), phi_deg; e_theta_re, e_theta_im,
 /// e_phi_re and e_phi_im, which are E exp(-ikr) times r (√r in 2D), with r from the box's centre;
 /// intensity_w_per_sr (intensity_w_per_m_rad in 2D); directivity; and under a plane wave the bistatic
-/// cross_section_m2 (cross_section_m in 2D).
+/// cross_section_m2 (cross_section_m in 2D). Columns in decibels, of the polarisation and of an excited port's gain
+/// follow, which docs/fdtd-radiation.md lists.
 struct FarField {
   std::string name;
   Box surface;

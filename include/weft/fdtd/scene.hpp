@@ -20,6 +20,13 @@ struct Face {
   std::size_t pml_cells = 10;
 };
 
+/// A plane about which a scene and its fields are symmetric. It is named after the wall that could stand there.
+enum class Mirror {
+  none,
+  pec,  ///< E crosses it at right angles, and H runs along it.
+  pmc,  ///< H crosses it at right angles, and E runs along it.
+};
+
 /// What a node has where materials meet.
 enum class Smoothing {
   subpixel,  ///< The mean over a cell around it: arithmetic along the interface, harmonic across it.
@@ -75,6 +82,10 @@ struct Scene {
   std::vector<Port> ports{};
   std::vector<LumpedElement> elements{};
   std::optional<SParameters> s_parameters{};
+
+  /// A mirror across each axis, through the domain's middle. Only the part below the mirrors is stepped, but the scene
+  /// and its results are those of the whole. A scene that lacks this symmetry is refused.
+  std::array<Mirror, 3> symmetry{};
 
   std::size_t dimensions() const { return size[2] == 0 ? 2 : 3; }
 

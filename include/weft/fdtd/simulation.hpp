@@ -13,7 +13,7 @@ namespace weft::fdtd {
 
 /// What a run needs.
 struct Plan {
-  Index cells{};  ///< The PML included.
+  Index cells{};  ///< Those that are stepped, the PML included. A mirror halves them.
   Point cell{};   ///< On a graded axis, the smallest.
   double time_step = 0;
   std::uint64_t steps = 0;  ///< For a run that ends by decay, the most.

@@ -7,7 +7,12 @@ namespace weft::fdtd {
 
 GridVertex nearest_vertex(const YeeGrid& grid, const Point& point) {
   GridVertex vertex{};
-  for (u32 a = 0; a < grid.dimensions(); ++a) vertex[a] = grid.axes[a].nearest_unbounded_plane(point[a]);
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    const GridAxis& axis = grid.axes[a];
+    vertex[a] = axis.wraps_around({point[a], point[a]})
+                    ? axis.nearest_unbounded_plane(point[a])
+                    : static_cast<std::ptrdiff_t>(axis.nearest_symmetric_plane(point[a]));
+  }
   return vertex;
 }
 

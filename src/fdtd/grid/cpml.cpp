@@ -92,6 +92,8 @@ std::array<NodeCoefficients, 2> coefficients_at(const GridAxis& axis, size_t nod
                                                 const PmlSettings& pml, const std::array<PmlFace, 2>& faces) {
   if (!axis.is_updated(node, half)) return {};
   const double courant = speed_of_light * time_step / axis.width(node, half);
+  if (const double factor = axis.mirror_factor(node, half); factor != 1)
+    return {NodeCoefficients{factor * courant}, {1}};
   if (axis.is_on_magnetic_wall(node, half)) return {NodeCoefficients{2 * courant}, {1}};
   const std::optional<PmlDepth> inside = pml_depth(axis, node, half);
   // The default profile starts from no stretch, but a given one need not. So that one includes the inner edge.
@@ -122,7 +124,7 @@ std::vector<CpmlCoefficients> make_cpml_coefficients(const YeeGrid& grid, Field 
   std::vector<CpmlCoefficients> table(grid.pml_order() * packing.cpml_entries());
   for (u32 a = 0; a < grid.dimensions(); ++a) {
     const bool is_cut = a == grid.last_axis();
-    for (size_t node = 0; node < (is_cut ? grid.subdomain().layers() : grid.axes[a].nodes); ++node) {
+    for (size_t node = 0; node < (is_cut ? grid.subdomain().layers() : grid.axes[a].stored_nodes()); ++node) {
       const std::array<NodeCoefficients, 2> terms =
           coefficients_at(grid.axes[a], is_cut ? grid.subdomain().global(node) : node, field == Field::magnetic,
                           time_step, pml, pml.faces[a]);

@@ -4,6 +4,9 @@
 // The wanted lines become *knots*, which divide the axis into spans. A size function s(x) gives the width that a cell
 // should have: no more than a refinement or a short span allows, and rising from there with the slope ln(ratio). A span
 // gets n = ⌈∫ dx / s⌉ cells, each of which holds an equal part of that integral.
+//
+// Under a mirror the planes must be symmetric. Where they do not come out so, the knots and the refinements are taken
+// in pairs with their images.
 #include "fdtd/grid/grading.hpp"
 
 #include <set>
@@ -74,15 +77,19 @@ class SpanSizes {
 
 class AxisGrader {
  public:
-  AxisGrader(const Scene& scene, u32 axis)
+  AxisGrader(const Scene& scene, u32 axis, bool is_mirrored)
       : length_(scene.size[axis]),
         largest_(scene.cell[axis]),
         finest_(finest_cell(scene)),
-        is_periodic_(scene.faces[axis][0].type == Boundary::periodic) {
+        is_periodic_(scene.faces[axis][0].type == Boundary::periodic),
+        is_mirrored_(is_mirrored) {
     for (const auto& [box, cell] : scene.refine) {
       if (cell[axis] == 0) continue;
-      for (const double shift : is_periodic_ ? std::vector{-length_, 0.0, length_} : std::vector{0.0})
-        ranges_.push_back({{box.min[axis] + shift, box.max[axis] + shift}, cell[axis]});
+      for (const double shift : is_periodic_ ? std::vector{-length_, 0.0, length_} : std::vector{0.0}) {
+        const Interval range{box.min[axis] + shift, box.max[axis] + shift};
+        ranges_.push_back({range, cell[axis]});
+        if (is_mirrored) ranges_.push_back({{length_ - range.to, length_ - range.from}, cell[axis]});
+      }
     }
   }
 
@@ -91,9 +98,12 @@ class AxisGrader {
     for (const auto& [coordinate, rank] : lines) {
       const double gap =
           rank <= GridLine::Rank::conductor ? min_conductor_gap * finest_ : min_dielectric_gap * size_at(coordinate);
-      const auto next = knots.lower_bound(coordinate);
-      if (std::min(*next - coordinate, coordinate - *std::prev(next)) >= gap * (1 - tolerance))
-        knots.insert(coordinate);
+      // A line that is too close to its own image moves onto the mirror.
+      const bool is_central = is_mirrored_ && std::abs(length_ - 2 * coordinate) < gap * (1 - tolerance);
+      const double knot = is_central ? length_ / 2 : coordinate;
+      const auto next = knots.lower_bound(knot);
+      if (std::min(*next - knot, knot - *std::prev(next)) < gap * (1 - tolerance)) continue;
+      knots.insert({knot, is_mirrored_ ? length_ - knot : knot});
     }
     knots_.assign(knots.begin(), knots.end());
   }
@@ -155,6 +165,7 @@ class AxisGrader {
     const auto limit = [&](size_t knot, size_t by) {
       sizes_[knot] = std::min(sizes_[knot], sizes_[by] + growth_slope * std::abs(knots_[knot] - knots_[by]));
     };
+    for (size_t i = 0; is_mirrored_ && i <= spans(); ++i) sizes_[i] = std::min(sizes_[i], sizes_[spans() - i]);
     for (int pass = 0; pass < (is_periodic_ ? 2 : 1); ++pass) {
       for (size_t i = 0; i < spans(); ++i) limit(i + 1, i);
       for (size_t i = spans(); i > 0; --i) limit(i - 1, i);
@@ -180,19 +191,38 @@ class AxisGrader {
   double largest_;
   double finest_;
   bool is_periodic_;
+  bool is_mirrored_;
   std::vector<RefinedRange> ranges_;
   std::vector<double> knots_;
   std::vector<double> sizes_;  ///< The size function at each knot.
   std::vector<double> caps_;   ///< The largest cell of each span.
 };
 
+/// Returns the planes of the lower half, and their images.
+std::vector<double> mirrored_planes(const std::vector<double>& planes, double margin) {
+  const double length = planes.back();
+  std::vector<double> all(planes.begin(), std::ranges::lower_bound(planes, length / 2 - margin));
+  const size_t below = all.size();
+  if (planes[below] < length / 2 + margin) all.push_back(length / 2);
+  for (size_t i = below; i > 0; --i) all.push_back(length - planes[i - 1]);
+  return all;
+}
+
 }  // namespace
 
 std::vector<double> graded_planes(const Scene& scene, u32 axis, const std::vector<GridLine>& lines) {
-  AxisGrader grader(scene, axis);
-  grader.place_knots(lines);
-  grader.find_sizes();
-  return grader.planes("xyz"[axis]);
+  const auto grade = [&](bool is_mirrored) {
+    AxisGrader grader(scene, axis, is_mirrored);
+    grader.place_knots(lines);
+    grader.find_sizes();
+    return grader.planes("xyz"[axis]);
+  };
+  std::vector<double> planes = grade(false);
+  if (scene.symmetry[axis] == Mirror::none) return planes;
+  const double margin = tolerance * finest_cell(scene);
+  std::vector<double> mirrored = mirrored_planes(planes, margin);
+  const auto coincide = [&](double first, double second) { return std::abs(first - second) < margin; };
+  return std::ranges::equal(planes, mirrored, coincide) ? mirrored : mirrored_planes(grade(true), margin);
 }
 
 }  // namespace weft::fdtd

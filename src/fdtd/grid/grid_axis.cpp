@@ -63,6 +63,11 @@ size_t GridAxis::nearest_plane(double coordinate) const {
   return static_cast<size_t>(std::clamp(std::ceil(plane_number(coordinate) - 0.5 - tolerance), 0.0, real(cells)));
 }
 
+size_t GridAxis::nearest_symmetric_plane(double coordinate) const {
+  return is_mirrored() && coordinate > length / 2 ? cells - nearest_plane(length - coordinate)
+                                                  : nearest_plane(coordinate);
+}
+
 std::ptrdiff_t GridAxis::nearest_unbounded_plane(double coordinate) const {
   if (!wraps) return static_cast<std::ptrdiff_t>(nearest_plane(coordinate));
   constexpr double farthest = 1e15;
@@ -100,6 +105,43 @@ Interpolation GridAxis::interpolation_at(double coordinate, bool half) const {
     interpolation.node[side] = static_cast<size_t>(node);
   }
   return interpolation;
+}
+
+size_t GridAxis::image_of(size_t node, bool half) const {
+  WEFT_EXPECTS(node + (half ? 1 : 0) <= cells);
+  if (half) return cells - 1 - node;
+  return is_periodic() && node == 0 ? 0 : cells - node;
+}
+
+SteppedNode GridAxis::stepped_as(size_t node, bool half) const {
+  if (!is_mirrored()) return {node, 1};
+  if (half && node >= cells) return {0, 0};
+  const size_t image = image_of(node, half);
+  if (image == node) return {node, std::max(parity(half), 0.0)};
+  return node < image ? SteppedNode{node, 1} : SteppedNode{image, parity(half)};
+}
+
+double GridAxis::multiplicity(size_t node, bool half) const {
+  const SteppedNode stepped = stepped_as(node, half);
+  if (stepped.node != node || stepped.sign == 0) return 0;
+  return is_mirrored() && image_of(node, half) != node ? 2 : 1;
+}
+
+double GridAxis::mirror_factor(size_t node, bool half) const {
+  if (!is_mirrored()) return 1;
+  const double count = multiplicity(node, half);
+  return count == 0 ? 0 : 2 / count;
+}
+
+Interpolation GridAxis::stepped_interpolation_at(double coordinate, bool half) const {
+  Interpolation at = interpolation_at(coordinate, half);
+  if (!is_mirrored()) return at;
+  for (size_t side = 0; side < 2; ++side) {
+    const SteppedNode stepped = stepped_as(at.node[side], half);
+    at.node[side] = stepped.node;
+    at.weight[side] *= stepped.sign;
+  }
+  return at.node[0] <= at.node[1] ? at : Interpolation{{at.node[1], at.node[0]}, {at.weight[1], at.weight[0]}};
 }
 
 double GridAxis::fold(double coordinate) const {

@@ -17,9 +17,19 @@ struct Interpolation {
   std::array<double, 2> weight;
 };
 
+/// The stepped node that holds a node's value, and the factor between the two. The factor is 0 for a node that a mirror
+/// keeps at zero.
+struct SteppedNode {
+  size_t node;
+  double sign;
+};
+
 /// One axis of the grid. Its planes are numbered from the PML's outer wall, and node `i` lies on plane `i`, or half-way
 /// to the next. Beyond the domain the cells repeat with its period, or else keep the width of the outermost one. The z
 /// axis of a 2D grid is flat: one node at 0, in a cell of unit length.
+///
+/// A mirror changes neither the planes nor their numbers, so shapes, sources and monitors are laid on the whole axis.
+/// It only decides which nodes are stepped: those up to the middle. `stepped_as` finds the value of any other.
 class GridAxis {
  public:
   GridAxis() = default;
@@ -36,10 +46,14 @@ class GridAxis {
   std::array<Boundary, 2> ends{Boundary::periodic, Boundary::periodic};
   std::array<size_t, 2> pml{};
   bool wraps = false;  ///< Whether what passes one face comes in at the other, as it does on a periodic axis.
+  /// It lies on a plane if the count of cells is even, and else in the middle of a cell. On a periodic axis, the faces
+  /// are then mirrors too.
+  Mirror mirror = Mirror::none;
 
   bool is_flat() const { return length == 0; }
   bool is_periodic() const { return ends[0] == Boundary::periodic; }
   bool is_graded() const { return planes_ != nullptr; }
+  bool is_mirrored() const { return mirror != Mirror::none; }
 
   double smallest_width() const { return smallest_; }
   double largest_width() const { return largest_; }
@@ -90,6 +104,9 @@ class GridAxis {
   /// Returns a plane from 0 to `cells`. A tie goes to the lower one.
   size_t nearest_plane(double coordinate) const;
 
+  /// Returns the nearest plane too, but a tie goes away from a mirror, so that a symmetric box stays so.
+  size_t nearest_symmetric_plane(double coordinate) const;
+
   /// Returns the nearest plane too, but on an axis that wraps the planes go on beyond both faces.
   std::ptrdiff_t nearest_unbounded_plane(double coordinate) const;
 
@@ -113,6 +130,29 @@ class GridAxis {
 
   /// Returns an interval that holds all that `fold` and `fold_cell` give for coordinates in `span`.
   Interval fold_bounds(Interval span) const;
+
+  /// Returns how many nodes the buffers hold. Under a mirror the last ones stay zero, as those beyond a wall do.
+  size_t stored_nodes() const { return is_mirrored() ? (cells + 1) / 2 + 1 : nodes; }
+
+  /// Returns a node's mirror image.
+  size_t image_of(size_t node, bool half) const;
+
+  /// Returns the field at a node's image over that at the node. The nodes half-way between the planes hold the normal E
+  /// and the tangential H, which an electric mirror keeps and a magnetic one negates. With the others it is the
+  /// reverse.
+  double parity(bool half) const { return half == (mirror == Mirror::pec) ? 1 : -1; }
+
+  SteppedNode stepped_as(size_t node, bool half) const;
+
+  /// Returns how many nodes of the whole axis a stored node stands for. It is 0 for one that is not stepped.
+  double multiplicity(size_t node, bool half) const;
+
+  /// Returns the factor of the derivative at a stored node. On a mirror, the neighbour beyond is stored as zero but is
+  /// the negative of the one before, which doubles their difference.
+  double mirror_factor(size_t node, bool half) const;
+
+  /// Returns `interpolation_at` in terms of stepped nodes, of which the first is the lower.
+  Interpolation stepped_interpolation_at(double coordinate, bool half) const;
 
  private:
   double cells_from_origin(double coordinate) const;

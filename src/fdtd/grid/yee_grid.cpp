@@ -3,6 +3,7 @@
 #include "base/contract.hpp"
 #include "fdtd/grid/grading.hpp"
 #include "fdtd/grid/grid_lines.hpp"
+#include "fdtd/symmetry/mirrors.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -35,8 +36,10 @@ GridAxis make_axis(const Scene& scene, u32 a, const GridLines& lines) {
     refuse_input("cell", "cells of {:g} m make {:.3g} cells on {}, where the domain is {:g} m; there can be 1 to {:g}",
                  scene.cell[a], scene.size[a] / scene.cell[a], "xyz"[a], scene.size[a], max_cells_per_axis);
   }
-  GridAxis axis = scene.refine.empty() ? GridAxis(scene.size[a], static_cast<size_t>(inside))
-                                       : GridAxis(graded_planes(scene, a, lines[a]));
+  GridAxis axis = scene.refine.empty()
+                      ? GridAxis(scene.size[a], cells_for_mirror(scene, a, static_cast<size_t>(inside)))
+                      : GridAxis(graded_planes(scene, a, lines[a]));
+  axis.mirror = scene.symmetry[a];
   for (size_t side = 0; side < 2; ++side) {
     axis.ends[side] = scene.faces[a][side].type;
     axis.pml[side] = pml_cells_of(scene.faces[a][side]);
@@ -61,9 +64,9 @@ YeeGrid::YeeGrid(const Scene& scene, Rules under)
     axes[a] = make_axis(scene, a, lines);
     axes[a].wraps = axes[a].is_periodic() && rules == Rules::current;
   }
-  size_ = nodes();
+  size_ = stored_nodes();
   size_[0] = (size_[0] + lanes - 1) / lanes;
-  first_lane_ = size_[0] * lanes - axes[0].nodes;
+  first_lane_ = size_[0] * lanes - axes[0].stored_nodes();
   subdomain_ = {.total = size_[last_axis()], .owned = size_[last_axis()]};
 }
 
@@ -114,14 +117,24 @@ bool YeeGrid::is_updated(const Node& node) const {
   return true;
 }
 
+std::pair<Node, double> YeeGrid::stepped_as(Node node) const {
+  double sign = 1;
+  for (u32 a = 0; a < 3; ++a) {
+    const SteppedNode stepped = axes[a].stepped_as(node.index[a], is_staggered(node.component, a));
+    node.index[a] = stepped.node;
+    sign *= stepped.sign;
+  }
+  return {node, sign};
+}
+
 YeeGrid::PmlRange YeeGrid::global_pml_range(u32 axis) const {
   const GridAxis& along = axes[axis];
   const size_t width = axis == 0 ? lanes : 1;
   const size_t padding = axis == 0 ? first_lane_ : 0;
   const size_t inner_edge = pml_terms == 0 ? 0 : 1;
   const size_t low = along.pml[0] == 0 ? 0 : (padding + along.pml[0] + inner_edge + width - 1) / width;
-  const size_t high =
-      along.pml[1] == 0 ? (padding + along.nodes) / width : (padding + along.cells - along.pml[1]) / width;
+  const size_t high = along.pml[1] == 0 || along.is_mirrored() ? (padding + along.stored_nodes()) / width
+                                                               : (padding + along.cells - along.pml[1]) / width;
   return {low, std::max(low, high)};
 }
 
@@ -165,7 +178,7 @@ Packing YeeGrid::packing() const {
 }
 
 u64 YeeGrid::quad_of(const Index& node) const {
-  return (first_lane_ + node[0]) / lanes + size_[0] * (node[1] + axes[1].nodes * node[2]);
+  return (first_lane_ + node[0]) / lanes + size_[0] * (node[1] + axes[1].stored_nodes() * node[2]);
 }
 
 u32 YeeGrid::offset_on(u32 axis, size_t node) const {

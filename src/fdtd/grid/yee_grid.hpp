@@ -35,7 +35,7 @@ class YeeGrid {
   /// Returns whether fields cross the subdomain's low or high end. They cross no wall, so the ghosts beyond one can be
   /// zero.
   bool is_cut_at(size_t side) const {
-    return axes[last_axis()].is_periodic() ||
+    return (axes[last_axis()].is_periodic() && !axes[last_axis()].is_mirrored()) ||
            (side == 0 ? subdomain_.first > 0 : subdomain_.first + subdomain_.owned < subdomain_.total);
   }
 
@@ -44,13 +44,23 @@ class YeeGrid {
   u32 last_axis() const { return dimensions() - 1; }
   bool has(Component component) const { return has_component(mode, field_of(component), axis_of(component)); }
   Index nodes() const { return {axes[0].nodes, axes[1].nodes, axes[2].nodes}; }
+  Index stored_nodes() const { return {axes[0].stored_nodes(), axes[1].stored_nodes(), axes[2].stored_nodes()}; }
   Box domain() const { return {{}, {axes[0].length, axes[1].length, axes[2].length}}; }
   bool is_graded() const { return std::ranges::any_of(axes, &GridAxis::is_graded); }
+  bool is_mirrored() const { return std::ranges::any_of(axes, &GridAxis::is_mirrored); }
   double smallest_cell() const;
   double largest_cell() const;
 
   Point position(const Node& node) const;
   bool is_updated(const Node& node) const;
+
+  /// Returns the node that is stepped in a node's place, and the factor that gives this one's field from it. Only nodes
+  /// that the buffers hold have the quads and the offsets below.
+  std::pair<Node, double> stepped_as(Node node) const;
+  bool is_stepped(const Node& node) const { return stepped_as(node) == std::pair(node, 1.0); }
+
+  /// Returns false for a node that is stepped, and for one on a mirror that stays zero.
+  bool is_beyond_mirror(const Node& node) const { return stepped_as(node).first != node; }
 
   /// Returns the widths of a node's cell. For an edge they are its length and the sides of the dual face around it.
   Point cell_around(const Node& node) const;

@@ -2,23 +2,32 @@
 
 #include "base/contract.hpp"
 #include "fdtd/lossless_medium.hpp"
+#include "fdtd/lumped_regions.hpp"
 #include "fdtd/monitors/incident_field.hpp"
 #include "fdtd/structure/effective_medium.hpp"
 
 namespace weft::fdtd {
 namespace {
 
-void require_background(const MonitorContext& context, const Surface& surface) {
+void require_background(const MonitorContext& context, const Surface& surface,
+                        const std::vector<GroundPlane>& grounds) {
   const YeeGrid& grid = context.grid;
   surface.for_each([&](const Surface::Piece& piece, const Index& i, double, size_t, size_t) {
     const Point point = piece.e.point(i);
+    const auto holds_point = [&](const GroundPlane& each) {
+      return !each.is_magnetic && point[each.axis] == each.coordinate;
+    };
+    if (std::ranges::any_of(grounds, holds_point)) return;
     for (const Component component : {piece.e.component, piece.h}) {
       Node node{component, {}};
       for (u32 a = 0; a < 3; ++a)
         node.index[a] = grid.axes[a].interpolation_at(point[a], is_staggered(component, a)).node[0];
       if (const GeometricObject* object = non_background_object_at(context.structure, node)) {
-        context.subject.refuse("has a face that meets {} ({}) at {}; its faces must lie in the background",
-                               object->subject.words, object->subject.place, grid.text_of(point));
+        context.subject.refuse("has a face that meets {} ({}) at {}; its faces must lie in the background{}",
+                               object->subject.words, object->subject.place, grid.text_of(point),
+                               object->has_conductor ? ". A far field's box may end on the surface of a conductor that "
+                                                       "fills that plane and runs into the PML"
+                                                     : "");
       }
     }
   });
@@ -36,9 +45,28 @@ bool encloses_image(const YeeGrid& grid, const Box& around, Box box) {
   return encloses(around, box);
 }
 
-/// Warns of a shape or a current outside the box. It affects the fields, but its own radiation is not in the result.
-void note_outsiders(const MonitorContext& context, Box box, const LayerStack* layers = nullptr) {
+/// Returns a box with no end behind each ground on which it ends.
+Box reaching_behind(Box box, const std::vector<GroundPlane>& grounds) {
+  for (const GroundPlane& ground : grounds) {
+    double& face = (ground.side == 0 ? box.min : box.max)[ground.axis];
+    if (face == ground.coordinate) face = ground.height_of(-infinity);
+  }
+  return box;
+}
+
+/// Warns of a shape, a current or a port outside the box. It affects the fields, but its own radiation is not in the
+/// result.
+void note_outsiders(const MonitorContext& context, Box box, const std::vector<GroundPlane>& grounds,
+                    const LayerStack* layers = nullptr) {
   if (context.grid.dimensions() == 2) std::tie(box.min[2], box.max[2]) = std::pair(-infinity, infinity);
+  const auto is_outside = [&](const Box& bounds) {
+    const auto hides = [&](const GroundPlane& ground) {
+      const double top = (ground.side == 0 ? bounds.max : bounds.min)[ground.axis];
+      return ground.is_shape &&
+             ground.height_of(context.grid.axes[ground.axis].plane_number(top) - real(ground.plane)) <= 0.5 + tolerance;
+    };
+    return !encloses_image(context.grid, box, bounds) && std::ranges::none_of(grounds, hides);
+  };
   const auto note = [&](const Subject& outsider) {
     context.notes.push_back(
         {context.subject.place, fmt::format("{} leaves out {} ({}), which reaches outside its box",
@@ -48,12 +76,15 @@ void note_outsiders(const MonitorContext& context, Box box, const LayerStack* la
     if (layers != nullptr && layers->includes(*object)) continue;
     const bool is_background = object->palette.empty() && object->material == std::array<u32, 3>{} &&
                                !std::holds_alternative<Map>(object->shape->geometry);
-    if (!is_background && !encloses_image(context.grid, box, object->solid->bounds)) return note(object->subject);
+    if (!is_background && is_outside(object->solid->bounds)) return note(object->subject);
   }
   for (size_t i = 0; i < context.scene.sources.size(); ++i) {
     const auto* current = std::get_if<Current>(&context.scene.sources[i]);
-    if (current != nullptr && !encloses_image(context.grid, box, current->region))
-      return note(subject_of(context.scene.sources[i], i));
+    if (current != nullptr && is_outside(current->region)) return note(subject_of(context.scene.sources[i], i));
+  }
+  const std::vector<Box> parts = lumped_regions(context.scene);
+  for (size_t i = 0; i < context.scene.ports.size(); ++i) {
+    if (is_outside(parts[i])) return note(subject_of(context.scene.ports[i], i));
   }
 }
 
@@ -111,6 +142,15 @@ Surface::Surface(const YeeGrid& grid, const Box& given, const Subject& subject) 
   }
 }
 
+void Surface::open_face(u32 axis, size_t side) {
+  WEFT_EXPECTS(!normal);
+  const double face = (side == 0 ? box.min : box.max)[axis];
+  std::erase_if(pieces,
+                [&](const Piece& piece) { return piece.normal == axis && piece.e.coordinates[axis][0] == face; });
+  samples = 0;
+  for (Piece& piece : pieces) piece.first_sample = std::exchange(samples, samples + 2 * piece.e.count());
+}
+
 void Surface::add_points(std::vector<SamplePoints>& points) const {
   for (const Piece& piece : pieces) points.insert(points.end(), {piece.e, {piece.h, piece.e.coordinates}});
 }
@@ -125,26 +165,33 @@ double Surface::flux(std::span<const std::complex<float>> fields) const {
   return sum / 2;
 }
 
-HuygensBox::HuygensBox(const MonitorContext& context, const Box& box) : surface(context.grid, box, context.subject) {
+HuygensBox::HuygensBox(const MonitorContext& context, const Box& box, std::vector<GroundPlane> planes)
+    : surface(context.grid, box, context.subject), grounds(std::move(planes)) {
   const Subject& subject = context.subject;
 
   if (surface.normal) subject.refuse("needs a box, and is flat on {}", "xyz"[*surface.normal]);
+  for (const GroundPlane& ground : grounds) {
+    if ((ground.side == 0 ? surface.box.min : surface.box.max)[ground.axis] == ground.coordinate)
+      surface.open_face(ground.axis, ground.side);
+  }
   if (context.excitation.waves.empty()) {
     require_lossless(context.scene.background, subject);
-    require_background(context, surface);
-    note_outsiders(context, surface.box);
+    require_background(context, surface, grounds);
+    note_outsiders(context, reaching_behind(surface.box, grounds), grounds);
     return;
   }
 
   if (context.scene.sources.size() > 1) subject.refuse("needs the plane wave to be the scene's only source");
   wave = context.excitation.waves[0];
+  const bool is_lit = lights_open_space(*wave, grounds, subject);
   const LayerStack layers = layers_around(context, surface, *wave);
-  has_layers = !layers.is_background();
+  has_layers = has_layers_in_open_space(context.structure, layers, *wave, grounds);
   line_.emplace(context.structure, *wave, layers, context.clock.step);
-  note_outsiders(context, surface.box, &layers);
+  note_outsiders(context, reaching_behind(surface.box, grounds), grounds, &layers);
+  if (!is_lit) return;
   // H is averaged over half a cell to each side of a face, so both boxes, which lie on planes, must be a cell apart.
   is_in_wave_ = encloses(wave->region, inflated(surface.box, context.grid, 0.75));
-  if (!is_in_wave_ && !encloses(inflated(surface.box, context.grid, -0.75), wave->region)) {
+  if (!is_in_wave_ && !encloses(inflated(reaching_behind(surface.box, grounds), context.grid, -0.75), wave->region)) {
     subject.refuse("must lie a cell or more inside the plane wave's box, or around it; that runs from {} to {}",
                    context.grid.text_of(wave->region.min), context.grid.text_of(wave->region.max));
   }

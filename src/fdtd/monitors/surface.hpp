@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fdtd/math/index_range.hpp"
-#include "fdtd/monitors/monitor_plan.hpp"
+#include "fdtd/monitors/ground_planes.hpp"
 
 namespace weft::fdtd {
 
@@ -30,6 +30,9 @@ class Surface {
   std::vector<Piece> pieces;
   size_t samples = 0;
 
+  /// Removes a face of a box.
+  void open_face(u32 axis, size_t side);
+
   void add_points(std::vector<SamplePoints>& points) const;
 
   /// Calls `visit(piece, index, area, sample of E, sample of H)`.
@@ -50,14 +53,15 @@ class Surface {
 };
 
 /// A closed surface that holds all that scatters, with the plane wave that lights it, if there is one. It lies in the
-/// wave's layers, or else in a lossless background.
+/// wave's layers, or else in a lossless background. Ground planes may close it in place of some faces.
 class HuygensBox {
  public:
-  HuygensBox(const MonitorContext& context, const Box& box);
+  HuygensBox(const MonitorContext& context, const Box& box, std::vector<GroundPlane> planes = {});
 
   Surface surface;
+  std::vector<GroundPlane> grounds;
   std::optional<IncidentWave> wave;
-  bool has_layers = false;  ///< Whether the wave meets anything but the background and walls, apart from what scatters.
+  bool has_layers = false;  ///< Whether the wave meets any layer but the background, on this side of the grounds.
 
   /// These return the scattered and the total fields, from the phasors of one frequency as the grid has them.
   Spectrum scattered(std::span<const std::complex<float>> fields, double frequency) const;

@@ -43,7 +43,8 @@ struct QuadRange {
 struct EnergyLayout {
   Uniform<QuadRange> range;
   Uniform<Packing> packing;
-  Storage<CellWidths> widths;  ///< It is laid out like a table of `CpmlCoefficients`, and empty on a uniform grid.
+  Storage<CellWidths>
+      widths;  ///< It is laid out like a table of `CpmlCoefficients`, and empty if all cells count alike.
   FieldInMedia e;
   FieldInMedia h;
   MutStorage<EnergySum> partial_sums;

@@ -20,7 +20,7 @@ struct Sampler::Layout {
       const u32 base = a == 2 ? grid.offset_of(points.component) : 0;
       for (size_t i = 0; i < points.coordinates[a].size(); ++i) {
         auto [node, weight] =
-            grid.axes[a].interpolation_at(points.coordinates[a][i], is_staggered(points.component, a));
+            grid.axes[a].stepped_interpolation_at(points.coordinates[a][i], is_staggered(points.component, a));
         if (a == grid.last_axis()) {
           // A node with a weight of 0 may lie outside the subdomain, so the other node takes its place.
           if (weight[0] == 0) node[0] = node[1];

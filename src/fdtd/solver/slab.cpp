@@ -18,9 +18,10 @@ std::vector<SamplePoints> probe_points(const Model& model) {
   return points;
 }
 
-/// Returns the table of a graded grid's widths, each over the largest on its axis.
+/// Returns the table of a graded grid's widths, each over the largest on its axis. Under a mirror, a cell counts with
+/// its image.
 std::vector<CellWidths> relative_widths(const YeeGrid& grid) {
-  if (!grid.is_graded()) return {};
+  if (!grid.is_graded() && !grid.is_mirrored()) return {};
   const Packing packing = grid.packing();
   std::vector<CellWidths> table(packing.cpml_entries());
   for (u32 a = 0; a < 3; ++a) {
@@ -29,8 +30,10 @@ std::vector<CellWidths> relative_widths(const YeeGrid& grid) {
       size_t node = a == 0 ? place - packing.first_lane : place / lanes;
       if (a == grid.last_axis()) node = grid.subdomain().global(node);
       CellWidths& widths = table[packing.first_cpml[a] + place / lanes];
-      widths.primal[place % lanes] = static_cast<f32>(axis.width(node, true) / axis.largest_width());
-      widths.dual[place % lanes] = static_cast<f32>(axis.width(node, false) / axis.largest_width());
+      widths.primal[place % lanes] =
+          static_cast<f32>(axis.multiplicity(node, true) * axis.width(node, true) / axis.largest_width());
+      widths.dual[place % lanes] =
+          static_cast<f32>(axis.multiplicity(node, false) * axis.width(node, false) / axis.largest_width());
     }
   }
   return table;

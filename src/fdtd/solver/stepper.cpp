@@ -227,9 +227,12 @@ void Stepper::add_line_results(Results& results) {
   const std::vector<vec2f> rows = gather_rows(excitation.ports.size(), [](Slab& slab) { return slab.port_history(); });
   if (communicator_.rank() != 0) return;
   for (const LinePort& line : excitation.lines) {
-    std::vector<std::array<double, 2>> history;
-    for (size_t i = line.port; i < rows.size(); i += excitation.ports.size())
-      history.push_back({excitation.scale() * rows[i].x, excitation.scale() * rows[i].y});
+    std::vector<std::array<double, 2>> history(state_);
+    const double unit = line.sign * excitation.scale();
+    for (size_t n = 0; unit != 0 && n < history.size(); ++n) {
+      const vec2f row = rows.at(n * excitation.ports.size() + line.port);
+      history[n] = {unit * row.x, unit * row.y};
+    }
     results.monitors.emplace(line.name, line_table(line, model_.clock, history));
   }
 }

@@ -29,8 +29,8 @@ double rough_peak(const Waveform& waveform, const Clock& clock) {
 }  // namespace
 
 Excitation::Excitation(const Scene& scene, const Structure& structure, const Clock& clock,
-                       const Waveform& default_pulse, const CircuitLayout& circuit,
-                       std::optional<size_t> excited_port) {
+                       const Waveform& default_pulse, const CircuitLayout& circuit, std::optional<size_t> excited_port)
+    : symmetry(structure.grid) {
   const auto first_on = std::ranges::find_if_not(scene.sources, is_switched_off);
   if ((first_on != scene.sources.end() && structure.grid.rules == Rules::current) || excited_port)
     first_source = static_cast<size_t>(first_on - scene.sources.begin());
@@ -45,11 +45,15 @@ Excitation::Excitation(const Scene& scene, const Structure& structure, const Clo
     std::visit([&](const auto& each) { add_source(builder, each); }, scene.sources[i]);
   }
 
-  SourceBuilder builder(*this, scene, structure, clock, {"s_parameters", "the ports' pulse"}, default_pulse);
-  if (excited_port) include_waveform(builder.waveform, builder.subject, structure, clock);
-  for (size_t i = 0; i < circuit.ports.size(); ++i)
+  if (excited_port) include_waveform(default_pulse, {"s_parameters", "the ports' pulse"}, structure, clock);
+  for (size_t i = 0; i < circuit.ports.size(); ++i) {
+    SourceBuilder builder(*this, scene, structure, clock, subject_of(scene.ports[i], i), default_pulse);
     add_lumped_port(builder, circuit.ports[i], std::get<LumpedPort>(scene.ports[i]), i == excited_port);
-  for (size_t i = 0; i < circuit.elements.size(); ++i) add_element(builder, circuit.elements[i], scene.elements[i]);
+  }
+  for (size_t i = 0; i < circuit.elements.size(); ++i) {
+    SourceBuilder builder(*this, scene, structure, clock, subject_of(scene.elements[i], i), default_pulse);
+    add_element(builder, circuit.elements[i], scene.elements[i]);
+  }
   notes.insert(notes.end(), circuit.notes.begin(), circuit.notes.end());
 
   if (scene.sources.empty() && !excited_port) {
@@ -81,6 +85,34 @@ void Excitation::include_waveform(const Waveform& waveform, const Subject& subje
   lowest = std::min(lowest, band.low);
   highest = std::max(highest, band.high);
   cutoff = std::max(cutoff, waveform.cutoff);
+}
+
+void Excitation::fold_at_mirrors(const YeeGrid& grid, const Clock& clock) {
+  if (!grid.is_mirrored()) return;
+  // A `Simulation` may be stepped past the scene's end, so a short run is checked for longer than it lasts.
+  constexpr double min_steps = 1e5;
+  symmetry.check(grid, generators_,
+                 static_cast<u64>(std::clamp(end / clock.step + 2, 2.0, std::max(real(clock.steps), min_steps))));
+
+  // A line beyond a mirror reads the history of its image.
+  const std::vector<PortSite> all = std::exchange(ports, {});
+  std::map<Node, size_t> numbers;
+  for (PortSite site : all) {
+    if (!grid.is_stepped(site.edge)) continue;
+    for (u32 side = 0; side < 4; ++side) {
+      if (!site.loop[side]) continue;
+      const auto [node, sign] = grid.stepped_as(*site.loop[side]);
+      site.loop[side] = node;
+      site.port.loop_weight[side] *= static_cast<f32>(sign);
+    }
+    numbers[site.edge] = ports.size();
+    ports.push_back(site);
+  }
+  for (LinePort& line : lines) {
+    const auto [edge, sign] = grid.stepped_as(all[line.port].edge);
+    line.port = sign == 0 ? 0 : numbers.at(edge);
+    line.sign = sign;
+  }
 }
 
 void Excitation::evaluate(u64 n, std::span<f32> signals) {
@@ -116,6 +148,8 @@ u32 SourceBuilder::add_signals(u32 count, double unit, double offset,
 void SourceBuilder::add_current(const Node& node, double weight, u32 signal) {
   if (weight == 0 || !grid.is_updated(node)) return;
   WEFT_EXPECTS(signal < excitation.signal_count);
+  excitation.symmetry.add_drive(subject, node, "current", signal, weight);
+  if (!grid.is_stepped(node)) return;
 
   std::vector<SourceTerm>& source_terms =
       excitation.quad_sources[static_cast<size_t>(field_of(node.component))][grid.quad_of(node.index)]
@@ -126,24 +160,36 @@ void SourceBuilder::add_current(const Node& node, double weight, u32 signal) {
 
 void SourceBuilder::add_conductivity(const Node& node, double conductivity) {
   WEFT_EXPECTS(is_electric(node.component));
+  excitation.symmetry.add_load(subject, node, "conductivity", conductivity);
   excitation.lumped_edges.resistors.emplace_back(node, conductivity);
+  if (!grid.is_stepped(node)) return;
   excitation.quad_sources[0][grid.quad_of(node.index)].damping[axis_of(node.component)][grid.lane_of(node.index)] +=
       static_cast<f32>(conductivity * clock.step / (2 * vacuum_permittivity));
 }
 
 void SourceBuilder::add_permittivity(const Node& node, double permittivity) {
   WEFT_EXPECTS(is_electric(node.component));
+  excitation.symmetry.add_load(subject, node, "permittivity", permittivity);
+  if (!grid.is_stepped(node)) return;
   QuadSources& quad = excitation.quad_sources[0][grid.quad_of(node.index)];
   quad.permittivity[axis_of(node.component)][grid.lane_of(node.index)] += static_cast<f32>(permittivity);
 }
 
 void SourceBuilder::add_pole(const Node& node, const PoleTerm& term, double weight) {
   WEFT_EXPECTS(is_electric(node.component));
+  const std::array<std::pair<SourceSymmetry::Kind, f32>, 6> coefficients{{{"p from p", term.p_change.x},
+                                                                          {"p from r", term.p_change.y},
+                                                                          {"p from e", term.p_change.z},
+                                                                          {"r from p", term.r_change.x},
+                                                                          {"r from r", term.r_change.y},
+                                                                          {"r from e", term.r_change.z}}};
+  for (const auto& [kind, value] : coefficients) excitation.symmetry.add_load(subject, node, kind, weight * value);
+  excitation.has_poles = true;
+  if (!grid.is_stepped(node)) return;
   std::vector<PoleTerm>& poles = excitation.quad_sources[0][grid.quad_of(node.index)].poles[axis_of(node.component)];
   if (poles.empty() || poles.back().p_change != term.p_change || poles.back().r_change != term.r_change)
     poles.push_back(term);
   poles.back().weight[grid.lane_of(node.index)] += static_cast<f32>(weight);
-  excitation.has_poles = true;
 }
 
 void SourceBuilder::require_free(const std::vector<Node>& nodes) const {

@@ -8,6 +8,7 @@
 #include "fdtd/solver/port.hpp"
 #include "fdtd/sources/incident_wave.hpp"
 #include "fdtd/structure/couplings.hpp"
+#include "fdtd/symmetry/source_symmetry.hpp"
 
 namespace weft::fdtd {
 
@@ -34,6 +35,8 @@ struct LinePort {
   SignalGenerator signals;
   /// The edge's own capacitance over that of a cell of the line. It has no value if the line ends as gprMax's does.
   std::optional<double> edge_capacitance;
+  double sign =
+      1;  ///< The factor on the history of `port`, which may be the line's image. It is 0 if a mirror shorts it.
 };
 
 /// A resistance across some edges, behind which a generator may send a wave.
@@ -60,6 +63,7 @@ class Excitation {
   std::vector<Feed> feeds;         ///< These are the ports and the sources with a resistance that send a wave.
   std::vector<IncidentWave> waves;
   std::vector<Note> notes;
+  SourceSymmetry symmetry;
 
   u32 signal_count = 0;
   double end = 0;  ///< The time at which the last waveform ends.
@@ -79,6 +83,9 @@ class Excitation {
 
   /// Returns what 1 on the device is in V/m. It is a power of two near the strongest signal, so scaling rounds nothing.
   double scale() const { return peak_ > 0 ? std::exp2(std::round(std::log2(peak_))) : 1; }
+
+  /// Refuses sources that lack the symmetry of the grid's mirrors, and then keeps only what lies on stepped nodes.
+  void fold_at_mirrors(const YeeGrid& grid, const Clock& clock);
 
   /// Computes the signals of step `n` in the device's units. Throws if a waveform is not finite.
   void evaluate(u64 n, std::span<f32> signals);

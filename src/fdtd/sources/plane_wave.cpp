@@ -47,8 +47,9 @@ Faces given_faces(const YeeGrid& grid, const Box& open) {
   Faces faces;
   for (u32 a = 0; a < grid.dimensions(); ++a) {
     const GridAxis& axis = grid.axes[a];
-    if (const size_t low = axis.nearest_plane(open.min[a]); low > axis.pml[0]) faces[a][0] = low;
-    if (const size_t high = axis.nearest_plane(open.max[a]); high < axis.cells - axis.pml[1]) faces[a][1] = high;
+    if (const size_t low = axis.nearest_symmetric_plane(open.min[a]); low > axis.pml[0]) faces[a][0] = low;
+    if (const size_t high = axis.nearest_symmetric_plane(open.max[a]); high < axis.cells - axis.pml[1])
+      faces[a][1] = high;
   }
   return faces;
 }

@@ -64,6 +64,19 @@ PortSite& add_port(SourceBuilder& builder, const Edge& edge, const SignalGenerat
       PortSite{{.first_signal = builder.add_signals(signals.count, unit, offset, signals.evaluate)}, edge.node});
 }
 
+/// Lists what the image of a port must share with it.
+void list_for_symmetry(SourceBuilder& builder, const PortSite& site, const auto& source) {
+  SourceSymmetry& symmetry = builder.excitation.symmetry;
+  symmetry.add_drive(builder.subject, site.edge, "voltage", site.port.first_signal + port_voltage, 1);
+  const double run_end = builder.clock.time(builder.clock.steps);
+  const std::array<std::pair<SourceSymmetry::Kind, double>, 5> loads{{{"port", 1},
+                                                                      {"resistance", source.resistance},
+                                                                      {"line's end", site.port.end_courant},
+                                                                      {"start", std::min(source.start, run_end)},
+                                                                      {"stop", std::min(source.stop, run_end)}}};
+  for (const auto& [kind, value] : loads) symmetry.add_load(builder.subject, site.edge, kind, value);
+}
+
 /// It must be called before the source's signals are added.
 void add_feed(SourceBuilder& builder, const Edge& edge, const auto& source, double incident_voltage, bool is_line) {
   if (is_switched_off(source)) return;
@@ -127,7 +140,7 @@ void add_source(SourceBuilder& builder, const VoltageSource& source) {
   const double dt = builder.clock.step;
   if (source.resistance == 0) {
     const double unit = source.amplitude / edge.length();
-    add_port(builder, edge, port_signals(builder, source, unit, dt, dt), unit, 0);
+    list_for_symmetry(builder, add_port(builder, edge, port_signals(builder, source, unit, dt, dt), unit, 0), source);
     return;
   }
   // The Norton equivalent is a current V / R in parallel with the resistance.
@@ -152,6 +165,7 @@ void add_source(SourceBuilder& builder, const TransmissionLine& line) {
   port.is_line = true;
   builder.excitation.lines.push_back({line.name, builder.excitation.ports.size() - 1, edge.length(), line.resistance,
                                       signals, terminate_line(builder, edge, line, port)});
+  list_for_symmetry(builder, site, line);
   const auto along = static_cast<u32>(line.axis);
   for (u32 side = 0; side < 4; ++side) {
     const u32 across = (along + 1 + side / 2) % 3;

@@ -38,7 +38,10 @@ struct Vertex {
   Point off_diagonal;          ///< Its ξ_cd is the product of the elements c and d of this.
   std::array<u32, 6> edges{};  ///< The two edges on each axis, first as offsets and later as numbers.
   std::array<f32, 6> cb{};
-  std::array<f32, 6> share{};  ///< Each edge's length over the width of the cell around the vertex, on its axis.
+  /// Each edge's length over the width of the cell around the vertex, on its axis. An edge beyond a mirror is listed as
+  /// its image, whose sign this has too.
+  std::array<f32, 6> share{};
+  std::array<bool, 6> is_stepped{};
 };
 
 class CouplingBuilder {
@@ -47,7 +50,7 @@ class CouplingBuilder {
                   const std::vector<Node>& port_edges)
       : structure_(structure), grid_(local_grid), media_(media) {
     for (const Node& edge : port_edges) {
-      if (local_grid.subdomain().holds(edge.index[local_grid.last_axis()]))
+      if (!local_grid.is_beyond_mirror(edge) && local_grid.subdomain().holds(edge.index[local_grid.last_axis()]))
         port_edges_.push_back(local_grid.offset(edge));
     }
     std::ranges::sort(port_edges_);
@@ -65,10 +68,12 @@ class CouplingBuilder {
         if (!off_diagonal || !can_couple(index)) return;
         Vertex vertex{grid_.quad_of(index) * lanes + grid_.lane_of(index), limited_for_stability(index, *off_diagonal)};
         size_t i = 0;
-        for_edges(index, [&](const Node& edge) {
+        for_edges(index, [&](const Node& edge, double sign, bool is_stepped) {
+          vertex.is_stepped[i] = is_stepped;
           vertex.edges[i] = grid_.offset(edge);
           const GridAxis& axis = grid_.axes[i / 2];
-          vertex.share[i] = static_cast<f32>(axis.width(edge.index[i / 2], true) / axis.width(index[i / 2], false));
+          vertex.share[i] =
+              static_cast<f32>(sign * axis.width(edge.index[i / 2], true) / axis.width(index[i / 2], false));
           vertex.cb[i++] = static_cast<f32>(diagonal_of(edge).cb);
         });
         const std::scoped_lock lock(mutex);
@@ -105,11 +110,14 @@ class CouplingBuilder {
     return index;
   }
 
+  /// Calls `visit(edge, sign, is_stepped)`. An edge that is not stepped is given as its image, with their sign.
   template <class Visit>
   void for_edges(const Index& vertex, const Visit& visit) const {
     for (u32 a = 0; a < grid_.dimensions(); ++a) {
-      visit(Node{component_of(Field::electric, a), vertex});
-      visit(Node{component_of(Field::electric, a), moved(vertex, a, false)});
+      for (const Index& index : {vertex, moved(vertex, a, false)}) {
+        const auto [edge, sign] = grid_.stepped_as({component_of(Field::electric, a), index});
+        visit(edge, sign, edge.index == index && sign != 0);
+      }
     }
   }
 
@@ -128,10 +136,12 @@ class CouplingBuilder {
   bool can_couple(const Index& vertex) const {
     bool can = true;
     for (u32 a = 0; a < grid_.dimensions(); ++a)
-      can = can && (grid_.axes[a].is_periodic() || (vertex[a] > 0 && vertex[a] < grid_.axes[a].cells));
-    for_edges(vertex, [&](const Node& edge) {
+      can = can && (grid_.axes[a].is_periodic() || vertex[a] > 0) && vertex[a] < grid_.axes[a].cells;
+    for_edges(vertex, [&](const Node& edge, auto...) {
+      can = can && grid_.subdomain().holds(edge.index[grid_.last_axis()]);
+      if (!can) return;
       const Diagonal diagonal = diagonal_of(edge);
-      can = can && diagonal.damping < max_damping && !diagonal.has_poles &&
+      can = diagonal.damping < max_damping && !diagonal.has_poles &&
             !std::ranges::binary_search(port_edges_, grid_.offset(edge));
     });
     return can;
@@ -143,7 +153,7 @@ class CouplingBuilder {
   Point limited_for_stability(const Index& vertex, const Point& off_diagonal) const {
     constexpr double max_norm = 0.9;
     Point squares{};
-    for_edges(vertex, [&](const Node& edge) {
+    for_edges(vertex, [&](const Node& edge, auto...) {
       const u32 c = axis_of(edge.component);
       squares[c] = std::max(squares[c], squared(off_diagonal[c]) / diagonal_of(edge).cb);
     });
@@ -176,7 +186,7 @@ class CouplingBuilder {
       for (size_t i = 0; i < edges_each; ++i) {
         for (size_t j = 0; j < edges_each; ++j) {
           const double coupling = i / 2 == j / 2 ? 0 : vertex.off_diagonal[i / 2] * vertex.off_diagonal[j / 2] / 4;
-          if (coupling != 0)
+          if (coupling != 0 && vertex.is_stepped[i])
             visit(vertex.edges[i],
                   CouplingTerm{vertex.edges[j], static_cast<f32>(coupling * vertex.share[j] / vertex.cb[j])});
         }

@@ -99,8 +99,9 @@ std::vector<InterfaceEdge> find_interface_edges(const Structure& structure, cons
       if (!std::ranges::all_of(objects, is_plain)) return;
       for (u32 a = 0; a < local_grid.dimensions(); ++a) {
         const Node node{component_of(Field::electric, a), index};
-        const std::optional<InterfaceEdge> edge =
-            local_grid.is_updated(node) ? interface_edge_at(structure, objects, node) : std::nullopt;
+        const std::optional<InterfaceEdge> edge = local_grid.is_updated(node) && !local_grid.is_beyond_mirror(node)
+                                                      ? interface_edge_at(structure, objects, node)
+                                                      : std::nullopt;
         if (!edge || (structure.is_conformal({}) && effective_medium_at(structure, objects, node).length != 1))
           continue;
         const std::scoped_lock lock(mutex);

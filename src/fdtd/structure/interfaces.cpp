@@ -25,13 +25,43 @@ namespace {
 /// A cell's crossings lie on one surface if none is further from their plane than this share of their spread.
 constexpr double max_warp = 0.5;
 
+/// An edge, or one of its images in the scene's mirrors. An image takes part in a patch with the edge's own field, so
+/// its sign turns the normal instead.
+struct EdgeImage {
+  Node node;
+  Interval crossings;
+  double sign = 1;
+  bool is_image = false;
+};
+
+/// Returns an edge, and those of its images that can share a cell with an edge that is stepped.
+std::vector<EdgeImage> with_near_images(const YeeGrid& grid, const InterfaceEdge& edge) {
+  std::vector<EdgeImage> all{{edge.node, edge.crossings}};
+  for (u32 a = 0; a < 3; ++a) {
+    const GridAxis& axis = grid.axes[a];
+    if (!axis.is_mirrored()) continue;
+    const bool half = a == axis_of(edge.node.component);
+    const size_t image = axis.image_of(edge.node.index[a], half);
+    const bool is_near = image <= axis.cells / 2 + 1 || (axis.is_periodic() && image + 1 == axis.cells);
+    if (image == edge.node.index[a] || !is_near) continue;
+    for (EdgeImage each : std::vector(all)) {
+      each.node.index[a] = image;
+      if (half) each.crossings = {1 - each.crossings.to, 1 - each.crossings.from};
+      all.push_back({each.node, each.crossings, each.sign * axis.parity(half), true});
+    }
+  }
+  return all;
+}
+
 /// An edge as one of its cells sees it.
 struct CellEdge {
   Index cell;  ///< Its axes are reversed, so that cells sort as they lie in memory.
   std::array<u32, 2> materials;
   u32 edge;
   Point start;    ///< Where the edge starts, from the cell's lowest corner.
-  double weight;  ///< The cell's share of the edge's cross-section.
+  double weight;  ///< The cell's share of the edge's cross-section. It is 0 for an image.
+  Interval crossings;
+  double sign;
 
   auto patch() const { return std::pair(cell, materials); }
 };
@@ -96,7 +126,9 @@ class InterfaceBuilder {
   }
 
  private:
-  bool owns(u32 edge) const { return grid_.subdomain().owns(edges_[edge].node.index[grid_.last_axis()]); }
+  bool owns(u32 edge) const {
+    return grid_.subdomain().owns(edges_[edge].node.index[grid_.last_axis()]) && grid_.is_stepped(edges_[edge].node);
+  }
 
   void add_medium(const Material& material, double time_step) {
     const double damping = material.conductivity * time_step / (2 * vacuum_permittivity);
@@ -114,37 +146,43 @@ class InterfaceBuilder {
   }
 
   /// On a magnetic wall an edge has cells on one side only, which then stand for their mirror images too.
+  void add_cell_edges(u32 i, const EdgeImage& image, std::vector<CellEdge>& all) const {
+    const Node& node = image.node;
+    for (u32 quadrant = 0; quadrant < 4; ++quadrant) {
+      CellEdge seen{node.index, edges_[i].materials, i, {}, 1, image.crossings, image.sign};
+      for (u32 turn = 1; turn < 3; ++turn) {
+        const u32 a = (axis_of(node.component) + turn) % 3;
+        const GridAxis& axis = grid_.axes[a];
+        const bool is_before = (quadrant & turn) != 0;
+        const bool is_wall = axis.is_flat() || axis.is_on_magnetic_wall(node.index[a], false);
+        if (is_before) seen.cell[a] = (node.index[a] + axis.cells - 1) % axis.cells;
+        if (is_before) seen.start[a] = axis.width(seen.cell[a], true);
+        seen.weight *= is_wall ? real(is_before == (node.index[a] != 0))
+                               : axis.width(seen.cell[a], true) / (2 * axis.width(node.index[a], false));
+      }
+      std::ranges::reverse(seen.cell);
+      if (seen.weight == 0) continue;
+      if (image.is_image) seen.weight = 0;
+      all.push_back(seen);
+    }
+  }
+
   std::vector<CellEdge> cell_edges() const {
     std::vector<CellEdge> all;
     for (u32 i = 0; i < edges_.size(); ++i) {
-      const Node& node = edges_[i].node;
-      for (u32 quadrant = 0; quadrant < 4; ++quadrant) {
-        CellEdge seen{node.index, edges_[i].materials, i, {}, 1};
-        for (u32 turn = 1; turn < 3; ++turn) {
-          const u32 a = (axis_of(node.component) + turn) % 3;
-          const GridAxis& axis = grid_.axes[a];
-          const bool is_before = (quadrant & turn) != 0;
-          const bool is_wall = axis.is_flat() || axis.is_on_magnetic_wall(node.index[a], false);
-          if (is_before) seen.cell[a] = (node.index[a] + axis.cells - 1) % axis.cells;
-          if (is_before) seen.start[a] = axis.width(seen.cell[a], true);
-          seen.weight *= is_wall ? real(is_before == (node.index[a] != 0))
-                                 : axis.width(seen.cell[a], true) / (2 * axis.width(node.index[a], false));
-        }
-        std::ranges::reverse(seen.cell);
-        if (seen.weight != 0) all.push_back(seen);
-      }
+      for (const EdgeImage& image : with_near_images(grid_, edges_[i])) add_cell_edges(i, image, all);
     }
     std::ranges::sort(all, {}, [](const CellEdge& each) { return std::tuple(each.patch(), each.edge, each.start); });
     return all;
   }
 
   void add_cell(std::span<const CellEdge> cut) {
-    if (std::ranges::none_of(cut, [&](const CellEdge& each) { return owns(each.edge); })) return;
+    if (std::ranges::none_of(cut, [&](const CellEdge& each) { return each.weight != 0 && owns(each.edge); })) return;
     std::vector<Point> crossings;
     for (const CellEdge& each : cut) {
       const InterfaceEdge& edge = edges_[each.edge];
       const u32 along = axis_of(edge.node.component);
-      for (const double share : {edge.crossings.from, edge.crossings.to})
+      for (const double share : {each.crossings.from, each.crossings.to})
         crossings.emplace_back(each.start)[along] = share * grid_.cell_around(edge.node)[along];
     }
     const std::optional<Point> normal = normal_through(std::move(crossings), grid_.dimensions());
@@ -156,7 +194,7 @@ class InterfaceBuilder {
       return;
     }
     start_patch(cut.front().materials, false);
-    for (const CellEdge& each : cut) add_lane(each.edge, along_edge(each), each.weight);
+    for (const CellEdge& each : cut) add_lane(each.edge, each.sign * along_edge(each), each.weight);
   }
 
   void add_series_edges() {
@@ -190,7 +228,8 @@ class InterfaceBuilder {
     quad.edges[lane_] = edge;
     quad.fill[lane_] = fill;
     quad.normal[lane_] = static_cast<f32>(normal);
-    if (owns(edge)) terms_[edge].push_back({(patch.quad_end - 1) * lanes + lane_, static_cast<f32>(weight)});
+    if (weight != 0 && owns(edge))
+      terms_[edge].push_back({(patch.quad_end - 1) * lanes + lane_, static_cast<f32>(weight)});
     lane_ = (lane_ + 1) % lanes;
   }
 

@@ -14,9 +14,6 @@ constexpr double plot_left = 90;
 constexpr double plot_width = 680;
 constexpr double plot_height = 310;
 
-/// These are Okabe and Ito's colours, which people with colour blindness can tell apart.
-constexpr std::array curve_colors{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
-
 void fit(PlotAxis& scale, const std::vector<Curve>& curves, std::vector<double> Curve::* values) {
   const bool is_y = values == &Curve::y;
   double low = is_y ? 0 : INFINITY;

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <array>
+
 #include "files/pictures/scale.hpp"
 
 namespace weft::formats {
+
+/// These are Okabe and Ito's colours, which people with colour blindness can tell apart.
+inline constexpr std::array curve_colors{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
 
 struct Curve {
   std::string name;

@@ -42,6 +42,8 @@ void make_grid(const Entry& domain, Scene& scene) {
       if (const Entry* type = for_face(domain["boundary"], axis, side)) face.type = type->as<Boundary>();
       if (const Entry* cells = for_face(domain["pml_cells"], axis, side)) face.pml_cells = cells->whole();
     }
+    if (const Entry* mirrors = domain.find("symmetry"); mirrors != nullptr && mirrors->has(axis_names[axis]))
+      scene.symmetry[axis] = (*mirrors)[axis_names[axis]].as<Mirror>();
   }
   scene.pml_inside = domain["pml_inside"].flag();
   scene.pml_shift = domain.optional_number("pml_shift");

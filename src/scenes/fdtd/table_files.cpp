@@ -4,13 +4,11 @@
 #include "files/hdf5.hpp"
 #include "files/npy.hpp"
 #include "files/pictures/svg_plot.hpp"
-#include "files/units.hpp"
+#include "scenes/fdtd/pattern_plot.hpp"
 #include "scenes/fdtd/result_files.hpp"
 
 namespace weft::formats {
 namespace {
-
-constexpr size_t max_patterns = 6;
 
 bool has_column(const Table& table, std::string_view name) {
   return std::ranges::count(table.columns, name, &Table::Column::name) != 0;
@@ -71,42 +69,13 @@ Panel resonance_panel(const Table& table, const fdtd::Resonances& monitor) {
           true};
 }
 
-/// Plots the cuts along φ and along θ that pass through the strongest direction.
-std::vector<Panel> pattern_panels(const Table& table, fdtd::FarField monitor) {
-  const bool is_3d = has_column(table, "theta_deg");
-  if (monitor.phi.empty()) monitor.phi = fdtd::FarField::all_phi(is_3d ? 3 : 2);
-  if (monitor.theta.empty()) monitor.theta = fdtd::FarField::all_theta();
-  const Table::Column& shown = table.columns.back();
-  const size_t phis = monitor.phi.size();
-  const size_t directions = table.rows() / monitor.frequencies.size();
-  const auto strongest =
-      static_cast<size_t>(std::ranges::max_element(shown.values) - shown.values.begin()) % directions;
-  std::vector<Panel> panels;
-  const auto add_cut = [&](std::string name, const std::vector<double>& angles, size_t first, size_t stride) {
-    Panel& panel = panels.emplace_back(Panel{{std::move(name), "°"}, plot_axis_of(shown.name)});
-    const size_t count = std::min(monitor.frequencies.size(), max_patterns);
-    for (size_t i = 0; i < count; ++i) {
-      const size_t f = i == 0 ? 0 : i * (monitor.frequencies.size() - 1) / (count - 1);
-      Curve& curve = panel.curves.emplace_back(Curve{quantity_text(monitor.frequencies[f], "Hz"), angles});
-      for (size_t k = 0; k < angles.size(); ++k) curve.y.push_back(shown.values[f * directions + first + k * stride]);
-    }
-  };
-  if (phis > 1 || directions == 1)
-    add_cut(is_3d ? fmt::format("At θ = {:g}°: φ", monitor.theta[strongest / phis]) : "φ", monitor.phi,
-            strongest - strongest % phis, 1);
-  if (directions > phis)
-    add_cut(fmt::format("At φ = {:g}°: θ", monitor.phi[strongest % phis]), monitor.theta, strongest % phis, phis);
-  return panels;
-}
-
 std::string plot_of(const ResultTarget& target, const Table& table) {
   const std::string title = target.is_finished ? target.name : target.name + " (partial)";
   const auto found = std::ranges::find(target.scene().monitors, target.monitor, fdtd::name_of);
   const fdtd::Monitor* monitor = found == target.scene().monitors.end() ? nullptr : &*found;
   if (const auto* resonances = std::get_if<fdtd::Resonances>(monitor))
     return svg_plot(title, {resonance_panel(table, *resonances)});
-  if (const auto* far_field = std::get_if<fdtd::FarField>(monitor))
-    return svg_plot(title, pattern_panels(table, *far_field));
+  if (const auto* far_field = std::get_if<fdtd::FarField>(monitor)) return pattern_plot(title, table, *far_field);
   return svg_plot(title, column_panels(table));
 }
 

@@ -64,6 +64,7 @@ ValueType domain() {
   const ValueType polarization = choice<Polarization>({{"TMz", Polarization::tmz}, {"TEz", Polarization::tez}});
   const ValueType formulation = choice<PmlFormulation>(
       {{"higher_order", PmlFormulation::higher_order}, {"multipole", PmlFormulation::multipole}});
+  const ValueType mirror = choice<Mirror>({{"none", Mirror::none}, {"pec", Mirror::pec}, {"pmc", Mirror::pmc}});
   // clang-format off
   return table({"FDTD domain", "The table `[fdtd]` holds the grid and all that is on it", {
     required("size", point(), "The domain extends from the origin to this point. Two lengths make a 2D scene"),
@@ -86,6 +87,11 @@ ValueType domain() {
              "default it is a tenth of the sources' lowest frequency"),
     optional("pml_terms", list(pml_term(), 1, 2), "They replace the PML's default profiles").excluding({"pml_shift"}),
     optional("pml_formulation", formulation, scene.pml_formulation, "Whether two terms are multiplied or added"),
+    optional("symmetry", table({"Symmetry", "E crosses a `pec` mirror at right angles, and runs along a `pmc` one", {
+      optional("x", mirror, scene.symmetry[0], "The mirror across x"),
+      optional("y", mirror, scene.symmetry[1], "The mirror across y"),
+      optional("z", mirror, scene.symmetry[2], "The mirror across z").only_in(3),
+    }}), "[Mirrors](fdtd-radiation.md#symmetry) through the domain's middle, each of which halves the work"),
     optional("courant", number(), "c × time step / smallest cell. By default it is 98% of the stability limit"),
     optional("smoothing", either({smoothing, flag()}), scene.smoothing,
              "How materials are averaged where they meet. `true` means `subpixel`, and `false` means `none`"),
