@@ -246,6 +246,9 @@ class FaceSection {
     std::vector<double> sizes(parts.size());
     for (const Part& part : parts) sizes[part.region] += part.span.to - part.span.from;
     const auto largest = static_cast<size_t>(std::ranges::max_element(sizes) - sizes.begin());
+    // Of two equal corners neither is kept, so that a symmetric conductor stays symmetric.
+    const auto ties = [&](double size) { return size > sizes[largest] - 1e-3; };
+    if (sizes[largest] < real(lines_.size()) / 4 && std::ranges::count_if(sizes, ties) > 1) return;
     for (const Part& part : parts) {
       if (part.region == largest) part.line->parts.push_back(part.span);
     }

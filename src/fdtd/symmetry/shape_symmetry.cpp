@@ -3,7 +3,7 @@
 // A symmetric shape can still fall unevenly on a symmetric grid, because a tie between two planes always goes to the
 // lower one. Its reflection then breaks the tie in the same way and gives each node the same medium, which that of an
 // asymmetric shape does not. The stepped part of such a shape is as good a model as the whole, unless a conductor is
-// uneven at the mirror itself, where its image could close a gap or open one.
+// uneven in a cell that the mirror halves, where its image could close a gap or open one.
 #include "fdtd/symmetry/shape_symmetry.hpp"
 
 #include "fdtd/symmetry/mirrors.hpp"
@@ -36,19 +36,16 @@ void require_equal_reflection(const YeeGrid& grid, const Scene& scene, const std
 void require_even_conductors(const Structure& structure, u32 axis, u32 threads) {
   const YeeGrid& grid = structure.grid;
   const GridAxis& along = grid.axes[axis];
-  std::vector<size_t> layers{std::max<size_t>((along.cells + 1) / 2, 1) - 1};
-  if (along.is_periodic()) layers.push_back(0);
-  for (const size_t layer : layers) {
-    NodePairs beside{{}, grid.nodes(), axis, true};
-    beside.first[axis] = layer;
-    beside.end[axis] = layer + 1;
-    const std::optional<MediaDifference> difference = find_difference(structure, structure, beside, threads);
-    if (!difference) continue;
-    difference->shape.refuse(
-        "falls unevenly on the grid beside {}, as it lies half-way between two planes: the material at {}. Give the "
-        "domain one cell more on {}, or a refinement, which lays planes on conductors",
-        mirror_words(axis, along.length), both_places(grid, difference->node, axis), "xyz"[axis]);
-  }
+  if (along.cells % 2 == 0) return;
+  NodePairs beside{{}, grid.nodes(), axis, true};
+  beside.first[axis] = along.cells / 2;
+  beside.end[axis] = along.cells / 2 + 1;
+  const std::optional<MediaDifference> difference = find_difference(structure, structure, beside, threads);
+  if (!difference) return;
+  difference->shape.refuse(
+      "falls unevenly on the grid beside {}, which lies inside a cell: the material at {}. Give the domain one cell "
+      "more on {}",
+      mirror_words(axis, along.length), both_places(grid, difference->node, axis), "xyz"[axis]);
 }
 
 }  // namespace

@@ -18,10 +18,10 @@ constexpr double interface_tolerance = 1e-3;
 /// A map's values fill a volume, over which a wave adds up their differences. So they must agree as floats do.
 constexpr double map_tolerance = 1e-6;
 
-/// Returns the numbers that make a material what it is, whatever its name.
-std::vector<double> constants_of(const Material& m) {
-  std::vector<double> all{m.permittivity, m.permeability, m.conductivity, m.magnetic_conductivity,
-                          m.surface_resistance.value_or(-1)};
+/// Returns the numbers that make a material what it is to one field, whatever its name.
+std::vector<double> constants_of(const Material& m, Field field) {
+  if (field == Field::magnetic) return {m.permeability, m.magnetic_conductivity};
+  std::vector<double> all{m.permittivity, m.conductivity, m.surface_resistance.value_or(-1)};
   for (const Pole& pole : m.poles) {
     const auto values =
         std::visit(Overloaded{[](const Debye& p) { return std::array{0.0, p.strength, p.time, 0.0}; },
@@ -39,8 +39,10 @@ class StructureComparer {
       : structures_{&first, &second}, grid_(first.grid), pairs_(pairs) {
     std::map<std::vector<double>, u32> kinds;
     for (size_t side = 0; side < 2; ++side) {
-      for (const Material& material : structures_[side]->materials)
-        kinds_[side].push_back(kinds.try_emplace(constants_of(material), static_cast<u32>(kinds.size())).first->second);
+      for (const Material& material : structures_[side]->materials) {
+        const auto kind = [&](Field field) { return kinds.try_emplace(constants_of(material, field), static_cast<u32>(kinds.size())).first->second; };
+        kinds_[side].push_back({kind(Field::electric), kind(Field::magnetic)});
+      }
     }
     const bool has_magnetic = !pairs.only_conductors && (is_magnetic(first) || is_magnetic(second));
     for (u32 c = 0; c < (has_magnetic ? 6U : 3U); ++c) {
@@ -88,7 +90,7 @@ class StructureComparer {
         const Owner owner{objects[side].empty() ? nullptr : objects[side].front()};
         return EffectiveMedium::of(structures_[side]->material_sample(owner, component));
       };
-      return are_equal({medium(0), medium(1)}, map_tolerance);
+      return are_equal({medium(0), medium(1)}, component, map_tolerance);
     });
   }
 
@@ -107,7 +109,7 @@ class StructureComparer {
         if (other.index[*a] <= index[*a]) continue;
       }
       const MediumPair media{medium_at(0, objects[0], node), medium_at(1, objects[1], other)};
-      if (!are_equal(media, is_in_map ? map_tolerance : interface_tolerance))
+      if (!are_equal(media, component, is_in_map ? map_tolerance : interface_tolerance))
         return MediaDifference{node, likely_cause(objects, media, component)};
     }
     return {};
@@ -123,9 +125,11 @@ class StructureComparer {
         structure.material_sample({objects.empty() ? nullptr : objects.front()}, node.component));
   }
 
+  u32 kind_of(size_t side, u32 material, Component component) const { return kinds_[side][material][is_electric(component) ? 0 : 1]; }
+
   double weight_of(u32 kind, size_t side, const EffectiveMedium& medium) const {
     double sum = 0;
-    for (const auto& [material, weight] : medium.weights) sum += kinds_[side][material] == kind ? weight : 0;
+    for (const auto& [material, weight] : medium.weights) sum += std::ranges::count(kinds_[side][material], kind) != 0 ? weight : 0;
     return sum;
   }
 
@@ -134,18 +138,19 @@ class StructureComparer {
     return std::abs(first - weight_of(kind, 1, media[1])) <= interface_tolerance * std::max(first, 1.0);
   }
 
-  bool are_equal(const MediumPair& media, double share) const {
+  bool are_equal(const MediumPair& media, Component component, double share) const {
     const auto& [first, second] = media;
-    if (pairs_.only_conductors)
-      return structures_[0]->is_good_conductor(first.conductivity) ==
-             structures_[0]->is_good_conductor(second.conductivity);
+    if (pairs_.only_conductors) {
+      return structures_[0]->is_good_conductor(first.conductivity) == structures_[0]->is_good_conductor(second.conductivity) &&
+             std::abs(first.length - second.length) <= interface_tolerance;
+    }
     if (first.conductivity == infinity || second.conductivity == infinity)
       return first.conductivity == second.conductivity;
     // A sliver of a lossy material may count on one side alone, so conductivities are measured by the materials' own.
     double conductivity = std::max(first.conductivity, second.conductivity);
     for (size_t side = 0; side < 2; ++side) {
       for (const MaterialWeight& each : media[side].weights) {
-        if (!has_equal_weights(kinds_[side][each.material], media)) return false;
+        if (!has_equal_weights(kind_of(side, each.material, component), media)) return false;
         const Material& material = structures_[side]->materials[each.material];
         if (each.weight < interface_tolerance && material.conductivity != infinity)
           conductivity = std::max({conductivity, material.conductivity, material.magnetic_conductivity});
@@ -161,7 +166,7 @@ class StructureComparer {
     std::pair<bool, size_t> best;
     for (size_t side = 0; side < 2; ++side) {
       for (const GeometricObject* object : objects[side]) {
-        const u32 kind = kinds_[side][object->material[axis_of(component)]];
+        const u32 kind = kind_of(side, object->material[axis_of(component)], component);
         const double excess = weight_of(kind, side, media[side]) - weight_of(kind, 1 - side, media[1 - side]);
         const std::pair rank(excess > interface_tolerance || !object->palette.empty(), place_in_list(object->subject));
         if (cause == nullptr || rank > best) std::tie(cause, best) = std::pair(object, rank);
@@ -178,7 +183,8 @@ class StructureComparer {
   std::array<const Structure*, 2> structures_;
   const YeeGrid& grid_;
   NodePairs pairs_;
-  std::array<std::vector<u32>, 2> kinds_;  ///< For each material of each side, a number that equal materials share.
+  /// For each side, each material and each field, a number that the materials share which that field cannot tell apart.
+  std::array<std::vector<std::array<u32, 2>>, 2> kinds_;
   std::vector<Component> components_;
 };
 

@@ -10,7 +10,7 @@ struct NodePairs {
   Index first;
   Index end;
   std::optional<u32> mirrored_axis{};  ///< If it is set, a node is compared with its image across this axis.
-  bool only_conductors = false;        ///< Whether nodes differ only if one is a good conductor and the other is not.
+  bool only_conductors = false;        ///< Whether edges differ only in how much of them a conductor takes.
 };
 
 struct MediaDifference {

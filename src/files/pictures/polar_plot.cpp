@@ -9,7 +9,6 @@
 namespace weft::formats {
 namespace {
 
-constexpr double range_db = 40;
 constexpr double ring_db = 10;
 constexpr double polar_header_height = 84;
 constexpr double caption_height = 44;
@@ -97,7 +96,7 @@ class PolarWriter {
   }
 
   double distance_of(double level) const {
-    return std::isfinite(level) ? radius_ * std::max(1 - (top_level_ - level) / range_db, 0.0) : 0;
+    return std::isfinite(level) ? radius_ * std::max(1 - (top_level_ - level) / polar_range_db, 0.0) : 0;
   }
 
   void add_panel(const PolarPanel& panel) {
@@ -116,7 +115,7 @@ class PolarWriter {
                fmt::format("{}°", is_from_top_ ? std::min(angle, 360 - angle) : angle),
                "text-anchor='middle' font-size='12'");
     }
-    constexpr auto rings = static_cast<int>(range_db / ring_db);
+    constexpr auto rings = static_cast<int>(polar_range_db / ring_db);
     for (int ring = 0; ring < rings; ++ring) {
       add("<circle cx='{:.1f}' cy='{:.1f}' r='{:.1f}' fill='none' stroke='{}'/>\n", center_.x, center_.y,
           distance_of(top_level_ - ring * ring_db), ring == 0 ? "#444" : "#d8d8d8");

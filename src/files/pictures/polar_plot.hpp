@@ -5,6 +5,9 @@
 
 namespace weft::formats {
 
+/// The scale of a polar plot reaches so many decibels down from its rim.
+inline constexpr double polar_range_db = 40;
+
 struct PolarCurve {
   std::size_t series;          ///< Its place in the legend, which gives its colour.
   std::vector<double> angles;  ///< In degrees.
@@ -27,7 +30,7 @@ struct PolarPlot {
   std::vector<PolarPanel> panels{};
 };
 
-/// The panels lie in rows, and share a scale that reaches 40 dB down from the highest level.
+/// The panels lie in rows, and share a scale whose rim lies just above the highest level.
 std::string svg_polar_plot(const PolarPlot& plot);
 
 }  // namespace weft::formats

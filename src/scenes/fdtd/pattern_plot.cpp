@@ -110,16 +110,17 @@ class PatternPlotter {
     cuts.push_back({is_along_theta, fixed, is_half ? index_of(phi_, phi_[fixed] + 180) : std::nullopt});
   }
 
-  /// Adds the cuts in the planes of the axes, and the one through the peak if they miss that by half a decibel.
+  /// Adds the cuts in the planes of the axes that are not empty, and the one through the peak if they miss that by half a decibel.
   void add_principal_cuts(std::vector<Cut>& cuts, bool is_along_theta) const {
     double highest = -fdtd::infinity;
+    const auto highest_on = [&](size_t fixed) { return std::ranges::max(values_on(levels_, strongest_ / directions(), {is_along_theta, fixed})); };
     for (const double angle : is_along_theta ? std::vector{0.0, 90.0} : std::vector{90.0}) {
       const std::optional<size_t> index = index_of(is_along_theta ? phi_ : theta_, angle);
       if (!index) continue;
-      add_cut(cuts, is_along_theta, *index);
-      for (const size_t half : {*index, is_along_theta ? index_of(phi_, angle + 180).value_or(*index) : *index})
-        highest =
-            std::max(highest, std::ranges::max(values_on(levels_, strongest_ / directions(), {is_along_theta, half})));
+      const size_t opposite = is_along_theta ? index_of(phi_, angle + 180).value_or(*index) : *index;
+      const double level = std::max(highest_on(*index), highest_on(opposite));
+      if (level > levels_[strongest_] - polar_range_db) add_cut(cuts, is_along_theta, *index);
+      highest = std::max(highest, level);
     }
     const size_t peak = is_along_theta ? strongest_ % phi_.size() : strongest_ % directions() / phi_.size();
     const bool is_at_pole = !is_along_theta && std::abs(std::remainder(theta_[peak], 180)) < 1e-6;
