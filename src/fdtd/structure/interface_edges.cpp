@@ -18,6 +18,22 @@ bool is_plain(const GeometricObject* object) {
          !has_voxels(*object->shape);
 }
 
+/// Returns whether only plain objects come near an edge. It looks equally far to each side, which a node's region does
+/// not, so that a symmetric scene stays symmetric.
+bool is_among_plain(const Structure& structure, const ObjectList& objects, const Node& edge) {
+  if (std::ranges::all_of(objects, is_plain)) return true;
+  const Point middle = structure.grid.position(edge);
+  Box around;
+  for (u32 a = 0; a < structure.grid.dimensions(); ++a) {
+    const double reach = (structure.step_share && a != axis_of(edge.component) ? 1 : 0.5) - 2 * tolerance;
+    around.min[a] = structure.grid.axes[a].shifted(middle[a], -reach);
+    around.max[a] = structure.grid.axes[a].shifted(middle[a], reach);
+  }
+  ObjectList near;
+  structure.narrow_across_faces(objects, around, near);
+  return std::ranges::all_of(near, is_plain);
+}
+
 /// Casts a ray along an edge, a tolerance into one of the cells around it.
 std::optional<InterfaceEdge> cast_along(const Structure& structure, const ObjectList& objects, const Node& node,
                                         u32 quadrant) {
@@ -96,12 +112,12 @@ std::vector<InterfaceEdge> find_interface_edges(const Structure& structure, cons
     block.for_each_lane(packing, [&](u32 /*lane*/, const Index& index) {
       if (Structure::narrow(block.objects, region_of_node(structure, index), objects)) return;
       if (std::optional<ObjectList> near = objects_across_faces(structure, objects, index)) objects = std::move(*near);
-      if (!std::ranges::all_of(objects, is_plain)) return;
       for (u32 a = 0; a < local_grid.dimensions(); ++a) {
         const Node node{component_of(Field::electric, a), index};
-        const std::optional<InterfaceEdge> edge = local_grid.is_updated(node) && !local_grid.is_beyond_mirror(node)
-                                                      ? interface_edge_at(structure, objects, node)
-                                                      : std::nullopt;
+        if (!local_grid.is_updated(node) || local_grid.is_beyond_mirror(node) ||
+            !is_among_plain(structure, objects, node))
+          continue;
+        const std::optional<InterfaceEdge> edge = interface_edge_at(structure, objects, node);
         if (!edge || (structure.is_conformal({}) && effective_medium_at(structure, objects, node).length != 1))
           continue;
         const std::scoped_lock lock(mutex);

@@ -40,7 +40,9 @@ class StructureComparer {
     std::map<std::vector<double>, u32> kinds;
     for (size_t side = 0; side < 2; ++side) {
       for (const Material& material : structures_[side]->materials) {
-        const auto kind = [&](Field field) { return kinds.try_emplace(constants_of(material, field), static_cast<u32>(kinds.size())).first->second; };
+        const auto kind = [&](Field field) {
+          return kinds.try_emplace(constants_of(material, field), static_cast<u32>(kinds.size())).first->second;
+        };
         kinds_[side].push_back({kind(Field::electric), kind(Field::magnetic)});
       }
     }
@@ -125,11 +127,14 @@ class StructureComparer {
         structure.material_sample({objects.empty() ? nullptr : objects.front()}, node.component));
   }
 
-  u32 kind_of(size_t side, u32 material, Component component) const { return kinds_[side][material][is_electric(component) ? 0 : 1]; }
+  u32 kind_of(size_t side, u32 material, Component component) const {
+    return kinds_[side][material][is_electric(component) ? 0 : 1];
+  }
 
   double weight_of(u32 kind, size_t side, const EffectiveMedium& medium) const {
     double sum = 0;
-    for (const auto& [material, weight] : medium.weights) sum += std::ranges::count(kinds_[side][material], kind) != 0 ? weight : 0;
+    for (const auto& [material, weight] : medium.weights)
+      sum += std::ranges::count(kinds_[side][material], kind) != 0 ? weight : 0;
     return sum;
   }
 
@@ -141,7 +146,8 @@ class StructureComparer {
   bool are_equal(const MediumPair& media, Component component, double share) const {
     const auto& [first, second] = media;
     if (pairs_.only_conductors) {
-      return structures_[0]->is_good_conductor(first.conductivity) == structures_[0]->is_good_conductor(second.conductivity) &&
+      return structures_[0]->is_good_conductor(first.conductivity) ==
+                 structures_[0]->is_good_conductor(second.conductivity) &&
              std::abs(first.length - second.length) <= interface_tolerance;
     }
     if (first.conductivity == infinity || second.conductivity == infinity)

@@ -110,10 +110,13 @@ class PatternPlotter {
     cuts.push_back({is_along_theta, fixed, is_half ? index_of(phi_, phi_[fixed] + 180) : std::nullopt});
   }
 
-  /// Adds the cuts in the planes of the axes that are not empty, and the one through the peak if they miss that by half a decibel.
+  /// Adds the cuts in the planes of the axes that are not empty, and the one through the peak if they miss that by half
+  /// a decibel.
   void add_principal_cuts(std::vector<Cut>& cuts, bool is_along_theta) const {
     double highest = -fdtd::infinity;
-    const auto highest_on = [&](size_t fixed) { return std::ranges::max(values_on(levels_, strongest_ / directions(), {is_along_theta, fixed})); };
+    const auto highest_on = [&](size_t fixed) {
+      return std::ranges::max(values_on(levels_, strongest_ / directions(), {is_along_theta, fixed}));
+    };
     for (const double angle : is_along_theta ? std::vector{0.0, 90.0} : std::vector{90.0}) {
       const std::optional<size_t> index = index_of(is_along_theta ? phi_ : theta_, angle);
       if (!index) continue;
