@@ -46,6 +46,13 @@ Excitation::Excitation(const Scene& scene, const Structure& structure, const Clo
   }
 
   if (excited_port) include_waveform(default_pulse, {"s_parameters", "the ports' pulse"}, structure, clock);
+  // The last fifth of a pulse is below a thousandth of its peak.
+  if (excited_port && clock.time(clock.steps) < 0.8 * default_pulse.end) {
+    notes.push_back(
+        {"duration", fmt::format("the run ends before the ports' pulse, which lasts {:.3g} s, so its results "
+                                 "are wrong. Run for longer, or shorten the pulse with a wider band",
+                                 default_pulse.end)});
+  }
   for (size_t i = 0; i < circuit.ports.size(); ++i) {
     SourceBuilder builder(*this, scene, structure, clock, subject_of(scene.ports[i], i), default_pulse);
     add_lumped_port(builder, circuit.ports[i], std::get<LumpedPort>(scene.ports[i]), i == excited_port);
