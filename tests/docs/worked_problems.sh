@@ -44,6 +44,9 @@ from_csv() {
 # width_um TERAHERTZ
 width_um() { from_csv rod.csv "cell(\"frequency_hz\") == $1e12 { print 1e6 * cell(\"scattering_m\") }"; }
 
+# directivity THETA
+directivity() { from_csv pattern.csv "cell(\"phi_deg\") == 90 && (cell(\"theta_deg\") - $1) ^ 2 < 1e-6"' { print cell("directivity") }'; }
+
 # speed BODY
 speed() { from_csv bodies.csv "/^$1,/"' { print sqrt(cell("vx") ^ 2 + cell("vy") ^ 2 + cell("vz") ^ 2) }'; }
 
@@ -54,6 +57,9 @@ expect "At 200 THz" "$(width_um 200)" 0.004
 expect "At 300 THz" "$(width_um 300)" 0.05
 solve fdtd --set fdtd.cell=12.5nm
 expect "At 300 THz, with \`--set fdtd.cell=12.5nm\`" "$(width_um 300)" 0.0125
+
+solve fdtd-radiation
+for theta in 0 45 75; do expect "At θ = $theta°" "$(directivity $theta)" 0.01; done
 
 # The page gives theory to four digits, which is the limit of this comparison.
 solve rigid

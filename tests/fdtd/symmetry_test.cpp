@@ -1,4 +1,7 @@
 // A scene with mirrors gives the results of the same scene without them, or is refused.
+#include <barrier>
+#include <thread>
+
 #include "fdtd/busy_scene.hpp"
 
 namespace weft::fdtd {
@@ -201,6 +204,67 @@ TEST_P(Symmetry, LinesAndGeneratorsWorkOnAMirrorAndBeyondIt) {
 }
 
 WEFT_TEST_ON(Symmetry, fast_device_names());
+
+/// One of several threads that share a run as ranks do.
+class ThreadRank : public Team {
+ public:
+  struct Post {
+    std::vector<std::array<std::string, 2>> boxes;
+    std::barrier<> barrier{std::ssize(boxes)};
+  };
+
+  ThreadRank(Post& post, size_t rank) : post_(post), rank_(rank) {}
+
+  size_t rank() const override { return rank_; }
+  size_t size() const override { return post_.boxes.size(); }
+  void start_exchange(std::array<std::string, 2> bytes) override { post_.boxes[rank_] = std::move(bytes); }
+
+  std::array<std::string, 2> finish_exchange() override {
+    const auto all = read_all();
+    return {all[(rank_ + size() - 1) % size()][1], all[(rank_ + 1) % size()][0]};
+  }
+
+  std::vector<std::string> gather(std::string bytes) override {
+    start_exchange({std::move(bytes)});
+    std::vector<std::string> all;
+    for (const auto& box : read_all()) all.push_back(box[0]);
+    return rank_ == 0 ? all : std::vector<std::string>();
+  }
+
+  std::string broadcast(std::string bytes) override {
+    start_exchange({std::move(bytes)});
+    return read_all()[0][0];
+  }
+
+ private:
+  std::vector<std::array<std::string, 2>> read_all() {
+    post_.barrier.arrive_and_wait();
+    auto all = post_.boxes;
+    post_.barrier.arrive_and_wait();
+    return all;
+  }
+
+  Post& post_;
+  size_t rank_;
+};
+
+TEST(MirroredScenes, RanksShareTheSteppedHalf) {
+  for (const auto& [ends, height] : {std::pair(Boundary::periodic, 25 * mm), {Boundary::pml, 20 * mm}}) {
+    Scene scene{.size = {12 * mm, height},
+                .cell = {mm, mm},
+                .polarization = Polarization::tez,
+                .shapes = {{Sphere{{6 * mm, height / 2}, 4.3 * mm}, {.permittivity = 4, .conductivity = 2}}},
+                .sources = {Current{"feed", ey, at({2 * mm, height / 2}), 1, Waveform::ricker(25e9, 25e-12)}},
+                .monitors = {Snapshots{"frames", {ex, ey, hz}, {}, {0.2e-9}}, Flux{"flux", plane_x(11 * mm), {20e9}}},
+                .duration = 0.2e-9,
+                .symmetry = {Mirror::none, Mirror::pec}};
+    scene.faces[1].fill({ends, 3});
+    ThreadRank::Post post{std::vector<std::array<std::string, 2>>(2)};
+    std::array ranks{ThreadRank(post, 0), ThreadRank(post, 1)};
+    const std::jthread second([&] { run(Device::open("host"), scene, {.team = &ranks[1]}); });
+    expect_same(run(host(), scene, {.team = &ranks[0]}), run(host(), scene));
+  }
+}
 
 TEST(MirroredScenes, ARunResumesToTheSameBits) {
   const Scene whole = small_scene();

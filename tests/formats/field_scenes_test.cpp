@@ -100,6 +100,39 @@ TEST_F(FieldScenes, AFarFieldWithNoAnglesIsPlottedOverAllOfThem) {
   EXPECT_EQ(plot_with({}), plot_with(fdtd::FarField::all_phi(2)));
 }
 
+TEST_F(FieldScenes, AFarFieldHasAPolarPlotOfEachCut) {
+  fdtd::Scene scene{.size = {0.008, 0.008, 0.008},
+                    .cell = {0.001, 0.001, 0.001},
+                    .sources = {fdtd::Current{"dipole", fdtd::ez, fdtd::at({0.004, 0.004, 0.004})}},
+                    .decay = 1e-2,
+                    .symmetry = {fdtd::Mirror::pmc, fdtd::Mirror::pmc, fdtd::Mirror::pec}};
+  scene.set_boundary(fdtd::Boundary::pml, 4);
+  const fdtd::Box box = fdtd::cube({0.004, 0.004, 0.004}, 0.003);
+  scene.monitors = {fdtd::FarField{"a&b", box, {2e10}, {0, 45, 180}, {}},
+                    fdtd::FarField{"sphere", box, fdtd::range(1.8e10, 2.5e10, 8), fdtd::range(0, 345, 24), {}},
+                    fdtd::FarField{"beam", box, {2e10}, {0}, {80, 90, 100}},
+                    fdtd::FarField{"sweep", box, {2e10, 2.2e10}, {0}}};
+  write_results(out, scene, fdtd::run(host(), scene), {"svg"});
+  EXPECT_THAT(read_text(out / "a&b.svg"),
+              testing::AllOf(HasSubstr(">a&amp;b<"), HasSubstr("φ = 0° (right) and 180° (left)<"),
+                             HasSubstr("φ = 45°<"), HasSubstr(">Peak 1.8 dBi<")));
+  EXPECT_THAT(read_text(out / "sphere.svg"), testing::AllOf(HasSubstr("6 of 8 frequencies"),
+                                                            HasSubstr("φ = 165° (right)"), HasSubstr("φ at θ = 90°")));
+  EXPECT_THAT(read_text(out / "beam.svg"), testing::Not(HasSubstr("dBi")));
+  EXPECT_THAT(read_text(out / "sweep.svg"), HasSubstr("Frequency (GHz)"));
+}
+
+TEST_F(FieldScenes, OneLineHalvesASymmetricScene) {
+  run("s.toml", small_toml);
+  const Numbers whole = csv("trace.csv")["Ez"];
+  run("s.toml", replaced(small_toml, "[fdtd]\n", "[fdtd]\nsymmetry = { y = 'pmc' }\n"));
+  EXPECT_LT(worst_difference(csv("trace.csv")["Ez"], whole), 1e-5 * peak(whole));
+  EXPECT_THAT(refusal("s.toml", replaced(small_toml, "[fdtd]\n", "[fdtd]\nsymmetry.y = 'pec'\n")),
+              testing::StartsWith("s.toml:10: the source has the wrong parity"));
+  EXPECT_THAT(refusal("s.toml", replaced(small_toml, "[fdtd]\n", "[fdtd]\nsymmetry.z = 'pec'\n")),
+              testing::StartsWith("s.toml:5:"));
+}
+
 TEST_F(FieldScenes, AFarFieldTakesAnglesOfUpToTenTurns) {
   const std::string scene = small_toml +
                             "[[fdtd.monitors]]\nname = 'far'\ntype = 'far_field'\nmin = [0.002, 0.002]\n"
