@@ -15,7 +15,7 @@ Scene with_mirrors(Scene scene, const Mirrors& mirrors) {
 }
 
 /// Expects all results to agree to rounding. A column that is zero by symmetry is measured by the others of its unit.
-void expect_alike(const Results& found, const Results& expected, double share = 2e-5) {
+void expect_whole_results(const Results& found, const Results& expected, double share = 2e-5) {
   EXPECT_EQ(found.steps, expected.steps);
   EXPECT_NEAR(found.level, expected.level, 1e-3 * expected.level + 1e-7);
   ASSERT_EQ(found.monitors.size(), expected.monitors.size());
@@ -99,9 +99,9 @@ Scene random_symmetric_scene(std::mt19937& random, size_t dimensions, const Mirr
   return scene;
 }
 
-using Symmetry = test::OnDevice;
+using RandomSymmetry = test::OnDevice;
 
-TEST_P(Symmetry, RandomScenesGiveTheFieldsOfTheWhole) {
+TEST_P(RandomSymmetry, ScenesGiveTheFieldsOfTheWhole) {
   std::mt19937 random(7);
   for (int round = 0; round < (GetParam() == "host" ? 48 : 4); ++round) {
     SCOPED_TRACE(round);
@@ -119,11 +119,15 @@ TEST_P(Symmetry, RandomScenesGiveTheFieldsOfTheWhole) {
     const PreparedScene scene(with_mirrors(whole, mirrors));
     const Results results = run(device, scene);
     // Where a metal's surface barely cuts an edge, the whole run is itself symmetric to only about 1e-3.
-    expect_alike(results, run(device, whole), whole.shapes[0].material.poles.empty() ? 2e-5 : 2e-3);
+    expect_whole_results(results, run(device, whole), whole.shapes[0].material.poles.empty() ? 2e-5 : 2e-3);
     const Results split = run(device, scene, {.max_buffer_bytes = dimensions == 3 ? 3e3 : 100});
     EXPECT_TRUE(split.frames("frames").values == results.frames("frames").values);
   }
 }
+
+WEFT_TEST_ON(RandomSymmetry, devices_for_short_problems());
+
+using Symmetry = test::OnDevice;
 
 TEST_P(Symmetry, AQuarterScattersAndTransmitsAsTheWholeDoes) {
   const Point middle{9 * mm, 8.5 * mm, 8 * mm};
@@ -138,7 +142,7 @@ TEST_P(Symmetry, AQuarterScattersAndTransmitsAsTheWholeDoes) {
   scene.set_boundary(Boundary::pml, 3);
   const Mirrors mirrors{Mirror::none, Mirror::pmc, Mirror::pec};
   EXPECT_EQ(check(device, with_mirrors(scene, mirrors)).cells, (Index{24, 12, 11}));
-  expect_alike(run(device, with_mirrors(scene, mirrors)), run(device, scene));
+  expect_whole_results(run(device, with_mirrors(scene, mirrors)), run(device, scene));
   EXPECT_EQ(map_materials(with_mirrors(scene, mirrors), lattice_of(with_mirrors(scene, mirrors), {})).permittivity,
             map_materials(scene, lattice_of(scene, {})).permittivity);
 
@@ -146,7 +150,7 @@ TEST_P(Symmetry, AQuarterScattersAndTransmitsAsTheWholeDoes) {
   scene.faces[2].fill({Boundary::periodic});
   scene.monitors = {Transmission{"array", plane_x(4 * mm), plane_x(15 * mm), {12e9, 15e9}}};
   scene.duration = 0.7e-9;
-  expect_alike(run(device, with_mirrors(scene, mirrors)), run(device, scene));
+  expect_whole_results(run(device, with_mirrors(scene, mirrors)), run(device, scene));
 }
 
 TEST_P(Symmetry, ACavityRingsAtTheSameFrequencies) {
@@ -155,7 +159,7 @@ TEST_P(Symmetry, ACavityRingsAtTheSameFrequencies) {
   scene.background.conductivity = 0.002;
   scene.monitors = {Resonances{"modes", ez, {31 * mm, 27 * mm}, {4e9, 13e9}}};
   scene.duration = 5e-9;
-  expect_alike(run(device, with_mirrors(scene, {Mirror::pmc, Mirror::pmc})), run(device, scene), 2e-3);
+  expect_whole_results(run(device, with_mirrors(scene, {Mirror::pmc, Mirror::pmc})), run(device, scene), 2e-3);
 }
 
 /// A strip over a ground, along x. Its ports span its width, across the mirror on y, and a series circuit lies in it.
@@ -200,7 +204,7 @@ TEST_P(Symmetry, LinesAndGeneratorsWorkOnAMirrorAndBeyondIt) {
         TransmissionLine{std::to_string(scene.sources.size()), Axis::x, point, 70, 0.5 * sign, pulse});
   });
   scene.monitors = {Snapshots{"frames", {hz}, {}, {0.1e-9}}};
-  expect_alike(run(device, with_mirrors(scene, {Mirror::pmc, Mirror::pec})), run(device, scene));
+  expect_whole_results(run(device, with_mirrors(scene, {Mirror::pmc, Mirror::pec})), run(device, scene));
 }
 
 WEFT_TEST_ON(Symmetry, fast_device_names());
@@ -337,7 +341,14 @@ TEST(MirroredScenes, ShapesAreJudgedByWhatTheyPutOnTheGrid) {
   EXPECT_FAILS(check_with({sheet(20 - 40.0 / 41), sheet(20 + 40.0 / 41)}),
                "falls unevenly on the grid beside the mirror", "one cell more on x");
 
-  scene.symmetry[0] = Mirror::none;
+  // The arms of a V, with a gap of one cell, are drawn from left to right.
+  const auto point = [](double cells, double y) { return Point{(20 + cells * 40 / 41) * mm, y * mm}; };
+  scene.symmetry[1] = Mirror::none;
+  EXPECT_THAT(
+      check_with({{Wire{point(-5.5, 15), point(-0.5, 10)}, pec}, {Wire{point(0.5, 10), point(5.5, 15)}, pec}}).notes,
+      testing::IsEmpty());
+
+  scene.symmetry = {Mirror::none, Mirror::pmc};
   scene.sources = {Current{"sheet", ez, plane_x(3 * mm)}};
   scene.monitors = {Transmission{"t", plane_x(8 * mm), plane_x(32 * mm), {10e9}}};
   scene.reference_shapes = {hidden};
@@ -364,7 +375,7 @@ TEST(MirroredScenes, FacesSourcesAndPortsThatBreakTheSymmetryAreRefused) {
   scene.sources = {PlaneWave{"wave"}};
   EXPECT_FAILS(check(host(), scene), "'wave' is not symmetric");
   scene.sources.emplace_back(PlaneWave{"back", Axis::x, true});
-  expect_alike(run(host(), scene), run(host(), with_mirrors(scene, {})));
+  expect_whole_results(run(host(), scene), run(host(), with_mirrors(scene, {})));
 
   scene.faces[0][1].pml_cells = 12;
   EXPECT_FAILS(check(host(), scene), "x_min and x_max", "PML cells");

@@ -45,8 +45,12 @@ double cell_within(const YeeGrid& grid, const Box& box) {
 }
 
 std::vector<Box> wire_runs(const YeeGrid& grid, const Shape& shape, const Wire& line, const Subject& subject) {
-  const std::optional<Wire> wire = clipped(grid, shape, line);
+  std::optional<Wire> wire = clipped(grid, shape, line);
   if (!wire) return {};
+  // A staircase depends on the end that it starts from, so under a mirror all start from the end nearer the middle.
+  const Point middle = center_of(grid.domain());
+  if (grid.is_mirrored() && norm(wire->to - middle) < norm(wire->from - middle) - grid.axes[0].margin())
+    std::swap(wire->from, wire->to);
   using Planes = std::array<std::ptrdiff_t, 3>;
   Planes at;
   Planes end;
