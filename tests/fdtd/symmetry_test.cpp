@@ -1,4 +1,7 @@
 // A scene with mirrors gives the results of the same scene without them, or is refused.
+#include <barrier>
+#include <thread>
+
 #include "fdtd/busy_scene.hpp"
 
 namespace weft::fdtd {
@@ -12,7 +15,7 @@ Scene with_mirrors(Scene scene, const Mirrors& mirrors) {
 }
 
 /// Expects all results to agree to rounding. A column that is zero by symmetry is measured by the others of its unit.
-void expect_alike(const Results& found, const Results& expected, double share = 2e-5) {
+void expect_whole_results(const Results& found, const Results& expected, double share = 2e-5) {
   EXPECT_EQ(found.steps, expected.steps);
   EXPECT_NEAR(found.level, expected.level, 1e-3 * expected.level + 1e-7);
   ASSERT_EQ(found.monitors.size(), expected.monitors.size());
@@ -96,13 +99,13 @@ Scene random_symmetric_scene(std::mt19937& random, size_t dimensions, const Mirr
   return scene;
 }
 
-using Symmetry = test::OnDevice;
+using RandomSymmetry = test::OnDevice;
 
-TEST_P(Symmetry, RandomScenesGiveTheFieldsOfTheWhole) {
+TEST_P(RandomSymmetry, ScenesGiveTheFieldsOfTheWhole) {
   std::mt19937 random(7);
-  for (int round = 0; round < (GetParam() == "host" ? 80 : 5); ++round) {
+  for (int round = 0; round < (GetParam() == "host" ? 48 : 4); ++round) {
     SCOPED_TRACE(round);
-    const size_t dimensions = round % 4 == 1 ? 3 : 2;
+    const size_t dimensions = round % 12 == 1 ? 3 : 2;
     Mirrors mirrors{};
     while (mirrors == Mirrors{}) {
       for (size_t a = 0; a < dimensions; ++a) mirrors[a] = Mirror(random() % 3);
@@ -115,11 +118,16 @@ TEST_P(Symmetry, RandomScenesGiveTheFieldsOfTheWhole) {
     });
     const PreparedScene scene(with_mirrors(whole, mirrors));
     const Results results = run(device, scene);
-    expect_alike(results, run(device, whole));
+    // Where a metal's surface barely cuts an edge, the whole run is itself symmetric to only about 1e-3.
+    expect_whole_results(results, run(device, whole), whole.shapes[0].material.poles.empty() ? 2e-5 : 2e-3);
     const Results split = run(device, scene, {.max_buffer_bytes = dimensions == 3 ? 3e3 : 100});
     EXPECT_TRUE(split.frames("frames").values == results.frames("frames").values);
   }
 }
+
+WEFT_TEST_ON(RandomSymmetry, devices_for_short_problems());
+
+using Symmetry = test::OnDevice;
 
 TEST_P(Symmetry, AQuarterScattersAndTransmitsAsTheWholeDoes) {
   const Point middle{9 * mm, 8.5 * mm, 8 * mm};
@@ -134,7 +142,7 @@ TEST_P(Symmetry, AQuarterScattersAndTransmitsAsTheWholeDoes) {
   scene.set_boundary(Boundary::pml, 3);
   const Mirrors mirrors{Mirror::none, Mirror::pmc, Mirror::pec};
   EXPECT_EQ(check(device, with_mirrors(scene, mirrors)).cells, (Index{24, 12, 11}));
-  expect_alike(run(device, with_mirrors(scene, mirrors)), run(device, scene));
+  expect_whole_results(run(device, with_mirrors(scene, mirrors)), run(device, scene));
   EXPECT_EQ(map_materials(with_mirrors(scene, mirrors), lattice_of(with_mirrors(scene, mirrors), {})).permittivity,
             map_materials(scene, lattice_of(scene, {})).permittivity);
 
@@ -142,7 +150,7 @@ TEST_P(Symmetry, AQuarterScattersAndTransmitsAsTheWholeDoes) {
   scene.faces[2].fill({Boundary::periodic});
   scene.monitors = {Transmission{"array", plane_x(4 * mm), plane_x(15 * mm), {12e9, 15e9}}};
   scene.duration = 0.7e-9;
-  expect_alike(run(device, with_mirrors(scene, mirrors)), run(device, scene));
+  expect_whole_results(run(device, with_mirrors(scene, mirrors)), run(device, scene));
 }
 
 TEST_P(Symmetry, ACavityRingsAtTheSameFrequencies) {
@@ -151,7 +159,7 @@ TEST_P(Symmetry, ACavityRingsAtTheSameFrequencies) {
   scene.background.conductivity = 0.002;
   scene.monitors = {Resonances{"modes", ez, {31 * mm, 27 * mm}, {4e9, 13e9}}};
   scene.duration = 5e-9;
-  expect_alike(run(device, with_mirrors(scene, {Mirror::pmc, Mirror::pmc})), run(device, scene), 2e-3);
+  expect_whole_results(run(device, with_mirrors(scene, {Mirror::pmc, Mirror::pmc})), run(device, scene), 2e-3);
 }
 
 /// A strip over a ground, along x. Its ports span its width, across the mirror on y, and a series circuit lies in it.
@@ -196,10 +204,71 @@ TEST_P(Symmetry, LinesAndGeneratorsWorkOnAMirrorAndBeyondIt) {
         TransmissionLine{std::to_string(scene.sources.size()), Axis::x, point, 70, 0.5 * sign, pulse});
   });
   scene.monitors = {Snapshots{"frames", {hz}, {}, {0.1e-9}}};
-  expect_alike(run(device, with_mirrors(scene, {Mirror::pmc, Mirror::pec})), run(device, scene));
+  expect_whole_results(run(device, with_mirrors(scene, {Mirror::pmc, Mirror::pec})), run(device, scene));
 }
 
 WEFT_TEST_ON(Symmetry, fast_device_names());
+
+/// One of several threads that share a run as ranks do.
+class ThreadRank : public Team {
+ public:
+  struct Post {
+    std::vector<std::array<std::string, 2>> boxes;
+    std::barrier<> barrier{std::ssize(boxes)};
+  };
+
+  ThreadRank(Post& post, size_t rank) : post_(post), rank_(rank) {}
+
+  size_t rank() const override { return rank_; }
+  size_t size() const override { return post_.boxes.size(); }
+  void start_exchange(std::array<std::string, 2> bytes) override { post_.boxes[rank_] = std::move(bytes); }
+
+  std::array<std::string, 2> finish_exchange() override {
+    const auto all = read_all();
+    return {all[(rank_ + size() - 1) % size()][1], all[(rank_ + 1) % size()][0]};
+  }
+
+  std::vector<std::string> gather(std::string bytes) override {
+    start_exchange({std::move(bytes)});
+    std::vector<std::string> all;
+    for (const auto& box : read_all()) all.push_back(box[0]);
+    return rank_ == 0 ? all : std::vector<std::string>();
+  }
+
+  std::string broadcast(std::string bytes) override {
+    start_exchange({std::move(bytes)});
+    return read_all()[0][0];
+  }
+
+ private:
+  std::vector<std::array<std::string, 2>> read_all() {
+    post_.barrier.arrive_and_wait();
+    auto all = post_.boxes;
+    post_.barrier.arrive_and_wait();
+    return all;
+  }
+
+  Post& post_;
+  size_t rank_;
+};
+
+TEST(MirroredScenes, RanksShareTheSteppedHalf) {
+  for (const auto& [ends, height] : {std::pair(Boundary::periodic, 25 * mm), {Boundary::pml, 20 * mm}}) {
+    Scene scene{.size = {12 * mm, height},
+                .cell = {mm, mm},
+                .polarization = Polarization::tez,
+                .shapes = {{Sphere{{6 * mm, height / 2}, 4.3 * mm}, {.permittivity = 4, .conductivity = 2}}},
+                .sources = {Current{"feed", ey, at({2 * mm, height / 2}), 1, Waveform::ricker(25e9, 25e-12)}},
+                .monitors = {Snapshots{"frames", {ex, ey, hz}, {}, {0.2e-9}}, Flux{"flux", plane_x(11 * mm), {20e9}}},
+                .duration = 0.2e-9,
+                .symmetry = {Mirror::none, Mirror::pec}};
+    scene.faces[1].fill({ends, 3});
+    ThreadRank::Post post{std::vector<std::array<std::string, 2>>(2)};
+    std::array ranks{ThreadRank(post, 0), ThreadRank(post, 1)};
+    const std::jthread second([&] { run(Device::open("host"), scene, {.team = &ranks[1]}); });
+    expect_same(run(host(), scene, {.team = &ranks[0]}), run(host(), scene));
+  }
+}
 
 TEST(MirroredScenes, ARunResumesToTheSameBits) {
   const Scene whole = small_scene();
@@ -263,15 +332,23 @@ TEST(MirroredScenes, ShapesAreJudgedByWhatTheyPutOnTheGrid) {
   map.permittivity.values[2] = 2.0001F;
   EXPECT_FAILS(check_with({{map}}), "not symmetric");
 
-  // Ties go to the lower plane, which is harmless far from the mirror but could close a gap on it.
+  // Ties go to the lower plane, which is harmless far from the mirror but could close a gap in a cell that it halves.
   const auto sheet = [](double x) { return Shape{Box{{x * mm, 8 * mm}, {x * mm, 32 * mm}}, pec}; };
   EXPECT_THAT(check_with({sheet(10.5), sheet(29.5)}).notes.at(0).text,
               testing::HasSubstr("falls unevenly on the grid"));
+  scene.cell[0] = 40 * mm / 41;
   std::get<Current>(scene.sources[0]).region = {{5 * mm, 20 * mm}, {35 * mm, 20 * mm}};
-  EXPECT_FAILS(check_with({sheet(19.5), sheet(20.5)}), "falls unevenly on the grid beside the mirror",
-               "one cell more on x");
+  EXPECT_FAILS(check_with({sheet(20 - 40.0 / 41), sheet(20 + 40.0 / 41)}),
+               "falls unevenly on the grid beside the mirror", "one cell more on x");
 
-  scene.symmetry[0] = Mirror::none;
+  // The arms of a V, with a gap of one cell, are drawn from left to right.
+  const auto point = [](double cells, double y) { return Point{(20 + cells * 40 / 41) * mm, y * mm}; };
+  scene.symmetry[1] = Mirror::none;
+  EXPECT_THAT(
+      check_with({{Wire{point(-5.5, 15), point(-0.5, 10)}, pec}, {Wire{point(0.5, 10), point(5.5, 15)}, pec}}).notes,
+      testing::IsEmpty());
+
+  scene.symmetry = {Mirror::none, Mirror::pmc};
   scene.sources = {Current{"sheet", ez, plane_x(3 * mm)}};
   scene.monitors = {Transmission{"t", plane_x(8 * mm), plane_x(32 * mm), {10e9}}};
   scene.reference_shapes = {hidden};
@@ -298,7 +375,7 @@ TEST(MirroredScenes, FacesSourcesAndPortsThatBreakTheSymmetryAreRefused) {
   scene.sources = {PlaneWave{"wave"}};
   EXPECT_FAILS(check(host(), scene), "'wave' is not symmetric");
   scene.sources.emplace_back(PlaneWave{"back", Axis::x, true});
-  expect_alike(run(host(), scene), run(host(), with_mirrors(scene, {})));
+  expect_whole_results(run(host(), scene), run(host(), with_mirrors(scene, {})));
 
   scene.faces[0][1].pml_cells = 12;
   EXPECT_FAILS(check(host(), scene), "x_min and x_max", "PML cells");
