@@ -104,9 +104,12 @@ Plan first_plan(const Scene& scene, const YeeGrid& grid, const Clock& clock) {
   std::ranges::move(note_uneven_parts(scene, grid), std::back_inserter(plan.notes));
   if (grid.rules == Rules::first_release) {
     const bool is_periodic = std::ranges::any_of(std::span(grid.axes).first(grid.dimensions()), &GridAxis::is_periodic);
-    plan.notes.push_back({"shapes", fmt::format("an earlier release of Weft began this run, and it goes on as it "
-                                                "began{}. A fresh run reads the scene otherwise",
-                                                is_periodic ? ", with everything cut at the periodic faces" : "")});
+    plan.notes.push_back(
+        {"shapes",
+         fmt::format(
+             "an earlier release of Weft began this run, and it goes on as it "
+             "began{}. Its conductors are staircases, as with smooth = false. A fresh run reads the scene otherwise",
+             is_periodic ? ", with everything cut at the periodic faces" : "")});
   }
   return plan;
 }

@@ -8,6 +8,8 @@ namespace weft::fdtd {
 /// - Shapes, currents and monitors are cut at periodic faces.
 /// - Under `Smoothing::cells`, a background with poles takes the edges that it shares with shapes.
 /// - Materials whose Debye poles have one relaxation time do not share a state.
+/// - Conductors and wires are staircases, and lossy surfaces are smoothed only along them.
+/// - The PML has no real stretch and no loss.
 /// - A plane wave knows no layers, and a film that is thinner than a cell moves to the nearest plane.
 /// - A source that does nothing is accepted, and a port with an amplitude of 0 is disconnected.
 /// - Spectra are divided by that of the very first source, and take in the whole run even under sines.

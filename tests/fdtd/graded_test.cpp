@@ -102,7 +102,7 @@ TEST_P(Graded, SourcesAndFluxesKeepTheirUnits) {
   const double k = 2 * pi * frequency / speed_of_light;
   for (const Component component : {ez, hx}) {
     const Point place{23.3 * mm, 20.4 * mm, 18.1 * mm};
-    const Scene scene{
+    Scene scene{
         .size = {40 * mm, 40 * mm, 40 * mm},
         .cell = {2.5 * mm, 2.5 * mm, 2.5 * mm},
         .sources = {Current{"feed", component, at(place), 1, Waveform::pulse({1e9, 9e9})}},

@@ -70,13 +70,13 @@ TEST_P(LossySurfaces, LayersAcrossTheFieldAddInSeries) {
     Scene scene{
         .size = {200 * mm, 0.2 * mm}, .cell = {2 * mm, 0.1 * mm}, .polarization = Polarization::tez, .decay = 1e-3};
     scene.faces[1].fill({Boundary::periodic});
-    scene.shapes = {{Box{{50 * mm, 0.01 * mm, -infinity}, {infinity, (0.01 + 0.2 * share) * mm, infinity}},
+    scene.shapes = {{Box{{51 * mm, 0.01 * mm, -infinity}, {infinity, (0.01 + 0.2 * share) * mm, infinity}},
                      {.permittivity = 4, .conductivity = 0.5}}};
     scene.sources = {Current{.component = ey, .region = plane_x(10 * mm)}};
     scene.monitors = {Transmission{"t", plane_x(20 * mm), plane_x(150 * mm), {frequency}}};
     const std::complex<double> index = std::sqrt(1.0 / (share / wet + (1 - share)));
     const double transmission = 4 * index.real() / std::norm(index + 1.0) *
-                                std::exp(-2 * index.imag() * 2 * pi * frequency / speed_of_light * 0.1);
+                                std::exp(-2 * index.imag() * 2 * pi * frequency / speed_of_light * 0.099);
     EXPECT_NEAR(run(device, scene).table("t")["transmission"][0], transmission, 0.002) << share;
   }
 }

@@ -118,8 +118,7 @@ TEST_P(RandomSymmetry, ScenesGiveTheFieldsOfTheWhole) {
     });
     const PreparedScene scene(with_mirrors(whole, mirrors));
     const Results results = run(device, scene);
-    // Where a metal's surface barely cuts an edge, the whole run is itself symmetric to only about 1e-3.
-    expect_whole_results(results, run(device, whole), whole.shapes[0].material.poles.empty() ? 2e-5 : 2e-3);
+    expect_whole_results(results, run(device, whole), 2e-5);
     const Results split = run(device, scene, {.max_buffer_bytes = dimensions == 3 ? 3e3 : 100});
     EXPECT_TRUE(split.frames("frames").values == results.frames("frames").values);
   }

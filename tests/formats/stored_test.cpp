@@ -60,6 +60,19 @@ TEST_F(Stored, ARunThatBeganWithCutShapesGoesOnAsItBegan) {
   EXPECT_THAT(refusal("s.toml", scene), HasSubstr("does nothing within the run"));
 }
 
+TEST_F(Stored, ARunThatBeganWithStaircasesGoesOnAsItBegan) {
+  const std::string scene = read_text(stored / "format1_metal.toml");
+  std::filesystem::create_directory(out);
+  std::filesystem::copy_file(stored / "format1_metal.checkpoint", out / "run.checkpoint");
+  std::string said;
+  const auto hear = [&](std::string_view line) { said += line; };
+  run("s.toml", scene, {.resume = true}, {.say = hear, .warn = hear});
+  EXPECT_THAT(said, testing::AllOf(HasSubstr("from step 96"), HasSubstr("staircases, as with smooth = false")));
+  EXPECT_NEAR(csv("trace.csv")["Ez"][140], -11.13683, 1e-3);
+  EXPECT_NEAR(csv("trace.csv")["Ez"][200], 24.97028, 1e-3);
+  EXPECT_NEAR(csv("line.csv")["total_v"][140], -0.6391281, 1e-5);
+}
+
 TEST_F(Stored, AGprMaxRunThatBeganUnderAnotherReadingGoesOnAsItBegan) {
   std::filesystem::create_directory(out);
   std::filesystem::copy_file(stored / "format1_model.checkpoint", out / "m.checkpoint");

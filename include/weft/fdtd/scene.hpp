@@ -56,7 +56,8 @@ struct Scene {
   /// By default a tenth of the sources' lowest.
   std::optional<double> pml_shift;
 
-  /// `c × time step / smallest cell`. By default 98% of the limit of stability.
+  /// `c × time step / smallest cell`. By default 98% of the limit of stability, or less with curved conductors or
+  /// wires.
   std::optional<double> courant;
   Smoothing smoothing = Smoothing::subpixel;
 

@@ -66,12 +66,11 @@ struct Polygon {
   double to = infinity;
 };
 
-/// The edges of the grid that follow a line most closely.
+/// A line, on the edges of the grid that follow it most closely. In 3D, a conducting one acts with its true length.
 struct Wire {
   Point from{};
   Point to{};
-  /// For a conductor along an axis, up to half a cell. With none it acts as a fifth of a cell; any other shortens the
-  /// time step.
+  /// For a conductor, up to half a cell. With none it acts as about a fifth of a cell.
   double radius = 0;
 };
 
@@ -104,7 +103,7 @@ struct Shape {
   Material material;
   /// If set, the materials that the x, y and z components see, in place of `material`.
   std::optional<std::array<Material, 3>> by_axis;
-  /// If false, each node in it or on it has its material alone.
+  /// If false, each node in it or on it has its material alone, and a conductor is a staircase.
   bool smooth = true;
   std::string name;  ///< For messages.
   /// Whether it repeats with the period of each periodic axis on which it has two ends, so that what passes one face

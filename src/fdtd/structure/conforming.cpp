@@ -142,7 +142,11 @@ class Structure::Conformer {
     for (u32 a = 0; a < 3; ++a) {
       const GridAxis& axis = grid_.axes[a];
       const bool meets_itself = std::abs(vertices[1][a] - vertices[0][a]) + near.max[a] - near.min[a] > axis.length;
-      if (axis.wraps && run.shape->wrap ? meets_itself : near.min[a] < 0 || near.max[a] > axis.length) return false;
+      // A face beside the wire matters only if it conducts.
+      const bool crosses = vertices[0][a] != vertices[1][a];
+      const bool meets_face = (near.min[a] < 0 && (crosses || axis.ends[0] == Boundary::pec)) ||
+                              (near.max[a] > axis.length && (crosses || axis.ends[1] == Boundary::pec));
+      if (axis.wraps && run.shape->wrap ? meets_itself : meets_face) return false;
     }
     return !meets_conductor(run, near) &&
            !lumped_tree_.any(around(grid_, vertices[end], free_end_clearance), [](u32) { return true; });

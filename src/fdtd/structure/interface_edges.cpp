@@ -85,11 +85,16 @@ std::optional<InterfaceEdge> interface_edge_at(const Structure& structure, const
   };
   const auto conducts = [&](const MaterialSample& each) { return structure.is_good_conductor(each.conductivity); };
   if (std::ranges::none_of(edge->materials, is_strong) || std::ranges::any_of(edge->materials, conducts)) return {};
+  // Where the surface grazes the edge the four differ a little, and their mean keeps a symmetric scene symmetric.
+  InterfaceEdge mean = *edge;
   for (u32 quadrant = 1; quadrant < 4; ++quadrant) {
     const std::optional<InterfaceEdge> beside = cast_along(structure, objects, node, quadrant);
     if (!beside || beside->materials != edge->materials || std::abs(beside->fill - edge->fill) > min_fill) return {};
+    mean.fill += (beside->fill - edge->fill) / 4;
+    mean.crossings.from += (beside->crossings.from - edge->crossings.from) / 4;
+    mean.crossings.to += (beside->crossings.to - edge->crossings.to) / 4;
   }
-  return edge;
+  return mean;
 }
 
 bool has_strong_material(const Structure& structure) {

@@ -19,9 +19,13 @@ namespace weft::fdtd {
 namespace {
 
 /// A mean across an interface is trusted only while a material's loss and poles stay below a tenth of its permittivity.
-/// The loss is measured as σ η₀ cell / ε, and at this value σ / ωε reaches that tenth at a wavelength of 126 cells.
+/// The loss is measured as σ η₀ length / ε, and at this value σ / ωε reaches that tenth at a wavelength of 126 lengths.
 constexpr double max_pole_fraction = 0.1;
-constexpr double max_loss_per_cell = 0.005;
+constexpr double max_loss_per_length = 0.005;
+
+/// That length is a cell, or this share of the domain if that is more. So a finer grid does not make a loss seem weak,
+/// for any wave up to ten times as long as the domain.
+constexpr double domain_share = 0.08;
 
 /// A component with n_c² below this lies within 6 degrees of the interface. Its mean is then nearly the arithmetic one,
 /// which is right for any loss and any poles.
@@ -278,7 +282,11 @@ CellIntegrator& own_integrator() {
 
 bool has_strong_loss(const Structure& structure, const MaterialSample& here, Field field) {
   const double impedance = field == Field::electric ? vacuum_impedance : 1 / vacuum_impedance;
-  return here.conductivity * impedance * structure.grid.smallest_cell() > max_loss_per_cell * here.eps_or_mu;
+  const YeeGrid& grid = structure.grid;
+  double length = grid.smallest_cell();
+  if (field == Field::electric && grid.rules == Rules::current)
+    length = std::max(length, domain_share * std::ranges::max(grid.domain().max));
+  return here.conductivity * impedance * length > max_loss_per_length * here.eps_or_mu;
 }
 
 bool has_strong_poles(const Structure& structure, const MaterialSample& here) {

@@ -92,7 +92,9 @@ ValueType domain() {
       optional("y", mirror, scene.symmetry[1], "The mirror across y"),
       optional("z", mirror, scene.symmetry[2], "The mirror across z").only_in(3),
     }}), "[Mirrors](fdtd-radiation.md#symmetry) through the domain's middle, each of which halves the work"),
-    optional("courant", number(), "c × time step / smallest cell. By default it is 98% of the stability limit"),
+    optional("courant", number(),
+             "c × time step / smallest cell. By default it is 98% of the stability limit, or less with curved "
+             "conductors or wires"),
     optional("smoothing", either({smoothing, flag()}), scene.smoothing,
              "How materials are averaged where they meet. `true` means `subpixel`, and `false` means `none`"),
     optional("background", text(), "vacuum", "The name of the material outside all shapes"),

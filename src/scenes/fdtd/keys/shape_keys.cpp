@@ -65,7 +65,7 @@ ValueType fdtd_shape() {
                                 "A material's name, or those that the x, y and z components see");
   return typed({"FDTD shape", "Each entry of `[[fdtd.shapes]]` fills a region with a material", {
     optional("name", text(), "It names the shape in messages"),
-    optional("smooth", flag(), shape.smooth, "Whether its surface is smoothed"),
+    optional("smooth", flag(), shape.smooth, "Whether its surface is smoothed, or for a conductor conformal"),
     optional("wrap", flag(), shape.wrap, "Whether it repeats on a periodic axis, rather than end at the faces"),
   }}, {
     {"box", "A box", {material}, {box_keys()}},
