@@ -95,7 +95,7 @@ ValueType fdtd_shape() {
       required("from", point(), "One end"),
       required("to", point(), "The other end"),
       optional("radius", length, Wire().radius,
-               "For a conductor along an axis, up to half a cell. With 0 it acts as a fifth of a cell"),
+               "For a conductor, up to half a cell. With 0 it acts as about a fifth of a cell"),
     }},
     {"mesh", "The inside of a closed surface", {
       material,
