@@ -26,6 +26,10 @@ inline constexpr u32 hub_batch = batch_count;
 /// of ranges, and serves the substeps that the other islands do not take.
 inline constexpr u32 refined_ranges = hub_batch + 1;
 
+/// The direct solver takes no island with more bodies, or with more contacts and joints, which are its links.
+inline constexpr u32 max_direct_bodies = 1024;
+inline constexpr u32 max_direct_links = 2048;
+
 /// A soft constraint, as in Catto, "Solver2D" (2024). With an angular frequency ω, a damping ratio ζ and a substep h,
 ///
 ///   bias_rate = ω / (2ζ + hω)        compliance = 1 / (hω (2ζ + hω))
@@ -237,6 +241,9 @@ struct SplitSums {
 /// The separation of a point that stands in for a pair which has none at present. No solver ever reaches it.
 inline constexpr f32 out_of_reach = 1e9F;
 
+/// The bodies' motion is added to that separation as to any other, so it is not compared exactly.
+constexpr bool is_out_of_reach(f32 separation) { return separation > 0.5F * out_of_reach; }
+
 struct ManifoldPoint {
   vec4f arm_and_separation;
   vec4f impulse;  ///< The friction impulse is in xyz, and the normal impulse in w.
@@ -252,8 +259,12 @@ struct Manifold {
   u32 flags = 0;
   packed_vec3f center_a;
   f32 impulse = 0;  ///< The normal impulse over the whole of the last step.
-  vec3f angular_impulse;
+  packed_vec3f angular_impulse;
+  f32 travel = 0;  ///< The colliders' relative translation in the step, in inner radii of the smaller dynamic one.
   std::array<ManifoldPoint, 4> points;
+
+  /// Returns whether its only point stands in for a pair that has none at present.
+  constexpr bool is_placeholder() const { return is_out_of_reach(points[0].arm_and_separation.w); }
 };
 
 /// The colour of an edge that has none yet, and whose bodies are not about to touch. Others have `none`.

@@ -36,13 +36,22 @@ constexpr vec3f operator*(Quat q, vec3f v) {
 /// Its columns are where the x, y and z axes go.
 constexpr mat3x3f to_matrix(Quat q) { return {q * vec3f(1, 0, 0), q * vec3f(0, 1, 0), q * vec3f(0, 0, 1)}; }
 
+namespace detail {
+
+constexpr bool is_small_turn(vec3f turn) { return dot(turn, turn) < 0.16F; }
+
+/// Returns the quaternion of a small turn before it is normalised, by the series of tan(x) / x.
+constexpr vec4f unnormalized_rotation(vec3f turn) {
+  const f32 square = 0.25F * dot(turn, turn);
+  return {(0.5F + square * (1.0F / 6 + square * (1.0F / 15 + square * (17.0F / 630)))) * turn, 1};
+}
+
+}  // namespace detail
+
 /// About `turn`, by its length in radians.
 inline Quat rotation_by(vec3f turn) {
-  // Small angles, which are most, take the series of tan(x) / x.
-  const f32 square = 0.25F * dot(turn, turn);
-  if (square < 0.04F)
-    return unit_quat({(0.5F + square * (1.0F / 6 + square * (1.0F / 15 + square * (17.0F / 630)))) * turn, 1});
-  const f32 half = sqrt(square);
+  if (detail::is_small_turn(turn)) return unit_quat(detail::unnormalized_rotation(turn));
+  const f32 half = sqrt(0.25F * dot(turn, turn));
   return unit_quat({sin(half) * 0.5F / half * turn, cos(half)});
 }
 

@@ -62,9 +62,7 @@ struct ContactCache {
     manifold.color = contact.color;
     manifold.flags |= contact.flags & Contact::touching;
     if (contact.has(Contact::reporting)) manifold.flags |= Contact::was_reporting;
-    if (!keeps_impulses(contact.normal, manifold.normal) ||
-        manifold.points[0].arm_and_separation.w > 0.5F * out_of_reach)
-      return;
+    if (!keeps_impulses(contact.normal, manifold.normal) || manifold.is_placeholder()) return;
     manifold.impulse = contact.impulse;
     manifold.angular_impulse = contact.angular_impulse;
     for (u32 k = 0; k < contact.point_count; ++k) {

@@ -42,7 +42,7 @@ void find_step_points(const CollideLayout& res, const Proxy& a, const Proxy& b, 
                        b.has(Proxy::dynamic) ? b.geometry.inner_radius : large_float);
   // A pair that may become fast keeps a contact even if it has no points yet, so that a substep can find them.
   if (travel > tracking_travel * size) manifold.point_count = max(manifold.point_count, 1U);
-  if (length(path) > tracking_travel * size) manifold.flags |= Contact::fast;
+  manifold.travel = length(path) / size;
   if ((a.has(Proxy::bouncy) || b.has(Proxy::bouncy)) && meeting.distance < travel + slop_of(a, b))
     manifold.flags |= Contact::bouncy;
 }

@@ -30,7 +30,7 @@ inline GroupRequest friction_request(const Contact& contact, const ContactPoint&
 inline GroupRequest normal_request(const Contact& contact, const ContactPoint& point, f32 separation, bool relaxes,
                                    f32 h, f32 bias_rate, f32 stiffness) {
   const f32 bias = separation > 0 ? separation / h : relaxes ? 0 : max(bias_rate * separation, -max_push_speed);
-  const bool is_idle = separation > 0.5F * out_of_reach || (relaxes && separation > 0 && point.normal_impulse == 0);
+  const bool is_idle = is_out_of_reach(separation) || (relaxes && separation > 0 && point.normal_impulse == 0);
   return {.rows = {row_of(contact, point.arm), JacobianRow(), JacobianRow()},
           .size = is_idle ? 0U : 1U,
           .impulse = {relaxes ? point.normal_impulse : 0, 0, 0},

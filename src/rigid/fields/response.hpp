@@ -12,6 +12,7 @@
 // than a radian in a step, and from there on it holds that rate.
 #pragma once
 
+#include "rigid/cramer.hpp"
 #include "rigid/fields/immersion.hpp"
 
 namespace weft::rigid {
@@ -50,10 +51,6 @@ inline vec3f without_leaks(vec3f inverse_inertia, vec3f local_spin, f32 torque, 
 
 /// Returns θ for a drag that would take `decay` times the velocity in an explicit step.
 inline f32 implicit_weight(f32 decay) { return decay < 0.25F ? 0.5F + decay / 12 : 1 / (1 - exp(-decay)) - 1 / decay; }
-
-inline vec3f solve_by_cramer(mat3x3f m, vec3f b) {
-  return vec3f(dot(b, cross(m[1], m[2])), dot(b, cross(m[2], m[0])), dot(b, cross(m[0], m[1]))) / determinant(m);
-}
 
 struct Response {
   vec3f force;

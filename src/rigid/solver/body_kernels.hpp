@@ -15,6 +15,7 @@
 #pragma once
 
 #include "rigid/collision/narrow_phase.hpp"
+#include "rigid/cramer.hpp"
 #include "rigid/sleep.hpp"
 #include "rigid/solver/island_survey.hpp"
 #include "rigid/solver/solver_body.hpp"
@@ -99,12 +100,10 @@ inline vec3f gyroscopic_change(vec3f spin, vec3f inertia, f32 h) {
   for (u32 iteration = 0; iteration < 2; ++iteration) {
     const vec3f m = spin + half;
     const vec3f rest = c * m.yzx() * m.zxy() - half;
-    const vec3f x(1, -c.y * m.z, -c.z * m.y);
-    const vec3f y(-c.x * m.z, 1, -c.z * m.x);
-    const vec3f z(-c.x * m.y, -c.y * m.x, 1);
-    const f32 volume = dot(x, cross(y, z));
+    const mat3x3f jacobian(vec3f(1, -c.y * m.z, -c.z * m.y), vec3f(-c.x * m.z, 1, -c.z * m.x),
+                           vec3f(-c.x * m.y, -c.y * m.x, 1));
     // The determinant is 1 for a slow spin. Near 0 the substep is too long for Newton's method, whose step is skipped.
-    if (volume > 0.1F) half += vec3f(dot(rest, cross(y, z)), dot(x, cross(rest, z)), dot(x, cross(y, rest))) / volume;
+    if (determinant(jacobian) > 0.1F) half += solve_by_cramer(jacobian, rest);
   }
   // Neither what is left unsolved nor rounding may add energy. `gain` is the energy's relative rise, which is scaled
   // away, by a series where the square root would lose it to rounding. A further 1.5·10⁻⁸ of the spin covers the
@@ -134,8 +133,9 @@ inline vec3f spin_change_at(const Body& body, const InverseMass& before, const I
   const vec3f x = scale * before.times_inverse_inertia({1, 0, 0});
   const vec3f y = scale * before.times_inverse_inertia({0, 1, 0});
   const vec3f z = scale * before.times_inverse_inertia({0, 0, 1});
+  // The principal moments give the determinant, which for a slender body the columns would lose to rounding.
   const vec3f moments = scale * body.inverse_inertia;
-  const vec3f impulse = vec3f(dot(change, cross(y, z)), dot(x, cross(change, z)), dot(x, cross(y, change)));
+  const vec3f impulse = adjugate_times(mat3x3f(x, y, z), change);
   return now.times_inverse_inertia(scale * inverse_or_zero(moments.x * moments.y * moments.z) * impulse);
 }
 

@@ -60,8 +60,7 @@ Manifold find_substep_points(const FastContactLayout& res, const Contact& contac
   const Meeting meeting = find_points<Boxes, true>(res.pool, a, b, {margin, slop_of(proxy_a, proxy_b)}, manifold);
   const f32 fraction = meeting.fraction;
   // A triangle goes on carrying a body that has slid onto its neighbour, whose contact has no warm start in this step.
-  const bool has_slid_off =
-      meeting.distance <= slop_of(proxy_a, proxy_b) && manifold.points[0].arm_and_separation.w > 0.5F * out_of_reach;
+  const bool has_slid_off = meeting.distance <= slop_of(proxy_a, proxy_b) && manifold.is_placeholder();
   if (carries && has_slid_off && contact.key.triangle != none) return {};
   const vec3f normal = manifold.normal;
   if (manifold.point_count == 0 || pushes_backward(proxy_a, normal) || pushes_backward(proxy_b, -normal)) {
@@ -87,8 +86,7 @@ inline void replace_points(const FastContactLayout& res, u32 index, Manifold man
   ContactPoints& points = res.points[index];
   const BodyPair bodies = bodies_of(res.solver_bodies[contact.body_a], res.solver_bodies[contact.body_b]);
   BodyPair change{{}, {}, bodies.inverse_mass_a, bodies.inverse_mass_b};
-  const bool keeps =
-      keeps_impulses(contact.normal, manifold.normal) && manifold.points[0].arm_and_separation.w < 0.5F * out_of_reach;
+  const bool keeps = keeps_impulses(contact.normal, manifold.normal) && !manifold.is_placeholder();
   vec4f totals;
   f32 approach = 0;
   for (u32 k = 0; k < contact.point_count; ++k) {

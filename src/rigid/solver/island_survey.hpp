@@ -9,11 +9,8 @@
 
 namespace weft::rigid {
 
-/// The direct solver takes no island with more bodies, or with more contacts and joints, which are its links.
-inline constexpr u32 max_direct_bodies = 1024;
-inline constexpr u32 max_direct_links = 2048;
-
-/// Its stiffness is at most this many times a row's effective mass, which single precision can still factor.
+/// The direct solver's stiffness is at most this many times a row's effective mass, which single precision can still
+/// factor.
 inline constexpr f32 max_direct_stiffness = 4e5F;
 
 constexpr vec3f free_acceleration(const Body& body, vec3f gravity) {

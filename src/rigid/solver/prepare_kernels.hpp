@@ -69,6 +69,17 @@ inline f32 combined(f32 a, f32 b, u32 rule) {
   return rule == minimum ? min(a, b) : rule == maximum ? max(a, b) : rule == product ? a * b : 0.5F * (a + b);
 }
 
+/// Returns whether a contact's points must be found again in each substep, from the start of the step. Outside a large
+/// heap, that also holds for a small part of a body that moves far for its own size, and for a pair with no points yet.
+inline bool is_fast(const Manifold& manifold, const BodyPair& bodies, const SolverPose& a, const SolverPose& b,
+                    f32 seconds) {
+  const f32 swing = a.swing_radius * length(bodies.a.angular) + b.swing_radius * length(bodies.b.angular);
+  const f32 travel = (distance(bodies.a.linear, bodies.b.linear) + swing) * seconds;
+  const f32 leeway = max(a.leeway(), b.leeway());
+  return travel > leeway * tracking_travel * min(a.size, b.size) || ((a.flags | b.flags) & SolverPose::turning) != 0 ||
+         (leeway == 1 && (manifold.travel > tracking_travel || manifold.is_placeholder()));
+}
+
 struct PrepareLayout {
   Uniform<StepParams> step;
   SortedManifolds sorted;
@@ -119,7 +130,7 @@ inline void prepare_contact(PrepareLayout res, Invocation ctx) {
   const f32 scale = is_idle ? 1 : warm_start_scale(pose_a, pose_b);
   const f32 size = min(pose_a.size, pose_b.size);
   if (contact.rolling_friction + contact.spinning_friction > 0)
-    contact.angular_impulse = scale * manifold.angular_impulse;
+    contact.angular_impulse = scale * vec3f(manifold.angular_impulse);
   if (pose_a.has(SolverPose::kinematic) || pose_b.has(SolverPose::kinematic)) {
     contact.flags |= Contact::crushing;
     contact.max_impulse = pose_a.crushing_impulse + pose_b.crushing_impulse;
@@ -133,14 +144,7 @@ inline void prepare_contact(PrepareLayout res, Invocation ctx) {
     min_tangent_speed = min(min_tangent_speed, length(tangent_velocity(contact, bodies, place.xyz())));
     separation = min(separation, place.w);
   }
-  const f32 swing = pose_a.swing_radius * length(bodies.a.angular) + pose_b.swing_radius * length(bodies.b.angular);
-  const f32 leeway = max(pose_a.leeway(), pose_b.leeway());
-  const f32 travel = (distance(bodies.a.linear, bodies.b.linear) + swing) * res.step->seconds;
-  const bool is_fast = travel > leeway * tracking_travel * size ||
-                       ((pose_a.flags | pose_b.flags) & SolverPose::turning) != 0 ||
-                       (leeway == 1 && (contact.has(Contact::fast) || separation > 0.5F * out_of_reach));
-  contact.flags &= ~u32{Contact::fast};
-  if (is_fast && !is_idle) res.fast_contacts.add(contact, i);
+  if (!is_idle && is_fast(manifold, bodies, pose_a, pose_b, res.step->seconds)) res.fast_contacts.add(contact, i);
   if (!is_idle && (edge.a == none || edge.b == none) && separation < -0.1F * size)
     res.graph_nodes[min(edge.a, edge.b)].flags.fetch_or(GraphNode::pressed);
 

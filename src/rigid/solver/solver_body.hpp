@@ -106,7 +106,7 @@ struct SolverPose {
 
   /// Returns the factor by which its motion may pass the usual bounds before its contacts count as fast. In a large
   /// heap something always tumbles, and finding its points in each substep would hold up all the rest.
-  constexpr f32 leeway() const { return island_bodies > 1024 ? 8 : 1; }
+  constexpr f32 leeway() const { return island_bodies > max_direct_bodies ? 8 : 1; }
 };
 
 inline Quat rotation_at(const SolverBody& body, const SolverPose& pose, f32 fraction) {

@@ -1,6 +1,7 @@
 // Fills in the `IslandSurvey` of each island that is awake: first from its bodies, then from its contacts and joints.
 #pragma once
 
+#include "rigid/collision/narrow_phase.hpp"
 #include "rigid/direct/direct_data.hpp"
 #include "rigid/sleep.hpp"
 #include "rigid/solver/island_survey.hpp"
@@ -98,7 +99,7 @@ inline void survey_contact(ContactSurveyLayout res, Invocation ctx) {
   // Bouncy balls cost little however they move, and on a billiard table they all need their impacts in order.
   const bool is_of_ball =
       res.proxies[manifold.key.a].geometry.type == ShapeType::sphere && res.proxies[manifold.key.a].has(Proxy::bouncy);
-  const bool is_busy = !is_of_ball && (length(velocity) > 3 * resting || (manifold.flags & Contact::fast) != 0);
+  const bool is_busy = !is_of_ball && (length(velocity) > 3 * resting || manifold.travel > tracking_travel);
   if ((arrives || force > 0) && is_busy) island.busy_contacts.fetch_add(1);
   if ((manifold.flags & Contact::bouncy) != 0 && closing > resting) island.add(IslandSurvey::bounces);
 }
