@@ -97,6 +97,10 @@ inline void replace_points(const FastContactLayout& res, u32 index, Manifold man
     approach = max(approach, contact.approach[k]);
     if (keeps) manifold.points[nearest].impulse += vec4f(vec3f(point.friction_impulse), point.normal_impulse);
   }
+  if (!keeps) {
+    change.apply_impulse({{}, contact.angular_impulse, contact.angular_impulse}, -1);
+    contact.angular_impulse = vec3f();
+  }
   contact.normal = manifold.normal;
   contact.arm_offset = manifold.arm_offset;
   contact.center_a = manifold.center_a;
