@@ -57,7 +57,7 @@ Workspace::Workspace(const Device& device)
       sums(device, 0, "rigid sums"),
       solver_bodies(device, 0, "rigid solver bodies"),
       poses(device, 0, "rigid solver poses"),
-      spin_leads(device, 0, "rigid spin leads"),
+      substep_memories(device, 0, "rigid substep memories"),
       pairs(device, 0, "rigid pairs"),
       slots(device, 0, "rigid slots"),
       used_slots(device, 0, "rigid used slots"),
@@ -80,7 +80,7 @@ Workspace::Workspace(const Device& device)
 
 double Workspace::bytes_for(size_t bodies, const Capacity& capacity) {
   constexpr double each_body = sizeof(GraphNode) + sizeof(IslandSurvey) + sizeof(Clamp) + sizeof(SplitSums) +
-                               sizeof(SolverBody) + sizeof(SolverPose) + sizeof(vec3f);
+                               sizeof(SolverBody) + sizeof(SolverPose) + sizeof(SubstepMemory);
   constexpr double each_pair = sizeof(ContactKey) + 2 * sizeof(u32);
   constexpr double each_contact =
       sizeof(Manifold) + sizeof(GraphEdge) + 9 * sizeof(u32) + sizeof(Contact) + sizeof(ContactPoints);
@@ -142,7 +142,7 @@ void Workspace::fit_bodies(size_t count) {
   reserve(sums, count);
   reserve(solver_bodies, count);
   reserve(poses, count);
-  reserve(spin_leads, count);
+  reserve(substep_memories, count);
 }
 
 View<u32> Workspace::event_count() const {

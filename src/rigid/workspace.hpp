@@ -52,7 +52,7 @@ class Workspace {
   Buffer<SplitSums> sums;
   Buffer<SolverBody> solver_bodies;
   Buffer<SolverPose> poses;
-  Buffer<vec3f> spin_leads;
+  Buffer<SubstepMemory> substep_memories;
 
   Buffer<ContactKey> pairs;  ///< Those of this group have one for each pair.
   Buffer<u32> slots;

@@ -89,12 +89,14 @@ TEST_P(HardCase, AHeavyCubeOnALightOne) {
 }
 
 TEST_P(HardCase, FastSpheresDoNotCross) {
-  for (f32 offset = 0; offset < 3.5F; offset += 0.137F) {
-    world = World(device, {.gravity = {}});
-    const BodyId a = world.add(moving(body(Sphere{0.05F}, {-1, 0, 0}), {100, 0, 0}));
-    const BodyId b = world.add(moving(body(Sphere{0.05F}, {1 + offset, 0, 0}), {-100, 0, 0}));
-    run(world, 0.1F);
-    EXPECT_NEAR(world.read(b).position.x - world.read(a).position.x, 0.1F, 2e-6F) << offset;
+  for (const f32 mass : {1.0F, 1.3F}) {
+    for (f32 offset = 0; offset < 3.5F; offset += 0.137F) {
+      world = World(device, {.gravity = {}});
+      const BodyId a = world.add(weighing(moving(body(Sphere{0.05F}, {-1, 0, 0}), {100, 0, 0}), mass));
+      const BodyId b = world.add(weighing(moving(body(Sphere{0.05F}, {1 + offset, 0, 0}), {-100, 0, 0}), mass));
+      run(world, 0.1F);
+      EXPECT_NEAR(world.read(b).position.x - world.read(a).position.x, 0.1F, 2e-6F) << mass << ' ' << offset;
+    }
   }
 }
 

@@ -150,6 +150,17 @@ TEST_P(Joints, JoinedBodiesCollideOnlyIfAsked) {
   }
 }
 
+TEST_P(Joints, PushingJoinedBodiesApartLeavesThemAtRest) {
+  for (const f32 mass : {0.77F, 1.3F, 2.9F}) {
+    float_free();
+    const BodyId a = world.add(weighing(body(Sphere{0.5F}, {}), mass));
+    const BodyId b = world.add(weighing(body(Sphere{0.5F}, {0.5F, 0, 0}), mass));
+    world.add({.a = a, .b = b, .bodies_collide = true});
+    run(world, 0.4F);
+    for (const BodyId each : {a, b}) EXPECT_THAT(world.read(each).velocity, is_near(vec3f(), 1e-6F)) << mass;
+  }
+}
+
 TEST_P(Joints, AChainKeepsItsLengthAndItsMomentum) {
   float_free();
   std::vector<BodyId> links{ball({}, {0, 20, 0})};

@@ -33,6 +33,16 @@ inline void load_node(const DirectLayout& res, const IslandView& view, u32 index
   node.push = whitening.of_velocity(free_change);
 }
 
+/// Where the relaxing pass takes a whole push back, the errors of Newton's method in the two passes remain. They would
+/// add up while an overlap is pushed apart, and set the bodies adrift. So such a body gets its free velocity exactly.
+inline void store_node(const DirectLayout& res, const DirectNode& node) {
+  SolverBody& body = res.solver_bodies[node.body];
+  const Velocity solved = node.start + node.whitening.to_velocity(node.change);
+  const f32 remainder = norm(node.whitening.of_velocity(solved - body.without_contacts));
+  const bool is_taken_back = res.pass->relaxes && remainder < 3 * newton_tolerance * norm(node.change);
+  body.velocity = is_taken_back ? body.without_contacts : solved;
+}
+
 /// Drops the impulses of the pass with bias if the island has gained energy by them, and returns whether it did. A
 /// drive's work may set this off too, which costs only time. Bodies that turn by under 0.3° in a substep are not
 /// suspected.
@@ -103,10 +113,7 @@ void solve_island(DirectLayout res, Invocation ctx, Workgroup<TeamMemory<Lanes>>
       store_contact(res, view, view.link(i));
     }
   });
-  team.share(0, view.island.node_count, [&](u32 i) {
-    const DirectNode& node = view.node(i);
-    res.solver_bodies[node.body].velocity = node.start + node.whitening.to_velocity(node.change);
-  });
+  team.share(0, view.island.node_count, [&](u32 i) { store_node(res, view.node(i)); });
 }
 
 inline constexpr Compute<solve_island<gpu_team>, gpu_team> solve_islands;

@@ -15,6 +15,9 @@
 
 namespace weft::rigid {
 
+/// The share of a node's change of velocity that may be left unsolved.
+inline constexpr f32 newton_tolerance = 3e-5F;
+
 /// Sets G for the group's trial impulse. Returns whether it has changed enough for H to be factored again.
 inline bool update_weight(RowGroup& group) {
   if (group.size == 0) return false;
@@ -50,7 +53,7 @@ inline bool update_gradient(const IslandView& view, u32 index) {
   });
   node.gradient = gradient;
   const f32 floor = 1e-4F * view.island.typical_speed * inverse_or_zero(node.whitening.linear);
-  return norm(gradient) > 3e-5F * (norm(node.change) + norm(node.push)) + 2e-6F * sqrt(rounding) + floor;
+  return norm(gradient) > newton_tolerance * (norm(node.change) + norm(node.push)) + 2e-6F * sqrt(rounding) + floor;
 }
 
 inline void update_rate(const IslandView& view, RowGroup& group) {

@@ -28,7 +28,7 @@ struct BodyPass {
   Storage<Body> bodies;
   MutStorage<SolverBody> solver_bodies;
   MutStorage<SolverPose> poses;
-  MutStorage<vec3f> spin_leads;  ///< Each is a Δω.
+  MutStorage<SubstepMemory> memories;
 };
 
 struct LoadLayout {
@@ -148,9 +148,16 @@ inline void integrate_velocity(IntegrateLayout res, Invocation ctx) {
   const Body& body = res.pass.bodies[i];
   SolverPose& pose = res.pass.poses[i];
   const f32 h = substep.seconds;
-  // In the first substep, the warm start is in the velocity already.
-  Velocity next = *res.pass.substep == 0 ? solver_body.without_contacts : solver_body.velocity;
+  SubstepMemory& memory = res.pass.memories[i];
   Velocity warm_start = solver_body.velocity - solver_body.without_contacts;
+  const f32 warm_start_speed = surface_speed(warm_start.linear, warm_start.angular, pose.size);
+  // After an impact the contacts take their warm start back, all but its rounding. No contact knows of that, so it
+  // would be added again in each substep.
+  const bool is_rounding = *res.pass.substep > 0 && warm_start_speed < 1e-6F * memory.warm_start_speed;
+  memory.warm_start_speed = warm_start_speed;
+  if (is_rounding) warm_start = {};
+  // In the first substep, the warm start is in the velocity already.
+  Velocity next = *res.pass.substep == 0 || is_rounding ? solver_body.without_contacts : solver_body.velocity;
   if (*res.pass.substep == 0 && warm_start != Velocity()) pose.flags |= SolverPose::supported;
   warm_start = pose.has(SolverPose::direct) ? Velocity() : warm_start + take_change(res.sums[i]);
   if (pose.has(SolverPose::turning)) {
@@ -160,8 +167,8 @@ inline void integrate_velocity(IntegrateLayout res, Invocation ctx) {
   }
 
   if (pose.has(SolverPose::gyroscopic)) {
-    res.pass.spin_leads[i] = half_gyroscopic_change(body, pose.rotation, next.angular, h);
-    next.angular += res.pass.spin_leads[i];
+    memory.spin_lead = half_gyroscopic_change(body, pose.rotation, next.angular, h);
+    next.angular += vec3f(memory.spin_lead);
   }
   const bool was_in_flight =
       *res.pass.substep == 0 && body.substep > 0 && (pose.flags & (SolverPose::supported | SolverPose::jointed)) == 0;
@@ -199,7 +206,7 @@ inline void integrate_position(BodyPass res, Invocation ctx) {
   vec3f spin = velocity.angular;
   if (pose.has(SolverPose::gyroscopic)) {
     // An impact has reflected the spin with its lead in it.
-    if ((flags & SolverPose::has_bounced) == 0) spin -= res.spin_leads[i];
+    if ((flags & SolverPose::has_bounced) == 0) spin -= vec3f(res.memories[i].spin_lead);
     spin += half_gyroscopic_change(res.bodies[i], pose.rotation, spin, h);
   }
   solver_body.displacement = solver_body.displacement + h * Velocity{velocity.linear, spin};

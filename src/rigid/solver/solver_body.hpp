@@ -109,6 +109,12 @@ struct SolverPose {
   constexpr f32 leeway() const { return island_bodies > max_direct_bodies ? 8 : 1; }
 };
 
+/// What one pass over the bodies leaves for a later one in the same step. body_kernels.hpp has the symbols.
+struct alignas(16) SubstepMemory {
+  packed_vec3f spin_lead;    ///< Δω
+  f32 warm_start_speed = 0;  ///< The size of the warm start that the last substep began with.
+};
+
 inline Quat rotation_at(const SolverBody& body, const SolverPose& pose, f32 fraction) {
   return pose.has(SolverPose::kinematic) ? rotation_through(fraction * body.displacement.angular) * pose.rotation
                                          : pose.rotation;

@@ -46,7 +46,7 @@ class SolverRecorder {
   u32 range_of(u32 batch) const { return substep_ < in_.params.substeps ? batch : refined_ranges + batch; }
 
   weft::detail::Arguments<BodyPass> body_pass() const {
-    return {in_.params, substep_, bodies_, solver_bodies_, work_.poses, work_.spin_leads};
+    return {in_.params, substep_, bodies_, solver_bodies_, work_.poses, work_.substep_memories};
   }
 
   void record_substep() {
