@@ -41,8 +41,9 @@ inline f32 refinement_for_load(const IslandSurvey& island, f32 h) {
 /// Returns whether an island is of a kind on which the batches converge slowly, or give the wrong bounce. Each contact
 /// that is busy costs the direct solver iterations, so a busy island has it only if the batches would be slower still.
 /// A change of solver changes the overlaps, so an island keeps this one until its need has clearly passed.
-inline bool wants_direct_solver(const IslandSurvey& island, f32 h) {
+inline bool wants_direct_solver(const IslandSurvey& island, const StepParams& step) {
   constexpr u32 small_heap = 64;
+  const f32 h = step.soft_substep;
   const u32 bodies = island.body_count();
   const u32 busy = island.busy_contacts.load();
   const bool was_direct = island.has(IslandSurvey::was_direct);
@@ -52,7 +53,10 @@ inline bool wants_direct_solver(const IslandSurvey& island, f32 h) {
   if (island.links.load() < 2) return whirls || island.has(IslandSurvey::has_joint_friction);
   // Loads are known a step late, so half of what the heaviest body could ask of the lightest counts too.
   const f32 difficulty = max(refinement_for_load(island, h), 0.5F * refinement_for_stress(island.weight_stress(), h));
-  if ((is_jointed || island.mass_ratio() > 32) && difficulty > (was_direct ? 1.5F : 2.5F)) return true;
+  // On a tumbling heap with some joints in it, four busy contacts cost the direct solver about as much as one more unit
+  // of refinement costs the batches. What the batches cannot hold has it at any cost.
+  const f32 break_even = max(min(0.25F * static_cast<f32>(busy), static_cast<f32>(step.max_refinement)), 2.5F);
+  if ((is_jointed || island.mass_ratio() > 32) && difficulty > (was_direct ? 0.6F : 1.0F) * break_even) return true;
   // Concave bodies have hundreds of contacts that are only near, and one invocation would go through all of a body's.
   if (busy > 3 || island.links.load() > 16 * (bodies + 1) || (!is_jointed && (bodies < 2 || bodies > small_heap)))
     return false;
@@ -109,7 +113,7 @@ inline void plan_island(PlanLayout res, Invocation ctx) {
       settled(max(for_motion, h * sqrt(island.weight_stress() * 8e3F / max_direct_stiffness)), true);
 
   const bool is_candidate = res.step->has_direct_solver && island.is_small() &&
-                            island.links.load() <= max_direct_links && wants_direct_solver(island, h);
+                            island.links.load() <= max_direct_links && wants_direct_solver(island, *res.step);
   if (is_candidate) add_candidate(res, i, island);
   Atomic<u32>& greatest = is_candidate ? res.counters[0].fallback_refinement : res.counters[0].batch_refinement;
   if (island.batch_refinement > greatest.load()) greatest.fetch_max(island.batch_refinement);
