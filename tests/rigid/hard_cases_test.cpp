@@ -203,7 +203,9 @@ TEST_P(HardCase, OneBodyCarriesThousands) {
   const BodyId plate = world.add(weighing(body(Box{{30, 0.5F, 30}}, {0, 0.45F, 0}), 500));
   for (u32 i = 0; i < 2500; ++i)
     world.add(body(cube(0.4F), {0.55F * vec3f(i % 50, 0, i / 50) + vec3f(-13.5F, 0.9F, -13.5F)}));
-  run(world, 1.5F);
+  run(world, 1);
+  EXPECT_LE(world.statistics().substeps, 16U);
+  run(world, 0.5F);
   EXPECT_THAT(world.read(plate).position, is_near(vec3f(0, 0.25F, 0), 5e-4F));
   for (const Body& each : dynamic_bodies()) {
     ASSERT_NEAR(each.position.y, each.serial == plate.serial ? 0.25F : 0.7F, 6e-4F);

@@ -32,6 +32,7 @@ struct IslandSurvey {
     has_joint_friction = 4,
     was_direct = 8,
     has_newcomer = 16,  ///< One of its bodies has not yet had a step, so its loads are unknown.
+    moves = 32,         ///< One of its bodies is above its `resting_speed`.
   };
 
   Atomic<u32> bodies;  ///< These two stop counting soon after the direct solver's limits.

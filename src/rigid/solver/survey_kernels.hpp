@@ -38,8 +38,10 @@ inline void survey_body(BodySurveyLayout res, Invocation ctx) {
   island.inverse_size.raise(1 / body.inner_radius);
   const f32 whirl = is_jointed ? length(cross(body.velocity, body.angular_velocity)) / 8 : 0;
   island.weight.raise(max(acceleration, whirl) * inverse_or_zero(inverse_mass) + length(body.torque) / body.reach);
+  const f32 speed = surface_speed(body.velocity, body.angular_velocity, body.reach);
+  if (speed > resting_speed(body.reach)) island.add(IslandSurvey::moves);
   // The second term lets a kinematic body push an overlap apart where nothing moves or weighs anything.
-  island.speed.raise(surface_speed(body.velocity, body.angular_velocity, body.reach) + resting_speed(body.reach));
+  island.speed.raise(speed + resting_speed(body.reach));
   island.fragility.raise(inverse_mass / body.inner_radius);
   island.rate.raise(
       max(sqrt(acceleration / (max_fall * body.reach)), is_jointed ? length(body.angular_velocity) / max_turn : 0));
