@@ -119,6 +119,8 @@ TEST_P(Expressions, AMistakeHasItsColumn) {
                                                               {"v + v.xy", 5, "vec2f, where vec3f"},
                                                               {"v * (x", 7, "')'"},
                                                               {"2 x", 3, "operator"},
+                                                              {"x < 1 ? 2 cm : 0", 11, "a unit"},
+                                                              {"v * t", 5, "Did you mean 'time'"},
                                                               {"2x", 1, "not a number"},
                                                               {"x * n", 5, "f32()"},
                                                               {"n * 0.5", 5, "no u32"},

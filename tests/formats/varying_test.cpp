@@ -210,6 +210,23 @@ TEST_F(VaryingScenes, AChainIsJoinedAtItsLinksEnds) {
   EXPECT_THAT(json("summary.json").dump(), HasSubstr("the ends of the links are up to"));
 }
 
+TEST_F(VaryingScenes, WhatAJointCannotUseIsPointedOut) {
+  const auto scene = [](const std::string& motion, const std::string& joint) {
+    return "format = 1\nrun.duration = 0.02\noutput = {}\nbodies = [{ name = 'a', motion = '" + motion +
+           "', shape = { type = 'box', size = 1 } }]\n[[joints]]\nbodies = ['a']\naxis = 'x'\n" + joint;
+  };
+  const auto summary = [&](const std::string& motion, const std::string& joint) {
+    run("a.toml", scene(motion, joint));
+    return json("summary.json").dump();
+  };
+  EXPECT_THAT(summary("dynamic", "type = 'hinge'\nfriction_force = 1"), HasSubstr("a.toml:9: 'friction_force' has no"));
+  EXPECT_THAT(summary("dynamic", "type = 'slider'\nfriction_torque = 1"), HasSubstr("'friction_torque' has no"));
+  EXPECT_THAT(summary("static", "type = 'hinge'\nservo.target = 1"), HasSubstr("a.toml:5: the joint has no dynamic"));
+  EXPECT_THAT(summary("dynamic", "type = 'hinge'\nfriction_torque = 1"), testing::Not(HasSubstr("has no")));
+  EXPECT_THAT(refusal("a.toml", scene("dynamic", "type = 'slider'\nservo.target = '0.1*t'")),
+              AllOf(HasSubstr("a.toml:9: 'target'"), HasSubstr("0.1 * time")));
+}
+
 TEST_F(VaryingScenes, TheGripperStacksItsBlocks) {
   run_example("gripper.toml", "{ bodies = 'bodies.csv' }");
   for (const auto& [name, height] : {std::pair{"base", 0.03}, {"block_0", 0.09}, {"block_1", 0.15}}) {

@@ -211,13 +211,17 @@ class Parser {
         return Term{.value = std::move(value), .extended = scope_.find_extended(name)};
       const std::vector<std::string> known = scope_.names();
       const Words words(known.begin(), known.end());
-      if (nearest(name, words)) fail_at({}, "'{}' is not known here. {}", name, suggestion(name, words));
+      const std::string_view meant = name == "t" ? std::string_view("time") : name;
+      if (nearest(meant, words)) fail_at({}, "'{}' is not known here. {}", name, suggestion(meant, words));
       fail_at({}, "'{}' is not known here. A name may be {}", name, one_of(words));
     });
   }
 
   Term read_primary() {
     const Token& token = take();
+    if (token.kind == TokenKind::number && next().kind == TokenKind::name)
+      fail_at(next().offset, "an operator is missing before '{}', or it is a unit, which an expression cannot have",
+              next().text);
     if (token.kind == TokenKind::number) return read_number(token);
     if (token.kind == TokenKind::color) return read_hex_color(token);
     if (token.kind == TokenKind::name) return read_name(token);

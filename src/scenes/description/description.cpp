@@ -95,9 +95,20 @@ class SceneChecker {
     entry.data = inputs.emplace_back(file);
   }
 
+  /// Text that is no constant may have been meant as an expression, with another name for the time.
+  static double constant_of(const Entry& entry, const ValueType& type) {
+    try {
+      return entry.quantity(*type.quantity, type.may_be_endless);
+    } catch (const InputError& error) {
+      if (!type.may_vary || !entry.is_text()) throw;
+      refuse_input(error.place(), "{}. An expression calls the time 'time' and has no units, as in \"0.1 * time\"",
+                   error.problem());
+    }
+  }
+
   static void check_quantity(Entry& entry, const ValueType& type) {
     if (type.may_vary && entry.is_text() && is_of_time(entry.text())) return;
-    const double value = entry.quantity(*type.quantity, type.may_be_endless);
+    const double value = constant_of(entry, type);
     if (type.is_positive && value <= 0) entry.refuse("is {}, and must be above 0", value);
     entry.data = Entry::Number{value, entry.is_text() ? entry.text() : ""};
   }

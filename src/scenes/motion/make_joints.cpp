@@ -145,6 +145,14 @@ rigid::Drive make_drive(const Entry& table, DriveValues& values) {
           .max_speed = measure.max_speed(table["max_speed"])};
 }
 
+bool locks_all(const rigid::JointDef& joint, Axes axes) {
+  Axes locked{};
+  for (const rigid::Limit& limit : joint.limits) {
+    if (limit.lower == 0 && limit.upper == 0 && limit.stiffness == infinity) locked = locked | limit.axes;
+  }
+  return (locked | axes) == locked;
+}
+
 class JointMaker {
  public:
   JointMaker(const Entry& table, const BodyNames& names, MotionFile& file)
@@ -163,10 +171,27 @@ class JointMaker {
       add(joint_of(ends.size() == 2 ? std::optional(ends[0]) : std::nullopt, ends.back(), anchors_of(ends)));
     }
     values_.finish(first, file_.scene);
+    warn_of_idle_parts(file_.scene.joints.back());
   }
 
  private:
   using Anchors = std::array<vec3f, 2>;
+
+  void warn_of_idle_parts(const rigid::JointDef& joint) {
+    const auto is_dynamic = [&](const rigid::OptionalBody& end) {
+      return end && file_.scene.bodies[end->index].motion == rigid::Motion::dynamic;
+    };
+    if (!is_dynamic(joint.a) && !is_dynamic(joint.b))
+      file_.warnings.push_back({table_.place(), "the joint has no dynamic body, so it holds and drives nothing"});
+    if (joint.friction_force > 0 && locks_all(joint, Axes::along_all))
+      file_.warnings.push_back(
+          {table_["friction_force"].place(),
+           "'friction_force' has no effect, as the joint cannot slide. 'friction_torque' resists turning"});
+    if (joint.friction_torque > 0 && locks_all(joint, Axes::about_all))
+      file_.warnings.push_back(
+          {table_["friction_torque"].place(),
+           "'friction_torque' has no effect, as the joint cannot turn. 'friction_force' resists sliding"});
+  }
 
   void add_chain(const Entry& chain) {
     const BodyRange links = bodies_named(chain);
