@@ -110,6 +110,8 @@ struct Counters {
   Atomic<u32> manifolds;
   Atomic<u32> possible_events;  ///< The events that contacts might make in this step.
   Atomic<u32> bad_body;         ///< The complement of the lowest index of a body that is not finite.
+  Atomic<u32> bad_field;        ///< The same for a force field that is not finite,
+  Atomic<u32> bad_field_body;   ///< and for a body at which it is not.
   Atomic<u32> hubs;
   Atomic<u32> diverging;  ///< It is not 0 if some body `is_diverging`.
   Atomic<u32> events;
@@ -167,6 +169,7 @@ struct StepReport {
   bool32 is_done;
   StepStage stage = StepStage::waiting;
   u32 bad_body = none;
+  u32 bad_field = none;  ///< The force field that is the cause, if one is.
   u32 old_contacts = 0;  ///< These two are the counts before the step.
   u32 old_events = 0;
   std::array<u32, batch_count> batch_sizes;

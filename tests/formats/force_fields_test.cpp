@@ -57,6 +57,16 @@ TEST_F(ForceFieldScenes, AProgramGetsThemWithTheBodies) {
   EXPECT_EQ(other.read(alone).velocity.x, 0);
 }
 
+TEST_F(ForceFieldScenes, OneThatIsNotFiniteIsNamedByItsLine) {
+  const std::string fields =
+      "[[force_fields]]\nforce = [1, 0, 0]\n"
+      "[[force_fields]]\ntorque = '[sqrt(0.1 - time), 0, 0]'\ngroups = 'aloft'\n"
+      "[[force_fields]]\nforce = [0, 1, 0]\n";
+  EXPECT_THAT([&] { run("a.toml", two_barges + fields); },
+              testing::ThrowsMessage<Error>(
+                  HasSubstr("a.toml:10: the force field is not finite for the body 'dry' after 6 steps")));
+}
+
 TEST_F(ForceFieldScenes, MistakesAreRefusedAtTheirLines) {
   for (const auto& [table, message] : std::map<std::string, std::string>{
            {"[[force_fields]]\nforce = '-velocty'", "a.toml:9: force, column 2"},

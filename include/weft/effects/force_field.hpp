@@ -14,6 +14,7 @@ struct ForceField {
   Expr<vec3f> torque = vec3f();
   u32 groups = ~0U;  ///< It acts on the bodies that have a collider in one of these.
   u32 seed = 0;
+  std::string place{};  ///< Where it was written, for errors.
 };
 
 /// Checks and compiles the field, which then acts in each of the world's steps until `World::remove` is given the

@@ -210,8 +210,9 @@ class World {
   void remove(CallbackId callback);
 
   /// A force field acts after the callbacks of `before_step`. Unlike a force that those add, it lets bodies sleep.
-  /// `effects::add_force_field` makes one from expressions. Adding or removing a field wakes all bodies.
-  CallbackId add_field(Field field);
+  /// `effects::add_force_field` makes one from expressions. Adding or removing a field wakes all bodies. If the
+  /// field gives a value that is not finite, the error begins with `description`.
+  CallbackId add_field(Field field, std::string description = "a force field");
 
   /// These count from the next step, and do not wait. A change wakes all bodies. Snapshots hold the fluids.
   BuoyancyId add_buoyancy(const Buoyancy& fluid);

@@ -1,5 +1,6 @@
 #include <weft/effects/force_field.hpp>
 
+#include "base/input_checker.hpp"
 #include "effects/expression/scope.hpp"
 #include "effects/fields/field_compiler.hpp"
 #include "fields/probe_kernels.weft.hpp"
@@ -49,7 +50,8 @@ rigid::CallbackId add_force_field(rigid::World& world, const ForceField& field) 
                                  .seconds = step.seconds,
                                  .epoch = static_cast<u32>(step.index)};
         for (const FieldProgram& program : programs) record_program(step, loads, program, params);
-      });
+      },
+      field.place.empty() ? InputChecker("force field", field.name).description() : field.place + ": the force field");
 }
 
 }  // namespace weft::effects

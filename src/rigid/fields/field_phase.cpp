@@ -25,7 +25,7 @@ void FieldPhase::record_loading(const Kernel& kernel) const {
       kernel, {in_.params, in_.work.counts, buffers_->is_held, buffers_->loads, buffers_->unloaded, bodies}, bodies);
 }
 
-FieldPhase::FieldPhase(const Step& step, const StepInputs& in, const std::map<CallbackId, Field>& fields,
+FieldPhase::FieldPhase(const Step& step, const StepInputs& in, const std::map<CallbackId, FieldEntry>& fields,
                        std::span<const BuoyancyEntry> fluids)
     : commands_(step.commands), in_(in) {
   const View<Body>& bodies = in.views.bodies;
@@ -37,7 +37,10 @@ FieldPhase::FieldPhase(const Step& step, const StepInputs& in, const std::map<Ca
   commands_.dispatch_over(hold_by_contacts, {step.contacts, buffers_->is_held}, step.contacts);
   commands_.dispatch_over(hold_by_joints, {in.joints.joints, buffers_->is_held}, in.joints.joints);
   for (const BuoyancyEntry& entry : fluids) record_buoyancy(entry.fluid);
-  for (const auto& [id, field] : fields) field(step, buffers_->loads);
+  for (u32 index = 0; const auto& [id, field] : fields) {
+    field.record(step, buffers_->loads);
+    commands_.dispatch_over(check_fields, {index++, bodies, buffers_->loads, in.work.counters}, bodies);
+  }
   record_loading(apply_loads);
 }
 

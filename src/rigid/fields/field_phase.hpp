@@ -9,6 +9,11 @@
 
 namespace weft::rigid {
 
+struct FieldEntry {
+  Field record;
+  std::string description;  ///< For errors.
+};
+
 struct BuoyancyEntry {
   BuoyancyId id{};
   Buoyancy fluid;
@@ -20,7 +25,7 @@ void check_buoyancy(const Buoyancy& fluid);
 class FieldPhase {
  public:
   /// Records the loads, and puts them on the bodies that are moving. It comes before collision detection.
-  FieldPhase(const Step& step, const StepInputs& in, const std::map<CallbackId, Field>& fields,
+  FieldPhase(const Step& step, const StepInputs& in, const std::map<CallbackId, FieldEntry>& fields,
              std::span<const BuoyancyEntry> fluids);
 
   /// Puts the loads on the rest, once the graph has decided which bodies are awake.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rigid/fields/response.hpp"
+#include "rigid/finiteness.hpp"
 #include "rigid/sleep.hpp"
 #include "rigid/solver/joint.hpp"
 #include "rigid/step_data.hpp"
@@ -59,6 +60,23 @@ inline void hold_by_joint(JointHoldLayout res, Invocation ctx) {
   if (i >= res.joints.size() || res.joints[i].condition != Joint::intact) return;
   if (res.joints[i].a != none) res.is_held[res.joints[i].a].store(1);
   if (res.joints[i].b != none) res.is_held[res.joints[i].b].store(1);
+}
+
+struct FieldCheckLayout {
+  Uniform<u32> field;  ///< The place, among the world's fields, of the one that has just added to the loads.
+  Storage<Body> bodies;
+  Storage<FieldLoad> loads;
+  MutStorage<Counters> counters;
+};
+
+/// Notes the first field that makes the load of a sound body not finite, so that the error can name it.
+inline void check_field(FieldCheckLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.bodies.size() || !res.loads[i].is_dynamic) return;
+  if (all(isfinite(res.loads[i].force.value) & isfinite(res.loads[i].torque.value)) || !is_finite(res.bodies[i]))
+    return;
+  Counters& counters = res.counters[0];
+  if (counters.bad_field.fetch_max(~*res.field) <= ~*res.field) counters.bad_field_body.fetch_max(~i);
 }
 
 /// What a body had before its load was put on.
@@ -141,6 +159,7 @@ inline void remove_load(LoadingLayout res, Invocation ctx) {
 inline constexpr Compute<begin_load, 64> begin_loads;
 inline constexpr Compute<hold_by_contact, 64> hold_by_contacts;
 inline constexpr Compute<hold_by_joint, 64> hold_by_joints;
+inline constexpr Compute<check_field, 64> check_fields;
 inline constexpr Compute<apply_load, 64> apply_loads;
 inline constexpr Compute<apply_waiting_load, 64> apply_waiting_loads;
 inline constexpr Compute<remove_load, 64> remove_loads;

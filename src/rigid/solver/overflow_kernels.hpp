@@ -50,6 +50,8 @@ inline void compare_capacities(OverflowLayout res, Invocation /*ctx*/) {
   Counters& counters = res.counters[0];
   StepReport report;
   report.bad_body = ~counters.bad_body.exchange(0);
+  report.bad_field = ~counters.bad_field.exchange(0);
+  if (report.bad_field != none) report.bad_body = ~counters.bad_field_body.exchange(0);
   Capacity& needed = report.needed;
   needed.pairs = counts.pairs;
   needed.contacts = counters.manifolds.exchange(0);

@@ -171,6 +171,7 @@ void Engine::retire_first(const Callbacks& callbacks) {
   if (report.stage != StepStage::waiting) queue_.front().has_begun = true;
   work_.count(&Counts::is_running).write(std::array{1U});
   try {
+    if (report.bad_body != none) fail_as_not_finite(report, callbacks);
     recover(report);
     for (QueuedStep& step : queue_) {
       submit(step, callbacks);
@@ -182,16 +183,24 @@ void Engine::retire_first(const Callbacks& callbacks) {
   }
 }
 
+void Engine::fail_as_not_finite(const StepReport& report, const Callbacks& callbacks) const {
+  WEFT_EXPECTS(!queue_.empty() && (report.bad_field == none || report.bad_field < callbacks.fields.size()));
+  const u64 steps = queue_.front().start.steps;
+  const std::string& name = model.registry().bodies[report.bad_body].name;
+  const std::string body =
+      name.empty() ? fmt::format("body {}", report.bad_body) : InputChecker("body", name).description();
+  if (report.bad_field != none)
+    fail(
+        "{} is not finite for {} after {} steps. Look for a division by zero, a root or a logarithm of a negative "
+        "number, or a value that has run away",
+        std::next(callbacks.fields.begin(), report.bad_field)->second.description, body, steps);
+  fail("{} is no longer finite after {} steps. Look for a force, a force field, a spring or a kernel that has run away",
+       body, steps);
+}
+
 void Engine::recover(const StepReport& report) {
   WEFT_EXPECTS(!queue_.empty() && !report.is_done);
   const u64 steps = queue_.front().start.steps;
-  if (report.bad_body != none) {
-    const std::string& name = model.registry().bodies[report.bad_body].name;
-    fail(
-        "{} is no longer finite after {} steps. Look for a force, a force field, a spring or a kernel that has run "
-        "away",
-        name.empty() ? fmt::format("body {}", report.bad_body) : InputChecker("body", name).description(), steps);
-  }
   read_events(steps);
   const Capacity& capacity = work_.capacity();
   // The events of earlier steps have just been read. Room for many steps' events saves repeats, but contacts that

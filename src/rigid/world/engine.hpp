@@ -49,7 +49,7 @@ struct SnapshotData {
 struct Callbacks {
   std::map<CallbackId, Callback> before;
   std::map<CallbackId, Callback> after;
-  std::map<CallbackId, Field> fields;
+  std::map<CallbackId, FieldEntry> fields;
   u64 count = 0;
 };
 
@@ -105,6 +105,7 @@ class Engine {
 
   void submit(QueuedStep& step, const Callbacks& callbacks);
   void retire_first(const Callbacks& callbacks);
+  [[noreturn]] void fail_as_not_finite(const StepReport& report, const Callbacks& callbacks) const;
   void recover(const StepReport& report);
   void drop_queue();
   void read_events(u64 steps);

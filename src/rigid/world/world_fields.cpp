@@ -34,12 +34,14 @@ void World::remove(BuoyancyId id) {
   engine.note_changed_fields();
 }
 
-CallbackId World::add_field(Field field) {
+CallbackId World::add_field(Field field, std::string description) {
   if (!field) fail("add_field was given an empty callback");
   wait();
   State& world = state();
   world.engine.note_changed_fields();
-  return world.callbacks.fields.emplace(CallbackId(++world.callbacks.count), std::move(field)).first->first;
+  const auto id = static_cast<CallbackId>(++world.callbacks.count);
+  world.callbacks.fields.emplace(id, FieldEntry{std::move(field), std::move(description)});
+  return id;
 }
 
 }  // namespace weft::rigid

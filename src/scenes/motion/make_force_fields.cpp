@@ -8,7 +8,8 @@ effects::ForceField make_force_field(const Entry& table, const MotionFile& file)
     table.refuse("needs 'acceleration', 'force' or 'torque'");
   effects::ForceField field{.name = fmt::format("force_field_{}", file.scene.force_fields.size()),
                             .groups = make_groups(table, file),
-                            .seed = file.scene.seed};
+                            .seed = file.scene.seed,
+                            .place = table.place()};
   take(table, "acceleration", field.acceleration);
   take(table, "force", field.force);
   take(table, "torque", field.torque);
