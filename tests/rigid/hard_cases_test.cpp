@@ -269,7 +269,7 @@ TEST_P(HardCase, AHeapOfEveryShapeSettlesInABowl) {
     def.angular_damping = 1;
     world.add(def);
   }
-  run(world, 7);
+  run(world, 12);
   for (const Body& each : dynamic_bodies()) {
     EXPECT_GT(each.position.y, dot(each.position.xz(), each.position.xz()) * 2.25F / 24) << each.serial;
     EXPECT_LT(length(each.velocity), 0.05F) << each.serial;

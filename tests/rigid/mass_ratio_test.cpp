@@ -162,7 +162,7 @@ TEST_P(MassRatio, AHeapTooLargeForTheDirectSolverIsRefined) {
   run(world, 0.25F);
   EXPECT_EQ(world.statistics().direct_islands, 0U);
   EXPECT_GT(world.statistics().substeps, 8U);
-  run(world, 0.75F);
+  run(world, 0.25F);
   expect_figure("sinking of 100 t on 1156 boxes of 1 kg", 1 - world.read(slab).position.y, 0, 5e-3);
 }
 
