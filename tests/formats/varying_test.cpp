@@ -219,9 +219,11 @@ TEST_F(VaryingScenes, WhatAJointCannotUseIsPointedOut) {
     run("a.toml", scene(motion, joint));
     return json("summary.json").dump();
   };
-  EXPECT_THAT(summary("dynamic", "type = 'hinge'\nfriction_force = 1"), HasSubstr("a.toml:9: 'friction_force' has no"));
+  EXPECT_THAT(summary("dynamic", "type = 'hinge'\nfriction_force = 1"),
+              HasSubstr("a.toml:9: warning: 'friction_force' has no"));
   EXPECT_THAT(summary("dynamic", "type = 'slider'\nfriction_torque = 1"), HasSubstr("'friction_torque' has no"));
-  EXPECT_THAT(summary("static", "type = 'hinge'\nservo.target = 1"), HasSubstr("a.toml:5: the joint has no dynamic"));
+  EXPECT_THAT(summary("static", "type = 'hinge'\nservo.target = 1"),
+              HasSubstr("a.toml:5: warning: the joint has no dynamic"));
   EXPECT_THAT(summary("dynamic", "type = 'hinge'\nfriction_torque = 1"), testing::Not(HasSubstr("has no")));
   EXPECT_THAT(refusal("a.toml", scene("dynamic", "type = 'slider'\nservo.target = '0.1*t'")),
               AllOf(HasSubstr("a.toml:9: 'target'"), HasSubstr("0.1 * time")));
