@@ -126,19 +126,6 @@ struct IntegrateLayout {
   MutStorage<SplitSums> sums;  ///< They hold what new points of contacts have changed in the warm start.
 };
 
-/// Returns the change of spin which the impulses behind `change` make at a new rotation.
-inline vec3f spin_change_at(const Body& body, const InverseMass& before, const InverseMass& now, vec3f change) {
-  if (!all(greater_than(body.inverse_inertia, vec3f()))) return change;
-  const f32 scale = 1 / (body.inverse_inertia.x + body.inverse_inertia.y + body.inverse_inertia.z);
-  const vec3f x = scale * before.times_inverse_inertia({1, 0, 0});
-  const vec3f y = scale * before.times_inverse_inertia({0, 1, 0});
-  const vec3f z = scale * before.times_inverse_inertia({0, 0, 1});
-  // The principal moments give the determinant, which for a slender body the columns would lose to rounding.
-  const vec3f moments = scale * body.inverse_inertia;
-  const vec3f impulse = adjugate_times(mat3x3f(x, y, z), change);
-  return now.times_inverse_inertia(scale * inverse_or_zero(moments.x * moments.y * moments.z) * impulse);
-}
-
 inline void integrate_velocity(IntegrateLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.pass.bodies.size()) return;
@@ -160,11 +147,6 @@ inline void integrate_velocity(IntegrateLayout res, Invocation ctx) {
   Velocity next = *res.pass.substep == 0 || is_rounding ? solver_body.without_contacts : solver_body.velocity;
   if (*res.pass.substep == 0 && warm_start != Velocity()) pose.flags |= SolverPose::supported;
   warm_start = pose.has(SolverPose::direct) ? Velocity() : warm_start + take_change(res.sums[i]);
-  if (pose.has(SolverPose::turning)) {
-    const InverseMass now = inverse_mass_of(body, pose.rotation, solver_body.inverse_mass.state);
-    warm_start.angular = spin_change_at(body, solver_body.inverse_mass, now, warm_start.angular);
-    solver_body.inverse_mass = now;
-  }
 
   if (pose.has(SolverPose::gyroscopic)) {
     memory.spin_lead = half_gyroscopic_change(body, pose.rotation, next.angular, h);
@@ -179,6 +161,29 @@ inline void integrate_velocity(IntegrateLayout res, Invocation ctx) {
   if (body.angular_damping > 0) next.angular *= exp(-h * body.angular_damping);
   solver_body.without_contacts = next;
   solver_body.velocity = next + warm_start;
+}
+
+/// Returns the change of spin which the impulses behind `change` make at a new rotation.
+inline vec3f spin_change_at(const Body& body, const InverseMass& before, const InverseMass& now, vec3f change) {
+  if (!all(greater_than(body.inverse_inertia, vec3f()))) return change;
+  const f32 scale = 1 / (body.inverse_inertia.x + body.inverse_inertia.y + body.inverse_inertia.z);
+  const vec3f x = scale * before.times_inverse_inertia({1, 0, 0});
+  const vec3f y = scale * before.times_inverse_inertia({0, 1, 0});
+  const vec3f z = scale * before.times_inverse_inertia({0, 0, 1});
+  // The principal moments give the determinant, which for a slender body the columns would lose to rounding.
+  const vec3f moments = scale * body.inverse_inertia;
+  const vec3f impulse = adjugate_times(mat3x3f(x, y, z), change);
+  return now.times_inverse_inertia(scale * inverse_or_zero(moments.x * moments.y * moments.z) * impulse);
+}
+
+/// Gives a body the inertia tensor of its new rotation. With the old one, the relaxing pass would be no projection, and
+/// could add energy. What the contacts have added to its spin is converted too, where that is the next warm start.
+inline void renew_inertia(const Body& body, const SolverPose& pose, SolverBody& solver_body) {
+  const InverseMass now = inverse_mass_of(body, pose.rotation, solver_body.inverse_mass.state);
+  const vec3f added = solver_body.velocity.angular - solver_body.without_contacts.angular;
+  if (!pose.has(SolverPose::direct))
+    solver_body.without_contacts.angular += added - spin_change_at(body, solver_body.inverse_mass, now, added);
+  solver_body.inverse_mass = now;
 }
 
 inline void integrate_position(BodyPass res, Invocation ctx) {
@@ -211,10 +216,12 @@ inline void integrate_position(BodyPass res, Invocation ctx) {
   }
   solver_body.displacement = solver_body.displacement + h * Velocity{velocity.linear, spin};
   if (spin != vec3f()) pose.rotation = turned_by(pose.rotation, h * spin);
-  if (!pose.has(SolverPose::gyroscopic)) return;
-  spin += half_gyroscopic_change(res.bodies[i], pose.rotation, spin, h);
-  solver_body.velocity.angular = spin;
-  solver_body.without_contacts.angular += spin - velocity.angular;
+  if (pose.has(SolverPose::gyroscopic)) {
+    spin += half_gyroscopic_change(res.bodies[i], pose.rotation, spin, h);
+    solver_body.velocity.angular = spin;
+    solver_body.without_contacts.angular += spin - velocity.angular;
+  }
+  if (pose.has(SolverPose::turning)) renew_inertia(res.bodies[i], pose, solver_body);
 }
 
 struct SplitChangeLayout {
