@@ -142,17 +142,15 @@ TEST_P(FastContact, ATumblingElasticBodyGainsNoEnergy) {
 
 TEST_P(FastContact, ASpinningPlateThatGrazesTheFloorGainsNoEnergy) {
   const Material material{.friction = 0, .restitution = 1};
-  RandomValues random_values;
-  for (int i = 0; i < 8; ++i) {
+  // A graze is rare. On `host`, each of these two starts leads to one at over 100 rad/s.
+  for (const f32 offset : {3.0F, 10.0F}) {
     world = World(device);
     world.add(fixed(Plane(), {}, material));
-    // Its corners just reach the floor, at the bottom of their arcs.
-    world.add(moving(body(Box{{0.1F, 0.02F, 0.3F}}, {0, 0.06F, 0}, material), {},
-                     vec3f(0, 0, 130) + random_values.point(15)));
+    world.add(moving(body(Box{{0.1F, 0.02F, 0.3F}}, {0, 2, 0}, material), {}, {3 + 1e-3F * offset, 1, 2}));
     const double start = energy_of(world.bodies().read());
     double most = 0;
-    run_watching(world, 2, [&](const auto& all) { most = std::max(most, energy_of(all) / start - 1); });
-    EXPECT_LT(most, 2e-3) << i;
+    run_watching(world, 20, [&](const auto& all) { most = std::max(most, energy_of(all) / start - 1); });
+    EXPECT_LT(most, 2e-3) << offset;
   }
 }
 
