@@ -222,9 +222,14 @@ WEFT_TEST_ON(WorldUse, test::fast_device_names());
 /// A few steps that reach every kernel.
 class EveryDevice : public InWorld {
  protected:
-  /// `software` has no direct solver, so the host does without it for that comparison.
+  /// `software` has no direct solver, so the host does without it for that comparison. It also refines only twofold,
+  /// as the tray would rattle through 400 substeps, and magnify lavapipe's rounding until it hid a small fault.
   static World busy_world(const Device& on) {
-    World made(on, {.substeps = 2, .contact_capacity = 2, .direct_solver = GetParam() != "software"});
+    const bool is_software = GetParam() == "software";
+    World made(on, {.substeps = 2,
+                    .contact_capacity = 2,
+                    .max_refinement = is_software ? 2 : Settings().max_refinement,
+                    .direct_solver = !is_software});
     RandomValues random_values;
     made.add(fixed(flat_field(4, 12)));
     BodyDef tray = weighing(body(Box{{6, 0.2F, 6}}, {0, 0.11F, 0}), 50);
@@ -267,9 +272,8 @@ TEST_P(EveryDevice, CallbacksRunOnceForEachStepAndResultsAgreeWithTheHost) {
   };
   const std::vector<Body> found = play(busy_world(device));
   const std::vector<Body> expected = play(busy_world(test::shared_device("host")));
-  // A GPU fuses multiplications with additions, and lavapipe rounds its roots otherwise. Impacts magnify the
-  // difference.
-  const f32 tolerance = GetParam() == "gpu" ? 5e-3F : GetParam() == "software" ? 5e-4F : 1e-5F;
+  // A GPU fuses multiplications with additions, and impacts magnify the difference.
+  const f32 tolerance = GetParam() == "gpu" ? 5e-3F : 1e-5F;
   for (size_t i = 0; i < expected.size(); ++i)
     EXPECT_THAT(found[i].position, is_near(expected[i].position, tolerance)) << i;
 }
