@@ -140,6 +140,20 @@ TEST_P(FastContact, ATumblingElasticBodyGainsNoEnergy) {
   }
 }
 
+TEST_P(FastContact, ASpinningPlateThatGrazesTheFloorGainsNoEnergy) {
+  const Material material{.friction = 0, .restitution = 1};
+  // A graze is rare. On `host`, each of these two starts leads to one at over 100 rad/s.
+  for (const f32 offset : {3.0F, 10.0F}) {
+    world = World(device);
+    world.add(fixed(Plane(), {}, material));
+    world.add(moving(body(Box{{0.1F, 0.02F, 0.3F}}, {0, 2, 0}, material), {}, {3 + 1e-3F * offset, 1, 2}));
+    const double start = energy_of(world.bodies().read());
+    double most = 0;
+    run_watching(world, 20, [&](const auto& all) { most = std::max(most, energy_of(all) / start - 1); });
+    EXPECT_LT(most, 2e-3) << offset;
+  }
+}
+
 TEST_P(FastContact, AStruckBodyDoesNotCrossAThinMovingOne) {
   for (const f32 speed : {30.0F, 200.0F}) {
     for (const f32 restitution : {0.0F, 1.0F}) {

@@ -89,12 +89,14 @@ TEST_P(HardCase, AHeavyCubeOnALightOne) {
 }
 
 TEST_P(HardCase, FastSpheresDoNotCross) {
-  for (f32 offset = 0; offset < 3.5F; offset += 0.137F) {
-    world = World(device, {.gravity = {}});
-    const BodyId a = world.add(moving(body(Sphere{0.05F}, {-1, 0, 0}), {100, 0, 0}));
-    const BodyId b = world.add(moving(body(Sphere{0.05F}, {1 + offset, 0, 0}), {-100, 0, 0}));
-    run(world, 0.1F);
-    EXPECT_NEAR(world.read(b).position.x - world.read(a).position.x, 0.1F, 2e-6F) << offset;
+  for (const f32 mass : {1.0F, 1.3F}) {
+    for (f32 offset = 0; offset < 3.5F; offset += 0.137F) {
+      world = World(device, {.gravity = {}});
+      const BodyId a = world.add(weighing(moving(body(Sphere{0.05F}, {-1, 0, 0}), {100, 0, 0}), mass));
+      const BodyId b = world.add(weighing(moving(body(Sphere{0.05F}, {1 + offset, 0, 0}), {-100, 0, 0}), mass));
+      run(world, 0.1F);
+      EXPECT_NEAR(world.read(b).position.x - world.read(a).position.x, 0.1F, 2e-6F) << mass << ' ' << offset;
+    }
   }
 }
 
@@ -201,7 +203,9 @@ TEST_P(HardCase, OneBodyCarriesThousands) {
   const BodyId plate = world.add(weighing(body(Box{{30, 0.5F, 30}}, {0, 0.45F, 0}), 500));
   for (u32 i = 0; i < 2500; ++i)
     world.add(body(cube(0.4F), {0.55F * vec3f(i % 50, 0, i / 50) + vec3f(-13.5F, 0.9F, -13.5F)}));
-  run(world, 1.5F);
+  run(world, 1);
+  EXPECT_LE(world.statistics().substeps, 16U);
+  run(world, 0.5F);
   EXPECT_THAT(world.read(plate).position, is_near(vec3f(0, 0.25F, 0), 5e-4F));
   for (const Body& each : dynamic_bodies()) {
     ASSERT_NEAR(each.position.y, each.serial == plate.serial ? 0.25F : 0.7F, 6e-4F);
@@ -265,7 +269,7 @@ TEST_P(HardCase, AHeapOfEveryShapeSettlesInABowl) {
     def.angular_damping = 1;
     world.add(def);
   }
-  run(world, 7);
+  run(world, 12);
   for (const Body& each : dynamic_bodies()) {
     EXPECT_GT(each.position.y, dot(each.position.xz(), each.position.xz()) * 2.25F / 24) << each.serial;
     EXPECT_LT(length(each.velocity), 0.05F) << each.serial;

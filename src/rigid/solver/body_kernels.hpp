@@ -15,6 +15,7 @@
 #pragma once
 
 #include "rigid/collision/narrow_phase.hpp"
+#include "rigid/cramer.hpp"
 #include "rigid/sleep.hpp"
 #include "rigid/solver/island_survey.hpp"
 #include "rigid/solver/solver_body.hpp"
@@ -27,7 +28,7 @@ struct BodyPass {
   Storage<Body> bodies;
   MutStorage<SolverBody> solver_bodies;
   MutStorage<SolverPose> poses;
-  MutStorage<vec3f> spin_leads;  ///< Each is a Δω.
+  MutStorage<SubstepMemory> memories;
 };
 
 struct LoadLayout {
@@ -99,12 +100,10 @@ inline vec3f gyroscopic_change(vec3f spin, vec3f inertia, f32 h) {
   for (u32 iteration = 0; iteration < 2; ++iteration) {
     const vec3f m = spin + half;
     const vec3f rest = c * m.yzx() * m.zxy() - half;
-    const vec3f x(1, -c.y * m.z, -c.z * m.y);
-    const vec3f y(-c.x * m.z, 1, -c.z * m.x);
-    const vec3f z(-c.x * m.y, -c.y * m.x, 1);
-    const f32 volume = dot(x, cross(y, z));
+    const mat3x3f jacobian(vec3f(1, -c.y * m.z, -c.z * m.y), vec3f(-c.x * m.z, 1, -c.z * m.x),
+                           vec3f(-c.x * m.y, -c.y * m.x, 1));
     // The determinant is 1 for a slow spin. Near 0 the substep is too long for Newton's method, whose step is skipped.
-    if (volume > 0.1F) half += vec3f(dot(rest, cross(y, z)), dot(x, cross(rest, z)), dot(x, cross(y, rest))) / volume;
+    if (determinant(jacobian) > 0.1F) half += solve_by_cramer(jacobian, rest);
   }
   // Neither what is left unsolved nor rounding may add energy. `gain` is the energy's relative rise, which is scaled
   // away, by a series where the square root would lose it to rounding. A further 1.5·10⁻⁸ of the spin covers the
@@ -127,18 +126,6 @@ struct IntegrateLayout {
   MutStorage<SplitSums> sums;  ///< They hold what new points of contacts have changed in the warm start.
 };
 
-/// Returns the change of spin which the impulses behind `change` make at a new rotation.
-inline vec3f spin_change_at(const Body& body, const InverseMass& before, const InverseMass& now, vec3f change) {
-  if (!all(greater_than(body.inverse_inertia, vec3f()))) return change;
-  const f32 scale = 1 / (body.inverse_inertia.x + body.inverse_inertia.y + body.inverse_inertia.z);
-  const vec3f x = scale * before.times_inverse_inertia({1, 0, 0});
-  const vec3f y = scale * before.times_inverse_inertia({0, 1, 0});
-  const vec3f z = scale * before.times_inverse_inertia({0, 0, 1});
-  const vec3f moments = scale * body.inverse_inertia;
-  const vec3f impulse = vec3f(dot(change, cross(y, z)), dot(x, cross(change, z)), dot(x, cross(y, change)));
-  return now.times_inverse_inertia(scale * inverse_or_zero(moments.x * moments.y * moments.z) * impulse);
-}
-
 inline void integrate_velocity(IntegrateLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.pass.bodies.size()) return;
@@ -148,20 +135,22 @@ inline void integrate_velocity(IntegrateLayout res, Invocation ctx) {
   const Body& body = res.pass.bodies[i];
   SolverPose& pose = res.pass.poses[i];
   const f32 h = substep.seconds;
-  // In the first substep, the warm start is in the velocity already.
-  Velocity next = *res.pass.substep == 0 ? solver_body.without_contacts : solver_body.velocity;
+  SubstepMemory& memory = res.pass.memories[i];
   Velocity warm_start = solver_body.velocity - solver_body.without_contacts;
+  const f32 warm_start_speed = surface_speed(warm_start.linear, warm_start.angular, pose.size);
+  // After an impact the contacts take their warm start back, all but its rounding. No contact knows of that, so it
+  // would be added again in each substep.
+  const bool is_rounding = *res.pass.substep > 0 && warm_start_speed < 1e-6F * memory.warm_start_speed;
+  memory.warm_start_speed = warm_start_speed;
+  if (is_rounding) warm_start = {};
+  // In the first substep, the warm start is in the velocity already.
+  Velocity next = *res.pass.substep == 0 || is_rounding ? solver_body.without_contacts : solver_body.velocity;
   if (*res.pass.substep == 0 && warm_start != Velocity()) pose.flags |= SolverPose::supported;
   warm_start = pose.has(SolverPose::direct) ? Velocity() : warm_start + take_change(res.sums[i]);
-  if (pose.has(SolverPose::turning)) {
-    const InverseMass now = inverse_mass_of(body, pose.rotation, solver_body.inverse_mass.state);
-    warm_start.angular = spin_change_at(body, solver_body.inverse_mass, now, warm_start.angular);
-    solver_body.inverse_mass = now;
-  }
 
   if (pose.has(SolverPose::gyroscopic)) {
-    res.pass.spin_leads[i] = half_gyroscopic_change(body, pose.rotation, next.angular, h);
-    next.angular += res.pass.spin_leads[i];
+    memory.spin_lead = half_gyroscopic_change(body, pose.rotation, next.angular, h);
+    next.angular += vec3f(memory.spin_lead);
   }
   const bool was_in_flight =
       *res.pass.substep == 0 && body.substep > 0 && (pose.flags & (SolverPose::supported | SolverPose::jointed)) == 0;
@@ -172,6 +161,29 @@ inline void integrate_velocity(IntegrateLayout res, Invocation ctx) {
   if (body.angular_damping > 0) next.angular *= exp(-h * body.angular_damping);
   solver_body.without_contacts = next;
   solver_body.velocity = next + warm_start;
+}
+
+/// Returns the change of spin which the impulses behind `change` make at a new rotation.
+inline vec3f spin_change_at(const Body& body, const InverseMass& before, const InverseMass& now, vec3f change) {
+  if (!all(greater_than(body.inverse_inertia, vec3f()))) return change;
+  const f32 scale = 1 / (body.inverse_inertia.x + body.inverse_inertia.y + body.inverse_inertia.z);
+  const vec3f x = scale * before.times_inverse_inertia({1, 0, 0});
+  const vec3f y = scale * before.times_inverse_inertia({0, 1, 0});
+  const vec3f z = scale * before.times_inverse_inertia({0, 0, 1});
+  // The principal moments give the determinant, which for a slender body the columns would lose to rounding.
+  const vec3f moments = scale * body.inverse_inertia;
+  const vec3f impulse = adjugate_times(mat3x3f(x, y, z), change);
+  return now.times_inverse_inertia(scale * inverse_or_zero(moments.x * moments.y * moments.z) * impulse);
+}
+
+/// Gives a body the inertia tensor of its new rotation. With the old one, the relaxing pass would be no projection, and
+/// could add energy. What the contacts have added to its spin is converted too, where that is the next warm start.
+inline void renew_inertia(const Body& body, const SolverPose& pose, SolverBody& solver_body) {
+  const InverseMass now = inverse_mass_of(body, pose.rotation, solver_body.inverse_mass.state);
+  const vec3f added = solver_body.velocity.angular - solver_body.without_contacts.angular;
+  if (!pose.has(SolverPose::direct))
+    solver_body.without_contacts.angular += added - spin_change_at(body, solver_body.inverse_mass, now, added);
+  solver_body.inverse_mass = now;
 }
 
 inline void integrate_position(BodyPass res, Invocation ctx) {
@@ -199,15 +211,17 @@ inline void integrate_position(BodyPass res, Invocation ctx) {
   vec3f spin = velocity.angular;
   if (pose.has(SolverPose::gyroscopic)) {
     // An impact has reflected the spin with its lead in it.
-    if ((flags & SolverPose::has_bounced) == 0) spin -= res.spin_leads[i];
+    if ((flags & SolverPose::has_bounced) == 0) spin -= vec3f(res.memories[i].spin_lead);
     spin += half_gyroscopic_change(res.bodies[i], pose.rotation, spin, h);
   }
   solver_body.displacement = solver_body.displacement + h * Velocity{velocity.linear, spin};
   if (spin != vec3f()) pose.rotation = turned_by(pose.rotation, h * spin);
-  if (!pose.has(SolverPose::gyroscopic)) return;
-  spin += half_gyroscopic_change(res.bodies[i], pose.rotation, spin, h);
-  solver_body.velocity.angular = spin;
-  solver_body.without_contacts.angular += spin - velocity.angular;
+  if (pose.has(SolverPose::gyroscopic)) {
+    spin += half_gyroscopic_change(res.bodies[i], pose.rotation, spin, h);
+    solver_body.velocity.angular = spin;
+    solver_body.without_contacts.angular += spin - velocity.angular;
+  }
+  if (pose.has(SolverPose::turning)) renew_inertia(res.bodies[i], pose, solver_body);
 }
 
 struct SplitChangeLayout {

@@ -9,11 +9,8 @@
 
 namespace weft::rigid {
 
-/// The direct solver takes no island with more bodies, or with more contacts and joints, which are its links.
-inline constexpr u32 max_direct_bodies = 1024;
-inline constexpr u32 max_direct_links = 2048;
-
-/// Its stiffness is at most this many times a row's effective mass, which single precision can still factor.
+/// The direct solver's stiffness is at most this many times a row's effective mass, which single precision can still
+/// factor.
 inline constexpr f32 max_direct_stiffness = 4e5F;
 
 constexpr vec3f free_acceleration(const Body& body, vec3f gravity) {
@@ -35,6 +32,7 @@ struct IslandSurvey {
     has_joint_friction = 4,
     was_direct = 8,
     has_newcomer = 16,  ///< One of its bodies has not yet had a step, so its loads are unknown.
+    moves = 32,         ///< One of its bodies is above its `resting_speed`.
   };
 
   Atomic<u32> bodies;  ///< These two stop counting soon after the direct solver's limits.

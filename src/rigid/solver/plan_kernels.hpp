@@ -17,9 +17,10 @@ struct PlanLayout {
 
 /// Rounds a refinement up. Contacts that stiffen under load throw their bodies, so it must not fall with each dip of
 /// the load and rise again. It falls only once the need is a third below it, and then by a 32nd in every fourth step.
-inline u32 settled_refinement(f32 needed, u32 last, const StepParams& step) {
+/// The loads of an island that is at rest do not dip, so there it falls by an eighth in each step.
+inline u32 settled_refinement(f32 needed, u32 last, bool is_at_rest, const StepParams& step) {
   const u32 most = step.max_refinement;
-  const u32 lowered = step.index % 4 == 0 ? last - (last + 31) / 32 : last;
+  const u32 lowered = last - (is_at_rest ? (last + 7) / 8 : step.index % 4 == 0 ? (last + 31) / 32 : 0);
   const f32 refinement =
       max(ceil(needed), clamp(ceil(1.5F * needed), static_cast<f32>(lowered), static_cast<f32>(last)));
   return refinement < static_cast<f32>(most) ? max(static_cast<u32>(refinement), 1U) : most;
@@ -41,8 +42,9 @@ inline f32 refinement_for_load(const IslandSurvey& island, f32 h) {
 /// Returns whether an island is of a kind on which the batches converge slowly, or give the wrong bounce. Each contact
 /// that is busy costs the direct solver iterations, so a busy island has it only if the batches would be slower still.
 /// A change of solver changes the overlaps, so an island keeps this one until its need has clearly passed.
-inline bool wants_direct_solver(const IslandSurvey& island, f32 h) {
+inline bool wants_direct_solver(const IslandSurvey& island, const StepParams& step) {
   constexpr u32 small_heap = 64;
+  const f32 h = step.soft_substep;
   const u32 bodies = island.body_count();
   const u32 busy = island.busy_contacts.load();
   const bool was_direct = island.has(IslandSurvey::was_direct);
@@ -52,7 +54,10 @@ inline bool wants_direct_solver(const IslandSurvey& island, f32 h) {
   if (island.links.load() < 2) return whirls || island.has(IslandSurvey::has_joint_friction);
   // Loads are known a step late, so half of what the heaviest body could ask of the lightest counts too.
   const f32 difficulty = max(refinement_for_load(island, h), 0.5F * refinement_for_stress(island.weight_stress(), h));
-  if ((is_jointed || island.mass_ratio() > 32) && difficulty > (was_direct ? 1.5F : 2.5F)) return true;
+  // On a tumbling heap with some joints in it, four busy contacts cost the direct solver about as much as one more unit
+  // of refinement costs the batches. What the batches cannot hold has it at any cost.
+  const f32 break_even = max(min(0.25F * static_cast<f32>(busy), static_cast<f32>(step.max_refinement)), 2.5F);
+  if ((is_jointed || island.mass_ratio() > 32) && difficulty > (was_direct ? 0.6F : 1.0F) * break_even) return true;
   // Concave bodies have hundreds of contacts that are only near, and one invocation would go through all of a body's.
   if (busy > 3 || island.links.load() > 16 * (bodies + 1) || (!is_jointed && (bodies < 2 || bodies > small_heap)))
     return false;
@@ -99,7 +104,8 @@ inline void plan_island(PlanLayout res, Invocation ctx) {
   // An island that changes its solver starts afresh.
   const auto settled = [&](f32 needed, bool is_direct) {
     const bool goes_on = !is_alone && is_direct == island.has(IslandSurvey::was_direct);
-    return settled_refinement(is_alone ? 0 : needed, goes_on ? island.last_refinement.load() : 0, *res.step);
+    return settled_refinement(is_alone ? 0 : needed, goes_on ? island.last_refinement.load() : 0,
+                              !island.has(IslandSurvey::moves), *res.step);
   };
   const f32 for_motion = h * island.rate.value();
   island.batch_refinement = settled(max(for_motion, refinement_for_load(island, h)), false);
@@ -109,7 +115,7 @@ inline void plan_island(PlanLayout res, Invocation ctx) {
       settled(max(for_motion, h * sqrt(island.weight_stress() * 8e3F / max_direct_stiffness)), true);
 
   const bool is_candidate = res.step->has_direct_solver && island.is_small() &&
-                            island.links.load() <= max_direct_links && wants_direct_solver(island, h);
+                            island.links.load() <= max_direct_links && wants_direct_solver(island, *res.step);
   if (is_candidate) add_candidate(res, i, island);
   Atomic<u32>& greatest = is_candidate ? res.counters[0].fallback_refinement : res.counters[0].batch_refinement;
   if (island.batch_refinement > greatest.load()) greatest.fetch_max(island.batch_refinement);

@@ -106,7 +106,13 @@ struct SolverPose {
 
   /// Returns the factor by which its motion may pass the usual bounds before its contacts count as fast. In a large
   /// heap something always tumbles, and finding its points in each substep would hold up all the rest.
-  constexpr f32 leeway() const { return island_bodies > 1024 ? 8 : 1; }
+  constexpr f32 leeway() const { return island_bodies > max_direct_bodies ? 8 : 1; }
+};
+
+/// What one pass over the bodies leaves for a later one in the same step. body_kernels.hpp has the symbols.
+struct alignas(16) SubstepMemory {
+  packed_vec3f spin_lead;    ///< Δω
+  f32 warm_start_speed = 0;  ///< The size of the warm start that the last substep began with.
 };
 
 inline Quat rotation_at(const SolverBody& body, const SolverPose& pose, f32 fraction) {

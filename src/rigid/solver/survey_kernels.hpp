@@ -1,6 +1,7 @@
 // Fills in the `IslandSurvey` of each island that is awake: first from its bodies, then from its contacts and joints.
 #pragma once
 
+#include "rigid/collision/narrow_phase.hpp"
 #include "rigid/direct/direct_data.hpp"
 #include "rigid/sleep.hpp"
 #include "rigid/solver/island_survey.hpp"
@@ -37,8 +38,10 @@ inline void survey_body(BodySurveyLayout res, Invocation ctx) {
   island.inverse_size.raise(1 / body.inner_radius);
   const f32 whirl = is_jointed ? length(cross(body.velocity, body.angular_velocity)) / 8 : 0;
   island.weight.raise(max(acceleration, whirl) * inverse_or_zero(inverse_mass) + length(body.torque) / body.reach);
+  const f32 speed = surface_speed(body.velocity, body.angular_velocity, body.reach);
+  if (speed > resting_speed(body.reach)) island.add(IslandSurvey::moves);
   // The second term lets a kinematic body push an overlap apart where nothing moves or weighs anything.
-  island.speed.raise(surface_speed(body.velocity, body.angular_velocity, body.reach) + resting_speed(body.reach));
+  island.speed.raise(speed + resting_speed(body.reach));
   island.fragility.raise(inverse_mass / body.inner_radius);
   island.rate.raise(
       max(sqrt(acceleration / (max_fall * body.reach)), is_jointed ? length(body.angular_velocity) / max_turn : 0));
@@ -98,7 +101,7 @@ inline void survey_contact(ContactSurveyLayout res, Invocation ctx) {
   // Bouncy balls cost little however they move, and on a billiard table they all need their impacts in order.
   const bool is_of_ball =
       res.proxies[manifold.key.a].geometry.type == ShapeType::sphere && res.proxies[manifold.key.a].has(Proxy::bouncy);
-  const bool is_busy = !is_of_ball && (length(velocity) > 3 * resting || (manifold.flags & Contact::fast) != 0);
+  const bool is_busy = !is_of_ball && (length(velocity) > 3 * resting || manifold.travel > tracking_travel);
   if ((arrives || force > 0) && is_busy) island.busy_contacts.fetch_add(1);
   if ((manifold.flags & Contact::bouncy) != 0 && closing > resting) island.add(IslandSurvey::bounces);
 }
