@@ -29,20 +29,21 @@ void for_materials(const Scene& scene, const Visit& visit) {
   }
 }
 
-/// Returns the share of the Courant limit at which all the structures are stable. Where one does not conform, the
+/// Returns the greatest Courant number at which all the structures are stable. Where one does not conform, the
 /// factors of its wires' radii count as the least permittivity and permeability.
-double stable_share(std::span<const Structure* const> structures) {
-  double share = 1;
+double stable_courant(const Scene& scene, std::span<const Structure* const> structures) {
+  const YeeGrid& grid = structures.front()->grid;
+  double limit = infinity;
   Interval factors{1, 1};
   for (const Structure* structure : structures) {
-    share = std::min(share, structure->step_share.value_or(1));
+    if (structure->step_share) limit = std::min(limit, *structure->step_share * courant_limit(scene, grid));
     for (const GeometricObject* object : structure->objects_near(everywhere)) {
       if (object->wire == nullptr || structure->step_share) continue;
       const Interval own = object->wire->radial_range();
       factors = {std::min(factors.from, own.from), std::max(factors.to, own.to)};
     }
   }
-  return std::min(share, std::sqrt(factors.from / factors.to));
+  return std::min(limit, courant_limit(scene, grid, factors));
 }
 
 void check_poles(const Scene& scene, double step, double courant) {
@@ -66,7 +67,7 @@ void check_poles(const Scene& scene, double step, double courant) {
 
 Clock make_clock(const Scene& scene, std::span<const Structure* const> structures) {
   const YeeGrid& grid = structures.front()->grid;
-  const double limit = courant_limit(scene, grid) * stable_share(structures);
+  const double limit = stable_courant(scene, structures);
   const double courant = scene.courant.value_or(default_courant_fraction * limit);
   // The slack admits a Courant number that is the limit itself but for rounding, as gprMax's is.
   if (courant > limit * (1 + 1e-12)) {

@@ -36,7 +36,7 @@ double plain_bound(const Point& inverse) {
 
 /// A node at an interface can have the least permittivity of one material and the least permeability of another, so the
 /// two minima are taken separately.
-double courant_limit(const Scene& scene, const YeeGrid& grid) {
+double courant_limit(const Scene& scene, const YeeGrid& grid, Interval wire_factors) {
   double permittivity = scene.background.permittivity;
   double permeability = scene.background.permeability;
   for (const std::vector<Shape>* shapes : {&scene.shapes, &scene.reference_shapes}) {
@@ -53,6 +53,8 @@ double courant_limit(const Scene& scene, const YeeGrid& grid) {
       }
     }
   }
+  permittivity *= wire_factors.from;
+  permeability /= wire_factors.to;
   double sum = 0;
   for (u32 a = 0; a < grid.dimensions(); ++a) sum += squared(grid.smallest_cell() / grid.axes[a].smallest_width());
   return std::sqrt(permittivity * permeability / sum);

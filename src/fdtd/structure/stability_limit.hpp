@@ -16,8 +16,9 @@ inline double staircase_step_share(double factor) { return std::sqrt(1.5 / (1 / 
 /// Above this share of the Courant limit, faces that nothing cuts would have to be enlarged too.
 inline constexpr double max_conforming_share = 0.85;
 
-/// Returns the greatest Courant number at which the plain scheme is stable in all of a scene's materials.
-double courant_limit(const Scene& scene, const YeeGrid& grid);
+/// Returns the greatest Courant number at which the plain scheme is stable in all of a scene's materials. The least
+/// of `wire_factors` multiplies their permittivity, and the greatest divides their permeability.
+double courant_limit(const Scene& scene, const YeeGrid& grid, Interval wire_factors = {1, 1});
 
 /// Returns the least factor on a face's permeability that is stable at `step_share` of the Courant limit. `lengths` has
 /// what the permittivity of each of `YeeGrid::edges_around` is divided by.

@@ -33,8 +33,8 @@ constexpr double squareness = 0.01;
 double tip_excess(double radius) { return 0.08 + 0.5 * std::sqrt(radius == 0 ? 0.2 : radius); }
 
 double radial_factor(double radius, double length, double across, double bare_radius) {
-  const double potential = length / (std::numbers::pi * across) * std::atan(across / length);
-  return 1 / (1 + std::log(bare_radius / radius) / (two_pi * potential));
+  const double aspect = across / length;
+  return 1 / (1 + aspect / (2 * std::atan(aspect)) * std::log(bare_radius / radius));
 }
 
 /// Returns how many cells a node lies outside a box on each axis, with a sign.
@@ -116,8 +116,8 @@ ThinWire::ThinWire(const YeeGrid& grid, const Shape& shape, const Subject& subje
   const double u = width(across[0], 0);
   const double v = width(across[1], 0);
   const bool is_square = !grid.is_graded() && std::abs(u / v - 1) <= squareness;
-  const double bare_radius =
-      std::exp(-std::numbers::egamma) / 4 * (is_square ? (u + v) / std::numbers::sqrt2 : std::hypot(u, v));
+  const double cell = is_square ? std::midpoint(u, v) : std::hypot(u, v) / std::numbers::sqrt2;
+  const double bare_radius = cell * std::exp(-std::numbers::egamma) / std::sqrt(8.0);
   for (const u32 a : across) {
     for (size_t side = 0; side < 2; ++side) {
       const double sideways = a == across[0] ? v : u;
