@@ -13,7 +13,7 @@
 // edges of the other part count as metal. An edge keeps only what all its faces leave it, so no wall leaks.
 #include "fdtd/structure/conformal.hpp"
 
-#include <boost/container/small_vector.hpp>
+#include <boost/container/static_vector.hpp>
 
 #include "fdtd/math/index_range.hpp"
 #include "fdtd/structure/ray.hpp"
@@ -31,8 +31,17 @@ constexpr double end_tolerance = 10 * tolerance;
 /// An edge lies along a conductor if it is so many times as long as the other free edges of a face.
 constexpr double sliver_aspect = 2;
 
-/// The free parts of a line across a cell, in rising order and as shares of the cell.
-using FreeParts = boost::container::small_vector<Interval, 2>;
+/// The free parts of a line across a cell, in rising order and as shares of the cell. A line that has more
+/// is metal from there on, as the grid could not resolve such detail.
+using FreeParts = boost::container::static_vector<Interval, 4>;
+
+void append(FreeParts& parts, Interval part) {
+  if (!parts.empty() && parts.back().to == part.from) {
+    parts.back().to = part.to;
+  } else if (parts.size() < FreeParts::static_capacity) {
+    parts.push_back(part);
+  }
+}
 
 double length_of(const FreeParts& parts) {
   double length = 0;
@@ -45,7 +54,7 @@ FreeParts common_parts(const FreeParts& first, const FreeParts& second) {
   for (const Interval& a : first) {
     for (const Interval& b : second) {
       const Interval both{std::max(a.from, b.from), std::min(a.to, b.to)};
-      if (both.to - both.from > end_tolerance) common.push_back(both);
+      if (both.to - both.from > end_tolerance) append(common, both);
     }
   }
   return common;
@@ -106,8 +115,7 @@ class LineCutter {
       }
       if (part.to - part.from > longest_) filling = owner;
       longest_ = std::max(longest_, part.to - part.from);
-      if (parts.empty() || parts.back().to != part.from) parts.push_back(part);
-      parts.back().to = part.to;
+      append(parts, part);
     };
     const double length = ray.range.to - ray.range.from;
     if (length == 0) {
@@ -257,7 +265,7 @@ class FaceSection {
   double step_share_;
   LineCutter& cutter_;
   Node face_;
-  boost::container::small_vector<Line, 4 + 2 * lines_across_face> lines_;  ///< The edges come first.
+  boost::container::static_vector<Line, 4 + 2 * lines_across_face> lines_;  ///< The edges come first.
 };
 
 }  // namespace
