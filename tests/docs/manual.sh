@@ -26,6 +26,18 @@ grep "heat.hpp:17" report
 grep -q before report
 
 for scene in "$blocks"/*.toml; do
+  # A block that is no whole scene has tables to add to an FDTD scene.
+  if ! grep -q '^format = ' "$scene"; then
+    cat - "$scene" >"$(basename "$scene")" <<'SCENE'
+format = 1
+run.duration = "0.5 ns"
+[fdtd]
+size = ["40 mm", "40 mm", "20 mm"]
+cell = "4 mm"
+sources = [{ type = "point", component = "Ez", position = ["20 mm", "20 mm", "11 mm"], waveform = { type = "sine", frequency = "2 GHz" } }]
+SCENE
+    scene=$(basename "$scene")
+  fi
   weft/bin/weft run "$scene" --device host
   test -s "$(basename "$scene" .toml)_results/summary.json"
 done

@@ -148,7 +148,7 @@ TEST_F(Descriptions, AnFdtdSceneSaysWhatCppSays) {
   EXPECT_EQ(std::get<fdtd::FarField>(scene.monitors[6]).theta, fdtd::FarField::all_theta());
   EXPECT_EQ(read_fdtd_scene(write("flat.toml", small_toml), {"fdtd.cell=[0.001, 0.001, 0.005]"}).cell[2], 0.005);
 
-  EXPECT_FAILS(read_fdtd_scene(fields, {"fdtd.shapes[9].materials=['glass']"}), "fields.toml:27", "holds 1");
+  EXPECT_FAILS(read_fdtd_scene(fields, {"fdtd.shapes[9].materials=['glass']"}), "fields.toml:34", "holds 1");
   EXPECT_FAILS(read_fdtd_scene(fields, {"fdtd.sources[5].waveform.values=[0, 1]"}), "has 2 values, and must have 3");
   EXPECT_FAILS(read_fdtd_scene(fields, {"fdtd.polarization=TEz"}), "is for 2D scenes");
 }

@@ -83,7 +83,7 @@ TEST_F(SceneScans, ATraceThatCannotRunIsRefusedBeforeTheFirst) {
   const std::string port =
       "[[fdtd.ports]]\nname = 'a'\ntype = 'lumped'\nfrom = ['3 mm', '3 mm']\nto = ['3 mm', '3 mm']\n";
   EXPECT_THAT(refusal("s.toml", scene + port + "[fdtd.s_parameters]\nfrequencies = '10 GHz'\n", {.traces = 2}),
-              StartsWith("-n: a scene with [fdtd.s_parameters]"));
+              StartsWith("s.toml:38: 's_parameters' excites ports, which a B-scan cannot move"));
   EXPECT_FALSE(std::filesystem::exists(out));
 }
 

@@ -9,16 +9,14 @@
 //   5. A sheet or a wire takes its edges, unless later shapes cover all the corners. A sheet with a surface
 //      resistance only adds its conductance to them (resistive_sheets.cpp).
 //
-// Those rules ignore conformal conductors, which scale the result instead (conformal.cpp).
+// Those rules ignore conformal conductors, which scale the result instead (conformal_media.cpp).
 #include "fdtd/structure/effective_medium.hpp"
 
 #include "fdtd/shape_outline.hpp"
-#include "fdtd/structure/conductivity.hpp"
 #include "fdtd/structure/conductors.hpp"
-#include "fdtd/structure/conformal.hpp"
+#include "fdtd/structure/conformal_media.hpp"
 #include "fdtd/structure/resistive_sheets.hpp"
 #include "fdtd/structure/smoothing.hpp"
-#include "fdtd/structure/stability_limit.hpp"
 #include "fdtd/structure/thin_films.hpp"
 #include "fdtd/structure/thin_wire.hpp"
 
@@ -94,33 +92,6 @@ void add_thin_layers(const Structure& structure, const std::vector<Owner>& layer
     effective.add(structure.material_sample(layer, node.component), layer.object->thin->share / std::max(filled, 1.0));
 }
 
-/// Adds to a node the sheets and wires that come later than `under`. One replaces another only where it covers that
-/// one's true position.
-void add_thin_objects(const Structure& structure, const ObjectList& objects, const GeometricObject* under,
-                      const Node& node, EffectiveMedium& effective) {
-  std::vector<Owner> layers;
-  ResistiveSheets sheets(structure, node);
-  for (const GeometricObject* object : objects) {
-    if (std::less()(object, under)) break;
-    const std::optional<Owner> owner = object->thin ? thin_owner(structure, objects, *object, node) : std::nullopt;
-    if (!owner || sheets.cover(*object)) continue;
-    const Point place = corners_of(structure, node, &*object->thin, true).points[0];
-    const auto covers = [&](const Owner& later) {
-      const auto holds_place = [&](const GeometricObject* image) {
-        return image->shape == later.object->shape && image->solid->find(place);
-      };
-      // Two images of one shape are one layer.
-      return later.object->thin->share == 1 || later.object->shape == object->shape ||
-             std::ranges::any_of(objects, holds_place);
-    };
-    if (std::ranges::none_of(layers, covers) && !sheets.add(*owner)) layers.push_back(*owner);
-  }
-  if (!layers.empty()) add_thin_layers(structure, layers, node, effective);
-  if (!sheets.material()) return;
-  effective.conductivity += sheets.conductivity();
-  effective.add_weight(*sheets.material(), 0);
-}
-
 /// These return how many cells before a node, and beyond the next one, the geometry can affect it. A conformal edge
 /// depends on its four faces, and on any surface that their edges lie in.
 double reach_back(const Structure& structure) {
@@ -128,126 +99,10 @@ double reach_back(const Structure& structure) {
 }
 double reach_ahead(const Structure& structure) { return structure.step_share ? 2 * tolerance : 0; }
 
-ObjectList objects_at(const Structure& structure, const Node& node) {
-  const Box region = region_of_node(structure, node.index);
-  ObjectList objects;
-  Structure::narrow(structure.objects_near(region), region, objects);
-  return objects;
-}
-
 /// Returns whether a node may have more than one material outside the conformal conductors.
 bool has_several_fillings(const Structure& structure, const ObjectList& objects) {
   if (!structure.is_conformal({})) return !std::ranges::all_of(objects, &GeometricObject::is_conformal);
   return objects.size() != 1 || objects[0]->thin || has_voxels(*objects[0]->shape);
-}
-
-/// Applies the five rules. `filling` stands in for conformal conductors.
-EffectiveMedium snapped_medium(const Structure& structure, const ObjectList& objects, const Node& node,
-                               const Owner& filling) {
-  const Corners corners = corners_of(structure, node, nullptr, false);
-  EffectiveMedium effective;
-  std::optional<Owner> exclusive;
-  std::tuple<std::uintptr_t, bool, Point> best_priority;
-  for (const Point& point : corners.all()) {
-    Owner owner = Structure::owner_at(objects, point);
-    if (structure.is_conformal(owner)) owner = filling;
-    const MaterialSample material_sample = structure.material_sample(owner, node.component);
-    effective.add(material_sample, 1 / real(corners.count));
-    // Among the voxels of one shape, a conductor comes first, and then the last in gprMax's order.
-    const std::tuple priority(std::bit_cast<std::uintptr_t>(owner.object == nullptr ? nullptr : owner.object->shape),
-                              structure.is_good_conductor(material_sample.conductivity), point);
-    if ((exclusive && priority < best_priority) || !is_exclusive(structure, owner, node.component)) continue;
-    exclusive = owner;
-    best_priority = priority;
-  }
-  if (exclusive) {
-    effective = EffectiveMedium::of(structure.material_sample(*exclusive, node.component));
-  } else if (structure.smoothing == Smoothing::subpixel && has_several_fillings(structure, objects)) {
-    if (auto smoothed = smoothed_medium(structure, objects, node)) effective = std::move(*smoothed);
-    if (structure.has_thin_films && is_electric(node.component)) place_thin_films(structure, objects, node, effective);
-  } else if (structure.smoothing == Smoothing::cells && effective.weights.size() > 1) {
-    // As in gprMax, a mean has no poles. Only the background can bring any here, as a shape with poles is exclusive.
-    effective.has_poles = false;
-  }
-
-  if (const double factor = factor_near_wires(structure.grid, objects, node); factor != 1) {
-    effective.scale(factor);
-    effective.length = 1 / factor;
-  }
-  if (!is_electric(node.component)) return effective;
-
-  const bool is_in_conductor = exclusive && structure.is_good_conductor(effective.conductivity);
-  if (const auto conductor = structure.smoothing == Smoothing::cells
-                                 ? std::nullopt
-                                 : edge_conductor_at(structure, objects, node, is_in_conductor)) {
-    effective = EffectiveMedium::of(structure.material_sample(conductor->owner, node.component));
-    effective.conductivity = conductor->conductivity;
-    exclusive = conductor->owner;
-  }
-  add_thin_objects(structure, objects, exclusive ? exclusive->object : nullptr, node, effective);
-  return effective;
-}
-
-bool has_conformal(const Structure& structure, const ObjectList& objects) {
-  return structure.is_conformal({}) || std::ranges::any_of(objects, &GeometricObject::is_conformal);
-}
-
-bool has_snapped_conductor(const ObjectList& objects) {
-  return std::ranges::any_of(
-      objects, [](const GeometricObject* object) { return object->has_conductor && !object->is_conformal; });
-}
-
-/// A conductor that snaps to the grid moves by up to half a cell, which must not part it from a conformal one. So this
-/// returns whether a short free part of an edge ends at a vertex of such a conductor.
-bool is_snapping_gap(const Structure& structure, const Node& edge, const CutEdge& cut) {
-  const YeeGrid& grid = structure.grid;
-  const u32 along = axis_of(edge.component);
-  if (!cut.near_end) return false;
-  Index vertex = edge.index;
-  if (cut.near_end == 1) vertex[along] = (vertex[along] + 1) % grid.axes[along].nodes;
-  for (u32 i = 0; i < 6; ++i) {
-    Node other{component_of(Field::electric, i / 2), vertex};
-    if (i % 2 == 1) other.index[i / 2] = (vertex[i / 2] + grid.axes[i / 2].nodes - 1) % grid.axes[i / 2].nodes;
-    if (!grid.has(other.component) || !grid.is_updated(other)) continue;
-    const EffectiveMedium medium = snapped_medium(structure, objects_at(structure, other), other, cut.filling);
-    if (structure.is_good_conductor(medium.conductivity)) return true;
-  }
-  return false;
-}
-
-EffectiveMedium conforming_edge(const Structure& structure, const ObjectList& objects, const Node& edge) {
-  const CutEdge cut = has_conformal(structure, objects) ? cut_edge(structure, edge) : CutEdge();
-  EffectiveMedium effective;
-  if (cut.length == 0 || (has_snapped_conductor(objects) && is_snapping_gap(structure, edge, cut))) {
-    effective = EffectiveMedium::of(structure.material_sample(cut.conductor, edge.component));
-    add_thin_objects(structure, objects, cut.conductor.object, edge, effective);
-  } else {
-    effective = snapped_medium(structure, objects, edge, cut.filling);
-    effective.scale(1 / cut.length);
-    effective.length *= cut.length;
-  }
-  if (effective.conductivity < metal_conductivity(structure.grid.smallest_cell())) return effective;
-  effective.eps_or_mu = std::max(effective.eps_or_mu, structure.materials[0].permittivity) / min_free_length;
-  effective.length = min_free_length;
-  return effective;
-}
-
-EffectiveMedium conforming_face(const Structure& structure, const ObjectList& objects, const Node& face) {
-  const YeeGrid& grid = structure.grid;
-  if (!grid.is_updated(face)) return snapped_medium(structure, objects, face, {});
-  CutFace cut = has_conformal(structure, objects) ? cut_face(structure, face) : CutFace();
-  EffectiveMedium effective = snapped_medium(structure, objects, face, cut.filling);
-  // Sheets and wires change edges in ways that the cut does not show.
-  if (std::ranges::any_of(objects, [](const GeometricObject* object) { return object->thin.has_value(); })) {
-    const std::array<Node, 4> edges = grid.edges_around(face);
-    for (size_t i = 0; i < 4; ++i) {
-      if (grid.has(edges[i].component))
-        cut.lengths[i] = grid.is_updated(edges[i]) ? effective_medium_at(structure, edges[i]).length : 0;
-    }
-  }
-  const double least = least_stable_area(grid, face, cut.lengths, *structure.step_share) * effective.length;
-  if (const double area = std::max(cut.area, least); area != 1) effective.scale(area);
-  return effective;
 }
 
 }  // namespace
@@ -305,12 +160,90 @@ std::optional<ObjectList> objects_across_faces(const Structure& structure, const
 bool is_exclusive(const Structure& structure, const Owner& owner, Component component) {
   const MaterialSample electric = structure.material_sample(owner, component_of(Field::electric, axis_of(component)));
   const Shape* shape = owner.object == nullptr ? nullptr : owner.object->shape;
-  if (shape != nullptr && !shape->smooth) return true;
+  if ((shape != nullptr && !shape->smooth) || structure.is_conformal(owner)) return true;
   if (structure.smoothing != Smoothing::cells)
     return is_electric(component) && structure.is_good_conductor(electric.conductivity);
   if (shape == nullptr && structure.grid.rules == Rules::current) return electric.conductivity == infinity;
   return electric.conductivity == infinity || !structure.materials[electric.material].poles.empty() ||
          (shape != nullptr && shape->by_axis);
+}
+
+void add_thin_objects(const Structure& structure, const ObjectList& objects, const GeometricObject* under,
+                      const Node& node, EffectiveMedium& effective) {
+  std::vector<Owner> layers;
+  ResistiveSheets sheets(structure, node);
+  for (const GeometricObject* object : objects) {
+    if (std::less()(object, under)) break;
+    const std::optional<Owner> owner = object->thin ? thin_owner(structure, objects, *object, node) : std::nullopt;
+    if (!owner || sheets.cover(*object)) continue;
+    const Point place = corners_of(structure, node, &*object->thin, true).points[0];
+    const auto covers = [&](const Owner& later) {
+      const auto holds_place = [&](const GeometricObject* image) {
+        return image->shape == later.object->shape && image->solid->find(place);
+      };
+      // Two images of one shape are one layer.
+      return later.object->thin->share == 1 || later.object->shape == object->shape ||
+             std::ranges::any_of(objects, holds_place);
+    };
+    if (std::ranges::none_of(layers, covers) && !sheets.add(*owner)) layers.push_back(*owner);
+  }
+  if (!layers.empty()) add_thin_layers(structure, layers, node, effective);
+  if (!sheets.material()) return;
+  effective.conductivity += sheets.conductivity();
+  effective.add_weight(*sheets.material(), 0);
+}
+
+ObjectList objects_at(const Structure& structure, const Node& node) {
+  const Box region = region_of_node(structure, node.index);
+  ObjectList objects;
+  Structure::narrow(structure.objects_near(region), region, objects);
+  return objects;
+}
+
+EffectiveMedium snapped_medium(const Structure& structure, const ObjectList& objects, const Node& node,
+                               const Owner& filling) {
+  const Corners corners = corners_of(structure, node, nullptr, false);
+  EffectiveMedium effective;
+  std::optional<Owner> exclusive;
+  std::tuple<std::uintptr_t, bool, Point> best_priority;
+  for (const Point& point : corners.all()) {
+    Owner owner = Structure::owner_at(objects, point);
+    if (structure.is_conformal(owner)) owner = filling;
+    const MaterialSample material_sample = structure.material_sample(owner, node.component);
+    effective.add(material_sample, 1 / real(corners.count));
+    // Among the voxels of one shape, a conductor comes first, and then the last in gprMax's order.
+    const std::tuple priority(std::bit_cast<std::uintptr_t>(owner.object == nullptr ? nullptr : owner.object->shape),
+                              structure.is_good_conductor(material_sample.conductivity), point);
+    if ((exclusive && priority < best_priority) || !is_exclusive(structure, owner, node.component)) continue;
+    exclusive = owner;
+    best_priority = priority;
+  }
+  if (exclusive) {
+    effective = EffectiveMedium::of(structure.material_sample(*exclusive, node.component));
+  } else if (structure.smoothing == Smoothing::subpixel && has_several_fillings(structure, objects)) {
+    if (auto smoothed = smoothed_medium(structure, objects, node)) effective = std::move(*smoothed);
+    if (structure.has_thin_films && is_electric(node.component)) place_thin_films(structure, objects, node, effective);
+  } else if (structure.smoothing == Smoothing::cells && effective.weights.size() > 1) {
+    // As in gprMax, a mean has no poles. Only the background can bring any here, as a shape with poles is exclusive.
+    effective.has_poles = false;
+  }
+
+  if (const double factor = factor_near_wires(structure.grid, objects, node); factor != 1) {
+    effective.scale(factor);
+    effective.length = 1 / factor;
+  }
+  if (!is_electric(node.component)) return effective;
+
+  const bool is_in_conductor = exclusive && structure.is_good_conductor(effective.conductivity);
+  if (const auto conductor = structure.smoothing == Smoothing::cells
+                                 ? std::nullopt
+                                 : edge_conductor_at(structure, objects, node, is_in_conductor)) {
+    effective = EffectiveMedium::of(structure.material_sample(conductor->owner, node.component));
+    effective.conductivity = conductor->conductivity;
+    exclusive = conductor->owner;
+  }
+  add_thin_objects(structure, objects, exclusive ? exclusive->object : nullptr, node, effective);
+  return effective;
 }
 
 EffectiveMedium effective_medium_at(const Structure& structure, const ObjectList& candidates, const Node& node) {

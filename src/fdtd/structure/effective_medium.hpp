@@ -42,6 +42,18 @@ inline Box region_of_node(const Structure& structure, const Index& index) {
 std::optional<ObjectList> objects_across_faces(const Structure& structure, const ObjectList& objects,
                                                const Index& index);
 
+/// Returns the objects that may be present in a node's region.
+ObjectList objects_at(const Structure& structure, const Node& node);
+
+/// Adds to a node the sheets and wires that come later than `under`. One replaces another only where it covers that
+/// one's true position.
+void add_thin_objects(const Structure& structure, const ObjectList& objects, const GeometricObject* under,
+                      const Node& node, EffectiveMedium& effective);
+
+/// Returns the medium that a node would have if `filling` stood in for all conformal conductors.
+EffectiveMedium snapped_medium(const Structure& structure, const ObjectList& objects, const Node& node,
+                               const Owner& filling);
+
 /// `objects` must hold all that may be present in the node's region.
 EffectiveMedium effective_medium_at(const Structure& structure, const ObjectList& objects, const Node& node);
 EffectiveMedium effective_medium_at(const Structure& structure, const Node& node);

@@ -64,8 +64,6 @@ void warn_of_what_stays(const FdtdFile& file, RunLog& log) {
 }
 
 void check_traces(const FdtdFile& file, size_t traces, FdtdSession& session, fdtd::PreparedScene& scene) {
-  if (file.scene.s_parameters)
-    refuse_input("-n", "a scene with [fdtd.s_parameters] runs once for each port, and cannot be a B-scan too");
   warn_of_what_stays(file, session.log());
   session.check(scene);
   double columns = 0;

@@ -1,0 +1,76 @@
+// Scales the media of edges and faces by what conformal conductors leave of them (conformal.cpp), within the bound that
+// keeps the run stable (stability_limit.cpp).
+#include "fdtd/structure/conformal_media.hpp"
+
+#include "fdtd/structure/conductivity.hpp"
+#include "fdtd/structure/conformal.hpp"
+#include "fdtd/structure/stability_limit.hpp"
+
+namespace weft::fdtd {
+namespace {
+
+bool has_conformal(const Structure& structure, const ObjectList& objects) {
+  return structure.is_conformal({}) || std::ranges::any_of(objects, &GeometricObject::is_conformal);
+}
+
+bool has_snapped_conductor(const ObjectList& objects) {
+  return std::ranges::any_of(
+      objects, [](const GeometricObject* object) { return object->has_conductor && !object->is_conformal; });
+}
+
+/// A conductor that snaps to the grid moves by up to half a cell, which must not part it from a conformal one. So this
+/// returns whether a short free part of an edge ends at a vertex of such a conductor.
+bool is_snapping_gap(const Structure& structure, const Node& edge, const CutEdge& cut) {
+  const YeeGrid& grid = structure.grid;
+  const u32 along = axis_of(edge.component);
+  if (!cut.near_end) return false;
+  Index vertex = edge.index;
+  if (cut.near_end == 1) vertex[along] = (vertex[along] + 1) % grid.axes[along].nodes;
+  for (u32 i = 0; i < 6; ++i) {
+    Node other{component_of(Field::electric, i / 2), vertex};
+    if (i % 2 == 1) other.index[i / 2] = (vertex[i / 2] + grid.axes[i / 2].nodes - 1) % grid.axes[i / 2].nodes;
+    if (!grid.has(other.component) || !grid.is_updated(other)) continue;
+    const EffectiveMedium medium = snapped_medium(structure, objects_at(structure, other), other, cut.filling);
+    if (structure.is_good_conductor(medium.conductivity)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+EffectiveMedium conforming_edge(const Structure& structure, const ObjectList& objects, const Node& edge) {
+  const CutEdge cut = has_conformal(structure, objects) ? cut_edge(structure, edge) : CutEdge();
+  EffectiveMedium effective;
+  if (cut.length == 0 || (has_snapped_conductor(objects) && is_snapping_gap(structure, edge, cut))) {
+    effective = EffectiveMedium::of(structure.material_sample(cut.conductor, edge.component));
+    add_thin_objects(structure, objects, cut.conductor.object, edge, effective);
+  } else {
+    effective = snapped_medium(structure, objects, edge, cut.filling);
+    effective.scale(1 / cut.length);
+    effective.length *= cut.length;
+  }
+  if (effective.conductivity < metal_conductivity(structure.grid.smallest_cell())) return effective;
+  effective.eps_or_mu = std::max(effective.eps_or_mu, structure.materials[0].permittivity) / min_free_length;
+  effective.length = min_free_length;
+  return effective;
+}
+
+EffectiveMedium conforming_face(const Structure& structure, const ObjectList& objects, const Node& face) {
+  const YeeGrid& grid = structure.grid;
+  if (!grid.is_updated(face)) return snapped_medium(structure, objects, face, {});
+  CutFace cut = has_conformal(structure, objects) ? cut_face(structure, face) : CutFace();
+  EffectiveMedium effective = snapped_medium(structure, objects, face, cut.filling);
+  // Sheets and wires change edges in ways that the cut does not show.
+  if (std::ranges::any_of(objects, [](const GeometricObject* object) { return object->thin.has_value(); })) {
+    const std::array<Node, 4> edges = grid.edges_around(face);
+    for (size_t i = 0; i < 4; ++i) {
+      if (grid.has(edges[i].component))
+        cut.lengths[i] = grid.is_updated(edges[i]) ? effective_medium_at(structure, edges[i]).length : 0;
+    }
+  }
+  const double least = least_stable_area(grid, face, cut.lengths, *structure.step_share) * effective.length;
+  if (const double area = std::max(cut.area, least); area != 1) effective.scale(area);
+  return effective;
+}
+
+}  // namespace weft::fdtd
