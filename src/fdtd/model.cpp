@@ -114,6 +114,19 @@ Plan first_plan(const Scene& scene, const YeeGrid& grid, const Clock& clock) {
   return plan;
 }
 
+/// A run that ends by decay needs sources that end well within it.
+void require_an_end(const Scene& scene, const Excitation& excitation, const Clock& clock) {
+  if (excitation.end == infinity)
+    refuse_input("decay",
+                 "the run is to end when the fields decay, but a source never ends: give a duration, or use a pulse");
+  if (excitation.end <= clock.time(clock.steps)) return;
+  refuse_input(
+      scene.s_parameters ? "s_parameters" : "decay",
+      "a pulse for frequencies up to {:g} Hz lasts {:.3g} s, which is {:.3g} steps. Check the frequencies, as a bare "
+      "number is in hertz, or give a duration",
+      excitation.highest, excitation.end, excitation.end / clock.step);
+}
+
 SlabModel make_slab(const Model& model, const Structure& structure, CoefficientCache& cache, const Subdomain& subdomain,
                     const PmlSettings& pml, bool couples, u32 threads) {
   SlabModel slab{model.grid.restricted_to(subdomain)};
@@ -182,9 +195,7 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
               .crossing_time = norm(grid.domain().max) * max_refractive_index(structure) / speed_of_light,
               .plan = std::move(plan)};
   const Excitation& excitation = model.excitation;
-  if (!scene.duration && excitation.end > clock.time(clock.steps))
-    refuse_input("decay",
-                 "the run is to end when the fields decay, but a source never ends: give a duration, or use a pulse");
+  if (!scene.duration) require_an_end(scene, excitation, clock);
   const u32 threads =
       device.kind == DeviceKind::host ? device.threads : std::max(std::thread::hardware_concurrency(), 1U);
   const std::vector<Note>& symmetry_notes = discretization.check_symmetry(rules, list, threads);

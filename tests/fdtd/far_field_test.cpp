@@ -153,7 +153,7 @@ TEST_P(GroundPlanes, AConductorThatFillsThePlaneActsAsAWall) {
     scene.shapes = {{{Box{{0, -infinity, -infinity}, {3 * mm, 16 * mm, infinity}}}, {.conductivity = 5.8e7}},
                     {{Box{{3 * mm, 16 * mm, -infinity}, {infinity, 16 * mm, infinity}}}, pec}};
     const Results results = run(device, scene);
-    EXPECT_THAT(results.notes, testing::IsEmpty());
+    EXPECT_THAT(results.notes, testing::ElementsAre(testing::Field(&Note::text, testing::HasSubstr("almost no loss"))));
     const Table expected = run(device, walled).table("far");
     EXPECT_LT(field_error(results.table("far"), expected), 2e-3);
     EXPECT_LT(worst_difference(results.table("far")["directivity"], expected["directivity"]), 0.02);

@@ -128,7 +128,7 @@ TEST(Geometry, AThinSheetIsNeverDropped) {
     }
   }
   Scene scene = small_scene(3);
-  scene.shapes = {{Cylinder{{}, {10 * mm, 10 * mm, 10 * mm}, 0.2 * mm}, pec, {}, true, "rod"}};
+  scene.shapes = {{Cylinder{{}, {10 * mm, 10 * mm, 10 * mm}, 0.2 * mm}, pec, {}, false, "rod"}};
   EXPECT_FAILS(check(host(), scene), "shapes[0]: the shape 'rod'", "less than a cell");
 }
 

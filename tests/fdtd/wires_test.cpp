@@ -68,6 +68,64 @@ TEST_P(Wires, DipolesResonateAsNecSays) {
   expect_error("Dipoles of 17 to 51 cells: resistance, Ω", worst_difference(resistances, Numbers(5, 72)), 4);
 }
 
+/// A port and a wire make a small loop with the walls. The exact impedances for a metre are (k / 2πaσ) J₀(ka) / J₁(ka).
+TEST_P(Wires, AWireHasTheImpedanceOfItsSkin) {
+  using Impedances = std::vector<std::complex<double>>;
+  const auto impedances = [&](const Material& metal) {
+    Scene scene{.size = {mm, mm, 1.5 * mm},
+                .cell = {0.5 * mm, 0.5 * mm, 0.5 * mm},
+                .shapes = {{Wire{{0.5 * mm, 0.5 * mm, 0.5 * mm}, {0.5 * mm, 0.5 * mm, 1.5 * mm}, 0.05 * mm}, metal}},
+                .duration = 20e-9,
+                .ports = {LumpedPort{"feed", {0.5 * mm, 0.5 * mm, 0}, {0.5 * mm, 0.5 * mm, 0.5 * mm}, 5}},
+                .s_parameters = SParameters{{0.1e9, 1e9, 4e9}}};
+    scene.set_boundary(Boundary::pec);
+    return run(device, scene).s_parameters->impedance("feed");
+  };
+  const Impedances lossless = impedances(pec);
+  Numbers errors;
+  for (const auto& [conductivity, exact] : {std::pair(5.8e7, Impedances{{8.88, 8.273}, {26.82, 26.25}, {53.08, 52.52}}),
+                                            {1e6, {{129.9, 31.1}, {234.5, 195.8}, {433.7, 397.8}}}}) {
+    const Impedances found = impedances({.conductivity = conductivity});
+    for (std::size_t i = 0; i < exact.size(); ++i)
+      errors.push_back(std::abs((found[i] - lossless[i]) / (exact[i] * mm) - 1.0));
+  }
+  expect_error("Wires of copper and steel: impedance of the skin", peak(errors), 0.06);
+}
+
+/// Waves along a rod in a pipe have the speed of light, so a shorted length of it rings at half a wavelength.
+TEST_P(Wires, ACylinderOfAnyRadiusMakesATrueLine) {
+  for (const double radius : {0.02 * mm, 0.45 * mm, 0.6 * mm, 0.8 * mm, 1.2 * mm}) {
+    for (const double offset : {0.0, 0.4 * mm}) {
+      const Point foot{8 * mm + offset, 8 * mm + offset, 0};
+      Scene scene{.size = {16 * mm, 16 * mm, 40 * mm},
+                  .cell = {mm, mm, 2 * mm},
+                  .shapes = {{Cylinder{foot, {foot[0], foot[1], 40 * mm}, radius}, pec}},
+                  .sources = {Current{.component = ex, .region = at({11.5 * mm, 8 * mm, 20 * mm})}},
+                  .monitors = {Resonances{"modes", ex, {4.5 * mm, 8 * mm, 16 * mm}, {2e9, 5e9}}},
+                  .duration = 4e-9};
+      scene.set_boundary(Boundary::pec);
+      const double exact = speed_of_light / (80 * mm);
+      EXPECT_NEAR(nearest(run(device, scene).table("modes"), {exact})[0] / exact, 1, 0.02) << radius << " " << offset;
+    }
+  }
+}
+
+TEST_P(Wires, AThinCylinderIsAWireOfItsRadius) {
+  const Point from{3 * mm, 4.2 * mm, 5 * mm};
+  for (const Point& to : {Point{3 * mm, 4.2 * mm, 11.3 * mm}, {9 * mm, 7 * mm, 11.3 * mm}}) {
+    Scene scene{.size = {14 * mm, 14 * mm, 14 * mm},
+                .cell = {mm, mm, mm},
+                .shapes = {{Cylinder{from, to, 0.1 * mm}, pec}},
+                .sources = {Current{"feed", ez, at({6 * mm, 3 * mm, 7 * mm}), 1, Waveform::ricker(20e9)}},
+                .monitors = {Probe{"probe", {ez}, {2 * mm, 6 * mm, 9 * mm}}},
+                .duration = 0.2e-9};
+    scene.set_boundary(Boundary::periodic);
+    const Numbers found = run(device, scene).table("probe")["Ez"];
+    scene.shapes[0].geometry = Wire{from, to, 0.1 * mm};
+    EXPECT_EQ(found, run(device, scene).table("probe")["Ez"]);
+  }
+}
+
 TEST_P(Wires, ASlantingWireRingsAsAStraightOneDoes) {
   Numbers ratios;
   for (const auto& [radius, along] :

@@ -11,7 +11,7 @@ namespace weft::fdtd {
 namespace {
 
 /// Current runs along a conformal rod only on edges that lie wholly inside it. A slanting rod has a chain of those if
-/// its radius is √3 / 2 cells, which `Solid::thickness` gives as this. A thinner one stays a staircase.
+/// its radius is √3 / 2 cells, which `Solid::thickness` gives as this. A thinner mesh stays a staircase.
 constexpr double min_rod_thickness = 1.25;
 
 /// A wire's end is free if no other conductor and no face of the domain lies within so many cells, which leaves room
@@ -82,10 +82,7 @@ class Structure::Conformer {
         if (const std::optional<Wire> stub = stub_at(*wire->wire, end)) stubs.emplace_back(*wire, *stub);
       }
     }
-    for (const auto& [wire, stub] : stubs) {
-      for (const Box& run : wire_runs(grid_, *wire.shape, stub, wire.subject))
-        structure_.add_object(*wire.shape, wire.subject, make_solid(run, grid_.dimensions()));
-    }
+    for (const auto& [wire, stub] : stubs) structure_.add_runs(*wire.shape, stub, wire.subject);
     if (!stubs.empty() || !gaps_.empty()) structure_.build_tree();
   }
 

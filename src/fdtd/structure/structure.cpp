@@ -6,6 +6,7 @@
 #include "fdtd/structure/conductivity.hpp"
 #include "fdtd/structure/periodic_images.hpp"
 #include "fdtd/structure/thin_films.hpp"
+#include "fdtd/structure/thin_rods.hpp"
 #include "fdtd/structure/thin_shapes.hpp"
 #include "fdtd/structure/thin_wire.hpp"
 #include "fdtd/work_counters.hpp"
@@ -72,7 +73,7 @@ Structure::Structure(const YeeGrid& on, const Scene& scene, const std::vector<Sh
   for (size_t i = 0; i < shapes.size(); ++i) {
     const Subject subject = Subject::of(list, i, "shape", shapes[i].name);
     const size_t before = objects_.size();
-    add(shapes[i], subject);
+    add(scene, shapes[i], subject);
     if (objects_.size() == before)
       notes.push_back({subject.place, subject.words + " lies outside the domain, and has no effect"});
   }
@@ -80,10 +81,23 @@ Structure::Structure(const YeeGrid& on, const Scene& scene, const std::vector<Sh
   conform(scene);
   has_thin_films =
       std::ranges::any_of(objects_, [&](const GeometricObject& each) { return is_thin_film(*this, each); });
+  note_unresolved_skin();
   for (const GeometricObject& run : objects_) {
     if (run.wire != nullptr && run.wire->line.radius != 0 && !run.wire->axis && run.staircase.permittivity == 1)
       run.subject.refuse("slants and has a radius, so it needs subpixel smoothing and the default Courant number");
   }
+}
+
+void Structure::note_unresolved_skin() {
+  const auto solid = std::ranges::find_if(objects_, [&](const GeometricObject& object) {
+    const double conductivity = object.shape->material.conductivity;
+    return !object.thin && may_conform(*object.shape) && conductivity != infinity &&
+           conductivity >= metal_conductivity(grid.smallest_cell());
+  });
+  if (solid == objects_.end()) return;
+  notes.push_back({solid->subject.place, solid->subject.words +
+                                             " is a solid metal whose skin is far thinner than a cell, so it "
+                                             "has almost no loss. Wires with a radius and foils have theirs"});
 }
 
 void Structure::build_tree() {
@@ -98,18 +112,45 @@ u32 Structure::number_of(const Material& material) {
   return entry->second;
 }
 
-void Structure::add(const Shape& shape, const Subject& subject) {
+void Structure::add_wire(const Shape& shape, const Wire& wire, const Subject& subject) {
+  const size_t first = objects_.size();
+  add_runs(shape, wire, subject);
+  if (objects_.size() == first) return;
+  if (wire.radius != 0 && !objects_.back().has_conductor)
+    subject.refuse("has a radius, so it must be a good conductor");
+  if (!objects_.back().has_conductor) return;
+  const auto shared = std::make_shared<ThinWire>(grid, shape, wire, subject);
+  for (GeometricObject& run : std::span(objects_).subspan(first)) {
+    run.wire = shared;
+    if (wire.radius == 0 || shape.material.conductivity == infinity || shape.by_axis || !may_conform(shape)) continue;
+    run.thin->share = shared->share_of_cell(grid, run);
+    run.material.fill(number_of(with_skin_effect(shape.material, wire.radius, run.thin->share, grid.smallest_cell())));
+  }
+}
+
+void Structure::add_runs(const Shape& shape, const Wire& line, const Subject& subject) {
+  for (const Box& run : wire_runs(grid, shape, line, subject))
+    add_object(shape, subject, make_solid(run, grid.dimensions()));
+}
+
+void Structure::add_rod(const Shape& shape, const Cylinder& rod, const Subject& subject) {
+  const RodModel model = rod_model(grid, shape, rod);
+  if (model == RodModel::wire) return add_wire(shape, {rod.from, rod.to, rod.radius}, subject);
+  std::unique_ptr<Solid> solid = make_solid(rod, grid.dimensions());
+  // Whatever its radius, this rod conducts along its length, so it is not snapped or left a staircase as a thin one.
+  if (!solid->is_wall) solid->thickness = infinity;
+  add_object(shape, subject, std::move(solid));
+  if (model == RodModel::cored) add_runs(shape, {rod.from, rod.to}, subject);
+}
+
+void Structure::add(const Scene& scene, const Shape& shape, const Subject& subject) {
   const u32 dimensions = grid.dimensions();
-  const auto add_wire = [&](const Wire& wire) {
-    const size_t first = objects_.size();
-    for (const Box& run : wire_runs(grid, shape, wire, subject))
-      add_object(shape, subject, make_solid(run, dimensions));
-    if (objects_.size() == first) return;
-    if (wire.radius != 0 && !objects_.back().has_conductor)
-      subject.refuse("has a radius, so it must be a good conductor");
-    const auto shared = objects_.back().has_conductor ? std::make_shared<ThinWire>(grid, shape, subject) : nullptr;
-    for (GeometricObject& run : std::span(objects_).subspan(first)) run.wire = shared;
-  };
+  const auto* rod = std::get_if<Cylinder>(&shape.geometry);
+  // A given Courant number may be too high for a wire's radius.
+  if (rod != nullptr && may_conform(shape) && !scene.courant && !shape.by_axis &&
+      (dimensions == 3 || (grid.mode == Mode::tmz && rod->from == rod->to)) &&
+      shape.material.conductivity >= metal_conductivity(grid.smallest_cell()))
+    return add_rod(shape, *rod, subject);
   const auto add_solid = [&](const auto& geometry) {
     std::unique_ptr<Solid> solid;
     try {
@@ -119,7 +160,7 @@ void Structure::add(const Shape& shape, const Subject& subject) {
     }
     add_object(shape, subject, std::move(solid));
   };
-  std::visit(Overloaded{add_wire, add_solid}, shape.geometry);
+  std::visit(Overloaded{[&](const Wire& wire) { add_wire(shape, wire, subject); }, add_solid}, shape.geometry);
 }
 
 void Structure::add_object(const Shape& shape, const Subject& subject, std::unique_ptr<Solid> solid) {

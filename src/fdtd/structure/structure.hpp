@@ -97,7 +97,15 @@ class Structure {
   void build_tree();
   void conform(const Scene& scene);
   u32 number_of(const Material& material);
-  void add(const Shape& shape, const Subject& subject);
+  void note_unresolved_skin();
+  bool may_conform(const Shape& shape) const {
+    return grid.rules == Rules::current && smoothing == Smoothing::subpixel && shape.smooth;
+  }
+
+  void add(const Scene& scene, const Shape& shape, const Subject& subject);
+  void add_rod(const Shape& shape, const Cylinder& rod, const Subject& subject);
+  void add_wire(const Shape& shape, const Wire& wire, const Subject& subject);
+  void add_runs(const Shape& shape, const Wire& line, const Subject& subject);
   void add_object(const Shape& shape, const Subject& subject, std::unique_ptr<Solid> solid);
 
   double min_good_conductivity_;

@@ -85,8 +85,7 @@ std::optional<double> factor_beside(const YeeGrid& grid, const GeometricObject& 
 
 }  // namespace
 
-ThinWire::ThinWire(const YeeGrid& grid, const Shape& shape, const Subject& subject)
-    : line(std::get<Wire>(shape.geometry)) {
+ThinWire::ThinWire(const YeeGrid& grid, const Shape& shape, const Wire& given, const Subject& subject) : line(given) {
   std::vector<u32> across;
   double narrowest = infinity;
   for (u32 a = 0; a < grid.dimensions(); ++a) {
@@ -107,7 +106,8 @@ ThinWire::ThinWire(const YeeGrid& grid, const Shape& shape, const Subject& subje
     narrowest = cell_within(grid, bounds);
   }
   if (line.radius > narrowest / 2 * (1 + squareness))
-    subject.refuse("has the radius {:g} m, over half a cell; use a cylinder for that", line.radius);
+    subject.refuse("has the radius {:g} m, over half a cell of {:g} m; use a cylinder for that, or larger cells",
+                   line.radius, narrowest);
   if (!axis) return;
 
   const auto width = [&](u32 a, double cells) {
@@ -132,6 +132,15 @@ Interval ThinWire::radial_range() const {
   Interval range{infinity, 0};
   for (const auto& [down, up] : radial) range = {std::min({range.from, down, up}), std::max({range.to, down, up})};
   return range;
+}
+
+double ThinWire::share_of_cell(const YeeGrid& grid, const GeometricObject& run) const {
+  double share = std::numbers::pi * squared(line.radius);
+  for (u32 a = 0; a < 3; ++a) {
+    if (run.thin->plane[a]) share /= grid.axes[a].width(*run.thin->plane[a], false);
+  }
+  const Point along = vertices[1] - vertices[0];
+  return axis ? share : share * (std::abs(along[0]) + std::abs(along[1]) + std::abs(along[2])) / norm(along);
 }
 
 WireTip ThinWire::tip_at(const YeeGrid& grid, size_t end) const {

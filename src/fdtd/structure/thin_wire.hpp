@@ -22,10 +22,13 @@ struct ThinWire {
   std::vector<Box> gaps;  ///< The edges of feeds that continue it, which have its radius too.
 
   /// Refuses a wire that cannot have its radius.
-  ThinWire(const YeeGrid& grid, const Shape& shape, const Subject& subject);
+  ThinWire(const YeeGrid& grid, const Shape& shape, const Wire& given, const Subject& subject);
 
   /// Returns the correction for one end, which must be free.
   WireTip tip_at(const YeeGrid& grid, size_t end) const;
+
+  /// Returns the share of a run's cross-section that has the wire's conductance for each unit of its true length.
+  double share_of_cell(const YeeGrid& grid, const GeometricObject& run) const;
 
   /// Returns the least and the greatest of `radial`.
   Interval radial_range() const;
