@@ -10,7 +10,7 @@ namespace weft::fdtd {
 /// - Materials whose Debye poles have one relaxation time do not share a state.
 /// - Conductors and wires are staircases, and lossy surfaces are smoothed only along them.
 /// - The PML has no real stretch and no loss.
-/// - A plane wave knows no layers, and a film that is thinner than a cell moves to the nearest plane.
+/// - A plane wave knows no layers, and flat faces are smoothed over one cell as curved ones are.
 /// - A source that does nothing is accepted, and a port with an amplitude of 0 is disconnected.
 /// - Spectra are divided by that of the very first source, and take in the whole run even under sines.
 /// - A transmission line ends as gprMax's does, whether or not that is stable.

@@ -42,11 +42,11 @@ TEST(Geometry, AnInterfaceIsHarmonicAcrossAndArithmeticAlong) {
   scene.shapes = {{between_x(10.25 * mm, infinity), glass}};
   const Box cell{{10 * mm, 5 * mm, 5 * mm}, {11 * mm, 6 * mm, 6 * mm}};
   EXPECT_FLOAT_EQ(map_edges(scene, cell, Axis::x).permittivity[0], 1 / (0.25F + 0.75F / 5));
-  EXPECT_FLOAT_EQ(map_edges(scene, cell, Axis::y).permittivity[0], 0.75F + 0.25F * 5);
+  EXPECT_FLOAT_EQ(map_edges(scene, cell, Axis::y).permittivity[0], 1 + 4 * 0.75F * 0.75F / 2);
   Scene lossy = scene;
   lossy.shapes[0].material.conductivity = 1;
   EXPECT_EQ(map_edges(lossy, cell, Axis::x).permittivity[0], 5) << "a mean across a lossy face would absorb too much";
-  EXPECT_FLOAT_EQ(map_edges(lossy, cell, Axis::y).permittivity[0], 0.75F + 0.25F * 5);
+  EXPECT_FLOAT_EQ(map_edges(lossy, cell, Axis::y).permittivity[0], 1 + 4 * 0.75F * 0.75F / 2);
   scene.smoothing = Smoothing::none;
   EXPECT_EQ(map_edges(scene, cell, Axis::x).permittivity[0], 5);
   EXPECT_EQ(map_edges(scene, cell, Axis::y).permittivity[0], 1);

@@ -46,7 +46,7 @@ TEST_F(FieldScenes, ARidgeAcrossTheFaceIsWholeUnlessItDoesNotWrap) {
   // These are from rigorous coupled-wave analysis. The grid's error is greatest where a face of the ridge lies half-way
   // between two planes, as both nearly do here with the larger cells.
   const Numbers exact{0.5451, 0.0045, 0.0005, 0.2772, 0.8320};
-  fdtd::expect_error("Grating across a periodic face, 20 nm cells: T", worst_difference(found, exact), 0.025);
+  fdtd::expect_error("Grating across a periodic face, 20 nm cells: T", worst_difference(found, exact), 0.01);
   fdtd::expect_error("Grating across a periodic face, 10 nm cells: T",
                      worst_difference(transmission("20 nm", "10 nm"), exact), 0.006);
 }

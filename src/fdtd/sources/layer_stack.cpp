@@ -6,10 +6,33 @@
 // Beyond it, and wherever the rim's columns differ, only shapes that are plainly slabs count.
 #include "fdtd/sources/layer_stack.hpp"
 
-#include "fdtd/structure/thin_films.hpp"
-
 namespace weft::fdtd {
 namespace {
+
+/// Returns whether an object fills the domain's whole cross-section, and varies only along an axis.
+bool is_slab(const YeeGrid& grid, const GeometricObject& object, u32 axis) {
+  const Geometry& geometry = object.shape->geometry;
+  Index voxels{1, 1, 1};
+  Box bounds;
+  if (const auto* box = std::get_if<Box>(&geometry)) {
+    bounds = *box;
+  } else if (const auto* array = std::get_if<Voxels>(&geometry)) {
+    std::tie(bounds, voxels) = std::pair(array->box, array->indices.size);
+  } else if (const auto* map = std::get_if<Map>(&geometry)) {
+    bounds = map->box;
+    voxels = std::max({map->permittivity.size, map->permeability.size, map->conductivity.size});
+  } else {
+    return false;
+  }
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    const GridAxis& side = grid.axes[a];
+    const bool spans = side.wraps && object.shape->wrap && std::isfinite(bounds.max[a] - bounds.min[a])
+                           ? bounds.max[a] - bounds.min[a] >= side.length - side.margin()
+                           : bounds.min[a] <= side.margin() && bounds.max[a] >= side.length - side.margin();
+    if (a != axis && (!spans || voxels[a] > 1)) return false;
+  }
+  return true;
+}
 
 /// The planes of an axis from `first` up to `end`. They may pass a periodic face.
 struct PlaneRange {

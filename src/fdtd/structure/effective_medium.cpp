@@ -3,7 +3,7 @@
 //
 //   1. If a corner has an exclusive owner, such as a conductor, the last of those takes the node. So a conductor keeps
 //      the edges on its surface.
-//   2. Otherwise the node has a mean: that of smoothing.cpp, or that of the corners.
+//   2. Otherwise the node has a mean: that of flat_faces.cpp or smoothing.cpp, or that of the corners.
 //   3. A wire scales the medium beside it (thin_wire.cpp).
 //   4. A good conductor in an edge's cross-section takes the edge (conductors.cpp).
 //   5. A sheet or a wire takes its edges, unless later shapes cover all the corners. A sheet with a surface
@@ -15,9 +15,9 @@
 #include "fdtd/shape_outline.hpp"
 #include "fdtd/structure/conductors.hpp"
 #include "fdtd/structure/conformal_media.hpp"
+#include "fdtd/structure/flat_faces.hpp"
 #include "fdtd/structure/resistive_sheets.hpp"
 #include "fdtd/structure/smoothing.hpp"
-#include "fdtd/structure/thin_films.hpp"
 #include "fdtd/structure/thin_wire.hpp"
 
 namespace weft::fdtd {
@@ -95,7 +95,7 @@ void add_thin_layers(const Structure& structure, const std::vector<Owner>& layer
 /// These return how many cells before a node, and beyond the next one, the geometry can affect it. A conformal edge
 /// depends on its four faces, and on any surface that their edges lie in.
 double reach_back(const Structure& structure) {
-  return structure.step_share || structure.has_thin_films ? 1 + 2 * tolerance : 0.5;
+  return structure.step_share ? 1 + 2 * tolerance : structure.has_faces_between_planes ? 1 - 2 * tolerance : 0.5;
 }
 double reach_ahead(const Structure& structure) { return structure.step_share ? 2 * tolerance : 0; }
 
@@ -221,8 +221,11 @@ EffectiveMedium snapped_medium(const Structure& structure, const ObjectList& obj
   if (exclusive) {
     effective = EffectiveMedium::of(structure.material_sample(*exclusive, node.component));
   } else if (structure.smoothing == Smoothing::subpixel && has_several_fillings(structure, objects)) {
-    if (auto smoothed = smoothed_medium(structure, objects, node)) effective = std::move(*smoothed);
-    if (structure.has_thin_films && is_electric(node.component)) place_thin_films(structure, objects, node, effective);
+    std::optional<EffectiveMedium> smoothed;
+    if (structure.has_faces_between_planes && is_electric(node.component))
+      smoothed = medium_among_flat_faces(structure, objects, node);
+    if (!smoothed) smoothed = smoothed_medium(structure, objects, node);
+    if (smoothed) effective = std::move(*smoothed);
   } else if (structure.smoothing == Smoothing::cells && effective.weights.size() > 1) {
     // As in gprMax, a mean has no poles. Only the background can bring any here, as a shape with poles is exclusive.
     effective.has_poles = false;

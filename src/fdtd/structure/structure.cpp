@@ -4,8 +4,8 @@
 #include "base/overloaded.hpp"
 #include "fdtd/math/index_range.hpp"
 #include "fdtd/structure/conductivity.hpp"
+#include "fdtd/structure/flat_faces.hpp"
 #include "fdtd/structure/periodic_images.hpp"
-#include "fdtd/structure/thin_films.hpp"
 #include "fdtd/structure/thin_rods.hpp"
 #include "fdtd/structure/thin_shapes.hpp"
 #include "fdtd/structure/thin_wire.hpp"
@@ -79,8 +79,9 @@ Structure::Structure(const YeeGrid& on, const Scene& scene, const std::vector<Sh
   }
   build_tree();
   conform(scene);
-  has_thin_films =
-      std::ranges::any_of(objects_, [&](const GeometricObject& each) { return is_thin_film(*this, each); });
+  has_faces_between_planes = std::ranges::any_of(objects_, [&](const GeometricObject& each) {
+    return may_conform(*each.shape) && has_face_between_planes(grid, each);
+  });
   note_unresolved_skin();
   for (const GeometricObject& run : objects_) {
     if (run.wire != nullptr && run.wire->line.radius != 0 && !run.wire->axis && run.staircase.permittivity == 1)

@@ -68,7 +68,7 @@ class Structure {
 
   /// If conductors or wires conform to their true shapes, the share of the Courant limit up to which that is stable.
   std::optional<double> step_share;
-  bool has_thin_films = false;  ///< thin_films.cpp explains these.
+  bool has_faces_between_planes = false;  ///< Whether flat_faces.cpp applies anywhere.
 
   ObjectList objects_near(const Box& region) const;
   void find_objects_near(const Box& region, ObjectList& near) const;
