@@ -192,7 +192,9 @@ TEST_P(Circuits, ElementsOfAnyValuesStayBounded) {
     Scene scene = shielded({12 * mm, 12 * mm});
     scene.courant = std::sqrt(0.5);
     for (int i = 0; i < 30; ++i) {
-      const Point place{(1 + 2 * (i % 6)) * mm, (1 + 2 * (i / 6)) * mm};
+      const int row = i / 6;
+      const int column = i % 6;
+      const Point place{(1 + 2 * column) * mm, (1 + 2 * row) * mm};
       LumpedElement& element = scene.elements.emplace_back(LumpedElement{place, place});
       if (i % 3 != 0) element.inductance = decades(-20, -3);
       if (i % 3 != 1) element.capacitance = decades(-20, -3);

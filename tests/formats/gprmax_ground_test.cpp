@@ -143,7 +143,8 @@ TEST_F(GprMaxGround, SavedGeometryIsReadBackAsItWas) {
 #edge: 0.05 0 0.052 0.05 0.002 0.052 pec
 )";
   for (const auto& [base, ground] : {std::pair(ground_in_2d, bank), {ground_in_3d, meadow + sectors}}) {
-    const Numbers expected = trace(base + ground + shapes + "#geometry_objects_write: 0 0 0 " + size_of(base) + " g\n");
+    const Numbers expected =
+        trace(fmt::format("{}{}{}#geometry_objects_write: 0 0 0 {} g\n", base, ground, shapes, size_of(base)));
     const Numbers found = trace(base + "#geometry_objects_read: 0 0 0 out/g.h5 out/g_materials.txt\n");
     EXPECT_LT(worst_difference(found, expected), 1e-6 * peak(expected));
   }
