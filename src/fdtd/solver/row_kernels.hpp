@@ -26,7 +26,8 @@ class RowUpdate {
     for (u32 x = 0; x < packing_.size.x;) {
       const u32 code = res_.tables.is_vacuum ? 0 : res_.tables.codes[first_.index + x];
       if (x >= inside && x < inside_end && code < has_currents) {
-        x = update_uniform_run(x, inside_end, code);
+        x = res_.inputs.step->is_x_graded ? update_run<true>(x, inside_end, code)
+                                          : update_run<false>(x, inside_end, code);
       } else {
         update_general(x++, code);
       }
@@ -102,18 +103,19 @@ class RowUpdate {
   }
 
   /// Updates the run of quads from `x` on that have one code, and returns the position after it.
-  u32 update_uniform_run(u32 x, u32 inside_end, u32 code) {
+  template <bool IsGraded>
+  u32 update_run(u32 x, u32 inside_end, u32 code) {
     const auto scale = [&](u32 axis, u32 position) {
       return res_.tables.cpml_table[packing_.first_cpml[axis] + position].scale;
     };
-    const u32 to_x_scale = packing_.first_cpml.x - first_.index;
+    const vec4f scale_x = curl_sign<0, C> * scale(0, x);
     const vec4f scale_y = curl_sign<1, C> * scale(1, first_.at.y);
     const vec4f scale_z = curl_sign<2, C> * scale(2, first_.at.z);
     const u32 to_y = neighbour<1>(first_).index - first_.index;
     const u32 to_z = neighbour<2>(first_).index - first_.index;
     const auto curl = [&](u32 i) {
       const auto along_x = [&] {
-        return curl_sign<0, C> * res_.tables.cpml_table[i + to_x_scale].scale *
+        return (IsGraded ? curl_sign<0, C> * scale(0, i - first_.index) : scale_x) *
                difference<0>(i, F == Field::magnetic ? i + 1 : i - 1, 1);
       };
       const auto along_y = [&] { return scale_y * difference<1>(i, i + to_y, 1); };

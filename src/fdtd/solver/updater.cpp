@@ -101,6 +101,7 @@ class PassUpdater : public Updater {
   PassUpdater(const Device& device, const Model& model, const SlabModel& slab, const StepBuffers& buffers)
       : Updater(device, slab),
         by_rows_(device.info().kind == DeviceKind::host),
+        is_x_graded_(slab.grid.axes[0].is_graded()),
         rows_{useful_rows(slab.grid, Field::electric), useful_rows(slab.grid, Field::magnetic)},
         buffers_(buffers),
         fields_(new_fields(device, slab.grid)),
@@ -110,8 +111,8 @@ class PassUpdater : public Updater {
 
   void record_step(Commands& commands, u32 number, u32 row) override {
     buffers_.probes.gather(commands, fields_, buffers_.traces, row * buffers_.probes.count());
-    electric_.inputs.step = Step{packing_, number, row * buffers_.signals_in_row, rows_[0]};
-    magnetic_.inputs.step = Step{packing_, number, row * buffers_.signals_in_row, rows_[1]};
+    electric_.inputs.step = Step{packing_, number, row * buffers_.signals_in_row, rows_[0], is_x_graded_};
+    magnetic_.inputs.step = Step{packing_, number, row * buffers_.signals_in_row, rows_[1], is_x_graded_};
     if (!by_rows_) {
       WEFT_EXPECTS(mode_ == Mode::full);
       commands.dispatch_threads(magnetic_quads, magnetic_, threads_in_bands(packing_.size));
@@ -139,6 +140,7 @@ class PassUpdater : public Updater {
   }
 
   bool by_rows_;
+  bool is_x_graded_;
   std::array<vec2u, 2> rows_;  ///< The first row and the end, for each field.
   StepBuffers buffers_;
   FieldViews fields_;

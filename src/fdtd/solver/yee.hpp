@@ -44,7 +44,8 @@ struct Step {
   Packing packing;
   u32 number;
   u32 first_signal;
-  vec2u rows{};  ///< The first row that a pass by rows updates, and the row after its last.
+  vec2u rows{};          ///< The first row that a pass by rows updates, and the row after its last.
+  bool32 is_x_graded{};  ///< If it is not, such a pass has one scale for all the quads between the PMLs.
 };
 
 /// What all parts of an update share.
