@@ -39,8 +39,7 @@ MaterialMap map_materials(const PreparedScene& scene, const Lattice& lattice, bo
   const YeeGrid& grid = structure.grid;
   MaterialMap map{lattice, structure.materials};
   for_each_index({}, lattice.size, [&](const Index& index) {
-    Point point = lattice.point(index);
-    for (u32 a = 0; a < 3; ++a) point[a] = grid.axes[a].fold(point[a]);
+    const Point point = grid.fold(lattice.point(index));
     Point reach = with_thin ? lattice.step : Point{};
     for (u32 a = 0; with_thin && a < 3; ++a) {
       if (!lattice.planes[a].empty()) reach[a] = lattice.plane(a, index[a] + 1) - lattice.plane(a, index[a]);

@@ -56,7 +56,7 @@ bool Contacts::conducts(const Node& edge) const {
 }
 
 bool Contacts::is_in_conductor(Point point, u32 axis) const {
-  for (u32 a = 0; a < 3; ++a) point[a] = grid_.axes[a].fold(point[a]);
+  point = grid_.fold(point);
   const Owner owner = Structure::owner_at(structure_.objects_near({point, point}), point);
   return structure_.is_good_conductor(
       structure_.material_sample(owner, component_of(Field::electric, axis)).conductivity);

@@ -246,4 +246,12 @@ std::string YeeGrid::text_of(const Point& point) const {
   return fmt::format("({:g}) m", fmt::join(std::span(point).first(dimensions()), ", "));
 }
 
+Box inflated(Box box, const YeeGrid& grid, double cells) {
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    box.min[a] = grid.axes[a].shifted(box.min[a], -cells);
+    box.max[a] = grid.axes[a].shifted(box.max[a], cells);
+  }
+  return box;
+}
+
 }  // namespace weft::fdtd

@@ -104,6 +104,12 @@ class YeeGrid {
   /// Returns the middle of one of the subdomain's quads.
   Point position_of_quad(u32 quad) const;
 
+  /// Applies `GridAxis::fold` on each axis.
+  Point fold(Point point) const {
+    for (u32 a = 0; a < 3; ++a) point[a] = axes[a].fold(point[a]);
+    return point;
+  }
+
   /// Returns whether a point is in the PML, or less than `cells` from it.
   bool is_near_pml(const Point& point, double cells) const;
 
@@ -131,5 +137,8 @@ class YeeGrid {
   size_t first_lane_ = 0;
   Subdomain subdomain_;
 };
+
+/// Moves each face of a box outward by so many cells.
+Box inflated(Box box, const YeeGrid& grid, double cells);
 
 }  // namespace weft::fdtd

@@ -90,14 +90,6 @@ void note_outsiders(const MonitorContext& context, Box box, const std::vector<Gr
 
 }  // namespace
 
-Box inflated(Box box, const YeeGrid& grid, double cells) {
-  for (u32 a = 0; a < grid.dimensions(); ++a) {
-    box.min[a] = grid.axes[a].shifted(box.min[a], -cells);
-    box.max[a] = grid.axes[a].shifted(box.max[a], cells);
-  }
-  return box;
-}
-
 Surface::Surface(const YeeGrid& grid, const Box& given, const Subject& subject) {
   const Box open = grid.interior_part(given, subject);
   std::array<std::ptrdiff_t, 3> low{};

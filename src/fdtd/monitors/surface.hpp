@@ -5,8 +5,6 @@
 
 namespace weft::fdtd {
 
-Box inflated(Box box, const YeeGrid& grid, double cells);
-
 /// A plane, or the faces of a box, on the grid's planes.
 ///
 /// On a face, each tangential E has the H that crosses it at the same points, once H is averaged across the face. Their

@@ -27,7 +27,7 @@ class CrossSection {
   /// Returns the exact mean, if only a few axis-aligned planes cut the square. Its conductivity is 0 if the square has
   /// no conductor.
   std::optional<EdgeConductor> axis_aligned_mean() const {
-    std::vector<std::pair<Point, double>> samples{{folded(middle_), 1}};
+    std::vector<std::pair<Point, double>> samples{{grid_.fold(middle_), 1}};
     for (const u32 a : across_) {
       const GridAxis& axis = grid_.axes[a];
       std::vector<std::pair<Point, double>> finer;
@@ -64,7 +64,7 @@ class CrossSection {
       Point center = middle_;
       for (size_t i = 0; i < across_.size(); ++i)
         center[across_[i]] = grid_.axes[across_[i]].shifted(middle_[across_[i]], (corner >> i & 1) != 0 ? 0.5 : -0.5);
-      center = folded(center);
+      center = grid_.fold(center);
       for (u32 a = 0; a < grid_.dimensions(); ++a) {
         if (const auto wall = wall_through(center, a)) return wall;
       }
@@ -73,11 +73,6 @@ class CrossSection {
   }
 
  private:
-  Point folded(Point point) const {
-    for (u32 a = 0; a < 3; ++a) point[a] = grid_.axes[a].fold(point[a]);
-    return point;
-  }
-
   /// Returns the owner's conductivity if it is a good conductor that is not conformal, and 0 otherwise.
   double conductivity_of(const Owner& owner) const {
     const double conductivity = structure_.material_sample(owner, component_).conductivity;

@@ -18,22 +18,10 @@ constexpr double min_rod_thickness = 1.25;
 /// for a source in a gap of one cell.
 constexpr double free_end_clearance = 1.5;
 
-Box around(const YeeGrid& grid, const Point& point, double cells) {
-  Box box;
-  for (u32 a = 0; a < grid.dimensions(); ++a) {
-    box.min[a] = grid.axes[a].shifted(point[a], -cells);
-    box.max[a] = grid.axes[a].shifted(point[a], cells);
-  }
-  return box;
-}
+Box around(const YeeGrid& grid, const Point& point, double cells) { return inflated({point, point}, grid, cells); }
 
 Point snapped(const YeeGrid& grid, Point point) {
   for (u32 a = 0; a < 3; ++a) point[a] = grid.axes[a].plane_position(grid.axes[a].nearest_unbounded_plane(point[a]));
-  return point;
-}
-
-Point folded(const YeeGrid& grid, Point point) {
-  for (u32 a = 0; a < 3; ++a) point[a] = grid.axes[a].fold(point[a]);
   return point;
 }
 
@@ -135,7 +123,7 @@ class Structure::Conformer {
 
   bool is_free(const GeometricObject& run, size_t end) const {
     const auto& vertices = run.wire->vertices;
-    const Box near = around(grid_, folded(grid_, vertices[end]), free_end_clearance);
+    const Box near = around(grid_, grid_.fold(vertices[end]), free_end_clearance);
     for (u32 a = 0; a < 3; ++a) {
       const GridAxis& axis = grid_.axes[a];
       const bool meets_itself = std::abs(vertices[1][a] - vertices[0][a]) + near.max[a] - near.min[a] > axis.length;
@@ -169,12 +157,12 @@ class Structure::Conformer {
       const Point size = lumped_[i].max - lumped_[i].min;
       if (norm(size) == size[along]) gap = lumped_[i];
     });
-    if (gap || meets_conductor(run, around(grid_, folded(grid_, vertex), 0.55))) return gap;
+    if (gap || meets_conductor(run, around(grid_, grid_.fold(vertex), 0.55))) return gap;
     const GridAxis& axis = grid_.axes[along];
     Point next = vertex;
     next[along] = axis.shifted(vertex[along], vertex[along] > wire.vertices[1 - end][along] ? 1 : -1);
     const size_t plane = axis.nearest_plane(next[along]);
-    if (axis.is_updated(plane % axis.nodes, false) && !meets_conductor(run, around(grid_, folded(grid_, next), 0.55)))
+    if (axis.is_updated(plane % axis.nodes, false) && !meets_conductor(run, around(grid_, grid_.fold(next), 0.55)))
       return {};
     gap = {vertex, vertex};
     expand(*gap, next);

@@ -145,7 +145,7 @@ class InterfaceBuilder {
       const DiscretePole discrete = discretize_pole(pole, time_step);
       permittivity += discrete.permittivity;
       made_.poles.emplace_back(discrete.term).state = medium.states;
-      medium.states += discrete.term.has_rate ? 2 : 1;
+      medium.states += states_of(discrete.term);
     }
     medium.permittivity = static_cast<f32>(permittivity);
     medium.pole_end = static_cast<u32>(made_.poles.size());

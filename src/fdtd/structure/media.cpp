@@ -24,8 +24,6 @@ void append_bytes(std::string& key, const T& value) {
   key.append(reinterpret_cast<const char*>(&value), sizeof(T));
 }
 
-u32 states_of(const PoleTerm& term) { return term.has_rate ? 2 : 1; }
-
 /// Returns a material's pole if it has just one, of Debye's kind. One that is too weak to scale others from is left
 /// out.
 const Debye* only_debye(const Material& material) {

@@ -113,7 +113,7 @@ Medium damped(Medium medium, QuadDamping damping, double turn, std::vector<PoleT
   }
   u32 states = 0;
   for (PoleTerm& term : std::span(table).subspan(medium.poles[0]))
-    term.state = std::exchange(states, states + (term.has_rate ? 2 : 1));
+    term.state = std::exchange(states, states + states_of(term));
   return medium;
 }
 

@@ -13,6 +13,8 @@ struct DiscretePole {
 
 DiscretePole discretize_pole(const Pole& pole, double time_step);
 
+inline u32 states_of(const PoleTerm& term) { return term.has_rate ? 2 : 1; }
+
 /// A pole of second order obeys p'' + damping p' + spring p = force E, with time in steps.
 struct Oscillator {
   double force;
