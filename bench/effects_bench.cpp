@@ -63,7 +63,7 @@ void add_fountains(const std::string& name, Fountains setup) {
 }  // namespace
 
 void add_effects_benchmarks() {
-  const weft::u32 many = device().info().kind == weft::DeviceKind::gpu ? 10'000'000 : 1'000'000;
+  const weft::u32 many = device().info().traits.is_wide ? 10'000'000 : 1'000'000;
   add_fountains("effects_step/" + std::to_string(many), {1, many, many + many / 50});
   add_fountains("effects_sorted/" + std::to_string(many), {1, many, many + many / 50, true});
   add_fountains("effects_instances/1000", {1000, 1000, 1'020'000});

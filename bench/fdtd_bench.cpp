@@ -54,7 +54,7 @@ void add_fdtd(const std::string& name, std::size_t cells, std::size_t dimensions
 }  // namespace
 
 void add_fdtd_benchmarks() {
-  if (device().info().kind == weft::DeviceKind::gpu) {
+  if (device().info().traits.is_wide) {
     add_fdtd("fdtd_2d", 8192, 2, 512);
     add_fdtd("fdtd_2d_tez", 8192, 2, 512, Polarization::tez);
     add_fdtd("fdtd_3d", 512, 3, 256);

@@ -7,7 +7,7 @@ namespace bench {
 namespace {
 
 void warm(weft::Commands& commands, double seconds) {
-  if (device().info().kind != weft::DeviceKind::gpu) return;
+  if (!device().info().traits.is_wide) return;
   constexpr std::size_t words = 32 << 20;
   static const weft::Buffer<weft::u32> from(device(), words);
   static const weft::Buffer<weft::u32> to(device(), words);

@@ -37,7 +37,7 @@ void add_pile(std::size_t count) {
 
 void add_rigid_benchmarks() {
   add_pile(10'000);
-  if (device().info().kind != weft::DeviceKind::gpu) return;
+  if (!device().info().traits.is_wide) return;
   add_pile(100'000);
   add_pile(1'000'000);
 }

@@ -17,10 +17,11 @@ struct Internals;
 }  // namespace detail
 
 enum class DeviceKind {
-  gpu,       ///< A hardware adapter.
+  gpu,       ///< A hardware adapter, through WebGPU.
   software,  ///< A Vulkan adapter that runs on the CPU, such as Mesa's lavapipe.
   host,      ///< The kernels' own C++, on a pool of threads.
   checked,   ///< An interpreter that reports undefined behaviour and data races.
+  cuda,      ///< One of NVIDIA's cards, through CUDA.
 };
 
 std::string_view to_string(DeviceKind kind);
@@ -38,6 +39,21 @@ struct Limits {
   std::array<u32, 3> workgroup_size{256, 256, 64};
 };
 
+/// What only some devices can do in a kernel or a list of commands.
+enum class Feature { f16, f64, subgroups, timestamps };
+
+/// How a device does its work. Code that shapes its work to the device asks these, and not for its kind.
+struct DeviceTraits {
+  bool has_own_memory = false;      ///< Its buffers take none of the host's memory.
+  bool runs_in_background = false;  ///< `Commands::submit` returns before the work is done.
+  bool is_wide = false;             ///< It runs thousands of invocations at once, from neighbouring workgroups.
+  /// One thread runs a workgroup's invocations in turn, so a loop in one invocation is faster than sharing out the
+  /// work.
+  bool has_serial_workgroups = false;
+  bool compiles_slowly = false;  ///< A kernel of thousands of lines takes it minutes to compile.
+  u32 most_iterations = 0;       ///< Of all loops of one subgroup together, or 0 if there is no limit.
+};
+
 struct DeviceInfo {
   DeviceKind kind = DeviceKind::host;
   std::string adapter;  ///< Its maker's name for it.
@@ -47,10 +63,13 @@ struct DeviceInfo {
   bool has_subgroups = false;
   u32 subgroup_size = 0;  ///< 0 if the driver may choose it for each kernel.
   u32 threads = 0;        ///< Of `host`.
+  bool has_f64 = false;
+  DeviceTraits traits;
 };
 
 struct DeviceOptions {
-  /// `gpu`, `software`, `host`, `checked` or `auto`, which is `gpu` if there is one and else `host`.
+  /// `gpu`, `cuda`, `software`, `host` or `checked`. Or `auto`, which is the first that there is of `gpu`, `cuda` and
+  /// `host`; or `fastest`, which tries `cuda` before `gpu`.
   /// If empty, the environment's WEFT_DEVICE, or `auto`.
   std::string name;
   /// Part of an adapter's name, to choose among several. If empty, WEFT_ADAPTER, or the fastest kind of adapter.
@@ -72,6 +91,9 @@ struct DeviceOptions {
   /// Gets each line that a kernel prints, and must not use the device. If empty, lines go to the standard output.
   /// What it throws stops no kernel and no other line, and is thrown again where a failed assertion would be.
   std::function<void(std::string_view)> print;
+
+  /// As `f16`, for doubles.
+  bool f64 = true;
 };
 
 /// The device's time in all `Commands::time` scopes of one name.
@@ -100,6 +122,7 @@ class Device {
   Device& operator=(const Device&) = default;
 
   const DeviceInfo& info() const;
+  bool supports(Feature feature) const;
 
   /// Waits for all submitted work and delivers what it printed. Throws if an assertion failed in work that was
   /// submitted by this thread, or by a thread that has ended.

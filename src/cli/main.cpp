@@ -90,7 +90,7 @@ Status list_devices() {
   for (const char* name : {"gpu", "software", "host", "checked"}) {
     try {
       const DeviceInfo info = Device::open(name).info();
-      const bool has_limit = info.kind == DeviceKind::gpu || info.kind == DeviceKind::software;
+      const bool has_limit = info.traits.runs_in_background;
       fmt::print("{:<9} {}{}\n", name, info.adapter,
                  has_limit ? fmt::format("; buffers of up to {}",
                                          detail::bytes_text(static_cast<double>(info.limits.binding_bytes)))

@@ -40,8 +40,8 @@ class MemoryBudget {
   void check() {
     constexpr double more_than_any_gpu = 400e9;
     const double memory = real(detail::main_memory_bytes());
-    if (device_.kind == DeviceKind::gpu && plan_.device_bytes > more_than_any_gpu) obstacle_ = "no GPU has so much";
-    if (device_.kind != DeviceKind::gpu && plan_.device_bytes > memory)
+    if (device_.traits.has_own_memory && plan_.device_bytes > more_than_any_gpu) obstacle_ = "no GPU has so much";
+    if (!device_.traits.has_own_memory && plan_.device_bytes > memory)
       obstacle_ = "this machine has " + bytes_text(memory);
     if (obstacle_.empty()) return;
     throw TooLarge(

@@ -171,7 +171,7 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
   if (pass != Pass::normalising) check_scene_run(scene);
   const YeeGrid& grid = discretization.grid(rules);
   const Clock clock = discretization.clock(rules);
-  const bool is_fused = grid.dimensions() == 2 && device.kind != DeviceKind::host;
+  const bool is_fused = grid.dimensions() == 2 && !device.traits.has_serial_workgroups;
   Plan plan = first_plan(scene, grid, clock);
   plan.result_bytes = resources.reserved_bytes;
   const bool couples = may_couple(scene);
@@ -196,8 +196,7 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
               .plan = std::move(plan)};
   const Excitation& excitation = model.excitation;
   if (!scene.duration) require_an_end(scene, excitation, clock);
-  const u32 threads =
-      device.kind == DeviceKind::host ? device.threads : std::max(std::thread::hardware_concurrency(), 1U);
+  const u32 threads = device.threads != 0 ? device.threads : std::max(std::thread::hardware_concurrency(), 1U);
   const std::vector<Note>& symmetry_notes = discretization.check_symmetry(rules, list, threads);
   model.excitation.fold_at_mirrors(grid, clock);
   model.monitors = plan_monitors({scene, structure, excitation, grid, clock, {}, threads, model.plan.notes}, pass);

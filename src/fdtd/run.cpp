@@ -254,7 +254,7 @@ Plan check(const Device& device, const PreparedScene& scene, const RunOptions& o
   Discretization& discretization = Discretization::of(scene);
   Model model = make_model(device, discretization, options, Pass::main);
   if (needs_normalising(model)) make_model(device, discretization, options, Pass::normalising);
-  if (device.info().kind != DeviceKind::gpu) return model.plan;
+  if (!device.info().traits.has_own_memory) return model.plan;
   return Stepper::make(device, std::move(model))->model().plan;
 }
 

@@ -60,7 +60,7 @@ void record_histogram(Commands& commands, const View<T>& values, const View<u32>
   const Arguments<HistogramLayout> arguments{key_kind<T>(), copies, edges, edge_ranks, values.template as<u32>(), bins};
   const u32 groups = std::min(ir::divide_rounding_up(static_cast<u32>(values.size()), least_values_per_group),
                               tuning_for(commands.device()).most_runs);
-  if (commands.device().info().kind == DeviceKind::host)
+  if (commands.device().info().traits.has_serial_workgroups)
     return commands.dispatch_groups(host_histogram_count, arguments, groups);
   commands.dispatch_groups(histogram_count, arguments, groups);
 }

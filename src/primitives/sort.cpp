@@ -27,7 +27,7 @@ class SortPasses {
   SortPasses(Commands& commands, const RadixSort& sort)
       : commands_(commands), sort_(sort), length_(length_of(sort.keys)) {
     const Tuning tuning = tuning_for(commands.device());
-    if (commands.device().info().kind == DeviceKind::host) {
+    if (commands.device().info().traits.has_serial_workgroups) {
       shape_ = Shape::host;
       tile_items_ = host_tile_items;
     } else if (tuning.large_sort_tiles) {

@@ -16,7 +16,7 @@ class TilePasses {
   TilePasses(Commands& commands, const ShapedKernels& kernels, const Arguments<Data>& data, RawView items)
       : commands_(commands),
         tuning_(tuning_for(commands.device())),
-        kernels_(commands.device().info().kind == DeviceKind::host ? kernels.on_host : kernels.on_gpu),
+        kernels_(commands.device().info().traits.has_serial_workgroups ? kernels.on_host : kernels.on_gpu),
         items_(std::move(items)) {
     data.weft_collect(data_);
   }

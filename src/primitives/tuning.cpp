@@ -16,17 +16,17 @@ Tuning tuning_for(const Device& device) {
   const DeviceInfo& info = device.info();
   Tuning tuning;
   tuning.large_sort_tiles = info.limits.workgroup_memory_bytes >= sizeof(ScatterMemory<LargeSortTile>);
-  if (info.kind == DeviceKind::host) {
+  if (info.traits.has_serial_workgroups) {
     tuning.most_runs = 512;
     tuning.least_run_items = 1 << 15;
-  } else if (info.kind == DeviceKind::checked) {
-    // One workgroup runs at a time, so waiting is of no use.
-    tuning.look_back.spin_limit = 1;
-  } else if (info.kind == DeviceKind::software) {
-    // lavapipe starts its threads far apart in the grid, and ends an invocation's loops after 65,535 rounds in all,
-    // which a look back over half of the tiles can take.
+  } else if (info.traits.most_iterations != 0) {
+    // lavapipe starts its threads far apart in the grid, and a look back over half of the tiles can take more
+    // iterations than it allows.
     tuning.one_pass = false;
     tuning.rounds = 2;
+  } else if (!info.traits.is_wide) {
+    // One workgroup runs at a time, so waiting is of no use.
+    tuning.look_back.spin_limit = 1;
   }
   return tuning;
 }

@@ -97,7 +97,8 @@ void ParticleRasterizer::record(Commands& commands, effects::System& system, con
   const Splats splats = record_splats(commands, system, shown, count, camera);
   const TileLists tiles = record_lists(commands, splats, camera.size);
   // lavapipe ends an invocation's loops after 65,535 iterations, and on a GPU one crowded tile must not take too long.
-  const u32 ranks_at_once = device.info().kind == DeviceKind::software ? 1U << 15 : 1U << 21;
+  const u32 most_iterations = device.info().traits.most_iterations;
+  const u32 ranks_at_once = most_iterations != 0 ? most_iterations / 2 : 1U << 21;
   for (u32 first = 0; first < count; first += ranks_at_once) {
     commands.dispatch_threads(blend_pixels,
                               {camera, sky, BucketRange{first, first + ranks_at_once}, tiles.lists, tiles.entries,

@@ -103,7 +103,7 @@ void Workspace::grow(Capacity wanted, const Capacity& needed) {
       direct_room(wanted.direct, capacity_.direct, direct_limits_)};
   // A device on the CPU takes main memory, of which a fifth is left for the rest of the program.
   const double bytes = bytes_for(graph_nodes.size(), wanted);
-  if (device.info().kind != DeviceKind::gpu && bytes > 0.8 * static_cast<double>(weft::detail::main_memory_bytes()))
+  if (!device.info().traits.has_own_memory && bytes > 0.8 * static_cast<double>(weft::detail::main_memory_bytes()))
     weft::detail::out_of_memory("a step needs {} for its contacts, and the machine has {}. Do many bodies overlap?",
                                 weft::detail::bytes_text(bytes),
                                 weft::detail::bytes_text(static_cast<double>(weft::detail::main_memory_bytes())));

@@ -15,9 +15,10 @@ class Backend {
   /// The memory is zeroed, and padded to a multiple of 16 bytes.
   virtual std::shared_ptr<Allocation> allocate(u64 bytes, std::string_view label) = 0;
 
-  /// `shader` fits the device. The caller fills in the members of `Pipeline` itself.
-  virtual std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Target& target,
-                                                  const ir::Shader& shader) = 0;
+  /// `module` is the kernel's, fresh from its text. It throws, with the numbers, if the kernel needs more than the
+  /// device has. The caller fills in the pipeline's `kernel` and `folded_grid`.
+  virtual std::shared_ptr<Pipeline> compile(const LoadedKernel& kernel, ir::Module module,
+                                            const ir::Target& target) = 0;
 
   /// Does what a list with one `WriteCommand` would, but without copying the bytes into a list.
   virtual void write(const Slice& to, std::span<const std::byte> bytes) = 0;
@@ -30,13 +31,11 @@ class Backend {
 
   virtual void trim() {}
 
-  bool is_webgpu() const { return info.kind == DeviceKind::gpu || info.kind == DeviceKind::software; }
-
   /// Whether this process is a child of the one that opened the device. Then even `mutex` may be held for good, by a
   /// thread that the child does not have.
   bool is_inherited() const { return known_fork_depth != opened_at_fork_depth; }
 
-  bool has_outlived_driver() const { return info.kind == DeviceKind::gpu && gpu_driver_is_gone; }
+  bool has_outlived_driver() const { return info.traits.has_own_memory && gpu_driver_is_gone; }
 
   /// In either of those cases, nothing of the device may be used or destroyed.
   bool is_abandoned() const { return is_inherited() || has_outlived_driver(); }
@@ -47,6 +46,10 @@ class Backend {
   bool has_fused_multiply_add = false;  ///< Whether WGSL's `fma` is known to round only once.
   /// Whether a store to one component of a vector leaves the others alone. WGSL does not promise it; SPIR-V does.
   bool has_component_stores = false;
+  bool binds_quads = false;      ///< Whether `load4` and `store4` need a view that is bound as vectors of four.
+  bool moves_any_bytes = false;  ///< Whether a copy or a write may start and end at any byte, and stay in one buffer.
+  vec3u most_groups{~0U};        ///< On each axis. A longer grid is folded.
+  bool folds_indirect_grids = false;
   double tick_seconds = 1e-9;
   std::function<void(std::string_view)> print;  ///< For the list that a CPU is running. It does not throw.
 

@@ -34,7 +34,7 @@ BoundArgument place_view(const Backend& backend, const LoadedKernel& kernel, std
          end - start, describe(view), backend.info.adapter, limits.binding_bytes);
   }
   const u64 quads_end = ir::round_up(end, quad_bytes);
-  shape.quads = backend.is_webgpu() && kernel.uses_quads[i] && view.offset % quad_bytes == 0 &&
+  shape.quads = backend.binds_quads && kernel.uses_quads[i] && view.offset % quad_bytes == 0 &&
                 start % quad_bytes == 0 && quads_end <= memory->bytes && quads_end - start <= limits.binding_bytes &&
                 (backend.has_component_stores || kernel.module.bindings[i]->space == ir::Space::storage);
   bound.binding = {memory, start, (shape.quads ? quads_end : ir::round_up(end, 4)) - start};

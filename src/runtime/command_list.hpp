@@ -10,7 +10,7 @@
 #include <weft/detail/compiled.hpp>
 
 #include "base/overloaded.hpp"
-#include "ir/wgsl/shader.hpp"
+#include "ir/shader.hpp"
 #include "runtime/process.hpp"
 
 namespace weft::detail {

@@ -71,7 +71,7 @@ std::unique_ptr<detail::Backend> open_backend(const DeviceOptions& options) {
 }  // namespace
 
 std::string_view to_string(DeviceKind kind) {
-  constexpr std::array<std::string_view, 4> names{"gpu", "software", "host", "checked"};
+  constexpr std::array<std::string_view, 5> names{"gpu", "software", "host", "checked", "cuda"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -83,6 +83,7 @@ detail::DeviceState::DeviceState(std::unique_ptr<Backend> opened, const DeviceOp
       timers(backend->tick_seconds) {
   DeviceInfo& info = backend->info;
   info.has_f16 = info.has_f16 && options.f16;
+  info.has_f64 = info.has_f64 && options.f64;
   info.has_subgroups = info.has_subgroups && options.subgroups;
   if (!info.has_subgroups) info.subgroup_size = 0;
   if (options.default_limits) info.limits = {};
@@ -94,7 +95,7 @@ Device detail::DeviceState::make(std::unique_ptr<Backend> opened, const DeviceOp
   const std::shared_ptr<DeviceState> state(new DeviceState(std::move(opened), options), [](DeviceState* unused) {
     if (!unused->backend->is_abandoned()) delete unused;
   });
-  if (state->backend->is_webgpu()) finish_work_at_exit(state);
+  if (state->backend->info.traits.runs_in_background) finish_work_at_exit(state);
   return Internals::make<Device>(state);
 }
 
@@ -113,6 +114,16 @@ Device Device::open(const DeviceOptions& options) {
 Device Device::open(std::string_view name) { return open(DeviceOptions{.name = std::string(name)}); }
 
 const DeviceInfo& Device::info() const { return state_->backend->info; }
+
+bool Device::supports(Feature feature) const {
+  switch (feature) {
+    case Feature::f16: return info().has_f16;
+    case Feature::f64: return info().has_f64;
+    case Feature::subgroups: return info().has_subgroups;
+    case Feature::timestamps: return info().has_timestamps;
+  }
+  fail("there is no feature number {}", static_cast<int>(feature));
+}
 
 void Device::wait() const {
   const auto lock = state_->lock();

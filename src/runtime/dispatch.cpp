@@ -109,8 +109,9 @@ void add_dispatch(const RecorderRef& recorder, const KernelInfo& info, const Arg
   grid = conditions.apply(recorder, std::move(grid), groups);
   if (grid.buffer) dispatch.grid = slice_of(grid);
 
-  call->target.folded_grid = device.backend->is_webgpu() &&
-                             (grid.buffer || std::max({groups.x, groups.y, groups.z}) > ir::most_groups_on_an_axis);
+  const Backend& backend = *device.backend;
+  call->target.folded_grid =
+      grid.buffer ? backend.folds_indirect_grids : any(greater_than(groups, backend.most_groups));
   std::shared_ptr<Pipeline>& pipeline = call->pipelines[call->target.folded_grid ? 1 : 0];
   if (!pipeline) pipeline = device.pipelines.get(call->kernel, call->target);
   dispatch.pipeline = pipeline;

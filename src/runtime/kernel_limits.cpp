@@ -50,7 +50,7 @@ void check_kernel_limits(const LoadedKernel& kernel, const ir::Shader& shader, c
   if (device.kind == DeviceKind::software)
     at_most(shader.nesting, most_software_nesting, "levels of nested branches and early exits");
 
-  if (device.kind == DeviceKind::software || device.kind == DeviceKind::gpu)
+  if (device.traits.runs_in_background)
     at_most(kernel.local_bytes, most_shader_local_bytes, "bytes of local variables for each invocation");
   if (device.kind == DeviceKind::software)
     at_most(indexed_local_bytes(module), most_software_array_bytes, "bytes in one local array");

@@ -41,13 +41,13 @@ void check_definitions(const KernelInfo& info) {
 
 }  // namespace
 
-std::shared_ptr<const LoadedKernel> load_kernel(const KernelInfo& info, DeviceKind kind, u32 first_message) {
+std::shared_ptr<const LoadedKernel> load_kernel(const KernelInfo& info, const DeviceTraits& device, u32 first_message) {
   check_definitions(info);
   const auto kernel = std::make_shared<LoadedKernel>(
       LoadedKernel{&info, info.owner != nullptr ? info.owner->shared_from_this() : nullptr, ir::from_text(info.ir)});
   ir::Module& module = kernel->module;
   std::vector<ir::Message> messages = module.messages;
-  if (kind == DeviceKind::software) messages.push_back(ir::loop_limit_failure());
+  if (device.most_iterations != 0) messages.push_back(ir::loop_limit_failure());
   kernel->messages =
       std::make_shared<KernelMessages>(KernelMessages{module.entry.name, first_message, std::move(messages)});
   kernel->local_bytes = local_bytes_of(module);

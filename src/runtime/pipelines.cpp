@@ -4,12 +4,9 @@
 #include <functional>
 #include <utility>
 
-#include "ir/lower.hpp"
 #include "ir/text/text.hpp"
-#include "runtime/kernel_limits.hpp"
 #include "runtime/kernel_loading.hpp"
 #include "runtime/owned_kernel.hpp"
-#include "runtime/shader_dump.hpp"
 
 namespace weft::detail {
 namespace {
@@ -29,7 +26,7 @@ const std::shared_ptr<const LoadedKernel>& Pipelines::load(const KernelInfo& inf
     drop_abandoned_kernels();
   auto found = kernels_.find(&info);
   if (found == kernels_.end() || found->second.digest != info.digest) {
-    std::shared_ptr<const LoadedKernel> kernel = load_kernel(info, backend_.info.kind, next_message_);
+    std::shared_ptr<const LoadedKernel> kernel = load_kernel(info, backend_.info.traits, next_message_);
     next_message_ += static_cast<u32>(kernel->messages->messages.size());
     found = kernels_.insert_or_assign(&info, Entry{std::move(kernel), info.digest}).first;
   }
@@ -51,21 +48,16 @@ ir::Target Pipelines::base_target(const LoadedKernel& kernel) const {
           .subgroup_size = backend_.info.subgroup_size,
           .subgroup_atomics_barrier = backend_.has_subgroup_atomics_barrier,
           .fused_multiply_add = backend_.has_fused_multiply_add,
-          .has_loop_limit = backend_.info.kind == DeviceKind::software,
+          .has_loop_limit = backend_.info.traits.most_iterations != 0,
           .storage_bindings = backend_.info.limits.storage_bindings,
           .first_message = kernel.messages->first,
           .bindings = std::vector<ir::BindingShape>(kernel.module.bindings.size())};
 }
 
-/// `host` and `checked` run no WGSL, but they too hold the shader's needs against their limits.
 std::shared_ptr<Pipeline> Pipelines::compile(const std::shared_ptr<const LoadedKernel>& kernel,
                                              const ir::Target& target) {
-  ir::Shader shader = ir::lower(ir::from_text(kernel->info->ir), target);
-  check_kernel_limits(*kernel, shader, backend_.info);
-  dump_shader_if_asked(shader);
-  std::shared_ptr<Pipeline> pipeline = backend_.make_pipeline(*kernel, target, shader);
+  std::shared_ptr<Pipeline> pipeline = backend_.compile(*kernel, ir::from_text(kernel->info->ir), target);
   pipeline->kernel = kernel;
-  pipeline->resources = std::move(shader.resources);
   pipeline->folded_grid = target.folded_grid;
   return pipeline;
 }

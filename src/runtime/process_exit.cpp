@@ -63,7 +63,7 @@ void finish_work_at_exit(const std::shared_ptr<DeviceState>& device) {
   std::erase_if(all.devices, [](const std::weak_ptr<DeviceState>& each) { return each.expired(); });
   all.devices.push_back(device);
   // Handlers run in the reverse of the order in which they were added, so this one comes just before the driver's.
-  if (device->backend->info.kind == DeviceKind::gpu && !std::exchange(all.has_had_gpu, true)) {
+  if (device->backend->info.traits.has_own_memory && !std::exchange(all.has_had_gpu, true)) {
     std::atexit([] {
       finish_all_work();
       gpu_driver_is_gone = true;

@@ -22,7 +22,7 @@ void check_write(const RawView& view, std::span<const std::byte> bytes) {
 }
 
 bool is_writable_directly(const RawView& view) {
-  return !buffer_of(view).device->backend->is_webgpu() || (view.offset % 4 == 0 && view.bytes() % 4 == 0);
+  return buffer_of(view).device->backend->moves_any_bytes || (view.offset % 4 == 0 && view.bytes() % 4 == 0);
 }
 
 Download& download_of(const DownloadSlot& slot) {

@@ -13,10 +13,10 @@ void dump_shader_if_asked(const ir::Shader& shader) {
   if (folder == nullptr || *folder == '\0') return;
   const auto path =
       std::filesystem::path(folder) /
-      fmt::format("{}-{:08x}.wgsl", shader.entry, static_cast<u32>(std::hash<std::string>()(shader.wgsl)));
+      fmt::format("{}-{:08x}.wgsl", shader.entry, static_cast<u32>(std::hash<std::string>()(shader.source)));
   std::error_code ignored;
   std::filesystem::create_directories(folder, ignored);
-  if (!(std::ofstream(path) << shader.wgsl << std::flush))
+  if (!(std::ofstream(path) << shader.source << std::flush))
     fail("cannot write {}, as WEFT_DUMP_WGSL asks", path.string());
 }
 

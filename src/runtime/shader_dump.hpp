@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/wgsl/shader.hpp"
+#include "ir/shader.hpp"
 
 namespace weft::detail {
 

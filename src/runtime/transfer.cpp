@@ -95,7 +95,7 @@ void record_copy(Commands& commands, const RawStrided& from, const RawStrided& t
   const bool one_buffer = source.span.buffer->memory->identity() == destination.span.buffer->memory->identity();
   const bool webgpu_can = source.in_words() && destination.in_words() && !one_buffer;
   if (source.is_plain() && destination.is_plain() && recorder_of(commands).conditions.empty() &&
-      (webgpu_can || commands.device().info().kind == DeviceKind::host)) {
+      (webgpu_can || recorder_of(commands).device->backend->moves_any_bytes)) {
     return recorder_of(commands).add(CopyCommand{slice_of(source.span), slice_of(destination.span)});
   }
   in_pieces(commands, {&source, &destination}, [&](std::size_t first, std::size_t count) {

@@ -2,7 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-#include "ir/lower.hpp"
+#include "ir/optimize.hpp"
 #include "ir/pass_manager.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/text/text.hpp"

@@ -1,8 +1,10 @@
 #include "ir/passes/passes.hpp"
 
 #include "ir/checked/checked.hpp"
-#include "ir/lower.hpp"
+#include "ir/optimize.hpp"
 #include "ir/text/text.hpp"
+#include "ir/wgsl/lower.hpp"
+#include "ir/wgsl/passes/passes.hpp"
 #include "support/devices.hpp"
 
 namespace weft::ir {
@@ -149,11 +151,11 @@ TEST(Passes, FindDivergence) {
 }
 
 TEST(Wgsl, KeepsNamesAndStructure) {
-  const Shader shader =
-      lower(kernel_of("(var sum 0u) (var i 0u) (loop 1 (< i (local_index)) ((set sum (+ sum (| (<< i 1u) 1u)))) ((set "
-                      "i (+ i 1u)))) (let target (local_index)) (set ([] out (+ target 1u)) sum)"),
-            {.standalone = true});
-  EXPECT_EQ(shader.wgsl, R"(@group(0) @binding(0) var<storage, read_write> out: array<u32>;
+  const Shader shader = lower_to_wgsl(
+      kernel_of("(var sum 0u) (var i 0u) (loop 1 (< i (local_index)) ((set sum (+ sum (| (<< i 1u) 1u)))) ((set "
+                "i (+ i 1u)))) (let target (local_index)) (set ([] out (+ target 1u)) sum)"),
+      {.standalone = true});
+  EXPECT_EQ(shader.source, R"(@group(0) @binding(0) var<storage, read_write> out: array<u32>;
 
 @compute @workgroup_size(64, 1, 1)
 fn test(@builtin(local_invocation_index) local_index: u32) {

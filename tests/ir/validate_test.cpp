@@ -2,10 +2,12 @@
 
 #include <cstdlib>
 
-#include "ir/lower.hpp"
+#include "ir/optimize.hpp"
 #include "ir/pass_manager.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/text/text.hpp"
+#include "ir/wgsl/lower.hpp"
+#include "ir/wgsl/passes/passes.hpp"
 #include "support/devices.hpp"
 
 namespace weft::ir {
@@ -363,7 +365,7 @@ TEST(PassManager, EachPipelineValidatesItsInput) {
   Module module = sample("(set ([] out 0u) x)");
   EXPECT_FAILS(fold_constants(module, target), "before the first pass", "the value of an assignment");
   EXPECT_FAILS(optimize(module, target), "before the first pass", "the value of an assignment");
-  EXPECT_FAILS(lower(module, target), "before the first pass", "the value of an assignment");
+  EXPECT_FAILS(lower_to_wgsl(module, target), "before the first pass", "the value of an assignment");
 }
 
 TEST(PassManager, ValidatesNothingWhenTurnedOff) {

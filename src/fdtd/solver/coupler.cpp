@@ -27,7 +27,7 @@ void WatchedEdges::record_changes(Commands& commands, const View<vec4f>& e) cons
 
 Coupler::Coupler(const Device& device, const Couplings& couplings)
     : edges_(device, couplings),
-      are_few_(couplings.edges.size() <= 4 * coupling_group && device.info().kind != DeviceKind::host) {}
+      are_few_(couplings.edges.size() <= 4 * coupling_group && !device.info().traits.has_serial_workgroups) {}
 
 void Coupler::record_step(Commands& commands, const View<vec4f>& e) const {
   if (edges_.edges.empty()) return;

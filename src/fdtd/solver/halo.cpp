@@ -49,8 +49,7 @@ void step_in_team(Commands& commands, std::deque<Slab>& slabs, Team& team, u64 s
     slabs[i].record_step(commands, state, row);
 
   // A GPU works on while the host sends. The other devices work within `submit`, so they send first.
-  const DeviceKind kind = commands.device().info().kind;
-  if (kind == DeviceKind::gpu || kind == DeviceKind::software) commands.submit();
+  if (commands.device().info().traits.runs_in_background) commands.submit();
   team.start_exchange({bytes_of(reads[0]), bytes_of(reads[1])});
   commands.submit();
   const std::array<std::string, 2> arrived = team.finish_exchange();

@@ -100,7 +100,7 @@ class PassUpdater : public Updater {
  public:
   PassUpdater(const Device& device, const Model& model, const SlabModel& slab, const StepBuffers& buffers)
       : Updater(device, slab),
-        by_rows_(device.info().kind == DeviceKind::host),
+        by_rows_(device.info().traits.has_serial_workgroups),
         is_x_graded_(slab.grid.axes[0].is_graded()),
         rows_{useful_rows(slab.grid, Field::electric), useful_rows(slab.grid, Field::magnetic)},
         buffers_(buffers),

@@ -1,4 +1,4 @@
-// The passes, one to a file. lower.cpp runs them in order.
+// The passes that any target may run, one to a file. optimize.cpp and each target's lower.cpp put them in order.
 #pragma once
 
 #include <optional>
@@ -30,56 +30,20 @@ void protect_cancellation(Module& module);
 /// Replaces the float functions of <cmath> with calls of the module's implementations.
 void use_accurate_functions(Module& module, const Target& target);
 
-/// Makes `abs` exact for subnormal floats.
-void keep_subnormal_magnitudes(Module& module);
-
 /// Drops a barrier's wait for buffers where no data passes across it through a buffer.
 void weaken_barriers(Module& module);
 
 /// Zeroes workgroup memory at the start of the kernel. WGSL promises it, but wgpu-native does not do it.
 void zero_workgroup_memory(Module& module);
 
-/// Makes a kernel fail if lavapipe has cut one of its loops short. It adds `loop_limit_failure` to the messages.
-void watch_loop_limit(Module& module);
-
 /// Turns `print` and failed assertions into writes to the log.
 void lower_messages(Module& module, const Target& target);
-
-/// Computes the ids from a `GridRecord`, for grids that are too long for WebGPU or that the device wrote.
-void unfold_grid(Module& module);
-
-/// Adds each view's start to its indices, takes its size from the `ViewRecord`s, and replaces `load4` and `store4`.
-void lower_views(Module& module, const Target& target);
-
-/// Gives shared memory the types that WGSL needs there, and converts what is loaded and stored.
-void choose_stored_types(Module& module);
-
-/// Binds a uniform as read-only storage where WGSL's stricter rules for uniforms cannot match its C++ layout.
-void relax_uniforms(Module& module);
-
-/// Moves large tables to a buffer, if the target has a binding to spare.
-void bind_tables(Module& module, const Target& target);
-
-/// Replaces operations that WGSL lacks, or that mean something else on some GPU.
-void replace_operations(Module& module, const Target& target);
-
-/// Makes the workgroup one row where naga or lavapipe needs that.
-void flatten_workgroup(Module& module, const Target& target);
-
-/// Returns a uniform `u32` of 0 that no driver can fold. Only the entry can compute it.
-ExprRef unknown_zero();
-
-/// Replaces `opaque` with bit operations that a driver cannot see through.
-void lower_opaque(Module& module);
 
 /// Rewrites each break so that it is out of the innermost loop, switch or scope, as WGSL's `break` is.
 void lower_exits(Module& module);
 
 /// Folds each temporary that is used once, by the next statement, into that use.
 void inline_temporaries(Module& module);
-
-/// Hides the constants that WGSL compilers refuse, even in code that never runs, behind a call.
-void hide_constants(Module& module);
 
 struct Divergence {
   LocationId call;   ///< The barrier or subgroup call.

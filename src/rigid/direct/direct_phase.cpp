@@ -16,7 +16,7 @@ weft::detail::Arguments<DirectBuffers> direct_buffers(const Workspace& work) {
 template <class TeamKernel, class SerialKernel>
 void dispatch_islands(Commands& commands, const Workspace& work, TeamKernel for_teams, SerialKernel serial,
                       const Bindings<TeamKernel>& bindings) {
-  if (work.counts.device().info().kind == DeviceKind::host) {
+  if (work.counts.device().info().traits.has_serial_workgroups) {
     commands.dispatch_groups(serial, bindings, work.capacity().direct.islands);
   } else {
     commands.dispatch_groups(for_teams, bindings, work.capacity().direct.islands);

@@ -103,7 +103,7 @@ void Engine::step(f32 seconds, const Callbacks& callbacks) {
   step.params.last_seconds = clock_.last_seconds;
   step.params.wakes_all = wakes_all;
   // lavapipe takes many minutes to compile the direct solver, and cuts its long loops short.
-  step.params.has_direct_solver = settings.direct_solver && device_.info().kind != DeviceKind::software;
+  step.params.has_direct_solver = settings.direct_solver && !device_.info().traits.compiles_slowly;
   step.params.has_restitution = model.kernels().restitution;
   step.params.has_rolling_friction = model.kernels().rolling_friction;
   submit(step, callbacks);

@@ -1,5 +1,5 @@
 #include "ir/checked/checked.hpp"
-#include "ir/lower.hpp"
+#include "ir/optimize.hpp"
 #include "ir/text/text.hpp"
 #include "runtime/cpu/cpu_backend.hpp"
 
@@ -18,8 +18,7 @@ class CheckedBackend : public CpuBackend {
     info.adapter = "Weft's checking interpreter";
   }
 
-  std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Target& target,
-                                          const ir::Shader& /*shader*/) override {
+  std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Target& target) override {
     ir::Module module = ir::from_text(kernel.info->ir);
     ir::fold_constants(module, target);
     return std::make_shared<CheckedPipeline>(module);

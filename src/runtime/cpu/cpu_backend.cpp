@@ -6,6 +6,7 @@
 
 #include "base/out_of_memory.hpp"
 #include "ir/grid_record.hpp"
+#include "runtime/checked_wgsl.hpp"
 #include "runtime/kernel_logs.hpp"
 
 namespace weft::detail {
@@ -67,6 +68,13 @@ std::shared_ptr<Allocation> CpuBackend::allocate(u64 bytes, std::string_view lab
   if (start == nullptr) out_of_memory("the system has no {} bytes for buffer \"{}\"", bytes, label);
   memory->data = static_cast<std::byte*>(std::align(cache_line_bytes, memory->bytes, start, capacity));
   return memory;
+}
+
+std::shared_ptr<Pipeline> CpuBackend::compile(const LoadedKernel& kernel, ir::Module module, const ir::Target& target) {
+  ir::Shader shader = checked_wgsl(kernel, std::move(module), target, info);
+  std::shared_ptr<Pipeline> pipeline = make_pipeline(kernel, target);
+  pipeline->resources = std::move(shader.resources);
+  return pipeline;
 }
 
 void CpuBackend::write(const Slice& to, std::span<const std::byte> bytes) {

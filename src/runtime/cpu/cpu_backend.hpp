@@ -10,11 +10,14 @@ class CpuBackend : public Backend {
   CpuBackend(DeviceKind kind, const DeviceOptions& options);
 
   std::shared_ptr<Allocation> allocate(u64 bytes, std::string_view label) override;
+  std::shared_ptr<Pipeline> compile(const LoadedKernel& kernel, ir::Module module, const ir::Target& target) final;
   void write(const Slice& to, std::span<const std::byte> bytes) override;
   void submit(CommandList& list) override;
   void wait() override {}
 
  protected:
+  virtual std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Target& target) = 0;
+
   /// `bindings` are those of `dispatch`, with counts applied. `groups` has no zero.
   virtual void run(const DispatchCommand& dispatch, std::span<const HostBinding> bindings, vec3u groups) = 0;
 

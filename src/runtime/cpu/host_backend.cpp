@@ -4,8 +4,8 @@
 #include "base/machine.hpp"
 #include "base/out_of_memory.hpp"
 #include "ir/lanes/lane_program.hpp"
-#include "ir/lower.hpp"
 #include "ir/messages.hpp"
+#include "ir/optimize.hpp"
 #include "ir/text/text.hpp"
 #include "runtime/cpu/cpu_backend.hpp"
 #include "runtime/cpu/fibers.hpp"
@@ -75,10 +75,11 @@ class HostBackend : public CpuBackend {
       : CpuBackend(DeviceKind::host, options), fibers_(options.threads), pool_(options.threads) {
     info.adapter = fmt::format("CPU, {} thread{}", options.threads, options.threads == 1 ? "" : "s");
     info.threads = options.threads;
+    info.traits.has_serial_workgroups = true;
+    moves_any_bytes = true;
   }
 
-  std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Target& target,
-                                          const ir::Shader& /*shader*/) override {
+  std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Target& target) override {
     if (kernel.info->run_on_host != nullptr) return plan_stacks(kernel);
     ir::Module module = ir::from_text(kernel.info->ir);
     ir::optimize(module, target);

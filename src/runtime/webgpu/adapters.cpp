@@ -12,6 +12,7 @@ namespace weft::detail {
 namespace {
 
 constexpr u32 nvidia_vendor_id = 0x10de;
+constexpr u32 most_lavapipe_iterations = 65535;
 constexpr auto subgroup_feature = static_cast<WGPUFeatureName>(WGPUNativeFeature_Subgroup);
 constexpr auto subgroup_barrier_feature = static_cast<WGPUFeatureName>(WGPUNativeFeature_SubgroupBarrier);
 
@@ -113,7 +114,8 @@ DeviceHandle request_device(WGPUAdapter adapter, std::string* lost) {
 void describe_device(WGPUDevice device, WGPUAdapter adapter, const WGPULimits& limits, Backend& backend) {
   const AdapterFacts facts = facts_of(adapter);
   const auto has = [&](WGPUFeatureName feature) { return wgpuDeviceHasFeature(device, feature) != 0; };
-  backend.info = {.kind = facts.type == WGPUAdapterType_CPU ? DeviceKind::software : DeviceKind::gpu,
+  const bool is_software = facts.type == WGPUAdapterType_CPU;
+  backend.info = {.kind = is_software ? DeviceKind::software : DeviceKind::gpu,
                   .adapter = facts.name,
                   .limits = {.buffer_bytes = limits.maxBufferSize / 16 * 16,
                              .binding_bytes = limits.maxStorageBufferBindingSize / 4 * 4,
@@ -128,7 +130,12 @@ void describe_device(WGPUDevice device, WGPUAdapter adapter, const WGPULimits& l
                   .has_f16 = has(WGPUFeatureName_ShaderF16),
                   .has_timestamps = has(WGPUFeatureName_TimestampQuery),
                   .has_subgroups = has(subgroup_feature),
-                  .subgroup_size = facts.vendor == nvidia_vendor_id ? 32U : 0U};
+                  .subgroup_size = facts.vendor == nvidia_vendor_id ? 32U : 0U,
+                  .traits = {.has_own_memory = !is_software,
+                             .runs_in_background = true,
+                             .is_wide = !is_software,
+                             .compiles_slowly = is_software,
+                             .most_iterations = is_software ? most_lavapipe_iterations : 0}};
   // SPIR-V does not promise this of naga's barrier. NVIDIA's hardware does: a warp's barrier orders the memory accesses
   // of its threads (PTX's bar.warp.sync), and no atomic is held in a register across it.
   backend.has_subgroup_atomics_barrier = has(subgroup_barrier_feature) && facts.vendor == nvidia_vendor_id;

@@ -19,9 +19,10 @@ struct WgslModule {
 namespace {
 
 WebGpuBackend& webgpu_of(const DeviceState& device) {
-  if (!device.backend->is_webgpu())
+  auto* backend = dynamic_cast<WebGpuBackend*>(device.backend.get());
+  if (backend == nullptr)
     fail("the device {} does not use WebGPU: open gpu or software", to_string(device.backend->info.kind));
-  return static_cast<WebGpuBackend&>(*device.backend);
+  return *backend;
 }
 
 ir::Space wgsl_argument_space(WgslArgument::Kind kind) {
@@ -103,7 +104,7 @@ WgslKernel::WgslKernel(const Device& device, std::string_view source, std::strin
   const std::shared_ptr<detail::DeviceState>& state = Internals::state(device);
   const auto lock = state->lock();
   state_ = std::make_shared<detail::WgslModule>(
-      detail::WgslModule{state, detail::webgpu_of(*state).compile(source, entry_point), std::string(entry_point)});
+      detail::WgslModule{state, detail::webgpu_of(*state).compile_wgsl(source, entry_point), std::string(entry_point)});
 }
 
 void dispatch_groups(Commands& commands, const WgslKernel& kernel, std::initializer_list<WgslBinding> bindings,
@@ -138,10 +139,7 @@ void dispatch_groups(Commands& commands, const WgslKernel& kernel, std::initiali
   }
   const auto lock = recorder.device->lock();
   std::shared_ptr<detail::Pipeline>& pipeline = module->pipelines[spaces];
-  if (!pipeline) {
-    pipeline = detail::webgpu_of(*recorder.device).link(module->shader.get(), module->entry, resources);
-    pipeline->resources = std::move(resources);
-  }
+  if (!pipeline) pipeline = detail::webgpu_of(*recorder.device).link(module->shader.get(), module->entry, resources);
   dispatch.pipeline = pipeline;
   recorder.add(std::move(dispatch));
 }

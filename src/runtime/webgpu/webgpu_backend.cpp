@@ -7,7 +7,9 @@
 
 #include "base/contract.hpp"
 #include "base/fail.hpp"
+#include "ir/grid_record.hpp"
 #include "ir/messages.hpp"
+#include "runtime/checked_wgsl.hpp"
 #include "runtime/webgpu/adapters.hpp"
 #include "runtime/webgpu/list_encoder.hpp"
 
@@ -71,6 +73,8 @@ WebGpuBackend::WebGpuBackend(DeviceHandle device, WGPUAdapter adapter, const std
   most_dynamic_uniforms_ = limits.maxDynamicUniformBuffersPerPipelineLayout;
   tick_seconds = 1e-9 * static_cast<double>(wgpuQueueGetTimestampPeriod(queue_.get()));
   describe_device(device_.get(), adapter, limits, *this);
+  binds_quads = folds_indirect_grids = true;
+  most_groups = vec3u(ir::most_groups_on_an_axis);
   static std::once_flag first_device;
   if (info.kind == DeviceKind::software) std::call_once(first_device, watch_software_compiler);
 }
@@ -109,7 +113,7 @@ std::shared_ptr<Allocation> WebGpuBackend::allocate(u64 bytes, std::string_view 
   return memory;
 }
 
-ShaderHandle WebGpuBackend::compile(std::string_view wgsl, std::string_view name) const {
+ShaderHandle WebGpuBackend::compile_wgsl(std::string_view wgsl, std::string_view name) const {
   check_alive();
   const WGPUShaderSourceWGSL source{.chain = {.sType = WGPUSType_ShaderSourceWGSL}, .code = to_wgpu(wgsl)};
   const WGPUShaderModuleDescriptor descriptor{.nextInChain = &source.chain, .label = to_wgpu(name)};
@@ -129,6 +133,7 @@ std::shared_ptr<Pipeline> WebGpuBackend::link(WGPUShaderModule shader, std::stri
         entry);
   }
   auto made = std::make_shared<GpuPipeline>(*this);
+  made->resources.assign(resources.begin(), resources.end());
   std::vector<WGPUBindGroupLayoutEntry> entries;
   u32 uniforms = 0;
   for (const ir::Resource& resource : resources) {
@@ -153,9 +158,11 @@ std::shared_ptr<Pipeline> WebGpuBackend::link(WGPUShaderModule shader, std::stri
   return made;
 }
 
-std::shared_ptr<Pipeline> WebGpuBackend::make_pipeline(const LoadedKernel& /*kernel*/, const ir::Target& /*target*/,
-                                                       const ir::Shader& shader) {
-  std::shared_ptr<Pipeline> pipeline = link(compile(shader.wgsl, shader.entry).get(), shader.entry, shader.resources);
+std::shared_ptr<Pipeline> WebGpuBackend::compile(const LoadedKernel& kernel, ir::Module module,
+                                                 const ir::Target& target) {
+  const ir::Shader shader = checked_wgsl(kernel, std::move(module), target, info);
+  std::shared_ptr<Pipeline> pipeline =
+      link(compile_wgsl(shader.source, shader.entry).get(), shader.entry, shader.resources);
   if (const auto bytes = std::as_bytes(std::span(shader.table_words)); !bytes.empty())
     write({static_cast<GpuPipeline&>(*pipeline).tables = allocate(bytes.size(), "weft tables")}, bytes);
   return pipeline;

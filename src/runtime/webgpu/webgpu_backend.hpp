@@ -53,15 +53,14 @@ class WebGpuBackend : public Backend {
   ~WebGpuBackend() override;
 
   std::shared_ptr<Allocation> allocate(u64 bytes, std::string_view label) override;
-  std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Target& target,
-                                          const ir::Shader& shader) override;
+  std::shared_ptr<Pipeline> compile(const LoadedKernel& kernel, ir::Module module, const ir::Target& target) override;
   void write(const Slice& to, std::span<const std::byte> bytes) override;
   void submit(CommandList& list) override;
   void wait() override;
   std::vector<u32> take_log(const std::shared_ptr<Allocation>& log) override;
   void trim() override;
 
-  ShaderHandle compile(std::string_view wgsl, std::string_view name) const;
+  ShaderHandle compile_wgsl(std::string_view wgsl, std::string_view name) const;
   std::shared_ptr<Pipeline> link(WGPUShaderModule shader, std::string_view entry,
                                  std::span<const ir::Resource> resources);
   void encode(CommandList& list, WGPUCommandEncoder encoder);

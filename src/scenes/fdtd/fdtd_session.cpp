@@ -106,9 +106,9 @@ void FdtdSession::report_plan(const fdtd::Plan& plan) {
                                                 : fmt::format(", for each of {} traces", runs_)));
     if (options_.team != nullptr && options_.team->size() > 1)
       log_.say("ranks", fmt::format("{}, each with about as much as this one:", options_.team->size()));
-    const bool is_gpu = device_.info().kind == DeviceKind::gpu;
-    log_.say_memory(plan.device_bytes + (is_gpu ? 0 : plan.result_bytes));
-    if (is_gpu) log_.say("results", detail::bytes_text(plan.result_bytes) + " of main memory");
+    const bool has_own_memory = device_.info().traits.has_own_memory;
+    log_.say_memory(plan.device_bytes + (has_own_memory ? 0 : plan.result_bytes));
+    if (has_own_memory) log_.say("results", detail::bytes_text(plan.result_bytes) + " of main memory");
   }
   plan_ = plan;
   warn(plan.notes);

@@ -132,7 +132,7 @@ class MotionJob : public Job {
     for (const MotionFile::Warning& warning : file_.warnings) log.warn(warning.place, warning.text);
     if (scene.bodies.size() > rigid::max_bodies(device))
       refuse_input(file_.place, "the device holds {} bodies at most", rigid::max_bodies(device));
-    double in_main_memory = device.info().kind == DeviceKind::gpu ? 0 : bytes / 0.8;
+    double in_main_memory = device.info().traits.has_own_memory ? 0 : bytes / 0.8;
     for (const rigid::BodyDef& body : scene.bodies) in_main_memory += Stage::host_bytes(body);
     if (const auto memory = static_cast<double>(detail::main_memory_bytes()); in_main_memory > memory)
       refuse_input(file_.place, "the scene needs {} of memory, and the machine has {}",

@@ -37,7 +37,7 @@ class MotionPlayer : public Player {
     render::Settings wanted = file_.scene.picture;
     wanted.width = size.x;
     wanted.height = size.y;
-    if (is_draft) wanted.samples = std::min(wanted.samples, device_.info().kind == DeviceKind::gpu ? 4U : 1U);
+    if (is_draft) wanted.samples = std::min(wanted.samples, device_.info().traits.is_wide ? 4U : 1U);
     const auto shape_of = [](const render::Settings& settings) {
       return vec3u(settings.width, settings.height, settings.samples);
     };

@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/contract.hpp"
-#include "ir/lower.hpp"
 #include "ir/names.hpp"
 #include "ir/text/text.hpp"
+#include "ir/wgsl/lower.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -69,7 +69,7 @@ class TypeDescriber {
 Standalone standalone_kernel(std::string_view ir_text, ir::Target target) {
   target.standalone = true;
   const ir::Module module = ir::from_text(ir_text);
-  const ir::Shader shader = ir::lower(ir::from_text(ir_text), target);
+  const ir::Shader shader = ir::lower_to_wgsl(ir::from_text(ir_text), target);
 
   TypeDescriber types;
   Json json{{"format", description_format},
@@ -106,7 +106,7 @@ Standalone standalone_kernel(std::string_view ir_text, ir::Target target) {
                                 {"type", types.describe(binding.type)}});
   }
   json["structs"] = types.structs;
-  return {shader.wgsl, json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'};
+  return {shader.source, json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'};
 }
 
 }  // namespace weft::compiler

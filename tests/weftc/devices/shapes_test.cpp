@@ -1,5 +1,5 @@
-#include "ir/lower.hpp"
 #include "ir/text/text.hpp"
+#include "ir/wgsl/lower.hpp"
 #include "support/devices.hpp"
 #include "weftc/devices/shapes_kernels.weft.hpp"
 
@@ -23,7 +23,8 @@ class Shapes : public OnDevice {
 
   template <class Kernel>
   static ir::Shader shader_of(Kernel /*kernel*/) {
-    return ir::lower(ir::from_text(detail::Compiled<Kernel>::info.ir), {.storage_bindings = 8, .bindings = {{}}});
+    return ir::lower_to_wgsl(ir::from_text(detail::Compiled<Kernel>::info.ir),
+                             {.storage_bindings = 8, .bindings = {{}}});
   }
 };
 WEFT_TEST_ON(Shapes, device_names());
@@ -60,7 +61,7 @@ TEST_P(Shapes, LargeTablesAreBuffers) {
     expected.push_back((i % 65536 + i % 200 + 7) * 2654435761U + 1 + entry * entry + entry % 2);
   }
   EXPECT_EQ(run(device, shapes::tables, in), expected);
-  EXPECT_LT(shader_of(shapes::tables).wgsl.size(), 3000U);
+  EXPECT_LT(shader_of(shapes::tables).source.size(), 3000U);
 }
 
 TEST_P(Shapes, CasesThatFallThroughStandOnce) {
@@ -71,7 +72,7 @@ TEST_P(Shapes, CasesThatFallThroughStandOnce) {
     expected.push_back(x + 1);
   }
   EXPECT_EQ(run(device, shapes::falls, in), expected);
-  EXPECT_LT(shader_of(shapes::falls).wgsl.size(), 300U * 150);
+  EXPECT_LT(shader_of(shapes::falls).source.size(), 300U * 150);
 }
 
 TEST_P(Shapes, SubgroupsInAWorkgroupOfSeveralAxes) {
@@ -80,7 +81,7 @@ TEST_P(Shapes, SubgroupsInAWorkgroupOfSeveralAxes) {
 
 TEST_P(Shapes, ASubgroupBarrierOrdersWorkgroupMemory) {
   EXPECT_THAT(run(device, shapes::relay, std::vector<u32>(64)), Each(1U));
-  EXPECT_THAT(shader_of(shapes::relay).wgsl, testing::Not(testing::HasSubstr("subgroupBarrier")));
+  EXPECT_THAT(shader_of(shapes::relay).source, testing::Not(testing::HasSubstr("subgroupBarrier")));
 }
 
 TEST_P(Shapes, InstancesOfAVariableTemplate) {

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "base/contract.hpp"
-#include "ir/passes/passes.hpp"
 #include "ir/walk.hpp"
+#include "ir/wgsl/passes/passes.hpp"
 
 namespace weft::ir {
 namespace {

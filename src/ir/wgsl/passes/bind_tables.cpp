@@ -6,8 +6,8 @@
 #include <map>
 
 #include "base/contract.hpp"
-#include "ir/passes/passes.hpp"
 #include "ir/walk.hpp"
+#include "ir/wgsl/passes/passes.hpp"
 
 namespace weft::ir {
 namespace {

@@ -1,4 +1,4 @@
-#include "ir/wgsl/shader.hpp"
+#include "ir/wgsl/printer.hpp"
 
 #include <fmt/format.h>
 
@@ -46,11 +46,11 @@ class ShaderPrinter {
     text += entry();
 
     shader_.uses_f16 = types_.uses_f16();
-    if (shader_.uses_f16) shader_.wgsl += "enable f16;\n";
+    if (shader_.uses_f16) shader_.source += "enable f16;\n";
     // Tint knows only workgroup uniformity. weftc has checked each subgroup call against subgroup uniformity.
     if (shader_.uses_subgroups && !target.for_naga)
-      shader_.wgsl += "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n";
-    shader_.wgsl += (shader_.wgsl.empty() ? "" : "\n") + types_.declarations() + text;
+      shader_.source += "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n";
+    shader_.source += (shader_.source.empty() ? "" : "\n") + types_.declarations() + text;
     return std::move(shader_);
   }
 

@@ -1,6 +1,6 @@
 // Replaces each operation that WGSL or naga lacks, or that some driver gets wrong, with others that give C++'s result.
-#include "ir/passes/passes.hpp"
 #include "ir/walk.hpp"
+#include "ir/wgsl/passes/passes.hpp"
 
 namespace weft::ir {
 namespace {

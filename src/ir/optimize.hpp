@@ -1,6 +1,7 @@
+// What is done to a kernel for every target.
 #pragma once
 
-#include "ir/wgsl/shader.hpp"
+#include "ir/pass_manager.hpp"
 
 namespace weft::ir {
 
@@ -10,7 +11,10 @@ void fold_constants(Module& module, const Target& target);
 /// Specialises for `target`, then simplifies and unrolls until nothing changes.
 void optimize(Module& module, const Target& target);
 
-/// Runs all passes and prints the WGSL. Copies of a module share their variables, so give it one fresh from its text.
-Shader lower(Module module, const Target& target);
+/// Does the same as the first of a target's passes.
+void optimize(PassManager& passes, const Target& target);
+
+/// Tidies up after a target's own passes.
+void clean_up(PassManager& passes);
 
 }  // namespace weft::ir

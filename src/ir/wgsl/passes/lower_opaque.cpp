@@ -3,8 +3,8 @@
 // WGSL has no way to forbid the reordering of float arithmetic. But a driver cannot look through a value whose bits
 // have been or-ed with a number that it does not know to be zero, and that takes one instruction. Two exclusive ors
 // would cancel.
-#include "ir/passes/passes.hpp"
 #include "ir/walk.hpp"
+#include "ir/wgsl/passes/passes.hpp"
 
 namespace weft::ir {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "ir/messages.hpp"
-#include "ir/passes/passes.hpp"
 #include "ir/walk.hpp"
+#include "ir/wgsl/passes/passes.hpp"
 
 namespace weft::ir {
 namespace {

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <map>
 
-#include "ir/passes/passes.hpp"
 #include "ir/walk.hpp"
+#include "ir/wgsl/passes/passes.hpp"
 
 namespace weft::ir {
 namespace {

@@ -1,3 +1,4 @@
+// A kernel in the language of one target, with what the runtime must know to run it.
 #pragma once
 
 #include <string>
@@ -7,17 +8,17 @@
 
 namespace weft::ir {
 
-/// A binding of group 0 that a shader uses, or one of its overrides.
+/// A binding that a shader uses, or one of its overrides.
 struct Resource {
-  std::string name;  ///< Its name in the WGSL.
+  std::string name;  ///< Its name in the source.
   Space space;
   Role role;
   u32 member;  ///< The position in the layout that `role` speaks of.
-  u32 slot;
+  u32 slot;    ///< Its number in WGSL's group 0.
 };
 
 struct Shader {
-  std::string wgsl;
+  std::string source;
   std::string entry;
   std::vector<Resource> resources;
   std::vector<u32> table_words;  ///< The contents of the binding for `Role::tables`.
@@ -26,8 +27,5 @@ struct Shader {
   bool uses_f16 = false;
   bool uses_subgroups = false;
 };
-
-/// Prints a module that `lower` has been through.
-Shader print_wgsl(const Module& module, const Target& target);
 
 }  // namespace weft::ir

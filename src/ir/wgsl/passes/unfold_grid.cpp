@@ -1,8 +1,8 @@
 // Makes a kernel work out its ids from a `GridRecord`, for a grid that is launched as rows of one flat list of
 // workgroups (see grid_record.hpp). The spare workgroups at the end of the list return at once.
 #include "ir/grid_record.hpp"
-#include "ir/passes/passes.hpp"
 #include "ir/walk.hpp"
+#include "ir/wgsl/passes/passes.hpp"
 
 namespace weft::ir {
 

@@ -2,7 +2,7 @@
 // uniforms. The specification gives them under "Address Space Layout Constraints".
 #include <algorithm>
 
-#include "ir/passes/passes.hpp"
+#include "ir/wgsl/passes/passes.hpp"
 
 namespace weft::ir {
 namespace {

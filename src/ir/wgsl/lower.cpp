@@ -1,19 +1,13 @@
-// The order of the passes, and the invariant that each establishes.
-#include "ir/lower.hpp"
+// The order of the passes for WGSL, and the invariant that each establishes.
+#include "ir/wgsl/lower.hpp"
 
-#include "ir/pass_manager.hpp"
+#include "ir/optimize.hpp"
 #include "ir/passes/passes.hpp"
+#include "ir/wgsl/passes/passes.hpp"
+#include "ir/wgsl/printer.hpp"
 
 namespace weft::ir {
 namespace {
-
-/// A standalone shader keeps its constants as overrides.
-void run_specialization(PassManager& passes, const Target& target) {
-  using enum Invariant;
-  passes.run(WEFT_PASS(specialize, target), target.standalone
-                                                ? std::vector{subgroups_specialized}
-                                                : std::vector{subgroups_specialized, constants_substituted});
-}
 
 /// A standalone shader binds whole buffers, so it takes their sizes from its bindings.
 void run_view_lowering(PassManager& passes, const Target& target) {
@@ -22,34 +16,11 @@ void run_view_lowering(PassManager& passes, const Target& target) {
              target.standalone ? std::vector{quads_lowered} : std::vector{quads_lowered, view_sizes_lowered});
 }
 
-void run_optimization(PassManager& passes, const Target& target) {
-  run_specialization(passes, target);
-  for (bool has_unrolled = true; has_unrolled;) {
-    passes.run(WEFT_PASS(simplify));
-    passes.run(WEFT_PASS(remove_unused));
-    passes.run(WEFT_PASS(merge_declarations));
-    passes.run(WEFT_PASS(simplify));  // The two passes above leave more locals that never change.
-    passes.run(WEFT_PASS(inline_temporaries));
-    passes.run({"unroll_loops", [&](Module& module) { has_unrolled = unroll_loops(module); }});
-  }
-}
-
 }  // namespace
 
-void fold_constants(Module& module, const Target& target) {
+Shader lower_to_wgsl(Module module, const Target& target) {
   PassManager passes(module);
-  run_specialization(passes, target);
-  passes.run(WEFT_PASS(simplify));
-}
-
-void optimize(Module& module, const Target& target) {
-  PassManager passes(module);
-  run_optimization(passes, target);
-}
-
-Shader lower(Module module, const Target& target) {
-  PassManager passes(module);
-  run_optimization(passes, target);
+  optimize(passes, target);
 
   passes.run(WEFT_PASS(protect_cancellation));
   passes.run(WEFT_PASS(use_accurate_functions, target), {Invariant::float_functions_lowered});
@@ -68,9 +39,7 @@ Shader lower(Module module, const Target& target) {
   passes.run(WEFT_PASS(lower_opaque), {Invariant::opaque_lowered});
   passes.run(WEFT_PASS(lower_exits), {Invariant::exits_lowered});
 
-  passes.run(WEFT_PASS(simplify));
-  passes.run(WEFT_PASS(remove_unused));
-  passes.run(WEFT_PASS(inline_temporaries));
+  clean_up(passes);
   passes.run(WEFT_PASS(hide_constants), {Invariant::constants_finite});
   return print_wgsl(module, target);
 }

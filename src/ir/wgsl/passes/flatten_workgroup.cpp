@@ -4,8 +4,8 @@
 //    on the zeros that their loads give, and one that never ends uses up the iterations of all. So they return at once.
 #include <algorithm>
 
-#include "ir/passes/passes.hpp"
 #include "ir/walk.hpp"
+#include "ir/wgsl/passes/passes.hpp"
 
 namespace weft::ir {
 namespace {

@@ -1,7 +1,7 @@
 // Replaces `abs` of a float with clearing its sign bit, because NVIDIA's `abs` flushes a subnormal number to zero. An
 // `abs` that is an operand of arithmetic stays, since it costs nothing there and the arithmetic would flush it anyway.
-#include "ir/passes/passes.hpp"
 #include "ir/walk.hpp"
+#include "ir/wgsl/passes/passes.hpp"
 
 namespace weft::ir {
 namespace {

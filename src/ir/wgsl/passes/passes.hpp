@@ -1,0 +1,44 @@
+// The passes that make a module legal WGSL, and work around its compilers and drivers. ../lower.cpp runs them in order.
+#pragma once
+
+#include "ir/module.hpp"
+
+namespace weft::ir {
+
+/// Makes `abs` exact for subnormal floats.
+void keep_subnormal_magnitudes(Module& module);
+
+/// Makes a kernel fail if lavapipe has cut one of its loops short. It adds `loop_limit_failure` to the messages.
+void watch_loop_limit(Module& module);
+
+/// Adds each view's start to its indices, takes its size from the `ViewRecord`s, and replaces `load4` and `store4`.
+void lower_views(Module& module, const Target& target);
+
+/// Gives shared memory the types that WGSL needs there, and converts what is loaded and stored.
+void choose_stored_types(Module& module);
+
+/// Binds a uniform as read-only storage where WGSL's stricter rules for uniforms cannot match its C++ layout.
+void relax_uniforms(Module& module);
+
+/// Moves large tables to a buffer, if the target has a binding to spare.
+void bind_tables(Module& module, const Target& target);
+
+/// Replaces operations that WGSL lacks, or that mean something else on some GPU.
+void replace_operations(Module& module, const Target& target);
+
+/// Makes the workgroup one row where naga or lavapipe needs that.
+void flatten_workgroup(Module& module, const Target& target);
+
+/// Returns a uniform `u32` of 0 that no driver can fold. Only the entry can compute it.
+ExprRef unknown_zero();
+
+/// Replaces `opaque` with bit operations that a driver cannot see through.
+void lower_opaque(Module& module);
+
+/// Hides the constants that WGSL compilers refuse, even in code that never runs, behind a call.
+void hide_constants(Module& module);
+
+/// Computes the ids from a `GridRecord`, for grids that are too long for WebGPU or that the device wrote.
+void unfold_grid(Module& module);
+
+}  // namespace weft::ir
