@@ -114,14 +114,32 @@ void dispatch_cost(benchmark::State& state, std::size_t /*count*/) {
   measure(state, repeat, [&] { return have_moved(particles.read(), steps_taken * dispatches); });
 }
 
+/// The same for a replay of those dispatches.
+void replayed_dispatch_cost(benchmark::State& state, std::size_t /*count*/) {
+  constexpr int dispatches = 1000;
+  constexpr u32 count = 64;
+  const Buffer<Particle> particles(device(), make_particles(count));
+  Commands commands(device());
+  for (int i = 0; i < dispatches; ++i)
+    commands.dispatch_threads(demo::step_particles, {demo::SimParams{time_step, count}, particles}, count);
+  const weft::Recording recording = commands.finish();
+  const auto repeat = [&](double) {
+    device().wait();
+    return wall_seconds([&] { recording.replay(); }) / dispatches;
+  };
+  measure(state, repeat, [&] { return have_moved(particles.read(), steps_taken * dispatches); });
+}
+
 }  // namespace
 
 void add_runtime_benchmarks() {
   add("copy", {28}, copy_with_kernel);
   add("particles", {25}, particles_in_weft);
-  add("particles_wgsl", {25}, particles_in_wgsl);
+  if (const DeviceKind kind = device().info().kind; kind == DeviceKind::gpu || kind == DeviceKind::software)
+    add("particles_wgsl", {25}, particles_in_wgsl);
   add("particles_loop", {25}, particles_in_a_loop);
   add("dispatch", {0}, dispatch_cost);
+  add("dispatch_replayed", {0}, replayed_dispatch_cost);
 }
 
 }  // namespace bench

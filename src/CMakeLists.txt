@@ -10,7 +10,7 @@ add_library(weft::weft ALIAS weft)
 target_compile_features(weft PUBLIC cxx_std_20)
 target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(weft PRIVATE fmt::fmt Boost::context Threads::Threads weft::wgpu)
+target_link_libraries(weft PRIVATE fmt::fmt Boost::context Threads::Threads weft::wgpu ${CMAKE_DL_LIBS})
 set_target_properties(weft PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}

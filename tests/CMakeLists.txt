@@ -2,8 +2,9 @@ find_package(GIF REQUIRED)
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
-# Where the tests leave every shader that they run, for Tint to judge, and the language cases, for Dawn to run.
+# Where the tests leave every shader that they run, for Tint and NVRTC to judge, and the language cases, for Dawn to run.
 set(dumped_wgsl ${CMAKE_CURRENT_BINARY_DIR}/dumped_wgsl)
+set(dumped_cuda ${CMAKE_CURRENT_BINARY_DIR}/dumped_cuda)
 set(exported_cases ${CMAKE_CURRENT_BINARY_DIR}/exported_cases)
 
 # Each test validates the IR around every pass, also in weftc and in the command. The call is deferred to the end of
@@ -36,11 +37,11 @@ function(weft_add_test name folder)
     weft_add_kernels(${name} ${kernels} ${ARGN})
   endif()
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT WEFT_DUMP_WGSL=${dumped_wgsl}
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "WEFT_DUMP_WGSL=${dumped_wgsl};WEFT_DUMP_CUDA=${dumped_cuda}"
                        FIXTURES_REQUIRED no_old_wgsl FIXTURES_SETUP wgsl)
 endfunction()
 
-add_test(NAME clear-dumped-wgsl COMMAND ${CMAKE_COMMAND} -E rm -rf ${dumped_wgsl})
+add_test(NAME clear-dumped-wgsl COMMAND ${CMAKE_COMMAND} -E rm -rf ${dumped_wgsl} ${dumped_cuda})
 set_tests_properties(clear-dumped-wgsl PROPERTIES FIXTURES_SETUP no_old_wgsl)
 
 weft_add_test(weft-language-tests weftc/language WGSL_DIR ${exported_cases})
@@ -132,6 +133,15 @@ add_test(NAME tint COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/dawn/validate.mjs ${
 add_test(NAME dawn COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/dawn/run_cases.mjs ${exported_cases})
 set_tests_properties(tint PROPERTIES FIXTURES_REQUIRED wgsl)
 set_tests_properties(dawn PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT VK_DRIVER_FILES=${WEFT_DAWN_DRIVER})
+
+add_executable(weft-nvrtc-check nvrtc/compile_folder.cpp)
+target_link_libraries(weft-nvrtc-check PRIVATE weft::weft Threads::Threads)
+weft_own_target(weft-nvrtc-check)
+add_test(NAME nvrtc COMMAND weft-nvrtc-check ${dumped_cuda} --Ofast-compile=max)
+set_tests_properties(nvrtc PROPERTIES FIXTURES_REQUIRED wgsl)
+if(EXISTS ${PROJECT_SOURCE_DIR}/.deps/nvrtc)
+  set_tests_properties(nvrtc PROPERTIES ENVIRONMENT WEFT_NVRTC_DIR=${PROJECT_SOURCE_DIR}/.deps/nvrtc/lib)
+endif()
 
 add_test(NAME packages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/packages.sh ${PROJECT_BINARY_DIR})
 set_tests_properties(manual package packages PROPERTIES RESOURCE_LOCK install_manifest)

@@ -131,3 +131,10 @@ need_dawn() {
     conda_install "$PWD/.deps/lavapipe" mesa-lavapipe
   fi
 }
+
+# NVRTC judges the CUDA that Weft prints. The test needs version 13, which can leave out its optimisations.
+need_nvrtc() {
+  [[ ! -e /usr/local/cuda/lib64/libnvrtc.so.13 && ! -e .deps/nvrtc/lib/libnvrtc.so.13 && -n $(conda_client) ]] || return 0
+  rm -rf .deps/nvrtc
+  conda_install "$PWD/.deps/nvrtc" "cuda-nvrtc=13"
+}

@@ -54,6 +54,22 @@ class [[nodiscard]] ConditionalScope {
   detail::RecorderRef recorder_;
 };
 
+/// A list of work that `Commands::finish` has made, to run any number of times. Copies share it, and so may threads.
+class Recording {
+ public:
+  Device device() const;
+
+  /// Starts the work as `Commands::submit` would. Each run has the values that were recorded, and the elements and the
+  /// counts that the buffers hold by then. A `Readback` from the list gives the elements of the latest run.
+  void replay() const;
+
+ private:
+  friend class Commands;
+  explicit Recording(std::shared_ptr<detail::KeptList> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<detail::KeptList> state_;
+};
+
 /// A list of work for one device. Nothing runs before `submit`; then each command sees all that came before it.
 ///
 /// Values are copied when they are recorded, and buffers are kept alive. A call that throws records nothing. Views in
@@ -122,6 +138,10 @@ class Commands {
   /// Starts the work and empties the list, also if it throws. A GPU runs it in the background; `host` and `checked`
   /// have finished when it returns.
   void submit();
+
+  /// Empties the list into a recording, and runs nothing. Replays are not checked or bound again, and on `cuda` they
+  /// are launches of a CUDA graph.
+  [[nodiscard]] Recording finish();
 
  private:
   friend struct detail::Internals;

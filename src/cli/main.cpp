@@ -31,7 +31,9 @@ void print_lines(std::ostream& stream, std::string_view text) {
 }
 
 Device open_device(const Request& request, DeviceOptions options) {
-  options.name = request.device;
+  const char* from_environment = std::getenv("WEFT_DEVICE");
+  const bool is_chosen = !request.device.empty() || (from_environment != nullptr && *from_environment != '\0');
+  options.name = is_chosen ? request.device : "fastest";
   try {
     return Device::open(options);
   } catch (const Error& error) {
@@ -87,7 +89,7 @@ Status act_on(Request request, Action action, const Launch& launch) {
 }
 
 Status list_devices() {
-  for (const char* name : {"gpu", "software", "host", "checked"}) {
+  for (const char* name : {"gpu", "cuda", "software", "host", "checked"}) {
     try {
       const DeviceInfo info = Device::open(name).info();
       const bool has_limit = info.traits.runs_in_background;
@@ -95,11 +97,12 @@ Status list_devices() {
                  has_limit ? fmt::format("; buffers of up to {}",
                                          detail::bytes_text(static_cast<double>(info.limits.binding_bytes)))
                            : "");
-    } catch (const Error&) {
-      fmt::print("{:<9} none\n", name);
+    } catch (const Error& error) {
+      fmt::print("{:<9} none: {}\n", name, error.what());
     }
   }
-  fmt::print("{:<9} {}\n", "auto", to_string(Device::open("auto").info().kind));
+  for (const char* name : {"auto", "fastest"})
+    fmt::print("{:<9} {}\n", name, to_string(Device::open(name).info().kind));
   return done;
 }
 
@@ -115,7 +118,8 @@ CLI::App* add_job_command(CLI::App& app, const std::string& name, const std::str
           "The folder for the results. By default NAME_results, or a gprMax model's own")
       ->type_name("DIR");
   command
-      ->add_option("--device", request.device, "gpu, software, host, checked or auto. By default WEFT_DEVICE, or auto")
+      ->add_option("--device", request.device,
+                   "gpu, cuda, software, host, checked, auto or fastest. By default WEFT_DEVICE, or fastest")
       ->type_name("NAME");
   command->add_option("--duration", options.duration, "Replaces the file's duration, as 2e-9 or 2ns")
       ->type_name("SECONDS");

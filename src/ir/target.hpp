@@ -14,6 +14,7 @@ struct BindingShape {
   bool buffer_written = false;  ///< Another binding writes to this buffer. WebGPU then wants `read_write` here too.
   bool count_written = false;   ///< Another binding writes to the buffer that holds the count.
   bool quads = false;           ///< The view can be bound as vectors of four, for `load4` and `store4`.
+  u32 alignment = 0;  ///< Where views are bound by their addresses: a power of two, up to 16, that divides this one's.
 
   auto operator<=>(const BindingShape&) const = default;
 };

@@ -26,9 +26,6 @@ class Backend {
   virtual void submit(CommandList& list) = 0;
   virtual void wait() = 0;
 
-  /// Returns the words of a log (see ir/messages.hpp) if kernels have written to it, and empties it.
-  virtual std::vector<u32> take_log(const std::shared_ptr<Allocation>& /*log*/) { return {}; }
-
   virtual void trim() {}
 
   /// Whether this process is a child of the one that opened the device. Then even `mutex` may be held for good, by a
@@ -46,6 +43,7 @@ class Backend {
   bool has_fused_multiply_add = false;  ///< Whether WGSL's `fma` is known to round only once.
   /// Whether a store to one component of a vector leaves the others alone. WGSL does not promise it; SPIR-V does.
   bool has_component_stores = false;
+  bool binds_addresses = false;  ///< Whether a kernel gets a pointer to each view's own first element.
   bool binds_quads = false;      ///< Whether `load4` and `store4` need a view that is bound as vectors of four.
   bool moves_any_bytes = false;  ///< Whether a copy or a write may start and end at any byte, and stay in one buffer.
   vec3u most_groups{~0U};        ///< On each axis. A longer grid is folded.
@@ -57,9 +55,11 @@ class Backend {
   std::recursive_mutex mutex;
 };
 
-/// `options` must have its defaults filled in. `open_webgpu` returns null if there is no such adapter.
+/// `options` must have its defaults filled in. `open_webgpu` returns null if there is no such adapter, and `open_cuda`
+/// throws with the cause.
 std::unique_ptr<Backend> open_host(const DeviceOptions& options);
 std::unique_ptr<Backend> open_checked(const DeviceOptions& options);
+std::unique_ptr<Backend> open_cuda(const DeviceOptions& options);
 std::unique_ptr<Backend> open_webgpu(DeviceKind kind, const DeviceOptions& options);
 
 }  // namespace weft::detail

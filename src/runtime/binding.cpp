@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/fail.hpp"
+#include "ir/cuda/types.hpp"
 
 namespace weft::detail {
 namespace {
@@ -16,6 +17,17 @@ std::string binding_name(const LoadedKernel& kernel, std::size_t i) {
   return fmt::format("binding '{}' of kernel '{}'", kernel.module.bindings[i]->name, kernel.module.entry.name);
 }
 
+/// The alignment is capped at what the kernel can use, so that views of Weft's own buffers share one pipeline.
+BoundArgument place_at_address(const LoadedKernel& kernel, std::size_t i, const RawView& view, ir::BindingShape& shape,
+                               BoundArgument bound) {
+  bound.binding = slice_of(view);
+  const u64 of_use = kernel.uses_quads[i] ? quad_bytes : std::gcd<u64>(view.element_bytes, quad_bytes);
+  shape.alignment = static_cast<u32>(std::gcd(bound.binding.memory->origin + view.offset, of_use));
+  if (const u32 needed = ir::cuda_alignment(kernel.module.bindings[i]->type); shape.alignment % needed != 0)
+    fail("{} ({}) must start at a multiple of {} bytes", binding_name(kernel, i), describe(view), needed);
+  return bound;
+}
+
 BoundArgument place_view(const Backend& backend, const LoadedKernel& kernel, std::size_t i, const RawView& view,
                          ir::BindingShape& shape) {
   const Limits& limits = backend.info.limits;
@@ -24,6 +36,8 @@ BoundArgument place_view(const Backend& backend, const LoadedKernel& kernel, std
          std::numeric_limits<u32>::max());
   BoundArgument bound{.size = static_cast<u32>(view.size), .count = count_slice(view)};
   if (view.bytes() == 0) return bound;
+
+  if (backend.binds_addresses) return place_at_address(kernel, i, view, shape, bound);
 
   // A binding starts on the device's alignment, and on a whole element so that the view's start is an index.
   const u64 start = view.offset - view.offset % std::lcm<u64>(limits.binding_alignment, view.element_bytes);

@@ -10,7 +10,7 @@ ir::Shader checked_wgsl(const LoadedKernel& kernel, ir::Module module, const ir:
                         const DeviceInfo& device) {
   ir::Shader shader = ir::lower_to_wgsl(std::move(module), target);
   check_kernel_limits(kernel, shader, device);
-  dump_shader_if_asked(shader);
+  dump_shader_if_asked(shader, wgsl_dump);
   return shader;
 }
 

@@ -26,6 +26,7 @@ struct Allocation {
   /// It is the same for two allocations that are the same memory, as when a buffer is adopted twice.
   virtual const void* identity() const { return this; }
 
+  u64 origin = 0;  ///< Where it starts in the memory that `identity` stands for, which is aligned for any type.
   u64 bytes = 0;
   std::string label;
   ThreadId writer = 0;  ///< The thread that submitted the last work that wrote to it.
@@ -96,7 +97,7 @@ struct DispatchCommand {
   std::shared_ptr<const std::vector<BoundArgument>> arguments;  ///< Dispatches that differ only in values share them.
   std::size_t values_start = 0;
   vec3u groups;
-  Slice grid{};  ///< A `GridRecord` on the device, in place of `groups`.
+  Slice grid{};  ///< A `GridRecord` on the device. `groups` is then the most that it can say, or 0 if that is unknown.
 
   const BoundArgument& argument(std::size_t i) const { return (*arguments)[i]; }
   ValueRange value(std::size_t i) const { return {values_start + argument(i).value.offset, argument(i).value.bytes}; }
@@ -150,6 +151,11 @@ class ValueArena {
   std::vector<Line> lines_;
 };
 
+/// What a back end has worked out about a list, and needs again for each replay.
+struct PreparedList {
+  virtual ~PreparedList() = default;
+};
+
 struct CommandList {
   std::vector<Command> commands;
   ValueArena values;
@@ -159,6 +165,9 @@ struct CommandList {
   KernelLog* log = nullptr;  ///< The log of the submitting thread. A list with no dispatch needs none.
   /// A GPU runs on after a dispatch has failed, and the next read reports it. This asks the same of a CPU.
   bool runs_past_failures = false;
+
+  bool is_kept = false;  ///< It may be submitted again.
+  std::unique_ptr<PreparedList> prepared;
 };
 
 }  // namespace weft::detail

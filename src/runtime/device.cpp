@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/fail.hpp"
+#include "base/out_of_memory.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/process_exit.hpp"
 
@@ -49,23 +50,49 @@ DeviceOptions with_defaults(DeviceOptions options) {
   return options;
 }
 
+/// Returns null if the machine cannot run CUDA, or has no such card.
+std::unique_ptr<detail::Backend> try_cuda(const DeviceOptions& options) try {
+  return detail::open_cuda(options);
+} catch (const Error&) {
+  return nullptr;
+}
+
+std::unique_ptr<detail::Backend> open_best(const DeviceOptions& options) {
+  const bool prefers_cuda = options.name == "fastest";
+  std::unique_ptr<detail::Backend> backend = prefers_cuda ? try_cuda(options) : nullptr;
+  if (!backend) backend = detail::open_webgpu(DeviceKind::gpu, options);
+  if (!backend && !prefers_cuda) backend = try_cuda(options);
+  if (!backend && !options.adapter.empty()) fail("no gpu adapter has \"{}\" in its name", options.adapter);
+  return backend ? std::move(backend) : detail::open_host(options);
+}
+
+std::unique_ptr<detail::Backend> open_named_webgpu(DeviceKind kind, const DeviceOptions& options) {
+  if (auto backend = detail::open_webgpu(kind, options)) return backend;
+  if (!options.adapter.empty()) fail("no {} adapter has \"{}\" in its name", options.name, options.adapter);
+  if (kind == DeviceKind::software)
+    fail("the device \"software\" needs a Vulkan driver for the CPU: install Mesa's lavapipe (mesa-vulkan-drivers)");
+  fail("the device \"gpu\" was asked for, and no GPU adapter was found: check its driver, or use host or auto");
+}
+
 std::unique_ptr<detail::Backend> open_backend(const DeviceOptions& options) {
   if (options.name == "host") return detail::open_host(options);
   if (options.name == "checked") return detail::open_checked(options);
-  if (options.name != "auto" && options.name != "gpu" && options.name != "software") {
-    fail("there is no device \"{}\": WEFT_DEVICE and Device::open take gpu, software, host, checked or auto",
-         options.name);
+  if (options.name == "gpu") return open_named_webgpu(DeviceKind::gpu, options);
+  if (options.name == "software") return open_named_webgpu(DeviceKind::software, options);
+  if (options.name == "auto" || options.name == "fastest") return open_best(options);
+  if (options.name != "cuda") {
+    fail(
+        "there is no device \"{}\": WEFT_DEVICE and Device::open take gpu, cuda, software, host, checked, auto or "
+        "fastest",
+        options.name);
   }
-  const bool wants_software = options.name == "software";
-  if (auto backend = detail::open_webgpu(wants_software ? DeviceKind::software : DeviceKind::gpu, options))
-    return backend;
-  if (!options.adapter.empty())
-    fail("no {} adapter has \"{}\" in its name", wants_software ? "software" : "gpu", options.adapter);
-  if (wants_software)
-    fail("the device \"software\" needs a Vulkan driver for the CPU: install Mesa's lavapipe (mesa-vulkan-drivers)");
-  if (options.name == "gpu")
-    fail("the device \"gpu\" was asked for, and no GPU adapter was found: check its driver, or use host or auto");
-  return detail::open_host(options);
+  try {
+    return detail::open_cuda(options);
+  } catch (const OutOfMemory&) {
+    throw;
+  } catch (const Error& error) {
+    fail("the device \"cuda\" cannot be opened: {}", error.what());
+  }
 }
 
 }  // namespace
@@ -97,6 +124,13 @@ Device detail::DeviceState::make(std::unique_ptr<Backend> opened, const DeviceOp
   });
   if (state->backend->info.traits.runs_in_background) finish_work_at_exit(state);
   return Internals::make<Device>(state);
+}
+
+void detail::DeviceState::submit(CommandList& list, std::vector<TimedSpan> spans) {
+  const auto held = lock();
+  if (list.commands.empty()) return;
+  needing_memory("submit the commands", [&] { logs.submit(list, [&] { backend->submit(list); }); });
+  if (!spans.empty()) timers.add(std::move(spans), std::move(list.ticks));
 }
 
 void detail::DeviceState::refuse_abandoned() const {

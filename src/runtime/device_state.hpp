@@ -23,6 +23,9 @@ class DeviceState {
     return std::unique_lock(backend->mutex);
   }
 
+  /// Hands a list to the back end, with the timed scopes in it. It takes the lock.
+  void submit(CommandList& list, std::vector<TimedSpan> spans);
+
   const std::unique_ptr<Backend> backend;
   KernelLogs logs;
   Pipelines pipelines;

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdio>
+#include <cstring>
 #include <utility>
 
 #include "base/contract.hpp"
@@ -11,6 +12,8 @@
 
 namespace weft::detail {
 namespace {
+
+constexpr u64 log_bytes = 1 << 20;
 
 /// A log takes 1 MB on a GPU. So each time that this many more threads have submitted, the logs of those that have
 /// ended are freed.
@@ -36,6 +39,24 @@ void note_submitted(const CommandList& list, ThreadId thread) {
                         [](const ReadCommand& read) { (*read.download)->writer = read.from.memory->writer; },
                         [](const TimestampCommand&) {}, [&](const auto& other) { other.to.memory->writer = thread; }};
   for (const Command& command : list.commands) std::visit(note, command);
+}
+
+/// Returns the words of a log if kernels have written to it, and empties it.
+std::vector<u32> take_log(Backend& backend, const std::shared_ptr<Allocation>& memory) {
+  const auto read_words = [&](u64 count) {
+    CommandList list;
+    const auto slot = std::make_shared<std::unique_ptr<Download>>();
+    list.commands.emplace_back(ReadCommand{{memory, 0, 4 * count}, slot});
+    backend.submit(list);
+    std::vector<u32> words(count);
+    std::memcpy(words.data(), (*slot)->bytes().data(), 4 * count);
+    return words;
+  };
+  std::vector<u32> log = read_words(ir::log_word::records);
+  if (log[ir::log_word::used] == 0 && log[ir::log_word::failed] == 0) return {};
+  log = read_words(std::min<u64>(memory->bytes / 4, u64{ir::log_word::records} + log[ir::log_word::used]));
+  backend.write({memory}, std::array<std::byte, 4 * std::size_t{ir::log_word::records}>{});
+  return log;
 }
 
 void decode_log(std::span<const u32> words, KernelLog& log) {
@@ -85,6 +106,11 @@ void write_to_standard_error(const std::exception_ptr& failure) {
 
 }  // namespace
 
+const std::shared_ptr<Allocation>& KernelLog::buffer(Backend& backend) {
+  if (!memory) memory = backend.allocate(log_bytes, "weft log");
+  return memory;
+}
+
 void KernelLog::Failure::note(std::exception_ptr failure) {
   if (!is_unseen(*this)) *this = {std::move(failure)};
 }
@@ -123,7 +149,7 @@ void KernelLogs::submit(CommandList& list, const std::function<void()>& start) {
 void KernelLogs::collect() {
   for (auto& [thread, log] : logs_) {
     if (!std::exchange(log.is_written, log.is_in_foreign_encoder)) continue;
-    if (const std::vector<u32> words = backend_.take_log(log.memory); !words.empty()) decode_log(words, log);
+    if (const std::vector<u32> words = take_log(backend_, log.memory); !words.empty()) decode_log(words, log);
     if (!log.is_in_foreign_encoder) log.kernels.clear();
   }
 }

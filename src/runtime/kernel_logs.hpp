@@ -21,7 +21,8 @@ struct KernelLog {
 
   std::weak_ptr<const void> thread;
 
-  /// On WebGPU, kernels write to this buffer as ir/messages.hpp describes.
+  /// On a GPU, kernels write to this buffer as ir/messages.hpp describes. `buffer` makes it if need be.
+  const std::shared_ptr<Allocation>& buffer(Backend& backend);
   std::shared_ptr<Allocation> memory{};
   bool is_written = false;
   bool is_in_foreign_encoder = false;  ///< If so, it may be written at any time, and each wait must read it.

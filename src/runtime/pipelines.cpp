@@ -4,9 +4,11 @@
 #include <functional>
 #include <utility>
 
+#include "ir/cuda/lower.hpp"
 #include "ir/text/text.hpp"
 #include "runtime/kernel_loading.hpp"
 #include "runtime/owned_kernel.hpp"
+#include "runtime/shader_dump.hpp"
 
 namespace weft::detail {
 namespace {
@@ -18,6 +20,12 @@ constexpr std::size_t most_pipelines_of_a_kernel = 128;
 /// Kernels that were made at run time, and that nobody holds any more, are kept in case they are made again. An effect
 /// has about six.
 constexpr std::size_t most_abandoned_kernels = 48;
+
+/// So a machine with no CUDA can show a kernel as that, and hand it to NVRTC.
+void dump_as_cuda(const LoadedKernel& kernel, const ir::Target& given) {
+  const ir::Target target{.subgroup_size = ir::warp_size, .folded_grid = given.folded_grid, .bindings = given.bindings};
+  dump_shader_if_asked(ir::lower_to_cuda(ir::from_text(kernel.info->ir), target), cuda_dump);
+}
 
 }  // namespace
 
@@ -68,6 +76,7 @@ std::shared_ptr<Pipeline> Pipelines::get(const std::shared_ptr<const LoadedKerne
   auto& pipelines = entry->second.pipelines;
   auto found = pipelines.find(target);
   if (found == pipelines.end()) {
+    if (pipelines.empty() && !backend_.binds_addresses && cuda_dump.is_asked_for()) dump_as_cuda(*kernel, target);
     if (pipelines.size() == most_pipelines_of_a_kernel)
       pipelines.erase(std::ranges::min_element(pipelines, {}, [](const auto& each) { return each.second.last_use; }));
     found = pipelines.emplace(target, CachedPipeline{compile(kernel, target)}).first;

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -13,7 +14,7 @@ struct OpenDevices {
   const u32 opened_at_fork_depth = fork_depth();
   std::mutex mutex;
   std::vector<std::weak_ptr<DeviceState>> devices;
-  bool has_had_gpu = false;
+  std::set<DeviceKind> watched_drivers;
 };
 
 /// It is null until a device is opened, and is never destroyed.
@@ -63,7 +64,7 @@ void finish_work_at_exit(const std::shared_ptr<DeviceState>& device) {
   std::erase_if(all.devices, [](const std::weak_ptr<DeviceState>& each) { return each.expired(); });
   all.devices.push_back(device);
   // Handlers run in the reverse of the order in which they were added, so this one comes just before the driver's.
-  if (device->backend->info.traits.has_own_memory && !std::exchange(all.has_had_gpu, true)) {
+  if (device->backend->info.traits.has_own_memory && all.watched_drivers.insert(device->backend->info.kind).second) {
     std::atexit([] {
       finish_all_work();
       gpu_driver_is_gone = true;

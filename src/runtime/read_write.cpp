@@ -96,8 +96,9 @@ std::shared_ptr<PendingRead> record_read(const RecorderRef& recorder, const RawV
     if (from.bytes != 0) list.add(ReadCommand{std::move(from), slot = std::make_shared<std::unique_ptr<Download>>()});
     return slot;
   };
-  return std::make_shared<PendingRead>(PendingRead{list.device, download(slice_of(raw(words_of(view)))),
-                                                   download(count_slice(view)), view.offset % 4, view.size});
+  const Slice from = slice_of(list.device->backend->moves_any_bytes ? view : raw(words_of(view)));
+  return std::make_shared<PendingRead>(
+      PendingRead{list.device, download(from), download(count_slice(view)), view.offset - from.offset, view.size});
 }
 
 std::shared_ptr<PendingRead> start_read(const RawView& view) {

@@ -61,8 +61,18 @@ CommandList Recorder::take_list(std::vector<TimedSpan>& spans) {
   spans = std::exchange(spans_, {});
   prepared_grids.clear();
   calls.clear();
+  tagged.clear();
   CommandList list = std::exchange(list_, {});
   for (auto& [id, span] : open_scopes_) span.begin = add_timestamp();
+  return list;
+}
+
+CommandList Recorder::take_list_to_keep(std::vector<TimedSpan>& spans) {
+  std::vector<Command> clears;
+  for (const auto& [memory, bytes] : tagged) clears.emplace_back(ClearCommand{{memory, 0, ir::round_up(bytes, 4)}});
+  CommandList list = take_list(spans);
+  list.commands.insert(list.commands.begin(), clears.begin(), clears.end());
+  list.is_kept = true;
   return list;
 }
 
@@ -78,9 +88,7 @@ void Recorder::submit(bool runs_past_failures) {
   const auto lock = device->lock();
   CommandList list = take_list(spans);
   list.runs_past_failures = runs_past_failures;
-  if (list.commands.empty()) return;
-  needing_memory("submit the commands", [&] { device->logs.submit(list, [&] { device->backend->submit(list); }); });
-  if (!spans.empty()) device->timers.add(std::move(spans), std::move(list.ticks));
+  device->submit(list, std::move(spans));
 }
 
 RawView take_scratch(const RecorderRef& recorder, std::size_t size, std::size_t element_bytes) {
@@ -98,6 +106,8 @@ TaggedView take_tagged(const RecorderRef& recorder, std::size_t size, std::size_
   const std::shared_ptr<DeviceState>& device = recorder_of(recorder).device;
   const auto lock = device->lock();
   const auto [block, tag] = device->scratch.take_tagged(size * element_bytes, most_tags);
+  u64& used = recorder->tagged[block];
+  used = std::max<u64>(used, size * element_bytes);
   return {{std::make_shared<BufferState>(device, block, BufferState::Owner::other), 0, size, element_bytes}, tag};
 }
 

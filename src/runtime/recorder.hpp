@@ -39,6 +39,9 @@ class Recorder {
   /// Empties the list and gives what it held. Scopes that are open end there, and go on in the next list.
   CommandList take_list(std::vector<TimedSpan>& spans);
 
+  /// The same for a list that is to be replayed. Each replay uses the same tags, so it starts by clearing `tagged`.
+  CommandList take_list_to_keep(std::vector<TimedSpan>& spans);
+
   std::size_t size() const { return list_.commands.size(); }
   void truncate(std::size_t size);
 
@@ -53,6 +56,8 @@ class Recorder {
   const std::shared_ptr<DeviceState> device;
   std::vector<PreparedGrid> prepared_grids;
   std::vector<RawView> conditions;  ///< The flags of the open `only_if` scopes. Only a dispatch can obey them.
+
+  std::map<std::shared_ptr<Allocation>, u64> tagged;  ///< How many bytes of each tagged block the list uses.
 
   /// The calls in the list, by their keys' hashes. A solver repeats a few calls many times.
   std::unordered_map<u64, std::shared_ptr<BoundCall>> calls;

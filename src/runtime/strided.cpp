@@ -98,6 +98,7 @@ void StridedItems::move_to_scratch(Commands& commands) {
 bool share_an_item(const StridedItems& a, const StridedItems& b) {
   if (!overlap(slice_of(a.span), slice_of(b.span))) return false;
   WEFT_EXPECTS(a.span.element_bytes == b.span.element_bytes);
+  if (a.span.buffer->memory->origin != b.span.buffer->memory->origin) return true;  // They were adopted apart.
   if (a.step < b.step) return share_an_item(b, a);
   // A view starts on a whole element, so two items are either the same or apart. The places of a's items among b's
   // come round again after as many items as b's step.

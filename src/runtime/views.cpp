@@ -107,12 +107,16 @@ void check_device(const DeviceState& device, const RawView& view, std::string_vi
 }
 
 bool overlap(const Slice& a, const Slice& b) {
-  return a.bytes != 0 && b.bytes != 0 && a.memory->identity() == b.memory->identity() &&
-         a.offset < b.offset + b.bytes && b.offset < a.offset + a.bytes;
+  if (a.bytes == 0 || b.bytes == 0 || a.memory->identity() != b.memory->identity()) return false;
+  const u64 start_a = a.memory->origin + a.offset;
+  const u64 start_b = b.memory->origin + b.offset;
+  return start_a < start_b + b.bytes && start_b < start_a + a.bytes;
 }
 
 bool same_elements(const RawView& a, const RawView& b) {
-  return buffer_of(a).memory->identity() == buffer_of(b).memory->identity() && a.offset == b.offset &&
+  const Allocation& of_a = *buffer_of(a).memory;
+  const Allocation& of_b = *buffer_of(b).memory;
+  return of_a.identity() == of_b.identity() && of_a.origin + a.offset == of_b.origin + b.offset &&
          a.bytes() == b.bytes();
 }
 

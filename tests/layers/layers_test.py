@@ -37,7 +37,8 @@ HEADERS = [
 
 # Other people's headers that only one folder may include.
 CONFINED = [(r"(clang|llvm)/", "src/weftc/"), (r"(webgpu/)?(webgpu|wgpu)\.h$", "src/runtime/webgpu/"),
-            (r"mpi\.h$", "src/mpi/"), (r"toml\+\+/", "src/scenes/description/")]
+            (r"(cuda\w*|nvrtc)\.h$", "src/runtime/cuda/"), (r"mpi\.h$", "src/mpi/"),
+            (r"toml\+\+/", "src/scenes/description/")]
 
 
 def headers_in(file):

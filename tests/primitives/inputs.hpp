@@ -51,11 +51,12 @@ class Primitive : public OnDevice {
   template <class Property>
   void for_random_inputs(Property property) {
     const DeviceKind kind = device.info().kind;
-    const bool is_fast = kind == DeviceKind::gpu || kind == DeviceKind::host;
+    const bool is_fast = device.info().traits.is_wide || kind == DeviceKind::host;
     const auto run = [&] {
-      const auto length = *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, kind == DeviceKind::gpu ? 1'500'000
-                                                                                 : is_fast               ? 150'000
-                                                                                                         : 10'000));
+      const auto length =
+          *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, device.info().traits.is_wide ? 1'500'000
+                                                                 : is_fast                    ? 150'000
+                                                                                              : 10'000));
 
       RC_ASSERT(property(length, *rc::gen::resize(100, rc::gen::arbitrary<u32>())));
     };

@@ -51,7 +51,7 @@ TEST_P(Primitive, ScanInPlaceThenLongerThenAnotherBuffer) {
 }
 
 TEST_P(Primitive, ScanEndsWhenTilesNeverPublish) {
-  const Words in = random_words(device.info().kind == DeviceKind::gpu ? 8'000'000 : 40'000, 2);
+  const Words in = random_words(device.info().traits.is_wide ? 8'000'000 : 40'000, 2);
   const Buffer<u32> words(device, in);
   const Buffer<u32> out(device, in.size());
   const Buffer<u32> count(device, 1);
@@ -105,7 +105,7 @@ TEST_P(Primitive, ExtremesAndTheirIdentities) {
 
 TEST_P(Primitive, FloatSumsAreCloseAndRepeat) {
   std::vector<f32> in;
-  for (const u32 word : random_words(device.info().kind == DeviceKind::gpu ? 5'000'000 : 20'000, 3))
+  for (const u32 word : random_words(device.info().traits.is_wide ? 5'000'000 : 20'000, 3))
     in.push_back(static_cast<f32>(word) * 0x1p-32F);
   const double exact = std::accumulate(in.begin(), in.end(), 0.0);
   const Buffer<f32> floats(device, in);
@@ -216,7 +216,7 @@ TEST_P(Primitive, ScanRefusesBadViewsAndRecordsNothing) {
 }
 
 TEST_P(Primitive, LongFloatSumsStayWithinAFewRoundings) {
-  const bool is_fast = GetParam() == "host" || GetParam() == "gpu";
+  const bool is_fast = GetParam() == "host" || is_card(GetParam());
   const std::size_t length = is_fast ? (1 << 24) - 77 : 1 << 13;
   const Buffer<f32> in(device, std::vector(length, 0.1F));
   const Buffer<u32> zeros(device, length);
@@ -231,7 +231,7 @@ TEST_P(Primitive, LongFloatSumsStayWithinAFewRoundings) {
     return worst;
   };
   // The host must be as accurate as a GPU, whose worst error is 3.6e-7 on an H200.
-  const double limit = GetParam() == "gpu" ? 5e-7 : 3e-7;
+  const double limit = is_card(GetParam()) ? 5e-7 : 3e-7;
   inclusive_scan(commands, in, out);
   EXPECT_LT(worst_error(), limit);
   inclusive_segmented_scan(commands, zeros, in, out);

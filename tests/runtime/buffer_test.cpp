@@ -221,10 +221,19 @@ TEST_P(Runtime, MisuseThrows) {
 }
 
 TEST(Devices, UnknownNamesAndSettingsAreRefused) {
-  EXPECT_FAILS(Device::open("cuda"), "\"cuda\"", "gpu, software, host, checked or auto");
+  EXPECT_FAILS(Device::open("metal"), "\"metal\"", "gpu, cuda, software, host, checked, auto or fastest");
+  EXPECT_FAILS(Device::open({.name = "cuda", .adapter = "no such card"}), "\"cuda\" cannot be opened");
   EXPECT_FAILS(Device::open({.name = "checked", .subgroup_size = 5}), "subgroup size is 5");
   EXPECT_FAILS(Device::open({.name = "gpu", .adapter = "no such card"}), "no such card");
-  EXPECT_THAT(Device::open("auto").info().kind, testing::AnyOf(DeviceKind::gpu, DeviceKind::host));
+  const auto first_of = [](std::initializer_list<const char*> names) {
+    for (const char* name : names) {
+      if (testing::Value([&] { Device::open(name); }, testing::Not(fails_with(""))))
+        return Device::open(name).info().kind;
+    }
+    return DeviceKind::host;
+  };
+  EXPECT_EQ(Device::open("auto").info().kind, first_of({"gpu", "cuda"}));
+  EXPECT_EQ(Device::open("fastest").info().kind, first_of({"cuda", "gpu"}));
 }
 
 }  // namespace

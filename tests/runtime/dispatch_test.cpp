@@ -165,7 +165,7 @@ TEST_P(Runtime, PrintAndAssert) {
                "global_id (3, 0, 0)");
   run({0, 1, 0, 1});
   EXPECT_EQ(lines, std::vector<std::string>(2, "-1 (1.00, 0.50) 0xff true \"é\""));
-  if (talking.info().kind != DeviceKind::gpu && talking.info().kind != DeviceKind::software) return;
+  if (!talking.info().traits.runs_in_background) return;
 
   lines.clear();
   run(Words(50'000, 1));

@@ -90,7 +90,7 @@ TEST_P(Strain, LargeLocalsRunOrAreRefusedWithTheirSize) {
     launch(kernel, 10, out, 2);
     EXPECT_EQ(out.read(), (Words{0, 4, 8, 12, 13, 14, 15, 16}));
   };
-  if (GetParam() == "gpu" || GetParam() == "software") {
+  if (is_card(GetParam()) || GetParam() == "software") {
     EXPECT_FAILS(run(strain::larger_than_a_stack), "needs 120000", "bytes of local variables");
     if (GetParam() == "software") {
       EXPECT_FAILS(run(strain::large_with_barrier), "needs 280000 bytes in one local array");
@@ -236,7 +236,7 @@ TEST_P(OwnProcess, EndsCleanlyWithWorkInFlightAndMoreWorkAtExit) {
     launch(sample::fill_words, 5, *at_exit.out);
     std::exit(0);
   };
-  EXPECT_EXIT(run(), testing::ExitedWithCode(0), GetParam() == "gpu" ? "was not run.*driver has shut down" : "read 1");
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), is_card(GetParam()) ? "was not run.*driver has shut down" : "read 1");
 }
 
 TEST_P(OwnProcess, ANewKernelAtExitRunsOrIsAnError) {

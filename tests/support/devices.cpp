@@ -21,9 +21,15 @@ std::vector<std::string> webgpu_device_names() {
   return names;
 }
 
+std::vector<std::string> cuda_device_names() {
+  std::vector<std::string> names = device_names();
+  std::erase_if(names, [](const std::string& name) { return name != "cuda"; });
+  return names;
+}
+
 std::vector<std::string> fast_device_names() {
   std::vector<std::string> names = device_names();
-  std::erase_if(names, [](const std::string& name) { return name != "host" && name != "gpu"; });
+  std::erase_if(names, [](const std::string& name) { return name != "host" && !is_card(name); });
   return names;
 }
 

@@ -14,8 +14,14 @@ std::vector<std::string> device_names();
 /// Returns those among them that use WebGPU.
 std::vector<std::string> webgpu_device_names();
 
+/// Returns `cuda` if it is among them.
+std::vector<std::string> cuda_device_names();
+
 /// Returns those among them that can run long simulations.
 std::vector<std::string> fast_device_names();
+
+/// Whether the device of that name is a real card.
+inline bool is_card(const std::string& name) { return name == "gpu" || name == "cuda"; }
 
 /// Returns one device of that name for the whole run, so that its pipelines are made once.
 const Device& shared_device(const std::string& name);

@@ -5,6 +5,7 @@
 
 namespace weft::detail {
 
+struct KeptList;
 class Recorder;
 using RecorderRef = std::shared_ptr<Recorder>;
 

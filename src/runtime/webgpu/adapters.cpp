@@ -145,7 +145,7 @@ void describe_device(WGPUDevice device, WGPUAdapter adapter, const WGPULimits& l
 
 std::unique_ptr<Backend> open_webgpu(DeviceKind kind, const DeviceOptions& options) {
   if (driver_is_inherited()) {
-    if (options.name == "auto") return nullptr;
+    if (options.name != to_string(kind)) return nullptr;
     fail(
         "this process was forked from one that had opened a gpu or software device, and their drivers do not survive "
         "that: fork before opening one, or use the device host");

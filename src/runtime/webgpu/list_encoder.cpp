@@ -12,7 +12,6 @@ namespace {
 
 constexpr u64 least_value_bytes = 64 << 10;
 constexpr u64 most_kept_value_bytes = 16 << 20;
-constexpr u64 log_bytes = 1 << 20;
 constexpr u32 timestamps_per_query_set = 512;
 
 bool is_host_value(const DispatchCommand& dispatch, const ir::Resource& resource) {
@@ -147,10 +146,10 @@ Slice ListEncoder::resource_range(const DispatchCommand& dispatch, const ir::Res
     }
     case ir::Role::log: {
       KernelLog& log = *list_.log;
-      if (!log.memory) log.memory = backend_.allocate(log_bytes, "weft log");
+      const std::shared_ptr<Allocation>& memory = log.buffer(backend_);
       log.is_written = true;
       log.is_in_foreign_encoder = log.is_in_foreign_encoder || is_foreign_;
-      return {log.memory, 0, log_bytes};
+      return {memory, 0, memory->bytes};
     }
     case ir::Role::views: break;
   }

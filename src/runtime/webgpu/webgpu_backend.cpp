@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
-#include <cstring>
 
 #include "base/contract.hpp"
 #include "base/fail.hpp"
 #include "ir/grid_record.hpp"
-#include "ir/messages.hpp"
 #include "runtime/checked_wgsl.hpp"
 #include "runtime/webgpu/adapters.hpp"
 #include "runtime/webgpu/list_encoder.hpp"
@@ -231,23 +229,6 @@ void WebGpuBackend::wait() {
   check_alive();
   wgpuDevicePoll(device(), 1, nullptr);
   in_flight_.clear();
-}
-
-std::vector<u32> WebGpuBackend::take_log(const std::shared_ptr<Allocation>& memory) {
-  const auto read_words = [&](u64 count) {
-    CommandList list;
-    const auto slot = std::make_shared<std::unique_ptr<Download>>();
-    list.commands.emplace_back(ReadCommand{{memory, 0, 4 * count}, slot});
-    submit(list);
-    std::vector<u32> words(count);
-    std::memcpy(words.data(), (*slot)->bytes().data(), 4 * count);
-    return words;
-  };
-  std::vector<u32> log = read_words(ir::log_word::records);
-  if (log[ir::log_word::used] == 0 && log[ir::log_word::failed] == 0) return {};
-  log = read_words(std::min<u64>(memory->bytes / 4, u64{ir::log_word::records} + log[ir::log_word::used]));
-  write({memory}, std::array<std::byte, 4 * std::size_t{ir::log_word::records}>{});
-  return log;
 }
 
 void WebGpuBackend::trim() {

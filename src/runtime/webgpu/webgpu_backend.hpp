@@ -57,7 +57,6 @@ class WebGpuBackend : public Backend {
   void write(const Slice& to, std::span<const std::byte> bytes) override;
   void submit(CommandList& list) override;
   void wait() override;
-  std::vector<u32> take_log(const std::shared_ptr<Allocation>& log) override;
   void trim() override;
 
   ShaderHandle compile_wgsl(std::string_view wgsl, std::string_view name) const;

@@ -66,8 +66,8 @@ class Cmath : public OnDevice {
  protected:
   void check(cmath::Function function) {
     static const std::vector<vec3f> few = arguments_to_try(20'000);
-    static const std::vector<vec3f> many = GetParam() == "gpu" ? arguments_to_try(1'000'000) : few;
-    const std::vector<vec3f>& arguments = GetParam() == "gpu" ? many : few;
+    static const std::vector<vec3f> many = is_card(GetParam()) ? arguments_to_try(1'000'000) : few;
+    const std::vector<vec3f>& arguments = is_card(GetParam()) ? many : few;
     const Buffer<f32> out(device, arguments.size());
     commands.dispatch_threads(cmath::apply_each, {function, Buffer(device, arguments), out}, arguments.size());
     commands.submit();

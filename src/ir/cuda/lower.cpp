@@ -1,0 +1,27 @@
+// The order of the passes for CUDA.
+//
+// CUDA does not clamp an index, so a load must stay under the `&&`, `||` or `select` that guards it. No pass here may
+// move a part of an expression into a statement of its own, as those for WGSL do.
+#include "ir/cuda/lower.hpp"
+
+#include "ir/cuda/printer.hpp"
+#include "ir/cuda/scalarize.hpp"
+#include "ir/optimize.hpp"
+#include "ir/passes/passes.hpp"
+
+namespace weft::ir {
+
+Shader lower_to_cuda(Module module, const Target& target) {
+  PassManager passes(module);
+  optimize(passes, target);
+  passes.run(WEFT_PASS(protect_cancellation));
+  passes.run(WEFT_PASS(weaken_barriers));
+  passes.run(WEFT_PASS(zero_workgroup_memory));
+  passes.run(WEFT_PASS(lower_messages, target), {Invariant::messages_lowered});
+  clean_up(passes);
+  passes.run(WEFT_PASS(scalarize));
+  module.implementations.clear();  // CUDA's own functions of <cmath> are as accurate.
+  return print_cuda(module, target);
+}
+
+}  // namespace weft::ir

@@ -1,0 +1,82 @@
+#include "runtime/cuda/cuda_compiler.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+
+namespace weft::detail {
+namespace {
+
+Nvrtc nvrtc_for(const CudaQueue& queue) {
+  int driver_version = 0;
+  cu::check(queue.api.version(&driver_version), "find the driver's version");
+  using enum cu::DeviceAttribute;
+  return {10 * queue.attribute(capability_major) + queue.attribute(capability_minor), driver_version};
+}
+
+}  // namespace
+
+CudaCompiler::CudaCompiler(CudaQueue& queue) : queue_(queue), nvrtc_(nvrtc_for(queue)) {}
+
+void CudaCompiler::load_new_kernels(const CommandList& list) {
+  std::vector<CudaPipeline*> pipelines;
+  for (const Command& command : list.commands) {
+    const auto* dispatch = std::get_if<DispatchCommand>(&command);
+    auto* pipeline = dispatch != nullptr ? static_cast<CudaPipeline*>(dispatch->pipeline.get()) : nullptr;
+    if (pipeline != nullptr && pipeline->function == nullptr && std::ranges::count(pipelines, pipeline) == 0)
+      pipelines.push_back(pipeline);
+  }
+  if (pipelines.empty()) return;
+  const std::vector<std::string> images = images_of(pipelines);
+  for (std::size_t i = 0; i < pipelines.size(); ++i) load(*pipelines[i], images[i]);
+}
+
+std::vector<std::string> CudaCompiler::images_of(const std::vector<CudaPipeline*>& pipelines) {
+  std::vector<std::string> images(pipelines.size());
+  std::atomic<std::size_t> next = 0;
+  std::atomic<bool> has_stored = false;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < pipelines.size(); i = next++) {
+      const std::string key = nvrtc_.identity() + '\n' + pipelines[i]->source;
+      std::optional<std::string> image = cache_.find(key);
+      if (!image) {
+        cache_.store(key, image.emplace(nvrtc_.compile(pipelines[i]->source)));
+        has_stored = true;
+      }
+      images[i] = std::move(*image);
+    }
+  };
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < std::min<std::size_t>(pipelines.size(), std::thread::hardware_concurrency()))
+    helpers.push_back(std::async(work));
+  work();
+  for (std::future<void>& helper : helpers) helper.get();
+  if (has_stored && !std::exchange(has_evicted_, true)) cache_.evict();
+  return images;
+}
+
+void CudaCompiler::load(CudaPipeline& pipeline, const std::string& image) {
+  const cu::Driver& api = queue_.api;
+  const std::string doing = fmt::format("load kernel '{}'", pipeline.kernel->module.entry.name);
+  cu::Module module = nullptr;
+  cu::check(api.load_module(&module, image.data()), doing);
+  pipeline.module = queue_.own([&api, module] { api.unload_module(module); }, image.size());
+
+  cu::Function function = nullptr;
+  cu::check(api.module_function(&function, module, pipeline.entry.c_str()), doing);
+  if (pipeline.dynamic_shared_bytes != 0) {
+    cu::check(api.set_function_attribute(function, cu::FunctionAttribute::most_dynamic_shared_bytes,
+                                         static_cast<int>(pipeline.dynamic_shared_bytes)),
+              doing);
+  }
+  int blocks = 0;
+  const auto threads = static_cast<int>(pipeline.block[0] * pipeline.block[1] * pipeline.block[2]);
+  cu::check(api.resident_blocks(&blocks, function, threads, pipeline.dynamic_shared_bytes), doing);
+  pipeline.resident_blocks =
+      static_cast<u32>(std::max(blocks, 1) * queue_.attribute(cu::DeviceAttribute::multiprocessors));
+  pipeline.function = function;
+  pipeline.source = std::string();
+}
+
+}  // namespace weft::detail
