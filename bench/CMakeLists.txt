@@ -1,9 +1,10 @@
 find_package(benchmark REQUIRED)
 
-add_executable(weft-bench main.cpp effects_bench.cpp fdtd_bench.cpp primitives_bench.cpp rigid_bench.cpp runtime_bench.cpp)
+add_executable(weft-bench main.cpp effects_bench.cpp fdtd_bench.cpp ordinary_bench.cpp primitives_bench.cpp
+               rigid_bench.cpp runtime_bench.cpp)
 target_link_libraries(weft-bench PRIVATE weft::effects weft::fdtd benchmark::benchmark)
 weft_own_target(weft-bench)
-weft_add_kernels(weft-bench kernels.hpp)
+weft_add_kernels(weft-bench kernels.hpp ordinary_kernels.hpp)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(bullet IMPORTED_TARGET bullet)
@@ -26,7 +27,7 @@ if(WEFT_NVCC)
     OUTPUT ${program}
     COMMAND ${WEFT_NVCC} -O2 -std=c++17 -arch=${WEFT_CUDA_ARCHITECTURE} ${CMAKE_CURRENT_SOURCE_DIR}/cub_bench.cu
             -o ${program} -L$<TARGET_FILE_DIR:benchmark::benchmark> -lbenchmark
-    DEPENDS cub_bench.cu workloads.hpp
+    DEPENDS cub_bench.cu cuda_timing.cuh ordinary_bench.cuh ordinary_workloads.hpp workloads.hpp
     COMMENT "Compiling weft-bench-cub with nvcc"
     VERBATIM)
   add_custom_target(bench-cub DEPENDS ${program})

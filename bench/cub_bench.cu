@@ -1,88 +1,16 @@
-// NVIDIA's CUB and cudaMemcpy, under the same names and on the same inputs as weft-bench.
+// NVIDIA's CUB, cudaMemcpy and ordinary kernels in CUDA, under the same names and on the same inputs as weft-bench.
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
 #include <cub/version.cuh>
 #include <iostream>
-#include <stdexcept>
 
-#include "workloads.hpp"
+#include "cuda_timing.cuh"
+#include "ordinary_bench.cuh"
 
 namespace bench {
 namespace {
-
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
-
-class DeviceWords {
- public:
-  explicit DeviceWords(std::size_t count) : count_(count) { check(cudaMalloc(&data, bytes())); }
-  explicit DeviceWords(const Words& words) : DeviceWords(words.size()) {
-    check(cudaMemcpy(data, words.data(), bytes(), cudaMemcpyHostToDevice));
-  }
-  DeviceWords(const DeviceWords&) = delete;
-  DeviceWords& operator=(const DeviceWords&) = delete;
-  ~DeviceWords() { cudaFree(data); }
-
-  void copy_from(const DeviceWords& other) const {
-    check(cudaMemcpyAsync(data, other.data, bytes(), cudaMemcpyDeviceToDevice));
-  }
-
-  std::uint32_t* data = nullptr;
-
- private:
-  std::size_t bytes() const { return count_ * sizeof(std::uint32_t); }
-  std::size_t count_;
-};
-
-Words read(const std::uint32_t* data, std::size_t count) {
-  Words words(count);
-  check(cudaMemcpy(words.data(), data, count * sizeof(std::uint32_t), cudaMemcpyDeviceToHost));
-  return words;
-}
-
-double event_seconds(const std::function<void()>& work) {
-  static cudaEvent_t start = nullptr;
-  static cudaEvent_t end = nullptr;
-  if (start == nullptr) {
-    check(cudaEventCreate(&start));
-    check(cudaEventCreate(&end));
-  }
-  check(cudaEventRecord(start));
-  work();
-  check(cudaEventRecord(end));
-  check(cudaEventSynchronize(end));
-  float milliseconds = 0;
-  check(cudaEventElapsedTime(&milliseconds, start, end));
-  return milliseconds * 1e-3;
-}
-
-/// The copies are still queued when the timed work is, so the CPU's launch time stays out of the figure.
-void warm(double seconds) {
-  static const DeviceWords from(32 << 20);
-  static const DeviceWords to(32 << 20);
-  const auto copies = [](int count) {
-    for (int i = 0; i < count; ++i) to.copy_from(from);
-  };
-  static const double seconds_each = event_seconds([&] { copies(100); }) / 100;
-  copies(static_cast<int>(seconds / seconds_each) + 1);
-}
-
-/// `work` is called as CUB's functions are: first with no scratch memory, to ask how much it needs.
-void measure_cub(benchmark::State& state, const std::function<void()>& prepare,
-                 const std::function<cudaError_t(void*, std::size_t&)>& work, const std::function<bool()>& is_right) {
-  std::size_t scratch_bytes = 0;
-  check(work(nullptr, scratch_bytes));
-  const DeviceWords scratch(scratch_bytes / 4 + 1);
-  const auto repeat = [&](double warming_seconds) {
-    warm(warming_seconds);
-    if (prepare) prepare();
-    return event_seconds([&] { check(work(scratch.data, scratch_bytes)); });
-  };
-  measure(state, repeat, is_right);
-}
 
 void copy_words(benchmark::State& state, std::size_t count) {
   const Words in = make_keys(count);
@@ -184,6 +112,7 @@ int main(int argc, char** argv) try {
   bench::add("compact", powers, bench::compact_words);
   bench::add("sort_keys", powers, bench::sort_keys);
   bench::add("sort_pairs", powers, bench::sort_pairs);
+  bench::add_ordinary_benchmarks();
   return bench::run_all(argc, argv);
 } catch (const std::exception& error) {
   std::cerr << "weft-bench-cub: " << error.what() << '\n';

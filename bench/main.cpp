@@ -62,6 +62,7 @@ int main(int argc, char** argv) try {
   benchmark::AddCustomContext("device", std::string(to_string(info.kind)));
   benchmark::AddCustomContext("adapter", info.adapter);
   bench::add_runtime_benchmarks();
+  bench::add_ordinary_benchmarks();
   bench::add_primitive_benchmarks();
   bench::add_fdtd_benchmarks();
   bench::add_rigid_benchmarks();

@@ -18,6 +18,7 @@ void measure_on_device(benchmark::State& state, const Recording& prepare, const 
 double wall_seconds(const std::function<void()>& work);
 
 void add_runtime_benchmarks();
+void add_ordinary_benchmarks();
 void add_primitive_benchmarks();
 void add_fdtd_benchmarks();
 void add_rigid_benchmarks();

@@ -100,7 +100,7 @@ def main(revision: str = "HEAD") -> int:
     files = [file for file in changed if file.is_file()]
     tests = tests_for(changed)
     print(f"Changed since {revision}: {len(changed)} file(s). Tests: {', '.join(tests) or 'none'}", flush=True)
-    if sources := [str(file) for file in files if file.suffix in (".cpp", ".hpp", ".cu")]:
+    if sources := [str(file) for file in files if file.suffix in (".cpp", ".hpp", ".cu", ".cuh")]:
         subprocess.run(["clang-format-19", "-i", *sources], check=True)
 
     targets = " ".join(test if test.endswith("-tests") else NEEDS.get(test, "weft-cli") for test in tests).split()
