@@ -56,7 +56,8 @@ struct Module {
   bool zero_workgroup_memory = true;
   /// For each float function of <cmath> that the module uses, a function of `f32` scalars that computes it on a GPU.
   std::map<Op, FunctionRef> implementations;
-  std::vector<u32> table_words;  ///< The contents of the binding for `Role::tables`.
+  bool has_native_cmath = false;  ///< The target has those functions itself, so the module needs none.
+  std::vector<u32> table_words;   ///< The contents of the binding for `Role::tables`.
   std::vector<Message> messages;
   std::vector<Location> locations;
   Label last_label = 0;

@@ -37,8 +37,6 @@ BoundArgument place_view(const Backend& backend, const LoadedKernel& kernel, std
   BoundArgument bound{.size = static_cast<u32>(view.size), .count = count_slice(view)};
   if (view.bytes() == 0) return bound;
 
-  if (backend.binds_addresses) return place_at_address(kernel, i, view, shape, bound);
-
   // A binding starts on the device's alignment, and on a whole element so that the view's start is an index.
   const u64 start = view.offset - view.offset % std::lcm<u64>(limits.binding_alignment, view.element_bytes);
   const u64 end = view.offset + view.bytes();
@@ -47,6 +45,7 @@ BoundArgument place_view(const Backend& backend, const LoadedKernel& kernel, std
     fail("{} takes {} bytes ({}), and a binding on the device ({}) holds at most {}", binding_name(kernel, i),
          end - start, describe(view), backend.info.adapter, limits.binding_bytes);
   }
+  if (backend.binds_addresses) return place_at_address(kernel, i, view, shape, bound);
   const u64 quads_end = ir::round_up(end, quad_bytes);
   shape.quads = backend.binds_quads && kernel.uses_quads[i] && view.offset % quad_bytes == 0 &&
                 start % quad_bytes == 0 && quads_end <= memory->bytes && quads_end - start <= limits.binding_bytes &&

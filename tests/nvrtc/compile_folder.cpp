@@ -17,7 +17,8 @@ int main(int argc, char** argv) try {
   const auto work = [&] {
     for (std::size_t i = next++; i < files.size(); i = next++) {
       try {
-        if (nvrtc.compile(weft::detail::read_file(files[i], 1 << 30), options).empty()) throw weft::Error("no code");
+        if (nvrtc.compile(weft::detail::read_file(files[i], 1 << 30), options).image.empty())
+          throw weft::Error("no code");
       } catch (const weft::Error& error) {
         std::cerr << files[i].string() + ": " + error.what() + '\n';
         ++failures;

@@ -12,6 +12,7 @@ namespace weft::ir {
 ///  - The grid is a pointer to a `GridRecord`, and three `u32` sizes that hold if the pointer is null.
 ///
 /// Workgroup memory of more than `most_static_shared_bytes` is dynamic shared memory, which the launch must ask for.
+/// The macro `LEAST_BLOCKS`, if it is defined, limits the registers so that a multiprocessor runs that many blocks.
 Shader lower_to_cuda(Module module, const Target& target);
 
 inline constexpr u32 most_static_shared_bytes = 48 << 10;

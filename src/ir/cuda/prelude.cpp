@@ -34,6 +34,11 @@ using vec3u = vec<u32, 3>;
 // Positions.
 constexpr u32 size_x = workgroup_size[0], size_y = workgroup_size[1], size_z = workgroup_size[2];
 constexpr u32 invocations = size_x * size_y * size_z;
+#ifdef LEAST_BLOCKS
+#define BOUNDS __launch_bounds__(invocations, LEAST_BLOCKS)
+#else
+#define BOUNDS __launch_bounds__(invocations)
+#endif
 inline vec3u thread_in_block() {
   __builtin_assume(threadIdx.x < size_x); __builtin_assume(threadIdx.y < size_y); __builtin_assume(threadIdx.z < size_z);
   return {{size_x > 1 ? threadIdx.x : 0, size_y > 1 ? threadIdx.y : 0, size_z > 1 ? threadIdx.z : 0}};

@@ -150,8 +150,8 @@ class KernelPrinter {
     // The next workgroup must not write the memory that some invocations of this one still read.
     if (is_folded)
       body += fmt::format("  }} next_group: {}; }}\n", shader_.workgroup_bytes != 0 ? "__syncthreads()" : "");
-    return fmt::format("extern \"C\" __global__ void __launch_bounds__({}) {}(\n    {}) {{\n{}}}\n",
-                       module_.invocations(), shader_.entry, fmt::join(parameters_, ",\n    "), body);
+    return fmt::format("extern \"C\" __global__ void BOUNDS {}(\n    {}) {{\n{}}}\n", shader_.entry,
+                       fmt::join(parameters_, ",\n    "), body);
   }
 
   const Module& module_;

@@ -49,7 +49,8 @@ Formula is_negative(const Formula& a) { return make(Op::less, {a, a.number(0)});
 
 ExprRef matrix_product(TypeRef type, const Formula& a, const Formula& b) {
   if (a.type()->is_scalar() || b.type()->is_scalar()) return nullptr;
-  if (b.type()->kind == TypeKind::matrix) return built(type, [&](u32 column) { return a * b[column]; });
+  if (b.type()->kind == TypeKind::matrix)
+    return built(type, [&](u32 column) { return type->is_vector() ? dot_of(a, b[column]) : a * b[column]; });
   if (a.type()->kind != TypeKind::matrix) return nullptr;
   return folded_over(Op::add, b.type()->count, [&](u32 column) { return a[column] * b[column]; });
 }

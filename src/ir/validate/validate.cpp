@@ -162,6 +162,7 @@ class Validator {
   }
 
   void check_implementation(const Expr& expr) {
+    if (module_.has_native_cmath) return;
     const std::string_view name = info(expr.op).name;
     const auto found = module_.implementations.find(expr.op);
     if (found == module_.implementations.end() || !found->second) violation("`{}` has no implementation", name);

@@ -74,6 +74,7 @@ std::shared_ptr<Pipeline> CudaBackend::compile(const LoadedKernel& kernel, ir::M
   pipeline->resources = std::move(shader.resources);
   pipeline->source = std::move(shader.source);
   pipeline->entry = std::move(shader.entry);
+  pipeline->has_barriers = shader.workgroup_bytes != 0;
   pipeline->block = kernel.module.workgroup_size;
   pipeline->dynamic_shared_bytes = shader.workgroup_bytes > ir::most_static_shared_bytes ? shader.workgroup_bytes : 0;
   return pipeline;

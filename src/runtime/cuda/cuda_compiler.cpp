@@ -5,6 +5,8 @@
 #include <future>
 #include <thread>
 
+#include "runtime/cuda/occupancy.hpp"
+
 namespace weft::detail {
 namespace {
 
@@ -38,10 +40,12 @@ std::vector<std::string> CudaCompiler::images_of(const std::vector<CudaPipeline*
   std::atomic<bool> has_stored = false;
   const auto work = [&] {
     for (std::size_t i = next++; i < pipelines.size(); i = next++) {
-      const std::string key = nvrtc_.identity() + '\n' + pipelines[i]->source;
+      const CudaPipeline& pipeline = *pipelines[i];
+      const std::string key = nvrtc_.identity() + '\n' + pipeline.source;
       std::optional<std::string> image = cache_.find(key);
       if (!image) {
-        cache_.store(key, image.emplace(nvrtc_.compile(pipelines[i]->source)));
+        cache_.store(key, image.emplace(compile_for_occupancy(nvrtc_, pipeline.source, pipeline.threads(),
+                                                              pipeline.has_barriers)));
         has_stored = true;
       }
       images[i] = std::move(*image);
@@ -71,7 +75,7 @@ void CudaCompiler::load(CudaPipeline& pipeline, const std::string& image) {
               doing);
   }
   int blocks = 0;
-  const auto threads = static_cast<int>(pipeline.block[0] * pipeline.block[1] * pipeline.block[2]);
+  const auto threads = static_cast<int>(pipeline.threads());
   cu::check(api.resident_blocks(&blocks, function, threads, pipeline.dynamic_shared_bytes), doing);
   pipeline.resident_blocks =
       static_cast<u32>(std::max(blocks, 1) * queue_.attribute(cu::DeviceAttribute::multiprocessors));

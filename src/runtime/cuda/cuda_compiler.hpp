@@ -11,6 +11,9 @@ struct CudaPipeline : Pipeline {
   std::string entry;
   std::array<u32, 3> block{};
   u32 dynamic_shared_bytes = 0;
+  bool has_barriers = false;
+
+  u32 threads() const { return block[0] * block[1] * block[2]; }
 
   cu::Function function = nullptr;
   CudaHandle module;

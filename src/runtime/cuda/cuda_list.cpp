@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/contract.hpp"
-#include "runtime/kernel_logs.hpp"
 
 namespace weft::detail {
 namespace {

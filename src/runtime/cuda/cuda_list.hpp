@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/cuda/cuda_backend.hpp"
+#include "runtime/kernel_logs.hpp"
 
 namespace weft::detail {
 

@@ -98,12 +98,16 @@ bool Nvrtc::choose_architecture(int architecture) {
   const int nearest = std::ranges::max(known);
   gives_ptx_ = nearest != architecture;
   // Only the first stage of the compiler may fuse a product with a sum, because the assembler cannot see `opaque`.
-  options_ = {fmt::format("--gpu-architecture={}_{}", gives_ptx_ ? "compute" : "sm", nearest), "--std=c++20",
-              "--device-as-default-execution-space", "--disable-warnings", "--ptxas-options=--fmad=false"};
+  options_ = {fmt::format("--gpu-architecture={}_{}", gives_ptx_ ? "compute" : "sm", nearest),
+              "--std=c++20",
+              "--device-as-default-execution-space",
+              "--disable-warnings",
+              "--ptxas-options=--fmad=false",
+              "--ptxas-options=--verbose"};
   return true;
 }
 
-std::string Nvrtc::compile(const std::string& source, const std::vector<std::string>& options) const {
+Nvrtc::Compiled Nvrtc::compile(const std::string& source, const std::vector<std::string>& options) const {
   std::vector<const char*> arguments;
   for (const auto* list : {&options_, &options}) {
     for (const std::string& option : *list) arguments.push_back(option.c_str());
@@ -114,7 +118,7 @@ std::string Nvrtc::compile(const std::string& source, const std::vector<std::str
   const std::unique_ptr<Api::Program, decltype(destroy)> owner(&program, destroy);
   if (api_->compile(program, static_cast<int>(arguments.size()), arguments.data()) != 0)
     internal_error("NVRTC refuses a kernel, which WEFT_DUMP_CUDA writes out: {}", api_->log.of(program).c_str());
-  return (gives_ptx_ ? api_->ptx : api_->cubin).of(program);
+  return {(gives_ptx_ ? api_->ptx : api_->cubin).of(program), api_->log.of(program)};
 }
 
 }  // namespace weft::detail

@@ -14,9 +14,13 @@ class Nvrtc {
   /// load the code of a later major version. Throws with the cause if no NVRTC that fits both is installed.
   Nvrtc(int architecture, int driver_version);
 
-  /// Returns what the driver loads: a cubin, or PTX if the card is newer than the compiler. `options` come after
-  /// Weft's own.
-  std::string compile(const std::string& source, const std::vector<std::string>& options = {}) const;
+  struct Compiled {
+    std::string image;   ///< What the driver loads: a cubin, or PTX if the card is newer than the compiler.
+    std::string report;  ///< The assembler's account of the registers and the memory that it used.
+  };
+
+  /// `options` come after Weft's own.
+  Compiled compile(const std::string& source, const std::vector<std::string>& options = {}) const;
 
   /// The version and the options. With the source, they determine the result.
   const std::string& identity() const { return identity_; }
