@@ -8,6 +8,7 @@
 #include <weft/kernel/collectives.hpp>
 #include <weft/kernel/compute.hpp>
 #include <weft/kernel/debug.hpp>
+#include <weft/kernel/fixed_point_sum.hpp>
 #include <weft/kernel/geometry.hpp>
 #include <weft/kernel/math.hpp>
 #include <weft/kernel/matrix.hpp>

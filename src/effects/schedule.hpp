@@ -5,8 +5,6 @@
 
 namespace weft::effects {
 
-using u64 = std::uint64_t;
-
 /// Returns the round number that a step's length stands for, such as 1/60 or 0.003, if it has been through a float.
 double intended_seconds(double seconds);
 

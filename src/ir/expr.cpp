@@ -19,7 +19,7 @@ ExprRef folded(Op op, TypeRef type, std::vector<ExprRef> args) {
     std::vector<Words> operands;
     operands.reserve(args.size());
     for (const ExprRef& arg : args) operands.push_back({arg->type, arg->words.data()});
-    std::vector<u32> words(type->words);
+    std::vector<Word> words(type->words);
     if (compute(op, type, operands, words.data()) == Fault::none) return constant(type, std::move(words));
   }
   return node({op, type, std::move(args)});
@@ -37,8 +37,8 @@ ExprRef negated(const Expr& condition) {
 /// it returns null.
 ExprRef surviving_operand(Op op, const ExprRef& a, const ExprRef& b) {
   if (a->type->of_floats()) return nullptr;
-  const std::optional<u32> left = scalar_value(a);
-  const std::optional<u32> right = scalar_value(b);
+  const std::optional<Word> left = scalar_value(a);
+  const std::optional<Word> right = scalar_value(b);
   switch (op) {
     case Op::logical_and: return left == 0U || right == 1U ? a : left == 1U ? b : nullptr;
     case Op::logical_or: return left == 1U || right == 0U ? a : left == 0U ? b : nullptr;
@@ -51,6 +51,15 @@ ExprRef surviving_operand(Op op, const ExprRef& a, const ExprRef& b) {
     case Op::shift_right: return right == 0U ? a : nullptr;
     default: return nullptr;
   }
+}
+
+/// Whether converting a scalar straight from `from` to `to` gives what converting it by way of `middle` gives.
+bool can_skip_conversion(TypeRef from, TypeRef middle, TypeRef to) {
+  if (from->of_bools()) return true;
+  if (from == f32_type() && is_double(middle)) return true;
+  if (!is_integer(from) || !is_integer(middle)) return false;
+  const bool keeps_value = from->size < middle->size && (middle->of_signed() || !from->of_signed());
+  return keeps_value || (is_integer(to) && to->size <= middle->size);
 }
 
 /// WGSL mixes scalars with vectors only in arithmetic.
@@ -68,13 +77,15 @@ VariableRef make_variable(std::string name, TypeRef type, Space space) {
   return std::make_shared<Variable>(Variable{std::move(name), type, space});
 }
 
-ExprRef constant(TypeRef type, std::vector<u32> words) {
+ExprRef constant(TypeRef type, std::vector<Word> words) {
   WEFT_EXPECTS(words.size() == type->words);
   return node({Op::constant, type, {}, std::move(words)});
 }
-ExprRef zero(TypeRef type) { return constant(type, std::vector<u32>(type->words)); }
+ExprRef zero(TypeRef type) { return constant(type, std::vector<Word>(type->words)); }
 ExprRef bool_constant(bool value) { return constant(bool_type(), {u32{value}}); }
 ExprRef u32_constant(u32 value) { return constant(u32_type(), {value}); }
+ExprRef integer_constant(TypeRef type, u64 value) { return constant(type, {integer_word(type, value)}); }
+ExprRef float_constant(TypeRef type, f64 value) { return constant(type, {float_word(type, value)}); }
 ExprRef use(VariableRef variable) { return node({Op::variable, variable->type, {}, {}, std::move(variable)}); }
 
 ExprRef member(const ExprRef& whole, u32 position) {
@@ -88,23 +99,29 @@ ExprRef member(const ExprRef& whole, u32 position) {
     return constant(type, {first, first + type->words});
   }
   if (whole->op == Op::construct && whole->args.size() == whole->type->part_count()) return whole->args[position];
-  if (whole->op == Op::swizzle) return member(whole->args[0], whole->words[position]);
+  if (whole->op == Op::swizzle) return member(whole->args[0], static_cast<u32>(whole->words[position]));
   return node({Op::member, type, {whole}, {position}});
 }
 
 ExprRef index(const ExprRef& whole, const ExprRef& position) {
   WEFT_EXPECTS(whole->type->element != nullptr);
-  const std::optional<u32> known = scalar_value(position);
-  if (known && *known < whole->type->count) return member(whole, *known);
+  const std::optional<Word> known = scalar_value(position);
+  if (known && *known < whole->type->count) return member(whole, static_cast<u32>(*known));
+  // A long index that only widens a value picks what that value picks.
+  if (is_long_integer(position->type)) {
+    if (known && *known <= ~0U) return index(whole, convert(u32_type(), position));
+    const ExprRef source = position->op == Op::convert ? position->args[0] : position;
+    if (is_integer(source->type) && source->type->size == 4) return index(whole, source);
+  }
   return node({Op::index, whole->type->element, {whole, position}});
 }
 
-ExprRef swizzle(const ExprRef& vector, std::vector<u32> components) {
+ExprRef swizzle(const ExprRef& vector, std::vector<Word> components) {
   WEFT_EXPECTS(vector->type->is_vector());
-  WEFT_EXPECTS(std::ranges::all_of(components, [&](u32 each) { return each < vector->type->count; }));
+  WEFT_EXPECTS(std::ranges::all_of(components, [&](Word each) { return each < vector->type->count; }));
   const TypeRef type = vector_type(vector->type->element, static_cast<u32>(components.size()));
   if (!vector->is_constant()) return node({Op::swizzle, type, {vector}, std::move(components)});
-  for (u32& component : components) component = vector->words[component];
+  for (Word& component : components) component = vector->words[component];
   return constant(type, std::move(components));
 }
 
@@ -115,10 +132,9 @@ ExprRef construct(TypeRef type, std::vector<ExprRef> parts) {
 
 ExprRef convert(TypeRef type, const ExprRef& value) {
   if (value->type == type) return value;
-  const bool lossless =
-      value->op == Op::convert &&
-      (value->args[0]->type->of_bools() || (value->args[0]->type->of_integers() && value->type->of_integers()));
-  if (lossless && value->args[0]->type == type) return value->args[0];
+  if (value->op == Op::convert &&
+      can_skip_conversion(value->args[0]->type->scalar(), value->type->scalar(), type->scalar()))
+    return convert(type, value->args[0]);
   return folded(Op::convert, type, {value});
 }
 
@@ -143,7 +159,7 @@ ExprRef make(Op op, std::vector<ExprRef> args) {
   if (op == Op::logical_not) {
     if (ExprRef opposite = negated(*args[0])) return opposite;
   } else if (op == Op::select) {
-    if (const std::optional<u32> condition = scalar_value(args[2])) return args[*condition];
+    if (const std::optional<Word> condition = scalar_value(args[2])) return args[*condition];
   } else if (info(op).form == Form::infix) {
     if (op > Op::remainder) match_shapes(args[0], args[1]);
     if (ExprRef survivor = surviving_operand(op, args[0], args[1])) return survivor;
@@ -158,7 +174,7 @@ ExprRef rebuild(const Expr& expr, std::vector<ExprRef> args) {
   switch (expr.op) {
     case Op::constant:
     case Op::variable: return node(expr);
-    case Op::member: return member(args[0], expr.words[0]);
+    case Op::member: return member(args[0], expr.position());
     case Op::index: return index(args[0], args[1]);
     case Op::swizzle: return swizzle(args[0], expr.words);
     case Op::construct: return construct(expr.type, std::move(args));
@@ -169,7 +185,7 @@ ExprRef rebuild(const Expr& expr, std::vector<ExprRef> args) {
   }
 }
 
-std::optional<u32> scalar_value(const ExprRef& expr) {
+std::optional<Word> scalar_value(const ExprRef& expr) {
   if (expr->is_constant() && expr->type->is_scalar()) return expr->words[0];
   return std::nullopt;
 }

@@ -47,23 +47,33 @@ struct Expr {
   Op op;
   TypeRef type;
   std::vector<ExprRef> args{};
-  std::vector<u32> words{};  ///< A constant's scalars, a member's position, or a swizzle's components.
+  std::vector<Word> words{};  ///< A constant's scalars, a member's position, or a swizzle's components.
   VariableRef variable{};
   FunctionRef function{};
 
   bool is_constant() const { return op == Op::constant; }
+
+  /// Which part a `member` takes.
+  u32 position() const { return static_cast<u32>(words[0]); }
 };
 
-ExprRef constant(TypeRef type, std::vector<u32> words);
+ExprRef constant(TypeRef type, std::vector<Word> words);
 ExprRef zero(TypeRef type);
 ExprRef bool_constant(bool value);
 ExprRef u32_constant(u32 value);
+
+/// Makes a constant of a scalar type from a number. An integer wraps.
+ExprRef integer_constant(TypeRef type, u64 value);
+ExprRef float_constant(TypeRef type, f64 value);
+
 ExprRef use(VariableRef variable);
 
 /// Takes a struct's field, a vector's component, a matrix's column or an array's item. `position` must be in range.
 ExprRef member(const ExprRef& whole, u32 position);
+
+/// `position` is an integer of any width.
 ExprRef index(const ExprRef& whole, const ExprRef& position);
-ExprRef swizzle(const ExprRef& vector, std::vector<u32> components);
+ExprRef swizzle(const ExprRef& vector, std::vector<Word> components);
 
 /// Makes a composite from all its parts in order. A vector also takes shorter vectors, or one scalar for every
 /// component.
@@ -79,7 +89,7 @@ ExprRef make(Op op, std::vector<ExprRef> args = {});
 ExprRef rebuild(const Expr& expr, std::vector<ExprRef> args);
 
 /// Returns the word of a scalar constant, and nothing for any other expression.
-std::optional<u32> scalar_value(const ExprRef& expr);
+std::optional<Word> scalar_value(const ExprRef& expr);
 
 /// Returns the variable that a place lies in, or null if `expr` is not a place.
 Variable* root(const Expr& expr);

@@ -11,7 +11,7 @@ namespace {
 template <class T>
 vec<T, 4> padded(Words value) {
   vec<T, 4> v;
-  for (u32 i = 0; i < value.type->words; ++i) v[i] = std::bit_cast<T>(value.data[i]);
+  for (u32 i = 0; i < value.type->words; ++i) v[i] = std::bit_cast<T>(static_cast<u32>(value.data[i]));
   return v;
 }
 
@@ -74,9 +74,39 @@ vec4f float_function(Op op, vec4f a, vec4f b, vec4f c) {
   }
 }
 
+f64 double_function(Op op, f64 a, f64 b, f64 c) {
+  switch (op) {
+    case Op::abs: return std::abs(a);
+    case Op::acos: return std::acos(a);
+    case Op::acosh: return std::acosh(a);
+    case Op::asin: return std::asin(a);
+    case Op::atan: return std::atan(a);
+    case Op::atan2: return std::atan2(a, b);
+    case Op::ceil: return std::ceil(a);
+    case Op::cos: return std::cos(a);
+    case Op::cosh: return std::cosh(a);
+    case Op::exp: return std::exp(a);
+    case Op::exp2: return std::exp2(a);
+    case Op::floor: return std::floor(a);
+    case Op::fast_fma:
+    case Op::fma: return std::fma(a, b, c);
+    case Op::log: return std::log(a);
+    case Op::log2: return std::log2(a);
+    case Op::pow: return std::pow(a, b);
+    case Op::round_even: return std::nearbyint(a);
+    case Op::sin: return std::sin(a);
+    case Op::fast_sqrt:
+    case Op::sqrt: return std::sqrt(a);
+    case Op::tan: return std::tan(a);
+    case Op::trunc: return std::trunc(a);
+    default: unexpected_op(op, "a function of doubles");
+  }
+}
+
 template <class T>
 u32 bit_function(Op op, std::span<const Words> operands, u32 component) {
   const auto x = static_cast<T>(operands[0].data[component]);
+  const auto word = [&](std::size_t i) { return static_cast<u32>(*operands[i].data); };
   switch (op) {
     case Op::sign: return static_cast<u32>(sign(static_cast<i32>(x)));
     case Op::count_leading_zeros: return static_cast<u32>(count_leading_zeros(x));
@@ -85,29 +115,28 @@ u32 bit_function(Op op, std::span<const Words> operands, u32 component) {
     case Op::first_leading_bit: return static_cast<u32>(first_leading_bit(x));
     case Op::first_trailing_bit: return static_cast<u32>(first_trailing_bit(x));
     case Op::reverse_bits: return static_cast<u32>(reverse_bits(x));
-    case Op::extract_bits: return static_cast<u32>(extract_bits(x, *operands[1].data, *operands[2].data));
+    case Op::extract_bits: return static_cast<u32>(extract_bits(x, word(1), word(2)));
     case Op::insert_bits:
-      return static_cast<u32>(
-          insert_bits(x, static_cast<T>(operands[1].data[component]), *operands[2].data, *operands[3].data));
+      return static_cast<u32>(insert_bits(x, static_cast<T>(operands[1].data[component]), word(2), word(3)));
     default: unexpected_op(op, "a function of integers");
   }
 }
 
-Fault integer_function(Op op, std::span<const Words> operands, u32* out) {
+Fault integer_function(Op op, std::span<const Words> operands, Word* out) {
   const Words a = operands[0];
   const TypeRef scalar = a.type->scalar();
   Fault fault = Fault::none;
-  const auto step = [&](Op plain, u32 x, u32 y) {
-    u32 result = 0;
+  const auto step = [&](Op plain, Word x, Word y) {
+    Word result = 0;
     fault = std::max(fault, compute_scalar(plain, scalar, x, y, result));
     return result;
   };
   for (u32 i = 0; i < a.type->words; ++i) {
-    const u32 x = a.data[i];
+    const Word x = a.data[i];
     if (op == Op::dot) {
       *out = step(Op::add, i == 0 ? 0 : *out, step(Op::multiply, x, operands[1].data[i]));
     } else if (op == Op::abs) {
-      out[i] = scalar->of_signed() && static_cast<i32>(x) < 0 ? step(Op::negate, x, x) : x;
+      out[i] = scalar->of_signed() && integer_value(scalar, x) < 0 ? step(Op::negate, x, x) : x;
     } else {
       out[i] = scalar->of_signed() ? bit_function<i32>(op, operands, i) : bit_function<u32>(op, operands, i);
     }
@@ -117,7 +146,7 @@ Fault integer_function(Op op, std::span<const Words> operands, u32* out) {
 
 vec4u packing_function(Op op, Words a) {
   const vec4f floats = padded<f32>(a);
-  const u32 word = a.data[0];
+  const auto word = static_cast<u32>(a.data[0]);
   const auto bits = [](auto v) { return detail::map([](auto x) { return std::bit_cast<u32>(x); }, v); };
   switch (op) {
     case Op::pack2x16float: return vec4u(pack2x16float(floats.xy()));
@@ -138,14 +167,14 @@ vec4u packing_function(Op op, Words a) {
   }
 }
 
-void matrix_function(Op op, Words m, u32* out) {
+void matrix_function(Op op, Words m, Word* out) {
   if (op != Op::transpose && op != Op::determinant) unexpected_op(op, "a function of matrices");
   const u32 columns = m.type->count;
   const u32 rows = m.type->element->count;
   mat4x4f square = mat4x4f::identity();
   for (u32 column = 0; column < columns; ++column) {
     for (u32 row = 0; row < rows; ++row) {
-      const u32 entry = m.data[column * rows + row];
+      const auto entry = static_cast<u32>(m.data[column * rows + row]);
       square[column][row] = std::bit_cast<f32>(entry);
       if (op == Op::transpose) out[row * columns + column] = entry;
     }
@@ -155,7 +184,7 @@ void matrix_function(Op op, Words m, u32* out) {
 
 }  // namespace
 
-Fault compute_function(Op op, TypeRef type, std::span<const Words> operands, u32* out) {
+Fault compute_function(Op op, TypeRef type, std::span<const Words> operands, Word* out) {
   const Words a = operands[0];
   if (op == Op::select) {
     const Words condition = operands[2];
@@ -173,10 +202,13 @@ Fault compute_function(Op op, TypeRef type, std::span<const Words> operands, u32
     for (u32 i = 0; i < type->words; ++i) out[i] = result[i];
   } else if (a.type->of_integers()) {
     return integer_function(op, operands, out);
+  } else if (is_double(type)) {
+    const auto operand = [&](std::size_t i) { return i < operands.size() ? std::bit_cast<f64>(*operands[i].data) : 0; };
+    *out = std::bit_cast<Word>(double_function(op, operand(0), operand(1), operand(2)));
   } else {
     const auto operand = [&](std::size_t i) { return i < operands.size() ? padded<f32>(operands[i]) : vec4f(); };
     vec4f result = float_function(op, operand(0), operand(1), operand(2));
-    if (type->scalar()->kind == TypeKind::half) result = quantize_to_f16(result);
+    if (is_half(type->scalar())) result = quantize_to_f16(result);
     for (u32 i = 0; i < type->words; ++i) out[i] = std::bit_cast<u32>(result[i]);
   }
   return Fault::none;

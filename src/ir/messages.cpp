@@ -21,7 +21,7 @@ struct PrintArgument {
 detail::PrintValue::Kind print_kind(TypeRef type) {
   using enum detail::PrintValue::Kind;
   if (type->of_bools()) return boolean;
-  if (type->of_floats()) return floating;
+  if (type->of_floats()) return is_double(type) ? double_precision : single_precision;
   if (type->of_integers()) return type->of_signed() ? signed_integer : unsigned_integer;
   internal_error("a message holds a value that cannot be printed");
 }
@@ -46,11 +46,12 @@ struct fmt::formatter<weft::ir::PrintArgument> {
     using enum weft::detail::PrintValue::Kind;
     std::vector<std::string> parts;
     const auto add = [&](auto scalar) { parts.push_back(fmt::format(fmt::runtime(field), scalar)); };
-    for (const weft::u32 word : std::span(value.words).first(value.count)) {
+    for (const weft::u64 word : std::span(value.words).first(value.count)) {
       if (value.kind == boolean) add(word != 0);
-      if (value.kind == signed_integer) add(static_cast<weft::i32>(word));
+      if (value.kind == signed_integer) add(static_cast<weft::i64>(word));
       if (value.kind == unsigned_integer) add(word);
-      if (value.kind == floating) add(std::bit_cast<float>(word));
+      if (value.kind == single_precision) add(std::bit_cast<float>(static_cast<weft::u32>(word)));
+      if (value.kind == double_precision) add(std::bit_cast<double>(word));
     }
     return fmt::format_to(context.out(), fmt::runtime(value.count == 1 ? "{}" : "({})"), fmt::join(parts, ", "));
   }
@@ -74,21 +75,31 @@ std::string format_line(std::string_view format, std::span<const detail::PrintVa
   fail("the format {:?} does not fit the {} value(s) given to print: {}", format, values.size(), problem);
 }
 
-std::string format_line(const Message& message, const u32* words) {
+std::string format_line(const Message& message, const Word* words) {
   std::vector<detail::PrintValue> values;
   for (const TypeRef type : message.values) {
     detail::PrintValue& value = values.emplace_back();
     value.kind = print_kind(type);
     value.count = type->words;
-    std::copy_n(words, type->words, value.words.begin());
-    words += type->words;
+    for (u32 i = 0; i < type->words; ++i) value.words[i] = static_cast<u64>(integer_value(type->scalar(), *words++));
   }
   return format_line(message.text, values);
 }
 
+std::string format_record(const Message& message, const u32* record) {
+  std::vector<Word> words;
+  for (const TypeRef type : message.values) {
+    for (u32 i = 0; i < type->words; ++i) {
+      words.push_back(*record++);
+      if (has_64_bits(type)) words.back() |= Word{*record++} << 32;
+    }
+  }
+  return format_line(message, words.data());
+}
+
 u32 value_words(const Message& message) {
   u32 words = 0;
-  for (const TypeRef type : message.values) words += type->words;
+  for (const TypeRef type : message.values) words += has_64_bits(type) ? 2 : type->words;
   return words;
 }
 

@@ -25,8 +25,13 @@ inline constexpr u32 records = 8;
 std::string format_line(std::string_view format, std::span<const detail::PrintValue> values);
 
 /// `words` holds the values, one word for each scalar.
-std::string format_line(const Message& message, const u32* words);
+std::string format_line(const Message& message, const Word* words);
 
+/// Formats the values of a record in the log. There a scalar of 64 bits takes two words, the low one first, and any
+/// other takes one.
+std::string format_record(const Message& message, const u32* record);
+
+/// How many words the values take in the log.
 u32 value_words(const Message& message);
 
 /// Returns the message that a kernel reports if `software` has ended one of its loops early.

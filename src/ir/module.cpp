@@ -11,12 +11,28 @@ namespace {
 
 void collect_callees(const Module& module, const Block& body, std::vector<FunctionRef>& functions) {
   visit_exprs(body, [&](const Expr& expr) {
-    const auto implementation = module.implementations.find(expr.op);
+    const auto implementation = module.implementations.find(overload_of(expr));
     const FunctionRef& callee = implementation != module.implementations.end() ? implementation->second : expr.function;
     if (!callee || std::ranges::count(functions, callee) != 0) return;
     collect_callees(module, callee->body, functions);
     functions.push_back(callee);
   });
+}
+
+/// `searched` holds the functions that were found to have no double.
+std::optional<std::vector<Location>> first_double_in(const Module& module, const Block& body,
+                                                     std::unordered_set<const Function*>& searched) {
+  std::optional<std::vector<Location>> found;
+  visit_stmts(body, [&](const Stmt& stmt) {
+    visit_own_exprs(stmt, [&](const Expr& expr) {
+      if (found) return;
+      if (expr.type->contains(is_double)) found.emplace();
+      if (!found && expr.function && searched.insert(expr.function.get()).second)
+        found = first_double_in(module, expr.function->body, searched);
+      if (found) std::ranges::copy(call_chain(module, stmt.location), std::back_inserter(*found));
+    });
+  });
+  return found;
 }
 
 }  // namespace
@@ -37,6 +53,25 @@ std::vector<Block*> bodies(Module& module) {
 bool cooperates(const Module& module) {
   return any_expr(module.entry.body,
                   [](const Expr& expr) { return is_subgroup_call(expr.op) || info(expr.op).form == Form::barrier; });
+}
+
+bool uses_type(const Module& module, bool (*test)(TypeRef)) {
+  const auto has_it = [&](const Block& body) {
+    return any_expr(body, [&](const Expr& expr) { return expr.type->contains(test); });
+  };
+  return has_it(module.entry.body) ||
+         std::ranges::any_of(called_functions(module), [&](const FunctionRef& each) { return has_it(each->body); });
+}
+
+std::optional<std::vector<Location>> first_double(const Module& module) {
+  std::unordered_set<const Function*> searched;
+  return first_double_in(module, module.entry.body, searched);
+}
+
+std::string first_double_note(const std::vector<Location>& chain) {
+  return describe(chain, "note",
+                  "the first double is here; use f32, write literals as 0.5f and not 0.5, and give the functions of "
+                  "<cmath> no integers");
 }
 
 std::vector<VariableRef> used_tables(const Module& module) {

@@ -46,6 +46,17 @@ struct AddedBinding {
   u32 member = 0;
 };
 
+/// An operation on floats, with the width of the floats that compute it. Halves are computed as `f32`.
+struct Overload {
+  Op op;
+  bool of_doubles = false;
+
+  TypeRef scalar() const { return of_doubles ? f64_type() : f32_type(); }
+  auto operator<=>(const Overload&) const = default;
+};
+
+inline Overload overload_of(const Expr& expr) { return {expr.op, is_double(expr.type)}; }
+
 struct Module {
   Function entry;
   std::array<u32, 3> workgroup_size{1, 1, 1};
@@ -54,8 +65,8 @@ struct Module {
   VariableRef workgroup_memory;      ///< It is null if the kernel has none.
   VariableRef added_workgroup_word;  ///< A pass may add this one word of workgroup memory.
   bool zero_workgroup_memory = true;
-  /// For each float function of <cmath> that the module uses, a function of `f32` scalars that computes it on a GPU.
-  std::map<Op, FunctionRef> implementations;
+  /// For each float function of <cmath> that the module uses, a function of scalars that computes it on a GPU.
+  std::map<Overload, FunctionRef> implementations;
   std::vector<u32> table_words;  ///< The contents of the binding for `Role::tables`.
   std::vector<Message> messages;
   std::vector<Location> locations;
@@ -74,6 +85,15 @@ std::vector<Block*> bodies(Module& module);
 
 /// Whether invocations ever wait for one another.
 bool cooperates(const Module& module);
+
+/// Whether an expression in those bodies has a type that contains one which passes the test.
+bool uses_type(const Module& module, bool (*test)(TypeRef));
+
+/// Returns where the kernel first has a double, from the innermost call outwards, and nothing if it has none.
+std::optional<std::vector<Location>> first_double(const Module& module);
+
+/// Formats a note on that place, which says how to do without doubles.
+std::string first_double_note(const std::vector<Location>& chain);
 
 /// Returns the tables that those bodies use.
 std::vector<VariableRef> used_tables(const Module& module);

@@ -49,9 +49,11 @@ enum class OperandRule : std::uint8_t {
   scalars,
   bools,
   integers,
+  words,  ///< Only integers of 32 bits will do.
   integers_or_bools,
-  floats,
-  singles,  ///< Only `f32` will do, and not `f16`.
+  floats,   ///< These are `f16` and `f32`.
+  singles,  ///< Only `f32` will do.
+  reals,    ///< These are floats of any width.
   numbers,
   signed_numbers,
   numbers_or_matrix,
@@ -82,7 +84,8 @@ enum class OperandRule : std::uint8_t {
   // These stand for memory, which is not loaded.
   buffer,           ///< It is a whole storage binding.
   word_buffer,      ///< It is a whole storage binding whose elements are scalars of 32 bits.
-  atomic_place,     ///< It is an integer in a writable buffer or in workgroup memory.
+  atomic_place,     ///< It is a number of 32 or 64 bits in a writable buffer or in workgroup memory.
+  integer_place,    ///< It is such a place that holds an integer.
   workgroup_place,  ///< It is a place in workgroup memory that holds no atomic.
 };
 

@@ -22,6 +22,7 @@ void optimize(PassManager& passes, const Target& target) {
     passes.run(WEFT_PASS(remove_unused));
     passes.run(WEFT_PASS(merge_declarations));
     passes.run(WEFT_PASS(simplify));  // The two passes above leave more locals that never change.
+    passes.run(WEFT_PASS(narrow_integers));
     passes.run(WEFT_PASS(inline_temporaries));
     passes.run({"unroll_loops", [&](Module& module) { has_unrolled = unroll_loops(module); }});
   }

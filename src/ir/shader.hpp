@@ -26,6 +26,9 @@ struct Shader {
   u32 nesting = 0;  ///< The depth of its statements, as `inlined_nesting_depth` counts it.
   bool uses_f16 = false;
   bool uses_subgroups = false;
+  bool uses_64_bits = false;  ///< Its source has scalars of 64 bits. In WGSL, only naga knows them.
+  /// Where the kernel first needs doubles, if it does.
+  std::optional<std::vector<Location>> first_double{};
 };
 
 }  // namespace weft::ir

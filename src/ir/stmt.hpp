@@ -34,7 +34,7 @@ struct Stmt {
   ExprRef target{};
   VariableRef variable{};
   std::vector<Block> blocks{};
-  std::vector<std::vector<u32>> cases{};
+  std::vector<std::vector<Word>> cases{};
   Label label = 0;
   bool unroll = false;  ///< The user asked for this loop to be unrolled.
   LocationId location = 0;

@@ -9,7 +9,7 @@ namespace weft::ir {
 
 /// What one dispatch binds to a member of the layout, as far as it changes the code.
 struct BindingShape {
-  u32 constant = 0;    ///< The value of a `Constant`.
+  Word constant = 0;   ///< The value of a `Constant`.
   u32 count_slot = 0;  ///< It is above 0 if the view's length is on the device. Views with one count share a slot.
   bool buffer_written = false;  ///< Another binding writes to this buffer. WebGPU then wants `read_write` here too.
   bool count_written = false;   ///< Another binding writes to the buffer that holds the count.
@@ -33,6 +33,8 @@ struct Target {
   bool folded_grid = false;         ///< The grid comes from a `GridRecord`.
   u32 first_message = 0;            ///< Added to the numbers of the module's messages, as kernels share a log.
   std::vector<BindingShape> bindings;
+  bool long_integers = false;      ///< The target has integers of 64 bits.
+  u32 workgroup_bytes = 16 << 10;  ///< The most workgroup memory that a kernel may have.
 
   auto operator<=>(const Target&) const = default;
 };
@@ -52,6 +54,7 @@ enum class Role {
   count,   ///< It holds the count of the layout's member of that index.
   log,     ///< It is the log that messages.hpp describes.
   tables,  ///< It holds `Shader::table_words`.
+  locks,   ///< It holds locks for atomics of 64 bits. It may have any number of words, which start and end as zeros.
 };
 
 }  // namespace weft::ir

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <mutex>
 #include <set>
 
@@ -47,12 +48,25 @@ bool Type::contains(TypeKind wanted) const {
   return std::ranges::any_of(fields, [&](const Field& field) { return field.type->contains(wanted); });
 }
 
+bool Type::contains(bool (*test)(TypeRef)) const {
+  if (test(this) || (element != nullptr && element->contains(test))) return true;
+  return std::ranges::any_of(fields, [&](const Field& field) { return field.type->contains(test); });
+}
+
 TypeRef none_type() { return plain_type<TypeKind::none, 0>(); }
 TypeRef bool_type() { return plain_type<TypeKind::boolean, 1>(); }
 TypeRef i32_type() { return plain_type<TypeKind::sint, 4>(); }
 TypeRef u32_type() { return plain_type<TypeKind::uint, 4>(); }
-TypeRef f32_type() { return plain_type<TypeKind::single, 4>(); }
-TypeRef f16_type() { return plain_type<TypeKind::half, 2>(); }
+TypeRef i64_type() { return plain_type<TypeKind::sint, 8>(); }
+TypeRef u64_type() { return plain_type<TypeKind::uint, 8>(); }
+TypeRef f16_type() { return plain_type<TypeKind::floating, 2>(); }
+TypeRef f32_type() { return plain_type<TypeKind::floating, 4>(); }
+TypeRef f64_type() { return plain_type<TypeKind::floating, 8>(); }
+
+TypeRef integer_type(bool is_signed, u32 bytes) {
+  WEFT_EXPECTS(std::has_single_bit(bytes) && bytes <= 8);
+  return intern({.kind = is_signed ? TypeKind::sint : TypeKind::uint, .size = bytes, .words = 1});
+}
 
 TypeRef atomic_type(TypeRef scalar) {
   WEFT_EXPECTS(scalar->is_scalar() && scalar->of_integers());
@@ -84,19 +98,29 @@ std::string short_name(TypeRef type) {
   switch (type->kind) {
     case TypeKind::none: return "none";
     case TypeKind::boolean: return "bool";
-    case TypeKind::sint: return "i32";
-    case TypeKind::uint: return "u32";
-    case TypeKind::single: return "f32";
-    case TypeKind::half: return "f16";
+    case TypeKind::sint: return fmt::format("i{}", 8 * type->size);
+    case TypeKind::uint: return fmt::format("u{}", 8 * type->size);
+    case TypeKind::floating: return fmt::format("f{}", 8 * type->size);
     case TypeKind::atomic: return fmt::format("atomic<{}>", short_name(type->element));
     case TypeKind::matrix: return fmt::format("mat{}x{}f", type->count, type->element->count);
     case TypeKind::vector:
-      if (type->of_bools()) return fmt::format("vec{}<bool>", type->count);
+      if (type->element->size != 4 && !is_half(type->element))
+        return fmt::format("vec{}<{}>", type->count, short_name(type->element));
       return fmt::format("vec{}{}", type->count, type->element == f16_type() ? 'h' : short_name(type->element)[0]);
     case TypeKind::array:
     case TypeKind::structure: break;
   }
   internal_error("an array or a struct has no short name");
+}
+
+Word float_word(TypeRef scalar, f64 value) {
+  if (is_double(scalar)) return std::bit_cast<Word>(value);
+  const auto single = static_cast<f32>(value);
+  return std::bit_cast<u32>(is_half(scalar) ? f32(f16(single)) : single);
+}
+
+f64 float_value(TypeRef scalar, Word word) {
+  return is_double(scalar) ? std::bit_cast<f64>(word) : f64{std::bit_cast<f32>(static_cast<u32>(word))};
 }
 
 }  // namespace weft::ir

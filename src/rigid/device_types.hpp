@@ -10,6 +10,5 @@ namespace weft::rigid {
 
 using namespace detail;
 using std::size_t;
-using u64 = std::uint64_t;
 
 }  // namespace weft::rigid

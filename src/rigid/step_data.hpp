@@ -213,7 +213,7 @@ struct alignas(16) Clamp {
 
 /// A sum of floats in fixed point, so that the order of the additions does not matter. It holds ±2·10⁶ in steps of
 /// 2⁻²⁶. Each term is clamped to ±10⁶, which keeps its high word within an `i32`.
-struct FixedPointSum {
+struct ClampedSum {
   Atomic<i32> high;
   Atomic<i32> low;
 
@@ -236,9 +236,9 @@ struct FixedPointSum {
 struct SplitSums {
   Atomic<u32> is_used;
   u32 unused = 0;
-  FixedPointSum load;
-  std::array<FixedPointSum, 3> linear;
-  std::array<FixedPointSum, 3> angular;
+  ClampedSum load;
+  std::array<ClampedSum, 3> linear;
+  std::array<ClampedSum, 3> angular;
 };
 
 /// The separation of a point that stands in for a pair which has none at present. No solver ever reaches it.

@@ -44,6 +44,7 @@ class Backend {
   DeviceInfo info;
   bool has_subgroup_atomics_barrier = false;
   bool has_fused_multiply_add = false;  ///< Whether WGSL's `fma` is known to round only once.
+  bool has_long_integers = false;       ///< Whether WGSL has naga's `i64` and `u64`.
   /// Whether a store to one component of a vector leaves the others alone. WGSL does not promise it; SPIR-V does.
   bool has_component_stores = false;
   bool binds_quads = false;      ///< Whether `load4` and `store4` need a view that is bound as vectors of four.

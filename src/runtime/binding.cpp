@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "base/contract.hpp"
 #include "base/fail.hpp"
 
 namespace weft::detail {
@@ -14,6 +15,13 @@ constexpr u64 quad_bytes = 16;
 
 std::string binding_name(const LoadedKernel& kernel, std::size_t i) {
   return fmt::format("binding '{}' of kernel '{}'", kernel.module.bindings[i]->name, kernel.module.entry.name);
+}
+
+ir::Word constant_word(std::span<const std::byte> value) {
+  ir::Word word = 0;
+  WEFT_EXPECTS(value.size() <= sizeof(word));
+  std::memcpy(&word, value.data(), value.size());
+  return word;
 }
 
 BoundArgument place_view(const Backend& backend, const LoadedKernel& kernel, std::size_t i, const RawView& view,
@@ -78,8 +86,7 @@ std::vector<BoundArgument> bind_arguments(Recorder& recorder, const LoadedKernel
     if (view == nullptr) {
       bound[i].value = recorder.keep(arguments[i].value);
       bound[i].value.offset -= values_start;
-      if (kernel.module.bindings[i]->space == ir::Space::constant)
-        std::memcpy(&shape.constant, arguments[i].value.data(), sizeof(shape.constant));
+      if (kernel.module.bindings[i]->space == ir::Space::constant) shape.constant = constant_word(arguments[i].value);
       continue;
     }
 
@@ -103,8 +110,7 @@ void make_key(Recorder& recorder, const LoadedKernel& kernel, const ArgumentList
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const RawView* view = arguments[i].view;
     if (view == nullptr) {
-      if (kernel.module.bindings[i]->space == ir::Space::constant)
-        std::memcpy(&key.emplace_back(), arguments[i].value.data(), sizeof(u32));
+      if (kernel.module.bindings[i]->space == ir::Space::constant) key.push_back(constant_word(arguments[i].value));
       continue;
     }
     if (!view->buffer || view->buffer->device != recorder.device)

@@ -15,8 +15,6 @@
 
 namespace weft::detail {
 
-using u64 = std::uint64_t;
-
 struct KernelLog;
 
 /// Device memory. It must not outlive its back end, so whatever holds one holds the `DeviceState` too.

@@ -87,6 +87,7 @@ detail::DeviceState::DeviceState(std::unique_ptr<Backend> opened, const DeviceOp
   info.has_subgroups = info.has_subgroups && options.subgroups;
   if (!info.has_subgroups) info.subgroup_size = 0;
   if (options.default_limits) info.limits = {};
+  backend->has_long_integers = backend->has_long_integers && !options.default_limits;
 }
 
 detail::DeviceState::~DeviceState() { logs.deliver_last(); }

@@ -44,6 +44,10 @@ void check_kernel_limits(const LoadedKernel& kernel, const ir::Shader& shader, c
     if (needed && !present)
       fail("kernel '{}' needs the feature '{}', which the device ({}) lacks", name, feature, device.adapter);
   };
+  if (shader.first_double && !device.has_f64) {
+    fail("kernel '{}' needs the feature 'f64', which the device ({}) lacks\n{}", name, device.adapter,
+         ir::first_double_note(*shader.first_double));
+  }
   has(shader.uses_f16, device.has_f16, "f16");
   has(shader.uses_subgroups, device.has_subgroups, "subgroups");
 
@@ -75,7 +79,7 @@ void check_kernel_limits(const LoadedKernel& kernel, const ir::Shader& shader, c
   const bool has_spare_log =
       module.messages.empty() && std::ranges::count(shader.resources, ir::Role::log, &ir::Resource::role) != 0;
   at_most(shader.resources.size() - uniforms - u64{has_spare_log}, limits.storage_bindings,
-          "storage bindings (counts on the device and the log of print included)");
+          "storage bindings (counts on the device, the log of print and the locks of 64-bit atomics included)");
 }
 
 }  // namespace weft::detail

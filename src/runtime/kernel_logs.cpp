@@ -56,7 +56,7 @@ void decode_log(std::span<const u32> words, KernelLog& log) {
   for (std::span<const u32> rest = words.subspan(word::records); !rest.empty() && rest[0] != 0;) {
     const ir::Message& message = message_of(rest[0]).second;
     WEFT_EXPECTS(rest.size() > ir::value_words(message));
-    log.lines.push_back(ir::format_line(message, rest.data() + 1));
+    log.lines.push_back(ir::format_record(message, rest.data() + 1));
     rest = rest.subspan(1 + ir::value_words(message));
   }
   if (words[word::dropped] != 0)

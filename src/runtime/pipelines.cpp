@@ -51,7 +51,9 @@ ir::Target Pipelines::base_target(const LoadedKernel& kernel) const {
           .has_loop_limit = backend_.info.traits.most_iterations != 0,
           .storage_bindings = backend_.info.limits.storage_bindings,
           .first_message = kernel.messages->first,
-          .bindings = std::vector<ir::BindingShape>(kernel.module.bindings.size())};
+          .bindings = std::vector<ir::BindingShape>(kernel.module.bindings.size()),
+          .long_integers = backend_.has_long_integers,
+          .workgroup_bytes = backend_.info.limits.workgroup_memory_bytes};
 }
 
 std::shared_ptr<Pipeline> Pipelines::compile(const std::shared_ptr<const LoadedKernel>& kernel,

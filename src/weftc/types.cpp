@@ -55,6 +55,9 @@ std::vector<Member> Types::members(const clang::CXXRecordDecl& record) const {
   if (!record.hasDefinition())
     trace_.refuse(fmt::format("'{}' is not defined here", record_name(record)),
                   "include its definition in the kernel header");
+  // A `std::atomic_ref` counts as a reference, whatever the library has put in it.
+  if (const QualType type = context_.getRecordType(&record); std_name(type) == "atomic_ref")
+    return {{context_.getLValueReferenceType(template_argument(type, 0).getAsType()), nullptr, 0}};
   const clang::ASTRecordLayout& layout = context_.getASTRecordLayout(&record);
   std::vector<Member> found;
   for (const clang::CXXBaseSpecifier& base : record.bases()) {
@@ -69,7 +72,6 @@ std::vector<Member> Types::members(const clang::CXXRecordDecl& record) const {
 }
 
 Category Types::category(QualType type) const {
-  if (type->isIntegralOrEnumerationType() && context_.getTypeSize(type) == 64) return Category::wide;
   const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
   const std::string_view name = weft_name(type);
   if (record == nullptr || is_wrapper(type)) return Category::value;
@@ -132,24 +134,21 @@ ir::TypeRef Types::scalar_type(QualType type) const {
   const std::string name = spelling(type);
   if (type->isBooleanType()) return ir::bool_type();
   if (type->isSpecificBuiltinType(clang::BuiltinType::Float)) return ir::f32_type();
+  if (type->isSpecificBuiltinType(clang::BuiltinType::Double)) return ir::f64_type();
   if (type->isFloatingType())
-    trace_.refuse(fmt::format("a GPU has no '{}'", spelling(type.getCanonicalType())),
-                  "use f32, literals such as 0.5f, and the float forms of functions");
+    trace_.refuse(fmt::format("a GPU has no '{}'", spelling(type.getCanonicalType())), "use f16, f32 or f64");
   if (type->isPointerType() || type->isMemberPointerType() || type->isNullPtrType()) {
     trace_.refuse(fmt::format("'{}' is a pointer, which kernels cannot hold", name),
                   "use a reference, an index, or a lambda in place of a function pointer");
   }
-  if (!type->isIntegralOrEnumerationType())
+  if (!type->isIntegralOrEnumerationType() || type->isBitIntType())
     trace_.refuse(fmt::format("'{}' has no form on a GPU", name),
                   "use scalars, vectors, matrices, arrays, structs and enums");
-  const std::uint64_t bits = context_.getTypeSize(type);
-  if (bits > 32)
-    trace_.refuse(fmt::format("'{}' needs 64-bit arithmetic at run time, which a GPU lacks", name),
-                  "use u32 or i32; a 32-bit value may be widened only to index or compare");
-  if (bits < 32 && !type->isEnumeralType())
-    trace_.refuse(fmt::format("a GPU has no {}-bit integer such as '{}'", bits, name),
-                  "use u32 or i32, with pack4x_u8 or extract_bits to save room");
-  return type->isSignedIntegerOrEnumerationType() ? ir::i32_type() : ir::u32_type();
+  const auto bytes = static_cast<u32>(context_.getTypeSizeInChars(type).getQuantity());
+  if (bytes > 8)
+    trace_.refuse(fmt::format("'{}' has more than 64 bits, which no integer on a GPU has", name),
+                  "use u64, and multiply_high for the upper half of a product");
+  return ir::integer_type(type->isSignedIntegerOrEnumerationType(), bytes);
 }
 
 ir::TypeRef Types::record_type(QualType type) {
@@ -204,9 +203,6 @@ void Types::check_shareable(QualType type, const std::string& path) {
   const ir::TypeRef value = value_type(type);
   if (value->of_bools())
     trace_.refuse(fmt::format("'{}' holds a bool, which has no layout in a buffer", path), "use weft::bool32");
-  if (value->is_scalar() && context_.getTypeSizeInChars(type).getQuantity() != value->size) {
-    trace_.refuse(fmt::format("'{}' is an enum of under 32 bits, which a buffer cannot hold", path), "base it on u32");
-  }
   if (value->kind == ir::TypeKind::array) return check_shareable(array_element(type), path);
   if (value->kind != ir::TypeKind::structure) return;
 

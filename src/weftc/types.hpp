@@ -10,7 +10,6 @@ namespace weft::compiler {
 /// How objects of a type exist in a kernel.
 enum class Category {
   value,   ///< It is an IR value.
-  wide,    ///< It is a 64-bit integer, which exists only as a constant or as a widened 32-bit value.
   handle,  ///< It is a binding or a `Workgroup`, which is known at compile time.
   bundle,  ///< It is split into its members, as are a closure, `Invocation`, and a struct with references or handles.
   stateless,  ///< It is a struct with nothing in it.

@@ -44,6 +44,10 @@ export function runKernel(stem, contents) {
     device.queue.writeBuffer(buffers[name], 0, bytes);
     return { binding, resource: { buffer: buffers[name] } };
   });
+  if (kernel.locks) {
+    const buffer = device.createBuffer({ size: 256, usage: GPUBufferUsage.STORAGE });
+    entries.push({ binding: kernel.locks.binding, resource: { buffer } });
+  }
   const encoder = device.createCommandEncoder();
   const pass = encoder.beginComputePass();
   pass.setPipeline(pipeline);

@@ -97,11 +97,12 @@ TEST(Passes, UnfoldGrid) {
 }
 
 TEST(Passes, ChooseStoredTypes) {
-  EXPECT_EQ(after(choose_stored_types,
-                  kernel_of("(set ([] points 0u) ([] points 1u))", "(binding mut_storage points (array vec3f 0))")),
-            "(set ([] points 0u) (make vec4f (swizzle ([] points 1u) 0 1 2) (constant f32)))");
   EXPECT_EQ(
-      after(choose_stored_types, kernel_of("(do (atomic_add ([] out 0u) 1u)) (set ([] out 1u) ([] out 2u))")),
+      after(choose_stored_types,
+            kernel_of("(set ([] points 0u) ([] points 1u))", "(binding mut_storage points (array vec3f 0))"), Target{}),
+      "(set ([] points 0u) (make vec4f (swizzle ([] points 1u) 0 1 2) (constant f32)))");
+  EXPECT_EQ(
+      after(choose_stored_types, kernel_of("(do (atomic_add ([] out 0u) 1u)) (set ([] out 1u) ([] out 2u))"), Target{}),
       "(do (atomic_add ([] out 0u) 1u)) (tmp word (atomic_load ([] out 2u))) (do (atomic_store ([] out 1u) word))");
 }
 

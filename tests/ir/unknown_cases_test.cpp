@@ -7,10 +7,10 @@ namespace weft::ir {
 namespace {
 
 TEST(UnknownCases, AreNotComputedAsSomeOtherOperation) {
-  u32 out = 0;
+  Word out = 0;
   EXPECT_FAILS(compute_scalar(Op::remainder, f32_type(), 1, 2, out), "internal error", "`%` is not arithmetic");
   EXPECT_FAILS(compute_scalar(Op::dot, u32_type(), 1, 2, out), "internal error", "`dot` is not arithmetic");
-  const std::array<u32, 4> words{};
+  const std::array<Word, 4> words{};
   const std::array matrix{Words{matrix_type(2, 2), words.data()}};
   EXPECT_FAILS(compute(Op::length, f32_type(), matrix, &out), "internal error", "not a function of matrices");
 }

@@ -125,7 +125,11 @@ TEST(Validator, HoldsOperandsToTheirRules) {
                                   "(subgroup_add c)",
                                   "(subgroup_ballot n)",
                                   "(atomic_load ([] in n))",
-                                  "(atomic_load (. ([] pairs n) 1))",
+                                  "(atomic_or (. ([] pairs n) 1) x)",
+                                  "(count_one_bits (as u64 n))",
+                                  "(fract (as f64 x))",
+                                  "(neg (as u64 n))",
+                                  "(+ (make vec2<u64> (as u64 n)) (as u64 n))",
                                   "(atomic_add ([] out n) i)",
                                   "(workgroup_uniform_load ([] out n))"}) {
     EXPECT_INVALID(sample("(let a " + value + ")"), "has operands that ops.def does not allow") << value;
@@ -137,7 +141,7 @@ TEST(Validator, ChecksStructuralOperations) {
   for (const std::string value :
        {"([] out x)", "([] v c)", "(make vec3f x x)", "(make vec2f x n)", "(make Pair x n)", "(make Pair n)",
         "(make (array u32 3) n n)", "(make mat2x3f v x)", "(make f32 n)", "(as vec3u x)", "(as u32 v)",
-        "(bitcast u32 c)", "(bitcast vec2u x)", "(constant bool 2)"}) {
+        "(bitcast u32 c)", "(bitcast vec2u x)", "(constant bool 2)", "(constant i8 256)"}) {
     EXPECT_INVALID(sample("(let a " + value + ")"), "is malformed") << value;
   }
   const ExprRef pair = zero(vector_type(f32_type(), 2));
@@ -261,7 +265,7 @@ TEST(Validator, ChecksCallsAndFunctions) {
   EXPECT_INVALID(sample(calls, "(fn f u32 (p u32) ((return ([] in p))))"), "only the entry may use 'in'");
   EXPECT_INVALID(sample(calls, "(fn f none (p u32) ())"), "a function cannot return none");
   const Module module = sample("(let a (call twice x))");
-  module.implementations.at(Op::exp)->parameters[0]->space = Space::var;
+  module.implementations.at({Op::exp})->parameters[0]->space = Space::var;
   EXPECT_INVALID(module, "the parameter 'y' is not a `let`");
 }
 
@@ -316,6 +320,8 @@ TEST(Validator, ChecksEachInvariantOnlyOnceItHolds) {
       {Invariant::quads_lowered, "(do (store4 out n tile))"},
       {Invariant::grid_unfolded, "(let a (global_id))"},
       {Invariant::atomics_typed, "(let a (atomic_load ([] out n)))"},
+      {Invariant::short_integers_widened, "(let a (as u8 n))"},
+      {Invariant::long_integers_split, "(let a (as i64 n))"},
       {Invariant::operations_replaced, "(let a (% i i))"},
       {Invariant::operations_replaced, "(let a (max x x))"},
       {Invariant::operations_replaced, "(let a (subgroup_elect))"},

@@ -20,12 +20,8 @@ i32 factorial(i32 n) { return n < 2 ? 1 : n * factorial(n - 1); }  // error: 'fa
 i32 middle(i32 n) { return factorial(n); }  // note: in 'factorial', called from 'middle'
 KERNEL(recursion) { io.data[0] = middle(io.data[1]); }  // note: in 'middle', called from 'recursion_body'
 
-KERNEL(double_literal) { io.reals[0] = io.reals[0] * 0.5; }  // error: write 0.5f
-KERNEL(double_variable) { double d = io.reals[0]; io.reals[0] = f32(d); }  // error: a GPU has no 'double'
-KERNEL(double_function) { io.reals[0] = f32(std::pow(io.reals[0], 2)); }  // error: a GPU has no 'double'
-KERNEL(wide_product) { io.data[0] = i32((std::int64_t(io.data[1]) * io.data[2]) >> 32); }  // error: 64-bit arithmetic at run time
-KERNEL(wide_counter) { for (std::size_t i = 0; i < 4; ++i) io.data[i] = 0; }  // error: use u32 or i32
-KERNEL(narrow) { short s = short(io.data[0]); io.data[0] = s; }  // error: no 16-bit integer
+KERNEL(long_double) { io.reals[0] = f32(io.reals[0] * 0.1L); }  // error: a GPU has no 'long double'
+KERNEL(wide_product) { io.data[0] = i32((__int128(io.data[1]) * io.data[2]) >> 64); }  // error: use u64, and multiply_high
 KERNEL(wide_matrix) { mat<5, 3> m; io.reals[0] = m[io.data[0]].x; }  // error: give it 2 to 4 columns
 KERNEL(real_part) { io.reals[0] = __real__ io.reals[1]; }  // error: cannot run on a GPU
 

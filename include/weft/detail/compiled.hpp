@@ -104,7 +104,7 @@ struct Arguments<Constant<T>> {
 template <class Binding, class T = typename Binding::value_type>
 struct ViewArgument {
   template <class Given>
-    requires std::same_as<Given, T> || (Integer<Given> && std::same_as<Atomic<Given>, T>)
+    requires std::same_as<Given, T> || std::same_as<Atomic<Given>, T>
   ViewArgument(const View<Given>& given) : view(Internals::state(given)) {}
 
   void weft_collect(ArgumentList& list) const { list.push_back({&view, {}}); }

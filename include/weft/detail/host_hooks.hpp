@@ -25,12 +25,12 @@ LaneBytes host_subgroup_exchange(const void* value, std::size_t size);
 
 bool host_has_subgroups();
 
-/// A scalar or a vector to print. An `f16` travels as `f32`.
+/// A scalar or a vector to print. An `f16` travels as `f32`, and an integer with 64 bits.
 struct PrintValue {
-  enum class Kind : u32 { boolean, signed_integer, unsigned_integer, floating };
+  enum class Kind : u32 { boolean, signed_integer, unsigned_integer, single_precision, double_precision };
   Kind kind = Kind::unsigned_integer;
   u32 count = 1;
-  std::array<u32, 4> words{};
+  std::array<u64, 4> words{};
 };
 
 void host_print(std::string_view format, std::span<const PrintValue> values);

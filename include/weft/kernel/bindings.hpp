@@ -28,8 +28,8 @@ class Uniform {
 template <class T>
 class Constant {
  public:
-  static_assert(std::same_as<T, bool> || (sizeof(T) == 4 && (Number<T> || std::is_enum_v<T>)),
-                "a Constant holds a bool, i32, u32, f32 or 32-bit enum");
+  static_assert((std::is_arithmetic_v<T> || std::is_enum_v<T>) && sizeof(T) <= 8,
+                "a Constant holds a bool, an integer, an f32, an f64 or an enum");
   using value_type = T;
 
   explicit Constant(T value) : value_(value) {}

@@ -90,4 +90,21 @@ constexpr V insert_bits(V v, std::type_identity_t<V> bits, u32 offset, u32 count
   return detail::each_word([=](u32 x, u32 y) { return (x & ~field) | ((y << offset) & field); }, v, bits);
 }
 
+/// The upper half of the whole product `a * b`, for integers of 32 and 64 bits.
+template <AnyInteger T>
+  requires(sizeof(T) >= 4)
+constexpr T multiply_high(T a, std::type_identity_t<T> b) {
+  if constexpr (sizeof(T) == 4) {
+    return static_cast<T>(std::conditional_t<std::is_signed_v<T>, i64, u64>{a} * b >> 32);
+  } else {
+    const auto x = static_cast<u64>(a);
+    const auto y = static_cast<u64>(b);
+    const auto product = [](u64 p, u64 q) { return u64{static_cast<u32>(p)} * static_cast<u32>(q); };
+    const u64 middle = product(x >> 32, y) + (product(x, y) >> 32);
+    u64 high = product(x >> 32, y >> 32) + (middle >> 32) + ((product(x, y >> 32) + static_cast<u32>(middle)) >> 32);
+    if constexpr (std::is_signed_v<T>) high -= (a < 0 ? y : 0) + (b < 0 ? x : 0);
+    return static_cast<T>(high);
+  }
+}
+
 }  // namespace weft

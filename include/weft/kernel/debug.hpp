@@ -11,20 +11,17 @@ namespace detail {
 
 template <class V>
 PrintValue print_value(V value) {
-  using T = Element<V>;
+  using enum PrintValue::Kind;
   if constexpr (std::is_enum_v<V>) {
-    return print_value(static_cast<std::conditional_t<std::is_signed_v<std::underlying_type_t<V>>, i32, u32>>(value));
-  } else if constexpr (std::same_as<T, f16>) {
-    return print_value(Rebound<V, f32>(value));
+    return print_value(+static_cast<std::underlying_type_t<V>>(value));
   } else if constexpr (std::same_as<V, bool>) {
-    return {PrintValue::Kind::boolean, 1, {u32{value}}};
-  } else if constexpr (Scalar<V>) {
-    using enum PrintValue::Kind;
-    return {Float<V>              ? floating
-            : std::is_signed_v<V> ? signed_integer
-                                  : unsigned_integer,
-            1,
-            {std::bit_cast<u32>(value)}};
+    return {boolean, 1, {u64{value}}};
+  } else if constexpr (AnyInteger<V>) {
+    return {std::is_signed_v<V> ? signed_integer : unsigned_integer, 1, {static_cast<u64>(+value)}};
+  } else if constexpr (Float<V>) {
+    return {single_precision, 1, {std::bit_cast<u32>(f32(value))}};
+  } else if constexpr (std::same_as<V, f64>) {
+    return {double_precision, 1, {std::bit_cast<u64>(value)}};
   } else {
     PrintValue printed = print_value(value.x);
     for (; printed.count < component_count<V>; ++printed.count) {
@@ -41,9 +38,10 @@ WEFT_BUILTIN("assert") inline void check(bool holds, const char* condition, cons
 }  // namespace detail
 
 /// Prints one line. `format` is a string literal with `{}` fields as in `std::format`, such as `{:.3f}` or `{:#x}`;
-/// the values are scalars, vectors and enums. A GPU's lines appear at the next read or wait, in no fixed order.
+/// the values are scalars, vectors and enums, and a `char` counts as a number. A GPU's lines appear at the next read or
+/// wait, in no fixed order.
 template <class... Values>
-  requires((Scalar<detail::Element<Values>> || std::is_enum_v<Values>) && ...)
+  requires((Scalar<detail::Element<Values>> || AnyNumber<Values> || std::is_enum_v<Values>) && ...)
 WEFT_BUILTIN("print")
 void print(const char* format, Values... values) {
   const std::array<detail::PrintValue, sizeof...(Values)> printed{detail::print_value(values)...};

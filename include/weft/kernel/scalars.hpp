@@ -8,9 +8,16 @@
 
 namespace weft {
 
-using f32 = float;
+using i8 = std::int8_t;
+using u8 = std::uint8_t;
+using i16 = std::int16_t;
+using u16 = std::uint16_t;
 using i32 = std::int32_t;
 using u32 = std::uint32_t;
+using i64 = std::int64_t;
+using u64 = std::uint64_t;
+using f32 = float;
+using f64 = double;  ///< A GPU needs the `f64` feature.
 
 /// A half-precision float. It widens to `f32` implicitly and narrows on request. A GPU needs the `f16` feature.
 class f16 {
@@ -46,6 +53,7 @@ struct bool32 {
   constexpr operator bool() const { return word != 0; }
 };
 
+/// These four concepts are the scalars that vectors are made of, and that WGSL's built-in functions take.
 template <class T>
 concept Float = std::same_as<T, f32> || std::same_as<T, f16>;
 template <class T>
@@ -54,6 +62,12 @@ template <class T>
 concept Number = Float<T> || Integer<T>;
 template <class T>
 concept Scalar = Number<T> || std::same_as<T, bool>;
+
+/// These two are all integers and numbers that a kernel can hold, under any of their C++ names.
+template <class T>
+concept AnyInteger = std::integral<T> && !std::same_as<T, bool> && sizeof(T) <= 8;
+template <class T>
+concept AnyNumber = AnyInteger<T> || Float<T> || std::same_as<T, f64>;
 
 namespace detail {
 template <class T>

@@ -43,12 +43,12 @@ class Lanes {
 WEFT_BUILTIN("has_subgroups") inline bool has_subgroups() { return detail::host_has_subgroups(); }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and concepts
-#define WEFT_SUBGROUP_FOLD(name, Values, first, begin, end, combined)        \
-  template <Values V>                                                        \
-  WEFT_BUILTIN(#name)                                                        \
-  V name(V value) {                                                          \
-    const detail::Lanes<V> lanes(value);                                     \
-    return lanes.fold(first, begin, end, [](V a, V b) { return combined; }); \
+#define WEFT_SUBGROUP_FOLD(name, Values, first, begin, end, combined)           \
+  template <Values V>                                                           \
+  WEFT_BUILTIN(#name)                                                           \
+  V name(V value) {                                                             \
+    const detail::Lanes<V> lanes(value);                                        \
+    return lanes.fold(first, begin, end, [](V a, V b) { return V(combined); }); \
   }
 #define WEFT_SUBGROUP_MOVE(name, source, ...)  \
   template <class T>                           \
@@ -59,18 +59,18 @@ WEFT_BUILTIN("has_subgroups") inline bool has_subgroups() { return detail::host_
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-/// Reductions and prefixes over the lanes, for scalars and each component of vectors.
-WEFT_SUBGROUP_FOLD(subgroup_add, Numbers, lanes[0], 1, lanes.count(), a + b)
-WEFT_SUBGROUP_FOLD(subgroup_mul, Numbers, lanes[0], 1, lanes.count(), (a * b))
-WEFT_SUBGROUP_FOLD(subgroup_min, Numbers, lanes[0], 1, lanes.count(), V(min(a, b)))
-WEFT_SUBGROUP_FOLD(subgroup_max, Numbers, lanes[0], 1, lanes.count(), V(max(a, b)))
-WEFT_SUBGROUP_FOLD(subgroup_and, Integers, lanes[0], 1, lanes.count(), (a & b))
-WEFT_SUBGROUP_FOLD(subgroup_or, Integers, lanes[0], 1, lanes.count(), a | b)
-WEFT_SUBGROUP_FOLD(subgroup_xor, Integers, lanes[0], 1, lanes.count(), a ^ b)
-WEFT_SUBGROUP_FOLD(subgroup_inclusive_add, Numbers, lanes[0], 1, lanes.own() + 1, a + b)
-WEFT_SUBGROUP_FOLD(subgroup_inclusive_mul, Numbers, lanes[0], 1, lanes.own() + 1, (a * b))
-WEFT_SUBGROUP_FOLD(subgroup_exclusive_add, Numbers, V(0), 0, lanes.own(), a + b)
-WEFT_SUBGROUP_FOLD(subgroup_exclusive_mul, Numbers, V(1), 0, lanes.own(), (a * b))
+/// Reductions and prefixes over the lanes, for numbers of any width and each component of vectors.
+WEFT_SUBGROUP_FOLD(subgroup_add, AnyNumbers, lanes[0], 1, lanes.count(), a + b)
+WEFT_SUBGROUP_FOLD(subgroup_mul, AnyNumbers, lanes[0], 1, lanes.count(), (a * b))
+WEFT_SUBGROUP_FOLD(subgroup_min, AnyNumbers, lanes[0], 1, lanes.count(), min(a, b))
+WEFT_SUBGROUP_FOLD(subgroup_max, AnyNumbers, lanes[0], 1, lanes.count(), max(a, b))
+WEFT_SUBGROUP_FOLD(subgroup_and, AnyIntegers, lanes[0], 1, lanes.count(), (a & b))
+WEFT_SUBGROUP_FOLD(subgroup_or, AnyIntegers, lanes[0], 1, lanes.count(), a | b)
+WEFT_SUBGROUP_FOLD(subgroup_xor, AnyIntegers, lanes[0], 1, lanes.count(), a ^ b)
+WEFT_SUBGROUP_FOLD(subgroup_inclusive_add, AnyNumbers, lanes[0], 1, lanes.own() + 1, a + b)
+WEFT_SUBGROUP_FOLD(subgroup_inclusive_mul, AnyNumbers, lanes[0], 1, lanes.own() + 1, (a * b))
+WEFT_SUBGROUP_FOLD(subgroup_exclusive_add, AnyNumbers, V(0), 0, lanes.own(), a + b)
+WEFT_SUBGROUP_FOLD(subgroup_exclusive_mul, AnyNumbers, V(1), 0, lanes.own(), (a * b))
 
 /// Another lane's `value`, which may be a struct too. The result is unspecified if that lane does not exist.
 /// The second argument is the same in all lanes, except for `subgroup_shuffle`. A quad is four lanes in a row.

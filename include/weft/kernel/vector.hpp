@@ -246,5 +246,9 @@ template <class V>
 concept Integers = Integer<detail::Element<V>>;
 template <class V>
 concept Numbers = Number<detail::Element<V>>;
+template <class V>
+concept AnyIntegers = AnyInteger<detail::Element<V>>;
+template <class V>
+concept AnyNumbers = AnyNumber<detail::Element<V>>;
 
 }  // namespace weft

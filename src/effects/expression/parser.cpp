@@ -43,7 +43,7 @@ Term read_hex_color(const Token& token) {
   if (!bits || (token.text.size() != 7 && !has_alpha)) fail_at(token.offset, "a colour is #rrggbb or #rrggbbaa");
   const vec4f bytes = unpack4x8unorm(has_alpha ? *bits : *bits << 8);
   const vec4f color(from_srgb({bytes.w, bytes.z, bytes.y}), bytes.x);
-  std::vector<u32> words;
+  std::vector<ir::Word> words;
   for (u32 i = 0; i < (has_alpha ? 4U : 3U); ++i) words.push_back(std::bit_cast<u32>(color[i]));
   return {ir::constant(floats_type(has_alpha ? 4 : 3), words), token.offset};
 }
@@ -104,7 +104,7 @@ class Parser {
     try {
       Term term{work()};
       term.offset = start;
-      const auto is_not_finite = [](u32 word) { return !std::isfinite(std::bit_cast<f32>(word)); };
+      const auto is_not_finite = [](ir::Word word) { return !std::isfinite(ir::float_value(ir::f32_type(), word)); };
       if (term.value->is_constant() && term.type()->of_floats() &&
           std::ranges::any_of(term.value->words, is_not_finite))
         fail_at({}, "this gives no finite number");

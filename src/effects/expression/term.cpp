@@ -46,7 +46,7 @@ ExprRef with_matrix(Op op, const Term& left, const Term& right) {
 /// As in WGSL, an integer divided by 0 is itself, and a shift goes by the last 5 bits.
 ExprRef with_same_types(Op op, const ExprRef& a, const ExprRef& b) {
   const TypeRef type = a->type;
-  const auto filled = [&](u32 word) { return ir::constant(type, std::vector<u32>(type->words, word)); };
+  const auto filled = [&](u32 word) { return ir::constant(type, std::vector<ir::Word>(type->words, word)); };
   if (op == Op::remainder && type->of_floats()) {
     const ExprRef whole = ir::make(Op::trunc, {ir::make(Op::divide, {a, b})});
     return ir::make(Op::subtract, {a, ir::make(Op::multiply, {b, whole})});

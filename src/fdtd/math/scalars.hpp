@@ -10,7 +10,6 @@
 
 namespace weft::fdtd {
 
-using u64 = std::uint64_t;
 using std::size_t;
 
 inline constexpr double two_pi = 2 * std::numbers::pi;

@@ -51,7 +51,7 @@ class SymbolicRun {
   }
 
   Ref position_in(const Expr& place) {
-    return place.op == Op::member ? values_.position(place.words[0]) : evaluate(*place.args[1]);
+    return place.op == Op::member ? values_.position(place.position()) : evaluate(*place.args[1]);
   }
 
   void store(const Expr& place, Ref value) {
@@ -59,7 +59,7 @@ class SymbolicRun {
     store(*place.args[0], values_.with_part(evaluate(*place.args[0]), position_in(place), value));
   }
 
-  Ref literal(TypeRef type, const u32* words) {
+  Ref literal(TypeRef type, const Word* words) {
     if (type->is_scalar()) return values_.scalar_constant(type, *words);
     if (type->words > most_words_of_a_constant) return values_.unknown();
     std::vector<Ref> parts;
@@ -135,7 +135,7 @@ class SymbolicRun {
     if (expr.op == Op::select) return values_.phi({args[0], args[1]});
     if (expr.op == Op::swizzle) {
       std::vector<Ref> components;
-      for (const u32 word : expr.words) components.push_back(values_.part(args[0], values_.position(word)));
+      for (const Word word : expr.words) components.push_back(values_.part(args[0], values_.position(word)));
       return values_.composite(components);
     }
     return is_float_arithmetic(expr) ? arithmetic(expr, expr.type, args) : values_.result_of(expr, args);

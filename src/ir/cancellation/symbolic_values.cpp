@@ -12,8 +12,6 @@ namespace {
 constexpr u32 deepest_term = 4;
 constexpr std::size_t most_terms = 48;
 
-constexpr u32 float_sign_bit = 0x80000000;
-
 u32 code_of(Op op) { return static_cast<u32>(op); }
 
 /// Returns the terms of a new value, whose `sources` lie `depth` operations below it.
@@ -54,17 +52,20 @@ Ref SymbolicValues::leaf(u32 number, bool is_negative) {
 
 Ref SymbolicValues::unknown() { return leaf(++last_number_); }
 
-Ref SymbolicValues::scalar_constant(TypeRef type, u32 word) {
-  const bool is_negative = type->of_floats() && word >= float_sign_bit;
-  const u32 magnitude = is_negative ? word - float_sign_bit : word;
-  Ref value = leaf(number_for({code_of(Op::constant), u32{type->of_floats()}, magnitude}), is_negative);
+Ref SymbolicValues::scalar_constant(TypeRef type, Word word) {
+  const Word sign_bit = Word{1} << (is_double(type) ? 63 : 31);
+  const bool is_negative = type->of_floats() && word >= sign_bit;
+  const Word magnitude = is_negative ? word - sign_bit : word;
+  Ref value = leaf(number_for({code_of(Op::constant), u32{type->of_floats()}, static_cast<u32>(magnitude),
+                               static_cast<u32>(magnitude >> 32)}),
+                   is_negative);
   value->is_constant = true;
   if (magnitude == 0) value->terms.clear();
   return value;
 }
 
 Ref SymbolicValues::result_of(const Expr& node, const std::vector<Ref>& operands) {
-  std::vector<u32> key{code_of(node.op), static_cast<u32>(node.type->scalar()->kind)};
+  std::vector<u32> key{code_of(node.op), static_cast<u32>(node.type->scalar()->kind), node.type->scalar()->size};
   for (const SymbolicValue* operand : operands) key.push_back(operand->number);
   return leaf(number_for(std::move(key)));
 }
@@ -173,10 +174,14 @@ Ref SymbolicValues::product(const Expr& node, Ref a, Ref b) {
 }
 
 Ref SymbolicValues::converted(const Expr& node, Ref value) {
-  // NVIDIA's driver drops the rounding of a float that is narrowed to `f16` and widened again.
-  if (node.type->scalar() == f32_type()) sensitive_.insert(value->narrowing);
+  // NVIDIA's driver drops the rounding of a float that is narrowed and widened again.
   Ref result = result_of(node, {value});
-  if (node.type->scalar() == f16_type()) result->narrowing = &node;
+  if (!node.type->of_floats()) return result;
+  if (node.type->scalar()->size > node.args[0]->type->scalar()->size) {
+    sensitive_.insert(value->narrowing);
+  } else {
+    result->narrowing = &node;
+  }
   return result;
 }
 

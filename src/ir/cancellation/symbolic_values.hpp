@@ -32,7 +32,7 @@ struct SymbolicValue {
   bool is_constant = false;
   /// It is the remainder of a cancellation, or a sum that includes one.
   bool is_compensated = false;
-  /// The conversion that rounded it to an `f16`.
+  /// The conversion that rounded it to a narrower float.
   const Expr* narrowing = nullptr;
 
   /// The parts of a composite, by the value numbers of their positions. A part that is not here comes from `sources`.
@@ -46,12 +46,12 @@ class SymbolicValues {
 
   /// Makes a value that equals no other.
   Ref unknown();
-  Ref scalar_constant(TypeRef type, u32 word);
+  Ref scalar_constant(TypeRef type, Word word);
   /// Makes the result of an operation that a driver has no algebra for.
   Ref result_of(const Expr& node, const std::vector<Ref>& operands);
 
   Ref composite(const std::vector<Ref>& parts);
-  Ref position(u32 index) { return scalar_constant(u32_type(), index); }
+  Ref position(Word index) { return scalar_constant(u32_type(), index); }
   Ref part(Ref whole, Ref position);
   Ref with_part(Ref whole, Ref position, Ref part);
 

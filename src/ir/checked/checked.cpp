@@ -14,7 +14,7 @@ namespace weft::ir {
 namespace {
 
 /// A lane gets these bits from a lane that does not exist. They are unlikely to pass for a right result.
-constexpr u32 missing_lane_bits = 0x7b5a5a5a;
+constexpr Word missing_lane_bits = 0x7b5a5a5a7b5a5a5a;
 
 /// Returns the lane whose value `lane` gets from a shuffle or a broadcast.
 u32 source_lane(Op op, u32 lane, u32 operand) {
@@ -67,7 +67,7 @@ class GroupRunner {
   }
 
  private:
-  using Value = std::array<u32, 4>;
+  using Value = std::array<Word, 4>;
 
   std::vector<u32> shuffled(std::size_t count) {
     std::vector<u32> order(count);
@@ -112,7 +112,7 @@ class GroupRunner {
   void uniform_load(const Step& step) {
     for (Thread& thread : threads_) {
       interpreter_.run(thread);
-      const u32* loaded = interpreter_.value(step.value.args[0]);
+      const Word* loaded = interpreter_.value(step.value.args[0]);
       if (step.target.expr != nullptr) interpreter_.store(step.target, loaded);
     }
     interpreter_.pass_barrier(false);
@@ -125,7 +125,7 @@ class GroupRunner {
     for (std::size_t lane = 0; lane < lanes.size() && !call.args.empty(); ++lane) {
       interpreter_.run(lanes[lane]);
       std::copy_n(interpreter_.value(call.args[0]), call.args[0].expr->type->words, values[lane].begin());
-      if (call.args.size() > 1) operands[lane] = *interpreter_.value(call.args[1]);
+      if (call.args.size() > 1) operands[lane] = static_cast<u32>(*interpreter_.value(call.args[1]));
     }
     const std::optional<Op> combining = combining_op(call.op);
     const std::vector<Value> results = combining ? combine(call, *combining, values) : move(call, values, operands);
@@ -140,7 +140,9 @@ class GroupRunner {
     for (std::size_t lane = 1; lane < values.size(); ++lane) {
       const Value own = values[lane];
       const std::array operands{Words{type, values[lane - 1].data()}, Words{type, own.data()}};
-      interpreter_.check(compute(op, type, operands, values[lane].data()), op, operands);
+      const Fault fault = compute(op, type, operands, values[lane].data());
+      // C++ promotes short integers, so their sums and products wrap.
+      if (!is_short_integer(type)) interpreter_.check(fault, op, operands);
     }
     if (info(call.op).form == Form::reduction) return std::vector(values.size(), values.back());
     if (call.op == Op::subgroup_exclusive_add || call.op == Op::subgroup_exclusive_mul) {
@@ -159,11 +161,11 @@ class GroupRunner {
       for (u32 lane = 0; lane < values.size(); ++lane) ballot[lane / 32] |= values[lane][0] << (lane % 32);
       std::ranges::fill(results, ballot);
     } else {
+      const TypeRef scalar = call.expr->type->scalar();
+      const Word missing = integer_word(is_half(scalar) ? f32_type() : scalar, missing_lane_bits);
       for (u32 lane = 0; lane < values.size(); ++lane) {
         const u32 source = source_lane(call.op, lane, operands[lane]);
-        results[lane] = source < values.size()
-                            ? values[source]
-                            : Value{missing_lane_bits, missing_lane_bits, missing_lane_bits, missing_lane_bits};
+        results[lane] = source < values.size() ? values[source] : Value{missing, missing, missing, missing};
       }
     }
     return results;
@@ -174,7 +176,7 @@ class GroupRunner {
   u32 width_;
   std::mt19937_64& random_;
   std::vector<Thread> threads_;
-  std::vector<u32> frames_;
+  std::vector<Word> frames_;
 };
 
 }  // namespace

@@ -32,7 +32,7 @@ const Step& Interpreter::run_steps(const Routine& routine, u32& next) {
       case Step::Kind::jump: next = step.next; continue;
       case Step::Kind::jump_unless: next = *value(step.value) != 0 ? next + 1 : step.next; continue;
       case Step::Kind::jump_by_value: {
-        const auto found = std::ranges::find(step.cases, *value(step.value), &std::pair<u32, u32>::first);
+        const auto found = std::ranges::find(step.cases, *value(step.value), &std::pair<Word, u32>::first);
         next = found == step.cases.end() ? step.next : found->second;
         continue;
       }
@@ -46,10 +46,10 @@ const Step& Interpreter::run_steps(const Routine& routine, u32& next) {
   }
 }
 
-const u32* Interpreter::value(const Node& node) {
+const Word* Interpreter::value(const Node& node) {
   if (node.known != nullptr) return node.known;
   if (node.is_scalar_operator) return operation(node);
-  u32* const out = scratch_.data() + node.result;
+  Word* const out = scratch_.data() + node.result;
   if (node.in_memory) {
     load_cells(address(node), node.cells, out);
     return out;
@@ -61,22 +61,22 @@ const u32* Interpreter::value(const Node& node) {
     case Op::index:
       return value(node.args[0]) + std::size_t{node.position} * checked_index(node, expr.args[0]->type->count);
     case Op::call: return call(node);
-    case Op::size: return &regions_[node.args[0].position].bound.size;
+    case Op::size: *out = regions_[node.args[0].position].bound.size; return out;
     case Op::load4: load_cells(quad_address(node), node.cells, out); return out;
     case Op::swizzle: {
-      const u32* vector = value(node.args[0]);
-      std::ranges::transform(expr.words, out, [&](u32 component) { return vector[component]; });
+      const Word* vector = value(node.args[0]);
+      std::ranges::transform(expr.words, out, [&](Word component) { return vector[component]; });
       return out;
     }
     case Op::construct: {
-      u32* end = out;
+      Word* end = out;
       for (const Node& part : node.args) end = std::copy_n(value(part), part.expr->type->words, end);
       std::fill(end, out + expr.type->words, *out);  // One scalar fills a vector.
       return out;
     }
     case Op::logical_and:
     case Op::logical_or: {
-      const u32* left = value(node.args[0]);
+      const Word* left = value(node.args[0]);
       return (*left != 0) == (node.op == Op::logical_or) ? left : value(node.args[1]);
     }
     case Op::select: return expr.args[2]->type->is_scalar() ? value(node.args[*value(node.args[2])]) : operation(node);
@@ -87,10 +87,10 @@ const u32* Interpreter::value(const Node& node) {
   return out;
 }
 
-const u32* Interpreter::operation(const Node& node) {
-  u32* const out = scratch_.data() + node.result;
+const Word* Interpreter::operation(const Node& node) {
+  Word* const out = scratch_.data() + node.result;
   if (node.is_scalar_operator) {
-    const u32 a = *value(node.args[0]);
+    const Word a = *value(node.args[0]);
     if (compute_scalar(node.op, node.args[0].expr->type, a, *value(node.args[1]), *out) == Fault::none) return out;
   }
   std::array<Words, 4> storage{};
@@ -100,9 +100,9 @@ const u32* Interpreter::operation(const Node& node) {
   return out;
 }
 
-const u32* Interpreter::call(const Node& node) {
+const Word* Interpreter::call(const Node& node) {
   // An argument may call the same function, so no parameter is set before all are known.
-  std::vector<const u32*> args;
+  std::vector<const Word*> args;
   args.reserve(node.args.size());
   for (const Node& arg : node.args) args.push_back(value(arg));
   for (std::size_t i = 0; i < args.size(); ++i)
@@ -116,18 +116,18 @@ const u32* Interpreter::call(const Node& node) {
     calls_.pop_back();
     report(fmt::format("'{}' ended without returning a value", node.expr->function->name));
   }
-  u32* const out = scratch_.data() + node.result;
+  Word* const out = scratch_.data() + node.result;
   std::copy_n(value(last.value), node.expr->type->words, out);
   location_ = calls_.back();
   calls_.pop_back();
   return out;
 }
 
-void Interpreter::store(const Node& place, const u32* words) {
+void Interpreter::store(const Node& place, const Word* words) {
   if (place.in_memory) {
     store_cells(address(place), place.cells, words);
   } else {
-    std::memmove(thread_->frame + (value(place) - thread_->frame), words, sizeof(u32) * place.expr->type->words);
+    std::memmove(thread_->frame + (value(place) - thread_->frame), words, sizeof(Word) * place.expr->type->words);
   }
 }
 
@@ -144,7 +144,7 @@ std::array<u32, 3> Interpreter::global_id() const {
   return id;
 }
 
-void Interpreter::input(Op op, u32* out) const {
+void Interpreter::input(Op op, Word* out) const {
   switch (op) {
     case Op::global_id: std::ranges::copy(global_id(), out); break;
     case Op::local_id: std::ranges::copy(local_id(), out); break;
@@ -164,25 +164,29 @@ void Interpreter::effect(const Step& step) {
   if (node.op == Op::message) return message(node);
   if (node.op == Op::store4) return store_cells(quad_address(node), node.cells, value(node.args[2]));
   if (info(node.op).form != Form::atomic) unexpected_op(node.op, "an effect of one invocation");
-  std::array<u32, 2> result{};
+  std::array<Word, 2> result{};
   atomic(node, result.data());
   if (step.target.expr != nullptr) store(step.target, result.data());
 }
 
-void Interpreter::atomic(const Node& node, u32* out) {
+void Interpreter::atomic(const Node& node, Word* out) {
   const Node& place = node.args[0];
   const Address at = address(place);
   if (node.op != Op::atomic_store) load_cells(at, place.cells, out, Use::atomic_read);
   if (node.op == Op::atomic_load) return;
 
-  u32 word = *value(node.args.back());
+  const TypeRef type = place.expr->type;
+  Word word = *value(node.args.back());
   if (node.op == Op::atomic_compare_exchange) {
-    out[1] = u32{out[0] == *value(node.args[1])};
-    if (out[1] == 0) return;
+    const bool matches = out[0] == *value(node.args[1]);
+    out[1] = type->of_floats() ? float_word(type, matches ? 1 : 0) : Word{matches};
+    if (!matches) return;
   }
-  if (const std::optional<Op> plain = combining_op(node.op)) {
+  if (type->of_floats() && (node.op == Op::atomic_min || node.op == Op::atomic_max)) {
+    word = atomic_extreme(node.op, type, *out, word);
+  } else if (const std::optional<Op> plain = combining_op(node.op)) {
     // Atomic sums wrap in C++ too, so an overflow is not reported.
-    compute_scalar(*plain, place.expr->type, *out, word, word);
+    compute_scalar(*plain, type, *out, word, word);
   } else if (node.op != Op::atomic_store && node.op != Op::atomic_exchange && node.op != Op::atomic_compare_exchange) {
     unexpected_op(node.op, "an atomic operation that the interpreter knows");
   }
@@ -192,7 +196,7 @@ void Interpreter::atomic(const Node& node, u32* out) {
 void Interpreter::message(const Node& node) {
   const Message& text = program_.module.messages[*value(node.args[0])];
   if (text.is_failure) throw Error(assertion_report(text.text, program_.module.entry.name, global_id()));
-  std::vector<u32> words;
+  std::vector<Word> words;
   for (const Node& arg : std::span(node.args).subspan(1))
     std::copy_n(value(arg), arg.expr->type->words, std::back_inserter(words));
   options_.print(format_line(text, words.data()));
@@ -209,7 +213,8 @@ void Interpreter::check(Fault fault, Op op, std::span<const Words> operands) con
   switch (fault) {
     case Fault::cast_out_of_range: report(fmt::format("out-of-range cast: {} does not fit the integer type", first));
     case Fault::division_by_zero: report("division by zero: " + shown);
-    case Fault::wide_shift: report("shift by 32 or more: " + shown);
+    case Fault::wide_shift:
+      report(fmt::format("shift by {} or more: {}", 8 * operands.front().type->scalar()->size, shown));
     case Fault::signed_overflow: report("signed overflow: " + shown);
     case Fault::none: break;
   }

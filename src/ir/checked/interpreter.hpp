@@ -15,7 +15,7 @@ struct Thread {
   u32 local_index = 0;
   u32 next = 0;  ///< The step that it waits at, or will run.
   u32 subgroup_epoch = 0;
-  u32* frame = nullptr;
+  Word* frame = nullptr;
 };
 
 class Interpreter {
@@ -29,8 +29,8 @@ class Interpreter {
   const Step& run(Thread& thread);
 
   /// These four act on behalf of the thread that ran last.
-  const u32* value(const Node& node);
-  void store(const Node& place, const u32* words);
+  const Word* value(const Node& node);
+  void store(const Node& place, const Word* words);
   void check(Fault fault, Op op, std::span<const Words> operands) const;
   [[noreturn]] void report(std::string_view problem) const;
 
@@ -53,18 +53,18 @@ class Interpreter {
   enum class Use { read, write, atomic_read, atomic_write };
 
   const Step& run_steps(const Routine& routine, u32& next);
-  const u32* call(const Node& node);
-  const u32* operation(const Node& node);
-  void input(Op op, u32* out) const;
+  const Word* call(const Node& node);
+  const Word* operation(const Node& node);
+  void input(Op op, Word* out) const;
   void effect(const Step& step);
-  void atomic(const Node& node, u32* out);
+  void atomic(const Node& node, Word* out);
   void message(const Node& node);
 
   u32 checked_index(const Node& node, u32 count);
   Address address(const Node& place);
   Address quad_address(const Node& node);
-  void load_cells(Address at, std::span<const Cell> cells, u32* out, Use use = Use::read);
-  void store_cells(Address at, std::span<const Cell> cells, const u32* words, Use use = Use::write);
+  void load_cells(Address at, std::span<const Cell> cells, Word* out, Use use = Use::read);
+  void store_cells(Address at, std::span<const Cell> cells, const Word* words, Use use = Use::write);
   void record(Address at, Use use);
   std::string region_name(const Region& region) const;
   std::array<u32, 3> local_id() const;
@@ -74,8 +74,8 @@ class Interpreter {
   const CheckedOptions& options_;
   std::array<u32, 3> groups_;
   std::vector<Region> regions_;
-  std::vector<u32> workgroup_memory_;
-  std::vector<u32> scratch_;
+  std::vector<Word> workgroup_memory_;
+  std::vector<Word> scratch_;
   /// The workgroups in the order in which they ran. The last is the current one.
   std::vector<std::array<u32, 3>> group_ids_;
   u32 workgroup_epoch_ = 0;

@@ -8,20 +8,60 @@
 #include "ir/checked/interpreter.hpp"
 
 namespace weft::ir {
+namespace {
+
+/// Returns the size of the smallest scalar in a type. No two scalars start within so many bytes.
+u32 smallest_scalar_bytes(TypeRef type) {
+  if (type->element != nullptr) return smallest_scalar_bytes(type->element);
+  u32 bytes = type->size;
+  for (const Field& field : type->fields) bytes = std::min(bytes, smallest_scalar_bytes(field.type));
+  return bytes;
+}
+
+template <class Bits>
+Word load_bits(const std::byte* source) {
+  Bits bits = 0;
+  std::memcpy(&bits, source, sizeof(bits));
+  return bits;
+}
+
+template <class Bits>
+void store_bits(std::byte* destination, Word word) {
+  const auto bits = static_cast<Bits>(word);
+  std::memcpy(destination, &bits, sizeof(bits));
+}
+
+Word load_cell(const Cell& cell, const std::byte* source) {
+  if (cell.bytes == 4) return load_bits<u32>(source);
+  if (cell.bytes == 8) return load_bits<u64>(source);
+  if (cell.bytes == 1) return load_bits<u8>(source);
+  const Word bits = load_bits<u16>(source);
+  return cell.is_half ? std::bit_cast<u32>(detail::float_from_half_bits(static_cast<u16>(bits))) : bits;
+}
+
+void store_cell(const Cell& cell, std::byte* destination, Word word) {
+  if (cell.bytes == 4) return store_bits<u32>(destination, word);
+  if (cell.bytes == 8) return store_bits<u64>(destination, word);
+  if (cell.bytes == 1) return store_bits<u8>(destination, word);
+  store_bits<u16>(destination,
+                  cell.is_half ? detail::half_bits_from_float(std::bit_cast<f32>(static_cast<u32>(word))) : word);
+}
+
+}  // namespace
 
 Interpreter::Interpreter(const Program& program, std::span<const CheckedBinding> bindings, std::array<u32, 3> groups,
                          const CheckedOptions& options)
     : program_(program), options_(options), groups_(groups), scratch_(program.scratch_words + 1) {
   for (std::size_t i = 0; i < bindings.size(); ++i) {
     const Variable& variable = *program.module.bindings[i];
-    Region& region =
-        regions_.emplace_back(Region{&variable, bindings[i], variable.type->contains(TypeKind::half) ? 2U : 4U, {}});
+    Region& region = regions_.emplace_back(Region{&variable, bindings[i], smallest_scalar_bytes(variable.type), {}});
     if (variable.is_shared())
       region.shadow.emplace(std::size_t{bindings[i].size} * variable.type->element->size / region.cell_bytes);
   }
   if (const VariableRef& memory = program.module.workgroup_memory) {
     workgroup_memory_.resize(memory->type->words);
-    regions_.push_back({memory.get(), {std::as_writable_bytes(std::span(workgroup_memory_)).data(), 1, {}}, 4, {}});
+    regions_.push_back(
+        {memory.get(), {std::as_writable_bytes(std::span(workgroup_memory_)).data(), 1, {}}, workgroup_cell_bytes, {}});
   }
 }
 
@@ -44,9 +84,8 @@ std::string Interpreter::region_name(const Region& region) const {
 }
 
 u32 Interpreter::checked_index(const Node& node, u32 count) {
-  const u32 position = *value(node.args[1]);
-  const std::int64_t meant = node.args[1].expr->type->of_signed() ? std::int64_t{static_cast<i32>(position)} : position;
-  if (meant >= 0 && meant < count) return position;
+  const i64 meant = integer_value(node.args[1].expr->type, *value(node.args[1]));
+  if (meant >= 0 && meant < count) return static_cast<u32>(meant);
 
   const Node* base = &node.args[0];
   while (base->op == Op::member || base->op == Op::index) base = &base->args[0];
@@ -67,7 +106,7 @@ Interpreter::Address Interpreter::address(const Node& place) {
 
 Interpreter::Address Interpreter::quad_address(const Node& node) {
   Region& region = regions_[node.args[0].position];
-  const std::size_t first = std::size_t{*value(node.args[1])} * 4;
+  const std::size_t first = *value(node.args[1]) * 4;
   if (first + 3 >= region.bound.size) {
     report(fmt::format("index {} is out of range for {}, which has {} elements", first + 3, region_name(region),
                        region.bound.size));
@@ -75,30 +114,17 @@ Interpreter::Address Interpreter::quad_address(const Node& node) {
   return {&region, first * region.variable->type->element->size};
 }
 
-void Interpreter::load_cells(Address at, std::span<const Cell> cells, u32* out, Use use) {
+void Interpreter::load_cells(Address at, std::span<const Cell> cells, Word* out, Use use) {
   for (const Cell& cell : cells) {
     if (at.region->shadow) record({at.region, at.offset + cell.offset}, use);
-    const std::byte* source = at.region->bound.data + at.offset + cell.offset;
-    if (cell.is_half) {
-      f16 half;
-      std::memcpy(&half, source, sizeof(half));
-      *out++ = std::bit_cast<u32>(f32(half));
-    } else {
-      std::memcpy(out++, source, sizeof(u32));
-    }
+    *out++ = load_cell(cell, at.region->bound.data + at.offset + cell.offset);
   }
 }
 
-void Interpreter::store_cells(Address at, std::span<const Cell> cells, const u32* words, Use use) {
+void Interpreter::store_cells(Address at, std::span<const Cell> cells, const Word* words, Use use) {
   for (const Cell& cell : cells) {
     record({at.region, at.offset + cell.offset}, use);
-    std::byte* destination = at.region->bound.data + at.offset + cell.offset;
-    if (cell.is_half) {
-      const f16 half(std::bit_cast<f32>(*words++));
-      std::memcpy(destination, &half, sizeof(half));
-    } else {
-      std::memcpy(destination, words++, sizeof(u32));
-    }
+    store_cell(cell, at.region->bound.data + at.offset + cell.offset, *words++);
   }
 }
 
@@ -115,12 +141,12 @@ void Interpreter::record(Address at, Use use) {
                       use >= Use::atomic_read};
   Shadow::History& history = (*region.shadow)[at.offset / region.cell_bytes];
   if (in_workgroup && !writes && history.write.group == 0 && !program_.module.zero_workgroup_memory) {
-    report(fmt::format("read of unwritten {}, at word {}", region_name(region), at.offset / 4));
+    report(fmt::format("read of unwritten {}, at word {}", region_name(region), at.offset / workgroup_cell_bytes));
   }
   const Access* other = writes ? Shadow::write(history, access) : Shadow::read(history, access);
   if (other == nullptr) return;
 
-  const std::string where = in_workgroup ? fmt::format("word {}", at.offset / 4)
+  const std::string where = in_workgroup ? fmt::format("word {}", at.offset / workgroup_cell_bytes)
                                          : fmt::format("element {}", at.offset / region.variable->type->element->size);
   const std::string earlier = fmt::format("{} by local_index {} of workgroup ({}), with no barrier between",
                                           other == &history.write ? "written" : "read", other->local_index,

@@ -6,15 +6,14 @@
 namespace weft::ir {
 namespace {
 
-/// Buffers have the C++ layout. Workgroup memory has none to keep, so it holds a word for each scalar.
 void add_cells(TypeRef type, u32 offset, bool in_workgroup, std::vector<Cell>& cells) {
   if (type->is_scalar()) {
-    cells.push_back({offset, type->kind == TypeKind::half && !in_workgroup});
+    cells.push_back({offset, in_workgroup ? workgroup_cell_bytes : type->size, is_half(type) && !in_workgroup});
     return;
   }
   for (u32 i = 0; i < type->part_count(); ++i) {
-    add_cells(type->part(i), offset + (in_workgroup ? 4 * type->part_word(i) : type->part_offset(i)), in_workgroup,
-              cells);
+    add_cells(type->part(i), offset + (in_workgroup ? workgroup_cell_bytes * type->part_word(i) : type->part_offset(i)),
+              in_workgroup, cells);
   }
 }
 
@@ -58,9 +57,9 @@ class Linearizer {
     if (expr.function) made.callee = routines_.at(expr.function.get());
     if (is_link) {
       const TypeRef whole = expr.args[0]->type;
-      const u32 part = expr.op == Op::member ? expr.words[0] : 1;
+      const u32 part = expr.op == Op::member ? expr.position() : 1;
       made.position = !made.in_memory ? whole->part_word(part)
-                      : in_workgroup  ? 4 * whole->part_word(part)
+                      : in_workgroup  ? workgroup_cell_bytes * whole->part_word(part)
                                       : whole->part_offset(part);
     }
     if (made.in_memory && is_whole) add_cells(expr.type, 0, in_workgroup, made.cells);
@@ -115,7 +114,7 @@ class Linearizer {
   void switch_statement(const Stmt& stmt) {
     const u32 test = add(Step::Kind::jump_by_value, stmt);
     for (std::size_t i = 0; i < stmt.cases.size(); ++i) {
-      for (const u32 value : stmt.cases[i]) routine_->steps[test].cases.emplace_back(value, here());
+      for (const Word value : stmt.cases[i]) routine_->steps[test].cases.emplace_back(value, here());
       block(stmt.blocks[i]);
       exits_[stmt.label].push_back(add({Step::Kind::jump}));
     }

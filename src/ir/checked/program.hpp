@@ -11,9 +11,13 @@ namespace weft::ir {
 
 struct Routine;
 
+/// Workgroup memory has no layout to keep, so it holds a `Word` for each scalar.
+inline constexpr u32 workgroup_cell_bytes = sizeof(Word);
+
 /// Where one scalar of a value lies in shared memory.
 struct Cell {
   u32 offset;
+  u32 bytes;
   bool is_half;
 };
 
@@ -27,8 +31,8 @@ struct Node {
   u32 position = 0;
   bool in_memory = false;  ///< It is a place in a binding or in workgroup memory.
   bool is_scalar_operator = false;
-  const u32* known = nullptr;  ///< The words of a constant or a table.
-  std::vector<Cell> cells;     ///< Where each scalar of a place in memory lies, from the place's start.
+  const Word* known = nullptr;  ///< The words of a constant or a table.
+  std::vector<Cell> cells;      ///< Where each scalar of a place in memory lies, from the place's start.
   const Routine* callee = nullptr;
 };
 
@@ -39,7 +43,7 @@ struct Step {
   Node value{};
   Node target{};  ///< Its `expr` is null if there is none.
   u32 next = 0;   ///< The target of a jump. A `jump_by_value` goes there if no case matches.
-  std::vector<std::pair<u32, u32>> cases{};
+  std::vector<std::pair<Word, u32>> cases{};
 };
 
 struct Routine {

@@ -29,7 +29,8 @@ struct FlatOp {
 };
 
 /// Flattens the kernel, and keeps only what a store depends on. It throws if it meets a loop, an effect, an input other
-/// than `global_id.x`, or a store to a local at an index that is not constant.
+/// than `global_id.x`, a store to a local at an index that is not constant, a number of 64 bits, or a short integer in
+/// a binding.
 std::vector<FlatOp> flatten(const Module& module);
 
 }  // namespace weft::ir

@@ -33,7 +33,14 @@ bool works_by_component(const Expr& expr) {
 
 class Flattener {
  public:
-  explicit Flattener(const Module& module) : module_(module) { run(module.entry.body); }
+  explicit Flattener(const Module& module) : module_(module) {
+    // A lane's register has 32 bits, and its addresses count words.
+    if (uses_type(module, has_64_bits)) refuse("a number of 64 bits");
+    for (const VariableRef& binding : module.bindings) {
+      if (binding->type->contains(is_short_integer)) refuse("an integer of 8 or 16 bits in a binding");
+    }
+    run(module.entry.body);
+  }
 
   std::vector<FlatOp> needed() {
     std::vector<bool> is_needed(ops_.size());
@@ -105,7 +112,7 @@ class Flattener {
   u32 address_of(const Expr& place) {
     if (place.op == Op::variable) return word(0);
     const u32 start = address_of(*place.args[0]);
-    if (place.op == Op::member) return offset_by(start, word(place.args[0]->type->part_offset(place.words[0]) / 4));
+    if (place.op == Op::member) return offset_by(start, word(place.args[0]->type->part_offset(place.position()) / 4));
     const u32 position = value_of(*place.args[1])[0];
     return offset_by(start, place.type->size == 4
                                 ? position
@@ -202,13 +209,14 @@ class Flattener {
     switch (expr.op) {
       case Op::variable:
         return expr.variable->contents ? value_of(*expr.variable->contents) : locals_.at(expr.variable.get());
-      case Op::member: return part_of(args[0], expr.args[0]->type, expr.words[0]);
+      case Op::member: return part_of(args[0], expr.args[0]->type, expr.position());
       case Op::index: return indexed(args[0], expr.args[0]->type, args[1][0]);
       case Op::bitcast: return args[0];
       case Op::call: return called(*expr.function, args);
       case Op::constant:
       case Op::swizzle:
-        for (const u32 each : expr.words) result.push_back(expr.is_constant() ? word(each) : args[0][each]);
+        for (const Word each : expr.words)
+          result.push_back(expr.is_constant() ? word(static_cast<u32>(each)) : args[0][each]);
         return result;
       case Op::construct:
         for (const Scalars& part : args) result.insert(result.end(), part.begin(), part.end());
@@ -222,7 +230,7 @@ class Flattener {
   u32* scalars_of(const Expr& place) {
     if (place.op == Op::index) refuse("a store to a local at an index that is not constant");
     if (place.op == Op::variable) return locals_.at(place.variable.get()).data();
-    return scalars_of(*place.args[0]) + place.args[0]->type->part_word(place.words[0]);
+    return scalars_of(*place.args[0]) + place.args[0]->type->part_word(place.position());
   }
 
   void run_assign(const Expr& target, const Scalars& value) {

@@ -116,6 +116,7 @@ Loop converting_loop(TypeRef from, TypeRef to) {
 Loop loop_for(const FlatOp& op) {
   if (op.kind != FlatOp::Kind::compute || op.args.size() != op.operands.size() || !op.type->is_scalar()) return nullptr;
   const TypeRef operand = op.operands[0];
+  if (is_short_integer(operand) || is_short_integer(op.type)) return nullptr;
   if (op.op == Op::convert) return converting_loop(operand, op.type);
   if (operand->of_floats()) return operand == f32_type() ? float_loop(op.op) : nullptr;
   return word_loop(op.op, operand->of_signed());
@@ -123,15 +124,15 @@ Loop loop_for(const FlatOp& op) {
 
 /// Computes an operation that has no loop of its own, one lane at a time.
 void compute_lanes(const FlatOp& op, const std::vector<LaneRegister>& registers, LaneRegister& out) {
-  std::vector<u32> words(op.args.size());
-  std::vector<u32> result(op.type->words);
+  std::vector<Word> words(op.args.size());
+  std::vector<Word> result(op.type->words);
   std::vector<Words> operands;
-  for (const u32* next = words.data(); const TypeRef type : op.operands)
+  for (const Word* next = words.data(); const TypeRef type : op.operands)
     operands.push_back({type, std::exchange(next, next + type->words)});
   for (u32 lane = 0; lane < lane_count; ++lane) {
     for (std::size_t i = 0; i < words.size(); ++i) words[i] = registers[op.args[i]][lane];
     compute(op.op, op.type, operands, result.data());
-    out[lane] = result[op.word];
+    out[lane] = static_cast<u32>(result[op.word]);
   }
 }
 

@@ -1,11 +1,16 @@
 // Turns `print` and failed assertions into atomic writes to the log, whose layout messages.hpp gives. A line reserves
 // its words with an atomic sum, and only the first assertion that fails is recorded.
+#include "ir/memory_words.hpp"
 #include "ir/messages.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/walk.hpp"
 
 namespace weft::ir {
 namespace {
+
+void append_words(const ExprRef& scalar, std::vector<ExprRef>& record) {
+  for (const ExprRef& word : memory_words(scalar)) record.push_back(word);
+}
 
 struct LogWriter {
   ExprRef log;
@@ -30,8 +35,7 @@ struct LogWriter {
       const ExprRef value = repeatable(out, each);
       for (u32 i = 0; i < value->type->words; ++i) {
         const ExprRef scalar = value->type->is_scalar() ? value : member(value, i);
-        record.push_back(scalar->type->of_floats() ? bitcast(u32_type(), convert(f32_type(), scalar))
-                                                   : convert(u32_type(), scalar));
+        append_words(is_half(scalar->type) ? convert(f32_type(), scalar) : scalar, record);
       }
     }
     const auto length = static_cast<u32>(record.size());
@@ -67,7 +71,7 @@ void lower_messages(Module& module, const Target& target) {
       out.push_back(std::move(stmt));
       return;
     }
-    const u32 own_number = stmt.value->args[0]->words[0];
+    const auto own_number = static_cast<u32>(stmt.value->args[0]->words[0]);
     const u32 number = target.first_message + own_number + 1;
     if (module.messages.at(own_number).is_failure) {
       writer.failure(number, out);

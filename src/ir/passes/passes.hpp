@@ -20,6 +20,9 @@ void merge_declarations(Module& module);
 /// Drops locals that are never read, and statements with no effect.
 void remove_unused(Module& module);
 
+/// Computes long integers with 32 bits where that gives the same result, and gives each index 32 bits.
+void narrow_integers(Module& module);
+
 /// Unrolls counted loops that ask for it, and small ones that index a local array, which otherwise stays out of
 /// registers. Returns whether it unrolled any; after `simplify` there may be more.
 bool unroll_loops(Module& module);

@@ -28,7 +28,7 @@ class Simplifier {
     if (stmt.target) stmt.target = substitute(stmt.target, known_);
     if (stmt.kind == StmtKind::declare && propagate(*stmt.variable, stmt.value)) return;
 
-    const std::optional<u32> decided = stmt.value ? scalar_value(stmt.value) : std::nullopt;
+    const std::optional<Word> decided = stmt.value ? scalar_value(stmt.value) : std::nullopt;
     if (decided && stmt.kind == StmtKind::loop && *decided == 0) return;
     if (decided && stmt.kind == StmtKind::branch) {
       append(out, block(std::move(stmt.blocks[*decided != 0 ? 0 : 1])));

@@ -54,7 +54,7 @@ std::optional<CountedLoop> as_counted_loop(const Stmt& loop, const Block& before
 
   while (counted.values.size() <= most_iterations_on_request + 1) {
     const Substitutions now{{counter, counted.values.back()}};
-    const std::optional<u32> continues = scalar_value(substitute(loop.value, now));
+    const std::optional<Word> continues = scalar_value(substitute(loop.value, now));
     if (continues == 0U) return counted;
     counted.values.push_back(substitute(step, now));
     if (!continues || !counted.values.back()->is_constant()) break;

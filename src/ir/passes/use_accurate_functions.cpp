@@ -8,13 +8,13 @@
 namespace weft::ir {
 namespace {
 
-/// An implementation takes `f32` scalars, so it is called for each component, and halves are widened for it.
+/// An implementation takes scalars, so it is called for each component, and halves are widened for it.
 ExprRef call_for_components(const FunctionRef& function, const Expr& expr, Block& before) {
   if (expr.type->is_scalar()) {
     std::vector<ExprRef> args;
-    for (const ExprRef& arg : expr.args) args.push_back(convert(f32_type(), arg));
+    for (const ExprRef& arg : expr.args) args.push_back(convert(function->result, arg));
     const ExprRef result = call(function, std::move(args));
-    return expr.type == f32_type() ? result : make(Op::opaque, {convert(expr.type, result)});
+    return expr.type == function->result ? result : make(Op::opaque, {convert(expr.type, result)});
   }
   std::vector<ExprRef> vectors;
   for (const ExprRef& arg : expr.args) vectors.push_back(repeatable(before, arg));
@@ -51,11 +51,14 @@ FunctionRef with_hardware_first(const FunctionRef& in_software) {
 }  // namespace
 
 void use_accurate_functions(Module& module, const Target& target) {
-  if (target.fused_multiply_add && module.implementations.contains(Op::fma))
-    module.implementations[Op::fma] = with_hardware_first(module.implementations[Op::fma]);
+  if (target.fused_multiply_add && module.implementations.contains({Op::fma}))
+    module.implementations[{Op::fma}] = with_hardware_first(module.implementations[{Op::fma}]);
   for (Block* body : bodies(module)) {
     rewrite_exprs(*body, [&](const ExprRef& expr, Block& before) -> ExprRef {
-      const auto found = module.implementations.find(expr->op);
+      // No GPU that fuses flushes a subnormal double.
+      if (target.fused_multiply_add && expr->op == Op::fma && is_double(expr->type))
+        return make(Op::fast_fma, expr->args);
+      const auto found = module.implementations.find(overload_of(*expr));
       return found == module.implementations.end() ? nullptr : call_for_components(found->second, *expr, before);
     });
   }

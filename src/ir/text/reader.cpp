@@ -55,9 +55,9 @@ T parse_number(std::string_view text) {
 
 u32 number(const TextNode& node) { return parse_number<u32>(node.atom); }
 
-std::vector<u32> numbers(const TextNode& list, std::size_t first) {
-  std::vector<u32> values;
-  for (std::size_t i = first; i < list.items.size(); ++i) values.push_back(number(list[i]));
+std::vector<Word> numbers(const TextNode& list, std::size_t first) {
+  std::vector<Word> values;
+  for (std::size_t i = first; i < list.items.size(); ++i) values.push_back(parse_number<Word>(list[i].atom));
   return values;
 }
 
@@ -84,7 +84,10 @@ class TextReader {
  public:
   TextReader() {
     std::vector<TypeRef> known{none_type(), atomic_type(i32_type()), atomic_type(u32_type())};
-    for (const TypeRef scalar : {bool_type(), i32_type(), u32_type(), f32_type(), f16_type()}) {
+    std::vector<TypeRef> scalars{bool_type(), f16_type(), f32_type(), f64_type()};
+    for (const u32 bytes : {1U, 2U, 4U, 8U})
+      scalars.insert(scalars.end(), {integer_type(true, bytes), integer_type(false, bytes)});
+    for (const TypeRef scalar : scalars) {
       known.insert(known.end(), {scalar, vector_type(scalar, 2), vector_type(scalar, 3), vector_type(scalar, 4)});
     }
     for (u32 shape = 0; shape < 9; ++shape) known.push_back(matrix_type(2 + shape / 3, 2 + shape % 3));
@@ -124,7 +127,8 @@ class TextReader {
     } else if (word == "fn") {
       helper(n);
     } else if (word == "implement") {
-      module_.implementations[operation(n[1])] = look_up(functions_, n[2].atom);
+      const FunctionRef& function = look_up(functions_, n[2].atom);
+      module_.implementations[{operation(n[1]), is_double(function->result)}] = function;
     } else if (word == "kernel") {
       module_.workgroup_size = {number(n[2]), number(n[3]), number(n[4])};
       module_.entry = {.name = n[1].atom, .body = block(n[5])};
@@ -176,7 +180,7 @@ class TextReader {
     const Op op = operation(n[0]);
     switch (op) {
       case Op::constant: {
-        std::vector<u32> words = numbers(n, 2);
+        std::vector<Word> words = numbers(n, 2);
         words.resize(type(n[1])->words);
         return constant(type(n[1]), std::move(words));
       }

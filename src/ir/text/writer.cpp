@@ -19,8 +19,10 @@ std::string quoted_text(std::string_view text) {
 }
 
 bool is_text_keyword(std::string_view word) {
+  const bool names_a_number = word.size() > 1 && word.find_first_of("iuf") == 0 &&
+                              word.find_first_not_of("123468", 1) == std::string_view::npos;
   return word == "true" || word == "false" || word == "none" || word == "bool" || word.starts_with("vec") ||
-         word.starts_with("mat") || word == "i32" || word == "u32" || word == "f32" || word == "f16";
+         word.starts_with("mat") || names_a_number;
 }
 
 class TextWriter {
@@ -49,9 +51,9 @@ class TextWriter {
       text += fmt::format("(table {} {})\n", names_.add(table.get(), table->name), expr(*table->contents));
     }
     for (const FunctionRef& function : called_functions(module)) text += helper(*function);
-    for (const auto& [op, function] : module.implementations) {
+    for (const auto& [overload, function] : module.implementations) {
       if (names_.has(function.get()))
-        text += fmt::format("(implement {} {})\n", info(op).name, names_.of(function.get()));
+        text += fmt::format("(implement {} {})\n", info(overload.op).name, names_.of(function.get()));
     }
     text += fmt::format("(kernel {} {} {})\n", module.entry.name, fmt::join(module.workgroup_size, " "),
                         block(module.entry.body, 1));
@@ -89,7 +91,7 @@ class TextWriter {
   }
 
   std::string literal(const Expr& e) {
-    const u32 word = e.words[0];
+    const auto word = static_cast<u32>(e.words[0]);
     if (e.type == bool_type()) return word != 0 ? "true" : "false";
     if (e.type == u32_type()) return fmt::format("{}u", word);
     if (e.type == i32_type()) return fmt::format("{}i", static_cast<i32>(word));
@@ -108,7 +110,7 @@ class TextWriter {
     if (e.op == Op::construct || e.op == Op::convert || e.op == Op::bitcast) text += ' ' + type(e.type);
     if (e.function) text += ' ' + names_.of(e.function.get());
     for (const ExprRef& arg : e.args) text += ' ' + expr(*arg);
-    for (const u32 word : e.words) text += fmt::format(" {}", word);
+    for (const Word word : e.words) text += fmt::format(" {}", word);
     return text + ')';
   }
 

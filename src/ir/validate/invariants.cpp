@@ -1,6 +1,5 @@
 // What may no longer be in an expression once a pass has run.
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "base/contract.hpp"
@@ -9,8 +8,8 @@
 namespace weft::ir {
 namespace {
 
-bool has_only_finite_floats(TypeRef type, const u32* words) {
-  if (type->is_scalar()) return !type->of_floats() || std::isfinite(std::bit_cast<f32>(*words));
+bool has_only_finite_floats(TypeRef type, const Word* words) {
+  if (type->is_scalar()) return !type->of_floats() || std::isfinite(float_value(type, *words));
   for (u32 i = 0; i < type->part_count(); ++i) {
     if (!has_only_finite_floats(type->part(i), words + type->part_word(i))) return false;
   }
@@ -54,8 +53,12 @@ void check_invariant(const Module& module, const Expr& expr, Invariant invariant
     case Invariant::grid_unfolded: return forbid(expr.op == Op::global_id, "the grid has been unfolded");
     case Invariant::atomics_typed:
       if (info(expr.op).form == Form::atomic && expr.args[0]->type->kind != TypeKind::atomic)
-        violation("`{}` works on a plain integer, although atomics have been given their types", info(expr.op).name);
+        violation("`{}` works on a plain number, although atomics have been given their types", info(expr.op).name);
       return;
+    case Invariant::short_integers_widened:
+      return forbid(expr.type->contains(is_short_integer), "short integers have been widened");
+    case Invariant::long_integers_split:
+      return forbid(expr.type->contains(is_long_integer), "long integers have been split");
     case Invariant::operations_replaced: return forbid(is_always_replaced(expr), "such operations have been replaced");
     case Invariant::opaque_lowered: return forbid(expr.op == Op::opaque, "it has been lowered");
     case Invariant::exits_lowered: return;  // It concerns statements, so validate.cpp checks it.

@@ -29,6 +29,9 @@ inline bool is_runtime_array(TypeRef type) { return type->kind == TypeKind::arra
 /// Returns whether a value of this type can be loaded, stored and passed to a function.
 bool is_value_type(TypeRef type);
 
+/// Returns whether the word has no bit set beyond those that hold a scalar of this type.
+bool is_word_of(TypeRef scalar, Word word);
+
 /// Returns whether a GPU computes the operation with one of `Module::implementations`.
 bool needs_implementation(Op op);
 

@@ -1,5 +1,5 @@
-// The IR's type system. It follows WGSL's, except that an integer in shared memory takes atomic operations before it
-// has an atomic type.
+// The IR's type system. It follows WGSL's, except that it has scalars of more widths, and that a number in shared
+// memory takes atomic operations before it has an atomic type.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,7 +12,6 @@ namespace {
 
 bool is_matrix_type(TypeRef type) { return type->kind == TypeKind::matrix; }
 bool is_number_type(TypeRef type) { return type->is_scalar_or_vector() && !type->of_bools(); }
-bool is_index_type(TypeRef type) { return type->is_scalar() && type->of_integers(); }
 
 bool is_vector_of(TypeRef type, TypeRef scalar, u32 count) {
   return type->is_vector() && type->element == scalar && type->count == count;
@@ -35,6 +34,16 @@ bool is_whole_buffer(const Expr& expr) { return expr.variable && is_runtime_arra
 
 TypeRef without_atomic(TypeRef type) { return type->kind == TypeKind::atomic ? type->element : type; }
 
+bool is_atomic_place(const Expr& expr) {
+  const TypeRef held = without_atomic(expr.type);
+  return root(expr) != nullptr && root(expr)->is_shared() && held->is_scalar() && held->size >= 4;
+}
+
+/// A vector of short or 64-bit scalars is only made and taken apart, as the result of a compare-exchange is.
+bool takes_arithmetic(TypeRef type) {
+  return !type->is_vector() || !(is_short_integer(type->element) || has_64_bits(type->element));
+}
+
 /// `first` is the type of the operation's first operand.
 bool obeys(OperandRule rule, const Expr& operand, TypeRef first) {
   const TypeRef type = operand.type;
@@ -43,11 +52,13 @@ bool obeys(OperandRule rule, const Expr& operand, TypeRef first) {
     case OperandRule::scalars: return type->is_scalar_or_vector();
     case OperandRule::bools: return type->of_bools();
     case OperandRule::integers: return type->of_integers();
+    case OperandRule::words: return type->of_integers() && type->scalar()->size == 4;
     case OperandRule::integers_or_bools: return type->of_integers() || type->of_bools();
-    case OperandRule::floats: return type->is_scalar_or_vector() && type->of_floats();
+    case OperandRule::floats: return type->is_scalar_or_vector() && type->of_floats() && !is_double(type->scalar());
+    case OperandRule::reals: return type->is_scalar_or_vector() && type->of_floats();
     case OperandRule::singles: return type->is_scalar_or_vector() && type->scalar() == f32_type();
     case OperandRule::numbers: return is_number_type(type);
-    case OperandRule::signed_numbers: return is_number_type(type) && type->scalar() != u32_type();
+    case OperandRule::signed_numbers: return is_number_type(type) && type->scalar()->kind != TypeKind::uint;
     case OperandRule::numbers_or_matrix: return is_number_type(type) || is_matrix_type(type);
     case OperandRule::floats_or_matrix: return type->of_floats();
     case OperandRule::number_vector: return type->is_vector() && !type->of_bools();
@@ -71,8 +82,8 @@ bool obeys(OperandRule rule, const Expr& operand, TypeRef first) {
     case OperandRule::buffer: return is_whole_buffer(operand);
     case OperandRule::word_buffer:
       return is_whole_buffer(operand) && type->element->is_scalar() && type->element->size == 4;
-    case OperandRule::atomic_place:
-      return root(operand) != nullptr && root(operand)->is_shared() && is_index_type(without_atomic(type));
+    case OperandRule::atomic_place: return is_atomic_place(operand);
+    case OperandRule::integer_place: return is_atomic_place(operand) && is_integer(without_atomic(type));
     case OperandRule::workgroup_place:
       return root(operand) != nullptr && root(operand)->space == Space::workgroup && is_value_type(type);
     case OperandRule::special: break;
@@ -84,26 +95,27 @@ bool obeys_table(const Expr& expr) {
   const auto& rules = info(expr.op).operands;
   if (std::ssize(expr.args) != std::ranges::find(rules, OperandRule::absent) - rules.begin()) return false;
   for (std::size_t i = 0; i < expr.args.size(); ++i) {
-    if (!obeys(rules[i], *expr.args[i], expr.args[0]->type)) return false;
+    if (!obeys(rules[i], *expr.args[i], expr.args[0]->type) || !takes_arithmetic(expr.args[i]->type)) return false;
   }
   return true;
 }
 
 bool is_valid_constant(const Expr& expr) {
-  return expr.args.empty() && is_value_type(expr.type) && expr.words.size() == expr.type->words &&
-         (!expr.type->of_bools() || std::ranges::max(expr.words) <= 1);
+  if (!expr.args.empty() || !is_value_type(expr.type) || expr.words.size() != expr.type->words) return false;
+  const TypeRef scalar = expr.type->scalar();
+  return !scalar->is_scalar() || std::ranges::all_of(expr.words, [&](Word word) { return is_word_of(scalar, word); });
 }
 
 bool is_valid_member(const Expr& expr) {
   if (expr.args.size() != 1 || expr.words.size() != 1) return false;
   const TypeRef whole = expr.args[0]->type;
   return whole->kind != TypeKind::atomic && expr.words[0] < whole->part_count() &&
-         expr.type == whole->part(expr.words[0]);
+         expr.type == whole->part(expr.position());
 }
 
 bool is_valid_index(const Expr& expr) {
   return expr.args.size() == 2 && expr.args[0]->type->kind != TypeKind::atomic &&
-         expr.type == expr.args[0]->type->element && is_index_type(expr.args[1]->type);
+         expr.type == expr.args[0]->type->element && is_integer(expr.args[1]->type);
 }
 
 bool is_valid_swizzle(const Expr& expr) {
@@ -148,7 +160,7 @@ bool is_valid_call(const Expr& expr) {
 
 bool is_valid_message(const Module& module, const Expr& expr) {
   if (expr.type != none_type() || expr.args.empty() || expr.args[0]->type != u32_type()) return false;
-  const std::optional<u32> number = scalar_value(expr.args[0]);
+  const std::optional<Word> number = scalar_value(expr.args[0]);
   return number && *number < module.messages.size() &&
          std::ranges::equal(std::span(expr.args).subspan(1), module.messages[*number].values, {}, &Expr::type);
 }
@@ -190,6 +202,10 @@ bool is_value_type(TypeRef type) {
   if (type->kind == TypeKind::none || type->kind == TypeKind::atomic || is_runtime_array(type)) return false;
   if (type->kind == TypeKind::array) return is_value_type(type->element);
   return std::ranges::all_of(type->fields, is_value_type, &Field::type);
+}
+
+bool is_word_of(TypeRef scalar, Word word) {
+  return scalar->of_bools() ? word <= 1 : word == integer_word(is_half(scalar) ? f32_type() : scalar, word);
 }
 
 bool needs_implementation(Op op) {

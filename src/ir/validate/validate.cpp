@@ -64,10 +64,11 @@ void check_assignable(const Expr& place) {
 void check_cases(const Stmt& stmt) {
   if (!stmt.value->type->is_scalar() || !stmt.value->type->of_integers())
     violation("the selector of a switch is {}, where an integer is needed", type_text(stmt.value->type));
-  std::unordered_set<u32> seen;
-  for (const std::vector<u32>& values : stmt.cases) {
+  std::unordered_set<Word> seen;
+  for (const std::vector<Word>& values : stmt.cases) {
     if (values.empty()) violation("a case of a switch has no values");
-    for (const u32 value : values) {
+    for (const Word value : values) {
+      if (!is_word_of(stmt.value->type, value)) violation("the case {} is wider than its selector", value);
       if (!seen.insert(value).second) violation("a switch has the case {} twice", value);
     }
   }
@@ -163,13 +164,14 @@ class Validator {
 
   void check_implementation(const Expr& expr) {
     const std::string_view name = info(expr.op).name;
-    const auto found = module_.implementations.find(expr.op);
+    const auto found = module_.implementations.find(overload_of(expr));
     if (found == module_.implementations.end() || !found->second) violation("`{}` has no implementation", name);
     const Function& function = *found->second;
-    const auto is_f32 = [](const VariableRef& parameter) { return parameter->type == f32_type(); };
-    if (function.result != f32_type() || function.parameters.size() != expr.args.size() ||
-        !std::ranges::all_of(function.parameters, is_f32))
-      violation("the implementation of `{}` is not a function of {} f32", name, expr.args.size());
+    const TypeRef scalar = found->first.scalar();
+    const auto is_scalar = [&](const VariableRef& parameter) { return parameter->type == scalar; };
+    if (function.result != scalar || function.parameters.size() != expr.args.size() ||
+        !std::ranges::all_of(function.parameters, is_scalar))
+      violation("the implementation of `{}` is not a function of {} {}", name, expr.args.size(), short_name(scalar));
     check_function(function);
   }
 

@@ -24,6 +24,8 @@ enum class Invariant {
   quads_lowered,            ///< No `load4` or `store4` is left.
   grid_unfolded,            ///< No `global_id` is left.
   atomics_typed,            ///< Each atomic operation works on a place of atomic type.
+  short_integers_widened,   ///< No integer of 8 or 16 bits is left.
+  long_integers_split,      ///< No integer of 64 bits is left.
   operations_replaced,      ///< No operation is left that `replace_operations` always replaces.
   opaque_lowered,           ///< No `opaque` is left.
   exits_lowered,            ///< Each break is out of the innermost loop, switch or scope.

@@ -10,16 +10,30 @@
 namespace weft::ir {
 namespace {
 
-std::string scalar_literal(TypeRef type, u32 word) {
-  if (type->of_bools()) return word != 0 ? "true" : "false";
-  if (type->of_signed()) return word == 0x80000000 ? "i32(-2147483648)" : fmt::format("{}i", static_cast<i32>(word));
-  if (type->of_integers()) return word < 0x1000000 ? fmt::format("{}u", word) : fmt::format("{:#x}u", word);
-  WEFT_EXPECTS(type->of_floats());
-  std::string digits = fmt::format("{}", std::bit_cast<f32>(word));
+/// The suffixes of 64-bit numbers are naga's.
+std::string integer_literal(TypeRef type, Word word) {
+  WEFT_EXPECTS(type->size >= 4);
+  const std::string_view width = type->size == 8 ? "l" : "";
+  if (!type->of_signed())
+    return word < 0x1000000 ? fmt::format("{}{}u", word, width) : fmt::format("{:#x}{}u", word, width);
+  // The magnitude of the least integer is no literal of its type.
+  if (word == Word{1} << (8 * type->size - 1))
+    return type->size == 8 ? "(-9223372036854775807li - 1li)" : "i32(-2147483648)";
+  return fmt::format("{}{}i", integer_value(type, word), width);
+}
+
+std::string float_literal(TypeRef type, Word word) {
+  const auto single = std::bit_cast<f32>(static_cast<u32>(word));
+  std::string digits = is_double(type) ? fmt::format("{}", std::bit_cast<f64>(word)) : fmt::format("{}", single);
   // The shortest digits of the largest float lie above it, which Tint refuses.
-  if ((word & 0x7fffffff) == 0x7f7fffff) digits = fmt::format("{:a}", std::bit_cast<f32>(word));
+  if (!is_double(type) && (word & 0x7fffffff) == 0x7f7fffff) digits = fmt::format("{:a}", single);
   if (digits.find_first_of(".e") == std::string::npos) digits += ".0";
-  return digits + (type == f16_type() ? 'h' : 'f');
+  return digits + (is_double(type) ? "lf" : is_half(type) ? "h" : "f");
+}
+
+std::string scalar_literal(TypeRef type, Word word) {
+  if (type->of_bools()) return word != 0 ? "true" : "false";
+  return type->of_floats() ? float_literal(type, word) : integer_literal(type, word);
 }
 
 /// WGSL gives a precedence only to arithmetic, then comparisons, then one kind of logic. All else needs parentheses.
@@ -37,10 +51,10 @@ bool binds_tighter(Op inner, Op outer, bool on_the_left) {
 
 }  // namespace
 
-std::string WgslExpressions::literal(TypeRef type, const u32* words) const {
+std::string WgslExpressions::literal(TypeRef type, const Word* words) const {
   if (type->is_scalar()) return scalar_literal(type, *words);
   std::vector<std::string> parts;
-  const bool all_alike = std::all_of(words, words + type->words, [&](u32 word) { return word == *words; });
+  const bool all_alike = std::all_of(words, words + type->words, [&](Word word) { return word == *words; });
   const u32 shown = all_alike && *words == 0 ? 0 : all_alike && type->is_vector() ? 1 : type->part_count();
   for (u32 i = 0; i < shown; ++i) parts.push_back(literal(type->part(i), words + type->part_word(i)));
   return fmt::format("{}({})", types_.name(type), fmt::join(parts, ", "));
@@ -87,10 +101,10 @@ std::string WgslExpressions::operator()(const Expr& expr) const {
     case Op::swizzle: {
       const TypeRef whole = expr.args[0]->type;
       std::string text = operand(*expr.args[0]);
-      if (whole->kind == TypeKind::structure) return text + '.' + types_.field_name(whole, expr.words[0]);
+      if (whole->kind == TypeKind::structure) return text + '.' + types_.field_name(whole, expr.position());
       if (!whole->is_vector()) return fmt::format("{}[{}]", text, expr.words[0]);
       text += '.';
-      for (const u32 component : expr.words) text += "xyzw"[component];
+      for (const Word component : expr.words) text += "xyzw"[component];
       return text;
     }
     default: break;

@@ -15,7 +15,7 @@ class WgslExpressions {
   std::string operator()(const Expr& expr) const;
 
  private:
-  std::string literal(TypeRef type, const u32* words) const;
+  std::string literal(TypeRef type, const Word* words) const;
   std::string operand(const Expr& expr) const;
   std::string infix(const Expr& expr) const;
   std::string call(std::string_view callee, const Expr& expr) const;

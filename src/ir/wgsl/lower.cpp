@@ -21,17 +21,25 @@ void run_view_lowering(PassManager& passes, const Target& target) {
 Shader lower_to_wgsl(Module module, const Target& target) {
   PassManager passes(module);
   optimize(passes, target);
+  std::optional<std::vector<Location>> doubles = first_double(module);
 
   passes.run(WEFT_PASS(protect_cancellation));
   passes.run(WEFT_PASS(use_accurate_functions, target), {Invariant::float_functions_lowered});
   passes.run(WEFT_PASS(keep_subnormal_magnitudes));
   passes.run(WEFT_PASS(weaken_barriers));
+  if (target.subgroups && !target.standalone) passes.run(WEFT_PASS(sum_across_subgroups));
+  passes.run(WEFT_PASS(lower_long_operations, target));
+  passes.run(WEFT_PASS(pack_workgroup_memory, target));
   passes.run(WEFT_PASS(zero_workgroup_memory));
   if (target.has_loop_limit) passes.run(WEFT_PASS(watch_loop_limit));
   passes.run(WEFT_PASS(lower_messages, target), {Invariant::messages_lowered});
   run_view_lowering(passes, target);
+  passes.run(WEFT_PASS(pack_bindings, target));
   if (target.folded_grid) passes.run(WEFT_PASS(unfold_grid), {Invariant::grid_unfolded});
-  passes.run(WEFT_PASS(choose_stored_types), {Invariant::atomics_typed});
+  passes.run(WEFT_PASS(choose_stored_types, target), {Invariant::atomics_typed});
+  passes.run(WEFT_PASS(widen_short_integers), {Invariant::short_integers_widened});
+  // naga reaches the bits of a double only through a long integer, so a target with the one has the other.
+  if (!target.long_integers && !doubles) passes.run(WEFT_PASS(split_long_integers), {Invariant::long_integers_split});
   passes.run(WEFT_PASS(relax_uniforms));
   passes.run(WEFT_PASS(bind_tables, target));
   passes.run(WEFT_PASS(replace_operations, target), {Invariant::operations_replaced});
@@ -41,7 +49,9 @@ Shader lower_to_wgsl(Module module, const Target& target) {
 
   clean_up(passes);
   passes.run(WEFT_PASS(hide_constants), {Invariant::constants_finite});
-  return print_wgsl(module, target);
+  Shader shader = print_wgsl(module, target);
+  shader.first_double = std::move(doubles);
+  return shader;
 }
 
 }  // namespace weft::ir

@@ -46,6 +46,7 @@ class ShaderPrinter {
     text += entry();
 
     shader_.uses_f16 = types_.uses_f16();
+    shader_.uses_64_bits = types_.uses_64_bits();
     if (shader_.uses_f16) shader_.source += "enable f16;\n";
     // Tint knows only workgroup uniformity. weftc has checked each subgroup call against subgroup uniformity.
     if (shader_.uses_subgroups && !target.for_naga)

@@ -143,7 +143,7 @@ void WgslStatements::switch_statement(const Stmt& stmt) {
   ++depth_;
   for (std::size_t i = 0; i < stmt.cases.size(); ++i) {
     std::vector<std::string> values;
-    for (const u32 value : stmt.cases[i]) values.push_back(print_(*constant(stmt.value->type, {value})));
+    for (const Word value : stmt.cases[i]) values.push_back(print_(*constant(stmt.value->type, {value})));
     line(fmt::format("case {}: {{", fmt::join(values, ", ")));
     nested(stmt.blocks[i]);
     line("}");

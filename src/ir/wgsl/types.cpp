@@ -26,7 +26,8 @@ void WgslTypes::pin_layout(TypeRef type) {
 }
 
 void WgslTypes::add(TypeRef type) {
-  uses_f16_ = uses_f16_ || type->kind == TypeKind::half;
+  uses_f16_ = uses_f16_ || is_half(type);
+  uses_64_bits_ = uses_64_bits_ || has_64_bits(type);
   if (type->element != nullptr) add(type->element);
   if (type->kind != TypeKind::structure || names_.has(type)) return;
   for (const Field& field : type->fields) add(field.type);

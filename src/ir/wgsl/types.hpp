@@ -28,6 +28,7 @@ class WgslTypes {
   u32 size(TypeRef type) const;
   const std::string& declarations() const { return declarations_; }
   bool uses_f16() const { return uses_f16_; }
+  bool uses_64_bits() const { return uses_64_bits_; }
 
  private:
   void declare(TypeRef type);
@@ -37,6 +38,7 @@ class WgslTypes {
   std::map<TypeRef, std::vector<std::string>> field_names_;
   std::string declarations_;
   bool uses_f16_ = false;
+  bool uses_64_bits_ = false;
 };
 
 }  // namespace weft::ir

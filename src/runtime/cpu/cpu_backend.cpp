@@ -55,7 +55,8 @@ CpuBackend::CpuBackend(DeviceKind kind, const DeviceOptions& options) : subgroup
           .has_f16 = true,
           .has_timestamps = true,
           .has_subgroups = true,
-          .subgroup_size = options.subgroup_size};
+          .subgroup_size = options.subgroup_size,
+          .has_f64 = true};
 }
 
 std::shared_ptr<Allocation> CpuBackend::allocate(u64 bytes, std::string_view label) {

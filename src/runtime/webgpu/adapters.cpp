@@ -15,6 +15,8 @@ constexpr u32 nvidia_vendor_id = 0x10de;
 constexpr u32 most_lavapipe_iterations = 65535;
 constexpr auto subgroup_feature = static_cast<WGPUFeatureName>(WGPUNativeFeature_Subgroup);
 constexpr auto subgroup_barrier_feature = static_cast<WGPUFeatureName>(WGPUNativeFeature_SubgroupBarrier);
+constexpr auto double_feature = static_cast<WGPUFeatureName>(WGPUNativeFeature_ShaderF64);
+constexpr auto long_integer_feature = static_cast<WGPUFeatureName>(WGPUNativeFeature_ShaderInt64);
 
 struct AdapterFacts {
   std::string name = "an adopted device";
@@ -78,8 +80,12 @@ AdapterHandle find_adapter(DeviceKind kind, std::string_view name, u32 index) {
 DeviceHandle request_device(WGPUAdapter adapter, std::string* lost) {
   WGPULimits limits{};
   wgpuAdapterGetLimits(adapter, &limits);
-  std::vector<WGPUFeatureName> features{WGPUFeatureName_ShaderF16, WGPUFeatureName_TimestampQuery, subgroup_feature,
-                                        subgroup_barrier_feature};
+  std::vector<WGPUFeatureName> features{WGPUFeatureName_ShaderF16,
+                                        WGPUFeatureName_TimestampQuery,
+                                        subgroup_feature,
+                                        subgroup_barrier_feature,
+                                        double_feature,
+                                        long_integer_feature};
   std::erase_if(features, [&](WGPUFeatureName feature) { return wgpuAdapterHasFeature(adapter, feature) == 0; });
 
   const auto on_lost = [](const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, void* reason, void*) {
@@ -131,6 +137,8 @@ void describe_device(WGPUDevice device, WGPUAdapter adapter, const WGPULimits& l
                   .has_timestamps = has(WGPUFeatureName_TimestampQuery),
                   .has_subgroups = has(subgroup_feature),
                   .subgroup_size = facts.vendor == nvidia_vendor_id ? 32U : 0U,
+                  // naga reaches the bits of a double only through a 64-bit integer.
+                  .has_f64 = has(double_feature) && has(long_integer_feature),
                   .traits = {.has_own_memory = !is_software,
                              .runs_in_background = true,
                              .is_wide = !is_software,
@@ -140,6 +148,7 @@ void describe_device(WGPUDevice device, WGPUAdapter adapter, const WGPULimits& l
   // of its threads (PTX's bar.warp.sync), and no atomic is held in a register across it.
   backend.has_subgroup_atomics_barrier = has(subgroup_barrier_feature) && facts.vendor == nvidia_vendor_id;
   backend.has_fused_multiply_add = facts.vendor == nvidia_vendor_id;
+  backend.has_long_integers = has(long_integer_feature);
   backend.has_component_stores = facts.api == WGPUBackendType_Vulkan;
 }
 

@@ -13,6 +13,8 @@ namespace {
 constexpr u64 least_value_bytes = 64 << 10;
 constexpr u64 most_kept_value_bytes = 16 << 20;
 constexpr u64 log_bytes = 1 << 20;
+/// A large GPU runs about as many invocations at once as this holds locks.
+constexpr u64 lock_bytes = 1 << 20;
 constexpr u32 timestamps_per_query_set = 512;
 
 bool is_host_value(const DispatchCommand& dispatch, const ir::Resource& resource) {
@@ -152,6 +154,9 @@ Slice ListEncoder::resource_range(const DispatchCommand& dispatch, const ir::Res
       log.is_in_foreign_encoder = log.is_in_foreign_encoder || is_foreign_;
       return {log.memory, 0, log_bytes};
     }
+    case ir::Role::locks:
+      if (!backend_.locks_) backend_.locks_ = backend_.allocate(lock_bytes, "weft locks");
+      return {backend_.locks_, 0, lock_bytes};
     case ir::Role::views: break;
   }
   internal_error("the binding '{}' has no buffer", resource.name);

@@ -94,6 +94,7 @@ class WebGpuBackend : public Backend {
   /// These are bound for empty views, one to read and one to write.
   std::array<std::shared_ptr<Allocation>, 2> placeholders_;
   std::shared_ptr<Allocation> ticks_;
+  std::shared_ptr<Allocation> locks_;  ///< The buffer for `Role::locks`.
   std::vector<QuerySetHandle> query_sets_;
 };
 

@@ -36,8 +36,8 @@ Operand Lowering::builtin(std::string_view name, const CallSite& site) {
   if (name == "index") return element(site.operands[0], site.operands[1]);
   if (name == "construct") return Operand::value(builtin_constructor(site));
   if (name == "print" || name == "assert") return message(name, site);
+  if (name == "atomic") return atomic_method(site);
   const std::optional<Op> op = ir::find_op(name);
-  if (op && ir::info(*op).form == ir::Form::atomic) return atomic(*op, site);
   if (name == "contents" || name == "same" || name == "size" || name == "load4" || name == "store4")
     return binding_method(name, site);
   if (name == "workgroup_uniform_load") {
@@ -54,15 +54,15 @@ Operand Lowering::builtin(std::string_view name, const CallSite& site) {
   if (name == "operator") return Operand::value(builtin_operator(site, args));
   if (name == "convert") return Operand::value(ir::convert(types_.value_type(site.whole->getType()), args[0]));
   if (name == "swizzle") {
-    std::vector<u32> components;
-    for (const char letter : site.callee->getName())
-      components.push_back(static_cast<u32>(std::string_view("xyzw").find(letter)));
+    std::vector<ir::Word> components;
+    for (const char letter : site.callee->getName()) components.push_back(std::string_view("xyzw").find(letter));
     return Operand::value(ir::swizzle(args[0], std::move(components)));
   }
   if (!op)
     trace_.refuse(fmt::format("weftc does not know the built-in '{}'", name),
                   "use the weftc that came with these headers");
-  if (ir::info(*op).form == ir::Form::function && ir::info(*op).wgsl.empty()) add_implementation(*op);
+  if (ir::info(*op).form == ir::Form::function && ir::info(*op).wgsl.empty())
+    add_implementation({*op, ir::is_double(args[0]->type)});
   if (*op == Op::select && !args[0]->type->is_scalar_or_vector()) {
     const ir::ExprRef chosen = emitter_.variable("chosen", args[0]);
     emitter_.add(ir::branch(args[2], {ir::assign(chosen, args[1])}));
@@ -141,52 +141,6 @@ ir::ExprRef Lowering::builtin_operator(const CallSite& site, const std::vector<i
   return ir::make(ir::op_named(clang::getOperatorSpelling(kind)), values);
 }
 
-/// A word that only this invocation can change, or that none can, needs no atomic operation.
-Operand Lowering::atomic(Op op, const CallSite& site) {
-  const std::vector<Operand> operands = arguments(site);
-  const Operand object = emitter_.pinned(operands[0]);
-  const bool compares = op == Op::atomic_compare_exchange;
-  const Operand expected = compares ? emitter_.pinned(operands[1]) : Operand{};
-  std::vector<ir::ExprRef> args{nullptr};
-  for (const Operand& operand : std::span(operands).subspan(1))
-    args.push_back(emitter_.snapshot(emitter_.load(operand)));
-
-  const auto on_place = [&](const ir::ExprRef& place) -> Operand {
-    args[0] = place;
-    const ir::Variable* variable = ir::root(*place);
-    if (variable != nullptr && variable->is_shared()) return emitter_.effect(op, args, "old");
-    const ir::ExprRef old = emitter_.snapshot(emitter_.load(Operand::place(place)), "old");
-    if (op == Op::atomic_load) return Operand::value(old);
-    ir::ExprRef next = args.back();
-    const ir::ExprRef matches = compares ? ir::make(Op::equal, {old, args[1]}) : nullptr;
-    if (compares) next = ir::make(Op::select, {old, next, matches});
-    if (const std::optional<Op> plain = ir::combining_op(op)) {
-      const ir::TypeRef wrapping = *plain == Op::add || *plain == Op::subtract ? ir::u32_type() : old->type;
-      next = ir::convert(old->type, ir::make(*plain, {ir::convert(wrapping, old), ir::convert(wrapping, next)}));
-    }
-    emitter_.store(Operand::place(place), next);
-    if (op == Op::atomic_store) return {};
-    return Operand::value(
-        compares ? ir::construct(ir::vector_type(old->type, 2), {old, ir::convert(old->type, matches)}) : old);
-  };
-
-  Operand result;
-  if (object.kind == Operand::Kind::place) {
-    result = on_place(object.expr);
-  } else {
-    Join join(emitter_, trace_);
-    ir::Block branches = emitter_.nested(
-        [&] { emitter_.with_place(object, [&](const ir::ExprRef& place) { join.add(on_place(place)); }); });
-    result = join.finish();
-    emitter_.add_all(std::move(branches));
-  }
-  if (!compares) return result;
-  const ir::ExprRef exchanged = ir::convert(ir::bool_type(), ir::member(result.expr, 1));
-  emitter_.add(ir::branch(ir::make(Op::logical_not, {exchanged}),
-                          emitter_.nested([&] { emitter_.store(expected, ir::member(result.expr, 0)); })));
-  return Operand::value(exchanged);
-}
-
 Operand Lowering::message(std::string_view name, const CallSite& site) {
   const auto number = [&](ir::Message added) {
     module_.messages.push_back(std::move(added));
@@ -209,7 +163,7 @@ Operand Lowering::message(std::string_view name, const CallSite& site) {
   std::vector<ir::ExprRef> args = values(site, 1);
   for (const ir::ExprRef& arg : args) line.values.push_back(arg->type);
   try {
-    ir::format_line(line, std::vector<u32>(ir::value_words(line)).data());
+    ir::format_record(line, std::vector<u32>(ir::value_words(line)).data());
   } catch (const Error& error) {
     trace_.refuse(error.what(), "give one {} field for each value");
   }

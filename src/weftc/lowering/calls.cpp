@@ -95,6 +95,7 @@ std::vector<Operand> Lowering::arguments(const CallSite& site) {
 
 Operand Lowering::call(const CallSite& site) {
   if (const std::string_view name = builtin_name(*site.callee); !name.empty()) return builtin(name, site);
+  if (is_of_atomic_ref(*site.callee)) return atomic_ref_call(site);
   if (std::optional<Operand> result = standard_call(site)) return *result;
 
   const auto* method = dyn_cast<clang::CXXMethodDecl>(site.callee);

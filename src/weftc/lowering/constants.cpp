@@ -1,5 +1,5 @@
-// Lowers constant expressions, which Clang evaluates. So a constant may pass through `double`, 64-bit integers and any
-// constexpr function.
+// Lowers constant expressions, which Clang evaluates. So a constant may pass through `long double` and any constexpr
+// function.
 #include <bit>
 #include <weft/detail/half.hpp>
 
@@ -24,11 +24,15 @@ u32 single_precision_bits(llvm::APFloat number) {
 
 }  // namespace
 
-void Lowering::add_words(const clang::APValue& known, QualType type, std::vector<u32>& words) {
+ir::Word word_of(ir::TypeRef scalar, const llvm::APSInt& value) {
+  return ir::integer_word(scalar, value.extOrTrunc(64).getZExtValue());
+}
+
+void Lowering::add_words(const clang::APValue& known, QualType type, std::vector<ir::Word>& words) {
   if (known.isInt()) {
-    words.push_back(static_cast<u32>(known.getInt().getExtValue()));
+    words.push_back(word_of(types_.value_type(type), known.getInt()));
   } else if (known.isFloat()) {
-    words.push_back(single_precision_bits(known.getFloat()));
+    words.push_back(known.getFloat().bitcastToAPInt().getZExtValue());
   } else if (known.isArray()) {
     for (unsigned i = 0; i < known.getArraySize(); ++i) {
       add_words(i < known.getArrayInitializedElts() ? known.getArrayInitializedElt(i) : known.getArrayFiller(),
@@ -62,12 +66,8 @@ Operand Lowering::from_constant(const clang::APValue& known, QualType type) {
     }
     return bundle;
   }
-  if (types_.category(type) == Category::wide) {
-    const std::uint64_t bits = known.getInt().getZExtValue();
-    return Operand::wide(ir::u32_constant(static_cast<u32>(bits)), ir::u32_constant(static_cast<u32>(bits >> 32)));
-  }
   const ir::TypeRef value_type = types_.value_type(type);
-  std::vector<u32> words;
+  std::vector<ir::Word> words;
   add_words(known, type, words);
   return Operand::value(ir::constant(value_type, std::move(words)));
 }
@@ -75,8 +75,7 @@ Operand Lowering::from_constant(const clang::APValue& known, QualType type) {
 std::optional<Operand> Lowering::constant(const clang::Expr& expr) {
   const QualType type = expr.getType();
   if (type->isVoidType() || type->isPointerType() || std_name(type) == "initializer_list") return std::nullopt;
-  const Category category = types_.category(type);
-  if (category != Category::value && category != Category::wide) return std::nullopt;
+  if (types_.category(type) != Category::value) return std::nullopt;
   const std::optional<clang::APValue> known = evaluated(expr, context_);
   return known ? std::optional(from_constant(*known, type)) : std::nullopt;
 }
@@ -109,10 +108,10 @@ ir::ExprRef Lowering::value_as(const clang::Expr* expr, ir::TypeRef scalar) {
       expr->getType()->isFloatingType() ? evaluated(*expr, context_) : std::nullopt;
   if (known && scalar->of_floats())
     return ir::convert(scalar, ir::constant(ir::f32_type(), {single_precision_bits(known->getFloat())}));
-  const Operand operand = lower(expr);
-  if (operand.kind == Operand::Kind::wide && !scalar->of_integers() && ir::scalar_value(operand.parts[0].expr) != 0U)
-    check_not_wide(expr->getType());
-  return ir::convert(ir::with_scalar(operand.expr->type, scalar), operand.expr);
+  ir::ExprRef given = lower(expr).expr;
+  // The constructor of `f16` rounds to an `f32` first.
+  if (ir::is_half(scalar) && ir::has_64_bits(given->type)) given = ir::convert(ir::f32_type(), given);
+  return ir::convert(ir::with_scalar(given->type, scalar), given);
 }
 
 }  // namespace weft::compiler

@@ -7,9 +7,9 @@ namespace weft::compiler {
 namespace {
 
 /// Returns the members and indices that lead from a variable to a place. An index that is not constant is left empty.
-std::vector<std::optional<u32>> steps_to(const ir::Expr& place) {
+std::vector<std::optional<ir::Word>> steps_to(const ir::Expr& place) {
   if (place.args.empty()) return {};
-  std::vector<std::optional<u32>> steps = steps_to(*place.args[0]);
+  std::vector<std::optional<ir::Word>> steps = steps_to(*place.args[0]);
   steps.push_back(place.op == ir::Op::member ? place.words[0] : ir::scalar_value(place.args[1]));
   return steps;
 }
@@ -125,13 +125,12 @@ void Emitter::store(const Operand& object, const ir::ExprRef& value) {
 
 Operand Emitter::pinned(Operand operand) {
   const std::function<ir::ExprRef(const ir::ExprRef&)> pin_indices = [&](const ir::ExprRef& place) {
-    if (place->op == ir::Op::member) return ir::member(pin_indices(place->args[0]), place->words[0]);
+    if (place->op == ir::Op::member) return ir::member(pin_indices(place->args[0]), place->position());
     if (place->op != ir::Op::index) return place;
     const ir::ExprRef whole = pin_indices(place->args[0]);
     return ir::index(whole, snapshot(place->args[1], "index"));
   };
-  if (operand.kind == Operand::Kind::value || operand.kind == Operand::Kind::wide)
-    operand.expr = snapshot(operand.expr);
+  if (operand.kind == Operand::Kind::value) operand.expr = snapshot(operand.expr);
   if (operand.kind == Operand::Kind::place) operand.expr = pin_indices(operand.expr);
   for (Operand& part : operand.parts) part = pinned(std::move(part));
   return operand;

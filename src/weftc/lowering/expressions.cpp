@@ -167,7 +167,8 @@ Operand Lowering::element(const clang::Expr* whole, const clang::Expr* position)
       emitter_.sequence(Order::left_to_right, 2, [&](std::size_t i) { return lower(i == 0 ? whole : position); });
   if (operands[0].kind == Operand::Kind::handle) operands[0].kind = Operand::Kind::place;
   const ir::ExprRef& written = operands[1].expr;
-  const ir::ExprRef at = written->type->of_bools() ? ir::convert(ir::u32_type(), written) : written;
+  const ir::ExprRef at =
+      written->type->size < 4 ? ir::convert(ir::integer_type(written->type->of_signed(), 4), written) : written;
   return operands[0].inner([&](const ir::ExprRef& place) { return ir::index(place, at); });
 }
 
@@ -176,7 +177,7 @@ Operand Lowering::conversion(const clang::CastExpr& cast) {
   switch (cast.getCastKind()) {
     case clang::CK_LValueToRValue:
       // The only pointer that has a name is that of a range-based `for`.
-      if (cast.getType()->isPointerType() || types_.category(cast.getType()) == Category::wide) return lower(source);
+      if (cast.getType()->isPointerType()) return lower(source);
       return Operand::value(value(source));
     case clang::CK_ToVoid: lower(source); return {};
     case clang::CK_DerivedToBase:
@@ -220,24 +221,10 @@ Operand Lowering::conversion(const clang::CastExpr& cast) {
 
 Operand Lowering::numeric_conversion(const clang::CastExpr& cast) {
   const QualType to = cast.getType();
-  Operand source = lower(cast.getSubExpr());
-  if (types_.category(to) == Category::wide) {
-    if (source.kind == Operand::Kind::wide) return source;
-    if (source.expr->type->of_floats()) check_not_wide(to);
-    if (!source.expr->type->of_signed())
-      return Operand::wide(ir::convert(ir::u32_type(), source.expr), ir::u32_constant(0));
-    return Operand::wide(
-        source.expr, ir::convert(ir::u32_type(), ir::make(ir::Op::shift_right, {source.expr, ir::u32_constant(31)})));
-  }
-  const ir::TypeRef type = types_.value_type(to);
-  if (source.kind == Operand::Kind::wide && !type->of_integers() && ir::scalar_value(source.parts[0].expr) != 0U)
-    check_not_wide(cast.getSubExpr()->getType());
+  const ir::ExprRef source = lower(cast.getSubExpr()).expr;
   const auto* enumeration = to->getAs<clang::EnumType>();
   const bool is_truth = enumeration != nullptr && enumeration->getDecl()->getIntegerType()->isBooleanType();
-  const ir::ExprRef converted = ir::convert(type, is_truth ? ir::convert(ir::bool_type(), source.expr) : source.expr);
-  const auto bits = static_cast<u32>(context_.getTypeSize(to));
-  if (!to->isEnumeralType() || bits == 32) return Operand::value(converted);
-  return Operand::value(ir::make(ir::Op::extract_bits, {converted, ir::u32_constant(0), ir::u32_constant(bits)}));
+  return Operand::value(ir::convert(types_.value_type(to), is_truth ? ir::convert(ir::bool_type(), source) : source));
 }
 
 }  // namespace weft::compiler

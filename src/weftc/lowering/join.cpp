@@ -18,7 +18,7 @@ ir::ExprRef Join::carried_out(const ir::ExprRef& place) {
     if (!outer) outer = outer_variable("temporary", place->type);
     return copy(outer, place);
   }
-  if (place->op == ir::Op::member) return ir::member(carried_out(place->args[0]), place->words[0]);
+  if (place->op == ir::Op::member) return ir::member(carried_out(place->args[0]), place->position());
   if (place->op != ir::Op::index) return place;
   const ir::ExprRef whole = carried_out(place->args[0]);
   return ir::index(whole, place->args[1]->is_constant()
@@ -45,10 +45,9 @@ void Join::merge(Operand& result, const Operand& operand, bool is_first) {
     return;
   }
   if (is_first) result = {operand.kind, operand.expr, std::vector<Operand>(operand.parts.size())};
-  if (operand.kind == Kind::value || operand.kind == Kind::wide) {
-    const ir::ExprRef value = operand.kind == Kind::wide ? ir::convert(ir::u32_type(), operand.expr) : operand.expr;
-    if (is_first) result.expr = outer_variable("result", value->type);
-    emitter_.add(ir::assign(result.expr, value));
+  if (operand.kind == Kind::value) {
+    if (is_first) result.expr = outer_variable("result", operand.type());
+    emitter_.add(ir::assign(result.expr, operand.expr));
   }
   if (operand.kind == Kind::handle && operand.expr->variable != result.expr->variable) {
     trace_.refuse("this chooses between bindings at run time",

@@ -15,6 +15,12 @@ std::string_view builtin_name(const clang::FunctionDecl& function);
 /// The name of a function of the standard library, or an empty one.
 std::string_view std_function_name(const clang::FunctionDecl& function);
 
+/// Whether a function is a member of `std::atomic_ref`, or of one of its bases.
+bool is_of_atomic_ref(const clang::FunctionDecl& function);
+
+/// The word for an integer as a scalar of that type.
+ir::Word word_of(ir::TypeRef scalar, const llvm::APSInt& value);
+
 /// A call in any of its spellings.
 struct CallSite {
   const clang::Expr* whole;
@@ -95,14 +101,12 @@ class Lowering {
   Operand conditional(const clang::ConditionalOperator& expr, bool as_value);
   ir::ExprRef arithmetic(ir::Op op, const ir::ExprRef& left, const ir::ExprRef& right);
   ir::ExprRef all_equal(const ir::ExprRef& left, const ir::ExprRef& right);
-  void check_precision(const clang::BinaryOperator& expr, QualType computed);
-  void check_not_wide(QualType type);
 
   // constants.cpp
   std::optional<Operand> constant(const clang::Expr& expr);
   std::optional<Operand> constant_object(const clang::ValueDecl& decl);
   Operand from_constant(const clang::APValue& known, QualType type);
-  void add_words(const clang::APValue& known, QualType type, std::vector<u32>& words);
+  void add_words(const clang::APValue& known, QualType type, std::vector<ir::Word>& words);
   ir::ExprRef value_as(const clang::Expr* expr, ir::TypeRef scalar);
 
   // objects.cpp
@@ -133,10 +137,17 @@ class Lowering {
   Operand binding_method(std::string_view name, const CallSite& site);
   ir::ExprRef builtin_constructor(const CallSite& site);
   ir::ExprRef builtin_operator(const CallSite& site, const std::vector<ir::ExprRef>& values);
-  Operand atomic(ir::Op op, const CallSite& site);
   Operand message(std::string_view name, const CallSite& site);
   ir::ExprRef exchange_lanes(ir::Op op, const ir::ExprRef& value, std::span<const ir::ExprRef> rest);
   std::vector<ir::ExprRef> values(const CallSite& site, std::size_t first = 0);
+
+  // atomics.cpp
+  Operand atomic_ref_call(const CallSite& site);
+  Operand atomic_method(CallSite site);
+  void drop_memory_orders(CallSite& site);
+  ir::ExprRef atomic(ir::Op op, const Operand& object, const std::vector<ir::ExprRef>& operands);
+  ir::ExprRef compare_exchange(const Operand& object, const Operand& expected, const ir::ExprRef& desired,
+                               bool is_strong);
 
   // standard_library.cpp
   std::optional<Operand> standard_call(const CallSite& site);
@@ -144,8 +155,8 @@ class Lowering {
   std::optional<Operand> array_method(const CallSite& site);
   ir::ExprRef min_or_max(const CallSite& site);
   ir::ExprRef bit_cast(const CallSite& site);
-  void add_implementation(ir::Op op);
-  const clang::DeclContext* device_forms() const;
+  void add_implementation(ir::Overload overload);
+  const clang::DeclContext* device_forms(bool of_doubles) const;
   const clang::FunctionDecl* device_form(const clang::FunctionDecl& function) const;
 
   clang::ASTContext& context_;

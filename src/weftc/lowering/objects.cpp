@@ -20,8 +20,7 @@ Operand Lowering::blank_object(QualType type) {
   const Category category = types_.category(type);
   if (category == Category::handle)
     trace_.refuse("a binding cannot be made inside a kernel", "take it from the layout");
-  if (category == Category::value || category == Category::wide)
-    return Operand::value(ir::zero(types_.value_type(type)));
+  if (category == Category::value) return Operand::value(ir::zero(types_.value_type(type)));
   const clang::CXXRecordDecl& record = *type->getAsCXXRecordDecl();
   types_.check_plain(record);
   Operand object;
@@ -143,7 +142,6 @@ Operand Lowering::copy_of(const Operand& object, QualType type) {
 void Lowering::assign_object(const Operand& object, const Operand& source, QualType type) {
   const Category category = types_.category(type);
   if (category == Category::value) return emitter_.store(object, emitter_.load(source));
-  check_not_wide(type);
   if (category == Category::handle && object.expr->variable != source.expr->variable) {
     trace_.refuse("this points a binding at another buffer at run time",
                   "choose between their elements instead, as in `first ? a[i] : b[i]`");

@@ -15,7 +15,6 @@ struct Operand {
     choice,  ///< It is the place `parts[expr]`, as for a reference whose object is decided at run time.
     handle,  ///< `expr` is the variable of a binding or of workgroup memory.
     bundle,  ///< It is a struct whose bases and fields are `parts`. With none, it is `void` or an empty struct.
-    wide,    ///< It is a 64-bit integer, with the low word `expr` and the high word `parts[0].expr`.
   };
 
   Kind kind = Kind::bundle;
@@ -25,9 +24,6 @@ struct Operand {
   static Operand value(ir::ExprRef expr) { return {Kind::value, std::move(expr)}; }
   static Operand place(ir::ExprRef expr) { return {Kind::place, std::move(expr)}; }
   static Operand handle(ir::ExprRef expr) { return {Kind::handle, std::move(expr)}; }
-  static Operand wide(ir::ExprRef low, ir::ExprRef high) {
-    return {Kind::wide, std::move(low), {value(std::move(high))}};
-  }
 
   bool is_object() const { return kind == Kind::place || kind == Kind::choice; }
   bool is_nothing() const { return kind == Kind::bundle && parts.empty(); }

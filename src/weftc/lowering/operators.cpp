@@ -1,6 +1,4 @@
 // The operators that C++ has built in.
-#include <clang/Lex/Lexer.h>
-
 #include "ir/walk.hpp"
 #include "weftc/lowering/lowering.hpp"
 
@@ -17,44 +15,7 @@ bool is_cheap(const ir::ExprRef& expr) {
   });
 }
 
-ir::ExprRef compare_wide(Op op, const Operand& a, const Operand& b, bool is_signed) {
-  const auto low = [](const Operand& x) { return ir::convert(ir::u32_type(), x.expr); };
-  const auto high = [&](const Operand& x) {
-    return ir::convert(is_signed ? ir::i32_type() : ir::u32_type(), x.parts[0].expr);
-  };
-  const ir::ExprRef same_high = ir::make(Op::equal, {high(a), high(b)});
-  return ir::make(Op::select, {ir::make(op, {high(a), high(b)}), ir::make(op, {low(a), low(b)}), same_high});
-}
-
-const clang::FloatingLiteral* double_literal(const clang::Stmt* stmt) {
-  if (stmt == nullptr) return nullptr;
-  const auto* literal = dyn_cast<clang::FloatingLiteral>(stmt);
-  if (literal != nullptr && literal->getType()->isSpecificBuiltinType(clang::BuiltinType::Double)) return literal;
-  for (const clang::Stmt* child : stmt->children()) {
-    if (const clang::FloatingLiteral* found = double_literal(child)) return found;
-  }
-  return nullptr;
-}
-
 }  // namespace
-
-void Lowering::check_not_wide(QualType type) {
-  if (types_.category(type) == Category::wide) types_.value_type(type);
-}
-
-void Lowering::check_precision(const clang::BinaryOperator& expr, QualType computed) {
-  const clang::FloatingLiteral* literal =
-      computed->isSpecificBuiltinType(clang::BuiltinType::Double) ? double_literal(&expr) : nullptr;
-  if (literal != nullptr) {
-    const clang::SourceManager& sources = context_.getSourceManager();
-    const auto token = clang::CharSourceRange::getTokenRange(sources.getSpellingLoc(literal->getLocation()));
-    const std::string text = clang::Lexer::getSourceText(token, sources, context_.getLangOpts()).str();
-    const At at(trace_, literal->getLocation());
-    trace_.refuse(fmt::format("{} makes this arithmetic 'double', which a GPU does not have", text),
-                  fmt::format("write {}f", text));
-  }
-  types_.value_type(computed);
-}
 
 ir::ExprRef Lowering::arithmetic(Op op, const ir::ExprRef& left, const ir::ExprRef& right) {
   const bool is_shift = op == Op::shift_left || op == Op::shift_right;
@@ -85,8 +46,8 @@ Operand Lowering::unary(const clang::UnaryOperator& expr) {
     const ir::ExprRef operand = value(inner);
     switch (expr.getOpcode()) {
       case clang::UO_Minus:
-        return Operand::value(type == ir::u32_type() ? ir::make(Op::subtract, {ir::zero(type), operand})
-                                                     : ir::make(Op::negate, {operand}));
+        return Operand::value(type->kind == ir::TypeKind::uint ? ir::make(Op::subtract, {ir::zero(type), operand})
+                                                               : ir::make(Op::negate, {operand}));
       case clang::UO_Not: return Operand::value(ir::make(Op::complement, {operand}));
       case clang::UO_LNot: return Operand::value(ir::make(Op::logical_not, {operand}));
       default: refuse_expression(expr);
@@ -95,8 +56,11 @@ Operand Lowering::unary(const clang::UnaryOperator& expr) {
   Operand object = lower(inner);
   if (object.kind == Operand::Kind::choice || !object.expr->variable) object = emitter_.pinned(object);
   const ir::ExprRef before = expr.isPostfix() ? emitter_.snapshot(emitter_.load(object), "old") : nullptr;
-  emitter_.store(object, ir::make(expr.isIncrementOp() ? Op::add : Op::subtract,
-                                  {emitter_.load(object), ir::convert(type, ir::u32_constant(1))}));
+  const ir::TypeRef promoted = ir::is_short_integer(type) ? ir::i32_type() : type;
+  const ir::ExprRef next =
+      ir::make(expr.isIncrementOp() ? Op::add : Op::subtract,
+               {ir::convert(promoted, emitter_.load(object)), ir::convert(promoted, ir::u32_constant(1))});
+  emitter_.store(object, ir::convert(type, next));
   return before ? Operand::value(before) : object;
 }
 
@@ -112,21 +76,16 @@ Operand Lowering::binary(const clang::BinaryOperator& expr) {
     trace_.refuse(fmt::format("kernels have no operator '{}'", expr.getOpcodeStr().str()),
                   "use '<' and '==', or name the member");
 
-  const QualType computed = expr.getLHS()->getType();
-  const bool compares_wide = expr.isComparisonOp() && types_.category(computed) == Category::wide;
-  if (!compares_wide) check_precision(expr, computed);
+  types_.value_type(expr.getLHS()->getType());
   const std::vector<Operand> sides =
       emitter_.sequence(expr.isShiftOp() ? Order::left_to_right : Order::unspecified, 2,
                         [&](std::size_t i) { return lower(i == 0 ? expr.getLHS() : expr.getRHS()); });
-  if (compares_wide)
-    return Operand::value(compare_wide(*op, sides[0], sides[1], computed->isSignedIntegerOrEnumerationType()));
   return Operand::value(arithmetic(*op, sides[0].expr, sides[1].expr));
 }
 
 Operand Lowering::assignment(const clang::BinaryOperator& expr) {
   const ir::TypeRef type = types_.value_type(expr.getType());
   const auto* compound = dyn_cast<clang::CompoundAssignOperator>(&expr);
-  if (compound != nullptr) check_precision(expr, compound->getComputationLHSType());
   std::vector<Operand> sides = emitter_.sequence(
       Order::right_to_left, 2, [&](std::size_t i) { return lower(i == 0 ? expr.getLHS() : expr.getRHS()); });
 
@@ -148,7 +107,7 @@ Operand Lowering::assignment(const clang::BinaryOperator& expr) {
 Operand Lowering::short_circuit(const clang::BinaryOperator& expr) {
   const bool is_and = expr.getOpcode() == clang::BO_LAnd;
   const ir::ExprRef left = value(expr.getLHS());
-  if (const std::optional<u32> known = ir::scalar_value(left))
+  if (const std::optional<ir::Word> known = ir::scalar_value(left))
     return Operand::value((*known != 0) == is_and ? value(expr.getRHS()) : left);
 
   ir::ExprRef right;
@@ -167,7 +126,7 @@ Operand Lowering::conditional(const clang::ConditionalOperator& expr, bool as_va
     return as_value ? Operand::value(value(chosen)) : lower(chosen);
   };
   const ir::ExprRef condition = value(expr.getCond());
-  if (const std::optional<u32> known = ir::scalar_value(condition)) return side(*known != 0);
+  if (const std::optional<ir::Word> known = ir::scalar_value(condition)) return side(*known != 0);
 
   Join join(emitter_, trace_);
   std::array<Operand, 2> sides;

@@ -1,5 +1,6 @@
 // The functions of the standard library whose own source would not lower, or not well. All others are lowered from
 // their source like the user's.
+#include "ir/memory_words.hpp"
 #include "weftc/lowering/lowering.hpp"
 
 namespace weft::compiler {
@@ -12,20 +13,7 @@ const clang::DeclContext* inner_namespace(const clang::DeclContext* outer, llvm:
   return outer->lookup(&outer->getParentASTContext().Idents.get(name)).find_first<clang::NamespaceDecl>();
 }
 
-/// Calls `each` with every scalar of a value, and its offset in the C++ layout.
-void for_each_scalar(const ir::ExprRef& value, u32 offset, const std::function<void(const ir::ExprRef&, u32)>& each) {
-  if (value->type->is_scalar()) return each(value, offset);
-  for (u32 i = 0; i < value->type->part_count(); ++i)
-    for_each_scalar(ir::member(value, i), offset + value->type->part_offset(i), each);
-}
-
-ir::ExprRef from_scalars(ir::TypeRef type, u32 offset, const std::function<ir::ExprRef(ir::TypeRef, u32)>& scalar_at) {
-  if (type->is_scalar()) return scalar_at(type, offset);
-  std::vector<ir::ExprRef> parts;
-  for (u32 i = 0; i < type->part_count(); ++i)
-    parts.push_back(from_scalars(type->part(i), offset + type->part_offset(i), scalar_at));
-  return ir::construct(type, std::move(parts));
-}
+ir::ExprRef size_constant(u32 count) { return ir::integer_constant(ir::u64_type(), count); }
 
 }  // namespace
 
@@ -34,28 +22,33 @@ std::string_view std_function_name(const clang::FunctionDecl& function) {
   return is_standard && function.getIdentifier() != nullptr ? std::string_view(function.getName()) : std::string_view();
 }
 
-const clang::DeclContext* Lowering::device_forms() const {
-  return inner_namespace(inner_namespace(inner_namespace(context_.getTranslationUnitDecl(), "weft"), "detail"),
-                         "std_on_device");
+/// The functions of doubles have a namespace of their own, so that those of floats never call them by mistake.
+const clang::DeclContext* Lowering::device_forms(bool of_doubles) const {
+  const clang::DeclContext* forms = inner_namespace(
+      inner_namespace(inner_namespace(context_.getTranslationUnitDecl(), "weft"), "detail"), "std_on_device");
+  return of_doubles ? inner_namespace(forms, "doubles") : forms;
 }
 
 /// Gives the module the body that detail/std_on_device.hpp has for an operation, if it has one.
-void Lowering::add_implementation(Op op) {
-  if (module_.implementations.contains(op)) return;
-  if (device_forms() == nullptr)
+void Lowering::add_implementation(ir::Overload overload) {
+  if (module_.implementations.contains(overload)) return;
+  const clang::DeclContext* forms = device_forms(overload.of_doubles);
+  if (forms == nullptr)
     trace_.refuse("this needs the device's forms of the standard functions", "include <weft/kernel.hpp>");
-  for (const clang::NamedDecl* found : device_forms()->lookup(&context_.Idents.get(ir::info(op).name))) {
+  for (const clang::NamedDecl* found : forms->lookup(&context_.Idents.get(ir::info(overload.op).name))) {
     const auto* form = dyn_cast<clang::FunctionDecl>(found);
     if (form == nullptr || !form->hasBody() || builtin_name(*form).empty()) continue;
-    const std::vector<Operand> floats(form->getNumParams(), Operand::value(ir::zero(ir::f32_type())));
+    const std::vector<Operand> floats(form->getNumParams(), Operand::value(ir::zero(overload.scalar())));
     ir::FunctionRef function = outlined(*form, floats, false);
-    module_.implementations.emplace(op, std::move(function));
+    module_.implementations.emplace(overload, std::move(function));
   }
 }
 
 /// The function in detail/std_on_device.hpp that stands in for a standard one, also under its C name such as `sqrtf`.
 const clang::FunctionDecl* Lowering::device_form(const clang::FunctionDecl& function) const {
-  const clang::DeclContext* forms = device_forms();
+  const clang::DeclContext* forms =
+      device_forms(function.getNumParams() > 0 &&
+                   function.getParamDecl(0)->getType()->isSpecificBuiltinType(clang::BuiltinType::Double));
   llvm::StringRef name = std_function_name(function);
   name.consume_front("__builtin_");
   const auto matches = [&](const clang::ParmVarDecl* ours, const clang::ParmVarDecl* theirs) {
@@ -99,25 +92,8 @@ ir::ExprRef Lowering::bit_cast(const CallSite& site) {
   const ir::ExprRef from = value(site.operands[0]);
   const auto is_words = [](ir::TypeRef type) { return type->is_scalar_or_vector() && type->scalar()->size == 4; };
   if (is_words(to) && is_words(from->type) && to->words == from->type->words) return ir::bitcast(to, from);
-
-  // Padding reads as zero. naga has no bitcast of halves, but packing and unpacking one is exact.
-  std::vector<ir::ExprRef> words((to->size + 3) / 4, ir::u32_constant(0));
-  for_each_scalar(emitter_.snapshot(from), 0, [&](const ir::ExprRef& scalar, u32 offset) {
-    ir::ExprRef& word = words[offset / 4];
-    if (scalar->type->size == 4) {
-      word = ir::bitcast(ir::u32_type(), scalar);
-      return;
-    }
-    const ir::ExprRef half =
-        ir::make(Op::pack2x16float, {ir::construct(ir::vector_type(ir::f32_type(), 2),
-                                                   {ir::convert(ir::f32_type(), scalar), ir::zero(ir::f32_type())})});
-    word = ir::make(Op::bit_or, {word, ir::make(Op::shift_left, {half, ir::u32_constant(offset % 4 * 8)})});
-  });
-  return from_scalars(to, 0, [&](ir::TypeRef type, u32 offset) {
-    const ir::ExprRef& word = words[offset / 4];
-    return type->size == 4 ? ir::bitcast(type, word)
-                           : ir::convert(type, ir::member(ir::make(Op::unpack2x16float, {word}), offset % 4 / 2));
-  });
+  if (ir::has_64_bits(to) && ir::has_64_bits(from->type)) return ir::bitcast(to, from);
+  return ir::from_memory_words(to, ir::memory_words(emitter_.snapshot(from)));
 }
 
 std::optional<Operand> Lowering::swap_arrays(const CallSite& site) {
@@ -136,7 +112,7 @@ std::optional<Operand> Lowering::array_method(const CallSite& site) {
   if (name != "size" && name != "empty" && name != "front" && name != "back" && name != "fill") return std::nullopt;
   const std::vector<Operand> operands = arguments(site);
   const ir::TypeRef type = operands[0].type();
-  if (name == "size") return Operand::wide(ir::u32_constant(type->count), ir::u32_constant(0));
+  if (name == "size") return Operand::value(size_constant(type->count));
   if (name == "empty") return Operand::value(ir::bool_constant(false));
   if (name != "fill")
     return operands[0].inner(
@@ -176,7 +152,7 @@ std::optional<Operand> Lowering::standard_call(const CallSite& site) {
     return lower(site.operands[0]).inner([&](const ir::ExprRef& whole) { return ir::member(whole, position); });
   }
   if (name == "size" && !array_element(first).isNull())
-    return Operand::wide(ir::u32_constant(lower(site.operands[0]).type()->count), ir::u32_constant(0));
+    return Operand::value(size_constant(lower(site.operands[0]).type()->count));
   if (name == "swap" && !array_element(first).isNull()) return swap_arrays(site);
   const bool compares_arrays = site.callee->isInStdNamespace() &&
                                site.callee->getOverloadedOperator() == clang::OO_EqualEqual &&

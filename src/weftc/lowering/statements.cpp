@@ -66,7 +66,7 @@ void Lowering::declare(const clang::VarDecl& variable) {
   const At at(trace_, variable.getLocation());
   const QualType type = variable.getType();
   const auto* decomposed = dyn_cast<clang::DecompositionDecl>(&variable);
-  // A constant is looked up where it is used, which lets it have a type such as `double` or `size_t`.
+  // A constant is looked up where it is used, which lets it have a type such as `long double`.
   const bool may_be_constant = decomposed == nullptr && type.isConstQualified() &&
                                types_.category(type) != Category::bundle && std_name(type) != "initializer_list";
   if (variable.hasGlobalStorage() || (may_be_constant && variable.hasInit() && variable.evaluateValue() != nullptr))
@@ -74,8 +74,7 @@ void Lowering::declare(const clang::VarDecl& variable) {
 
   const clang::Expr* init = variable.getInit();
   if (init != nullptr && isa<clang::CXXNewExpr>(init->IgnoreImplicit())) refuse_expression(*init->IgnoreImplicit());
-  if (!type->isReferenceType() && !type->isRecordType() && types_.category(type) == Category::value &&
-      (init == nullptr || !type->isFloatingType()))
+  if (!type->isReferenceType() && !type->isRecordType() && types_.category(type) == Category::value)
     types_.value_type(type);
   bind(variable, init != nullptr ? initial(init, type) : Operand::value(ir::zero(types_.value_type(type))), false);
   if (decomposed == nullptr) return;
@@ -88,7 +87,7 @@ void Lowering::if_statement(const clang::IfStmt& stmt) {
   statement(stmt.getInit());
   statement(stmt.getConditionVariableDeclStmt());
   const ir::ExprRef condition = value(stmt.getCond());
-  if (const std::optional<u32> known = ir::scalar_value(condition))
+  if (const std::optional<ir::Word> known = ir::scalar_value(condition))
     return statement(*known != 0 ? stmt.getThen() : stmt.getElse());
   ir::Block if_true = emitter_.nested([&] { statement(stmt.getThen()); });
   ir::Block if_false = emitter_.nested([&] { statement(stmt.getElse()); });

@@ -41,7 +41,7 @@ struct SwitchBody {
 
 /// The statements from one group of labels to the next.
 struct Section {
-  std::vector<u32> values;
+  std::vector<ir::Word> values;
   bool is_default;
   ir::Block block;
 };
@@ -52,7 +52,7 @@ ir::Block joined_sections(std::span<Section> sections, const ir::ExprRef& select
   ir::Block block;
   const auto or_is_among = [&](ir::ExprRef holds, std::span<const Section> targets) {
     for (const Section& section : targets) {
-      for (const u32 value : section.values) {
+      for (const ir::Word value : section.values) {
         const ir::ExprRef matches = ir::make(ir::Op::equal, {selector, ir::constant(selector->type, {value})});
         holds = ir::add_local(block, "entered", ir::make(ir::Op::logical_or, {holds, matches}));
       }
@@ -107,7 +107,7 @@ void Lowering::switch_statement(const clang::SwitchStmt& stmt) {
     const std::size_t end = is_last ? body.statements.size() : (&entry + 1)->start;
     Section& section = run.emplace_back(Section{.is_default = entry.is_default});
     for (const clang::CaseStmt* label : entry.cases)
-      section.values.push_back(static_cast<u32>(label->getLHS()->EvaluateKnownConstInt(context_).getExtValue()));
+      section.values.push_back(word_of(selector->type, label->getLHS()->EvaluateKnownConstInt(context_)));
     section.block = emitter_.nested([&] {
       for (std::size_t i = entry.start; i < end; ++i) {
         if (!is_passed_declaration(i)) statement(body.statements[i]);
@@ -120,7 +120,7 @@ void Lowering::switch_statement(const clang::SwitchStmt& stmt) {
       otherwise = std::move(block);
     } else {
       made.blocks.push_back(std::move(block));
-      std::vector<u32>& values = made.cases.emplace_back();
+      std::vector<ir::Word>& values = made.cases.emplace_back();
       for (const Section& joined : run) values.insert(values.end(), joined.values.begin(), joined.values.end());
     }
     run.clear();

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/contract.hpp"
+#include "base/fail.hpp"
 #include "ir/names.hpp"
 #include "ir/text/text.hpp"
 #include "ir/wgsl/lower.hpp"
@@ -64,12 +65,30 @@ class TypeDescriber {
   ir::Names names_{[](std::string_view) { return false; }};
 };
 
+void check_exportable(const ir::Module& module, const ir::Shader& shader, const ir::Target& target) {
+  if (shader.first_double && !target.for_naga) {
+    fail("cannot export kernel '{}', since standard WGSL has no doubles: export it with --for-naga, which has\n{}",
+         module.entry.name, ir::first_double_note(*shader.first_double));
+  }
+}
+
+void check_constants(const ir::Module& module) {
+  for (const ir::VariableRef& binding : module.bindings) {
+    if (binding->space == ir::Space::constant && ir::has_64_bits(binding->type)) {
+      fail("cannot export kernel '{}', since its Constant '{}' has 64 bits and an override has 32: make it a Uniform",
+           module.entry.name, binding->name);
+    }
+  }
+}
+
 }  // namespace
 
 Standalone standalone_kernel(std::string_view ir_text, ir::Target target) {
   target.standalone = true;
   const ir::Module module = ir::from_text(ir_text);
+  check_constants(module);
   const ir::Shader shader = ir::lower_to_wgsl(ir::from_text(ir_text), target);
+  check_exportable(module, shader, target);
 
   TypeDescriber types;
   Json json{{"format", description_format},
@@ -81,7 +100,12 @@ Standalone standalone_kernel(std::string_view ir_text, ir::Target target) {
             {"constants", Json::array()}};
   if (shader.uses_f16) json["features"].push_back("shader-f16");
   if (shader.uses_subgroups) json["features"].push_back("subgroups");
+  if (shader.first_double) json["features"].insert(json["features"].end(), {"shader-f64", "shader-int64"});
   for (const ir::Resource& resource : shader.resources) {
+    if (resource.role == ir::Role::locks) {
+      json["locks"] = {{"group", 0}, {"binding", resource.slot}};
+      continue;
+    }
     if (resource.role == ir::Role::log) {
       json["log"] = {{"group", 0}, {"binding", resource.slot}, {"messages", Json::array()}};
       for (const ir::Message& message : module.messages) {

@@ -9,6 +9,8 @@ namespace weft::detail::std_on_device {
 
 // clang-format off
 WEFT_BUILTIN("abs") i32 abs(i32 x);
+WEFT_BUILTIN("abs") long labs(long x);
+WEFT_BUILTIN("abs") long long llabs(long long x);
 WEFT_BUILTIN("abs") f32 abs(f32 x);
 WEFT_BUILTIN("abs") f32 fabs(f32 x);
 WEFT_BUILTIN("round_even") f32 nearbyint(f32 x);

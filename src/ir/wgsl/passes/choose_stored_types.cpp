@@ -1,33 +1,32 @@
 // Gives buffers and workgroup memory the types that they have in WGSL, and converts what is loaded and stored. Those
 // types differ from the types of values in two ways:
-//  - A word that is ever accessed atomically is an `atomic`, and all accesses to it are atomic.
+//  - A word that is ever accessed atomically is an `atomic`, and all accesses to it are atomic. A float is held
+//    there as its bits, and a scalar of 64 bits or a vector as an array of such words.
 //  - In buffers, a vector of three is held as one of four. C++ leaves room for that, and whole 16-byte stores are a
 //    third faster on an H200.
 #include <map>
 #include <set>
 
-#include "base/contract.hpp"
+#include "ir/memory_words.hpp"
 #include "ir/walk.hpp"
+#include "ir/wgsl/passes/atomic_emulator.hpp"
 #include "ir/wgsl/passes/passes.hpp"
+#include "ir/wgsl/passes/places.hpp"
 
 namespace weft::ir {
 namespace {
 
 constexpr u32 most_items_spelled_out = 8;
 
-/// The fields that lead from a variable to a place. Indices into arrays do not count.
-using FieldPath = std::vector<u32>;
-
-FieldPath field_path(const Expr& place) {
-  WEFT_EXPECTS(root(place) != nullptr);
-  if (place.variable) return {};
-  FieldPath path = field_path(*place.args[0]);
-  if (place.args[0]->type->kind == TypeKind::structure) path.push_back(place.words[0]);
-  return path;
+TypeRef atomic_form(TypeRef type) {
+  if (has_64_bits(type)) return array_type(atomic_type(u32_type()), 2);
+  if (type->is_scalar()) return atomic_type(type->of_floats() ? u32_type() : type);
+  if (type->kind == TypeKind::atomic) return type;
+  return array_type(atomic_form(type->element), type->size / type->element->size);
 }
 
 TypeRef stored_type(TypeRef type, bool in_buffer, const std::set<FieldPath>& atomics, const FieldPath& path) {
-  if (type->is_scalar()) return atomics.contains(path) ? atomic_type(type) : type;
+  if (atomics.contains(path)) return atomic_form(type);
   if (type->is_vector() && type->count == 3 && in_buffer) return vector_type(type->element, 4);
   if (type->kind == TypeKind::array)
     return array_type(stored_type(type->element, in_buffer, atomics, path), type->count);
@@ -41,16 +40,9 @@ TypeRef stored_type(TypeRef type, bool in_buffer, const std::set<FieldPath>& ato
   return fields == type->fields ? type : struct_type("Stored" + type->name, std::move(fields), type->size);
 }
 
-/// Computes the indices of a place beforehand, because a store that goes part by part could otherwise change them.
-ExprRef with_fixed_indices(const ExprRef& place, Block& before) {
-  if (place->variable) return place;
-  const ExprRef whole = with_fixed_indices(place->args[0], before);
-  return place->op == Op::member ? member(whole, place->words[0]) : index(whole, repeatable(before, place->args[1]));
-}
-
 class StorageRewriter {
  public:
-  explicit StorageRewriter(Module& module) : module_(module) {
+  StorageRewriter(Module& module, const Target& target) : module_(module), emulator_(module, target) {
     std::map<const Variable*, std::set<FieldPath>> atomics;
     visit_exprs(module.entry.body, [&](const Expr& expr) {
       if (info(expr.op).form == Form::atomic) atomics[root(*expr.args[0])].insert(field_path(*expr.args[0]));
@@ -77,8 +69,9 @@ class StorageRewriter {
       store(to, value, out);
       return;
     }
+    if (stmt.value && is_effect(stmt.value->op) && takes_place(stmt.value->op)) return effect_on_place(stmt, out);
     lower_own_exprs(stmt, out, [&](const ExprRef& expr, Block& before) { return lower(expr, before); });
-    if (stmt.kind != StmtKind::evaluate || is_effect(stmt.value->op)) out.push_back(std::move(stmt));
+    out.push_back(std::move(stmt));
   }
 
  private:
@@ -90,7 +83,27 @@ class StorageRewriter {
   ExprRef place(const ExprRef& expr, Block& before) {
     if (expr->variable) return use(stored_.at(expr->variable));
     const ExprRef whole = place(expr->args[0], before);
-    return expr->op == Op::member ? member(whole, expr->words[0]) : index(whole, lower(expr->args[1], before));
+    return expr->op == Op::member ? member(whole, expr->position()) : index(whole, lower(expr->args[1], before));
+  }
+
+  void effect_on_place(Stmt& stmt, Block& out) {
+    const ExprRef effect = stmt.value;
+    const TypeRef type = effect->args[0]->type;
+    ExprRef at = place(effect->args[0], out);
+    std::vector<ExprRef> operands;
+    for (const ExprRef& operand : std::span(effect->args).subspan(1)) operands.push_back(lower(operand, out));
+    if (effect->op == Op::workgroup_uniform_load && at->type != type) {
+      stmt.value = emulate_uniform_load(module_, [&] { return converted(at, type, out); }, out);
+      if (stmt.kind == StmtKind::evaluate) return;
+    } else if (at->type != type && at->type->element != type) {
+      at = with_fixed_indices(at, out);
+      const std::vector words = has_64_bits(type) ? std::vector{member(at, 0), member(at, 1)} : std::vector{at};
+      return emulator_.lower(std::move(stmt), words, std::move(operands), out);
+    } else {
+      operands.insert(operands.begin(), at);
+      stmt.value = make(effect->op, std::move(operands));
+    }
+    out.push_back(std::move(stmt));
   }
 
   ExprRef lower(const ExprRef& expr, Block& before) {
@@ -119,9 +132,15 @@ class StorageRewriter {
   /// Converts `from` to the type `to`. One of the two types is the stored form of the other.
   ExprRef converted(const ExprRef& from, TypeRef to, Block& before) {
     if (from->type == to) return from;
-    if (from->type->kind == TypeKind::atomic) return add_local(before, "word", make(Op::atomic_load, {from}));
-    if (to->is_vector()) return to->count == 3 ? swizzle(from, {0, 1, 2}) : construct(to, {from, zero(to->element)});
-    if (to->kind == TypeKind::structure) {
+    if (from->type->kind == TypeKind::atomic)
+      return bitcast(to, add_local(before, "word", make(Op::atomic_load, {from})));
+    if (has_64_bits(to)) {
+      const ExprRef words = converted(from, vector_type(u32_type(), 2), before);
+      return from_memory_words(to, words->args);
+    }
+    if (from->type->is_vector())
+      return to->count == 3 ? swizzle(from, {0, 1, 2}) : construct(to, {from, zero(to->element)});
+    if (to->kind != TypeKind::array) {
       std::vector<ExprRef> parts;
       for (u32 i = 0; i < to->part_count(); ++i) parts.push_back(converted(member(from, i), to->part(i), before));
       return construct(to, std::move(parts));
@@ -133,13 +152,15 @@ class StorageRewriter {
 
   void store(const ExprRef& to, ExprRef value, Block& out) {
     if (to->type->kind == TypeKind::atomic) {
-      out.push_back(evaluate(make(Op::atomic_store, {to, value})));
+      out.push_back(evaluate(make(Op::atomic_store, {to, bitcast(to->type->element, value)})));
       return;
     }
+    if (has_64_bits(value->type) && to->type != value->type)
+      value = construct(vector_type(u32_type(), 2), memory_words(repeatable(out, value)));
     const bool is_composite = to->type != value->type && !to->type->is_scalar_or_vector();
     if (is_composite && !value->type->contains(TypeKind::atomic)) value = repeatable(out, value);
     if (to->type->contains(TypeKind::atomic)) {
-      for_parts(to->type, out, [&](const auto& part, Block& block) { store(part(to), part(value), block); });
+      for_parts(value->type, out, [&](const auto& part, Block& block) { store(part(to), part(value), block); });
     } else {
       const ExprRef whole = converted(value, to->type, out);
       out.push_back(assign(to, whole));
@@ -147,13 +168,14 @@ class StorageRewriter {
   }
 
   Module& module_;
+  AtomicEmulator emulator_;
   std::map<VariableRef, VariableRef> stored_;
 };
 
 }  // namespace
 
-void choose_stored_types(Module& module) {
-  StorageRewriter rewriter(module);
+void choose_stored_types(Module& module, const Target& target) {
+  StorageRewriter rewriter(module, target);
   rewrite_stmts(module.entry.body, [&](Stmt& stmt, Block& out) { rewriter.statement(stmt, out); });
 }
 

@@ -38,7 +38,7 @@ void flatten_workgroup(Module& module, const Target& target) {
   }
   const TypeRef vec3 = vector_type(u32_type(), 3);
   const ExprRef size = constant(vec3, {width, height, depth});
-  const ExprRef strides = constant(vec3, {1, width, width * height});
+  const ExprRef strides = constant(vec3, {1, width, Word{width} * height});
   ExprRef local =
       add_local(start, "place_in_group", make(Op::remainder, {make(Op::divide, {number, strides}), size}), Space::let);
   const ExprRef global = make(Op::add, {make(Op::multiply, {make(Op::workgroup_id), size}), local});

@@ -3,7 +3,6 @@
 // WGSL has no literal for infinity or NaN. It also refuses a constant index out of range, a constant zero divisor and
 // the like, which C++ allows in a branch that never runs.
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <map>
 
@@ -14,9 +13,9 @@ namespace weft::ir {
 namespace {
 
 bool is_finite(const ExprRef& value) {
-  if (!value->type->contains(TypeKind::single) && !value->type->contains(TypeKind::half)) return true;
-  if (value->type->is_scalar()) return std::isfinite(std::bit_cast<f32>(value->words[0]));
-  if (std::ranges::all_of(value->words, [](u32 word) { return word == 0; })) return true;
+  if (!value->type->contains(TypeKind::floating)) return true;
+  if (value->type->is_scalar()) return std::isfinite(float_value(value->type, value->words[0]));
+  if (std::ranges::all_of(value->words, [](Word word) { return word == 0; })) return true;
   for (u32 i = 0; i < value->type->part_count(); ++i) {
     if (!is_finite(member(value, i))) return false;
   }
@@ -27,16 +26,16 @@ bool is_finite(const ExprRef& value) {
 std::optional<std::size_t> refused_operand(const Expr& expr) {
   if (expr.args.empty() || !expr.args.back()->is_constant()) return std::nullopt;
   const std::size_t last = expr.args.size() - 1;
-  const std::vector<u32>& words = expr.args[last]->words;
+  const std::vector<Word>& words = expr.args[last]->words;
   bool refused = false;
   switch (expr.op) {
     case Op::index: refused = expr.args[0]->type->count != 0 || words[0] > 0x7fffffff; break;
     case Op::divide:
     case Op::remainder: refused = expr.type->of_integers() && std::ranges::count(words, 0U) != 0; break;
     case Op::shift_left:
-    case Op::shift_right: refused = std::ranges::max(words) >= 32; break;
+    case Op::shift_right: refused = std::ranges::max(words) >= Word{8} * expr.type->scalar()->size; break;
     case Op::extract_bits:
-    case Op::insert_bits: refused = std::uint64_t{words[0]} + scalar_value(expr.args[last - 1]).value_or(0) > 32; break;
+    case Op::insert_bits: refused = words[0] + scalar_value(expr.args[last - 1]).value_or(0) > 32; break;
     case Op::subgroup_shuffle:
     case Op::subgroup_shuffle_xor:
     case Op::subgroup_shuffle_up:
@@ -74,8 +73,9 @@ class ConstantHider {
 
   ExprRef spelled_out(const ExprRef& value) {
     if (is_finite(value)) return value;
+    if (is_double(value->type)) return bitcast(f64_type(), hidden(constant(u64_type(), value->words)));
     if (value->type->is_scalar())
-      return convert(value->type, bitcast(f32_type(), hidden(u32_constant(value->words[0]))));
+      return convert(value->type, bitcast(f32_type(), hidden(constant(u32_type(), value->words))));
     std::vector<ExprRef> parts;
     for (u32 i = 0; i < value->type->part_count(); ++i) parts.push_back(spelled_out(member(value, i)));
     return construct(value->type, std::move(parts));

@@ -13,6 +13,8 @@ ExprRef with_hidden_bits(const ExprRef& value, const ExprRef& unknown, Block& be
   const TypeRef type = value->type;
   if (type->is_scalar_or_vector() && type->scalar() == f32_type())
     return bitcast(type, make(Op::bit_or, {bitcast(with_scalar(type, u32_type()), value), unknown}));
+  if (is_double(type))
+    return bitcast(type, make(Op::bit_or, {bitcast(u64_type(), value), convert(u64_type(), unknown)}));
   if (type == f16_type()) {  // naga has no bitcast of halves.
     const ExprRef pair = construct(vector_type(f32_type(), 2), {convert(f32_type(), value), zero(f32_type())});
     const ExprRef bits = make(Op::bit_or, {make(Op::pack2x16float, {pair}), unknown});

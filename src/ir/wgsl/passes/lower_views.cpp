@@ -7,6 +7,7 @@
 #include "base/contract.hpp"
 #include "ir/walk.hpp"
 #include "ir/wgsl/passes/passes.hpp"
+#include "ir/wgsl/passes/places.hpp"
 
 namespace weft::ir {
 namespace {
@@ -56,16 +57,6 @@ ExprRef add_view_records(Module& module) {
   return use(records);
 }
 
-/// Passes a word through workgroup memory, so that WGSL counts it as uniform. A size may decide who reaches a barrier,
-/// and nothing that is read from a writable buffer is uniform.
-ExprRef made_uniform(Module& module, const ExprRef& word, Block& start) {
-  if (!module.added_workgroup_word)
-    module.added_workgroup_word = make_variable("weft_count", u32_type(), Space::workgroup);
-  const ExprRef shared = use(module.added_workgroup_word);
-  start.push_back(branch(make(Op::equal, {make(Op::local_index), u32_constant(0)}), {assign(shared, word)}));
-  return add_local(start, "count", make(Op::workgroup_uniform_load, {shared}), Space::let);
-}
-
 /// Rebinds the layout's buffers. Sizes that depend on a count are computed once, in `start`.
 std::map<VariableRef, BoundView> bind_views(Module& module, const Target& target, Block& start) {
   std::map<VariableRef, BoundView> views;
@@ -92,6 +83,7 @@ std::map<VariableRef, BoundView> bind_views(Module& module, const Target& target
         module.added_bindings.push_back({count, Role::count, i});
       }
       ExprRef counted = index(use(count), member(records, record + 2));
+      // A size may decide who reaches a barrier, and nothing that is read from a writable buffer is uniform.
       if (shape.count_written && cooperates(module)) counted = made_uniform(module, counted, start);
       size = add_local(start, original->name + "_size", make(Op::min, {size, counted}), Space::let);
     }

@@ -14,8 +14,27 @@ void watch_loop_limit(Module& module);
 /// Adds each view's start to its indices, takes its size from the `ViewRecord`s, and replaces `load4` and `store4`.
 void lower_views(Module& module, const Target& target);
 
-/// Gives shared memory the types that WGSL needs there, and converts what is loaded and stored.
-void choose_stored_types(Module& module);
+/// Sums floats across a subgroup before they are added to one place.
+void sum_across_subgroups(Module& module);
+
+/// Turns each binding that holds short integers into an array of words.
+void pack_bindings(Module& module, const Target& target);
+
+/// Does the same for workgroup memory, if that would not fit with a word for each short integer.
+void pack_workgroup_memory(Module& module, const Target& target);
+
+/// Gives shared memory the types that WGSL needs there, converts what is loaded and stored, and emulates the atomics
+/// that WGSL lacks.
+void choose_stored_types(Module& module, const Target& target);
+
+/// Replaces switches and subgroup calls on scalars of 64 bits with those on words.
+void lower_long_operations(Module& module, const Target& target);
+
+/// Holds each short integer in one of 32 bits.
+void widen_short_integers(Module& module);
+
+/// Holds each long integer in a pair of words.
+void split_long_integers(Module& module);
 
 /// Binds a uniform as read-only storage where WGSL's stricter rules for uniforms cannot match its C++ layout.
 void relax_uniforms(Module& module);

@@ -1,4 +1,6 @@
 // Replaces each operation that WGSL or naga lacks, or that some driver gets wrong, with others that give C++'s result.
+#include <limits>
+
 #include "ir/walk.hpp"
 #include "ir/wgsl/passes/passes.hpp"
 
@@ -24,9 +26,12 @@ ExprRef float_equality(const Expr& expr) {
   const ExprRef& a = expr.args[0];
   if (!same(*a, *expr.args[1]))
     return expr.op == Op::equal ? nullptr : make(Op::logical_not, {make(Op::equal, expr.args)});
-  const ExprRef bits = bitcast(with_scalar(a->type, u32_type()), convert(with_scalar(a->type, f32_type()), a));
-  const ExprRef magnitude = make(Op::bit_and, {bits, u32_constant(0x7fffffff)});
-  return make(expr.op == Op::equal ? Op::less_equal : Op::greater, {magnitude, u32_constant(0x7f800000)});
+  const TypeRef real = is_double(a->type) ? f64_type() : f32_type();
+  const TypeRef word = integer_type(false, real->size);
+  const ExprRef bits = bitcast(with_scalar(a->type, word), convert(with_scalar(a->type, real), a));
+  const ExprRef magnitude = make(Op::bit_and, {bits, constant(word, {integer_word(word, ~u64{0}) >> 1})});
+  const ExprRef infinite = bitcast(word, float_constant(real, std::numeric_limits<f64>::infinity()));
+  return make(expr.op == Op::equal ? Op::less_equal : Op::greater, {magnitude, infinite});
 }
 
 ExprRef replacement(const Expr& expr, const Target& target, Block& before) {

@@ -6,6 +6,7 @@
 
 #include "ir/messages.hpp"
 #include "ir/walk.hpp"
+#include "ir/wgsl/passes/atomic_emulator.hpp"
 #include "ir/wgsl/passes/passes.hpp"
 
 namespace weft::ir {
@@ -20,7 +21,7 @@ constexpr u32 most_words_copied_freely = 1024;
 bool may_loop(const Stmt& stmt) {
   bool found = stmt.kind == StmtKind::loop;
   visit_own_exprs(stmt, [&](const Expr& expr) {
-    found = found || expr.type->words > most_words_copied_freely ||
+    found = found || expr.type->words > most_words_copied_freely || is_looping_atomic(expr) ||
             (expr.function && std::ranges::any_of(expr.function->body, may_loop));
   });
   return found ||
