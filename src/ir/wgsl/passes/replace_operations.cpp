@@ -34,10 +34,19 @@ ExprRef float_equality(const Expr& expr) {
   return make(expr.op == Op::equal ? Op::less_equal : Op::greater, {magnitude, infinite});
 }
 
+/// naga extends an integer by the sign of the new type, where C++ goes by the old one. The sign therefore changes in a
+/// step of its own.
+ExprRef extension(const Expr& expr) {
+  const TypeRef from = expr.args[0]->type;
+  if (!is_long_integer(expr.type) || !is_integer(from) || from->kind == expr.type->kind) return nullptr;
+  return bitcast(expr.type, convert(integer_type(from->of_signed(), 8), expr.args[0]));
+}
+
 ExprRef replacement(const Expr& expr, const Target& target, Block& before) {
   const bool of_floats = !expr.args.empty() && expr.args[0]->type->of_floats();
   switch (expr.op) {
     case Op::remainder: return expr.type->of_signed() ? signed_remainder(expr, before) : nullptr;
+    case Op::convert: return extension(expr);
     case Op::fast_add: return make(Op::add, expr.args);
     case Op::min:
     case Op::max: return of_floats ? float_min_or_max(expr, before) : nullptr;
