@@ -137,7 +137,11 @@ template <class T> T atomic_sub(T& place, T x) {
 template <bool IsMin, class T> T atomic_extreme(T& place, T x) {
   if constexpr (is_float<T>) {
     Word<T> old = *static_cast<volatile Word<T>*>(word_at(place));
-    while (x == x && !(IsMin ? bits_as<T>(old) <= x : bits_as<T>(old) >= x)) {
+    const auto loses = [&](T held) {
+      if (held == x) return IsMin ? old < bits_as<Word<T>>(x) : old > bits_as<Word<T>>(x);  // -0 is less than +0.
+      return !(IsMin ? held < x : held > x);
+    };
+    while (x == x && loses(bits_as<T>(old))) {
       const Word<T> seen = atomicCAS(word_at(place), old, bits_as<Word<T>>(x));
       if (seen == old) break;
       old = seen;

@@ -1,4 +1,6 @@
 // Replaces each operation that WGSL or naga lacks, or that some driver gets wrong, with others that give C++'s result.
+#include <limits>
+
 #include "ir/walk.hpp"
 #include "ir/wgsl/passes/passes.hpp"
 
@@ -24,15 +26,27 @@ ExprRef float_equality(const Expr& expr) {
   const ExprRef& a = expr.args[0];
   if (!same(*a, *expr.args[1]))
     return expr.op == Op::equal ? nullptr : make(Op::logical_not, {make(Op::equal, expr.args)});
-  const ExprRef bits = bitcast(with_scalar(a->type, u32_type()), convert(with_scalar(a->type, f32_type()), a));
-  const ExprRef magnitude = make(Op::bit_and, {bits, u32_constant(0x7fffffff)});
-  return make(expr.op == Op::equal ? Op::less_equal : Op::greater, {magnitude, u32_constant(0x7f800000)});
+  const TypeRef real = is_double(a->type) ? f64_type() : f32_type();
+  const TypeRef word = integer_type(false, real->size);
+  const ExprRef bits = bitcast(with_scalar(a->type, word), convert(with_scalar(a->type, real), a));
+  const ExprRef magnitude = make(Op::bit_and, {bits, constant(word, {integer_word(word, ~u64{0}) >> 1})});
+  const ExprRef infinite = bitcast(word, float_constant(real, std::numeric_limits<f64>::infinity()));
+  return make(expr.op == Op::equal ? Op::less_equal : Op::greater, {magnitude, infinite});
+}
+
+/// naga extends an integer by the sign of the new type, where C++ goes by the old one. The sign therefore changes in a
+/// step of its own.
+ExprRef extension(const Expr& expr) {
+  const TypeRef from = expr.args[0]->type;
+  if (!is_long_integer(expr.type) || !is_integer(from) || from->kind == expr.type->kind) return nullptr;
+  return bitcast(expr.type, convert(integer_type(from->of_signed(), 8), expr.args[0]));
 }
 
 ExprRef replacement(const Expr& expr, const Target& target, Block& before) {
   const bool of_floats = !expr.args.empty() && expr.args[0]->type->of_floats();
   switch (expr.op) {
     case Op::remainder: return expr.type->of_signed() ? signed_remainder(expr, before) : nullptr;
+    case Op::convert: return extension(expr);
     case Op::fast_add: return make(Op::add, expr.args);
     case Op::min:
     case Op::max: return of_floats ? float_min_or_max(expr, before) : nullptr;
