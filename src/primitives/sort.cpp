@@ -8,7 +8,7 @@
 #include "primitives/tuning.hpp"
 #include "runtime/call_checks.hpp"
 #include "sort_count_kernels.weft.hpp"
-#include "sort_scatter_kernels.weft.hpp"
+#include "sort_staged_kernels.weft.hpp"
 
 namespace weft::detail {
 namespace {
@@ -22,6 +22,13 @@ struct SortSide {
   RawView values;
 };
 
+template <class Tile>
+bool stages(const Tuning& tuning, const RadixSort& sort) {
+  const std::size_t value_bytes = sort.values != nullptr ? sort.values->element_bytes : 0;
+  return sort.keys.size > tuning.short_items && sort.keys.element_bytes == 4 &&
+         value_bytes == 4 * (Tile::item_words - 1) && sizeof(StagedMemory<Tile>) <= tuning.staged_sort_bytes;
+}
+
 class SortPasses {
  public:
   SortPasses(Commands& commands, const RadixSort& sort)
@@ -30,6 +37,12 @@ class SortPasses {
     if (commands.device().info().traits.has_serial_workgroups) {
       shape_ = Shape::host;
       tile_items_ = host_tile_items;
+    } else if (stages<StagedKeysTile>(tuning, sort)) {
+      shape_ = Shape::staged_keys;
+      tile_items_ = StagedKeysTile::threads * StagedKeysTile::most_rounds;
+    } else if (stages<StagedPairsTile>(tuning, sort)) {
+      shape_ = Shape::staged_pairs;
+      tile_items_ = StagedPairsTile::threads * StagedPairsTile::most_rounds;
     } else if (tuning.large_sort_tiles) {
       shape_ = Shape::large;
       tile_items_ = LargeSortTile::threads *
@@ -37,7 +50,7 @@ class SortPasses {
     }
     const u32 tiles = ir::divide_rounding_up(static_cast<u32>(sort.keys.size), tile_items_);
     // A count on the device may turn out small, and then batches would leave most of the GPU idle.
-    if (shape_ == Shape::large && !sort.keys.count)
+    if (shape_ != Shape::small && shape_ != Shape::host && !sort.keys.count)
       batch_tiles_ = std::clamp(std::bit_floor(tiles / tuning.least_sort_batches), 1U, tuning.most_batch_tiles);
     has_table_ = shape_ == Shape::host || tiles > 1;
     const u32 entries =
@@ -60,7 +73,7 @@ class SortPasses {
   }
 
  private:
-  enum class Shape { small, large, host };
+  enum class Shape { small, large, staged_keys, staged_pairs, host };
 
   void pass(const DigitParams& digit, const SortSide& from, const SortSide& to) {
     const View<u32> table = typed<u32>(table_);
@@ -86,6 +99,8 @@ class SortPasses {
       commands_.dispatch_over(scatter_kernel, scatter, length_, tile_items_);
     };
     if (shape_ == Shape::host) run(host_sort_count, host_sort_scan, host_sort_scatter);
+    if (shape_ == Shape::staged_keys) run(sort_count, sort_scan, sort_scatter_staged_keys);
+    if (shape_ == Shape::staged_pairs) run(sort_count, sort_scan, sort_scatter_staged_pairs);
     if (shape_ == Shape::large) run(sort_count, sort_scan, sort_scatter_large);
     if (shape_ == Shape::small) run(sort_count, sort_scan, sort_scatter_small);
   }

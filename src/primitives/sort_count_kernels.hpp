@@ -17,7 +17,7 @@ inline void count_tile(const CountLayout& res, const Invocation& ctx, ItemSpan o
   const SortKeys& keys = res.keys;
   const auto count = [&](u32 digit) { counts[digit * count_copies + ctx.local_index % count_copies].fetch_add(1); };
   if (keys.words == 1 && own.end - own.first == res.tile_items) {
-    constexpr u32 most_rounds = 8;
+    constexpr u32 most_rounds = 16;
     const u32 quads = res.tile_items / 4;
     const u32 rounds = (quads + count_threads - 1) / count_threads;
     std::array<std::array<u32, 4>, most_rounds> loaded;

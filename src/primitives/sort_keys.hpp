@@ -44,7 +44,8 @@ struct SortKeys {
   }
 
   /// Returns the digit of a key that has one word.
-  u32 digit_of(u32 key) const { return ordered_word(key, 0, true) >> params->shift & params->mask; }
+  u32 digit_of(u32 key) const { return digit_of(key, params->shift); }
+  u32 digit_of(u32 key, u32 shift) const { return ordered_word(key, 0, true) >> shift & params->mask; }
 
   u32 digit_at(u32 i) const {
     if (words == 1) return digit_of(in[i]);

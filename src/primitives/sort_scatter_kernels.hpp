@@ -19,7 +19,12 @@ struct SortTile {
   static constexpr u32 threads = Threads;
   static constexpr u32 most_rounds = MostRounds;
   static constexpr u32 half_warps = Threads / half_warp_lanes;
-  static constexpr u32 digits_each = digit_count / Threads;
+  /// Each invocation scans the counts of this many digits. If there are fewer digits than invocations, several of those
+  /// share one, and each takes some of the histograms.
+  static constexpr u32 digits_each = std::max(1U, digit_count / Threads);
+  static constexpr u32 sharers = std::max(1U, Threads / digit_count);
+  static constexpr u32 histograms_each = half_warps / sharers;
+  static constexpr u32 words_beside_histograms = Threads * MostRounds;
 };
 
 /// Under Vulkan, the workgroups on one multiprocessor of an H200 share 48 KiB. With 24 KiB each, two run at a time.
@@ -30,7 +35,7 @@ template <class Tile>
 struct ScatterMemory {
   /// At first this holds the half-warps' histograms. Later it holds the tile in its new order, one word of each item at
   /// a time.
-  std::array<Atomic<u32>, std::max(Tile::half_warps* histogram_stride, Tile::threads* Tile::most_rounds)> words;
+  std::array<Atomic<u32>, std::max(Tile::half_warps* histogram_stride, Tile::words_beside_histograms)> words;
   /// For each digit, what to add to a place in the ordered tile to get the place in the output.
   std::array<u32, digit_count> shifts;
   std::array<u32, Tile::threads> totals;
@@ -44,6 +49,8 @@ struct Scatter {
   using PerDigit = std::array<u32, Tile::digits_each>;
   using Group = ThreadGroup<Tile::threads>;
 
+  static constexpr u32 own_counters = Tile::digits_each * Tile::histograms_each;
+
   const ScatterLayout& res;
   const Invocation& ctx;
   ScatterMemory<Tile>& memory;
@@ -54,7 +61,8 @@ struct Scatter {
   bool exists(u32 place) const { return is_whole || place < size; }
   u32 rounds() const { return res.tile_items / Tile::threads; }
   u32 half_warp() const { return Group::rank(ctx) / half_warp_lanes; }
-  u32 own_digit(u32 k) const { return Group::rank(ctx) * Tile::digits_each + k; }
+  u32 own_digit(u32 k) const { return Group::rank(ctx) / Tile::sharers * Tile::digits_each + k; }
+  bool leads_digit() const { return Tile::sharers == 1 || Group::rank(ctx) % Tile::sharers == 0; }
   bool has_short_keys() const { return res.keys.words == 1; }
 
   /// Returns the caller's item of that round, within the tile. A half-warp takes its items in order, sixteen in each
@@ -77,6 +85,12 @@ struct Scatter {
 
   Atomic<u32>& counter(u32 histogram, u32 digit) const { return memory.words[histogram * histogram_stride + digit]; }
 
+  /// Returns one of the counters that the caller scans, in their order.
+  Atomic<u32>& own_counter(u32 k) const {
+    const u32 first_histogram = Group::rank(ctx) % Tile::sharers * Tile::histograms_each;
+    return counter(first_histogram + k % Tile::histograms_each, own_digit(k / Tile::histograms_each));
+  }
+
   void sync_half_warp() const {
     if (has_subgroups() && ctx.subgroup_size >= half_warp_lanes) {
       detail::subgroup_atomics_barrier();
@@ -85,39 +99,38 @@ struct Scatter {
     }
   }
 
-  /// Gives each item its rank among the items of its half-warp that have the same digit.
-  void rank_in_half_warp(const Words& rank_keys, Words& places) const {
+  void clear_histograms() const { WEFT_UNROLL for (u32 k = 0; k < own_counters; ++k) own_counter(k).store(0); }
+
+  /// Each lane counts one item in its half-warp's histogram, and gets the count as if the lanes had gone in turn.
+  u32 next_rank(u32 digit) const {
     const u32 own_bit = 1U << (Group::rank(ctx) % half_warp_lanes);
-    WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) {
-      Atomic<u32>& word = counter(half_warp(), digit_in(rank_keys, round));
-      word.fetch_add(0x10000 | own_bit);
-      sync_half_warp();
-      const u32 seen = word.load();
-      sync_half_warp();
-      const u32 from_here = count_one_bits(seen & (0x10000 - own_bit));
-      places[round] = (seen >> 16) - from_here;
-      if (from_here == 1) word.store((places[round] + 1) << 16);
-      sync_half_warp();
-    }
+    Atomic<u32>& word = counter(half_warp(), digit);
+    word.fetch_add(0x10000 | own_bit);
+    sync_half_warp();
+    const u32 seen = word.load();
+    sync_half_warp();
+    const u32 from_here = count_one_bits(seen & (0x10000 - own_bit));
+    if (from_here == 1) word.store(seen & 0xffff0000);
+    sync_half_warp();
+    return (seen >> 16) - from_here;
   }
 
   /// Turns each half-warp's counts into the place in the tile where its items of that digit start. `starts` says where
-  /// each of the caller's digits starts in the output.
-  void place_digits(const PerDigit& starts) const {
-    std::array<std::array<u32, Tile::half_warps>, Tile::digits_each> counts;
+  /// each of the caller's digits starts in the output. The places are stored `shift` bits up.
+  void place_digits(const PerDigit& starts, u32 shift) const {
+    std::array<u32, own_counters> counts;
     u32 own_total = 0;
-    WEFT_UNROLL for (u32 k = 0; k < Tile::digits_each * Tile::half_warps; ++k) {
-      counts[k / Tile::half_warps][k % Tile::half_warps] =
-          counter(k % Tile::half_warps, own_digit(k / Tile::half_warps)).load() >> 16;
-      own_total += counts[k / Tile::half_warps][k % Tile::half_warps];
+    WEFT_UNROLL for (u32 k = 0; k < own_counters; ++k) {
+      counts[k] = own_counter(k).load() >> 16;
+      own_total += counts[k];
     }
     u32 place = scan_threads<Tile::threads>(ctx, memory.totals, own_total, 0U, AddWords{}).before;
-    WEFT_UNROLL for (u32 k = 0; k < Tile::digits_each; ++k) {
-      memory.shifts[own_digit(k)] = res.has_table ? starts[k] - place : 0;
-      WEFT_UNROLL for (u32 histogram = 0; histogram < Tile::half_warps; ++histogram) {
-        counter(histogram, own_digit(k)).store(place);
-        place += counts[k][histogram];
-      }
+    WEFT_UNROLL for (u32 k = 0; k < own_counters; ++k) {
+      const u32 digit = k / Tile::histograms_each;
+      if (k % Tile::histograms_each == 0 && leads_digit())
+        memory.shifts[own_digit(digit)] = res.has_table ? starts[digit] - place : 0;
+      own_counter(k).store(place << shift);
+      place += counts[k];
     }
   }
 
@@ -158,6 +171,7 @@ struct Scatter {
     const DigitTable table{(ctx.workgroup_count.x + res.batch_tiles - 1) / res.batch_tiles};
     u32 smaller = 0;
     for (u32 k = 0; k < Tile::digits_each; ++k) {
+      if (!leads_digit()) continue;
       starts[k] = smaller + res.table[table.batch_entry(own_digit(k), tile / res.batch_tiles)];
       if (res.batch_tiles > 1) starts[k] += res.table[table.tile_entry(own_digit(k), tile)];
       smaller += res.table[table.total(own_digit(k))];
@@ -171,16 +185,14 @@ struct Scatter {
     Words rank_keys;
     WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) rank_keys[round] =
         has_short_keys() ? res.keys.in[item(round)] : res.keys.digit_at(item(round));
-    WEFT_UNROLL for (u32 k = 0; k < Tile::digits_each * Tile::half_warps; ++k)
-        counter(k % Tile::half_warps, own_digit(k / Tile::half_warps))
-            .store(0);
+    clear_histograms();
     const PerDigit starts = find_starts();
     workgroup_memory_barrier();
 
     Words places;
-    rank_in_half_warp(rank_keys, places);
+    WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) places[round] = next_rank(digit_in(rank_keys, round));
     workgroup_memory_barrier();
-    place_digits(starts);
+    place_digits(starts, 0);
     workgroup_memory_barrier();
     WEFT_UNROLL for (u32 round = 0; round < rounds(); ++round) places[round] +=
         counter(half_warp(), digit_in(rank_keys, round)).load();

@@ -21,6 +21,7 @@ struct Tuning {
   LookBack look_back{.window = 16, .spin_limit = 128, .stall_every = 0};
 
   bool large_sort_tiles = true;
+  u32 staged_sort_bytes = 0;  ///< The workgroup memory that a long sort may use to stage its tiles.
 
   u32 short_sort_rounds = 16;  ///< How many keys each invocation takes in a short sort.
   u32 least_sort_batches = 700;
