@@ -24,7 +24,7 @@ void optimize(PassManager& passes, const Target& target) {
     passes.run(WEFT_PASS(simplify));  // The two passes above leave more locals that never change.
     passes.run(WEFT_PASS(narrow_integers));
     passes.run(WEFT_PASS(inline_temporaries));
-    passes.run({"unroll_loops", [&](Module& module) { has_unrolled = unroll_loops(module); }});
+    passes.run({"unroll_loops", [&](Module& module) { has_unrolled = unroll_loops(module, target); }});
   }
 }
 

@@ -34,8 +34,9 @@ struct Target {
   bool folded_grid = false;         ///< The grid comes from a `GridRecord`.
   u32 first_message = 0;            ///< Added to the numbers of the module's messages, as kernels share a log.
   std::vector<BindingShape> bindings;
-  bool long_integers = false;      ///< The target has integers of 64 bits.
-  u32 workgroup_bytes = 16 << 10;  ///< The most workgroup memory that a kernel may have.
+  bool long_integers = false;        ///< The target has integers of 64 bits.
+  u32 workgroup_bytes = 16 << 10;    ///< The most workgroup memory that a kernel may have.
+  bool unrolls_short_loops = false;  ///< The driver cannot, and runs them much faster when they are unrolled.
 
   auto operator<=>(const Target&) const = default;
 };

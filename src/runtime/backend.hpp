@@ -49,6 +49,7 @@ class Backend {
   bool moves_any_bytes = false;  ///< Whether a copy or a write may start and end at any byte, and stay in one buffer.
   vec3u most_groups{~0U};        ///< On each axis. A longer grid is folded.
   bool folds_indirect_grids = false;
+  bool unrolls_short_loops = false;  ///< As in `ir::Target`.
   double tick_seconds = 1e-9;
   std::function<void(std::string_view)> print;  ///< For the list that a CPU is running. It does not throw.
 

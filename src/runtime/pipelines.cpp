@@ -61,7 +61,8 @@ ir::Target Pipelines::base_target(const LoadedKernel& kernel) const {
           .first_message = kernel.messages->first,
           .bindings = std::vector<ir::BindingShape>(kernel.module.bindings.size()),
           .long_integers = backend_.has_long_integers,
-          .workgroup_bytes = backend_.info.limits.workgroup_memory_bytes};
+          .workgroup_bytes = backend_.info.limits.workgroup_memory_bytes,
+          .unrolls_short_loops = backend_.unrolls_short_loops};
 }
 
 std::shared_ptr<Pipeline> Pipelines::compile(const std::shared_ptr<const LoadedKernel>& kernel,

@@ -1,5 +1,7 @@
 #include "ir/passes/passes.hpp"
 
+#include <fmt/core.h>
+
 #include "ir/checked/checked.hpp"
 #include "ir/optimize.hpp"
 #include "ir/text/text.hpp"
@@ -58,10 +60,46 @@ TEST(Passes, MergeDeclarations) {
 
 TEST(Passes, UnrollLoops) {
   const std::string start = "(var a (constant (array u32 2))) (var i 0u) ";
-  EXPECT_EQ(after(unroll_loops, kernel_of(start + "(loop 1 (< i 2u) ((set ([] a i) i)) ((set i (+ i 1u))))")),
+  EXPECT_EQ(after(unroll_loops, kernel_of(start + "(loop 1 (< i 2u) ((set ([] a i) i)) ((set i (+ i 1u))))"), Target{}),
             start + "(scope 1 ((set (. a 0) 0u) (set i 1u) (set (. a 1) 1u) (set i 2u)))");
   const std::string over_a_buffer = start + "(loop 1 (< i 2u) ((set ([] out i) i)) ((set i (+ i 1u))))";
-  EXPECT_EQ(after(unroll_loops, kernel_of(over_a_buffer)), over_a_buffer);
+  EXPECT_EQ(after(unroll_loops, kernel_of(over_a_buffer), Target{}), over_a_buffer);
+  EXPECT_THAT(after(unroll_loops, kernel_of(over_a_buffer), Target{.unrolls_short_loops = true}),
+              testing::HasSubstr("(set ([] out 1u) 1u)"));
+}
+
+/// Each invocation hashes the values that its counter takes.
+TEST(Passes, UnrollPartlyKeepsEveryIterationInItsOrder) {
+  const auto hashes = [](const Module& module) {
+    std::vector<u32> out(64, 1);
+    const CheckedBinding binding{reinterpret_cast<std::byte*>(out.data()), 64};
+    CheckedKernel(module).run({&binding, 1}, {1, 1, 1}, {});
+    return out;
+  };
+  for (const auto& [start, end, step] :
+       std::vector<std::array<std::string, 3>>{{"0u", "256u", "1u"},
+                                               {"3u", "1000u", "7u"},
+                                               {"(local_index)", "200u", "64u"},
+                                               {"(. (local_id) 0)", "10u", "1u"},
+                                               {"(as i32 (local_index))", "5000i", "9i"},
+                                               {"5u", "(local_index)", "2u"},
+                                               {"(+ 4294967200u (local_index))", "4294967290u", "5u"},
+                                               {"-20i", "(- (as i32 (local_index)) 30i)", "3i"}}) {
+    const std::string own = "([] out (local_index))";
+    const std::string text = fmt::format(
+        "(var i {1}) (loop 1 (< i {2}) ((let v (as u32 i)) (set {0} (+ (* {0} 31u) v))) ((set i (+ i {3})))) "
+        "(set {0} (^ {0} (as u32 i)))",
+        own, start, end, step);
+    Module unrolled = kernel_of(text);
+    unroll_partly(unrolled);
+    EXPECT_NE(body_of(unrolled), body_of(kernel_of(text))) << text;
+    EXPECT_EQ(hashes(unrolled), hashes(kernel_of(text))) << text;
+  }
+  for (const char* body :
+       {"(set i (+ i 1u))", "(set n (- n 1u))", "(if (== i 3u) ((break 1)) ())", "(do (workgroup_barrier))"}) {
+    const std::string text = fmt::format("(var n 90u) (var i 0u) (loop 1 (< i n) ({}) ((set i (+ i 1u))))", body);
+    EXPECT_EQ(after(unroll_partly, kernel_of(text)), text);
+  }
 }
 
 TEST(Passes, WeakenBarriers) {
@@ -107,10 +145,14 @@ TEST(Passes, ChooseStoredTypes) {
 }
 
 TEST(Passes, RelaxUniforms) {
-  Module module = kernel_of("", "(binding uniform tight (array f32 10)) (binding uniform roomy (array vec4f 10))");
-  relax_uniforms(module);
+  Module module = kernel_of("(let a ([] looked_up (local_index))) (let b (. taps 6))",
+                            "(binding uniform looked_up (array f32 10)) (binding uniform roomy (array vec4f 10)) "
+                            "(binding uniform taps (array f32 10))");
+  relax_uniforms(module, {});
   EXPECT_EQ(module.bindings[0]->space, Space::storage);
   EXPECT_EQ(module.bindings[1]->space, Space::uniform);
+  EXPECT_EQ(module.bindings[2]->space, Space::uniform);
+  EXPECT_THAT(body_of(module), testing::EndsWith("(let b (bitcast f32 (. (. taps 1) 2)))"));
 }
 
 TEST(Passes, ReplaceOperations) {

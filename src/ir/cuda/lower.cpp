@@ -32,7 +32,6 @@ Shader lower_to_cuda(Module module, const Target& target) {
   passes.run(WEFT_PASS(scalarize));
   Shader shader = print_cuda(module, target);
   shader.uses_f16 = uses_f16;
-  module.implementations.clear();  // CUDA's own functions of <cmath> are as accurate.
   shader.first_double = std::move(doubles);
   return shader;
 }

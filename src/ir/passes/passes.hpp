@@ -25,7 +25,7 @@ void narrow_integers(Module& module);
 
 /// Unrolls counted loops that ask for it, and small ones that index a local array, which otherwise stays out of
 /// registers. Returns whether it unrolled any; after `simplify` there may be more.
-bool unroll_loops(Module& module);
+bool unroll_loops(Module& module, const Target& target);
 
 /// Keeps the rounding of each float operation that takes part in a cancellation, as in a compensated sum.
 void protect_cancellation(Module& module);

@@ -1,10 +1,11 @@
 // Unrolls loops fully, where constant folding can step their counter from its start to its end. It does so if the user
 // asks, and for a small loop that indexes a local array, because only constant indices keep an array in registers.
+// A target may ask for all short loops.
 #include <algorithm>
 #include <ranges>
 
 #include "ir/passes/passes.hpp"
-#include "ir/walk.hpp"
+#include "ir/passes/unrolling.hpp"
 
 namespace weft::ir {
 namespace {
@@ -18,18 +19,6 @@ struct CountedLoop {
   const Variable* counter;
   std::vector<ExprRef> values;  ///< The counter at the start of each iteration, and after the last.
 };
-
-/// Returns the constant that `counter` holds after the statements `before`, or null.
-ExprRef starting_value(const Block& before, const Variable* counter) {
-  for (const Stmt& stmt : before | std::views::reverse) {
-    if (stmt.variable.get() == counter || written_variable(stmt) == counter)
-      return stmt.value->is_constant() ? stmt.value : nullptr;
-    for (const Block& inner : stmt.blocks) {
-      if (written_variables(inner).contains(counter)) return nullptr;
-    }
-  }
-  return nullptr;
-}
 
 /// Returns the new value in the only assignment to `counter`, if every iteration runs it, and otherwise null.
 ExprRef step_value(const Stmt& loop, const Variable* counter) {
@@ -50,7 +39,7 @@ std::optional<CountedLoop> as_counted_loop(const Stmt& loop, const Block& before
   if (counter == nullptr || counter->space != Space::var || !counter->type->is_scalar()) return std::nullopt;
   const ExprRef step = step_value(loop, counter);
   CountedLoop counted{counter, {starting_value(before, counter)}};
-  if (!step || !counted.values[0]) return std::nullopt;
+  if (!step || !counted.values[0] || !counted.values[0]->is_constant()) return std::nullopt;
 
   while (counted.values.size() <= most_iterations_on_request + 1) {
     const Substitutions now{{counter, counted.values.back()}};
@@ -81,28 +70,10 @@ bool pays_to_unroll(const Stmt& loop, const CountedLoop& counted) {
          iterations * statements <= most_statements_by_default;
 }
 
-/// Copies statements, giving their locals and labels new identities.
-struct Cloner {
-  Module& module;
-  Substitutions substitutions;
-  std::unordered_map<Label, Label> labels;
-
-  Stmt clone(Stmt stmt) {
-    if (stmt.value) stmt.value = substitute(stmt.value, substitutions);
-    if (stmt.target) stmt.target = substitute(stmt.target, substitutions);
-    if (stmt.variable) {
-      const VariableRef fresh = std::make_shared<Variable>(*stmt.variable);
-      substitutions[stmt.variable.get()] = use(fresh);
-      stmt.variable = fresh;
-    }
-    if (stmt.label != 0 && stmt.kind != StmtKind::break_) labels[stmt.label] = module.new_label();
-    if (labels.contains(stmt.label)) stmt.label = labels[stmt.label];
-    for (Block& inner : stmt.blocks) {
-      for (Stmt& nested : inner) nested = clone(std::move(nested));
-    }
-    return stmt;
-  }
-};
+bool is_short(const Stmt& loop, const CountedLoop& counted) {
+  const std::optional<std::size_t> size = straight_iteration_size(loop);
+  return size && *size * (counted.values.size() - 1) <= most_unrolled_size;
+}
 
 Stmt unrolled(Module& module, const Stmt& loop, const CountedLoop& counted) {
   Block iterations;
@@ -123,13 +94,14 @@ Stmt unrolled(Module& module, const Stmt& loop, const CountedLoop& counted) {
 
 }  // namespace
 
-bool unroll_loops(Module& module) {
+bool unroll_loops(Module& module, const Target& target) {
   bool changed = false;
   for (Block* body : bodies(module)) {
     rewrite_stmts(*body, [&](Stmt& stmt, Block& out) {
       const std::optional<CountedLoop> counted =
           stmt.kind == StmtKind::loop ? as_counted_loop(stmt, out) : std::nullopt;
-      if (counted && (stmt.unroll || pays_to_unroll(stmt, *counted))) {
+      if (counted &&
+          (stmt.unroll || pays_to_unroll(stmt, *counted) || (target.unrolls_short_loops && is_short(stmt, *counted)))) {
         stmt = unrolled(module, stmt, *counted);
         changed = true;
       }

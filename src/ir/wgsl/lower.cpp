@@ -24,6 +24,7 @@ Shader lower_to_wgsl(Module module, const Target& target) {
   std::optional<std::vector<Location>> doubles = first_double(module);
 
   passes.run(WEFT_PASS(protect_cancellation));
+  if (target.unrolls_short_loops) passes.run(WEFT_PASS(unroll_partly));
   passes.run(WEFT_PASS(use_accurate_functions, target), {Invariant::float_functions_lowered});
   passes.run(WEFT_PASS(keep_subnormal_magnitudes));
   passes.run(WEFT_PASS(weaken_barriers));
@@ -40,7 +41,7 @@ Shader lower_to_wgsl(Module module, const Target& target) {
   passes.run(WEFT_PASS(widen_short_integers), {Invariant::short_integers_widened});
   // naga reaches the bits of a double only through a long integer, so a target with the one has the other.
   if (!target.long_integers && !doubles) passes.run(WEFT_PASS(split_long_integers), {Invariant::long_integers_split});
-  passes.run(WEFT_PASS(relax_uniforms));
+  passes.run(WEFT_PASS(relax_uniforms, target));
   passes.run(WEFT_PASS(bind_tables, target));
   passes.run(WEFT_PASS(replace_operations, target), {Invariant::operations_replaced});
   passes.run(WEFT_PASS(flatten_workgroup, target));

@@ -72,6 +72,7 @@ WebGpuBackend::WebGpuBackend(DeviceHandle device, WGPUAdapter adapter, const std
   tick_seconds = 1e-9 * static_cast<double>(wgpuQueueGetTimestampPeriod(queue_.get()));
   describe_device(device_.get(), adapter, limits, *this);
   binds_quads = folds_indirect_grids = true;
+  unrolls_short_loops = !info.traits.compiles_slowly;
   most_groups = vec3u(ir::most_groups_on_an_axis);
   static std::once_flag first_device;
   if (info.kind == DeviceKind::software) std::call_once(first_device, watch_software_compiler);

@@ -36,8 +36,12 @@ void widen_short_integers(Module& module);
 /// Holds each long integer in a pair of words.
 void split_long_integers(Module& module);
 
-/// Binds a uniform as read-only storage where WGSL's stricter rules for uniforms cannot match its C++ layout.
-void relax_uniforms(Module& module);
+/// Where WGSL's stricter rules for uniforms cannot match a C++ layout, reads the uniform as words or binds it as
+/// storage.
+void relax_uniforms(Module& module, const Target& target);
+
+/// Unrolls short loops a few times over, since a driver cannot unroll naga's.
+void unroll_partly(Module& module);
 
 /// Moves large tables to a buffer, if the target has a binding to spare.
 void bind_tables(Module& module, const Target& target);
