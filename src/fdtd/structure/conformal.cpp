@@ -10,10 +10,9 @@
 // 225(2), 2007). It lies along the conductor and has almost no field, so that costs no accuracy.
 //
 // A thin wall can part a face in two, and one H cannot serve both sides. So the face goes to its larger part, and the
-// edges of the other part count as metal. An edge keeps only what all its faces leave it, so no wall leaks.
+// edges of the other part count as metal. An edge keeps only what all its faces leave it, so no wall leaks. In
+// the plane of a sheet, the same rule gives a strip of any width an unbroken chain of edges.
 #include "fdtd/structure/conformal.hpp"
-
-#include <boost/container/static_vector.hpp>
 
 #include "fdtd/math/index_range.hpp"
 #include "fdtd/structure/ray.hpp"
@@ -25,45 +24,14 @@ namespace {
 /// A face's area is measured on this many lines in each direction, which is right to 0.2% of it for a straight cut.
 constexpr size_t lines_across_face = 8;
 
-/// The ends of a free part count as those of its cell within this share of the cell.
-constexpr double end_tolerance = 10 * tolerance;
-
 /// An edge lies along a conductor if it is so many times as long as the other free edges of a face.
 constexpr double sliver_aspect = 2;
-
-/// The free parts of a line across a cell, in rising order and as shares of the cell. A line that has more
-/// is metal from there on, as the grid could not resolve such detail.
-using FreeParts = boost::container::static_vector<Interval, 4>;
-
-void append(FreeParts& parts, Interval part) {
-  if (!parts.empty() && parts.back().to == part.from) {
-    parts.back().to = part.to;
-  } else if (parts.size() < FreeParts::static_capacity) {
-    parts.push_back(part);
-  }
-}
-
-double length_of(const FreeParts& parts) {
-  double length = 0;
-  for (const Interval& part : parts) length += part.to - part.from;
-  return length;
-}
-
-FreeParts common_parts(const FreeParts& first, const FreeParts& second) {
-  FreeParts common;
-  for (const Interval& a : first) {
-    for (const Interval& b : second) {
-      const Interval both{std::max(a.from, b.from), std::min(a.to, b.to)};
-      if (both.to - both.from > end_tolerance) append(common, both);
-    }
-  }
-  return common;
-}
 
 /// Finds the free parts of lines that run across one cell of an axis.
 class LineCutter {
  public:
-  explicit LineCutter(const Structure& structure) : structure_(structure), grid_(structure.grid) {}
+  /// With `sheets`, the lines must lie in their plane.
+  explicit LineCutter(const Structure& structure, const SheetOutline* sheets = nullptr) : structure_(structure), grid_(structure.grid), sheets_(sheets) {}
 
   /// A conductor keeps its surface, so a line that lies in a plane of the grid is free only where it is on both sides.
   FreeParts cut(Point through, u32 axis, size_t cell, std::array<bool, 3> is_on_plane) {
@@ -80,6 +48,7 @@ class LineCutter {
     }
     structure_.find_objects_near(reach, objects_);
     FreeParts parts{{0, 1}};
+    if (sheets_ != nullptr) parts = sheets_->cut({through, axis, {sides[axis][0], sides[axis][1]}});
     for_each_index({}, counts, [&](const Index& i) {
       if (parts.empty()) return;
       const Point point{sides[0][i[0]], sides[1][i[1]], sides[2][i[2]]};
@@ -131,6 +100,7 @@ class LineCutter {
 
   const Structure& structure_;
   const YeeGrid& grid_;
+  const SheetOutline* sheets_;
   ObjectList objects_;
   double longest_ = 0;
 };
@@ -300,6 +270,16 @@ CutFace cut_face(const Structure& structure, const Node& face) {
   for (size_t i = 0; i < 4; ++i) cut.lengths[i] = section.stable_length(i);
   if (cut.area > 1 - end_tolerance) cut.area = 1;
   return cut;
+}
+
+FreeParts cut_edge_in_sheet(const Structure& structure, const SheetOutline& sheets, const Node& edge) {
+  return LineCutter(structure, &sheets).cut(edge);
+}
+
+std::array<FreeParts, 4> cut_face_in_sheet(const Structure& structure, const SheetOutline& sheets, const Node& face) {
+  LineCutter cutter(structure, &sheets);
+  const FaceSection section(structure, cutter, face);
+  return {section.edge(0), section.edge(1), section.edge(2), section.edge(3)};
 }
 
 }  // namespace weft::fdtd

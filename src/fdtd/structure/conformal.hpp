@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fdtd/structure/structure.hpp"
+#include "fdtd/structure/sheet_outline.hpp"
 
 namespace weft::fdtd {
 
@@ -25,5 +25,10 @@ struct CutFace {
 
 CutEdge cut_edge(const Structure& structure, const Node& edge);
 CutFace cut_face(const Structure& structure, const Node& face);
+
+/// These return the free parts of an edge, and of the edges of a face, that lie in the plane of conformal sheets. An
+/// edge keeps only what both its faces in that plane leave it.
+FreeParts cut_edge_in_sheet(const Structure& structure, const SheetOutline& sheets, const Node& edge);
+std::array<FreeParts, 4> cut_face_in_sheet(const Structure& structure, const SheetOutline& sheets, const Node& face);
 
 }  // namespace weft::fdtd

@@ -4,6 +4,7 @@
 
 #include "fdtd/structure/conductivity.hpp"
 #include "fdtd/structure/conformal.hpp"
+#include "fdtd/structure/sheet_edges.hpp"
 #include "fdtd/structure/stability_limit.hpp"
 
 namespace weft::fdtd {
@@ -36,6 +37,26 @@ bool is_snapping_gap(const Structure& structure, const Node& edge, const CutEdge
   return false;
 }
 
+/// Returns the medium of an edge that is not in a conformal solid, and that the solids leave `cut` of.
+EffectiveMedium medium_among_sheets(const Structure& structure, const ObjectList& objects, const Node& edge,
+                                    const CutEdge& cut) {
+  const SheetEdge in_sheet = sheet_edge(structure, objects, edge);
+  EffectiveMedium effective = snapped_medium(structure, objects, edge, cut.filling);
+  double length = cut.length;
+  if (in_sheet.sheet != nullptr) {
+    const bool conducts = structure.is_good_conductor(effective.conductivity);
+    length = cut.length < 1 ? std::min(cut.length, in_sheet.free_share) : in_sheet.length;
+    if (length < min_free_length && !conducts) effective.conductivity = sheet_conductivity(structure, *in_sheet.sheet);
+    if (length < min_free_length || (conducts && in_sheet.is_beside_joint)) return effective;
+    ObjectList others = objects;
+    std::erase_if(others, [](const GeometricObject* object) { return object->has_true_outline; });
+    effective = snapped_medium(structure, others, edge, cut.filling);
+  }
+  effective.scale(1 / length);
+  effective.length *= length;
+  return effective;
+}
+
 }  // namespace
 
 EffectiveMedium conforming_edge(const Structure& structure, const ObjectList& objects, const Node& edge) {
@@ -45,9 +66,7 @@ EffectiveMedium conforming_edge(const Structure& structure, const ObjectList& ob
     effective = EffectiveMedium::of(structure.material_sample(cut.conductor, edge.component));
     add_thin_objects(structure, objects, cut.conductor.object, edge, effective);
   } else {
-    effective = snapped_medium(structure, objects, edge, cut.filling);
-    effective.scale(1 / cut.length);
-    effective.length *= cut.length;
+    effective = medium_among_sheets(structure, objects, edge, cut);
   }
   if (effective.conductivity < metal_conductivity(structure.grid.smallest_cell())) return effective;
   effective.eps_or_mu = std::max(effective.eps_or_mu, structure.materials[0].permittivity) / min_free_length;
@@ -60,6 +79,7 @@ EffectiveMedium conforming_face(const Structure& structure, const ObjectList& ob
   if (!grid.is_updated(face)) return snapped_medium(structure, objects, face, {});
   CutFace cut = has_conformal(structure, objects) ? cut_face(structure, face) : CutFace();
   EffectiveMedium effective = snapped_medium(structure, objects, face, cut.filling);
+  if (cut.area == 1) cut.area = sheet_face_area(structure, objects, face);
   // Sheets and wires change edges in ways that the cut does not show.
   if (std::ranges::any_of(objects, [](const GeometricObject* object) { return object->thin.has_value(); })) {
     const std::array<Node, 4> edges = grid.edges_around(face);

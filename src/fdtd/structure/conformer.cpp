@@ -1,8 +1,11 @@
 // Decides which of a structure's conductors conform to their true shapes, and what that costs in the time step.
+#include <set>
+
 #include "fdtd/lumped_regions.hpp"
 #include "fdtd/math/index_range.hpp"
 #include "fdtd/shape_outline.hpp"
 #include "fdtd/structure/conductivity.hpp"
+#include "fdtd/structure/sheet_joints.hpp"
 #include "fdtd/structure/stability_limit.hpp"
 #include "fdtd/structure/thin_shapes.hpp"
 #include "fdtd/structure/thin_wire.hpp"
@@ -36,6 +39,7 @@ class Structure::Conformer {
     lumped_tree_ = BoxTree(lumped_);
     for (GeometricObject& object : structure.objects_) {
       if (object.shape->smooth && !object.thin && is_curved(*object.shape)) add_curved(object);
+      if (is_metal_sheet(object) && has_curved_outline(object)) sheet_planes_.insert(*plane_of_sheet(object));
     }
     const Shape* last = nullptr;
     for (const GeometricObject& object : structure.objects_) {
@@ -45,12 +49,12 @@ class Structure::Conformer {
   }
 
   double step_share() const {
-    if (!conductors_.empty() || is_background_cut_ || has_slanting_wire_)
+    if (!conductors_.empty() || is_background_cut_ || has_slanting_wire_ || !sheet_planes_.empty())
       return std::min(curved_step_share, staircase_step_share(least_staircase_factor_));
     return tips_.empty() && gaps_.empty() ? 1 : straight_step_share;
   }
 
-  void apply() {
+  void apply(const Scene& scene) {
     for (GeometricObject* conductor : conductors_) conductor->is_conformal = true;
     structure_.is_background_conformal_ = is_background_cut_;
     for (const auto& [wire, tip] : tips_) wire->tips.push_back(tip);
@@ -72,6 +76,7 @@ class Structure::Conformer {
     }
     for (const auto& [wire, stub] : stubs) structure_.add_runs(*wire.shape, stub, wire.subject);
     if (!stubs.empty() || !gaps_.empty()) structure_.build_tree();
+    if (!sheet_planes_.empty()) apply_to_sheets(scene);
   }
 
  private:
@@ -110,6 +115,38 @@ class Structure::Conformer {
       GeometricObject& under = structure_.objects_[i];
       if (&under < &object && can_conform(under)) conductors_.push_back(&under);
     });
+  }
+
+  bool is_metal_sheet(const GeometricObject& object) const {
+    const Shape& shape = *object.shape;
+    return grid_.dimensions() == 3 && plane_of_sheet(object) && !object.thin->is_tilted && shape.smooth &&
+           !has_voxels(shape) && !shape.by_axis &&
+           sheet_conductivity(structure_, object) >= sheet_metal_conductivity(*plane_of_sheet(object));
+  }
+
+  double sheet_metal_conductivity(GridPlane plane) const {
+    return metal_conductivity(grid_.axes[plane.normal].width(plane.index, false));
+  }
+
+  /// A sheet's outline includes the holes that later shapes cut in it.
+  bool has_curved_outline(const GeometricObject& sheet) {
+    const GridPlane plane = *plane_of_sheet(sheet);
+    const double level = sheet.thin->middle[plane.normal];
+    const double margin = grid_.axes[plane.normal].margin();
+    return is_curved(*sheet.shape) || structure_.tree_.any(sheet.solid->bounds, [&](u32 i) {
+      const GeometricObject& later = structure_.objects_[i];
+      const Box& bounds = later.solid->bounds;
+      const bool crosses = later.thin ? plane_of_sheet(later) == plane
+                                      : bounds.min[plane.normal] < level - margin && level + margin < bounds.max[plane.normal];
+      return &later > &sheet && crosses && !later.has_conductor && later.shape->smooth && is_curved(*later.shape);
+    });
+  }
+
+  /// All the metal sheets of a plane conform together, so that a line keeps its width where it meets a bend.
+  void apply_to_sheets(const Scene& scene) {
+    for (GeometricObject& object : structure_.objects_)
+      object.has_true_outline = is_metal_sheet(object) && sheet_planes_.contains(*plane_of_sheet(object));
+    structure_.sheet_joints = std::make_shared<SheetJoints>(structure_, scene);
   }
 
   void add_wire(const GeometricObject& run) {
@@ -212,6 +249,7 @@ class Structure::Conformer {
   std::unordered_map<const Shape*, bool> curved_;
   std::vector<GeometricObject*> conductors_;
   bool is_background_cut_ = false;
+  std::set<GridPlane> sheet_planes_;  ///< The planes in which a sheet of metal has a curved or slanting outline.
   ObjectList wires_;  ///< It has one run of each wire.
   bool has_slanting_wire_ = false;
   double least_staircase_factor_ = 1;
@@ -221,8 +259,10 @@ class Structure::Conformer {
 
 void Structure::conform(const Scene& scene) {
   if (grid.rules != Rules::current || smoothing != Smoothing::subpixel) return;
-  if (!is_good_conductor(materials[0].conductivity) && std::ranges::none_of(objects_, &GeometricObject::has_conductor))
-    return;
+  const auto may_be_metal = [](const GeometricObject& object) {
+    return object.has_conductor || object.shape->material.surface_resistance;
+  };
+  if (!is_good_conductor(materials[0].conductivity) && std::ranges::none_of(objects_, may_be_metal)) return;
   Conformer conformer(*this, scene);
   if (conformer.step_share() == 1) return;
   const double limit = scene.courant ? courant_limit(scene, grid) : 0;
@@ -232,7 +272,7 @@ void Structure::conform(const Scene& scene) {
                                             0.998 * max_conforming_share * limit)});
     return;
   }
-  conformer.apply();
+  conformer.apply(scene);
   // The margin keeps rounded coefficients on the stable side.
   step_share = scene.courant ? std::max(1.005 * *scene.courant / limit, 0.1) : conformer.step_share();
 }

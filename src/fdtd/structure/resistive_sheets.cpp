@@ -42,7 +42,7 @@ double ResistiveSheets::take_bare_share(Plane& plane, const GeometricObject& she
   // Without smoothing, a strip that is narrower than a cell snaps to one line of edges.
   if (sheet.thin->plane[across])
     return (sheet.solid->bounds.max[across] - sheet.solid->bounds.min[across]) / plane.width;
-  // A slanting outline is a staircase of whole edges, and a 2D scene's sheet has no end on z.
+  // A slanting outline has whole edges, and a 2D scene's sheet has no end on z.
   std::vector<Span> spans{{{-infinity, infinity}}};
   if (std::vector<double> faces; !grid.axes[across].is_flat() && sheet.solid->add_planes(across, {}, faces)) {
     Segment line{{}, across, {sheet.solid->bounds.min[across], sheet.solid->bounds.max[across]}};

@@ -17,8 +17,10 @@ struct SubcellShape {
   Point middle{};              ///< Its true position on those axes.
   double share = 1;            ///< The fraction of a cell that it fills, or 1 if it has no thickness.
   bool takes_nearest = false;  ///< Whether its outline snaps to the nearest edges too, so that no narrow strip is lost.
+  bool is_tilted = false;  ///< Whether it is a sheet that slants out of its plane, and so covers its shadow there.
 };
 
+class SheetJoints;
 struct ThinWire;
 
 /// A shape or one straight run of a wire, or one of their periodic images.
@@ -31,6 +33,7 @@ struct GeometricObject {
   bool has_conductor = false;     ///< Whether any of its materials is a good conductor.
   std::optional<SubcellShape> thin;
   bool is_conformal = false;       ///< Whether it is a metal that cuts edges and faces, and not a staircase.
+  bool has_true_outline = false;   ///< Whether it is a sheet of metal that does so in its plane.
   std::shared_ptr<ThinWire> wire;  ///< It is set for the runs of a conducting wire.
   StaircaseFactors staircase;
   Box reach;  ///< Its bounds, which for a thin object include all the nodes that it may take.
@@ -69,6 +72,7 @@ class Structure {
   /// If conductors or wires conform to their true shapes, the share of the Courant limit up to which that is stable.
   std::optional<double> step_share;
   bool has_faces_between_planes = false;  ///< Whether flat_faces.cpp applies anywhere.
+  std::shared_ptr<const SheetJoints> sheet_joints;  ///< It is set if any sheet has its true outline.
 
   ObjectList objects_near(const Box& region) const;
   void find_objects_near(const Box& region, ObjectList& near) const;
