@@ -48,6 +48,11 @@ struct Packing {
   u32 cpml_entries() const { return first_cpml.z + size.z; }
 };
 
+template <u32 A>
+bool is_in_pml(const Packing& packing, u32 position) {
+  return position < packing.pml_low[A] || position >= packing.pml_high[A];
+}
+
 /// With these, a difference `d` between neighbours becomes the derivative `scale d + ψ`, which includes the factor c
 /// dt. Then `ψ = b ψ + c d`. On y and z all lanes are the same. src/fdtd/grid/cpml.cpp derives them.
 struct CpmlCoefficients {

@@ -114,11 +114,6 @@ inline vec4f shifted_backward(const Packing& packing, vec4f here, f32 last, u32 
 template <u32 A, u32 C>
 inline constexpr f32 curl_sign = C == (A + 1) % 3 ? 1 : -1;
 
-template <u32 A>
-bool is_in_pml(const Packing& packing, u32 position) {
-  return position < packing.pml_low[A] || position >= packing.pml_high[A];
-}
-
 /// Returns the index of ψ for the derivative along `A` in component `C`, for a quad in that axis's PML.
 template <Mode M, Field F, u32 A, u32 C>
 u32 psi_index(const Packing& packing, vec3u at) {

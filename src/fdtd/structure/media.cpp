@@ -19,11 +19,6 @@
 namespace weft::fdtd {
 namespace {
 
-template <class T>
-void append_bytes(std::string& key, const T& value) {
-  key.append(reinterpret_cast<const char*>(&value), sizeof(T));
-}
-
 /// Returns a material's pole if it has just one, of Debye's kind. One that is too weak to scale others from is left
 /// out.
 const Debye* only_debye(const Material& material) {
@@ -252,13 +247,12 @@ Media sample_media(const Structure& structure, const YeeGrid& local_grid, Field 
 void add_sources(Media& media, const YeeGrid& local_grid, const std::map<u64, QuadSources>& quad_sources) {
   WEFT_EXPECTS(media.codes.size() == local_grid.packing().quads && media.source_terms.empty());
   const u64 layer_quads = local_grid.layer_quads();
-  std::unordered_map<std::string, u32> codes;
+  MediumChanger changer(media);
   for (const auto& [quad, added] : quad_sources) {
     const u64 layer = quad / layer_quads;
     if (!local_grid.subdomain().holds(layer)) continue;
     u32& code = media.codes[local_grid.subdomain().local(layer) * layer_quads + quad % layer_quads];
     std::string key;
-    append_bytes(key, code);
     append_bytes(key, std::array{added.damping, added.permittivity});
     for (u32 c = 0; c < 3; ++c) {
       for (const PoleTerm& term : added.poles[c])
@@ -268,14 +262,13 @@ void add_sources(Media& media, const YeeGrid& local_grid, const std::map<u64, Qu
         append_bytes(key, term.weight);
       }
     }
-    const auto [entry, is_new] = codes.try_emplace(key, static_cast<u32>(media.media.size()) | has_currents);
-    if (is_new) media.media.push_back(with_sources(media.media[code & ~has_currents], added, media));
-    code = entry->second;
+    changer.apply(code, std::move(key), [&](const Medium& medium) { return with_sources(medium, added, media); });
+    code |= has_currents;
   }
 }
 
 void set_plain_updates(Media& media, const YeeGrid& local_grid, std::span<const std::pair<Node, f32>> updates) {
-  std::unordered_map<std::string, u32> codes;
+  MediumChanger changer(media);
   const auto quad_of = [&](const std::pair<Node, f32>& update) {
     return local_grid.offset({Component::ex, update.first.index}) / lanes;
   };
@@ -285,13 +278,10 @@ void set_plain_updates(Media& media, const YeeGrid& local_grid, std::span<const 
     for (; !updates.empty() && quad_of(updates.front()) == quad; updates = updates.subspan(1))
       cb[axis_of(updates.front().first.component)][local_grid.lane_of(updates.front().first.index)] =
           updates.front().second;
-    u32& code = media.codes[quad];
     std::string key;
-    append_bytes(key, code);
     append_bytes(key, cb);
-    const auto [entry, is_new] = codes.try_emplace(key, static_cast<u32>(media.media.size()) | (code & has_currents));
-    if (is_new) media.media.push_back(with_plain_updates(media.media[code & ~has_currents], cb, media.pole_terms));
-    code = entry->second;
+    changer.apply(media.codes[quad], std::move(key),
+                  [&](const Medium& medium) { return with_plain_updates(medium, cb, media.pole_terms); });
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <unordered_map>
 
 #include "fdtd/structure/structure.hpp"
 
@@ -22,6 +23,31 @@ struct Media {
   std::vector<PoleTerm> pole_terms;
   std::vector<u32> first_state;  ///< It is empty if there are no poles.
   u64 states = 0;
+};
+
+template <class T>
+void append_bytes(std::string& key, const T& value) {
+  key.append(reinterpret_cast<const char*>(&value), sizeof(T));
+}
+
+/// Gives quads changed media. Those that had one medium and get the same change share the new one.
+class MediumChanger {
+ public:
+  explicit MediumChanger(Media& media) : media_(media) {}
+
+  /// Replaces a quad's code by that of `change(medium)`. `key` must tell this change from all others.
+  template <class Change>
+  void apply(u32& code, std::string key, const Change& change) {
+    append_bytes(key, code);
+    const auto [entry, is_new] =
+        codes_.try_emplace(std::move(key), static_cast<u32>(media_.media.size()) | (code & has_currents));
+    if (is_new) media_.media.push_back(change(media_.media[code & ~has_currents]));
+    code = entry->second;
+  }
+
+ private:
+  Media& media_;
+  std::unordered_map<std::string, u32> codes_;
 };
 
 /// Returns whether any node's permeability or magnetic conductivity may differ from that of vacuum.

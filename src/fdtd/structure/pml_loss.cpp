@@ -47,12 +47,7 @@ Damping damping_at(const YeeGrid& grid, u32 a, size_t node, bool half, const Pml
 }
 
 /// The damping of each component in each lane of a quad.
-struct QuadDamping {
-  std::array<std::array<Damping, lanes>, 3> of{};
-  u32 code = 0;
-
-  auto bits() const { return std::bit_cast<std::array<u32, 3 * lanes * 2 + 1>>(*this); }
-};
+using QuadDamping = std::array<std::array<Damping, lanes>, 3>;
 
 /// Returns whether a lane has free charges that make its material's permittivity negative in all the sources' band.
 /// `turn` is the phase of the highest frequency in a step.
@@ -91,22 +86,22 @@ Medium damped(Medium medium, QuadDamping damping, double turn, std::vector<PoleT
   for (u32 c = 0; c < 3; ++c) {
     UpdateCoefficients& update = medium.update[c];
     for (u32 lane = 0; lane < lanes; ++lane) {
-      Damping& own = damping.of[c][lane];
+      Damping& own = damping[c][lane];
       const std::span<const PoleTerm> poles(table.begin() + old_poles[c], table.begin() + old_poles[c + 1]);
       if (is_opaque(poles, lane, update.cb[lane], turn)) own = {own.matched + opaque_share * own.resonant, 0};
     }
-    const bool damps_poles = std::ranges::any_of(damping.of[c], [](const Damping& each) { return each.resonant != 0; });
+    const bool damps_poles = std::ranges::any_of(damping[c], [](const Damping& each) { return each.resonant != 0; });
     for (u32 i = old_poles[c]; i < old_poles[c + 1]; ++i) {
       const PoleTerm pole = table[i];
       if (pole.has_rate && damps_poles) {
-        add_damped(pole, damping.of[c], turn, update, table);
+        add_damped(pole, damping[c], turn, update, table);
       } else {
         table.push_back(pole);
       }
     }
     medium.poles[c + 1] = static_cast<u32>(table.size());
     for (u32 lane = 0; lane < lanes; ++lane) {
-      const f32 x = damping.of[c][lane].matched;
+      const f32 x = damping[c][lane].matched;
       update.cb[lane] /= 1 + x;
       update.one_minus_ca[lane] = (update.one_minus_ca[lane] + 2 * x) / (1 + x);
     }
@@ -133,30 +128,28 @@ class PmlDamper {
   }
 
   void apply(Media& media) const {
-    std::map<decltype(QuadDamping().bits()), u32> codes;
+    MediumChanger changer(media);
     for_each_index({}, {packing_.size.x, packing_.size.y, packing_.size.z}, [&](const Index& at) {
-      if (!is_in_pml(at, 0) && !is_in_pml(at, 1) && !is_in_pml(at, 2)) return;
-      u32& code = media.codes[packing_.index(vec3u(at[0], at[1], at[2]))];
-      const QuadDamping damping = damping_of(at, code);
-      const auto [entry, is_new] =
-          codes.try_emplace(damping.bits(), static_cast<u32>(media.media.size()) | (code & has_currents));
-      if (is_new) media.media.push_back(damped(media.media[code & ~has_currents], damping, turn_, media.pole_terms));
-      code = entry->second;
+      const vec3u quad(at[0], at[1], at[2]);
+      if (!is_in_pml<0>(packing_, quad.x) && !is_in_pml<1>(packing_, quad.y) && !is_in_pml<2>(packing_, quad.z)) return;
+      const QuadDamping damping = damping_of(at);
+      std::string key;
+      append_bytes(key, damping);
+      changer.apply(media.codes[packing_.index(quad)], std::move(key),
+                    [&](const Medium& medium) { return damped(medium, damping, turn_, media.pole_terms); });
     });
   }
 
  private:
-  bool is_in_pml(const Index& at, u32 a) const { return at[a] < packing_.pml_low[a] || at[a] >= packing_.pml_high[a]; }
-
-  QuadDamping damping_of(const Index& at, u32 code) const {
-    QuadDamping damping{.code = code};
+  QuadDamping damping_of(const Index& at) const {
+    QuadDamping damping{};
     for (u32 c = 0; c < 3; ++c) {
       for (u32 lane = 0; lane < lanes; ++lane) {
         for (u32 a = 0; a < 3; ++a) {
           const Damping& own =
               by_axis_[a][a == 0 ? at[0] * lanes + lane : at[a]][is_staggered(component_of(field_, c), a) ? 1 : 0];
-          damping.of[c][lane].matched += own.matched;
-          damping.of[c][lane].resonant += own.resonant;
+          damping[c][lane].matched += own.matched;
+          damping[c][lane].resonant += own.resonant;
         }
       }
     }
