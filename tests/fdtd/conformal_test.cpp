@@ -181,6 +181,14 @@ Scene random_conductors(unsigned seed) {
                                  draw(0.001, seed % 3 == 0 ? 0.14 : 0.34) * mm},
                             i == 0 ? pec : copper});
   }
+  for (std::size_t i = 0; i < 3 && z != 0; ++i) {
+    Polygon sheet{.axis = static_cast<Axis>(random() % 3)};
+    for (int corner = 0; corner < 3; ++corner) sheet.vertices.push_back({draw(-1, 2) * mm, draw(-1, 2) * mm});
+    sheet.vertices[1][0] += draw(4, 9) * mm;
+    sheet.vertices[2][1] += draw(4, 7) * mm;
+    sheet.from = sheet.to = draw(0, 7) * mm;
+    scene.shapes.push_back({sheet, i == 2 ? Material{.surface_resistance = 0.01} : pec});
+  }
   for (const Component component : scene.components())
     scene.sources.emplace_back(Current{.component = component,
                                        .region = {{}, {6.3 * mm, 5.2 * mm, 4.4 * mm * z}},

@@ -70,7 +70,6 @@ TEST_P(Films, AnIndexGivesFresnelsReflection) {
 }
 
 TEST_P(Films, AFilmThinnerThanACellReflectsWhereverItLies) {
-  double on_plane = 0;
   double worst = 0;
   for (int offset = 0; offset < 8; ++offset) {
     const double face = um + offset * 2.5 * nm;
@@ -83,11 +82,22 @@ TEST_P(Films, AFilmThinnerThanACellReflectsWhereverItLies) {
                       {speed_of_light / (0.6 * um), speed_of_light / um, speed_of_light / (1.55 * um)}, component);
       const double error = worst_difference(found["reflection"], Numbers{0.08268, 0.05593, 0.04671});
       worst = std::max(worst, error);
-      if (offset <= 2) on_plane = std::max(on_plane, error);
     }
   }
-  expect_error("5 nm of ε 12 on glass, touching a plane of 20 nm cells: R", on_plane, 0.003);
-  expect_error("5 nm of ε 12 on glass, anywhere in a 20 nm cell: R", worst, 0.006);
+  expect_error("5 nm of ε 12 on glass, anywhere in a 20 nm cell: R", worst, 0.003);
+}
+
+/// A layered wall reflects the same from either side, if nothing in it has loss.
+TEST_P(Films, AFilmUnderGlassReflectsTheSameOnAGradedGrid) {
+  for (const double face : {1.003 * um, 1.011 * um, 1.017 * um}) {
+    Scene scene = line_scene(2 * um, 20 * nm);
+    if (face > 1.005 * um) scene.refine = {{between_x(0.9 * um, 0.94 * um), {10 * nm}}};
+    scene.background.permittivity = 2.25;
+    const Table found = spectrum_of(
+        device, scene, {{between_x(face, infinity), {}}, {between_x(face, face + 5 * nm), {.permittivity = 12}}},
+        {speed_of_light / (0.6 * um)});
+    EXPECT_NEAR(found["reflection"][0], 0.08268, 0.003) << face;
+  }
 }
 
 Scene sheet_line(bool is_graded) {

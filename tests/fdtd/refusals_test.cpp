@@ -36,6 +36,13 @@ TEST_F(Refusals, ASourceOrMonitorOutsideOrInThePml) {
   expect_refused("the monitor 'deep' lies in the PML");
 }
 
+TEST_F(Refusals, AConductorThatFillsTheDomain) {
+  scene.shapes = {{.geometry = Sphere{{20 * mm, 20 * mm}, 5}, .material = pec, .name = "ball"}};
+  expect_refused("shapes[0]: the shape 'ball' is a conductor that fills the whole domain");
+  scene.sources = {PlaneWave{.component = ez, .waveform = Waveform::ricker(1e10)}};
+  expect_refused("shapes[0]: the shape 'ball' is a conductor that fills the whole domain");
+}
+
 TEST_F(Refusals, ASourceInAConductor) {
   for (const Component component : {ez, hx}) {
     for (const double conductivity : {pec.conductivity, 5.8e7}) {

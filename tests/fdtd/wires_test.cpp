@@ -157,5 +157,17 @@ TEST_P(Wires, AWireThatEndsOnACurvedConductorIsJoinedToIt) {
 
 WEFT_TEST_ON(Wires, fast_device_names());
 
+TEST(WireNotes, AWireThatLeavesTheDomainIsNoted) {
+  Scene scene = small_scene(3);
+  scene.shapes = {{Wire{{9 * mm, 9 * mm, 9 * mm}, {9 * mm, 9 * mm, 40 * mm}}, pec}};
+  EXPECT_TRUE(check(host(), scene).notes.empty());
+  std::get<Wire>(scene.shapes[0].geometry).to[2] = 55 * mm;
+  const std::vector<Note> notes = check(host(), scene).notes;
+  ASSERT_EQ(notes.size(), 1);
+  EXPECT_THAT(notes[0].text, testing::HasSubstr("leaves the domain"));
+  scene.faces[2].fill({Boundary::periodic});
+  EXPECT_TRUE(check(host(), scene).notes.empty());
+}
+
 }  // namespace
 }  // namespace weft::fdtd

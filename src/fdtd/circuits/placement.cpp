@@ -321,6 +321,7 @@ CircuitLayout place_circuit(const Scene& scene, const Structure& structure) {
   const std::vector<Box> regions = lumped_regions(scene);
   for (size_t i = 0; i < parts.size(); ++i) require_in_domain(grid, parts[i], regions[i]);
 
+  if (!parts.empty()) structure.refuse_filling_conductor();
   const Contacts contacts(structure, regions);
   CircuitLayout layout;
   for (size_t i = 0; i < parts.size(); ++i) {

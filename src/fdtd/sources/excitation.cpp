@@ -223,6 +223,7 @@ void SourceBuilder::require_free(const std::vector<Node>& nodes) const {
   };
   if (std::ranges::any_of(nodes, is_free)) return;
   if (!conductor) subject.refuse("lies on a wall that cancels it; move it into the domain");
+  structure.refuse_filling_conductor();
   subject.refuse("lies inside a conductor, the material '{}', where it would radiate nothing",
                  structure.materials[*conductor].name);
 }

@@ -129,6 +129,7 @@ LayerStack layers_of(const SourceBuilder& builder, const Faces& faces, const Inc
   if (!mismatch) return layers;
   // What surrounds the box without touching it, such as the rim of a wide aperture, is no layer.
   if (lies_in_background()) return background;
+  structure.refuse_filling_conductor();
   builder.subject.refuse("has a box whose face meets {}. {}", layers.describe_mismatch(structure, *mismatch),
                          ahead == Boundary::periodic
                              ? "Along a periodic axis, the faces must lie in the background"
@@ -139,9 +140,11 @@ LayerStack layers_of(const SourceBuilder& builder, const Faces& faces, const Inc
 /// The wave's amplitude has a meaning only if it starts inside one medium that carries it.
 void check_entry(const SourceBuilder& builder, const IncidentWave& wave, std::ptrdiff_t entry) {
   const EffectiveMedium& medium = wave.layers->at(wave.e(), entry);
-  if (builder.structure.is_good_conductor(medium.conductivity))
+  if (builder.structure.is_good_conductor(medium.conductivity)) {
+    builder.structure.refuse_filling_conductor();
     builder.subject.refuse("enters in a conductor, at {} = {:g} m; start its box before that", "xyz"[wave.axis],
                            wave.entry);
+  }
   const auto is_same = [&](Component component, std::ptrdiff_t first, std::ptrdiff_t second) {
     return is_same_medium(builder.structure, component, wave.layers->at(component, first),
                           wave.layers->at(component, second));

@@ -31,7 +31,8 @@ constexpr double sliver_aspect = 2;
 class LineCutter {
  public:
   /// With `sheets`, the lines must lie in their plane.
-  explicit LineCutter(const Structure& structure, const SheetOutline* sheets = nullptr) : structure_(structure), grid_(structure.grid), sheets_(sheets) {}
+  explicit LineCutter(const Structure& structure, const SheetOutline* sheets = nullptr)
+      : structure_(structure), grid_(structure.grid), sheets_(sheets) {}
 
   /// A conductor keeps its surface, so a line that lies in a plane of the grid is free only where it is on both sides.
   FreeParts cut(Point through, u32 axis, size_t cell, std::array<bool, 3> is_on_plane) {

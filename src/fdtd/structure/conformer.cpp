@@ -7,15 +7,12 @@
 #include "fdtd/structure/conductivity.hpp"
 #include "fdtd/structure/sheet_joints.hpp"
 #include "fdtd/structure/stability_limit.hpp"
+#include "fdtd/structure/thin_rods.hpp"
 #include "fdtd/structure/thin_shapes.hpp"
 #include "fdtd/structure/thin_wire.hpp"
 
 namespace weft::fdtd {
 namespace {
-
-/// Current runs along a conformal rod only on edges that lie wholly inside it. A slanting rod has a chain of those if
-/// its radius is √3 / 2 cells, which `Solid::thickness` gives as this. A thinner mesh stays a staircase.
-constexpr double min_rod_thickness = 1.25;
 
 /// A wire's end is free if no other conductor and no face of the domain lies within so many cells, which leaves room
 /// for a source in a gap of one cell.
@@ -39,7 +36,8 @@ class Structure::Conformer {
     lumped_tree_ = BoxTree(lumped_);
     for (GeometricObject& object : structure.objects_) {
       if (object.shape->smooth && !object.thin && is_curved(*object.shape)) add_curved(object);
-      if (is_metal_sheet(object) && has_curved_outline(object)) sheet_planes_.insert(*plane_of_sheet(object));
+      if (is_metal_sheet(structure_, object) && has_curved_outline(object))
+        sheet_planes_.insert(*plane_of_sheet(object));
     }
     const Shape* last = nullptr;
     for (const GeometricObject& object : structure.objects_) {
@@ -98,7 +96,7 @@ class Structure::Conformer {
     const Shape& shape = *object.shape;
     const Solid& solid = *object.solid;
     return shape.smooth && !object.thin && !has_voxels(shape) && !shape.by_axis && is_metal(shape.material) &&
-           (solid.is_wall || solid.thickness >= min_rod_thickness * cell_within(grid_, solid.bounds));
+           (solid.is_wall || object.has_chain || holds_chain(grid_, solid));
   }
 
   /// A curved shape conforms if it is a metal. If it does not conduct, the metals that it is cut out of do.
@@ -117,17 +115,6 @@ class Structure::Conformer {
     });
   }
 
-  bool is_metal_sheet(const GeometricObject& object) const {
-    const Shape& shape = *object.shape;
-    return grid_.dimensions() == 3 && plane_of_sheet(object) && !object.thin->is_tilted && shape.smooth &&
-           !has_voxels(shape) && !shape.by_axis &&
-           sheet_conductivity(structure_, object) >= sheet_metal_conductivity(*plane_of_sheet(object));
-  }
-
-  double sheet_metal_conductivity(GridPlane plane) const {
-    return metal_conductivity(grid_.axes[plane.normal].width(plane.index, false));
-  }
-
   /// A sheet's outline includes the holes that later shapes cut in it.
   bool has_curved_outline(const GeometricObject& sheet) {
     const GridPlane plane = *plane_of_sheet(sheet);
@@ -136,8 +123,9 @@ class Structure::Conformer {
     return is_curved(*sheet.shape) || structure_.tree_.any(sheet.solid->bounds, [&](u32 i) {
       const GeometricObject& later = structure_.objects_[i];
       const Box& bounds = later.solid->bounds;
-      const bool crosses = later.thin ? plane_of_sheet(later) == plane
-                                      : bounds.min[plane.normal] < level - margin && level + margin < bounds.max[plane.normal];
+      const bool crosses = later.thin
+                               ? plane_of_sheet(later) == plane
+                               : bounds.min[plane.normal] < level - margin && level + margin < bounds.max[plane.normal];
       return &later > &sheet && crosses && !later.has_conductor && later.shape->smooth && is_curved(*later.shape);
     });
   }
@@ -145,7 +133,7 @@ class Structure::Conformer {
   /// All the metal sheets of a plane conform together, so that a line keeps its width where it meets a bend.
   void apply_to_sheets(const Scene& scene) {
     for (GeometricObject& object : structure_.objects_)
-      object.has_true_outline = is_metal_sheet(object) && sheet_planes_.contains(*plane_of_sheet(object));
+      object.has_true_outline = is_metal_sheet(structure_, object) && sheet_planes_.contains(*plane_of_sheet(object));
     structure_.sheet_joints = std::make_shared<SheetJoints>(structure_, scene);
   }
 
@@ -250,7 +238,7 @@ class Structure::Conformer {
   std::vector<GeometricObject*> conductors_;
   bool is_background_cut_ = false;
   std::set<GridPlane> sheet_planes_;  ///< The planes in which a sheet of metal has a curved or slanting outline.
-  ObjectList wires_;  ///< It has one run of each wire.
+  ObjectList wires_;                  ///< It has one run of each wire.
   bool has_slanting_wire_ = false;
   double least_staircase_factor_ = 1;
   std::vector<std::pair<ThinWire*, WireTip>> tips_;

@@ -9,7 +9,8 @@
 //   5. A sheet or a wire takes its edges, unless later shapes cover all the corners. A sheet with a surface
 //      resistance only adds its conductance to them (resistive_sheets.cpp).
 //
-// Those rules ignore conformal conductors, which scale the result instead (conformal_media.cpp).
+// Those rules ignore conformal conductors, which scale the result instead (conformal_media.cpp). Last, a film
+// that is thinner than a cell corrects the edges near it (thin_films.cpp).
 #include "fdtd/structure/effective_medium.hpp"
 
 #include "fdtd/shape_outline.hpp"
@@ -17,7 +18,9 @@
 #include "fdtd/structure/conformal_media.hpp"
 #include "fdtd/structure/flat_faces.hpp"
 #include "fdtd/structure/resistive_sheets.hpp"
+#include "fdtd/structure/sheet_outline.hpp"
 #include "fdtd/structure/smoothing.hpp"
+#include "fdtd/structure/thin_films.hpp"
 #include "fdtd/structure/thin_wire.hpp"
 
 namespace weft::fdtd {
@@ -52,6 +55,16 @@ Corners corners_of(const Structure& structure, const Node& node, const SubcellSh
   return corners;
 }
 
+/// Returns the owner of a solid's first span that a segment meets.
+std::optional<Owner> owner_along(const GeometricObject& object, const Segment& line) {
+  std::vector<Span> spans;
+  if (intersects(object.solid->bounds, line.box())) object.solid->add_spans(line, spans);
+  for (const Span& span : spans) {
+    if (span.range.from <= line.range.to && line.range.from <= span.range.to) return Owner{&object, span.voxel};
+  }
+  return {};
+}
+
 std::optional<Owner> thin_owner(const Structure& structure, const ObjectList& objects, const GeometricObject& object,
                                 const Node& node) {
   for (u32 a = 0; a < 3; ++a) {
@@ -65,6 +78,10 @@ std::optional<Owner> thin_owner(const Structure& structure, const ObjectList& ob
   const Corners within = corners_of(structure, node, &*object.thin, true);
   for (const Point& point : within.all()) {
     if (const auto voxel = object.solid->find(point)) return Owner{&object, *voxel};
+    if (!object.thin->is_tilted) continue;
+    const u32 normal = plane_of_sheet(object).value().normal;
+    const Box& bounds = object.solid->bounds;
+    if (const auto owner = owner_along(object, {point, normal, {bounds.min[normal], bounds.max[normal]}})) return owner;
   }
   for (u32 a = 0; object.thin->takes_nearest && a < structure.grid.dimensions(); ++a) {
     if (object.thin->plane[a] || a == axis_of(node.component)) continue;
@@ -72,11 +89,7 @@ std::optional<Owner> thin_owner(const Structure& structure, const ObjectList& ob
     const GridAxis& axis = structure.grid.axes[a];
     const double reach = 0.5 - 4 * tolerance;
     const Segment across{within.points[0], a, {axis.shifted(center, -reach), axis.shifted(center, reach)}};
-    std::vector<Span> spans;
-    if (intersects(object.solid->bounds, across.box())) object.solid->add_spans(across, spans);
-    for (const Span& span : spans) {
-      if (span.range.from <= across.range.to && across.range.from <= span.range.to) return Owner{&object, span.voxel};
-    }
+    if (const auto owner = owner_along(object, across)) return owner;
   }
   return {};
 }
@@ -105,6 +118,30 @@ bool has_several_fillings(const Structure& structure, const ObjectList& objects)
   return objects.size() != 1 || objects[0]->thin || has_voxels(*objects[0]->shape);
 }
 
+Box region_with_films(const Structure& structure, const Index& first, const Index& end, std::array<bool, 3> has_films) {
+  const YeeGrid& grid = structure.grid;
+  Box region;
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    const GridAxis& axis = grid.axes[a];
+    const double back = has_films[a] ? film_reach : reach_back(structure);
+    const double ahead = has_films[a] ? film_reach - 1 : reach_ahead(structure);
+    Interval span{axis.coordinate_of(real(first[a]) - back), axis.coordinate_of(real(end[a]) + ahead)};
+    if (has_films[a] && axis.is_periodic() && span.to > axis.length) span.from = 0;
+    span = axis.fold_bounds(span);
+    region.min[a] = span.from;
+    region.max[a] = span.to;
+  }
+  return region;
+}
+
+EffectiveMedium medium_before_films(const Structure& structure, const ObjectList& candidates, const Node& node) {
+  const std::optional<ObjectList> across_faces = objects_across_faces(structure, candidates, node.index);
+  const ObjectList& objects = across_faces ? *across_faces : candidates;
+  if (!structure.step_share) return snapped_medium(structure, objects, node, {});
+  return is_electric(node.component) ? conforming_edge(structure, objects, node)
+                                     : conforming_face(structure, objects, node);
+}
+
 }  // namespace
 
 void EffectiveMedium::add_weight(u32 material, double weight) {
@@ -129,16 +166,11 @@ void EffectiveMedium::add(const MaterialSample& material_sample, double weight) 
 }
 
 Box region_of_nodes(const Structure& structure, const Index& first, const Index& end) {
-  const YeeGrid& grid = structure.grid;
-  Box region;
-  for (u32 a = 0; a < grid.dimensions(); ++a) {
-    const GridAxis& axis = grid.axes[a];
-    const Interval span = axis.fold_bounds({axis.coordinate_of(real(first[a]) - reach_back(structure)),
-                                            axis.coordinate_of(real(end[a]) + reach_ahead(structure))});
-    region.min[a] = span.from;
-    region.max[a] = span.to;
-  }
-  return region;
+  return region_with_films(structure, first, end, structure.may_have_films);
+}
+
+Box cells_of_node(const Structure& structure, const Index& index) {
+  return region_with_films(structure, index, {index[0] + 1, index[1] + 1, index[2] + 1}, {});
 }
 
 std::optional<ObjectList> objects_across_faces(const Structure& structure, const ObjectList& objects,
@@ -249,12 +281,15 @@ EffectiveMedium snapped_medium(const Structure& structure, const ObjectList& obj
   return effective;
 }
 
-EffectiveMedium effective_medium_at(const Structure& structure, const ObjectList& candidates, const Node& node) {
-  const std::optional<ObjectList> across_faces = objects_across_faces(structure, candidates, node.index);
-  const ObjectList& objects = across_faces ? *across_faces : candidates;
-  if (!structure.step_share) return snapped_medium(structure, objects, node, {});
-  return is_electric(node.component) ? conforming_edge(structure, objects, node)
-                                     : conforming_face(structure, objects, node);
+EffectiveMedium effective_medium_at(const Structure& structure, const ObjectList& objects, const Node& node) {
+  if (structure.may_have_films == std::array<bool, 3>{}) return medium_before_films(structure, objects, node);
+  ObjectList near;
+  const bool is_whole = Structure::narrow(objects, cells_of_node(structure, node.index), near);
+  EffectiveMedium effective =
+      is_whole ? EffectiveMedium::of(structure.material_sample({near.empty() ? nullptr : near.front()}, node.component))
+               : medium_before_films(structure, near, node);
+  correct_for_films(structure, objects, node, effective);
+  return effective;
 }
 
 EffectiveMedium effective_medium_at(const Structure& structure, const Node& node) {

@@ -37,6 +37,9 @@ inline Box region_of_node(const Structure& structure, const Index& index) {
   return region_of_nodes(structure, index, {index[0] + 1, index[1] + 1, index[2] + 1});
 }
 
+/// Returns a node's region, less the part from which only thin films can affect it.
+Box cells_of_node(const Structure& structure, const Index& index);
+
 /// The region of a node on a periodic face spans the whole axis. This leaves out the objects that lie elsewhere on that
 /// axis, which would keep a conductor's flat face from snapping to the grid. It returns nothing for other nodes.
 std::optional<ObjectList> objects_across_faces(const Structure& structure, const ObjectList& objects,

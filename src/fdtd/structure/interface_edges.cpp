@@ -122,7 +122,7 @@ std::vector<InterfaceEdge> find_interface_edges(const Structure& structure, cons
     if (block.is_whole) return;
     ObjectList objects;
     block.for_each_lane(packing, [&](u32 /*lane*/, const Index& index) {
-      if (Structure::narrow(block.objects, region_of_node(structure, index), objects)) return;
+      if (Structure::narrow(block.objects, cells_of_node(structure, index), objects)) return;
       if (std::optional<ObjectList> near = objects_across_faces(structure, objects, index)) objects = std::move(*near);
       for (u32 a = 0; a < local_grid.dimensions(); ++a) {
         const Node node{component_of(Field::electric, a), index};

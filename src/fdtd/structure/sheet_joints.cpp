@@ -72,10 +72,14 @@ void SheetJoints::add_tabs(const Structure& structure, const Point& end, const P
   const Box touch = inflated({at, at}, grid, touching_distance);
   for (u32 normal = 0; normal < 3; ++normal) {
     const GridAxis& axis = grid.axes[normal];
-    const GridPlane plane{normal, axis.nearest_plane(target[normal]) % (axis.is_periodic() ? axis.cells : axis.cells + 1)};
+    const GridPlane plane{normal,
+                          axis.nearest_plane(target[normal]) % (axis.is_periodic() ? axis.cells : axis.cells + 1)};
     const SheetOutline outline(structure, plane, at);
     const u32 u = (normal + 1) % 3;
-    const auto is_touched_along = [&](u32 a) { return outline.meets({at, a, {touch.min[a], touch.max[a]}}); };
+    const auto is_touched_along = [&](u32 a) {
+      const Interval side{touch.min[a], touch.max[a]};
+      return outline.meets({touch.min, a, side}) || outline.meets({touch.max, a, side});
+    };
     if (outline.meets({target, u, {target[u], target[u]}}) ||
         !(is_touched_along(u) || is_touched_along((normal + 2) % 3)))
       continue;

@@ -1,5 +1,7 @@
 #include "fdtd/structure/sheet_outline.hpp"
 
+#include "fdtd/shape_outline.hpp"
+#include "fdtd/structure/conductivity.hpp"
 #include "fdtd/structure/ray.hpp"
 #include "fdtd/structure/sheet_joints.hpp"
 
@@ -26,12 +28,24 @@ double sheet_conductivity(const Structure& structure, const GeometricObject& she
   return *material.surface_resistance == 0 ? infinity : 1 / (*material.surface_resistance * cell);
 }
 
+bool is_metal_sheet(const Structure& structure, const GeometricObject& object) {
+  const Shape& shape = *object.shape;
+  const std::optional<GridPlane> plane = plane_of_sheet(object);
+  return structure.grid.dimensions() == 3 && plane && !object.thin->is_tilted && shape.smooth && !has_voxels(shape) &&
+         !shape.by_axis &&
+         sheet_conductivity(structure, object) >=
+             metal_conductivity(structure.grid.axes[plane->normal].width(plane->index, false));
+}
+
 SheetOutline::SheetOutline(const Structure& structure, GridPlane plane, const Point& around)
     : structure_(structure), plane_(plane) {
   Box region = inflated({around, around}, structure.grid, 1.5);
   for (u32 a = 0; a < 3; ++a) {
-    const Interval span = structure.grid.axes[a].fold_bounds({region.min[a], region.max[a]});
-    std::tie(region.min[a], region.max[a]) = std::pair(span.from, span.to);
+    // A line on a periodic face has a side at each end of the axis, and one in a PML lies on the domain's face.
+    const GridAxis& axis = structure.grid.axes[a];
+    const bool wraps = axis.is_periodic() && (region.min[a] < 0 || region.max[a] > axis.length);
+    region.min[a] = std::min(region.min[a], axis.shifted(wraps ? 0 : axis.length, -1));
+    region.max[a] = std::max(region.max[a], axis.shifted(wraps ? axis.length : 0, 1));
   }
   structure.find_objects_near(region, objects_);
   for (const GeometricObject* object : objects_) {

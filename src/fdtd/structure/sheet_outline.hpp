@@ -19,6 +19,9 @@ std::optional<GridPlane> plane_of_sheet(const GeometricObject& object);
 /// Returns the conductivity that a sheet gives to an edge whose cell it covers.
 double sheet_conductivity(const Structure& structure, const GeometricObject& sheet);
 
+/// Returns whether an object is a sheet that can have its true outline.
+bool is_metal_sheet(const Structure& structure, const GeometricObject& object);
+
 /// The metal that the conformal sheets of one plane have together, less what later shapes cut out of them.
 class SheetOutline {
  public:

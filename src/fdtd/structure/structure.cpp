@@ -3,9 +3,12 @@
 #include "base/contract.hpp"
 #include "base/overloaded.hpp"
 #include "fdtd/math/index_range.hpp"
+#include "fdtd/shape_outline.hpp"
 #include "fdtd/structure/conductivity.hpp"
 #include "fdtd/structure/flat_faces.hpp"
 #include "fdtd/structure/periodic_images.hpp"
+#include "fdtd/structure/sheet_outline.hpp"
+#include "fdtd/structure/thin_films.hpp"
 #include "fdtd/structure/thin_rods.hpp"
 #include "fdtd/structure/thin_shapes.hpp"
 #include "fdtd/structure/thin_wire.hpp"
@@ -82,6 +85,10 @@ Structure::Structure(const YeeGrid& on, const Scene& scene, const std::vector<Sh
   has_faces_between_planes = std::ranges::any_of(objects_, [&](const GeometricObject& each) {
     return may_conform(*each.shape) && has_face_between_planes(grid, each);
   });
+  if (grid.rules == Rules::current && smoothing == Smoothing::subpixel) {
+    const ObjectList all = objects_near(everywhere);
+    for (u32 a = 0; a < grid.dimensions(); ++a) may_have_films[a] = may_have_film(grid, all, a);
+  }
   note_unresolved_skin();
   for (const GeometricObject& run : objects_) {
     if (run.wire != nullptr && run.wire->line.radius != 0 && !run.wire->axis && run.staircase.permittivity == 1)
@@ -101,6 +108,14 @@ void Structure::note_unresolved_skin() {
                                              "has almost no loss. Wires with a radius and foils have theirs"});
 }
 
+void Structure::note_lost_wall(const GeometricObject& object) {
+  if (object.thin || !object.has_conductor || !is_too_thin(grid, *object.solid)) return;
+  notes.push_back(
+      {object.subject.place, object.subject.words +
+                                 " slants or curves and has almost no thickness, so the grid loses it. Make it at "
+                                 "least a thousandth of a cell thick"});
+}
+
 void Structure::build_tree() {
   std::vector<Box> reaches;
   for (const GeometricObject& object : objects_) reaches.push_back(object.reach);
@@ -117,6 +132,10 @@ void Structure::add_wire(const Shape& shape, const Wire& wire, const Subject& su
   const size_t first = objects_.size();
   add_runs(shape, wire, subject);
   if (objects_.size() == first) return;
+  if (leaves_domain(grid, shape, wire))
+    notes.push_back({subject.place, subject.words +
+                                        " leaves the domain, so its true length does not count: it ends on a "
+                                        "wall there, or runs on through the PML"});
   if (wire.radius != 0 && !objects_.back().has_conductor)
     subject.refuse("has a radius, so it must be a good conductor");
   if (!objects_.back().has_conductor) return;
@@ -138,9 +157,8 @@ void Structure::add_rod(const Shape& shape, const Cylinder& rod, const Subject& 
   const RodModel model = rod_model(grid, shape, rod);
   if (model == RodModel::wire) return add_wire(shape, {rod.from, rod.to, rod.radius}, subject);
   std::unique_ptr<Solid> solid = make_solid(rod, grid.dimensions());
-  // Whatever its radius, this rod conducts along its length, so it is not snapped or left a staircase as a thin one.
-  if (!solid->is_wall) solid->thickness = infinity;
-  add_object(shape, subject, std::move(solid));
+  const bool has_chain = !solid->is_wall;
+  add_object(shape, subject, std::move(solid), has_chain);
   if (model == RodModel::cored) add_runs(shape, {rod.from, rod.to}, subject);
 }
 
@@ -164,9 +182,46 @@ void Structure::add(const Scene& scene, const Shape& shape, const Subject& subje
   std::visit(Overloaded{[&](const Wire& wire) { add_wire(shape, wire, subject); }, add_solid}, shape.geometry);
 }
 
-void Structure::add_object(const Shape& shape, const Subject& subject, std::unique_ptr<Solid> solid) {
+/// A narrow strip of metal that slants a little stays a sheet. On one line of edges, its ends would miss their joints.
+void Structure::keep_strip_flat(GeometricObject& object) const {
+  const Solid& solid = *object.solid;
+  const std::optional<u32> normal = solid.extrusion_axis;
+  std::vector<double> planes;
+  if (!object.thin || !normal || !object.thin->plane[*normal] || plane_of_sheet(object) ||
+      solid.add_planes(*normal, {}, planes) || !may_conform(*object.shape))
+    return;
+  const size_t plane = object.thin->plane[*normal].value();
+  const double cells = (solid.bounds.max[*normal] - solid.bounds.min[*normal]) / grid.axes[*normal].width(plane, false);
+  GeometricObject sheet = object;
+  sheet.thin->plane = {};
+  sheet.thin->plane[*normal] = plane;
+  sheet.thin->share = cells > tolerance ? std::min(cells, 1.0) : 1;
+  if (is_metal_sheet(*this, sheet)) object = std::move(sheet);
+}
+
+/// A tilted wall of metal conforms as a solid does, which keeps its tilt. Any other sheet covers its shadow on its
+/// plane.
+void Structure::allow_for_tilt(GeometricObject& object) {
+  const Shape& shape = *object.shape;
+  const Solid& solid = *object.solid;
+  const std::optional<GridPlane> plane = plane_of_sheet(object);
+  if (grid.dimensions() != 3 || !plane || !tilts_out_of_plane(solid, plane->normal)) return;
+  if (!may_conform(shape)) {
+    notes.push_back({object.subject.place, object.subject.words + " tilts out of the grid's plane that it snaps to. "
+                                                                  "Without smoothing, only its section there is kept"});
+  } else if (solid.is_wall && !is_too_thin(grid, solid) &&
+             shape.material.conductivity >= metal_conductivity(grid.smallest_cell())) {
+    object.thin.reset();
+  } else {
+    object.thin->is_tilted = true;
+    object.thin->share =
+        std::clamp(solid.thickness / grid.axes[plane->normal].width(plane->index, false), tolerance, 1.0);
+  }
+}
+
+void Structure::add_object(const Shape& shape, const Subject& subject, std::unique_ptr<Solid> solid, bool has_chain) {
   if (!is_in_domain(grid, shape, solid->bounds)) return;
-  GeometricObject object{.shape = &shape, .subject = subject, .solid = std::move(solid)};
+  GeometricObject object{.shape = &shape, .subject = subject, .solid = std::move(solid), .has_chain = has_chain};
 
   const auto use = [&](const Material& material) {
     object.has_conductor = object.has_conductor || is_good_conductor(material.conductivity);
@@ -183,11 +238,24 @@ void Structure::add_object(const Shape& shape, const Subject& subject, std::uniq
     object.has_conductor = is_good_conductor(std::ranges::max(map->conductivity.values));
 
   const bool is_point_sampled = samples_points(smoothing) || !shape.smooth || object.has_conductor;
-  object.thin = find_subcell_shape(grid, *object.solid, is_point_sampled && smoothing != Smoothing::cells, subject);
+  object.thin = find_subcell_shape(grid, object, is_point_sampled && smoothing != Smoothing::cells);
   if (object.thin && smoothing == Smoothing::cells) object.thin->takes_nearest = false;
+  keep_strip_flat(object);
+  allow_for_tilt(object);
+  note_lost_wall(object);
   for (GeometricObject& image : periodic_images(grid, object)) {
     image.reach = reach_of(grid, image);
     objects_.push_back(std::move(image));
+  }
+}
+
+void Structure::refuse_filling_conductor() const {
+  const Box inside = inflated(grid.domain(), grid, -tolerance);
+  for (const GeometricObject* object : objects_near(inside)) {
+    if (!object->has_conductor || has_voxels(*object->shape)) return;
+    if (!object->thin && object->solid->overlap(inside) == Overlap::all)
+      object->subject.refuse(
+          "is a conductor that fills the whole domain, so no field can exist: check its size and its units");
   }
 }
 

@@ -17,7 +17,7 @@ struct SubcellShape {
   Point middle{};              ///< Its true position on those axes.
   double share = 1;            ///< The fraction of a cell that it fills, or 1 if it has no thickness.
   bool takes_nearest = false;  ///< Whether its outline snaps to the nearest edges too, so that no narrow strip is lost.
-  bool is_tilted = false;  ///< Whether it is a sheet that slants out of its plane, and so covers its shadow there.
+  bool is_tilted = false;      ///< Whether it is a sheet that slants out of its plane, and so covers its shadow there.
 };
 
 class SheetJoints;
@@ -32,8 +32,9 @@ struct GeometricObject {
   std::vector<u32> palette;       ///< The material for each index that its voxels have.
   bool has_conductor = false;     ///< Whether any of its materials is a good conductor.
   std::optional<SubcellShape> thin;
-  bool is_conformal = false;       ///< Whether it is a metal that cuts edges and faces, and not a staircase.
-  bool has_true_outline = false;   ///< Whether it is a sheet of metal that does so in its plane.
+  bool is_conformal = false;      ///< Whether it is a metal that cuts edges and faces, and not a staircase.
+  bool has_chain = false;         ///< Whether it is a rod that conducts along its length at any radius (thin_rods.hpp).
+  bool has_true_outline = false;  ///< Whether it is a sheet of metal that does so in its plane.
   std::shared_ptr<ThinWire> wire;  ///< It is set for the runs of a conducting wire.
   StaircaseFactors staircase;
   Box reach;  ///< Its bounds, which for a thin object include all the nodes that it may take.
@@ -71,7 +72,8 @@ class Structure {
 
   /// If conductors or wires conform to their true shapes, the share of the Courant limit up to which that is stable.
   std::optional<double> step_share;
-  bool has_faces_between_planes = false;  ///< Whether flat_faces.cpp applies anywhere.
+  bool has_faces_between_planes = false;            ///< Whether flat_faces.cpp applies anywhere.
+  std::array<bool, 3> may_have_films{};             ///< Whether thin_films.cpp may apply across each axis.
   std::shared_ptr<const SheetJoints> sheet_joints;  ///< It is set if any sheet has its true outline.
 
   ObjectList objects_near(const Box& region) const;
@@ -95,6 +97,9 @@ class Structure {
 
   bool is_good_conductor(double conductivity) const { return conductivity >= min_good_conductivity_; }
 
+  /// Refuses a conductor that fills the whole domain. That is the true cause where a source or a port is shorted.
+  void refuse_filling_conductor() const;
+
  private:
   class Conformer;
 
@@ -102,6 +107,7 @@ class Structure {
   void conform(const Scene& scene);
   u32 number_of(const Material& material);
   void note_unresolved_skin();
+  void note_lost_wall(const GeometricObject& object);
   bool may_conform(const Shape& shape) const {
     return grid.rules == Rules::current && smoothing == Smoothing::subpixel && shape.smooth;
   }
@@ -110,7 +116,9 @@ class Structure {
   void add_rod(const Shape& shape, const Cylinder& rod, const Subject& subject);
   void add_wire(const Shape& shape, const Wire& wire, const Subject& subject);
   void add_runs(const Shape& shape, const Wire& line, const Subject& subject);
-  void add_object(const Shape& shape, const Subject& subject, std::unique_ptr<Solid> solid);
+  void add_object(const Shape& shape, const Subject& subject, std::unique_ptr<Solid> solid, bool has_chain = false);
+  void keep_strip_flat(GeometricObject& object) const;
+  void allow_for_tilt(GeometricObject& object);
 
   double min_good_conductivity_;
   bool is_background_conformal_ = false;

@@ -52,6 +52,11 @@ RodModel rod_model(const YeeGrid& grid, const Shape& shape, const Cylinder& rod)
   return norm(off_line) < 0.9 * rod.radius ? RodModel::solid : RodModel::cored;
 }
 
+/// `Solid::thickness` is √2 times a rod's radius.
+bool holds_chain(const YeeGrid& grid, const Solid& solid) {
+  return solid.thickness >= std::numbers::sqrt2 * chain_radius * cell_within(grid, solid.bounds);
+}
+
 Material with_skin_effect(const Material& metal, double radius, double share, double cell) {
   const double inductance = vacuum_permeability * metal.permeability * squared(radius) / 4;
   Material wire{.name = metal.name, .permittivity = metal.permittivity, .conductivity = metal.conductivity};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fdtd/grid/yee_grid.hpp"
+#include "fdtd/structure/solid.hpp"
 
 namespace weft::fdtd {
 
@@ -10,6 +11,9 @@ enum class RodModel { solid, cored, wire };
 
 /// In 2D the rod must lie along z.
 RodModel rod_model(const YeeGrid& grid, const Shape& shape, const Cylinder& rod);
+
+/// Returns whether any solid is as thick as a rod that needs no core. A thinner mesh stays a staircase.
+bool holds_chain(const YeeGrid& grid, const Solid& solid);
 
 /// Returns a material that fills a round wire as the given one does, with the skin effect. `share` is the wire's
 /// cross-section over that of a cell.

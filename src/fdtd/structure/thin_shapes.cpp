@@ -96,9 +96,43 @@ std::vector<Box> wire_runs(const YeeGrid& grid, const Shape& shape, const Wire& 
   return runs;
 }
 
-std::optional<SubcellShape> find_subcell_shape(const YeeGrid& grid, const Solid& solid, bool point_sampled,
-                                               const Subject& subject) {
-  const bool is_subcell = point_sampled && solid.thickness < cell_within(grid, solid.bounds) * (1 - tolerance);
+bool leaves_domain(const YeeGrid& grid, const Shape& shape, const Wire& wire) {
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    const GridAxis& axis = grid.axes[a];
+    // An end within half a cell of a face would snap to it anyway.
+    const Interval inside{axis.shifted(0, -0.5), axis.shifted(axis.length, 0.5)};
+    const auto [low, high] = std::minmax(wire.from[a], wire.to[a]);
+    if (!(axis.wraps && shape.wrap) && (low < inside.from || high > inside.to)) return true;
+  }
+  return false;
+}
+
+/// The middle plane of a flat sheet misses its rim once the sheet's bounds are twice as thick as it is. A round ring's
+/// are just that, so the factor leaves it some room.
+bool tilts_out_of_plane(const Solid& solid, u32 normal) {
+  std::vector<double> planes;
+  return normal != solid.extrusion_axis && !solid.add_planes(normal, {}, planes) &&
+         solid.bounds.max[normal] - solid.bounds.min[normal] > 2.05 * solid.thickness;
+}
+
+bool is_too_thin(const YeeGrid& grid, const Solid& solid) {
+  const double least = 2 * tolerance * grid.largest_cell();
+  if (!solid.is_wall || solid.thickness > least) return false;
+  // The lobes of an outline that crosses itself cancel in its thickness, so lines off its middle make sure.
+  const Point through = solid.bounds.min + 0.37 * (solid.bounds.max - solid.bounds.min);
+  std::vector<Span> spans;
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    if (a != solid.extrusion_axis) solid.add_spans({through, a, {solid.bounds.min[a], solid.bounds.max[a]}}, spans);
+  }
+  return std::ranges::none_of(
+      spans, [&](const Span& span) { return span.range.to - span.range.from > grid.smallest_cell() / 100; });
+}
+
+std::optional<SubcellShape> find_subcell_shape(const YeeGrid& grid, const GeometricObject& object, bool point_sampled) {
+  const Solid& solid = *object.solid;
+  const Subject& subject = object.subject;
+  const bool is_subcell =
+      point_sampled && !object.has_chain && solid.thickness < cell_within(grid, solid.bounds) * (1 - tolerance);
   std::vector<double> planes;
   const bool is_axis_aligned = solid.add_planes(0, {}, planes);
   SubcellShape thin{.takes_nearest = is_subcell || is_axis_aligned};

@@ -18,7 +18,15 @@ std::vector<Box> wire_runs(const YeeGrid& grid, const Shape& shape, const Wire& 
 
 /// A solid with no thickness is always snapped. One that is `point_sampled` is snapped if it is thinner than a cell
 /// along an axis, and refused if it may be a slanting rod as thin as that.
-std::optional<SubcellShape> find_subcell_shape(const YeeGrid& grid, const Solid& solid, bool point_sampled,
-                                               const Subject& subject);
+std::optional<SubcellShape> find_subcell_shape(const YeeGrid& grid, const GeometricObject& object, bool point_sampled);
+
+/// Returns whether a wire passes a face of the domain at which it is cut off.
+bool leaves_domain(const YeeGrid& grid, const Shape& shape, const Wire& wire);
+
+/// Returns whether a solid that snaps to a plane lies partly above it and partly below.
+bool tilts_out_of_plane(const Solid& solid, u32 normal);
+
+/// Returns whether a wall is too thin for rays to find it.
+bool is_too_thin(const YeeGrid& grid, const Solid& solid);
 
 }  // namespace weft::fdtd
