@@ -47,6 +47,9 @@ width_um() { from_csv rod.csv "cell(\"frequency_hz\") == $1e12 { print 1e6 * cel
 # directivity THETA
 directivity() { from_csv pattern.csv "cell(\"phi_deg\") == 90 && (cell(\"theta_deg\") - $1) ^ 2 < 1e-6"' { print cell("directivity") }'; }
 
+# at_1000_mhz COLUMN
+at_1000_mhz() { from_csv impedance.csv "cell(\"frequency_hz\") == 1e9 { print cell(\"$1\") }"; }
+
 # speed BODY
 speed() { from_csv bodies.csv "/^$1,/"' { print sqrt(cell("vx") ^ 2 + cell("vy") ^ 2 + cell("vz") ^ 2) }'; }
 
@@ -57,6 +60,12 @@ expect "At 200 THz" "$(width_um 200)" 0.004
 expect "At 300 THz" "$(width_um 300)" 0.05
 solve fdtd --set fdtd.cell=12.5nm
 expect "At 300 THz, with \`--set fdtd.cell=12.5nm\`" "$(width_um 300)" 0.0125
+
+solve fdtd-circuits
+resonance=$(from_csv impedance.csv 'cell("reactance_ohm") > 0 && !found++ { print cell("frequency_hz") / 1e6 }')
+expect "Resonance, MHz" "$resonance" 0.005
+expect "Resistance at 1000 MHz, Ω" "$(at_1000_mhz resistance_ohm)" 0.03
+expect "Reactance at 1000 MHz, Ω" "$(at_1000_mhz reactance_ohm)" 0.06
 
 solve fdtd-radiation
 for theta in 0 45 75; do expect "At θ = $theta°" "$(directivity $theta)" 0.01; done
