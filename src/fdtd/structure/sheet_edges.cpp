@@ -14,6 +14,8 @@
 // for an outline along an axis or along the cells' diagonal.
 #include "fdtd/structure/sheet_edges.hpp"
 
+#include <numeric>
+
 #include "fdtd/structure/conformal.hpp"
 #include "fdtd/structure/sheet_joints.hpp"
 
