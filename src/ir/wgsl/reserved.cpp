@@ -22,7 +22,8 @@ constexpr std::string_view wgsl_keywords =
     " regardless register reinterpret_cast require resource restrict self set shared sizeof smooth snorm static"
     " static_assert static_cast std subroutine super target template this thread_local throw trait try type typedef"
     " typeid typename typeof union unless unorm unsafe unsized use using varying virtual volatile wgsl where while"
-    " writeonly yield array atomic bool f16 f32 f64 i32 i64 u32 u64 ptr sampler sampler_comparison ";
+    " writeonly yield array atomic bool f16 f32 f64 i32 i64 u32 u64 ptr sampler sampler_comparison"
+    " handle inout signed with CompileShader ComputeShader DomainShader GeometryShader Hullshader ";
 
 // Predeclared names that the printer writes, other than those of operations and of vector and matrix types.
 constexpr std::string_view wgsl_predeclared = " bitcast read read_write storage storageBarrier uniform workgroup ";
