@@ -7,7 +7,11 @@
 #include <weft/primitives/compact.hpp>
 #include <weft/primitives/histogram.hpp>
 #include <weft/primitives/indirect.hpp>
+#include <weft/primitives/merge.hpp>
+#include <weft/primitives/partition.hpp>
 #include <weft/primitives/scan.hpp>
 #include <weft/primitives/segmented.hpp>
 #include <weft/primitives/sort.hpp>
+#include <weft/primitives/top_k.hpp>
+#include <weft/primitives/unique.hpp>
 #include <weft/transfer.hpp>

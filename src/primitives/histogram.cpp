@@ -41,6 +41,19 @@ View<i32> record_float_edges(Commands& commands, u32 bins, BinEdges& edges) {
   return on_device;
 }
 
+u32 bin_copies(const View<u32>& bins) {
+  return std::min(std::bit_floor(private_bins / static_cast<u32>(bins.size())), most_bin_copies);
+}
+
+void record_counting(Commands& commands, const Arguments<HistogramLayout>& arguments) {
+  const auto values = static_cast<u32>(arguments.values.view.size);
+  const u32 groups =
+      std::min(ir::divide_rounding_up(values, least_values_per_group), tuning_for(commands.device()).most_runs);
+  if (commands.device().info().traits.has_serial_workgroups)
+    return commands.dispatch_groups(host_histogram_count, arguments, groups);
+  commands.dispatch_groups(histogram_count, arguments, groups);
+}
+
 template <class T>
 void record_histogram(Commands& commands, const View<T>& values, const View<u32>& bins, T lowest, T width) {
   const CallChecks check(commands, "histogram");
@@ -53,16 +66,29 @@ void record_histogram(Commands& commands, const View<T>& values, const View<u32>
   if (bins.empty()) return;
 
   zero(commands, bins);
-  const u32 copies = std::min(std::bit_floor(private_bins / static_cast<u32>(bins.size())), most_bin_copies);
   BinEdges edges{std::bit_cast<u32>(lowest), std::bit_cast<u32>(width)};
   const View<i32> edge_ranks = Float<T> ? record_float_edges(commands, static_cast<u32>(bins.size()), edges)
                                         : typed<i32>(raw(unused(raw(bins))));
-  const Arguments<HistogramLayout> arguments{key_kind<T>(), copies, edges, edge_ranks, values.template as<u32>(), bins};
-  const u32 groups = std::min(ir::divide_rounding_up(static_cast<u32>(values.size()), least_values_per_group),
-                              tuning_for(commands.device()).most_runs);
-  if (commands.device().info().traits.has_serial_workgroups)
-    return commands.dispatch_groups(host_histogram_count, arguments, groups);
-  commands.dispatch_groups(histogram_count, arguments, groups);
+  record_counting(commands,
+                  {key_kind<T>(), bin_copies(bins), false, edges, edge_ranks, values.template as<u32>(), bins});
+}
+
+void record_uneven_histogram(Commands& commands, KeyKind kind, const View<u32>& values, const View<u32>& edges,
+                             const View<u32>& bins) {
+  const CallChecks check(commands, "histogram");
+  check.access({{"values", raw(values)}, {"edges", raw(edges)}}, {{"bins", raw(bins)}});
+  check.has_known_size({"bins", raw(bins)});
+  check.within_limits({{"values", raw(values)}, {"edges", raw(edges)}}, most_items);
+  if (edges.size() != bins.size() + 1) {
+    fail("histogram: {} bins need {} edges, and 'edges' has {} ({})", bins.size(), bins.size() + 1, edges.size(),
+         describe(raw(edges)));
+  }
+  if (bins.empty()) return;
+
+  const Buffer<i32> ranks = commands.scratch<i32>(edges.size());
+  commands.dispatch_threads(histogram_edges, {kind, edges, ranks, bins}, edges.size());
+  record_counting(commands, {kind, bin_copies(bins), true, BinEdges{0, 0},
+                             typed<i32>(with_length_of(raw(ranks), raw(edges))), values, bins});
 }
 
 }  // namespace
@@ -76,6 +102,16 @@ void histogram(Commands& commands, const View<i32>& values, const View<u32>& bin
 }
 void histogram(Commands& commands, const View<f32>& values, const View<u32>& bins, f32 lowest, f32 width) {
   detail::record_histogram(commands, values, bins, lowest, width);
+}
+
+void histogram(Commands& commands, const View<u32>& values, const View<u32>& edges, const View<u32>& bins) {
+  detail::record_uneven_histogram(commands, detail::key_kind<u32>(), values.as<u32>(), edges.as<u32>(), bins);
+}
+void histogram(Commands& commands, const View<i32>& values, const View<i32>& edges, const View<u32>& bins) {
+  detail::record_uneven_histogram(commands, detail::key_kind<i32>(), values.as<u32>(), edges.as<u32>(), bins);
+}
+void histogram(Commands& commands, const View<f32>& values, const View<f32>& edges, const View<u32>& bins) {
+  detail::record_uneven_histogram(commands, detail::key_kind<f32>(), values.as<u32>(), edges.as<u32>(), bins);
 }
 
 }  // namespace weft

@@ -17,6 +17,31 @@ constexpr i32 float_rank(u32 bits) {
   return bits >= 0x80000000 ? -magnitude : magnitude;
 }
 
+constexpr i32 value_rank(KeyKind kind, u32 bits) {
+  if (kind == KeyKind::floating) return float_rank(bits);
+  return static_cast<i32>(kind == KeyKind::signed_integer ? bits : bits ^ 0x80000000);
+}
+
+struct EdgeLayout {
+  Constant<KeyKind> kind;
+  Storage<u32> edges;
+  MutStorage<i32> ranks;
+  MutStorage<u32> bins;
+};
+
+/// Checks and ranks the edges of uneven bins, and empties the bins.
+inline void rank_edges(EdgeLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i < res.bins.size()) res.bins[i] = 0;
+  if (i >= res.edges.size()) return;
+  const i32 rank = value_rank(res.kind, res.edges[i]);
+  res.ranks[i] = rank;
+  const bool histogram_edge_is_not_nan = res.kind != KeyKind::floating || (res.edges[i] & 0x7fffffff) <= 0x7f800000;
+  WEFT_ASSERT(histogram_edge_is_not_nan);
+  const bool histogram_edge_is_not_below_the_one_before = i == 0 || value_rank(res.kind, res.edges[i - 1]) <= rank;
+  WEFT_ASSERT(histogram_edge_is_not_below_the_one_before);
+}
+
 struct BinEdges {
   u32 lowest;  ///< These two are the bits of values of the type that is counted.
   u32 width;
@@ -34,8 +59,10 @@ struct HistogramLayout {
   /// A power of two: how many times the bins fit in `private_bins`. Lanes use different copies, so that equal values
   /// do not queue at one word. With 0, all count straight into `bins`.
   Constant<u32> copies;
-  Uniform<BinEdges> edges;
-  Storage<i32> edge_ranks;  ///< For floats, this holds the `float_rank` of each bin's lower edge.
+  Constant<bool> is_uneven;
+  Uniform<BinEdges> edges;  ///< Uneven bins do not use it.
+  /// The `value_rank` of each bin's lower edge for even bins of floats, and of all edges for uneven bins.
+  Storage<i32> edge_ranks;
   Storage<u32> values;
   MutStorage<Atomic<u32>> bins;
 };
@@ -64,8 +91,19 @@ inline u32 bin_of_float(const HistogramLayout& res, u32 bits) {
   return low;
 }
 
+/// A binary search whose steps depend only on the number of edges, so that the lanes of a subgroup stay together.
+inline u32 uneven_bin_of(const HistogramLayout& res, u32 bits) {
+  const u32 edges = res.edge_ranks.size();
+  if (edges < 2) return ~0U;
+  const i32 rank = value_rank(res.kind, bits);
+  u32 bin = 0;
+  for (u32 left = edges - 1; left > 1; left -= left / 2) bin += res.edge_ranks[bin + left / 2] <= rank ? left / 2 : 0;
+  return res.edge_ranks[0] <= rank && rank < res.edge_ranks[edges - 1] ? bin : ~0U;
+}
+
 /// Returns the bin of a value, or a number past all bins if it is in none.
 inline u32 bin_of(const HistogramLayout& res, u32 bits) {
+  if (res.is_uneven) return uneven_bin_of(res, bits);
   if (res.kind == KeyKind::floating) return bin_of_float(res, bits);
   const BinEdges edges = *res.edges;
   const u32 bias = res.kind == KeyKind::signed_integer ? 0x80000000 : 0;
@@ -107,6 +145,7 @@ void count_values(HistogramLayout res, Invocation ctx, Workgroup<PrivateBins<Thr
   }
 }
 
+inline constexpr Compute<rank_edges, 256> histogram_edges;
 inline constexpr Compute<count_values<256>, 256> histogram_count;
 inline constexpr Compute<count_values<1>, 1> host_histogram_count;
 

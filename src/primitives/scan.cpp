@@ -1,4 +1,7 @@
+#include <weft/primitives/segmented.hpp>
+
 #include "base/contract.hpp"
+#include "primitives/segment_marks.hpp"
 #include "primitives/tile_passes.hpp"
 #include "scan_kernels.weft.hpp"
 
@@ -57,7 +60,19 @@ void reduce_into(Commands& commands, const RawView& in, const RawView& total, co
   reduce_into(commands, partials, total, op, false);
 }
 
+void scan_by_offsets(Commands& commands, Results results, const Arguments<SegmentTable>& table, const RawView& in,
+                     const RawView& out, const RawOperator& op) {
+  if (in.size == 0) return;
+  const View<u32> none = unused(in);
+  const SegmentedArguments data{plain_arguments(op, results, in, out, nullptr), 0U, none, none, none, table};
+  TilePasses passes(commands, op.segmented, data, in);
+  passes.lengthen_runs();
+  passes.scan(false, nullptr, 0);
+}
+
 }  // namespace
+
+vec2u builtin_identity(Builtin kind) { return {BuiltinMonoid{Constant(kind)}.identity(), 0}; }
 
 RawOperator builtin_operator(Builtin kind) {
   RawOperator op = raw_operator(builtin_scan);
@@ -100,9 +115,32 @@ void record_segmented_scan(Commands& commands, Results results, const Segments& 
   check_scan(check, {segments.are_flags ? "heads" : "keys", segments.keys}, in, out);
   if (in.size == 0) return;
   const auto key_words = static_cast<u32>(segments.are_flags ? 0 : segments.keys.element_bytes / 4);
-  const SegmentedArguments data{plain_arguments(op, results, in, out, nullptr), key_words, words_of(segments.keys),
-                                unused(in), unused(in)};
+  const SegmentedArguments data{plain_arguments(op, results, in, out, nullptr),
+                                key_words,
+                                words_of(segments.keys),
+                                unused(in),
+                                unused(in),
+                                no_segment_table(in)};
   TilePasses(commands, op.segmented, data, in).scan(false, nullptr, 0);
+}
+
+void record_segmented_scan(Commands& commands, Results results, const Offsets& offsets, const RawView& in,
+                           const RawView& out, const RawOperator& op) {
+  const CallChecks check(commands, "segmented_scan");
+  check_scan(check, {"in", in}, in, out);
+  check_offsets(check, offsets, {"out", out});
+  scan_by_offsets(commands, results, mark_segments(commands, offsets, in), in, out, op);
+}
+
+void record_segmented_reduce(Commands& commands, const Offsets& offsets, const RawView& in, const RawView& totals,
+                             const RawOperator& op, std::span<const u32> identity) {
+  const CallChecks check(commands, "segmented_reduce");
+  check.access({{"in", in}}, {{"totals", totals}});
+  check.within_limits({{"in", in}}, most_items);
+  check_offsets(check, offsets, {"totals", totals});
+  const RawView needed = check_room_for_segments(check, offsets, {"totals", totals});
+  scan_by_offsets(commands, Results::segment_totals, mark_segments(commands, offsets, in, {words_of(needed), identity}),
+                  in, needed, op);
 }
 
 void record_reduce_by_key(Commands& commands, const RawView& keys, const RawView* values, const RawView& unique_keys,
@@ -121,7 +159,11 @@ void record_reduce_by_key(Commands& commands, const RawView& keys, const RawView
   const SegmentedArguments data{
       plain_arguments(op, values != nullptr ? Results::segment_totals : Results::segment_lengths, in, needed(totals),
                       nullptr),
-      static_cast<u32>(keys.element_bytes / 4), words_of(keys), words_of(needed(unique_keys)), typed<u32>(count)};
+      static_cast<u32>(keys.element_bytes / 4),
+      words_of(keys),
+      words_of(needed(unique_keys)),
+      typed<u32>(count),
+      no_segment_table(in)};
   TilePasses(commands, op.segmented, data, keys).scan(false, nullptr, 0);
 }
 

@@ -11,6 +11,6 @@ using BuiltinTile = ItemTile<PlainItems<BuiltinMonoid>, 256>;
 inline constexpr ScanKernels<BuiltinMonoid> builtin_scan;
 inline constexpr Compute<scan_in_one_pass<BuiltinTile>, BuiltinTile::threads> builtin_scan_one_pass;
 inline constexpr Compute<reduce_in_one_pass<BuiltinTile>, BuiltinTile::threads> builtin_reduce_one_pass;
-inline constexpr CompactKernels<ByFlags> compact_by_flags;
+inline constexpr CompactKernels<CompactData<ByFlags>> compact_by_flags;
 
 }  // namespace weft::detail

@@ -13,15 +13,6 @@
 namespace weft::detail {
 namespace {
 
-/// Longer values are not carried through each pass: their indices are, and they move once at the end.
-constexpr std::size_t most_carried_bytes = 8;
-
-/// The keys and values that a pass reads or writes. If there are no values, their element size is 0.
-struct SortSide {
-  RawView keys;
-  RawView values;
-};
-
 class SortPasses {
  public:
   SortPasses(Commands& commands, const RadixSort& sort)
@@ -101,10 +92,6 @@ class SortPasses {
   RawView table_;
 };
 
-RawView scratch_like(Commands& commands, const RawView& model) {
-  return with_length_of(take_scratch(Internals::state(commands), model.size, model.element_bytes), model);
-}
-
 /// Sorts the keys with their indices, and then gathers the values by those. One block of scratch memory serves first
 /// the passes and then the values.
 void sort_through_indices(Commands& commands, const RadixSort& sort) {
@@ -138,10 +125,20 @@ void record_radix_sort(Commands& commands, const RadixSort& sort) {
   SortPasses(commands, sort).record(side, other);
 }
 
+SortOptions checked_options(const CallChecks& check, const SortOptions& options, const RawView& keys) {
+  const auto key_bits = static_cast<u32>(8 * keys.element_bytes);
+  const u32 end_bit = options.end_bit == SortOptions().end_bit ? key_bits : options.end_bit;
+  if (options.begin_bit > end_bit || end_bit > key_bits) {
+    fail("{}: bits {} up to {} are no range within a key of {} bits", check.call(), options.begin_bit, end_bit,
+         key_bits);
+  }
+  return {options.descending, options.begin_bit, end_bit};
+}
+
 void check_sort(const CallChecks& check, const RawView& keys, const RawView* values) {
   check.access({}, {{"keys", keys}});
   // The kernels count words in 32 bits.
-  check.within_limits({{"keys", keys}}, most_items / (keys.element_bytes / 4));
+  check.within_limits({{"keys", keys}}, most_items / ((keys.element_bytes + 3) / 4));
   if (values == nullptr) return;
   check.access({}, {{"keys", keys}, {"values", *values}});
   check.paired({"keys", keys}, {"values", *values});
@@ -150,14 +147,9 @@ void check_sort(const CallChecks& check, const RawView& keys, const RawView* val
 
 void record_sort(Commands& commands, const RawView& keys, KeyKind kind, const RawView* values,
                  const SortOptions& options) {
-  const std::string_view call = values != nullptr ? "sort_by_key" : "sort";
-  const CallChecks check(commands, call);
+  const CallChecks check(commands, values != nullptr ? "sort_by_key" : "sort");
   check_sort(check, keys, values);
-  const auto key_bits = static_cast<u32>(8 * keys.element_bytes);
-  const u32 end_bit = options.end_bit == SortOptions().end_bit ? key_bits : options.end_bit;
-  if (options.begin_bit > end_bit || end_bit > key_bits)
-    fail("{}: bits {} up to {} are no range within a key of {} bits", call, options.begin_bit, end_bit, key_bits);
-  record_radix_sort(commands, {keys, kind, values, {options.descending, options.begin_bit, end_bit}});
+  record_radix_sort(commands, {keys, kind, values, checked_options(check, options, keys)});
 }
 
 }  // namespace weft::detail

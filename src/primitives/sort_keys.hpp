@@ -3,7 +3,6 @@
 // method, see Satish, Harris and Garland, "Designing Efficient Sorting Algorithms for Manycore GPUs", 2009.
 #pragma once
 
-#include <weft/detail/primitives/key_kind.hpp>
 #include <weft/kernel.hpp>
 
 namespace weft::detail {
@@ -27,20 +26,10 @@ struct SortKeys {
 
   u32 size() const { return length.size(); }
 
-  /// Maps the key to an unsigned number with the same order, and returns the word of that number which holds the digit.
-  /// `high` is the key's last word. `low` is its first if it has two, and else 0.
+  /// Returns the word of the key's rank that holds the digit. The arguments are those of `rank_word`.
   u32 ordered_word(u32 high, u32 low, bool wants_high) const {
-    const u32 sign_bit = wants_high ? 0x80000000 : 0;
-    u32 word = wants_high ? high : low;
-    if (kind == KeyKind::bucket) return std::min(word, params->last_bucket);
-    if (kind == KeyKind::signed_integer) word ^= sign_bit;
-    if (kind == KeyKind::floating) {
-      const u32 magnitude = high & 0x7fffffff;
-      const u32 infinity = words == 1 ? 0x7f800000 : 0x7ff00000;
-      if (magnitude + (low != 0 ? 1 : 0) > infinity) return ~0U;
-      word = high >= 0x80000000 && (magnitude | low) != 0 ? ~word : word | sign_bit;
-    }
-    return descending ? ~word : word;
+    if (kind == KeyKind::bucket) return std::min(high, params->last_bucket);
+    return rank_word(kind, descending, words, high, low, wants_high);
   }
 
   /// Returns the digit of a key that has one word.
@@ -50,12 +39,6 @@ struct SortKeys {
     if (words == 1) return digit_of(in[i]);
     return ordered_word(in[2 * i + 1], in[2 * i], params->shift >= 32) >> (params->shift % 32) & params->mask;
   }
-};
-
-/// The items of a tile are from `first` up to `end`.
-struct ItemSpan {
-  u32 first;
-  u32 end;
 };
 
 inline ItemSpan tile_span(const SortKeys& keys, u32 tile, u32 tile_items) {

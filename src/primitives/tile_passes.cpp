@@ -25,6 +25,11 @@ u32 TilePasses::runs() const {
   return std::clamp(std::min(tiles(rounds()), worth_starting), 1U, tuning_.most_runs);
 }
 
+void TilePasses::lengthen_runs() {
+  constexpr u32 tiles_each = 8;
+  tuning_.most_runs = std::min(tuning_.most_runs, std::max(tiles(rounds()) / tiles_each, tuning_.least_long_runs));
+}
+
 void TilePasses::over_runs(const KernelInfo& kernel, const RawView& partials) {
   WEFT_EXPECTS(partials.size > 0 && !partials.count);
   const u32 each = rounds();
@@ -59,7 +64,7 @@ void TilePasses::scan(bool may_go_in_one_pass, const RawView* total, u32 identit
   }
   const RawView partials = take_scratch(Internals::state(commands_), runs(), kernels_.value_bytes);
   if (partials.size > 1) reduce(partials);
-  over_runs(*kernels_.scan, partials);
+  scan_runs(partials);
 }
 
 }  // namespace weft::detail

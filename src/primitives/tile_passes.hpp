@@ -26,6 +26,12 @@ class TilePasses {
   /// Reduces each run into its element of `partials`.
   void reduce(const RawView& partials);
 
+  /// Scans each run, given what `reduce` wrote.
+  void scan_runs(const RawView& partials) { over_runs(*kernels_.scan, partials); }
+
+  /// Takes fewer runs where they would have few tiles each. That suits tiles of which only one kernel needs most.
+  void lengthen_runs();
+
   /// One dispatch is quicker than two if a single window of the look-back covers all tiles.
   bool can_reduce_in_one_pass() const;
   void reduce_in_one_pass() { one_pass(*kernels_.reduce_in_one_pass); }

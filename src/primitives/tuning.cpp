@@ -19,11 +19,13 @@ Tuning tuning_for(const Device& device) {
   if (info.traits.has_serial_workgroups) {
     tuning.most_runs = 512;
     tuning.least_run_items = 1 << 15;
+    tuning.merged_items_each = 1 << 14;
   } else if (info.traits.most_iterations != 0) {
     // lavapipe starts its threads far apart in the grid, and a look back over half of the tiles can take more
     // iterations than it allows.
     tuning.one_pass = false;
     tuning.rounds = 2;
+    tuning.merged_items_each = 3;  // It compiles unrolled loops slowly.
   } else if (!info.traits.is_wide) {
     // One workgroup runs at a time, so waiting is of no use.
     tuning.look_back.spin_limit = 1;

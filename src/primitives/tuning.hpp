@@ -16,6 +16,7 @@ struct Tuning {
 
   u32 most_runs = 4096;
   u32 least_run_items = 1;
+  u32 least_long_runs = 512;  ///< About as many workgroups as an H100 runs at once.
 
   bool one_pass = true;
   LookBack look_back{.window = 16, .spin_limit = 128, .stall_every = 0};
@@ -25,6 +26,9 @@ struct Tuning {
   u32 short_sort_rounds = 16;  ///< How many keys each invocation takes in a short sort.
   u32 least_sort_batches = 700;
   u32 most_batch_tiles = 16;
+
+  /// The most keys that each invocation takes of a tile in a merge or a merge sort. It is odd on a GPU.
+  u32 merged_items_each = 15;
 };
 
 Tuning tuning_for(const Device& device);

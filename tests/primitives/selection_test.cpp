@@ -110,6 +110,44 @@ TEST_P(Primitive, HistogramOfIntegersSpansTheirWholeRange) {
   EXPECT_EQ(run_and_read(bins), (Words{2, 1, 0, 0}));
 }
 
+template <class T>
+Words counts_between(const std::vector<T>& values, const std::vector<T>& edges) {
+  Words counts(edges.size() - 1);
+  for (const T value : values) {
+    if (value >= edges.front() && value < edges.back())
+      ++counts[static_cast<std::size_t>(std::ranges::upper_bound(edges, value) - edges.begin() - 1)];
+  }
+  return counts;
+}
+
+TEST_P(Primitive, HistogramOfUnevenBinsMatchesCounting) {
+  const auto matches = [&]<class T>(const std::vector<T>& values, std::vector<T> edges) {
+    std::erase_if(edges, [](T edge) { return std::isnan(edge); });
+    std::ranges::sort(edges);
+    const View<u32> bins = at_odd_offset(Words(edges.size() - 1, 9));
+    histogram(commands, at_odd_offset(values), at_odd_offset(edges), bins);
+    return run_and_read(bins) == counts_between(values, edges);
+  };
+  for_random_inputs([&](std::size_t length, u32 seed) {
+    return matches(awkward_floats<f32>(length, seed), awkward_floats<f32>(100, seed + 1));
+  });
+  EXPECT_TRUE(matches(random_words(3000, 1), random_words(5000, 1)));
+  EXPECT_TRUE(matches(std::vector{INT32_MIN, -5, -4, 0, 7, INT32_MAX}, std::vector{INT32_MIN, -4, -4, INT32_MAX}));
+}
+
+TEST_P(Primitive, HistogramChecksItsEdges) {
+  const Buffer values(device, std::vector{0.5F, 1.5F, 2.5F});
+  const Buffer edges(device, std::vector{0.0F, 2.0F, 1.0F, NAN});
+  const Buffer<u32> bins(device, Words(3, 9));
+  histogram(commands, values.first(count_of(2)), edges.first(count_of(2)), bins);
+  EXPECT_EQ(run_and_read(bins), (Words{2, 0, 0}));
+  EXPECT_FAILS(histogram(commands, values, edges.first(3), bins), "3 bins need 4 edges");
+  histogram(commands, values, edges.first(3), bins.first(2));
+  EXPECT_FAILS(run_and_read(bins), "edge_is_not_below_the_one_before", "global_id (2, 0, 0)");
+  histogram(commands, values, edges.subspan(2), bins.first(1));
+  EXPECT_FAILS(run_and_read(bins), "edge_is_not_nan");
+}
+
 TEST_P(Primitive, DispatchArgumentsGoWhereEachRecordSays) {
   const Buffer<u32> records(device, Words{65, 2, 3, 0, 200, 3});
   const Strided counts(records, 2);

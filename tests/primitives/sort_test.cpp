@@ -3,14 +3,6 @@
 namespace weft::test {
 namespace {
 
-/// The indices of `keys` in their stable order.
-template <class Key, class Less = std::less<Key>>
-Words stable_order(const std::vector<Key>& keys, Less less = {}) {
-  Words order = indices(keys.size());
-  std::ranges::stable_sort(order, [&](u32 a, u32 b) { return less(keys[a], keys[b]); });
-  return order;
-}
-
 /// Whether a sort gives that order, and keeps each key's bits.
 template <class Key>
 bool sorts_into(const Device& device, const std::vector<Key>& keys, const Words& order, SortOptions options = {}) {
@@ -173,6 +165,10 @@ TEST_P(Primitive, EverySubgroupSizeAndDefaultLimits) {
   std::inclusive_scan(in.begin(), in.end(), sums.begin());
   Words odd;
   std::ranges::copy_if(in, std::back_inserter(odd), user::is_odd);
+  Words partitioned = in;
+  std::ranges::stable_partition(partitioned, user::is_odd);
+  Words largest(40);
+  std::ranges::partial_sort_copy(std::span(in).first(4100), largest, std::greater());
   for (const DeviceOptions& options : variants) {
     const Device lesser = open_new(options);
     EXPECT_TRUE(sorts_into(lesser, in, stable_order(in), {.end_bit = 11})) << options.subgroup_size;
@@ -183,7 +179,13 @@ TEST_P(Primitive, EverySubgroupSizeAndDefaultLimits) {
     inclusive_scan(list, words, out);
     const Readback<u32> scan = list.read(out);
     compact(list, words, user::odd, out, count);
+    const Buffer<u32> parts(lesser, in.size());
+    partition(list, words, user::odd, parts, Buffer<u32>(lesser, 1));
+    const Buffer<u32> top(lesser, 40);
+    top_k(list, words.first(4100), top, {.sorted = false});
     list.submit();
+    EXPECT_EQ(parts.read(), partitioned) << options.subgroup_size;
+    EXPECT_THAT(top.read(), testing::UnorderedElementsAreArray(largest)) << options.subgroup_size;
     EXPECT_EQ(scan.get(), sums) << options.subgroup_size;
     EXPECT_EQ(out.first(count).read(), odd) << options.subgroup_size;
   }

@@ -25,6 +25,24 @@ inline constexpr Operator<compose> composition;
 inline constexpr Predicate<is_odd> odd;
 inline constexpr Predicate<has_odd_shift> odd_shift;
 
+/// It has many ties, which show whether a sort is stable.
+inline bool has_lower_shift(const Affine& a, const Affine& b) { return a.shift % 1000 < b.shift % 1000; }
+
+/// A key so long that each invocation holds only one. It has padding, and no default constructor.
+struct Record {
+  explicit Record(u32 seed) : depth(static_cast<f32>(seed % 100)), words(vec4u(seed)), more{seed, 1, 2, 3, ~seed} {}
+  bool operator==(const Record&) const = default;
+
+  f32 depth;
+  vec4u words;
+  std::array<u32, 5> more;
+};
+
+inline bool is_deeper(const Record& a, const Record& b) { return a.depth > b.depth; }
+
+inline constexpr Comparator<has_lower_shift> by_shift;
+inline constexpr Comparator<is_deeper> deepest_first;
+
 inline constexpr u32 group_size = 64;
 
 struct CollectiveLayout {

@@ -9,8 +9,8 @@ namespace weft {
 template <class T>
 void compact(Commands& commands, const View<T>& in, const View<u32>& flags, const View<T>& out,
              const View<u32>& count) {
-  static_assert(sizeof(T) % 4 == 0, "compacting by flags needs elements of whole 32-bit words");
-  detail::record_compact(commands, detail::raw(in), detail::raw(flags), detail::raw(out), detail::raw(count));
+  detail::record_compact(commands, detail::raw(in), detail::selection_for<T>(flags), detail::raw(out),
+                         detail::raw(count));
 }
 
 /// The same for the items that a `Predicate` from a kernel header accepts.
@@ -18,7 +18,8 @@ template <class T, auto Test>
   requires std::same_as<T, typename Predicate<Test>::value_type>
 void compact(Commands& commands, const View<T>& in, const Predicate<Test>& keep, const View<T>& out,
              const View<u32>& count) {
-  detail::record_compact(commands, detail::raw(in), detail::raw_predicate(keep), detail::raw(out), detail::raw(count));
+  detail::record_compact(commands, detail::raw(in), detail::selection_for<T>(keep), detail::raw(out),
+                         detail::raw(count));
 }
 
 }  // namespace weft

@@ -13,4 +13,11 @@ void histogram(Commands& commands, const View<i32>& values, const View<u32>& bin
 /// there are at most 2^22 bins.
 void histogram(Commands& commands, const View<f32>& values, const View<u32>& bins, f32 lowest, f32 width);
 
+/// `bins[b]` becomes the number of values from `edges[b]` up to `edges[b + 1]`, so there is one more edge than bins.
+/// Edges may be equal or infinite. One that is below the edge before it, or is NaN, is reported like a failed
+/// assertion. If the number of edges is on the device, the bins past the last edge become 0.
+void histogram(Commands& commands, const View<u32>& values, const View<u32>& edges, const View<u32>& bins);
+void histogram(Commands& commands, const View<i32>& values, const View<i32>& edges, const View<u32>& bins);
+void histogram(Commands& commands, const View<f32>& values, const View<f32>& edges, const View<u32>& bins);
+
 }  // namespace weft

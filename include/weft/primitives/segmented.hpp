@@ -1,10 +1,19 @@
-// Scans and reductions that start afresh in each segment: a run of equal keys, or the items from one head flag up to
-// the next.
+// Scans and reductions that start afresh in each segment: a run of equal keys, the items from one head flag up to
+// the next, or the items between two offsets.
 #pragma once
 
+#include <weft/primitives/offsets.hpp>
 #include <weft/primitives/scan.hpp>
 
 namespace weft {
+namespace detail {
+
+void record_segmented_scan(Commands& commands, Results results, const Offsets& offsets, const RawView& in,
+                           const RawView& out, const RawOperator& op);
+void record_segmented_reduce(Commands& commands, const Offsets& offsets, const RawView& in, const RawView& totals,
+                             const RawOperator& op, std::span<const u32> identity);
+
+}  // namespace detail
 
 /// Keys are equal when their bits are: integers, enums, and structs of them with no padding, in up to four words.
 template <class Key>
@@ -23,6 +32,30 @@ void exclusive_segmented_scan(Commands& commands, const View<u32>& heads, const 
                               const Op& op = {}) {
   detail::record_segmented_scan(commands, detail::Results::exclusive, {detail::raw(heads), true}, detail::raw(in),
                                 detail::raw(out), detail::operator_for<T>(op));
+}
+
+/// The same for segments by offsets. Where an item is in no segment, `out` is left as it is.
+template <class T, OperatorOf<T> Op = Sum>
+void inclusive_segmented_scan(Commands& commands, const Offsets& offsets, const View<T>& in, const View<T>& out,
+                              const Op& op = {}) {
+  detail::record_segmented_scan(commands, detail::Results::inclusive, offsets, detail::raw(in), detail::raw(out),
+                                detail::operator_for<T>(op));
+}
+
+template <class T, OperatorOf<T> Op = Sum>
+void exclusive_segmented_scan(Commands& commands, const Offsets& offsets, const View<T>& in, const View<T>& out,
+                              const Op& op = {}) {
+  detail::record_segmented_scan(commands, detail::Results::exclusive, offsets, detail::raw(in), detail::raw(out),
+                                detail::operator_for<T>(op));
+}
+
+/// `totals[s]` becomes the items of segment `s` combined, or the identity if it is empty. `totals` has room for all the
+/// segments that there can be; elements past the last are left as they are.
+template <class T, OperatorOf<T> Op = Sum>
+void segmented_reduce(Commands& commands, const Offsets& offsets, const View<T>& in, const View<T>& totals,
+                      const Op& op = {}) {
+  detail::record_segmented_reduce(commands, offsets, detail::raw(in), detail::raw(totals), detail::operator_for<T>(op),
+                                  detail::identity_words<T>(op));
 }
 
 /// A segment starts wherever a key differs from the one before. `out` may be `in` itself.

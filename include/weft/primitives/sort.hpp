@@ -1,46 +1,18 @@
 #pragma once
 
-#include <weft/commands.hpp>
-#include <weft/detail/primitives/key_kind.hpp>
 #include <weft/kernel/bucket_range.hpp>
+#include <weft/primitives/offsets.hpp>
+#include <weft/primitives/order.hpp>
 
 namespace weft {
-
-/// `u32`, `i32`, `f32`, their 64-bit counterparts, or an enum of those sizes.
-template <class Key>
-concept SortKey = (std::is_arithmetic_v<Key> || std::is_enum_v<Key>) && (sizeof(Key) == 4 || sizeof(Key) == 8);
-
-struct SortOptions {
-  bool descending = false;
-
-  /// Only bits `begin_bit` up to `end_bit` decide the order; each 8 fewer save a pass. For signed and float keys they
-  /// are bits of the unsigned number that has the key's place in the order. The default end is the key's own.
-  u32 begin_bit = 0;
-  u32 end_bit = ~0U;
-};
-
 namespace detail {
-
-template <SortKey Key>
-constexpr KeyKind key_kind() {
-  if constexpr (std::is_enum_v<Key>) {
-    return key_kind<std::underlying_type_t<Key>>();
-  } else {
-    return std::is_floating_point_v<Key> ? KeyKind::floating
-           : std::is_signed_v<Key>       ? KeyKind::signed_integer
-                                         : KeyKind::unsigned_integer;
-  }
-}
-
-template <class T>
-const RawView* sorted_values(const View<T>& values) {
-  static_assert(sizeof(T) % 4 == 0, "a sort's values are whole 32-bit words");
-  return &raw(values);
-}
 
 /// `values` may be null.
 void record_sort(Commands& commands, const RawView& keys, KeyKind kind, const RawView* values,
                  const SortOptions& options);
+/// `offsets` and `values` may be null.
+void record_merge_sort(Commands& commands, const Offsets* offsets, const RawView& keys, const RawView* values,
+                       const RawOrder& order);
 void record_bucket_sort(Commands& commands, const View<u32>& keys, const RawView* values,
                         const View<BucketRange>& ranges);
 
@@ -57,6 +29,34 @@ void sort(Commands& commands, const View<Key>& keys, const SortOptions& options 
 template <SortKey Key, class T>
 void sort_by_key(Commands& commands, const View<Key>& keys, const View<T>& values, const SortOptions& options = {}) {
   detail::record_sort(commands, detail::raw(keys), detail::key_kind<Key>(), detail::sorted_values(values), options);
+}
+
+/// A stable merge sort, in place, by a `Comparator` from a kernel header. If that is no strict weak order, the views'
+/// contents become unspecified, but nothing outside them is touched.
+template <class Key, auto Less>
+  requires OrderOf<Comparator<Less>, Key>
+void sort(Commands& commands, const View<Key>& keys, const Comparator<Less>& order) {
+  detail::record_merge_sort(commands, nullptr, detail::raw(keys), nullptr, detail::order_for<Key>(order));
+}
+
+template <class Key, class T, auto Less>
+  requires OrderOf<Comparator<Less>, Key>
+void sort_by_key(Commands& commands, const View<Key>& keys, const View<T>& values, const Comparator<Less>& order) {
+  detail::record_merge_sort(commands, nullptr, detail::raw(keys), detail::sorted_values(values),
+                            detail::order_for<Key>(order));
+}
+
+/// Sorts each segment stably and in place, in the order that `sort` gives. Items in no segment stay as they are.
+template <class Key, OrderOf<Key> Order = SortOptions>
+void segmented_sort(Commands& commands, const Offsets& offsets, const View<Key>& keys, const Order& order = {}) {
+  detail::record_merge_sort(commands, &offsets, detail::raw(keys), nullptr, detail::order_for<Key>(order));
+}
+
+template <class Key, class T, OrderOf<Key> Order = SortOptions>
+void segmented_sort_by_key(Commands& commands, const Offsets& offsets, const View<Key>& keys, const View<T>& values,
+                           const Order& order = {}) {
+  detail::record_merge_sort(commands, &offsets, detail::raw(keys), detail::sorted_values(values),
+                            detail::order_for<Key>(order));
 }
 
 /// Sorts stably by bucket, with only as many passes as `ranges.size()` buckets need, and gives each bucket's range.

@@ -1,6 +1,8 @@
 // The untyped side of the primitives that take an operator or a predicate.
 #pragma once
 
+#include <cstring>
+#include <optional>
 #include <weft/commands.hpp>
 #include <weft/kernel/operators.hpp>
 
@@ -47,8 +49,8 @@ RawOperator raw_operator(const ScanKernels<Monoid>& kernels) {
 
 RawOperator builtin_operator(Builtin kind);
 
-template <class Selection>
-ShapedKernels raw_predicate(const CompactKernels<Selection>& kernels) {
+template <class Data>
+ShapedKernels raw_predicate(const CompactKernels<Data>& kernels) {
   ShapedKernels shaped{tile_kernels(kernels.runs), tile_kernels(kernels.on_host)};
   shaped.on_gpu.scan_in_one_pass = info_of(kernels.one_pass);
   return shaped;
@@ -69,6 +71,23 @@ RawOperator operator_for(const Operator<Combine, Identity>& op) {
   return raw_operator(op);
 }
 
+/// The bytes of a built-in operator's identity, of which a 32-bit value has the first four.
+vec2u builtin_identity(Builtin kind);
+
+template <class T, class Op>
+std::array<u32, sizeof(T) / 4> identity_words(const Op& op) {
+  static_assert(sizeof(T) % 4 == 0, "segmented_reduce needs values of whole 32-bit words");
+  std::array<u32, sizeof(T) / 4> words{};
+  if constexpr (requires { Op::identity(); }) {
+    const T identity = Op::identity();
+    std::memcpy(words.data(), &identity, sizeof(T));
+  } else {
+    const vec2u identity = builtin_identity(operator_for<T>(op).kind);
+    std::memcpy(words.data(), &identity, sizeof(T));
+  }
+  return words;
+}
+
 /// Says where segments start: at each new key, or, with `are_flags`, at each element of `keys` that is not 0.
 struct Segments {
   RawView keys;
@@ -86,9 +105,29 @@ void record_segmented_scan(Commands& commands, Results results, const Segments& 
 void record_reduce_by_key(Commands& commands, const RawView& keys, const RawView* values, const RawView& unique_keys,
                           const RawView& totals, const RawView& count, const RawOperator& op);
 
-void record_compact(Commands& commands, const RawView& in, const RawView& flags, const RawView& out,
+/// Says which items are selected: those that the predicate accepts if there is one, and else those with a flag.
+struct RawSelection {
+  RawView flags;
+  std::optional<ShapedKernels> predicate{};
+};
+
+template <class T>
+RawSelection selection_for(const View<u32>& flags) {
+  static_assert(sizeof(T) % 4 == 0, "selecting by flags needs elements of whole 32-bit words");
+  return {raw(flags)};
+}
+
+template <class T, auto Test>
+  requires std::same_as<T, typename Predicate<Test>::value_type>
+RawSelection selection_for(const Predicate<Test>& predicate) {
+  return {{}, raw_predicate(predicate)};
+}
+
+void record_compact(Commands& commands, const RawView& in, const RawSelection& selection, const RawView& out,
                     const RawView& count);
-void record_compact(Commands& commands, const RawView& in, const ShapedKernels& predicate, const RawView& out,
-                    const RawView& count);
+void record_partition(Commands& commands, const RawView& in, const RawSelection& selection, const RawView& out,
+                      const RawView& count);
+void record_partition_copy(Commands& commands, const RawView& in, const RawSelection& selection,
+                           const RawView& selected, const RawView& rejected, const RawView& counts);
 
 }  // namespace weft::detail

@@ -3,7 +3,8 @@
 #pragma once
 
 #include <weft/detail/primitives/monoid.hpp>
-#include <weft/kernel/compute.hpp>
+#include <weft/detail/primitives/passes.hpp>
+#include <weft/detail/primitives/segment_table.hpp>
 
 namespace weft::detail {
 
@@ -70,6 +71,7 @@ struct SegmentedItems {
   Storage<u32> keys;
   MutStorage<u32> segment_keys;
   MutStorage<u32> segment_count;
+  SegmentTable table;  ///< If it is given, it takes the place of the keys.
 
   SegmentedMonoid<Monoid> monoid() const { return {plain.combine}; }
   u32 size() const { return plain.size(); }
@@ -77,6 +79,7 @@ struct SegmentedItems {
   bool writes_segments() const { return plain.results >= Results::segment_totals; }
 
   bool is_head(u32 i) const {
+    if (table.is_given) return (table.heads_in_block_from(i) & 1) != 0;
     if (i == 0) return true;
     if (key_words == 0) return keys[i] != 0;
     bool differs = false;
@@ -94,25 +97,64 @@ struct SegmentedItems {
   }
 
   void store(u32 i, const Value& scanned) const {
+    if (table.is_given && !table.covered().contains(i)) return;
     if (!writes_segments())
       return plain.store(i, is_exclusive() && is_head(i) ? plain.combine.identity() : scanned.value);
     if (i + 1 < size() && !is_head(i + 1)) return;
-    const u32 segment = scanned.heads - 1;
+    const u32 segment = table.is_given ? table.segment_of(i) : scanned.heads - 1;
     plain.store(segment, scanned.value);
     WEFT_UNROLL for (u32 word = 0; word < key_words; ++word) segment_keys[segment * key_words + word] =
         keys[i * key_words + word];
   }
 
   std::array<Value, 4> load4(u32 quad) const {
-    return {load(4 * quad), load(4 * quad + 1), load(4 * quad + 2), load(4 * quad + 3)};
+    std::array<Value, 4> values;
+    if (table.is_given) {
+      const std::array<Item, 4> items = plain.load4(quad);
+      const u32 heads = table.heads_in_block_from(4 * quad);
+      WEFT_UNROLL for (u32 k = 0; k < 4; ++k) values[k] = {items[k], heads >> k & 1};
+    } else {
+      WEFT_UNROLL for (u32 k = 0; k < 4; ++k) values[k] = load(4 * quad + k);
+    }
+    return values;
   }
 
   void store4(u32 quad, const std::array<Value, 4>& values) const {
+    if (table.is_given) {
+      const u32 heads = table.heads_from(4 * quad);
+      if (writes_segments() && (heads & 0b11110) == 0) return;
+      const ItemSpan covered = table.covered();
+      if (!writes_segments() && covered.first <= 4 * quad && 4 * quad + 4 <= covered.end) {
+        std::array<Item, 4> items;
+        WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
+          items[k] = is_exclusive() && (heads >> k & 1) != 0 ? plain.combine.identity() : values[k].value;
+        }
+        return plain.store4(quad, items);
+      }
+    }
     for (u32 k = 0; k < 4; ++k) store(4 * quad + k, values[k]);
   }
 
   void write_total(const Value& total) const {
-    if (writes_segments()) segment_count[0] = total.heads;
+    if (writes_segments() && !table.is_given) segment_count[0] = total.heads;
+  }
+
+  ItemSpan last_segment(Run run, u32 tile_items) const {
+    return table.span_of(std::min(run.end * tile_items, size()) - 1);
+  }
+
+  /// Later runs depend only on this one's last segment.
+  Run tiles_to_reduce(Run run, u32 tile_items) const {
+    if (!table.is_given || run.first == run.end) return run;
+    return {std::max(run.first, last_segment(run, tile_items).first / tile_items), run.end};
+  }
+
+  /// A segment's total is written by the run where it ends. So for totals the two kernels read most tiles only once.
+  Run tiles_to_scan(Run run, u32 tile_items) const {
+    if (!table.is_given || !writes_segments() || run.first == run.end) return run;
+    const ItemSpan last = last_segment(run, tile_items);
+    if (last.end <= run.end * tile_items) return run;
+    return {run.first, std::max(run.first, (last.first + tile_items - 1) / tile_items)};
   }
 };
 

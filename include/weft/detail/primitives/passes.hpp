@@ -8,6 +8,10 @@
 //   tile.store(..., before)    writes the results, given all that comes before the subgroup
 //   Tile::Shared               workgroup memory: `totals`, with a value for each invocation, and the tile's own
 //
+// `Data` may also save work. With skips_tile(first, items), it names tiles that hold only identities and have no
+// results. With tiles_to_reduce(run, items) and tiles_to_scan(run, items), it names the part of a run that each kernel
+// needs.
+//
 // Reduce-then-scan gives each workgroup a run of tiles. `reduce_runs` combines each run, and `scan_runs` goes over it
 // again. No workgroup waits for another, the order of combining is fixed, and the input may be the output.
 #pragma once
@@ -54,13 +58,22 @@ inline Run own_run(const Invocation& ctx, u32 size, u32 tile_items) {
   return {std::min(ctx.workgroup_id.x * each, tiles), std::min((ctx.workgroup_id.x + 1) * each, tiles)};
 }
 
+template <class Data>
+bool skips_tile(const Data& data, u32 first, u32 tile_items) {
+  if constexpr (requires { data.skips_tile(first, tile_items); }) return data.skips_tile(first, tile_items);
+  return false;
+}
+
 template <class Tile>
 void reduce_runs(RunLayout<Tile> res, Invocation ctx, RunMemory<Tile> memory) {
   const auto combine = res.data.monoid();
   const u32 tile_items = Tile::items(res.rounds);
-  const Run run = own_run(ctx, res.data.size(), tile_items);
+  Run run = own_run(ctx, res.data.size(), tile_items);
+  if constexpr (requires { res.data.tiles_to_reduce(run, tile_items); })
+    run = res.data.tiles_to_reduce(run, tile_items);
   using Value = typename Tile::Value;
   const auto tile_total = [&](u32 i, const Value& /*before*/) -> Value {
+    if (skips_tile(res.data, i * tile_items, tile_items)) return combine.identity();
     if constexpr (Tile::commutes) {
       return Tile::thread_total(res.data, ctx, res.rounds, i * tile_items);
     } else {
@@ -92,11 +105,13 @@ template <class Tile>
 void scan_runs(RunLayout<Tile> res, Invocation ctx, RunMemory<Tile> memory) {
   const auto combine = res.data.monoid();
   const u32 tile_items = Tile::items(res.rounds);
-  const Run run = own_run(ctx, res.data.size(), tile_items);
+  Run run = own_run(ctx, res.data.size(), tile_items);
+  if constexpr (requires { res.data.tiles_to_scan(run, tile_items); }) run = res.data.tiles_to_scan(run, tile_items);
   const bool is_last = ctx.workgroup_id.x + 1 == ctx.workgroup_count.x;
   if (run.first == run.end && !is_last) return;
 
-  const auto scan_tile = [&](u32 i, const typename Tile::Value& before) {
+  const auto scan_tile = [&](u32 i, const typename Tile::Value& before) -> typename Tile::Value {
+    if (skips_tile(res.data, i * tile_items, tile_items)) return combine.identity();
     Tile tile;
     const auto own = tile.load(res.data, ctx, res.rounds, i * tile_items);
     const auto scanned = scan_subgroups<Tile::threads>(ctx, memory->totals, own, combine.identity(), combine);
