@@ -5,7 +5,9 @@
 #include <limits>
 #include <numeric>
 
+#include "base/contract.hpp"
 #include "base/fail.hpp"
+#include "ir/cuda/types.hpp"
 
 namespace weft::detail {
 namespace {
@@ -16,6 +18,24 @@ std::string binding_name(const LoadedKernel& kernel, std::size_t i) {
   return fmt::format("binding '{}' of kernel '{}'", kernel.module.bindings[i]->name, kernel.module.entry.name);
 }
 
+ir::Word constant_word(std::span<const std::byte> value) {
+  ir::Word word = 0;
+  WEFT_EXPECTS(value.size() <= sizeof(word));
+  std::memcpy(&word, value.data(), value.size());
+  return word;
+}
+
+/// The alignment is capped at what the kernel can use, so that views of Weft's own buffers share one pipeline.
+BoundArgument place_at_address(const LoadedKernel& kernel, std::size_t i, const RawView& view, ir::BindingShape& shape,
+                               BoundArgument bound) {
+  bound.binding = slice_of(view);
+  const u64 of_use = kernel.uses_quads[i] ? quad_bytes : std::gcd<u64>(view.element_bytes, quad_bytes);
+  shape.alignment = static_cast<u32>(std::gcd(bound.binding.memory->origin + view.offset, of_use));
+  if (const u32 needed = ir::cuda_alignment(kernel.module.bindings[i]->type); shape.alignment % needed != 0)
+    fail("{} ({}) must start at a multiple of {} bytes", binding_name(kernel, i), describe(view), needed);
+  return bound;
+}
+
 BoundArgument place_view(const Backend& backend, const LoadedKernel& kernel, std::size_t i, const RawView& view,
                          ir::BindingShape& shape) {
   const Limits& limits = backend.info.limits;
@@ -24,6 +44,8 @@ BoundArgument place_view(const Backend& backend, const LoadedKernel& kernel, std
          std::numeric_limits<u32>::max());
   BoundArgument bound{.size = static_cast<u32>(view.size), .count = count_slice(view)};
   if (view.bytes() == 0) return bound;
+
+  if (backend.binds_addresses) return place_at_address(kernel, i, view, shape, bound);
 
   // A binding starts on the device's alignment, and on a whole element so that the view's start is an index.
   const u64 start = view.offset - view.offset % std::lcm<u64>(limits.binding_alignment, view.element_bytes);
@@ -78,8 +100,7 @@ std::vector<BoundArgument> bind_arguments(Recorder& recorder, const LoadedKernel
     if (view == nullptr) {
       bound[i].value = recorder.keep(arguments[i].value);
       bound[i].value.offset -= values_start;
-      if (kernel.module.bindings[i]->space == ir::Space::constant)
-        std::memcpy(&shape.constant, arguments[i].value.data(), sizeof(shape.constant));
+      if (kernel.module.bindings[i]->space == ir::Space::constant) shape.constant = constant_word(arguments[i].value);
       continue;
     }
 
@@ -103,8 +124,7 @@ void make_key(Recorder& recorder, const LoadedKernel& kernel, const ArgumentList
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const RawView* view = arguments[i].view;
     if (view == nullptr) {
-      if (kernel.module.bindings[i]->space == ir::Space::constant)
-        std::memcpy(&key.emplace_back(), arguments[i].value.data(), sizeof(u32));
+      if (kernel.module.bindings[i]->space == ir::Space::constant) key.push_back(constant_word(arguments[i].value));
       continue;
     }
     if (!view->buffer || view->buffer->device != recorder.device)
