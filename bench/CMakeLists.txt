@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 
-add_executable(weft-bench main.cpp effects_bench.cpp fdtd_bench.cpp ordinary_bench.cpp primitives_bench.cpp
-               rigid_bench.cpp runtime_bench.cpp)
+add_executable(weft-bench main.cpp effects_bench.cpp family_bench.cpp fdtd_bench.cpp ordinary_bench.cpp
+               primitives_bench.cpp rigid_bench.cpp runtime_bench.cpp)
 target_link_libraries(weft-bench PRIVATE weft::effects weft::fdtd benchmark::benchmark)
 weft_own_target(weft-bench)
 weft_add_kernels(weft-bench kernels.hpp ordinary_kernels.hpp)
@@ -18,7 +18,7 @@ if(bullet_FOUND)
   weft_own_target(weft-bench-contacts)
 endif()
 
-# It takes a minute to compile and needs an NVIDIA card to run, so only `./run bench` or the target bench-cub builds it.
+# It takes minutes to compile and needs an NVIDIA card to run, so only `./run bench` or the target bench-cub builds it.
 find_program(WEFT_NVCC nvcc PATHS /usr/local/cuda/bin)
 if(WEFT_NVCC)
   set(WEFT_CUDA_ARCHITECTURE sm_90 CACHE STRING "nvcc's -arch for weft-bench-cub")
@@ -27,7 +27,8 @@ if(WEFT_NVCC)
     OUTPUT ${program}
     COMMAND ${WEFT_NVCC} -O2 -std=c++17 -arch=${WEFT_CUDA_ARCHITECTURE} ${CMAKE_CURRENT_SOURCE_DIR}/cub_bench.cu
             -o ${program} -L$<TARGET_FILE_DIR:benchmark::benchmark> -lbenchmark
-    DEPENDS cub_bench.cu cuda_timing.cuh ordinary_bench.cuh ordinary_workloads.hpp workloads.hpp
+    DEPENDS cub_bench.cu cuda_timing.cuh family_bench.cuh family_workloads.hpp ordinary_bench.cuh
+            ordinary_workloads.hpp workloads.hpp
     COMMENT "Compiling weft-bench-cub with nvcc"
     VERBATIM)
   add_custom_target(bench-cub DEPENDS ${program})

@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "cuda_timing.cuh"
+#include "family_bench.cuh"
 #include "ordinary_bench.cuh"
 
 namespace bench {
@@ -43,10 +44,6 @@ void scan_words(benchmark::State& state, std::size_t count) {
   measure_cub(state, {}, work, [&] { return is_exclusive_scan(in, read(out.data, count)); });
 }
 
-struct IsOdd {
-  __host__ __device__ bool operator()(std::uint32_t x) const { return x % 2 != 0; }
-};
-
 void compact_words(benchmark::State& state, std::size_t count) {
   const Words in = make_keys(count);
   const DeviceWords words(in);
@@ -57,20 +54,6 @@ void compact_words(benchmark::State& state, std::size_t count) {
   };
   measure_cub(state, {}, work, [&] { return is_odd_values(in, read(out.data, read(kept.data, 1)[0])); });
 }
-
-/// An array and as much room beside it, which CUB's sort may use as Weft's does.
-struct SortedArray {
-  explicit SortedArray(const Words& in)
-      : unsorted(in), first(in.size()), second(in.size()), buffers(first.data, second.data) {}
-
-  void reset() {
-    first.copy_from(unsorted);
-    buffers.selector = 0;
-  }
-
-  DeviceWords unsorted, first, second;
-  cub::DoubleBuffer<std::uint32_t> buffers;
-};
 
 void sort_keys(benchmark::State& state, std::size_t count) {
   const Words in = make_keys(count);
@@ -112,6 +95,7 @@ int main(int argc, char** argv) try {
   bench::add("compact", powers, bench::compact_words);
   bench::add("sort_keys", powers, bench::sort_keys);
   bench::add("sort_pairs", powers, bench::sort_pairs);
+  bench::add_family_benchmarks();
   bench::add_ordinary_benchmarks();
   return bench::run_all(argc, argv);
 } catch (const std::exception& error) {

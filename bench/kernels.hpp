@@ -17,8 +17,10 @@ inline void copy_kernel(CopyLayout res, Invocation ctx) {
 }
 
 inline bool is_odd(u32 x) { return x % 2 != 0; }
+inline bool is_less(u32 a, u32 b) { return a < b; }
 
 inline constexpr Compute<copy_kernel, 256> copy_quads;
 inline constexpr Predicate<is_odd> odd;
+inline constexpr Comparator<is_less> ascending;
 
 }  // namespace bench

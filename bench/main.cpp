@@ -64,6 +64,7 @@ int main(int argc, char** argv) try {
   bench::add_runtime_benchmarks();
   bench::add_ordinary_benchmarks();
   bench::add_primitive_benchmarks();
+  bench::add_family_benchmarks();
   bench::add_fdtd_benchmarks();
   bench::add_rigid_benchmarks();
   bench::add_effects_benchmarks();

@@ -66,7 +66,7 @@ void time_scatter_blob(benchmark::State& state, std::size_t /*count*/) {
   const Buffer<f32> particles(device(), job.particles);
   const Buffer<f32> grid(device(), job.cells());
   const auto work = [&](Commands& commands) {
-    commands.dispatch_groups(scatter_blob, {job.side, particles.as<vec4f>(), grid.as<u32>()}, job.count / 256);
+    commands.dispatch_groups(scatter_blob, {job.side, particles.as<vec4f>(), grid}, job.count / 256);
   };
   measure_on_device(
       state, [&](Commands& commands) { zero(commands, grid); }, work, [&] { return job.is_right(grid.read()); });

@@ -151,7 +151,7 @@ inline void spmv_kernel(SpmvLayout res, Invocation ctx) {
 struct ScatterBlobLayout {
   Uniform<u32> side;
   Storage<vec4f> particles;
-  MutStorage<Atomic<u32>> grid;
+  MutStorage<Atomic<f32>> grid;
 };
 
 inline u32 cell_of(vec4f p, u32 side) {
@@ -161,9 +161,7 @@ inline u32 cell_of(vec4f p, u32 side) {
 /// Adds each particle's weight to the cell that it is in.
 inline void scatter_blob_kernel(ScatterBlobLayout res, Invocation ctx) {
   const vec4f particle = res.particles[ctx.global_id.x];
-  Atomic<u32>& cell = res.grid[cell_of(particle, *res.side)];
-  u32 old = cell.load();
-  while (!cell.compare_exchange_weak(old, bit_cast<u32>(bit_cast<f32>(old) + particle.w))) {}
+  res.grid[cell_of(particle, *res.side)].fetch_add(particle.w);
 }
 
 inline constexpr Compute<sgemm_kernel, 256> sgemm;

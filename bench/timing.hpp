@@ -20,6 +20,7 @@ double wall_seconds(const std::function<void()>& work);
 void add_runtime_benchmarks();
 void add_ordinary_benchmarks();
 void add_primitive_benchmarks();
+void add_family_benchmarks();
 void add_fdtd_benchmarks();
 void add_rigid_benchmarks();
 void add_effects_benchmarks();

@@ -1,7 +1,13 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+set(kernels bucket_kernels.hpp histogram_kernels.hpp host_sort_kernels.hpp index_kernels.hpp scan_kernels.hpp
+            segment_mark_kernels.hpp sort_count_kernels.hpp sort_scatter_kernels.hpp)
+if(WEFT_WITH_ALL_PRIMITIVES)
+  list(APPEND kernels merge_kernels.hpp top_k_kernels.hpp unique_kernels.hpp wide_scan_kernels.hpp)
+else()
+  list(FILTER sources EXCLUDE REGEX "/(merge|top_k|unique|wide_scan)[.]cpp$")
+endif()
+
 add_library(weft-primitives OBJECT ${sources})
 target_link_libraries(weft-primitives PRIVATE fmt::fmt)
 weft_own_target(weft-primitives)
-weft_add_kernels(weft-primitives bucket_kernels.hpp histogram_kernels.hpp host_sort_kernels.hpp index_kernels.hpp
-                 merge_kernels.hpp scan_kernels.hpp segment_mark_kernels.hpp sort_count_kernels.hpp
-                 sort_scatter_kernels.hpp top_k_kernels.hpp unique_kernels.hpp)
+weft_add_kernels(weft-primitives ${kernels})

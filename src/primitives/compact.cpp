@@ -44,7 +44,7 @@ void record_compact(Commands& commands, const RawView& in, const RawSelection& s
   check_selection(check, in, selection, {"out", out}, {"count", count});
   check.has_size({"count", count}, 1);
   const CompactArguments data = selection_arguments(in, selection, Rejected::nowhere, out, nullptr, count);
-  TilePasses(commands, selection_kernels(selection), data, in).scan(true, &count, 0);
+  TilePasses(commands, selection_kernels(selection), data, in).scan(true, &count);
 }
 
 void record_partition(Commands& commands, const RawView& in, const RawSelection& selection, const RawView& out,
@@ -68,7 +68,7 @@ void record_partition_copy(Commands& commands, const RawView& in, const RawSelec
   check.access({}, {{"selected", selected}, {"rejected", rejected}});
   check.has_size({"counts", counts}, 2);
   const CompactArguments data = selection_arguments(in, selection, Rejected::apart, selected, &rejected, counts);
-  TilePasses(commands, selection_kernels(selection), data, in).scan(true, &counts, 0);
+  TilePasses(commands, selection_kernels(selection), data, in).scan(true, &counts);
 }
 
 }  // namespace weft::detail

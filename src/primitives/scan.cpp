@@ -11,30 +11,15 @@ namespace {
 using PlainArguments = Arguments<PlainItems<BuiltinMonoid>>;
 using SegmentedArguments = Arguments<SegmentedItems<BuiltinMonoid>>;
 
-bool combines_floats(Builtin kind) {
-  switch (kind) {
-    case Builtin::add_f32:
-    case Builtin::min_f32:
-    case Builtin::max_f32: return true;
-    case Builtin::add_words:
-    case Builtin::min_u32:
-    case Builtin::min_i32:
-    case Builtin::max_u32:
-    case Builtin::max_i32: return false;
-  }
-  internal_error("there is no built-in operator {}", static_cast<u32>(kind));
-}
-
 PlainArguments plain_arguments(const RawOperator& op, Results results, const RawView& in, const RawView& out,
                                const RawView* total) {
   const bool in_place = in.bytes() != 0 && same_elements(in, out);
-  return {{op.kind},
-          results,
-          in_place,
-          in_place ? length_of(in) : typed<u32>(in),
-          typed<u32>(without_count(out)),
-          total != nullptr,
-          total != nullptr ? typed<u32>(*total) : unused(in)};
+  const auto stored = [&](const RawView& view) {
+    return op.is_wide ? words_of(view) : typed<u32>(without_count(view));
+  };
+  return {{op.kind},   results,          op.widening,
+          in_place,    length_of(in),    in_place ? unused(in) : stored(in),
+          stored(out), total != nullptr, total != nullptr ? typed<u32>(*total) : unused(in)};
 }
 
 /// `beside` is another input, or `in` again.
@@ -42,7 +27,7 @@ void check_scan(const CallChecks& check, const Named& beside, const RawView& in,
   check.access({beside, {"in", in}, {"out", out}}, {});
   check.paired({"in", in}, {"out", out});
   check.paired(beside, {"in", in});
-  check.within_limits({beside, {"in", in}}, most_items);
+  check.within_limits({beside, {"in", in}, {"out", out}}, most_items);
   if (!same_elements(in, out)) check.access({{"in", in}}, {{"out", out}});
   check.access({{beside.name, &beside.view == &in ? raw(length_of(in)) : beside.view}}, {{"out", out}});
 }
@@ -55,9 +40,11 @@ void reduce_into(Commands& commands, const RawView& in, const RawView& total, co
     const PlainArguments with_total = plain_arguments(op, Results::inclusive, in, raw(unused(in)), &total);
     return TilePasses(commands, op.plain, with_total, in).reduce_in_one_pass();
   }
-  const RawView partials = take_scratch(Internals::state(commands), passes.runs(), in.element_bytes);
+  const RawView partials = take_scratch(Internals::state(commands), passes.runs(), total.element_bytes);
   passes.reduce(partials);
-  reduce_into(commands, partials, total, op, false);
+  RawOperator on_partials = op;
+  on_partials.widening = Widening::none;
+  reduce_into(commands, partials, total, on_partials, false);
 }
 
 void scan_by_offsets(Commands& commands, Results results, const Arguments<SegmentTable>& table, const RawView& in,
@@ -67,16 +54,15 @@ void scan_by_offsets(Commands& commands, Results results, const Arguments<Segmen
   const SegmentedArguments data{plain_arguments(op, results, in, out, nullptr), 0U, none, none, none, table};
   TilePasses passes(commands, op.segmented, data, in);
   passes.lengthen_runs();
-  passes.scan(false, nullptr, 0);
+  passes.scan(false);
 }
 
 }  // namespace
 
-vec2u builtin_identity(Builtin kind) { return {BuiltinMonoid{Constant(kind)}.identity(), 0}; }
-
 RawOperator builtin_operator(Builtin kind) {
   RawOperator op = raw_operator(builtin_scan);
   op.kind = kind;
+  op.identity.x = BuiltinMonoid{Constant(kind)}.identity();
   // The order in which one pass combines tiles changes from run to run, which shows in floats.
   if (combines_floats(kind)) return op;
   op.plain.on_gpu.scan_in_one_pass = info_of(builtin_scan_one_pass);
@@ -97,8 +83,7 @@ void record_scan(Commands& commands, Results results, const RawView& in, const R
   }
   const PlainArguments data = plain_arguments(op, results, in, out, total);
   // A workgroup that totals a missing tile must find that tile's input still there.
-  TilePasses(commands, op.plain, data, in)
-      .scan(!same_elements(in, out), total, BuiltinMonoid{Constant(op.kind)}.identity());
+  TilePasses(commands, op.plain, data, in).scan(!same_elements(in, out), total, op.identity);
 }
 
 void record_reduce(Commands& commands, const RawView& in, const RawView& total, const RawOperator& op) {
@@ -121,7 +106,7 @@ void record_segmented_scan(Commands& commands, Results results, const Segments& 
                                 unused(in),
                                 unused(in),
                                 no_segment_table(in)};
-  TilePasses(commands, op.segmented, data, in).scan(false, nullptr, 0);
+  TilePasses(commands, op.segmented, data, in).scan(false);
 }
 
 void record_segmented_scan(Commands& commands, Results results, const Offsets& offsets, const RawView& in,
@@ -164,7 +149,7 @@ void record_reduce_by_key(Commands& commands, const RawView& keys, const RawView
       words_of(needed(unique_keys)),
       typed<u32>(count),
       no_segment_table(in)};
-  TilePasses(commands, op.segmented, data, keys).scan(false, nullptr, 0);
+  TilePasses(commands, op.segmented, data, keys).scan(false);
 }
 
 }  // namespace weft::detail

@@ -42,7 +42,8 @@ void TilePasses::reduce(const RawView& partials) { over_runs(*kernels_.reduce, p
 
 void TilePasses::one_pass(const KernelInfo& kernel) {
   const u32 each = one_pass_rounds();
-  const TaggedView status = take_tagged(Internals::state(commands_), tiles(each), sizeof(TileStatus), most_status_tags);
+  const TaggedView status = take_tagged(Internals::state(commands_), tiles(each),
+                                        kernels_.value_bytes / 4 * sizeof(TileStatus<u32>), most_status_tags);
   ArgumentList arguments = data_;
   arguments.insert(
       arguments.end(),
@@ -56,10 +57,11 @@ bool TilePasses::can_reduce_in_one_pass() const {
          tiles(one_pass_rounds()) <= kernels_.threads;
 }
 
-void TilePasses::scan(bool may_go_in_one_pass, const RawView* total, u32 identity) {
+void TilePasses::scan(bool may_go_in_one_pass, const RawView* total, vec2u identity) {
   if (may_go_in_one_pass && kernels_.scan_in_one_pass != nullptr && tuning_.one_pass && runs() > 1) {
     // With a count of 0, no workgroup runs.
-    if (total != nullptr && items_.count) fill(commands_, typed<u32>(*total), identity);
+    if (total != nullptr && items_.count)
+      record_fill(commands_, {*total}, std::as_bytes(std::span(&identity, 1)).first(total->element_bytes));
     return one_pass(*kernels_.scan_in_one_pass);
   }
   const RawView partials = take_scratch(Internals::state(commands_), runs(), kernels_.value_bytes);

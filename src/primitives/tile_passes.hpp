@@ -36,8 +36,9 @@ class TilePasses {
   bool can_reduce_in_one_pass() const;
   void reduce_in_one_pass() { one_pass(*kernels_.reduce_in_one_pass); }
 
-  /// `total` is null, or is the view that the tile writes its total to. `identity` is the total of no items.
-  void scan(bool may_go_in_one_pass, const RawView* total, u32 identity);
+  /// `total` is null, or is the view that the tile writes its total to. `identity` has the bits of the total of no
+  /// items, which only a single pass needs.
+  void scan(bool may_go_in_one_pass, const RawView* total = nullptr, vec2u identity = {});
 
  private:
   u32 rounds() const { return std::min(tuning_.rounds, kernels_.most_rounds); }

@@ -88,7 +88,7 @@ void record_top_k(Commands& commands, const RawView& keys, KeyKind kind, const R
                                     words_of(top.values)};
   TilePasses passes(commands, {tile_kernels(top_k_gather), tile_kernels(host_top_k_gather)}, data, keys);
   passes.lengthen_runs();
-  passes.scan(false, nullptr, 0);
+  passes.scan(false);
   if (options.sorted)
     sort_chosen(commands, top, keys.count || top_keys.count ? &found.threshold : nullptr, kind, !options.smallest);
 }

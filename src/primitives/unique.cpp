@@ -30,7 +30,7 @@ void record_unique(Commands& commands, const RawView& keys, bool are_floats, con
                                    writable(unique_keys),
                                    writable(out),
                                    typed<u32>(count)};
-  TilePasses(commands, raw_predicate(unique_compaction), data, keys).scan(true, &count, 0);
+  TilePasses(commands, raw_predicate(unique_compaction), data, keys).scan(true, &count);
 }
 
 }  // namespace weft::detail

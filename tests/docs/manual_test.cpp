@@ -36,7 +36,10 @@ TEST_P(Manual, KernelsAndOperators) {
   commands.dispatch_threads(scale, {3.0f, values}, 2);
   reduce(commands, maps, composed, composition);
   compact(commands, Buffer(device, Words{1, 2, 3}), odd, kept, count);
+  const Buffer sorted(device, std::vector<Affine>{{3, 4}, {2, 1}});
+  sort(commands, sorted, by_scale);
   commands.submit();
+  EXPECT_THAT(sorted.read()[0], testing::FieldsAre(2, 1));
   EXPECT_THAT(values.read(), ElementsAre(3, 6));
   EXPECT_THAT(composed.read()[0], testing::FieldsAre(6, 7));
   EXPECT_THAT(kept.first(2).read(), ElementsAre(1, 3));

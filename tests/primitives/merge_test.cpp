@@ -56,6 +56,16 @@ TEST_P(Primitive, SortOfLongKeysWithLongValues) {
   EXPECT_TRUE(values.read() == gathered(maps, order));
 }
 
+TEST_P(Primitive, SortOfKeysThatShareWords) {
+  const detail::ScopedTuning chosen(small_merge_tiles(device));
+  std::vector<u8> bytes;
+  for (const u32 word : random_words(606, 2)) bytes.push_back(static_cast<u8>(word));
+  const Buffer keys(device, bytes);
+  sort(commands, keys.subspan(1, 602), user::brightest_first);
+  std::ranges::stable_sort(std::span(bytes).subspan(1, 602), user::is_brighter);
+  EXPECT_EQ(run_and_read(keys), bytes);
+}
+
 TEST_P(Primitive, SegmentedSortMatchesTheStandardLibrary) {
   for_random_inputs([&](std::size_t length, u32 seed) {
     const auto size = static_cast<u32>(length);
@@ -91,10 +101,10 @@ TEST_P(Primitive, SegmentedSortInEveryOrder) {
   };
   EXPECT_TRUE(sorts(awkward_floats<f32>(600, 4), SortOptions{.descending = true}, sorted_before<f32>(true)));
   EXPECT_TRUE(sorts(awkward_floats<double>(600, 4), SortOptions{}, sorted_before<double>(false)));
-  std::vector<std::int64_t> wide(600);
+  std::vector<i64> wide(600);
   std::ranges::generate(wide, std::mt19937_64(4));
   EXPECT_TRUE(sorts(wide, SortOptions{.begin_bit = 30, .end_bit = 35},
-                    [](std::int64_t a, std::int64_t b) { return (a >> 30 & 31) < (b >> 30 & 31); }));
+                    [](i64 a, i64 b) { return (a >> 30 & 31) < (b >> 30 & 31); }));
   EXPECT_TRUE(sorts(random_maps(600, 4), user::by_shift, user::has_lower_shift));
 }
 

@@ -43,9 +43,8 @@ TEST_P(Primitive, TopKOfWideKeys) {
   const Buffer<double> top(device, 4000);
   top_k(commands, Buffer(device, in), top, {.sorted = false});
   EXPECT_TRUE(same_bits(run_and_read(top), gathered(in, top_order(in, top.size(), {.sorted = false}))));
-  const Buffer<std::int64_t> lowest(device, 3);
-  top_k(commands, Buffer(device, std::vector<std::int64_t>{5, -1, INT64_MIN, -3, -2, INT64_MAX}), lowest,
-        {.smallest = true});
+  const Buffer<i64> lowest(device, 3);
+  top_k(commands, Buffer(device, std::vector<i64>{5, -1, INT64_MIN, -3, -2, INT64_MAX}), lowest, {.smallest = true});
   EXPECT_THAT(run_and_read(lowest), testing::ElementsAre(INT64_MIN, -3, -2));
 }
 

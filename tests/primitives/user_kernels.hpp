@@ -40,6 +40,9 @@ struct Record {
 
 inline bool is_deeper(const Record& a, const Record& b) { return a.depth > b.depth; }
 
+inline bool is_brighter(u8 a, u8 b) { return a / 4 > b / 4; }
+
+inline constexpr Comparator<is_brighter> brightest_first;
 inline constexpr Comparator<has_lower_shift> by_shift;
 inline constexpr Comparator<is_deeper> deepest_first;
 

@@ -20,66 +20,74 @@ template <class Key>
 concept SegmentKey = std::has_unique_object_representations_v<Key> && sizeof(Key) % 4 == 0 && sizeof(Key) <= 16;
 
 /// A segment starts at the first item, and wherever `heads` is not 0. `out` may be `in` itself.
-template <class T, OperatorOf<T> Op = Sum>
-void inclusive_segmented_scan(Commands& commands, const View<u32>& heads, const View<T>& in, const View<T>& out,
+template <class T, class Op = Sum, class Total = T>
+  requires CombinesInto<Op, T, Total>
+void inclusive_segmented_scan(Commands& commands, const View<u32>& heads, const View<T>& in, const View<Total>& out,
                               const Op& op = {}) {
   detail::record_segmented_scan(commands, detail::Results::inclusive, {detail::raw(heads), true}, detail::raw(in),
-                                detail::raw(out), detail::operator_for<T>(op));
+                                detail::raw(out), detail::operator_for<Total, T>(op));
 }
 
-template <class T, OperatorOf<T> Op = Sum>
-void exclusive_segmented_scan(Commands& commands, const View<u32>& heads, const View<T>& in, const View<T>& out,
+template <class T, class Op = Sum, class Total = T>
+  requires CombinesInto<Op, T, Total>
+void exclusive_segmented_scan(Commands& commands, const View<u32>& heads, const View<T>& in, const View<Total>& out,
                               const Op& op = {}) {
   detail::record_segmented_scan(commands, detail::Results::exclusive, {detail::raw(heads), true}, detail::raw(in),
-                                detail::raw(out), detail::operator_for<T>(op));
+                                detail::raw(out), detail::operator_for<Total, T>(op));
 }
 
 /// The same for segments by offsets. Where an item is in no segment, `out` is left as it is.
-template <class T, OperatorOf<T> Op = Sum>
-void inclusive_segmented_scan(Commands& commands, const Offsets& offsets, const View<T>& in, const View<T>& out,
+template <class T, class Op = Sum, class Total = T>
+  requires CombinesInto<Op, T, Total>
+void inclusive_segmented_scan(Commands& commands, const Offsets& offsets, const View<T>& in, const View<Total>& out,
                               const Op& op = {}) {
   detail::record_segmented_scan(commands, detail::Results::inclusive, offsets, detail::raw(in), detail::raw(out),
-                                detail::operator_for<T>(op));
+                                detail::operator_for<Total, T>(op));
 }
 
-template <class T, OperatorOf<T> Op = Sum>
-void exclusive_segmented_scan(Commands& commands, const Offsets& offsets, const View<T>& in, const View<T>& out,
+template <class T, class Op = Sum, class Total = T>
+  requires CombinesInto<Op, T, Total>
+void exclusive_segmented_scan(Commands& commands, const Offsets& offsets, const View<T>& in, const View<Total>& out,
                               const Op& op = {}) {
   detail::record_segmented_scan(commands, detail::Results::exclusive, offsets, detail::raw(in), detail::raw(out),
-                                detail::operator_for<T>(op));
+                                detail::operator_for<Total, T>(op));
 }
 
 /// `totals[s]` becomes the items of segment `s` combined, or the identity if it is empty. `totals` has room for all the
 /// segments that there can be; elements past the last are left as they are.
-template <class T, OperatorOf<T> Op = Sum>
-void segmented_reduce(Commands& commands, const Offsets& offsets, const View<T>& in, const View<T>& totals,
+template <class T, class Op = Sum, class Total = T>
+  requires CombinesInto<Op, T, Total>
+void segmented_reduce(Commands& commands, const Offsets& offsets, const View<T>& in, const View<Total>& totals,
                       const Op& op = {}) {
-  detail::record_segmented_reduce(commands, offsets, detail::raw(in), detail::raw(totals), detail::operator_for<T>(op),
-                                  detail::identity_words<T>(op));
+  detail::record_segmented_reduce(commands, offsets, detail::raw(in), detail::raw(totals),
+                                  detail::operator_for<Total, T>(op), detail::identity_words<Total>(op));
 }
 
 /// A segment starts wherever a key differs from the one before. `out` may be `in` itself.
-template <SegmentKey Key, class T, OperatorOf<T> Op = Sum>
-void inclusive_scan_by_key(Commands& commands, const View<Key>& keys, const View<T>& in, const View<T>& out,
+template <SegmentKey Key, class T, class Op = Sum, class Total = T>
+  requires CombinesInto<Op, T, Total>
+void inclusive_scan_by_key(Commands& commands, const View<Key>& keys, const View<T>& in, const View<Total>& out,
                            const Op& op = {}) {
   detail::record_segmented_scan(commands, detail::Results::inclusive, {detail::raw(keys), false}, detail::raw(in),
-                                detail::raw(out), detail::operator_for<T>(op));
+                                detail::raw(out), detail::operator_for<Total, T>(op));
 }
 
-template <SegmentKey Key, class T, OperatorOf<T> Op = Sum>
-void exclusive_scan_by_key(Commands& commands, const View<Key>& keys, const View<T>& in, const View<T>& out,
+template <SegmentKey Key, class T, class Op = Sum, class Total = T>
+  requires CombinesInto<Op, T, Total>
+void exclusive_scan_by_key(Commands& commands, const View<Key>& keys, const View<T>& in, const View<Total>& out,
                            const Op& op = {}) {
   detail::record_segmented_scan(commands, detail::Results::exclusive, {detail::raw(keys), false}, detail::raw(in),
-                                detail::raw(out), detail::operator_for<T>(op));
+                                detail::raw(out), detail::operator_for<Total, T>(op));
 }
 
 /// For each run of equal keys in turn, its key and its values combined. `count`, one element, becomes the number of
 /// runs. The two outputs have room for as many elements as `keys` has; those past the count are left as they are.
-template <SegmentKey Key, class T, OperatorOf<T> Op = Sum>
+template <SegmentKey Key, class T, class Op = Sum, class Total = T>
+  requires CombinesInto<Op, T, Total>
 void reduce_by_key(Commands& commands, const View<Key>& keys, const View<T>& values, const View<Key>& unique_keys,
-                   const View<T>& totals, const View<u32>& count, const Op& op = {}) {
+                   const View<Total>& totals, const View<u32>& count, const Op& op = {}) {
   detail::record_reduce_by_key(commands, detail::raw(keys), &detail::raw(values), detail::raw(unique_keys),
-                               detail::raw(totals), detail::raw(count), detail::operator_for<T>(op));
+                               detail::raw(totals), detail::raw(count), detail::operator_for<Total, T>(op));
 }
 
 /// As `reduce_by_key`, with each run's length.

@@ -38,7 +38,12 @@ struct ShapedKernels {
 struct RawOperator {
   ShapedKernels plain;
   ShapedKernels segmented;
-  Builtin kind = Builtin::add_words;
+
+  // The rest is for the built-in operators.
+  Builtin kind = Builtin::add_integers;
+  bool is_wide = false;  ///< Its values have 64 bits.
+  Widening widening = Widening::none;
+  vec2u identity{};
 };
 
 template <class Monoid>
@@ -48,6 +53,7 @@ RawOperator raw_operator(const ScanKernels<Monoid>& kernels) {
 }
 
 RawOperator builtin_operator(Builtin kind);
+RawOperator wide_operator(Builtin kind, Widening widening);
 
 template <class Data>
 ShapedKernels raw_predicate(const CompactKernels<Data>& kernels) {
@@ -56,23 +62,36 @@ ShapedKernels raw_predicate(const CompactKernels<Data>& kernels) {
   return shaped;
 }
 
-template <Builtin ForU32, Builtin ForI32, Builtin ForF32>
+template <Builtin ForUnsigned, Builtin ForSigned, Builtin ForFloats>
 struct BuiltinOperator {};
 
-template <class T, Builtin ForU32, Builtin ForI32, Builtin ForF32>
-  requires(Integer<T> || std::same_as<T, f32>)
-RawOperator operator_for(BuiltinOperator<ForU32, ForI32, ForF32> /*op*/) {
-  return builtin_operator(std::same_as<T, u32> ? ForU32 : std::same_as<T, i32> ? ForI32 : ForF32);
+template <class T, std::size_t Bytes>
+concept NumberOfSize = std::is_arithmetic_v<T> && sizeof(T) == Bytes;
+
+/// Integers widen to integers and floats to floats, as in C++.
+template <class Item, class T>
+concept WidensTo = NumberOfSize<Item, 4> && NumberOfSize<T, 8> && std::is_integral_v<Item> == std::is_integral_v<T>;
+
+/// Returns the operator that combines values of `T`, which are made from items of `Item`.
+template <class T, class Item = T, Builtin ForUnsigned, Builtin ForSigned, Builtin ForFloats>
+  requires((NumberOfSize<T, 4> || NumberOfSize<T, 8>) && (std::same_as<Item, T> || WidensTo<Item, T>))
+RawOperator operator_for(BuiltinOperator<ForUnsigned, ForSigned, ForFloats> /*op*/) {
+  constexpr Builtin kind = std::is_floating_point_v<T> ? ForFloats : std::is_signed_v<T> ? ForSigned : ForUnsigned;
+  if constexpr (sizeof(T) == 4) {
+    return builtin_operator(kind);
+  } else {
+    return wide_operator(kind, std::same_as<Item, T>            ? Widening::none
+                               : std::is_floating_point_v<Item> ? Widening::from_f32
+                               : std::is_signed_v<Item>         ? Widening::from_i32
+                                                                : Widening::from_u32);
+  }
 }
 
-template <class T, auto Combine, auto Identity>
-  requires std::same_as<T, typename Operator<Combine, Identity>::value_type>
+template <class T, class Item = T, auto Combine, auto Identity>
+  requires(std::same_as<T, typename Operator<Combine, Identity>::value_type> && std::same_as<Item, T>)
 RawOperator operator_for(const Operator<Combine, Identity>& op) {
   return raw_operator(op);
 }
-
-/// The bytes of a built-in operator's identity, of which a 32-bit value has the first four.
-vec2u builtin_identity(Builtin kind);
 
 template <class T, class Op>
 std::array<u32, sizeof(T) / 4> identity_words(const Op& op) {
@@ -82,7 +101,7 @@ std::array<u32, sizeof(T) / 4> identity_words(const Op& op) {
     const T identity = Op::identity();
     std::memcpy(words.data(), &identity, sizeof(T));
   } else {
-    const vec2u identity = builtin_identity(operator_for<T>(op).kind);
+    const vec2u identity = operator_for<T>(op).identity;
     std::memcpy(words.data(), &identity, sizeof(T));
   }
   return words;

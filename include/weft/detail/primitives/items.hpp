@@ -18,23 +18,66 @@ enum class Results : u32 {
 template <class Monoid>
 struct PlainItems {
   using Value = typename Monoid::Value;
+  using Stored = typename Monoid::Stored;
   static constexpr bool commutes = Monoid::commutes;
+  /// Values of 64 bits are bound as words, so that they are loaded and stored 16 bytes at a time.
+  static constexpr bool is_wide = !std::same_as<Stored, Value>;
 
   Monoid combine;
   Constant<Results> results;
-  Constant<bool> in_place;  ///< If it is set, `out` is read too, and `in` gives only the length.
-  Storage<Value> in;
-  MutStorage<Value> out;
+  Constant<Widening> widening;
+  Constant<bool> in_place;  ///< If it is set, `out` is read in place of `in`.
+  Storage<u32> length;
+  Storage<Stored> in;
+  MutStorage<Stored> out;
   Constant<bool> wants_total;
   MutStorage<Value> total;
 
   Monoid monoid() const { return combine; }
-  u32 size() const { return in.size(); }
+  u32 size() const { return length.size(); }
   bool is_exclusive() const { return results == Results::exclusive; }
-  Value load(u32 i) const { return in_place ? out[i] : in[i]; }
-  std::array<Value, 4> load4(u32 quad) const { return in_place ? out.load4(quad) : in.load4(quad); }
-  void store(u32 i, const Value& value) const { out[i] = value; }
-  void store4(u32 quad, const std::array<Value, 4>& values) const { out.store4(quad, values); }
+  Stored read(u32 i) const { return in_place ? out[i] : in[i]; }
+  std::array<Stored, 4> read4(u32 quad) const { return in_place ? out.load4(quad) : in.load4(quad); }
+
+  Value load(u32 i) const {
+    if constexpr (is_wide) {
+      return widening == Widening::none ? Value(read(2 * i), read(2 * i + 1)) : Monoid::widened(widening, in[i]);
+    } else {
+      return read(i);
+    }
+  }
+
+  std::array<Value, 4> load4(u32 quad) const {
+    if constexpr (is_wide) {
+      const std::array<u32, 4> a = read4(widening == Widening::none ? 2 * quad : quad);
+      if (widening != Widening::none) {
+        return {Monoid::widened(widening, a[0]), Monoid::widened(widening, a[1]), Monoid::widened(widening, a[2]),
+                Monoid::widened(widening, a[3])};
+      }
+      const std::array<u32, 4> b = read4(2 * quad + 1);
+      return {Value(a[0], a[1]), Value(a[2], a[3]), Value(b[0], b[1]), Value(b[2], b[3])};
+    } else {
+      return read4(quad);
+    }
+  }
+
+  void store(u32 i, const Value& value) const {
+    if constexpr (is_wide) {
+      out[2 * i] = value.x;
+      out[2 * i + 1] = value.y;
+    } else {
+      out[i] = value;
+    }
+  }
+
+  void store4(u32 quad, const std::array<Value, 4>& values) const {
+    if constexpr (is_wide) {
+      out.store4(2 * quad, {values[0].x, values[0].y, values[1].x, values[1].y});
+      out.store4(2 * quad + 1, {values[2].x, values[2].y, values[3].x, values[3].y});
+    } else {
+      out.store4(quad, values);
+    }
+  }
 
   void write_total(const Value& value) const {
     if (wants_total) total[0] = value;

@@ -1,4 +1,5 @@
-// A scan that reads its input once, for words whose order of combining does not matter. passes.hpp describes `Tile`.
+// A scan that reads its input once, for values of one or two words whose order of combining does not matter. passes.hpp
+// describes `Tile`.
 //
 // Each workgroup publishes its tile's total, called its aggregate, then looks back over earlier tiles until it meets
 // one that has published its inclusive prefix (Merrill and Garland, "Single-pass Parallel Prefix Scan with Decoupled
@@ -15,41 +16,55 @@ namespace weft::detail {
 
 enum class TileFlag : u32 { invalid, aggregate, prefix };
 
+template <class Value>
 struct TileState {
   TileFlag flag;
-  u32 value;
+  Value value;
 };
 
 /// Each dispatch marks what it publishes with a tag of its own, so nothing has to be cleared between dispatches.
 inline constexpr u32 most_status_tags = (1 << 14) - 1;
 
-/// WebGPU's atomics have 32 bits and no ordering. So each half of the value travels with its own copy of the tag and
-/// the kind, and a reader takes them only when the two agree.
+/// WebGPU's atomics have 32 bits and no ordering. So each half of a word of the value travels with its own copy of the
+/// tag and the kind, and a reader takes them only when all agree.
+template <class Value>
 struct TileStatus {
-  std::array<Atomic<u32>, 2> halves;
+  using Words = std::array<u32, sizeof(Value) / 4>;
+  static constexpr u32 half_count = sizeof(Value) / 2;
 
-  static u32 word(u32 tag, TileFlag flag, u32 value, u32 half) {
-    return tag << 18 | static_cast<u32>(flag) << 16 | (value >> (16 * half) & 0xffff);
+  std::array<Atomic<u32>, half_count> halves;
+
+  static u32 word(u32 tag, TileFlag flag, u32 bits, u32 half) {
+    return tag << 18 | static_cast<u32>(flag) << 16 | (bits >> (16 * (half % 2)) & 0xffff);
   }
 
-  void publish(u32 tag, TileFlag flag, u32 value) {
-    WEFT_UNROLL for (u32 half = 0; half < 2; ++half) halves[half].store(word(tag, flag, value, half));
+  void publish(u32 tag, TileFlag flag, Value value) {
+    const auto words = std::bit_cast<Words>(value);
+    WEFT_UNROLL for (u32 half = 0; half < half_count; ++half) halves[half].store(
+        word(tag, flag, words[half / 2], half));
   }
 
   /// Publishes the aggregate of another workgroup's tile, unless its owner has published something meanwhile. It only
   /// saves others the same work, so it may fail.
-  void offer_aggregate(u32 tag, u32 value) {
-    for (u32 half = 0; half < 2; ++half) {
+  void offer_aggregate(u32 tag, Value value) {
+    const auto words = std::bit_cast<Words>(value);
+    WEFT_UNROLL for (u32 half = 0; half < half_count; ++half) {
       u32 seen = halves[half].load();
-      if (seen >> 18 != tag) halves[half].compare_exchange_weak(seen, word(tag, TileFlag::aggregate, value, half));
+      if (seen >> 18 != tag)
+        halves[half].compare_exchange_weak(seen, word(tag, TileFlag::aggregate, words[half / 2], half));
     }
   }
 
-  TileState read(u32 tag) const {
-    const u32 low = halves[0].load();
-    const u32 high = halves[1].load();
-    const bool is_whole = low >> 18 == tag && low >> 16 == high >> 16;
-    return {is_whole ? static_cast<TileFlag>(low >> 16 & 3) : TileFlag::invalid, high << 16 | (low & 0xffff)};
+  TileState<Value> read(u32 tag) const {
+    std::array<u32, half_count> seen{};
+    WEFT_UNROLL for (u32 half = 0; half < half_count; ++half) seen[half] = halves[half].load();
+    u32 differing = 0;
+    WEFT_UNROLL for (u32 half = 1; half < half_count; ++half) differing |= seen[half] ^ seen[0];
+    Words words{};
+    WEFT_UNROLL for (u32 half = 0; half < half_count; half += 2) words[half / 2] =
+        seen[half + 1] << 16 | (seen[half] & 0xffff);
+    const bool is_whole = seen[0] >> 18 == tag && differing >> 16 == 0;
+    return {is_whole ? static_cast<TileFlag>(seen[0] >> 16 & 3) : TileFlag::invalid, std::bit_cast<Value>(words)};
   }
 };
 
@@ -65,7 +80,7 @@ struct OnePassLayout {
   Constant<u32> rounds;
   Uniform<LookBack> look_back;
   Uniform<u32> tag;
-  MutStorage<TileStatus> status;  ///< There is one for each tile.
+  MutStorage<TileStatus<typename Tile::Value>> status;  ///< There is one for each tile.
 
   /// Brings this tile's status into the cache while its items load, so that no look-back has to wait for memory.
   void prefetch_status(const Invocation& ctx) const {
@@ -73,7 +88,7 @@ struct OnePassLayout {
     if (ctx.local_index == 0) status[ctx.workgroup_id.x].halves[0].fetch_or(zero);
   }
 
-  void publish(const Invocation& ctx, TileFlag flag, u32 value) const {
+  void publish(const Invocation& ctx, TileFlag flag, typename Tile::Value value) const {
     const u32 number = ctx.workgroup_id.x;
     if (ctx.local_index == 0 && (look_back->stall_every == 0 || number % look_back->stall_every != 0))
       status[number].publish(*tag, flag, value);
@@ -103,19 +118,20 @@ u32 least_in_workgroup(const Invocation& ctx, OnePassMemory<Tile>& memory, u32 v
 
 /// Returns the exclusive prefix of the caller's tile, which combines all tiles before it.
 template <class Tile>
-u32 look_back(const OnePassLayout<Tile>& res, const Invocation& ctx, OnePassShared<Tile> memory) {
+typename Tile::Value look_back(const OnePassLayout<Tile>& res, const Invocation& ctx, OnePassShared<Tile> memory) {
+  using Value = typename Tile::Value;
   constexpr u32 threads = Tile::threads;
   const auto combine = res.data.monoid();
-  const auto combine_all = [&](u32 value) {
+  const auto combine_all = [&](Value value) {
     return scan_threads<threads>(ctx, memory->tile.totals, value, combine.identity(), combine).total;
   };
   const u32 distance = ctx.local_index;
-  u32 before = combine.identity();
+  Value before = combine.identity();
   for (u32 end = ctx.workgroup_id.x; end > 0;) {
     // A small grid starts all at once, so no prefix is near and the window is wide. In a large grid a wide window only
     // crowds the cache.
     const u32 window = std::min(ctx.workgroup_count.x <= 2 * threads ? threads : res.look_back->window, end);
-    TileState state{TileFlag::invalid, 0};
+    TileState<Value> state{TileFlag::invalid, {}};
     if (distance < window) {
       for (u32 tries = 0; tries < res.look_back->spin_limit && state.flag == TileFlag::invalid; ++tries)
         state = res.status[end - 1 - distance].read(*res.tag);
@@ -132,7 +148,7 @@ u32 look_back(const OnePassLayout<Tile>& res, const Invocation& ctx, OnePassShar
     end -= stop + 1;
     if (flag == TileFlag::prefix) break;
     if (flag == TileFlag::invalid) {
-      const u32 missing = combine_all(Tile::fallback_total(res.data, ctx, res.rounds, end * Tile::items(res.rounds)));
+      const Value missing = combine_all(Tile::fallback_total(res.data, ctx, res.rounds, end * Tile::items(res.rounds)));
       if (ctx.local_index == 0) res.status[end].offer_aggregate(*res.tag, missing);
       before = combine(before, missing);
     }
@@ -142,19 +158,18 @@ u32 look_back(const OnePassLayout<Tile>& res, const Invocation& ctx, OnePassShar
 
 template <class Tile>
 void scan_in_one_pass(OnePassLayout<Tile> res, Invocation ctx, OnePassShared<Tile> memory) {
-  static_assert(Tile::commutes && std::same_as<typename Tile::Value, u32>);
+  static_assert(Tile::commutes && sizeof(typename Tile::Value) <= 8);
   const auto combine = res.data.monoid();
   const u32 number = ctx.workgroup_id.x;
   const u32 first = number * Tile::items(res.rounds);
   res.prefetch_status(ctx);
   if (ctx.local_index == 0) memory->least.store(~0U);
   Tile tile;
-  const u32 own = tile.load(res.data, ctx, res.rounds, first);
-  const Scanned<u32> scanned =
-      scan_subgroups<Tile::threads>(ctx, memory->tile.totals, own, combine.identity(), combine);
+  const auto own = tile.load(res.data, ctx, res.rounds, first);
+  const auto scanned = scan_subgroups<Tile::threads>(ctx, memory->tile.totals, own, combine.identity(), combine);
 
   if (number > 0) res.publish(ctx, TileFlag::aggregate, scanned.total);
-  const u32 before = look_back(res, ctx, memory);
+  const auto before = look_back(res, ctx, memory);
   res.publish(ctx, TileFlag::prefix, combine(before, scanned.total));
 
   tile.store(res.data, ctx, res.rounds, first, memory->tile, combine(before, scanned.before));
