@@ -106,6 +106,13 @@ class Primitive : public OnDevice {
     return view;
   }
 
+  /// lavapipe's time goes into compiling, so a test that needs several pipelines gives it the shortest tiles.
+  detail::Tuning quick_tuning() const {
+    detail::Tuning tuning = detail::tuning_for(device);
+    if (device.info().traits.most_iterations != 0) tuning.rounds = tuning.merged_items_each = 1;
+    return tuning;
+  }
+
   Buffer<u32> count_of(std::size_t count) const { return {device, Words{static_cast<u32>(count)}}; }
 
   /// Runs `property(length, seed)` on seeded random lengths, which RapidCheck shrinks if one fails. The interpreters

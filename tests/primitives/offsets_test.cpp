@@ -27,6 +27,7 @@ SegmentResults<T> scanned_segments(const std::vector<T>& in, const Words& offset
 }
 
 TEST_P(Primitive, OffsetsWithAnOperatorThatDoesNotCommute) {
+  const detail::ScopedTuning chosen(quick_tuning());
   for_random_inputs([&](std::size_t length, u32 seed) {
     const auto size = static_cast<u32>(length / 2);
     const auto maps = random_maps(size, seed);
@@ -67,6 +68,7 @@ TEST_P(Primitive, OffsetsAroundTilesAndRuns) {
 }
 
 TEST_P(Primitive, OffsetsFollowCountsWithinDefaultLimits) {
+  const detail::ScopedTuning chosen(quick_tuning());
   const Device lesser = open_new({.subgroups = false, .default_limits = true});
   const Buffer in(lesser, std::vector{2.0F, NAN, -1.0F, 5.0F, 7.0F, 3.0F});
   const Buffer offsets(lesser, Words{0, 3, 3, 5, 99, 1});
@@ -87,6 +89,7 @@ TEST_P(Primitive, OffsetsFollowCountsWithinDefaultLimits) {
 }
 
 TEST_P(Primitive, BadOffsetsAreRefusedOrReported) {
+  const detail::ScopedTuning chosen(quick_tuning());
   const Buffer<u32> in(device, Words(100, 1));
   const Buffer<u32> totals(device, Words(3, 9));
   const Buffer offsets(device, Words{0, 50, 0xfffffff0, 100});

@@ -27,6 +27,7 @@ TEST_P(Primitive, PartitionAtTileEdges) {
 }
 
 TEST_P(Primitive, PartitionOfStructsByFlagsAndByPredicate) {
+  const detail::ScopedTuning chosen(quick_tuning());
   for_random_inputs([&](std::size_t length, u32 seed) {
     auto in = random_maps(length + 3, seed);
     Words flags;
@@ -79,6 +80,7 @@ TEST_P(Primitive, UniqueAtTileEdges) {
 }
 
 TEST_P(Primitive, UniqueByKeyOfFloatsAndStructs) {
+  const detail::ScopedTuning chosen(quick_tuning());
   const auto matches = [&]<class Key>(const std::vector<Key>& in) {
     const auto maps = random_maps(in.size(), 3);
     const Buffer<u32> given = count_of(in.size() - 1);

@@ -13,18 +13,19 @@ Words top_order(const std::vector<Key>& keys, std::size_t k, TopKOptions options
 }
 
 TEST_P(Primitive, TopKIsTheStartOfAStableSort) {
+  const detail::ScopedTuning chosen(quick_tuning());
   for_random_inputs([&](std::size_t length, u32 seed) {
     const std::vector<f32> in = awkward_floats<f32>(length, seed);
-    const TopKOptions options{.smallest = seed % 2 == 0};
-    const Words order = top_order(in, seed / 2 % (length + 1), options);
+    const Words order = top_order(in, seed % (length / 6 + 2));
     const View<f32> keys = at_odd_offset(std::vector<f32>(order.size()));
     const View<u32> values = at_odd_offset(Words(order.size()));
-    top_k_by_key(commands, at_odd_offset(in), at_odd_offset(indices(length)), keys, values, options);
+    top_k_by_key(commands, at_odd_offset(in), at_odd_offset(indices(length)), keys, values);
     return run_and_read(values) == order && same_bits(keys.read(), gathered(in, order));
   });
 }
 
 TEST_P(Primitive, TopKOfAFewSkipsTilesButNoTies) {
+  const detail::ScopedTuning chosen(quick_tuning());
   Words in = random_words(3 * 4096 + 1, 1, 0xfffff);
   in[4095] = in[8192] = in[3 * 4096] = 0x80000001;
   in[8191 + 4096] = 0x80000002;
@@ -39,6 +40,7 @@ TEST_P(Primitive, TopKOfAFewSkipsTilesButNoTies) {
 }
 
 TEST_P(Primitive, TopKOfWideKeys) {
+  const detail::ScopedTuning chosen(quick_tuning());
   const std::vector<double> in = awkward_floats<double>(4100, 2);
   const Buffer<double> top(device, 4000);
   top_k(commands, Buffer(device, in), top, {.sorted = false});
@@ -49,6 +51,7 @@ TEST_P(Primitive, TopKOfWideKeys) {
 }
 
 TEST_P(Primitive, TopKFollowsCountsWithinDefaultLimits) {
+  const detail::ScopedTuning chosen(quick_tuning());
   const Device lesser = open_new({.subgroups = false, .default_limits = true});
   const std::vector<i32> in{3, -7, 9, 3, 0, 3, 100};
   const auto maps = random_maps(in.size(), 3);

@@ -7,6 +7,7 @@ namespace {
 using Longs = std::vector<u64>;
 
 TEST_P(Primitive, WordsWidenIntoLongSums) {
+  const detail::ScopedTuning chosen(quick_tuning());
   for_random_inputs([&](std::size_t length, u32 seed) {
     const Words in = random_words(length, seed);
     const View<u32> items = at_odd_offset(in);
@@ -44,6 +45,7 @@ TEST_P(Primitive, LongScansInOnePassAndInPlace) {
 }
 
 TEST_P(Primitive, LongExtremesAndTheirIdentities) {
+  const detail::ScopedTuning chosen(quick_tuning());
   const auto extremes = [&]<class T>(const std::vector<T>& in) {
     const Buffer items(device, in);
     const Buffer<T> out(device, 4);
@@ -62,6 +64,7 @@ TEST_P(Primitive, LongExtremesAndTheirIdentities) {
 }
 
 TEST_P(Primitive, SignedWordsWidenInSegments) {
+  const detail::ScopedTuning chosen(quick_tuning());
   const Buffer in(device, std::vector{INT32_MIN, INT32_MIN, -1, INT32_MAX, INT32_MAX, 3});
   const Buffer<i64> totals(device, std::vector<i64>(3, 9));
   segmented_reduce(commands, Offsets(Buffer(device, Words{0, 3, 3, 6})), in, totals);
@@ -70,6 +73,7 @@ TEST_P(Primitive, SignedWordsWidenInSegments) {
 }
 
 TEST_P(Primitive, SumsOfDoubles) {
+  const detail::ScopedTuning chosen(quick_tuning());
   if (!device.supports(Feature::f64)) GTEST_SKIP() << "the device has no doubles";
   // These sums need more than a float's 24 bits, and are exact in any order.
   std::vector<f32> in;

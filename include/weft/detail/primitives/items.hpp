@@ -122,7 +122,6 @@ struct SegmentedItems {
   bool writes_segments() const { return plain.results >= Results::segment_totals; }
 
   bool is_head(u32 i) const {
-    if (table.is_given) return (table.heads_in_block_from(i) & 1) != 0;
     if (i == 0) return true;
     if (key_words == 0) return keys[i] != 0;
     bool differs = false;
@@ -131,7 +130,7 @@ struct SegmentedItems {
     return differs;
   }
 
-  Value load(u32 i) const {
+  Value load_by_keys(u32 i) const {
     const u32 heads = is_head(i) ? 1 : 0;
     if constexpr (std::same_as<Item, u32>) {
       if (plain.results == Results::segment_lengths) return {1, heads};
@@ -139,43 +138,63 @@ struct SegmentedItems {
     return {plain.load(i), heads};
   }
 
-  void store(u32 i, const Value& scanned) const {
-    if (table.is_given && !table.covered().contains(i)) return;
+  void store_by_keys(u32 i, const Value& scanned) const {
     if (!writes_segments())
       return plain.store(i, is_exclusive() && is_head(i) ? plain.combine.identity() : scanned.value);
     if (i + 1 < size() && !is_head(i + 1)) return;
-    const u32 segment = table.is_given ? table.segment_of(i) : scanned.heads - 1;
+    const u32 segment = scanned.heads - 1;
     plain.store(segment, scanned.value);
     WEFT_UNROLL for (u32 word = 0; word < key_words; ++word) segment_keys[segment * key_words + word] =
         keys[i * key_words + word];
   }
 
-  std::array<Value, 4> load4(u32 quad) const {
-    std::array<Value, 4> values;
-    if (table.is_given) {
-      const std::array<Item, 4> items = plain.load4(quad);
-      const u32 heads = table.heads_in_block_from(4 * quad);
-      WEFT_UNROLL for (u32 k = 0; k < 4; ++k) values[k] = {items[k], heads >> k & 1};
-    } else {
-      WEFT_UNROLL for (u32 k = 0; k < 4; ++k) values[k] = load(4 * quad + k);
+  /// Bit 0 of `heads` is the item's.
+  Item scan_result(const Value& scanned, u32 heads) const {
+    return is_exclusive() && (heads & 1) != 0 ? plain.combine.identity() : scanned.value;
+  }
+
+  void store_by_offsets(u32 i, const Value& scanned) const {
+    const u32 heads = table.heads_from(i);
+    if (!table.covered().contains(i) || (writes_segments() && (heads & 2) == 0)) return;
+    plain.store(writes_segments() ? table.segment_of(i) : i, scan_result(scanned, heads));
+  }
+
+  void store4_by_offsets(u32 quad, std::array<Value, 4> values) const {
+    const u32 heads = table.heads_from(4 * quad);
+    if (writes_segments() && (heads & 0b11110) == 0) return;
+    const ItemSpan covered = table.covered();
+    if (!writes_segments() && covered.first <= 4 * quad && 4 * quad + 4 <= covered.end) {
+      return plain.store4(quad, {scan_result(values[0], heads), scan_result(values[1], heads >> 1),
+                                 scan_result(values[2], heads >> 2), scan_result(values[3], heads >> 3)});
     }
-    return values;
+    // The values move down in place of an index, so that the loop and its search need not be unrolled.
+    for (u32 k = 0; k < 4; ++k) {
+      store_by_offsets(4 * quad + k, values[0]);
+      values = {values[1], values[2], values[3], values[3]};
+    }
+  }
+
+  Value load(u32 i) const {
+    return table.is_given ? Value{plain.load(i), table.heads_in_block_from(i) & 1} : load_by_keys(i);
+  }
+
+  void store(u32 i, const Value& scanned) const {
+    if (table.is_given) return store_by_offsets(i, scanned);
+    store_by_keys(i, scanned);
+  }
+
+  std::array<Value, 4> load4(u32 quad) const {
+    const u32 i = 4 * quad;
+    if (!table.is_given) return {load_by_keys(i), load_by_keys(i + 1), load_by_keys(i + 2), load_by_keys(i + 3)};
+    const std::array<Item, 4> items = plain.load4(quad);
+    const u32 heads = table.heads_in_block_from(i);
+    return {Value{items[0], heads & 1}, Value{items[1], heads >> 1 & 1}, Value{items[2], heads >> 2 & 1},
+            Value{items[3], heads >> 3 & 1}};
   }
 
   void store4(u32 quad, const std::array<Value, 4>& values) const {
-    if (table.is_given) {
-      const u32 heads = table.heads_from(4 * quad);
-      if (writes_segments() && (heads & 0b11110) == 0) return;
-      const ItemSpan covered = table.covered();
-      if (!writes_segments() && covered.first <= 4 * quad && 4 * quad + 4 <= covered.end) {
-        std::array<Item, 4> items;
-        WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
-          items[k] = is_exclusive() && (heads >> k & 1) != 0 ? plain.combine.identity() : values[k].value;
-        }
-        return plain.store4(quad, items);
-      }
-    }
-    for (u32 k = 0; k < 4; ++k) store(4 * quad + k, values[k]);
+    if (table.is_given) return store4_by_offsets(quad, values);
+    for (u32 k = 0; k < 4; ++k) store_by_keys(4 * quad + k, values[k]);
   }
 
   void write_total(const Value& total) const {
