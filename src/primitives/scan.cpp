@@ -1,4 +1,7 @@
+#include <weft/primitives/segmented.hpp>
+
 #include "base/contract.hpp"
+#include "primitives/segment_marks.hpp"
 #include "primitives/tile_passes.hpp"
 #include "scan_kernels.weft.hpp"
 
@@ -8,30 +11,15 @@ namespace {
 using PlainArguments = Arguments<PlainItems<BuiltinMonoid>>;
 using SegmentedArguments = Arguments<SegmentedItems<BuiltinMonoid>>;
 
-bool combines_floats(Builtin kind) {
-  switch (kind) {
-    case Builtin::add_f32:
-    case Builtin::min_f32:
-    case Builtin::max_f32: return true;
-    case Builtin::add_words:
-    case Builtin::min_u32:
-    case Builtin::min_i32:
-    case Builtin::max_u32:
-    case Builtin::max_i32: return false;
-  }
-  internal_error("there is no built-in operator {}", static_cast<u32>(kind));
-}
-
 PlainArguments plain_arguments(const RawOperator& op, Results results, const RawView& in, const RawView& out,
                                const RawView* total) {
   const bool in_place = in.bytes() != 0 && same_elements(in, out);
-  return {{op.kind},
-          results,
-          in_place,
-          in_place ? length_of(in) : typed<u32>(in),
-          typed<u32>(without_count(out)),
-          total != nullptr,
-          total != nullptr ? typed<u32>(*total) : unused(in)};
+  const auto stored = [&](const RawView& view) {
+    return op.is_wide ? words_of(view) : typed<u32>(without_count(view));
+  };
+  return {{op.kind},   results,          op.widening,
+          in_place,    length_of(in),    in_place ? unused(in) : stored(in),
+          stored(out), total != nullptr, total != nullptr ? typed<u32>(*total) : unused(in)};
 }
 
 /// `beside` is another input, or `in` again.
@@ -39,7 +27,7 @@ void check_scan(const CallChecks& check, const Named& beside, const RawView& in,
   check.access({beside, {"in", in}, {"out", out}}, {});
   check.paired({"in", in}, {"out", out});
   check.paired(beside, {"in", in});
-  check.within_limits({beside, {"in", in}}, most_items);
+  check.within_limits({beside, {"in", in}, {"out", out}}, most_items);
   if (!same_elements(in, out)) check.access({{"in", in}}, {{"out", out}});
   check.access({{beside.name, &beside.view == &in ? raw(length_of(in)) : beside.view}}, {{"out", out}});
 }
@@ -52,9 +40,21 @@ void reduce_into(Commands& commands, const RawView& in, const RawView& total, co
     const PlainArguments with_total = plain_arguments(op, Results::inclusive, in, raw(unused(in)), &total);
     return TilePasses(commands, op.plain, with_total, in).reduce_in_one_pass();
   }
-  const RawView partials = take_scratch(Internals::state(commands), passes.runs(), in.element_bytes);
+  const RawView partials = take_scratch(Internals::state(commands), passes.runs(), total.element_bytes);
   passes.reduce(partials);
-  reduce_into(commands, partials, total, op, false);
+  RawOperator on_partials = op;
+  on_partials.widening = Widening::none;
+  reduce_into(commands, partials, total, on_partials, false);
+}
+
+void scan_by_offsets(Commands& commands, Results results, const Arguments<SegmentTable>& table, const RawView& in,
+                     const RawView& out, const RawOperator& op) {
+  if (in.size == 0) return;
+  const View<u32> none = unused(in);
+  const SegmentedArguments data{plain_arguments(op, results, in, out, nullptr), 0U, none, none, none, table};
+  TilePasses passes(commands, op.segmented, data, in);
+  passes.lengthen_runs();
+  passes.scan(false);
 }
 
 }  // namespace
@@ -62,6 +62,7 @@ void reduce_into(Commands& commands, const RawView& in, const RawView& total, co
 RawOperator builtin_operator(Builtin kind) {
   RawOperator op = raw_operator(builtin_scan);
   op.kind = kind;
+  op.identity.x = BuiltinMonoid{Constant(kind)}.identity();
   // The order in which one pass combines tiles changes from run to run, which shows in floats.
   if (combines_floats(kind)) return op;
   op.plain.on_gpu.scan_in_one_pass = info_of(builtin_scan_one_pass);
@@ -82,8 +83,7 @@ void record_scan(Commands& commands, Results results, const RawView& in, const R
   }
   const PlainArguments data = plain_arguments(op, results, in, out, total);
   // A workgroup that totals a missing tile must find that tile's input still there.
-  TilePasses(commands, op.plain, data, in)
-      .scan(!same_elements(in, out), total, BuiltinMonoid{Constant(op.kind)}.identity());
+  TilePasses(commands, op.plain, data, in).scan(!same_elements(in, out), total, op.identity);
 }
 
 void record_reduce(Commands& commands, const RawView& in, const RawView& total, const RawOperator& op) {
@@ -100,9 +100,32 @@ void record_segmented_scan(Commands& commands, Results results, const Segments& 
   check_scan(check, {segments.are_flags ? "heads" : "keys", segments.keys}, in, out);
   if (in.size == 0) return;
   const auto key_words = static_cast<u32>(segments.are_flags ? 0 : segments.keys.element_bytes / 4);
-  const SegmentedArguments data{plain_arguments(op, results, in, out, nullptr), key_words, words_of(segments.keys),
-                                unused(in), unused(in)};
-  TilePasses(commands, op.segmented, data, in).scan(false, nullptr, 0);
+  const SegmentedArguments data{plain_arguments(op, results, in, out, nullptr),
+                                key_words,
+                                words_of(segments.keys),
+                                unused(in),
+                                unused(in),
+                                no_segment_table(in)};
+  TilePasses(commands, op.segmented, data, in).scan(false);
+}
+
+void record_segmented_scan(Commands& commands, Results results, const Offsets& offsets, const RawView& in,
+                           const RawView& out, const RawOperator& op) {
+  const CallChecks check(commands, "segmented_scan");
+  check_scan(check, {"in", in}, in, out);
+  check_offsets(check, offsets, {"out", out});
+  scan_by_offsets(commands, results, mark_segments(commands, offsets, in), in, out, op);
+}
+
+void record_segmented_reduce(Commands& commands, const Offsets& offsets, const RawView& in, const RawView& totals,
+                             const RawOperator& op, std::span<const u32> identity) {
+  const CallChecks check(commands, "segmented_reduce");
+  check.access({{"in", in}}, {{"totals", totals}});
+  check.within_limits({{"in", in}}, most_items);
+  check_offsets(check, offsets, {"totals", totals});
+  const RawView needed = check_room_for_segments(check, offsets, {"totals", totals});
+  scan_by_offsets(commands, Results::segment_totals, mark_segments(commands, offsets, in, {words_of(needed), identity}),
+                  in, needed, op);
 }
 
 void record_reduce_by_key(Commands& commands, const RawView& keys, const RawView* values, const RawView& unique_keys,
@@ -121,8 +144,12 @@ void record_reduce_by_key(Commands& commands, const RawView& keys, const RawView
   const SegmentedArguments data{
       plain_arguments(op, values != nullptr ? Results::segment_totals : Results::segment_lengths, in, needed(totals),
                       nullptr),
-      static_cast<u32>(keys.element_bytes / 4), words_of(keys), words_of(needed(unique_keys)), typed<u32>(count)};
-  TilePasses(commands, op.segmented, data, keys).scan(false, nullptr, 0);
+      static_cast<u32>(keys.element_bytes / 4),
+      words_of(keys),
+      words_of(needed(unique_keys)),
+      typed<u32>(count),
+      no_segment_table(in)};
+  TilePasses(commands, op.segmented, data, keys).scan(false);
 }
 
 }  // namespace weft::detail

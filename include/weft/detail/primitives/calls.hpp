@@ -1,6 +1,8 @@
 // The untyped side of the primitives that take an operator or a predicate.
 #pragma once
 
+#include <cstring>
+#include <optional>
 #include <weft/commands.hpp>
 #include <weft/kernel/operators.hpp>
 
@@ -36,7 +38,12 @@ struct ShapedKernels {
 struct RawOperator {
   ShapedKernels plain;
   ShapedKernels segmented;
-  Builtin kind = Builtin::add_words;
+
+  // The rest is for the built-in operators.
+  Builtin kind = Builtin::add_integers;
+  bool is_wide = false;  ///< Its values have 64 bits.
+  Widening widening = Widening::none;
+  vec2u identity{};
 };
 
 template <class Monoid>
@@ -46,27 +53,58 @@ RawOperator raw_operator(const ScanKernels<Monoid>& kernels) {
 }
 
 RawOperator builtin_operator(Builtin kind);
+RawOperator wide_operator(Builtin kind, Widening widening);
 
-template <class Selection>
-ShapedKernels raw_predicate(const CompactKernels<Selection>& kernels) {
+template <class Data>
+ShapedKernels raw_predicate(const CompactKernels<Data>& kernels) {
   ShapedKernels shaped{tile_kernels(kernels.runs), tile_kernels(kernels.on_host)};
   shaped.on_gpu.scan_in_one_pass = info_of(kernels.one_pass);
   return shaped;
 }
 
-template <Builtin ForU32, Builtin ForI32, Builtin ForF32>
+template <Builtin ForUnsigned, Builtin ForSigned, Builtin ForFloats>
 struct BuiltinOperator {};
 
-template <class T, Builtin ForU32, Builtin ForI32, Builtin ForF32>
-  requires(Integer<T> || std::same_as<T, f32>)
-RawOperator operator_for(BuiltinOperator<ForU32, ForI32, ForF32> /*op*/) {
-  return builtin_operator(std::same_as<T, u32> ? ForU32 : std::same_as<T, i32> ? ForI32 : ForF32);
+template <class T, std::size_t Bytes>
+concept NumberOfSize = std::is_arithmetic_v<T> && sizeof(T) == Bytes;
+
+/// Integers widen to integers and floats to floats, as in C++.
+template <class Item, class T>
+concept WidensTo = NumberOfSize<Item, 4> && NumberOfSize<T, 8> && std::is_integral_v<Item> == std::is_integral_v<T>;
+
+/// Returns the operator that combines values of `T`, which are made from items of `Item`.
+template <class T, class Item = T, Builtin ForUnsigned, Builtin ForSigned, Builtin ForFloats>
+  requires((NumberOfSize<T, 4> || NumberOfSize<T, 8>) && (std::same_as<Item, T> || WidensTo<Item, T>))
+RawOperator operator_for(BuiltinOperator<ForUnsigned, ForSigned, ForFloats> /*op*/) {
+  constexpr Builtin kind = std::is_floating_point_v<T> ? ForFloats : std::is_signed_v<T> ? ForSigned : ForUnsigned;
+  if constexpr (sizeof(T) == 4) {
+    return builtin_operator(kind);
+  } else {
+    return wide_operator(kind, std::same_as<Item, T>            ? Widening::none
+                               : std::is_floating_point_v<Item> ? Widening::from_f32
+                               : std::is_signed_v<Item>         ? Widening::from_i32
+                                                                : Widening::from_u32);
+  }
 }
 
-template <class T, auto Combine, auto Identity>
-  requires std::same_as<T, typename Operator<Combine, Identity>::value_type>
+template <class T, class Item = T, auto Combine, auto Identity>
+  requires(std::same_as<T, typename Operator<Combine, Identity>::value_type> && std::same_as<Item, T>)
 RawOperator operator_for(const Operator<Combine, Identity>& op) {
   return raw_operator(op);
+}
+
+template <class T, class Op>
+std::array<u32, sizeof(T) / 4> identity_words(const Op& op) {
+  static_assert(sizeof(T) % 4 == 0, "segmented_reduce needs values of whole 32-bit words");
+  std::array<u32, sizeof(T) / 4> words{};
+  if constexpr (requires { Op::identity(); }) {
+    const T identity = Op::identity();
+    std::memcpy(words.data(), &identity, sizeof(T));
+  } else {
+    const vec2u identity = operator_for<T>(op).identity;
+    std::memcpy(words.data(), &identity, sizeof(T));
+  }
+  return words;
 }
 
 /// Says where segments start: at each new key, or, with `are_flags`, at each element of `keys` that is not 0.
@@ -86,9 +124,29 @@ void record_segmented_scan(Commands& commands, Results results, const Segments& 
 void record_reduce_by_key(Commands& commands, const RawView& keys, const RawView* values, const RawView& unique_keys,
                           const RawView& totals, const RawView& count, const RawOperator& op);
 
-void record_compact(Commands& commands, const RawView& in, const RawView& flags, const RawView& out,
+/// Says which items are selected: those that the predicate accepts if there is one, and else those with a flag.
+struct RawSelection {
+  RawView flags;
+  std::optional<ShapedKernels> predicate{};
+};
+
+template <class T>
+RawSelection selection_for(const View<u32>& flags) {
+  static_assert(sizeof(T) % 4 == 0, "selecting by flags needs elements of whole 32-bit words");
+  return {raw(flags)};
+}
+
+template <class T, auto Test>
+  requires std::same_as<T, typename Predicate<Test>::value_type>
+RawSelection selection_for(const Predicate<Test>& predicate) {
+  return {{}, raw_predicate(predicate)};
+}
+
+void record_compact(Commands& commands, const RawView& in, const RawSelection& selection, const RawView& out,
                     const RawView& count);
-void record_compact(Commands& commands, const RawView& in, const ShapedKernels& predicate, const RawView& out,
-                    const RawView& count);
+void record_partition(Commands& commands, const RawView& in, const RawSelection& selection, const RawView& out,
+                      const RawView& count);
+void record_partition_copy(Commands& commands, const RawView& in, const RawSelection& selection,
+                           const RawView& selected, const RawView& rejected, const RawView& counts);
 
 }  // namespace weft::detail
