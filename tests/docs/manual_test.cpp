@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <iostream>
+#include <weft/cuda.hpp>
 #include <weft/effects.hpp>
 #include <weft/fdtd.hpp>
 #include <weft/formats.hpp>
@@ -71,6 +72,13 @@ TEST_P(Manual, Timing) {
   EXPECT_THAT(testing::internal::GetCapturedStdout(), testing::HasSubstr("sort "));
 }
 
+TEST_P(Manual, Replaying) {
+  const Buffer values(device, Words{1, 0, 0, 7});
+  const Buffer count(device, Words{3});
+#include "runtime_3.cpp"
+  EXPECT_THAT(last, ElementsAre(1, 3, 6, 7));
+}
+
 TEST_P(Manual, Fields) {
 #include "fdtd_1.cpp"
   // From the series of Bessel functions for a cylinder.
@@ -129,6 +137,17 @@ TEST_P(Manual, Effects) {
   EXPECT_NEAR(system.statistics("sparks").alive, 10, 1);
 }
 
+class ManualOnCuda : public test::OnDevice {};
+WEFT_TEST_ON(ManualOnCuda, test::cuda_device_names());
+
+TEST_P(ManualOnCuda, InsideACudaProgram) {
+  const Buffer own(device, std::vector{1.0f, 2.0f, 3.0f, 4.0f});
+  CUstream my_stream = cuda::stream(device);
+  float* my_pointer = cuda::data(own);
+#include "cuda_1.cpp"
+  EXPECT_THAT(own.read(), ElementsAre(1, 3, 6, 10));
+}
+
 class ManualOnWebGpu : public test::OnDevice {};
 WEFT_TEST_ON(ManualOnWebGpu, test::webgpu_device_names());
 
@@ -139,7 +158,7 @@ TEST_P(ManualOnWebGpu, InsideAProgramThatUsesWgpu) {
   WGPUAdapter my_adapter = nullptr;
   WGPUBuffer my_buffer = webgpu::handle(own).buffer;
   WGPUCommandEncoder my_encoder = wgpuDeviceCreateCommandEncoder(my_device, nullptr);
-#include "runtime_3.cpp"
+#include "runtime_4.cpp"
   WGPUCommandBuffer finished = wgpuCommandEncoderFinish(my_encoder, nullptr);
   wgpuQueueSubmit(webgpu::queue(device), 1, &finished);
   wgpuCommandBufferRelease(finished);
