@@ -181,13 +181,17 @@ TEST_P(Primitive, EverySubgroupSizeAndDefaultLimits) {
     compact(list, words, user::odd, out, count);
     const Buffer<u32> parts(lesser, in.size());
     partition(list, words, user::odd, parts, Buffer<u32>(lesser, 1));
-    const Buffer<u32> top(lesser, 40);
-    top_k(list, words.first(4100), top, {.sorted = false});
     list.submit();
     EXPECT_EQ(parts.read(), partitioned) << options.subgroup_size;
-    EXPECT_THAT(top.read(), testing::UnorderedElementsAreArray(largest)) << options.subgroup_size;
     EXPECT_EQ(scan.get(), sums) << options.subgroup_size;
     EXPECT_EQ(out.first(count).read(), odd) << options.subgroup_size;
+
+    // Its six pipelines take long to make, so it gets only the device's own size and the two extremes.
+    if (!options.subgroups || (options.subgroup_size > 4 && options.subgroup_size < 128)) continue;
+    const Buffer<u32> top(lesser, largest.size());
+    top_k(list, words.first(4100), top, {.sorted = false});
+    list.submit();
+    EXPECT_THAT(top.read(), testing::UnorderedElementsAreArray(largest)) << options.subgroup_size;
   }
 }
 
