@@ -54,6 +54,23 @@ TEST_P(Primitive, SortAtTileEdges) {
   }
 }
 
+TEST_P(Primitive, SortThroughStagedTiles) {
+  if (device.info().limits.workgroup_memory_bytes < 200'000 || device.info().traits.has_serial_workgroups)
+    GTEST_SKIP() << "this device does not stage its tiles";
+  detail::Tuning tuning = detail::tuning_for(device);
+  tuning.short_items = 0;
+  tuning.staged_sort_bytes = 200'000;
+  const detail::ScopedTuning chosen(tuning);
+  for (const auto& [length, mask] : {std::pair{3U, 0xffU}, {16384U, 0x11U}, {16384U + 8191, 0xffU}}) {
+    Words keys = random_words(length, 5, mask);
+    EXPECT_TRUE(sorts_into(device, keys, stable_order(keys), {.end_bit = 8})) << length;
+    const Buffer alone(device, keys);
+    sort(commands, alone, {.descending = true, .end_bit = 8});
+    std::ranges::sort(keys, std::greater());
+    EXPECT_TRUE(run_and_read(alone) == keys) << length;
+  }
+}
+
 TEST_P(Primitive, TiesKeepTheirOrder) {
   Words keys(5000, 0x102);
   for (std::size_t i = 1; i < keys.size(); i += 2) keys[i] = 0x101;
