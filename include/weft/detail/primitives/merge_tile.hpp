@@ -38,7 +38,7 @@ struct MergeTile {
   using Keys = std::array<KeyWords, Shape::most_each>;
   using Words = std::array<u32, Shape::most_each>;
 
-  struct alignas(4) alignas(Key) PaddedKey {
+  struct alignas(std::max(alignof(u32), alignof(Key))) PaddedKey {
     Key key;
   };
 
