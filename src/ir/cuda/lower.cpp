@@ -19,6 +19,7 @@ Shader lower_to_cuda(Module module, const Target& target) {
   module.has_native_cmath = true;
   PassManager passes(module);
   optimize(passes, target);
+  std::optional<std::vector<Location>> doubles = first_double(module);
   passes.run(WEFT_PASS(protect_cancellation));
   passes.run(WEFT_PASS(weaken_barriers));
   passes.run(WEFT_PASS(zero_workgroup_memory));
@@ -31,6 +32,10 @@ Shader lower_to_cuda(Module module, const Target& target) {
   passes.run(WEFT_PASS(scalarize));
   Shader shader = print_cuda(module, target);
   shader.uses_f16 = uses_f16;
+=======
+  module.implementations.clear();  // CUDA's own functions of <cmath> are as accurate.
+  Shader shader = print_cuda(module, target);
+  shader.first_double = std::move(doubles);
   return shader;
 }
 
