@@ -64,6 +64,34 @@ TEST(Passes, UnrollLoops) {
   EXPECT_EQ(after(unroll_loops, kernel_of(over_a_buffer)), over_a_buffer);
 }
 
+TEST(Passes, NarrowIntegers) {
+  const auto narrowed = [](const std::string& body) {
+    return after(narrow_integers, kernel_of("(let n (local_index)) " + body)).substr(22);
+  };
+  EXPECT_EQ(narrowed("(let i (+ (* (as u64 n) (as u64 n)) (constant u64 1))) (set ([] out i) n)"),
+            "(let i (+ (* n n) 1u)) (set ([] out i) n)");
+  EXPECT_EQ(narrowed("(let i (as i64 n)) (if (< (/ i (constant i64 2)) (constant i64 9)) ((return)) ())"),
+            "(let i n) (if (< (/ i 2u) 9u) ((return)) ())");
+  const auto loop_by = [](const std::string& step) {
+    return "(var i (as u64 n)) (loop 1 (< i (as u64 (size out))) ((set ([] out i) n)) ((set i (+ i " + step + "))))";
+  };
+  EXPECT_EQ(narrowed(loop_by("(constant u64 1)")),
+            "(var i n) (loop 1 (< i (size out)) ((set ([] out i) n)) ((set i (+ i 1u))))");
+  EXPECT_THAT(narrowed(loop_by("(as u64 n)")), testing::EndsWith("((set i (+ i (min n (~ i))))))"));
+  const std::string high_product = "(set ([] out n) (as u32 (>> (* (as u64 n) (as u64 n)) 32u)))";
+  EXPECT_EQ(narrowed(high_product), high_product);
+}
+
+TEST(Passes, EmulateAtomicsByWhatMaySeeThem) {
+  const auto lowered = [](const std::string& more) {
+    return after(choose_stored_types,
+                 kernel_of("(do (atomic_add ([] sums 0u) 1f)) " + more, "(binding mut_storage sums (array f32 0))"),
+                 Target{});
+  };
+  EXPECT_THAT(lowered(""), testing::Not(testing::HasSubstr("atomic_compare_exchange")));
+  EXPECT_THAT(lowered("(let seen (atomic_load ([] sums 1u)))"), testing::Not(testing::HasSubstr("atomic_exchange")));
+}
+
 TEST(Passes, WeakenBarriers) {
   EXPECT_EQ(
       after(weaken_barriers,
@@ -167,6 +195,19 @@ fn test(@builtin(local_invocation_index) local_index: u32) {
   out[local_index + 1u] = sum;
 }
 )");
+}
+
+TEST(CheckedKernel, FindsFaultsAtEachWidth) {
+  const auto run = [](const std::string& body) {
+    const std::string start = "(var least (constant i64 9223372036854775808)) (var far (constant u64 4294967296)) ";
+    CheckedKernel(kernel_of(start + body, "(workgroup tile (array u8 4))")).run({}, {1, 1, 1}, {});
+  };
+  EXPECT_FAILS(run("(let a (+ least least))"), "signed overflow: -9223372036854775808 + ");
+  EXPECT_FAILS(run("(let a (% least (constant i64 18446744073709551615)))"), "signed overflow");
+  EXPECT_FAILS(run("(let a (<< far 64u))"), "shift by 64 or more");
+  EXPECT_FAILS(run("(let a (as i64 (neg (as f64 least))))"), "out-of-range cast");
+  EXPECT_FAILS(run("(let a (as u8 (as f32 far)))"), "out-of-range cast");
+  EXPECT_FAILS(run("(let a ([] tile far))"), "index 4294967296 is out of range");
 }
 
 /// weftc refuses such a kernel, so it is written in the IR.

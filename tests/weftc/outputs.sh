@@ -47,6 +47,13 @@ header fluid.hpp fluid 112
 "$weftc" fluid.hpp -o fluid.weft.hpp
 [[ fluid.weft.hpp -nt old ]]
 
+echo "Doubles are exported only for naga:"
+sed 's/res.out\[0\] = N;/res.out[0] *= 0.7;/' fluid.hpp >doubles.hpp
+if "$weftc" doubles.hpp --wgsl-dir doubles 2>said; then exit 1; fi
+grep "doubles.hpp:5:.*the first double is here" said
+"$weftc" doubles.hpp --wgsl-dir doubles --for-naga
+grep -q shader-f64 doubles/step.json
+
 compile() { "${CXX:-c++}" -std=c++20 -fsyntax-only -I "$include" "$@" main.cpp 2>said; }
 
 echo "An instance that the header lacks, and -ffast-math, stop the build with advice:"

@@ -11,8 +11,10 @@ failed=0
 
 # run_batch FOLDER FIRST_SEED COUNT
 run_batch() {
-  node "$root/tests/weftc/random/generate.mjs" "$2" "$3" >"$1/programs.hpp" &&
-    "$build/bin/weftc" "$1/programs.hpp" -o "$1/programs.weft.hpp" --wgsl-dir "$1" -- -w &&
+  node "$root/tests/weftc/random/generate.mjs" "$2" "$3" >"$1/standard.hpp" &&
+    node "$root/tests/weftc/random/generate.mjs" "$2" "$3" doubles >"$1/programs.hpp" &&
+    "$build/bin/weftc" "$1/standard.hpp" --wgsl-dir "$1" -- -w &&
+    "$build/bin/weftc" "$1/programs.hpp" -o "$1/programs.weft.hpp" -- -w &&
     "${CXX:-c++}" -std=c++20 -w -I "$root/include" -I "$1" "$root/tests/weftc/random/compare.cpp" -o "$1/compare" \
       -L "$build/lib" -Wl,-rpath,"$build/lib" -lweft || return
   local status=0

@@ -22,6 +22,8 @@ KERNEL(recursion) { io.data[0] = middle(io.data[1]); }  // note: in 'middle', ca
 
 KERNEL(long_double) { io.reals[0] = f32(io.reals[0] * 0.1L); }  // error: a GPU has no 'long double'
 KERNEL(wide_product) { io.data[0] = i32((__int128(io.data[1]) * io.data[2]) >> 64); }  // error: use u64, and multiply_high
+KERNEL(ordered) { std::atomic_ref<i32>(io.data[0]).store(1, std::memory_order_release); }  // error: relaxed order only
+KERNEL(atomic_byte) { u8 byte = 0; std::atomic_ref<u8>(byte) += 1; }  // error: use an integer or a float of 32 or 64 bits
 KERNEL(wide_matrix) { mat<5, 3> m; io.reals[0] = m[io.data[0]].x; }  // error: give it 2 to 4 columns
 KERNEL(real_part) { io.reals[0] = __real__ io.reals[1]; }  // error: cannot run on a GPU
 

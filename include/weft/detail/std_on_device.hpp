@@ -11,6 +11,39 @@
 //  - Its quotients and square roots may be 2.5 units off.
 #pragma once
 
-#include <weft/detail/std_on_device/algebraic.hpp>
+#include <array>
+#include <limits>
+#include <weft/detail/power_of_two.hpp>
 #include <weft/detail/std_on_device/bits.hpp>
+#include <weft/kernel/math.hpp>
+
+namespace weft::detail::std_on_device {
+using Real = f32;
+namespace doubles {
+using Real = f64;
+}  // namespace doubles
+}  // namespace weft::detail::std_on_device
+
+// Floats and doubles share their methods. Those cannot be templates, since weftc finds only functions that exist. So
+// their files are included twice, each after those that it uses.
+// clang-format off
+#define WEFT_REAL_FORMS std_on_device
+#include <weft/detail/std_on_device/float_parts.hpp>
+#include <weft/detail/std_on_device/double_float.hpp>
+#include <weft/detail/std_on_device/single_series.hpp>
+#include <weft/detail/std_on_device/algebraic.hpp>
+#include <weft/detail/std_on_device/exponential.hpp>
+#include <weft/detail/std_on_device/trigonometric.hpp>
 #include <weft/detail/std_on_device/special.hpp>
+#undef WEFT_REAL_FORMS
+
+#define WEFT_REAL_FORMS std_on_device::doubles
+#include <weft/detail/std_on_device/float_parts.hpp>
+#include <weft/detail/std_on_device/double_float.hpp>
+#include <weft/detail/std_on_device/double_series.hpp>
+#include <weft/detail/std_on_device/algebraic.hpp>
+#include <weft/detail/std_on_device/exponential.hpp>
+#include <weft/detail/std_on_device/trigonometric.hpp>
+#include <weft/detail/std_on_device/special.hpp>
+#undef WEFT_REAL_FORMS
+// clang-format on

@@ -5,19 +5,10 @@
 
 #include <array>
 #include <limits>
+#include <weft/detail/power_of_two.hpp>
 #include <weft/kernel/atomic.hpp>
 
 namespace weft {
-namespace detail {
-
-consteval f64 power_of_two(int exponent) {
-  f64 power = 1;
-  for (int i = 0; i < exponent; ++i) power *= 2;
-  for (int i = 0; i > exponent; --i) power /= 2;
-  return power;
-}
-
-}  // namespace detail
 
 /// A sum of floats that many invocations add to at once, with the same bits on every run and every device. Keep it in a
 /// buffer or in workgroup memory; it is 0 when its bytes are. Read it on the host, in a later dispatch, or after a

@@ -19,7 +19,7 @@ using namespace weft;
 enum class Function : u32 { EACH_FUNCTION(ENUMERATOR) };
 #undef ENUMERATOR
 
-/// In `float` for the kernel, and in `double` for the right answers.
+/// The right answers are computed with a wider `Real` than the kernel has.
 template <class Real>
 Real apply(Function function, Real x, Real y, Real z) {
 #define APPLY(name, ...) \
@@ -29,18 +29,26 @@ Real apply(Function function, Real x, Real y, Real z) {
   return 0;
 }
 
-struct Layout {
-  Constant<Function> function;
-  Storage<vec3f> arguments;
-  MutStorage<f32> results;
+template <class Real>
+struct Arguments {
+  Real x, y = 1, z = 1;
 };
 
-inline void apply_kernel(Layout res, Invocation ctx) {
+template <class Real>
+struct Layout {
+  Constant<Function> function;
+  Storage<Arguments<Real>> arguments;
+  MutStorage<Real> results;
+};
+
+template <class Real>
+void apply_kernel(Layout<Real> res, Invocation ctx) {
   if (ctx.global_id.x >= res.results.size()) return;
-  const vec3f given = res.arguments[ctx.global_id.x];
-  res.results[ctx.global_id.x] = apply<f32>(res.function, given.x, given.y, given.z);
+  const Arguments<Real> given = res.arguments[ctx.global_id.x];
+  res.results[ctx.global_id.x] = apply<Real>(res.function, given.x, given.y, given.z);
 }
 
-inline constexpr Compute<apply_kernel, 64> apply_each;
+inline constexpr Compute<apply_kernel<f32>, 64> apply_to_floats;
+inline constexpr Compute<apply_kernel<f64>, 64> apply_to_doubles;
 
 }  // namespace cmath

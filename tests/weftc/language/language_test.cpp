@@ -2,6 +2,7 @@
 #include "weftc/language/cancellation_kernels.weft.hpp"
 #include "weftc/language/control_flow_kernels.weft.hpp"
 #include "weftc/language/cooperation_kernels.weft.hpp"
+#include "weftc/language/integer_widths_kernels.weft.hpp"
 #include "weftc/language/numbers_kernels.weft.hpp"
 #include "weftc/language/objects_kernels.weft.hpp"
 #include "weftc/language/references_kernels.weft.hpp"
@@ -81,6 +82,13 @@ LANGUAGE_TEST(matrices)
 LANGUAGE_TEST(bits)
 LANGUAGE_TEST(packing)
 LANGUAGE_TEST(halves)
+
+LANGUAGE_TEST(promotions)
+LANGUAGE_TEST(switches_and_tables_of_other_widths)
+LANGUAGE_TEST(long_counters_and_indices)
+LANGUAGE_TEST(long_and_short_integers_across_lanes)
+LANGUAGE_TEST(float_and_long_atomics)
+LANGUAGE_TEST(operators_on_atomics)
 
 LANGUAGE_TEST(kahan_sums)
 LANGUAGE_TEST(error_free_sums)

@@ -32,6 +32,8 @@ struct Probe {
   T operator()(T value) const {
     if constexpr (std::same_as<T, bool>) {
       return value != (zero[0] != 0);
+    } else if constexpr (AnyInteger<T> || (std::is_enum_v<T> && sizeof(T) != 4)) {
+      return static_cast<T>(static_cast<u64>(value) ^ zero[0] * u64{0x100000001});
     } else if constexpr (Number<T> || std::is_enum_v<T>) {
       return std::bit_cast<T>(std::bit_cast<u32>(value) ^ zero[0]);
     } else {
@@ -43,6 +45,8 @@ struct Probe {
   void near(T actual, std::type_identity_t<T> expected, f32 tolerance = 1e-5F, u32 line = __builtin_LINE()) const {
     if constexpr (detail::component_count<T> > 1) {
       for (int i = 0; i < detail::component_count<T>; ++i) near(actual[i], expected[i], tolerance, line);
+    } else if constexpr (AnyInteger<T> && sizeof(T) == 8) {
+      near(vec2u(actual, actual >> 32), vec2u(expected, expected >> 32), 0, line);
     } else if constexpr (std::same_as<T, f32>) {
       checks[tally[0].checks.fetch_add(1)] = {line, std::bit_cast<u32>(actual), std::bit_cast<u32>(expected),
                                               tolerance};

@@ -26,7 +26,9 @@ void save(const std::filesystem::path& file, const std::vector<u32>& words) {
 
 template <class Kernel>
 void record(weft::Commands& commands, const weft::View<u32>& inputs, const weft::View<u32>& outputs) {
-  commands.dispatch_groups(Kernel(), {inputs, outputs}, 1);
+  const weft::Buffer<weft::u8> bytes(commands.device(), 65);
+  const weft::Buffer<drawn::Mixed> mixed(commands.device(), 32);
+  commands.dispatch_groups(Kernel(), {inputs, outputs, bytes, mixed}, 1);
 }
 
 struct Program {

@@ -1,9 +1,12 @@
-// The functions of <bit>.
+// The functions of <bit>, and the magnitudes of long integers.
 #pragma once
 
 #include <weft/kernel/bits.hpp>
 
 namespace weft::detail::std_on_device {
+
+WEFT_BUILTIN("abs") long labs(long x);
+WEFT_BUILTIN("abs") long long llabs(long long x);
 
 inline i32 popcount(u32 x) { return i32(count_one_bits(x)); }
 inline i32 countl_zero(u32 x) { return i32(count_leading_zeros(x)); }

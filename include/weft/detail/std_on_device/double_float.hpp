@@ -1,17 +1,22 @@
-// Numbers of about 48 bits, as the unevaluated sum of two floats (Dekker, 1971). They carry the steps of a function in
-// which a float's rounding would be magnified, and correct a GPU's quotients and roots, which may be 2.5 units off.
-#pragma once
+// Numbers of twice the precision, as the unevaluated sum of two floats (Dekker, 1971). They carry the steps of a
+// function in which a float's rounding would be magnified, and correct a GPU's quotients and roots, which may be 2.5
+// units off. std_on_device.hpp includes this file once for each `Real`.
 
-#include <weft/detail/std_on_device/float_parts.hpp>
-
-namespace weft::detail::std_on_device {
+namespace weft::detail::WEFT_REAL_FORMS {
 
 /// `x`, rounded to a float, in a way that hides from the driver how it was computed.
-WEFT_BUILTIN("opaque") f32 opaque(f32 x);
+WEFT_BUILTIN("opaque") Real opaque(Real x);
+
+WEFT_BUILTIN("fast_sqrt") Real hardware_sqrt(Real x);
+
+/// Below the first of these, a number's square is less than half a unit in the last place of that number. Below the
+/// second, its cube is.
+inline constexpr Real negligible_square = power_of_two(-digits - 1);
+inline constexpr Real negligible_cube = power_of_two(-(digits + 3) / 2);
 
 /// The polynomial with these coefficients, from the constant term up.
 template <class... Higher>
-f32 horner(f32 x, f32 constant, Higher... higher) {
+Real horner(Real x, Real constant, Higher... higher) {
   if constexpr (sizeof...(higher) == 0) {
     return constant;
   } else {
@@ -20,38 +25,40 @@ f32 horner(f32 x, f32 constant, Higher... higher) {
 }
 
 struct DoubleFloat {
-  f32 high;
-  f32 low = 0;  ///< At most about a unit in the last place of `high`.
+  Real high;
+  Real low = 0;  ///< At most about a unit in the last place of `high`.
 };
 
-inline f32 rounded(DoubleFloat x) { return opaque(x.high + x.low); }
+inline Real rounded(DoubleFloat x) { return opaque(x.high + x.low); }
 
 /// Returns `a + b` exactly. `a` must be a multiple of the last place of `b`, as it is if it is the larger.
-inline DoubleFloat fast_two_sum(f32 a, f32 b) {
-  const f32 first = opaque(a);
-  const f32 second = opaque(b);
-  const f32 sum = opaque(first + second);
+inline DoubleFloat fast_two_sum(Real a, Real b) {
+  const Real first = opaque(a);
+  const Real second = opaque(b);
+  const Real sum = opaque(first + second);
   return {sum, opaque(second - opaque(sum - first))};
 }
 
 /// Returns `a + b` exactly.
-inline DoubleFloat two_sum(f32 a, f32 b) {
+inline DoubleFloat two_sum(Real a, Real b) {
   const bool is_ordered = abs(a) >= abs(b);
   return fast_two_sum(is_ordered ? a : b, is_ordered ? b : a);
 }
 
-/// Returns `a * b` exactly. Each factor is cut into halves of 12 bits, since WGSL's `fma` need not be fused.
-inline DoubleFloat two_product(f32 a, f32 b) {
-  const auto halves = [](f32 x) {
-    const f32 high = std::bit_cast<f32>(std::bit_cast<u32>(x) & 0xfffff000);
+/// Returns `a * b` exactly. Each factor is cut into halves, since WGSL's `fma` need not be fused.
+inline DoubleFloat two_product(Real a, Real b) {
+  const auto halves = [](Real x) {
+    // Where the digits are odd in number, the upper half is rounded, and the lower one's sign holds the spare digit.
+    constexpr Bits unit = Bits{1} << (digits + 1) / 2;
+    const Real high = std::bit_cast<Real>((std::bit_cast<Bits>(x) + digits % 2 * unit / 2) & -unit);
     return DoubleFloat{high, opaque(x - high)};
   };
-  const f32 first = opaque(a);
-  const f32 second = opaque(b);
+  const Real first = opaque(a);
+  const Real second = opaque(b);
   const DoubleFloat x = halves(first);
   const DoubleFloat y = halves(second);
-  const f32 product = opaque(first * second);
-  const f32 error = opaque(opaque(opaque(x.high * y.high - product) + x.high * y.low) + x.low * y.high);
+  const Real product = opaque(first * second);
+  const Real error = opaque(opaque(opaque(x.high * y.high - product) + x.high * y.low) + x.low * y.high);
   return {product, opaque(error + x.low * y.low)};
 }
 
@@ -68,16 +75,22 @@ inline DoubleFloat operator*(DoubleFloat a, DoubleFloat b) {
 }
 
 inline DoubleFloat operator/(DoubleFloat a, DoubleFloat b) {
-  const f32 guess = opaque(a.high / b.high);
+  const Real guess = opaque(a.high / b.high);
   const DoubleFloat back = two_product(guess, b.high);
   return fast_two_sum(guess, (opaque(a.high - back.high) - back.low + a.low - guess * b.low) / b.high);
 }
 
 /// `x` must be 0, or from 2^-64 to 2^64.
 inline DoubleFloat square_root(DoubleFloat x) {
-  const f32 guess = opaque(fast::sqrt(x.high));
+  const Real guess = opaque(hardware_sqrt(x.high));
   const DoubleFloat back = two_product(guess, guess);
-  return fast_two_sum(guess, (opaque(x.high - back.high) - back.low + x.low) / std::max(2 * guess, 0x1p-64F));
+  return fast_two_sum(guess, (opaque(x.high - back.high) - back.low + x.low) / std::max<Real>(2 * guess, 0x1p-64F));
 }
 
-}  // namespace weft::detail::std_on_device
+/// An angle as `quadrant * π/2 + rest`, with `rest` within about ±π/4. Only the quadrant's two low bits count.
+struct ReducedAngle {
+  DoubleFloat rest;
+  u32 quadrant;
+};
+
+}  // namespace weft::detail::WEFT_REAL_FORMS
