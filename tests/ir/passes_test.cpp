@@ -72,6 +72,7 @@ TEST(Passes, NarrowIntegers) {
             "(let i (+ (* n n) 1u)) (set ([] out i) n)");
   EXPECT_EQ(narrowed("(let i (as i64 n)) (if (< (/ i (constant i64 2)) (constant i64 9)) ((return)) ())"),
             "(let i n) (if (< (/ i 2u) 9u) ((return)) ())");
+  EXPECT_EQ(narrowed("(if (< (as u64 (as i32 n)) (constant u64 9)) ((return)) ())"), "(if (< n 9u) ((return)) ())");
   const auto loop_by = [](const std::string& step) {
     return "(var i (as u64 n)) (loop 1 (< i (as u64 (size out))) ((set ([] out i) n)) ((set i (+ i " + step + "))))";
   };

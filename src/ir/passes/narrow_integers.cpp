@@ -89,18 +89,18 @@ ExprRef unextended(const ExprRef& value, TypeRef word) {
 
 /// Whether the operation on the extensions of two values of type `word` gives the extension of its result on those.
 bool commutes_with_extension(const Expr& expr, TypeRef word) {
-  const bool keeps_order = !word->of_signed() || expr.args[0]->type->of_signed();
   switch (expr.op) {
     case Op::select:
-    case Op::equal:
-    case Op::not_equal:
+    case Op::min:
+    case Op::max:
     case Op::bit_and:
     case Op::bit_or:
     case Op::bit_xor: return true;
     case Op::divide:
     case Op::remainder: return !word->of_signed();
-    case Op::shift_right: return keeps_order && scalar_value(expr.args[1]).value_or(32) < 32;
-    default: return keeps_order && (is_comparison(expr.op) || expr.op == Op::min || expr.op == Op::max);
+    case Op::shift_right:
+      return (!word->of_signed() || expr.type->of_signed()) && scalar_value(expr.args[1]).value_or(32) < 32;
+    default: return is_comparison(expr.op);
   }
 }
 
@@ -111,9 +111,16 @@ ExprRef narrowed_operation(const Expr& expr) {
   if (!is_long_integer(expr.args[0]->type)) return nullptr;
   for (const TypeRef word : {u32_type(), i32_type()}) {
     if (!commutes_with_extension(expr, word)) continue;
+    // As unsigned numbers, extensions of the sign have the order of their low words.
+    const TypeRef computed = expr.args[0]->type->of_signed() ? word : u32_type();
     std::vector<ExprRef> args;
-    for (const ExprRef& arg : expr.args) args.push_back(is_long_integer(arg->type) ? unextended(arg, word) : arg);
-    if (std::ranges::count(args, nullptr) == 0) return convert(expr.type, make(expr.op, std::move(args)));
+    for (const ExprRef& arg : expr.args) {
+      const ExprRef narrow = is_long_integer(arg->type) ? unextended(arg, word) : arg;
+      if (narrow) args.push_back(is_long_integer(arg->type) ? convert(computed, narrow) : arg);
+    }
+    if (args.size() != expr.args.size()) continue;
+    const ExprRef result = make(expr.op, std::move(args));
+    return is_comparison(expr.op) ? result : convert(expr.type, convert(word, result));
   }
   return nullptr;
 }

@@ -57,6 +57,8 @@ CASE(switches_and_tables_of_other_widths) {
   t.equal(powers_of_three[t(u8{39})], 4052555153018976267);
   static constexpr std::array<i8, 3> steps{-1, 0, 1};
   t.equal(steps[t(i64{0})] * 2, -2);
+  static constexpr std::array<i64, 2> ends{INT64_MIN, INT64_MAX};
+  t.equal(ends[t(0)] + ends[t(1)], -1);
 }
 
 inline std::size_t flat_index(std::size_t row, std::size_t column) { return row * 16 + column; }
@@ -75,6 +77,7 @@ CASE(long_counters_and_indices) {
   t.equal(t.scratch[t(36U) + back], 2);
   t.equal(static_cast<u64>(back) >> 4, 0x0fffffffffffffff);
   t.equal(std::min<u64>(static_cast<u64>(back), t(7U)), 7);
+  t.equal(std::max<u64>(static_cast<u64>(t(-2)), static_cast<u64>(t(7))), ~u64{1});
 }
 
 GROUP_CASE(long_and_short_integers_across_lanes, u32) {
@@ -122,7 +125,7 @@ GROUP_CASE(float_and_long_atomics, OtherAtomics) {
   t.equal(shared.tickets.load(), u64{1} << 37);
   t.equal(shared.mask.load(), ~u64{0});
   t.equal(shared.exact.steps(), (i64{1'000'000} << 20) - 63);
-  t.equal(shared.exact.value(), 999999.9375F);
+  t.equal(shared.exact.value(), 1e6F);
 }
 
 /// `value` is an `Atomic` or a `std::atomic_ref`.

@@ -7,7 +7,7 @@ namespace weft::detail::WEFT_REAL_FORMS {
 inline Real cbrt(Real x) {
   if (zero_or_not_finite(x)) return x;
   const FloatParts parts = float_parts(x);
-  const i32 third = (parts.exponent + 150) / 3 - 50;
+  const i32 third = (parts.exponent + 3 * bias) / 3 - bias;
   const Real cube = significand(parts) * Real(1 << (parts.exponent - 3 * third));
   Real guess = opaque(fast::exp2(fast::log2(f32(cube)) * (1.0F / 3)));
   if constexpr (width == 64) guess = opaque((2 * guess + cube / (guess * guess)) / 3);
