@@ -18,7 +18,7 @@ std::string integer_literal(TypeRef type, Word word) {
     return word < 0x1000000 ? fmt::format("{}{}u", word, width) : fmt::format("{:#x}{}u", word, width);
   // The magnitude of the least integer is no literal of its type.
   if (word == Word{1} << (8 * type->size - 1))
-    return type->size == 8 ? "(-9223372036854775807li - 1li)" : "i32(-2147483648)";
+    return type->size == 8 ? "i64(-9223372036854775807 - 1)" : "i32(-2147483648)";
   return fmt::format("{}{}i", integer_value(type, word), width);
 }
 
