@@ -54,6 +54,7 @@ struct Module {
   VariableRef workgroup_memory;      ///< It is null if the kernel has none.
   VariableRef added_workgroup_word;  ///< A pass may add this one word of workgroup memory.
   bool zero_workgroup_memory = true;
+  bool needs_subgroup_runs = false;  ///< Its subgroup calls are sound only as subgroup_runs.hpp describes.
   /// For each float function of <cmath> that the module uses, a function of `f32` scalars that computes it on a GPU.
   std::map<Op, FunctionRef> implementations;
   std::vector<u32> table_words;  ///< The contents of the binding for `Role::tables`.

@@ -42,6 +42,7 @@ class Backend {
 
   const u32 opened_at_fork_depth = fork_depth();
   DeviceInfo info;
+  std::vector<u32> subgroup_sizes;  ///< What the driver may choose from, if `info.subgroup_size` is 0.
   bool has_subgroup_atomics_barrier = false;
   bool has_fused_multiply_add = false;  ///< Whether WGSL's `fma` is known to round only once.
   /// Whether a store to one component of a vector leaves the others alone. WGSL does not promise it; SPIR-V does.

@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "ir/subgroup_runs.hpp"
 #include "ir/text/text.hpp"
 #include "runtime/kernel_loading.hpp"
 #include "runtime/owned_kernel.hpp"
@@ -56,6 +57,10 @@ ir::Target Pipelines::base_target(const LoadedKernel& kernel) const {
 
 std::shared_ptr<Pipeline> Pipelines::compile(const std::shared_ptr<const LoadedKernel>& kernel,
                                              const ir::Target& target) {
+  if (kernel->module.needs_subgroup_runs && target.subgroups) {
+    ir::check_subgroup_runs(kernel->info->ir, target,
+                            target.subgroup_size != 0 ? std::vector{target.subgroup_size} : backend_.subgroup_sizes);
+  }
   std::shared_ptr<Pipeline> pipeline = backend_.compile(*kernel, ir::from_text(kernel->info->ir), target);
   pipeline->kernel = kernel;
   pipeline->folded_grid = target.folded_grid;

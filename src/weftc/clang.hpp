@@ -10,6 +10,8 @@
 #include <clang/AST/StmtCXX.h>
 #include <clang/Basic/SourceManager.h>
 #include <fmt/format.h>
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include <algorithm>
 #include <functional>

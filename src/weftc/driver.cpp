@@ -7,7 +7,6 @@
 #include "weftc/output/export_folder.hpp"
 #include "weftc/output/files.hpp"
 #include "weftc/output/header.hpp"
-#include "weftc/trace.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -67,15 +66,10 @@ bool run_job(const Job& job) {
                job.source.string());
   }
 
-  std::set<std::string> refusals;
-  for (Kernel& kernel : kernels) {
-    try {
-      kernel.ir = compile(context, kernel);
-    } catch (const Refusal& refusal) {
-      if (refusals.insert(refusal.what()).second) fmt::print(stderr, "{}\n", refusal.what());
-    }
-  }
-  if (!refusals.empty()) return false;
+  Diagnostics diagnostics;
+  const auto print = llvm::make_scope_exit([&] { diagnostics.print(); });
+  for (Kernel& kernel : kernels) compile(context, kernel, diagnostics);
+  if (diagnostics.count() != 0) return false;
 
   if (!job.wgsl_dir.empty()) export_kernels(job.wgsl_dir, kernels, job.target);
   if (!job.depfile.empty()) write_file(job.depfile, dependency_rule(job, unit->getSourceManager()));

@@ -2,11 +2,10 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-#include "ir/optimize.hpp"
 #include "ir/pass_manager.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/text/text.hpp"
-#include "ir/walk.hpp"
+#include "weftc/checks.hpp"
 #include "weftc/lowering/lowering.hpp"
 
 namespace weft::compiler {
@@ -82,58 +81,6 @@ void add_kernels_of(const clang::DeclContext& scope, const clang::ASTContext& co
   }
 }
 
-/// This runs before constants are substituted, so that the kernel is sound for every value that they may have.
-void check_uniformity(const ir::Module& module) {
-  const std::optional<ir::Divergence> found = ir::find_divergence(module);
-  if (!found) return;
-  const std::string_view call = ir::info(found->op).name;
-  const std::string_view peers = ir::is_subgroup_call(found->op) ? "subgroup" : "workgroup";
-  const std::vector<ir::Location> chain = ir::call_chain(module, found->call);
-  if (found->cause == 0) {
-    throw Refusal(refusal_text(chain,
-                               fmt::format("the lane or place given to {} is not uniform across the {}", call, peers),
-                               "compute it from uniform values, or use subgroup_shuffle"));
-  }
-  const std::string problem =
-      fmt::format("{} is in non-uniform control flow: part of the {} may not reach it", call, peers);
-  const std::string cause = ir::describe(ir::call_chain(module, found->cause), "note", "invocations may part here");
-  throw Refusal(
-      refusal_text(
-          chain, problem,
-          "guard the work and not the barrier or subgroup call, or share the condition with workgroup_uniform_load") +
-      '\n' + cause.substr(0, cause.find('\n')));
-}
-
-/// Tint allows 127 levels, and counts a branch and its block as one each.
-void check_nesting(ir::Module& module) {
-  constexpr u32 deepest = 60;
-  for (const ir::Block* body : ir::bodies(module)) {
-    for (const ir::Stmt& stmt : *body) {
-      if (ir::nesting_depth({stmt}) <= deepest) continue;
-      throw Refusal(
-          refusal_text(ir::call_chain(module, stmt.location),
-                       fmt::format("statements nest more than {} deep here, each 'else if' included", deepest),
-                       "use a switch or a table"));
-    }
-  }
-}
-
-/// A loop over a `Constant` or the subgroup's size unrolls later. One over run-time data never will.
-void check_unrolling(ir::Module module) {
-  ir::Target sample{.subgroup_size = 32};
-  for (const ir::VariableRef& binding : module.bindings)
-    sample.bindings.push_back({.constant = binding->type == ir::bool_type() ? 1U : 2U});
-  ir::optimize(module, sample);
-  for (const ir::Block* body : ir::bodies(module)) {
-    ir::visit_stmts(*body, [&](const ir::Stmt& stmt) {
-      if (!stmt.unroll) return;
-      throw Refusal(refusal_text(ir::call_chain(module, stmt.location),
-                                 "this loop cannot be unrolled: it has no known count of at most 1024 rounds",
-                                 "count from a constant to a constant or a Constant<T>, or remove WEFT_UNROLL"));
-    });
-  }
-}
-
 }  // namespace
 
 const clang::FunctionDecl& kernel_function(QualType type) {
@@ -152,22 +99,21 @@ std::vector<Kernel> find_kernels(const clang::ASTContext& context) {
   return found;
 }
 
-std::string compile(clang::ASTContext& context, const Kernel& kernel) {
+void compile(clang::ASTContext& context, Kernel& kernel, Diagnostics& diagnostics) {
   ir::Module module;
   module.entry.name = kernel.name;
   for (unsigned axis = 0; axis < 3; ++axis)
     module.workgroup_size[axis] =
         static_cast<u32>(template_argument(kernel.type, axis + 1).getAsIntegral().getZExtValue());
-  Lowering(context, module).kernel(kernel_function(kernel.type));
+  Lowering lowering(context, module, diagnostics);
+  try {
+    lowering.kernel(kernel_function(kernel.type));
+  } catch (const Refusal&) {
+    return;
+  }
   ir::PassManager(module).run(WEFT_PASS(ir::simplify));
-
-  std::string text = ir::to_text(module);
-  ir::Module structured = ir::from_text(text);
-  ir::PassManager(structured).run(WEFT_PASS(ir::lower_exits), {ir::Invariant::exits_lowered});
-  check_nesting(structured);
-  check_uniformity(structured);
-  check_unrolling(ir::from_text(text));
-  return text;
+  check_kernel(module, lowering.exit_advice(), diagnostics);
+  kernel.ir = ir::to_text(module);
 }
 
 }  // namespace weft::compiler

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "weftc/clang.hpp"
+#include "weftc/diagnostics.hpp"
 
 namespace weft::compiler {
 
@@ -20,8 +21,8 @@ struct Kernel {
 /// headers. Of a variable template, these are the instances that the header makes.
 std::vector<Kernel> find_kernels(const clang::ASTContext& context);
 
-/// Lowers and checks the kernel, and returns its IR as text. Throws a `Refusal`.
-std::string compile(clang::ASTContext& context, const Kernel& kernel);
+/// Lowers and checks the kernel, and gives it its IR. That means nothing if anything was reported.
+void compile(clang::ASTContext& context, Kernel& kernel, Diagnostics& diagnostics);
 
 /// The function that a `Compute` type runs.
 const clang::FunctionDecl& kernel_function(QualType type);

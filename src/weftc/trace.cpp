@@ -1,5 +1,8 @@
 #include "weftc/trace.hpp"
 
+#include <clang/Lex/Lexer.h>
+#include <llvm/Support/Regex.h>
+
 #include <filesystem>
 #include <ranges>
 
@@ -9,22 +12,26 @@ namespace weft::compiler {
 namespace {
 
 bool is_weft_header(const std::filesystem::path& file) {
-  const std::filesystem::path folder = file.parent_path();
+  std::filesystem::path folder = file.parent_path();
+  if (folder.filename() == "std_on_device") folder = folder.parent_path();
   return folder.parent_path().filename() == "weft" && (folder.filename() == "kernel" || folder.filename() == "detail");
 }
+
+/// Whether the text has a name that is reserved for the standard library's insides.
+bool has_reserved_name(std::string_view text) { return llvm::Regex("(^|[^A-Za-z0-9_])_[_A-Z]").match(text); }
 
 }  // namespace
 
 std::string display_name(const clang::FunctionDecl& function) {
   const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
-  if (method == nullptr) return function.getNameAsString();
-  if (method->getParent()->isLambda()) return "lambda";
-  if (isa<clang::CXXConstructorDecl>(method)) return method->getParent()->getNameAsString();
-  return method->getParent()->getNameAsString() + "::" + function.getNameAsString();
-}
-
-std::string refusal_text(const std::vector<ir::Location>& chain, std::string_view problem, std::string_view hint) {
-  return ir::describe(chain, "error", fmt::format("{}; {}", problem, hint));
+  if (method == nullptr) return (function.isInStdNamespace() ? "std::" : "") + function.getNameAsString();
+  const clang::CXXRecordDecl& owner = *method->getParent();
+  if (owner.isLambda()) return "lambda";
+  // Each algorithm of std::ranges is an object, whose class libstdc++ names as in `__sort_fn`.
+  if (llvm::StringRef name = owner.getName(); name.consume_front("__") && name.consume_back("_fn"))
+    return "std::ranges::" + name.str();
+  const std::string name = (owner.isInStdNamespace() ? "std::" : "") + owner.getNameAsString();
+  return isa<clang::CXXConstructorDecl>(method) ? name : name + "::" + function.getNameAsString();
 }
 
 SourceLocation Trace::move_to(SourceLocation at) { return std::exchange(here_, at.isValid() ? at : here_); }
@@ -42,6 +49,24 @@ void Trace::leave() {
 
 bool Trace::is_inside(const clang::FunctionDecl& function) const {
   return std::ranges::count(calls_, &function, &Call::function) != 0;
+}
+
+bool Trace::is_in_library() const {
+  return !calls_.empty() && resolve(calls_.back().function->getLocation()).in_library;
+}
+
+std::string Trace::source_of(const clang::Stmt& code) const {
+  const clang::StringRef written =
+      clang::Lexer::getSourceText(clang::CharSourceRange::getTokenRange(code.getSourceRange()),
+                                  context_.getSourceManager(), context_.getLangOpts());
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  if (written.empty() || written.contains('\n')) {
+    code.printPretty(stream, nullptr, context_.getPrintingPolicy(), 0, " ");
+  } else {
+    stream << written;
+  }
+  return llvm::StringRef(text).trim(" ;\n").str();
 }
 
 ir::Location Trace::resolve(SourceLocation at) const {
@@ -64,7 +89,8 @@ ir::LocationId Trace::location() {
   return entry->second;
 }
 
-void Trace::refuse(std::string_view problem, std::string_view hint) const {
+void Trace::report(std::string_view problem, std::string_view hint) const {
+  if (is_muted_) return;
   std::vector<ir::Location> chain;
   SourceLocation at = here_;
   for (const Call& call : calls_ | std::views::reverse) {
@@ -72,7 +98,17 @@ void Trace::refuse(std::string_view problem, std::string_view hint) const {
     chain.back().function = display_name(*call.function);
   }
   if (chain.empty()) chain.push_back(resolve(at));
-  throw Refusal(refusal_text(chain, problem, hint));
+  const std::string entry = library_entry(chain);
+  if (entry.empty()) return diagnostics_.report(std::move(chain), problem, hint);
+  const std::string call = has_reserved_name(entry) ? "this use of the standard library" : '\'' + entry + '\'';
+  if (has_reserved_name(problem) || has_reserved_name(hint))
+    return diagnostics_.report(std::move(chain), call + " cannot run on a GPU", library_advice);
+  diagnostics_.report(std::move(chain), fmt::format("{} cannot run on a GPU here: {}", call, problem), hint);
+}
+
+void Trace::refuse(std::string_view problem, std::string_view hint) const {
+  report(problem, hint);
+  throw Refusal();
 }
 
 }  // namespace weft::compiler

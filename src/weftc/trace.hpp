@@ -1,23 +1,21 @@
 #pragma once
 
-#include <stdexcept>
 #include <string>
 
 #include "ir/module.hpp"
 #include "weftc/clang.hpp"
+#include "weftc/diagnostics.hpp"
 
 namespace weft::compiler {
 
-/// Code that cannot be lowered. The message is the whole diagnostic.
-class Refusal : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+inline constexpr std::string_view library_advice =
+    "write this step yourself; the manual of the kernel language lists what kernels may use of the standard library";
 
 /// Where the lowering stands in the source, and through which calls it got there.
 class Trace {
  public:
-  Trace(const clang::ASTContext& context, ir::Module& module) : context_(context), module_(module) {}
+  Trace(const clang::ASTContext& context, ir::Module& module, Diagnostics& diagnostics)
+      : context_(context), module_(module), diagnostics_(diagnostics) {}
 
   /// Moves to `at`, and returns where it was.
   SourceLocation move_to(SourceLocation at);
@@ -27,12 +25,23 @@ class Trace {
   void leave();
   bool is_inside(const clang::FunctionDecl& function) const;
 
+  /// Whether the function that is being lowered is one of Weft's or of the system's.
+  bool is_in_library() const;
+
   ir::LocationId location();
   ir::Location resolve(SourceLocation at) const;
 
+  /// Returns the code as the user wrote it, on one line.
+  std::string source_of(const clang::Stmt& code) const;
+
+  void report(std::string_view problem, std::string_view hint) const;
+
+  /// Reports the problem, and throws a `Refusal`.
   [[noreturn]] void refuse(std::string_view problem, std::string_view hint) const;
 
  private:
+  friend class Muted;
+
   struct Call {
     const clang::FunctionDecl* function;
     SourceLocation site;
@@ -41,6 +50,8 @@ class Trace {
 
   const clang::ASTContext& context_;
   ir::Module& module_;
+  Diagnostics& diagnostics_;
+  bool is_muted_ = false;
   std::vector<Call> calls_;
   SourceLocation here_;
   std::map<ir::Location, ir::LocationId> known_;
@@ -59,10 +70,20 @@ class At {
   SourceLocation before_;
 };
 
+/// Keeps refusals from being reported for as long as it lives.
+class Muted {
+ public:
+  explicit Muted(Trace& trace) : trace_(trace), before_(std::exchange(trace.is_muted_, true)) {}
+  Muted(const Muted&) = delete;
+  Muted& operator=(const Muted&) = delete;
+  ~Muted() { trace_.is_muted_ = before_; }
+
+ private:
+  Trace& trace_;
+  bool before_;
+};
+
 /// A function's name as diagnostics give it.
 std::string display_name(const clang::FunctionDecl& function);
-
-/// The diagnostic for a refusal at the start of `chain`.
-std::string refusal_text(const std::vector<ir::Location>& chain, std::string_view problem, std::string_view hint);
 
 }  // namespace weft::compiler

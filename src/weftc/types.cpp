@@ -203,7 +203,7 @@ ir::TypeRef Types::value_type(QualType type) {
 void Types::check_shareable(QualType type, const std::string& path) {
   const ir::TypeRef value = value_type(type);
   if (value->of_bools())
-    trace_.refuse(fmt::format("'{}' holds a bool, which has no layout in a buffer", path), "use weft::bool32");
+    trace_.report(fmt::format("'{}' holds a bool, which has no layout in a buffer", path), "use weft::bool32");
   if (value->is_scalar() && context_.getTypeSizeInChars(type).getQuantity() != value->size) {
     trace_.refuse(fmt::format("'{}' is an enum of under 32 bits, which a buffer cannot hold", path), "base it on u32");
   }

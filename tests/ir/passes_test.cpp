@@ -141,7 +141,8 @@ TEST(Passes, HideConstants) {
 
 TEST(Passes, FindDivergence) {
   const auto diverges = [](const std::string& condition, const std::string& call) {
-    return find_divergence(kernel_of("(if " + condition + " ((do " + call + ")) ())")).has_value();
+    const Module module = kernel_of("(if " + condition + " ((do " + call + ")) ())");
+    return !find_divergent_barriers(module).empty() || !find_divergent_subgroup_calls(module).empty();
   };
   EXPECT_FALSE(diverges("(< (. (workgroup_id) 0) (size out))", "(workgroup_barrier)"));
   EXPECT_TRUE(diverges("(== ([] out 0u) 0u)", "(workgroup_barrier)"));

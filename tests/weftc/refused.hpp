@@ -36,7 +36,7 @@ KERNEL(vector) { std::vector<i32> v(3); }  // error: uses the heap
 KERNEL(throws) { if (io.data[0] < 0) throw 1; }  // error: a GPU has no exceptions
 KERNEL(catches) { try { io.data[0] = 1; } catch (...) {} }  // error: a GPU has no exceptions
 KERNEL(jumps) { goto end; end: io.data[0] = 1; }  // error: use break, continue or return
-KERNEL(asserts) { assert(io.data[0] > 0); }  // error: use WEFT_ASSERT
+KERNEL(asserts) { assert(io.data[0] > 0); }  // error: has no form on a GPU
 
 i32 total = 0;
 KERNEL(global) { total += 1; }  // error: 'total' is a mutable global
@@ -84,6 +84,6 @@ constexpr Compute<touch<Flagged>, 1> bool_member;
 struct Packed { f32 x; vec2f v; };  // error: 'Packed::v' is at byte 4, and WGSL needs it at 8
 #pragma pack(pop)
 constexpr Compute<touch<Packed>, 1> packed;
-struct HasLoose { Storage<u32> in; f32 scale; };  // error: 'f32' cannot be part of a kernel's layout
-void loose_body(HasLoose, Invocation) {}
+struct HasLoose { Storage<u32> in; f32 scale; };  // error: write `weft::Uniform<f32> scale;`, and read it as `*io.scale`
+void loose_body(HasLoose io, Invocation) { print("{}", io.scale * f32(io.in[0])); }
 constexpr Compute<loose_body, 1> loose;

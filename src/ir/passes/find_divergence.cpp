@@ -2,10 +2,12 @@
 //
 // It is a data-flow analysis after the section "Uniformity" of the WGSL specification, and is at least as strict, so
 // what passes here passes Tint. It adds a level between uniform and varying, so that one subgroup alone may make
-// subgroup calls.
+// subgroup calls. Given the subgroups' size, lane_bits.hpp lifts values such as `local_index / 32` to that level.
 #include <algorithm>
 #include <map>
+#include <set>
 
+#include "ir/passes/lane_bits.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/walk.hpp"
 
@@ -15,11 +17,26 @@ namespace {
 /// The set of invocations across which a value is the same, or which all reach a statement together.
 enum class Uniformity { workgroup, subgroup, varying };
 
+/// How a value differs between invocations.
+struct Spread {
+  Uniformity level = Uniformity::workgroup;
+  LaneBits bits{};
+
+  static Spread at(Uniformity level) { return {level, {.varying = level == Uniformity::varying ? LaneBits::all : 0}}; }
+
+  /// The value as it is stored under that control.
+  Spread under(Uniformity control) const {
+    return control == Uniformity::varying ? at(control) : Spread{std::max(level, control), bits};
+  }
+
+  bool operator==(const Spread&) const = default;
+};
+
 struct Flow {
   bool reached = true;
   Uniformity control = Uniformity::workgroup;
   LocationId cause = 0;
-  std::map<const Variable*, Uniformity> locals;
+  std::map<const Variable*, Spread> locals;
 
   void diverge(Uniformity uniformity, LocationId at) {
     if (uniformity > control) std::tie(control, cause) = std::pair(uniformity, at);
@@ -32,7 +49,10 @@ struct Flow {
     if (!other.reached) return;
     if (!reached) locals.clear();
     reached = true;
-    for (const auto& [variable, uniformity] : other.locals) locals[variable] = std::max(locals[variable], uniformity);
+    for (const auto& [variable, spread] : other.locals) {
+      Spread& own = locals.try_emplace(variable, spread).first->second;
+      own = {std::max(own.level, spread.level), either(own.bits, spread.bits)};
+    }
   }
 };
 
@@ -48,7 +68,12 @@ bool has_exit(const Stmt& stmt, Label own) {
 
 class Analysis {
  public:
-  std::optional<Divergence> found;
+  Analysis(const Module& module, const SubgroupRuns& runs, const std::set<LocationId>& excused)
+      : trusts_constants_(runs.trusts_constants), excused_(excused) {
+    if (runs.size != 0) runs_.emplace(module, runs.size);
+  }
+
+  std::vector<Divergence> found;
 
   void block(const Block& statements, Flow& flow) {
     for (const Stmt& stmt : statements) {
@@ -57,8 +82,9 @@ class Analysis {
   }
 
  private:
-  static Uniformity uniformity_of(const Expr& expr, const Flow& flow) {
-    switch (expr.op) {
+  /// The level of an operation itself, apart from its operands.
+  static Uniformity level_of(Op op) {
+    switch (op) {
       case Op::global_id:
       case Op::local_id:
       case Op::local_index:
@@ -68,44 +94,88 @@ class Analysis {
       case Op::workgroup_count:
       case Op::subgroup_size:
       case Op::has_subgroups:
-      case Op::size:
       case Op::workgroup_uniform_load: return Uniformity::workgroup;
       default: break;
     }
-    if (info(expr.op).form == Form::input) unexpected_op(expr.op, "an input whose uniformity is known");
-    if (info(expr.op).form == Form::reduction) return Uniformity::subgroup;
-    if (is_effect(expr.op) || (expr.variable && expr.variable->is_shared())) return Uniformity::varying;
-    const auto local = flow.locals.find(expr.variable.get());
-    Uniformity uniformity = local == flow.locals.end() ? Uniformity::workgroup : local->second;
-    for (const ExprRef& arg : expr.args) uniformity = std::max(uniformity, uniformity_of(*arg, flow));
-    return uniformity;
+    if (info(op).form == Form::input) unexpected_op(op, "an input whose uniformity is known");
+    if (info(op).form == Form::reduction) return Uniformity::subgroup;
+    return is_effect(op) ? Uniformity::varying : Uniformity::workgroup;
   }
 
-  static Uniformity uniformity_of_indices(const Expr& place, const Flow& flow) {
+  Spread spread_of_variable(const Variable& variable, const Flow& flow) const {
+    if (const auto local = flow.locals.find(&variable); local != flow.locals.end()) return local->second;
+    if (variable.space == Space::constant && trusts_constants_)
+      return {.bits = {.ones = LaneBits::all << 7, .may_be_negative = false}};
+    return Spread::at(variable.is_shared() ? Uniformity::varying : Uniformity::workgroup);
+  }
+
+  /// Looks into a helper that only names values and returns one, such as `warp_of(thread)`.
+  LaneBits bits_of_call(const Function& function, std::span<const Spread> args, const LaneBits& otherwise) const {
+    Flow inside;
+    for (std::size_t i = 0; i < args.size(); ++i) inside.locals[function.parameters[i].get()] = args[i];
+    for (const Stmt& stmt : function.body) {
+      if (stmt.kind == StmtKind::return_) return spread_of(*stmt.value, inside).bits;
+      if (stmt.kind != StmtKind::declare) break;
+      inside.locals[stmt.variable.get()] = spread_of(*stmt.value, inside);
+    }
+    return otherwise;
+  }
+
+  Spread spread_of(const Expr& expr, const Flow& flow) const {
+    if (expr.variable) return spread_of_variable(*expr.variable, flow);
+    Uniformity level = level_of(expr.op);
+    if (is_effect(expr.op)) return Spread::at(level);
+    if (expr.op == Op::member && runs_) {
+      const auto named = id_vectors_.find(expr.args[0]->variable.get());
+      if (named != id_vectors_.end()) return spread_of(*member(named->second, expr.words[0]), flow);
+    }
+    std::vector<Spread> args;
+    std::vector<LaneBits> arg_bits;
+    for (const ExprRef& arg : expr.args) {
+      args.push_back(expr.op == Op::size ? Spread{} : spread_of(*arg, flow));
+      arg_bits.push_back(args.back().bits);
+      level = std::max(level, args.back().level);
+    }
+    if (!runs_) return Spread::at(level);
+    LaneBits bits = runs_->bits_of(expr, arg_bits);
+    if (expr.function) bits = bits_of_call(*expr.function, args, bits);
+    return {bits.varying == 0 ? std::min(level, Uniformity::subgroup) : level, bits};
+  }
+
+  Uniformity uniformity_of(const Expr& expr, const Flow& flow) const { return spread_of(expr, flow).level; }
+
+  Uniformity uniformity_of_indices(const Expr& place, const Flow& flow) const {
     if (place.variable) return Uniformity::workgroup;
     const Uniformity outer = uniformity_of_indices(*place.args[0], flow);
     return place.op == Op::index ? std::max(outer, uniformity_of(*place.args[1], flow)) : outer;
   }
 
+  void follow_condition(const Stmt& stmt, Flow& flow) const {
+    if (!excused_.contains(stmt.location)) flow.diverge(uniformity_of(*stmt.value, flow), stmt.location);
+  }
+
   void check(const Stmt& stmt, const Flow& flow) {
     const Expr& call = *stmt.value;
-    if (found || (info(call.op).form != Form::barrier && !is_subgroup_call(call.op))) return;
+    if (info(call.op).form != Form::barrier && !is_subgroup_call(call.op)) return;
     const Uniformity allowed = is_subgroup_call(call.op) ? Uniformity::subgroup : Uniformity::workgroup;
     Uniformity operand = Uniformity::workgroup;
     if (call.op == Op::workgroup_uniform_load) operand = uniformity_of_indices(*call.args[0], flow);
     if (call.args.size() == 2 && call.op != Op::subgroup_shuffle) operand = uniformity_of(*call.args[1], flow);
     if (flow.control > allowed || operand > allowed)
-      found = {stmt.location, flow.control > allowed ? flow.cause : 0, call.op};
+      found.push_back({stmt.location, flow.control > allowed ? flow.cause : 0, call.op});
   }
 
   void statement(const Stmt& stmt, Flow& flow) {
     if (stmt.value) check(stmt, flow);
     if (stmt.kind == StmtKind::declare) {
-      flow.locals[stmt.variable.get()] = std::max(flow.control, uniformity_of(*stmt.value, flow));
+      flow.locals[stmt.variable.get()] = spread_of(*stmt.value, flow).under(flow.control);
+      const bool regroups_ids = stmt.value->op == Op::swizzle || stmt.value->op == Op::construct;
+      if (regroups_ids && !stmt.variable->is_mutable() && !reads_mutable(*stmt.value))
+        id_vectors_[stmt.variable.get()] = stmt.value;
     } else if (stmt.kind == StmtKind::assign) {
-      Uniformity uniformity = std::max(flow.control, uniformity_of(*stmt.value, flow));
-      if (!stmt.target->variable) uniformity = std::max(uniformity, uniformity_of(*stmt.target, flow));
-      flow.locals[root(*stmt.target)] = uniformity;
+      Spread spread = spread_of(*stmt.value, flow).under(flow.control);
+      if (!stmt.target->variable) spread = Spread::at(std::max(spread.level, uniformity_of(*stmt.target, flow)));
+      if (root(*stmt.target)->is_local()) flow.locals[root(*stmt.target)] = spread;
     } else if (stmt.kind == StmtKind::break_ || stmt.kind == StmtKind::return_) {
       if (stmt.kind == StmtKind::break_) exits_[stmt.label].merge(flow);
       flow.reached = false;
@@ -122,7 +192,7 @@ class Analysis {
     } else {
       for (const Block& inner : stmt.blocks) {
         Flow path = flow;
-        if (stmt.value) path.diverge(uniformity_of(*stmt.value, flow), stmt.location);
+        if (stmt.value) follow_condition(stmt, path);
         block(inner, path);
         after.merge(path);
       }
@@ -135,7 +205,7 @@ class Analysis {
   /// Returns the flow at the test of a loop, once another iteration no longer changes it.
   Flow loop_fixed_point(const Stmt& loop, Flow head) {
     while (true) {
-      head.diverge(uniformity_of(*loop.value, head), loop.location);
+      follow_condition(loop, head);
       Flow iteration = head;
       block(loop.blocks[0], iteration);
       block(loop.blocks[1], iteration);
@@ -146,16 +216,39 @@ class Analysis {
     }
   }
 
+  std::optional<LaneRuns> runs_;
+  bool trusts_constants_;
+  const std::set<LocationId>& excused_;
   std::map<Label, Flow> exits_;
+  /// The values of immutable composites, whose parts may differ in their uniformity, as those of `global_id.xy()` do.
+  std::map<const Variable*, ExprRef> id_vectors_;
 };
+
+/// A condition that has been reported counts as uniform in the next round, which uncovers those behind it.
+std::vector<Divergence> divergent_calls(const Module& module, bool of_subgroups, const SubgroupRuns& runs) {
+  std::vector<Divergence> all;
+  std::set<LocationId> excused;
+  while (true) {
+    Analysis analysis(module, runs, excused);
+    Flow flow;
+    analysis.block(module.entry.body, flow);
+    std::erase_if(analysis.found, [&](const Divergence& each) { return is_subgroup_call(each.op) != of_subgroups; });
+    const auto caused = std::ranges::find_if(analysis.found, [](const Divergence& each) { return each.cause != 0; });
+    if (caused == analysis.found.end()) {
+      all.insert(all.end(), analysis.found.begin(), analysis.found.end());
+      return all;
+    }
+    all.push_back(*caused);
+    excused.insert(caused->cause);
+  }
+}
 
 }  // namespace
 
-std::optional<Divergence> find_divergence(const Module& module) {
-  Analysis analysis;
-  Flow flow;
-  analysis.block(module.entry.body, flow);
-  return analysis.found;
+std::vector<Divergence> find_divergent_barriers(const Module& module) { return divergent_calls(module, false, {}); }
+
+std::vector<Divergence> find_divergent_subgroup_calls(const Module& module, const SubgroupRuns& runs) {
+  return divergent_calls(module, true, runs);
 }
 
 }  // namespace weft::ir

@@ -51,7 +51,15 @@ struct Divergence {
   Op op;
 };
 
-/// Returns the first barrier or subgroup call that some of its invocations may not reach. Run it after `lower_exits`.
-std::optional<Divergence> find_divergence(const Module& module);
+/// What may be assumed of the way that a workgroup falls into subgroups.
+struct SubgroupRuns {
+  u32 size = 0;                   ///< Subgroups are runs of so many in the order of `local_index`. 0 assumes nothing.
+  bool trusts_constants = false;  ///< Each `Constant` is taken for a multiple of the size, until its value is known.
+};
+
+/// These return the calls that some of their invocations may not reach: the first for each condition that is to blame.
+/// Run them after `lower_exits`.
+std::vector<Divergence> find_divergent_barriers(const Module& module);
+std::vector<Divergence> find_divergent_subgroup_calls(const Module& module, const SubgroupRuns& runs = {});
 
 }  // namespace weft::ir

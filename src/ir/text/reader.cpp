@@ -118,6 +118,8 @@ class TextReader {
     } else if (word == "workgroup" || word == "workgroup_uninitialized") {
       module_.workgroup_memory = global(n, 1, Space::workgroup);
       module_.zero_workgroup_memory = word == "workgroup";
+    } else if (word == "subgroup_runs") {
+      module_.needs_subgroup_runs = true;
     } else if (word == "table") {
       const ExprRef contents = expr(n[2]);
       add_variable(n[1].atom, contents->type, Space::table)->contents = contents;

@@ -45,6 +45,7 @@ class TextWriter {
       text += fmt::format("({} {})\n", module.zero_workgroup_memory ? "workgroup" : "workgroup_uninitialized",
                           global(*module.workgroup_memory));
     }
+    if (module.needs_subgroup_runs) text += "(subgroup_runs)\n";
     for (const VariableRef& table : used_tables(module)) {
       text += fmt::format("(table {} {})\n", names_.add(table.get(), table->name), expr(*table->contents));
     }

@@ -1,6 +1,8 @@
 // Finding an adapter and opening a device on it.
 #include "runtime/webgpu/adapters.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <map>
@@ -109,6 +111,24 @@ DeviceHandle request_device(WGPUAdapter adapter, std::string* lost) {
   return device;
 }
 
+/// wgpu-native does not pass on the range that the driver reports. lavapipe has a lane for each 32 bits of the vectors
+/// that its name ends with, as in "llvmpipe (LLVM 15.0.6, 256 bits)".
+std::vector<u32> possible_subgroup_sizes(const AdapterFacts& facts) {
+  constexpr u32 amd = 0x1002;
+  constexpr u32 apple = 0x106b;
+  constexpr u32 intel = 0x8086;
+  for (const u32 lanes : {4U, 8U, 16U}) {
+    if (facts.name.starts_with("llvmpipe") && facts.name.ends_with(fmt::format(" {} bits)", 32 * lanes)))
+      return {lanes};
+  }
+  switch (facts.vendor) {
+    case amd: return {32, 64};
+    case apple: return {32};
+    case intel: return {8, 16, 32};
+    default: return {4, 8, 16, 32, 64, 128};
+  }
+}
+
 }  // namespace
 
 void describe_device(WGPUDevice device, WGPUAdapter adapter, const WGPULimits& limits, Backend& backend) {
@@ -136,6 +156,7 @@ void describe_device(WGPUDevice device, WGPUAdapter adapter, const WGPULimits& l
                              .is_wide = !is_software,
                              .compiles_slowly = is_software,
                              .most_iterations = is_software ? most_lavapipe_iterations : 0}};
+  backend.subgroup_sizes = possible_subgroup_sizes(facts);
   // SPIR-V does not promise this of naga's barrier. NVIDIA's hardware does: a warp's barrier orders the memory accesses
   // of its threads (PTX's bar.warp.sync), and no atomic is held in a register across it.
   backend.has_subgroup_atomics_barrier = has(subgroup_barrier_feature) && facts.vendor == nvidia_vendor_id;

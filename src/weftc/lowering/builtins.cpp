@@ -211,7 +211,8 @@ Operand Lowering::message(std::string_view name, const CallSite& site) {
   try {
     ir::format_line(line, std::vector<u32>(ir::value_words(line)).data());
   } catch (const Error& error) {
-    trace_.refuse(error.what(), "give one {} field for each value");
+    const bool is_printf = format->find('%') != std::string::npos && format->find('{') == std::string::npos;
+    trace_.refuse(error.what(), is_printf ? print_advice(site.operands) : "give one {} field for each value");
   }
   args.insert(args.begin(), number(std::move(line)));
   emitter_.note_print();

@@ -73,10 +73,6 @@ CallSite Lowering::call_site(const clang::CallExpr& expr) {
     trace_.refuse("this calls through a pointer, which a GPU cannot do",
                   "pass a lambda, or the function as a template argument");
   const auto* method = dyn_cast<clang::CXXMethodDecl>(site.callee);
-  if (method != nullptr && method->isVirtual())
-    trace_.refuse(fmt::format("'{}' is virtual, and a GPU has no virtual calls", display_name(*method)),
-                  "use a template, or a switch on an enum");
-
   site.has_object = method != nullptr && method->isInstance();
   if (const auto* written = dyn_cast<clang::CXXOperatorCallExpr>(&expr)) {
     site.order = operator_order(*written);
@@ -94,6 +90,11 @@ std::vector<Operand> Lowering::arguments(const CallSite& site) {
 }
 
 Operand Lowering::call(const CallSite& site) {
+  if (site.has_object && cast<clang::CXXMethodDecl>(site.callee)->isVirtual()) {
+    lower(site.operands[0]);
+    trace_.refuse(fmt::format("'{}' is virtual, and a GPU has no virtual calls", display_name(*site.callee)),
+                  "use a template, or a switch on an enum");
+  }
   if (const std::string_view name = builtin_name(*site.callee); !name.empty()) return builtin(name, site);
   if (std::optional<Operand> result = standard_call(site)) return *result;
 
@@ -119,16 +120,7 @@ Operand Lowering::call(const CallSite& site) {
   }
 
   const clang::FunctionDecl* definition = site.callee->getDefinition();
-  if (definition == nullptr || !definition->hasBody() || definition->isVariadic()) {
-    const std::string name = display_name(*site.callee);
-    if (name == "malloc" || name == "calloc" || name == "free")
-      trace_.refuse("a GPU has no heap", "use a local std::array, or a buffer");
-    if (site.callee->getReturnType()->isFloatingType()) types_.value_type(site.callee->getReturnType());
-    trace_.refuse(fmt::format("'{}' has no definition that weftc can lower", name),
-                  name.find("assert") != std::string::npos  ? "use WEFT_ASSERT"
-                  : name.find("print") != std::string::npos ? "use weft::print"
-                                                            : "define it inline in a header");
-  }
+  if (definition == nullptr || !definition->hasBody() || definition->isVariadic()) refuse_call(site);
   return invoke(*definition, arguments(site), site.has_object);
 }
 
@@ -186,6 +178,11 @@ Operand Lowering::inlined(const clang::FunctionDecl& function, std::vector<Opera
     frame.own_block = emitter_.current_block();
     run_body(frame, std::move(operands), has_object, false);
   });
+  if (frame.lacks_statements && !function.getReturnType()->isVoidType()) {
+    results.finish();
+    emitter_.add(ir::scope(frame.end != 0 ? frame.end : module_.new_label(), std::move(body)));
+    throw Refusal();
+  }
   if (frame.end != 0) {
     Operand result = results.finish();
     emitter_.add(ir::scope(frame.end, std::move(body)));
@@ -200,12 +197,13 @@ Operand Lowering::inlined(const clang::FunctionDecl& function, std::vector<Opera
 void Lowering::run_body(Frame& frame, std::vector<Operand> operands, bool has_object, bool is_outlined) {
   const clang::FunctionDecl& function = *frame.function;
   WEFT_EXPECTS(operands.size() == function.getNumParams() + unsigned{has_object});
-  Frame* const caller = std::exchange(frame_, &frame);
+  const llvm::SaveAndRestore inside(frame_, &frame);
   if (has_object) frame.self = emitter_.pinned(std::move(operands[0]));
   // Arguments are the caller's expressions, so faults in them are reported at the call.
   for (unsigned i = 0; i < function.getNumParams(); ++i)
     bind(*function.getParamDecl(i), std::move(operands[i + unsigned{has_object}]), true);
   trace_.enter(function, is_outlined);
+  const auto leave = llvm::make_scope_exit([&] { trace_.leave(); });
 
   const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
   if (method != nullptr && method->getParent()->isLambda()) {
@@ -221,8 +219,6 @@ void Lowering::run_body(Frame& frame, std::vector<Operand> operands, bool has_ob
   }
   statement(function.getBody());
   if (constructor != nullptr && is_reachable()) return_statement(nullptr);
-  trace_.leave();
-  frame_ = caller;
 }
 
 }  // namespace weft::compiler

@@ -28,9 +28,8 @@ bool may_overlap(const ir::Expr& a, const ir::Expr& b) {
 
 ir::Block Emitter::nested(const std::function<void()>& fill) {
   ir::Block block;
-  ir::Block* const outer = std::exchange(block_, &block);
+  const llvm::SaveAndRestore inside(block_, &block);
   fill();
-  block_ = outer;
   return block;
 }
 
@@ -173,12 +172,18 @@ std::vector<Operand> Emitter::sequence(Order order, std::size_t count,
   };
   std::vector<Operand> operands(count);
   std::vector<Turn> turns;
+  bool is_refused = false;
   for (std::size_t turn = 0; turn < count; ++turn) {
     const std::size_t i = order == Order::right_to_left ? count - 1 - turn : turn;
     const std::size_t first_access = accesses_.size();
-    operands[i] = evaluate(i);
+    try {
+      operands[i] = evaluate(i);
+    } catch (const Refusal&) {
+      is_refused = true;
+    }
     turns.push_back({i, first_access, block_->size()});
   }
+  if (is_refused) throw Refusal();
 
   // An expression is computed where it is used. So an operand that a later one would change is copied to a temporary,
   // at the point where C++ evaluates it.

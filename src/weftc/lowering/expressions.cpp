@@ -32,15 +32,24 @@ const clang::CXXRecordDecl* class_of(QualType type) {
   return (type->isPointerType() ? type->getPointeeType() : type)->getAsCXXRecordDecl();
 }
 
+const Operand& usable(const Operand& operand) {
+  if (operand.kind == Operand::Kind::refused) throw Refusal();
+  return operand;
+}
+
 }  // namespace
 
 Operand Lowering::lower(const clang::Expr* expr) {
   const At at(trace_, expr->getExprLoc());
-  if (isa<clang::CXXConstCastExpr>(expr))
-    trace_.refuse("kernels cannot cast 'const' away", "take the object by a mutable reference");
-  if (std::optional<Operand> known = constant(*expr)) return *known;
-  const clang::Expr* inner = wrapped(*expr);
-  return inner != nullptr ? lower(inner) : lower_node(*expr);
+  try {
+    if (isa<clang::CXXConstCastExpr>(expr))
+      trace_.refuse("kernels cannot cast 'const' away", "take the object by a mutable reference");
+    if (std::optional<Operand> known = constant(*expr)) return *known;
+    const clang::Expr* inner = wrapped(*expr);
+    return inner != nullptr ? lower(inner) : lower_node(*expr);
+  } catch (const Refusal&) {
+    return stand_in(*expr);
+  }
 }
 
 /// Reads an object with no detour through a reference where it can.
@@ -118,20 +127,8 @@ Operand Lowering::lower_node(const clang::Expr& expr) {
   refuse_expression(expr);
 }
 
-void Lowering::refuse_expression(const clang::Expr& expr) {
-  const At at(trace_, expr.getExprLoc());
-  if (isa<clang::CXXNewExpr, clang::CXXDeleteExpr>(expr))
-    trace_.refuse("a GPU has no heap", "use a local std::array, or a buffer");
-  if (isa<clang::CXXThrowExpr>(expr)) trace_.refuse("a GPU has no exceptions", "return a status, or use WEFT_ASSERT");
-  if (isa<clang::StringLiteral>(expr))
-    trace_.refuse("a GPU has no strings", "use one only as the format of weft::print");
-  if (expr.getType()->isScalarType()) types_.value_type(expr.getType());
-  trace_.refuse(fmt::format("this kind of expression ({}) cannot run on a GPU", expr.getStmtClassName()),
-                "write it in plainer C++");
-}
-
 Operand Lowering::named(const clang::ValueDecl& decl) {
-  if (const auto found = frame_->locals.find(&decl); found != frame_->locals.end()) return found->second;
+  if (const auto found = frame_->locals.find(&decl); found != frame_->locals.end()) return usable(found->second);
   if (const auto* binding = dyn_cast<clang::BindingDecl>(&decl)) return lower(binding->getBinding());
   if (const auto* item = dyn_cast<clang::EnumConstantDecl>(&decl))
     return from_constant(clang::APValue(item->getInitVal()), decl.getType());
@@ -158,7 +155,7 @@ Operand Lowering::member_of(const Operand& whole, const clang::CXXRecordDecl& re
     return part.field != nullptr ? Operand{} : whole;
   const std::optional<u32> position = types_.part_position(record, member);
   if (!position) return whole;
-  if (whole.kind == Operand::Kind::bundle) return whole.parts.at(*position);
+  if (whole.kind == Operand::Kind::bundle) return usable(whole.parts.at(*position));
   return whole.inner([&](const ir::ExprRef& place) { return ir::member(place, *position); });
 }
 

@@ -15,14 +15,29 @@ ir::Space binding_space(std::string_view class_name) {
 
 }  // namespace
 
-Operand Lowering::bind_layout(QualType type, const std::string& prefix) {
+Operand Lowering::bind_member(const clang::FieldDecl& field, const std::string& prefix, const std::string& layout) {
+  const std::string name = prefix + field.getNameAsString();
+  const QualType type = field.getType();
+  const std::string_view kind = weft_name(type);
+  if (kind == "Workgroup") trace_.refuse("workgroup memory is no binding", "make it the kernel's third parameter");
+  if (!type->isRecordType() || types_.category(type) == Category::value) refuse_layout_member(field, layout);
+  if (types_.category(type) != Category::handle)
+    return bind_layout(type, name + '_', layout + '.' + field.getNameAsString());
+  const QualType contents = template_argument(type, 0).getAsType();
+  if (kind != "Constant") types_.check_shareable(contents, name);
+  const ir::VariableRef& binding =
+      module_.bindings.emplace_back(ir::make_variable(name, types_.value_type(contents), binding_space(kind)));
+  if (binding->is_buffer()) binding->type = ir::array_type(binding->type, 0);
+  return Operand::handle(ir::use(binding));
+}
+
+Operand Lowering::bind_layout(QualType type, const std::string& prefix, const std::string& spelled) {
   const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
   const auto refuse = [&](const std::string& what) {
-    trace_.refuse(what + " cannot be part of a kernel's layout",
+    trace_.refuse(what + " cannot be a kernel's layout",
                   "a layout is a plain struct of Uniform<T>, Storage<T>, MutStorage<T>, Constant<T> and other layouts");
   };
-  const Category category = types_.category(type);
-  if (category != Category::bundle && category != Category::stateless)
+  if (record == nullptr || types_.category(type) == Category::handle)
     refuse(fmt::format("'{}'", types_.spelling(type)));
   if (!record->isAggregate() || record->getNumBases() != 0)
     refuse(fmt::format("'{}', with its constructors, bases or private members,", types_.spelling(type)));
@@ -30,21 +45,11 @@ Operand Lowering::bind_layout(QualType type, const std::string& prefix) {
   Operand layout;
   for (const clang::FieldDecl* field : record->fields()) {
     const At at(trace_, field->getLocation());
-    const std::string name = prefix + field->getNameAsString();
-    const std::string_view kind = weft_name(field->getType());
-    if (kind == "Workgroup") trace_.refuse("workgroup memory is no binding", "make it the kernel's third parameter");
-    if (types_.category(field->getType()) != Category::handle) {
-      layout.parts.push_back(bind_layout(field->getType(), name + '_'));
-      continue;
-    }
-    const QualType contents = template_argument(field->getType(), 0).getAsType();
-    if (kind != "Constant") types_.check_shareable(contents, name);
-    const ir::VariableRef& binding =
-        module_.bindings.emplace_back(ir::make_variable(name, types_.value_type(contents), binding_space(kind)));
-    if (binding->is_buffer()) binding->type = ir::array_type(binding->type, 0);
-    layout.parts.push_back(Operand::handle(ir::use(binding)));
+    Operand member{Operand::Kind::refused};
+    survives([&] { member = bind_member(*field, prefix, spelled); });
+    layout.parts.push_back(std::move(member));
   }
-  return layout;
+  return types_.category(type) == Category::value ? Operand{Operand::Kind::refused} : layout;
 }
 
 Operand Lowering::bind_invocation(QualType type) {
@@ -79,8 +84,10 @@ void Lowering::kernel(const clang::FunctionDecl& function) {
     const auto parameter_type = [&](unsigned i) {
       return definition->getParamDecl(i)->getType().getNonReferenceType();
     };
-    std::vector<Operand> operands{bind_layout(parameter_type(0), ""), bind_invocation(parameter_type(1))};
-    if (definition->getNumParams() == 3) operands.push_back(bind_workgroup(*definition->getParamDecl(2)));
+    std::vector<Operand> operands(definition->getNumParams(), {Operand::Kind::refused});
+    survives([&] { operands[0] = bind_layout(parameter_type(0), "", definition->getParamDecl(0)->getNameAsString()); });
+    operands[1] = bind_invocation(parameter_type(1));
+    if (operands.size() == 3) survives([&] { operands[2] = bind_workgroup(*definition->getParamDecl(2)); });
     Frame frame{definition};
     run_body(frame, std::move(operands), false, true);
   });

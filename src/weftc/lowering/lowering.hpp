@@ -4,6 +4,7 @@
 // binding by reference (wgpu#4540).
 #pragma once
 
+#include "weftc/checks.hpp"
 #include "weftc/lowering/emitter.hpp"
 #include "weftc/types.hpp"
 
@@ -26,11 +27,17 @@ struct CallSite {
 
 class Lowering {
  public:
-  Lowering(clang::ASTContext& context, ir::Module& module)
-      : context_(context), module_(module), trace_(context, module), types_(context, trace_), emitter_(trace_) {}
+  Lowering(clang::ASTContext& context, ir::Module& module, Diagnostics& diagnostics)
+      : context_(context),
+        module_(module),
+        trace_(context, module, diagnostics),
+        types_(context, trace_),
+        emitter_(trace_) {}
 
   // kernel.cpp
   void kernel(const clang::FunctionDecl& function);
+
+  const ExitAdvice& exit_advice() const { return exit_advice_; }
 
  private:
   /// One call of a function, while its body is lowered.
@@ -46,16 +53,20 @@ class Lowering {
     const ir::Block* own_block = nullptr;
     ir::Label end = 0;
     std::optional<Operand> plain_result{};
+    bool lacks_statements = false;  ///< Some were refused, and its result may have been among them.
   };
 
-  Operand bind_layout(QualType type, const std::string& prefix);
+  Operand bind_layout(QualType type, const std::string& prefix, const std::string& spelled);
+  Operand bind_member(const clang::FieldDecl& field, const std::string& prefix, const std::string& layout);
   Operand bind_workgroup(const clang::ParmVarDecl& parameter);
   Operand bind_invocation(QualType type);
 
   // statements.cpp
   void statement(const clang::Stmt* stmt);
+  void reachable_statement(const clang::Stmt* stmt);
   bool is_reachable() const;
   void declare(const clang::VarDecl& variable);
+  void initialize(const clang::VarDecl& variable);
   void bind(const clang::VarDecl& variable, Operand initial, bool is_parameter);
   void if_statement(const clang::IfStmt& stmt);
   void return_statement(const clang::Expr* expr);
@@ -85,7 +96,16 @@ class Lowering {
   Operand element(const clang::Expr* whole, const clang::Expr* position);
   Operand conversion(const clang::CastExpr& cast);
   Operand numeric_conversion(const clang::CastExpr& cast);
+
+  // refusals.cpp
+  /// Returns false if `action` was refused, and lowering can go on from here.
+  bool survives(const std::function<void()>& action);
+  Operand stand_in(const clang::Expr& refused);
   [[noreturn]] void refuse_expression(const clang::Expr& expr);
+  [[noreturn]] void refuse_call(const CallSite& site);
+  [[noreturn]] void refuse_layout_member(const clang::FieldDecl& field, const std::string& layout);
+  std::string print_advice(std::span<const clang::Expr* const> operands) const;
+  void note_exit(const clang::IfStmt& stmt);
 
   // operators.cpp
   Operand unary(const clang::UnaryOperator& expr);
@@ -157,6 +177,7 @@ class Lowering {
   /// A function that turned out to have effects maps to null.
   std::map<const clang::FunctionDecl*, ir::FunctionRef> functions_;
   std::map<const clang::Decl*, Operand> constants_;
+  ExitAdvice exit_advice_;
 };
 
 }  // namespace weft::compiler

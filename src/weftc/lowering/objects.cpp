@@ -41,8 +41,10 @@ void Lowering::initialize_member(Operand& object, const clang::CXXRecordDecl& re
   // A default member value may read the members before it.
   const bool sees_object = isa<clang::CXXDefaultInitExpr>(init);
   const Operand outer = sees_object ? std::exchange(frame_->self, Operand(object)) : Operand{};
+  const auto restore = llvm::make_scope_exit([&] {
+    if (sees_object) frame_->self = outer;
+  });
   Operand start = initial(init, about.type);
-  if (sees_object) frame_->self = outer;
 
   if (!object.parts.empty() && object.kind == Operand::Kind::bundle) {
     object.parts[member] =
@@ -127,6 +129,7 @@ Operand Lowering::closure(const clang::LambdaExpr& expr) {
 }
 
 Operand Lowering::copy_of(const Operand& object, QualType type) {
+  if (object.kind == Operand::Kind::refused) return object;
   if (type->isReferenceType() || type->isPointerType()) return object;
   const Category category = types_.category(type);
   if (category == Category::stateless) return {};

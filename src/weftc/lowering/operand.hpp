@@ -10,12 +10,13 @@ namespace weft::compiler {
 /// bound to a name. `this`, and what `operator->` returns, are the operand that they point to.
 struct Operand {
   enum class Kind {
-    value,   ///< It is the value `expr`.
-    place,   ///< It is the object `expr`, which has not been loaded.
-    choice,  ///< It is the place `parts[expr]`, as for a reference whose object is decided at run time.
-    handle,  ///< `expr` is the variable of a binding or of workgroup memory.
-    bundle,  ///< It is a struct whose bases and fields are `parts`. With none, it is `void` or an empty struct.
-    wide,    ///< It is a 64-bit integer, with the low word `expr` and the high word `parts[0].expr`.
+    value,    ///< It is the value `expr`.
+    place,    ///< It is the object `expr`, which has not been loaded.
+    choice,   ///< It is the place `parts[expr]`, as for a reference whose object is decided at run time.
+    handle,   ///< `expr` is the variable of a binding or of workgroup memory.
+    bundle,   ///< It is a struct whose bases and fields are `parts`. With none, it is `void` or an empty struct.
+    refused,  ///< It is a variable or a member of the layout that was refused. No expression gives it.
+    wide,     ///< It is a 64-bit integer, with the low word `expr` and the high word `parts[0].expr`.
   };
 
   Kind kind = Kind::bundle;

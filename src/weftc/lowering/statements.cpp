@@ -22,6 +22,10 @@ bool Lowering::is_reachable() const {
 void Lowering::statement(const clang::Stmt* stmt) {
   if (stmt == nullptr || isa<clang::NullStmt>(stmt) || !is_reachable()) return;
   const At at(trace_, stmt->getBeginLoc());
+  if (!survives([&] { reachable_statement(stmt); })) frame_->lacks_statements = true;
+}
+
+void Lowering::reachable_statement(const clang::Stmt* stmt) {
   if (const auto* expr = dyn_cast<clang::Expr>(stmt)) {
     lower(expr);
   } else if (const auto* compound = dyn_cast<clang::CompoundStmt>(stmt)) {
@@ -41,13 +45,15 @@ void Lowering::statement(const clang::Stmt* stmt) {
   } else if (isa<clang::BreakStmt, clang::ContinueStmt>(stmt)) {
     emitter_.add(
         ir::make_break((isa<clang::BreakStmt>(stmt) ? frame_->break_targets : frame_->continue_targets).back()));
-  } else if (isa<clang::CXXTryStmt>(stmt)) {
-    trace_.refuse("a GPU has no exceptions", "return a status, or use WEFT_ASSERT");
-  } else if (isa<clang::GotoStmt, clang::IndirectGotoStmt, clang::LabelStmt, clang::SwitchCase>(stmt)) {
+  } else if (const auto* tried = dyn_cast<clang::CXXTryStmt>(stmt)) {
+    trace_.report("a GPU has no exceptions", "return a status, or use assert");
+    statement(tried->getTryBlock());
+  } else if (const auto* labelled = dyn_cast<clang::LabelStmt>(stmt)) {
+    statement(labelled->getSubStmt());
+  } else if (isa<clang::GotoStmt, clang::IndirectGotoStmt, clang::SwitchCase>(stmt)) {
     trace_.refuse("WGSL has no 'goto' and no jump into a nested block", "use break, continue or return");
   } else if (!loop_statement(*stmt, false)) {
-    trace_.refuse(fmt::format("this kind of statement ({}) cannot run on a GPU", stmt->getStmtClassName()),
-                  "write it in plain C++");
+    trace_.refuse(fmt::format("'{}' cannot run on a GPU", trace_.source_of(*stmt)), "write it in plain C++");
   }
 }
 
@@ -64,6 +70,14 @@ void Lowering::bind(const clang::VarDecl& variable, Operand initial, bool is_par
 
 void Lowering::declare(const clang::VarDecl& variable) {
   const At at(trace_, variable.getLocation());
+  if (survives([&] { initialize(variable); })) return;
+  frame_->locals[&variable] = {Operand::Kind::refused};
+  if (const auto* decomposed = dyn_cast<clang::DecompositionDecl>(&variable)) {
+    for (const clang::BindingDecl* binding : decomposed->bindings()) frame_->locals[binding] = {Operand::Kind::refused};
+  }
+}
+
+void Lowering::initialize(const clang::VarDecl& variable) {
   const QualType type = variable.getType();
   const auto* decomposed = dyn_cast<clang::DecompositionDecl>(&variable);
   // A constant is looked up where it is used, which lets it have a type such as `double` or `size_t`.
@@ -90,6 +104,7 @@ void Lowering::if_statement(const clang::IfStmt& stmt) {
   const ir::ExprRef condition = value(stmt.getCond());
   if (const std::optional<u32> known = ir::scalar_value(condition))
     return statement(*known != 0 ? stmt.getThen() : stmt.getElse());
+  note_exit(stmt);
   ir::Block if_true = emitter_.nested([&] { statement(stmt.getThen()); });
   ir::Block if_false = emitter_.nested([&] { statement(stmt.getElse()); });
   emitter_.add(ir::branch(condition, std::move(if_true), std::move(if_false)));

@@ -5,7 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/contract.hpp"
+#include "base/fail.hpp"
 #include "ir/names.hpp"
+#include "ir/subgroup_runs.hpp"
 #include "ir/text/text.hpp"
 #include "ir/wgsl/lower.hpp"
 
@@ -81,6 +83,15 @@ Standalone standalone_kernel(std::string_view ir_text, ir::Target target) {
             {"constants", Json::array()}};
   if (shader.uses_f16) json["features"].push_back("shader-f16");
   if (shader.uses_subgroups) json["features"].push_back("subgroups");
+  if (shader.uses_subgroups && module.needs_subgroup_runs) {
+    json["subgroupSizes"] = ir::sound_subgroup_sizes(ir_text, target);
+    if (json["subgroupSizes"].empty()) {
+      fail(
+          "kernel '{}' cannot be exported, because a Constant decides whether whole subgroups reach its subgroup "
+          "calls: make that value constexpr, or use subgroup_size",
+          module.entry.name);
+    }
+  }
   for (const ir::Resource& resource : shader.resources) {
     if (resource.role == ir::Role::log) {
       json["log"] = {{"group", 0}, {"binding", resource.slot}, {"messages", Json::array()}};
