@@ -25,14 +25,24 @@ inline constexpr u32 records = 8;
 std::string format_line(std::string_view format, std::span<const detail::PrintValue> values);
 
 /// `words` holds the values, one word for each scalar.
-std::string format_line(const Message& message, const u32* words);
+std::string format_line(const Message& message, const Word* words);
 
+/// Formats the values of a record in the log. There a scalar of 64 bits takes two words, the low one first, and any
+/// other takes one.
+std::string format_record(const Message& message, const u32* record);
+
+/// How many words the values take in the log.
 u32 value_words(const Message& message);
 
 /// Returns the message that a kernel reports if `software` has ended one of its loops early.
 Message loop_limit_failure();
 
-std::string assertion_text(std::string_view file, u32 line, std::string_view condition);
+/// The undefined behaviour that no operation shows by itself.
+enum class Undefined : u32 { null_pointer, outside_object, outside_span, no_value, unreachable };
+std::string_view undefined_text(Undefined kind);
+
+std::string assertion_text(std::string_view file, u32 line, std::string_view condition,
+                           std::string_view macro = "WEFT_ASSERT");
 std::string assertion_report(std::string_view text, std::string_view kernel, std::array<u32, 3> global_id);
 
 }  // namespace weft::ir

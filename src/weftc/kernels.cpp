@@ -114,6 +114,7 @@ void compile(clang::ASTContext& context, Kernel& kernel, Diagnostics& diagnostic
   ir::PassManager(module).run(WEFT_PASS(ir::simplify));
   check_kernel(module, lowering.exit_advice(), diagnostics);
   kernel.ir = ir::to_text(module);
+  kernel.asserts = lowering.asserts();
 }
 
 }  // namespace weft::compiler

@@ -15,6 +15,7 @@ struct Kernel {
   std::string name;        ///< Its name in messages and in the names of files, such as `step_particles`.
   std::string header{};    ///< The file that declares it.
   std::string ir{};        ///< Its IR as text.
+  bool asserts = false;    ///< It may fail an `assert`, or a check of the standard library.
 };
 
 /// The `constexpr` objects of type `Compute`, and the members of that type in `constexpr` structs, outside system

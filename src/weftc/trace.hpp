@@ -20,6 +20,8 @@ class Trace {
   /// Moves to `at`, and returns where it was.
   SourceLocation move_to(SourceLocation at);
 
+  SourceLocation here() const { return here_; }
+
   /// An outlined function serves many callers, so its locations in the IR name none.
   void enter(const clang::FunctionDecl& function, bool outlined);
   void leave();

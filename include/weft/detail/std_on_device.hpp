@@ -13,4 +13,6 @@
 
 #include <weft/detail/std_on_device/algebraic.hpp>
 #include <weft/detail/std_on_device/bits.hpp>
+#include <weft/detail/std_on_device/complex.hpp>
+#include <weft/detail/std_on_device/rounding.hpp>
 #include <weft/detail/std_on_device/special.hpp>

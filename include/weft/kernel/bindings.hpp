@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 #include <weft/detail/attributes.hpp>
 #include <weft/kernel/scalars.hpp>
 
@@ -28,8 +29,8 @@ class Uniform {
 template <class T>
 class Constant {
  public:
-  static_assert(std::same_as<T, bool> || (sizeof(T) == 4 && (Number<T> || std::is_enum_v<T>)),
-                "a Constant holds a bool, i32, u32, f32 or 32-bit enum");
+  static_assert((std::is_arithmetic_v<T> || std::is_enum_v<T>) && sizeof(T) <= 8,
+                "a Constant holds a bool, an integer, an f32, an f64 or an enum");
   using value_type = T;
 
   explicit Constant(T value) : value_(value) {}
@@ -68,9 +69,12 @@ class Elements {
     return {first[0], first[1], first[2], first[3]};
   }
 
-  /// For range-based `for`.
-  Item* begin() const { return data_; }
-  Item* end() const { return data_ + size_; }
+  /// A binding is a contiguous range, so algorithms and `std::span` take it.
+  WEFT_BUILTIN("data") Item* data() const { return data_; }
+  Item* begin() const { return data(); }
+  Item* end() const { return data() + size(); }
+  Item& front() const { return (*this)[0U]; }
+  Item& back() const { return (*this)[size() - 1]; }
 
  private:
   Item* data_;
@@ -101,3 +105,9 @@ class MutStorage : public detail::Elements<T> {
 };
 
 }  // namespace weft
+
+/// A binding is a handle, so pointers into its elements outlive it.
+template <class T>
+inline constexpr bool std::ranges::enable_borrowed_range<weft::Storage<T>> = true;
+template <class T>
+inline constexpr bool std::ranges::enable_borrowed_range<weft::MutStorage<T>> = true;

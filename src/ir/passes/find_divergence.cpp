@@ -127,7 +127,7 @@ class Analysis {
     if (is_effect(expr.op)) return Spread::at(level);
     if (expr.op == Op::member && runs_) {
       const auto named = id_vectors_.find(expr.args[0]->variable.get());
-      if (named != id_vectors_.end()) return spread_of(*member(named->second, expr.words[0]), flow);
+      if (named != id_vectors_.end()) return spread_of(*member(named->second, expr.position()), flow);
     }
     std::vector<Spread> args;
     std::vector<LaneBits> arg_bits;

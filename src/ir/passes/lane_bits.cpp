@@ -55,7 +55,7 @@ bool compares_alike(const Expr& comparison, std::span<const LaneBits> args) {
   const bool is_strict = comparison.op == Op::less || comparison.op == Op::greater_equal;
   if (is_strict == (bound == 1)) return stays_within_step(args[1 - bound], args[bound]);
   const auto limit = scalar_value(comparison.args[bound]);
-  return limit && stays_within_step(args[1 - bound], {.ones = Mask{*limit} + 1});
+  return limit && stays_within_step(args[1 - bound], {.ones = *limit + 1});
 }
 
 }  // namespace
@@ -144,12 +144,11 @@ std::optional<LaneBits> LaneRuns::of_integers(const Expr& expr, const LaneBits& 
 }
 
 LaneBits LaneRuns::bits_of(const Expr& expr, std::span<const LaneBits> args) const {
-  const auto is_integer = [](TypeRef type) { return type->is_scalar() && type->of_integers(); };
   const bool any_varies = std::ranges::any_of(args, [](const LaneBits& arg) { return arg.varying != 0; });
   const LaneBits unknown{.varying = any_varies ? LaneBits::all : 0};
   const Op whole = expr.op == Op::member ? expr.args[0]->op : expr.op;
   if (whole == Op::global_id || whole == Op::local_id || whole == Op::workgroup_id || whole == Op::workgroup_count)
-    return expr.op == Op::member ? id_component(whole, expr.words[0])
+    return expr.op == Op::member ? id_component(whole, expr.position())
                                  : LaneBits{.varying = whole <= Op::local_id ? LaneBits::all : 0};
   if (expr.op == Op::local_index) return position(1, invocations_);
   if (expr.op == Op::subgroup_lane) return {lane_mask_, lane_mask_, true, false};
@@ -160,7 +159,7 @@ LaneBits LaneRuns::bits_of(const Expr& expr, std::span<const LaneBits> args) con
   if (!is_integer(expr.type)) return unknown;
   LaneBits bits = unknown;
   if (expr.is_constant()) {
-    bits = of_number(*scalar_value(rebuild(expr, {})), expr.type);
+    bits = of_number(expr.words[0], expr.type);
   } else if (expr.op == Op::convert && is_integer(expr.args[0]->type)) {
     bits = converted_bits(args[0], expr.args[0]->type, expr.type);
   } else if (expr.op == Op::select && args[2].varying == 0) {

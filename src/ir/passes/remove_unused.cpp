@@ -20,7 +20,9 @@ std::unordered_set<const Variable*> read_variables(const Block& body) {
   return read;
 }
 
-bool matters_when_unused(Op op) { return is_effect(op) && !is_subgroup_call(op) && op != Op::atomic_load; }
+bool matters_when_unused(Op op) {
+  return is_effect(op) && !is_subgroup_call(op) && op != Op::atomic_load && op != Op::undefined;
+}
 
 bool remove_once(Block& body) {
   const auto read = read_variables(body);

@@ -36,9 +36,9 @@ Operand Lowering::builtin(std::string_view name, const CallSite& site) {
   if (name == "index") return element(site.operands[0], site.operands[1]);
   if (name == "construct") return Operand::value(builtin_constructor(site));
   if (name == "print" || name == "assert") return message(name, site);
+  if (name == "atomic") return atomic_method(site);
   const std::optional<Op> op = ir::find_op(name);
-  if (op && ir::info(*op).form == ir::Form::atomic) return atomic(*op, site);
-  if (name == "contents" || name == "same" || name == "size" || name == "load4" || name == "store4")
+  if (name == "contents" || name == "data" || name == "same" || name == "size" || name == "load4" || name == "store4")
     return binding_method(name, site);
   if (name == "workgroup_uniform_load") {
     const Operand object = lower(site.operands[0]);
@@ -54,18 +54,18 @@ Operand Lowering::builtin(std::string_view name, const CallSite& site) {
   if (name == "operator") return Operand::value(builtin_operator(site, args));
   if (name == "convert") return Operand::value(ir::convert(types_.value_type(site.whole->getType()), args[0]));
   if (name == "swizzle") {
-    std::vector<u32> components;
-    for (const char letter : site.callee->getName())
-      components.push_back(static_cast<u32>(std::string_view("xyzw").find(letter)));
+    std::vector<ir::Word> components;
+    for (const char letter : site.callee->getName()) components.push_back(std::string_view("xyzw").find(letter));
     return Operand::value(ir::swizzle(args[0], std::move(components)));
   }
   if (!op)
     trace_.refuse(fmt::format("weftc does not know the built-in '{}'", name),
                   "use the weftc that came with these headers");
-  if (ir::info(*op).form == ir::Form::function && ir::info(*op).wgsl.empty()) add_implementation(*op);
+  if (ir::info(*op).form == ir::Form::function && ir::info(*op).wgsl.empty())
+    add_implementation({*op, ir::is_double(args[0]->type)});
   if (*op == Op::select && !args[0]->type->is_scalar_or_vector()) {
     const ir::ExprRef chosen = emitter_.variable("chosen", args[0]);
-    emitter_.add(ir::branch(args[2], {ir::assign(chosen, args[1])}));
+    emitter_.add(ir::branch(args[2], emitter_.nested([&] { emitter_.add(ir::assign(chosen, args[1])); })));
     return Operand::value(chosen);
   }
   const bool moves_value =
@@ -78,6 +78,7 @@ Operand Lowering::builtin(std::string_view name, const CallSite& site) {
 /// WGSL moves only numbers and their vectors between lanes, so anything else goes piece by piece.
 ir::ExprRef Lowering::exchange_lanes(Op op, const ir::ExprRef& value, std::span<const ir::ExprRef> rest) {
   const ir::TypeRef type = value->type;
+  if (type == pointer_type()) trace_.refuse("a pointer cannot pass between lanes", "pass its index");
   if (type->is_scalar_or_vector()) {
     std::vector<ir::ExprRef> args{type->of_bools() ? ir::convert(ir::with_scalar(type, ir::u32_type()), value) : value};
     args.insert(args.end(), rest.begin(), rest.end());
@@ -93,6 +94,9 @@ Operand Lowering::binding_method(std::string_view name, const CallSite& site) {
   const std::vector<Operand> operands = arguments(site);
   const ir::ExprRef& binding = operands[0].expr;
   if (name == "same") return operands[0];
+  if (name == "data") return Operand::value(pointers_.start_of(Operand::place(binding)));
+  if (name == "contents" && site.whole->getType()->isPointerType() && site.whole->isPRValue())
+    return Operand::value(pointers_.address_of(Operand::place(binding)));
   if (name == "contents")
     return binding->variable->space == ir::Space::constant ? Operand::value(binding) : Operand::place(binding);
   if (name == "size") return Operand::value(ir::make(Op::size, {binding}));
@@ -141,64 +145,36 @@ ir::ExprRef Lowering::builtin_operator(const CallSite& site, const std::vector<i
   return ir::make(ir::op_named(clang::getOperatorSpelling(kind)), values);
 }
 
-/// A word that only this invocation can change, or that none can, needs no atomic operation.
-Operand Lowering::atomic(Op op, const CallSite& site) {
-  const std::vector<Operand> operands = arguments(site);
-  const Operand object = emitter_.pinned(operands[0]);
-  const bool compares = op == Op::atomic_compare_exchange;
-  const Operand expected = compares ? emitter_.pinned(operands[1]) : Operand{};
-  std::vector<ir::ExprRef> args{nullptr};
-  for (const Operand& operand : std::span(operands).subspan(1))
-    args.push_back(emitter_.snapshot(emitter_.load(operand)));
+ir::ExprRef Lowering::message_number(ir::Message message) {
+  module_.messages.push_back(std::move(message));
+  return ir::u32_constant(static_cast<u32>(module_.messages.size() - 1));
+}
 
-  const auto on_place = [&](const ir::ExprRef& place) -> Operand {
-    args[0] = place;
-    const ir::Variable* variable = ir::root(*place);
-    if (variable != nullptr && variable->is_shared()) return emitter_.effect(op, args, "old");
-    const ir::ExprRef old = emitter_.snapshot(emitter_.load(Operand::place(place)), "old");
-    if (op == Op::atomic_load) return Operand::value(old);
-    ir::ExprRef next = args.back();
-    const ir::ExprRef matches = compares ? ir::make(Op::equal, {old, args[1]}) : nullptr;
-    if (compares) next = ir::make(Op::select, {old, next, matches});
-    if (const std::optional<Op> plain = ir::combining_op(op)) {
-      const ir::TypeRef wrapping = *plain == Op::add || *plain == Op::subtract ? ir::u32_type() : old->type;
-      next = ir::convert(old->type, ir::make(*plain, {ir::convert(wrapping, old), ir::convert(wrapping, next)}));
-    }
-    emitter_.store(Operand::place(place), next);
-    if (op == Op::atomic_store) return {};
-    return Operand::value(
-        compares ? ir::construct(ir::vector_type(old->type, 2), {old, ir::convert(old->type, matches)}) : old);
-  };
-
-  Operand result;
-  if (object.kind == Operand::Kind::place) {
-    result = on_place(object.expr);
+/// Lowers the call that a failed `assert` makes, or that with which the standard library throws.
+Operand Lowering::library_failure(const CallSite& site) {
+  asserts_ = true;
+  std::string text;
+  if (llvm::StringRef name = site.callee->getName(); name.consume_front("__throw_")) {
+    const std::vector<ir::Location> chain = ir::call_chain(module_, trace_.location());
+    const auto own = std::ranges::find(chain, false, &ir::Location::in_library);
+    name.consume_back("_fmt");
+    text = fmt::format("{}std::{} was thrown", own != chain.end() ? fmt::format("{}:{}: ", own->file, own->line) : "",
+                       name.str());
   } else {
-    Join join(emitter_, trace_);
-    ir::Block branches = emitter_.nested(
-        [&] { emitter_.with_place(object, [&](const ir::ExprRef& place) { join.add(on_place(place)); }); });
-    result = join.finish();
-    emitter_.add_all(std::move(branches));
+    const ir::Location place = trace_.resolve(site.whole->getExprLoc());
+    text = ir::assertion_text(place.file, place.line, literal_text(site.operands[0]).value_or(""), "assert");
   }
-  if (!compares) return result;
-  const ir::ExprRef exchanged = ir::convert(ir::bool_type(), ir::member(result.expr, 1));
-  emitter_.add(ir::branch(ir::make(Op::logical_not, {exchanged}),
-                          emitter_.nested([&] { emitter_.store(expected, ir::member(result.expr, 0)); })));
-  return Operand::value(exchanged);
+  return emitter_.effect(Op::message, {message_number({true, text})});
 }
 
 Operand Lowering::message(std::string_view name, const CallSite& site) {
-  const auto number = [&](ir::Message added) {
-    module_.messages.push_back(std::move(added));
-    return ir::u32_constant(static_cast<u32>(module_.messages.size() - 1));
-  };
   if (name == "assert") {
     const ir::ExprRef holds = value(site.operands[0]);
     const auto line = static_cast<u32>(site.operands[3]->EvaluateKnownConstInt(context_).getZExtValue());
     const std::string text = ir::assertion_text(literal_text(site.operands[2]).value_or(""), line,
                                                 literal_text(site.operands[1]).value_or(""));
     emitter_.add(ir::branch(ir::make(Op::logical_not, {holds}),
-                            emitter_.nested([&] { emitter_.effect(Op::message, {number({true, text})}); })));
+                            emitter_.nested([&] { emitter_.effect(Op::message, {message_number({true, text})}); })));
     return {};
   }
 
@@ -209,12 +185,12 @@ Operand Lowering::message(std::string_view name, const CallSite& site) {
   std::vector<ir::ExprRef> args = values(site, 1);
   for (const ir::ExprRef& arg : args) line.values.push_back(arg->type);
   try {
-    ir::format_line(line, std::vector<u32>(ir::value_words(line)).data());
+    ir::format_record(line, std::vector<u32>(ir::value_words(line)).data());
   } catch (const Error& error) {
     const bool is_printf = format->find('%') != std::string::npos && format->find('{') == std::string::npos;
     trace_.refuse(error.what(), is_printf ? print_advice(site.operands) : "give one {} field for each value");
   }
-  args.insert(args.begin(), number(std::move(line)));
+  args.insert(args.begin(), message_number(std::move(line)));
   emitter_.note_print();
   return emitter_.effect(Op::message, std::move(args));
 }

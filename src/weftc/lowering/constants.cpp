@@ -1,5 +1,5 @@
-// Lowers constant expressions, which Clang evaluates. So a constant may pass through `double`, 64-bit integers and any
-// constexpr function.
+// Lowers constant expressions, which Clang evaluates. So a constant may pass through `long double` and any constexpr
+// function.
 #include <bit>
 #include <weft/detail/half.hpp>
 
@@ -24,11 +24,22 @@ u32 single_precision_bits(llvm::APFloat number) {
 
 }  // namespace
 
-void Lowering::add_words(const clang::APValue& known, QualType type, std::vector<u32>& words) {
+ir::Word word_of(ir::TypeRef scalar, const llvm::APSInt& value) {
+  return ir::integer_word(scalar, value.extOrTrunc(64).getZExtValue());
+}
+
+void Lowering::add_words(const clang::APValue& known, QualType type, std::vector<ir::Word>& words) {
   if (known.isInt()) {
-    words.push_back(static_cast<u32>(known.getInt().getExtValue()));
+    words.push_back(word_of(types_.value_type(type), known.getInt()));
   } else if (known.isFloat()) {
-    words.push_back(single_precision_bits(known.getFloat()));
+    words.push_back(known.getFloat().bitcastToAPInt().getZExtValue());
+  } else if (known.isComplexFloat()) {
+    const QualType part = type->castAs<clang::ComplexType>()->getElementType();
+    add_words(clang::APValue(known.getComplexFloatReal()), part, words);
+    add_words(clang::APValue(known.getComplexFloatImag()), part, words);
+  } else if (known.isUnion() && known.getUnionField() != nullptr &&
+             types_.category(known.getUnionField()->getType()) == Category::value) {
+    add_words(known.getUnionValue(), known.getUnionField()->getType(), words);
   } else if (known.isArray()) {
     for (unsigned i = 0; i < known.getArraySize(); ++i) {
       add_words(i < known.getArrayInitializedElts() ? known.getArrayInitializedElt(i) : known.getArrayFiller(),
@@ -62,21 +73,16 @@ Operand Lowering::from_constant(const clang::APValue& known, QualType type) {
     }
     return bundle;
   }
-  if (types_.category(type) == Category::wide) {
-    const std::uint64_t bits = known.getInt().getZExtValue();
-    return Operand::wide(ir::u32_constant(static_cast<u32>(bits)), ir::u32_constant(static_cast<u32>(bits >> 32)));
-  }
   const ir::TypeRef value_type = types_.value_type(type);
-  std::vector<u32> words;
+  std::vector<ir::Word> words;
   add_words(known, type, words);
   return Operand::value(ir::constant(value_type, std::move(words)));
 }
 
 std::optional<Operand> Lowering::constant(const clang::Expr& expr) {
   const QualType type = expr.getType();
-  if (type->isVoidType() || type->isPointerType() || std_name(type) == "initializer_list") return std::nullopt;
-  const Category category = types_.category(type);
-  if (category != Category::value && category != Category::wide) return std::nullopt;
+  if (!expr.isPRValue() || type->isVoidType() || types_.holds_address(type)) return std::nullopt;
+  if (types_.category(type) != Category::value) return std::nullopt;
   const std::optional<clang::APValue> known = evaluated(expr, context_);
   return known ? std::optional(from_constant(*known, type)) : std::nullopt;
 }
@@ -91,16 +97,33 @@ std::optional<Operand> Lowering::constant_object(const clang::ValueDecl& decl) {
     known = variable->evaluateValue();
   }
   if (known == nullptr) return std::nullopt;
+  // Addresses are worked out anew wherever they are used.
+  if (types_.holds_address(decl.getType()) && types_.category(decl.getType()) != Category::stateless) {
+    if (variable == nullptr)
+      trace_.refuse("this template argument is a struct that holds a pointer", "make the pointer an argument itself");
+    return as_object(lower(variable->getInit()), decl.getNameAsString());
+  }
 
   Operand object = from_constant(*known, decl.getType());
   if (object.kind == Operand::Kind::value) {
     object.kind = Operand::Kind::place;
-    if (object.type()->contains(ir::TypeKind::array)) {
-      const ir::VariableRef table = ir::make_variable(decl.getNameAsString(), object.type(), ir::Space::table);
-      table->contents = std::exchange(object.expr, ir::use(table));
-    }
+    if (object.type()->contains(ir::TypeKind::array))
+      object.expr = pointers_.table(decl.getNameAsString(), object.expr);
   }
   return constants_[&decl] = object;
+}
+
+Operand Lowering::string_literal(const clang::StringLiteral& literal) {
+  const ir::TypeRef type = types_.value_type(literal.getType());
+  std::vector<ir::ExprRef> letters;
+  for (u32 i = 0; i < type->count; ++i)
+    letters.push_back(
+        ir::convert(type->element, ir::u32_constant(i < literal.getLength() ? literal.getCodeUnit(i) : 0)));
+  const ir::ExprRef text = ir::construct(type, std::move(letters));
+  if (!literal.isGLValue()) return Operand::value(text);
+  ir::ExprRef& table = strings_[&literal];
+  if (!table) table = pointers_.table("text", text);
+  return Operand::place(table);
 }
 
 /// Lowers an argument that a constructor converts to `scalar`, as in `vec3f(0.5, x, 1)`.
@@ -109,10 +132,10 @@ ir::ExprRef Lowering::value_as(const clang::Expr* expr, ir::TypeRef scalar) {
       expr->getType()->isFloatingType() ? evaluated(*expr, context_) : std::nullopt;
   if (known && scalar->of_floats())
     return ir::convert(scalar, ir::constant(ir::f32_type(), {single_precision_bits(known->getFloat())}));
-  const Operand operand = lower(expr);
-  if (operand.kind == Operand::Kind::wide && !scalar->of_integers() && ir::scalar_value(operand.parts[0].expr) != 0U)
-    check_not_wide(expr->getType());
-  return ir::convert(ir::with_scalar(operand.expr->type, scalar), operand.expr);
+  ir::ExprRef given = lower(expr).expr;
+  // The constructor of `f16` rounds to an `f32` first.
+  if (ir::is_half(scalar) && ir::has_64_bits(given->type)) given = ir::convert(ir::f32_type(), given);
+  return ir::convert(ir::with_scalar(given->type, scalar), given);
 }
 
 }  // namespace weft::compiler

@@ -7,9 +7,9 @@ namespace weft::compiler {
 namespace {
 
 /// Returns the members and indices that lead from a variable to a place. An index that is not constant is left empty.
-std::vector<std::optional<u32>> steps_to(const ir::Expr& place) {
+std::vector<std::optional<ir::Word>> steps_to(const ir::Expr& place) {
   if (place.args.empty()) return {};
-  std::vector<std::optional<u32>> steps = steps_to(*place.args[0]);
+  std::vector<std::optional<ir::Word>> steps = steps_to(*place.args[0]);
   steps.push_back(place.op == ir::Op::member ? place.words[0] : ir::scalar_value(place.args[1]));
   return steps;
 }
@@ -36,7 +36,8 @@ ir::Block Emitter::nested(const std::function<void()>& fill) {
 void Emitter::add(ir::Stmt stmt) {
   WEFT_EXPECTS(block_ != nullptr);
   stmt.location = trace_.location();
-  if (stmt.variable) serials_.emplace(stmt.variable, serials_.size());
+  if (stmt.variable) serials_.try_emplace(stmt.variable.get(), serials_.size(), stmt.variable);
+  flow_.note(stmt);
   block_->push_back(std::move(stmt));
 }
 
@@ -61,8 +62,17 @@ void Emitter::settle_slots() {
 }
 
 bool Emitter::declared_since(const ir::Variable* variable, std::size_t count) const {
-  return std::ranges::any_of(serials_,
-                             [&](const auto& entry) { return entry.first.get() == variable && entry.second >= count; });
+  return serials_.contains(variable) && !declared_before(variable, count);
+}
+
+bool Emitter::declared_before(const ir::Variable* variable, std::size_t count) const {
+  const auto found = serials_.find(variable);
+  return found != serials_.end() && found->second.first < count;
+}
+
+void Emitter::undefined_if(const ir::ExprRef& condition, ir::Undefined kind) {
+  if (ir::scalar_value(condition) == 0U) return;
+  add(ir::branch(condition, nested([&] { effect(ir::Op::undefined, {ir::u32_constant(static_cast<u32>(kind))}); })));
 }
 
 ir::ExprRef Emitter::snapshot(const ir::ExprRef& value, std::string name) {
@@ -124,13 +134,12 @@ void Emitter::store(const Operand& object, const ir::ExprRef& value) {
 
 Operand Emitter::pinned(Operand operand) {
   const std::function<ir::ExprRef(const ir::ExprRef&)> pin_indices = [&](const ir::ExprRef& place) {
-    if (place->op == ir::Op::member) return ir::member(pin_indices(place->args[0]), place->words[0]);
+    if (place->op == ir::Op::member) return ir::member(pin_indices(place->args[0]), place->position());
     if (place->op != ir::Op::index) return place;
     const ir::ExprRef whole = pin_indices(place->args[0]);
     return ir::index(whole, snapshot(place->args[1], "index"));
   };
-  if (operand.kind == Operand::Kind::value || operand.kind == Operand::Kind::wide)
-    operand.expr = snapshot(operand.expr);
+  if (operand.kind == Operand::Kind::value) operand.expr = snapshot(operand.expr);
   if (operand.kind == Operand::Kind::place) operand.expr = pin_indices(operand.expr);
   for (Operand& part : operand.parts) part = pinned(std::move(part));
   return operand;

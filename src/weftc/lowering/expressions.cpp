@@ -11,7 +11,6 @@ const clang::Expr* wrapped(const clang::Expr& expr) {
   if (const auto* init = dyn_cast<clang::CXXDefaultInitExpr>(&expr)) return init->getExpr();
   if (const auto* parameter = dyn_cast<clang::SubstNonTypeTemplateParmExpr>(&expr)) return parameter->getReplacement();
   if (const auto* rewritten = dyn_cast<clang::CXXRewrittenBinaryOperator>(&expr)) return rewritten->getSemanticForm();
-  if (const auto* list = dyn_cast<clang::CXXStdInitializerListExpr>(&expr)) return list->getSubExpr();
   if (const auto* temporary = dyn_cast<clang::CXXBindTemporaryExpr>(&expr)) return temporary->getSubExpr();
   if (const auto* list = dyn_cast<clang::InitListExpr>(&expr))
     return list->isTransparent() ? list->getInit(0) : nullptr;
@@ -42,7 +41,7 @@ const Operand& usable(const Operand& operand) {
 Operand Lowering::lower(const clang::Expr* expr) {
   const At at(trace_, expr->getExprLoc());
   try {
-    if (isa<clang::CXXConstCastExpr>(expr))
+    if (isa<clang::CXXConstCastExpr>(expr) && !trace_.is_in_library())
       trace_.refuse("kernels cannot cast 'const' away", "take the object by a mutable reference");
     if (std::optional<Operand> known = constant(*expr)) return *known;
     const clang::Expr* inner = wrapped(*expr);
@@ -59,7 +58,8 @@ ir::ExprRef Lowering::value(const clang::Expr* expr) {
     if (const clang::Expr* inner = wrapped(*expr)) return value(inner);
     if (const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(expr)) return value(temporary->getSubExpr());
     if (const auto* choice = dyn_cast<clang::ConditionalOperator>(expr)) return conditional(*choice, true).expr;
-    if (const auto* called = dyn_cast<clang::CallExpr>(expr)) {
+    if (const auto* called = dyn_cast<clang::CallExpr>(expr);
+        called != nullptr && called->getDirectCallee() != nullptr) {
       if (ir::ExprRef chosen = min_or_max(call_site(*called))) return chosen;
     }
   }
@@ -68,28 +68,35 @@ ir::ExprRef Lowering::value(const clang::Expr* expr) {
   return emitter_.load(operand);
 }
 
-/// Lowers the initialiser of a variable, parameter, member or result of that type. A reference gets the object itself.
-Operand Lowering::initial(const clang::Expr* expr, QualType type) {
-  if (type->isPointerType() || type->isFunctionReferenceType()) {
-    const At at(trace_, expr->getExprLoc());
-    types_.value_type(context_.getPointerType(type->getPointeeType()));
+Operand Lowering::member_base(const clang::MemberExpr& access) {
+  return access.isArrow() ? pointee(access.getBase()) : lower(access.getBase());
+}
+
+Operand Lowering::call_expression(const clang::CallExpr& expr) {
+  const clang::Expr* callee = expr.getCallee()->IgnoreParenImpCasts();
+  if (const auto* scalar = dyn_cast<clang::CXXPseudoDestructorExpr>(callee)) {
+    lower(scalar->getBase());
+    return {};
   }
-  return lower(expr);
+  // The object in `a[i++].f()` is evaluated even if `f` is static.
+  const auto* access = dyn_cast<clang::MemberExpr>(callee);
+  if (access != nullptr && !isa<clang::CXXMemberCallExpr>(expr) && expr.getDirectCallee() != nullptr)
+    member_base(*access);
+  return call(call_site(expr));
 }
 
 Operand Lowering::lower_node(const clang::Expr& expr) {
   if (const auto* name = dyn_cast<clang::DeclRefExpr>(&expr)) return named(*name->getDecl());
-  if (isa<clang::CXXThisExpr>(expr)) return frame_->self;
+  if (isa<clang::CXXThisExpr>(expr)) return pointer_to(frame_->self, expr.getType());
+  if (isa<clang::CXXNullPtrLiteralExpr>(expr)) return Operand::declaration(nullptr);
   if (const auto* cast = dyn_cast<clang::CastExpr>(&expr)) return conversion(*cast);
   if (const auto* one = dyn_cast<clang::UnaryOperator>(&expr)) return unary(*one);
   if (const auto* two = dyn_cast<clang::BinaryOperator>(&expr)) return binary(*two);
   if (const auto* three = dyn_cast<clang::ConditionalOperator>(&expr)) return conditional(*three, false);
-  if (const auto* called = dyn_cast<clang::CallExpr>(&expr)) {
-    // The object in `a[i++].f()` is evaluated even if `f` is static.
-    const auto* access = dyn_cast<clang::MemberExpr>(called->getCallee()->IgnoreParenImpCasts());
-    if (access != nullptr && !isa<clang::CXXMemberCallExpr>(called)) lower(access->getBase());
-    return call(call_site(*called));
-  }
+  if (const auto* called = dyn_cast<clang::CallExpr>(&expr)) return call_expression(*called);
+  if (const auto* made = dyn_cast<clang::CXXNewExpr>(&expr)) return construct_in_place(*made);
+  if (const auto* text = dyn_cast<clang::StringLiteral>(&expr)) return string_literal(*text);
+  if (const auto* list = dyn_cast<clang::CXXStdInitializerListExpr>(&expr)) return initializer_list(*list);
   if (const auto* made = dyn_cast<clang::CXXConstructExpr>(&expr)) return construct(*made);
   if (const auto* lambda = dyn_cast<clang::LambdaExpr>(&expr)) return closure(*lambda);
   if (const auto* list = dyn_cast<clang::InitListExpr>(&expr))
@@ -111,14 +118,9 @@ Operand Lowering::lower_node(const clang::Expr& expr) {
     return as_object(lower(temporary->getSubExpr()), "value");
   if (isa<clang::ImplicitValueInitExpr, clang::CXXScalarValueInitExpr>(expr))
     return expr.getType()->isVoidType() ? Operand{} : blank_object(expr.getType());
-  if (const auto* subscript = dyn_cast<clang::ArraySubscriptExpr>(&expr)) {
-    const auto* decay = dyn_cast<clang::ImplicitCastExpr>(subscript->getBase()->IgnoreParens());
-    if (decay == nullptr || decay->getCastKind() != clang::CK_ArrayToPointerDecay)
-      types_.value_type(subscript->getBase()->getType());
-    return element(decay->getSubExpr(), subscript->getIdx());
-  }
+  if (const auto* item = dyn_cast<clang::ArraySubscriptExpr>(&expr)) return subscript(*item);
   if (const auto* access = dyn_cast<clang::MemberExpr>(&expr)) {
-    const Operand whole = lower(access->getBase());
+    const Operand whole = member_base(*access);
     const auto* field = dyn_cast<clang::FieldDecl>(access->getMemberDecl());
     if (field == nullptr) return named(*access->getMemberDecl());
     const auto& record = *cast<clang::CXXRecordDecl>(field->getParent());
@@ -132,9 +134,11 @@ Operand Lowering::named(const clang::ValueDecl& decl) {
   if (const auto* binding = dyn_cast<clang::BindingDecl>(&decl)) return lower(binding->getBinding());
   if (const auto* item = dyn_cast<clang::EnumConstantDecl>(&decl))
     return from_constant(clang::APValue(item->getInitVal()), decl.getType());
-  if (isa<clang::FunctionDecl>(decl)) types_.value_type(context_.getPointerType(decl.getType()));
+  if (isa<clang::FunctionDecl>(decl)) return Operand::declaration(&decl);
   if (std::optional<Operand> known = constant_object(decl)) return *known;
   const std::string name = decl.getNameAsString();
+  if (std_name(decl.getType()) == "basic_ostream")
+    trace_.refuse(fmt::format("a GPU has no streams such as 'std::{}'", name), print_advice({}));
   const auto* variable = dyn_cast<clang::VarDecl>(&decl);
   if (variable != nullptr && variable->hasLocalStorage())
     trace_.refuse(fmt::format("'{}' is used in its own initialiser", name), "declare it first");
@@ -146,9 +150,6 @@ Operand Lowering::named(const clang::ValueDecl& decl) {
 }
 
 Operand Lowering::member_of(const Operand& whole, const clang::CXXRecordDecl& record, std::size_t member) {
-  if (record.isInStdNamespace() && record.getName() == "initializer_list") {
-    trace_.refuse("a std::initializer_list offers only size() and range-based for in a kernel", "use a std::array");
-  }
   // An empty base keeps the whole object, for a later cast back to it.
   const Member part = types_.members(record)[member];
   if (!part.type->isReferenceType() && types_.category(part.type) == Category::stateless)
@@ -164,45 +165,49 @@ Operand Lowering::element(const clang::Expr* whole, const clang::Expr* position)
       emitter_.sequence(Order::left_to_right, 2, [&](std::size_t i) { return lower(i == 0 ? whole : position); });
   if (operands[0].kind == Operand::Kind::handle) operands[0].kind = Operand::Kind::place;
   const ir::ExprRef& written = operands[1].expr;
-  const ir::ExprRef at = written->type->of_bools() ? ir::convert(ir::u32_type(), written) : written;
+  const ir::ExprRef at =
+      written->type->size < 4 ? ir::convert(ir::integer_type(written->type->of_signed(), 4), written) : written;
   return operands[0].inner([&](const ir::ExprRef& place) { return ir::index(place, at); });
 }
 
+/// Goes from an object to one of its bases, or back.
+Operand Lowering::class_conversion(const clang::CastExpr& cast, Operand object) {
+  const clang::CXXRecordDecl* record = class_of(cast.getSubExpr()->getType());
+  if (cast.getCastKind() != clang::CK_BaseToDerived) {
+    for (const clang::CXXBaseSpecifier* base : cast.path()) {
+      object = member_of(object, *record, base_position(*record, base));
+      record = base->getType()->getAsCXXRecordDecl();
+    }
+    return object;
+  }
+  const QualType derived = context_.getRecordType(class_of(cast.getType()));
+  if (types_.category(derived) != Category::value) {
+    if (types_.category(context_.getRecordType(record)) == Category::stateless) return object;
+  } else if (object.is_object()) {
+    const ir::TypeRef wanted = types_.value_type(derived);
+    bool is_there = true;
+    object = object.inner([&](ir::ExprRef place) {
+      while (place->type != wanted && place->op == ir::Op::member) place = place->args[0];
+      is_there = is_there && place->type == wanted;
+      return place;
+    });
+    if (is_there) return object;
+  }
+  trace_.refuse("weftc cannot see the derived object behind this cast", "pass the derived object itself");
+}
+
 Operand Lowering::conversion(const clang::CastExpr& cast) {
+  if (std::optional<Operand> pointer = pointer_conversion(cast)) return *pointer;
   const clang::Expr* source = cast.getSubExpr();
   switch (cast.getCastKind()) {
-    case clang::CK_LValueToRValue:
-      // The only pointer that has a name is that of a range-based `for`.
-      if (cast.getType()->isPointerType() || types_.category(cast.getType()) == Category::wide) return lower(source);
-      return Operand::value(value(source));
+    case clang::CK_LValueToRValue: return Operand::value(value(source));
     case clang::CK_ToVoid: lower(source); return {};
     case clang::CK_DerivedToBase:
-    case clang::CK_UncheckedDerivedToBase: {
-      Operand object = lower(source);
-      const clang::CXXRecordDecl* record = class_of(source->getType());
-      for (const clang::CXXBaseSpecifier* base : cast.path()) {
-        object = member_of(object, *record, base_position(*record, base));
-        record = base->getType()->getAsCXXRecordDecl();
-      }
-      return object;
-    }
-    case clang::CK_BaseToDerived: {
-      Operand object = lower(source);
-      const QualType derived = context_.getRecordType(class_of(cast.getType()));
-      if (types_.category(derived) != Category::value) {
-        if (types_.category(context_.getRecordType(class_of(source->getType()))) == Category::stateless) return object;
-      } else if (object.is_object()) {
-        const ir::TypeRef wanted = types_.value_type(derived);
-        bool is_there = true;
-        object = object.inner([&](ir::ExprRef place) {
-          while (place->type != wanted && place->op == ir::Op::member) place = place->args[0];
-          is_there = is_there && place->type == wanted;
-          return place;
-        });
-        if (is_there) return object;
-      }
-      trace_.refuse("weftc cannot see the derived object behind this cast", "pass the derived object itself");
-    }
+    case clang::CK_UncheckedDerivedToBase:
+    case clang::CK_BaseToDerived: return class_conversion(cast, lower(source));
+    case clang::CK_FloatingRealToComplex:
+    case clang::CK_FloatingComplexToReal:
+    case clang::CK_FloatingComplexCast: return complex_conversion(cast);
     case clang::CK_IntegralCast:
     case clang::CK_IntegralToBoolean:
     case clang::CK_IntegralToFloating:
@@ -217,24 +222,10 @@ Operand Lowering::conversion(const clang::CastExpr& cast) {
 
 Operand Lowering::numeric_conversion(const clang::CastExpr& cast) {
   const QualType to = cast.getType();
-  Operand source = lower(cast.getSubExpr());
-  if (types_.category(to) == Category::wide) {
-    if (source.kind == Operand::Kind::wide) return source;
-    if (source.expr->type->of_floats()) check_not_wide(to);
-    if (!source.expr->type->of_signed())
-      return Operand::wide(ir::convert(ir::u32_type(), source.expr), ir::u32_constant(0));
-    return Operand::wide(
-        source.expr, ir::convert(ir::u32_type(), ir::make(ir::Op::shift_right, {source.expr, ir::u32_constant(31)})));
-  }
-  const ir::TypeRef type = types_.value_type(to);
-  if (source.kind == Operand::Kind::wide && !type->of_integers() && ir::scalar_value(source.parts[0].expr) != 0U)
-    check_not_wide(cast.getSubExpr()->getType());
+  const ir::ExprRef source = lower(cast.getSubExpr()).expr;
   const auto* enumeration = to->getAs<clang::EnumType>();
   const bool is_truth = enumeration != nullptr && enumeration->getDecl()->getIntegerType()->isBooleanType();
-  const ir::ExprRef converted = ir::convert(type, is_truth ? ir::convert(ir::bool_type(), source.expr) : source.expr);
-  const auto bits = static_cast<u32>(context_.getTypeSize(to));
-  if (!to->isEnumeralType() || bits == 32) return Operand::value(converted);
-  return Operand::value(ir::make(ir::Op::extract_bits, {converted, ir::u32_constant(0), ir::u32_constant(bits)}));
+  return Operand::value(ir::convert(types_.value_type(to), is_truth ? ir::convert(ir::bool_type(), source) : source));
 }
 
 }  // namespace weft::compiler

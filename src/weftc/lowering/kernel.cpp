@@ -1,6 +1,7 @@
 // The entry: binds the layout, the invocation and workgroup memory, then lowers the body.
 #include "base/contract.hpp"
 #include "weftc/lowering/lowering.hpp"
+#include "weftc/lowering/settle_pointers.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -67,6 +68,8 @@ Operand Lowering::bind_workgroup(const clang::ParmVarDecl& parameter) {
   if (weft_name(type) != "Workgroup")
     trace_.refuse("a kernel's third parameter is its workgroup memory", "make it a Workgroup<T>");
   const std::string name = parameter.getName().empty() ? "memory" : parameter.getNameAsString();
+  if (holds_pointer(types_.value_type(template_argument(type, 0).getAsType())))
+    trace_.refuse(fmt::format("the workgroup memory '{}' holds a pointer", name), "store an index");
   module_.workgroup_memory =
       ir::make_variable(name, types_.value_type(template_argument(type, 0).getAsType()), ir::Space::workgroup);
   module_.zero_workgroup_memory = template_argument(type, 1).getAsIntegral() == 0;
@@ -91,7 +94,14 @@ void Lowering::kernel(const clang::FunctionDecl& function) {
     Frame frame{definition};
     run_body(frame, std::move(operands), false, true);
   });
+  for (const auto& [object, place] : immovable_) {
+    const At made(trace_, place);
+    trace_.report(fmt::format("this '{}' holds its own address, and weftc would have to move it", object->type->name),
+                  "make it a variable of its own, or keep an index in place of the pointer");
+  }
   emitter_.settle_slots();
+  pointers_.fill_tables();
+  settle_pointers(module_);
 }
 
 }  // namespace weft::compiler

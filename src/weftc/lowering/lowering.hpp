@@ -6,6 +6,7 @@
 
 #include "weftc/checks.hpp"
 #include "weftc/lowering/emitter.hpp"
+#include "weftc/lowering/pointers.hpp"
 #include "weftc/types.hpp"
 
 namespace weft::compiler {
@@ -15,6 +16,12 @@ std::string_view builtin_name(const clang::FunctionDecl& function);
 
 /// The name of a function of the standard library, or an empty one.
 std::string_view std_function_name(const clang::FunctionDecl& function);
+
+/// Whether a function is a member of `std::atomic_ref`, or of one of its bases.
+bool is_of_atomic_ref(const clang::FunctionDecl& function);
+
+/// The word for an integer as a scalar of that type.
+ir::Word word_of(ir::TypeRef scalar, const llvm::APSInt& value);
 
 /// A call in any of its spellings.
 struct CallSite {
@@ -32,18 +39,22 @@ class Lowering {
         module_(module),
         trace_(context, module, diagnostics),
         types_(context, trace_),
-        emitter_(trace_) {}
+        emitter_(trace_),
+        pointers_(emitter_, trace_) {}
 
   // kernel.cpp
   void kernel(const clang::FunctionDecl& function);
 
   const ExitAdvice& exit_advice() const { return exit_advice_; }
+  bool asserts() const { return asserts_; }
 
  private:
   /// One call of a function, while its body is lowered.
   struct Frame {
     const clang::FunctionDecl* function = nullptr;
     std::map<const clang::Decl*, Operand> locals{};
+    /// The pointers of range-based `for`s over arrays, each as the item that it points to.
+    std::map<const clang::Decl*, Operand> range_items{};
     Operand self{};
     std::vector<ir::Label> break_targets{};
     std::vector<ir::Label> continue_targets{};
@@ -85,17 +96,46 @@ class Lowering {
   bool loop_statement(const clang::Stmt& stmt, bool unroll);
   void range_for(const clang::CXXForRangeStmt& stmt, bool unroll);
   void add_loop(const LoopParts& parts);
+  ir::Stmt loop_of(const LoopParts& parts);
+  void run_once(const clang::Stmt* body);
 
   // expressions.cpp
   Operand lower(const clang::Expr* expr);
   Operand lower_node(const clang::Expr& expr);
   ir::ExprRef value(const clang::Expr* expr);
-  Operand initial(const clang::Expr* expr, QualType type);
+  Operand call_expression(const clang::CallExpr& expr);
+  Operand member_base(const clang::MemberExpr& access);
   Operand named(const clang::ValueDecl& decl);
   Operand member_of(const Operand& whole, const clang::CXXRecordDecl& record, std::size_t member);
   Operand element(const clang::Expr* whole, const clang::Expr* position);
   Operand conversion(const clang::CastExpr& cast);
+  Operand class_conversion(const clang::CastExpr& cast, Operand object);
   Operand numeric_conversion(const clang::CastExpr& cast);
+
+  // addresses.cpp
+  bool is_alias(QualType type) const;
+  const clang::Expr* dereferenced(const clang::Expr* pointer) const;
+  Operand pointer_to(const Operand& object, QualType pointer);
+  Operand pointee(const clang::Expr* pointer);
+  ir::ExprRef moved_pointer(const clang::Expr* left, ir::Op op, const clang::Expr* right, Order order);
+  void check_movable(QualType pointer);
+  Operand subscript(const clang::ArraySubscriptExpr& expr);
+  Operand address(const clang::UnaryOperator& expr);
+  void assign_alias(const Operand& alias, const Operand& source, QualType type);
+  Operand alias_binary(const clang::BinaryOperator& expr);
+  Operand member_through_pointer(const clang::BinaryOperator& expr);
+  Operand retyped_pointer(const clang::CastExpr& cast);
+  void note_self_pointers(const Operand& made, std::size_t first_link, std::size_t first_local);
+  /// These, and their like for complex numbers, return nothing for an expression that is not theirs.
+  std::optional<Operand> pointer_unary(const clang::UnaryOperator& expr);
+  std::optional<Operand> pointer_binary(const clang::BinaryOperator& expr);
+  std::optional<Operand> pointer_conversion(const clang::CastExpr& cast);
+
+  // complex_numbers.cpp
+  std::optional<Operand> complex_unary(const clang::UnaryOperator& expr);
+  std::optional<Operand> complex_binary(const clang::BinaryOperator& expr);
+  Operand complex_conversion(const clang::CastExpr& cast);
+  ir::ExprRef complex_arithmetic(ir::Op op, QualType result, const ir::ExprRef& left, const ir::ExprRef& right);
 
   // refusals.cpp
   /// Returns false if `action` was refused, and lowering can go on from here.
@@ -111,18 +151,18 @@ class Lowering {
   Operand unary(const clang::UnaryOperator& expr);
   Operand binary(const clang::BinaryOperator& expr);
   Operand assignment(const clang::BinaryOperator& expr);
+  Operand three_way(const clang::BinaryOperator& expr);
   Operand short_circuit(const clang::BinaryOperator& expr);
   Operand conditional(const clang::ConditionalOperator& expr, bool as_value);
   ir::ExprRef arithmetic(ir::Op op, const ir::ExprRef& left, const ir::ExprRef& right);
   ir::ExprRef all_equal(const ir::ExprRef& left, const ir::ExprRef& right);
-  void check_precision(const clang::BinaryOperator& expr, QualType computed);
-  void check_not_wide(QualType type);
 
   // constants.cpp
   std::optional<Operand> constant(const clang::Expr& expr);
   std::optional<Operand> constant_object(const clang::ValueDecl& decl);
+  Operand string_literal(const clang::StringLiteral& literal);
   Operand from_constant(const clang::APValue& known, QualType type);
-  void add_words(const clang::APValue& known, QualType type, std::vector<u32>& words);
+  void add_words(const clang::APValue& known, QualType type, std::vector<ir::Word>& words);
   ir::ExprRef value_as(const clang::Expr* expr, ir::TypeRef scalar);
 
   // objects.cpp
@@ -130,6 +170,8 @@ class Lowering {
   Operand construct_one(const clang::CXXConstructExpr& expr, QualType type);
   Operand aggregate(QualType type, llvm::ArrayRef<const clang::Expr*> inits, const clang::Expr* filler);
   ir::ExprRef array_value(ir::TypeRef type, std::vector<ir::ExprRef> first, const std::function<ir::ExprRef()>& filler);
+  Operand initializer_list(const clang::CXXStdInitializerListExpr& expr);
+  Operand construct_in_place(const clang::CXXNewExpr& expr);
   Operand closure(const clang::LambdaExpr& expr);
   Operand blank_object(QualType type);
   void initialize_member(Operand& object, const clang::CXXRecordDecl& record, std::size_t member,
@@ -153,10 +195,19 @@ class Lowering {
   Operand binding_method(std::string_view name, const CallSite& site);
   ir::ExprRef builtin_constructor(const CallSite& site);
   ir::ExprRef builtin_operator(const CallSite& site, const std::vector<ir::ExprRef>& values);
-  Operand atomic(ir::Op op, const CallSite& site);
   Operand message(std::string_view name, const CallSite& site);
+  Operand library_failure(const CallSite& site);
+  ir::ExprRef message_number(ir::Message message);
   ir::ExprRef exchange_lanes(ir::Op op, const ir::ExprRef& value, std::span<const ir::ExprRef> rest);
   std::vector<ir::ExprRef> values(const CallSite& site, std::size_t first = 0);
+
+  // atomics.cpp
+  Operand atomic_ref_call(const CallSite& site);
+  Operand atomic_method(CallSite site);
+  void drop_memory_orders(CallSite& site);
+  ir::ExprRef atomic(ir::Op op, const Operand& object, const std::vector<ir::ExprRef>& operands);
+  ir::ExprRef compare_exchange(const Operand& object, const Operand& expected, const ir::ExprRef& desired,
+                               bool is_strong);
 
   // standard_library.cpp
   std::optional<Operand> standard_call(const CallSite& site);
@@ -164,20 +215,53 @@ class Lowering {
   std::optional<Operand> array_method(const CallSite& site);
   ir::ExprRef min_or_max(const CallSite& site);
   ir::ExprRef bit_cast(const CallSite& site);
-  void add_implementation(ir::Op op);
-  const clang::DeclContext* device_forms() const;
+  ir::ExprRef reinterpreted(ir::TypeRef to, const ir::ExprRef& from);
+  void add_implementation(ir::Overload overload);
+  const clang::DeclContext* device_forms(bool of_doubles) const;
   const clang::FunctionDecl* device_form(const clang::FunctionDecl& function) const;
+  const clang::FunctionDecl& device_form_for(llvm::StringRef name, QualType result) const;
+
+  // algorithms.cpp
+  /// The parts that `std::sort` has yet to partition: an array for each operand.
+  struct SortStack {
+    ir::ExprRef count;
+    std::vector<ir::ExprRef> columns{};
+  };
+  bool library_branch(const clang::IfStmt& stmt);
+  std::optional<Operand> library_call(const CallSite& site);
+  Operand introsort(const clang::FunctionDecl& function, std::vector<Operand> operands);
+  const clang::FunctionDecl* insertion_sort_for(const clang::FunctionDecl& stable_sort) const;
+
+  // memory_functions.cpp
+  struct Items {
+    ir::ExprRef start;
+    QualType item;
+    ir::TypeRef type;
+    u32 size;
+  };
+  std::optional<Operand> memory_call(std::string_view name, const CallSite& site);
+  Items items_at(const clang::Expr* pointer, const clang::Expr* bytes);
+  Operand item_at(const Items& items, const ir::ExprRef& position);
+  void for_each_item(const ir::ExprRef& count, const std::function<void(const ir::ExprRef&)>& body);
+  void copy_as_other_type(const Items& to, const Items& from, const ir::ExprRef& bytes);
+  ir::ExprRef item_of_bytes(const Items& items, const ir::ExprRef& filler);
 
   clang::ASTContext& context_;
   ir::Module& module_;
   Trace trace_;
   Types types_;
   Emitter emitter_;
+  Pointers pointers_;
   Frame* frame_ = nullptr;
   /// A function that turned out to have effects maps to null.
   std::map<const clang::FunctionDecl*, ir::FunctionRef> functions_;
   std::map<const clang::Decl*, Operand> constants_;
+  std::map<const clang::StringLiteral*, ir::ExprRef> strings_;
+  /// Objects that hold their own addresses, and have yet to become a variable, with where they were made.
+  std::map<const ir::Variable*, SourceLocation> immovable_;
+  SortStack sort_stack_;
   ExitAdvice exit_advice_;
+  bool asserts_ = false;
 };
 
 }  // namespace weft::compiler

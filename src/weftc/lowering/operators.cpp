@@ -1,6 +1,4 @@
 // The operators that C++ has built in.
-#include <clang/Lex/Lexer.h>
-
 #include "ir/walk.hpp"
 #include "weftc/lowering/lowering.hpp"
 
@@ -17,44 +15,7 @@ bool is_cheap(const ir::ExprRef& expr) {
   });
 }
 
-ir::ExprRef compare_wide(Op op, const Operand& a, const Operand& b, bool is_signed) {
-  const auto low = [](const Operand& x) { return ir::convert(ir::u32_type(), x.expr); };
-  const auto high = [&](const Operand& x) {
-    return ir::convert(is_signed ? ir::i32_type() : ir::u32_type(), x.parts[0].expr);
-  };
-  const ir::ExprRef same_high = ir::make(Op::equal, {high(a), high(b)});
-  return ir::make(Op::select, {ir::make(op, {high(a), high(b)}), ir::make(op, {low(a), low(b)}), same_high});
-}
-
-const clang::FloatingLiteral* double_literal(const clang::Stmt* stmt) {
-  if (stmt == nullptr) return nullptr;
-  const auto* literal = dyn_cast<clang::FloatingLiteral>(stmt);
-  if (literal != nullptr && literal->getType()->isSpecificBuiltinType(clang::BuiltinType::Double)) return literal;
-  for (const clang::Stmt* child : stmt->children()) {
-    if (const clang::FloatingLiteral* found = double_literal(child)) return found;
-  }
-  return nullptr;
-}
-
 }  // namespace
-
-void Lowering::check_not_wide(QualType type) {
-  if (types_.category(type) == Category::wide) types_.value_type(type);
-}
-
-void Lowering::check_precision(const clang::BinaryOperator& expr, QualType computed) {
-  const clang::FloatingLiteral* literal =
-      computed->isSpecificBuiltinType(clang::BuiltinType::Double) ? double_literal(&expr) : nullptr;
-  if (literal != nullptr) {
-    const clang::SourceManager& sources = context_.getSourceManager();
-    const auto token = clang::CharSourceRange::getTokenRange(sources.getSpellingLoc(literal->getLocation()));
-    const std::string text = clang::Lexer::getSourceText(token, sources, context_.getLangOpts()).str();
-    const At at(trace_, literal->getLocation());
-    trace_.refuse(fmt::format("{} makes this arithmetic 'double', which a GPU does not have", text),
-                  fmt::format("write {}f", text));
-  }
-  types_.value_type(computed);
-}
 
 ir::ExprRef Lowering::arithmetic(Op op, const ir::ExprRef& left, const ir::ExprRef& right) {
   const bool is_shift = op == Op::shift_left || op == Op::shift_right;
@@ -77,16 +38,16 @@ ir::ExprRef Lowering::all_equal(const ir::ExprRef& left, const ir::ExprRef& righ
 
 Operand Lowering::unary(const clang::UnaryOperator& expr) {
   const clang::Expr* inner = expr.getSubExpr();
-  if (expr.getOpcode() == clang::UO_Deref || expr.getOpcode() == clang::UO_Plus ||
-      expr.getOpcode() == clang::UO_Extension)
-    return lower(inner);
+  if (expr.getOpcode() == clang::UO_Plus || expr.getOpcode() == clang::UO_Extension) return lower(inner);
+  if (std::optional<Operand> result = pointer_unary(expr)) return *result;
+  if (std::optional<Operand> result = complex_unary(expr)) return *result;
   const ir::TypeRef type = types_.value_type(expr.getType());
   if (!expr.isIncrementDecrementOp()) {
     const ir::ExprRef operand = value(inner);
     switch (expr.getOpcode()) {
       case clang::UO_Minus:
-        return Operand::value(type == ir::u32_type() ? ir::make(Op::subtract, {ir::zero(type), operand})
-                                                     : ir::make(Op::negate, {operand}));
+        return Operand::value(type->kind == ir::TypeKind::uint ? ir::make(Op::subtract, {ir::zero(type), operand})
+                                                               : ir::make(Op::negate, {operand}));
       case clang::UO_Not: return Operand::value(ir::make(Op::complement, {operand}));
       case clang::UO_LNot: return Operand::value(ir::make(Op::logical_not, {operand}));
       default: refuse_expression(expr);
@@ -95,8 +56,11 @@ Operand Lowering::unary(const clang::UnaryOperator& expr) {
   Operand object = lower(inner);
   if (object.kind == Operand::Kind::choice || !object.expr->variable) object = emitter_.pinned(object);
   const ir::ExprRef before = expr.isPostfix() ? emitter_.snapshot(emitter_.load(object), "old") : nullptr;
-  emitter_.store(object, ir::make(expr.isIncrementOp() ? Op::add : Op::subtract,
-                                  {emitter_.load(object), ir::convert(type, ir::u32_constant(1))}));
+  const ir::TypeRef promoted = ir::is_short_integer(type) ? ir::i32_type() : type;
+  const ir::ExprRef next =
+      ir::make(expr.isIncrementOp() ? Op::add : Op::subtract,
+               {ir::convert(promoted, emitter_.load(object)), ir::convert(promoted, ir::u32_constant(1))});
+  emitter_.store(object, ir::convert(type, next));
   return before ? Operand::value(before) : object;
 }
 
@@ -106,27 +70,25 @@ Operand Lowering::binary(const clang::BinaryOperator& expr) {
     return lower(expr.getRHS());
   }
   if (expr.isLogicalOp()) return short_circuit(expr);
+  if (expr.getOpcode() == clang::BO_Cmp) return three_way(expr);
+  if (std::optional<Operand> result = pointer_binary(expr)) return *result;
+  if (std::optional<Operand> result = complex_binary(expr)) return *result;
   if (expr.isAssignmentOp()) return assignment(expr);
   const std::optional<Op> op = ir::find_op(expr.getOpcodeStr());
   if (!op)
     trace_.refuse(fmt::format("kernels have no operator '{}'", expr.getOpcodeStr().str()),
                   "use '<' and '==', or name the member");
 
-  const QualType computed = expr.getLHS()->getType();
-  const bool compares_wide = expr.isComparisonOp() && types_.category(computed) == Category::wide;
-  if (!compares_wide) check_precision(expr, computed);
+  types_.value_type(expr.getLHS()->getType());
   const std::vector<Operand> sides =
       emitter_.sequence(expr.isShiftOp() ? Order::left_to_right : Order::unspecified, 2,
                         [&](std::size_t i) { return lower(i == 0 ? expr.getLHS() : expr.getRHS()); });
-  if (compares_wide)
-    return Operand::value(compare_wide(*op, sides[0], sides[1], computed->isSignedIntegerOrEnumerationType()));
   return Operand::value(arithmetic(*op, sides[0].expr, sides[1].expr));
 }
 
 Operand Lowering::assignment(const clang::BinaryOperator& expr) {
   const ir::TypeRef type = types_.value_type(expr.getType());
   const auto* compound = dyn_cast<clang::CompoundAssignOperator>(&expr);
-  if (compound != nullptr) check_precision(expr, compound->getComputationLHSType());
   std::vector<Operand> sides = emitter_.sequence(
       Order::right_to_left, 2, [&](std::size_t i) { return lower(i == 0 ? expr.getLHS() : expr.getRHS()); });
 
@@ -144,11 +106,32 @@ Operand Lowering::assignment(const clang::BinaryOperator& expr) {
   return object;
 }
 
+Operand Lowering::three_way(const clang::BinaryOperator& expr) {
+  if (is_alias(expr.getLHS()->getType())) check_movable(expr.getLHS()->getType());
+  std::vector<Operand> sides = emitter_.sequence(
+      Order::unspecified, 2, [&](std::size_t i) { return lower(i == 0 ? expr.getLHS() : expr.getRHS()); });
+  for (Operand& side : sides)
+    side.expr = emitter_.snapshot(side.type()->of_bools() ? ir::convert(ir::u32_type(), side.expr) : side.expr);
+  const auto holds = [&](Op op) {
+    return sides[0].type() == pointer_type() ? pointers_.compare(op, sides[0].expr, sides[1].expr)
+                                             : ir::make(op, {sides[0].expr, sides[1].expr});
+  };
+  const clang::ComparisonCategoryInfo& category = context_.CompCategories.getInfoForType(expr.getType());
+  const auto code_of = [&](const clang::ComparisonCategoryInfo::ValueInfo* result) {
+    return ir::member(named(*result->VD).expr, 0);
+  };
+  ir::ExprRef code = code_of(category.getEqualOrEquiv());
+  if (category.isPartial()) code = ir::make(Op::select, {code_of(category.getUnordered()), code, holds(Op::equal)});
+  code = ir::make(Op::select, {code, code_of(category.getGreater()), holds(Op::greater)});
+  code = ir::make(Op::select, {code, code_of(category.getLess()), holds(Op::less)});
+  return Operand::value(ir::construct(types_.value_type(expr.getType()), {code}));
+}
+
 /// naga runs both sides of `&&` and `||` (wgpu#4394), so a right side that does or costs anything goes in an `if`.
 Operand Lowering::short_circuit(const clang::BinaryOperator& expr) {
   const bool is_and = expr.getOpcode() == clang::BO_LAnd;
   const ir::ExprRef left = value(expr.getLHS());
-  if (const std::optional<u32> known = ir::scalar_value(left))
+  if (const std::optional<ir::Word> known = ir::scalar_value(left))
     return Operand::value((*known != 0) == is_and ? value(expr.getRHS()) : left);
 
   ir::ExprRef right;
@@ -167,7 +150,7 @@ Operand Lowering::conditional(const clang::ConditionalOperator& expr, bool as_va
     return as_value ? Operand::value(value(chosen)) : lower(chosen);
   };
   const ir::ExprRef condition = value(expr.getCond());
-  if (const std::optional<u32> known = ir::scalar_value(condition)) return side(*known != 0);
+  if (const std::optional<ir::Word> known = ir::scalar_value(condition)) return side(*known != 0);
 
   Join join(emitter_, trace_);
   std::array<Operand, 2> sides;

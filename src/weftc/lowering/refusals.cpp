@@ -75,8 +75,6 @@ void Lowering::refuse_expression(const clang::Expr& expr) {
   if (isa<clang::CXXNewExpr, clang::CXXDeleteExpr>(expr))
     trace_.refuse("a GPU has no heap", "use a local std::array, or a buffer");
   if (isa<clang::CXXThrowExpr>(expr)) trace_.refuse("a GPU has no exceptions", "return a status, or use assert");
-  if (isa<clang::StringLiteral>(expr))
-    trace_.refuse("a GPU has no strings", "use one only as the format of weft::print");
   if (expr.getType()->isScalarType()) types_.value_type(expr.getType());
   trace_.refuse(fmt::format("'{}' cannot run on a GPU", trace_.source_of(expr)), "write it in plainer C++");
 }
@@ -92,7 +90,7 @@ std::string Lowering::print_advice(std::span<const clang::Expr* const> operands)
 void Lowering::refuse_call(const CallSite& site) {
   const std::string name = display_name(*site.callee);
   for (const clang::Expr* operand : site.operands) {
-    if (operand->getType()->isIntegerType()) lower(operand);
+    if (operand->getType()->isArithmeticType()) lower(operand);
   }
   if (llvm::is_contained({"malloc", "calloc", "realloc", "free", "operator new", "operator delete"}, name))
     trace_.refuse("a GPU has no heap", "use a local std::array, or a buffer");
@@ -125,9 +123,9 @@ void Lowering::note_exit(const clang::IfStmt& stmt) {
 void Lowering::refuse_layout_member(const clang::FieldDecl& field, const std::string& layout) {
   const QualType type = field.getType();
   const std::string name = field.getNameAsString();
-  const std::string problem =
-      fmt::format("'{} {}' cannot be part of a kernel's layout, which holds only bindings and other layouts",
-                  types_.spelling(type), name);
+  const std::string problem = fmt::format(
+      "'{}', of type '{}', cannot be part of a kernel's layout, which holds only bindings and other layouts", name,
+      types_.spelling(type));
   if (type->isPointerType() || type->isReferenceType() || std_name(type) == "span" || std_name(type) == "vector") {
     const QualType item = type->isRecordType() ? template_argument(type, 0).getAsType() : type->getPointeeType();
     trace_.refuse(problem, fmt::format("write `weft::{}<{}> {};`", item.isConstQualified() ? "Storage" : "MutStorage",

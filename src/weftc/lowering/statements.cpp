@@ -11,6 +11,13 @@ bool asks_to_unroll(const clang::AttributedStmt& stmt) {
   });
 }
 
+bool mentions(const clang::Stmt* code, const clang::VarDecl& variable) {
+  const auto* name = dyn_cast_or_null<clang::DeclRefExpr>(code);
+  if (name != nullptr) return name->getDecl() == &variable;
+  return code != nullptr &&
+         std::ranges::any_of(code->children(), [&](const clang::Stmt* child) { return mentions(child, variable); });
+}
+
 }  // namespace
 
 bool Lowering::is_reachable() const {
@@ -63,7 +70,8 @@ void Lowering::bind(const clang::VarDecl& variable, Operand initial, bool is_par
     for (const clang::BindingDecl* binding : decomposed->bindings())
       name += (name.empty() ? "" : "_") + binding->getNameAsString();
   }
-  const bool is_own_variable = initial.kind == Operand::Kind::value && !is_parameter;
+  const bool is_own_variable =
+      initial.kind == Operand::Kind::value && !is_parameter && !immovable_.contains(initial.expr->variable.get());
   frame_->locals[&variable] =
       is_own_variable ? Operand::place(emitter_.variable(name, initial.expr)) : as_object(std::move(initial), name);
 }
@@ -80,18 +88,26 @@ void Lowering::declare(const clang::VarDecl& variable) {
 void Lowering::initialize(const clang::VarDecl& variable) {
   const QualType type = variable.getType();
   const auto* decomposed = dyn_cast<clang::DecompositionDecl>(&variable);
-  // A constant is looked up where it is used, which lets it have a type such as `double` or `size_t`.
+  // A constant is looked up where it is used, which lets it have a type such as `long double`.
   const bool may_be_constant = decomposed == nullptr && type.isConstQualified() &&
-                               types_.category(type) != Category::bundle && std_name(type) != "initializer_list";
+                               types_.category(type) != Category::bundle && !types_.holds_address(type);
   if (variable.hasGlobalStorage() || (may_be_constant && variable.hasInit() && variable.evaluateValue() != nullptr))
     return;
 
   const clang::Expr* init = variable.getInit();
-  if (init != nullptr && isa<clang::CXXNewExpr>(init->IgnoreImplicit())) refuse_expression(*init->IgnoreImplicit());
-  if (!type->isReferenceType() && !type->isRecordType() && types_.category(type) == Category::value &&
-      (init == nullptr || !type->isFloatingType()))
+  if (!type->isReferenceType() && !type->isRecordType() && types_.category(type) == Category::value)
     types_.value_type(type);
-  bind(variable, init != nullptr ? initial(init, type) : Operand::value(ir::zero(types_.value_type(type))), false);
+  // A member's initialiser may read the members before it, as in `Range range{x, range.low + 1}`.
+  const auto* list = init != nullptr ? dyn_cast<clang::InitListExpr>(init->IgnoreImplicit()) : nullptr;
+  if (list != nullptr && type->isRecordType() && !type->isUnionType() && types_.category(type) == Category::value &&
+      !list->isTransparent() && mentions(list, variable)) {
+    bind(variable, blank_object(type), false);
+    Operand object = named(variable);
+    for (unsigned i = 0; i < list->getNumInits(); ++i)
+      initialize_member(object, *type->getAsCXXRecordDecl(), i, list->getInit(i));
+    return;
+  }
+  bind(variable, init != nullptr ? lower(init) : blank_object(type), false);
   if (decomposed == nullptr) return;
   for (const clang::BindingDecl* binding : decomposed->bindings()) {
     if (const clang::VarDecl* holder = binding->getHoldingVar()) declare(*holder);
@@ -99,10 +115,11 @@ void Lowering::initialize(const clang::VarDecl& variable) {
 }
 
 void Lowering::if_statement(const clang::IfStmt& stmt) {
+  if (library_branch(stmt)) return;
   statement(stmt.getInit());
   statement(stmt.getConditionVariableDeclStmt());
   const ir::ExprRef condition = value(stmt.getCond());
-  if (const std::optional<u32> known = ir::scalar_value(condition))
+  if (const std::optional<ir::Word> known = ir::scalar_value(condition))
     return statement(*known != 0 ? stmt.getThen() : stmt.getElse());
   note_exit(stmt);
   ir::Block if_true = emitter_.nested([&] { statement(stmt.getThen()); });
@@ -111,7 +128,7 @@ void Lowering::if_statement(const clang::IfStmt& stmt) {
 }
 
 void Lowering::return_statement(const clang::Expr* expr) {
-  Operand result = expr == nullptr ? Operand{} : initial(expr, frame_->function->getReturnType());
+  Operand result = expr == nullptr ? Operand{} : lower(expr);
   if (isa<clang::CXXConstructorDecl>(frame_->function))
     result = frame_->self.is_object() ? Operand::value(frame_->self.expr) : frame_->self;
   if (frame_->results == nullptr) {

@@ -47,7 +47,7 @@ void flatten_workgroup(Module& module, const Target& target) {
   }
   const TypeRef vec3 = vector_type(u32_type(), 3);
   const ExprRef size = constant(vec3, {width, height, depth});
-  const ExprRef strides = constant(vec3, {1, width, width * height});
+  const ExprRef strides = constant(vec3, {1, width, Word{width} * height});
   const ExprRef place = invocations == width ? construct(vec3, {number, u32_constant(0), u32_constant(0)})
                                              : make(Op::remainder, {make(Op::divide, {number, strides}), size});
   ExprRef local = add_local(start, "place_in_group", place, Space::let);
