@@ -7,6 +7,7 @@
 
 #include "base/contract.hpp"
 #include "base/fail.hpp"
+#include "ir/cuda/types.hpp"
 
 namespace weft::detail {
 namespace {
@@ -22,6 +23,17 @@ ir::Word constant_word(std::span<const std::byte> value) {
   WEFT_EXPECTS(value.size() <= sizeof(word));
   std::memcpy(&word, value.data(), value.size());
   return word;
+}
+
+/// The alignment is capped at what the kernel can use, so that views of Weft's own buffers share one pipeline.
+BoundArgument place_at_address(const LoadedKernel& kernel, std::size_t i, const RawView& view, ir::BindingShape& shape,
+                               BoundArgument bound) {
+  bound.binding = slice_of(view);
+  const u64 of_use = kernel.uses_quads[i] ? quad_bytes : std::gcd<u64>(view.element_bytes, quad_bytes);
+  shape.alignment = static_cast<u32>(std::gcd(bound.binding.memory->origin + view.offset, of_use));
+  if (const u32 needed = ir::cuda_alignment(kernel.module.bindings[i]->type); shape.alignment % needed != 0)
+    fail("{} ({}) must start at a multiple of {} bytes", binding_name(kernel, i), describe(view), needed);
+  return bound;
 }
 
 BoundArgument place_view(const Backend& backend, const LoadedKernel& kernel, std::size_t i, const RawView& view,
@@ -41,6 +53,7 @@ BoundArgument place_view(const Backend& backend, const LoadedKernel& kernel, std
     fail("{} takes {} bytes ({}), and a binding on the device ({}) holds at most {}", binding_name(kernel, i),
          end - start, describe(view), backend.info.adapter, limits.binding_bytes);
   }
+  if (backend.binds_addresses) return place_at_address(kernel, i, view, shape, bound);
   const u64 quads_end = ir::round_up(end, quad_bytes);
   shape.quads = backend.binds_quads && kernel.uses_quads[i] && view.offset % quad_bytes == 0 &&
                 start % quad_bytes == 0 && quads_end <= memory->bytes && quads_end - start <= limits.binding_bytes &&
