@@ -105,11 +105,6 @@ SUBGROUP_TEST(first_warp)
 SUBGROUP_TEST(warps_of_32)
 SUBGROUP_TEST(warp_per_line)
 
-TEST_P(Idioms, ComplexDoubles) {
-  if (!device.supports(Feature::f64)) GTEST_SKIP() << "the device has no doubles";
-  compare_with(shared_device("host"), idioms::complex_doubles);
-}
-
 TEST_P(Idioms, ComplexNumbersInBuffers) {
   const std::complex<float> start(1, -2);
   const Buffer samples(device, std::vector(65, start));

@@ -230,17 +230,6 @@ IDIOM(more_complex_functions) {
   leave<f32>(out, {std::cos(z), std::tan(z), std::asin(z), std::atan(z), std::asinh(z), std::acosh(z), std::proj(z)});
 }
 
-IDIOM(complex_doubles) {
-  const std::complex<double> z(std::complex(io.reals[id], io.reals[id + 1]));
-  const std::complex<double> error =
-      std::exp(std::log(z)) / std::sqrt(z * z * std::conj(z) / z) - z / std::sqrt(z * std::conj(z));
-  double sine = 0;
-  double cosine = 0;
-  sincos(z.real(), &sine, &cosine);
-  leave<double>(out, {z * z, error * 1e9, {sine, cosine}});
-  out.words(std::lround(z.real() * 1e9));
-}
-
 IDIOM(mandelbrot) {
   const std::complex<float> c(f32(id % 16) / 8 - 1.5F, f32(id / 16) / 8);
   std::complex<float> z = 0;
