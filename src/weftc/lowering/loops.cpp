@@ -4,7 +4,7 @@ namespace weft::compiler {
 
 ir::Stmt Lowering::loop_of(const LoopParts& parts) {
   ir::Stmt loop = ir::loop(module_.new_label(), ir::bool_constant(true), {});
-  loop.unroll = parts.unroll;
+  const std::size_t stand_ins = stand_ins_;
   const auto test = [&](bool may_be_header) {
     const ir::ExprRef condition = parts.condition();
     if (may_be_header && emitter_.current_block()->empty()) {
@@ -27,6 +27,7 @@ ir::Stmt Lowering::loop_of(const LoopParts& parts) {
   if (parts.step) loop.blocks[1] = emitter_.nested(parts.step);
   // The step of `for (; auto x = f(); g(x))` uses what the body declares, and only the body can see that.
   if (ir::scalar_value(loop.value) == 1U) ir::append(loop.blocks[0], std::exchange(loop.blocks[1], {}));
+  loop.unroll = parts.unroll && stand_ins_ == stand_ins;
   return loop;
 }
 

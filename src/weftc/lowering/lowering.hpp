@@ -261,6 +261,7 @@ class Lowering {
   std::map<const ir::Variable*, SourceLocation> immovable_;
   SortStack sort_stack_;
   ExitAdvice exit_advice_;
+  std::size_t stand_ins_ = 0;
   bool asserts_ = false;
 };
 

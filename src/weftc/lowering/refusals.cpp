@@ -62,6 +62,7 @@ bool Lowering::survives(const std::function<void()>& action) {
 Operand Lowering::stand_in(const clang::Expr& refused) {
   const QualType type = refused.getType();
   if (trace_.is_in_library()) throw Refusal();
+  ++stand_ins_;
   if (type->isVoidType()) return {};
   if (types_.category(type) != Category::value) throw Refusal();
   const Muted muted(trace_);
