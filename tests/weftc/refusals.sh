@@ -24,7 +24,7 @@ done < <(grep -nE '// (error|note): ' refused.hpp | sed -E 's,^([0-9]+):.*// (er
 expected=$(grep -c '// error: ' refused.hpp)
 found=$(grep -c ': error: ' "$scratch/said")
 [[ $found == "$expected" ]] || complain "$found errors, where $expected are expected"
-! grep -v -e __int128 -e __real__ "$scratch/said" | grep -E '/c\+\+/|[^a-z]_[_A-Z]' ||
+! grep -v -e __int128 -e __real__ "$scratch/said" | grep -E '/c\+\+/|[^A-Za-z0-9]_[_A-Z]' ||
   complain "a diagnostic names the library's insides"
 
 ((failures == 0)) || cat "$scratch/said"

@@ -71,8 +71,8 @@ WEFT_TEST_ON(Idioms, device_names());
 
 #define IDIOM_TEST(name) \
   TEST_P(Idioms, name) { compare_with(shared_device("host"), idioms::name); }
-#define SUBGROUP_TEST(name) \
-  TEST_P(Idioms, name) { compare_with(Device::open({.name = "host", .subgroup_size = subgroup_size()}), idioms::name); }
+#define SUBGROUP_TEST(kernel) \
+  TEST_P(Idioms, kernel) { compare_with(Device::open({.name = "host", .subgroup_size = subgroup_size()}), idioms::kernel); }
 
 IDIOM_TEST(array_parameters_and_rows)
 IDIOM_TEST(pointer_arithmetic)

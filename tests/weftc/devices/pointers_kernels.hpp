@@ -137,7 +137,7 @@ IDIOM(pointers_into_structs) {
     sum = sum * 5 + base->tag + values[1] + static_cast<const Sample*>(base)->values[0];
   }
   const Tag* none = samples[0].next;
-  out.words(sum, none == nullptr, samples[0].values < samples[id % 3].values, after(samples[id % 3].values[0]));
+  out.words(sum, none == nullptr, &samples[0].values[1] < &samples[id % 3].values[0], after(samples[id % 3].values[0]));
 
   Stack stack;
   for (u32 i = 0; i < id % 5; ++i) stack.push(io.keys[i]);
