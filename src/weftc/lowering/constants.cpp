@@ -28,11 +28,53 @@ ir::Word word_of(ir::TypeRef scalar, const llvm::APSInt& value) {
   return ir::integer_word(scalar, value.extOrTrunc(64).getZExtValue());
 }
 
+/// Returns the object in which a constant pointer's path starts.
+Operand Lowering::constant_base(const clang::APValue::LValueBase& base) {
+  if (const auto* decl = base.dyn_cast<const clang::ValueDecl*>()) return named(*decl);
+  const auto& expr = *base.get<const clang::Expr*>();
+  if (const auto* text = dyn_cast<clang::StringLiteral>(&expr)) return string_literal(*text);
+  const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(&expr);
+  if (temporary == nullptr || temporary->getLifetimeExtendedTemporaryDecl() == nullptr) refuse_expression(expr);
+  return Operand::place(from_constant(*temporary->getOrCreateValue(false), expr.getType()).expr);
+}
+
+ir::ExprRef Lowering::constant_address(const clang::APValue& known) {
+  if (known.isNullPointer()) return ir::zero(pointer_type());
+  if (!known.getLValueBase() || !known.hasLValuePath())
+    trace_.refuse("this constant is a pointer that was made by a cast", "point to the object by its name");
+  Operand object = constant_base(known.getLValueBase());
+  QualType type = known.getLValueBase().getType();
+  bool is_item = false;
+  for (const clang::APValue::LValuePathEntry step : known.getLValuePath()) {
+    is_item = type->isArrayType();
+    if (is_item) {
+      object.expr =
+          ir::index(pointers_.rooted(object.expr), ir::u32_constant(static_cast<u32>(step.getAsArrayIndex())));
+      type = array_element(type);
+      continue;
+    }
+    const clang::CXXRecordDecl& record = *type->getAsCXXRecordDecl();
+    const clang::Decl* part = step.getAsBaseOrMember().getPointer()->getCanonicalDecl();
+    const std::vector<Member> members = types_.members(record);
+    const auto member = std::ranges::find_if(members, [&](const Member& each) {
+      return each.field != nullptr ? each.field == part : each.type->getAsCXXRecordDecl()->getCanonicalDecl() == part;
+    });
+    object = member_of(Operand::place(pointers_.rooted(object.expr)), record,
+                       static_cast<std::size_t>(member - members.begin()));
+    type = member->type;
+  }
+  const ir::ExprRef address = pointers_.address_of(object);
+  return known.isLValueOnePastTheEnd() && !is_item ? pointers_.moved(address, ir::Op::add, ir::u32_constant(1))
+                                                   : address;
+}
+
 void Lowering::add_words(const clang::APValue& known, QualType type, std::vector<ir::Word>& words) {
   if (known.isInt()) {
     words.push_back(word_of(types_.value_type(type), known.getInt()));
   } else if (known.isFloat()) {
     words.push_back(known.getFloat().bitcastToAPInt().getZExtValue());
+  } else if (known.isLValue()) {
+    std::ranges::copy(constant_address(known)->words, std::back_inserter(words));
   } else if (known.isComplexFloat()) {
     const QualType part = type->castAs<clang::ComplexType>()->getElementType();
     add_words(clang::APValue(known.getComplexFloatReal()), part, words);
@@ -88,7 +130,11 @@ std::optional<Operand> Lowering::constant(const clang::Expr& expr) {
 }
 
 std::optional<Operand> Lowering::constant_object(const clang::ValueDecl& decl) {
-  if (const auto found = constants_.find(&decl); found != constants_.end()) return found->second;
+  if (const auto found = constants_.find(&decl); found != constants_.end()) {
+    if (found->second.kind == Operand::Kind::refused)
+      trace_.refuse(fmt::format("the constant '{}' points to itself", decl.getNameAsString()), "link by indices");
+    return found->second;
+  }
   const clang::APValue* known = nullptr;
   if (const auto* argument = dyn_cast<clang::TemplateParamObjectDecl>(&decl)) known = &argument->getValue();
   const auto* variable = dyn_cast<clang::VarDecl>(&decl);
@@ -97,14 +143,18 @@ std::optional<Operand> Lowering::constant_object(const clang::ValueDecl& decl) {
     known = variable->evaluateValue();
   }
   if (known == nullptr) return std::nullopt;
-  // Addresses are worked out anew wherever they are used.
-  if (types_.holds_address(decl.getType()) && types_.category(decl.getType()) != Category::stateless) {
+  // An alias, or a struct with references, is worked out anew wherever it is used.
+  const Category category = types_.category(decl.getType());
+  if (types_.holds_address(decl.getType()) && category != Category::value && category != Category::stateless) {
     if (variable == nullptr)
-      trace_.refuse("this template argument is a struct that holds a pointer", "make the pointer an argument itself");
+      trace_.refuse("this template argument is a struct that holds an address", "make that an argument itself");
     return as_object(lower(variable->getInit()), decl.getNameAsString());
   }
 
+  constants_[&decl] = {Operand::Kind::refused};
+  auto forget = llvm::make_scope_exit([&] { constants_.erase(&decl); });
   Operand object = from_constant(*known, decl.getType());
+  forget.release();
   if (object.kind == Operand::Kind::value) {
     object.kind = Operand::Kind::place;
     if (object.type()->contains(ir::TypeKind::array))

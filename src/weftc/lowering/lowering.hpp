@@ -161,6 +161,8 @@ class Lowering {
   std::optional<Operand> constant(const clang::Expr& expr);
   std::optional<Operand> constant_object(const clang::ValueDecl& decl);
   Operand string_literal(const clang::StringLiteral& literal);
+  Operand constant_base(const clang::APValue::LValueBase& base);
+  ir::ExprRef constant_address(const clang::APValue& known);
   Operand from_constant(const clang::APValue& known, QualType type);
   void add_words(const clang::APValue& known, QualType type, std::vector<ir::Word>& words);
   ir::ExprRef value_as(const clang::Expr* expr, ir::TypeRef scalar);

@@ -92,15 +92,16 @@ bool spans_binding(const PointerTarget& target) {
 }  // namespace
 
 ir::ExprRef Pointers::table(std::string name, const ir::ExprRef& contents) {
-  return ir::use(
-      tables_.emplace_back(ir::make_variable(std::move(name), contents->type, ir::Space::table), contents).first);
+  const ir::VariableRef made = ir::make_variable(std::move(name), contents->type, ir::Space::table);
+  tables_.emplace_back(made, contents);
+  emitter_.flow().note(ir::declare(made, contents));
+  return ir::use(made);
 }
 
 void Pointers::fill_tables() {
   for (const auto& [variable, contents] : tables_) variable->contents = contents;
 }
 
-/// A constant that is too small to have been made a table becomes one when its address is taken.
 ir::ExprRef Pointers::rooted(const ir::ExprRef& place) {
   if (ir::root(*place) != nullptr) return place;
   if (place->op == Op::member) return ir::member(rooted(place->args[0]), place->position());

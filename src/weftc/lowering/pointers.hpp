@@ -38,8 +38,10 @@ class Pointers {
   ir::ExprRef table(std::string name, const ir::ExprRef& contents);
   void fill_tables();
 
- private:
+  /// Returns the place within a variable. A constant that was too small to be a table becomes one here.
   ir::ExprRef rooted(const ir::ExprRef& place);
+
+ private:
   ir::ExprRef address_of_place(const ir::ExprRef& place);
   Operand objects(const ir::ExprRef& pointer, ir::TypeRef item, bool is_checked);
   std::vector<const PointerTarget*> targets_of(std::initializer_list<ir::ExprRef> pointers) const;

@@ -71,13 +71,16 @@ WEFT_TEST_ON(Idioms, device_names());
 
 #define IDIOM_TEST(name) \
   TEST_P(Idioms, name) { compare_with(shared_device("host"), idioms::name); }
-#define SUBGROUP_TEST(kernel) \
-  TEST_P(Idioms, kernel) { compare_with(Device::open({.name = "host", .subgroup_size = subgroup_size()}), idioms::kernel); }
+#define SUBGROUP_TEST(kernel)                                                                       \
+  TEST_P(Idioms, kernel) {                                                                          \
+    compare_with(Device::open({.name = "host", .subgroup_size = subgroup_size()}), idioms::kernel); \
+  }
 
 IDIOM_TEST(array_parameters_and_rows)
 IDIOM_TEST(pointer_arithmetic)
 IDIOM_TEST(null_and_out_parameters)
 IDIOM_TEST(pointers_chosen_at_run_time)
+IDIOM_TEST(constant_pointers)
 IDIOM_TEST(pointers_into_structs)
 IDIOM_TEST(rows_of_arrays)
 IDIOM_TEST(memory_functions)

@@ -98,6 +98,21 @@ IDIOM(pointers_chosen_at_run_time) {
   out.words(front[0], back[0]);
 }
 
+inline constexpr u32 low_table[3] = {1, 2, 3};
+inline constexpr std::array<u32, 2> high_table{70, 80};
+inline constexpr std::array<const u32*, 3> table_starts{low_table + 1, high_table.data(), nullptr};
+
+IDIOM(constant_pointers) {
+  static constexpr const char* names[] = {"ab", "cd"};
+  const u32* start = table_starts[id % 3];
+  out.words(start != nullptr ? start[1] : 0, start == &low_table[1], names[id % 2][1]);
+  u32 sum = 0;
+  for (const auto* each = table_starts.begin(); each != table_starts.end(); ++each) sum += *each ? **each : id;
+  u32 own[4] = {id, 1, 2, 3};
+  WEFT_UNROLL for (const u32* item = own; item != own + 4; ++item) sum = sum * 3 + *item;
+  out.words(sum);
+}
+
 struct Point {
   float x, y, z;
   float& operator[](int i) { return (&x)[i]; }
