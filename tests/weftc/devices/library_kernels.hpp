@@ -135,6 +135,8 @@ IDIOM(spans) {
   while (window.size() > 1 && window.front() < 0) window = window.subspan(1);
   out.results(mean(own), mean(window), mean(id % 2 == 0 ? all.first(3) : fixed.last(2)), mean({&io.reals[id], 2}));
   out.words(window.size(), window.size_bytes(), window.data() - all.data());
+  // The temporary array outlives the branch that makes it.
+  out.results(mean(id % 3 == 0 ? std::span<const f32>(std::array{f32(id), 8.0F}) : window));
 }
 
 inline std::optional<u32> position_of(Storage<u32> table, u32 key) {

@@ -68,6 +68,12 @@ IDIOM(null_and_out_parameters) {
     if (previous && *previous < io.keys[id + i]) ++rises;
     previous = &io.keys[id + i];
   }
+  do {
+    if (id % 2 == 0) break;
+    rises += 10;
+    if (id % 3 == 0) continue;  // NOLINT(bugprone-terminating-continue): that is what is tested
+    rises += 100;
+  } while (false);
   out.words(rises);
 }
 
@@ -185,9 +191,9 @@ IDIOM(memory_functions) {
   std::memset(a + 1, 0, 2 * sizeof(a[0]));
   std::memset(&a[4], 0xab, sizeof(u32));
   out.digest(a);
-  vec4u bits;
+  std::array<u32, 4> bits{};
   std::memcpy(&bits, io.reals.data() + id, sizeof bits);
-  out.words(bits.x, bits.w, "0123456789abcdef"[id % 16]);
+  out.words(bits[0], bits[3], "0123456789abcdef"[id % 16]);
 }
 
 using Halves = u32[2][64];
