@@ -109,8 +109,19 @@ Message loop_limit_failure() {
           "GPU, or split the work over dispatches. The limit was reached"};
 }
 
-std::string assertion_text(std::string_view file, u32 line, std::string_view condition) {
-  return fmt::format("{}:{}: WEFT_ASSERT({}) failed", file, line, condition);
+std::string_view undefined_text(Undefined kind) {
+  switch (kind) {
+    case Undefined::null_pointer: return "a null pointer is dereferenced";
+    case Undefined::outside_object: return "a pointer is out of range for the object that it was taken from";
+    case Undefined::outside_span: return "an index or a length is out of range for a std::span";
+    case Undefined::no_value: return "a std::optional with no value is dereferenced";
+    case Undefined::unreachable: return "code that is marked as unreachable is reached";
+  }
+  internal_error("there is no undefined behaviour of kind {}", static_cast<u32>(kind));
+}
+
+std::string assertion_text(std::string_view file, u32 line, std::string_view condition, std::string_view macro) {
+  return fmt::format("{}:{}: {}({}) failed", file, line, macro, condition);
 }
 
 std::string assertion_report(std::string_view text, std::string_view kernel, std::array<u32, 3> global_id) {

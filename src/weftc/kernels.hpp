@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "weftc/clang.hpp"
+#include "weftc/diagnostics.hpp"
 
 namespace weft::compiler {
 
@@ -14,14 +15,15 @@ struct Kernel {
   std::string name;        ///< Its name in messages and in the names of files, such as `step_particles`.
   std::string header{};    ///< The file that declares it.
   std::string ir{};        ///< Its IR as text.
+  bool asserts = false;    ///< It may fail an `assert`, or a check of the standard library.
 };
 
 /// The `constexpr` objects of type `Compute`, and the members of that type in `constexpr` structs, outside system
 /// headers. Of a variable template, these are the instances that the header makes.
 std::vector<Kernel> find_kernels(const clang::ASTContext& context);
 
-/// Lowers and checks the kernel, and returns its IR as text. Throws a `Refusal`.
-std::string compile(clang::ASTContext& context, const Kernel& kernel);
+/// Lowers and checks the kernel, and gives it its IR. That means nothing if anything was reported.
+void compile(clang::ASTContext& context, Kernel& kernel, Diagnostics& diagnostics);
 
 /// The function that a `Compute` type runs.
 const clang::FunctionDecl& kernel_function(QualType type);

@@ -11,6 +11,7 @@ namespace weft::compiler {
 enum class Category {
   value,   ///< It is an IR value.
   handle,  ///< It is a binding or a `Workgroup`, which is known at compile time.
+  alias,   ///< It is a pointer to a function, a member or anything but a value, and known at compile time.
   bundle,  ///< It is split into its members, as are a closure, `Invocation`, and a struct with references or handles.
   stateless,  ///< It is a struct with nothing in it.
 };
@@ -52,6 +53,9 @@ class Types {
 
   bool holds_atomic(QualType type) const;
 
+  /// Whether it is a pointer or a reference, or has one in it.
+  bool holds_address(QualType type) const;
+
   /// Refuses classes that do more than hold data.
   void check_plain(const clang::CXXRecordDecl& record) const;
 
@@ -60,10 +64,15 @@ class Types {
  private:
   ir::TypeRef scalar_type(QualType type) const;
   ir::TypeRef record_type(QualType type);
+  ir::TypeRef complex_type(QualType part);
+  ir::TypeRef struct_of(const clang::CXXRecordDecl& record);
+  ir::TypeRef library_struct(QualType type);
+  Category record_category(const clang::CXXRecordDecl& record) const;
 
   const clang::ASTContext& context_;
   Trace& trace_;
   std::map<const clang::Type*, ir::TypeRef> known_;
+  mutable std::map<const clang::CXXRecordDecl*, Category> categories_;
 };
 
 }  // namespace weft::compiler

@@ -15,6 +15,7 @@
 #include <limits>
 #include <weft/detail/power_of_two.hpp>
 #include <weft/detail/std_on_device/bits.hpp>
+#include <weft/detail/std_on_device/complex.hpp>
 #include <weft/kernel/math.hpp>
 
 namespace weft::detail::std_on_device {
@@ -35,6 +36,7 @@ using Real = f64;
 #include <weft/detail/std_on_device/exponential.hpp>
 #include <weft/detail/std_on_device/trigonometric.hpp>
 #include <weft/detail/std_on_device/special.hpp>
+#include <weft/detail/std_on_device/rounding.hpp>
 #undef WEFT_REAL_FORMS
 
 #define WEFT_REAL_FORMS std_on_device::doubles
@@ -45,5 +47,6 @@ using Real = f64;
 #include <weft/detail/std_on_device/exponential.hpp>
 #include <weft/detail/std_on_device/trigonometric.hpp>
 #include <weft/detail/std_on_device/special.hpp>
+#include <weft/detail/std_on_device/rounding.hpp>
 #undef WEFT_REAL_FORMS
 // clang-format on

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 #include <weft/detail/attributes.hpp>
 #include <weft/kernel/scalars.hpp>
 
@@ -68,9 +69,12 @@ class Elements {
     return {first[0], first[1], first[2], first[3]};
   }
 
-  /// For range-based `for`.
-  Item* begin() const { return data_; }
-  Item* end() const { return data_ + size_; }
+  /// A binding is a contiguous range, so algorithms and `std::span` take it.
+  WEFT_BUILTIN("data") Item* data() const { return data_; }
+  Item* begin() const { return data(); }
+  Item* end() const { return data() + size(); }
+  Item& front() const { return (*this)[0U]; }
+  Item& back() const { return (*this)[size() - 1]; }
 
  private:
   Item* data_;
@@ -101,3 +105,9 @@ class MutStorage : public detail::Elements<T> {
 };
 
 }  // namespace weft
+
+/// A binding is a handle, so pointers into its elements outlive it.
+template <class T>
+inline constexpr bool std::ranges::enable_borrowed_range<weft::Storage<T>> = true;
+template <class T>
+inline constexpr bool std::ranges::enable_borrowed_range<weft::MutStorage<T>> = true;

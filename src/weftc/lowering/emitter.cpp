@@ -28,16 +28,16 @@ bool may_overlap(const ir::Expr& a, const ir::Expr& b) {
 
 ir::Block Emitter::nested(const std::function<void()>& fill) {
   ir::Block block;
-  ir::Block* const outer = std::exchange(block_, &block);
+  const llvm::SaveAndRestore inside(block_, &block);
   fill();
-  block_ = outer;
   return block;
 }
 
 void Emitter::add(ir::Stmt stmt) {
   WEFT_EXPECTS(block_ != nullptr);
   stmt.location = trace_.location();
-  if (stmt.variable) serials_.emplace(stmt.variable, serials_.size());
+  if (stmt.variable) serials_.try_emplace(stmt.variable.get(), serials_.size(), stmt.variable);
+  flow_.note(stmt);
   block_->push_back(std::move(stmt));
 }
 
@@ -62,8 +62,17 @@ void Emitter::settle_slots() {
 }
 
 bool Emitter::declared_since(const ir::Variable* variable, std::size_t count) const {
-  return std::ranges::any_of(serials_,
-                             [&](const auto& entry) { return entry.first.get() == variable && entry.second >= count; });
+  return serials_.contains(variable) && !declared_before(variable, count);
+}
+
+bool Emitter::declared_before(const ir::Variable* variable, std::size_t count) const {
+  const auto found = serials_.find(variable);
+  return found != serials_.end() && found->second.first < count;
+}
+
+void Emitter::undefined_if(const ir::ExprRef& condition, ir::Undefined kind) {
+  if (ir::scalar_value(condition) == 0U) return;
+  add(ir::branch(condition, nested([&] { effect(ir::Op::undefined, {ir::u32_constant(static_cast<u32>(kind))}); })));
 }
 
 ir::ExprRef Emitter::snapshot(const ir::ExprRef& value, std::string name) {
@@ -172,12 +181,18 @@ std::vector<Operand> Emitter::sequence(Order order, std::size_t count,
   };
   std::vector<Operand> operands(count);
   std::vector<Turn> turns;
+  bool is_refused = false;
   for (std::size_t turn = 0; turn < count; ++turn) {
     const std::size_t i = order == Order::right_to_left ? count - 1 - turn : turn;
     const std::size_t first_access = accesses_.size();
-    operands[i] = evaluate(i);
+    try {
+      operands[i] = evaluate(i);
+    } catch (const Refusal&) {
+      is_refused = true;
+    }
     turns.push_back({i, first_access, block_->size()});
   }
+  if (is_refused) throw Refusal();
 
   // An expression is computed where it is used. So an operand that a later one would change is copied to a temporary,
   // at the point where C++ evaluates it.

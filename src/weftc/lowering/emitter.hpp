@@ -4,7 +4,9 @@
 #include <span>
 #include <unordered_map>
 
+#include "ir/messages.hpp"
 #include "weftc/lowering/operand.hpp"
+#include "weftc/lowering/pointer_flow.hpp"
 #include "weftc/trace.hpp"
 
 namespace weft::compiler {
@@ -34,6 +36,11 @@ class Emitter {
   /// Runs an effect, and gives its result if it has one.
   Operand effect(ir::Op op, std::vector<ir::ExprRef> args, std::string name = "value");
 
+  /// Has `checked` report undefined behaviour if `condition` holds. It costs other devices nothing.
+  void undefined_if(const ir::ExprRef& condition, ir::Undefined kind);
+
+  PointerFlow& flow() { return flow_; }
+
   /// Notes a `print`. The order of printed lines can be seen, unlike that of failed assertions.
   void note_print() { accesses_.push_back({Access::Kind::print}); }
 
@@ -56,6 +63,7 @@ class Emitter {
   /// Locals are numbered as they are declared.
   std::size_t locals_so_far() const { return serials_.size(); }
   bool declared_since(const ir::Variable* variable, std::size_t count) const;
+  bool declared_before(const ir::Variable* variable, std::size_t count) const;
 
   /// Makes the slots that nothing stored to immutable. Call it once, after all statements.
   void settle_slots();
@@ -74,7 +82,9 @@ class Emitter {
   Trace& trace_;
   ir::Block* block_ = nullptr;
   std::vector<Access> accesses_;
-  std::unordered_map<ir::VariableRef, std::size_t> serials_;
+  /// Each local's number. The variable is kept, so that no other takes its address.
+  std::unordered_map<const ir::Variable*, std::pair<std::size_t, ir::VariableRef>> serials_;
+  PointerFlow flow_;
   std::set<ir::Variable*> unwritten_slots_;
 };
 

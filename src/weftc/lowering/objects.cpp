@@ -11,6 +11,8 @@ constexpr u32 most_fillers_spelled_out = 16;
 
 /// Gives a value a place to live. Anything else that can be named is an object already.
 Operand Lowering::as_object(Operand initial, const std::string& name) {
+  if (initial.kind == Operand::Kind::value && immovable_.erase(initial.expr->variable.get()) != 0)
+    return Operand::place(initial.expr);
   return initial.kind == Operand::Kind::value ? Operand::place(emitter_.slot(name, initial.expr))
                                               : emitter_.pinned(std::move(initial));
 }
@@ -18,6 +20,7 @@ Operand Lowering::as_object(Operand initial, const std::string& name) {
 /// Returns a zero value, or a bundle whose members are still to be set.
 Operand Lowering::blank_object(QualType type) {
   const Category category = types_.category(type);
+  if (category == Category::alias) return Operand::declaration(nullptr);
   if (category == Category::handle)
     trace_.refuse("a binding cannot be made inside a kernel", "take it from the layout");
   if (category == Category::value) return Operand::value(ir::zero(types_.value_type(type)));
@@ -40,8 +43,10 @@ void Lowering::initialize_member(Operand& object, const clang::CXXRecordDecl& re
   // A default member value may read the members before it.
   const bool sees_object = isa<clang::CXXDefaultInitExpr>(init);
   const Operand outer = sees_object ? std::exchange(frame_->self, Operand(object)) : Operand{};
-  Operand start = initial(init, about.type);
-  if (sees_object) frame_->self = outer;
+  const auto restore = llvm::make_scope_exit([&] {
+    if (sees_object) frame_->self = outer;
+  });
+  Operand start = lower(init);
 
   if (!object.parts.empty() && object.kind == Operand::Kind::bundle) {
     object.parts[member] =
@@ -85,7 +90,7 @@ ir::ExprRef Lowering::array_value(ir::TypeRef type, std::vector<ir::ExprRef> fir
   ir::ExprRef items = emitter_.variable("items", ir::zero(type));
   for (u32 i = 0; i < first.size(); ++i) emitter_.add(ir::assign(ir::member(items, i), first[i]));
   const ir::ExprRef i = emitter_.variable("item", ir::u32_constant(static_cast<u32>(first.size())));
-  body.push_back(ir::assign(ir::index(items, i), item));
+  ir::append(body, emitter_.nested([&] { emitter_.add(ir::assign(ir::index(items, i), item)); }));
   emitter_.add(ir::loop(module_.new_label(), ir::make(ir::Op::less, {i, ir::u32_constant(type->count)}),
                         std::move(body), {ir::assign(i, ir::make(ir::Op::add, {i, ir::u32_constant(1)}))}));
   return items;
@@ -93,13 +98,21 @@ ir::ExprRef Lowering::array_value(ir::TypeRef type, std::vector<ir::ExprRef> fir
 
 Operand Lowering::aggregate(QualType type, llvm::ArrayRef<const clang::Expr*> inits, const clang::Expr* filler) {
   if (inits.empty() && !type->isArrayType()) return blank_object(type);
-  if (type->isScalarType()) return lower(inits[0]);
+  if (type->isScalarType() && inits.size() == 1) return lower(inits[0]);
+  if (type->isUnionType()) {
+    const Operand member = lower(inits[0]);
+    return member.is_nothing() ? blank_object(type)
+                               : Operand::value(ir::construct(types_.value_type(type), {member.expr}));
+  }
   const bool reads_itself = std::ranges::any_of(inits, [&](const clang::Expr* init) {
     return isa<clang::CXXDefaultInitExpr>(init) && !init->isEvaluatable(context_);
   });
   if (types_.category(type) != Category::value || reads_itself) {
+    const std::size_t first_link = emitter_.flow().links().size();
+    const std::size_t first_local = emitter_.locals_so_far();
     Operand object = as_object(blank_object(type), "made");
     for (std::size_t i = 0; i < inits.size(); ++i) initialize_member(object, *type->getAsCXXRecordDecl(), i, inits[i]);
+    note_self_pointers(object, first_link, first_local);
     return object.is_object() ? Operand::value(object.expr) : object;
   }
 
@@ -113,20 +126,40 @@ Operand Lowering::aggregate(QualType type, llvm::ArrayRef<const clang::Expr*> in
                                             : ir::construct(made, std::move(parts)));
 }
 
+Operand Lowering::initializer_list(const clang::CXXStdInitializerListExpr& expr) {
+  const Operand items = lower(expr.getSubExpr());
+  const ir::TypeRef list = types_.value_type(expr.getType());
+  const ir::ExprRef length = ir::convert(list->part(1), ir::u32_constant(items.type()->count));
+  return Operand::value(ir::construct(list, {pointers_.start_of(items), length}));
+}
+
+/// `new (place) T(...)` needs no heap. `std::optional` and `std::construct_at` use it.
+Operand Lowering::construct_in_place(const clang::CXXNewExpr& expr) {
+  if (!expr.getOperatorNew()->isReservedGlobalPlacementOperator() || expr.isArray()) refuse_expression(expr);
+  const QualType type = expr.getAllocatedType();
+  if (types_.category(type) == Category::stateless) return {};
+  const ir::TypeRef made = types_.value_type(type);
+  const ir::ExprRef place = emitter_.snapshot(value(expr.getPlacementArg(0)), "place");
+  if (expr.hasInitializer()) {
+    const ir::ExprRef object = value(expr.getInitializer());
+    emitter_.store(pointers_.pointee(place, made), object);
+  }
+  return Operand::value(place);
+}
+
 Operand Lowering::closure(const clang::LambdaExpr& expr) {
   Operand object;
-  auto field = expr.getLambdaClass()->field_begin();
+  const clang::LambdaCapture* capture = expr.capture_begin();
   for (const clang::Expr* init : expr.capture_inits()) {
-    const QualType type = (*field++)->getType();
-    // A captured `this` is the one pointer that a closure may hold.
-    object.parts.push_back(as_object(
-        isa<clang::CXXThisExpr>(init->IgnoreParenImpCasts()) ? lower(init) : initial(init, type), "captured"));
+    const bool holds_this = (capture++)->getCaptureKind() == clang::LCK_This;
+    object.parts.push_back(as_object(holds_this ? pointee(init) : lower(init), "captured"));
   }
   return object;
 }
 
 Operand Lowering::copy_of(const Operand& object, QualType type) {
-  if (type->isReferenceType() || type->isPointerType()) return object;
+  if (object.kind == Operand::Kind::refused) return object;
+  if (type->isReferenceType()) return object;
   const Category category = types_.category(type);
   if (category == Category::stateless) return {};
   if (category == Category::value) return Operand::value(emitter_.load(object));
@@ -142,9 +175,11 @@ Operand Lowering::copy_of(const Operand& object, QualType type) {
 void Lowering::assign_object(const Operand& object, const Operand& source, QualType type) {
   const Category category = types_.category(type);
   if (category == Category::value) return emitter_.store(object, emitter_.load(source));
+  if (object.kind == Operand::Kind::refused || source.kind == Operand::Kind::refused) return;
+  if (category == Category::alias) return assign_alias(object, source, type);
   if (category == Category::handle && object.expr->variable != source.expr->variable) {
     trace_.refuse("this points a binding at another buffer at run time",
-                  "choose between their elements instead, as in `first ? a[i] : b[i]`");
+                  "keep a pointer to its elements, such as `a.data()`, or a std::span, and change that");
   }
   if (category != Category::bundle) return;
   const std::vector<Member> members = types_.members(*type->getAsCXXRecordDecl());

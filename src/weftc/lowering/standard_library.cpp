@@ -67,6 +67,16 @@ const clang::FunctionDecl* Lowering::device_form(const clang::FunctionDecl& func
   return nullptr;
 }
 
+const clang::FunctionDecl& Lowering::device_form_for(llvm::StringRef name, QualType result) const {
+  if (const clang::DeclContext* forms = device_forms(false)) {
+    for (const clang::NamedDecl* found : forms->lookup(&context_.Idents.get(name))) {
+      const auto* form = dyn_cast<clang::FunctionDecl>(found);
+      if (form != nullptr && context_.hasSameUnqualifiedType(form->getReturnType(), result)) return *form;
+    }
+  }
+  trace_.refuse(fmt::format("this operation on '{}' has no form on a GPU", types_.spelling(result)), library_advice);
+}
+
 /// Lowers `std::min`, `max` or `clamp` of numbers to a value, and returns null for any other call.
 ir::ExprRef Lowering::min_or_max(const CallSite& site) {
   const std::string_view name = std_function_name(*site.callee);
@@ -75,8 +85,10 @@ ir::ExprRef Lowering::min_or_max(const CallSite& site) {
     return nullptr;
   if (site.operands.size() > (name == "clamp" ? 3U : 2U) || (site.operands.size() == 2 && site.whole->isPRValue()))
     return nullptr;
+  const auto* list = dyn_cast<clang::CXXStdInitializerListExpr>(site.operands[0]->IgnoreImplicit());
+  if (site.operands.size() == 1 && list == nullptr) return nullptr;
   types_.value_type(type);
-  std::vector<ir::ExprRef> args = values(site);
+  std::vector<ir::ExprRef> args = list != nullptr ? std::vector{value(list->getSubExpr())} : values(site);
   if (name == "clamp") return ir::make(Op::min, {ir::make(Op::max, {args[0], args[1]}), args[2]});
   const Op op = name == "min" ? Op::min : Op::max;
   if (args.size() == 2) return ir::make(op, std::move(args));
@@ -88,8 +100,11 @@ ir::ExprRef Lowering::min_or_max(const CallSite& site) {
 ir::ExprRef Lowering::bit_cast(const CallSite& site) {
   types_.check_shareable(site.whole->getType(), "the result of bit_cast");
   types_.check_shareable(site.operands[0]->getType(), "the argument of bit_cast");
-  const ir::TypeRef to = types_.value_type(site.whole->getType());
-  const ir::ExprRef from = value(site.operands[0]);
+  return reinterpreted(types_.value_type(site.whole->getType()), value(site.operands[0]));
+}
+
+/// Returns the value of type `to` whose bytes are the first of `from`.
+ir::ExprRef Lowering::reinterpreted(ir::TypeRef to, const ir::ExprRef& from) {
   const auto is_words = [](ir::TypeRef type) { return type->is_scalar_or_vector() && type->scalar()->size == 4; };
   if (is_words(to) && is_words(from->type) && to->words == from->type->words) return ir::bitcast(to, from);
   if (ir::has_64_bits(to) && ir::has_64_bits(from->type)) return ir::bitcast(to, from);
@@ -125,25 +140,23 @@ std::optional<Operand> Lowering::array_method(const CallSite& site) {
 std::optional<Operand> Lowering::standard_call(const CallSite& site) {
   if (site.has_object) {
     const QualType owner = cast<clang::CXXMethodDecl>(site.callee)->getFunctionObjectParameterType();
-    const bool is_list_size = std_name(owner) == "initializer_list" && site.callee->getNameAsString() == "size";
-    return std_name(owner) == "array" || is_list_size ? array_method(site) : std::nullopt;
+    return std_name(owner) == "array" ? array_method(site) : std::nullopt;
   }
   if (const clang::FunctionDecl* form = device_form(*site.callee)) {
     CallSite redirected = site;
     redirected.callee = form;
     for (const clang::Expr*& operand : redirected.operands) {
-      const auto* address = dyn_cast<clang::UnaryOperator>(operand->IgnoreParenImpCasts());
-      if (address != nullptr && address->getOpcode() == clang::UO_AddrOf) operand = address->getSubExpr();
+      if (operand->getType()->isPointerType()) operand = dereferenced(operand);
     }
     return call(redirected);
   }
 
   const std::string_view name = std_function_name(*site.callee);
   const QualType first = site.operands.empty() ? context_.VoidTy : site.operands[0]->getType();
-  if (site.operands.size() == 1 && (name == "move" || name == "forward" || name == "as_const"))
+  if (site.operands.size() == 1 &&
+      (name == "move" || name == "forward" || name == "as_const" || name == "move_if_noexcept"))
     return lower(site.operands[0]);
   if (name == "__builtin_expect") return lower(site.operands[0]);
-  if (name == "__builtin_unreachable") return Operand{};
   if (name == "bit_cast") return Operand::value(bit_cast(site));
   if (ir::ExprRef chosen = site.whole->isPRValue() ? min_or_max(site) : nullptr) return Operand::value(chosen);
   if (name == "get" && std_name(first) == "array") {
@@ -161,7 +174,7 @@ std::optional<Operand> Lowering::standard_call(const CallSite& site) {
     const std::vector<ir::ExprRef> sides = values(site);
     return Operand::value(all_equal(sides[0], sides[1]));
   }
-  return std::nullopt;
+  return library_call(site);
 }
 
 }  // namespace weft::compiler

@@ -2,13 +2,14 @@
 //
 // Effects stand only where C++ fixes their order. Signed arithmetic goes through helpers that cannot overflow, each
 // shift and index is masked, and each loop has a counter that nothing else changes. Some loops end only because
-// an input is 1, and workgroups have sizes that do not fill a subgroup.
+// an input is 1, and workgroups have sizes that do not fill a subgroup. A pointer is only ever aimed at what was
+// declared before it, and so outlives it.
 //
 // A program whose seed is a multiple of 4 also has doubles, in formulas that no driver can round differently. Dawn has
 // none, so such programs are in a header of their own, which is not exported.
 
 /** @typedef {"u32" | "i32" | "bool" | "vec3u" | "Item" | "u64" | "i64" | "u8" | "i16"} Type */
-/** @typedef {{ text: string, type: Type, isConst?: boolean }} Variable */
+/** @typedef {{ text: string, type: Type, isConst?: boolean, aim?: () => string }} Variable `aim` changes its pointer. */
 /** @typedef {{ name: string, size: number }} Callable It takes a u32&, an Item& and an i32, and gives a u32. */
 
 // The characters that a program's calls may add once inlined. Without a limit, a few keep lavapipe's LLVM for minutes.
@@ -20,6 +21,8 @@ const edges = [0, 1, 2, 3, 7, 31, 32, 33, 255, 0x8000, 0xffff, 0x7fffffff, 0x800
 const otherWidths = ["u64", "i64", "u8", "i16"];
 
 const prelude = `#pragma once
+#include <algorithm>
+#include <numeric>
 #include <weft/kernel.hpp>
 
 namespace drawn {
@@ -100,6 +103,8 @@ class Program {
       () => `${item()}.list[${word()} % 4]`,
       () => `${this.place("vec3u", 0, writes)}[${word()} % 3]`,
       () => `${this.place("Item", 0)}.at(${word()})`,
+      () => `(${item()}.list.end() - 1 - ${word()} % 4)[0]`,
+      () => `(*(${this.value("bool", depth - 1)} ? &${inner()} : &${inner()}))`,
       () => `pick(${this.value("bool", depth - 1)}, ${inner()}, ${inner()})`,
       () => `(${this.value("bool", depth - 1)} ? ${inner()} : ${inner()})`,
     );
@@ -235,7 +240,42 @@ class Program {
     return `(u32& ${word}, Item& ${item}, i32 ${number}) -> u32 {\n${body}\n}`;
   }
 
+  /** Declares two pointers to words, or to rows of four. What they point to joins the variables. */
+  pointers() {
+    const [first, second] = [this.name("a"), this.name("b")];
+    const older = [...this.variables];
+    const toRows = this.below(2) === 0;
+    const address = () => {
+      const visible = this.variables;
+      this.variables = older;
+      const text = toRows ? `${this.place("Item", 0)}.list.data()` : `&${this.place("u32", 1)}`;
+      this.variables = visible;
+      return text;
+    };
+    const cell = () => `${this.value("u32", 1)} % 4`;
+    const aim = () => {
+      const [one, other] = this.below(2) === 0 ? [first, second] : [second, first];
+      const compare = () => `*${one} += u32(${one} == ${other});`;
+      const work = () =>
+        this.any(
+          () => `std::rotate(${one}, ${one} + ${cell()}, ${one} + 4);`,
+          () => `*${one} += std::accumulate(${other}, ${other} + ${cell()}, u32(std::min_element(${one}, ${one} + 4) - ${one}));`,
+          () => `for (u32* each = ${one} + ${cell()}; each < ${one} + 4; ++each) *each ^= *${other} + 1;`,
+        );
+      return this.any(
+        () => `${one} = ${address()};`,
+        () => `${one} = ${other};`,
+        () => `std::swap(${one}, ${other});`,
+        toRows ? work : compare,
+      );
+    };
+    const text = `u32 *${first} = ${address()}, *${second} = ${address()};`;
+    for (const name of [first, second]) this.variables.push({ text: toRows ? `${name}[${this.below(4)}]` : `(*${name})`, type: "u32", aim });
+    return text;
+  }
+
   declaration() {
+    if (this.below(4) === 0) return this.pointers();
     const type = this.one(/** @type {Type[]} */ (["u32", "u32", "i32", "bool", "vec3u", "Item", ...otherWidths]));
     const text = this.name("v");
     const isReference = this.below(3) === 0;
@@ -247,6 +287,8 @@ class Program {
   /** @type {(depth: number, jumps: string[]) => string} */
   statement(depth, jumps) {
     const condition = () => (this.below(3) === 0 ? `${this.effect(1)} & 1` : this.value("bool", 2));
+    const aims = this.variables.flatMap((each) => each.aim ?? []);
+    if (aims.length > 0 && this.below(4) === 0) return this.any(...aims);
     if (depth <= 0 || this.below(3) === 0) {
       const type = this.one(/** @type {Type[]} */ (["i32", "bool", "vec3u", "Item", ...otherWidths]));
       return this.any(
@@ -288,6 +330,7 @@ class Program {
     for (const text of ["own.byte", "byte0", "byte1"]) this.variables.push({ text, type: "u8" });
     this.exit = "return;";
     this.unit = "res.inputs[at + 7]";
+    const pointers = this.below(2) === 0 ? this.pointers() : "";
     return `namespace of${this.seed} {
 ${helpers.join("")}inline void kernel(Layout res, Invocation ctx) {
 const u32 at = 8 * ctx.global_id.x;
@@ -298,6 +341,7 @@ u32 &out0 = res.outputs[at], &out1 = res.outputs[at + 1];
 u64 w = u64(res.inputs[at + 6]) << 32 | x;
 Mixed& own = res.mixed[ctx.global_id.x] = {u8(y), i16(z), w * y};
 u8 &byte0 = res.bytes[2 * ctx.global_id.x + 1], &byte1 = res.bytes[2 * ctx.global_id.x + 2];
+${pointers}
 ${[0, 1, 2].map(() => `[&] ${this.block(2 + this.below(2), [])}();`).join("\n")}
 res.outputs[at + 2] = x; res.outputs[at + 3] = y; res.outputs[at + 4] = u32(z);
 res.outputs[at + 5] = p.sum(); res.outputs[at + 6] = q.sum();

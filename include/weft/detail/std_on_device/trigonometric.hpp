@@ -107,4 +107,9 @@ WEFT_BUILTIN("atan2") inline Real atan2(Real y, Real x) {
   return copysign(after_quadrants(is_steep ? 1.0F : 2.0F, is_steep && signbit(x) ? angle : -angle), y);
 }
 
+inline void sincos(Real x, Real& sine, Real& cosine) {
+  sine = sin(x);
+  cosine = cos(x);
+}
+
 }  // namespace weft::detail::WEFT_REAL_FORMS
