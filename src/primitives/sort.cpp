@@ -8,19 +8,17 @@
 #include "primitives/tuning.hpp"
 #include "runtime/call_checks.hpp"
 #include "sort_count_kernels.weft.hpp"
-#include "sort_scatter_kernels.weft.hpp"
+#include "sort_staged_kernels.weft.hpp"
 
 namespace weft::detail {
 namespace {
 
-/// Longer values are not carried through each pass: their indices are, and they move once at the end.
-constexpr std::size_t most_carried_bytes = 8;
-
-/// The keys and values that a pass reads or writes. If there are no values, their element size is 0.
-struct SortSide {
-  RawView keys;
-  RawView values;
-};
+template <class Tile>
+bool stages(const Tuning& tuning, const RadixSort& sort) {
+  const std::size_t value_bytes = sort.values != nullptr ? sort.values->element_bytes : 0;
+  return sort.keys.size > tuning.short_items && sort.keys.element_bytes == 4 &&
+         value_bytes == 4 * (Tile::item_words - 1) && sizeof(StagedMemory<Tile>) <= tuning.staged_sort_bytes;
+}
 
 class SortPasses {
  public:
@@ -30,6 +28,12 @@ class SortPasses {
     if (commands.device().info().traits.has_serial_workgroups) {
       shape_ = Shape::host;
       tile_items_ = host_tile_items;
+    } else if (stages<StagedKeysTile>(tuning, sort)) {
+      shape_ = Shape::staged_keys;
+      tile_items_ = StagedKeysTile::threads * StagedKeysTile::most_rounds;
+    } else if (stages<StagedPairsTile>(tuning, sort)) {
+      shape_ = Shape::staged_pairs;
+      tile_items_ = StagedPairsTile::threads * StagedPairsTile::most_rounds;
     } else if (tuning.large_sort_tiles) {
       shape_ = Shape::large;
       tile_items_ = LargeSortTile::threads *
@@ -37,7 +41,7 @@ class SortPasses {
     }
     const u32 tiles = ir::divide_rounding_up(static_cast<u32>(sort.keys.size), tile_items_);
     // A count on the device may turn out small, and then batches would leave most of the GPU idle.
-    if (shape_ == Shape::large && !sort.keys.count)
+    if (shape_ != Shape::small && shape_ != Shape::host && !sort.keys.count)
       batch_tiles_ = std::clamp(std::bit_floor(tiles / tuning.least_sort_batches), 1U, tuning.most_batch_tiles);
     has_table_ = shape_ == Shape::host || tiles > 1;
     const u32 entries =
@@ -60,7 +64,7 @@ class SortPasses {
   }
 
  private:
-  enum class Shape { small, large, host };
+  enum class Shape { small, large, staged_keys, staged_pairs, host };
 
   void pass(const DigitParams& digit, const SortSide& from, const SortSide& to) {
     const View<u32> table = typed<u32>(table_);
@@ -86,6 +90,8 @@ class SortPasses {
       commands_.dispatch_over(scatter_kernel, scatter, length_, tile_items_);
     };
     if (shape_ == Shape::host) run(host_sort_count, host_sort_scan, host_sort_scatter);
+    if (shape_ == Shape::staged_keys) run(sort_count, sort_scan, sort_scatter_staged_keys);
+    if (shape_ == Shape::staged_pairs) run(sort_count, sort_scan, sort_scatter_staged_pairs);
     if (shape_ == Shape::large) run(sort_count, sort_scan, sort_scatter_large);
     if (shape_ == Shape::small) run(sort_count, sort_scan, sort_scatter_small);
   }
@@ -100,10 +106,6 @@ class SortPasses {
   bool has_table_ = false;
   RawView table_;
 };
-
-RawView scratch_like(Commands& commands, const RawView& model) {
-  return with_length_of(take_scratch(Internals::state(commands), model.size, model.element_bytes), model);
-}
 
 /// Sorts the keys with their indices, and then gathers the values by those. One block of scratch memory serves first
 /// the passes and then the values.
@@ -138,10 +140,20 @@ void record_radix_sort(Commands& commands, const RadixSort& sort) {
   SortPasses(commands, sort).record(side, other);
 }
 
+SortOptions checked_options(const CallChecks& check, const SortOptions& options, const RawView& keys) {
+  const auto key_bits = static_cast<u32>(8 * keys.element_bytes);
+  const u32 end_bit = options.end_bit == SortOptions().end_bit ? key_bits : options.end_bit;
+  if (options.begin_bit > end_bit || end_bit > key_bits) {
+    fail("{}: bits {} up to {} are no range within a key of {} bits", check.call(), options.begin_bit, end_bit,
+         key_bits);
+  }
+  return {options.descending, options.begin_bit, end_bit};
+}
+
 void check_sort(const CallChecks& check, const RawView& keys, const RawView* values) {
   check.access({}, {{"keys", keys}});
   // The kernels count words in 32 bits.
-  check.within_limits({{"keys", keys}}, most_items / (keys.element_bytes / 4));
+  check.within_limits({{"keys", keys}}, most_items / ((keys.element_bytes + 3) / 4));
   if (values == nullptr) return;
   check.access({}, {{"keys", keys}, {"values", *values}});
   check.paired({"keys", keys}, {"values", *values});
@@ -150,14 +162,9 @@ void check_sort(const CallChecks& check, const RawView& keys, const RawView* val
 
 void record_sort(Commands& commands, const RawView& keys, KeyKind kind, const RawView* values,
                  const SortOptions& options) {
-  const std::string_view call = values != nullptr ? "sort_by_key" : "sort";
-  const CallChecks check(commands, call);
+  const CallChecks check(commands, values != nullptr ? "sort_by_key" : "sort");
   check_sort(check, keys, values);
-  const auto key_bits = static_cast<u32>(8 * keys.element_bytes);
-  const u32 end_bit = options.end_bit == SortOptions().end_bit ? key_bits : options.end_bit;
-  if (options.begin_bit > end_bit || end_bit > key_bits)
-    fail("{}: bits {} up to {} are no range within a key of {} bits", call, options.begin_bit, end_bit, key_bits);
-  record_radix_sort(commands, {keys, kind, values, {options.descending, options.begin_bit, end_bit}});
+  record_radix_sort(commands, {keys, kind, values, checked_options(check, options, keys)});
 }
 
 }  // namespace weft::detail

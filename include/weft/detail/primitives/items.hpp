@@ -3,7 +3,8 @@
 #pragma once
 
 #include <weft/detail/primitives/monoid.hpp>
-#include <weft/kernel/compute.hpp>
+#include <weft/detail/primitives/passes.hpp>
+#include <weft/detail/primitives/segment_table.hpp>
 
 namespace weft::detail {
 
@@ -17,23 +18,66 @@ enum class Results : u32 {
 template <class Monoid>
 struct PlainItems {
   using Value = typename Monoid::Value;
+  using Stored = typename Monoid::Stored;
   static constexpr bool commutes = Monoid::commutes;
+  /// Values of 64 bits are bound as words, so that they are loaded and stored 16 bytes at a time.
+  static constexpr bool is_wide = !std::same_as<Stored, Value>;
 
   Monoid combine;
   Constant<Results> results;
-  Constant<bool> in_place;  ///< If it is set, `out` is read too, and `in` gives only the length.
-  Storage<Value> in;
-  MutStorage<Value> out;
+  Constant<Widening> widening;
+  Constant<bool> in_place;  ///< If it is set, `out` is read in place of `in`.
+  Storage<u32> length;
+  Storage<Stored> in;
+  MutStorage<Stored> out;
   Constant<bool> wants_total;
   MutStorage<Value> total;
 
   Monoid monoid() const { return combine; }
-  u32 size() const { return in.size(); }
+  u32 size() const { return length.size(); }
   bool is_exclusive() const { return results == Results::exclusive; }
-  Value load(u32 i) const { return in_place ? out[i] : in[i]; }
-  std::array<Value, 4> load4(u32 quad) const { return in_place ? out.load4(quad) : in.load4(quad); }
-  void store(u32 i, const Value& value) const { out[i] = value; }
-  void store4(u32 quad, const std::array<Value, 4>& values) const { out.store4(quad, values); }
+  Stored read(u32 i) const { return in_place ? out[i] : in[i]; }
+  std::array<Stored, 4> read4(u32 quad) const { return in_place ? out.load4(quad) : in.load4(quad); }
+
+  Value load(u32 i) const {
+    if constexpr (is_wide) {
+      return widening == Widening::none ? Value(read(2 * i), read(2 * i + 1)) : Monoid::widened(widening, in[i]);
+    } else {
+      return read(i);
+    }
+  }
+
+  std::array<Value, 4> load4(u32 quad) const {
+    if constexpr (is_wide) {
+      const std::array<u32, 4> a = read4(widening == Widening::none ? 2 * quad : quad);
+      if (widening != Widening::none) {
+        return {Monoid::widened(widening, a[0]), Monoid::widened(widening, a[1]), Monoid::widened(widening, a[2]),
+                Monoid::widened(widening, a[3])};
+      }
+      const std::array<u32, 4> b = read4(2 * quad + 1);
+      return {Value(a[0], a[1]), Value(a[2], a[3]), Value(b[0], b[1]), Value(b[2], b[3])};
+    } else {
+      return read4(quad);
+    }
+  }
+
+  void store(u32 i, const Value& value) const {
+    if constexpr (is_wide) {
+      out[2 * i] = value.x;
+      out[2 * i + 1] = value.y;
+    } else {
+      out[i] = value;
+    }
+  }
+
+  void store4(u32 quad, const std::array<Value, 4>& values) const {
+    if constexpr (is_wide) {
+      out.store4(2 * quad, {values[0].x, values[0].y, values[1].x, values[1].y});
+      out.store4(2 * quad + 1, {values[2].x, values[2].y, values[3].x, values[3].y});
+    } else {
+      out.store4(quad, values);
+    }
+  }
 
   void write_total(const Value& value) const {
     if (wants_total) total[0] = value;
@@ -70,6 +114,7 @@ struct SegmentedItems {
   Storage<u32> keys;
   MutStorage<u32> segment_keys;
   MutStorage<u32> segment_count;
+  SegmentTable table;  ///< If it is given, it takes the place of the keys.
 
   SegmentedMonoid<Monoid> monoid() const { return {plain.combine}; }
   u32 size() const { return plain.size(); }
@@ -85,7 +130,7 @@ struct SegmentedItems {
     return differs;
   }
 
-  Value load(u32 i) const {
+  Value load_by_keys(u32 i) const {
     const u32 heads = is_head(i) ? 1 : 0;
     if constexpr (std::same_as<Item, u32>) {
       if (plain.results == Results::segment_lengths) return {1, heads};
@@ -93,7 +138,7 @@ struct SegmentedItems {
     return {plain.load(i), heads};
   }
 
-  void store(u32 i, const Value& scanned) const {
+  void store_by_keys(u32 i, const Value& scanned) const {
     if (!writes_segments())
       return plain.store(i, is_exclusive() && is_head(i) ? plain.combine.identity() : scanned.value);
     if (i + 1 < size() && !is_head(i + 1)) return;
@@ -103,16 +148,75 @@ struct SegmentedItems {
         keys[i * key_words + word];
   }
 
+  /// Bit 0 of `heads` is the item's.
+  Item scan_result(const Value& scanned, u32 heads) const {
+    return is_exclusive() && (heads & 1) != 0 ? plain.combine.identity() : scanned.value;
+  }
+
+  void store_by_offsets(u32 i, const Value& scanned) const {
+    const u32 heads = table.heads_from(i);
+    if (!table.covered().contains(i) || (writes_segments() && (heads & 2) == 0)) return;
+    plain.store(writes_segments() ? table.segment_of(i) : i, scan_result(scanned, heads));
+  }
+
+  void store4_by_offsets(u32 quad, std::array<Value, 4> values) const {
+    const u32 heads = table.heads_from(4 * quad);
+    if (writes_segments() && (heads & 0b11110) == 0) return;
+    const ItemSpan covered = table.covered();
+    if (!writes_segments() && covered.first <= 4 * quad && 4 * quad + 4 <= covered.end) {
+      return plain.store4(quad, {scan_result(values[0], heads), scan_result(values[1], heads >> 1),
+                                 scan_result(values[2], heads >> 2), scan_result(values[3], heads >> 3)});
+    }
+    // The values move down in place of an index, so that the loop and its search need not be unrolled.
+    for (u32 k = 0; k < 4; ++k) {
+      store_by_offsets(4 * quad + k, values[0]);
+      values = {values[1], values[2], values[3], values[3]};
+    }
+  }
+
+  Value load(u32 i) const {
+    return table.is_given ? Value{plain.load(i), table.heads_in_block_from(i) & 1} : load_by_keys(i);
+  }
+
+  void store(u32 i, const Value& scanned) const {
+    if (table.is_given) return store_by_offsets(i, scanned);
+    store_by_keys(i, scanned);
+  }
+
   std::array<Value, 4> load4(u32 quad) const {
-    return {load(4 * quad), load(4 * quad + 1), load(4 * quad + 2), load(4 * quad + 3)};
+    const u32 i = 4 * quad;
+    if (!table.is_given) return {load_by_keys(i), load_by_keys(i + 1), load_by_keys(i + 2), load_by_keys(i + 3)};
+    const std::array<Item, 4> items = plain.load4(quad);
+    const u32 heads = table.heads_in_block_from(i);
+    return {Value{items[0], heads & 1}, Value{items[1], heads >> 1 & 1}, Value{items[2], heads >> 2 & 1},
+            Value{items[3], heads >> 3 & 1}};
   }
 
   void store4(u32 quad, const std::array<Value, 4>& values) const {
-    for (u32 k = 0; k < 4; ++k) store(4 * quad + k, values[k]);
+    if (table.is_given) return store4_by_offsets(quad, values);
+    for (u32 k = 0; k < 4; ++k) store_by_keys(4 * quad + k, values[k]);
   }
 
   void write_total(const Value& total) const {
-    if (writes_segments()) segment_count[0] = total.heads;
+    if (writes_segments() && !table.is_given) segment_count[0] = total.heads;
+  }
+
+  ItemSpan last_segment(Run run, u32 tile_items) const {
+    return table.span_of(std::min(run.end * tile_items, size()) - 1);
+  }
+
+  /// Later runs depend only on this one's last segment.
+  Run tiles_to_reduce(Run run, u32 tile_items) const {
+    if (!table.is_given || run.first == run.end) return run;
+    return {std::max(run.first, last_segment(run, tile_items).first / tile_items), run.end};
+  }
+
+  /// A segment's total is written by the run where it ends. So for totals the two kernels read most tiles only once.
+  Run tiles_to_scan(Run run, u32 tile_items) const {
+    if (!table.is_given || !writes_segments() || run.first == run.end) return run;
+    const ItemSpan last = last_segment(run, tile_items);
+    if (last.end <= run.end * tile_items) return run;
+    return {run.first, std::max(run.first, (last.first + tile_items - 1) / tile_items)};
   }
 };
 
