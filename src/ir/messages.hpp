@@ -37,7 +37,12 @@ u32 value_words(const Message& message);
 /// Returns the message that a kernel reports if `software` has ended one of its loops early.
 Message loop_limit_failure();
 
-std::string assertion_text(std::string_view file, u32 line, std::string_view condition);
+/// The undefined behaviour that no operation shows by itself.
+enum class Undefined : u32 { null_pointer, outside_object, outside_span, no_value, unreachable };
+std::string_view undefined_text(Undefined kind);
+
+std::string assertion_text(std::string_view file, u32 line, std::string_view condition,
+                           std::string_view macro = "WEFT_ASSERT");
 std::string assertion_report(std::string_view text, std::string_view kernel, std::array<u32, 3> global_id);
 
 }  // namespace weft::ir

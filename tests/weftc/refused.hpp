@@ -1,7 +1,10 @@
 // Code that weftc must refuse. refusals.sh checks that each `error:` and `note:` comment is matched by a diagnostic at
-// its line that holds that text, and that there is no other error.
+// its line that holds that text, that there is no other error, and that none names the standard library's insides.
 // clang-format off
-#include <cassert>
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <variant>
 #include <vector>
 #include <weft/kernel.hpp>
 
@@ -11,10 +14,19 @@ struct Io { MutStorage<i32> data; MutStorage<i32> other; MutStorage<f32> reals; 
 
 #define KERNEL(name) void name##_body(Io io, Invocation ctx); constexpr Compute<name##_body, 64> name; void name##_body(Io io, Invocation ctx)
 
-KERNEL(pointer) { i32* p = &io.data[0]; *p = 1; }  // error: is a pointer, which kernels cannot hold; use a reference
 i32 twice(i32 x) { return 2 * x; }
-i32 apply(i32 (*f)(i32), i32 x) { return f(x); }
-KERNEL(function_pointer) { io.data[0] = apply(twice, io.data[1]); }  // error: a lambda in place of a function pointer
+i32 thrice(i32 x) { return 3 * x; }
+KERNEL(chosen_function) { io.data[0] = (io.data[1] > 0 ? twice : thrice)(4); }  // error: chooses between functions or members at run time
+KERNEL(changed_function) { auto f = twice; f = thrice; io.data[0] = f(1); }  // error: must be known at compile time
+KERNEL(wide_load) { io.reals[0] = reinterpret_cast<vec4f*>(io.reals.data())->y; }  // error: cannot reinterpret a 'float *' as a 'vec4f *'; use std::bit_cast
+KERNEL(address_as_number) { io.data[0] = std::uintptr_t(io.data.data()) % 16; }  // error: pointers are not numbers
+KERNEL(shuffled_pointer) { *subgroup_shuffle(&io.data[ctx.local_index], 0) = 1; }  // error: cannot pass between lanes
+KERNEL(odd_bytes) { std::memcpy(io.data.data(), io.other.data(), ctx.local_index); }  // error: write it as `count * sizeof(int)`
+struct Inside { i32 items[2] = {}; i32* top = items; };
+KERNEL(moved_self_pointer) { Inside pair[2] = {Inside{}, Inside{}}; io.data[0] = *pair[0].top; }  // error: holds its own address
+KERNEL(merges) { std::inplace_merge(io.data.begin(), io.data.begin() + 1, io.data.end()); }  // error: 'std::inplace_merge' cannot run on a GPU
+KERNEL(variant) { std::variant<i32, f32> v = 1; io.data[0] = std::get<0>(v); }  // error: 'std::variant<i32, f32>' has no form on a GPU
+KERNEL(prints) { printf("x[%u] = %5.2f%%\n", ctx.local_index, io.reals[0]); }  // error: write `weft::print("x[{}] = {:5.2f}%", ctx.local_index, io.reals[0])`
 
 i32 factorial(i32 n) { return n < 2 ? 1 : n * factorial(n - 1); }  // error: 'factorial' is recursive
 i32 middle(i32 n) { return factorial(n); }  // note: in 'factorial', called from 'middle'
@@ -22,6 +34,8 @@ KERNEL(recursion) { io.data[0] = middle(io.data[1]); }  // note: in 'middle', ca
 
 KERNEL(long_double) { io.reals[0] = f32(io.reals[0] * 0.1L); }  // error: a GPU has no 'long double'
 KERNEL(wide_product) { io.data[0] = i32((__int128(io.data[1]) * io.data[2]) >> 64); }  // error: use u64, and multiply_high
+KERNEL(ordered) { std::atomic_ref<i32>(io.data[0]).store(1, std::memory_order_release); }  // error: relaxed order only
+KERNEL(atomic_byte) { u8 byte = 0; std::atomic_ref<u8>(byte) += 1; }  // error: use an integer or a float of 32 or 64 bits
 KERNEL(wide_matrix) { mat<5, 3> m; io.reals[0] = m[io.data[0]].x; }  // error: give it 2 to 4 columns
 KERNEL(real_part) { io.reals[0] = __real__ io.reals[1]; }  // error: cannot run on a GPU
 
@@ -32,7 +46,6 @@ KERNEL(vector) { std::vector<i32> v(3); }  // error: uses the heap
 KERNEL(throws) { if (io.data[0] < 0) throw 1; }  // error: a GPU has no exceptions
 KERNEL(catches) { try { io.data[0] = 1; } catch (...) {} }  // error: a GPU has no exceptions
 KERNEL(jumps) { goto end; end: io.data[0] = 1; }  // error: use break, continue or return
-KERNEL(asserts) { assert(io.data[0] > 0); }  // error: use WEFT_ASSERT
 
 i32 total = 0;
 KERNEL(global) { total += 1; }  // error: 'total' is a mutable global
@@ -46,7 +59,6 @@ KERNEL(unions) { Bits b{io.data[0]}; io.reals[0] = b.f; }  // error: is a union;
 KERNEL(chosen_binding) { (io.data[0] > 0 ? io.data : io.other)[1] = 1; }  // error: chooses between bindings at run time
 struct Counted { i32 v; Counted(i32 x) : v(x) {} Counted(const Counted& c) : v(c.v + 1) {} };
 KERNEL(array_copy) { Counted a[2] = {io.data[0], 1}; auto [p, q] = a; }  // error: whose elements have a copy constructor
-KERNEL(lists) { auto a = {io.data[0]}; auto b = {io.data[0], 2}; for (i32 x : io.data[1] ? a : b) io.data[2] += x; }  // error: lists of different lengths
 #define TEN(x) x x x x x x x x x x
 KERNEL(deep) { TEN(TEN(if (io.data[0] == 1) io.data[1] = 1; else)) io.data[1] = 2; }  // error: nest more than 60 deep
 KERNEL(format) { print("{} {}", 1); }  // error: does not fit the 1 value
@@ -61,7 +73,7 @@ KERNEL(endless_unroll) {
 
 KERNEL(barrier_after_return) {
   if (ctx.local_index > 0) return;  // note: invocations may part here
-  workgroup_barrier();  // error: workgroup_barrier is in non-uniform control flow
+  workgroup_barrier();  // error: in place of `if (ctx.local_index > 0) return;` write `const bool active = !(ctx.local_index > 0);`
 }
 void wait_for_all() { workgroup_barrier(); }  // error: non-uniform control flow
 KERNEL(barrier_in_uneven_loop) {
@@ -71,6 +83,27 @@ KERNEL(barrier_on_written_memory) { if (io.data[0] > 0) workgroup_barrier(); }  
 KERNEL(print_with_percent) { print("x[%u]\n", ctx.global_id.x); }  // error: it uses 0 of them, since % starts no field
 KERNEL(print_with_spare_value) { print("{0} {0}", 1, 2); }  // error: it uses 1 of them
 KERNEL(lonely_subgroup_call) { if (ctx.local_index == 0) io.data[0] = subgroup_add(1); }  // error: part of the subgroup may not reach it
+KERNEL(ragged_subgroup_call) { if ((ctx.local_index + 1) / 32 == 0) io.data[0] = subgroup_add(1); }  // error: part of the subgroup may not reach it
+KERNEL(subgroup_call_by_remainder) { if (ctx.local_index % 32 < 2) io.data[0] = subgroup_add(1); }  // error: part of the subgroup may not reach it
+KERNEL(subgroup_call_at_bound) { if (ctx.local_index <= 32) io.data[0] = subgroup_add(1); }  // error: part of the subgroup may not reach it
+KERNEL(subgroup_call_below_zero) { if ((i32(ctx.local_index) - 32) / 32 == 0) io.data[0] = subgroup_add(1); }  // error: part of the subgroup may not reach it
+KERNEL(barrier_in_one_subgroup) { if (ctx.local_index / 32 == 0) workgroup_barrier(); }  // error: part of the workgroup may not reach it
+
+// Each fault is reported once, and what follows from it is not.
+KERNEL(many_faults) {
+  std::vector<i32> list(3);  // error: uses the heap
+  list.push_back(1);
+  if (list[0] + total > 0) {  // error: 'total' is a mutable global
+    workgroup_barrier();
+    std::for_each(io.data.begin(), io.data.end(), [](i32 x) { if (x < 0) throw x; });  // error: a GPU has no exceptions
+  }
+  WEFT_UNROLL for (i32 i = 0; i < elsewhere(factorial(io.data[0])); ++i) io.other[i] = list[i];  // error: 'elsewhere' has no definition
+  if (ctx.local_index == 1) return;
+  workgroup_barrier();  // error: non-uniform control flow
+  workgroup_barrier();
+  if (ctx.local_index == 2) subgroup_add(1);  // error: part of the subgroup may not reach it
+}
+constexpr Compute<many_faults_body, 32> the_same_faults;
 
 template <class T> struct One { MutStorage<T> items; };
 template <class T> void touch(One<T>, Invocation) {}
@@ -80,6 +113,8 @@ constexpr Compute<touch<Flagged>, 1> bool_member;
 struct Packed { f32 x; vec2f v; };  // error: 'Packed::v' is at byte 4, and WGSL needs it at 8
 #pragma pack(pop)
 constexpr Compute<touch<Packed>, 1> packed;
-struct HasLoose { Storage<u32> in; f32 scale; };  // error: 'f32' cannot be part of a kernel's layout
-void loose_body(HasLoose, Invocation) {}
+struct Linked { i32 value; Linked* next; };  // error: 'Linked::next' holds a pointer, which means nothing in a buffer; store an index
+constexpr Compute<touch<Linked>, 1> linked;
+struct HasLoose { Storage<u32> in; f32 scale; };  // error: write `weft::Uniform<f32> scale;`, and read it as `*io.scale`
+void loose_body(HasLoose io, Invocation) { print("{}", io.scale * f32(io.in[0])); }
 constexpr Compute<loose_body, 1> loose;

@@ -17,6 +17,10 @@ namespace weft::detail {
 /// Calls `invoke(context, local_index)` for each invocation of a workgroup, each on a fiber of its own.
 void host_run_together(u32 invocations, void (*invoke)(void*, u32), void* context);
 
+/// Calls `invoke(context)`, and throws an `AssertionFailure` if it fails an `assert` or a check of the standard
+/// library.
+void host_run_asserting(void (*invoke)(void*), void* context);
+
 /// The memory of the workgroup that a thread is running.
 template <class Shared>
 class HostWorkgroupMemory {
@@ -40,7 +44,7 @@ class HostWorkgroupMemory<void> {
   static std::nullptr_t start_group() { return nullptr; }
 };
 
-template <class Kernel, class Shared>
+template <class Kernel, bool Asserts, class Shared>
 void invoke_on_host(const typename Kernel::Layout& layout, const HostLaunch& launch, vec3u group, vec3u local,
                     Shared shared) {
   constexpr vec3u size = Kernel::workgroup_size;
@@ -50,7 +54,10 @@ void invoke_on_host(const typename Kernel::Layout& layout, const HostLaunch& lau
   const Invocation invocation{
       global, local, group, launch.groups, index, width, index & (width - 1), index >> std::countr_zero(width)};
   try {
-    if constexpr (std::is_null_pointer_v<Shared>) {
+    if constexpr (Asserts) {
+      auto invoke = [&] { invoke_on_host<Kernel, false>(layout, launch, group, local, shared); };
+      host_run_asserting([](void* context) { (*static_cast<decltype(invoke)*>(context))(); }, &invoke);
+    } else if constexpr (std::is_null_pointer_v<Shared>) {
       Kernel::function(layout, invocation);
     } else {
       Kernel::function(layout, invocation, shared);
@@ -61,7 +68,7 @@ void invoke_on_host(const typename Kernel::Layout& layout, const HostLaunch& lau
   }
 }
 
-template <class Kernel, bool Cooperates>
+template <class Kernel, bool Cooperates, bool Asserts = false>
 WEFT_FLATTEN void run_on_host(const HostLaunch& shared_launch, u32 first, u32 end) {
   constexpr vec3u size = Kernel::workgroup_size;
   const HostLaunch launch = shared_launch;  // The kernel's stores cannot alias a copy.
@@ -76,8 +83,8 @@ WEFT_FLATTEN void run_on_host(const HostLaunch& shared_launch, u32 first, u32 en
     if constexpr (Cooperates) {
       auto invoke = [&](u32 i) {
         constexpr vec3u shape = Kernel::workgroup_size;
-        invoke_on_host<Kernel>(layout, launch, group, {i % shape.x, i / shape.x % shape.y, i / shape.x / shape.y},
-                               shared);
+        invoke_on_host<Kernel, Asserts>(layout, launch, group,
+                                        {i % shape.x, i / shape.x % shape.y, i / shape.x / shape.y}, shared);
       };
       host_run_together(
           size.x * size.y * size.z, [](void* context, u32 i) { (*static_cast<decltype(invoke)*>(context))(i); },
@@ -85,7 +92,7 @@ WEFT_FLATTEN void run_on_host(const HostLaunch& shared_launch, u32 first, u32 en
     } else {
       for (u32 z = 0; z < size.z; ++z) {
         for (u32 y = 0; y < size.y; ++y) {
-          for (u32 x = 0; x < size.x; ++x) invoke_on_host<Kernel>(layout, launch, group, {x, y, z}, shared);
+          for (u32 x = 0; x < size.x; ++x) invoke_on_host<Kernel, Asserts>(layout, launch, group, {x, y, z}, shared);
         }
       }
     }

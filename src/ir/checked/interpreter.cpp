@@ -162,6 +162,7 @@ void Interpreter::input(Op op, Word* out) const {
 void Interpreter::effect(const Step& step) {
   const Node& node = step.value;
   if (node.op == Op::message) return message(node);
+  if (node.op == Op::undefined) report(undefined_text(static_cast<Undefined>(*value(node.args[0]))));
   if (node.op == Op::store4) return store_cells(quad_address(node), node.cells, value(node.args[2]));
   if (info(node.op).form != Form::atomic) unexpected_op(node.op, "an effect of one invocation");
   std::array<Word, 2> result{};

@@ -7,6 +7,7 @@
 #include "ir/messages.hpp"
 #include "ir/optimize.hpp"
 #include "ir/text/text.hpp"
+#include "runtime/cpu/c_assert.hpp"
 #include "runtime/cpu/cpu_backend.hpp"
 #include "runtime/cpu/fibers.hpp"
 #include "runtime/cpu/thread_pool.hpp"
@@ -180,8 +181,16 @@ void host_run_together(u32 invocations, void (*invoke)(void*, u32), void* contex
   spare_fibers->run(invocations, running_device->subgroup_size, running_device->stack_bytes(), invoke, context);
 }
 
-void host_workgroup_barrier() { own_group().barrier(); }
-LaneBytes host_subgroup_exchange(const void* value, std::size_t size) { return own_group().exchange(value, size); }
+void host_workgroup_barrier() {
+  const SuspendedInvocation suspended;
+  own_group().barrier();
+}
+
+LaneBytes host_subgroup_exchange(const void* value, std::size_t size) {
+  const SuspendedInvocation suspended;
+  return own_group().exchange(value, size);
+}
+
 bool host_has_subgroups() { return running_device != nullptr && running_device->info.has_subgroups; }
 
 void host_print(std::string_view format, std::span<const PrintValue> values) {

@@ -37,6 +37,7 @@ std::vector<QualType> operand_types(const clang::FunctionDecl& function, bool ha
 bool can_pass_by_value(const Operand& operand, QualType type, const Types& types) {
   const QualType referred = type.getNonReferenceType();
   if (types.category(referred) == Category::stateless) return operand.is_nothing();
+  if (types.category(referred) == Category::alias || types.holds_address(referred)) return false;
   if (operand.kind == Operand::Kind::value) return true;
   if (operand.kind != Operand::Kind::place || !referred.isConstQualified()) return false;
   const ir::Variable* variable = ir::root(*operand.expr);
@@ -64,41 +65,47 @@ std::string wgsl_function_name(const clang::FunctionDecl& function) {
 
 CallSite Lowering::call_site(const clang::CallExpr& expr) {
   CallSite site{&expr, expr.getDirectCallee(), {expr.arg_begin(), expr.arg_end()}};
-  clang::Expr::EvalResult pointer;
-  if (site.callee == nullptr && expr.getCallee()->EvaluateAsRValue(pointer, context_) && pointer.Val.isLValue()) {
+  if (site.callee == nullptr) {
+    const auto* through_member = dyn_cast<clang::BinaryOperator>(expr.getCallee()->IgnoreParens());
+    const bool names_method = through_member != nullptr && through_member->isPtrMemOp();
     site.callee =
-        dyn_cast_or_null<clang::FunctionDecl>(pointer.Val.getLValueBase().dyn_cast<const clang::ValueDecl*>());
+        dyn_cast_or_null<clang::FunctionDecl>(lower(names_method ? through_member->getRHS() : expr.getCallee()).named);
   }
   if (site.callee == nullptr)
-    trace_.refuse("this calls through a pointer, which a GPU cannot do",
-                  "pass a lambda, or the function as a template argument");
+    trace_.refuse("this calls through a null pointer", "set the pointer where it is declared, or pass a lambda");
   const auto* method = dyn_cast<clang::CXXMethodDecl>(site.callee);
-  if (method != nullptr && method->isVirtual())
-    trace_.refuse(fmt::format("'{}' is virtual, and a GPU has no virtual calls", display_name(*method)),
-                  "use a template, or a switch on an enum");
-
   site.has_object = method != nullptr && method->isInstance();
   if (const auto* written = dyn_cast<clang::CXXOperatorCallExpr>(&expr)) {
     site.order = operator_order(*written);
   } else if (const auto* member = dyn_cast<clang::CXXMemberCallExpr>(&expr)) {
-    site.operands.insert(site.operands.begin(), member->getImplicitObjectArgument());
+    const clang::Expr* object = member->getImplicitObjectArgument();
+    site.operands.insert(site.operands.begin(), object->getType()->isPointerType() ? dereferenced(object) : object);
     site.order = Order::first_then_unspecified;
   }
   return site;
 }
 
 std::vector<Operand> Lowering::arguments(const CallSite& site) {
-  const std::vector<QualType> types = operand_types(*site.callee, site.has_object);
-  return emitter_.sequence(site.order, site.operands.size(),
-                           [&](std::size_t i) { return initial(site.operands[i], types[i]); });
+  return emitter_.sequence(site.order, site.operands.size(), [&](std::size_t i) { return lower(site.operands[i]); });
 }
 
 Operand Lowering::call(const CallSite& site) {
+  if (site.has_object && cast<clang::CXXMethodDecl>(site.callee)->isVirtual()) {
+    lower(site.operands[0]);
+    trace_.refuse(fmt::format("'{}' is virtual, and a GPU has no virtual calls", display_name(*site.callee)),
+                  "use a template, or a switch on an enum");
+  }
   if (const std::string_view name = builtin_name(*site.callee); !name.empty()) return builtin(name, site);
   if (is_of_atomic_ref(*site.callee)) return atomic_ref_call(site);
   if (std::optional<Operand> result = standard_call(site)) return *result;
 
   const auto* method = dyn_cast<clang::CXXMethodDecl>(site.callee);
+  if (method != nullptr && method->isLambdaStaticInvoker())
+    trace_.refuse("this calls a lambda through a pointer to a function", "keep the lambda in an 'auto' variable");
+  if (isa<clang::CXXDestructorDecl>(site.callee) && method->isTrivial()) {
+    lower(site.operands[0]);
+    return {};
+  }
   if (method != nullptr && method->isTrivial() &&
       (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator())) {
     // The source is a reference, so C++ reads it only after it has evaluated the target. If the target has no effects,
@@ -107,8 +114,6 @@ Operand Lowering::call(const CallSite& site) {
     const bool reads_now = types_.category(type) == Category::value &&
                            !site.operands[0]->HasSideEffects(context_, false) &&
                            !site.operands[0]->hasNonTrivialCall(context_);
-    if (std_name(type) == "initializer_list")
-      trace_.refuse("a std::initializer_list cannot be assigned in a kernel", "use a std::array");
     const bool is_temporary =
         types_.category(type) == Category::value && isa<clang::MaterializeTemporaryExpr>(site.operands[1]);
     const std::vector<Operand> sides = emitter_.sequence(site.order, 2, [&](std::size_t i) {
@@ -120,16 +125,7 @@ Operand Lowering::call(const CallSite& site) {
   }
 
   const clang::FunctionDecl* definition = site.callee->getDefinition();
-  if (definition == nullptr || !definition->hasBody() || definition->isVariadic()) {
-    const std::string name = display_name(*site.callee);
-    if (name == "malloc" || name == "calloc" || name == "free")
-      trace_.refuse("a GPU has no heap", "use a local std::array, or a buffer");
-    if (site.callee->getReturnType()->isFloatingType()) types_.value_type(site.callee->getReturnType());
-    trace_.refuse(fmt::format("'{}' has no definition that weftc can lower", name),
-                  name.find("assert") != std::string::npos  ? "use WEFT_ASSERT"
-                  : name.find("print") != std::string::npos ? "use weft::print"
-                                                            : "define it inline in a header");
-  }
+  if (definition == nullptr || !definition->hasBody() || definition->isVariadic()) refuse_call(site);
   return invoke(*definition, arguments(site), site.has_object);
 }
 
@@ -152,7 +148,9 @@ ir::FunctionRef Lowering::outlined(const clang::FunctionDecl& function, const st
   const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function);
   const QualType result =
       constructor != nullptr ? constructor->getFunctionObjectParameterType() : function.getReturnType();
-  if (result->isVoidType() || result->isReferenceType() || types_.category(result) != Category::value) return nullptr;
+  if (result->isVoidType() || result->isReferenceType() || types_.category(result) != Category::value ||
+      types_.holds_address(result))
+    return nullptr;
   const std::vector<QualType> types = operand_types(function, has_object);
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (!can_pass_by_value(operands[i], types[i], types_)) return nullptr;
@@ -176,7 +174,11 @@ ir::FunctionRef Lowering::outlined(const clang::FunctionDecl& function, const st
   made->body = emitter_.nested([&] { run_body(frame, std::move(parameters), has_object, true); });
   const bool is_pure =
       !ir::any_expr(made->body, [](const ir::Expr& expr) { return ir::info(expr.op).form >= ir::Form::input; });
-  return functions_[&function] = is_pure ? made : nullptr;
+  // A pointer to the copy of an argument would not be one to the argument, or to what lies beside it.
+  const bool takes_address = std::ranges::any_of(made->parameters, [&](const ir::VariableRef& parameter) {
+    return emitter_.flow().is_pointed_to(parameter.get());
+  });
+  return functions_[&function] = is_pure && !takes_address ? made : nullptr;
 }
 
 Operand Lowering::inlined(const clang::FunctionDecl& function, std::vector<Operand> operands, bool has_object) {
@@ -187,6 +189,11 @@ Operand Lowering::inlined(const clang::FunctionDecl& function, std::vector<Opera
     frame.own_block = emitter_.current_block();
     run_body(frame, std::move(operands), has_object, false);
   });
+  if (frame.lacks_statements && !function.getReturnType()->isVoidType()) {
+    results.finish();
+    emitter_.add(ir::scope(frame.end != 0 ? frame.end : module_.new_label(), std::move(body)));
+    throw Refusal();
+  }
   if (frame.end != 0) {
     Operand result = results.finish();
     emitter_.add(ir::scope(frame.end, std::move(body)));
@@ -201,12 +208,13 @@ Operand Lowering::inlined(const clang::FunctionDecl& function, std::vector<Opera
 void Lowering::run_body(Frame& frame, std::vector<Operand> operands, bool has_object, bool is_outlined) {
   const clang::FunctionDecl& function = *frame.function;
   WEFT_EXPECTS(operands.size() == function.getNumParams() + unsigned{has_object});
-  Frame* const caller = std::exchange(frame_, &frame);
+  const llvm::SaveAndRestore inside(frame_, &frame);
   if (has_object) frame.self = emitter_.pinned(std::move(operands[0]));
   // Arguments are the caller's expressions, so faults in them are reported at the call.
   for (unsigned i = 0; i < function.getNumParams(); ++i)
     bind(*function.getParamDecl(i), std::move(operands[i + unsigned{has_object}]), true);
   trace_.enter(function, is_outlined);
+  const auto leave = llvm::make_scope_exit([&] { trace_.leave(); });
 
   const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
   if (method != nullptr && method->getParent()->isLambda()) {
@@ -216,14 +224,16 @@ void Lowering::run_body(Frame& frame, std::vector<Operand> operands, bool has_ob
       (capture.capturesThis() ? frame.self : frame.locals[capture.getCapturedVar()]) = *part++;
   }
   const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function);
+  const std::size_t first_link = emitter_.flow().links().size();
+  const std::size_t first_local = emitter_.locals_so_far();
   if (constructor != nullptr) {
     frame.self = as_object(blank_object(constructor->getFunctionObjectParameterType()), "object");
     run_initializers(*constructor);
   }
   statement(function.getBody());
-  if (constructor != nullptr && is_reachable()) return_statement(nullptr);
-  trace_.leave();
-  frame_ = caller;
+  if (constructor == nullptr) return;
+  if (is_reachable()) return_statement(nullptr);
+  note_self_pointers(frame.self, first_link, first_local);
 }
 
 }  // namespace weft::compiler

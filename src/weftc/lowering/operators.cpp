@@ -38,9 +38,9 @@ ir::ExprRef Lowering::all_equal(const ir::ExprRef& left, const ir::ExprRef& righ
 
 Operand Lowering::unary(const clang::UnaryOperator& expr) {
   const clang::Expr* inner = expr.getSubExpr();
-  if (expr.getOpcode() == clang::UO_Deref || expr.getOpcode() == clang::UO_Plus ||
-      expr.getOpcode() == clang::UO_Extension)
-    return lower(inner);
+  if (expr.getOpcode() == clang::UO_Plus || expr.getOpcode() == clang::UO_Extension) return lower(inner);
+  if (std::optional<Operand> result = pointer_unary(expr)) return *result;
+  if (std::optional<Operand> result = complex_unary(expr)) return *result;
   const ir::TypeRef type = types_.value_type(expr.getType());
   if (!expr.isIncrementDecrementOp()) {
     const ir::ExprRef operand = value(inner);
@@ -70,6 +70,9 @@ Operand Lowering::binary(const clang::BinaryOperator& expr) {
     return lower(expr.getRHS());
   }
   if (expr.isLogicalOp()) return short_circuit(expr);
+  if (expr.getOpcode() == clang::BO_Cmp) return three_way(expr);
+  if (std::optional<Operand> result = pointer_binary(expr)) return *result;
+  if (std::optional<Operand> result = complex_binary(expr)) return *result;
   if (expr.isAssignmentOp()) return assignment(expr);
   const std::optional<Op> op = ir::find_op(expr.getOpcodeStr());
   if (!op)
@@ -101,6 +104,27 @@ Operand Lowering::assignment(const clang::BinaryOperator& expr) {
   }
   emitter_.store(object, result);
   return object;
+}
+
+Operand Lowering::three_way(const clang::BinaryOperator& expr) {
+  if (is_alias(expr.getLHS()->getType())) check_movable(expr.getLHS()->getType());
+  std::vector<Operand> sides = emitter_.sequence(
+      Order::unspecified, 2, [&](std::size_t i) { return lower(i == 0 ? expr.getLHS() : expr.getRHS()); });
+  for (Operand& side : sides)
+    side.expr = emitter_.snapshot(side.type()->of_bools() ? ir::convert(ir::u32_type(), side.expr) : side.expr);
+  const auto holds = [&](Op op) {
+    return sides[0].type() == pointer_type() ? pointers_.compare(op, sides[0].expr, sides[1].expr)
+                                             : ir::make(op, {sides[0].expr, sides[1].expr});
+  };
+  const clang::ComparisonCategoryInfo& category = context_.CompCategories.getInfoForType(expr.getType());
+  const auto code_of = [&](const clang::ComparisonCategoryInfo::ValueInfo* result) {
+    return ir::member(named(*result->VD).expr, 0);
+  };
+  ir::ExprRef code = code_of(category.getEqualOrEquiv());
+  if (category.isPartial()) code = ir::make(Op::select, {code_of(category.getUnordered()), code, holds(Op::equal)});
+  code = ir::make(Op::select, {code, code_of(category.getGreater()), holds(Op::greater)});
+  code = ir::make(Op::select, {code, code_of(category.getLess()), holds(Op::less)});
+  return Operand::value(ir::construct(types_.value_type(expr.getType()), {code}));
 }
 
 /// naga runs both sides of `&&` and `||` (wgpu#4394), so a right side that does or costs anything goes in an `if`.

@@ -51,8 +51,8 @@ struct Compiled<{0}> {{
 {1})weft_ir", &run_on_host<{0}, {2}>, {4:#x}U, definitions}};
 }};
 )",
-                    type, kernel.ir, ir::cooperates(module), fmt::join(definitions, ",\n      "),
-                    llvm::xxh3_64bits(kernel.ir)) +
+                    type, kernel.ir, fmt::format("{}{}", ir::cooperates(module), kernel.asserts ? ", true" : ""),
+                    fmt::join(definitions, ",\n      "), llvm::xxh3_64bits(kernel.ir)) +
             definition(kernel.type, type, fmt::format("the kernel function '{}'", function.getQualifiedNameAsString()),
                        meaning_of(module)));
   }
