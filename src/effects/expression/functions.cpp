@@ -42,7 +42,7 @@ ExprRef as_integers(const Term& term) {
 /// Returns the first `count` components of four.
 ExprRef leading(const ExprRef& four, u32 count) {
   WEFT_EXPECTS(count >= 1 && count <= 4);
-  std::vector<u32> components{0, 1, 2, 3};
+  std::vector<ir::Word> components{0, 1, 2, 3};
   components.resize(count);
   return count == 1 ? ir::member(four, 0) : ir::swizzle(four, components);
 }

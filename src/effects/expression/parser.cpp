@@ -50,7 +50,7 @@ Term read_hex_color(const Token& token) {
 
 Term swizzled(const Term& vector, std::string_view letters) {
   const std::string_view axes = letters.find_first_of("xyzw") == std::string_view::npos ? "rgba" : "xyzw";
-  std::vector<u32> components;
+  std::vector<ir::Word> components;
   for (const char letter : letters) components.push_back(static_cast<u32>(axes.find(letter)));
   if (!vector.type()->is_vector() || components.size() > 4 || std::ranges::max(components) >= vector.type()->count)
     fail_at({}, "{} has no '{}'", name_of(vector.type()), letters);
