@@ -26,12 +26,19 @@ class TilePasses {
   /// Reduces each run into its element of `partials`.
   void reduce(const RawView& partials);
 
+  /// Scans each run, given what `reduce` wrote.
+  void scan_runs(const RawView& partials) { over_runs(*kernels_.scan, partials); }
+
+  /// Takes fewer runs where they would have few tiles each. That suits tiles of which only one kernel needs most.
+  void lengthen_runs();
+
   /// One dispatch is quicker than two if a single window of the look-back covers all tiles.
   bool can_reduce_in_one_pass() const;
   void reduce_in_one_pass() { one_pass(*kernels_.reduce_in_one_pass); }
 
-  /// `total` is null, or is the view that the tile writes its total to. `identity` is the total of no items.
-  void scan(bool may_go_in_one_pass, const RawView* total, u32 identity);
+  /// `total` is null, or is the view that the tile writes its total to. `identity` has the bits of the total of no
+  /// items, which only a single pass needs.
+  void scan(bool may_go_in_one_pass, const RawView* total = nullptr, vec2u identity = {});
 
  private:
   u32 rounds() const { return std::min(tuning_.rounds, kernels_.most_rounds); }

@@ -3,14 +3,6 @@
 namespace weft::test {
 namespace {
 
-/// The indices of `keys` in their stable order.
-template <class Key, class Less = std::less<Key>>
-Words stable_order(const std::vector<Key>& keys, Less less = {}) {
-  Words order = indices(keys.size());
-  std::ranges::stable_sort(order, [&](u32 a, u32 b) { return less(keys[a], keys[b]); });
-  return order;
-}
-
 /// Whether a sort gives that order, and keeps each key's bits.
 template <class Key>
 bool sorts_into(const Device& device, const std::vector<Key>& keys, const Words& order, SortOptions options = {}) {
@@ -59,6 +51,23 @@ TEST_P(Primitive, SortAtTileEdges) {
   for (const std::size_t length : {5631U, 5632U, 5633U, 3 * 5632U + 1}) {
     const Words keys = random_words(length, 5, 0xff);
     EXPECT_TRUE(sorts_into(device, keys, stable_order(keys), {.end_bit = 8})) << length;
+  }
+}
+
+TEST_P(Primitive, SortThroughStagedTiles) {
+  if (device.info().limits.workgroup_memory_bytes < 200'000 || device.info().traits.has_serial_workgroups)
+    GTEST_SKIP() << "this device does not stage its tiles";
+  detail::Tuning tuning = detail::tuning_for(device);
+  tuning.short_items = 0;
+  tuning.staged_sort_bytes = 200'000;
+  const detail::ScopedTuning chosen(tuning);
+  for (const auto& [length, mask] : {std::pair{3U, 0xffU}, {16384U, 0x11U}, {16384U + 8191, 0xffU}}) {
+    Words keys = random_words(length, 5, mask);
+    EXPECT_TRUE(sorts_into(device, keys, stable_order(keys), {.end_bit = 8})) << length;
+    const Buffer alone(device, keys);
+    sort(commands, alone, {.descending = true, .end_bit = 8});
+    std::ranges::sort(keys, std::greater());
+    EXPECT_TRUE(run_and_read(alone) == keys) << length;
   }
 }
 
@@ -173,6 +182,10 @@ TEST_P(Primitive, EverySubgroupSizeAndDefaultLimits) {
   std::inclusive_scan(in.begin(), in.end(), sums.begin());
   Words odd;
   std::ranges::copy_if(in, std::back_inserter(odd), user::is_odd);
+  Words partitioned = in;
+  std::ranges::stable_partition(partitioned, user::is_odd);
+  Words largest(40);
+  std::ranges::partial_sort_copy(std::span(in).first(4100), largest, std::greater());
   for (const DeviceOptions& options : variants) {
     const Device lesser = open_new(options);
     EXPECT_TRUE(sorts_into(lesser, in, stable_order(in), {.end_bit = 11})) << options.subgroup_size;
@@ -183,7 +196,13 @@ TEST_P(Primitive, EverySubgroupSizeAndDefaultLimits) {
     inclusive_scan(list, words, out);
     const Readback<u32> scan = list.read(out);
     compact(list, words, user::odd, out, count);
+    const Buffer<u32> parts(lesser, in.size());
+    partition(list, words, user::odd, parts, Buffer<u32>(lesser, 1));
+    const Buffer<u32> top(lesser, 40);
+    top_k(list, words.first(4100), top, {.sorted = false});
     list.submit();
+    EXPECT_EQ(parts.read(), partitioned) << options.subgroup_size;
+    EXPECT_THAT(top.read(), testing::UnorderedElementsAreArray(largest)) << options.subgroup_size;
     EXPECT_EQ(scan.get(), sums) << options.subgroup_size;
     EXPECT_EQ(out.first(count).read(), odd) << options.subgroup_size;
   }
