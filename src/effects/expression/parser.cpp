@@ -55,7 +55,7 @@ Term swizzled(const Term& vector, std::string_view letters) {
   if (!vector.type()->is_vector() || components.size() > 4 || std::ranges::max(components) >= vector.type()->count)
     fail_at({}, "{} has no '{}'", name_of(vector.type()), letters);
   const Term picked{components.size() == 1 ? ir::member(vector.value, components[0])
-                                           : ir::swizzle(vector.value, components)};
+                                           : ir::swizzle(vector.value, {components.begin(), components.end()})};
   return extend_swizzle(picked, vector, components);
 }
 
