@@ -220,7 +220,7 @@ TEST_P(AllDevices, RunsRepeatExactlyAndAgreeWithTheHost) {
   ASSERT_EQ(found.size(), expected.size());
   EXPECT_GT(found.size(), 30);
   // Random directions use the hardware's sine, which WGSL lets a GPU get wrong by 2^-11.
-  const f32 tolerance = is_card(GetParam()) ? 1e-3F : 5e-7F;
+  const f32 tolerance = test::is_card(GetParam()) ? 1e-3F : 5e-7F;
   for (size_t i = 0; i < found.size(); ++i) {
     EXPECT_EQ(found[i].id, expected[i].id);
     EXPECT_THAT(found[i].position, is_near(expected[i].position, tolerance));

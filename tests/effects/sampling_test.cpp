@@ -40,7 +40,7 @@ class Sampling : public WithSystem {
   }
 
   /// Random directions use the hardware's sine, which WGSL lets a GPU get wrong by 2^-11.
-  static double radius_tolerance() { return is_card(GetParam()) ? 2e-3 : 8e-7; }
+  static double radius_tolerance() { return test::is_card(GetParam()) ? 2e-3 : 8e-7; }
 
   static double heading(vec3f p) { return 0.5 + std::atan2(p.z, p.x) / (2 * std::numbers::pi); }
   static double latitude(vec3f p) { return 0.5 + 0.5 * p.y / length(p); }

@@ -30,7 +30,7 @@ TEST_P(KernelQueries, EachFunctionAgreesWithTheWorldsOwnCast) {
   commands.submit();
   const std::vector<samples::Answers> found = answers.read();
   // A driver may fuse multiplications with additions differently in two kernels.
-  const f32 tolerance = is_card(GetParam()) ? 1e-5F : 0;
+  const f32 tolerance = test::is_card(GetParam()) ? 1e-5F : 0;
   for (size_t i = 0; i < rays.size(); ++i) {
     SCOPED_TRACE(i);
     EXPECT_EQ(found[i].cast.body, expected[i].body);

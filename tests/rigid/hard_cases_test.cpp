@@ -32,7 +32,7 @@ TEST_P(HardCase, APileRepeatsItsBitsAndItsEvents) {
     World made(device);
     RandomValues random_values;
     made.add(fixed(flat_field(8, 30)));
-    for (u32 i = 0; i < (is_card(GetParam()) ? 5000 : 150); ++i) {
+    for (u32 i = 0; i < (test::is_card(GetParam()) ? 5000 : 150); ++i) {
       BodyDef def =
           turned(body(random_values.shape(i), 1.5F * vec3f(i % 6, i / 36 + 1, i / 6 % 6), {.restitution = 0.3F}),
                  random_values.rotation());

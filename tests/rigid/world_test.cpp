@@ -273,7 +273,7 @@ TEST_P(EveryDevice, CallbacksRunOnceForEachStepAndResultsAgreeWithTheHost) {
   const std::vector<Body> found = play(busy_world(device));
   const std::vector<Body> expected = play(busy_world(test::shared_device("host")));
   // A GPU fuses multiplications with additions, and impacts magnify the difference.
-  const f32 tolerance = is_card(GetParam()) ? 5e-3F : 1e-5F;
+  const f32 tolerance = test::is_card(GetParam()) ? 5e-3F : 1e-5F;
   for (size_t i = 0; i < expected.size(); ++i)
     EXPECT_THAT(found[i].position, is_near(expected[i].position, tolerance)) << i;
 }

@@ -44,7 +44,9 @@ double singular_length(Interval span, double aspect) {
 Interval span_of(const FreeParts& parts) { return {parts.front().from, parts.back().to}; }
 
 bool has_metal_end(const FreeParts& parts) {
-  return !parts.empty() && (parts.front().from > end_tolerance || parts.back().to < 1 - end_tolerance);
+  const auto reaches_start = [](const Interval& part) { return part.from <= end_tolerance; };
+  const auto reaches_end = [](const Interval& part) { return part.to >= 1 - end_tolerance; };
+  return !parts.empty() && !(std::ranges::any_of(parts, reaches_start) && std::ranges::any_of(parts, reaches_end));
 }
 
 /// Finds how the outline slants, from the free lengths on the opposite sides of the faces that it cuts.
