@@ -100,6 +100,22 @@ TEST_P(Resuming, EverySourceAndMonitorGoesOnToTheSameBits) {
   expect_same(resume(scene), unbroken);
 }
 
+TEST_P(Resuming, ACheckpointGoesOnOnAnyDevice) {
+  for (const std::string& name : fast_device_names()) {
+    for (const bool is_3d : {false, true}) {
+      Scene scene = long_scene(ez, is_3d, Boundary::pml, Boundary::pml);
+      scene.duration = 500e-12;
+      const Results unbroken = run(device, scene);
+      interrupt(scene, 40);
+      const Results resumed = run(test::shared_device(name), scene, {.checkpoints = Checkpoints{file, 1e9, true}});
+      remove_checkpoints(file);
+      for (const Table::Column& column : unbroken.table("probe").columns)
+        EXPECT_LE(worst_difference(resumed.table("probe")[column.name], column.values), 1.5e-5 * peak(column.values))
+            << name;
+    }
+  }
+}
+
 TEST_P(Resuming, BothPassesOfARunThatEndsByDecayGoOn) {
   Scene scene = line_scene(40 * mm, mm);
   scene.shapes = {{between_x(15 * mm, 22 * mm), {.permittivity = 4}}};

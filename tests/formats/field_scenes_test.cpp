@@ -42,13 +42,19 @@ TEST_F(FieldScenes, ARidgeAcrossTheFaceIsWholeUnlessItDoesNotWrap) {
   EXPECT_LT(
       worst_difference(transmission(across, across + ", wrap = false"), Numbers{0.938, 0.957, 0.974, 0.984, 0.991}),
       0.001);
+}
 
-  // These are from rigorous coupled-wave analysis. The grid's error is greatest where a face of the ridge lies half-way
-  // between two planes, as both nearly do here with the larger cells.
+/// The exact values are from rigorous coupled-wave analysis. The grid's error is greatest where a face of the ridge
+/// lies half-way between two planes, as both nearly do here with the larger cells.
+TEST_F(FieldScenes, ARidgeGratingTransmitsWhatItShouldOnEachDevice) {
   const Numbers exact{0.5451, 0.0045, 0.0005, 0.2772, 0.8320};
-  fdtd::expect_error("Grating across a periodic face, 20 nm cells: T", worst_difference(found, exact), 0.01);
-  fdtd::expect_error("Grating across a periodic face, 10 nm cells: T",
-                     worst_difference(transmission("20 nm", "10 nm"), exact), 0.006);
+  for (const std::string& device : test::fast_device_names()) {
+    for (const auto& [cell, limit] : {std::pair{"20 nm", 0.01}, {"10 nm", 0.006}}) {
+      Job::open(write("s.toml", replaced(ridge_toml, "20 nm", cell)), {.out = out})->run(test::shared_device(device));
+      fdtd::expect_error(fmt::format("Grating across a periodic face, {} cells: T", cell),
+                         worst_difference(csv("t.csv")["transmission"], exact), limit);
+    }
+  }
 }
 
 TEST_F(FieldScenes, TheRunItsPicturesAndItsGeometryFilesShareOneLayout) {

@@ -76,6 +76,22 @@ TEST_P(Changes, AMassComesBackFromEveryMotionAndThroughASnapshot) {
   }
 }
 
+TEST_P(Changes, ASnapshotGoesOnOnAnyDevice) {
+  world.add(fixed(Box{{10, 1, 10}}, {0, -0.5F, 0}));
+  const BodyId id = world.add(moving(body(Box{{1, 1, 1}}, {0, 0.5F, 0}), {2, 0, 0}));
+  run(world, 0.05F);
+  const auto bytes = world.snapshot().bytes();
+  const f32 before = world.read(id).position.x;
+  run(world, 0.1F);
+  EXPECT_GT(world.read(id).position.x, before + 0.05F);
+  for (const std::string& name : test::fast_device_names()) {
+    World other(test::shared_device(name));
+    other.restore(Snapshot::from_bytes(bytes));
+    run(other, 0.1F);
+    EXPECT_LT(distance(other.read(id).position, world.read(id).position), 1e-4F) << name;
+  }
+}
+
 TEST_P(Changes, EachPointKeepsItsVelocityAndEarlierPushesActOnTheOldMass) {
   const BodyId id = world.add(turned(moving(body(cube(), {1, 2, 3}), {}, {0, 0, 2}), rotation_by({0.3F, 0.5F, 0})));
   world.apply_impulse(id, {3, 0, 0});
