@@ -60,8 +60,10 @@ class MemoryBudget {
 }  // namespace
 
 double largest_buffer(const DeviceInfo& device) {
-  // A kernel counts a buffer's floats in 32 bits.
-  return std::min({real(device.limits.binding_bytes), real(device.limits.buffer_bytes), 4 * real(~0U)});
+  // A kernel counts a buffer's floats in 32 bits. A card that could bind more than WebGPU ever does keeps to what
+  // Vulkan binds on NVIDIA's. So `gpu` and `cuda` split a grid alike, and each opens the other's checkpoints.
+  const double most = device.traits.has_own_memory && device.limits.binding_bytes > ~0U ? 0x1p31 - 4 : 4 * real(~0U);
+  return std::min({real(device.limits.binding_bytes), real(device.limits.buffer_bytes), most});
 }
 
 double largest_table(const SlabModel& slab) {

@@ -140,7 +140,7 @@ void record_merge(Commands& commands, const KeyedView& a, const KeyedView& b, co
   const Named a_keys{has_values ? "a_keys" : "a", a.keys};
   const Named b_keys{has_values ? "b_keys" : "b", b.keys};
   const Named out_keys{has_values ? "out_keys" : "out", out.keys};
-  const RawView item_count = count != nullptr ? *count : raw(unused(out.keys));
+  const RawView item_count = count != nullptr ? *count : raw(unused(out.keys).first(0));
   check.access({a_keys, b_keys}, {out_keys, {"count", item_count}});
   if (count != nullptr) check.has_size({"count", *count}, 1);
 

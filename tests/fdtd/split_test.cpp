@@ -107,7 +107,7 @@ TEST_P(Resuming, ACheckpointGoesOnOnAnyDevice) {
       scene.duration = 500e-12;
       const Results unbroken = run(device, scene);
       interrupt(scene, 40);
-      const Results resumed = run(test::shared_device(name), scene, {.checkpoints = Checkpoints{file, 1e9, true}});
+      const Results resumed = run(test::shared_device(name), scene, {{}, nullptr, Checkpoints{file, 1e9, true}, 40e3});
       remove_checkpoints(file);
       for (const Table::Column& column : unbroken.table("probe").columns)
         EXPECT_LE(worst_difference(resumed.table("probe")[column.name], column.values), 1.5e-5 * peak(column.values))

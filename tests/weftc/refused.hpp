@@ -33,6 +33,7 @@ i32 middle(i32 n) { return factorial(n); }  // note: in 'factorial', called from
 KERNEL(recursion) { io.data[0] = middle(io.data[1]); }  // note: in 'middle', called from 'recursion_body'
 
 KERNEL(long_double) { io.reals[0] = f32(io.reals[0] * 0.1L); }  // error: a GPU has no 'long double'
+KERNEL(lockstep) { volatile i32* seen = io.data.begin(); seen[0] = 1; }  // error: 'volatile' does not order
 KERNEL(wide_product) { io.data[0] = i32((__int128(io.data[1]) * io.data[2]) >> 64); }  // error: use u64, and multiply_high
 KERNEL(ordered) { std::atomic_ref<i32>(io.data[0]).store(1, std::memory_order_release); }  // error: relaxed order only
 KERNEL(atomic_byte) { u8 byte = 0; std::atomic_ref<u8>(byte) += 1; }  // error: use an integer or a float of 32 or 64 bits

@@ -72,7 +72,8 @@ WEFT_SUBGROUP_FOLD(subgroup_inclusive_mul, AnyNumbers, lanes[0], 1, lanes.own() 
 WEFT_SUBGROUP_FOLD(subgroup_exclusive_add, AnyNumbers, V(0), 0, lanes.own(), a + b)
 WEFT_SUBGROUP_FOLD(subgroup_exclusive_mul, AnyNumbers, V(1), 0, lanes.own(), (a * b))
 
-/// Another lane's `value`, which may be a struct too. The result is unspecified if that lane does not exist.
+/// Another lane's `value`, which may be a struct too. A shuffle up or down past the subgroup's size gives the caller's
+/// own. Otherwise the result is unspecified if that lane does not exist.
 /// The second argument is the same in all lanes, except for `subgroup_shuffle`. A quad is four lanes in a row.
 WEFT_SUBGROUP_MOVE(subgroup_broadcast, lane, u32 lane)
 WEFT_SUBGROUP_MOVE(subgroup_broadcast_first, 0)

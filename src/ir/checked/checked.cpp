@@ -152,7 +152,7 @@ class GroupRunner {
     return values;
   }
 
-  static std::vector<Value> move(const Node& call, const std::vector<Value>& values, const std::vector<u32>& operands) {
+  std::vector<Value> move(const Node& call, const std::vector<Value>& values, const std::vector<u32>& operands) const {
     std::vector<Value> results(values.size());
     if (call.op == Op::subgroup_elect) {
       results[0][0] = 1;
@@ -164,7 +164,9 @@ class GroupRunner {
       const TypeRef scalar = call.expr->type->scalar();
       const Word missing = integer_word(is_half(scalar) ? f32_type() : scalar, missing_lane_bits);
       for (u32 lane = 0; lane < values.size(); ++lane) {
-        const u32 source = source_lane(call.op, lane, operands[lane]);
+        const bool is_past_edge = (call.op == Op::subgroup_shuffle_up && operands[lane] > lane) ||
+                                  (call.op == Op::subgroup_shuffle_down && operands[lane] >= width_ - lane);
+        const u32 source = is_past_edge ? lane : source_lane(call.op, lane, operands[lane]);
         results[lane] = source < values.size() ? values[source] : Value{missing, missing, missing, missing};
       }
     }

@@ -163,8 +163,8 @@ inline u32 lane_count() { return invocations % 32 == 0 ? 32 : lesser(32u, invoca
 inline u32 lanes() { return ~0u >> (32 - lane_count()); }
 template <class T> T subgroup_shuffle(T x, u32 from) { return T(__shfl_sync(lanes(), +x, from)); }
 template <class T> T subgroup_shuffle_xor(T x, u32 mask) { return T(__shfl_xor_sync(lanes(), +x, mask)); }
-template <class T> T subgroup_shuffle_up(T x, u32 delta) { return T(__shfl_up_sync(lanes(), +x, delta)); }
-template <class T> T subgroup_shuffle_down(T x, u32 delta) { return T(__shfl_down_sync(lanes(), +x, delta)); }
+template <class T> T subgroup_shuffle_up(T x, u32 delta) { return T(__shfl_up_sync(lanes(), +x, delta < 32 ? delta : 0)); }
+template <class T> T subgroup_shuffle_down(T x, u32 delta) { return T(__shfl_down_sync(lanes(), +x, delta < 32 ? delta : 0)); }
 template <class T> T subgroup_broadcast(T x, u32 from) { return subgroup_shuffle(x, from); }
 template <class T> T subgroup_broadcast_first(T x) { return subgroup_shuffle(x, 0); }
 template <class T> T quad_broadcast(T x, u32 member) { return subgroup_shuffle(x, (lane() & ~3u) + member); }

@@ -62,8 +62,9 @@ std::string CudaTypes::declare_struct(TypeRef type) {
   Names taken(is_cuda_name);
   u32 end = 0;
   const auto pad_to = [&](u32 offset, u32 alignment) {
-    if (pinned_.contains(type) && round_up(end, alignment) < offset)
-      members += fmt::format("  u8 padding{}[{}];\n", end, offset - end);
+    if (!pinned_.contains(type) || round_up(end, alignment) >= offset) return;
+    members += fmt::format("  u8 padding{}[{}];\n", end, offset - end);
+    padded_.emplace(type, field_names_[type].size());
   };
   for (const Field& field : type->fields) {
     pad_to(field.offset, cuda_alignment(field.type));
@@ -89,9 +90,11 @@ std::string CudaTypes::part(TypeRef type, u32 position) {
 std::string CudaTypes::aggregate(TypeRef type, const std::vector<std::string>& parts) {
   WEFT_EXPECTS(parts.size() == type->part_count());
   if (type->kind != TypeKind::structure) return fmt::format("{}{{{{{}}}}}", name(type), fmt::join(parts, ", "));
-  std::vector<std::string> designated;
-  for (u32 i = 0; i < parts.size(); ++i) designated.push_back(fmt::format("{} = {}", part(type, i), parts[i]));
-  return fmt::format("{}{{{}}}", name(type), fmt::join(designated, ", "));
+  // NVRTC 13.0 crashes on some designated initialisers inside arrays, so the padding gets its place in the list.
+  std::string text = name(type) + '{';
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    text += fmt::format("{}{}{}", i == 0 ? "" : ", ", padded_.contains({type, i}) ? "{}, " : "", parts[i]);
+  return text + '}';
 }
 
 std::string CudaTypes::literal(TypeRef type, const Word* words) {

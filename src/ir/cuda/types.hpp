@@ -43,6 +43,7 @@ class CudaTypes {
 
   Names struct_names_{is_cuda_name};
   std::set<TypeRef> pinned_;
+  std::set<std::pair<TypeRef, std::size_t>> padded_;  ///< The fields that have padding before them.
   std::map<TypeRef, std::string> names_;
   std::map<TypeRef, std::vector<std::string>> field_names_;
   std::string declarations_;

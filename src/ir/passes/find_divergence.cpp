@@ -124,6 +124,7 @@ class Analysis {
   Spread spread_of(const Expr& expr, const Flow& flow) const {
     if (expr.variable) return spread_of_variable(*expr.variable, flow);
     Uniformity level = level_of(expr.op);
+    if (expr.op == Op::subgroup_shuffle) level = std::max(Uniformity::subgroup, spread_of(*expr.args[1], flow).level);
     if (is_effect(expr.op)) return Spread::at(level);
     if (expr.op == Op::member && runs_) {
       const auto named = id_vectors_.find(expr.args[0]->variable.get());

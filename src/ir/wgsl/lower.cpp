@@ -28,6 +28,7 @@ Shader lower_to_wgsl(Module module, const Target& target) {
   passes.run(WEFT_PASS(use_accurate_functions, target), {Invariant::float_functions_lowered});
   passes.run(WEFT_PASS(keep_subnormal_magnitudes));
   passes.run(WEFT_PASS(weaken_barriers));
+  passes.run(WEFT_PASS(bound_shuffles));
   if (target.subgroups && !target.standalone) passes.run(WEFT_PASS(sum_across_subgroups));
   passes.run(WEFT_PASS(lower_long_operations, target));
   passes.run(WEFT_PASS(pack_workgroup_memory, target));
@@ -45,6 +46,7 @@ Shader lower_to_wgsl(Module module, const Target& target) {
   passes.run(WEFT_PASS(bind_tables, target));
   passes.run(WEFT_PASS(replace_operations, target), {Invariant::operations_replaced});
   passes.run(WEFT_PASS(flatten_workgroup, target));
+  passes.run(WEFT_PASS(keep_special_values));
   passes.run(WEFT_PASS(lower_opaque), {Invariant::opaque_lowered});
   passes.run(WEFT_PASS(lower_exits), {Invariant::exits_lowered});
 

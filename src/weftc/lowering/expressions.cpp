@@ -45,7 +45,14 @@ Operand Lowering::lower(const clang::Expr* expr) {
       trace_.refuse("kernels cannot cast 'const' away", "take the object by a mutable reference");
     if (std::optional<Operand> known = constant(*expr)) return *known;
     const clang::Expr* inner = wrapped(*expr);
-    return inner != nullptr ? lower(inner) : lower_node(*expr);
+    Operand operand = inner != nullptr ? lower(inner) : lower_node(*expr);
+    const ir::Variable* variable =
+        operand.is_object() && expr->getType().isVolatileQualified() ? ir::root(*operand.expr) : nullptr;
+    if (variable != nullptr && variable->is_shared()) {
+      trace_.refuse("'volatile' does not order the accesses of different invocations",
+                    "drop it and put a barrier between the steps, or use subgroup_add, a shuffle or an Atomic");
+    }
+    return operand;
   } catch (const Refusal&) {
     return stand_in(*expr);
   }

@@ -42,11 +42,13 @@ void Lowering::initialize_member(Operand& object, const clang::CXXRecordDecl& re
   const Member about = types_.members(record)[member];
   // A default member value may read the members before it.
   const bool sees_object = isa<clang::CXXDefaultInitExpr>(init);
-  const Operand outer = sees_object ? std::exchange(frame_->self, Operand(object)) : Operand{};
-  const auto restore = llvm::make_scope_exit([&] {
-    if (sees_object) frame_->self = outer;
-  });
-  Operand start = lower(init);
+  // `object` may be `frame_->self` itself, so that is restored before the member is set.
+  Operand start = [&] {
+    if (!sees_object) return lower(init);
+    const Operand outer = std::exchange(frame_->self, Operand(object));
+    const auto restore = llvm::make_scope_exit([&] { frame_->self = outer; });
+    return lower(init);
+  }();
 
   if (!object.parts.empty() && object.kind == Operand::Kind::bundle) {
     object.parts[member] =

@@ -116,6 +116,9 @@ GROUP_CASE(subgroup_moves, Partials) {
   const u32 above = subgroup_shuffle_down(lane, 1);
   const u32 below = subgroup_shuffle_up(lane, 1);
   t.equal(lane + 1 < n ? above : below + 2, lane + 1);
+  t.equal(below, std::max(lane, 1U) - 1);
+  t.equal(subgroup_shuffle_down(lane, ctx.subgroup_size) + subgroup_shuffle_up(lane, 200), 2 * lane);
+  if (subgroup_shuffle(lane, 1) == 1) t.equal(subgroup_add(1U), n);
   const Tagged other = subgroup_shuffle_xor(Tagged{{lane, 1}, lane % 2 == 1}, 1);
   t.equal(other.position.x, f32(lane ^ 1));
   t.equal(other.odd, lane % 2 == 0);

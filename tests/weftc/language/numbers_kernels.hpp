@@ -55,6 +55,10 @@ CASE(special_floats) {
   t.equal(vec3b(std::isnan(nan), std::isinf(t(-infinity)), std::isfinite(t(infinity))), {true, true, false});
   t.equal(nan != nan, true);  // NOLINT(misc-redundant-expression)
   t.equal(nan != t(1.0F), true);
+  const f32 huge = t(infinity);
+  // NOLINTNEXTLINE(misc-redundant-expression)
+  t.equal(isnan(vec4f(huge - huge, nan * 0.0F, 0.0F / t(0.0F), huge / huge)), vec4b(true));
+  t.equal(vec2f(0.0F - t(0.0F), t(-2.0F) * 0.0F), {0.0F, -0.0F});
   t.equal(std::signbit(t(-0.0F)), true);
   t.equal(std::fmin(nan, t(2.0F)), 2.0F);
   t.equal(std::fmax(t(2.0F), nan), 2.0F);

@@ -219,4 +219,21 @@ CASE(names_that_wgsl_reserves) {
   t.near(vec2f, 13);
 }
 
+/// A class that holds a reference is not one value in the IR.
+struct Limiter {
+  Limiter(const i32& given, bool is_strict) : value(given) {
+    if (is_strict) most = 1;
+  }
+  const i32& value;
+  i32 most = 100;
+  i32 least = -most;
+};
+
+CASE(default_members_beside_a_reference) {
+  const i32 value = t(7);
+  const Limiter loose(value, t(false));
+  const Limiter strict(value, t(true));
+  t.equal(vec4i(loose.most, loose.least, strict.most, strict.value), {100, -100, 1, 7});
+}
+
 }  // namespace cases

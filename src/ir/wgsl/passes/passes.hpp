@@ -40,6 +40,13 @@ void split_long_integers(Module& module);
 /// storage.
 void relax_uniforms(Module& module, const Target& target);
 
+/// Keeps a driver from folding away the NaN or the signed zero of `x * 0` and its like. Run it just before
+/// `lower_opaque`.
+void keep_special_values(Module& module);
+
+/// Makes a shuffle up or down give a lane its own value where there is no other.
+void bound_shuffles(Module& module);
+
 /// Unrolls short loops a few times over, since a driver cannot unroll naga's.
 void unroll_partly(Module& module);
 
