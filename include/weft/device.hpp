@@ -83,7 +83,7 @@ struct DeviceOptions {
   /// Of the order in which `checked` runs invocations.
   std::uint64_t seed = 0;
 
-  /// These three make a device act like a lesser one, to test what will run there.
+  /// These three make a device act like a lesser one, to test what will run there. `cuda` keeps its number of bindings.
   bool subgroups = true;
   bool f16 = true;
   bool default_limits = false;

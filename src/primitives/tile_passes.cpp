@@ -15,6 +15,12 @@ RawArgument value_argument(const T& value) {
 
 }  // namespace
 
+u32 TilePasses::one_pass_rounds() const {
+  if (items_.size <= tuning_.short_items) return rounds();
+  return std::min(items_.size <= tuning_.long_items ? tuning_.long_rounds : tuning_.longest_rounds,
+                  kernels_.most_rounds);
+}
+
 u32 TilePasses::tiles(u32 rounds) const {
   return ir::divide_rounding_up(static_cast<u32>(items_.size), 4 * rounds * kernels_.threads);
 }

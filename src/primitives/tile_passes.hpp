@@ -42,7 +42,7 @@ class TilePasses {
 
  private:
   u32 rounds() const { return std::min(tuning_.rounds, kernels_.most_rounds); }
-  u32 one_pass_rounds() const { return items_.size <= tuning_.short_items ? rounds() : kernels_.most_rounds; }
+  u32 one_pass_rounds() const;
   u32 tiles(u32 rounds) const;
   void over_runs(const KernelInfo& kernel, const RawView& partials);
   void one_pass(const KernelInfo& kernel);

@@ -10,16 +10,19 @@ struct Tuning {
   /// The most quads of four items that each invocation takes of a tile.
   u32 rounds = 4;
 
-  /// A single-pass scan takes as many rounds as its tile can hold, unless it has at most this many items. Then smaller
-  /// tiles keep more of the GPU busy. The sort does likewise.
+  /// A single-pass scan takes more rounds as it grows, as far as its tile can hold them. Large tiles look back less
+  /// often, and small ones keep more of the GPU busy. A short sort takes smaller tiles too.
   u32 short_items = 1 << 21;
+  u32 long_rounds = 12;
+  u32 long_items = 1 << 26;
+  u32 longest_rounds = 24;
 
   u32 most_runs = 4096;
   u32 least_run_items = 1;
   u32 least_long_runs = 512;  ///< About as many workgroups as an H100 runs at once.
 
   bool one_pass = true;
-  LookBack look_back{.window = 16, .spin_limit = 128, .stall_every = 0};
+  LookBack look_back{.window = 8, .spin_limit = 128, .stall_every = 0, .small_grid = 512};
 
   bool large_sort_tiles = true;
   u32 staged_sort_bytes = 0;  ///< The workgroup memory that a long sort may use to stage its tiles.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <boost/align/aligned_allocator_adaptor.hpp>
 #include <memory>
 #include <span>
 #include <string>
@@ -146,7 +147,8 @@ class ValueArena {
   struct alignas(64) Line {
     std::array<std::byte, 64> bytes;
   };
-  std::vector<Line> lines_;
+  // glibc does not use the scraps of its own aligned blocks again, so a list in each frame would fill the free heap.
+  std::vector<Line, boost::alignment::aligned_allocator_adaptor<std::allocator<Line>>> lines_;
 };
 
 /// What a back end has worked out about a list, and needs again for each replay.

@@ -113,7 +113,12 @@ detail::DeviceState::DeviceState(std::unique_ptr<Backend> opened, const DeviceOp
   info.has_f64 = info.has_f64 && options.f64;
   info.has_subgroups = info.has_subgroups && options.subgroups;
   if (!info.has_subgroups) info.subgroup_size = 0;
-  if (options.default_limits) info.limits = {};
+  if (options.default_limits) {
+    // WebGPU gives the counts in one buffer a single binding. A back end that passes addresses would count each.
+    const u32 addresses = info.limits.storage_bindings;
+    info.limits = {};
+    if (backend->binds_addresses) info.limits.storage_bindings = addresses;
+  }
   backend->has_long_integers = backend->has_long_integers && !options.default_limits;
 }
 

@@ -177,7 +177,7 @@ TEST_P(Layers, AWeakRodOnASubstrateAbsorbsByTheLocalField) {
       scene.shapes = {{between_x(12 * mm, infinity), {.permittivity = 4}},
                       {Box{{11.5 * mm, 11 * mm}, {12 * mm, 13 * mm}}, {.conductivity = conductivity}}};
       scene.monitors = {Scattering{"rod", square({12 * mm, 12 * mm}, is_around ? 11 * mm : 4 * mm), {5e9}}};
-      scene.decay = 1e-5;
+      scene.decay = 1e-7;
       // The absorption is σ |E|² A / 2, and the intensity is n / 2η₀.
       const double exact = conductivity * mm * mm * vacuum_impedance * (backward ? 16.0 / 9 / 2 : 4.0 / 9);
       EXPECT_NEAR(run(device, scene).table("rod")["absorption_m"][0] / exact, 1, 0.015) << backward << is_around;

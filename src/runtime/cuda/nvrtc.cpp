@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <utility>
 
 #include "base/contract.hpp"
 #include "runtime/cuda/shared_library.hpp"
@@ -78,6 +79,8 @@ Nvrtc::Nvrtc(int architecture, int driver_version) {
       // NVRTC looks for its other half only among the loaded libraries and on the system's search path.
       const SharedLibrary builtins(folder / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
       if (!choose_architecture(architecture)) continue;
+      // Its own cache would hold each kernel a second time, and without the assembler's report.
+      if (std::pair(major, minor) >= std::pair(12, 9)) options_.emplace_back("--no-cache");
       identity_ = fmt::format("NVRTC {}.{} {}", major, minor, fmt::join(options_, " "));
       return;
     }

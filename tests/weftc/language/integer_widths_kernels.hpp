@@ -29,6 +29,14 @@ CASE(promotions) {
   t.equal(__builtin_bswap64(t(u64{0x0102030405060708})), 0x0807060504030201);
 }
 
+CASE(low_words_of_converted_floats) {
+  t.equal(static_cast<u32>(static_cast<u64>(t(0x1.000006p40F))), 0x60000U);
+  t.equal(static_cast<u16>(static_cast<u64>(t(0x1.000006p32F))), 0x600);
+  t.equal(static_cast<i32>(static_cast<i64>(t(-0x1.000006p40F))), -0x60000);
+  t.equal(static_cast<i64>(t(-0x1p63F)), std::numeric_limits<i64>::min());
+  t.equal(static_cast<u64>(t(0x1.fffffep63F)), 0xffffff0000000000);
+}
+
 enum class Distance : i64 { below = -(i64{1} << 40), near = 5, far = (i64{1} << 32) + 5 };
 enum class Level : i8 { low = -3, high = 3 };
 

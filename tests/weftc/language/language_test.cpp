@@ -84,6 +84,7 @@ LANGUAGE_TEST(packing)
 LANGUAGE_TEST(halves)
 
 LANGUAGE_TEST(promotions)
+LANGUAGE_TEST(low_words_of_converted_floats)
 LANGUAGE_TEST(switches_and_tables_of_other_widths)
 LANGUAGE_TEST(long_counters_and_indices)
 LANGUAGE_TEST(long_and_short_integers_across_lanes)

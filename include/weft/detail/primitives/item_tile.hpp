@@ -18,7 +18,7 @@ struct ItemTile {
   static constexpr u32 threads = Threads;
   static constexpr bool commutes = Items::commutes;
   static constexpr u32 most_rounds = std::max(1U, u32{(Threads == 1         ? 16
-                                                       : sizeof(Value) == 4 ? 48
+                                                       : sizeof(Value) == 4 ? 96
                                                                             : 32) /
                                                       sizeof(Value)});
 

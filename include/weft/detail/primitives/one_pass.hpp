@@ -72,6 +72,10 @@ struct LookBack {
   u32 window;       ///< How many tiles are looked at together, one by each invocation.
   u32 spin_limit;   ///< How often a status is read before the workgroup falls back on totalling that tile.
   u32 stall_every;  ///< Tests set this above 0, and then each tile whose number it divides publishes nothing.
+
+  /// A grid of up to this many tiles starts all at once, so no prefix is near, and its window is the whole workgroup.
+  /// In a larger grid so wide a window would only crowd the cache.
+  u32 small_grid;
 };
 
 template <class Tile>
@@ -95,9 +99,17 @@ struct OnePassLayout {
   }
 };
 
+/// How far a look-back has come.
+struct LookedBack {
+  u32 end;        ///< The number of the last tile that it has met.
+  TileFlag flag;  ///< What that tile had published.
+};
+
 template <class Tile>
 struct OnePassMemory {
   typename Tile::Shared tile;
+  LookedBack looked;
+  typename Tile::Value before;
   Atomic<u32> least;
   u32 nearest;
 };
@@ -116,40 +128,75 @@ u32 least_in_workgroup(const Invocation& ctx, OnePassMemory<Tile>& memory, u32 v
   return workgroup_uniform_load(memory.nearest);
 }
 
+/// Looks at the `window` tiles before `end`, and adds what they have to `before`. Each invocation of a group reads the
+/// one at its `distance`. `least` and `combine_all` reduce across that group.
+template <class Tile, class Value, class Least, class CombineAll>
+LookedBack look_at_window(const OnePassLayout<Tile>& res, u32 end, u32 window, u32 distance, Value& before,
+                          const Least& least, const CombineAll& combine_all) {
+  const auto combine = res.data.monoid();
+  window = std::min(window, end);
+  TileState<Value> state{TileFlag::invalid, {}};
+  if (distance < window) {
+    for (u32 tries = 0; tries < res.look_back->spin_limit && state.flag == TileFlag::invalid; ++tries)
+      state = res.status[end - 1 - distance].read(*res.tag);
+  }
+
+  // It stops at the nearest tile that has a prefix or nothing, or else at the last of the window.
+  const bool stops = distance < window && (state.flag != TileFlag::aggregate || distance + 1 == window);
+  const u32 nearest = least(stops ? distance << 2 | static_cast<u32>(state.flag) : ~0U);
+  const u32 stop = nearest >> 2;
+  const bool counts = distance <= stop && state.flag != TileFlag::invalid;
+  before = combine(before, combine_all(counts ? state.value : combine.identity()));
+  return {end - stop - 1, static_cast<TileFlag>(nearest & 3)};
+}
+
+/// The first subgroup goes on from window to window with no barrier, until it meets a prefix or a missing tile.
+template <class Tile, class Value>
+LookedBack look_by_subgroup(const OnePassLayout<Tile>& res, const Invocation& ctx, OnePassMemory<Tile>& memory, u32 end,
+                            Value& before) {
+  using Group = ThreadGroup<Tile::threads>;
+  const auto combine = res.data.monoid();
+  if (Group::subgroup(ctx) == 0) {
+    LookedBack looked{end, TileFlag::aggregate};
+    while (looked.end > 0 && looked.flag == TileFlag::aggregate) {
+      looked = look_at_window(
+          res, looked.end, std::min(res.look_back->window, Group::width(ctx)), Group::lane(ctx), before,
+          [](u32 value) { return subgroup_min(value); },
+          [&](Value value) { return scan_lanes<Tile::threads>(ctx, value, combine.identity(), combine).total; });
+    }
+    if (Group::lane(ctx) == 0) {
+      memory.looked = looked;
+      memory.before = before;
+    }
+  }
+  workgroup_memory_barrier();
+  before = memory.before;
+  return workgroup_uniform_load(memory.looked);
+}
+
 /// Returns the exclusive prefix of the caller's tile, which combines all tiles before it.
 template <class Tile>
 typename Tile::Value look_back(const OnePassLayout<Tile>& res, const Invocation& ctx, OnePassShared<Tile> memory) {
   using Value = typename Tile::Value;
   constexpr u32 threads = Tile::threads;
   const auto combine = res.data.monoid();
+  const auto least = [&](u32 value) { return least_in_workgroup(ctx, *memory, value); };
   const auto combine_all = [&](Value value) {
     return scan_threads<threads>(ctx, memory->tile.totals, value, combine.identity(), combine).total;
   };
-  const u32 distance = ctx.local_index;
+  const bool is_small = ctx.workgroup_count.x <= res.look_back->small_grid;
+  const u32 window = is_small ? threads : res.look_back->window;
   Value before = combine.identity();
-  for (u32 end = ctx.workgroup_id.x; end > 0;) {
-    // A small grid starts all at once, so no prefix is near and the window is wide. In a large grid a wide window only
-    // crowds the cache.
-    const u32 window = std::min(ctx.workgroup_count.x <= 2 * threads ? threads : res.look_back->window, end);
-    TileState<Value> state{TileFlag::invalid, {}};
-    if (distance < window) {
-      for (u32 tries = 0; tries < res.look_back->spin_limit && state.flag == TileFlag::invalid; ++tries)
-        state = res.status[end - 1 - distance].read(*res.tag);
-    }
-
-    // The look-back stops at the nearest tile that has a prefix or nothing, or else at the last of the window.
-    const bool stops = distance < window && (state.flag != TileFlag::aggregate || distance + 1 == window);
-    const u32 own = distance << 2 | static_cast<u32>(state.flag);
-    const u32 nearest = least_in_workgroup(ctx, *memory, stops ? own : ~0U);
-    const u32 stop = nearest >> 2;
-    const auto flag = static_cast<TileFlag>(nearest & 3);
-    before = combine(
-        before, combine_all(distance <= stop && state.flag != TileFlag::invalid ? state.value : combine.identity()));
-    end -= stop + 1;
-    if (flag == TileFlag::prefix) break;
-    if (flag == TileFlag::invalid) {
-      const Value missing = combine_all(Tile::fallback_total(res.data, ctx, res.rounds, end * Tile::items(res.rounds)));
-      if (ctx.local_index == 0) res.status[end].offer_aggregate(*res.tag, missing);
+  LookedBack looked{ctx.workgroup_id.x, TileFlag::aggregate};
+  while (looked.end > 0 && looked.flag != TileFlag::prefix) {
+    if (ThreadGroup<threads>::has_lanes() && !is_small)
+      looked = look_by_subgroup(res, ctx, *memory, looked.end, before);
+    else
+      looked = look_at_window(res, looked.end, window, ctx.local_index, before, least, combine_all);
+    if (looked.flag == TileFlag::invalid) {
+      const u32 first = looked.end * Tile::items(res.rounds);
+      const Value missing = combine_all(Tile::fallback_total(res.data, ctx, res.rounds, first));
+      if (ctx.local_index == 0) res.status[looked.end].offer_aggregate(*res.tag, missing);
       before = combine(before, missing);
     }
   }

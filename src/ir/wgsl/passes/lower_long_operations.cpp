@@ -1,9 +1,11 @@
 // Replaces what WGSL cannot do with scalars of 64 bits, even where it has them. A switch takes only 32 bits, and
-// Vulkan's subgroup operations on long integers need a feature that wgpu does not ask for.
+// Vulkan's subgroup operations on long integers need a feature that wgpu does not ask for. NVIDIA's driver takes
+// the low word of a converted float for a conversion to 32 bits, which saturates.
 #include "ir/memory_words.hpp"
 #include "ir/walk.hpp"
 #include "ir/wgsl/passes/arith.hpp"
 #include "ir/wgsl/passes/passes.hpp"
+#include "ir/wgsl/passes/word_pairs.hpp"
 
 namespace weft::ir {
 namespace {
@@ -78,11 +80,21 @@ ExprRef long_subgroup_call(const Expr& call, const Target& target, Block& out) {
   return by_words(call.op, std::move(args), out);
 }
 
+ExprRef long_from_float(const ExprRef& expr, Block& before) {
+  if (expr->op != Op::convert || !is_long_integer(expr->type)) return nullptr;
+  if (!expr->args[0]->type->of_floats() || is_double(expr->args[0]->type)) return nullptr;
+  const Arith real = repeatable(before, convert(f32_type(), expr->args[0]));
+  WordPair words = float_as_pair(make(Op::abs, {real}), before);
+  if (expr->type->of_signed()) words = negated_if(real < zero(f32_type()), words, before);
+  return from_memory_words(expr->type, std::array{words.low.expr, words.high.expr});
+}
+
 }  // namespace
 
 void lower_long_operations(Module& module, const Target& target) {
   if (!uses_type(module, has_64_bits)) return;
   for (Block* body : bodies(module)) {
+    rewrite_exprs(*body, long_from_float);
     rewrite_stmts(*body, [&](Stmt& stmt, Block& out) {
       const bool is_long = stmt.value && has_64_bits(stmt.value->type);
       if (is_long && stmt.kind == StmtKind::switch_) {

@@ -27,7 +27,7 @@ void pack_workgroup_memory(Module& module, const Target& target);
 /// that WGSL lacks.
 void choose_stored_types(Module& module, const Target& target);
 
-/// Replaces switches and subgroup calls on scalars of 64 bits with those on words.
+/// Replaces switches, subgroup calls and conversions of `f32` that have scalars of 64 bits with those on words.
 void lower_long_operations(Module& module, const Target& target);
 
 /// Holds each short integer in one of 32 bits.

@@ -8,14 +8,10 @@
 namespace weft::ir {
 namespace {
 
-ExprRef converted_to_long(TypeRef type, const ExprRef& value, Block& before) {
-  if (!value->type->of_floats()) {
-    const Arith word = repeatable(before, value);
-    return WordPair{word.as(u32_type()), value->type->of_signed() ? (word >> 31).as(u32_type()) : Arith(0U)}.joined();
-  }
-  const Arith real = repeatable(before, convert(f32_type(), value));
-  const WordPair magnitude = float_as_pair(make(Op::abs, {real}), before);
-  return (type->of_signed() ? negated_if(real < zero(f32_type()), magnitude, before) : magnitude).joined();
+/// `lower_long_operations` has replaced the conversions of floats.
+ExprRef converted_to_long(const ExprRef& value, Block& before) {
+  const Arith word = repeatable(before, value);
+  return WordPair{word.as(u32_type()), value->type->of_signed() ? (word >> 31).as(u32_type()) : Arith(0U)}.joined();
 }
 
 ExprRef converted_from_long(TypeRef type, const WordPair& a, bool is_signed, Block& before) {
@@ -74,7 +70,7 @@ class IntegerSplitter : public ScalarRetyper {
 
   ExprRef operation(const Expr& expr, std::vector<ExprRef> args, Block& before) override {
     const TypeRef from = expr.args[0]->type;
-    if (!is_long_integer(from)) return converted_to_long(expr.type, args[0], before);
+    if (!is_long_integer(from)) return converted_to_long(args[0], before);
     if ((expr.op == Op::convert || expr.op == Op::bitcast) && is_long_integer(expr.type)) return args[0];
     const bool is_signed = from->of_signed();
     const WordPair a = WordPair::of(args[0], before);
