@@ -52,6 +52,8 @@ struct DeviceTraits {
   bool has_serial_workgroups = false;
   bool compiles_slowly = false;  ///< A kernel of thousands of lines takes it minutes to compile.
   u32 most_iterations = 0;       ///< Of all loops of one subgroup together, or 0 if there is no limit.
+  /// It compiles a kernel into fewer registers if that lets one more workgroup run, so large tiles pay.
+  bool budgets_registers = false;
 };
 
 struct DeviceInfo {

@@ -15,14 +15,14 @@ struct Tuning {
   u32 short_items = 1 << 21;
   u32 long_rounds = 12;
   u32 long_items = 1 << 26;
-  u32 longest_rounds = 24;
+  u32 longest_rounds = 12;
 
   u32 most_runs = 4096;
   u32 least_run_items = 1;
   u32 least_long_runs = 512;  ///< About as many workgroups as an H100 runs at once.
 
   bool one_pass = true;
-  LookBack look_back{.window = 8, .spin_limit = 128, .stall_every = 0, .small_grid = 512};
+  LookBack look_back{.window = 16, .spin_limit = 128, .stall_every = 0, .small_grid = 512};
 
   bool large_sort_tiles = true;
   u32 staged_sort_bytes = 0;  ///< The workgroup memory that a long sort may use to stage its tiles.

@@ -177,9 +177,12 @@ TEST_P(Layers, AWeakRodOnASubstrateAbsorbsByTheLocalField) {
       scene.shapes = {{between_x(12 * mm, infinity), {.permittivity = 4}},
                       {Box{{11.5 * mm, 11 * mm}, {12 * mm, 13 * mm}}, {.conductivity = conductivity}}};
       scene.monitors = {Scattering{"rod", square({12 * mm, 12 * mm}, is_around ? 11 * mm : 4 * mm), {5e9}}};
-      scene.decay = 1e-7;
-      // The absorption is σ |E|² A / 2, and the intensity is n / 2η₀.
-      const double exact = conductivity * mm * mm * vacuum_impedance * (backward ? 16.0 / 9 / 2 : 4.0 / 9);
+      scene.decay = 1e-5;
+      // The absorption is σ |E|² A / 2, and the intensity is n / 2η₀. Before a lit face the wave partly stands, so at
+      // a height d its square is t² + 4 |r| sin² kd. This is the mean over the rod's thickness.
+      const double twice_kd = 4 * std::numbers::pi * 5e9 / speed_of_light * 0.5 * mm;
+      const double standing = 4.0 / 9 + 2.0 / 3 * (1 - std::sin(twice_kd) / twice_kd);
+      const double exact = conductivity * mm * mm * vacuum_impedance * (backward ? 16.0 / 9 / 2 : standing);
       EXPECT_NEAR(run(device, scene).table("rod")["absorption_m"][0] / exact, 1, 0.015) << backward << is_around;
     }
   }

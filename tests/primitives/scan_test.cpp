@@ -58,6 +58,7 @@ TEST_P(Primitive, ScanEndsWhenTilesNeverPublish) {
   for (const auto& [stall_every, small_grid] : {std::pair{3U, ~0U}, std::pair{3U, 0U}, std::pair{0U, 0U}}) {
     detail::Tuning tuning = detail::tuning_for(device);
     tuning.one_pass = true;
+    tuning.longest_rounds = 24;
     if (stall_every == 0) tuning.short_items = tuning.long_items = 0;  // The largest tiles run too.
     tuning.look_back = {.window = 2, .spin_limit = 2, .stall_every = stall_every, .small_grid = small_grid};
     const detail::ScopedTuning chosen(tuning);

@@ -60,7 +60,11 @@ std::string CudaExpressions::structural(const Expr& expr) {
   if (expr.function) return fmt::format("{}({})", names_.of(expr.function.get()), arguments(expr));
   if (expr.op == Op::construct) {
     std::vector<std::string> parts;
-    for (const ExprRef& arg : expr.args) parts.push_back((*this)(*arg));
+    for (const ExprRef& arg : expr.args) {
+      // NVRTC 13.0 can crash where a choice between two temporary aggregates initialises a member.
+      const bool is_choice = arg->op == Op::select && !arg->type->is_scalar();
+      parts.push_back(is_choice ? fmt::format("copied({})", (*this)(*arg)) : (*this)(*arg));
+    }
     return types_.aggregate(expr.type, parts);
   }
   const Expr& first = *expr.args[0];

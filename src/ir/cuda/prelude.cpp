@@ -10,6 +10,7 @@ using u8 = unsigned char; using u16 = unsigned short; using u32 = unsigned; usin
 using f32 = float; using f64 = double;
 
 template <class To, class From> constexpr To bits_as(From from) { return __builtin_bit_cast(To, from); }
+template <class T> constexpr T copied(T value) { return value; }
 template <class T> constexpr bool is_float = T(0.5) != T(0);
 template <class T> constexpr bool is_signed = T(-1) < T(0);
 template <class T> constexpr u32 width = 8 * sizeof(T);

@@ -37,7 +37,7 @@ CudaBackend::CudaBackend(cu::Context context, std::optional<cu::Stream> stream)
       .has_subgroups = true,
       .subgroup_size = ir::warp_size,
       .has_f64 = true,
-      .traits = {.has_own_memory = true, .runs_in_background = true, .is_wide = true}};
+      .traits = {.has_own_memory = true, .runs_in_background = true, .is_wide = true, .budgets_registers = true}};
   binds_addresses = moves_any_bytes = folds_indirect_grids = true;
   most_groups = {0x7fffffff, 0xffff, 0xffff};
 }

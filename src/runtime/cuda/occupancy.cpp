@@ -14,6 +14,9 @@ constexpr unsigned multiprocessor_registers = 64 << 10;
 /// With this many blocks, one more gains little.
 constexpr unsigned enough_blocks = 4;
 
+/// A lone block leaves its multiprocessor idle at each barrier, so a second one is worth a few words in memory.
+constexpr unsigned most_spilled_for_a_second_block = 32;
+
 /// Returns the number before `unit` in the assembler's report, or 0 if there is none.
 unsigned reported_number(std::string_view report, std::string_view unit) {
   const std::size_t end = report.rfind(unit);
@@ -37,7 +40,8 @@ std::string compile_for_occupancy(const Nvrtc& nvrtc, const std::string& source,
   if (blocks >= enough_blocks || 4 * fewer_registers < 3 * registers || (blocks + 1) * threads > 1024)
     return first.image;
   const Nvrtc::Compiled second = nvrtc.compile(source, {fmt::format("-DLEAST_BLOCKS={}", blocks + 1)});
-  return reported_number(second.report, " bytes spill stores") == 0 ? second.image : first.image;
+  const unsigned spilled = reported_number(second.report, " bytes spill stores");
+  return spilled <= (blocks == 1 ? most_spilled_for_a_second_block : 0) ? second.image : first.image;
 }
 
 }  // namespace weft::detail
