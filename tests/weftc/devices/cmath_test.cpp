@@ -64,6 +64,8 @@ void add_hard_cases(ArgumentList<Real>& all) {
       all.push_back({static_cast<Real>(quadrants * std::numbers::pi_v<long double> / 2)});
   }
   all.insert(all.end(), {{0x1.47d0fep+34F}, {0x1.f37c8ap+95F}});
+  const Real last_half = 1 / std::numeric_limits<Real>::epsilon() - Real{0.5};
+  for (const Real tie : {Real{1.5}, Real{2.5}, last_half - 1, last_half}) all.insert(all.end(), {{tie}, {-tie}});
   if constexpr (sizeof(Real) == 8) all.push_back({0x1.6ac5b262ca1ffp+849});
   for (const double zero : {1.0, 2.0, -2.4570247382208006, -2.7476826467274127, -3.14358088834998, -3.955294284858598,
                             -4.039361839740537, -4.991544640560048}) {

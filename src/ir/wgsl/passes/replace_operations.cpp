@@ -1,7 +1,9 @@
 // Replaces each operation that WGSL or naga lacks, or that some driver gets wrong, with others that give C++'s result.
+#include <bit>
 #include <limits>
 
 #include "ir/walk.hpp"
+#include "ir/wgsl/passes/arith.hpp"
 #include "ir/wgsl/passes/passes.hpp"
 
 namespace weft::ir {
@@ -42,11 +44,34 @@ ExprRef extension(const Expr& expr) {
   return bitcast(expr.type, convert(integer_type(from->of_signed(), 8), expr.args[0]));
 }
 
+/// Rounds a double to a whole number by its bits. On a CPU with no AVX-512, lavapipe leaves doubles above 2^24 as they
+/// are, and loses the sign of a zero.
+ExprRef whole_double(const Expr& expr, Block& before) {
+  const TypeRef word = integer_type(false, 8);
+  const auto number = [&](u64 value) { return Arith(constant(word, {value})); };
+  const auto bits_of = [&](f64 value) { return number(std::bit_cast<u64>(value)); };
+  const Arith bits = repeatable(before, bitcast(word, expr.args[0]));
+  const Arith magnitude = repeatable(before, bits & ~bits_of(-0.0));
+  const Arith exponent = (magnitude >> 52).as(u32_type()) - 1023;
+  const Arith fraction = repeatable(before, number((u64{1} << 52) - 1) >> (exponent & 63));
+  Arith below_one = number(0);
+  Arith raised = magnitude;
+  if (expr.op == Op::round_even) {
+    below_one = (magnitude > bits_of(0.5)).then(bits_of(1), number(0));
+    const Arith is_odd = (magnitude & (fraction + number(1))) != number(0);
+    raised = magnitude + (fraction >> 1) + is_odd.then(number(1), number(0));
+  }
+  const Arith from_one = (magnitude < bits_of(0x1p52)).then(raised & ~fraction, magnitude);
+  return bitcast(expr.type, (magnitude < bits_of(1)).then(below_one, from_one) | (bits & bits_of(-0.0)));
+}
+
 ExprRef replacement(const Expr& expr, const Target& target, Block& before) {
   const bool of_floats = !expr.args.empty() && expr.args[0]->type->of_floats();
   switch (expr.op) {
     case Op::remainder: return expr.type->of_signed() ? signed_remainder(expr, before) : nullptr;
     case Op::convert: return extension(expr);
+    case Op::trunc:
+    case Op::round_even: return is_double(expr.type) ? whole_double(expr, before) : nullptr;
     case Op::fast_add: return make(Op::add, expr.args);
     case Op::min:
     case Op::max: return of_floats ? float_min_or_max(expr, before) : nullptr;
