@@ -25,6 +25,7 @@ struct SortTile {
   static constexpr u32 sharers = std::max(1U, Threads / digit_count);
   static constexpr u32 histograms_each = half_warps / sharers;
   static constexpr u32 words_beside_histograms = Threads * MostRounds;
+  static constexpr bool holds_ranks = true;  ///< Each item's rank stays in a register until all are known.
 };
 
 /// Under Vulkan, the workgroups on one multiprocessor of an H200 share 48 KiB. With 24 KiB each, two run at a time.
@@ -110,9 +111,12 @@ struct Scatter {
     const u32 seen = word.load();
     sync_half_warp();
     const u32 from_here = count_one_bits(seen & (0x10000 - own_bit));
-    if (from_here == 1) word.store(seen & 0xffff0000);
+    const u32 rank = (seen >> 16) - from_here;
+    // The two words are equal. The first needs the rank at once, so that a driver cannot put off working it out, and
+    // hold both of its terms in registers meanwhile.
+    if (from_here == 1) word.store(Tile::holds_ranks ? (rank + 1) << 16 : seen & 0xffff0000);
     sync_half_warp();
-    return (seen >> 16) - from_here;
+    return rank;
   }
 
   /// Turns each half-warp's counts into the place in the tile where its items of that digit start. `starts` says where

@@ -14,6 +14,7 @@ template <u32 Threads, u32 ItemWords>
 struct StagedTile : SortTile<Threads, 32> {
   static constexpr u32 item_words = ItemWords;
   static constexpr u32 words_beside_histograms = 0;
+  static constexpr bool holds_ranks = false;
 };
 
 using StagedKeysTile = StagedTile<256, 1>;
