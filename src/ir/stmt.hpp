@@ -28,6 +28,9 @@ enum class StmtKind {
   return_,   ///< Returns from the function, with `value` if it has a result.
 };
 
+/// What the user asked for a loop.
+enum class Unroll { automatic, always, never };
+
 struct Stmt {
   StmtKind kind;
   ExprRef value{};
@@ -36,7 +39,7 @@ struct Stmt {
   std::vector<Block> blocks{};
   std::vector<std::vector<Word>> cases{};
   Label label = 0;
-  bool unroll = false;  ///< The user asked for this loop to be unrolled.
+  Unroll unroll = Unroll::automatic;
   LocationId location = 0;
 };
 

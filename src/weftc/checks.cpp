@@ -68,7 +68,7 @@ void check_unrolling(ir::Module module, Diagnostics& diagnostics) {
   ir::optimize(module, sample);
   for (const ir::Block* body : ir::bodies(module)) {
     ir::visit_stmts(*body, [&](const ir::Stmt& stmt) {
-      if (!stmt.unroll) return;
+      if (stmt.unroll != ir::Unroll::always) return;
       diagnostics.report(ir::call_chain(module, stmt.location),
                          "this loop cannot be unrolled: it has no known count of at most 1024 rounds",
                          "count from a constant to a constant or a Constant<T>, or remove WEFT_UNROLL");

@@ -68,6 +68,13 @@ TEST(Passes, UnrollLoops) {
               testing::HasSubstr("(set ([] out 1u) 1u)"));
 }
 
+TEST(Passes, NoPassUnrollsALoopAgainstTheUsersWish) {
+  const std::string text =
+      "(var a (constant (array u32 8))) (var i 0u) (nounroll 1 (< i 8u) ((set ([] a i) i)) ((set i (+ i 1u))))";
+  EXPECT_EQ(after(unroll_loops, kernel_of(text), Target{.unrolls_short_loops = true}), text);
+  EXPECT_EQ(after(unroll_partly, kernel_of(text)), text);
+}
+
 /// Each invocation hashes the values that its counter takes.
 TEST(Passes, UnrollPartlyKeepsEveryIterationInItsOrder) {
   const auto hashes = [](const Module& module) {

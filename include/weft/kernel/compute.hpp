@@ -3,11 +3,14 @@
 #include <type_traits>
 #include <weft/kernel/vector.hpp>
 
-/// Put before a loop whose count is known when the pipeline is made, to have it unrolled on a GPU.
+/// Put `WEFT_UNROLL` before a loop whose count is known when the pipeline is made, to have it unrolled on a GPU. Put
+/// `WEFT_NO_UNROLL` before a loop that seldom runs, to keep it from taking registers from the rest of the kernel.
 #ifdef WEFT_COMPILER
 #define WEFT_UNROLL _Pragma("unroll")
+#define WEFT_NO_UNROLL _Pragma("nounroll")
 #else
 #define WEFT_UNROLL
+#define WEFT_NO_UNROLL
 #endif
 
 namespace weft {

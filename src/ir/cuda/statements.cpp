@@ -67,6 +67,7 @@ void CudaStatements::labelled(const Stmt& stmt) {
     line(fmt::format("switch ({}) {{", print_(*stmt.value)));
     switch_cases(stmt);
   } else {
+    if (stmt.unroll == Unroll::never) line("#pragma unroll 1");
     line(stmt.kind == StmtKind::loop ? fmt::format("while ({}) {{", print_(*stmt.value)) : "{");
     const std::size_t mark = names_.open();
     for (const Block& part : stmt.blocks) indented(part);

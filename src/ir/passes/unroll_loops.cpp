@@ -99,9 +99,9 @@ bool unroll_loops(Module& module, const Target& target) {
   for (Block* body : bodies(module)) {
     rewrite_stmts(*body, [&](Stmt& stmt, Block& out) {
       const std::optional<CountedLoop> counted =
-          stmt.kind == StmtKind::loop ? as_counted_loop(stmt, out) : std::nullopt;
+          stmt.kind == StmtKind::loop && stmt.unroll != Unroll::never ? as_counted_loop(stmt, out) : std::nullopt;
       if (counted &&
-          (stmt.unroll || pays_to_unroll(stmt, *counted) || (target.unrolls_short_loops && is_short(stmt, *counted)))) {
+          (stmt.unroll == Unroll::always || pays_to_unroll(stmt, *counted) || (target.unrolls_short_loops && is_short(stmt, *counted)))) {
         stmt = unrolled(module, stmt, *counted);
         changed = true;
       }

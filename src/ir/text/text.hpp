@@ -24,4 +24,7 @@ Module from_text(std::string_view text);
 inline constexpr std::array<std::string_view, 9> space_words{
     "tmp", "let", "var", "uniform", "storage", "mut_storage", "constant", "workgroup", "table"};
 
+/// The words for a loop with each `Unroll`, in its order.
+inline constexpr std::array<std::string_view, 3> loop_words{"loop", "unroll", "nounroll"};
+
 }  // namespace weft::ir

@@ -46,7 +46,7 @@ void check_shape(const Stmt& stmt) {
   check(stmt.variable != nullptr, stmt.kind == StmtKind::declare, "variable");
   check(stmt.label != 0, shape.has_label, "label");
   if (stmt.kind != StmtKind::switch_) check(!stmt.cases.empty(), false, "cases");
-  if (stmt.kind != StmtKind::loop) check(stmt.unroll, false, "request to unroll");
+  if (stmt.kind != StmtKind::loop) check(stmt.unroll != Unroll::automatic, false, "request to unroll");
   if (stmt.blocks.size() != shape.blocks)
     violation("{} has {} blocks, and needs {}", shape.name, stmt.blocks.size(), shape.blocks);
 }

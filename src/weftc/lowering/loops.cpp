@@ -27,7 +27,7 @@ ir::Stmt Lowering::loop_of(const LoopParts& parts) {
   if (parts.step) loop.blocks[1] = emitter_.nested(parts.step);
   // The step of `for (; auto x = f(); g(x))` uses what the body declares, and only the body can see that.
   if (ir::scalar_value(loop.value) == 1U) ir::append(loop.blocks[0], std::exchange(loop.blocks[1], {}));
-  loop.unroll = parts.unroll && stand_ins_ == stand_ins;
+  if (stand_ins_ == stand_ins) loop.unroll = parts.unroll;
   return loop;
 }
 
@@ -57,7 +57,7 @@ void Lowering::run_once(const clang::Stmt* body) {
   if (!block.empty()) emitter_.add(ir::scope(end, std::move(block)));
 }
 
-bool Lowering::loop_statement(const clang::Stmt& stmt, bool unroll) {
+bool Lowering::loop_statement(const clang::Stmt& stmt, ir::Unroll unroll) {
   const At at(trace_, stmt.getBeginLoc());
   const auto test_of = [&](const clang::Stmt* declaration, const clang::Expr* condition) {
     return [=, this] {
@@ -89,7 +89,7 @@ bool Lowering::loop_statement(const clang::Stmt& stmt, bool unroll) {
 }
 
 /// A loop over an array or a binding counts, and takes no address.
-void Lowering::range_for(const clang::CXXForRangeStmt& stmt, bool unroll) {
+void Lowering::range_for(const clang::CXXForRangeStmt& stmt, ir::Unroll unroll) {
   statement(stmt.getInit());
   const QualType type = stmt.getRangeInit()->getType();
   const auto body = [&] {

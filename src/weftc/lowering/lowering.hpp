@@ -91,10 +91,10 @@ class Lowering {
     std::function<void()> body;
     std::function<void()> step{};
     bool tests_last = false;
-    bool unroll = false;
+    ir::Unroll unroll = ir::Unroll::automatic;
   };
-  bool loop_statement(const clang::Stmt& stmt, bool unroll);
-  void range_for(const clang::CXXForRangeStmt& stmt, bool unroll);
+  bool loop_statement(const clang::Stmt& stmt, ir::Unroll unroll);
+  void range_for(const clang::CXXForRangeStmt& stmt, ir::Unroll unroll);
   void add_loop(const LoopParts& parts);
   ir::Stmt loop_of(const LoopParts& parts);
   void run_once(const clang::Stmt* body);

@@ -3,12 +3,13 @@
 namespace weft::compiler {
 namespace {
 
-bool asks_to_unroll(const clang::AttributedStmt& stmt) {
-  return std::ranges::any_of(stmt.getAttrs(), [](const clang::Attr* attribute) {
+ir::Unroll unroll_hint(const clang::AttributedStmt& stmt) {
+  for (const clang::Attr* attribute : stmt.getAttrs()) {
     const auto* hint = dyn_cast<clang::LoopHintAttr>(attribute);
-    return hint != nullptr && hint->getOption() == clang::LoopHintAttr::Unroll &&
-           hint->getState() != clang::LoopHintAttr::Disable;
-  });
+    if (hint != nullptr && hint->getOption() == clang::LoopHintAttr::Unroll)
+      return hint->getState() == clang::LoopHintAttr::Disable ? ir::Unroll::never : ir::Unroll::always;
+  }
+  return ir::Unroll::automatic;
 }
 
 bool mentions(const clang::Stmt* code, const clang::VarDecl& variable) {
@@ -42,7 +43,7 @@ void Lowering::reachable_statement(const clang::Stmt* stmt) {
       if (const auto* variable = dyn_cast<clang::VarDecl>(decl)) declare(*variable);
     }
   } else if (const auto* attributed = dyn_cast<clang::AttributedStmt>(stmt)) {
-    if (!loop_statement(*attributed->getSubStmt(), asks_to_unroll(*attributed))) statement(attributed->getSubStmt());
+    if (!loop_statement(*attributed->getSubStmt(), unroll_hint(*attributed))) statement(attributed->getSubStmt());
   } else if (const auto* branch = dyn_cast<clang::IfStmt>(stmt)) {
     if_statement(*branch);
   } else if (const auto* choice = dyn_cast<clang::SwitchStmt>(stmt)) {
@@ -59,7 +60,7 @@ void Lowering::reachable_statement(const clang::Stmt* stmt) {
     statement(labelled->getSubStmt());
   } else if (isa<clang::GotoStmt, clang::IndirectGotoStmt, clang::SwitchCase>(stmt)) {
     trace_.refuse("WGSL has no 'goto' and no jump into a nested block", "use break, continue or return");
-  } else if (!loop_statement(*stmt, false)) {
+  } else if (!loop_statement(*stmt, ir::Unroll::automatic)) {
     trace_.refuse(fmt::format("'{}' cannot run on a GPU", trace_.source_of(*stmt)), "write it in plain C++");
   }
 }

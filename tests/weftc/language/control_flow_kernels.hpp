@@ -231,6 +231,8 @@ CASE(unrolling) {
     if (k < t(8U)) sum += squares[k] / (8 - k) + (t(0U) << (4 * k));
   }
   t.equal(sum, 1305U);
+  WEFT_NO_UNROLL for (const u32 square : squares) sum += square;
+  t.equal(sum, 1445U);
 }
 
 }  // namespace cases
