@@ -69,7 +69,7 @@ struct Module {
   /// For each float function of <cmath> that the module uses, a function of scalars that computes it on a GPU.
   std::map<Overload, FunctionRef> implementations;
   bool has_native_cmath = false;  ///< The target has those functions itself, so the module needs none.
-  std::vector<u32> table_words;  ///< The contents of the binding for `Role::tables`.
+  std::vector<u32> table_words;   ///< The contents of the binding for `Role::tables`.
   std::vector<Message> messages;
   std::vector<Location> locations;
   Label last_label = 0;

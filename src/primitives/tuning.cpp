@@ -17,7 +17,10 @@ Tuning tuning_for(const Device& device) {
   Tuning tuning;
   tuning.large_sort_tiles = info.limits.workgroup_memory_bytes >= sizeof(ScatterMemory<LargeSortTile>);
   if (info.traits.is_wide && info.subgroup_size == 32) tuning.staged_sort_bytes = info.limits.workgroup_memory_bytes;
-  if (info.traits.budgets_registers) tuning.longest_rounds = 24;
+  if (info.traits.budgets_registers) {
+    tuning.longest_rounds = 24;
+    tuning.look_back.window = 8;
+  }
   if (info.traits.has_serial_workgroups) {
     tuning.most_runs = 512;
     tuning.least_run_items = 1 << 15;

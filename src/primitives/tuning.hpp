@@ -22,7 +22,7 @@ struct Tuning {
   u32 least_long_runs = 512;  ///< About as many workgroups as an H100 runs at once.
 
   bool one_pass = true;
-  LookBack look_back{.window = 16, .spin_limit = 128, .stall_every = 0, .small_grid = 512, .by_subgroup = 1};
+  LookBack look_back{.window = 16, .spin_limit = 128, .stall_every = 0, .small_grid = 512};
 
   bool large_sort_tiles = true;
   u32 staged_sort_bytes = 0;  ///< The workgroup memory that a long sort may use to stage its tiles.

@@ -195,7 +195,8 @@ TEST(Validator, ChecksTheMembersOfStatements) {
   EXPECT_INVALID(changed(branch, [](Stmt& stmt) { stmt.target = stmt.value; }), "a branch must have no target");
   EXPECT_INVALID(changed(branch, [](Stmt& stmt) { stmt.label = 1; }), "a branch must have no label");
   EXPECT_INVALID(changed(branch, [](Stmt& stmt) { stmt.cases = {{1}}; }), "a branch must have no cases");
-  EXPECT_INVALID(changed(branch, [](Stmt& stmt) { stmt.unroll = Unroll::always; }), "a branch must have no request to unroll");
+  EXPECT_INVALID(changed(branch, [](Stmt& stmt) { stmt.unroll = Unroll::always; }),
+                 "a branch must have no request to unroll");
   EXPECT_INVALID(changed(branch, [](Stmt& stmt) { stmt.blocks.pop_back(); }), "a branch has 1 blocks, and needs 2");
   EXPECT_INVALID(changed(branch, [](Stmt& stmt) { stmt.location = 7; }), "there is no location 7");
   EXPECT_INVALID(changed("(let a n)", [](Stmt& stmt) { stmt.variable = nullptr; }), "a declaration lacks its variable");

@@ -55,12 +55,12 @@ TEST_P(Primitive, ScanEndsWhenTilesNeverPublish) {
   const Buffer<u32> words(device, in);
   const Buffer<u32> out(device, in.size());
   const Buffer<u32> count(device, 1);
-  for (const auto& [stall_every, by_subgroup] : {std::pair{3U, 0U}, std::pair{3U, 1U}, std::pair{0U, 1U}}) {
+  for (const auto& [stall_every, small_grid] : {std::pair{3U, ~0U}, std::pair{3U, 0U}, std::pair{0U, 0U}}) {
     detail::Tuning tuning = detail::tuning_for(device);
     tuning.one_pass = true;
     tuning.longest_rounds = 24;
     if (stall_every == 0) tuning.short_items = tuning.long_items = 0;  // The largest tiles run too.
-    tuning.look_back = {.window = 2, .spin_limit = 2, .stall_every = stall_every, .by_subgroup = by_subgroup};
+    tuning.look_back = {.window = 2, .spin_limit = 2, .stall_every = stall_every, .small_grid = small_grid};
     const detail::ScopedTuning chosen(tuning);
     inclusive_scan(commands, words, out);
     reduce(commands, words, count);

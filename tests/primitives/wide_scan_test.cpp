@@ -25,7 +25,7 @@ TEST_P(Primitive, LongScansInOnePassAndInPlace) {
   detail::Tuning tuning = detail::tuning_for(device);
   tuning.rounds = 1;
   tuning.one_pass = true;
-  tuning.look_back = {.window = 2, .spin_limit = 2, .stall_every = 2, .by_subgroup = 1};
+  tuning.look_back = {.window = 2, .spin_limit = 2, .stall_every = 2, .small_grid = 0};
   const detail::ScopedTuning chosen(tuning);
   Longs in(5200);
   std::ranges::generate(in, std::mt19937_64(1));

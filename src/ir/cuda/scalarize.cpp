@@ -65,7 +65,8 @@ ExprRef joined(TypeRef type, const std::vector<ExprRef>& parts) {
 ExprRef expanded(const Expr& expr) {
   if (expr.op == Op::index) return picked(expr.args[0], expr.args[1]);
   if (expr.op == Op::construct) return joined(expr.type, expr.args);
-  if (expr.op == Op::swizzle) return from_parts(expr.type, [&](u32 i) { return member(expr.args[0], static_cast<u32>(expr.words[i])); });
+  if (expr.op == Op::swizzle)
+    return from_parts(expr.type, [&](u32 i) { return member(expr.args[0], static_cast<u32>(expr.words[i])); });
   if (ExprRef simpler = expand_vector_function(expr)) return simpler;
   return from_parts(expr.type, [&](u32 i) {
     std::vector<ExprRef> args;

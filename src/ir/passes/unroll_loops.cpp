@@ -100,8 +100,8 @@ bool unroll_loops(Module& module, const Target& target) {
     rewrite_stmts(*body, [&](Stmt& stmt, Block& out) {
       const std::optional<CountedLoop> counted =
           stmt.kind == StmtKind::loop && stmt.unroll != Unroll::never ? as_counted_loop(stmt, out) : std::nullopt;
-      if (counted &&
-          (stmt.unroll == Unroll::always || pays_to_unroll(stmt, *counted) || (target.unrolls_short_loops && is_short(stmt, *counted)))) {
+      if (counted && (stmt.unroll == Unroll::always || pays_to_unroll(stmt, *counted) ||
+                      (target.unrolls_short_loops && is_short(stmt, *counted)))) {
         stmt = unrolled(module, stmt, *counted);
         changed = true;
       }

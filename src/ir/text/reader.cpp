@@ -224,9 +224,7 @@ class TextReader {
       return declare(add_variable(first.atom, value->type, *space), value);
     const auto* const loop_word = std::ranges::find(loop_words, word);
     if (word != "switch" && loop_word == loop_words.end()) fail("IR text: `{}` is no statement", word);
-    Stmt result{.kind = word == "switch" ? StmtKind::switch_ : StmtKind::loop,
-                .value = value,
-                .label = label(first)};
+    Stmt result{.kind = word == "switch" ? StmtKind::switch_ : StmtKind::loop, .value = value, .label = label(first)};
     if (result.kind == StmtKind::loop) result.unroll = static_cast<Unroll>(loop_word - loop_words.begin());
     for (std::size_t i = at + 3; i < n.items.size(); ++i) {
       if (!n[i].items.empty() && n[i][0].atom == "case") {

@@ -123,7 +123,8 @@ class TextWriter {
       case StmtKind::assign: return fmt::format("set {}{}", expr(*s.target), value);
       case StmtKind::evaluate: return "do" + value;
       case StmtKind::branch: return "if" + value;
-      case StmtKind::loop: return fmt::format("{} {}{}", loop_words.at(static_cast<std::size_t>(s.unroll)), s.label, value);
+      case StmtKind::loop:
+        return fmt::format("{} {}{}", loop_words.at(static_cast<std::size_t>(s.unroll)), s.label, value);
       case StmtKind::switch_: return fmt::format("switch {}{}", s.label, value);
       case StmtKind::scope: return fmt::format("scope {}", s.label);
       case StmtKind::break_: return fmt::format("break {}", s.label);

@@ -156,7 +156,7 @@ struct CompactTile {
   static u32 fallback_total(const Data& data, const Invocation& ctx, u32 rounds, u32 first) {
     u32 total = 0;
     WEFT_NO_UNROLL for (u32 i = ctx.local_index; i < items(rounds); i += Threads)
-      data.test(first + i, [&](u32 /*handle*/, bool is_kept) { total += is_kept ? 1U : 0U; });
+        data.test(first + i, [&](u32 /*handle*/, bool is_kept) { total += is_kept ? 1U : 0U; });
     return total;
   }
 

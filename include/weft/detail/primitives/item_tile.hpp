@@ -51,7 +51,8 @@ struct ItemTile {
   static Value fallback_total(const Data& data, const Invocation& ctx, u32 rounds, u32 first) {
     const auto combine = data.monoid();
     Value total = combine.identity();
-    WEFT_NO_UNROLL for (u32 i = ctx.local_index; i < items(rounds); i += Threads) total = combine(total, data.load(first + i));
+    WEFT_NO_UNROLL for (u32 i = ctx.local_index; i < items(rounds); i += Threads) total =
+        combine(total, data.load(first + i));
     return total;
   }
 

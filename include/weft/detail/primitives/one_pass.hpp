@@ -76,8 +76,6 @@ struct LookBack {
   /// A grid of up to this many tiles starts all at once, so no prefix is near, and its window is the whole workgroup.
   /// In a larger grid so wide a window would only crowd the cache.
   u32 small_grid;
-
-  u32 by_subgroup;  ///< If this is not 0, one subgroup of each workgroup looks back for it in a larger grid.
 };
 
 template <class Tile>
@@ -191,7 +189,7 @@ typename Tile::Value look_back(const OnePassLayout<Tile>& res, const Invocation&
   Value before = combine.identity();
   LookedBack looked{ctx.workgroup_id.x, TileFlag::aggregate};
   while (looked.end > 0 && looked.flag != TileFlag::prefix) {
-    if (ThreadGroup<threads>::has_lanes() && !is_small && res.look_back->by_subgroup != 0)
+    if (ThreadGroup<threads>::has_lanes() && !is_small)
       looked = look_by_subgroup(res, ctx, *memory, looked.end, before);
     else
       looked = look_at_window(res, looked.end, window, ctx.local_index, before, least, combine_all);

@@ -108,7 +108,8 @@ void unroll_partly(Module& module) {
     });
     rewrite_stmts(*body, [&](Stmt& stmt, Block& out) {
       const bool is_straight = stmt.kind == StmtKind::loop && sizes.contains(stmt.label);
-      const std::optional<StridedLoop> strided = is_straight && stmt.unroll != Unroll::never ? as_strided_loop(stmt) : std::nullopt;
+      const std::optional<StridedLoop> strided =
+          is_straight && stmt.unroll != Unroll::never ? as_strided_loop(stmt) : std::nullopt;
       if (!strided || add_unrolled(module, stmt, *strided, sizes[stmt.label], out)) out.push_back(std::move(stmt));
     });
   }
