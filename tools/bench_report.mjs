@@ -47,7 +47,7 @@ function printTable() {
 /** The chart has the longest size of each benchmark. A bar ends at `mostShown`, and its label gives the true share. */
 function drawChart() {
   const charted = [...new Map(names.map((name) => [name.split("/")[0], name])).values()];
-  const [left, top, barHeight, scale, mostShown] = [230, 72, 14, 3, 150];
+  const [left, top, barHeight, scale, mostShown] = [250, 72, 14, 3, 150];
   const colors = ["#3c6fb4", "#1b7f5c", "#a8552b", "#7a4fa3"];
   const rowHeight = barHeight * runs.length + 6;
   const bottom = top + rowHeight * charted.length;
