@@ -11,7 +11,11 @@ namespace bench {
 template <class Odd, class Even>
 bool is_split_by_parity(const Words& in, Odd odd, Odd odd_end, Even even, Even even_end) {
   for (const std::uint32_t x : in) {
-    if (x % 2 != 0 ? odd == odd_end || *odd++ != x : even == even_end || *even++ != x) return false;
+    const auto comes_next = [x](auto& at, auto end) {
+      if (at == end) return false;
+      return *at++ == x;
+    };
+    if (!(x % 2 != 0 ? comes_next(odd, odd_end) : comes_next(even, even_end))) return false;
   }
   return odd == odd_end && even == even_end;
 }

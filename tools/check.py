@@ -70,7 +70,7 @@ def compiler_flags(file: Path) -> list[str]:
 def linter_for(file: Path) -> list[str] | None:
     if file.suffix in (".cpp", ".hpp") and file.name not in ("refused.hpp", "compare.cpp"):
         language = ["-xc++-header"] if file.suffix == ".hpp" else []
-        return ["clang-tidy-19", "--quiet", str(file), "--", *language, "-w", *compiler_flags(file)]
+        return [os.environ["CLANG_TIDY"], "--quiet", str(file), "--", *language, "-w", *compiler_flags(file)]
     if file.suffix == ".sh" or file.name == "run":
         return ["shellcheck", "-x", str(file)]
     if file.suffix in (".py", ".mjs"):

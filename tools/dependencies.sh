@@ -14,7 +14,7 @@ wgpu_version=27.0.4.0
   apt_demo="clang-19"
   apt_bench="libbenchmark-dev libbullet-dev"
   apt_sanitizers="clang-19 libclang-rt-19-dev llvm-19"
-  apt_lint="clang-format-19 clang-tidy-19 shellcheck flake8 mypy"
+  apt_lint="clang-format-19 shellcheck flake8 mypy"
   brew_library="cmake ninja ccache llvm@19 boost fmt cli11 nlohmann-json pkg-config eigen tomlplusplus hdf5 giflib
     libcsv utf8proc uriparser font-dejavu qhull glfw"
   brew_test="googletest node"
@@ -137,4 +137,17 @@ need_nvrtc() {
   [[ ! -e /usr/local/cuda/lib64/libnvrtc.so.13 && ! -e .deps/nvrtc/lib/libnvrtc.so.13 && -n $(conda_client) ]] || return 0
   rm -rf .deps/nvrtc
   conda_install "$PWD/.deps/nvrtc" "cuda-nvrtc=13"
+}
+
+# Version 22 leaves the system's headers unchecked, and so takes a fraction of the time of Debian's.
+need_clang_tidy() {
+  if [[ ! -x .deps/clang-tools/bin/clang-tidy && -n $(conda_client) ]]; then
+    rm -rf .deps/clang-tools
+    conda_install "$PWD/.deps/clang-tools" "clang-tools=22" "clang-22"
+  fi
+  export CLANG_TIDY=$PWD/.deps/clang-tools/bin/clang-tidy
+  if [[ ! -x $CLANG_TIDY ]]; then
+    CLANG_TIDY=clang-tidy-19
+    if is_known_system; then apt_install clang-tidy-19; fi
+  fi
 }

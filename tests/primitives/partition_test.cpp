@@ -92,8 +92,8 @@ TEST_P(Primitive, UniqueByKeyOfFloatsAndStructs) {
     return same_bits(run_and_read(keys.first(count)), gathered(in, kept)) &&
            values.first(count).read() == gathered(maps, kept);
   };
-  const auto sorted = [](auto floats) {
-    return gathered(floats, stable_order(floats, sorted_before<typename decltype(floats)::value_type>(false)));
+  const auto sorted = []<class Real>(const std::vector<Real>& floats) {
+    return gathered(floats, stable_order(floats, sorted_before<Real>(false)));
   };
   EXPECT_TRUE(matches(sorted(awkward_floats<f32>(4200, 3))));
   EXPECT_TRUE(matches(sorted(awkward_floats<double>(500, 3))));

@@ -77,7 +77,7 @@ TEST_P(Primitive, SumsOfDoubles) {
   if (!device.supports(Feature::f64)) GTEST_SKIP() << "the device has no doubles";
   // These sums need more than a float's 24 bits, and are exact in any order.
   std::vector<f32> in;
-  for (const u32 word : random_words(4200, 2)) in.push_back(static_cast<f32>(static_cast<i32>(word) / 256) / 1024);
+  for (const u32 word : random_words(4200, 2)) in.push_back(static_cast<f32>(static_cast<i32>(word) >> 8) / 1024);
   const Buffer<double> out(device, in.size());
   const Buffer<double> total(device, 1);
   inclusive_scan(commands, Buffer(device, in), out);

@@ -1,5 +1,6 @@
 #include <filesystem>
 #include <fstream>
+#include <random>
 #include <thread>
 #include <weft/cuda.hpp>
 

@@ -33,7 +33,7 @@ const clang::CXXRecordDecl* class_of(QualType type) {
 
 const Operand& usable(const Operand& operand) {
   if (operand.kind == Operand::Kind::refused) throw Refusal();
-  return operand;
+  return operand;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used within the caller's expression
 }
 
 }  // namespace

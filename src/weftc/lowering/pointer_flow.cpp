@@ -22,7 +22,7 @@ std::vector<std::vector<u32>> pointer_fields(ir::TypeRef type) {
 }
 
 /// Returns the variable of a place, and puts the fields that lead to the place before `fields`.
-const ir::ExprRef& walk_to_root(const ir::ExprRef& place, std::vector<u32>& fields) {
+ir::ExprRef walk_to_root(const ir::ExprRef& place, std::vector<u32>& fields) {
   if (place->op != ir::Op::member && place->op != ir::Op::index) return place;
   if (place->args[0]->type->kind == ir::TypeKind::structure) fields.insert(fields.begin(), place->position());
   return walk_to_root(place->args[0], fields);

@@ -25,7 +25,7 @@ class Out {
 
   template <class... Values>
   void words(Values... values) {
-    ((*word_++ = static_cast<u32>(values)), ...);
+    ((*word_++ = static_cast<u32>(values)), ...);  // NOLINT(bugprone-signed-char-misuse): the sign is tested
   }
 
   template <class... Values>

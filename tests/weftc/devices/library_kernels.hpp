@@ -216,7 +216,7 @@ IDIOM(complex_arithmetic) {
   w += z;
   w.imag(w.real() - w.imag());
   out.results(std::abs(z), std::arg(z), std::norm(z), std::real(w), std::imag(w));
-  out.words(z == w, z != std::conj(z), z - z == 0.0F);
+  out.words(z == w, z != std::conj(z), z - z == 0.0F);  // NOLINT(misc-redundant-expression)
 }
 
 IDIOM(complex_functions) {
@@ -244,7 +244,7 @@ IDIOM(complex_doubles) {
 }
 
 IDIOM(mandelbrot) {
-  const std::complex<float> c(f32(id % 16) / 8 - 1.5F, f32(id / 16) / 8);
+  const std::complex<float> c(f32(id % 16) / 8 - 1.5F, f32(id >> 4) / 8);
   std::complex<float> z = 0;
   u32 n = 0;
   while (n < 12 && std::norm(z) < 4) z = z * z + c, ++n;

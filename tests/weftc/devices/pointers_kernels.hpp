@@ -113,6 +113,7 @@ IDIOM(constant_pointers) {
   const u32* start = table_starts[id % 3];
   out.words(start != nullptr ? start[1] : 0, start == &low_table[1], names[id % 2][1]);
   u32 sum = 0;
+  // NOLINTNEXTLINE(modernize-loop-convert): the pointers are what is tested
   for (const auto* each = table_starts.begin(); each != table_starts.end(); ++each) sum += *each ? **each : id;
   u32 own[4] = {id, 1, 2, 3};
   WEFT_UNROLL for (const u32* item = own; item != own + 4; ++item) sum = sum * 3 + *item;

@@ -17,7 +17,7 @@ CASE(promotions) {
   i8 small = t(i8{127});
   t.equal(small++, 127);
   t.equal(small, -128);
-  small /= t(i8{-1});
+  small /= t(i8{-1});  // NOLINT(bugprone-narrowing-conversions): the wrap is what is tested
   t.equal(small, -128);
   t.equal(static_cast<u64>(small), 0xffffffffffffff80);
   t.equal(i64{t(0xffffffffU)} + t(-1), 0xfffffffe);
