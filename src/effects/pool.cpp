@@ -19,7 +19,7 @@ namespace {
 template <class Record>
 View<u32> word_of_record(const View<Record>& record, u32 Record::* member) {
   const Record any;
-  const auto bytes = std::bit_cast<const char*>(&(any.*member)) - std::bit_cast<const char*>(&any);
+  const auto bytes = reinterpret_cast<const char*>(&(any.*member)) - reinterpret_cast<const char*>(&any);
   return record.template as<u32>().subspan(static_cast<size_t>(bytes) / sizeof(u32), 1);
 }
 

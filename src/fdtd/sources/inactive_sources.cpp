@@ -44,6 +44,7 @@ void refuse_if_inactive(const Source& source, const Subject& subject, const Wave
 
 const Waveform& waveform_of(const Source& source, const Waveform& default_pulse) {
   const Waveform& given = std::visit([](const auto& each) -> const Waveform& { return each.waveform; }, source);
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): like std::min, it chooses between its arguments
   return given.value ? given : default_pulse;
 }
 
