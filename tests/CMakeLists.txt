@@ -119,6 +119,8 @@ add_test(NAME schema COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/schema_test.py $<TA
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers/layers_test.py)
 add_test(NAME long-runs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/long_runs.sh $<TARGET_FILE:weft-cli>
                                 $<$<TARGET_EXISTS:weft::mpi>:${MPIEXEC_EXECUTABLE}>)
+# Ranks wait for each other in every step, so beside a busy test each step would take a slice of the scheduler's time.
+set_tests_properties(long-runs PROPERTIES PROCESSORS 2)
 add_executable(weft-launch-tests cli/launch_test.cpp ${PROJECT_SOURCE_DIR}/src/cli/launch.cpp)
 target_link_libraries(weft-launch-tests PRIVATE weft-test-support fmt::fmt)
 weft_own_target(weft-launch-tests)

@@ -9,7 +9,6 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 export WEFT_DEVICE=host WEFT_THREADS=1
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_btl=self,vader
-export OMPI_MCA_mpi_yield_when_idle=1 # A rank that spins would starve its neighbour while other tests run.
 
 fail() {
   printf '%s\n' "$@"
