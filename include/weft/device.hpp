@@ -54,6 +54,8 @@ struct DeviceTraits {
   u32 most_iterations = 0;       ///< Of all loops of one subgroup together, or 0 if there is no limit.
   /// It compiles a kernel into fewer registers if that lets one more workgroup run, so large tiles pay.
   bool budgets_registers = false;
+  /// The width of the CPU's vectors that a kernel's own C++ may use, or 0 if the device does not run that C++.
+  u32 vector_bits = 0;
 };
 
 struct DeviceInfo {
@@ -96,6 +98,9 @@ struct DeviceOptions {
 
   /// As `f16`, for doubles.
   bool f64 = true;
+
+  /// The widest vectors that `host` may use, if the CPU has them: 128, 256 or 512. If 0, WEFT_VECTOR_BITS, or 512.
+  u32 vector_bits = 0;
 };
 
 /// The device's time in all `Commands::time` scopes of one name.

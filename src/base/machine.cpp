@@ -71,6 +71,16 @@ std::uint64_t main_memory_bytes() {
   return bytes;
 }
 
+std::uint32_t widest_vector_bits() {
+#ifdef __x86_64__
+  __builtin_cpu_init();  // A device may be opened by a static initialiser.
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq"))
+    return 512;
+  if (__builtin_cpu_supports("avx2")) return 256;
+#endif
+  return 128;
+}
+
 std::string bytes_text(double bytes) {
   constexpr std::array units{"bytes", "kB", "MB", "GB", "TB", "PB", "EB"};
   std::size_t unit = 0;

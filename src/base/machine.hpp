@@ -14,6 +14,9 @@ std::uint64_t main_memory_bytes();
 /// number if there is none. `root` is where /proc and the mounts are found.
 std::uint64_t control_group_memory_bytes(const std::filesystem::path& root = "/");
 
+/// The width of the widest vectors that both the CPU and the system support: 512 with AVX-512, 256 with AVX2, or 128.
+std::uint32_t widest_vector_bits();
+
 /// Formats a size, as in "17.2 GB".
 std::string bytes_text(double bytes);
 

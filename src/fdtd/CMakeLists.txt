@@ -5,3 +5,5 @@ file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 weft_add_module(fdtd ${sources})
 target_link_libraries(weft-fdtd PUBLIC weft::weft PRIVATE Boost::boost Eigen3::Eigen)
 weft_add_kernels(weft-fdtd ${kernels})
+# Wide vectors are passed only to functions that are always inlined, so their calling convention does not matter.
+target_compile_options(weft-fdtd PRIVATE -Wno-psabi)

@@ -171,7 +171,7 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
   if (pass != Pass::normalising) check_scene_run(scene);
   const YeeGrid& grid = discretization.grid(rules);
   const Clock clock = discretization.clock(rules);
-  const bool is_fused = grid.dimensions() == 2 && !device.traits.has_serial_workgroups;
+  const bool is_fused = grid.dimensions() == 2 && device.traits.vector_bits == 0;
   Plan plan = first_plan(scene, grid, clock);
   plan.result_bytes = resources.reserved_bytes;
   const bool couples = may_couple(scene);

@@ -42,6 +42,9 @@ DeviceOptions with_defaults(DeviceOptions options) {
   if (options.threads == 0)
     options.threads =
         environment_number("WEFT_THREADS", std::clamp(std::thread::hardware_concurrency(), 1U, most_threads));
+  if (options.vector_bits == 0) options.vector_bits = environment_number("WEFT_VECTOR_BITS", 512);
+  if (options.vector_bits != 128 && options.vector_bits != 256 && options.vector_bits != 512)
+    fail("the width of vectors is {} bits, and must be 128, 256 or 512", options.vector_bits);
   if (!std::has_single_bit(options.subgroup_size) || options.subgroup_size < 4 || options.subgroup_size > 128) {
     fail("the subgroup size is {}, and must be 4, 8, 16, 32, 64 or 128", options.subgroup_size);
   }

@@ -41,6 +41,7 @@ struct QuadRange {
 };
 
 struct EnergyLayout {
+  Constant<bool> is_serial;  ///< Invocations run in turn, so each takes neighbouring quads.
   Uniform<QuadRange> range;
   Uniform<Packing> packing;
   Storage<CellWidths>
@@ -68,8 +69,9 @@ inline vec4f cell_volumes(const EnergyLayout& res, u32 quad, Field field, u32 ax
 inline void energy_kernel(EnergyLayout res, Invocation ctx) {
   EnergySum sum;
   for (u32 round = 0; round < quads_per_invocation; ++round) {
-    const u32 quad =
-        res.range->first + (ctx.workgroup_id.x * quads_per_invocation + round) * energy_group + ctx.local_index;
+    const u32 in_group =
+        res.is_serial ? ctx.local_index * quads_per_invocation + round : round * energy_group + ctx.local_index;
+    const u32 quad = res.range->first + ctx.workgroup_id.x * quads_per_invocation * energy_group + in_group;
     if (quad >= res.range->end) break;
     const f32 energy = res.e.at(quad, res.range->quads, [&](u32 axis) {
       return cell_volumes(res, quad, Field::electric, axis);

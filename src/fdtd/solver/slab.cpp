@@ -143,7 +143,8 @@ Readback<EnergySum> Slab::measure(Commands& commands) const {
   const auto partial_sums = commands.scratch<EnergySum>(size_t{groups} * energy_group);
   const auto total = commands.scratch<EnergySum>(1);
   commands.dispatch_groups(sum_energy,
-                           {range, grid_.packing(), widths_, energy_of(updater_->fields().e, Field::electric),
+                           {device_.info().traits.has_serial_workgroups, range, grid_.packing(), widths_,
+                            energy_of(updater_->fields().e, Field::electric),
                             energy_of(updater_->fields().h, Field::magnetic), partial_sums},
                            groups);
   reduce(commands, partial_sums, total, energy_reduction);

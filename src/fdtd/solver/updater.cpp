@@ -43,14 +43,24 @@ FieldViews new_fields(const Device& device, const YeeGrid& grid) {
           Buffer<vec4f>(device, static_cast<size_t>(grid.buffer_quads(Field::magnetic)), "H")};
 }
 
-/// Returns the rows that a pass must update. It leaves out the ghost layers that the pass would only spoil, and those
-/// that lie beyond a wall.
-vec2u useful_rows(const YeeGrid& grid, Field field) {
+/// A sweep leaves out the ghost layers that it would only spoil, and those that lie beyond a wall.
+Sweep plan_sweep(const Device& device, const YeeGrid& grid) {
   const Subdomain& subdomain = grid.subdomain();
   const size_t spoilt = subdomain.ghosts == 0 ? 0 : 1;
-  const size_t first = !grid.is_cut_at(0) ? subdomain.ghosts : field == Field::electric ? spoilt : 0;
   const size_t end = subdomain.layers() - (grid.is_cut_at(1) ? spoilt : subdomain.ghosts);
-  return vec2u(first, end) * (grid.dimensions() == 3 ? grid.packing().size.y : 1);
+  return {.mode = grid.mode,
+          .vector_bits = device.info().traits.vector_bits,
+          .layers = vec2u(grid.is_cut_at(0) ? 0 : subdomain.ghosts, end),
+          .first_electric_layer = static_cast<u32>(grid.is_cut_at(0) ? spoilt : subdomain.ghosts),
+          .is_x_graded = grid.axes[0].is_graded()};
+}
+
+/// More blocks share out the work more evenly, and have more seams.
+u32 count_blocks(const Device& device, const Packing& packing) {
+  constexpr u32 blocks_for_each_thread = 2;
+  // One thread updates this many quads in less time than it takes to wake another.
+  constexpr u32 least_quads = 4096;
+  return std::clamp(packing.quads / least_quads, 1U, blocks_for_each_thread * device.info().threads);
 }
 
 class FusedUpdater : public Updater {
@@ -100,52 +110,60 @@ class PassUpdater : public Updater {
  public:
   PassUpdater(const Device& device, const Model& model, const SlabModel& slab, const StepBuffers& buffers)
       : Updater(device, slab),
-        by_rows_(device.info().traits.has_serial_workgroups),
-        is_x_graded_(slab.grid.axes[0].is_graded()),
-        rows_{useful_rows(slab.grid, Field::electric), useful_rows(slab.grid, Field::magnetic)},
         buffers_(buffers),
         fields_(new_fields(device, slab.grid)),
         electric_{upload_inputs(device, model, slab, *this, buffers),
                   upload_tables(device, model, slab, *this, Field::electric), fields_.e, fields_.h},
-        magnetic_{electric_.inputs, upload_tables(device, model, slab, *this, Field::magnetic), fields_.h, fields_.e} {}
+        magnetic_{electric_.inputs, upload_tables(device, model, slab, *this, Field::magnetic), fields_.h, fields_.e} {
+    WEFT_EXPECTS(mode_ == Mode::full);
+  }
 
   void record_step(Commands& commands, u32 number, u32 row) override {
     buffers_.probes.gather(commands, fields_, buffers_.traces, row * buffers_.probes.count());
-    electric_.inputs.step = Step{packing_, number, row * buffers_.signals_in_row, rows_[0], is_x_graded_};
-    magnetic_.inputs.step = Step{packing_, number, row * buffers_.signals_in_row, rows_[1], is_x_graded_};
-    if (!by_rows_) {
-      WEFT_EXPECTS(mode_ == Mode::full);
-      commands.dispatch_threads(magnetic_quads, magnetic_, threads_in_bands(packing_.size));
-      commands.dispatch_threads(electric_quads, electric_, threads_in_bands(packing_.size));
-      return;
-    }
-    switch (mode_) {
-      case Mode::tmz: return record_rows(commands, tmz_rows);
-      case Mode::tez: return record_rows(commands, tez_rows);
-      case Mode::full: return record_rows(commands, full_rows);
-    }
-    internal_error("unknown mode {} of the grid", static_cast<int>(mode_));
+    electric_.inputs.step = magnetic_.inputs.step = Step{packing_, number, row * buffers_.signals_in_row};
+    commands.dispatch_threads(magnetic_quads, magnetic_, threads_in_bands(packing_.size));
+    commands.dispatch_threads(electric_quads, electric_, threads_in_bands(packing_.size));
   }
 
   FieldViews fields() const override { return fields_; }
 
  private:
-  template <Mode M>
-  void record_rows(Commands& commands, const RowPasses<M>& passes) {
-    // One thread updates this many quads in less time than it takes to wake another.
-    constexpr u32 quads_each = 2048;
-    const u32 groups = std::clamp(packing_.quads / quads_each, 1U, packing_.size.y * packing_.size.z);
-    commands.dispatch_groups(passes.magnetic, magnetic_, groups);
-    commands.dispatch_groups(passes.electric, electric_, groups);
-  }
-
-  bool by_rows_;
-  bool is_x_graded_;
-  std::array<vec2u, 2> rows_;  ///< The first row and the end, for each field.
   StepBuffers buffers_;
   FieldViews fields_;
   Arguments<PassLayout> electric_;
   Arguments<PassLayout> magnetic_;
+};
+
+class SweepUpdater : public Updater {
+ public:
+  SweepUpdater(const Device& device, const Model& model, const SlabModel& slab, const StepBuffers& buffers)
+      : Updater(device, slab),
+        blocks_(count_blocks(device, packing_)),
+        buffers_(buffers),
+        fields_(new_fields(device, slab.grid)),
+        bindings_{plan_sweep(device, slab.grid),
+                  upload_inputs(device, model, slab, *this, buffers),
+                  upload_tables(device, model, slab, *this, Field::electric),
+                  upload_tables(device, model, slab, *this, Field::magnetic),
+                  fields_.e,
+                  fields_.h} {}
+
+  void record_step(Commands& commands, u32 number, u32 row) override {
+    buffers_.probes.gather(commands, fields_, buffers_.traces, row * buffers_.probes.count());
+    bindings_.inputs.step = Step{packing_, number, row * buffers_.signals_in_row};
+    for (const bool does_seams : {true, false}) {
+      bindings_.sweep.value.does_seams = does_seams;
+      commands.dispatch_groups(sweep_rows, bindings_, blocks_);
+    }
+  }
+
+  FieldViews fields() const override { return fields_; }
+
+ private:
+  u32 blocks_;
+  StepBuffers buffers_;
+  FieldViews fields_;
+  Arguments<SweepLayout> bindings_;
 };
 
 }  // namespace
@@ -159,6 +177,7 @@ Updater::Updater(const Device& device, const SlabModel& slab)
 std::unique_ptr<Updater> Updater::make(const Device& device, const Model& model, const SlabModel& slab,
                                        const StepBuffers& buffers) {
   if (model.is_fused) return std::make_unique<FusedUpdater>(device, model, slab, buffers);
+  if (device.info().traits.vector_bits != 0) return std::make_unique<SweepUpdater>(device, model, slab, buffers);
   return std::make_unique<PassUpdater>(device, model, slab, buffers);
 }
 

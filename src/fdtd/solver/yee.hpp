@@ -44,8 +44,6 @@ struct Step {
   Packing packing;
   u32 number;
   u32 first_signal;
-  vec2u rows{};          ///< The first row that a pass by rows updates, and the row after its last.
-  bool32 is_x_graded{};  ///< If it is not, such a pass has one scale for all the quads between the PMLs.
 };
 
 /// What all parts of an update share.
@@ -70,12 +68,11 @@ void for_components(const Body& body) {
   });
 }
 
+inline constexpr f32 flushing_offset = 1e-24F;
+
 /// A CPU is very slow on subnormal numbers, and the front of each wave passes through them. Sources are scaled to about
 /// 1, and this rounds what is below 1e-31 to zero. A GPU flushes by itself, and its compiler may drop this.
-inline vec4f flush_subnormals(vec4f value) {
-  constexpr f32 tiny = 1e-24F;
-  return fast::add(value + tiny, vec4f(-tiny));
-}
+inline vec4f flush_subnormals(vec4f value) { return fast::add(value + flushing_offset, vec4f(-flushing_offset)); }
 
 template <u32 A>
 u32 stride(const Packing& packing) {

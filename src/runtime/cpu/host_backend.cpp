@@ -77,6 +77,7 @@ class HostBackend : public CpuBackend {
     info.adapter = fmt::format("CPU, {} thread{}", options.threads, options.threads == 1 ? "" : "s");
     info.threads = options.threads;
     info.traits.has_serial_workgroups = true;
+    info.traits.vector_bits = std::min(options.vector_bits, widest_vector_bits());
     moves_any_bytes = true;
   }
 
