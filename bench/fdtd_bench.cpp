@@ -63,6 +63,7 @@ void add_fdtd_benchmarks() {
   add_fdtd("fdtd_200x200", 200, 2, 20'000);
   add_fdtd("fdtd_1000x1000", 1000, 2, 200);
   add_fdtd("fdtd_100x100x100", 100, 3, 200);
+  add_fdtd("fdtd_200x200x200", 200, 3, 100);
 }
 
 }  // namespace bench
