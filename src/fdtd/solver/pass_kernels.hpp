@@ -6,6 +6,13 @@
 
 namespace weft::fdtd {
 
+struct PassLayout {
+  StepInputs inputs;
+  FieldTables tables;
+  MutStorage<vec4f> updated;
+  Storage<vec4f> driving;  ///< The other field, whose curl drives the update.
+};
+
 /// The workgroup's shape was tuned on an H200 at 512³.
 inline constexpr vec3u pass_group(32, 2, 2);
 

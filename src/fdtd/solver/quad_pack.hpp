@@ -33,7 +33,7 @@ WEFT_IN_CALLER void store_pack(vec4f* quad, const Pack<Quads>& pack) {
   std::memcpy(static_cast<void*>(quad), &pack, sizeof(pack));
 }
 
-/// Asks for the memory that a sweep will need soon after `quad`. It follows more streams than the CPU does by itself.
+/// Asks for the memory that a sweep will need soon after `quad`. A sweep has more streams than the CPU follows.
 WEFT_IN_CALLER void prefetch(const vec4f* quad) {
   constexpr std::uintptr_t bytes_ahead = 768;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the buffer, where a pointer may not point
@@ -56,12 +56,10 @@ WEFT_IN_CALLER Pack<Quads> gather_pack(const QuadAt& quad_at, u32 first = 0) {
   }
 }
 
-/// Returns the sum of a pack's quads.
+/// Returns the sum of a pack's two or four quads.
 template <u32 Quads>
 WEFT_IN_CALLER Pack<1> sum_of_quads(const Pack<Quads>& pack) {
-  if constexpr (Quads == 1) {
-    return pack;
-  } else if constexpr (Quads == 2) {
+  if constexpr (Quads == 2) {
     return __builtin_shufflevector(pack, pack, 0, 1, 2, 3) + __builtin_shufflevector(pack, pack, 4, 5, 6, 7);
   } else {
     return sum_of_quads<2>(__builtin_shufflevector(pack, pack, 0, 1, 2, 3, 4, 5, 6, 7) +

@@ -172,11 +172,4 @@ inline void report_fault(const StepInputs& inputs, u32 index) {
   if (inputs.fault[0].fetch_min(inputs.step->number) >= inputs.step->number) inputs.fault[1].fetch_min(index);
 }
 
-struct PassLayout {
-  StepInputs inputs;
-  FieldTables tables;
-  MutStorage<vec4f> updated;
-  Storage<vec4f> driving;  ///< The other field, whose curl drives the update.
-};
-
 }  // namespace weft::fdtd
