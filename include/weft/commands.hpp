@@ -70,13 +70,19 @@ class Recording {
   std::shared_ptr<detail::KeptList> state_;
 };
 
+/// When a list compiles the kernels that are new to its device.
+enum class Compiling {
+  at_dispatch,  ///< One by one. A kernel that the device cannot run makes its dispatch throw.
+  together,     ///< On all cores, in `submit`, `finish` or `compile`. That call then throws in its place.
+};
+
 /// A list of work for one device. Nothing runs before `submit`; then each command sees all that came before it.
 ///
 /// Values are copied when they are recorded, and buffers are kept alive. A call that throws records nothing. Views in
 /// one call may share a buffer, but none may overlap a view that is written. One thread at a time may use a list.
 class Commands {
  public:
-  explicit Commands(const Device& device);
+  explicit Commands(const Device& device, Compiling compiling = Compiling::at_dispatch);
   Commands(Commands&&) noexcept = default;
   Commands& operator=(Commands&&) noexcept = default;
 
@@ -142,6 +148,9 @@ class Commands {
   /// Empties the list into a recording, and runs nothing. Replays are not checked or bound again, and on `cuda` they
   /// are launches of a CUDA graph.
   [[nodiscard]] Recording finish();
+
+  /// Compiles the list's kernels ahead of their first use, and empties it. It runs nothing.
+  void compile();
 
  private:
   friend struct detail::Internals;

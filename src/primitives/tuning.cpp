@@ -30,7 +30,9 @@ Tuning tuning_for(const Device& device) {
     // iterations than it allows.
     tuning.one_pass = false;
     tuning.rounds = 2;
-    tuning.merged_items_each = 3;  // It compiles unrolled loops slowly.
+    // It compiles unrolled loops slowly.
+    tuning.merged_items_each = 3;
+    tuning.short_sort_rounds = 4;
   } else if (!info.traits.is_wide) {
     // One workgroup runs at a time, so waiting is of no use.
     tuning.look_back.spin_limit = 1;

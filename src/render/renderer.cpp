@@ -72,7 +72,7 @@ Picture Renderer::draw(const Subject& subject, const std::optional<Camera>& came
   const Settings& given = settings();
   Framing framing;
   if (!camera) framing.include(subject);
-  Commands commands(state().device);
+  Commands commands(state().device, Compiling::together);
   const View<u32> pixels =
       draw(commands, subject,
            camera ? *camera : framing.camera(static_cast<f32>(given.width) / static_cast<f32>(given.height)));

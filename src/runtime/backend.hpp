@@ -16,9 +16,13 @@ class Backend {
   virtual std::shared_ptr<Allocation> allocate(u64 bytes, std::string_view label) = 0;
 
   /// `module` is the kernel's, fresh from its text. It throws, with the numbers, if the kernel needs more than the
-  /// device has. The caller fills in the pipeline's `kernel` and `folded_grid`.
+  /// device has. The caller fills in the pipeline's `kernel` and `folded_grid`. Several threads may call it at once,
+  /// while one of them holds `mutex`.
   virtual std::shared_ptr<Pipeline> compile(const LoadedKernel& kernel, ir::Module module,
                                             const ir::Target& target) = 0;
+
+  /// Does what is left before the list's pipelines can run. `submit` does this too.
+  virtual void load_kernels(const CommandList& /*list*/) {}
 
   /// Does what a list with one `WriteCommand` would, but without copying the bytes into a list.
   virtual void write(const Slice& to, std::span<const std::byte> bytes) = 0;

@@ -25,12 +25,15 @@ ir::Word constant_word(std::span<const std::byte> value) {
   return word;
 }
 
-/// The alignment is capped at what the kernel can use, so that views of Weft's own buffers share one pipeline.
+/// Alignments are capped at this, so that views of Weft's own buffers share one pipeline. Empty views share it too.
+u32 alignment_of_use(const LoadedKernel& kernel, std::size_t i, const RawView& view) {
+  return static_cast<u32>(kernel.uses_quads[i] ? quad_bytes : std::gcd<u64>(view.element_bytes, quad_bytes));
+}
+
 BoundArgument place_at_address(const LoadedKernel& kernel, std::size_t i, const RawView& view, ir::BindingShape& shape,
                                BoundArgument bound) {
   bound.binding = slice_of(view);
-  const u64 of_use = kernel.uses_quads[i] ? quad_bytes : std::gcd<u64>(view.element_bytes, quad_bytes);
-  shape.alignment = static_cast<u32>(std::gcd(bound.binding.memory->origin + view.offset, of_use));
+  shape.alignment = static_cast<u32>(std::gcd<u64>(bound.binding.memory->origin + view.offset, shape.alignment));
   if (const u32 needed = ir::cuda_alignment(kernel.module.bindings[i]->type); shape.alignment % needed != 0)
     fail("{} ({}) must start at a multiple of {} bytes", binding_name(kernel, i), describe(view), needed);
   return bound;
@@ -43,6 +46,7 @@ BoundArgument place_view(const Backend& backend, const LoadedKernel& kernel, std
     fail("{} has {} elements, and a kernel can index {}", binding_name(kernel, i), view.size,
          std::numeric_limits<u32>::max());
   BoundArgument bound{.size = static_cast<u32>(view.size), .count = count_slice(view)};
+  if (backend.binds_addresses) shape.alignment = alignment_of_use(kernel, i, view);
   if (view.bytes() == 0) return bound;
 
   // A binding starts on the device's alignment, and on a whole element so that the view's start is an index.

@@ -113,6 +113,9 @@ void add_dispatch(const RecorderRef& recorder, const KernelInfo& info, const Arg
   call->target.folded_grid =
       grid.buffer ? backend.folds_indirect_grids : any(greater_than(groups, backend.most_groups));
   std::shared_ptr<Pipeline>& pipeline = call->pipelines[call->target.folded_grid ? 1 : 0];
+  if (!pipeline) pipeline = device.pipelines.find(kernel, call->target);
+  if (!pipeline && list.compiling == Compiling::together)
+    return list.add_uncompiled(std::move(dispatch), {call->kernel, call->target});
   if (!pipeline) pipeline = device.pipelines.get(call->kernel, call->target);
   dispatch.pipeline = pipeline;
   list.add(std::move(dispatch));

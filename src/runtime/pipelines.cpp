@@ -9,6 +9,7 @@
 #include "ir/text/text.hpp"
 #include "runtime/kernel_loading.hpp"
 #include "runtime/owned_kernel.hpp"
+#include "runtime/parallel.hpp"
 #include "runtime/shader_dump.hpp"
 
 namespace weft::detail {
@@ -78,19 +79,55 @@ std::shared_ptr<Pipeline> Pipelines::compile(const std::shared_ptr<const LoadedK
   return pipeline;
 }
 
-std::shared_ptr<Pipeline> Pipelines::get(const std::shared_ptr<const LoadedKernel>& kernel, const ir::Target& target) {
-  const auto entry = kernels_.find(kernel->info);
-  if (entry == kernels_.end()) return compile(kernel, target);  // Preparing the grid has pushed it out of the cache.
-  auto& pipelines = entry->second.pipelines;
-  auto found = pipelines.find(target);
-  if (found == pipelines.end()) {
-    if (pipelines.empty() && !backend_.binds_addresses && cuda_dump.is_asked_for()) dump_as_cuda(*kernel, target);
-    if (pipelines.size() == most_pipelines_of_a_kernel)
-      pipelines.erase(std::ranges::min_element(pipelines, {}, [](const auto& each) { return each.second.last_use; }));
-    found = pipelines.emplace(target, CachedPipeline{compile(kernel, target)}).first;
-  }
+std::shared_ptr<Pipeline> Pipelines::find(const LoadedKernel& kernel, const ir::Target& target) {
+  const auto entry = kernels_.find(kernel.info);
+  if (entry == kernels_.end()) return nullptr;
+  const auto found = entry->second.pipelines.find(target);
+  if (found == entry->second.pipelines.end()) return nullptr;
   found->second.last_use = ++uses_;
   return found->second.pipeline;
+}
+
+void Pipelines::keep(const std::shared_ptr<Pipeline>& pipeline, const ir::Target& target) {
+  ++made_;
+  const auto entry = kernels_.find(pipeline->kernel->info);
+  // Later dispatches may have pushed the kernel out of the cache.
+  if (entry == kernels_.end() || entry->second.kernel != pipeline->kernel) return;
+  auto& pipelines = entry->second.pipelines;
+  if (pipelines.empty() && !backend_.binds_addresses && cuda_dump.is_asked_for())
+    dump_as_cuda(*pipeline->kernel, target);
+  if (pipelines.size() == most_pipelines_of_a_kernel)
+    pipelines.erase(std::ranges::min_element(pipelines, {}, [](const auto& each) { return each.second.last_use; }));
+  pipelines.emplace(target, CachedPipeline{pipeline, ++uses_});
+}
+
+std::shared_ptr<Pipeline> Pipelines::get(const std::shared_ptr<const LoadedKernel>& kernel, const ir::Target& target) {
+  std::shared_ptr<Pipeline> pipeline = find(*kernel, target);
+  if (!pipeline) keep(pipeline = compile(kernel, target), target);
+  return pipeline;
+}
+
+std::vector<std::shared_ptr<Pipeline>> Pipelines::get_all(std::span<const PipelineRequest> requests) {
+  std::vector<std::shared_ptr<Pipeline>> all(requests.size());
+  std::vector<std::size_t> missing;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    all[i] = find(*requests[i].kernel, requests[i].target);
+    if (!all[i]) missing.push_back(i);
+  }
+  // The longest start first, so that none of them is left to run alone at the end.
+  std::ranges::stable_sort(missing, std::greater(),
+                           [&](std::size_t i) { return std::string_view(requests[i].kernel->info->ir).size(); });
+  try {
+    for_each_in_parallel(missing.size(), [&](std::size_t job) {
+      const PipelineRequest& request = requests[missing[job]];
+      all[missing[job]] = compile(request.kernel, request.target);
+    });
+    for (const std::size_t i : missing) keep(all[i], requests[i].target);
+  } catch (const Error&) {
+    // Threads share WebGPU's error scopes, so one may have been given another's error. In turn, each gets its own.
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] = get(requests[i].kernel, requests[i].target);
+  }
+  return all;
 }
 
 }  // namespace weft::detail

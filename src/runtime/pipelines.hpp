@@ -7,6 +7,13 @@
 
 namespace weft::detail {
 
+struct PipelineRequest {
+  std::shared_ptr<const LoadedKernel> kernel;
+  ir::Target target;
+
+  bool operator==(const PipelineRequest&) const = default;
+};
+
 /// A bounded cache of a device's kernels and their pipelines. A list of commands shares in owning those that it uses,
 /// so the cache may drop any of them at any time.
 class Pipelines {
@@ -22,6 +29,15 @@ class Pipelines {
 
   /// Throws, with the numbers, if the kernel needs more than the device has.
   std::shared_ptr<Pipeline> get(const std::shared_ptr<const LoadedKernel>& kernel, const ir::Target& target);
+
+  /// Returns null if it has not been compiled.
+  std::shared_ptr<Pipeline> find(const LoadedKernel& kernel, const ir::Target& target);
+
+  /// Does what `get` does for each request, on all cores.
+  std::vector<std::shared_ptr<Pipeline>> get_all(std::span<const PipelineRequest> requests);
+
+  /// Returns how many pipelines have been made so far, those that were dropped included.
+  u64 made() const { return made_; }
 
   void clear() { kernels_.clear(); }
 
@@ -39,11 +55,13 @@ class Pipelines {
   };
 
   std::shared_ptr<Pipeline> compile(const std::shared_ptr<const LoadedKernel>& kernel, const ir::Target& target);
+  void keep(const std::shared_ptr<Pipeline>& pipeline, const ir::Target& target);
   void drop_abandoned_kernels();
 
   Backend& backend_;
   std::unordered_map<const KernelInfo*, Entry> kernels_;
   u64 uses_ = 0;
+  u64 made_ = 0;
   u64 seen_abandonments_ = 0;
   u32 next_message_ = 0;
 };

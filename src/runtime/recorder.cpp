@@ -13,25 +13,51 @@ Recorder& recorder_of(const RecorderRef& recorder) {
   return *recorder;
 }
 
+void Recorder::note_write(const Slice& slice) {
+  std::erase_if(prepared_grids, [&](const PreparedGrid& grid) { return overlap(grid.count, slice); });
+}
+
 void Recorder::add(Command command) {
-  const auto written = [&](const Slice& slice) {
-    std::erase_if(prepared_grids, [&](const PreparedGrid& grid) { return overlap(grid.count, slice); });
-  };
   const auto by_dispatch = [&](const DispatchCommand& dispatch) {
     for (const ir::Resource& resource : dispatch.pipeline->resources) {
       if (resource.role == ir::Role::member && resource.space == ir::Space::mut_storage)
-        written(dispatch.argument(resource.member).binding);
+        note_write(dispatch.argument(resource.member).binding);
     }
   };
   if (!prepared_grids.empty()) {
     std::visit(Overloaded{by_dispatch, [](const ReadCommand&) {}, [](const TimestampCommand&) {},
-                          [&](const auto& other) { written(other.to); }},
+                          [&](const auto& other) { note_write(other.to); }},
                std::as_const(command));
   }
   list_.commands.push_back(std::move(command));
 }
 
+void Recorder::add_uncompiled(DispatchCommand dispatch, const PipelineRequest& request) {
+  const auto& bindings = request.kernel->module.bindings;
+  for (std::size_t i = 0; i < bindings.size(); ++i) {
+    if (bindings[i]->space == ir::Space::mut_storage) note_write(dispatch.argument(i).binding);
+  }
+  const auto number = static_cast<std::size_t>(std::ranges::find(requests_, request) - requests_.begin());
+  if (number == requests_.size()) requests_.push_back(request);
+  uncompiled_.push_back({size(), number});
+  list_.commands.emplace_back(std::move(dispatch));
+}
+
+void Recorder::fill_in_pipelines(CommandList& list) {
+  const std::vector<PipelineRequest> requests = std::exchange(requests_, {});
+  const std::vector<Uncompiled> uncompiled = std::exchange(uncompiled_, {});
+  if (uncompiled.empty()) return;
+  const auto lock = device->lock();
+  needing_memory("compile the kernels", [&] {
+    const std::vector<std::shared_ptr<Pipeline>> pipelines = device->pipelines.get_all(requests);
+    for (const auto& [command, request] : uncompiled)
+      std::get<DispatchCommand>(list.commands[command]).pipeline = pipelines[request];
+  });
+}
+
 void Recorder::truncate(std::size_t size) {
+  std::erase_if(uncompiled_, [&](const Uncompiled& each) { return each.command >= size; });
+  requests_.resize(uncompiled_.empty() ? 0 : std::ranges::max(uncompiled_, {}, &Uncompiled::request).request + 1);
   list_.commands.resize(size, TimestampCommand{});
   prepared_grids.clear();
 }
@@ -64,6 +90,7 @@ CommandList Recorder::take_list(std::vector<TimedSpan>& spans) {
   tagged.clear();
   CommandList list = std::exchange(list_, {});
   for (auto& [id, span] : open_scopes_) span.begin = add_timestamp();
+  fill_in_pipelines(list);
   return list;
 }
 
@@ -113,10 +140,18 @@ TaggedView take_tagged(const RecorderRef& recorder, std::size_t size, std::size_
 
 }  // namespace detail
 
-Commands::Commands(const Device& device)
-    : state_(std::make_shared<detail::Recorder>(detail::Internals::state(device))) {}
+Commands::Commands(const Device& device, Compiling compiling)
+    : state_(std::make_shared<detail::Recorder>(detail::Internals::state(device), compiling)) {}
 Device Commands::device() const { return detail::Internals::make<Device>(detail::recorder_of(state_).device); }
 void Commands::submit() { detail::recorder_of(state_).submit(); }
+
+void Commands::compile() {
+  detail::Recorder& recorder = detail::recorder_of(state_);
+  const auto lock = recorder.device->lock();
+  std::vector<detail::TimedSpan> spans;
+  const detail::CommandList list = recorder.take_list(spans);
+  detail::needing_memory("compile the kernels", [&] { recorder.device->backend->load_kernels(list); });
+}
 
 TimedScope::TimedScope(detail::RecorderRef recorder, std::string_view name)
     : recorder_(std::move(recorder)), id_(detail::recorder_of(recorder_).open_scope(name)) {}

@@ -22,9 +22,14 @@ struct BoundCall {
 /// What a `Commands` points to.
 class Recorder {
  public:
-  explicit Recorder(std::shared_ptr<DeviceState> on) : device(std::move(on)) {}
+  explicit Recorder(std::shared_ptr<DeviceState> on, Compiling when = Compiling::at_dispatch)
+      : device(std::move(on)), compiling(when) {}
 
   void add(Command command);
+
+  /// Adds a dispatch that gets its pipeline when the list is taken.
+  void add_uncompiled(DispatchCommand dispatch, const PipelineRequest& request);
+
   ValueRange keep(std::span<const std::byte> bytes) { return list_.values.add(bytes); }
 
   std::size_t next_value() const { return list_.values.size(); }
@@ -54,6 +59,7 @@ class Recorder {
   };
 
   const std::shared_ptr<DeviceState> device;
+  const Compiling compiling;
   std::vector<PreparedGrid> prepared_grids;
   std::vector<RawView> conditions;  ///< The flags of the open `only_if` scopes. Only a dispatch can obey them.
 
@@ -64,9 +70,19 @@ class Recorder {
   std::vector<u64> key;  ///< It is a member so that each dispatch reuses its memory.
 
  private:
+  /// A dispatch with no pipeline yet.
+  struct Uncompiled {
+    std::size_t command;
+    std::size_t request;
+  };
+
   u32 add_timestamp();
+  void note_write(const Slice& slice);
+  void fill_in_pipelines(CommandList& list);
 
   CommandList list_;
+  std::vector<PipelineRequest> requests_;
+  std::vector<Uncompiled> uncompiled_;
   std::vector<TimedSpan> spans_;
   std::map<std::uint64_t, TimedSpan> open_scopes_;
   std::uint64_t next_scope_ = 0;

@@ -90,6 +90,11 @@ void CudaBackend::write(const Slice& to, std::span<const std::byte> bytes) {
     queue.wait();
 }
 
+void CudaBackend::load_kernels(const CommandList& list) {
+  const cu::CurrentContext current(queue.context);
+  compiler_.load_new_kernels(list);
+}
+
 void CudaBackend::submit(CommandList& list) {
   const cu::CurrentContext current(queue.context);
   queue.collect();

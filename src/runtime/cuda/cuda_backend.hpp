@@ -32,6 +32,7 @@ class CudaBackend : public Backend {
 
   std::shared_ptr<Allocation> allocate(u64 bytes, std::string_view label) override;
   std::shared_ptr<Pipeline> compile(const LoadedKernel& kernel, ir::Module module, const ir::Target& target) override;
+  void load_kernels(const CommandList& list) override;
   void write(const Slice& to, std::span<const std::byte> bytes) override;
   void submit(CommandList& list) override;
   void wait() override;

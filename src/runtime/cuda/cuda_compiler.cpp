@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
-#include <thread>
 
 #include "runtime/cuda/occupancy.hpp"
+#include "runtime/parallel.hpp"
 
 namespace weft::detail {
 namespace {
@@ -36,26 +35,18 @@ void CudaCompiler::load_new_kernels(const CommandList& list) {
 
 std::vector<std::string> CudaCompiler::images_of(const std::vector<CudaPipeline*>& pipelines) {
   std::vector<std::string> images(pipelines.size());
-  std::atomic<std::size_t> next = 0;
   std::atomic<bool> has_stored = false;
-  const auto work = [&] {
-    for (std::size_t i = next++; i < pipelines.size(); i = next++) {
-      const CudaPipeline& pipeline = *pipelines[i];
-      const std::string key = nvrtc_.identity() + '\n' + pipeline.source;
-      std::optional<std::string> image = cache_.find(key);
-      if (!image) {
-        cache_.store(key, image.emplace(compile_for_occupancy(nvrtc_, pipeline.source, pipeline.threads(),
-                                                              pipeline.has_barriers)));
-        has_stored = true;
-      }
-      images[i] = std::move(*image);
+  for_each_in_parallel(pipelines.size(), [&](std::size_t i) {
+    const CudaPipeline& pipeline = *pipelines[i];
+    const std::string key = nvrtc_.identity() + '\n' + pipeline.source;
+    std::optional<std::string> image = cache_.find(key);
+    if (!image) {
+      cache_.store(key, image.emplace(
+                            compile_for_occupancy(nvrtc_, pipeline.source, pipeline.threads(), pipeline.has_barriers)));
+      has_stored = true;
     }
-  };
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min<std::size_t>(pipelines.size(), std::thread::hardware_concurrency()))
-    helpers.push_back(std::async(work));
-  work();
-  for (std::future<void>& helper : helpers) helper.get();
+    images[i] = std::move(*image);
+  });
   if (has_stored && !std::exchange(has_evicted_, true)) cache_.evict();
   return images;
 }

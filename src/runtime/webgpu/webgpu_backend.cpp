@@ -131,8 +131,7 @@ std::shared_ptr<Pipeline> WebGpuBackend::link(WGPUShaderModule shader, std::stri
         "down. Dispatch the kernel once before main returns",
         entry);
   }
-  auto made = std::make_shared<GpuPipeline>(*this);
-  made->resources.assign(resources.begin(), resources.end());
+  std::vector<bool> has_dynamic_offset;
   std::vector<WGPUBindGroupLayoutEntry> entries;
   u32 uniforms = 0;
   for (const ir::Resource& resource : resources) {
@@ -141,30 +140,50 @@ std::shared_ptr<Pipeline> WebGpuBackend::link(WGPUShaderModule shader, std::stri
     entries.push_back({.binding = resource.slot,
                        .visibility = WGPUShaderStage_Compute,
                        .buffer = {.type = wgpu_binding_type(resource), .hasDynamicOffset = WGPUBool{is_dynamic}}});
-    made->has_dynamic_offset.push_back(is_dynamic);
+    has_dynamic_offset.push_back(is_dynamic);
   }
+  GroupLayoutHandle group_layout;
+  PipelineHandle handle;
   const auto create = [&] {
     const WGPUBindGroupLayoutDescriptor group{.entryCount = entries.size(), .entries = entries.data()};
-    made->layout.reset(wgpuDeviceCreateBindGroupLayout(device(), &group));
-    WGPUBindGroupLayout only_group = made->layout.get();
+    group_layout.reset(wgpuDeviceCreateBindGroupLayout(device(), &group));
+    WGPUBindGroupLayout only_group = group_layout.get();
     const WGPUPipelineLayoutDescriptor groups{.bindGroupLayoutCount = 1, .bindGroupLayouts = &only_group};
     const PipelineLayoutHandle layout(wgpuDeviceCreatePipelineLayout(device(), &groups));
     const WGPUComputePipelineDescriptor pipeline{
         .label = to_wgpu(entry), .layout = layout.get(), .compute = {.module = shader, .entryPoint = to_wgpu(entry)}};
-    made->pipeline.reset(wgpuDeviceCreateComputePipeline(device(), &pipeline));
+    handle.reset(wgpuDeviceCreateComputePipeline(device(), &pipeline));
   };
   guarded(device(), create, [&] { return fmt::format("make a pipeline for '{}'", entry); });
+
+  // Its destructor takes the lock, which another thread may hold. So it is made only when nothing can fail any more.
+  std::vector<ir::Resource> kept(resources.begin(), resources.end());
+  auto made = std::make_shared<GpuPipeline>(*this);
+  made->resources = std::move(kept);
+  made->has_dynamic_offset = std::move(has_dynamic_offset);
+  made->layout = std::move(group_layout);
+  made->pipeline = std::move(handle);
   return made;
 }
 
 std::shared_ptr<Pipeline> WebGpuBackend::compile(const LoadedKernel& kernel, ir::Module module,
                                                  const ir::Target& target) {
-  const ir::Shader shader = checked_wgsl(kernel, std::move(module), target, info);
+  ir::Shader shader = checked_wgsl(kernel, std::move(module), target, info);
   std::shared_ptr<Pipeline> pipeline =
       link(compile_wgsl(shader.source, shader.entry).get(), shader.entry, shader.resources);
-  if (const auto bytes = std::as_bytes(std::span(shader.table_words)); !bytes.empty())
-    write({static_cast<GpuPipeline&>(*pipeline).tables = allocate(bytes.size(), "weft tables")}, bytes);
+  static_cast<GpuPipeline&>(*pipeline).table_words = std::move(shader.table_words);
   return pipeline;
+}
+
+void WebGpuBackend::load_kernels(const CommandList& list) {
+  for (const Command& command : list.commands) {
+    const auto* dispatch = std::get_if<DispatchCommand>(&command);
+    auto* pipeline = dispatch != nullptr ? static_cast<GpuPipeline*>(dispatch->pipeline.get()) : nullptr;
+    if (pipeline == nullptr || pipeline->table_words.empty()) continue;
+    const auto bytes = std::as_bytes(std::span(pipeline->table_words));
+    write({pipeline->tables = allocate(bytes.size(), "weft tables")}, bytes);
+    pipeline->table_words = {};
+  }
 }
 
 void WebGpuBackend::upload(const Slice& to, std::span<const std::byte> bytes) {
@@ -200,6 +219,7 @@ WGPUSubmissionIndex WebGpuBackend::send(WGPUCommandBuffer commands) {
 
 void WebGpuBackend::submit(CommandList& list) {
   check_alive();
+  load_kernels(list);
   ListEncoder encoder(*this, list, false);
   CommandBufferHandle commands;
   const auto encode_list = [&] {
@@ -221,6 +241,7 @@ void WebGpuBackend::submit(CommandList& list) {
 
 void WebGpuBackend::encode(CommandList& list, WGPUCommandEncoder encoder) {
   check_alive();
+  load_kernels(list);
   guarded(
       device(), [&] { ListEncoder(*this, list, true).encode(encoder); },
       [] { return "record into the caller's encoder"; });

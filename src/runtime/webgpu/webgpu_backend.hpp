@@ -41,6 +41,7 @@ struct GpuPipeline : Pipeline {
   /// group.
   std::vector<bool> has_dynamic_offset;
   std::shared_ptr<Allocation> tables;  ///< The buffer for `Role::tables`.
+  std::vector<u32> table_words;        ///< Its contents, until the pipeline is loaded.
 };
 
 /// The devices `gpu` and `software`.
@@ -54,6 +55,7 @@ class WebGpuBackend : public Backend {
 
   std::shared_ptr<Allocation> allocate(u64 bytes, std::string_view label) override;
   std::shared_ptr<Pipeline> compile(const LoadedKernel& kernel, ir::Module module, const ir::Target& target) override;
+  void load_kernels(const CommandList& list) override;
   void write(const Slice& to, std::span<const std::byte> bytes) override;
   void submit(CommandList& list) override;
   void wait() override;
