@@ -41,6 +41,8 @@ struct alignas(16) Softness {
 
   /// Returns the same for a substep that is so many times shorter, and a frequency that is so many times higher.
   constexpr Softness refined(u32 refinement) const { return {bias_rate * static_cast<f32>(refinement), compliance}; }
+
+  friend constexpr bool operator==(Softness, Softness) = default;
 };
 
 struct StepParams {
@@ -54,12 +56,13 @@ struct StepParams {
   u32 substeps = 0;
   u32 max_refinement = 1;
   f32 soft_substep = 0;  ///< The substep that the softnesses are tuned to. It is no shorter than `substep`.
-  u32 index = 0;         ///< The low 32 bits of the step's number.
   bool32 sleeps;
   bool32 wakes_all;
   bool32 has_restitution;
   bool32 has_rolling_friction;
   bool32 has_direct_solver;
+
+  friend constexpr bool operator==(const StepParams&, const StepParams&) = default;
 };
 
 /// Counts that size views and dispatches.
@@ -81,7 +84,6 @@ struct FloatMax {
   void raise(f32 value) {
     if (value > this->value()) bits.fetch_max(std::bit_cast<u32>(value));
   }
-  void reset(f32 value = 0) { bits.store(std::bit_cast<u32>(value)); }
   f32 value() const { return std::bit_cast<f32>(bits.load()); }
 };
 
@@ -94,6 +96,8 @@ struct DirectSizesOf {
   Count words{};
   Count blocks{};
   Count groups{};
+
+  friend constexpr bool operator==(const DirectSizesOf&, const DirectSizesOf&) = default;
 };
 using DirectSizes = DirectSizesOf<u32>;
 
@@ -124,6 +128,7 @@ struct Counters {
   Atomic<u32> clamped_bodies;
   Atomic<u32> worst_contact;  ///< This and the next are an `overload_key`.
   Atomic<u32> worst_joint;
+  u32 step = 0;  ///< The low 32 bits of the step's number. The host writes it, so that a recording can serve any step.
 
   DirectSizes direct_sizes() const {
     return {direct.islands.load(), direct.nodes.load(),  direct.links.load(),
@@ -143,6 +148,8 @@ struct Capacity {
   u32 batch_refinement = 0;
   u32 direct_refinement = 0;
   DirectSizes direct;
+
+  friend constexpr bool operator==(const Capacity&, const Capacity&) = default;
 };
 
 /// A contact or a joint that gave way in a step.
@@ -303,6 +310,7 @@ struct EventLog {
 
   void add(EventRecord record) const {
     const u32 slot = counters[0].events.fetch_add(1);
+    record.step = counters[0].step;
     records[slot] = record;
   }
 };

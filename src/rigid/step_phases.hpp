@@ -28,6 +28,17 @@ struct JointViews {
   bool has_drives = false;
 };
 
+/// The sizes that a step is likely to have. They shape its dispatches, and change no result.
+struct LikelySizes {
+  std::array<u32, split_batch + 1> batches{};
+  u32 fast_contacts = 0;
+
+  /// Takes the sizes from a report, unless the present ones are near enough to them.
+  void follow(const StepReport& report);
+
+  friend bool operator==(const LikelySizes&, const LikelySizes&) = default;
+};
+
 struct StepInputs {
   StepParams params;
   KernelSelection kernels;
@@ -35,7 +46,7 @@ struct StepInputs {
   JointViews joints;
   const Trees& trees;
   const Workspace& work;
-  const StepReport& last_report;  ///< It sizes dispatches, and changes no result.
+  const LikelySizes& likely;
 
   View<Contact> contacts(u32 Counts::* count) const { return work.contacts.first(work.count(count)); }
 

@@ -145,10 +145,6 @@ void Workspace::fit_bodies(size_t count) {
   reserve(substep_memories, count);
 }
 
-View<u32> Workspace::event_count() const {
-  return counters.as<u32>().subspan(offsetof(Counters, events) / sizeof(u32), 1);
-}
-
 View<u32> Workspace::count(u32 Counts::* member) const {
   constexpr Counts numbered{0, 1, 2, 3, 4, 5, 6};
   static_assert(sizeof(Counts) == 7 * sizeof(u32));

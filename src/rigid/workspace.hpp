@@ -28,7 +28,8 @@ class Workspace {
 
   /// Returns one word of `counts`, to size a view by.
   View<u32> count(u32 Counts::* member) const;
-  View<u32> event_count() const;
+  View<u32> event_count() const { return counter_at(offsetof(Counters, events)); }
+  View<u32> step_number() const { return counter_at(offsetof(Counters, step)); }
 
   /// Returns the first guess at the number of contacts. In a dense heap of cubes each has six neighbours, and two share
   /// each contact.
@@ -76,6 +77,8 @@ class Workspace {
   Buffer<RowGroup> direct_groups;
 
  private:
+  View<u32> counter_at(size_t offset) const { return counters.as<u32>().subspan(offset / sizeof(u32), 1); }
+
   DirectSizes direct_limits_;
   Capacity capacity_;
 };

@@ -42,6 +42,7 @@ struct Step {
   bool is_repeat = false;                        ///< Whether this step has been recorded before.
   const detail::StepContext* context = nullptr;  ///< It is no part of the API.
   f32 last_seconds = 0;                          ///< The length of the step before, or 0.
+  bool is_rehearsal = false;  ///< Whether `World::compile` is recording it. Its commands then never run.
 
   /// These are `World::collision_query`, recorded into `commands`, for the bodies as they are at this point of the
   /// step.
@@ -188,6 +189,10 @@ class World {
   /// Replaces one of the joint's drives, and keeps its axes. It wakes the joint's bodies only if that is a change.
   void set_drive(JointId joint, std::size_t index, const Drive& drive);
   void set_gravity(vec3f gravity);
+
+  /// Compiles, on all cores, the kernels that steps of the present bodies, joints, fields and callbacks may come to
+  /// need, so that no later step waits for them. It changes no result.
+  void compile();
 
   /// Submits a step of `Settings::time_step`, or of `seconds`; one of 0 does nothing. It waits only if several are
   /// queued already.

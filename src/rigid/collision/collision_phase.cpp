@@ -19,7 +19,13 @@ std::optional<View<f32>> record_drive_travels(Commands& commands, const StepInpu
 }
 
 void record_pairs(Commands& commands, const StepInputs& in) {
-  const auto counts = commands.scratch<u32>(in.trees.moving_leaves());
+  // In a dense heap of cubes, few leaves find more pairs than this.
+  constexpr size_t kept_pairs = 16;
+  const size_t leaves = in.trees.moving_leaves();
+  const auto counts = commands.scratch<u32>(leaves);
+  const auto offsets = commands.scratch<u32>(leaves);
+  const auto others =
+      commands.scratch<BvhLeaf>(std::min(kept_pairs * leaves, max_elements<BvhLeaf>(commands.device())));
   const auto walk = [&](bool lists) {
     commands.dispatch_over(find_pairs,
                            {lists,
@@ -28,11 +34,13 @@ void record_pairs(Commands& commands, const StepInputs& in) {
                             in.trees.ranks(),
                             {in.joints.exclusions, in.joints.joints},
                             counts,
+                            offsets,
+                            others,
                             in.work.pairs},
                            counts);
   };
   walk(false);
-  exclusive_scan(commands, counts, counts, in.work.count(&Counts::pairs), limited_sum);
+  exclusive_scan(commands, counts, offsets, in.work.count(&Counts::pairs), limited_sum);
   walk(true);
 }
 

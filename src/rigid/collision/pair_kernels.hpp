@@ -1,6 +1,7 @@
-// The broad phase's search for pairs of leaves whose boxes overlap. Each moving collider traverses the trees twice:
-// first to count its pairs, and after a scan of the counts to list them. So the order of the pairs is the same on every
-// run. Of two moving leaves, the one of lower rank finds the pair (see tree_kernels.hpp).
+// The broad phase's search for pairs of leaves whose boxes overlap. Each moving collider traverses the trees, counts
+// its pairs, and keeps the first few. After a scan of the counts it lists them, so their order is the same on every
+// run. Only one with more pairs than it could keep traverses the trees again. Of two moving leaves, the one of lower
+// rank finds the pair (see tree_kernels.hpp).
 #pragma once
 
 #include "rigid/device_types.hpp"
@@ -14,8 +15,9 @@ struct PairLayout {
   BroadPhase broad_phase;
   Storage<u32> ranks;
   Exclusions exclusions;
-  /// Each moving leaf's number of pairs. When the kernel `lists`, these are their exclusive sums.
-  MutStorage<u32> counts;
+  MutStorage<u32> counts;      ///< Each moving leaf's number of pairs.
+  Storage<u32> offsets;        ///< When the kernel `lists`, these are their exclusive sums.
+  MutStorage<BvhLeaf> others;  ///< It has the first leaf that each one found, then the second, and so on.
   MutStorage<ContactKey> pairs;
 };
 
@@ -35,7 +37,22 @@ inline void find_pairs_of_leaf(PairLayout res, Invocation ctx) {
   const u32 flags = res.broad_phase.proxies[collider].flags;
   const u32 moving_root = res.broad_phase.roots->moving;
 
-  u32 next = res.lists ? res.counts[i] : 0;
+  const u32 room = res.others.size() / res.counts.size();
+  u32 count = 0;
+  const auto add = [&](BvhLeaf leaf) {
+    if (!res.lists && count < room) res.others[count * res.counts.size() + i] = leaf;
+    if (res.lists && res.offsets[i] + count < res.pairs.size()) {
+      const bool is_first = collider < leaf.collider || res.broad_phase.proxies[leaf.collider].has(Proxy::fixed);
+      res.pairs[res.offsets[i] + count] =
+          is_first ? ContactKey{collider, leaf.collider, leaf.triangle} : ContactKey{leaf.collider, collider};
+    }
+    ++count;
+  };
+  if (res.lists && res.counts[i] <= room) {
+    while (count < res.counts[i]) add(res.others[count * res.counts.size() + i]);
+    return;
+  }
+
   const auto enters = [&](u32 node, Aabb box) {
     const bool is_higher = res.ranks[node] > rank;
     return box.overlaps(own.bounds()) && (node < moving_root || is_higher);
@@ -46,15 +63,9 @@ inline void find_pairs_of_leaf(PairLayout res, Invocation ctx) {
     const bool may_sense = ((flags ^ other.flags) & Proxy::sensor) != 0;
     if (other.body == body || !(may_push || may_sense) || !filter.meets(other.filter)) return;
     if (other.geometry.type == ShapeType::plane && !reaches_plane(own.bounds(), other.pose())) return;
-    if (res.exclusions.has(body, other.body)) return;
-    if (res.lists && next < res.pairs.size()) {
-      const bool is_first = collider < leaf.collider || other.has(Proxy::fixed);
-      res.pairs[next] =
-          is_first ? ContactKey{collider, leaf.collider, leaf.triangle} : ContactKey{leaf.collider, collider};
-    }
-    ++next;
+    if (!res.exclusions.has(body, other.body)) add(leaf);
   });
-  if (!res.lists) res.counts[i] = next;
+  if (!res.lists) res.counts[i] = count;
 }
 
 /// Bodies in one heap can have more pairs than a word can count, so the sum saturates.

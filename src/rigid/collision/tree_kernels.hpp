@@ -56,6 +56,9 @@ inline vec2u morton_code(vec3f point, f32 leaf_size) {
   return {dot(spread_bits(cell & 1023U), vec3u(4, 1, 2)), dot(spread_bits(cell >> 10U), vec3u(4, 1, 2))};
 }
 
+inline bool is_lower_code(u64 a, u64 b) { return a < b; }
+inline constexpr Comparator<is_lower_code> morton_order;
+
 struct MortonLayout {
   Uniform<f32> leaf_size;
   Storage<BvhLeaf> leaves;

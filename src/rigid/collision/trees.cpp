@@ -96,7 +96,12 @@ void Trees::record_tree(Commands& commands, const ModelViews& views, const Tree&
                              codes.as<vec2u>(),
                              order},
                             count);
-  sort_by_key(commands, codes, order);
+  // Both sorts are stable. The radix sort takes 24 dispatches for any number of keys, and the merge sort far fewer.
+  constexpr u32 most_merged = 1 << 17;
+  if (count <= most_merged && commands.device().info().traits.is_wide)
+    sort_by_key(commands, codes, order, morton_order);
+  else
+    sort_by_key(commands, codes, order);
   commands.dispatch_threads(build_pyramid_base, {boxes, order, pyramid.first(count)}, count);
   for (u32 start = 0, size = count; size >= pyramid_fan; start += size, size /= pyramid_fan)
     commands.dispatch_threads(build_pyramid_level, {vec2u(start, start + size), pyramid}, size / pyramid_fan);

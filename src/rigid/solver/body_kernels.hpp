@@ -225,18 +225,17 @@ inline void integrate_position(BodyPass res, Invocation ctx) {
 }
 
 struct SplitChangeLayout {
-  Uniform<bool32> is_warm_start;  ///< The change is that of contacts, which the next substep starts with.
   MutStorage<SplitSums> sums;
   MutStorage<SolverBody> solver_bodies;
 };
 
-/// Gives each body the change of velocity that a split batch has added up for it.
+/// Gives each body the change of velocity that a split batch of joints or impacts has added up for it.
 inline void apply_split_change(SplitChangeLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.solver_bodies.size() || res.sums[i].is_used.load() == 0) return;
   const Velocity change = take_change(res.sums[i]);
   res.solver_bodies[i].velocity = res.solver_bodies[i].velocity + change;
-  if (!*res.is_warm_start) res.solver_bodies[i].without_contacts = res.solver_bodies[i].without_contacts + change;
+  res.solver_bodies[i].without_contacts = res.solver_bodies[i].without_contacts + change;
 }
 
 inline constexpr Compute<load_body, 64> load_bodies;

@@ -24,8 +24,11 @@ namespace weft::rigid {
 
 enum class ContactPass : u32 { warm_start, solve };
 
-struct ContactBatch {
-  u32 range = 0;
+/// The batches of one dispatch, which are solved from the last to the first. It has one workgroup if they are several.
+struct ContactBatches {
+  u32 first_range = 0;
+  u32 range_end = 0;
+  u32 split_range = none;  ///< The range among them whose contacts share their bodies' masses.
   u32 substep = 0;
   bool32 relaxes;
   bool32 sums_impulses;
@@ -33,9 +36,8 @@ struct ContactBatch {
 
 struct SolveLayout {
   Constant<ContactPass> pass;
-  Constant<bool> is_split;
   Constant<bool> has_rolling_friction;
-  Uniform<ContactBatch> batch;
+  Uniform<ContactBatches> batch;
   Uniform<StepParams> step;
   Storage<BucketRange> ranges;
   MutStorage<Contact> contacts;
@@ -47,9 +49,10 @@ struct SolveLayout {
 
 class ContactSolver {
  public:
-  ContactSolver(SolveLayout res, u32 index)
+  ContactSolver(SolveLayout res, u32 index, bool is_split)
       : res_(res),
         index_(index),
+        is_split_(is_split),
         contact_(res.contacts[index]),
         bodies_(bodies_of(res.solver_bodies[contact_.body_a], res.solver_bodies[contact_.body_b])),
         substep_(substep_of(*res.step, bodies_.refinement(), res.batch->substep)) {
@@ -57,7 +60,7 @@ class ContactSolver {
     displacement_a_ = res.solver_bodies[contact_.body_a].displacement_at(fraction);
     displacement_b_ = res.solver_bodies[contact_.body_b].displacement_at(fraction);
     if (contact_.has(Contact::crushing)) max_impulse_ = res.contacts[index].max_impulse;
-    if (res.is_split) bodies_ = bodies_.split(contact_.split);
+    if (is_split) bodies_ = bodies_.split(res.contacts[index].split);
   }
 
   bool takes_part() const { return substep_.exists; }
@@ -92,8 +95,8 @@ class ContactSolver {
   }
 
   void store() const {
-    if (bodies_.inverse_mass_a.is_simulated()) store(contact_.body_a, bodies_.a, contact_.split.x);
-    if (bodies_.inverse_mass_b.is_simulated()) store(contact_.body_b, bodies_.b, contact_.split.y);
+    if (bodies_.inverse_mass_a.is_simulated()) store(contact_.body_a, bodies_.a, 0);
+    if (bodies_.inverse_mass_b.is_simulated()) store(contact_.body_b, bodies_.b, 1);
   }
 
  private:
@@ -106,9 +109,9 @@ class ContactSolver {
     return points;
   }
 
-  void store(u32 body, Velocity velocity, f32 split_count) const {
-    if (res_.is_split) {
-      add_change(res_.sums[body], velocity - res_.solver_bodies[body].velocity, split_count);
+  void store(u32 body, Velocity velocity, u32 side) const {
+    if (is_split_) {
+      add_change(res_.sums[body], velocity - res_.solver_bodies[body].velocity, res_.contacts[index_].split[side]);
     } else {
       res_.solver_bodies[body].velocity = velocity;
     }
@@ -156,6 +159,7 @@ class ContactSolver {
 
   SolveLayout res_;
   u32 index_;
+  bool is_split_;
   Contact contact_;
   BodyPair bodies_;
   Substep substep_;
@@ -164,18 +168,49 @@ class ContactSolver {
   Velocity displacement_b_;
 };
 
-/// Any number of workgroups covers a batch, so the host may size the dispatch by an earlier step's batch.
-inline void solve_batch(SolveLayout res, Invocation ctx) {
-  const BucketRange range = res.ranges[res.batch->range];
-  for (u32 i = range.begin + ctx.global_id.x; i < range.end; i += ctx.workgroup_count.x * contact_group) {
-    ContactSolver solver(res, i);
-    if (!solver.takes_part()) continue;
-    if (res.pass == ContactPass::warm_start) solver.warm_start();
-    if (res.pass == ContactPass::solve) solver.solve();
-    solver.store();
+/// Gives the bodies of a split batch what it has added up for them. The first of a body's contacts to come does so.
+inline void apply_split_batch(const SolveLayout& res, BucketRange range, u32 first, u32 stride) {
+  for (u32 i = range.begin + first; i < range.end; i += stride) {
+    for (const u32 body : std::array{res.contacts[i].body_a, res.contacts[i].body_b}) {
+      if (res.sums[body].is_used.exchange(0) != 0)
+        res.solver_bodies[body].velocity = res.solver_bodies[body].velocity + take_sums(res.sums[body]);
+    }
   }
 }
 
-inline constexpr Compute<solve_batch, contact_group> solve_contacts;
+/// Any number of workgroups covers a batch, so the host may size the dispatch by an earlier step's batch. A small batch
+/// takes less time than its dispatch would, so with `HasBarriers` one workgroup takes several in turn. The same code
+/// serves both ways, and so gives the same bits.
+template <bool HasBarriers>
+void solve_batches(SolveLayout res, Invocation ctx) {
+  const u32 stride = ctx.workgroup_count.x * contact_group;
+  WEFT_NO_UNROLL for (u32 number = res.batch->range_end; number-- > res.batch->first_range;) {
+    const BucketRange range = res.ranges[number];
+    const bool is_split = number == res.batch->split_range;
+    for (u32 i = range.begin + ctx.global_id.x; i < range.end; i += stride) {
+      ContactSolver solver(res, i, is_split);
+      if (!solver.takes_part()) continue;
+      if (res.pass == ContactPass::warm_start) solver.warm_start();
+      if (res.pass == ContactPass::solve) solver.solve();
+      solver.store();
+    }
+    if constexpr (HasBarriers) {
+      if (ctx.workgroup_count.x > 1 || range.begin == range.end) continue;
+      workgroup_barrier();
+      if (!is_split) continue;
+      apply_split_batch(res, range, ctx.local_index, contact_group);
+      workgroup_barrier();
+    }
+  }
+}
+
+/// It follows a split batch that had several workgroups, or no barriers.
+inline void apply_split_contacts(SolveLayout res, Invocation ctx) {
+  apply_split_batch(res, res.ranges[res.batch->split_range], ctx.global_id.x, ctx.workgroup_count.x * contact_group);
+}
+
+inline constexpr Compute<solve_batches<true>, contact_group> solve_contacts;
+inline constexpr Compute<solve_batches<false>, contact_group> solve_contacts_of_one_batch;
+inline constexpr Compute<apply_split_contacts, contact_group> finish_split_batch;
 
 }  // namespace weft::rigid

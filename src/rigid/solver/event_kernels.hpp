@@ -10,17 +10,15 @@
 
 namespace weft::rigid {
 
-inline EventRecord event_of(const Contact& contact, EventRecord::Kind kind, u32 step) {
+inline EventRecord event_of(const Contact& contact, EventRecord::Kind kind) {
   return {.key = contact.key,
           .kind = kind,
           .body_a = contact.body_a,
           .body_b = contact.body_b,
-          .step = step,
           .is_sensed = contact.has(Contact::sensing)};
 }
 
 struct EndLayout {
-  Uniform<StepParams> step;
   Storage<Contact> contacts;
   Storage<u32> is_kept;
   EventLog events;
@@ -32,11 +30,10 @@ inline void report_lost_contact(EndLayout res, Invocation ctx) {
   if (i >= res.contacts.size() || res.is_kept[i] != 0) return;
   const Contact& contact = res.contacts[i];
   if (contact.has(Contact::reporting) && contact.has(Contact::touching))
-    res.events.add(event_of(contact, EventRecord::ended, res.step->index));
+    res.events.add(event_of(contact, EventRecord::ended));
 }
 
 struct FinishContactLayout {
-  Uniform<StepParams> step;
   Storage<Body> bodies;
   Storage<ColliderData> colliders;
   Storage<SolverBody> solver_bodies;
@@ -73,7 +70,7 @@ inline void finish_contact(FinishContactLayout res, Invocation ctx) {
   const bool sleeps = contact.has(Contact::idle) && !contact.has(Contact::sensing);
   if (sleeps && !changes_in_sleep(res, contact)) return;
 
-  EventRecord event = event_of(contact, EventRecord::began, res.step->index);
+  EventRecord event = event_of(contact, EventRecord::began);
   f32 min_separation = large_float;
   f32 separation_before = large_float;
   vec4f weighted;
@@ -108,7 +105,6 @@ inline void finish_contact(FinishContactLayout res, Invocation ctx) {
 }
 
 struct BreakLayout {
-  Uniform<StepParams> step;
   MutStorage<Joint> joints;
   MutStorage<GraphNode> graph_nodes;
   EventLog events;
@@ -123,8 +119,7 @@ inline void report_break(BreakLayout res, Invocation ctx) {
   joint.torque = {};
   if (joint.a != none) res.graph_nodes[joint.a].flags.fetch_or(GraphNode::disturbed);
   if (joint.b != none) res.graph_nodes[joint.b].flags.fetch_or(GraphNode::disturbed);
-  res.events.add(
-      {.key = {i}, .kind = EventRecord::broke, .body_a = joint.a, .body_b = joint.b, .step = res.step->index});
+  res.events.add({.key = {i}, .kind = EventRecord::broke, .body_a = joint.a, .body_b = joint.b});
 }
 
 inline constexpr Compute<report_lost_contact, 64> report_lost_contacts;

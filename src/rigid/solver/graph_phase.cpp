@@ -40,8 +40,9 @@ void record_graph(Commands& commands, const StepInputs& in) {
   const View<u32> slots =
       work.used_slots.first(min(work.capacity().pairs, work.capacity().contacts)).first(work.count(&Counts::edges));
 
-  commands.dispatch_over(reset_graph_nodes,
-                         {in.params, bodies, work.graph_nodes, work.surveys, work.sums, work.counters}, bodies);
+  commands.dispatch_over(
+      reset_graph_nodes,
+      {in.params, bodies, work.graph_nodes.as<u32>(), work.surveys.as<u32>(), work.sums, work.counters}, bodies);
   commands.dispatch_over(make_edges,
                          {in.params,
                           slots,

@@ -13,26 +13,32 @@ namespace weft::rigid {
 struct ResetLayout {
   Uniform<StepParams> step;
   Storage<Body> bodies;
-  MutStorage<GraphNode> graph_nodes;
-  MutStorage<IslandSurvey> surveys;
+  MutStorage<u32> graph_nodes;  ///< These two are bound as words.
+  MutStorage<u32> surveys;
   MutStorage<SplitSums> sums;
   MutStorage<Counters> counters;
 };
 
+inline constexpr u32 reset_group = 64;
+
+/// Zeroes the structs of a workgroup's bodies, but for one word of each, which gets `value_of(body)`. Neighbouring
+/// invocations store neighbouring words, which a GPU does many times faster than a struct each.
+template <class Struct, class Value>
+void reset_words(MutStorage<u32> words, const Invocation& ctx, u32 bodies, u32 offset, const Value& value_of) {
+  constexpr u32 size = sizeof(Struct) / sizeof(u32);
+  const u32 first = ctx.workgroup_id.x * reset_group * size;
+  for (u32 word = first + ctx.local_index; word < min(first + reset_group * size, bodies * size); word += reset_group)
+    words[word] = word % size == offset / sizeof(u32) ? value_of(word / size) : 0;
+}
+
 /// It also checks each body before the step, as it is the first kernel that reads them all.
 inline void reset_graph_node(ResetLayout res, Invocation ctx) {
+  constexpr u32 parent = offsetof(GraphNode, parent);
+  constexpr u32 direct_island = offsetof(IslandSurvey, direct_island);
+  reset_words<GraphNode>(res.graph_nodes, ctx, res.bodies.size(), parent, [](u32 body) { return body; });
+  reset_words<IslandSurvey>(res.surveys, ctx, res.bodies.size(), direct_island, [](u32) { return none; });
   const u32 i = ctx.global_id.x;
   if (i >= res.bodies.size()) return;
-  GraphNode& node = res.graph_nodes[i];
-  node.parent.store(i);
-  node.flags.store(0);
-  node.colors.store(0);
-  node.priorities[0].store(0);
-  node.priorities[1].store(0);
-  node.split_contacts.store(0);
-  node.held_back.reset();
-  node.refinement = 0;
-  res.surveys[i].reset();
   res.sums[i].load.clear();
 
   const Body& body = res.bodies[i];
@@ -106,7 +112,7 @@ inline void merge_joint_island(JointIslandLayout res, Invocation ctx) {
   if (keeps_awake) res.islands.disturb(min(a, b));
 }
 
-inline constexpr Compute<reset_graph_node, 64> reset_graph_nodes;
+inline constexpr Compute<reset_graph_node, reset_group> reset_graph_nodes;
 inline constexpr Compute<make_edge, 64> make_edges;
 inline constexpr Compute<merge_joint_island, 64> merge_joint_islands;
 

@@ -62,29 +62,6 @@ struct IslandSurvey {
   u32 direct_refinement = 0;
   u32 direct_island = none;
 
-  void reset() {
-    bodies.store(0);
-    links.store(0);
-    groups.store(0);
-    busy_contacts.store(0);
-    traits.store(0);
-    last_refinement.store(0);
-    mass.reset();
-    inverse_mass.reset();
-    inverse_size.reset();
-    weight.reset();
-    fragility.reset();
-    stress.reset();
-    force.reset();
-    resistance.reset();
-    speed.reset();
-    closing.reset();
-    impact_rate.reset();
-    rate.reset();
-    tension.reset();
-    direct_island = none;
-  }
-
   u32 body_count() const { return min(bodies.load(), max_direct_bodies + 1); }
   bool is_small() const { return body_count() <= max_direct_bodies; }
   f32 mass_ratio() const { return mass.value() * inverse_mass.value(); }

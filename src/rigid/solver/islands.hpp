@@ -19,14 +19,16 @@ struct Islands {
     return body;
   }
 
+  /// It climbs from the higher of the two and splices its path onto the lower, as Rem's algorithm does. So it stops
+  /// where they meet, and never reads the root of a large island, for which all invocations would have to queue.
   void join(u32 a, u32 b) const {
     while (a != b) {
-      const u32 root_a = root_of(a);
-      const u32 root_b = root_of(b);
-      b = min(root_a, root_b);
-      // If another invocation has just given the higher root a parent, that parent is joined next.
-      const u32 before = graph_nodes[max(root_a, root_b)].parent.fetch_min(b);
-      a = before == max(root_a, root_b) ? b : before;
+      const u32 low = min(a, b);
+      const u32 high = max(a, b);
+      u32 parent = graph_nodes[high].parent.load();
+      if (parent > low) parent = graph_nodes[high].parent.fetch_min(low);
+      a = parent == high ? low : parent;
+      b = low;
     }
   }
 

@@ -18,9 +18,9 @@ struct PlanLayout {
 /// Rounds a refinement up. Contacts that stiffen under load throw their bodies, so it must not fall with each dip of
 /// the load and rise again. It falls only once the need is a third below it, and then by a 32nd in every fourth step.
 /// The loads of an island that is at rest do not dip, so there it falls by an eighth in each step.
-inline u32 settled_refinement(f32 needed, u32 last, bool is_at_rest, const StepParams& step) {
-  const u32 most = step.max_refinement;
-  const u32 lowered = last - (is_at_rest ? (last + 7) / 8 : step.index % 4 == 0 ? (last + 31) / 32 : 0);
+inline u32 settled_refinement(f32 needed, u32 last, bool is_at_rest, const PlanLayout& res) {
+  const u32 most = res.step->max_refinement;
+  const u32 lowered = last - (is_at_rest ? (last + 7) / 8 : res.counters[0].step % 4 == 0 ? (last + 31) / 32 : 0);
   const f32 refinement =
       max(ceil(needed), clamp(ceil(1.5F * needed), static_cast<f32>(lowered), static_cast<f32>(last)));
   return refinement < static_cast<f32>(most) ? max(static_cast<u32>(refinement), 1U) : most;
@@ -91,8 +91,6 @@ inline void add_candidate(const PlanLayout& res, u32 root, IslandSurvey& survey)
   island.typical_speed = h * survey.weight.value() * inverse_or_zero(survey.mass.value());
   survey.direct_island = used.islands.fetch_add(1);
   if (survey.direct_island < res.room->islands) res.islands[survey.direct_island] = island;
-  survey.gathered_bodies.store(0);
-  survey.gathered_links.store(0);
 }
 
 inline void plan_island(PlanLayout res, Invocation ctx) {
@@ -105,7 +103,7 @@ inline void plan_island(PlanLayout res, Invocation ctx) {
   const auto settled = [&](f32 needed, bool is_direct) {
     const bool goes_on = !is_alone && is_direct == island.has(IslandSurvey::was_direct);
     return settled_refinement(is_alone ? 0 : needed, goes_on ? island.last_refinement.load() : 0,
-                              !island.has(IslandSurvey::moves), *res.step);
+                              !island.has(IslandSurvey::moves), res);
   };
   const f32 for_motion = h * island.rate.value();
   island.batch_refinement = settled(max(for_motion, refinement_for_load(island, h)), false);

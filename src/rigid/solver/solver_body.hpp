@@ -211,11 +211,9 @@ inline void add_change(SplitSums& sums, Velocity change, f32 split_count) {
   }
 }
 
-/// Returns what has been added up for a body, and clears it.
-inline Velocity take_change(SplitSums& sums) {
+/// Returns what has been added up for a body, and clears all but `is_used`.
+inline Velocity take_sums(SplitSums& sums) {
   Velocity change;
-  if (sums.is_used.load() == 0) return change;
-  sums.is_used.store(0);
   for (u32 i = 0; i < 3; ++i) {
     change.linear[i] = sums.linear[i].value();
     change.angular[i] = sums.angular[i].value();
@@ -223,6 +221,13 @@ inline Velocity take_change(SplitSums& sums) {
     sums.angular[i].clear();
   }
   return change;
+}
+
+/// The same for one invocation that has the body to itself. It clears `is_used` too.
+inline Velocity take_change(SplitSums& sums) {
+  if (sums.is_used.load() == 0) return {};
+  sums.is_used.store(0);
+  return take_sums(sums);
 }
 
 /// Returns `impulse`, shortened to `bound` if it is longer.

@@ -72,7 +72,7 @@ class SolverRecorder {
     const View<Contact> contacts = in_.contacts(&Counts::new_contacts);
     const weft::detail::Arguments<SortedManifolds> sorted{work_.order, work_.edges, work_.manifolds, work_.ranges,
                                                           solver_bodies_};
-    commands_.dispatch_over(report_lost_contacts, {in_.params, old, work_.is_kept, events_}, old);
+    commands_.dispatch_over(report_lost_contacts, {old, work_.is_kept, events_}, old);
     commands_.dispatch_over(load_bodies, {body_pass(), in_.views.colliders, {{work_.graph_nodes}, work_.surveys}},
                             bodies_);
     if (work_.capacity().batches > split_batch)
@@ -95,8 +95,7 @@ class SolverRecorder {
     const View<Joint>& joints = in_.joints.joints;
     const View<Contact> contacts = in_.contacts(&Counts::new_contacts);
     commands_.dispatch_over(
-        finish_contacts,
-        {in_.params, bodies_, in_.views.colliders, solver_bodies_, work_.poses, contacts, work_.points, events_},
+        finish_contacts, {bodies_, in_.views.colliders, solver_bodies_, work_.poses, contacts, work_.points, events_},
         contacts);
     commands_.dispatch_over(clamp_motions,
                             {broad_phase_,
@@ -116,8 +115,7 @@ class SolverRecorder {
                                                      work_.contacts, work_.points,   work_.counters, work_.report};
     commands_.dispatch_over(check_joints, overloads, joints);
     commands_.dispatch_groups(report_overloads, overloads, 1);
-    if (in_.joints.breakable != 0)
-      commands_.dispatch_over(report_breaks, {in_.params, joints, work_.graph_nodes, events_}, joints);
+    if (in_.joints.breakable != 0) commands_.dispatch_over(report_breaks, {joints, work_.graph_nodes, events_}, joints);
     commands_.dispatch_over(
         store_bodies, {in_.params, work_.counts, solver_bodies_, work_.poses, work_.clamps, work_.graph_nodes, bodies_},
         bodies_);
@@ -129,7 +127,7 @@ class SolverRecorder {
         {in_.views.pool}, solver_bodies_, work_.poses,  work_.contacts, work_.points,        work_.sums,
         fast_contacts_};
     // Finding points takes long, so each invocation gets few, however many contacts have become fast.
-    const u32 groups = groups_for_size(max(in_.last_report.fast_contacts, work_.capacity().contacts / 8));
+    const u32 groups = groups_for_size(max(in_.likely.fast_contacts, work_.capacity().contacts / 8));
     if (in_.kernels.box_pairs) commands_.dispatch_groups(track_boxes, bindings, groups);
     if (in_.kernels.other_pairs) commands_.dispatch_groups(track_others, bindings, groups);
   }
@@ -140,35 +138,58 @@ class SolverRecorder {
                                 {ImpactPass{range_of(batch), substep_, batch == split_batch}, in_.params, work_.ranges,
                                  bodies_, work_.contacts, work_.points, solver_bodies_, work_.poses, work_.sums},
                                 groups_for(batch));
-      if (batch == split_batch) apply_split_batch(false);
+      if (batch == split_batch) apply_split_batch();
     }
   }
 
   /// Returns enough workgroups for an eighth more contacts than are likely. Even if they have grown to the whole
   /// capacity, no invocation then loops more than 64 times.
   u32 groups_for_size(u32 likely) const {
-    return ir::divide_rounding_up(max(likely + likely / 8, work_.capacity().contacts / 64) + 1, contact_group);
+    return ir::divide_rounding_up(max(likely + likely / 8, work_.capacity().contacts / 64) + contact_group / 2,
+                                  contact_group);
   }
 
-  u32 groups_for(u32 batch) const { return groups_for_size(in_.last_report.batch_sizes.at(batch)); }
+  u32 groups_for(u32 batch) const { return groups_for_size(in_.likely.batches.at(batch)); }
 
   /// The lowest colours hold the contacts with static bodies. They come last, so that nothing is left pressed into the
   /// ground.
   void pass_contacts(ContactPass pass, bool relaxes = false) {
-    Bindings<decltype(solve_contacts)> bindings{pass,           false,         in_.kernels.rolling_friction,
-                                                ContactBatch(), in_.params,    work_.ranges,
-                                                work_.contacts, work_.points,  solver_bodies_,
-                                                work_.sums,     fast_contacts_};
-    const auto solve = [&](u32 batch) {
-      bindings.is_split = batch >= split_batch;
-      bindings.batch = ContactBatch{range_of(batch), substep_, relaxes, relaxes && batch != hub_batch};
-      commands_.dispatch_groups(solve_contacts, bindings, groups_for(min(batch, split_batch)));
-      if (batch >= split_batch) apply_split_batch(true);
+    Bindings<decltype(solve_contacts)> bindings{pass,
+                                                in_.kernels.rolling_friction,
+                                                ContactBatches(),
+                                                in_.params,
+                                                work_.ranges,
+                                                work_.contacts,
+                                                work_.points,
+                                                solver_bodies_,
+                                                work_.sums,
+                                                fast_contacts_};
+    const auto solve = [&](u32 first, u32 end) {
+      const bool is_split = end > split_batch;
+      bindings.batch = ContactBatches{range_of(first), range_of(end), is_split ? range_of(end - 1) : none,
+                                      substep_,        relaxes,       relaxes && first != hub_batch};
+      const u32 batch = min(first, split_batch);
+      const u32 groups = is_small(batch) ? 1 : groups_for(batch);
+      if (has_barriers_) commands_.dispatch_groups(solve_contacts, bindings, groups);
+      if (!has_barriers_) commands_.dispatch_groups(solve_contacts_of_one_batch, bindings, groups);
+      if (is_split && (groups > 1 || !has_barriers_)) commands_.dispatch_groups(finish_split_batch, bindings, groups);
     };
     for (u32 iteration = 0; work_.capacity().has_hub_batch && pass == ContactPass::solve && iteration < hub_iterations;
          ++iteration)
-      solve(hub_batch);
-    for (u32 batch = work_.capacity().batches; batch-- > 0;) solve(batch);
+      solve(hub_batch, hub_batch + 1);
+    for (u32 end = work_.capacity().batches; end > 0;) {
+      u32 first = end - 1;
+      while (first > 0 && is_small(first) && is_small(first - 1)) --first;
+      solve(first, std::exchange(end, first));
+    }
+  }
+
+  /// Returns whether one workgroup is likely to solve a batch sooner than a dispatch of its own would.
+  bool is_small(u32 batch) const {
+    // In a larger world, a batch that suddenly grew would hold one workgroup for too long.
+    constexpr u32 most_contacts = 1 << 19;
+    return has_barriers_ && work_.capacity().contacts <= most_contacts &&
+           in_.likely.batches.at(batch) <= 2 * contact_group;
   }
 
   void pass_joints(JointPass pass) {
@@ -180,14 +201,12 @@ class SolverRecorder {
     };
     if (!in_.joints.split.empty()) {
       solve(in_.joints.split, true);
-      apply_split_batch(false);
+      apply_split_batch();
     }
     for (const View<BatchedJoint>& batch : in_.joints.colors) solve(batch, false);
   }
 
-  void apply_split_batch(bool32 is_warm_start) {
-    commands_.dispatch_over(apply_split_changes, {is_warm_start, work_.sums, solver_bodies_}, bodies_);
-  }
+  void apply_split_batch() { commands_.dispatch_over(apply_split_changes, {work_.sums, solver_bodies_}, bodies_); }
 
   Commands& commands_;
   const StepInputs& in_;
@@ -197,10 +216,25 @@ class SolverRecorder {
   BroadPhaseViews broad_phase_;
   weft::detail::Arguments<EventLog> events_;
   weft::detail::Arguments<FastContacts> fast_contacts_;
+  /// A barrier is slow where invocations run in turn, and slow to compile on lavapipe.
+  bool has_barriers_ =
+      !commands_.device().info().traits.has_serial_workgroups && !commands_.device().info().traits.compiles_slowly;
   u32 substep_ = 0;
 };
 
 }  // namespace
+
+void LikelySizes::follow(const StepReport& report) {
+  // A dispatch has an eighth to spare, and a few workgroups too many cost nothing.
+  const auto is_near = [](u32 likely, u32 size) {
+    return size <= likely + likely / 8 + contact_group / 2 && likely <= 2 * size + 4 * contact_group;
+  };
+  // Contacts that sleep may all wake at once, so a part of them counts for each batch.
+  decltype(batches) sizes{};
+  for (u32 i = 0; i < sizes.size(); ++i) sizes[i] = report.batch_sizes[i] + report.batch_sizes[idle_batch] / 16;
+  if (!std::ranges::equal(batches, sizes, is_near)) batches = sizes;
+  if (!is_near(fast_contacts, report.fast_contacts)) fast_contacts = std::bit_ceil(report.fast_contacts);
+}
 
 void record_solver(Commands& commands, const StepInputs& in) {
   WEFT_EXPECTS(in.params.substeps > 0 && in.views.bodies.size() <= in.work.solver_bodies.size());

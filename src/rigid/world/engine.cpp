@@ -73,6 +73,7 @@ SnapshotData Engine::save() {
 }
 
 void Engine::flush() {
+  if (!model.is_current()) replay_.forget();
   model.upload_arrays();
   apply_pushes();
   revise_contacts(model.take_revisions(), contacts(), work_.points);
@@ -81,6 +82,7 @@ void Engine::flush() {
 
 void Engine::apply_pushes() {
   if (pushes.empty()) return;
+  if (!model.is_current()) replay_.forget();
   model.upload_changes();
   Commands commands(device_);
   record_pushes(commands, pushes, model, work_);
@@ -88,8 +90,7 @@ void Engine::apply_pushes() {
   pushes = {};
 }
 
-void Engine::step(f32 seconds, const Callbacks& callbacks) {
-  while (!queue_.empty() && (queue_.size() >= max_queued || queue_.front().report->ready())) retire_first(callbacks);
+Engine::QueuedStep Engine::prepare_step(f32 seconds) {
   if (!model.is_current()) flush();
   work_.fit_bodies(model.registry().bodies.size());
   if (work_.capacity().pairs == 0) {
@@ -99,13 +100,18 @@ void Engine::step(f32 seconds, const Callbacks& callbacks) {
   }
 
   QueuedStep step{step_timing(settings, seconds, clock_.soft_substep), clock_, pushes, fluids};
-  step.params.index = static_cast<u32>(clock_.steps);
   step.params.last_seconds = clock_.last_seconds;
   step.params.wakes_all = wakes_all;
   // lavapipe takes many minutes to compile the direct solver, and cuts its long loops short.
   step.params.has_direct_solver = settings.direct_solver && !device_.info().traits.compiles_slowly;
   step.params.has_restitution = model.kernels().restitution;
   step.params.has_rolling_friction = model.kernels().rolling_friction;
+  return step;
+}
+
+void Engine::step(f32 seconds, const Callbacks& callbacks) {
+  while (!queue_.empty() && (queue_.size() >= max_queued || queue_.front().report->ready())) retire_first(callbacks);
+  QueuedStep step = prepare_step(seconds);
   submit(step, callbacks);
   clock_ = {clock_.steps + 1, clock_.time + seconds, seconds, step.params.soft_substep};
   queue_.push_back(std::move(step));
@@ -113,20 +119,41 @@ void Engine::step(f32 seconds, const Callbacks& callbacks) {
   wakes_all = false;
 }
 
-void Engine::submit(QueuedStep& step, const Callbacks& callbacks) {
-  Commands commands(device_);
+void Engine::compile(const Callbacks& callbacks) {
+  WEFT_EXPECTS(queue_.empty());
+  QueuedStep step = prepare_step(settings.time_step);
+  step.is_rehearsal = true;
+  step.pushes = {.bodies = {{}}, .drives = std::vector<DriveChange>(model.joints().empty() ? 0 : 1)};
+  // This workspace has room for each part that a step adds only when it needs it.
+  Capacity capacity = work_.capacity();
+  capacity.batches = split_batch + 1;
+  if (step.params.has_direct_solver) {
+    capacity.direct_refinement = 1;
+    for (u32 DirectSizes::* size : direct_size_members) capacity.direct.*size = 1;
+  }
+  Workspace roomy(device_);
+  roomy.fit_bodies(model.registry().bodies.size());
+  roomy.grow(capacity, {});
+  Commands commands(device_, Compiling::together);
+  record(commands, step, inputs_for(step, roomy), callbacks, !callbacks.before.empty() || !callbacks.after.empty());
+  commands.compile();
+}
+
+StepInputs Engine::inputs_for(const QueuedStep& step, const Workspace& work) const {
+  return {step.params, model.kernels(), model.views(), model.joint_views(), model.trees(), work, likely_};
+}
+
+void Engine::record(Commands& commands, const QueuedStep& step, const StepInputs& inputs, const Callbacks& callbacks,
+                    bool backs_up) {
   const View<u32> is_running = work_.count(&Counts::is_running);
-  const StepInputs inputs{step.params,   model.kernels(), model.views(), model.joint_views(),
-                          model.trees(), work_,           last_report_};
   const StepContext context{model};
   const Step shown{
-      commands,     step.start.steps,        step.start.time, step.params.seconds,    inputs.views.bodies, contacts(),
-      work_.points, step.report.has_value(), &context,        step.start.last_seconds};
+      commands,     step.start.steps,        step.start.time, step.params.seconds,     inputs.views.bodies, contacts(),
+      work_.points, step.report.has_value(), &context,        step.start.last_seconds, step.is_rehearsal};
   const auto call = [&](const std::map<CallbackId, Callback>& each) {
     const auto scope = commands.only_if(is_running);
     for (const auto& [id, callback] : each) callback(shown);
   };
-  const bool backs_up = work_.capacity().has_backup || !callbacks.before.empty() || !callbacks.after.empty();
   if (!step.has_begun) record_pushes(commands, step.pushes, model, work_);
   if (backs_up && !(step.has_begun && step.is_backed_up)) backup_.record_bodies_and_joints(commands, inputs);
   if (!step.has_begun) call(callbacks.before);
@@ -141,6 +168,21 @@ void Engine::submit(QueuedStep& step, const Callbacks& callbacks) {
   if (backs_up) Backup::record_check(commands, inputs, StepStage::solved);
   call(callbacks.after);
   if (!callbacks.after.empty()) Backup::record_check(commands, inputs, StepStage::ended);
+}
+
+void Engine::submit(QueuedStep& step, const Callbacks& callbacks) {
+  const StepInputs inputs = inputs_for(step, work_);
+  const bool backs_up = work_.capacity().has_backup || !callbacks.before.empty() || !callbacks.after.empty();
+  const bool has_only_phases = !backs_up && callbacks.fields.empty() && step.fluids.empty();
+  Commands commands(device_, Compiling::together);
+  commands.write(work_.step_number(), std::array{static_cast<u32>(step.start.steps)});
+  if (const std::optional<Recording> phases = has_only_phases ? replay_.find(inputs) : std::nullopt) {
+    if (!step.has_begun) record_pushes(commands, step.pushes, model, work_);
+    commands.submit();
+    phases->replay();
+  } else {
+    record(commands, step, inputs, callbacks, backs_up);
+  }
   const Readback<StepReport> report = commands.read(work_.report);
   // A failed assertion must not leave half a step behind. As on a GPU, reading the report throws it.
   weft::detail::recorder_of(commands).submit(/*runs_past_failures=*/true);
@@ -157,6 +199,7 @@ void Engine::retire_first(const Callbacks& callbacks) {
   const StepReport report = queue_.front().report->get()[0];
   if (report.is_done) {
     last_report_ = report;
+    likely_.follow(report);
     last_substeps_ =
         queue_.front().params.substeps * max(report.needed.batch_refinement, report.needed.direct_refinement);
     overloads_.add(report, model.registry(), queue_.front().start.steps);
@@ -202,6 +245,7 @@ void Engine::recover(const StepReport& report) {
   WEFT_EXPECTS(!queue_.empty() && !report.is_done);
   const u64 steps = queue_.front().start.steps;
   read_events(steps);
+  replay_.forget();
   const Capacity& capacity = work_.capacity();
   // The events of earlier steps have just been read. Room for many steps' events saves repeats, but contacts that
   // persist would fill any amount, so it stops at four steps' events or 64 MB.
@@ -223,7 +267,7 @@ void Engine::recover(const StepReport& report) {
        max(needed.direct_refinement + needed.direct_refinement / 4, min(needed.direct.islands, 1U)), direct},
       needed);
   refinements_ = {};
-  last_report_.batch_sizes = report.batch_sizes;
+  likely_.follow(report);
 }
 
 void Engine::drop_queue() {

@@ -8,6 +8,7 @@
 #include "rigid/world/model.hpp"
 #include "rigid/world/overload_log.hpp"
 #include "rigid/world/push_kernels.hpp"
+#include "rigid/world/step_replay.hpp"
 #include "rigid/world/step_timing.hpp"
 
 namespace weft::rigid {
@@ -65,6 +66,9 @@ class Engine {
 
   void step(f32 seconds, const Callbacks& callbacks);
 
+  /// Compiles what a step of the present model may need. No step may be queued.
+  void compile(const Callbacks& callbacks);
+
   /// Completes the queued steps.
   void wait(const Callbacks& callbacks);
 
@@ -101,8 +105,13 @@ class Engine {
     bool has_begun = false;  ///< Its pushes and its first callbacks have taken effect.
     bool is_backed_up = false;
     std::optional<Readback<StepReport>> report;
+    bool is_rehearsal = false;
   };
 
+  QueuedStep prepare_step(f32 seconds);
+  StepInputs inputs_for(const QueuedStep& step, const Workspace& work) const;
+  void record(Commands& commands, const QueuedStep& step, const StepInputs& inputs, const Callbacks& callbacks,
+              bool backs_up);
   void submit(QueuedStep& step, const Callbacks& callbacks);
   void retire_first(const Callbacks& callbacks);
   [[noreturn]] void fail_as_not_finite(const StepReport& report, const Callbacks& callbacks) const;
@@ -116,6 +125,8 @@ class Engine {
   Clock clock_;
   std::deque<QueuedStep> queue_;
   StepReport last_report_{};
+  LikelySizes likely_;
+  StepReplay replay_;
   u64 repeated_steps_ = 0;
   u32 last_substeps_ = 0;
   RefinementWindow refinements_;

@@ -202,13 +202,14 @@ void Model::upload_changes() {
 }
 
 void Model::update_trees() {
-  if (colliders_changed_) {
-    trees_.update(
-        registry_.colliders,
-        [&](const ColliderData& collider) { return registry_.bodies[collider.body].motion == Motion::fixed; },
-        fixed_changed_, views());
+  const auto is_fixed = [&](const ColliderData& each) { return registry_.bodies[each.body].motion == Motion::fixed; };
+  if (colliders_changed_) trees_.update(registry_.colliders, is_fixed, fixed_changed_, views());
+  if (colliders_changed_ || kernels_changed_) {
+    kernels_ = select_kernels(registry_.colliders, shapes_.entries());
+    // Two static colliders never make a pair, and a world for effects often has no others.
+    const auto moves = [&](const ColliderData& each) { return each.body != none && !is_fixed(each); };
+    if (std::ranges::none_of(registry_.colliders, moves)) kernels_.box_pairs = kernels_.other_pairs = false;
   }
-  if (colliders_changed_ || kernels_changed_) kernels_ = select_kernels(registry_.colliders, shapes_.entries());
   if (joints_changed_) joint_views_ = color_joints(registry_, joints_.view());
   colliders_changed_ = fixed_changed_ = joints_changed_ = kernels_changed_ = false;
 }

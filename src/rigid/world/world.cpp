@@ -196,6 +196,13 @@ void World::set_gravity(vec3f gravity) {
   engine.settings.gravity = gravity;
 }
 
+void World::compile() {
+  State& world = state();
+  world.settled();
+  const InStep in_step(world.is_in_step);
+  world.engine.compile(world.callbacks);
+}
+
 void World::step() { step(settings().time_step); }
 
 void World::step(f32 seconds) {
