@@ -50,13 +50,27 @@ EffectTree::EffectTree(const Device& device, Effect effect, const Settings& sett
     : device_(device), root_(std::move(effect)) {
   const std::vector<Program> programs = compile_tree(root_, layouts_);
   if (!has_world && needs_world(root_)) layouts_[0].refuse("it meets bodies, and its system was made with no world");
-  std::vector<const ParticleLayout*> each;
   for (const ParticleLayout& layout : layouts_) {
     const auto parent = std::ranges::find(pools_, layout.parent, [](const Pool& pool) { return &pool.layout; });
     pools_.emplace_back(device, layout, programs[pools_.size()], parent == pools_.end() ? nullptr : &*parent);
-    each.push_back(&layout);
   }
-  registry_.emplace(each, settings);
+  registry_ = new_registry(settings);
+}
+
+InstanceRegistry EffectTree::new_registry(const Settings& settings) const {
+  std::vector<const ParticleLayout*> each;
+  each.reserve(layouts_.size());
+  for (const ParticleLayout& layout : layouts_) each.push_back(&layout);
+  return {each, settings};
+}
+
+std::vector<Pass> EffectTree::plan_rehearsal(const Settings& settings) const {
+  InstanceRegistry stand_in = new_registry(settings);
+  const u32 slot = stand_in.start({}, 1);
+  if (layouts_[0].trigger() == nullptr) stand_in.burst(slot, 1, {});
+  std::vector<Pass> passes;
+  stand_in.plan_step(settings.time_step, passes);
+  return passes;
 }
 
 size_t EffectTree::index_of(const Pool& pool) const {

@@ -17,6 +17,9 @@ class EffectTree {
   const std::deque<Pool>& pools() const { return pools_; }
   InstanceRegistry& registry() { return *registry_; }
 
+  /// Plans a step of a stand-in for its instances, which needs every kernel that a real step may need.
+  std::vector<Pass> plan_rehearsal(const Settings& settings) const;
+
   void record(Commands& commands, const Pass& pass, WorldAccess& world_access) const;
 
   /// Uploads the tables of one of its pools, as they are between steps.
@@ -35,6 +38,7 @@ class EffectTree {
   std::optional<LiveCounts> polled;
 
  private:
+  InstanceRegistry new_registry(const Settings& settings) const;
   size_t index_of(const Pool& pool) const;
 
   Device device_;

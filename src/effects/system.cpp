@@ -140,13 +140,21 @@ void System::clear(InstanceId instance) {
 
 bool System::contains(InstanceId instance) const { return state().owners.contains(instance.serial); }
 
+void System::compile() {
+  State& own = state();
+  if (own.world) return own.world->compile();
+  Commands commands(own.device, Compiling::together);
+  own.record(commands, own.plan_rehearsal(), nullptr);
+  commands.compile();
+}
+
 void System::step() { step(state().settings.time_step); }
 
 void System::step(double seconds) {
   State& own = state();
   check_step(seconds);
   if (own.world) return own.world->step(static_cast<f32>(seconds));
-  Commands commands(own.device);
+  Commands commands(own.device, Compiling::together);
   step(commands, seconds);
   commands.submit();
 }

@@ -27,6 +27,12 @@ Plan System::State::plan(std::optional<double> seconds) {
   return planned;
 }
 
+Plan System::State::plan_rehearsal() const {
+  Plan planned;
+  for (const std::shared_ptr<EffectTree>& tree : trees) planned.emplace_back(tree, tree->plan_rehearsal(settings));
+  return planned;
+}
+
 void System::State::record(Commands& commands, const Plan& planned, const rigid::Step* step) {
   WorldAccess world_access(world ? &*world : nullptr, step, starts ? &*starts : nullptr,
                            static_cast<f32>(settings.time_step));
@@ -73,6 +79,7 @@ void System::State::roll_back_dropped_plans(u64 next_step) {
 void System::State::join(const rigid::Step& step) {
   // A world queues at most three steps, so this covers all that it may record again.
   constexpr size_t max_kept = 8;
+  if (step.is_rehearsal) return record(step.commands, plan_rehearsal(), &step);
   if (!step.is_repeat) {
     roll_back_dropped_plans(step.index);
     plans.emplace_front(step.index, plan(step.seconds));
@@ -92,7 +99,7 @@ void System::State::flush() {
     return tree->registry().has_maintenance();
   };
   if (std::ranges::none_of(trees, has_maintenance)) return;
-  Commands commands(device);
+  Commands commands(device, Compiling::together);
   record_alone(commands, std::nullopt);
   commands.submit();
 }

@@ -28,6 +28,7 @@ struct System::State {
 
   /// With no `seconds`, it plans only clearing and prewarming.
   Plan plan(std::optional<double> seconds);
+  Plan plan_rehearsal() const;
   void record(Commands& commands, const Plan& planned, const rigid::Step* step);
 
   /// Plans and records with no world's step around it. If that throws, the list and the instances are as they were.

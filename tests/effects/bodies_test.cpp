@@ -1,5 +1,6 @@
 #include "effects_test.hpp"
 #include "rigid/sample_meshes.hpp"
+#include "support/pipelines_made.hpp"
 
 namespace weft::effects {
 namespace {
@@ -108,6 +109,33 @@ TEST_P(BesideAWorld, ContactsSparkOnceEvenIfTheirStepRunsAgain) {
   }
   EXPECT_EQ(runs[0], runs[1]);
   EXPECT_FAILS(system.start("sparks"), "one instance");
+}
+
+TEST_P(AmongBodies, NoStepCompilesAfterTheSystemHas) {
+  for (const bool has_world : {false, true}) {
+    std::vector<std::vector<Particle>> runs;
+    for (const bool compiles : {true, false}) {
+      const Device own = open_new();
+      world = rigid::World(own);
+      world.add(fixed(rigid::Plane()));
+      world.add(body(rigid::Sphere{0.25F}, {0, 0.5F, 0}));
+      system = has_world ? System(world) : System(own);
+      Effect rain{.name = "rain", .spawn = {Rate{600}}, .init = {{t::lifetime, 0.1}}, .update = {gravity}};
+      rain.children = {{.name = "splash", .spawn = {OnDeath{2}}}};
+      if (has_world) rain.update.emplace_back(CollideWithBodies{});
+      system.add(rain);
+      if (has_world) system.add({.name = "sparks", .spawn = {OnContact{3}}});
+      if (compiles) system.compile();
+      const std::uint64_t made = test::pipelines_made(own);
+      system.start("rain", {.pose = {{0, 1, 0}}});
+      if (has_world) system.start("sparks");
+      run(20);
+      runs.push_back(system.read("splash"));
+      EXPECT_EQ(test::pipelines_made(own) == made, compiles) << has_world;
+    }
+    EXPECT_FALSE(runs[0].empty());
+    EXPECT_EQ(runs[0], runs[1]);
+  }
 }
 
 TEST_P(AmongBodies, EitherMayGoFirst) {

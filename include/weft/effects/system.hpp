@@ -112,6 +112,10 @@ class System {
     set(instance, property.text, Value(value));
   }
 
+  /// Compiles, on all cores, the kernels that steps of the present effects need, so that no later step waits for them.
+  /// Beside a world, it is `World::compile`. Each `RunKernel` records commands that never run. It changes no result.
+  void compile();
+
   /// Submits a step, of at most 10 s, and reads nothing back. Beside a world, it steps that. If a callback or a
   /// `RunKernel` throws, the step is not taken, and its bursts wait for the next.
   void step();
