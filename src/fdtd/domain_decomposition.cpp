@@ -9,7 +9,8 @@ double field_bytes(const YeeGrid& grid, const Subdomain& subdomain) {
   return std::max(part.buffer_quads(Field::electric), part.buffer_quads(Field::magnetic)) * sizeof(vec4f);
 }
 
-DomainDecomposition::DomainDecomposition(const YeeGrid& grid, bool couples, size_t rank, size_t ranks) : grid_(grid) {
+DomainDecomposition::DomainDecomposition(const YeeGrid& grid, bool couples, size_t rank, size_t ranks)
+    : grid_(grid), ranks_(ranks) {
   WEFT_EXPECTS(rank < ranks);
   // A step reads one layer beyond a subdomain, and the off-diagonal couplings read a second.
   const size_t ghosts = couples ? 2 : 1;
@@ -21,6 +22,17 @@ DomainDecomposition::DomainDecomposition(const YeeGrid& grid, bool couples, size
   rank_layers_ = {all, all * rank / ranks, all * (rank + 1) / ranks - all * rank / ranks, ghosts};
   for (const size_t side : {0U, 1U})
     boundary_layers_[side] = ranks > 1 && grid.restricted_to(rank_layers_).is_cut_at(side) ? ghosts : 0;
+}
+
+u32 DomainDecomposition::deepen_halos(u32 steps, double max_bytes) {
+  // The added layers may be an eighth of all. A rank has three subdomains, and each of those has two ends.
+  const double least_layers = 8 * 2 * real((steps - 1) * rank_layers_.ghosts);
+  const double all = real(rank_layers_.total);
+  const double fitting = all * max_bytes / field_bytes(grid_, grid_.subdomain());
+  if (fitting < least_layers || all / real(ranks_ > 1 ? 3 * ranks_ : 2) < least_layers) return 1;
+  rank_layers_.ghosts *= steps;
+  for (size_t& layers : boundary_layers_) layers *= steps;
+  return steps;
 }
 
 std::vector<Subdomain> DomainDecomposition::split_into(size_t count) const {

@@ -95,6 +95,7 @@ void budget_monitors(Model& model, const DeviceInfo& device) {
   budget.add(batch * model.excitation.signal_count * sizeof(f32), "the sources' signals");
   budget.add(batch * real(model.trace_samples()) * sizeof(f32), "the probes");
   double& kept = model.plan.result_bytes;
+  const double reserved = kept;
   for (const MonitorPlan& monitor : model.monitors) {
     const double samples = real(monitor.samples());
     const double frequencies = real(monitor.frequencies.size());
@@ -112,6 +113,7 @@ void budget_monitors(Model& model, const DeviceInfo& device) {
                              bytes_text(kept), bytes_text(real(detail::main_memory_bytes())));
     }
   }
+  model.monitor_bytes = kept - reserved;
   budget.check();
 }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <thread>
 
+#include "fdtd/blocking/block_plan.hpp"
 #include "fdtd/check_scene.hpp"
 #include "fdtd/circuits/port_sweep.hpp"
 #include "fdtd/domain_decomposition.hpp"
@@ -14,6 +15,7 @@
 #include "fdtd/sources/inactive_sources.hpp"
 #include "fdtd/structure/pml_loss.hpp"
 #include "fdtd/symmetry/mirrors.hpp"
+#include "ir/type.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -163,6 +165,10 @@ size_t Model::trace_samples() const {
   return count;
 }
 
+u64 Model::next_exchange(u64 state) const {
+  return slabs.front().grid.subdomain().ghosts == 0 ? ~u64{0} : ir::round_up(state, halo_steps);
+}
+
 Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass pass, const Resources& resources,
                   Rules rules, size_t run) {
   const Scene& scene = discretization.scene();
@@ -175,7 +181,7 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
   Plan plan = first_plan(scene, grid, clock);
   plan.result_bytes = resources.reserved_bytes;
   const bool couples = may_couple(scene);
-  const DomainDecomposition decomposition(grid, couples, resources.rank, resources.ranks);
+  DomainDecomposition decomposition(grid, couples, resources.rank, resources.ranks);
   const double max_bytes = std::min(resources.max_buffer_bytes, largest_buffer(device));
   budget_fields(grid, decomposition.subdomains(max_bytes), is_fused, device, plan);
 
@@ -196,6 +202,14 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
               .plan = std::move(plan)};
   const Excitation& excitation = model.excitation;
   if (!scene.duration) require_an_end(scene, excitation, clock);
+  // The states of ports and of lossy surfaces are not exchanged.
+  if (resources.halo == Halo::deep && excitation.ports.empty() && !(couples && has_strong_material(structure))) {
+    // All ranks must choose alike, whatever their devices. So they go by the smallest buffer that WebGPU allows.
+    model.halo_steps = decomposition.deepen_halos(
+        block_depth(grid), resources.ranks > 1 ? std::min(resources.max_buffer_bytes, 0x1p27) : max_bytes);
+    model.plan.device_bytes = 0;
+    budget_fields(grid, decomposition.subdomains(max_bytes), is_fused, device, model.plan);
+  }
   const u32 threads = device.threads != 0 ? device.threads : std::max(std::thread::hardware_concurrency(), 1U);
   const std::vector<Note>& symmetry_notes = discretization.check_symmetry(rules, list, threads);
   model.excitation.fold_at_mirrors(grid, clock);

@@ -20,12 +20,17 @@ struct SlabModel {
   Interfaces interfaces{};
 };
 
+/// A deep halo lasts for a block of steps, where the scene allows that. A shallow one lasts for one step, and takes
+/// less memory.
+enum class Halo { deep, shallow };
+
 /// The ranks and the memory that a run may use.
 struct Resources {
   size_t rank = 0;
   size_t ranks = 1;
   double max_buffer_bytes = infinity;
   double reserved_bytes = 0;  ///< It has the meaning that it has in `RunOptions`.
+  Halo halo = Halo::deep;
 };
 
 /// A scene that has been checked and laid on the grid. Nothing is on the device yet, and nothing refers to the scene.
@@ -42,8 +47,10 @@ struct Model {
   /// Whether each field has a source in any slab of any rank. It is the same everywhere, so that all slabs run the same
   /// kernels and round alike.
   std::array<bool, 2> has_sources{};
-  bool is_fused;      ///< Whether a step is one dispatch between two pairs of buffers.
-  u64 max_batch = 1;  ///< The most steps that are submitted together.
+  bool is_fused;             ///< Whether a step is one dispatch between two pairs of buffers.
+  u64 max_batch = 1;         ///< The most steps that are submitted together.
+  double monitor_bytes = 0;  ///< The main memory that its monitors and their results take, roughly.
+  u32 halo_steps = 1;        ///< The steps from one exchange of ghost layers to the next.
 
   std::optional<double> decay;
   bool has_duration;
@@ -53,6 +60,9 @@ struct Model {
   Plan plan;
 
   size_t trace_samples() const;
+
+  /// Returns the first state from this one on after which ghost layers are exchanged. A whole grid has none.
+  u64 next_exchange(u64 state) const;
 };
 
 }  // namespace weft::fdtd

@@ -1,261 +1,90 @@
-#include "base/stopwatch.hpp"
-#include "fdtd/checkpoint_store.hpp"
-#include "fdtd/circuits/port_sweep.hpp"
-#include "fdtd/fingerprint.hpp"
-#include "fdtd/solver/stepper.hpp"
+#include "fdtd/runner.hpp"
 
 namespace weft::fdtd {
 namespace {
 
-bool needs_normalising(const Model& model) {
-  return std::ranges::any_of(model.monitors, &MonitorPlan::needs_reference);
-}
-
-void add_closing_notes(const Model& model, Results& results) {
-  const auto note = [&](const std::string& place, std::string text) {
-    results.notes.push_back({place, std::move(text)});
-  };
-  if (results.ending == Ending::noise_floor) {
-    note("decay",
-         fmt::format("the fields stopped falling at {:.2g} of their peak, which is the noise floor of 32-bit floats; "
-                     "they cannot reach {:g}",
-                     results.level, *model.decay));
-  } else if (results.ending == Ending::steady) {
-    note("decay",
-         fmt::format("the fields stopped falling at {:.2g} of their peak: what is left is static, or has no loss",
-                     results.level));
-  } else if (results.ending == Ending::duration && model.decay) {
-    note("decay", fmt::format("the run reached its end with the fields at {:.2g} of their peak, not {:g}",
-                              results.level, *model.decay));
-  }
-  const auto is_spectrum = [](const MonitorPlan& each) { return each.kind == MonitorPlan::Kind::dft; };
-  for (const MonitorPlan& each : model.monitors) {
-    if (is_spectrum(each) && model.excitation.end == infinity && each.first_step == 0)
-      note(each.subject.place,
-           each.subject.words +
-               " takes in the start of a source that never ends, so it is only rough; a pulse gives an exact spectrum");
-  }
-  // Cutting off fields at a hundredth of their peak can put errors of about that size into a spectrum.
-  if (results.ending != Ending::unfinished && results.level > 0.01 && model.excitation.end != infinity &&
-      std::ranges::any_of(model.monitors, is_spectrum)) {
-    note(model.has_duration ? "duration" : "decay",
-         fmt::format("the fields were still at {:.2g} of their peak at the end, so spectra may be wrong. Run until "
-                     "they decay, with a waveform that leaves no charge, such as a pulse",
-                     results.level));
-  }
-}
-
-Model make_model(const Device& device, Discretization& discretization, const RunOptions& options, Pass pass,
-                 Rules rules = Rules::current, size_t run = 0) {
+/// Returns whether the run is to resume, and any rank has a checkpoint.
+bool has_checkpoint(const RunOptions& options) {
+  if (!options.checkpoints || !options.checkpoints->resume) return false;
   const Communicator communicator(options.team);
-  if (!(options.max_buffer_bytes > 0))
-    refuse_input("max_buffer_bytes", "it is {}, and must be above 0", options.max_buffer_bytes);
-  return Model::make(discretization, device.info(), pass,
-                     {communicator.rank(), communicator.size(), options.max_buffer_bytes, options.reserved_bytes},
-                     rules, run);
+  std::error_code missing;
+  return !communicator.holds_on_all_ranks(
+      !std::filesystem::exists(CheckpointStore(*options.checkpoints, communicator).file(), missing));
 }
 
-/// Runs a normalising pass if a monitor needs one, and then the main pass. For S-parameters it runs a main pass for
-/// each excited port, and only then does it refer to the discretization after it is made.
-class Runner {
- public:
-  Runner(const Device& device, Discretization& discretization, const RunOptions& options, Rules rules = Rules::current)
-      : device_(device), options_(options), communicator_(options.team) {
-    models_[0] = make_model(device, discretization, options, Pass::main, rules);
-    if (needs_normalising(*models_[0]))
-      models_[1] = make_model(device, discretization, options, pass_ = Pass::normalising, rules);
-    if (discretization.scene().s_parameters) {
-      sweep_.emplace(discretization.scene());
-      model_of_run_ = [&, rules](size_t run) {
-        return make_model(device, discretization, options, Pass::main, rules, run);
-      };
-    }
-    if (!options.checkpoints) return;
-    store_.emplace(*options.checkpoints, communicator_);
-    for (size_t i = 0; i < 2; ++i) fingerprints_[i] = models_[i] ? fingerprint_of(*models_[i]) : 0;
-    if (sweep_) fingerprints_[1] = sweep_->fingerprint();
-  }
-
-  /// Loads the checkpoint if it is of this scene under these rules, and says whether it was.
-  bool try_resuming() {
-    store_->load([&](Archive& archive) {
-      try {
-        persist(archive);
-        is_resumed_ = true;
-      } catch (const InputError&) {
-        is_resumed_ = false;
-      }
-    });
-    return is_resumed_;
-  }
-
-  Results run() {
-    if (!is_resumed_ &&
-        (!store_ || !options_.checkpoints->resume || !store_->load([&](Archive& archive) { persist(archive); })))
-      start();
-    if (pass_ == Pass::normalising) {
-      if (run_pass() == Ending::unfinished) return with_own_notes({.notes = models_[0]->plan.notes});
-      references_ = stepper_->references();
-      pass_ = Pass::main;
-      start();
-    }
-    if (!sweep_) return with_own_notes(run_main_pass());
-    for (;; start()) {
-      Results results = run_main_pass();
-      const bool is_stopped = results.ending == Ending::unfinished;
-      sweep_->add(std::move(results));
-      if (is_stopped || sweep_->runs_done() == sweep_->runs()) return with_own_notes(std::move(*sweep_).joined());
-    }
-  }
-
- private:
-  /// What a rank asks for between two batches. Ranks have their own wall clocks and observers, so they vote.
-  struct Vote {
-    u32 stops = 0;
-    u32 saves = 0;
-    u64 steps = 0;
-  };
-
-  Results with_own_notes(Results results) const {
-    if (failed_save_) results.notes.push_back(*failed_save_);
-    return results;
-  }
-
-  size_t run_number() const { return sweep_ ? sweep_->runs_done() : 0; }
-
-  void start() {
-    stepper_.reset();
-    std::optional<Model> model = std::exchange(models_[static_cast<size_t>(pass_)], std::nullopt);
-    if (run_number() != 0) {
-      model.reset();
-      model = model_of_run_(run_number());
-    }
-    stepper_ = Stepper::make(device_, std::move(model).value(), communicator_);
-  }
-
-  Results run_main_pass() {
-    const Ending ending = run_pass();
-    Results results = stepper_->results(references_);
-    results.ending = ending;
-    // A monitor's doubts about its values mean nothing before the run has ended.
-    if (ending == Ending::unfinished) results.notes = stepper_->model().plan.notes;
-    add_closing_notes(stepper_->model(), results);
-    return results;
-  }
-
-  void persist(Archive& archive) {
-    const auto refuse = [&](std::string_view what) {
-      refuse_input(store_->file().string(), "this checkpoint is of {}", what);
-    };
-    u64 ranks = communicator_.size();
-    std::array<u64, 2> fingerprints = fingerprints_;
-    u32 normalises = pass_ == Pass::normalising;
-    archive(ranks, fingerprints, normalises, references_);
-    if (ranks != communicator_.size()) refuse(fmt::format("a run on {} rank{}", ranks, ranks == 1 ? "" : "s"));
-    if (fingerprints != fingerprints_) refuse("another scene, or of a device that splits the grid otherwise");
-    if (sweep_) archive(*sweep_);
-    if (archive.is_loading()) {
-      if (normalises == 0) pass_ = Pass::main;
-      start();
-    }
-    archive.expect(pass_ == Pass::normalising || stepper_->fits(references_));
-    if (!stepper_->persist(archive)) refuse("a scene with other sources");
-  }
-
-  bool is_checkpoint_due() const {
-    if (!store_) return false;
-    const Checkpoints& checkpoints = *options_.checkpoints;
-    return (checkpoints.is_wanted && checkpoints.is_wanted()) ||
-           (since_saving_.seconds() >= checkpoints.every && stepper_->steps() != 0);
-  }
-
-  void save() {
-    const u64 passes = (pass_ == Pass::main ? 1 : 0) + run_number();
-    const std::optional<std::string> failure =
-        store_->save(1 + stepper_->steps() + (passes << 32), [&](Archive& archive) { persist(archive); });
-    since_saving_ = {};
-    // Ranks get a request at different times. This checkpoint also serves one that came after the vote, so that request
-    // is cleared.
-    if (options_.checkpoints->is_wanted) options_.checkpoints->is_wanted();
-    if (!failure) return;
-    failed_save_ = {"checkpoints", *failure + ". The run goes on without it, and an earlier one is left whole"};
-    if (options_.checkpoints->on_failure) options_.checkpoints->on_failure(*failed_save_);
-  }
-
-  Ending run_pass() {
-    const detail::Stopwatch watch;
-    double next_call = 0;
-    std::optional<Ending> ending;
-    for (; !ending; ending = stepper_->ending()) {
-      Vote vote{.saves = is_checkpoint_due(), .steps = stepper_->batch_steps()};
-      if (options_.observer && watch.seconds() >= next_call) {
-        next_call = watch.seconds() + 0.05;
-        vote.stops = !options_.observer(
-            {stepper_->steps(), stepper_->model().plan, stepper_->level(), pass_ == Pass::normalising, run_number()});
-      }
-      for (const Vote& other : communicator_.all_gather(std::vector{vote}))
-        vote = {vote.stops | other.stops, vote.saves | other.saves, std::min(vote.steps, other.steps)};
-      if (store_ && (vote.saves != 0 || vote.stops != 0)) save();
-      if (vote.stops != 0) break;
-      stepper_->advance(vote.steps);
-    }
-    stepper_->finish();
-    return ending.value_or(Ending::unfinished);
-  }
-
-  const Device& device_;
-  const RunOptions& options_;
-  Communicator communicator_;
-  std::array<std::optional<Model>, 2> models_;  ///< The model of each pass, until that pass starts.
-  std::array<u64, 2> fingerprints_{};
-  Pass pass_ = Pass::main;
-  std::unique_ptr<Stepper> stepper_;
-  References references_;
-  std::optional<PortSweep> sweep_;
-  std::function<Model(size_t run)> model_of_run_;
-  std::optional<CheckpointStore> store_;
-  detail::Stopwatch since_saving_;
-  std::optional<Note> failed_save_;
-  bool is_resumed_ = false;
-};
-
-/// Returns a runner that has loaded the checkpoint, under the rules that its run began with. It returns null if nothing
-/// is to be resumed, or if the checkpoint is of another scene. The ranks vote, because the rules may change the slabs
-/// of some ranks only.
+/// Returns a runner that has loaded the checkpoint, with the halos and the rules that its run began with. It returns
+/// null if the checkpoint is of another scene. The ranks vote, because the rules may change the slabs of some ranks
+/// only.
 std::unique_ptr<Runner> resumed_runner(const Device& device, Discretization& discretization,
                                        const RunOptions& options) {
-  if (!options.checkpoints || !options.checkpoints->resume) return nullptr;
   const Communicator communicator(options.team);
-  const auto holds_on_all_ranks = [&](bool holds) {
-    return std::ranges::count(communicator.all_gather(std::vector<u32>{holds}), 0U) == 0;
-  };
-  std::error_code missing;
-  if (holds_on_all_ranks(!std::filesystem::exists(CheckpointStore(*options.checkpoints, communicator).file(), missing)))
-    return nullptr;
-  for (const Rules rules : {Rules::current, Rules::first_release}) {
+  for (const auto& [halo, rules] : {std::pair(Halo::deep, Rules::current), std::pair(Halo::shallow, Rules::current),
+                                    std::pair(Halo::shallow, Rules::first_release)}) {
     std::unique_ptr<Runner> runner;
     try {
-      runner = std::make_unique<Runner>(device, discretization, options, rules);
+      runner = std::make_unique<Runner>(device, discretization, options, halo, rules);
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the other rules may accept the scene.
     }
-    if (holds_on_all_ranks(runner != nullptr) && holds_on_all_ranks(runner->try_resuming())) return runner;
+    if (communicator.holds_on_all_ranks(runner != nullptr) && communicator.holds_on_all_ranks(runner->try_resuming()))
+      return runner;
   }
   return nullptr;
 }
 
-std::unique_ptr<Runner> make_runner(const Device& device, Discretization& discretization, const RunOptions& options) {
+/// Returns a runner that has started, unless it `may_wait` for others with which it can step together.
+std::unique_ptr<Runner> make_runner(const Device& device, Discretization& discretization, const RunOptions& options,
+                                    bool may_wait = false) {
+  if (!has_checkpoint(options)) {
+    const auto started = [&](Halo halo) {
+      auto runner = std::make_unique<Runner>(device, discretization, options, halo);
+      if (!may_wait || runner->most_together() == 1) runner->start();
+      return runner;
+    };
+    return with_deepest_halo(started, Communicator(options.team));
+  }
   if (std::unique_ptr<Runner> runner = resumed_runner(device, discretization, options)) return runner;
-  return std::make_unique<Runner>(device, discretization, options);
+  auto runner = std::make_unique<Runner>(device, discretization, options, Halo::deep);
+  runner->resume();
+  return runner;
+}
+
+/// Starts the run of a series that has this number, with those after it that can step together with it. It adds their
+/// options to `options`.
+std::vector<std::unique_ptr<Runner>> start_from(size_t first, const Device& device, const Series& series,
+                                                std::deque<RunOptions>& options) {
+  const auto add_options = [&](size_t i) -> const RunOptions& {
+    return options.emplace_back(series.options_of ? series.options_of(i) : RunOptions());
+  };
+  std::vector<std::unique_ptr<Runner>> runners;
+  runners.push_back(make_runner(device, Discretization::of(series.scene_of(first)), add_options(first), true));
+  size_t most = runners[0]->most_together();
+  if (most == 1) return runners;
+  for (size_t i = first + 1; i < series.count && runners.size() < most; ++i) {
+    if (const RunOptions& own = add_options(i); Communicator(own.team).size() > 1 || has_checkpoint(own)) break;
+    try {
+      auto next = std::make_unique<Runner>(device, Discretization::of(series.scene_of(i)), options.back(), Halo::deep);
+      most = std::min(most, next->most_together());
+      if (runners.size() >= most || !next->can_join(*runners[0])) break;
+      runners.push_back(std::move(next));
+    } catch (const InputError&) {
+      break;  // It is thrown again in that run's turn.
+    }
+  }
+  Runner::start_together(runners);
+  return runners;
 }
 
 }  // namespace
 
 Plan check(const Device& device, const PreparedScene& scene, const RunOptions& options) {
   Discretization& discretization = Discretization::of(scene);
-  Model model = make_model(device, discretization, options, Pass::main);
-  if (needs_normalising(model)) make_model(device, discretization, options, Pass::normalising);
-  if (!device.info().traits.has_own_memory) return model.plan;
-  return Stepper::make(device, std::move(model))->model().plan;
+  return *with_deepest_halo([&](Halo halo) {
+    Model model = make_model(device, discretization, options, Pass::main, halo);
+    if (needs_normalising(model)) make_model(device, discretization, options, Pass::normalising, halo);
+    return std::make_unique<Plan>(device.info().traits.has_own_memory
+                                      ? Stepper::make(device, std::move(model))->member().model.plan
+                                      : model.plan);
+  });
 }
 
 Plan check(const Device& device, const Scene& scene, const RunOptions& options) {
@@ -273,8 +102,45 @@ Results run(const Device& device, const Scene& scene, const RunOptions& options)
   return runner->run();
 }
 
+void run(const Device& device, const Series& series) {
+  if (!series.scene_of || !series.take) fail("a Series needs both `scene_of` and `take`");
+  for (size_t i = 0; i < series.count;) {
+    std::deque<RunOptions> options;
+    for (std::unique_ptr<Runner>& runner : start_from(i, device, series, options)) {
+      Results results = std::exchange(runner, nullptr)->run();
+      const bool is_stopped = results.ending == Ending::unfinished;
+      series.take(i++, std::move(results));
+      if (is_stopped) return;
+    }
+  }
+}
+
+std::vector<Results> run_all(const Device& device, std::span<const Scene> scenes, const Observer& observer) {
+  std::vector<PreparedScene> prepared;
+  std::vector<Results> all;
+  const auto place_of = [](size_t i) { return fmt::format("scenes[{}]", i); };
+  for (const Scene& scene : scenes) {
+    prepared.emplace_back(std::cref(scene), PreparedScene::default_cache_bytes / real(scenes.size()));
+    try {
+      make_model(device, Discretization::of(prepared.back()), {}, Pass::main, Halo::shallow);
+    } catch (const InputError& error) {
+      throw InputError(place_of(prepared.size() - 1) + '.' + error.place(), error.problem());
+    }
+  }
+  try {
+    run(device, Series{scenes.size(), [&](size_t i) -> const PreparedScene& { return prepared[i]; },
+                       [&](size_t, Results results) { all.push_back(std::move(results)); },
+                       [&](size_t) { return RunOptions{observer}; }});
+  } catch (const InputError& error) {
+    throw InputError(place_of(all.size()) + '.' + error.place(), error.problem());
+  } catch (const Error& error) {
+    fail("{}: {}", place_of(all.size()), error.what());
+  }
+  return all;
+}
+
 bool can_resume(const Device& device, const PreparedScene& scene, const RunOptions& options) {
-  return resumed_runner(device, Discretization::of(scene), options) != nullptr;
+  return has_checkpoint(options) && resumed_runner(device, Discretization::of(scene), options) != nullptr;
 }
 
 bool can_resume(const Device& device, const Scene& scene, const RunOptions& options) {

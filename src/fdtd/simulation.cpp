@@ -36,7 +36,9 @@ struct Simulation::State {
 };
 
 Simulation::Simulation(const Device& device, const PreparedScene& scene) : state_(std::make_unique<State>()) {
-  state_->stepper = Stepper::make(device, Model::make(Discretization::of(scene), device.info(), Pass::by_hand));
+  state_->stepper = with_deepest_halo([&](Halo halo) {
+    return Stepper::make(device, Model::make(Discretization::of(scene), device.info(), Pass::by_hand, {.halo = halo}));
+  });
   if (scene.scene().s_parameters) state_->sweep.emplace(scene.scene());
 }
 
@@ -50,7 +52,7 @@ Simulation::State& Simulation::state() const {
   return *state_;
 }
 
-const Plan& Simulation::plan() const { return state().stepper->model().plan; }
+const Plan& Simulation::plan() const { return state().stepper->member().model.plan; }
 std::uint64_t Simulation::steps() const { return state().stepper->steps(); }
 void Simulation::take_steps(std::uint64_t count) { state().stepper->step(count); }
 
@@ -63,7 +65,7 @@ Results Simulation::results() {
 }
 
 Frames Simulation::fields(const std::vector<Component>& components, const Region& region) {
-  return state().stepper->fields(components, region);
+  return state().stepper->member().fields(components, region, steps());
 }
 
 }  // namespace weft::fdtd

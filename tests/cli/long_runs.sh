@@ -114,6 +114,12 @@ for variant in "--device host" "--device host --set fdtd.boundary.z=periodic --d
 done
 grep -q '"ranks": 3' on3/summary.json
 
+echo "So they do with deep halos:"
+for ranks in 1 2 3; do
+  on $ranks run "$(dirname "$scene")/tall.toml" --out "tall$ranks" >/dev/null 2>&1
+  same_results tall1 "tall$ranks"
+done
+
 echo "An error stops all ranks, with one message:"
 # The runs of two ports, one of which lies across the cuts, give the same S-parameters on any number of ranks.
 ports='[{ name = "a", type = "lumped", from = [0.002, 0.002, 0.005], to = [0.002, 0.002, 0.025] },

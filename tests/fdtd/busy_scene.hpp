@@ -34,6 +34,13 @@ inline Scene busy_scene(Component component, bool is_3d) {
   return scene;
 }
 
+/// Returns those that can take steps in blocks, and runs in stacks.
+inline std::vector<std::string> devices_with_dispatches() {
+  std::vector<std::string> names = devices_for_short_problems();
+  std::erase(names, "host");
+  return names;
+}
+
 /// Expects two runs to have the same bits in all their tables and snapshots.
 inline void expect_same(const Results& found, const Results& expected) {
   EXPECT_EQ(found.steps, expected.steps);

@@ -4,7 +4,9 @@
 #include <thread>
 
 #include "base/checksum.hpp"
+#include "fdtd/blocking/block_plan.hpp"
 #include "fdtd/busy_scene.hpp"
+#include "fdtd/domain_decomposition.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -27,7 +29,58 @@ Scene long_scene(Component component, bool is_3d, Boundary low, Boundary high) {
   return scene;
 }
 
+/// It is long enough for deep halos. Its shapes and currents cross every cut, and its high PML may reach one.
+Scene tall_scene(Component component, bool is_3d, Boundary low, Boundary high, Smoothing smoothing) {
+  Scene scene = busy_scene(component, is_3d);
+  const size_t last = is_3d ? 2 : 1;
+  const double length = (is_3d ? 130 : 450) * mm;
+  scene.size[last] = length;
+  scene.faces[last] = {Face{low, 3}, Face{high, is_3d ? 90U : 320U}};
+  scene.smoothing = smoothing;
+  // Smoothed surfaces of lossy materials, and lines, keep the halos shallow.
+  const Material lossless{.permittivity = 5};
+  const Material material = smoothing == Smoothing::none ? scene.shapes[0].material : lossless;
+  scene.shapes.clear();
+  scene.sources.pop_back();
+  const auto point = [&](double along) { return is_3d ? Point{4 * mm, 3 * mm, along} : Point{4 * mm, along, 0}; };
+  for (int i = 0; i * 5.3 * mm < length; ++i)
+    scene.shapes.push_back({Sphere{point(i * 5.3 * mm), 2.4 * mm}, i % 3 == 0 ? lossless : material});
+  scene.sources.emplace_back(
+      Current{"along", component, {point(0.5 * mm), point(length - 0.5 * mm)}, 0.1, Waveform::ricker(25e9, 25e-12)});
+  scene.monitors.emplace_back(Snapshots{"all", scene.components(), {}, {9e-12, 33e-12, 70e-12}});
+  for (int i = -2; i <= 2; ++i)
+    scene.monitors.emplace_back(
+        Probe{"cut" + std::to_string(i + 2), scene.components(), point(length / 2 + i * 0.7 * mm)});
+  return scene;
+}
+
+/// Returns a limit on buffers that splits a scene in two, and expects deep halos there.
+double bytes_for_deep_halos(const Device& device, const Scene& scene) {
+  const YeeGrid whole(scene);
+  const double bytes = 0.8 * field_bytes(whole, whole.subdomain());
+  const PreparedScene prepared(scene);
+  const Model model = Model::make(Discretization::of(prepared), device.info(), Pass::main, {.max_buffer_bytes = bytes});
+  EXPECT_GT(model.slabs.size(), 1);
+  EXPECT_GT(model.halo_steps, 1);
+  return bytes;
+}
+
 using Splitting = test::OnDevice;
+using DeepHalos = test::OnDevice;
+
+TEST_P(DeepHalos, ChangeNoBit) {
+  using enum Boundary;
+  for (const auto& [component, is_3d] : {std::pair(ez, true), {ey, false}, {ez, false}}) {
+    for (const auto& [low, high] : {std::pair(periodic, periodic), {pmc, pml}, {pml, pec}}) {
+      for (const Smoothing smoothing : {Smoothing::none, Smoothing::subpixel}) {
+        SCOPED_TRACE(testing::Message() << is_3d << to_string(component) << int(low) << int(smoothing));
+        Scene scene = tall_scene(component, is_3d, low, high, smoothing);
+        if (low == pmc) scene.pml_terms.resize(2, {.sigma = {.max = 0.1}});
+        expect_same(run(device, scene, {.max_buffer_bytes = bytes_for_deep_halos(device, scene)}), run(device, scene));
+      }
+    }
+  }
+}
 
 TEST_P(Splitting, SmallBuffersChangeNoBit) {
   using enum Boundary;
@@ -61,6 +114,7 @@ TEST_P(Bands, ALargeLayerAgreesWithTheHost) {
 }
 
 WEFT_TEST_ON(Bands, test::webgpu_device_names());
+WEFT_TEST_ON(DeepHalos, test::fast_device_names());
 WEFT_TEST_ON(Splitting, test::device_names());
 
 class Resuming : public test::OnDevice {
@@ -82,13 +136,17 @@ class Resuming : public test::OnDevice {
       is_slow = true;
       return goes_on(at);
     };
-    ASSERT_EQ(run(device, slow, {observer, nullptr, Checkpoints{file, 0, true}, 40e3}).ending, Ending::unfinished);
+    ASSERT_EQ(run(device, slow, {observer, nullptr, Checkpoints{file, 0, true}, buffer_bytes}).ending,
+              Ending::unfinished);
   }
 
-  Results resume(const Scene& scene) { return run(device, scene, {{}, nullptr, Checkpoints{file, 1e9, true}, 40e3}); }
+  Results resume(const Scene& scene) {
+    return run(device, scene, {{}, nullptr, Checkpoints{file, 1e9, true}, buffer_bytes});
+  }
 
   const std::filesystem::path file = testing::TempDir() + "weft-" + std::to_string(std::random_device()());
   bool is_slow = false;
+  double buffer_bytes = 40e3;
 };
 
 TEST_P(Resuming, EverySourceAndMonitorGoesOnToTheSameBits) {
@@ -98,6 +156,22 @@ TEST_P(Resuming, EverySourceAndMonitorGoesOnToTheSameBits) {
   interrupt(scene, 5);
   interrupt(scene, 90);
   expect_same(resume(scene), unbroken);
+}
+
+TEST_P(Resuming, ARunGoesOnWithTheHalosThatItBeganWith) {
+  Scene scene = tall_scene(ey, false, Boundary::pml, Boundary::pml, Smoothing::none);
+  scene.duration = 500e-12;
+  buffer_bytes = bytes_for_deep_halos(device, scene);
+  const Results unbroken = run(device, scene);
+  for (const bool are_deep : {true, false}) {
+    {
+      const ScopedBlocking forced(are_deep);
+      interrupt(scene, 21);
+    }
+    EXPECT_TRUE(can_resume(device, scene, {{}, nullptr, Checkpoints{file, 1e9, true}, buffer_bytes}));
+    expect_same(resume(scene), unbroken);
+    remove_checkpoints(file);
+  }
 }
 
 TEST_P(Resuming, ACheckpointGoesOnOnAnyDevice) {
@@ -173,7 +247,7 @@ TEST_P(Resuming, ACheckpointThatCannotBeWrittenLeavesTheLastOneAndTheRunGoesOn) 
   interrupt(scene, 5);
   const std::filesystem::path blocked = file.string() + ".part";
   std::filesystem::create_directory(blocked);
-  const Results results = run(device, scene, {{}, nullptr, Checkpoints{file, 0, true}, 40e3});
+  const Results results = run(device, scene, {{}, nullptr, Checkpoints{file, 0, true}, buffer_bytes});
   std::filesystem::remove(blocked);
   expect_same(results, unbroken);
   ASSERT_FALSE(results.notes.empty());

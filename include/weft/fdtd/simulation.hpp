@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <span>
 #include <weft/device.hpp>
 #include <weft/fdtd/prepared_scene.hpp>
 #include <weft/fdtd/results.hpp>
@@ -24,6 +25,10 @@ struct Plan {
   /// On a graded axis, the coordinates of the grid's planes from one face of the domain to the other.
   std::array<std::vector<double>, 3> planes{};
   std::size_t runs = 1;  ///< For S-parameters there is one for each excited port, and `steps` is for each.
+  /// The most steps that the device takes for each trip of the fields through its memory. It changes no result.
+  std::size_t block_steps = 1;
+  /// The runs of a `Series` or of ports that step together, this one included. It changes no result.
+  std::size_t runs_together = 1;
 
   double cell_count() const {
     return static_cast<double>(cells[0]) * static_cast<double>(cells[1]) * static_cast<double>(cells[2]);
@@ -85,6 +90,25 @@ Plan check(const Device& device, const PreparedScene& scene, const RunOptions& o
 /// place, if a field stops being finite or grows with no source.
 Results run(const Device& device, const Scene& scene, const RunOptions& options = {});
 Results run(const Device& device, const PreparedScene& scene, const RunOptions& options = {});
+
+/// Several runs, such as the traces of a B-scan or a sweep of a material. They count from 0.
+struct Series {
+  std::size_t count = 0;
+  /// It may be called ahead of a run's turn, and more than once. The scene must last until the next call of this or of
+  /// `take`, so one `PreparedScene` can serve all runs.
+  std::function<const PreparedScene&(std::size_t run)> scene_of;
+  /// It gets the results of each run in order. After those of a run that was stopped, the series ends.
+  std::function<void(std::size_t run, Results results)> take;
+  std::function<RunOptions(std::size_t run)> options_of{};
+};
+
+/// Gives each run the results and the errors that it has alone. Small runs that have one grid, PML and duration step
+/// together, and the observer and the checkpoints are then those of the first that has not ended.
+void run(const Device& device, const Series& series);
+
+/// Checks all the scenes, and then runs them as a `Series`. An error names its scene, as in `scenes[2].cell`. If the
+/// observer stops a run, the results end with those of that run.
+std::vector<Results> run_all(const Device& device, std::span<const Scene> scenes, const Observer& observer = {});
 
 /// Whether a file starts as a checkpoint does, or as one that was cut off while it was written.
 bool is_checkpoint(const std::filesystem::path& file);

@@ -85,6 +85,13 @@ struct Medium {
 /// This bit is set in the code of a medium that has source terms or poles.
 inline constexpr u32 has_currents = 1U << 31;
 
+/// A medium is *plain* if it has no loss, no currents, and one Cb below 2 at all its nodes. Most quads are, so on a GPU
+/// their code is the bits of that Cb with this one set, which saves a load from the table.
+inline constexpr u32 plain_bit = 1U << 30;
+
+inline bool is_plain(u32 code) { return (code & plain_bit) != 0; }
+inline f32 plain_cb(u32 code) { return std::bit_cast<f32>(code & ~plain_bit); }
+
 /// A source's current is a weight for each lane, times a signal that the host gives for each step.
 struct SourceTerm {
   vec4f weight;

@@ -6,9 +6,9 @@ namespace weft::fdtd {
 
 /// The layers of a grid that one pair of buffers holds. Layers lie across the last axis, and wrap around.
 ///
-/// A subdomain steps as if it were a whole grid. That spoils a layer or two at each end, so those are ghost layers:
-/// copies of its neighbours' layers, which are made again after each step. The layers that it owns have the bits of a
-/// grid in one piece.
+/// A subdomain steps as if it were a whole grid. Each step spoils a layer or two at each end, so there it has a *halo*
+/// of ghost layers: copies of its neighbours' layers, which are made again when all are spoilt. The layers that it owns
+/// have the bits of a grid in one piece.
 struct Subdomain {
   size_t total = 1;  ///< The number of layers in the whole grid.
   size_t first = 0;

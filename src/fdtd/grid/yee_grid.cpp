@@ -78,6 +78,14 @@ YeeGrid YeeGrid::restricted_to(const Subdomain& subdomain) const {
   return part;
 }
 
+YeeGrid YeeGrid::stacked(size_t members, size_t place) const {
+  WEFT_EXPECTS(place < members && (members == 1 || subdomain_.ghosts == 0));
+  YeeGrid member = *this;
+  member.size_[last_axis()] = members * subdomain_.layers();
+  member.first_held_layer_ = place * subdomain_.layers();
+  return member;
+}
+
 double YeeGrid::smallest_cell() const {
   return std::ranges::min_element(std::span(axes).first(dimensions()), {}, &GridAxis::smallest_width)->smallest_width();
 }
@@ -182,7 +190,7 @@ u64 YeeGrid::quad_of(const Index& node) const {
 }
 
 u32 YeeGrid::offset_on(u32 axis, size_t node) const {
-  if (axis == last_axis()) node = subdomain_.local(node);
+  if (axis == last_axis()) node = first_held_layer_ + subdomain_.local(node);
   return static_cast<u32>(axis == 0 ? first_lane_ + node : node * lanes * size_[0] * (axis == 1 ? 1 : size_[1]));
 }
 

@@ -32,6 +32,12 @@ class YeeGrid {
   const Subdomain& subdomain() const { return subdomain_; }
   YeeGrid restricted_to(const Subdomain& subdomain) const;
 
+  /// Returns the local grid of the member at `place` in a stack of whole grids (stack.hpp).
+  YeeGrid stacked(size_t members, size_t place) const;
+
+  /// Returns the first layer of the buffers that the subdomain holds. It is 0 but in a stack.
+  size_t first_held_layer() const { return first_held_layer_; }
+
   /// Returns whether fields cross the subdomain's low or high end. They cross no wall, so the ghosts beyond one can be
   /// zero.
   bool is_cut_at(size_t side) const {
@@ -136,6 +142,7 @@ class YeeGrid {
   Index size_{};  ///< The size of the buffers, which on x counts quads.
   size_t first_lane_ = 0;
   Subdomain subdomain_;
+  size_t first_held_layer_ = 0;
 };
 
 /// Moves each face of a box outward by so many cells.

@@ -13,7 +13,7 @@
 #include "fdtd/lossless_medium.hpp"
 #include "fdtd/monitors/pattern_table.hpp"
 #include "fdtd/monitors/port_waves.hpp"
-#include "fdtd/monitors/surface.hpp"
+#include "fdtd/monitors/radiation_integral.hpp"
 #include "runtime/cpu/thread_pool.hpp"
 
 namespace weft::fdtd {
@@ -27,6 +27,9 @@ constexpr double max_rows = 1e7;
 /// A direction that dips below a ground by less than this many radians is on its horizon, but for rounding.
 constexpr double horizon_margin = 1e-9;
 
+/// The integrals of E and then of H, for each piece of a box at one frequency.
+using NearField = std::vector<RadiationIntegral>;
+
 struct NearToFarField {
   HuygensBox box;
   u32 dimensions;
@@ -34,8 +37,8 @@ struct NearToFarField {
   double impedance;
 
   /// Returns E_θ and E_φ of the box and its images. The angles are in radians.
-  std::array<Complex, 2> field(const Spectrum& fields, double frequency, double theta, double phi) const {
-    const double k = two_pi * frequency * index / speed_of_light;
+  std::array<Complex, 2> field(const NearField& near, double frequency, double theta, double phi) const {
+    const double k = wavenumber(frequency);
     const Point out{std::sin(theta) * std::cos(phi), std::sin(theta) * std::sin(phi), std::cos(theta)};
     const Point around{-std::sin(phi), std::cos(phi), 0};
     const auto hides = [&](const GroundPlane& ground) { return ground.height_of(out[ground.axis]) < -horizon_margin; };
@@ -56,7 +59,7 @@ struct NearToFarField {
         factor *= (ground.is_magnetic ? 1.0 : -1.0) *
                   std::polar(1.0, -2 * k * out[a] * (ground.coordinate - center_of(box.surface.box)[a]));
       }
-      const auto [e_down, e_around] = field_in_free_space(fields, k, its_out, its_around);
+      const auto [e_down, e_around] = field_in_free_space(near, k, its_out, its_around);
       sum[0] += factor * handedness * e_down;
       sum[1] += factor * e_around;
     }
@@ -64,14 +67,14 @@ struct NearToFarField {
   }
 
   /// Returns the components of the box's own field along `around × out` and along `around`.
-  std::array<Complex, 2> field_in_free_space(const Spectrum& fields, double k, const Point& out,
+  std::array<Complex, 2> field_in_free_space(const NearField& near, double k, const Point& out,
                                              const Point& around) const {
     const Point down = cross(around, out);
     std::array<Complex, 2> sum;
-    for (const Surface::Piece& piece : box.surface.pieces) {
-      const auto [e, h] = integrals(piece, fields, -k * out);
-      const Complex n = -piece.sign * impedance * h;
-      const Complex l = -piece.sign * e;
+    for (size_t i = 0; i < box.surface.pieces.size(); ++i) {
+      const Surface::Piece& piece = box.surface.pieces[i];
+      const Complex n = -piece.sign * impedance * near[2 * i + 1](-k * out);
+      const Complex l = -piece.sign * near[2 * i](-k * out);
       sum[0] += n * down[axis_of(piece.e.component)] + l * around[axis_of(piece.h)];
       sum[1] += n * around[axis_of(piece.e.component)] - l * down[axis_of(piece.h)];
     }
@@ -80,28 +83,19 @@ struct NearToFarField {
     return {factor * sum[0], factor * sum[1]};
   }
 
-  /// Returns the integrals of E and of H times `exp(i wave·r')` over a piece. That factor is a product over the axes.
-  std::array<Complex, 2> integrals(const Surface::Piece& piece, const Spectrum& fields, const Point& wave) const {
-    const Point center = center_of(box.surface.box);
-    std::array<std::vector<Complex>, 3> factors;
-    for (u32 a = 0; a < 3; ++a) {
-      for (size_t i = 0; i < piece.widths[a].size(); ++i)
-        factors[a].push_back(std::polar(piece.widths[a][i], wave[a] * (piece.e.coordinates[a][i] - center[a])));
-    }
-    std::array<Complex, 2> sums;
-    size_t sample = piece.first_sample;
-    for (Complex& sum : sums) {
-      for (const Complex& z : factors[2]) {
-        Complex layer;
-        for (const Complex& y : factors[1]) {
-          Complex row;
-          for (const Complex& x : factors[0]) row += x * Complex(fields[sample++]);
-          layer += y * row;
-        }
-        sum += z * layer;
+  double wavenumber(double frequency) const { return two_pi * frequency * index / speed_of_light; }
+
+  NearField prepare(const Spectrum& fields, double frequency, size_t directions, detail::ThreadPool& pool) const {
+    NearField near(2 * box.surface.pieces.size());
+    pool.run(static_cast<u32>(near.size()), [&](u32 first, u32 end) {
+      for (size_t i = first; i < end; ++i) {
+        const Surface::Piece& piece = box.surface.pieces[i / 2];
+        const size_t count = piece.e.count();
+        near[i] = {piece, std::span(fields).subspan(piece.first_sample + i % 2 * count, count),
+                   center_of(box.surface.box), wavenumber(frequency), directions << box.grounds.size()};
       }
-    }
-    return sums;
+    });
+    return near;
   }
 };
 
@@ -119,14 +113,15 @@ Table far_field_table(const NearToFarField& transform, const std::optional<PortP
   for (size_t f = 0; f < monitor.frequencies.size(); ++f) {
     const double frequency = monitor.frequencies[f];
     const auto row = std::span(spectrum).subspan(f * width, width);
-    const Spectrum near = transform.box.scattered(row.first(samples), frequency);
+    const Spectrum scattered = transform.box.scattered(row.first(samples), frequency);
+    const NearField near = transform.prepare(scattered, frequency, far.size(), pool);
     const PortPower fed = meter ? meter->power(frequency, row) : PortPower();
     pool.run(static_cast<u32>(far.size()), [&](u32 first, u32 end) {
       for (size_t i = first; i < end; ++i)
         far[i] = transform.field(near, frequency, monitor.theta[i / phis] * two_pi / 360,
                                  monitor.phi[i % phis] * two_pi / 360);
     });
-    const double power = transform.box.surface.flux(near);
+    const double power = transform.box.surface.flux(scattered);
     for (size_t i = 0; i < far.size(); ++i)
       table.add_row({frequency, monitor.theta[i / phis], monitor.phi[i % phis], far[i][0], far[i][1], power,
                      fed.accepted, fed.incident});

@@ -7,6 +7,7 @@
 // The incident fields are those of the wave in its layers, so their P is what the layers alone absorb, negated.
 #include "fdtd/monitors/incident_field.hpp"
 #include "fdtd/monitors/surface.hpp"
+#include "runtime/cpu/thread_pool.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -14,21 +15,25 @@ namespace {
 using Row = std::span<const std::complex<float>>;
 
 /// Plans a table with a row for each frequency, which `values(frequency, phasors, phasors of the normalising run)`
-/// gives.
+/// gives. Threads share the frequencies.
 template <class Values>
-MonitorPlan spectrum_table(const std::vector<const Surface*>& surfaces, const std::vector<double>& frequencies,
-                           const std::vector<std::string>& columns, const Values& values) {
+MonitorPlan spectrum_table(const MonitorContext& context, const std::vector<const Surface*>& surfaces,
+                           const std::vector<double>& frequencies, const std::vector<std::string>& columns,
+                           const Values& values) {
   MonitorPlan plan{.kind = MonitorPlan::Kind::dft, .frequencies = frequencies};
   for (const Surface* surface : surfaces) surface->add_points(plan.points);
-  plan.finish = [=, samples = plan.samples()](const MonitorData& data, std::vector<Note>&) {
+  plan.finish = [=, samples = plan.samples(), threads = context.threads](const MonitorData& data, std::vector<Note>&) {
     Table table{{{"frequency_hz"}}};
     for (const std::string& name : columns) table.columns.push_back({name});
-    for (size_t f = 0; f < frequencies.size(); ++f) {
-      const Row reference = data.reference == nullptr ? Row() : Row(*data.reference).subspan(f * samples, samples);
-      std::vector<double> row = values(frequencies[f], Row(data.spectrum).subspan(f * samples, samples), reference);
-      row.insert(row.begin(), frequencies[f]);
-      table.add_row(row);
-    }
+    std::vector<std::vector<double>> rows(frequencies.size());
+    detail::ThreadPool(threads).run(static_cast<u32>(rows.size()), [&](u32 first, u32 end) {
+      for (size_t f = first; f < end; ++f) {
+        const Row reference = data.reference == nullptr ? Row() : Row(*data.reference).subspan(f * samples, samples);
+        rows[f] = values(frequencies[f], Row(data.spectrum).subspan(f * samples, samples), reference);
+        rows[f].insert(rows[f].begin(), frequencies[f]);
+      }
+    });
+    for (const std::vector<double>& row : rows) table.add_row(row);
     return table;
   };
   return plan;
@@ -74,7 +79,8 @@ void note_lossy_layers(const MonitorContext& context, const HuygensBox& box, dou
 
 MonitorPlan plan_monitor(const MonitorContext& context, const Flux& monitor) {
   const Surface surface(context.grid, monitor.surface, context.subject);
-  return spectrum_table({&surface}, monitor.frequencies, {context.grid.dimensions() == 3 ? "power_w" : "power_w_per_m"},
+  return spectrum_table(context, {&surface}, monitor.frequencies,
+                        {context.grid.dimensions() == 3 ? "power_w" : "power_w_per_m"},
                         [=](double, Row fields, Row) { return std::vector{surface.flux(fields)}; });
 }
 
@@ -114,7 +120,7 @@ MonitorPlan plan_monitor(const MonitorContext& context, const Transmission& moni
     return std::vector{transmission, reflection, 1 - transmission - reflection};
   };
   MonitorPlan plan =
-      spectrum_table({&input, &output}, monitor.frequencies, {"transmission", "reflection", "loss"}, shares);
+      spectrum_table(context, {&input, &output}, monitor.frequencies, {"transmission", "reflection", "loss"}, shares);
   plan.needs_reference = !line;
   plan.finish = [finish = plan.finish, subject = context.subject](MonitorData data, std::vector<Note>& notes) {
     MonitorResult result = finish(std::move(data), notes);
@@ -135,15 +141,14 @@ MonitorPlan plan_monitor(const MonitorContext& context, const Scattering& monito
   const HuygensBox box(context, monitor.surface);
   note_lossy_layers(context, box, std::ranges::max(monitor.frequencies));
   const std::string unit = context.grid.dimensions() == 3 ? "_m2" : "_m";
-  return spectrum_table(
-      {&box.surface}, monitor.frequencies, {"scattering" + unit, "absorption" + unit, "extinction" + unit},
-      [=](double frequency, Row fields, Row) {
-        const double scattering = box.surface.flux(box.scattered(fields, frequency)) / box.intensity(frequency);
-        const double absorption =
-            (box.surface.flux(box.incident(frequency)) - box.surface.flux(box.total(fields, frequency))) /
-            box.intensity(frequency);
-        return std::vector{scattering, absorption, scattering + absorption};
-      });
+  return spectrum_table(context, {&box.surface}, monitor.frequencies,
+                        {"scattering" + unit, "absorption" + unit, "extinction" + unit},
+                        [=](double frequency, Row fields, Row) {
+                          const HuygensBox::Powers powers = box.powers(fields, frequency);
+                          const double scattering = powers.scattered / box.intensity(frequency);
+                          const double absorption = (powers.incident - powers.total) / box.intensity(frequency);
+                          return std::vector{scattering, absorption, scattering + absorption};
+                        });
 }
 
 }  // namespace weft::fdtd

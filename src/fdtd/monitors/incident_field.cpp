@@ -6,17 +6,18 @@ namespace weft::fdtd {
 namespace {
 
 std::optional<Node> first_mismatch(const Structure& structure, const Surface& surface, const LayerStack& layers) {
-  std::optional<Node> found;
+  std::vector<Node> nodes;
+  nodes.reserve(surface.samples);
   surface.for_each([&](const Surface::Piece& piece, const Index& i, double, size_t, size_t) {
     const Point point = piece.e.point(i);
     for (const Component component : {piece.e.component, piece.h}) {
       Node node{component, {}};
       for (u32 a = 0; a < 3; ++a)
         node.index[a] = structure.grid.axes[a].interpolation_at(point[a], is_staggered(component, a)).node[0];
-      if (!found && !layers.matches(structure, node)) found = node;
+      nodes.push_back(node);
     }
   });
-  return found;
+  return layers.first_mismatch(structure, nodes);
 }
 
 }  // namespace
@@ -42,12 +43,18 @@ LayerStack layers_around(const MonitorContext& context, const Surface& surface, 
 Spectrum incident_on(const Surface& surface, const IncidentLine& line, u32 axis, double frequency, const Box& region) {
   const IncidentLine::Solution solution = line.solve(frequency);
   Spectrum fields(surface.samples);
-  surface.for_each([&](const Surface::Piece& piece, const Index& i, double, size_t e, size_t h) {
-    const Point point = piece.e.point(i);
-    if (!intersects(region, {point, point})) return;
-    fields[e] = std::complex<float>(solution.at(piece.e.component, point[axis]));
-    fields[h] = std::complex<float>(solution.at(piece.h, point[axis]));
-  });
+  for (const Surface::Piece& piece : surface.pieces) {
+    size_t sample = piece.first_sample;
+    for (const Component component : {piece.e.component, piece.h}) {
+      Spectrum along_axis;
+      for (const double coordinate : piece.e.coordinates[axis])
+        along_axis.emplace_back(solution.at(component, coordinate));
+      for_each_index({}, piece.e.size(), [&](const Index& i) {
+        const Point point = piece.e.point(i);
+        fields[sample++] = intersects(region, {point, point}) ? along_axis[i[axis]] : 0;
+      });
+    }
+  }
   return fields;
 }
 

@@ -189,13 +189,9 @@ HuygensBox::HuygensBox(const MonitorContext& context, const Box& box, std::vecto
   }
 }
 
-Spectrum HuygensBox::plus_incident(std::span<const std::complex<float>> fields, double frequency, double times) const {
-  WEFT_EXPECTS(fields.size() == surface.samples && (wave || times == 0));
-  Spectrum sum(fields.begin(), fields.end());
-  if (times == 0) return sum;
-  const Spectrum alone = incident(frequency);
-  for (size_t i = 0; i < sum.size(); ++i) sum[i] += static_cast<float>(times) * alone[i];
-  return sum;
+void HuygensBox::complement(Spectrum& incident, std::span<const std::complex<float>> fields) const {
+  WEFT_EXPECTS(fields.size() == incident.size());
+  for (size_t i = 0; i < fields.size(); ++i) incident[i] = fields[i] + (is_in_wave_ ? -incident[i] : incident[i]);
 }
 
 Spectrum HuygensBox::incident(double frequency) const {
@@ -204,11 +200,19 @@ Spectrum HuygensBox::incident(double frequency) const {
 }
 
 Spectrum HuygensBox::scattered(std::span<const std::complex<float>> fields, double frequency) const {
-  return plus_incident(fields, frequency, is_in_wave_ ? -1 : 0);
+  if (!is_in_wave_) return {fields.begin(), fields.end()};
+  Spectrum difference = incident(frequency);
+  complement(difference, fields);
+  return difference;
 }
 
-Spectrum HuygensBox::total(std::span<const std::complex<float>> fields, double frequency) const {
-  return plus_incident(fields, frequency, wave && !is_in_wave_ ? 1 : 0);
+HuygensBox::Powers HuygensBox::powers(std::span<const std::complex<float>> fields, double frequency) const {
+  Spectrum other = incident(frequency);
+  Powers powers{.incident = surface.flux(other)};
+  complement(other, fields);
+  powers.scattered = surface.flux(is_in_wave_ ? other : fields);
+  powers.total = surface.flux(is_in_wave_ ? fields : other);
+  return powers;
 }
 
 double HuygensBox::intensity(double frequency) const {

@@ -19,6 +19,8 @@ class Surface {
     Component h;
     std::array<std::vector<double>, 3> widths;
     size_t first_sample;  ///< The first sample of E. The samples of H follow those of E.
+
+    double area_at(const Index& i) const { return widths[0][i[0]] * widths[1][i[1]] * widths[2][i[2]]; }
   };
 
   Surface(const YeeGrid& grid, const Box& given, const Subject& subject);
@@ -40,7 +42,7 @@ class Surface {
       size_t sample = piece.first_sample;
       const size_t count = piece.e.count();
       for_each_index({}, piece.e.size(), [&](const Index& i) {
-        visit(piece, i, piece.widths[0][i[0]] * piece.widths[1][i[1]] * piece.widths[2][i[2]], sample, sample + count);
+        visit(piece, i, piece.area_at(i), sample, sample + count);
         ++sample;
       });
     }
@@ -61,9 +63,17 @@ class HuygensBox {
   std::optional<IncidentWave> wave;
   bool has_layers = false;  ///< Whether the wave meets any layer but the background, on this side of the grounds.
 
-  /// These return the scattered and the total fields, from the phasors of one frequency as the grid has them.
+  /// Returns the scattered fields, from the phasors of one frequency as the grid has them.
   Spectrum scattered(std::span<const std::complex<float>> fields, double frequency) const;
-  Spectrum total(std::span<const std::complex<float>> fields, double frequency) const;
+
+  /// The mean power that each part of the fields carries out of a box that a wave lights.
+  struct Powers {
+    double incident;
+    double scattered;
+    double total;
+  };
+
+  Powers powers(std::span<const std::complex<float>> fields, double frequency) const;
 
   /// Returns the fields that there would be with the layers alone.
   Spectrum incident(double frequency) const;
@@ -72,7 +82,8 @@ class HuygensBox {
   double intensity(double frequency) const;
 
  private:
-  Spectrum plus_incident(std::span<const std::complex<float>> fields, double frequency, double times) const;
+  /// Turns the incident fields into the part that the grid's `fields` are not: the scattered or the total ones.
+  void complement(Spectrum& incident, std::span<const std::complex<float>> fields) const;
 
   bool is_in_wave_ = false;
   std::optional<IncidentLine> line_;

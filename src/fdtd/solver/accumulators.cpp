@@ -117,22 +117,21 @@ class DftAccumulator : public Accumulator {
   }
 
   PartialRows<std::complex<f32>> spectrum(std::vector<Note>& notes) override {
-    const std::vector<vec2f> sums = sums_.read();
-    Spectrum spectrum(sums.size());
+    Spectrum spectrum = sums_.as<std::complex<f32>>().read();
     std::optional<double> unexcited;
     for (size_t f = 0; f < count_; ++f) {
       const double frequency = monitor_.frequencies[f];
       // Dividing by so weak a spectrum raises the fields' rounding noise of 1e-7 to a thousandth or more.
       if (std::abs(source_[f]) <= 1e-4 * source_magnitude_) unexcited = frequency;
-      if (source_[f] == 0.0) continue;
       const std::complex<double> for_e =
-          model_.excitation.scale() /
-          (source_[f] * std::polar(1.0, two_pi * frequency * model_.excitation.first_offset));
+          source_[f] == 0.0 ? 0
+                            : model_.excitation.scale() /
+                                  (source_[f] * std::polar(1.0, two_pi * frequency * model_.excitation.first_offset));
       const std::complex<double> for_h =
           for_e * std::polar(1 / vacuum_impedance, -two_pi * frequency * model_.clock.step / 2);
       sampler_.for_each_run([&](u32 first, u32 end, bool is_electric) {
         for (size_t i = f * sampler_.count() + first; i < f * sampler_.count() + end; ++i) {
-          const std::complex<double> value = std::complex<double>(sums[i].x, sums[i].y) * (is_electric ? for_e : for_h);
+          const std::complex<double> value = std::complex<double>(spectrum[i]) * (is_electric ? for_e : for_h);
           spectrum[i] = {in_range(value.real()), in_range(value.imag())};
         }
       });

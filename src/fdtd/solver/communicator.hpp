@@ -36,6 +36,8 @@ class Communicator {
     return all;
   }
 
+  bool holds_on_all_ranks(bool holds) const { return std::ranges::count(all_gather(std::vector<u32>{holds}), 0U) == 0; }
+
   Team* team;
 
  private:

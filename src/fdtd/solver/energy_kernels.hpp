@@ -19,6 +19,10 @@ struct FieldInMedia {
   Storage<u32> codes;     ///< It is empty in vacuum.
   Storage<Medium> media;
 
+  vec4f cb_of(u32 code, u32 axis) const {
+    return is_plain(code) ? vec4f(plain_cb(code)) : media[code & ~has_currents].update[axis].cb;
+  }
+
   /// `volume(axis)` gives the volumes of a component's cells.
   template <class Volume>
   f32 at(u32 quad, u32 quads, const Volume& volume) const {
@@ -27,7 +31,7 @@ struct FieldInMedia {
     for (u32 i = quad, axis = values.size() == quads ? 2 : 0; i < values.size(); i += quads, ++axis) {
       // This rounds values below about 1e-18 to zero. Their squares would be subnormal, which is slow on a CPU.
       const vec4f value = fast::add(values[i] + 1e-11F, vec4f(-1e-11F));
-      const vec4f cb = codes.empty() ? vec4f(1) : media[codes[quad] & ~has_currents].update[axis].cb;
+      const vec4f cb = codes.empty() ? vec4f(1) : cb_of(codes[quad], axis);
       energy += dot(volume(axis) * value, value / select(cb, vec4f(1), equal(cb, vec4f(0))));
     }
     return energy;

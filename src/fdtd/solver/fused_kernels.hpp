@@ -39,7 +39,9 @@ void step_quad(const FusedLayout& res, const Packing& packing, Site site) {
                          forward_differences<M>(res.old_e, packing, at)};
   };
   const auto new_h = [&](const MagneticInput& in, const auto& store_psi) {
-    const QuadVector curls = curl<M, magnetic>(res.magnetic, res.old_h, packing, in.site, in.d, store_psi);
+    const QuadVector curls = curl<M, magnetic>(
+        res.magnetic, *res.inputs.step, in.site.at, in.d, true, [&](PsiPlace place) { return res.old_h[place.index]; },
+        store_psi);
     return update_quad<M, magnetic>(res.inputs, res.magnetic, in.site.index, in.code, in.old, curls);
   };
 
@@ -49,16 +51,17 @@ void step_quad(const FusedLayout& res, const Packing& packing, Site site) {
   const MagneticInput left = fetch(previous<0>(packing, site));
   const MagneticInput below = fetch(previous<1>(packing, site));
 
-  const QuadVector h = new_h(own, [&](u32 index, vec4f psi) { res.new_h[index] = psi; });
+  const QuadVector h = new_h(own, [&](PsiPlace place, vec4f psi) { res.new_h[place.index] = psi; });
   store<M, magnetic>(res.new_h, packing, site.index, h);
-  const auto discard_psi = [](u32, vec4f) {};
+  const auto discard_psi = [](PsiPlace, vec4f) {};
   std::array<QuadVector, 3> behind{};
   behind[0] = new_h(left, discard_psi);
   behind[1] = new_h(below, discard_psi);
 
-  const QuadVector curls =
-      curl<M, electric>(res.electric, res.old_e, packing, site, backward_differences<M>(packing, site, h, behind),
-                        [&](u32 index, vec4f psi) { res.new_e[index] = psi; });
+  const QuadVector curls = curl<M, electric>(
+      res.electric, *res.inputs.step, site.at, backward_differences<M>(packing, site, h, behind), true,
+      [&](PsiPlace place) { return res.old_e[place.index]; },
+      [&](PsiPlace place, vec4f psi) { res.new_e[place.index] = psi; });
   const QuadVector e = update_quad<M, electric>(res.inputs, res.electric, site.index, code, old, curls);
   store<M, electric>(res.new_e, packing, site.index, e);
 }

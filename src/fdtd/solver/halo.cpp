@@ -34,19 +34,27 @@ void write_ghosts(Commands& commands, const Slab& slab, size_t side, std::string
   }
 }
 
-void step_in_team(Commands& commands, std::deque<Slab>& slabs, Team& team, u64 state, u32 row) {
+/// The monitors read all states but the last, for which they may need the exchange.
+void take_steps(Commands& commands, Slab& slab, Batch steps, u32 row) {
+  for (u64 state = steps.first + 1; state <= steps.end; ++state) {
+    slab.record_step(commands, state, row++);
+    if (state != steps.end) slab.record_reading(commands, state);
+  }
+}
+
+void step_in_team(Commands& commands, std::deque<Slab>& slabs, Team& team, Batch steps, u32 row) {
   const std::array<Slab*, 2> ends{&slabs.front(), &slabs.back()};
   const std::array borders_rank{ends[0]->grid().is_cut_at(0), ends[1]->grid().is_cut_at(1)};
   std::array<std::vector<Readback<char>>, 2> reads;
   for (const size_t side : {0U, 1U}) {
     if (!borders_rank[side]) continue;
-    ends[side]->record_step(commands, state, row);
+    take_steps(commands, *ends[side], steps, row);
     for (const View<vec4f>& view : ends[side]->end_layers(side, false))
       reads[side].push_back(commands.read(view.as<char>()));
   }
   commands.submit();
   for (size_t i = borders_rank[0] ? 1 : 0; i < slabs.size() - (borders_rank[1] ? 1 : 0); ++i)
-    slabs[i].record_step(commands, state, row);
+    take_steps(commands, slabs[i], steps, row);
 
   // A GPU works on while the host sends. The other devices work within `submit`, so they send first.
   if (commands.device().info().traits.runs_in_background) commands.submit();
@@ -63,20 +71,30 @@ void zero_beyond_wall(Commands& commands, const Slab& slab, size_t side) {
   for (const View<vec4f>& ghosts : slab.end_layers(side, true)) zero(commands, ghosts);
 }
 
-}  // namespace
-
-void step_slabs(Commands& commands, std::deque<Slab>& slabs, const Communicator& communicator, u64 state, u32 row) {
-  WEFT_EXPECTS(!slabs.empty());
-  if (communicator.team != nullptr) {
-    step_in_team(commands, slabs, *communicator.team, state, row);
+void step_and_exchange(Commands& commands, std::deque<Slab>& slabs, Team* team, Batch steps, u32 row) {
+  if (team != nullptr) {
+    step_in_team(commands, slabs, *team, steps, row);
   } else {
-    for (Slab& slab : slabs) slab.record_step(commands, state, row);
-    if (slabs.size() == 1) return;
+    for (Slab& slab : slabs) take_steps(commands, slab, steps, row);
     if (slabs.front().grid().is_cut_at(0)) copy_across_cut(commands, slabs.back(), slabs.front());
   }
   for (size_t i = 1; i < slabs.size(); ++i) copy_across_cut(commands, slabs[i - 1], slabs[i]);
   zero_beyond_wall(commands, slabs.front(), 0);
   zero_beyond_wall(commands, slabs.back(), 1);
+  for (const Slab& slab : slabs) slab.record_refresh(commands);
+}
+
+}  // namespace
+
+void step_slabs(Commands& commands, std::deque<Slab>& slabs, const Communicator& communicator, Batch steps, u32 row,
+                bool exchanges) {
+  WEFT_EXPECTS(!slabs.empty());
+  if (exchanges) {
+    step_and_exchange(commands, slabs, communicator.team, steps, row);
+  } else {
+    for (Slab& slab : slabs) take_steps(commands, slab, steps, row);
+  }
+  for (Slab& slab : slabs) slab.record_reading(commands, steps.end);
 }
 
 }  // namespace weft::fdtd

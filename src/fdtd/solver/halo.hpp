@@ -8,8 +8,10 @@
 
 namespace weft::fdtd {
 
-/// Steps a rank's slabs to `state`, and then refreshes their ghost layers. With one rank it only records commands. In a
-/// team it submits them, and the layers that the neighbours need are sent while the interior slabs step.
-void step_slabs(Commands& commands, std::deque<Slab>& slabs, const Communicator& communicator, u64 state, u32 row);
+/// Takes a rank's slabs through some steps of a batch, of which the first is the batch's `row`, and lets the monitors
+/// read. If it `exchanges`, it refreshes the ghost layers after the last step. With one rank it only records commands.
+/// In a team it submits them, and the layers that the neighbours need are sent while the interior slabs step.
+void step_slabs(Commands& commands, std::deque<Slab>& slabs, const Communicator& communicator, Batch steps, u32 row,
+                bool exchanges);
 
 }  // namespace weft::fdtd

@@ -2,16 +2,9 @@
 // bytes for each cell.
 #pragma once
 
-#include "fdtd/solver/quad_step.hpp"
+#include "fdtd/solver/pass.hpp"
 
 namespace weft::fdtd {
-
-struct PassLayout {
-  StepInputs inputs;
-  FieldTables tables;
-  MutStorage<vec4f> updated;
-  Storage<vec4f> driving;  ///< The other field, whose curl drives the update.
-};
 
 /// The workgroup's shape was tuned on an H200 at 512³.
 inline constexpr vec3u pass_group(32, 2, 2);
@@ -26,32 +19,13 @@ inline vec3u threads_in_bands(vec3u size) {
 
 template <Field F>
 void pass_by_quads(PassLayout res, Invocation ctx) {
-  constexpr Mode mode = Mode::full;
   const Packing& packing = res.inputs.step->packing;
   const u32 layers = packing.size.z + packing.size.z % pass_group.z;
   const u32 band = ctx.workgroup_id.z * pass_group.z / layers;
   const vec3u at(ctx.global_id.x, ctx.global_id.y + band * ctx.workgroup_count.y * pass_group.y,
                  ctx.global_id.z - band * layers);
   if (!all(less_than(at, packing.size))) return;
-  const Site site{at, packing.index(at)};
-  const u32 code = code_at(res.tables, site.index);
-  const QuadVector old = load<mode, F>(res.updated, packing, site.index);
-  Differences d{};
-  if constexpr (F == Field::magnetic) {
-    d = forward_differences<mode>(res.driving, packing, site);
-  } else {
-    std::array<QuadVector, 3> behind{};
-    for_axes<3>([&]<u32 A>() {
-      behind[A] = load<mode, Field::magnetic>(res.driving, packing, previous<A>(packing, site).index);
-    });
-    d = backward_differences<mode>(packing, site, load<mode, Field::magnetic>(res.driving, packing, site.index),
-                                   behind);
-  }
-
-  const auto store_psi = [&](u32 index, vec4f psi) { res.updated[index] = psi; };
-  const QuadVector curls = curl<mode, F>(res.tables, res.updated, packing, site, d, store_psi);
-  const QuadVector values = update_quad<mode, F>(res.inputs, res.tables, site.index, code, old, curls);
-  store<mode, F>(res.updated, packing, site.index, values);
+  update_in_place<Mode::full, F>(res, {at, packing.index(at)}, [](u32, vec4f) {});
 }
 
 inline constexpr Compute<pass_by_quads<Field::magnetic>, pass_group.x, pass_group.y, pass_group.z> magnetic_quads;

@@ -252,7 +252,7 @@ class RowUpdate {
     if (std::isfinite((sum[0] + sum[2]) + (sum[1] + sum[3]))) return;
     for (u32 i = first_.index; i < first_.index + packing_.size.x; ++i) {
       for (size_t slot = 0; slot < component_count(M, F); ++slot) {
-        if (!is_finite(field_[slot * quads_ + i])) report_fault(inputs_, i);
+        if (!is_finite(field_[slot * quads_ + i])) report_fault(inputs_, inputs_.step->number, i);
       }
     }
   }

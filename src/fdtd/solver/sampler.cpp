@@ -7,9 +7,14 @@
 namespace weft::fdtd {
 
 struct Sampler::Layout {
-  Layout(const YeeGrid& grid, const std::vector<SamplePoints>& all) {
-    u64 first = 0;
-    for (const SamplePoints& points : all) add(grid, points, std::exchange(first, first + points.count()));
+  Layout(const YeeGrid& grid, const std::vector<SamplePoints>& all) { add_all(grid, all); }
+
+  Layout(const YeeGrid& grid, std::span<const std::vector<SamplePoints>> of_members) {
+    for (size_t i = 0; i < of_members.size(); ++i) add_all(grid.stacked(of_members.size(), i), of_members[i]);
+  }
+
+  void add_all(const YeeGrid& grid, const std::vector<SamplePoints>& all) {
+    for (const SamplePoints& points : all) add(grid, points, std::exchange(asked, asked + points.count()));
   }
 
   void add(const YeeGrid& grid, const SamplePoints& points, u64 first) {
@@ -47,18 +52,38 @@ struct Sampler::Layout {
   std::vector<SampleGrid> grids;
   std::vector<AxisStencil> stencils;
   std::vector<SampleRun> places;
-  u32 count = 0;
+  u64 asked = 0;
+  u32 count = 0;  ///< Of the points that were asked for, the subdomain owns so many.
 };
 
 Sampler::Sampler(const Device& device, const YeeGrid& grid, const std::vector<SamplePoints>& points)
     : Sampler(device, Layout(grid, points)) {}
 
+Sampler::Sampler(const Device& device, const YeeGrid& grid, std::span<const std::vector<SamplePoints>> of_members)
+    : Sampler(device, Layout(grid, of_members)) {}
+
 Sampler::Sampler(const Device& device, const Layout& layout)
     : grids(device, layout.grids, "patches"),
       stencils(device, layout.stencils, "taps"),
       runs_(layout.grids),
+      host_stencils_(layout.stencils),
       places_(layout.places),
       count_(layout.count) {}
+
+std::vector<u32> Sampler::nodes() const {
+  std::vector<u32> all;
+  for (const SampleGrid& grid : runs_) {
+    std::vector<u32> sums{0};
+    for (u32 a = 0; a < 3; ++a) {
+      for (const u32 sum : std::exchange(sums, {})) {
+        for (const AxisStencil& stencil : std::span(host_stencils_).subspan(grid.first_stencil[a], grid.size[a]))
+          sums.insert(sums.end(), {sum + stencil.offset.x, sum + stencil.offset.y});
+      }
+    }
+    all.insert(all.end(), sums.begin(), sums.end());
+  }
+  return all;
+}
 
 void Sampler::gather(Commands& commands, const FieldViews& fields, const View<f32>& out, u32 first) const {
   WEFT_EXPECTS(size_t{first} + count_ <= out.size());

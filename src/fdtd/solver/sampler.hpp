@@ -54,11 +54,21 @@ class Sampler {
  public:
   Sampler(const Device& device, const YeeGrid& grid, const std::vector<SamplePoints>& points);
 
+  /// Reads the points of several members of a stack, one member after the other.
+  Sampler(const Device& device, const YeeGrid& grid, std::span<const std::vector<SamplePoints>> of_members);
+
   Buffer<SampleGrid> grids;
   Buffer<AxisStencil> stencils;
 
   u32 count() const { return count_; }
   const std::vector<SampleRun>& places() const { return places_; }
+
+  /// These are the host's copies of `grids` and `stencils`.
+  const std::vector<SampleGrid>& host_grids() const { return runs_; }
+  const std::vector<AxisStencil>& host_stencils() const { return host_stencils_; }
+
+  /// Returns the offset of each node that it reads, in the buffer of that node's field.
+  std::vector<u32> nodes() const;
 
   /// Writes the samples to `out`, from `first` on.
   void gather(Commands& commands, const FieldViews& fields, const View<f32>& out, u32 first = 0) const;
@@ -83,6 +93,7 @@ class Sampler {
   Sampler(const Device& device, const Layout& layout);
 
   std::vector<SampleGrid> runs_;
+  std::vector<AxisStencil> host_stencils_;
   std::vector<SampleRun> places_;
   u32 count_;
 };

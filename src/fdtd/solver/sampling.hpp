@@ -27,7 +27,15 @@ struct SampleGrids {
 
 inline f32 node_value(Storage<vec4f> field, u32 offset) { return field[offset / lanes][offset % lanes]; }
 
-inline f32 sample(const SampleGrids& from, Storage<vec4f> e, Storage<vec4f> h, u32 number) {
+/// The `fma` gives every kernel that samples the same bits.
+template <class ValueAt>
+f32 interpolate(const AxisStencil& stencil, u32 offset, const ValueAt& value_at) {
+  return fast::fma(stencil.weight.y, value_at(offset + stencil.offset.y),
+                   stencil.weight.x * value_at(offset + stencil.offset.x));
+}
+
+/// Returns one sample of the fields that start `first_offset` floats into `e` and `h`.
+inline f32 sample(const SampleGrids& from, Storage<vec4f> e, Storage<vec4f> h, u32 number, u32 first_offset = 0) {
   u32 low = 0;
   for (u32 high = from.grids.size(); high - low > 1;) {
     const u32 middle = (low + high) / 2;
@@ -39,13 +47,10 @@ inline f32 sample(const SampleGrids& from, Storage<vec4f> e, Storage<vec4f> h, u
   const AxisStencil y = from.stencils[sample_grid.first_stencil.y + i / sample_grid.size.x % sample_grid.size.y];
   const AxisStencil z = from.stencils[sample_grid.first_stencil.z + i / sample_grid.size.x / sample_grid.size.y];
   const auto interpolated = [&](Storage<vec4f> field) {
-    const auto on_x = [&](u32 row) {
-      return dot(x.weight, vec2f(node_value(field, row + x.offset.x), node_value(field, row + x.offset.y)));
-    };
-    const auto on_y = [&](u32 layer) {
-      return dot(y.weight, vec2f(on_x(layer + y.offset.x), on_x(layer + y.offset.y)));
-    };
-    return dot(z.weight, vec2f(on_y(z.offset.x), on_y(z.offset.y)));
+    const auto node = [&](u32 offset) { return node_value(field, offset); };
+    const auto on_x = [&](u32 row) { return interpolate(x, row, node); };
+    const auto on_y = [&](u32 layer) { return interpolate(y, layer, on_x); };
+    return interpolate(z, first_offset, on_y);
   };
   return sample_grid.is_electric ? interpolated(e) : interpolated(h);
 }

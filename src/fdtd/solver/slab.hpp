@@ -1,17 +1,16 @@
 #pragma once
 
-#include "base/contract.hpp"
-#include "fdtd/solver/accumulators.hpp"
+#include "fdtd/blocking/blocked_updater.hpp"
 #include "fdtd/solver/coupler.hpp"
-#include "fdtd/solver/diagnostics.hpp"
 #include "fdtd/solver/interface_driver.hpp"
+#include "fdtd/solver/layer_spans.hpp"
 #include "fdtd/solver/port_driver.hpp"
-#include "fdtd/solver/updater.hpp"
-#include "fdtd/solver/watchdog.hpp"
+#include "fdtd/solver/readout.hpp"
 
 namespace weft::fdtd {
 
-/// One subdomain on a device, with the parts of the sources and the monitors that it owns.
+/// One subdomain on a device, with the parts of the sources and the monitors that it owns. It may
+/// also be a stack of whole grids (stack.hpp).
 class Slab {
  public:
   /// What a batch sends back.
@@ -21,63 +20,63 @@ class Slab {
     Readback<vec2f> ports;
   };
 
-  /// It refers to the model. `signals` has a row for each step of a batch.
-  Slab(const Device& device, const Model& model, const SlabModel& own, const View<f32>& signals);
+  /// It refers to the members' models. `signals` has a row for each step of a batch. If it `may_block`, it prepares for
+  /// steps in blocks where those are likely to be faster.
+  Slab(const Device& device, std::span<const Model* const> members, const SlabModel& own, const View<f32>& signals,
+       bool may_block);
   Slab(const Slab&) = delete;
   Slab& operator=(const Slab&) = delete;
 
   const YeeGrid& grid() const { return grid_; }
+  const BlockSize& blocks() const { return blocks_; }
 
-  /// Returns the layers at one end, for each component that must be exchanged. They are its ghost layers, or else the
+  /// Returns what must be exchanged of the layers at one end. They are its ghost layers, or else the
   /// layers of its own that a neighbour has as ghosts.
   std::vector<View<vec4f>> end_layers(size_t side, bool are_ghosts) const;
 
-  void start_batch(Commands& commands, Batch batch);
+  void start_batch(Commands& commands, Batch batch, bool may_block);
 
   /// The first records the step to `state`, which is the batch's `row`. The second records what the monitors read, and
   /// must follow the halo exchange.
   void record_step(Commands& commands, u64 state, u32 row);
   void record_reading(Commands& commands, u64 state);
 
+  /// It must be recorded after anything but a step has changed E.
+  void record_refresh(Commands& commands) const;
+
   Report finish_batch(Commands& commands, u64 rows);
   void take(const Report& report);
 
-  Readback<EnergySum> measure(Commands& commands) const;
-  EnergyReading reading_of(const EnergySum& sum) const {
-    return {sum.energy, sum.peak, grid_.position_of_quad(sum.quad)};
-  }
+  Readout& readout(size_t place) { return readouts_.at(place); }
 
-  /// All reports must have been taken before any of these is called. Field values are in SI units.
-  PartialRows<f32> sample(const std::vector<SamplePoints>& points) const;
-  PartialRows<f32> traces() const;
+  /// All reports must have been taken before either of these is called. A member is saved as a slab of its own would
+  /// be.
   PartialRows<vec2f> port_history() const { return ports_.history(); }
-  Accumulator& accumulator(size_t monitor) const {
-    WEFT_EXPECTS(accumulators_.at(monitor) != nullptr);
-    return *accumulators_[monitor];
-  }
-  void persist(Archive& archive, u64 state);
+  void persist(Archive& archive, u64 state, size_t place);
 
  private:
-  /// It must be recorded after anything but a step has changed E.
-  void record_refresh(Commands& commands) const;
-  std::vector<f32> sample_now(const Sampler& sampler) const;
+  std::unique_ptr<Updater> make_updater(const SlabModel& own, bool may_block);
+  std::array<View<vec4f>, 3> buffers() const;
+  View<vec4f> member_part(size_t place, LayerSpan::Buffer buffer) const;
 
   Device device_;
-  const Model& model_;
+  const Model& model_;  ///< That of the first member.
   YeeGrid grid_;
   View<f32> signals_;
   Buffer<Fault> fault_;
-  Buffer<CellWidths> widths_;
-  Sampler probes_;
+  Sampler probes_;  ///< Those of all members.
   Buffer<f32> traces_;
+  BlockSize blocks_;
   std::unique_ptr<Updater> updater_;
   Coupler coupler_;
   InterfaceDriver interfaces_;
   PortDriver ports_;
-  /// There is one for each monitor, which is null for a time series.
-  std::vector<std::unique_ptr<Accumulator>> accumulators_;
+  std::array<std::array<std::vector<LayerSpan>, 2>, 2> end_spans_;  ///< By side: its own layers, and then its ghosts.
+  std::vector<std::vector<LayerSpan>> member_spans_;                ///< It is empty but in a stack.
+  std::deque<Readout> readouts_;
   std::vector<Accumulator*> due_;  ///< These read a state in the present batch.
-  std::vector<f32> trace_rows_;
+  u64 batch_end_ = 0;
+  bool batch_may_block_ = true;
 };
 
 }  // namespace weft::fdtd

@@ -14,6 +14,13 @@ struct StepBuffers {
   View<f32> traces;
 };
 
+struct BatchStep {
+  u32 number;
+  u32 row;         ///< Its place in its batch.
+  u32 horizon;     ///< After so many steps, this one included, something reads the fields anywhere.
+  bool may_block;  ///< It is the same for all steps of a batch.
+};
+
 struct MediaViews {
   View<u32> codes;
   View<Medium> media;
@@ -22,15 +29,20 @@ struct MediaViews {
 /// The fields and their media on a device, and the dispatches that step them.
 class Updater {
  public:
+  /// Makes one that takes its steps one at a time. src/fdtd/blocking/ has one that takes several together.
   static std::unique_ptr<Updater> make(const Device& device, const Model& model, const SlabModel& slab,
                                        const StepBuffers& buffers);
 
   virtual ~Updater() = default;
 
-  /// Reads the probes, and then takes step `number`, which is the batch's `row`.
-  virtual void record_step(Commands& commands, u32 number, u32 row) = 0;
+  /// Reads the probes, and then takes a step.
+  virtual void record_step(Commands& commands, BatchStep step) = 0;
 
-  /// Returns the fields as they are after the steps that have been recorded.
+  /// It must be recorded after a batch's steps, and completes their rows of the traces.
+  virtual void finish_batch(Commands& /*commands*/, u32 /*rows*/) {}
+
+  /// Returns the fields as they are after the steps that have been recorded. Before a step's `horizon` is reached,
+  /// they may be right only in the stepwise region (blocking/stepwise_region.hpp).
   virtual FieldViews fields() const = 0;
 
   const MediaViews& media(Field field) const { return media_[static_cast<size_t>(field)]; }

@@ -44,6 +44,8 @@ struct Step {
   Packing packing;
   u32 number;
   u32 first_signal;
+  f32 zero = 0;  ///< No compiler knows these two, so it keeps an `fma` that uses them.
+  f32 one = 1;
 };
 
 /// What all parts of an update share.
@@ -71,7 +73,7 @@ void for_components(const Body& body) {
 inline constexpr f32 flushing_offset = 1e-24F;
 
 /// A CPU is very slow on subnormal numbers, and the front of each wave passes through them. Sources are scaled to about
-/// 1, and this rounds what is below 1e-31 to zero. A GPU flushes by itself, and its compiler may drop this.
+/// 1, and this rounds what is below 1e-31 to zero. A GPU has no need of it, and its compiler may drop it.
 inline vec4f flush_subnormals(vec4f value) { return fast::add(value + flushing_offset, vec4f(-flushing_offset)); }
 
 template <u32 A>
@@ -107,6 +109,19 @@ inline vec4f shifted_backward(const Packing& packing, vec4f here, f32 last, u32 
   return select(shifted, vec4f(last), equal(vec4u(0, 1, 2, 3), vec4u(packing.first_lane)));
 }
 
+/// Calls `body` for each component of `F` whose curl has a derivative along `A`. The same components of `F` are
+/// differenced along `A` for the other field's curl.
+template <Mode M, Field F, u32 A, class Body>
+void for_components_across(const Body& body) {
+  for_components<M, F>([&]<u32 C>() {
+    if constexpr (C != A) body.template operator()<C>();
+  });
+}
+
+/// The place of `C` among those components.
+template <Mode M, u32 A, u32 C>
+inline constexpr u32 place_across = M == Mode::full && C != (A + 1) % 3 ? 1 : 0;
+
 /// The sign of the difference along axis `A` in the curl of component `C`.
 template <u32 A, u32 C>
 inline constexpr f32 curl_sign = C == (A + 1) % 3 ? 1 : -1;
@@ -119,8 +134,7 @@ u32 psi_index(const Packing& packing, vec3u at) {
   size[A] -= gap;
   if (at[A] >= packing.pml_high[A]) at[A] -= gap;
   const u32 first = component_count(M, F) * packing.quads + packing.first_psi[A];
-  return first + (M == Mode::full && C != (A + 1) % 3 ? packing.pml_quads[A] : 0) + at.x +
-         size.x * (at.y + size.y * at.z);
+  return first + place_across<M, A, C> * packing.pml_quads[A] + at.x + size.x * (at.y + size.y * at.z);
 }
 
 /// Returns how far the second term's ψ lies behind the first's.
@@ -129,47 +143,56 @@ u32 second_psi_offset(const Packing& packing) {
   return packing.first_psi.z + (dimensions(M) - 1) * packing.pml_quads.z;
 }
 
+/// Returns `factor * value + sum`.
+inline vec4f add_product(vec4f sum, f32 factor, vec4f value) { return fast::fma(vec4f(factor), value, sum); }
+
 /// Steps one pole, and returns the change in its polarisation.
 inline vec4f update_polarization(const PoleTerm& pole, MutStorage<vec4f> states, u32 first_state, vec4f e) {
   const u32 state = first_state + pole.state;
   const vec4f p = states[state];
-  vec4f change = pole.p_change.x * p + pole.p_change.z * e;
+  vec4f change = add_product(pole.p_change.x * p, pole.p_change.z, e);
   if (pole.has_rate) {
     const vec4f r = states[state + 1];
-    change += pole.p_change.y * r;
-    states[state + 1] = flush_subnormals(r + (pole.r_change.x * p + pole.r_change.y * r + pole.r_change.z * e));
+    change = add_product(change, pole.p_change.y, r);
+    const vec4f r_change = add_product(add_product(pole.r_change.x * p, pole.r_change.y, r), pole.r_change.z, e);
+    states[state + 1] = flush_subnormals(r + r_change);
   }
   states[state] = flush_subnormals(p + change);
   return change;
 }
 
-/// Returns what sources and poles add to the curl of a component whose code `has_currents`. It also steps the poles.
-template <Field F, u32 C>
-vec4f currents(const StepInputs& inputs, const FieldTables& tables, u32 index, u32 code, vec4f value) {
+/// Returns what the sources add to the curl of a component whose code `has_currents`.
+template <u32 C>
+vec4f source_currents(const StepInputs& inputs, const FieldTables& tables, u32 code, u32 first_signal) {
   const Medium& medium = tables.media[code & ~has_currents];
   vec4f sum;
-  if (tables.has_sources) {
-    for (u32 i = medium.source_terms[C]; i < medium.source_terms[C + 1]; ++i)
-      sum += tables.source_terms[i].weight * inputs.signals[inputs.step->first_signal + tables.source_terms[i].signal];
+  if (!tables.has_sources) return sum;
+  WEFT_NO_UNROLL for (u32 i = medium.source_terms[C]; i < medium.source_terms[C + 1]; ++i) {
+    sum = add_product(sum, inputs.signals[first_signal + tables.source_terms[i].signal], tables.source_terms[i].weight);
   }
+  return sum;
+}
+
+/// Returns what sources and poles add together. It also steps the poles.
+template <Field F, u32 C>
+vec4f currents(const StepInputs& inputs, const FieldTables& tables, u32 index, u32 code, vec4f value) {
+  vec4f sum = source_currents<C>(inputs, tables, code, inputs.step->first_signal);
   if (F == Field::electric && inputs.poles.exist) {
+    const Medium& medium = tables.media[code & ~has_currents];
     for (u32 i = medium.poles[C]; i < medium.poles[C + 1]; ++i) {
       const PoleTerm& pole = inputs.poles.terms[i];
-      sum -= pole.weight * update_polarization(pole, inputs.poles.states, inputs.poles.first_state[index], value);
+      const vec4f change = update_polarization(pole, inputs.poles.states, inputs.poles.first_state[index], value);
+      sum = fast::fma(-pole.weight, change, sum);
     }
   }
   return sum;
 }
 
-inline vec4f apply_update(const UpdateCoefficients& update, vec4f value, vec4f curl) {
-  return flush_subnormals(value + (update.cb * curl - update.one_minus_ca * value));
-}
-
 /// Whatever is not finite in h reaches E in the same step, so E alone is watched.
 inline bool is_finite(vec4f e) { return isfinite((e.x + e.z) + (e.y + e.w)); }
 
-inline void report_fault(const StepInputs& inputs, u32 index) {
-  if (inputs.fault[0].fetch_min(inputs.step->number) >= inputs.step->number) inputs.fault[1].fetch_min(index);
+inline void report_fault(const StepInputs& inputs, u32 step, u32 index) {
+  if (inputs.fault[0].fetch_min(step) >= step) inputs.fault[1].fetch_min(index);
 }
 
 }  // namespace weft::fdtd

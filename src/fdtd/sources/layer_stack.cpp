@@ -6,6 +6,8 @@
 // Beyond it, and wherever the rim's columns differ, only shapes that are plainly slabs count.
 #include "fdtd/sources/layer_stack.hpp"
 
+#include "runtime/parallel.hpp"
+
 namespace weft::fdtd {
 namespace {
 
@@ -202,10 +204,20 @@ const EffectiveMedium& LayerStack::at(Component component, std::ptrdiff_t index)
       std::clamp<std::ptrdiff_t>(index - static_cast<std::ptrdiff_t>(first_), 0, std::ssize(media) - 1))];
 }
 
-bool LayerStack::matches(const Structure& structure, const Node& node) const {
-  return !structure.grid.is_updated(node) ||
-         is_same_medium(structure, node.component, NodeSampler(structure, node.index).medium(node.component),
-                        at(node.component, static_cast<std::ptrdiff_t>(node.index[axis_])));
+std::optional<Node> LayerStack::first_mismatch(const Structure& structure, std::span<const Node> nodes) const {
+  const auto matches = [&](const Node& node) {
+    return !structure.grid.is_updated(node) ||
+           is_same_medium(structure, node.component, NodeSampler(structure, node.index).medium(node.component),
+                          at(node.component, static_cast<std::ptrdiff_t>(node.index[axis_])));
+  };
+  constexpr size_t nodes_in_job = 16384;
+  std::vector<std::optional<Node>> found((nodes.size() + nodes_in_job - 1) / nodes_in_job);
+  detail::for_each_in_parallel(found.size(), [&](size_t job) {
+    const auto part = nodes.subspan(job * nodes_in_job, std::min(nodes_in_job, nodes.size() - job * nodes_in_job));
+    if (const auto node = std::ranges::find_if_not(part, matches); node != part.end()) found[job] = *node;
+  });
+  const auto first = std::ranges::find_if(found, &std::optional<Node>::has_value);
+  return first == found.end() ? std::nullopt : *first;
 }
 
 std::string LayerStack::describe_mismatch(const Structure& structure, const Node& node) const {

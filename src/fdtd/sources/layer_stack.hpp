@@ -32,8 +32,8 @@ class LayerStack {
   /// Returns whether a shape is one of the layers, or a part of one.
   bool includes(const GeometricObject& object) const { return shapes_.contains(object.subject.place); }
 
-  /// Returns whether a node has the medium that the stack has at its height.
-  bool matches(const Structure& structure, const Node& node) const;
+  /// Returns the first node that lacks the medium which the stack has at its height.
+  std::optional<Node> first_mismatch(const Structure& structure, std::span<const Node> nodes) const;
 
   /// Describes what makes a node differ from the stack, for a message that goes on from "meets".
   std::string describe_mismatch(const Structure& structure, const Node& node) const;

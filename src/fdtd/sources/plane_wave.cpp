@@ -103,13 +103,12 @@ void for_face_nodes(const YeeGrid& grid, const Faces& faces, const Visit& visit)
 }
 
 std::optional<Node> first_mismatch_on_faces(const Structure& structure, const Faces& faces, const LayerStack& layers) {
-  std::optional<Node> found;
+  std::vector<Node> nodes;
   for_face_nodes(structure.grid, faces, [&](u32, size_t, const Node& on_face, const Node& beside) {
-    for (const Node& node : {on_face, beside}) {
-      if (!found && !layers.matches(structure, node)) found = node;
-    }
+    nodes.push_back(on_face);
+    nodes.push_back(beside);
   });
-  return found;
+  return layers.first_mismatch(structure, nodes);
 }
 
 /// Returns the layers that belong to the wave. A box with no sides has none while its faces lie in the background, so

@@ -97,6 +97,8 @@ std::optional<InterfaceEdge> interface_edge_at(const Structure& structure, const
   return mean;
 }
 
+}  // namespace
+
 bool has_strong_material(const Structure& structure) {
   for (u32 number = 0; number < structure.materials.size(); ++number) {
     const Material& material = structure.materials[number];
@@ -110,8 +112,6 @@ bool has_strong_material(const Structure& structure) {
     return map != nullptr && !map->conductivity.values.empty();
   });
 }
-
-}  // namespace
 
 std::vector<InterfaceEdge> find_interface_edges(const Structure& structure, const YeeGrid& local_grid, u32 threads) {
   std::vector<InterfaceEdge> edges;

@@ -16,6 +16,9 @@ struct InterfaceEdge {
   Interval crossings;  ///< The first and the last place where the material changes, as shares of its length.
 };
 
+/// Returns false if no material has the loss or the poles that make such edges.
+bool has_strong_material(const Structure& structure);
+
 /// Returns those that a subdomain holds, in the order of the whole grid. It leaves out the edges beside conductors,
 /// sheets, wires and shapes that are not smoothed, and those within a map, whose values stand for a smooth medium.
 std::vector<InterfaceEdge> find_interface_edges(const Structure& structure, const YeeGrid& local_grid, u32 threads);

@@ -81,6 +81,9 @@ class MediaBuilder {
   }
 
  private:
+  /// H needs a table for its sources even where all is vacuum to it, and then no shape needs a closer look.
+  bool is_vacuum() const { return field_ == Field::magnetic && !is_magnetic(structure_); }
+
   u32 next_code() const { return static_cast<u32>(media_.media.size()); }
 
   template <class Visit>
@@ -103,7 +106,7 @@ class MediaBuilder {
     PendingMedium pending;
     ObjectList objects;
     block.for_each_lane(packing_, [&](u32 lane, const Index& index) {
-      const bool is_whole = Structure::narrow(block.objects, region_of_node(structure_, index), objects);
+      const bool is_whole = is_vacuum_ || Structure::narrow(block.objects, region_of_node(structure_, index), objects);
       for_components([&](Component component) {
         set(pending, axis_of(component), lane,
             is_whole ? EffectiveMedium::of(
@@ -173,6 +176,7 @@ class MediaBuilder {
 
   std::mutex mutex_;
   std::unordered_map<std::string, u32> codes_;
+  bool is_vacuum_ = is_vacuum();
   Media media_;
 };
 

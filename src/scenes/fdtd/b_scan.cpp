@@ -11,13 +11,16 @@ BScan::BScan(const JobOptions& options, FdtdSession& session, OutputFolder* view
     : options_(options), session_(session), folder_(session.folder()), views_(views != nullptr ? views : folder_) {}
 
 bool BScan::run(const std::set<size_t>& checkpointed) {
-  if (options_.traces == 1) return run_trace(0);
+  if (options_.traces == 1) return take_trace(0, session_.run(scene_of(0)));
   bool is_finished = true;
   try {
-    for (const size_t trace : traces_to_run(checkpointed)) {
-      is_finished = run_trace(trace);
-      if (!is_finished) break;
-    }
+    session_.run_traces(
+        traces_to_run(checkpointed), [&](size_t trace) -> const fdtd::PreparedScene& { return scene_of(trace); },
+        [&](size_t trace, const fdtd::Results& results) {
+          // Later traces may have stepped with this one.
+          scene_of(trace);
+          is_finished = take_trace(trace, results);
+        });
     // A column's place gives its trace, so the merged files end at the first trace that is missing.
     size_t count = 0;
     while (finished_.contains(count)) ++count;
@@ -75,9 +78,8 @@ std::uint64_t BScan::keep_finished_traces(const std::set<size_t>& checkpointed) 
   return steps;
 }
 
-bool BScan::run_trace(size_t trace) {
+bool BScan::take_trace(size_t trace, const fdtd::Results& results) {
   const bool is_b_scan = options_.traces > 1;
-  const fdtd::Results results = session_.run(scene_of(trace), is_b_scan ? trace + 1 : 0);
   const bool is_finished = results.ending != fdtd::Ending::unfinished;
   if (folder_ != nullptr) write_trace(trace, results);
   if (!is_b_scan || !is_finished) return is_finished;

@@ -29,7 +29,7 @@ class BScan {
   OutputFolder& views() const { return *views_; }
 
  private:
-  /// Returns the scene with the sources and the monitors of a trace.
+  /// Returns the scene with the sources and the monitors of a trace, which is then the one that `write_trace` sees.
   virtual const fdtd::PreparedScene& scene_of(size_t trace) = 0;
 
   /// The rest are called only on the rank that writes. This one also keeps what `write_merged` needs.
@@ -44,7 +44,7 @@ class BScan {
 
   std::vector<size_t> traces_to_run(const std::set<size_t>& checkpointed);
   std::uint64_t keep_finished_traces(const std::set<size_t>& checkpointed);
-  bool run_trace(size_t trace);
+  bool take_trace(size_t trace, const fdtd::Results& results);
 
   const JobOptions& options_;
   FdtdSession& session_;

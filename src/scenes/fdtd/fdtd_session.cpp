@@ -17,6 +17,11 @@ std::vector<T> first_of(const std::array<T, 3>& values, const fdtd::Plan& plan) 
   return {values.begin(), values.end() - (plan.cell[2] == 0 ? 1 : 0)};
 }
 
+/// It carries an error about a result's file past `located`, which would look for its place in the scene.
+struct FileError {
+  InputError error;
+};
+
 bool ends_by_decay(const fdtd::Scene& scene) { return scene.decay || !scene.duration; }
 
 std::string port_run_text(const fdtd::Progress& progress) {
@@ -150,13 +155,58 @@ bool FdtdSession::observe(const fdtd::Progress& progress) {
                                                   : ""});
 }
 
-fdtd::Results FdtdSession::run(const fdtd::PreparedScene& scene, size_t trace) {
+void FdtdSession::note_kind_of(const fdtd::PreparedScene& scene) {
   ends_by_decay_ = ends_by_decay(scene.scene());
   has_normalizing_run_ = has_normalizing_run(scene.scene());
-  options_.checkpoints = {checkpoints_.value().path(trace), job_.checkpoint_every, job_.resume,
-                          [this] { return log_.wants_checkpoint(); }, [this](const fdtd::Note& note) { warn({note}); }};
-  options_.observer = [this](const fdtd::Progress& at) { return observe(at); };
+}
+
+fdtd::RunOptions FdtdSession::options_for(size_t number) {
+  fdtd::RunOptions options = options_;
+  options.checkpoints = {checkpoints_.value().path(number), job_.checkpoint_every, job_.resume,
+                         [this] { return log_.wants_checkpoint(); }, [this](const fdtd::Note& note) { warn({note}); }};
+  options.observer = [this](const fdtd::Progress& at) { return observe(at); };
+  return options;
+}
+
+fdtd::Results FdtdSession::run(const fdtd::PreparedScene& scene) {
+  note_kind_of(scene);
+  options_ = options_for(0);
   fdtd::Results results = located([&] { return fdtd::run(device_, scene, options_); });
+  add_to_total(results);
+  return results;
+}
+
+void FdtdSession::run_traces(const std::vector<size_t>& traces,
+                             const std::function<const fdtd::PreparedScene&(size_t trace)>& scene_of,
+                             const std::function<void(size_t trace, const fdtd::Results& results)>& take) {
+  if (traces.empty()) return;
+  // `options_` has the checkpoint of the trace whose turn it is.
+  options_ = options_for(traces[0] + 1);
+  const fdtd::Series series{traces.size(),
+                            [&](size_t i) -> const fdtd::PreparedScene& {
+                              const fdtd::PreparedScene& scene = scene_of(traces[i]);
+                              note_kind_of(scene);
+                              return scene;
+                            },
+                            [&](size_t i, const fdtd::Results& results) {
+                              add_to_total(results);
+                              try {
+                                take(traces[i], results);
+                              } catch (const InputError& error) {
+                                throw FileError{error};
+                              }
+                              if (results.ending != fdtd::Ending::unfinished && i + 1 < traces.size())
+                                options_ = options_for(traces[i + 1] + 1);
+                            },
+                            [&](size_t i) { return options_for(traces[i] + 1); }};
+  try {
+    located([&] { fdtd::run(device_, series); });
+  } catch (const FileError& carried) {
+    throw InputError(carried.error);
+  }
+}
+
+void FdtdSession::add_to_total(const fdtd::Results& results) {
   ++runs_done_;
   warn(results.notes);
   total_.ending = results.ending;
@@ -169,7 +219,6 @@ fdtd::Results FdtdSession::run(const fdtd::PreparedScene& scene, size_t trace) {
     if (const auto* phasors = std::get_if<fdtd::Phasors>(&result))
       total_.monitors[name] = fdtd::Phasors{phasors->lattice, {}, phasors->at};
   }
-  return results;
 }
 
 void FdtdSession::count_kept(size_t traces, std::uint64_t steps) {

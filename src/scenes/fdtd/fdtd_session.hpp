@@ -41,8 +41,12 @@ class FdtdSession {
   OutputFolder* folder() const { return folder_.get(); }
   RunLog& log() { return log_; }
 
-  /// `trace` counts from 1 in a B-scan, and is 0 otherwise.
-  fdtd::Results run(const fdtd::PreparedScene& scene, size_t trace = 0);
+  fdtd::Results run(const fdtd::PreparedScene& scene);
+
+  /// Runs these traces of a B-scan, which count from 0, until one is stopped.
+  void run_traces(const std::vector<size_t>& traces,
+                  const std::function<const fdtd::PreparedScene&(size_t trace)>& scene_of,
+                  const std::function<void(size_t trace, const fdtd::Results& results)>& take);
 
   /// Counts traces that an earlier run has finished, and their steps.
   void count_kept(size_t traces, std::uint64_t steps);
@@ -59,6 +63,10 @@ class FdtdSession {
   auto located(const Work& work);
   void report_plan(const fdtd::Plan& plan);
   void warn(const std::vector<fdtd::Note>& notes);
+  void note_kind_of(const fdtd::PreparedScene& scene);
+  /// `number` counts the traces of a B-scan from 1, and is 0 otherwise.
+  fdtd::RunOptions options_for(size_t number);
+  void add_to_total(const fdtd::Results& results);
   bool observe(const fdtd::Progress& progress);
   Outcome commit(const std::vector<std::string>& elsewhere);
 
