@@ -46,6 +46,8 @@ set_tests_properties(clear-dumped-wgsl PROPERTIES FIXTURES_SETUP no_old_wgsl)
 
 weft_add_test(weft-language-tests weftc/language WGSL_DIR ${exported_cases})
 weft_add_test(weft-compiler-tests weftc/devices)
+weft_add_test(weft-wide-tests weftc/wide OPTIONS --always-wide)
+target_compile_options(weft-wide-tests PRIVATE -DWEFT_WIDE_KERNELS=1)
 weft_add_test(weft-ir-tests ir)
 weft_add_test(weft-primitives-tests primitives)
 weft_add_test(weft-runtime-tests runtime)

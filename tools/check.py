@@ -15,6 +15,7 @@ CORES = os.cpu_count() or 1
 # The tests for a path, from the first pattern that matches its start. A name that ends in -tests is a program, and
 # any other is a test of CTest's. Modules that stand on the changed one are left to `./run test`.
 TESTS = [
+    (r"src/ir/lanes/|tests/weftc/wide/|(include/weft/detail|src/weftc/output)/wide", "weft-wide-tests"),
     (r"(src|tests)/ir/", "weft-ir-tests weft-language-tests"),
     (r"tests/weftc/devices/|include/weft/detail/std_on_device", "weft-compiler-tests"),
     (r"tests/weftc/random", "random-kernels"),

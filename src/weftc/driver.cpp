@@ -73,7 +73,7 @@ bool run_job(const Job& job) {
 
   if (!job.wgsl_dir.empty()) export_kernels(job.wgsl_dir, kernels, job.target);
   if (!job.depfile.empty()) write_file(job.depfile, dependency_rule(job, unit->getSourceManager()));
-  if (!job.header.empty()) update_file(job.header, generated_header(context, job.source, kernels));
+  if (!job.header.empty()) update_file(job.header, generated_header(context, job.source, kernels, job.always_widens));
   if (!job.stamp.empty()) write_file(job.stamp, "");
   return true;
 }

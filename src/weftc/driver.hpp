@@ -16,6 +16,7 @@ struct Job {
   std::filesystem::path wgsl_dir;
   ir::Target target{.for_naga = false};
   std::vector<std::string> clang_flags;
+  bool always_widens = false;
 };
 
 /// Prints diagnostics to the standard error stream, and writes nothing unless all kernels compile.

@@ -12,6 +12,9 @@ int main(int argc, char** argv) try {
   app.add_option("--depfile", job.depfile, "A Makefile rule to write, with all files that were read")->needs(output);
   app.add_option("--stamp", job.stamp, "A file to touch, as that rule's target: an unchanged header is not rewritten")
       ->needs(output);
+  app.add_flag("--always-wide", job.always_widens,
+               "Run kernels in the lanes of the CPU's vectors even where that is not likely to pay")
+      ->needs(output);
   auto* folder = app.add_option("--wgsl-dir", job.wgsl_dir, "A folder for each kernel's standalone .wgsl and .json");
   app.add_flag("--for-naga", job.target.for_naga, "Write that WGSL for wgpu, which refuses `enable subgroups`")
       ->needs(folder);

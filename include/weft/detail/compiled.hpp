@@ -20,6 +20,20 @@ struct HostLaunch {
   const HostBinding* bindings;
   vec3u groups;
   u32 subgroup_size;
+  u32 vector_bits;  ///< The widest vectors in whose lanes the kernel may run.
+
+  /// Workgroups are counted with x running fastest.
+  vec3u group_at(u32 number) const {
+    return {number % groups.x, number / groups.x % groups.y, number / groups.x / groups.y};
+  }
+
+  void advance(vec3u& group) const {
+    if (++group.x < groups.x) return;
+    group.x = 0;
+    if (++group.y < groups.y) return;
+    group.y = 0;
+    ++group.z;
+  }
 };
 
 /// What the generated headers of a program say about one kernel or one layout. The linker takes two types of one name

@@ -76,9 +76,8 @@ WEFT_FLATTEN void run_on_host(const HostLaunch& shared_launch, u32 first, u32 en
   const auto layout = Arguments<typename Kernel::Layout>::weft_bind(next);
   const HostWorkgroupMemory<typename Kernel::Shared> memory;
 
-  vec3u group(first % launch.groups.x, first / launch.groups.x % launch.groups.y,
-              first / launch.groups.x / launch.groups.y);
-  for (u32 number = first; number < end; ++number) {
+  vec3u group = launch.group_at(first);
+  for (u32 number = first; number < end; ++number, launch.advance(group)) {
     const auto shared = memory.start_group();
     if constexpr (Cooperates) {
       auto invoke = [&](u32 i) {
@@ -96,11 +95,6 @@ WEFT_FLATTEN void run_on_host(const HostLaunch& shared_launch, u32 first, u32 en
         }
       }
     }
-    if (++group.x < launch.groups.x) continue;
-    group.x = 0;
-    if (++group.y < launch.groups.y) continue;
-    group.y = 0;
-    ++group.z;
   }
 }
 

@@ -16,6 +16,17 @@ struct FlatOp {
     store,     ///< Writes `args[1]` to such a place, where the mask `args[2]` is set.
     /// Gives the word `word` of the result of `op`. `args` are the words of its operands, whose types are `operands`.
     compute,
+
+    // Only a wide kernel (wide_kernel.hpp) has the rest. Its `id` gives the `WideInput` in `word`. The `args[0]` of its
+    // `load` and `store` is a `locate`, to which `word` is an offset, and they have no mask of their own.
+    locate,         ///< Stands for the address `args[0]` in the binding `word`, with the mask `args[1]`.
+    new_slot,       ///< Declares the variable of the number `word`, with the value `args[0]`.
+    get,            ///< Gives the value of that variable.
+    set,            ///< Gives it the value `args[0]`, in all lanes.
+    if_any,         ///< What follows runs if the mask `args[0]` has any lane.
+    loop,           ///< What follows runs again and again.
+    break_if_none,  ///< Leaves the loop if the mask `args[0]` has no lane.
+    end,            ///< Ends an `if_any` or a `loop`.
   };
 
   Kind kind;

@@ -217,6 +217,8 @@ void LaneProgram::run(std::span<const LaneBinding> bindings, u32 first, u32 end)
         case FlatOp::Kind::compute:
           if (loop != nullptr) loop(out.data(), arg(0).data(), arg(1).data(), arg(2).data());
           if (loop == nullptr) compute_lanes(op, registers, out);
+          break;
+        default: internal_error("a flat kernel has an operation of a wide one");
       }
     }
   }

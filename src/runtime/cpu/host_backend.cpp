@@ -146,7 +146,15 @@ class HostBackend : public CpuBackend {
 
   void run(const DispatchCommand& dispatch, std::span<const HostBinding> bindings, vec3u groups) override {
     const LoadedKernel& kernel = *dispatch.pipeline->kernel;
-    const HostLaunch launch{bindings.data(), groups, subgroup_size};
+    // A lane's address is a signed number of words.
+    constexpr u64 most_bytes_for_lanes = u64{4} << 31;
+    bool fits_lanes = true;
+    for (std::size_t i = 0; i < bindings.size(); ++i) {
+      const ir::Variable& declared = *kernel.module.bindings[i];
+      if (declared.is_buffer() && u64{bindings[i].size} * declared.type->element->size > most_bytes_for_lanes)
+        fits_lanes = false;
+    }
+    const HostLaunch launch{bindings.data(), groups, subgroup_size, fits_lanes ? info.traits.vector_bits : 0};
     const auto& pipeline = static_cast<const HostPipeline&>(*dispatch.pipeline);
     stack_bytes_ = pipeline.stack_bytes;
     try {
