@@ -2,7 +2,8 @@ find_package(benchmark REQUIRED)
 
 add_executable(weft-bench main.cpp effects_bench.cpp family_bench.cpp fdtd_bench.cpp ordinary_bench.cpp
                primitives_bench.cpp rigid_bench.cpp runtime_bench.cpp)
-target_link_libraries(weft-bench PRIVATE weft::effects weft::fdtd benchmark::benchmark)
+target_link_libraries(weft-bench PRIVATE weft::effects weft::fdtd weft::formats benchmark::benchmark)
+target_compile_definitions(weft-bench PRIVATE WEFT_BENCH_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 weft_own_target(weft-bench)
 weft_add_kernels(weft-bench kernels.hpp ordinary_kernels.hpp)
 
@@ -16,6 +17,19 @@ if(bullet_FOUND)
   add_executable(weft-bench-contacts contacts_bench.cpp)
   target_link_libraries(weft-bench-contacts PRIVATE weft::rigid PkgConfig::bullet)
   weft_own_target(weft-bench-contacts)
+endif()
+
+# Debian has no Jolt. To find one that is installed elsewhere, add its prefix to CMAKE_PREFIX_PATH.
+find_package(Jolt QUIET)
+if(Jolt_FOUND)
+  add_executable(weft-bench-jolt jolt_bench.cpp)
+  target_link_libraries(weft-bench-jolt PRIVATE Jolt::Jolt)
+  weft_own_target(weft-bench-jolt)
+  # Its exported definitions go by our configuration, but must match its own.
+  get_target_property(jolt_configurations Jolt::Jolt IMPORTED_CONFIGURATIONS)
+  if(jolt_configurations STREQUAL DISTRIBUTION)
+    target_compile_options(weft-bench-jolt PRIVATE -UJPH_PROFILE_ENABLED -UJPH_DEBUG_RENDERER)
+  endif()
 endif()
 
 # It takes minutes to compile and needs an NVIDIA card to run, so only `./run bench` or the target bench-cub builds it.

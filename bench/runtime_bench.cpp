@@ -69,6 +69,31 @@ void particles_in_weft(benchmark::State& state, std::size_t count) {
   measure_on_device(state, {}, work, [&] { return have_moved(particles.read()); });
 }
 
+void draw_mandelbrot(benchmark::State& state, std::size_t count) {
+  const auto side = static_cast<u32>(std::sqrt(count));
+  const Buffer<u32> rounds(device(), count);
+  const auto work = [&](Commands& commands) { commands.dispatch_threads(mandelbrot, {side, rounds}, {side, side}); };
+  // The set's area is 1.507, and what lasts for 256 rounds adds a little to it.
+  const auto has_its_area = [&] {
+    const auto inside = static_cast<double>(std::ranges::count(rounds.read(), 256U));
+    return std::abs(2.5 * 2.5 * inside / static_cast<double>(count) - 1.52) < 0.02;
+  };
+  measure_on_device(state, {}, work, has_its_area);
+}
+
+void sum_all_pulls(benchmark::State& state, std::size_t count) {
+  std::vector<vec4f> bodies;
+  for (std::size_t i = 0; i < count; ++i) bodies.emplace_back(i % 16, i / 16 % 16, i / 256, 1);
+  const Buffer<vec4f> on_device(device(), bodies);
+  const Buffer<vec4f> pulls(device(), count);
+  const auto work = [&](Commands& commands) { commands.dispatch_threads(sum_pulls, {on_device, pulls}, count); };
+  const auto corners_pull_each_other = [&] {
+    const std::vector<vec4f> found = pulls.read();
+    return found.front().x > 1 && length(found.front() + found.back()) < 1e-3F * length(found.front());
+  };
+  measure_on_device(state, {}, work, corners_pull_each_other);
+}
+
 void particles_in_wgsl(benchmark::State& state, std::size_t count) {
   const webgpu::WgslKernel kernel(device(), particles_wgsl);
   const Buffer<Particle> particles(device(), make_particles(count));
@@ -133,6 +158,8 @@ void replayed_dispatch_cost(benchmark::State& state, std::size_t /*count*/) {
 }  // namespace
 
 void add_runtime_benchmarks() {
+  add("mandelbrot", {20}, draw_mandelbrot);
+  add("pulls", {13}, sum_all_pulls);
   add("copy", {28}, copy_with_kernel);
   add("particles", {25}, particles_in_weft);
   if (const DeviceKind kind = device().info().kind; kind == DeviceKind::gpu || kind == DeviceKind::software)
