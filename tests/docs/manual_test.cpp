@@ -83,6 +83,10 @@ TEST_P(Manual, Fields) {
 #include "fdtd_1.cpp"
   // From the series of Bessel functions for a cylinder.
   EXPECT_THAT(widths, ElementsAre(testing::DoubleNear(3.279e-6, 0.07e-6), testing::DoubleNear(3.722e-6, 0.07e-6)));
+#include "fdtd_2.cpp"
+  ASSERT_EQ(swept.size(), 3);
+  EXPECT_EQ(swept[0].table("rod")["scattering_m"], widths);
+  EXPECT_NE(swept[2].table("rod")["scattering_m"], widths);
 }
 
 TEST_P(Manual, Circuits) {
