@@ -33,6 +33,7 @@ Tuning tuning_for(const Device& device) {
     // It compiles unrolled loops slowly.
     tuning.merged_items_each = 3;
     tuning.short_sort_rounds = 4;
+    tuning.short_items = 1 << 18;  // Beyond this, the table for such small tiles would take too much memory.
   } else if (!info.traits.is_wide) {
     // One workgroup runs at a time, so waiting is of no use.
     tuning.look_back.spin_limit = 1;
