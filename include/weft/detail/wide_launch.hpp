@@ -5,17 +5,17 @@
 #include <weft/detail/host_launch.hpp>
 
 #if defined(__has_feature) && defined(__clang__)
-#define WEFT_IS_SANITIZED \
+#define WEFT_HAS_SANITIZER \
   (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer) || __has_feature(memory_sanitizer))
 #elif defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define WEFT_IS_SANITIZED 1
+#define WEFT_HAS_SANITIZER 1
 #else
-#define WEFT_IS_SANITIZED 0
+#define WEFT_HAS_SANITIZER 0
 #endif
 
 // A debugger and a sanitizer should see the user's own code.
 #ifndef WEFT_WIDE_KERNELS
-#if defined(__OPTIMIZE__) && !WEFT_IS_SANITIZED
+#if defined(__OPTIMIZE__) && !WEFT_HAS_SANITIZER
 #define WEFT_WIDE_KERNELS 1
 #else
 #define WEFT_WIDE_KERNELS 0
