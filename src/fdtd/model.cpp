@@ -192,9 +192,10 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
   const CircuitLayout circuit = pass == Pass::normalising ? CircuitLayout() : place_circuit(scene, structure);
   const auto excited_port = scene.s_parameters ? std::optional(scene.excited_ports().at(run)) : std::nullopt;
 
+  const u32 threads = device.threads != 0 ? device.threads : std::max(std::thread::hardware_concurrency(), 1U);
   Model model{.grid = grid,
               .clock = clock,
-              .excitation = Excitation(scene, structure, clock, default_pulse, circuit, excited_port),
+              .excitation = Excitation(scene, structure, clock, default_pulse, circuit, excited_port, threads),
               .is_fused = is_fused,
               .decay = scene.decay || scene.duration ? scene.decay : SParameters::default_decay,
               .has_duration = scene.duration.has_value(),
@@ -210,7 +211,6 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
     model.plan.device_bytes = 0;
     budget_fields(grid, decomposition.subdomains(max_bytes), is_fused, device, model.plan);
   }
-  const u32 threads = device.threads != 0 ? device.threads : std::max(std::thread::hardware_concurrency(), 1U);
   const std::vector<Note>& symmetry_notes = discretization.check_symmetry(rules, list, threads);
   model.excitation.fold_at_mirrors(grid, clock);
   model.monitors = plan_monitors({scene, structure, excitation, grid, clock, {}, threads, model.plan.notes}, pass);

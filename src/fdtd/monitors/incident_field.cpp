@@ -5,7 +5,8 @@
 namespace weft::fdtd {
 namespace {
 
-std::optional<Node> first_mismatch(const Structure& structure, const Surface& surface, const LayerStack& layers) {
+std::optional<Node> first_mismatch(const MonitorContext& context, const Surface& surface, const LayerStack& layers) {
+  const Structure& structure = context.structure;
   std::vector<Node> nodes;
   nodes.reserve(surface.samples);
   surface.for_each([&](const Surface::Piece& piece, const Index& i, double, size_t, size_t) {
@@ -17,7 +18,7 @@ std::optional<Node> first_mismatch(const Structure& structure, const Surface& su
       nodes.push_back(node);
     }
   });
-  return layers.first_mismatch(structure, nodes);
+  return layers.first_mismatch(structure, nodes, context.threads);
 }
 
 }  // namespace
@@ -31,10 +32,10 @@ LayerStack layers_around(const MonitorContext& context, const Surface& surface, 
     if (!is_same_medium(structure, wave.e(), own->at(wave.e(), entry), wave.layers->at(wave.e(), entry))) own.reset();
   }
   const LayerStack& layers = own ? *own : *wave.layers;
-  const std::optional<Node> mismatch = first_mismatch(structure, surface, layers);
+  const std::optional<Node> mismatch = first_mismatch(context, surface, layers);
   if (!mismatch) return layers;
   // What surrounds the box without touching it, such as the rim of a wide aperture, is no layer.
-  if (own && wave.layers->is_background() && !first_mismatch(structure, surface, *wave.layers)) return *wave.layers;
+  if (own && wave.layers->is_background() && !first_mismatch(context, surface, *wave.layers)) return *wave.layers;
   context.subject.refuse(
       "has a face that meets {}; its faces must lie in the background, or in layers that the plane wave lights",
       layers.describe_mismatch(structure, *mismatch));

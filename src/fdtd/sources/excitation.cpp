@@ -29,8 +29,9 @@ double rough_peak(const Waveform& waveform, const Clock& clock) {
 }  // namespace
 
 Excitation::Excitation(const Scene& scene, const Structure& structure, const Clock& clock,
-                       const Waveform& default_pulse, const CircuitLayout& circuit, std::optional<size_t> excited_port)
-    : symmetry(structure.grid) {
+                       const Waveform& default_pulse, const CircuitLayout& circuit, std::optional<size_t> excited_port,
+                       u32 threads)
+    : symmetry(structure.grid), threads_(threads) {
   const auto first_on = std::ranges::find_if_not(scene.sources, is_switched_off);
   if ((first_on != scene.sources.end() && structure.grid.rules == Rules::current) || excited_port)
     first_source = static_cast<size_t>(first_on - scene.sources.begin());

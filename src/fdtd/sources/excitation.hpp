@@ -52,7 +52,7 @@ class Excitation {
  public:
   /// `default_pulse` is the waveform of the sources that have none, and of the excited port.
   Excitation(const Scene& scene, const Structure& structure, const Clock& clock, const Waveform& default_pulse,
-             const CircuitLayout& circuit, std::optional<size_t> excited_port);
+             const CircuitLayout& circuit, std::optional<size_t> excited_port, u32 threads);
 
   /// For each field, it maps a quad's number to the sources there.
   std::array<std::map<u64, QuadSources>, 2> quad_sources;
@@ -96,6 +96,7 @@ class Excitation {
   void include_waveform(const Waveform& waveform, const Subject& subject, const Structure& structure,
                         const Clock& clock);
 
+  u32 threads_;
   std::vector<SignalGenerator> generators_;
   std::vector<double> row_;
   double peak_ = 0;
@@ -133,6 +134,8 @@ class SourceBuilder {
 
   /// Returns whether spectra are divided by the waveform of the next signals that are added.
   bool is_first() const { return excitation.generators_.size() == excitation.first_source; }
+
+  u32 threads() const { return excitation.threads_; }
 
   /// Refuses the source if all these nodes lie in conductors.
   void require_free(const std::vector<Node>& nodes) const;

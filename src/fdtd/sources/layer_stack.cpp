@@ -6,7 +6,7 @@
 // Beyond it, and wherever the rim's columns differ, only shapes that are plainly slabs count.
 #include "fdtd/sources/layer_stack.hpp"
 
-#include "runtime/parallel.hpp"
+#include "runtime/cpu/thread_pool.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -204,7 +204,8 @@ const EffectiveMedium& LayerStack::at(Component component, std::ptrdiff_t index)
       std::clamp<std::ptrdiff_t>(index - static_cast<std::ptrdiff_t>(first_), 0, std::ssize(media) - 1))];
 }
 
-std::optional<Node> LayerStack::first_mismatch(const Structure& structure, std::span<const Node> nodes) const {
+std::optional<Node> LayerStack::first_mismatch(const Structure& structure, std::span<const Node> nodes,
+                                               u32 threads) const {
   const auto matches = [&](const Node& node) {
     return !structure.grid.is_updated(node) ||
            is_same_medium(structure, node.component, NodeSampler(structure, node.index).medium(node.component),
@@ -212,9 +213,10 @@ std::optional<Node> LayerStack::first_mismatch(const Structure& structure, std::
   };
   constexpr size_t nodes_in_job = 16384;
   std::vector<std::optional<Node>> found((nodes.size() + nodes_in_job - 1) / nodes_in_job);
-  detail::for_each_in_parallel(found.size(), [&](size_t job) {
-    const auto part = nodes.subspan(job * nodes_in_job, std::min(nodes_in_job, nodes.size() - job * nodes_in_job));
-    if (const auto node = std::ranges::find_if_not(part, matches); node != part.end()) found[job] = *node;
+  detail::ThreadPool(threads).run(static_cast<u32>(found.size()), [&](u32 first_job, u32 end) {
+    const size_t start = first_job * nodes_in_job;
+    const auto part = nodes.subspan(start, std::min(end * nodes_in_job, nodes.size()) - start);
+    if (const auto node = std::ranges::find_if_not(part, matches); node != part.end()) found[first_job] = *node;
   });
   const auto first = std::ranges::find_if(found, &std::optional<Node>::has_value);
   return first == found.end() ? std::nullopt : *first;

@@ -33,7 +33,7 @@ class LayerStack {
   bool includes(const GeometricObject& object) const { return shapes_.contains(object.subject.place); }
 
   /// Returns the first node that lacks the medium which the stack has at its height.
-  std::optional<Node> first_mismatch(const Structure& structure, std::span<const Node> nodes) const;
+  std::optional<Node> first_mismatch(const Structure& structure, std::span<const Node> nodes, u32 threads) const;
 
   /// Describes what makes a node differ from the stack, for a message that goes on from "meets".
   std::string describe_mismatch(const Structure& structure, const Node& node) const;

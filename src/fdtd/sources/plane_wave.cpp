@@ -102,13 +102,14 @@ void for_face_nodes(const YeeGrid& grid, const Faces& faces, const Visit& visit)
   });
 }
 
-std::optional<Node> first_mismatch_on_faces(const Structure& structure, const Faces& faces, const LayerStack& layers) {
+std::optional<Node> first_mismatch_on_faces(const SourceBuilder& builder, const Faces& faces,
+                                            const LayerStack& layers) {
   std::vector<Node> nodes;
-  for_face_nodes(structure.grid, faces, [&](u32, size_t, const Node& on_face, const Node& beside) {
+  for_face_nodes(builder.grid, faces, [&](u32, size_t, const Node& on_face, const Node& beside) {
     nodes.push_back(on_face);
     nodes.push_back(beside);
   });
-  return layers.first_mismatch(structure, nodes);
+  return layers.first_mismatch(builder.structure, nodes, builder.threads());
 }
 
 /// Returns the layers that belong to the wave. A box with no sides has none while its faces lie in the background, so
@@ -119,12 +120,12 @@ LayerStack layers_of(const SourceBuilder& builder, const Faces& faces, const Inc
   const Boundary ahead = builder.grid.axes[wave.axis].ends[far_side];
   const bool needs_wall = is_wall(ahead) && !wave.has_only_entry;
   LayerStack background(structure, wave.axis);
-  const auto lies_in_background = [&] { return !needs_wall && !first_mismatch_on_faces(structure, faces, background); };
+  const auto lies_in_background = [&] { return !needs_wall && !first_mismatch_on_faces(builder, faces, background); };
   if ((!has_sides(faces, wave.axis) || builder.grid.rules == Rules::first_release) && lies_in_background())
     return background;
 
   LayerStack layers(structure, wave.axis, wave.polarization, wave.region);
-  const std::optional<Node> mismatch = first_mismatch_on_faces(structure, faces, layers);
+  const std::optional<Node> mismatch = first_mismatch_on_faces(builder, faces, layers);
   if (!mismatch) return layers;
   // What surrounds the box without touching it, such as the rim of a wide aperture, is no layer.
   if (lies_in_background()) return background;
