@@ -34,6 +34,16 @@ inline Scene busy_scene(Component component, bool is_3d) {
   return scene;
 }
 
+/// Its one source, near (6, 3) mm, overflows in that step. It is 2D if it has no height.
+inline Scene overflowing_scene(double height, int step) {
+  Scene scene{.size = {8 * mm, 8 * mm, height}, .cell = {mm, mm, mm}, .courant = 0.5, .duration = 1e-10};
+  scene.set_boundary(Boundary::pec);
+  const double time_step = 0.5 * mm / speed_of_light;
+  const Waveform spike{[=](double time) { return std::abs(time / time_step - (step - 0.5)) < 1e-3 ? 1e200 : 1; }};
+  scene.sources = {Current{"feed", ez, at({6 * mm, 3 * mm, height / 8}), 1, spike}};
+  return scene;
+}
+
 /// Returns those that can take steps in blocks, and runs in stacks.
 inline std::vector<std::string> devices_with_dispatches() {
   std::vector<std::string> names = devices_for_short_problems();

@@ -26,12 +26,7 @@ TEST_P(Devices, AgreeWithTheHost) {
 
 TEST_P(Devices, AFieldThatStopsBeingFiniteEndsTheRunWithTheStepAndThePlace) {
   for (const double height : {0.0, 4 * mm}) {
-    Scene scene{.size = {8 * mm, 8 * mm, height}, .cell = {mm, mm, mm}, .courant = 0.5, .duration = 1e-10};
-    scene.set_boundary(Boundary::pec);
-    const double step = 0.5 * mm / speed_of_light;
-    const Waveform spike{[=](double time) { return std::abs(time / step - 6.5) < 1e-3 ? 1e200 : 1; }};
-    scene.sources = {Current{"feed", ez, at({6 * mm, 3 * mm, height / 8}), 1, spike}};
-    EXPECT_FAILS(run(device, scene), "stopped being finite in step 7,", "near (0.006, 0.003");
+    EXPECT_FAILS(run(device, overflowing_scene(height, 7)), "stopped being finite in step 7,", "near (0.006, 0.003");
   }
 }
 

@@ -81,9 +81,6 @@ class MediaBuilder {
   }
 
  private:
-  /// H needs a table for its sources even where all is vacuum to it, and then no shape needs a closer look.
-  bool is_vacuum() const { return field_ == Field::magnetic && !is_magnetic(structure_); }
-
   u32 next_code() const { return static_cast<u32>(media_.media.size()); }
 
   template <class Visit>
@@ -171,12 +168,13 @@ class MediaBuilder {
   const YeeGrid& grid_;
   Packing packing_;
   Field field_;
+  /// H needs a table for its sources even where all is vacuum to it, and then no shape needs a closer look.
+  bool is_vacuum_ = field_ == Field::magnetic && !is_magnetic(structure_);
   double half_step_;                              ///< A conductivity times this is the damping x.
   std::vector<std::vector<DiscretePole>> poles_;  ///< These are the poles of each material.
 
   std::mutex mutex_;
   std::unordered_map<std::string, u32> codes_;
-  bool is_vacuum_ = is_vacuum();
   Media media_;
 };
 
