@@ -33,9 +33,32 @@ void add_pile(std::size_t count) {
   });
 }
 
+/// Reports the mean wall time of a step that has next to no work: eight cubes that rest on the ground, and stay awake.
+void add_eight_cubes() {
+  add("rigid_eight_cubes", {0}, [](benchmark::State& state, std::size_t) {
+    using namespace weft::rigid;
+    using weft::vec3f;
+    constexpr int steps = 300;
+    World world(device(), {.sleep = false});
+    world.add(BodyDef{.motion = Motion::fixed, .colliders = {Collider{Plane()}}});
+    for (int i = 0; i < 8; ++i)
+      world.add(BodyDef{.colliders = {Collider{weft::rigid::Box{vec3f(1)}}}, .position = {2.0F * static_cast<float>(i), 0.5F, 0}});
+    const auto run = [&] {
+      for (int step = 0; step < steps; ++step) world.step();
+      world.wait();
+    };
+    run();
+    while (state.KeepRunning()) state.SetIterationTime(wall_seconds(run) / steps);
+    if (world.statistics().contacts == 8) return;
+    any_result_was_wrong = true;
+    state.SkipWithError("the cubes do not rest on the ground");
+  });
+}
+
 }  // namespace
 
 void add_rigid_benchmarks() {
+  add_eight_cubes();
   add_pile(10'000);
   if (!device().info().traits.is_wide) return;
   add_pile(100'000);
