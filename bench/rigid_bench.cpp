@@ -42,7 +42,8 @@ void add_eight_cubes() {
     World world(device(), {.sleep = false});
     world.add(BodyDef{.motion = Motion::fixed, .colliders = {Collider{Plane()}}});
     for (int i = 0; i < 8; ++i)
-      world.add(BodyDef{.colliders = {Collider{weft::rigid::Box{vec3f(1)}}}, .position = {2.0F * static_cast<float>(i), 0.5F, 0}});
+      world.add(BodyDef{.colliders = {Collider{weft::rigid::Box{vec3f(1)}}},
+                        .position = {2.0F * static_cast<float>(i), 0.5F, 0}});
     const auto run = [&] {
       for (int step = 0; step < steps; ++step) world.step();
       world.wait();

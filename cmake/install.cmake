@@ -7,6 +7,7 @@ foreach(target weft weftc weft-fdtd weft-rigid weft-effects weft-render weft-for
     install(TARGETS ${target} EXPORT weft-targets)
   endif()
 endforeach()
+install(TARGETS weft-viewer DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY include/weft TYPE INCLUDE)
 install(PROGRAMS ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${WEFT_WGPU_FILE_NAME} TYPE LIB)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/wgpu DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/weft)
@@ -20,9 +21,14 @@ install(FILES ${PROJECT_BINARY_DIR}/weft-config.cmake ${PROJECT_BINARY_DIR}/weft
 
 install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE NOTICES.md README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
-foreach(package fonts-dejavu-core libcli11-dev libeigen3-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev)
-  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices RENAME ${package} OPTIONAL)
-endforeach()
+
+# weft_install_notices(<folder> [COMPONENT <name>]): the licences of what is compiled into Weft.
+function(weft_install_notices folder)
+  foreach(package fonts-dejavu-core libcli11-dev libeigen3-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev)
+    install(FILES /usr/share/doc/${package}/copyright DESTINATION ${folder} RENAME ${package} OPTIONAL ${ARGN})
+  endforeach()
+endfunction()
+weft_install_notices(${CMAKE_INSTALL_DOCDIR}/notices)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB TGZ)

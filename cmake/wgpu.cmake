@@ -1,8 +1,8 @@
 # Finds wgpu-native, which `./run` puts in .deps/wgpu, and offers it as weft::wgpu.
 
 set(WEFT_WGPU_DIR ${PROJECT_SOURCE_DIR}/.deps/wgpu CACHE PATH "The folder with wgpu-native 27.0.4.0: include/ and lib/")
-if(NOT PROJECT_IS_TOP_LEVEL AND NOT EXISTS ${WEFT_WGPU_DIR} AND NOT WEFT_WGPU_LIBRARY)
-  # Inside another project, nobody has run `./run setup`.
+if((SKBUILD OR NOT PROJECT_IS_TOP_LEVEL) AND NOT EXISTS ${WEFT_WGPU_DIR} AND NOT WEFT_WGPU_LIBRARY)
+  # Inside another project, or under pip, nobody has run `./run setup`.
   execute_process(COMMAND bash -ec [[source "$0" && need_wgpu]] ${PROJECT_SOURCE_DIR}/tools/dependencies.sh
                   WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
   set(WEFT_WGPU_DIR ${PROJECT_BINARY_DIR}/.deps/wgpu)

@@ -118,6 +118,11 @@ add_test(NAME random-kernels COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/weftc/random_ke
                                      checked software)
 add_test(NAME command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/command.sh $<TARGET_FILE:weft-cli>)
 add_test(NAME schema COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/schema_test.py $<TARGET_FILE:weft-cli>)
+if(WEFT_BUILD_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m pytest --quiet WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers/layers_test.py)
 add_test(NAME long-runs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/long_runs.sh $<TARGET_FILE:weft-cli>
                                 $<$<TARGET_EXISTS:weft::mpi>:${MPIEXEC_EXECUTABLE}>)

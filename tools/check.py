@@ -15,6 +15,7 @@ CORES = os.cpu_count() or 1
 # The tests for a path, from the first pattern that matches its start. A name that ends in -tests is a program, and
 # any other is a test of CTest's. Modules that stand on the changed one are left to `./run test`.
 TESTS = [
+    (r"(tests/|examples/)?python/|docs/python|include/weft/detail/kernel_library", "python"),
     (r"src/ir/lanes/|tests/weftc/wide/|(include/weft/detail|src/weftc/output)/wide", "weft-wide-tests"),
     (r"(src|tests)/ir/", "weft-ir-tests weft-language-tests"),
     (r"tests/weftc/devices/|include/weft/detail/std_on_device", "weft-compiler-tests"),
@@ -35,8 +36,14 @@ TESTS = [
 ]
 
 # The programs that CTest's scripts run.
-NEEDS = {"weftc-refusals": "weftc", "weftc-outputs": "weftc", "random-kernels": "weft", "layers": "weft-base",
-         "test-selection": "weft-selection-sample weft-ir-tests"}
+NEEDS = {
+    "python": "weft-python-package",
+    "weftc-refusals": "weftc",
+    "weftc-outputs": "weftc",
+    "random-kernels": "weft",
+    "layers": "weft-base",
+    "test-selection": "weft-selection-sample weft-ir-tests",
+}
 
 
 def output_of(*command: str) -> list[str]:
@@ -58,6 +65,7 @@ def tests_for(files: list[Path]) -> list[str]:
 
 def compiler_flags(file: Path) -> list[str]:
     """Those of the target whose sources lie nearest to `file`. cmake/targets.cmake lists them in a file for each."""
+
     def nearness(entry: dict[str, str]) -> int:
         sources = re.findall(r'#include "(.*)"', Path(entry["file"]).read_text())
         return max(len(os.path.commonpath([source, wanted])) for source in sources)
@@ -65,7 +73,7 @@ def compiler_flags(file: Path) -> list[str]:
     wanted = Path("src/runtime" if file.parts[0] == "include" else file).resolve()
     entries = json.loads((BUILD / "compile_commands.json").read_text())
     words = shlex.split(max((entry for entry in entries if "-lint.dir" in entry["file"]), key=nearness)["command"])
-    return words[1:words.index("-o")]
+    return words[1 : words.index("-o")]
 
 
 def linter_for(file: Path) -> list[str] | None:
@@ -74,7 +82,7 @@ def linter_for(file: Path) -> list[str] | None:
         return [os.environ["CLANG_TIDY"], "--quiet", str(file), "--", *language, "-w", *compiler_flags(file)]
     if file.suffix == ".sh" or file.name == "run":
         return ["shellcheck", "-x", str(file)]
-    if file.suffix in (".py", ".mjs"):
+    if file.suffix in (".py", ".pyi", ".mjs"):
         return ["./run", "lint-scripts"]
     return None
 
@@ -85,8 +93,17 @@ def test_commands(test: str, files: list[Path]) -> list[list[str]]:
         return [["ctest", "--preset", "default", "-R", f"^{test}$"]]
     changed_tests = "".join(file.read_text() for file in files if file.name.endswith("_test.cpp"))
     skipped = [suite for suite in os.environ["WEFT_LONG_TESTS"].split(":") if f"({suite[:-2]}," not in changed_tests]
-    return [["env", f"GTEST_TOTAL_SHARDS={CORES}", f"GTEST_SHARD_INDEX={share}", str(BUILD / "bin" / test),
-             "--gtest_brief=1", f"--gtest_filter=-{':'.join(skipped)}"] for share in range(CORES)]
+    return [
+        [
+            "env",
+            f"GTEST_TOTAL_SHARDS={CORES}",
+            f"GTEST_SHARD_INDEX={share}",
+            str(BUILD / "bin" / test),
+            "--gtest_brief=1",
+            f"--gtest_filter=-{':'.join(skipped)}",
+        ]
+        for share in range(CORES)
+    ]
 
 
 def passes(command: list[str]) -> bool:

@@ -14,14 +14,14 @@ wgpu_version=27.0.4.0
   apt_demo="clang-19"
   apt_bench="libbenchmark-dev libbullet-dev"
   apt_sanitizers="clang-19 libclang-rt-19-dev llvm-19"
-  apt_lint="clang-format-19 shellcheck flake8 mypy"
+  apt_lint="clang-format-19 shellcheck"
   brew_library="cmake ninja ccache llvm@19 boost fmt cli11 nlohmann-json pkg-config eigen tomlplusplus hdf5 giflib
     libcsv utf8proc uriparser font-dejavu qhull glfw"
   brew_test="googletest node"
   brew_demo="llvm@19"
   brew_bench="google-benchmark"
   brew_sanitizers="llvm@19"
-  brew_lint="shellcheck flake8 mypy"
+  brew_lint="shellcheck"
 }
 
 has() { command -v "$1" >/dev/null; }
@@ -137,6 +137,14 @@ need_nvrtc() {
   [[ ! -e /usr/local/cuda/lib64/libnvrtc.so.13 && ! -e .deps/nvrtc/lib/libnvrtc.so.13 && -n $(conda_client) ]] || return 0
   rm -rf .deps/nvrtc
   conda_install "$PWD/.deps/nvrtc" "cuda-nvrtc=13"
+}
+
+# Python 3.12, as the wheel is for its stable ABI, with what builds, tests and checks the package.
+need_python() {
+  [[ ! -x .deps/python/bin/auditwheel && -n $(conda_client) ]] || return 0
+  rm -rf .deps/python
+  conda_install "$PWD/.deps/python" python=3.12 pip "nanobind>=2.12" scikit-build-core wheel auditwheel patchelf numpy \
+    matplotlib-base ipython mpi4py mpich pytest mypy ruff
 }
 
 # Version 22 leaves the system's headers unchecked, and so takes a fraction of the time of Debian's.

@@ -31,6 +31,11 @@ Buffer<T> adopt(const Device& device, T* pointer, std::size_t count, std::string
 /// The stream that the device's work goes into. What the caller puts there runs in order with that.
 CUstream stream(const Device& device);
 
+/// These order the device's stream with another on its card, and do not wait. After the first, the device's later work
+/// follows all that is in `other` by now. After the second, the later work in `other` follows all of the device's.
+void wait_for_stream(const Device& device, CUstream other);
+void make_stream_wait(const Device& device, CUstream other);
+
 /// The number of the device's card, as `cudaSetDevice` takes it.
 int ordinal(const Device& device);
 

@@ -101,6 +101,9 @@ struct DeviceOptions {
 
   /// The widest vectors that `host` may use, if the CPU has them: 128, 256 or 512. If 0, WEFT_VECTOR_BITS, or 512.
   u32 vector_bits = 0;
+
+  /// Whether `cuda` works in its card's default stream, and so in order with other libraries that do.
+  bool default_stream = false;
 };
 
 /// The device's time in all `Commands::time` scopes of one name.

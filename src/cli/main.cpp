@@ -1,8 +1,10 @@
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <iostream>
 #include <weft/formats/scene_text.hpp>
+#include <weft/formats/sweep.hpp>
 
 #include "base/machine.hpp"
 #include "cli/launch.hpp"
@@ -20,6 +22,7 @@ struct Request {
   std::string file;
   std::string device;
   formats::JobOptions options;
+  std::vector<std::string> sweeps;
   bool has_checkpoint_interval = false;
   std::optional<std::string> copy;  ///< Where `check` writes the scene.
 };
@@ -41,13 +44,27 @@ Device open_device(const Request& request, DeviceOptions options) {
   }
 }
 
+/// The viewer's library lies beside Weft's others.
+decltype(&weft_view) load_viewer() {
+  Dl_info formats_library{};
+  dladdr(reinterpret_cast<void*>(&formats::scene_schema), &formats_library);
+  const formats::Path file = formats::Path(formats_library.dli_fname).replace_filename(WEFT_VIEWER);
+  void* const library = dlopen(file.c_str(), RTLD_NOW);
+  void* const entry = library != nullptr ? dlsym(library, "weft_view") : nullptr;
+  if (entry == nullptr)
+    refuse_input("weft view", "it cannot open a window here ({}). `weft run` draws pictures with no window", dlerror());
+  return reinterpret_cast<decltype(&weft_view)>(entry);
+}
+
 enum class Action { run, check, view };
 
 Status act_on(Request request, Action action, const Launch& launch) {
   request.options.team = launch.team();
   if (action == Action::view && launch.team() != nullptr && launch.team()->size() > 1)
     throw InputError("weft view", "it runs on one rank");
-  const std::unique_ptr<formats::Job> job = formats::Job::open(request.file, request.options);
+  const std::unique_ptr<formats::Job> job = request.sweeps.empty()
+                                                ? formats::Job::open(request.file, request.options)
+                                                : formats::open_sweep(request.file, request.sweeps, request.options);
   if (request.has_checkpoint_interval && !job->has_checkpoints())
     throw InputError("--checkpoint-every", "only an FDTD run writes checkpoints");
   DeviceOptions options = job->device_options();
@@ -74,7 +91,7 @@ Status act_on(Request request, Action action, const Launch& launch) {
     formats::write_scene(request.file, *request.copy, request.options);
     reporter.say("wrote:  " + *request.copy);
   }
-  if (action == Action::view) view(request.file, request.options, *job, device, reporter);
+  if (action == Action::view) load_viewer()(request.file, request.options, *job, device, reporter);
   if (action != Action::run) return done;
   if (launch.team() != nullptr && job->has_checkpoints()) prepare_for_launcher(launch.speaks());
   const formats::Outcome outcome = job->run(device, reporter);
@@ -125,8 +142,13 @@ CLI::App* add_job_command(CLI::App& app, const std::string& name, const std::str
       ->type_name("SECONDS");
   command
       ->add_option("--set", options.overrides,
-                   "Replaces a value, as fdtd.cell=1mm or fdtd.shapes[0].radius=3mm; may be repeated")
+                   "Replaces a parameter or a value, as gap=2mm or fdtd.shapes[0].radius=3mm; may be repeated")
       ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  command
+      ->add_option("--sweep", request.sweeps,
+                   "Makes a run for each value of a parameter or a key, as gap=100nm,150nm; may be repeated")
+      ->type_name("NAME=A,B,C")
       ->allow_extra_args(false);
   command->add_option("-n", options.traces, "The traces of a B-scan, which moves sources and receivers")
       ->type_name("TRACES")
@@ -141,13 +163,14 @@ Status run_command(int argc, char** argv, const Launch& launch) {
       "Examples:\n"
       "  weft run examples/fdtd/double_slit.toml --out slit\n"
       "  weft run examples/fdtd/b_scan.in -n 60\n"
+      "  weft run scene.toml --sweep gap=100nm,150nm,200nm\n"
       "  weft view examples/effects/fireworks.toml\n"
       "  weft check scene.toml --set fdtd.cell=1mm\n\n"
       "Exit status: 0 done, 1 failed or interrupted while running, 2 bad input or usage.");
   Request request;
   CLI::App* run = add_job_command(app, "run", "Run a file, and write its results and summary.json", request);
   run->add_flag("--resume", request.options.resume,
-                "Go on from an FDTD run's checkpoint, and from a B-scan's finished traces");
+                "Go on from an FDTD run's checkpoint, a B-scan's finished traces and a sweep's finished runs");
   run->add_flag("--discard-checkpoint", request.options.discard_checkpoint,
                 "Remove an earlier run's checkpoint, and start afresh");
   run->add_option("--checkpoint-every", request.options.checkpoint_every,
@@ -156,10 +179,11 @@ Status run_command(int argc, char** argv, const Launch& launch) {
   CLI::App* check =
       add_job_command(app, "check", "Check a file, and print the size, steps and memory that a run needs", request);
   check->add_option("--write", request.copy, "Write the scene with its overrides, once it has passed the check")
-      ->type_name("OUT.toml");
+      ->type_name("OUT.toml")
+      ->excludes("--sweep");
   CLI::App* live =
       add_job_command(app, "view", "Show a file live in a window, and again whenever it is saved", request);
-  for (const char* for_files : {"--out", "-n"}) live->remove_option(live->get_option(for_files));
+  for (const char* for_files : {"--out", "--sweep", "-n"}) live->remove_option(live->get_option(for_files));
   const CLI::App* devices = app.add_subcommand("devices", "List the devices on this machine")->footer("");
   CLI::App* schema = app.add_subcommand("schema", "Print a JSON Schema of scene files, for editors")->footer("");
   bool is_markdown = false;

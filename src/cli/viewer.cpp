@@ -222,8 +222,8 @@ class Viewer {
 
 }  // namespace
 
-void view(const Path& file, const formats::JobOptions& options, formats::Job& job, const Device& device,
-          const formats::Reporter& reporter) {
+void weft_view(const Path& file, const formats::JobOptions& options, formats::Job& job, const Device& device,
+               const formats::Reporter& reporter) {
   Viewer(file, options, job, device, reporter).run();
 }
 

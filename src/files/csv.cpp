@@ -21,10 +21,6 @@ std::string csv_field(std::string_view text) {
   return text.find_first_of(",;\"\t\r\n") == std::string_view::npos ? field : '"' + field + '"';
 }
 
-void append_csv_numbers(std::string& row, std::initializer_list<double> values) {
-  for (const double value : values) fmt::format_to(std::back_inserter(row), ",{:.9g}", value);
-}
-
 NumberFile read_number_file(const Path& path) {
   NumberFile file{{}, DataTable(path, {})};
   file.cells.require_no_further_numbers();

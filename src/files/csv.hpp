@@ -12,9 +12,6 @@ std::string csv_text(const Table& table);
 /// A user's text as one field. What a spreadsheet would run as a formula gets an apostrophe before it.
 std::string csv_field(std::string_view text);
 
-/// Appends the values to a row, each with a comma before it.
-void append_csv_numbers(std::string& row, std::initializer_list<double> values);
-
 /// All the columns of numbers in a file.
 struct NumberFile {
   Table table;  ///< With no header, its columns have no names.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "files/input_file.hpp"
-
 namespace weft::formats {
 namespace {
 
@@ -45,18 +43,17 @@ constexpr std::array<NumberType, 11> number_types{{{"f4", stored_number<float>},
                                                    {"u8", stored_number<std::uint64_t>},
                                                    {"b1", stored_number<std::uint8_t>}}};
 
-Extent size_in(std::string_view header, const Path& file) {
+Sizes shape_in(std::string_view header, const std::string& place) {
   const std::string_view shape = value_of(header, "shape");
   std::string inside(shape.starts_with('(') ? shape.substr(1, shape.find(')') - 1) : "");
   std::ranges::replace(inside, ',', ' ');
   const Words words = split_words(inside);
   if (words.empty() || words.size() > 3)
-    refuse_input(file.string(), "the array has {} axes, and a map has 1 to 3", words.size());
-  Extent size{1, 1, 1};
+    refuse_input(place, "the array has {} axes, and must have 1 to 3", words.size());
+  Sizes size(words.size());
   for (size_t a = 0; a < words.size(); ++a) {
     const double count = parse_number(words[a]).value_or(0);
-    if (count < 1 || count > 2e9)
-      refuse_input(file.string(), "the array has {} values on an axis", in_quotes(words[a]));
+    if (count < 1 || count > 2e9) refuse_input(place, "the array has {} values on an axis", in_quotes(words[a]));
     size[a] = static_cast<size_t>(count);
   }
   return size;
@@ -86,36 +83,41 @@ std::string npy_bytes(const Table& table) {
   return with_header("[" + fields + "]", {table.rows()}, bytes_of<double>(values));
 }
 
-FloatArray read_npy(const Path& file) {
-  const std::string bytes = read_bytes(file);
+template <class T>
+NumberArray<T> parse_npy(std::string_view bytes, const std::string& place) {
   if (!bytes.starts_with(magic) || bytes.size() < 12)
-    refuse_input(file.string(), "this is not a .npy file; numpy.save writes one");
+    refuse_input(place, "this is not a .npy file; numpy.save writes one");
   const size_t start = bytes[magic.size()] == 1 ? 10 : 12;
   std::uint32_t header_size = 0;
   std::memcpy(&header_size, &bytes[8], start - 8);
-  const std::string_view header = std::string_view(bytes).substr(start, header_size);
-  const std::string_view data = std::string_view(bytes).substr(start + header.size());
+  const std::string_view header = bytes.substr(start, header_size);
+  const std::string_view data = bytes.substr(start + header.size());
 
   const std::string_view code = value_of(header, "descr");
   const auto* type = std::ranges::find_if(number_types, [&](const NumberType& each) {
     return code.size() > 4 && code.substr(2, 2) == each.code && code[4] == code[0];
   });
   if (type == number_types.end())
-    refuse_input(file.string(), "the array holds {}, and a map needs float32, float64 or integers",
+    refuse_input(place, "the array holds {}, and must hold float32, float64 or integers",
                  in_quotes(code.substr(0, code.find(','))));
-  FloatArray array{size_in(header, file)};
+  const Sizes shape = shape_in(header, place);
+  NumberArray<T> array{{1, 1, 1}, {}, shape.size()};
+  std::ranges::copy(shape, array.size.begin());
   const auto [x, y, z] = array.size;
   if (static_cast<double>(x * y) * static_cast<double>(z * type->size()) != static_cast<double>(data.size()))
-    refuse_input(file.string(), "the file is damaged: it has {} bytes for {} x {} x {} values of {} bytes", data.size(),
-                 x, y, z, type->size());
+    refuse_input(place, "the file is damaged: it has {} bytes for {} x {} x {} values of {} bytes", data.size(), x, y,
+                 z, type->size());
 
-  std::vector<float> values;
+  std::vector<T> values;
   values.reserve(x * y * z);
   for (size_t i = 0; i < data.size(); i += type->size())
-    values.push_back(static_cast<float>(type->read(&data[i], code[1] == '>')));
-  if (value_of(header, "fortran_order").starts_with("True")) return {array.size, std::move(values)};
-  append_reversed<float>(values, {z, y, x}, array.values);
+    values.push_back(static_cast<T>(type->read(&data[i], code[1] == '>')));
+  if (value_of(header, "fortran_order").starts_with("True")) return {array.size, std::move(values), array.axes};
+  append_reversed<T>(values, {z, y, x}, array.values);
   return array;
 }
+
+template NumberArray<float> parse_npy(std::string_view bytes, const std::string& place);
+template NumberArray<double> parse_npy(std::string_view bytes, const std::string& place);
 
 }  // namespace weft::formats

@@ -4,6 +4,7 @@
 #include <weft/table.hpp>
 
 #include "files/arrays.hpp"
+#include "files/input_file.hpp"
 
 namespace weft::formats {
 
@@ -18,12 +19,22 @@ std::string npy_bytes(std::span<const double> values);
 std::string npy_bytes(const Table& table);
 
 /// Values on three axes, with x running fastest.
-struct FloatArray {
+template <class T>
+struct NumberArray {
   Extent size{};
-  std::vector<float> values;
+  std::vector<T> values;
+  size_t axes = 3;  ///< How many it was given with. The rest have a size of 1.
 };
 
-/// An array of real numbers `a[x]`, `a[x, y]` or `a[x, y, z]`.
-FloatArray read_npy(const Path& file);
+using FloatArray = NumberArray<float>;
+
+/// An array of real numbers `a[x]`, `a[x, y]` or `a[x, y, z]`, as `float` or `double`. Errors are at `place`.
+template <class T>
+NumberArray<T> parse_npy(std::string_view bytes, const std::string& place);
+
+template <class T = float>
+NumberArray<T> read_npy(const Path& file) {
+  return parse_npy<T>(read_bytes(file), file.string());
+}
 
 }  // namespace weft::formats

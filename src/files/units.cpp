@@ -22,6 +22,15 @@ std::optional<int> power_of_ten(std::string_view unit, const Quantity& quantity)
   return {};
 }
 
+std::pair<std::optional<double>, std::string_view> number_and_unit(std::string_view text) {
+  std::string_view rest = trimmed(text);
+  if (rest.starts_with('+')) rest.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), value);
+  return {error == std::errc() ? std::optional(value) : std::nullopt,
+          trimmed(rest.substr(static_cast<size_t>(end - rest.data())))};
+}
+
 }  // namespace
 
 std::optional<double> unit_scale(std::string_view unit, const Quantity& quantity) {
@@ -31,23 +40,22 @@ std::optional<double> unit_scale(std::string_view unit, const Quantity& quantity
   return other == quantity.others.end() ? std::nullopt : std::optional(other->second);
 }
 
-double parse_quantity(std::string_view text, const Quantity& quantity, const std::string& place,
-                      std::string_view what) {
-  std::string_view rest = trimmed(text);
-  if (rest.starts_with('+')) rest.remove_prefix(1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), value);
-  const std::string_view unit = trimmed(rest.substr(static_cast<size_t>(end - rest.data())));
+std::optional<double> try_quantity(std::string_view text, const Quantity& quantity) {
+  const auto [value, unit] = number_and_unit(text);
   const std::optional<double> scale = unit_scale(unit, quantity);
-  if (error != std::errc() || !scale || !std::isfinite(value * *scale)) {
-    refuse_input(
-        place, "{} is {}, which is not {}{}{}", what, in_quotes(text), quantity.name,
-        quantity.examples.empty() ? "" : fmt::format(": give a number with a unit such as {}", quantity.examples),
-        unit.starts_with(',') ? ", and a point for decimals" : "");
-  }
+  if (!value || !scale || !std::isfinite(*value * *scale)) return {};
   // A power of ten below 1 is not exact, and its inverse is.
   const std::optional<int> power = power_of_ten(unit, quantity);
-  return power && *power < 0 ? value / std::pow(10.0, -*power) : value * *scale;
+  return power && *power < 0 ? *value / std::pow(10.0, -*power) : *value * *scale;
+}
+
+double parse_quantity(std::string_view text, const Quantity& quantity, const std::string& place,
+                      std::string_view what) {
+  if (const std::optional<double> value = try_quantity(text, quantity)) return *value;
+  refuse_input(
+      place, "{} is {}, which is not {}{}{}", what, in_quotes(text), quantity.name,
+      quantity.examples.empty() ? "" : fmt::format(": give a number with a unit such as {}", quantity.examples),
+      number_and_unit(text).second.starts_with(',') ? ", and a point for decimals" : "");
 }
 
 std::string_view base_unit(const Quantity& quantity) {

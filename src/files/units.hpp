@@ -46,6 +46,9 @@ inline const Quantity magnetic_conductivity{
 /// What a unit multiplies a number by, if it is one of the quantity's.
 std::optional<double> unit_scale(std::string_view unit, const Quantity& quantity);
 
+/// Returns nothing for what `parse_quantity` refuses.
+std::optional<double> try_quantity(std::string_view text, const Quantity& quantity);
+
 /// A number with or without a unit, such as "2 mm". Throws an `InputError` at `place`; `what` names the value.
 double parse_quantity(std::string_view text, const Quantity& quantity, const std::string& place, std::string_view what);
 

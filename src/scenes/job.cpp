@@ -1,9 +1,8 @@
+// From a file, or from a scene in memory, to its job.
 #include <cmath>
-#include <weft/formats/scene_text.hpp>
 
 #include "base/machine.hpp"
-#include "files/input_file.hpp"
-#include "scenes/description/schema.hpp"
+#include "scenes/description/scene_values.hpp"
 #include "scenes/description/toml.hpp"
 #include "scenes/fdtd/fdtd_file.hpp"
 #include "scenes/fdtd/keys/fdtd_keys.hpp"
@@ -14,9 +13,23 @@ namespace {
 
 constexpr size_t max_traces = 100'000;
 
-bool is_gprmax(const Path& file) { return extension_of(file) == "in"; }
+void check_run_options(const JobOptions& options) {
+  if (options.traces == 0) refuse_input("-n", "the number of traces must be 1 or more");
+  if (options.traces > max_traces) refuse_input("-n", "a B-scan can have {} traces at most", max_traces);
+  if (!(options.checkpoint_every >= 0)) refuse_input("--checkpoint-every", "the time must be 0 s or more");
+  if (options.resume && options.discard_checkpoint)
+    refuse_input("--discard-checkpoint", "it cannot stand beside --resume; give one of them");
+}
 
-/// Checks a file's name and its options, and turns the duration into an override.
+std::unique_ptr<KeepableJob> read_job(const SceneSource& source) {
+  const auto* file = std::get_if<Path>(&source.scene);
+  if (file != nullptr && is_gprmax(*file)) return make_gprmax_job(*file, checked_options(*file, source.options));
+  Description description = describe_source(source);
+  return make_scene_job(description, source.options);
+}
+
+}  // namespace
+
 JobOptions checked_options(const Path& file, JobOptions options) {
   require_file(file, file.string());
   if (extension_of(file) != "toml" && !is_gprmax(file) && !is_gltf(file))
@@ -29,21 +42,37 @@ JobOptions checked_options(const Path& file, JobOptions options) {
     options.overrides.push_back(fmt::format("{}={}{}", is_gprmax(file) ? "time_window" : "run.duration", seconds,
                                             seconds == std::floor(seconds) && seconds < 1e16 ? ".0" : ""));
   }
-  if (options.traces == 0) refuse_input("-n", "the number of traces must be 1 or more");
-  if (options.traces > max_traces) refuse_input("-n", "a B-scan can have {} traces at most", max_traces);
-  if (!(options.checkpoint_every >= 0)) refuse_input("--checkpoint-every", "the time must be 0 s or more");
-  if (options.resume && options.discard_checkpoint)
-    refuse_input("--discard-checkpoint", "it cannot stand beside --resume; give one of them");
+  check_run_options(options);
   return options;
 }
 
-Description describe_file(const Path& file, const std::vector<std::string>& overrides) {
-  if (is_gltf(file)) return describe_gltf(file, overrides);
-  Entry root = read_toml(file, overrides);
+Entry with_an_end(Entry root) {
+  const bool has_fields = root.has("fdtd");
+  Entry& run = root.insert("run");
+  if (!run.has("duration") && !(has_fields && run.has("decay")))
+    run.insert(has_fields ? "decay" : "duration").data =
+        Entry::Number{has_fields ? fdtd::SParameters::default_decay : 1};
+  return root;
+}
+
+Description describe_scene(Entry root, const Path& file) {
   return root.has("fdtd") ? describe_fdtd(std::move(root), file) : describe_motion(std::move(root), file);
 }
 
-std::unique_ptr<Job> make_scene_job(Description& description, const JobOptions& options) {
+Description describe_source(const SceneSource& source, bool may_be_endless) {
+  const auto ended = [&](Entry root) { return may_be_endless ? with_an_end(std::move(root)) : std::move(root); };
+  if (const auto* value = std::get_if<SceneValue>(&source.scene)) {
+    if (source.options.duration || !source.options.overrides.empty())
+      fail("overrides and a duration are for a file: change a scene in memory directly");
+    check_run_options(source.options);
+    return describe_scene(ended(root_of(*value)), scene_in_memory);
+  }
+  const Path& file = std::get<Path>(source.scene);
+  const std::vector<std::string> overrides = checked_options(file, source.options).overrides;
+  return is_gltf(file) ? describe_gltf(file, overrides) : describe_scene(ended(read_toml(file, overrides)), file);
+}
+
+std::unique_ptr<KeepableJob> make_scene_job(Description& description, const JobOptions& options) {
   const Path& file = description.inputs[0];
   const Path out = options.out.value_or(file.stem().string() + "_results");
   if (std::get<Entry::Table>(description.root.data).keys == keys::fdtd_scene().table.get())
@@ -59,49 +88,17 @@ std::unique_ptr<Job> make_scene_job(Description& description, const JobOptions& 
   return make_motion_job(description, out);
 }
 
-std::unique_ptr<Job> read_job(const Path& file, const JobOptions& given) {
-  const JobOptions options = checked_options(file, given);
-  if (is_gprmax(file)) return make_gprmax_job(file, options);
-  Description description = describe_file(file, options.overrides);
-  return make_scene_job(description, options);
-}
-
-/// A scene that is written for a glTF file must name it.
-void import_own_file(Description& description) {
-  Entry& world = description.root.insert("world");
-  if (world.has("import")) world["import"].refuse("is a second glTF file, and a scene can import only one");
-  world.insert("import").data = description.inputs[0];
-}
-
-}  // namespace
-
-void write_scene(const Path& file, const Path& copy, const JobOptions& given) {
-  const JobOptions options = checked_options(file, given);
-  if (is_gprmax(file)) refuse_input(file.string(), "a gprMax model cannot be written as a scene");
-  if (extension_of(copy) != "toml") refuse_input(copy.string(), "the name of a scene must end in .toml");
-  Description description = describe_file(file, options.overrides);
-  const std::unique_ptr<Job> job = make_scene_job(description, options);
-  for (const Path& input : job->inputs()) {
-    if (std::error_code absent; std::filesystem::equivalent(input, copy, absent))
-      refuse_input(copy.string(), "it is an input of the scene, and would lose its comments; choose another name");
-  }
-  if (is_gltf(file)) import_own_file(description);
-  const std::string text = toml_text(description.root, copy.parent_path());
-  std::error_code reported_by_the_write;
-  std::filesystem::create_directories(copy.parent_path(), reported_by_the_write);
-  detail::replace_file(copy, text);
-}
-
-std::string scene_schema() { return json_schema(keys::fdtd_scene(), keys::motion_scene()); }
-std::string scene_key_reference() { return key_reference({&keys::fdtd_scene(), &keys::motion_scene()}); }
-
-std::unique_ptr<Job> Job::open(const Path& file, const JobOptions& options) {
+std::unique_ptr<KeepableJob> open_job(const SceneSource& source) {
   try {
-    return read_job(file, options);
+    return read_job(source);
   } catch (const std::bad_alloc&) {
-    refuse_input(file.string(), "reading it takes more memory than the {} that this machine has",
+    const auto* file = std::get_if<Path>(&source.scene);
+    refuse_input((file != nullptr ? *file : scene_in_memory).string(),
+                 "reading it takes more memory than the {} that this machine has",
                  detail::bytes_text(static_cast<double>(detail::main_memory_bytes())));
   }
 }
+
+std::unique_ptr<Job> Job::open(const Path& file, const JobOptions& options) { return open_job({file, options}); }
 
 }  // namespace weft::formats

@@ -25,14 +25,19 @@ class Origins {
     return found == places_.end() ? whole_ : found->second;
   }
 
+  /// Returns the error at its place in the file.
+  InputError located(const InputError& error) const {
+    if (error.place().find(checkpoint_extension) != std::string::npos) return error;
+    return {place_of(error.place()), error.problem()};
+  }
+
   /// Runs `work`, and moves any `InputError` from it to its place in the file.
-  template <class Work>
+  template <std::invocable Work>
   auto located(const Work& work) const {
     try {
       return work();
     } catch (const InputError& error) {
-      if (error.place().find(checkpoint_extension) != std::string::npos) throw;
-      throw InputError(place_of(error.place()), error.problem());
+      throw located(error);
     }
   }
 

@@ -21,7 +21,7 @@ Description describe_gltf(const Path& file, const std::vector<std::string>& /*ov
 
 const ValueType& keys::motion_scene() { refuse_motion("the schema"); }
 
-std::unique_ptr<Job> make_motion_job(Description& description, const Path& /*out*/) {
+std::unique_ptr<KeepableJob> make_motion_job(Description& description, const Path& /*out*/) {
   refuse_motion(description.inputs[0].string());
 }
 

@@ -1,12 +1,15 @@
 #include "weftc/driver.hpp"
 
+#include <clang/Basic/Version.h>
 #include <clang/Frontend/ASTUnit.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <dlfcn.h>
 #include <llvm/Support/FileSystem.h>
 
 #include "weftc/output/export_folder.hpp"
 #include "weftc/output/files.hpp"
 #include "weftc/output/header.hpp"
+#include "weftc/output/library.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -21,6 +24,16 @@ fs::path own_include_folder() {
   return fs::exists(installed / "weft" / "kernel.hpp") ? installed : WEFT_SOURCE_INCLUDE;
 }
 
+/// Clang's own headers lie where they did at the build, or else beside the library that has been loaded, as conda has
+/// them.
+std::string clang_resources() {
+  Dl_info library{};
+  if (fs::exists(WEFT_CLANG_RESOURCES "/include/stddef.h") ||
+      dladdr(reinterpret_cast<void*>(&clang::getClangFullVersion), &library) == 0)
+    return WEFT_CLANG_RESOURCES;
+  return fs::path(library.dli_fname).parent_path() / "clang" / fs::path(WEFT_CLANG_RESOURCES).filename();
+}
+
 std::unique_ptr<clang::ASTUnit> parse(const Job& job) {
   std::vector<std::string> words{WEFT_CLANG_DRIVER, "-xc++-header", "-std=c++20",
                                  "-fsyntax-only",   "-w",           "-DWEFT_COMPILER"};
@@ -30,10 +43,13 @@ std::unique_ptr<clang::ASTUnit> parse(const Job& job) {
                              job.source.string()});
   std::vector<const char*> args;
   std::ranges::transform(words, std::back_inserter(args), &std::string::c_str);
-  const auto diagnostics = clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions);
-  auto unit = clang::ASTUnit::LoadFromCommandLine(args.data(), args.data() + args.size(),
-                                                  std::make_shared<clang::PCHContainerOperations>(), diagnostics,
-                                                  WEFT_CLANG_RESOURCES);
+  const std::string resources = clang_resources();
+  const auto options = llvm::makeIntrusiveRefCnt<clang::DiagnosticOptions>();
+  options->ShowPresumedLoc = true;  // Clang's errors follow a #line, as those of weftc do.
+  const auto diagnostics = clang::CompilerInstance::createDiagnostics(options.get());
+  auto unit =
+      clang::ASTUnit::LoadFromCommandLine(args.data(), args.data() + args.size(),
+                                          std::make_shared<clang::PCHContainerOperations>(), diagnostics, resources);
   return diagnostics->hasErrorOccurred() ? nullptr : std::move(unit);
 }
 
@@ -74,6 +90,8 @@ bool run_job(const Job& job) {
   if (!job.wgsl_dir.empty()) export_kernels(job.wgsl_dir, kernels, job.target);
   if (!job.depfile.empty()) write_file(job.depfile, dependency_rule(job, unit->getSourceManager()));
   if (!job.header.empty()) update_file(job.header, generated_header(context, job.source, kernels, job.always_widens));
+  if (!job.library_dir.empty())
+    write_library(job.library_dir, fs::proximate(job.header, job.library_dir), context, kernels);
   if (!job.stamp.empty()) write_file(job.stamp, "");
   return true;
 }

@@ -16,11 +16,17 @@ void add_kernels_in(QualType type, const std::string& expression, const std::str
   if (weft_name(type) == "Compute")
     return found.push_back({type.getCanonicalType().getUnqualifiedType(), expression, name});
   if (record == nullptr || !record->hasDefinition()) return;
+  const std::size_t before = found.size();
   for (const clang::CXXBaseSpecifier& base : record->bases()) add_kernels_in(base.getType(), expression, name, found);
   for (const clang::FieldDecl* field : record->fields()) {
     if (field->getAccess() != clang::AS_public || field->getName().empty()) continue;
     add_kernels_in(field->getType(), expression + '.' + field->getNameAsString(), name + '_' + field->getNameAsString(),
                    found);
+  }
+  if (const std::string_view kind = weft_name(type);
+      kind == "Operator" || kind == "Predicate" || kind == "Comparator") {
+    for (Kernel& kernel : std::span(found).subspan(before))
+      kernel.part_of = {type.getCanonicalType(), expression, name};
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,13 @@
 #include "weftc/diagnostics.hpp"
 
 namespace weft::compiler {
+
+/// An `Operator`, a `Predicate` or a `Comparator` in the source, which holds several kernels.
+struct PrimitiveObject {
+  QualType type;
+  std::string expression;
+  std::string name;
+};
 
 /// A `Compute` object in the source.
 struct Kernel {
@@ -16,6 +24,7 @@ struct Kernel {
   std::string header{};    ///< The file that declares it.
   std::string ir{};        ///< Its IR as text.
   bool asserts = false;    ///< It may fail an `assert`, or a check of the standard library.
+  std::optional<PrimitiveObject> part_of{};
 };
 
 /// The `constexpr` objects of type `Compute`, and the members of that type in `constexpr` structs, outside system
@@ -25,7 +34,7 @@ std::vector<Kernel> find_kernels(const clang::ASTContext& context);
 /// Lowers and checks the kernel, and gives it its IR. That means nothing if anything was reported.
 void compile(clang::ASTContext& context, Kernel& kernel, Diagnostics& diagnostics);
 
-/// The function that a `Compute` type runs.
+/// The function that a `Compute` type runs, or that the type of a `PrimitiveObject` is made of.
 const clang::FunctionDecl& kernel_function(QualType type);
 
 }  // namespace weft::compiler

@@ -15,6 +15,9 @@ int main(int argc, char** argv) try {
   app.add_flag("--always-wide", job.always_widens,
                "Run kernels in the lanes of the CPU's vectors even where that is not likely to pay")
       ->needs(output);
+  app.add_option("--library-dir", job.library_dir,
+                 "A folder for a shared library's source and its description, which Python's weft.compile loads")
+      ->needs(output);
   auto* folder = app.add_option("--wgsl-dir", job.wgsl_dir, "A folder for each kernel's standalone .wgsl and .json");
   app.add_flag("--for-naga", job.target.for_naga, "Write that WGSL for wgpu, which refuses `enable subgroups`")
       ->needs(folder);

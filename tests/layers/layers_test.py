@@ -9,16 +9,34 @@ ROOT = Path(__file__).parents[2]
 
 # The layers whose private headers each layer may include, beside its own and those of `base`.
 PRIVATE = {
-    "base": "", "ir": "", "weftc": "ir", "runtime": "ir", "primitives": "ir runtime", "mpi": "",
-    "fdtd": "ir runtime", "rigid": "ir runtime", "effects": "ir runtime", "render": "ir runtime",
-    "files": "", "scenes": "files", "cli": "files",
+    "base": "",
+    "ir": "",
+    "weftc": "ir",
+    "runtime": "ir",
+    "primitives": "ir runtime",
+    "mpi": "",
+    "fdtd": "ir runtime",
+    "rigid": "ir runtime",
+    "effects": "ir runtime",
+    "render": "ir runtime",
+    "files": "",
+    "scenes": "files",
+    "cli": "files",
 }
 
 # The layers whose public headers each layer may include, beside its own, those of `base` and those of `PRIVATE`.
 PUBLIC = {
-    "base": "kernel", "ir": "kernel", "weftc": "kernel", "runtime": "kernel", "primitives": "kernel", "mpi": "runtime",
-    "fdtd": "kernel primitives", "rigid": "kernel primitives", "effects": "kernel primitives rigid",
-    "render": "kernel primitives rigid effects", "scenes": "kernel runtime fdtd rigid effects render",
+    "base": "kernel",
+    "ir": "kernel",
+    "weftc": "kernel",
+    "runtime": "kernel",
+    "primitives": "kernel",
+    "mpi": "runtime",
+    "fdtd": "kernel primitives",
+    "rigid": "kernel primitives",
+    "effects": "kernel primitives rigid",
+    "render": "kernel primitives rigid effects",
+    "scenes": "kernel runtime fdtd rigid effects render",
     "cli": "kernel runtime mpi render scenes",
 }
 
@@ -30,15 +48,19 @@ HEADERS = [
     (r"formats\b", "scenes"),
     (r"detail/primitives/(?!calls)", "kernel"),
     (r"(detail/)?(primitives|mpi|fdtd|rigid|effects|render)\b", r"\2"),
-    (r"weft\.hpp", "primitives"),
+    (r"weft\.hpp|detail/kernel_library", "primitives"),
     (r"kernel\b|detail/(attributes|components|half|host_hooks|lanes|lookup|power_of_two|std_on_device)\b", "kernel"),
     (r"", "runtime"),
 ]
 
 # Other people's headers that only one folder may include.
-CONFINED = [(r"(clang|llvm)/", "src/weftc/"), (r"(webgpu/)?(webgpu|wgpu)\.h$", "src/runtime/webgpu/"),
-            (r"(cuda\w*|nvrtc)\.h$", "src/runtime/cuda/"), (r"mpi\.h$", "src/mpi/"),
-            (r"toml\+\+/", "src/scenes/description/")]
+CONFINED = [
+    (r"(clang|llvm)/", "src/weftc/"),
+    (r"(webgpu/)?(webgpu|wgpu)\.h$", "src/runtime/webgpu/"),
+    (r"(cuda\w*|nvrtc)\.h$", "src/runtime/cuda/"),
+    (r"mpi\.h$", "src/mpi/"),
+    (r"toml\+\+/", "src/scenes/description/"),
+]
 
 
 def headers_in(file):
@@ -71,12 +93,21 @@ def is_allowed(file, header):
 
 class Layers(unittest.TestCase):
     def test_every_include_points_down(self):
-        includes = [(str(file.relative_to(ROOT)), header)
-                    for folder in ("src", "include") for file in (ROOT / folder).rglob("*.[ch]pp")
-                    for header in headers_in(file)]
+        includes = [
+            (str(file.relative_to(ROOT)), header)
+            for folder in ("src", "include")
+            for file in (ROOT / folder).rglob("*.[ch]pp")
+            for header in headers_in(file)
+        ]
         self.assertGreater(len(includes), 1000)
         wrong = [f"{file} includes {header}" for file, header in includes if not is_allowed(file, header)]
         self.assertEqual(wrong, [])
+
+    def test_python_knows_only_public_headers(self):
+        files = list((ROOT / "python/src").iterdir())
+        own = {f'"{file.name}"' for file in files}
+        private = {header for file in files for header in headers_in(file) if header.startswith('"')}
+        self.assertLessEqual(private, own)
 
     def test_wrong_includes_are_seen(self):
         for file, header in [

@@ -14,6 +14,7 @@ namespace weft::detail {
 struct HostBinding {
   void* data;
   u32 size;
+  u64 bytes = 0;
 };
 
 struct HostLaunch {

@@ -43,4 +43,11 @@ struct AssertionFailure : Error {
 
 [[noreturn]] void host_assertion_failed(const char* condition, const char* file, u32 line);
 
+/// These fail an invocation that runs under `host_run_asserting`, even from a function that is `noexcept`.
+[[noreturn]] void host_leave_invocation(const char* condition, const char* file, u32 line) noexcept;
+[[noreturn]] void host_index_failed(std::size_t index, u32 size) noexcept;
+
+/// Throws for a kernel that runs in the lanes of vectors, and has an index that is out of range.
+[[noreturn]] void host_lanes_left_binding();
+
 }  // namespace weft::detail

@@ -21,6 +21,12 @@ void host_run_together(u32 invocations, void (*invoke)(void*, u32), void* contex
 /// library.
 void host_run_asserting(void (*invoke)(void*), void* context);
 
+#ifdef WEFT_GUARDED_HOST
+inline constexpr bool guards_every_kernel = true;
+#else
+inline constexpr bool guards_every_kernel = false;
+#endif
+
 /// The memory of the workgroup that a thread is running.
 template <class Shared>
 class HostWorkgroupMemory {
@@ -82,8 +88,8 @@ WEFT_FLATTEN void run_on_host(const HostLaunch& shared_launch, u32 first, u32 en
     if constexpr (Cooperates) {
       auto invoke = [&](u32 i) {
         constexpr vec3u shape = Kernel::workgroup_size;
-        invoke_on_host<Kernel, Asserts>(layout, launch, group,
-                                        {i % shape.x, i / shape.x % shape.y, i / shape.x / shape.y}, shared);
+        invoke_on_host<Kernel, Asserts || guards_every_kernel>(
+            layout, launch, group, {i % shape.x, i / shape.x % shape.y, i / shape.x / shape.y}, shared);
       };
       host_run_together(
           size.x * size.y * size.z, [](void* context, u32 i) { (*static_cast<decltype(invoke)*>(context))(i); },
@@ -91,7 +97,8 @@ WEFT_FLATTEN void run_on_host(const HostLaunch& shared_launch, u32 first, u32 en
     } else {
       for (u32 z = 0; z < size.z; ++z) {
         for (u32 y = 0; y < size.y; ++y) {
-          for (u32 x = 0; x < size.x; ++x) invoke_on_host<Kernel, Asserts>(layout, launch, group, {x, y, z}, shared);
+          for (u32 x = 0; x < size.x; ++x)
+            invoke_on_host<Kernel, Asserts || guards_every_kernel>(layout, launch, group, {x, y, z}, shared);
         }
       }
     }

@@ -24,6 +24,14 @@ struct Extent {
 
 u32 to_axis(std::size_t value);
 
+/// A kernel that is made at run time from the text of its IR. Pass `*kernel` to `record_dispatch`; the list that holds
+/// the dispatch keeps the kernel alive. `host` runs its IR, so there it has no loops and its grid is one row.
+///
+/// A device keeps the kernel's pipelines while anyone holds the result. Of the kernels that nobody holds it keeps the
+/// few that it used last, until `Device::trim`. Equal texts give the same kernel, so one that comes back soon is not
+/// compiled again.
+std::shared_ptr<const KernelInfo> make_owned_kernel(std::string ir);
+
 void record_dispatch(const RecorderRef& recorder, const KernelInfo& kernel, const ArgumentList& arguments,
                      const Extent& extent);
 void record_write(const RecorderRef& recorder, const RawView& view, std::span<const std::byte> bytes);

@@ -32,6 +32,7 @@ class WEFT_LANES {
     u32* words;
     u32 first;  ///< The address of the first active lane.
     Kind kind;
+    u32 binding_words;
   };
 
   /// It has the invocations of a workgroup from `first_index` on.
@@ -45,15 +46,24 @@ class WEFT_LANES {
 
   WEFT_ON_LANES Place locate(u32 binding, const Words& address, const Words& mask) const {
     auto* const words = static_cast<u32*>(bindings_[binding].data);
+    const auto length = static_cast<u32>(bindings_[binding].bytes / 4);
     const u32 active = bits(mask);
-    if (active == 0) return {address, mask, words, 0, Place::scattered};
+    if (active == 0) return {address, mask, words, 0, Place::scattered, length};
     const u32 first = (active & 1) != 0 ? address.u[0] : lane(address, static_cast<u32>(std::countr_zero(active)));
-    if ((bits(address.u != first) & active) == 0) return {address, mask, words, first, Place::one_word};
+    if ((bits(address.u != first) & active) == 0) return {address, mask, words, first, Place::one_word, length};
     const bool is_run = active == all_bits && bits(address.u != first + numbers().u) == 0;
-    return {address, mask, words, first, is_run ? Place::run : Place::scattered};
+    return {address, mask, words, first, is_run ? Place::run : Place::scattered, length};
+  }
+
+  WEFT_ON_LANES static void guard([[maybe_unused]] const Place& place, [[maybe_unused]] u32 offset) {
+    if constexpr (guards_every_kernel) {
+      const u32 room = place.binding_words > offset ? place.binding_words - offset : 0;
+      if ((bits(place.address.u >= room) & bits(place.mask)) != 0) host_lanes_left_binding();
+    }
   }
 
   WEFT_ON_LANES static Words load(const Place& place, u32 offset) {
+    guard(place, offset);
     if (place.kind == Place::scattered) return gather(place.words + offset, place.address, place.mask);
     const u32* const first = place.words + place.first + offset;
     if (place.kind == Place::one_word) {
@@ -67,6 +77,7 @@ class WEFT_LANES {
   }
 
   WEFT_ON_LANES static void store(const Place& place, u32 offset, const Words& value) {
+    guard(place, offset);
     if (place.kind != Place::run) return scatter(place.words + offset, place.address.u, bits(place.mask), value.u);
     std::memcpy(place.words + place.first + offset, &value.u, sizeof(Unsigned));
   }

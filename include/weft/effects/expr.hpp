@@ -2,6 +2,7 @@
 // compiler check it first. So each mention of a random draw is a draw of its own: keep one in an attribute to share it.
 #pragma once
 
+#include <map>
 #include <weft/effects/value.hpp>
 
 namespace weft::effects {
@@ -10,6 +11,8 @@ namespace weft::effects {
 struct Formula {
   std::string text;
   std::string place{};  ///< Where it was written, for errors.
+  /// The numbers that its text can name, such as a scene's parameters. Operators do not carry them over.
+  std::map<std::string, double, std::less<>> constants{};
 };
 
 /// An expression whose value is a `T`: a constant, text, or the result of an operator or of a function in terms.hpp.

@@ -7,6 +7,14 @@
 #include <weft/detail/attributes.hpp>
 #include <weft/kernel/scalars.hpp>
 
+// A library of kernels for Python checks each index on `host`. See detail/kernel_library.inc.
+#ifdef WEFT_GUARDED_HOST
+#include <weft/detail/host_hooks.hpp>
+#define WEFT_GUARD_INDEX(index, size) ((index) < (size) ? void() : ::weft::detail::host_index_failed(index, size))
+#else
+#define WEFT_GUARD_INDEX(index, size)
+#endif
+
 namespace weft {
 
 /// A value that is copied when the dispatch is recorded, and is the same for all invocations.
@@ -55,6 +63,7 @@ class Elements {
   template <Subscript I>
   WEFT_BUILTIN("index")
   Item& operator[](I i) const {
+    WEFT_GUARD_INDEX(static_cast<std::size_t>(i), size_);
     return data_[static_cast<std::size_t>(i)];
   }
 
@@ -65,6 +74,7 @@ class Elements {
   /// Elements `4 * quad` to `4 * quad + 3`, which must all exist. For `u32`, `i32` and `f32` it is one 16-byte load
   /// on a GPU if the view starts at a multiple of four elements.
   WEFT_BUILTIN("load4") std::array<value_type, 4> load4(u32 quad) const {
+    WEFT_GUARD_INDEX(std::size_t{quad} * 4 + 3, size_);
     const Item* first = data_ + std::size_t{quad} * 4;
     return {first[0], first[1], first[2], first[3]};
   }

@@ -77,6 +77,13 @@ struct Event {
   friend bool operator==(const Event&, const Event&) = default;
 };
 
+/// Returns the enumerator's name.
+constexpr std::string_view to_string(Event::Kind kind) {
+  return std::array{"contact_began", "contact_ended", "sensor_entered",
+                    "sensor_left",   "joint_broke",   "contact_persisted"}
+      .at(static_cast<std::size_t>(kind));
+}
+
 /// A shape's place in a sweep or an overlap query.
 struct Placement {
   Pose pose;

@@ -76,7 +76,10 @@ ExprRef subscripted(const Term& whole, const Term& position) {
 class Parser {
  public:
   Parser(const CompileRequest& request, Scope& scope)
-      : tokens_(split_tokens(request.formula.text)), scope_(scope), site_(hash_of(request.owner + request.key)) {}
+      : formula_(request.formula),
+        tokens_(split_tokens(request.formula.text)),
+        scope_(scope),
+        site_(hash_of(request.owner + request.key)) {}
 
   Term read_all() {
     Term term = read_choice();
@@ -206,6 +209,11 @@ class Parser {
     std::string name(token.text);
     if ((name == "parent" || name == "contact" || name == "emitter" || name == "shape") && takes("."))
       name.append(".").append(take().text);
+    if (const auto constant = formula_.constants.find(name); constant != formula_.constants.end()) {
+      if (std::ranges::count(scope_.names(), name) != 0)
+        fail_at(token.offset, "'{}' is a parameter, and has a meaning of its own here: rename the parameter", name);
+      return number_term(constant->second, token.offset);
+    }
     return made(token, token.offset, [&] {
       if (ExprRef value = scope_.find(name))
         return Term{.value = std::move(value), .extended = scope_.find_extended(name)};
@@ -239,6 +247,7 @@ class Parser {
     return inner;
   }
 
+  const Formula& formula_;
   std::vector<Token> tokens_;
   Scope& scope_;
   u32 site_;

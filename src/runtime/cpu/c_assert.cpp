@@ -22,6 +22,8 @@ struct InvocationExit {
   const char* volatile condition;
   const char* volatile file;
   volatile u32 line;
+  volatile std::size_t index;  ///< These two are for an index that is out of range, which has no condition.
+  volatile u32 size;
 };
 
 thread_local InvocationExit* invocation_exit = nullptr;
@@ -29,8 +31,13 @@ thread_local InvocationExit* invocation_exit = nullptr;
 void host_run_asserting(void (*invoke)(void*), void* context) {
   const SuspendedInvocation outer;
   InvocationExit exit;
-  if (setjmp(exit.place) != 0)
-    throw AssertionFailure(ir::assertion_text(exit.file, exit.line, exit.condition, "assert"));
+  if (setjmp(exit.place) != 0) {
+    if (exit.condition != nullptr)
+      throw AssertionFailure(ir::assertion_text(exit.file, exit.line, exit.condition, "assert"));
+    throw AssertionFailure(
+        fmt::format("the index {} is outside a binding of {} elements (the device checked names the line)",
+                    static_cast<std::ptrdiff_t>(exit.index), u32{exit.size}));
+  }
   invocation_exit = &exit;
   try {
     invoke(context);
@@ -41,6 +48,22 @@ void host_run_asserting(void (*invoke)(void*), void* context) {
   }
 }
 
+void host_leave_invocation(const char* condition, const char* file, u32 line) noexcept {
+  InvocationExit* const exit = invocation_exit;
+  if (exit == nullptr) std::abort();
+  exit->condition = condition;
+  exit->file = file;
+  exit->line = line;
+  std::longjmp(exit->place, 1);
+}
+
+void host_index_failed(std::size_t index, u32 size) noexcept {
+  if (invocation_exit == nullptr) std::abort();
+  invocation_exit->index = index;
+  invocation_exit->size = size;
+  host_leave_invocation(nullptr, nullptr, 0);
+}
+
 }  // namespace weft::detail
 
 #ifdef __GLIBC__
@@ -48,12 +71,7 @@ void host_run_asserting(void (*invoke)(void*), void* context) {
 extern "C" [[gnu::weak, gnu::noreturn, gnu::visibility("default")]] void __assert_fail(const char* condition,
                                                                                        const char* file, unsigned line,
                                                                                        const char* function) noexcept {
-  if (weft::detail::InvocationExit* const exit = weft::detail::invocation_exit) {
-    exit->condition = condition;
-    exit->file = file;
-    exit->line = line;
-    std::longjmp(exit->place, 1);
-  }
+  if (weft::detail::invocation_exit != nullptr) weft::detail::host_leave_invocation(condition, file, line);
   using Handler = void (*)(const char*, const char*, unsigned, const char*);
   if (void* const next = dlsym(RTLD_NEXT, "__assert_fail"))
     reinterpret_cast<Handler>(next)(condition, file, line, function);

@@ -14,12 +14,6 @@ namespace {
 
 constexpr std::size_t cache_line_bytes = 64;
 
-/// `calloc` leaves large blocks to the system's zero pages, where an aligned `new` would have to touch them all.
-struct CpuAllocation : Allocation {
-  std::unique_ptr<void, decltype(&std::free)> block{nullptr, &std::free};
-  std::byte* data = nullptr;
-};
-
 std::byte* address(const Slice& slice) { return static_cast<const CpuAllocation&>(*slice.memory).data + slice.offset; }
 
 template <class T>
@@ -94,6 +88,7 @@ void CpuBackend::dispatch(const DispatchCommand& dispatch, ValueArena& values) {
     if (argument.binding.memory)
       binding.data = address(argument.binding) + std::size_t{argument.first} * declared.type->element->size;
     if (argument.count.memory) binding.size = std::min(binding.size, value_at<u32>(argument.count));
+    binding.bytes = declared.is_buffer() ? u64{binding.size} * declared.type->element->size : declared.type->size;
   }
   run(dispatch, bindings, groups);
 }

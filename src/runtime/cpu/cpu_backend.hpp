@@ -1,8 +1,16 @@
 #pragma once
 
+#include <cstdlib>
+
 #include "runtime/backend.hpp"
 
 namespace weft::detail {
+
+/// `calloc` leaves large blocks to the system's zero pages, where an aligned `new` would have to touch them all.
+struct CpuAllocation : Allocation {
+  std::unique_ptr<void, decltype(&std::free)> block{nullptr, &std::free};
+  std::byte* data = nullptr;
+};
 
 /// What `host` and `checked` share: plain memory, and commands that run inside `submit`.
 class CpuBackend : public Backend {

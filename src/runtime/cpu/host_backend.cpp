@@ -57,12 +57,8 @@ class LanePipeline : public HostPipeline {
 
   void run(const HostLaunch& launch, u32 first, u32 end) const {
     std::vector<ir::LaneBinding> bindings;
-    for (const ir::VariableRef& declared : kernel->module.bindings) {
-      const HostBinding& bound = launch.bindings[bindings.size()];
-      const u32 words =
-          declared->is_buffer() ? bound.size * (declared->type->element->size / 4) : declared->type->size / 4;
-      bindings.push_back({static_cast<u32*>(bound.data), words, bound.size});
-    }
+    for (const HostBinding& bound : std::span(launch.bindings, kernel->module.bindings.size()))
+      bindings.push_back({static_cast<u32*>(bound.data), static_cast<u32>(bound.bytes / 4), bound.size});
     program_.run(bindings, first * kernel->module.invocations(), end * kernel->module.invocations());
   }
 
@@ -148,12 +144,8 @@ class HostBackend : public CpuBackend {
     const LoadedKernel& kernel = *dispatch.pipeline->kernel;
     // A lane's address is a signed number of words.
     constexpr u64 most_bytes_for_lanes = u64{4} << 31;
-    bool fits_lanes = true;
-    for (std::size_t i = 0; i < bindings.size(); ++i) {
-      const ir::Variable& declared = *kernel.module.bindings[i];
-      if (declared.is_buffer() && u64{bindings[i].size} * declared.type->element->size > most_bytes_for_lanes)
-        fits_lanes = false;
-    }
+    const bool fits_lanes =
+        std::ranges::all_of(bindings, [](const HostBinding& each) { return each.bytes <= most_bytes_for_lanes; });
     const HostLaunch launch{bindings.data(), groups, subgroup_size, fits_lanes ? info.traits.vector_bits : 0};
     const auto& pipeline = static_cast<const HostPipeline&>(*dispatch.pipeline);
     stack_bytes_ = pipeline.stack_bytes;
@@ -210,6 +202,12 @@ void host_print(std::string_view format, std::span<const PrintValue> values) {
 
 void host_assertion_failed(const char* condition, const char* file, u32 line) {
   throw AssertionFailure(ir::assertion_text(file, line, condition));
+}
+
+void host_lanes_left_binding() {
+  fail(
+      "a kernel has an index outside one of its bindings (the device checked names the line). Whole workgroups run, "
+      "so a kernel must guard its own range");
 }
 
 std::unique_ptr<Backend> open_host(const DeviceOptions& options) { return std::make_unique<HostBackend>(options); }

@@ -127,7 +127,8 @@ std::unique_ptr<Backend> open_cuda(const DeviceOptions& options) {
   // It is the context of CUDA's runtime too. It is never released, since making it again takes a quarter of a second.
   cu::Context context = nullptr;
   cu::check(api.retain_primary_context(&context, cards[options.adapter_index % cards.size()]), "open the card");
-  return std::make_unique<CudaBackend>(context, std::nullopt);
+  return std::make_unique<CudaBackend>(context,
+                                       options.default_stream ? std::optional<cu::Stream>(nullptr) : std::nullopt);
 }
 
 }  // namespace weft::detail

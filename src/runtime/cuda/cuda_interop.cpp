@@ -22,6 +22,19 @@ cu::Context context_of(cu::Stream stream) {
   return context;
 }
 
+void order_streams(const Device& device, cu::Stream other, bool other_is_first) {
+  const DeviceState& state = *Internals::state(device);
+  const CudaQueue& queue = cuda_of(state).queue;
+  const auto lock = state.lock();
+  const cu::CurrentContext current(queue.context);
+  cu::Event event = nullptr;
+  cu::check(queue.api.create_event(&event, cu::EventFlags::untimed), "make an event");
+  // CUDA keeps a destroyed event for as long as a stream waits for it.
+  const std::unique_ptr<cu::OpaqueEvent, cu::Call<cu::Event>> owner(event, queue.api.destroy_event);
+  cu::check(queue.api.record_event(event, other_is_first ? other : queue.stream), "mark a stream's work");
+  cu::check(queue.api.stream_waits_for(other_is_first ? queue.stream : other, event, 0), "order two streams");
+}
+
 }  // namespace
 
 RawView adopt_pointer(const Device& device, const void* pointer, std::size_t size, std::size_t element_bytes,
@@ -77,6 +90,8 @@ Device adopt(CUstream stream, const DeviceOptions& options) {
 }
 
 CUstream stream(const Device& device) { return detail::cuda_of(*detail::Internals::state(device)).queue.stream; }
+void wait_for_stream(const Device& device, CUstream other) { detail::order_streams(device, other, true); }
+void make_stream_wait(const Device& device, CUstream other) { detail::order_streams(device, other, false); }
 int ordinal(const Device& device) { return detail::cuda_of(*detail::Internals::state(device)).queue.ordinal; }
 
 }  // namespace weft::cuda

@@ -64,6 +64,7 @@ struct Driver {
   Call<Event*, EventFlags> create_event = library["cuEventCreate"];
   Call<Event> destroy_event = library["cuEventDestroy_v2"];
   Call<Event, Stream> record_event = library["cuEventRecord"];
+  Call<Stream, Event, unsigned> stream_waits_for = library["cuStreamWaitEvent"];
   Call<Event> query_event = library["cuEventQuery"];
   Call<Event> wait_for_event = library["cuEventSynchronize"];
   Call<float*, Event, Event> milliseconds_between = library["cuEventElapsedTime"];

@@ -5,6 +5,7 @@
 
 #include "base/contract.hpp"
 #include "files/input_file.hpp"
+#include "scenes/description/entry_arrays.hpp"
 
 namespace weft::formats {
 namespace {
@@ -24,7 +25,8 @@ bool looks_like(const Entry& entry, const ValueType& type) {
     case ValueKind::text:
     case ValueKind::file:
     case ValueKind::choice: return entry.is_text();
-    case ValueKind::whole: return entry.is_number();
+    case ValueKind::array: return entry.is_text() || entry.is_list();
+    case ValueKind::whole:
     case ValueKind::quantity: return entry.is_number() || entry.is_text();
     case ValueKind::expression: return !entry.is_table();
     case ValueKind::list:
@@ -44,6 +46,7 @@ std::string wanted_for(const ValueType& type) {
     case ValueKind::flag: return "true or false";
     case ValueKind::text: return "text in quotes";
     case ValueKind::file: return "the name of a file";
+    case ValueKind::array: return "an array, or the name of a .npy file";
     case ValueKind::choice: return one_of(words_of(type));
     case ValueKind::whole: return "a whole number";
     case ValueKind::quantity: return std::string(type.quantity->name);
@@ -65,15 +68,19 @@ std::string wanted_for(const ValueType& type) {
 
 class SceneChecker {
  public:
-  SceneChecker(const Path& file, size_t dimensions) : inputs{file}, dimensions_(dimensions) {}
+  SceneChecker(const Path& file, size_t dimensions, const Parameters& parameters)
+      : inputs{file}, dimensions_(dimensions), parameters_(parameters) {}
 
   void check(Entry& entry, const ValueType& type) {
+    entry.parameters = &parameters_;
+    if (entry.is_array() && type.kind != ValueKind::array) unpack_array(entry);
     switch (type.kind) {
       case ValueKind::flag: entry.flag(); return;
       case ValueKind::text: entry.text(); return;
       case ValueKind::file: return check_file(entry);
+      case ValueKind::array: return check_array(entry);
       case ValueKind::choice: entry.data = type.choices[entry.choice(words_of(type))]; return;
-      case ValueKind::whole: entry.count(type.least, type.most); return;
+      case ValueKind::whole: return check_whole(entry, type);
       case ValueKind::quantity: return check_quantity(entry, type);
       case ValueKind::expression: return check_expression(entry, type);
       case ValueKind::list: return check_list(entry, type);
@@ -95,6 +102,24 @@ class SceneChecker {
     entry.data = inputs.emplace_back(file);
   }
 
+  /// The numbers are checked when they are read.
+  void check_array(Entry& entry) {
+    if (entry.is_text()) return check_file(entry);
+    if (!entry.is_list() && !entry.is_array()) entry.refuse_kind(wanted_for(keys::array()));
+    if (entry.is_list()) check_listed_numbers(entry);
+  }
+
+  void check_listed_numbers(Entry& entry) {
+    if (entry.is_array()) unpack_array(entry);
+    if (!entry.is_list()) return check(entry, keys::number().or_endless());
+    for (Entry& item : std::get<Entry::List>(entry.data).items) check_listed_numbers(item);
+  }
+
+  static void check_whole(Entry& entry, const ValueType& type) {
+    const size_t value = entry.count(type.least, type.most);
+    if (entry.is_text()) entry.data = Entry::Number{static_cast<double>(value), entry.text()};
+  }
+
   /// Text that is no constant may have been meant as an expression, with another name for the time.
   static double constant_of(const Entry& entry, const ValueType& type) {
     try {
@@ -107,7 +132,7 @@ class SceneChecker {
   }
 
   static void check_quantity(Entry& entry, const ValueType& type) {
-    if (type.may_vary && entry.is_text() && is_of_time(entry.text())) return;
+    if (type.may_vary && entry.is_of_time()) return;
     const double value = constant_of(entry, type);
     if (type.is_positive && value <= 0) entry.refuse("is {}, and must be above 0", value);
     entry.data = Entry::Number{value, entry.is_text() ? entry.text() : ""};
@@ -116,6 +141,7 @@ class SceneChecker {
   /// Text is left for the effect's compiler, which knows the names in it.
   void check_expression(Entry& entry, const ValueType& type) {
     entry.expression_quantity = type.quantity;
+    entry.parameters = &parameters_;
     if (entry.is_list()) {
       entry.list(2, 4);
       for (Entry& item : std::get<Entry::List>(entry.data).items) check_expression(item, type);
@@ -217,14 +243,22 @@ class SceneChecker {
 
   std::map<const KeyTable*, std::vector<const Key*>> ordered_keys_;
   size_t dimensions_;
+  const Parameters& parameters_;
 };
 
 }  // namespace
 
 Description describe(Entry root, const ValueType& type, const Path& file, size_t dimensions) {
-  SceneChecker checker(file, dimensions);
+  auto parameters = std::make_shared<const Parameters>(root.find("parameters"));
+  SceneChecker checker(file, dimensions, *parameters);
   checker.check(root, type);
-  return {std::move(root), std::move(checker.inputs)};
+  require_added_parameters_used(root, *parameters);
+  return {std::move(root), std::move(checker.inputs), std::move(parameters)};
+}
+
+Entry describe_with(const Parameters& parameters, Entry part, const ValueType& type, size_t dimensions) {
+  SceneChecker({}, dimensions, parameters).check(part, type);
+  return part;
 }
 
 void refuse_unknown_key(const Entry& member, const Entry& table, const Words& known) {
@@ -234,6 +268,11 @@ void refuse_unknown_key(const Entry& member, const Entry& table, const Words& kn
 
 Key format_key() {
   return keys::required("format", keys::whole(1, scene_format), "The version of the format of scene files");
+}
+
+Key parameters_key() {
+  return keys::optional("parameters", keys::named(keys::number_or_text()),
+                        "[Values](parameters.md) that the scene's other values can name in their arithmetic");
 }
 
 }  // namespace weft::formats

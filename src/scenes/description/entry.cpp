@@ -6,8 +6,23 @@
 #include "base/contract.hpp"
 #include "base/overloaded.hpp"
 #include "scenes/description/key_table.hpp"
+#include "scenes/description/parameters.hpp"
 
 namespace weft::formats {
+namespace {
+
+const ArithmeticScope& scope_of(const Entry& entry) {
+  return (entry.parameters != nullptr ? *entry.parameters : Parameters::none()).scope();
+}
+
+/// Other text is meant as one number with a unit.
+bool is_meant_as_arithmetic(const Entry& entry) {
+  const ArithmeticWords words = entry.words();
+  return words.has_operator || words.has_constant || !words.parameters.empty() ||
+         (!scope_of(entry).names.empty() && is_identifier(trimmed(entry.text())));
+}
+
+}  // namespace
 
 const std::string& Entry::place() const {
   static const std::string of_a_default = "the default";
@@ -24,6 +39,7 @@ void Entry::refuse_kind(std::string_view wanted) const {
                                 [](const Choice& given) { return in_quotes(given.word); },
                                 [](const Path& given) { return in_quotes(given.string()); },
                                 [](const List&) -> std::string { return "a list"; },
+                                [](const Array&) -> std::string { return "an array"; },
                                 [](const Table&) -> std::string { return "a table"; }};
   refuse("must be {}, not {}", wanted, std::visit(found, data));
 }
@@ -53,16 +69,38 @@ const Path& Entry::file() const {
   return std::get<Path>(data);
 }
 
+ArithmeticWords Entry::words() const { return arithmetic_words(text(), scope_of(*this)); }
+
+bool Entry::is_of_time() const {
+  if (!is_text() || (text().find("time") == std::string::npos && text().find_first_of("(?[") == std::string::npos))
+    return false;
+  const ArithmeticWords found = words();
+  if (found.has_unknown) return true;
+  if (found.has_unit || !found.parameters.empty()) return false;
+  // Plain numbers mean the same in both languages, but for angles, which are in radians in an expression.
+  return std::ranges::any_of(text(), [](char c) { return c >= 'a' && c <= 'z' && c != 'e'; });
+}
+
 double Entry::quantity(const Quantity& kind, bool may_be_endless) const {
-  if (is_text()) return parse_quantity(text(), kind, place(), name());
+  if (is_text()) {
+    if (const std::optional<double> plain = try_quantity(text(), kind)) return *plain;
+    return is_meant_as_arithmetic(*this) ? evaluate_as(kind, text(), scope_of(*this), place(), name())
+                                         : parse_quantity(text(), kind, place(), name());
+  }
   if (!is_number() || std::isnan(number()) || (std::isinf(number()) && !may_be_endless)) refuse_kind(kind.name);
   return number();
 }
 
 size_t Entry::count(size_t least, size_t most) const {
-  const double value = is_number() ? number() : -1;
-  if (value < static_cast<double>(least) || value > static_cast<double>(most) || value != std::floor(value))
-    refuse_kind(fmt::format("a whole number from {} to {}", least, most));
+  double value = is_number() ? number() : -1;
+  const bool is_arithmetic = is_text() && is_meant_as_arithmetic(*this);
+  if (is_arithmetic) value = quantity(quantities::number);
+  if (is_arithmetic && std::abs(value - std::round(value)) < 1e-12 * std::abs(value)) value = std::round(value);
+  if (value < static_cast<double>(least) || value > static_cast<double>(most) || value != std::floor(value)) {
+    const std::string wanted = fmt::format("a whole number from {} to {}", least, most);
+    if (is_arithmetic) refuse("is {}, which gives {}, and must be {}", in_quotes(text()), value, wanted);
+    refuse_kind(wanted);
+  }
   return static_cast<size_t>(value);
 }
 

@@ -5,11 +5,15 @@
 #include <span>
 #include <variant>
 
-#include "files/units.hpp"
+#include "files/arithmetic.hpp"
 
 namespace weft::formats {
 
+/// The most levels of lists and tables in a scene.
+inline constexpr size_t deepest_nesting = 32;
+
 struct KeyTable;
+class Parameters;
 
 /// A value, a list or a table of a scene. A reader makes it from what the user wrote, and `describe` then checks it
 /// against its key table, converts its units and finds its files. An accessor that meets the wrong kind of value throws
@@ -32,12 +36,17 @@ struct Entry {
   };
   /// TOML has dates and times, which no key takes.
   struct Date {};
-  using Data = std::variant<Date, bool, Number, std::string, Choice, Path, List, Table>;
+  /// An array that a program gives in memory, as the bytes of a .npy file.
+  struct Array {
+    std::shared_ptr<const std::string> npy;
+  };
+  using Data = std::variant<Date, bool, Number, std::string, Choice, Path, List, Table, Array>;
 
   Data data;
   std::string key{};  ///< The items of a list have the list's key. The scene itself has none.
   std::shared_ptr<const std::string> origin{};
   const Quantity* expression_quantity = nullptr;  ///< For an expression, what a constant with a unit must be.
+  const Parameters* parameters = nullptr;         ///< Those that its text may name. The description owns them.
   bool is_added = false;                          ///< A `--set` has added this key to a table that lacked it.
 
   /// `file:line`, or the `--set` that gave it.
@@ -57,6 +66,13 @@ struct Entry {
   bool is_text() const { return std::holds_alternative<std::string>(data); }
   bool is_list() const { return std::holds_alternative<List>(data); }
   bool is_table() const { return std::holds_alternative<Table>(data); }
+  bool is_array() const { return std::holds_alternative<Array>(data); }
+
+  /// What its text is made of.
+  ArithmeticWords words() const;
+  /// Whether it is text that is meant as an expression of time. Other text is a constant, so a slip in a unit or in
+  /// its arithmetic is reported as one.
+  bool is_of_time() const;
 
   /// These give the value of an entry that has been checked.
   bool flag() const;

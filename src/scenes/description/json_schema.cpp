@@ -10,6 +10,10 @@ namespace {
 
 using SchemaJson = nlohmann::ordered_json;
 
+/// These match text that is meant as arithmetic, and as an expression of time. A schema cannot check either.
+constexpr std::string_view arithmetic_pattern = R"([*^(]|[^eE\s]\s*[-+]|\s/|/\s*\d|\d/|^\s*[-+]?[A-Za-z_])";
+constexpr std::string_view of_time_pattern = R"(time|[(?\[])";
+
 /// JSON has no infinity, so such a default gives null.
 SchemaJson json_of(const Entry& value) {
   if (value.is_flag()) return value.flag();
@@ -36,12 +40,17 @@ class SchemaWriter {
     using enum ValueType::Kind;
     switch (type.kind) {
       case flag: return {{"type", "boolean"}};
-      case text:
-      case file: return {{"type", "string"}};
+      case text: return {{"type", "string"}};
+      case file: return {{"title", "File"}, {"type", "string"}};
+      case array: return {{"title", "Array"}, {"type", {"string", "array"}}};
       case choice: return of_choice(type);
-      case whole: return {{"type", "integer"}, {"minimum", type.least}, {"maximum", type.most}};
+      case whole: return of_whole(type);
       case quantity: return of_quantity(type);
-      case expression: return {{"type", {"string", "number", "boolean", "array"}}, {"minItems", 2}, {"maxItems", 4}};
+      case expression:
+        return {{"title", "Expression"},
+                {"type", {"string", "number", "boolean", "array"}},
+                {"minItems", 2},
+                {"maxItems", 4}};
       case list: return of_list(type);
       case named: return {{"type", "object"}, {"additionalProperties", of(type.parts[0])}};
       case table: return defined(type.table->title, [&] { return of_table(*type.table); });
@@ -77,9 +86,17 @@ class SchemaWriter {
     return {{"enum", words}};
   }
 
+  static SchemaJson of_whole(const ValueType& type) {
+    return {{"type", {"integer", "string"}},
+            {"minimum", type.least},
+            {"maximum", type.most},
+            {"pattern", std::string(arithmetic_pattern)}};
+  }
+
   SchemaJson of_quantity(const ValueType& type) {
     SchemaJson schema = defined(type.quantity->name, [&] {
-      return SchemaJson{{"type", {"number", "string"}}, {"pattern", quantity_pattern(*type.quantity)}};
+      return SchemaJson{{"type", {"number", "string"}},
+                        {"pattern", fmt::format("{}|{}", quantity_pattern(*type.quantity), arithmetic_pattern)}};
     });
     if (type.is_positive) schema["exclusiveMinimum"] = 0;
     if (!type.may_vary) return schema;
@@ -95,7 +112,7 @@ class SchemaWriter {
   }
 
   SchemaJson of_family(const ValueType& family) {
-    SchemaJson schema{{"type", "object"}, {"required", {"type"}}};
+    SchemaJson schema{{"title", std::string(family.table->title)}, {"type", "object"}, {"required", {"type"}}};
     for (const SharedKeys& each : family.types) {
       const std::string word(each->title);
       schema["properties"]["type"]["enum"].push_back(word);
@@ -107,7 +124,10 @@ class SchemaWriter {
 
   /// A schema cannot tell a 2D scene from a 3D one, so it allows the keys of both.
   SchemaJson of_table(const KeyTable& table) {
-    SchemaJson schema{{"type", "object"}, {"description", std::string(table.meaning)}, {"additionalProperties", false}};
+    SchemaJson schema{{"title", std::string(table.title)},
+                      {"type", "object"},
+                      {"description", std::string(table.meaning)},
+                      {"additionalProperties", false}};
     for (const Key* key : table.all_keys()) {
       const std::string name(key->name);
       SchemaJson property = of(key->type);

@@ -15,10 +15,14 @@ This page lists every key of a scene file. `weft schema --markdown` prints it fr
 a scene. The pages on [FDTD](fdtd.md), [rigid bodies](rigid.md) and [effects](effects.md) explain how the parts work
 together.
 
-A quantity is either a bare number in the unit that stands in brackets, or text with a unit, such as `"2 mm"`. A word
-from a list of choices may be written in any case. A file's path starts at the scene's folder. An expression is text in
-the [language of effects](expressions.md), or a constant: a number, a list, or text with a unit. A varying
-quantity is a constant, or an [expression of `time`](rigid-joints.md#following-the-time) in the unit that stands in brackets.
+A quantity is either a bare number in the unit that stands in brackets, or text with a unit, such as `"2 mm"`. A quantity
+or an integer may also be [arithmetic](parameters.md), such as `"2 * gap + 12.5 nm"`. A word from a list of choices may
+be written in any case. A file's path starts at the scene's folder. An array is a `.npy` file or lists within lists, and
+in Python also a NumPy array.
+
+An expression is text in the [language of effects](expressions.md), or a constant: a number, a list, or text with a
+unit. A varying quantity is a constant, or an [expression of `time`](rigid-joints.md#following-the-time) in the unit
+that stands in brackets.
 )";
 
 std::string link_to(std::string_view title) {
@@ -60,6 +64,7 @@ std::string type_words(const ValueType& type) {
     case flag: return "`true` or `false`";
     case text: return "text";
     case file: return "file";
+    case array: return "array";
     case choice: {
       std::vector<std::string> words;
       for (const Entry::Choice& each : type.choices) words.push_back(fmt::format("`{}`", each.word));

@@ -28,10 +28,6 @@ ValueType ValueType::or_of_time() const {
   return type;
 }
 
-bool is_of_time(std::string_view text) {
-  return text.find("time") != std::string_view::npos || text.find_first_of("(?[") != std::string_view::npos;
-}
-
 ValueType ValueType::called(std::string_view given_name, std::string_view given_meaning) const {
   ValueType type = *this;
   type.name = given_name;
@@ -91,12 +87,13 @@ Key optional(std::string_view name, const ValueType& type, const Default& value,
     WEFT_EXPECTS(found != choices.end());
     entry.data = std::string(found->word);
   }
-  return {name, type, meaning, false, describe(std::move(entry), type).root};
+  return {name, type, meaning, false, describe_with(Parameters::none(), std::move(entry), type)};
 }
 
 ValueType flag() { return {Kind::flag}; }
 ValueType text() { return {Kind::text}; }
 ValueType file() { return {Kind::file}; }
+ValueType array() { return {Kind::array}; }
 ValueType whole(size_t least, size_t most) { return {.kind = Kind::whole, .least = least, .most = most}; }
 ValueType number(const Quantity& quantity) { return {.kind = Kind::quantity, .quantity = &quantity}; }
 ValueType expression(const Quantity& quantity) { return {.kind = Kind::expression, .quantity = &quantity}; }

@@ -16,6 +16,7 @@ struct ValueType {
     flag,
     text,
     file,        ///< A file that exists. A relative path starts at the scene's folder.
+    array,       ///< Numbers on up to three axes: a .npy file, lists in lists, or an array in memory.
     choice,      ///< One of `choices`, in any case.
     whole,       ///< An integer from `least` to `most`.
     quantity,    ///< A number, or text with a unit of `quantity`.
@@ -47,11 +48,6 @@ struct ValueType {
   ValueType or_of_time() const;
   ValueType called(std::string_view given_name, std::string_view given_meaning) const;
 };
-
-/// Whether text is meant as an expression of time. Other text is a quantity, so a slip in a unit is reported as one.
-bool is_of_time(std::string_view text);
-/// The same as a regular expression.
-inline constexpr std::string_view of_time_pattern = R"(time|[(?\[])";
 
 struct Key {
   std::string_view name;
@@ -105,6 +101,7 @@ Key optional(std::string_view name, const ValueType& type, const Default& value,
 ValueType flag();
 ValueType text();
 ValueType file();
+ValueType array();
 ValueType whole(size_t least, size_t most);
 ValueType number(const Quantity& quantity = quantities::number);
 ValueType expression(const Quantity& quantity = quantities::number);

@@ -7,8 +7,6 @@
 namespace weft::formats {
 namespace {
 
-constexpr size_t deepest = 32;
-
 /// Where the string that starts at `start` ends.
 size_t end_of_string(std::string_view text, size_t start) {
   const char quote = text[start];
@@ -38,7 +36,7 @@ std::optional<size_t> too_deep_at(std::string_view text) {
       case '\n': dots = 0; break;
       default: break;
     }
-    if (brackets > deepest || dots > deepest) return 1 + std::ranges::count(text.substr(0, i), '\n');
+    if (brackets > deepest_nesting || dots > deepest_nesting) return 1 + std::ranges::count(text.substr(0, i), '\n');
   }
   return {};
 }
@@ -127,11 +125,11 @@ Entry& step_into(Entry& entry, const std::string& part, const std::string& place
 void apply_setting(Entry& root, const std::string& setting) {
   const std::string place = "--set " + valid_utf8(setting.substr(0, 100));
   const size_t equals = setting.find('=');
-  const std::vector<std::string> parts = parts_of(trimmed(std::string_view(setting).substr(0, equals)));
+  std::vector<std::string> parts = parts_of(trimmed(std::string_view(setting).substr(0, equals)));
   if (equals == std::string::npos || std::ranges::any_of(parts, &std::string::empty))
     refuse_input(place, "a setting is KEY=VALUE, such as run.duration=2ns or fdtd.sources[0].amplitude=2");
-  if (parts.size() > deepest || too_deep_at(setting))
-    refuse_input(place, "keys and lists can be nested {} deep at most", deepest);
+  if (parts.size() > deepest_nesting || too_deep_at(setting))
+    refuse_input(place, "keys and lists can be nested {} deep at most", deepest_nesting);
   toml::table parsed;
   try {
     parsed = parse_value(std::string(trimmed(std::string_view(setting).substr(equals + 1))));
@@ -139,6 +137,9 @@ void apply_setting(Entry& root, const std::string& setting) {
     refuse_input(place, "the value is not valid TOML: {}", valid_utf8(error.description()));
   }
 
+  // Beside `format`, a scene's own keys take only tables and lists. So any other plain value is for a parameter.
+  if (parts.size() == 1 && parts[0] != "format" && parsed["value"].is_value() && root.has("parameters"))
+    parts.insert(parts.begin(), "parameters");
   Entry* target = &root;
   for (const std::string& part : parts) target = &step_into(*target, part, place);
   Entry value = NodeReader(nullptr, place).read(*parsed.get("value"), target->key);
@@ -148,7 +149,7 @@ void apply_setting(Entry& root, const std::string& setting) {
 
 Entry parse_scene(const Path& file, std::string_view text) {
   if (const std::optional<size_t> line = too_deep_at(text))
-    refuse_input(place_in(file, *line), "keys and lists can be nested {} deep at most", deepest);
+    refuse_input(place_in(file, *line), "keys and lists can be nested {} deep at most", deepest_nesting);
   try {
     return NodeReader(&file, place_in(file, 1)).read(toml::parse(text), "");
   } catch (const toml::parse_error& error) {

@@ -53,6 +53,7 @@ class TomlWriter {
                    [&](const Entry::Choice& choice) { return text(choice.word); },
                    [&](const Path& file) { return text(from_folder(file).generic_string()); },
                    [&](const Entry::List&) { return fmt::format("[{}]", fmt::join(item_values(entry), ", ")); },
+                   [](const Entry::Array&) -> std::string { internal_error("an array has been given no file"); },
                    of_table},
         entry.data);
   }

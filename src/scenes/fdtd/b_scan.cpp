@@ -11,7 +11,7 @@ BScan::BScan(const JobOptions& options, FdtdSession& session, OutputFolder* view
     : options_(options), session_(session), folder_(session.folder()), views_(views != nullptr ? views : folder_) {}
 
 bool BScan::run(const std::set<size_t>& checkpointed) {
-  if (options_.traces == 1) return take_trace(0, session_.run(scene_of(0)));
+  if (options_.traces == 1) return take_trace(0, *session_.run(scene_of(0)));
   bool is_finished = true;
   try {
     session_.run_traces(

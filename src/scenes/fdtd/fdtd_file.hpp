@@ -25,4 +25,8 @@ Description describe_fdtd(Entry root, const Path& file);
 
 FdtdFile make_fdtd(const Description& description);
 
+/// `make_fdtd` is these two. A scene that is only drawn needs no sources.
+FdtdFile make_fdtd_parts(const Description& description);
+void require_sources(const Description& description);
+
 }  // namespace weft::formats

@@ -17,7 +17,7 @@ std::vector<T> first_of(const std::array<T, 3>& values, const fdtd::Plan& plan) 
   return {values.begin(), values.end() - (plan.cell[2] == 0 ? 1 : 0)};
 }
 
-/// It carries an error about a result's file past `located`, which would look for its place in the scene.
+/// It carries an error about a result's file past `locating`, which would look for its place in the scene.
 struct FileError {
   InputError error;
 };
@@ -83,20 +83,22 @@ bool has_normalizing_run(const fdtd::Scene& scene) {
       scene.monitors, [](const fdtd::Monitor& each) { return std::holds_alternative<fdtd::Transmission>(each); });
 }
 
+InputError FdtdSession::located(const InputError& error) const {
+  if (!options_.checkpoints || !error.place().starts_with(options_.checkpoints->file.string()))
+    return origins_.located(error);
+  return {error.place(), error.problem() + ". To start afresh, give --discard-checkpoint in place of --resume"};
+}
+
 template <class Work>
-auto FdtdSession::located(const Work& work) {
-  return origins_.located([&] {
-    try {
-      return work();
-    } catch (const fdtd::TooLarge& error) {
-      report_plan(error.plan());
-      throw;
-    } catch (const InputError& error) {
-      if (!options_.checkpoints || !error.place().starts_with(options_.checkpoints->file.string())) throw;
-      refuse_input(error.place(), "{}. To start afresh, give --discard-checkpoint in place of --resume",
-                   error.problem());
-    }
-  });
+auto FdtdSession::locating(const Work& work) {
+  try {
+    return work();
+  } catch (const fdtd::TooLarge& error) {
+    report_plan(error.plan());
+    throw located(error);
+  } catch (const InputError& error) {
+    throw located(error);
+  }
 }
 
 void FdtdSession::report_plan(const fdtd::Plan& plan) {
@@ -111,7 +113,7 @@ void FdtdSession::report_plan(const fdtd::Plan& plan) {
                                                 : fmt::format(", for each of {} traces", runs_)));
     if (options_.team != nullptr && options_.team->size() > 1)
       log_.say("ranks", fmt::format("{}, each with about as much as this one:", options_.team->size()));
-    const bool has_own_memory = device_.info().traits.has_own_memory;
+    const bool has_own_memory = log_.device().traits.has_own_memory;
     log_.say_memory(plan.device_bytes + (has_own_memory ? 0 : plan.result_bytes));
     if (has_own_memory) log_.say("results", detail::bytes_text(plan.result_bytes) + " of main memory");
   }
@@ -125,14 +127,16 @@ void FdtdSession::warn(const std::vector<fdtd::Note>& notes) {
 
 void FdtdSession::check(const fdtd::PreparedScene& scene) {
   ends_by_decay_ = ends_by_decay(scene.scene());
-  report_plan(located([&] { return fdtd::check(device_, scene, options_); }));
+  if (task_.device == nullptr) return report_plan(task_.record->plan.value());
+  report_plan(locating([&] { return fdtd::check(*task_.device, scene, options_); }));
 }
 
 std::set<size_t> FdtdSession::open(const Path& folder, ResultOwner owner, const std::string& stem) {
-  checkpoints_.emplace(folder, stem);
+  if (!task_.writes()) return {};
+  if (task_.device != nullptr) checkpoints_.emplace(folder, stem);
   if (job_.team != nullptr && job_.team->rank() != 0) return {};
   folder_ = log_.open_folder(folder, std::move(owner));
-  return checkpoints_->to_resume(job_);
+  return checkpoints_ ? checkpoints_->to_resume(job_) : std::set<size_t>();
 }
 
 bool FdtdSession::observe(const fdtd::Progress& progress) {
@@ -162,23 +166,45 @@ void FdtdSession::note_kind_of(const fdtd::PreparedScene& scene) {
 
 fdtd::RunOptions FdtdSession::options_for(size_t number) {
   fdtd::RunOptions options = options_;
-  options.checkpoints = {checkpoints_.value().path(number), job_.checkpoint_every, job_.resume,
-                         [this] { return log_.wants_checkpoint(); }, [this](const fdtd::Note& note) { warn({note}); }};
+  if (checkpoints_)
+    options.checkpoints = {checkpoints_->path(number), job_.checkpoint_every, job_.resume,
+                           [this] { return log_.wants_checkpoint(); },
+                           [this](const fdtd::Note& note) { warn({note}); }};
   options.observer = [this](const fdtd::Progress& at) { return observe(at); };
   return options;
 }
 
-fdtd::Results FdtdSession::run(const fdtd::PreparedScene& scene) {
+fdtd::RunOptions FdtdSession::start(const fdtd::PreparedScene& scene) {
   note_kind_of(scene);
-  options_ = options_for(0);
-  fdtd::Results results = located([&] { return fdtd::run(device_, scene, options_); });
+  return options_ = options_for(0);
+}
+
+std::shared_ptr<const fdtd::Results> FdtdSession::take(fdtd::Results results) {
   add_to_total(results);
-  return results;
+  auto taken = std::make_shared<const fdtd::Results>(std::move(results));
+  if (task_.record != nullptr) task_.record->runs.push_back(taken);
+  return taken;
+}
+
+std::shared_ptr<const fdtd::Results> FdtdSession::replay(size_t run) {
+  report_plan(task_.record->plan.value());
+  add_to_total(*task_.record->runs.at(run));
+  return task_.record->runs[run];
+}
+
+std::shared_ptr<const fdtd::Results> FdtdSession::run(const fdtd::PreparedScene& scene) {
+  const fdtd::RunOptions options = start(scene);
+  if (task_.device == nullptr) return replay(0);
+  return take(locating([&] { return fdtd::run(*task_.device, scene, options); }));
 }
 
 void FdtdSession::run_traces(const std::vector<size_t>& traces,
                              const std::function<const fdtd::PreparedScene&(size_t trace)>& scene_of,
-                             const std::function<void(size_t trace, const fdtd::Results& results)>& take) {
+                             const std::function<void(size_t trace, const fdtd::Results& results)>& take_trace) {
+  if (task_.device == nullptr) {
+    for (size_t trace = 0; trace < task_.record->runs.size(); ++trace) take_trace(trace, *replay(trace));
+    return;
+  }
   if (traces.empty()) return;
   // `options_` has the checkpoint of the trace whose turn it is.
   options_ = options_for(traces[0] + 1);
@@ -188,19 +214,19 @@ void FdtdSession::run_traces(const std::vector<size_t>& traces,
                               note_kind_of(scene);
                               return scene;
                             },
-                            [&](size_t i, const fdtd::Results& results) {
-                              add_to_total(results);
+                            [&](size_t i, fdtd::Results given) {
+                              const std::shared_ptr<const fdtd::Results> results = take(std::move(given));
                               try {
-                                take(traces[i], results);
+                                take_trace(traces[i], *results);
                               } catch (const InputError& error) {
                                 throw FileError{error};
                               }
-                              if (results.ending != fdtd::Ending::unfinished && i + 1 < traces.size())
+                              if (results->ending != fdtd::Ending::unfinished && i + 1 < traces.size())
                                 options_ = options_for(traces[i + 1] + 1);
                             },
                             [&](size_t i) { return options_for(traces[i] + 1); }};
   try {
-    located([&] { fdtd::run(device_, series); });
+    locating([&] { fdtd::run(*task_.device, series); });
   } catch (const FileError& carried) {
     throw InputError(carried.error);
   }
@@ -233,19 +259,32 @@ void FdtdSession::remove_checkpoint() const {
 }
 
 Outcome FdtdSession::finish(const std::vector<std::string>& elsewhere) {
-  Outcome outcome = folder_ ? commit(elsewhere) : Outcome{total_.ending != fdtd::Ending::unfinished};
+  Outcome outcome = folder_ ? log_.finish(*folder_, totals(), details(), elsewhere) : Outcome{totals().is_finished};
+  if (!task_.writes()) {
+    task_.record->plan = plan_;
+    task_.record->is_scan = runs_ > 1;
+    task_.record->is_finished = outcome.is_finished;
+    task_.record->summary = log_.summary(totals(), details());
+  }
   if (outcome.is_finished) {
     remove_checkpoint();
-  } else if (fdtd::is_checkpoint(options_.checkpoints.value().file)) {
+  } else if (options_.checkpoints && fdtd::is_checkpoint(options_.checkpoints->file)) {
     outcome.checkpoint = options_.checkpoints->file;
   }
   return outcome;
 }
 
-Outcome FdtdSession::commit(const std::vector<std::string>& elsewhere) {
-  const bool is_finished = total_.ending != fdtd::Ending::unfinished;
+double FdtdSession::cell_rate() const {
+  return total_.steps == 0 ? 0 : plan().cell_count() * static_cast<double>(total_.steps) / total_.seconds;
+}
+
+RunLog::Totals FdtdSession::totals() const {
+  return {kept_steps_ + total_.steps, total_.seconds, total_.ending != fdtd::Ending::unfinished,
+          quantity_text(cell_rate(), "cell/s", 3)};
+}
+
+Json FdtdSession::details() const {
   const fdtd::Plan& plan = *plan_;
-  const double rate = total_.steps == 0 ? 0 : plan.cell_count() * static_cast<double>(total_.steps) / total_.seconds;
   Json summary{{"ending", to_string(total_.ending)},
                {"fdtd",
                 {{"cells", first_of(plan.cells, plan)},
@@ -254,7 +293,7 @@ Outcome FdtdSession::commit(const std::vector<std::string>& elsewhere) {
                  {"runs", runs_done_ * plan.runs},
                  {"ranks", options_.team != nullptr ? options_.team->size() : 1},
                  {"level", total_.level},
-                 {"cells_per_second", rate},
+                 {"cells_per_second", cell_rate()},
                  {"device_bytes", static_cast<std::uint64_t>(plan.device_bytes)}}}};
   if (is_graded(plan)) summary["fdtd"]["largest_cell_m"] = first_of(largest_cell(plan), plan);
   for (size_t a = 0; a < 3; ++a) {
@@ -269,10 +308,7 @@ Outcome FdtdSession::commit(const std::vector<std::string>& elsewhere) {
     describe(name, std::get_if<fdtd::Frames>(&result), "time_s");
     describe(name, std::get_if<fdtd::Phasors>(&result), "frequency_hz");
   }
-
-  return log_.finish(*folder_,
-                     {kept_steps_ + total_.steps, total_.seconds, is_finished, quantity_text(rate, "cell/s", 3)},
-                     summary, elsewhere);
+  return summary;
 }
 
 }  // namespace weft::formats

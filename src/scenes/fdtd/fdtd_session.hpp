@@ -11,14 +11,36 @@ namespace weft::formats {
 /// Whether a monitor needs a normalising run before the main one.
 bool has_normalizing_run(const fdtd::Scene& scene);
 
+/// All that a job needs to write the results of its runs later.
+struct FdtdRecord {
+  DeviceInfo device;
+  std::optional<fdtd::Plan> plan{};
+  std::vector<std::shared_ptr<const fdtd::Results>> runs{};
+  bool is_scan = false;
+  bool is_finished = false;
+  std::string summary{};
+};
+
+/// With a device alone, a session runs into a folder. With both, it runs into the record. With a record alone, it
+/// writes that to a folder.
+struct FdtdTask {
+  FdtdTask(const Device& runs_on) : device(&runs_on) {}
+  FdtdTask(const Device* runs_on, FdtdRecord* kept) : device(runs_on), record(kept) {}
+
+  bool writes() const { return device == nullptr || record == nullptr; }
+
+  const Device* device;
+  FdtdRecord* record = nullptr;
+};
+
 /// Checks and runs the scenes of one job, tells the user about them in the file's terms, and sums them up.
 class FdtdSession {
  public:
   /// `reserved_bytes` is the main memory that the job needs beside the runs themselves.
-  FdtdSession(const Device& device, const Reporter& reporter, const Origins& origins, const JobOptions& options = {},
+  FdtdSession(const FdtdTask& task, const Reporter& reporter, const Origins& origins, const JobOptions& options = {},
               double reserved_bytes = 0)
-      : device_(device),
-        log_(device, reporter),
+      : task_(task),
+        log_(task.device != nullptr ? task.device->info() : task.record->device, reporter),
         origins_(origins),
         job_(options),
         options_{.team = options.team, .reserved_bytes = reserved_bytes},
@@ -41,12 +63,17 @@ class FdtdSession {
   OutputFolder* folder() const { return folder_.get(); }
   RunLog& log() { return log_; }
 
-  fdtd::Results run(const fdtd::PreparedScene& scene);
+  std::shared_ptr<const fdtd::Results> run(const fdtd::PreparedScene& scene);
+
+  /// These three are the parts of `run`, for a caller that calls the solver itself.
+  fdtd::RunOptions start(const fdtd::PreparedScene& scene);
+  std::shared_ptr<const fdtd::Results> take(fdtd::Results results);
+  InputError located(const InputError& error) const;
 
   /// Runs these traces of a B-scan, which count from 0, until one is stopped.
   void run_traces(const std::vector<size_t>& traces,
                   const std::function<const fdtd::PreparedScene&(size_t trace)>& scene_of,
-                  const std::function<void(size_t trace, const fdtd::Results& results)>& take);
+                  const std::function<void(size_t trace, const fdtd::Results& results)>& take_trace);
 
   /// Counts traces that an earlier run has finished, and their steps.
   void count_kept(size_t traces, std::uint64_t steps);
@@ -60,7 +87,7 @@ class FdtdSession {
 
  private:
   template <class Work>
-  auto located(const Work& work);
+  auto locating(const Work& work);
   void report_plan(const fdtd::Plan& plan);
   void warn(const std::vector<fdtd::Note>& notes);
   void note_kind_of(const fdtd::PreparedScene& scene);
@@ -68,9 +95,12 @@ class FdtdSession {
   fdtd::RunOptions options_for(size_t number);
   void add_to_total(const fdtd::Results& results);
   bool observe(const fdtd::Progress& progress);
-  Outcome commit(const std::vector<std::string>& elsewhere);
+  std::shared_ptr<const fdtd::Results> replay(size_t run);
+  RunLog::Totals totals() const;
+  nlohmann::ordered_json details() const;
+  double cell_rate() const;
 
-  const Device& device_;
+  FdtdTask task_;
   RunLog log_;
   const Origins& origins_;
   JobOptions job_;

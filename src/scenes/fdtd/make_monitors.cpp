@@ -46,18 +46,20 @@ class MonitorMaker {
 
   std::vector<double> frequencies() const { return make_frequencies(monitor_); }
 
-  Region region() const {
-    Region region{box(monitor_)};
-    const Entry& stride = monitor_["stride"];
-    for (size_t a = 0; a < dimensions_; ++a) region.stride[a] = (stride.is_list() ? stride.list()[a] : stride).whole();
-    return region;
-  }
+  Region region() const { return make_region(monitor_, dimensions_); }
 
   const Entry& monitor_;
   size_t dimensions_;
 };
 
 }  // namespace
+
+Region make_region(const Entry& part, size_t dimensions) {
+  Region region{make_box(part, dimensions)};
+  const Entry& stride = part["stride"];
+  for (size_t a = 0; a < dimensions; ++a) region.stride[a] = (stride.is_list() ? stride.list()[a] : stride).whole();
+  return region;
+}
 
 std::vector<double> series_at(const Entry& part, std::string_view key) {
   std::vector<double> values;

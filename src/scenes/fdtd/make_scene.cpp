@@ -157,7 +157,19 @@ Description describe_fdtd(Entry root, const Path& file) {
   return describe(std::move(root), keys::fdtd_scene(), file, dimensions);
 }
 
+void require_sources(const Description& description) {
+  const Entry& domain = description.root["fdtd"];
+  if (domain.items_at("sources").empty() && !domain.has("s_parameters"))
+    domain.refuse("needs the key 'sources' with one or more of them, or else ports and 's_parameters'");
+}
+
 FdtdFile make_fdtd(const Description& description) {
+  FdtdFile file = make_fdtd_parts(description);
+  require_sources(description);
+  return file;
+}
+
+FdtdFile make_fdtd_parts(const Description& description) {
   const Entry& domain = description.root["fdtd"];
   FdtdFile file{.origins = Origins(domain.place()), .inputs = description.inputs};
   for (const Entry& entry : domain.members())

@@ -1,8 +1,9 @@
 // Shapes, and the materials that they name.
 #include <weft/formats/mesh_file.hpp>
 
-#include "files/npy.hpp"
 #include "files/pictures/image.hpp"
+#include "scenes/description/entry_arrays.hpp"
+#include "scenes/description/toml.hpp"
 #include "scenes/fdtd/makers.hpp"
 
 namespace weft::formats {
@@ -12,7 +13,7 @@ using namespace fdtd;
 
 class ShapeMaker {
  public:
-  ShapeMaker(const Entry& domain, FdtdFile& file) : file_(file), dimensions_(file.scene.dimensions()) {
+  ShapeMaker(const Entry& domain, FdtdFile& file) : domain_(domain), file_(file), dimensions_(file.scene.dimensions()) {
     materials_ = {{"vacuum", {{"vacuum"}, domain.place()}}, {"pec", {pec, domain.place()}}};
     if (!domain.has("materials")) return;
     for (const Entry& entry : domain["materials"].members()) {
@@ -23,6 +24,7 @@ class ShapeMaker {
 
   /// `member` is the scene's name for this use of it.
   Material material(const Entry& name, const std::string& member) {
+    if (name.is_table()) return unnamed_material(name, member);
     const auto found = materials_.find(name.text());
     if (found == materials_.end()) {
       Words known;
@@ -61,6 +63,18 @@ class ShapeMaker {
   }
 
  private:
+  /// Its own text is its name, so equal tables give one material.
+  Material unnamed_material(const Entry& table, const std::string& member) {
+    const std::string name = toml_value(table);
+    auto found = unnamed_.find(name);
+    if (found == unnamed_.end()) {
+      found = unnamed_.emplace(name, make_material(table, domain_, file_)).first;
+      found->second.name = name;
+    }
+    file_.origins.set(member, table.place());
+    return found->second;
+  }
+
   Geometry geometry(const Entry& shape) const {
     const std::string_view type = shape.type();
     if (type == "box" || type == "sheet") return box(shape);
@@ -102,8 +116,9 @@ class ShapeMaker {
       position->list(dimensions_, 3);
       offset = make_point(*position);
     }
-    const double scale = shape["scale"].number();
-    Mesh mesh = from_file(shape["file"], read_mesh);
+    const bool has_arrays = has_mesh_arrays(shape);
+    const double scale = has_arrays && !shape.has("scale") ? 1 : shape["scale"].number();
+    Mesh mesh = has_arrays ? mesh_of_arrays(shape) : from_file(shape["file"], read_mesh);
     for (Point& vertex : mesh.vertices) {
       for (size_t a = 0; a < 3; ++a) vertex[a] = offset[a] + scale * vertex[a];
     }
@@ -142,7 +157,7 @@ class ShapeMaker {
 
   Array<float> array(const Entry& shape, std::string_view key) const {
     if (!shape.has(key)) return {};
-    FloatArray read = from_file(shape[key], read_npy);
+    FloatArray read = array_of<float>(shape[key]);
     if (dimensions_ == 2 && read.size[2] > 1) shape[key].refuse("is an array with three axes, and the scene is 2D");
     return {read.size, std::move(read.values)};
   }
@@ -169,9 +184,11 @@ class ShapeMaker {
     return at_place(entry.place(), [&] { return read(entry.file()); });
   }
 
+  const Entry& domain_;
   FdtdFile& file_;
   size_t dimensions_;
   std::map<std::string, std::pair<Material, std::string>> materials_;  ///< With their places.
+  std::map<std::string, Material> unnamed_;
 };
 
 }  // namespace

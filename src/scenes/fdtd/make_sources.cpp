@@ -111,8 +111,6 @@ Source make_source(const Entry& source, size_t dimensions) {
 }  // namespace
 
 void make_sources(const Entry& domain, FdtdFile& file) {
-  if (domain.items_at("sources").empty() && !domain.has("s_parameters"))
-    domain.refuse("needs the key 'sources' with one or more of them, or else ports and 's_parameters'");
   for (const Entry& entry : domain.items_at("sources")) {
     file.origins.set("sources", file.scene.sources.size(), entry.place());
     const auto finish = [&](auto& source) {

@@ -12,6 +12,9 @@ fdtd::Point make_point(const Entry& coordinates);
 fdtd::Box make_box(const Entry& part, size_t dimensions);
 bool has_box(const Entry& part);
 
+/// For a part that also has a `stride`.
+fdtd::Region make_region(const Entry& part, size_t dimensions);
+
 /// The number of axes on which a box has no extent.
 size_t flat_axes(const fdtd::Box& box, size_t dimensions);
 

@@ -5,7 +5,7 @@
 
 #include "files/input_file.hpp"
 #include "files/tables/cell_numbers.hpp"
-#include "scenes/table_keys.hpp"
+#include "scenes/data_keys.hpp"
 
 namespace weft::formats {
 namespace {

@@ -1,6 +1,5 @@
 #include "scenes/fdtd/s_parameter_files.hpp"
 
-#include "files/csv.hpp"
 #include "files/pictures/smith_chart.hpp"
 #include "files/pictures/svg_plot.hpp"
 #include "files/touchstone.hpp"
@@ -20,22 +19,6 @@ std::complex<double> s_at(const fdtd::SMatrix& matrix, size_t frequency, size_t 
   return matrix.values.at((run * matrix.ports.size() + out) * matrix.frequencies.size() + frequency);
 }
 
-std::string s_parameter_csv(const fdtd::SMatrix& matrix) {
-  std::string text = "frequency_hz,out,in,re,im\n";
-  for (size_t f = 0; f < matrix.frequencies.size(); ++f) {
-    for (size_t run = 0; run < matrix.excited.size(); ++run) {
-      for (size_t out = 0; out < matrix.ports.size(); ++out) {
-        text += fmt::format("{:.9g},{},{}", matrix.frequencies[f], csv_field(matrix.ports[out]),
-                            csv_field(matrix.ports[matrix.excited[run]]));
-        const std::complex<double> s = s_at(matrix, f, out, run);
-        append_csv_numbers(text, {s.real(), s.imag()});
-        text += '\n';
-      }
-    }
-  }
-  return text;
-}
-
 /// The format needs a whole matrix. That of the excited ports is one, with the others as loads within the network.
 std::string excited_touchstone(const fdtd::SMatrix& matrix, bool is_finished) {
   TouchstoneNetwork network{
@@ -52,20 +35,6 @@ std::string excited_touchstone(const fdtd::SMatrix& matrix, bool is_finished) {
     }
   }
   return touchstone_text(network);
-}
-
-std::string impedance_csv(const fdtd::SMatrix& matrix) {
-  std::string text = "frequency_hz,port,resistance_ohm,reactance_ohm,vswr\n";
-  for (const size_t port : matrix.excited) {
-    const std::vector<std::complex<double>> impedance = matrix.impedance(matrix.ports[port]);
-    const std::vector<double> vswr = matrix.vswr(matrix.ports[port]);
-    for (size_t f = 0; f < matrix.frequencies.size(); ++f) {
-      text += fmt::format("{:.9g},{}", matrix.frequencies[f], csv_field(matrix.ports[port]));
-      append_csv_numbers(text, {impedance[f].real(), impedance[f].imag(), vswr[f]});
-      text += '\n';
-    }
-  }
-  return text;
 }
 
 /// Each excited port has a panel. The unit is in the axis's name, as decibels take no SI prefix.
@@ -114,13 +83,41 @@ std::vector<SmithTrace> smith_traces(const fdtd::SMatrix& matrix) {
 
 }  // namespace
 
+Records s_parameter_records(const fdtd::SMatrix& matrix) {
+  RecordBuilder rows({{"frequency_hz", "Hz"}, text_column("out"), text_column("in"), {"re"}, {"im"}});
+  for (size_t f = 0; f < matrix.frequencies.size(); ++f) {
+    for (size_t run = 0; run < matrix.excited.size(); ++run) {
+      for (size_t out = 0; out < matrix.ports.size(); ++out) {
+        const std::complex<double> s = s_at(matrix, f, out, run);
+        rows.numbers({matrix.frequencies[f]}).text(matrix.ports[out]).text(matrix.ports[matrix.excited[run]]);
+        rows.numbers({s.real(), s.imag()});
+      }
+    }
+  }
+  return rows.take();
+}
+
+Records impedance_records(const fdtd::SMatrix& matrix) {
+  RecordBuilder rows(
+      {{"frequency_hz", "Hz"}, text_column("port"), {"resistance_ohm", "Ω"}, {"reactance_ohm", "Ω"}, {"vswr"}});
+  for (const size_t port : matrix.excited) {
+    const std::vector<std::complex<double>> impedance = matrix.impedance(matrix.ports[port]);
+    const std::vector<double> vswr = matrix.vswr(matrix.ports[port]);
+    for (size_t f = 0; f < matrix.frequencies.size(); ++f)
+      rows.numbers({matrix.frequencies[f]})
+          .text(matrix.ports[port])
+          .numbers({impedance[f].real(), impedance[f].imag(), vswr[f]});
+  }
+  return rows.take();
+}
+
 void write_s_parameters(OutputFolder& folder, const fdtd::SMatrix& matrix, bool is_finished) {
   const std::string mark = is_finished ? "" : " (partial)";
-  folder.write("s_parameters.csv", s_parameter_csv(matrix));
+  folder.write("s_parameters.csv", csv_text(s_parameter_records(matrix)));
   folder.write("s_parameters." + touchstone_extension(matrix.excited.size()), excited_touchstone(matrix, is_finished));
   folder.write("s_parameters.svg", svg_plot("S-parameters" + mark, magnitude_panels(matrix)));
   folder.write("smith_chart.svg", svg_smith_chart("Reflection" + mark, smith_traces(matrix)));
-  folder.write("impedance.csv", impedance_csv(matrix));
+  folder.write("impedance.csv", csv_text(impedance_records(matrix)));
   folder.write("impedance.svg", svg_plot("Impedance" + mark, impedance_panels(matrix)));
 }
 

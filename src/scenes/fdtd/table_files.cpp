@@ -4,6 +4,7 @@
 #include "files/hdf5.hpp"
 #include "files/npy.hpp"
 #include "files/pictures/svg_plot.hpp"
+#include "scenes/fdtd/named_results.hpp"
 #include "scenes/fdtd/pattern_plot.hpp"
 #include "scenes/fdtd/result_files.hpp"
 
@@ -16,21 +17,19 @@ bool has_column(const Table& table, std::string_view name) {
 
 /// Returns the quantity and the unit of a column, from its name.
 PlotAxis plot_axis_of(std::string_view column) {
-  static const std::vector<std::pair<std::string_view, PlotAxis>> by_extension{{"_s", {"Time", "s"}},
-                                                                               {"_hz", {"Frequency", "Hz"}},
-                                                                               {"_v", {"Voltage", "V"}},
-                                                                               {"_a", {"Current", "A"}},
-                                                                               {"_w", {"Power", "W"}},
-                                                                               {"_w_per_m", {"Power", "W/m"}},
-                                                                               {"_m2", {"Cross-section", "m²"}},
-                                                                               {"_m", {"Cross-section", "m"}},
-                                                                               {"directivity", {"Directivity"}}};
-  for (const auto& [extension, scale] : by_extension) {
-    if (column.ends_with(extension)) return scale;
-  }
-  if (column == "voltage_re" || column == "voltage_im") return {"Voltage", "V"};
-  if (column.size() == 2 && column[0] == 'E') return {"Electric field", "V/m"};
-  if (column.size() == 2 && column[0] == 'H') return {"Magnetic field", "A/m"};
+  static const std::map<std::string, std::string> names{{"s", "Time"},
+                                                        {"Hz", "Frequency"},
+                                                        {"V", "Voltage"},
+                                                        {"A", "Current"},
+                                                        {"W", "Power"},
+                                                        {"W/m", "Power"},
+                                                        {"m²", "Cross-section"},
+                                                        {"m", "Cross-section"},
+                                                        {"V/m", "Electric field"},
+                                                        {"A/m", "Magnetic field"}};
+  const std::string unit = unit_of_column(column);
+  if (names.contains(unit)) return {names.at(unit), unit};
+  if (column.ends_with("directivity")) return {"Directivity"};
   if (column == "transmission" || column == "reflection" || column == "loss") return {"Share of the incident power"};
   // A program may have added a table of its own to the results.
   return {std::string(column)};

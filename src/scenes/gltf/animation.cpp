@@ -82,12 +82,12 @@ class AnimationWriter : public Writer {
     add_animation();
     render::Framing framing;
     framing.include(stage.subject());
-    add_camera(stage.camera(framing));
+    add_camera(camera_for(task_.file, framing));
     if (model_.buffers[0].data.empty()) model_.buffers.clear();
     std::ostringstream bytes;
     if (!tinygltf::TinyGLTF().WriteGltfSceneToStream(&model_, bytes, false, extension_of(task_.name) == "glb"))
       fail("cannot make {}", task_.name);
-    task_.folder.write(task_.name, bytes.view());
+    task_.output.write(task_.name, std::move(bytes).str());
   }
 
  private:

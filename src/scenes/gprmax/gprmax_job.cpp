@@ -1,11 +1,10 @@
-#include "scenes/fdtd/fdtd_session.hpp"
+#include "scenes/fdtd/field_job.hpp"
 #include "scenes/gprmax/scan.hpp"
-#include "scenes/jobs.hpp"
 
 namespace weft::formats {
 namespace {
 
-class GprMaxJob : public Job {
+class GprMaxJob : public FieldJob {
  public:
   GprMaxJob(const Path& file, const JobOptions& options)
       : model_(file, options.overrides, cache_bytes_for(options)),
@@ -41,8 +40,6 @@ class GprMaxJob : public Job {
 
   DeviceOptions device_options() const override { return device_; }
 
-  bool has_checkpoints() const override { return true; }
-
   std::vector<Path> inputs() const override { return model_.commands.inputs; }
 
   std::unique_ptr<Player> play(const Device& device, const Reporter& reporter) override {
@@ -53,38 +50,48 @@ class GprMaxJob : public Job {
   }
 
   void check(const Device& device, const Reporter& reporter) override {
+    check_run(device, reporter);
+    check_folders(out_, views_out_);
+  }
+
+  void check_run(const Device& device, const Reporter& reporter) override {
     FdtdSession session(device, reporter, model_.origins, options_, model_.output_bytes(traces_));
     check_traces(session);
     if (traces_ == 1) session.check(model_.prepared());
-    check_folders();
   }
 
-  Outcome run(const Device& device, const Reporter& given) override {
+ private:
+  Outcome perform(const FdtdTask& task, const Reporter& given, const std::optional<Path>& given_out) override {
+    const Path out = given_out.value_or(out_);
+    const Path views_out = given_out.value_or(views_out_);
     Reporter reporter = given;
     if (is_quiet_) reporter.say = nullptr;
-    if (traces_ == 1 && options_.resume) {
-      const fdtd::Checkpoints checkpoints{.file = CheckpointFiles(out_, stem_).path(0), .resume = true};
-      model_.match_checkpoint(device, {.team = options_.team, .checkpoints = checkpoints});
+    if (traces_ == 1 && options_.resume && task.record == nullptr) {
+      const fdtd::Checkpoints checkpoints{.file = CheckpointFiles(out, stem_).path(0), .resume = true};
+      model_.match_checkpoint(*task.device, {.team = options_.team, .checkpoints = checkpoints});
     }
-    FdtdSession session(device, reporter, model_.origins, options_, model_.output_bytes(traces_));
+    FdtdSession session(task, reporter, model_.origins, options_, model_.output_bytes(traces_));
     check_traces(session);
-    check_folders();
-    const std::set<size_t> checkpointed = session.open(out_, owner(Producer::model), stem_);
+    if (task.writes()) check_folders(out, views_out);
+    const std::set<size_t> checkpointed = session.open(out, owner(Producer::model), stem_);
     std::unique_ptr<OutputFolder> views;
     if (std::error_code missing;
-        session.folder() != nullptr && has_views() && !std::filesystem::equivalent(out_, views_out_, missing))
-      views = session.log().open_folder(views_out_, owner(Producer::views));
+        session.folder() != nullptr && has_views() && !std::filesystem::equivalent(out, views_out, missing))
+      views = session.log().open_folder(views_out, owner(Producer::views));
     gprmax::Scan scan(model_, stem_, options_, session, views.get());
     const bool is_finished = scan.run(checkpointed);
     if (is_finished && session.folder() != nullptr) write_geometry_objects(views ? *views : *session.folder());
 
     std::vector<std::string> elsewhere;
     for (const std::string& name : views ? views->commit(is_finished).files : std::vector<std::string>())
-      elsewhere.push_back((std::filesystem::proximate(views_out_, out_) / name).string());
+      elsewhere.push_back((std::filesystem::proximate(views_out, out) / name).string());
     return session.finish(elsewhere);
   }
 
- private:
+  NamedResults named(size_t trace, const std::shared_ptr<const fdtd::Results>& results) const override {
+    return gprmax::named_outputs(model_, trace, results);
+  }
+
   bool has_views() const {
     return !model_.snapshots.empty() || !model_.geometry_views.empty() || !model_.geometry_objects.empty();
   }
@@ -97,11 +104,11 @@ class GprMaxJob : public Job {
     }
   }
 
-  void check_folders() const {
-    OutputFolder::check(out_);
-    if (has_views()) OutputFolder::check(views_out_);
+  void check_folders(const Path& out, const Path& views_out) const {
+    OutputFolder::check(out);
+    if (has_views()) OutputFolder::check(views_out);
     for (size_t trace = 0; trace < traces_ && !model_.snapshots.empty(); ++trace)
-      OutputFolder::check(views_out_ / gprmax::snapshot_folder(stem_, trace, traces_));
+      OutputFolder::check(views_out / gprmax::snapshot_folder(stem_, trace, traces_));
   }
 
   ResultOwner owner(Producer producer) const {
@@ -109,7 +116,7 @@ class GprMaxJob : public Job {
     for (const gprmax::View& view : model_.geometry_views) owner.chosen_names.insert(view.name);
     for (const gprmax::View& view : model_.geometry_objects)
       owner.chosen_names.insert({view.name, view.name + "_materials"});
-    if (traces_ > 1) owner.fingerprint = gprmax::fingerprint_of(model_.commands);
+    owner.fingerprint = traces_ > 1 ? gprmax::fingerprint_of(model_.commands) : fingerprint;
     return owner;
   }
 
@@ -143,7 +150,7 @@ class GprMaxJob : public Job {
 
 }  // namespace
 
-std::unique_ptr<Job> make_gprmax_job(const Path& file, const JobOptions& options) {
+std::unique_ptr<KeepableJob> make_gprmax_job(const Path& file, const JobOptions& options) {
   return std::make_unique<GprMaxJob>(file, options);
 }
 

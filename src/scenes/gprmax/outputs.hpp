@@ -1,6 +1,8 @@
 // The files that gprMax writes, in its layouts.
 #pragma once
 
+#include <weft/formats/kept_results.hpp>
+
 #include "files/pictures/image.hpp"
 #include "scenes/gprmax/model.hpp"
 
@@ -10,6 +12,9 @@ namespace weft::formats::gprmax {
 using Traces = std::vector<std::vector<std::vector<float>>>;
 
 Traces receiver_traces(const Model& model, size_t trace, const fdtd::Results& results);
+
+/// Returns the receivers, the lines and the snapshots, by their names in gprMax.
+NamedResults named_outputs(const Model& model, size_t trace, const std::shared_ptr<const fdtd::Results>& results);
 
 /// Returns the bytes of a .out file.
 std::string trace_file(const Model& model, size_t trace, const fdtd::Results& results, const Traces& traces);

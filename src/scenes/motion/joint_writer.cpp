@@ -1,4 +1,3 @@
-#include "files/csv.hpp"
 #include "scenes/motion/writers.hpp"
 
 namespace weft::formats {
@@ -19,42 +18,48 @@ class JointsWriter : public Writer {
  public:
   explicit JointsWriter(const Assignment& task)
       : task_(task),
-        stream_(task.folder.open(task.name, "time,name,a,b,axis,position,rate,drive_force,fx,fy,fz,tx,ty,tz\n")) {}
+        sheet_(task.output.open_sheet(
+            "joints", task.name,
+            joined_columns(
+                {{{"time", "s"}, text_column("name"), text_column("a"), text_column("b"), text_column("axis")},
+                 {{"position", "m or rad"}, {"rate", "m/s or rad/s"}, {"drive_force", "N or N m"}},
+                 number_columns("fx fy fz", "N"),
+                 number_columns("tx ty tz", "N m")}))) {}
 
   bool wants(std::uint64_t steps) const override { return task_.is_key(steps); }
+  void finish(Stage& /*stage*/) override { sheet_.close(); }
 
   void see(Stage& stage) override {
-    const std::vector<rigid::JointState> states = stage.world.read(stage.handles.joints);
-    std::string rows;
-    for (size_t i = 0; i < states.size(); ++i) {
-      if (!states[i].is_broken) append_rows(rows, fmt::format("{:.9g},{}", stage.time(), names_of(i)), states[i]);
+    // A program that steps the scene itself may have removed bodies, and their joints with them.
+    std::vector<size_t> indices;
+    std::vector<rigid::JointId> handles;
+    for (size_t i = 0; i < stage.handles.joints.size(); ++i) {
+      if (!stage.world.contains(stage.handles.joints[i])) continue;
+      indices.push_back(i);
+      handles.push_back(stage.handles.joints[i]);
     }
-    stream_.append(rows);
+    const std::vector<rigid::JointState> states = stage.world.read(handles);
+    for (size_t i = 0; i < states.size(); ++i) {
+      if (states[i].is_broken) continue;
+      if (states[i].axes.empty()) add_row(stage.time(), indices[i], states[i], nullptr);
+      for (const rigid::AxisState& axis : states[i].axes) add_row(stage.time(), indices[i], states[i], &axis);
+    }
   }
 
  private:
   /// The joints of a chain share its name, so their bodies tell them apart.
-  std::string names_of(size_t index) const {
+  void add_row(double time, size_t index, const rigid::JointState& state, const rigid::AxisState* axis) {
     const MotionScene& scene = task_.file.scene;
     const rigid::JointDef& joint = scene.joints[index];
-    const auto name_of = [&](rigid::OptionalBody end) { return end ? csv_field(scene.bodies[end->index].name) : ""; };
-    return fmt::format("{},{},{},", csv_field(joint.name), name_of(joint.a), name_of(joint.b));
-  }
-
-  static void append_rows(std::string& rows, std::string_view prefix, const rigid::JointState& state) {
-    std::string load;
-    append_csv_numbers(load,
-                       {state.force.x, state.force.y, state.force.z, state.torque.x, state.torque.y, state.torque.z});
-    if (state.axes.empty()) rows.append(prefix).append(",,,").append(load) += '\n';
-    for (const rigid::AxisState& axis : state.axes) {
-      rows.append(prefix).append(name_of_axes(axis.axes));
-      append_csv_numbers(rows, {axis.position, axis.rate, axis.drive_force});
-      rows.append(load) += '\n';
-    }
+    const auto name_of = [&](rigid::OptionalBody end) { return end ? scene.bodies[end->index].name : ""; };
+    RecordBuilder& row = sheet_.row().numbers({time}).text(joint.name).text(name_of(joint.a)).text(name_of(joint.b));
+    if (axis == nullptr) row.empty_cells(4);
+    if (axis != nullptr) row.text(name_of_axes(axis->axes)).numbers({axis->position, axis->rate, axis->drive_force});
+    row.numbers({state.force.x, state.force.y, state.force.z, state.torque.x, state.torque.y, state.torque.z});
   }
 
   Assignment task_;
-  detail::TemporaryFile& stream_;
+  MotionOutput::Sheet& sheet_;
 };
 
 }  // namespace

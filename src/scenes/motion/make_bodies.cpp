@@ -28,7 +28,7 @@ vec3f size_of(const rigid::BodyDef& body) {
 
 class BodyMaker {
  public:
-  explicit BodyMaker(MotionFile& file) : file_(file) {
+  explicit BodyMaker(MotionFile& file, u32 joined_groups = 1) : file_(file), joined_groups_(joined_groups) {
     for (u32 i = 0; i < file.scene.bodies.size(); ++i) names.emplace(file.scene.bodies[i].name, BodyRange{i});
   }
 
@@ -173,11 +173,17 @@ class BodyMaker {
   ColliderShapes shapes_;
   double bytes_ = 0;  ///< Of main memory, that the bodies so far will take.
 
-  u32 joined_groups_ = 1;
+  u32 joined_groups_;
   std::map<u32, const Entry*> wanted_groups_;
 };
 
 }  // namespace
+
+void add_body(const Entry& table, MotionFile& file) {
+  BodyMaker maker(file, static_cast<u32>((std::uint64_t{1} << file.groups.size()) - 1));
+  maker.add(table);
+  maker.finish();
+}
 
 BodyNames make_bodies(const Entry& root, MotionFile& file) {
   BodyMaker maker(file);

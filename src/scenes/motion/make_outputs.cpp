@@ -97,10 +97,14 @@ void add_default_files(Entry& table, MotionFile& file) {
 
 }  // namespace
 
-void make_outputs(Entry& root, MotionFile& file) {
+void make_view(const Entry& root, MotionFile& file) {
   if (const Entry* camera = root.find("camera")) make_camera(*camera, file);
-  if (file.scene.bodies.empty()) file.scene.picture.light = render::night;
   if (const Entry* picture = root.find("picture")) make_picture(*picture, file);
+}
+
+void make_outputs(Entry& root, MotionFile& file) {
+  if (file.scene.bodies.empty()) file.scene.picture.light = render::night;
+  make_view(root, file);
   const bool has_defaults = !root.has("output") || keeps_default_files(root["output"]);
   Entry& table = root.insert("output");
   for (const OutputKey& key : output_keys) {

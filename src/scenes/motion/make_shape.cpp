@@ -1,6 +1,8 @@
 #include <weft/formats/mesh_file.hpp>
 
 #include "files/meshes/mesh_formats.hpp"
+#include "scenes/description/entry_arrays.hpp"
+#include "scenes/description/toml.hpp"
 #include "scenes/motion/makers.hpp"
 
 namespace weft::formats {
@@ -55,6 +57,16 @@ rigid::HeightField make_height_field(const Entry& table) {
   return field;
 }
 
+/// Returns a text that is the same for shapes whose data is the same file, or the same arrays.
+std::string source_of(const Entry& shape) {
+  if (shape.type() == "hull" || !has_mesh_arrays(shape)) return "file " + shape["file"].file().string();
+  const auto text_of = [](const Entry& array) {
+    return array.is_array() ? fmt::format("{}", fmt::ptr(std::get<Entry::Array>(array.data).npy.get()))
+                            : toml_value(array);
+  };
+  return fmt::format("arrays {} {}", text_of(shape["vertices"]), text_of(shape["triangles"]));
+}
+
 /// `read` is null for a height field.
 const std::vector<TriangleRange>& find_part(const Entry& name, const MeshWithParts* read) {
   if (read == nullptr || read->parts.empty())
@@ -72,7 +84,9 @@ const std::vector<TriangleRange>& find_part(const Entry& name, const MeshWithPar
 
 }  // namespace
 
-Mesh read_scaled_mesh(const Entry& part) { return scaled_mesh(part, read_file_of(part, read_mesh)); }
+Mesh read_scaled_mesh(const Entry& part) {
+  return scaled_mesh(part, has_mesh_arrays(part) ? mesh_of_arrays(part) : read_file_of(part, read_mesh));
+}
 
 rigid::Shape ColliderShapes::make(const Entry& shape) {
   const std::string_view type = shape.type();
@@ -87,17 +101,19 @@ rigid::Shape ColliderShapes::make(const Entry& shape) {
   if (type != "hull" && type != "mesh") shape.unknown_type();
 
   const vec3f scale = make_vector(shape["scale"]);
-  const std::string key = fmt::format("{} {} {} {} {}", type, scale.x, scale.y, scale.z, shape["file"].file().string());
+  const std::string source = source_of(shape);
+  const std::string key = fmt::format("{} {} {} {} {}", type, scale.x, scale.y, scale.z, source);
   if (from_files_.contains(key)) return from_files_.at(key);
   if (type == "hull") return from_files_.emplace(key, make_hull(shape)).first->second;
-  const Path& file = shape["file"].file();
-  if (!meshes_.contains(file)) meshes_.emplace(file, read_file_of(shape, read_mesh_with_parts));
-  return from_files_.emplace(key, scaled_mesh(shape, meshes_.at(file).mesh)).first->second;
+  if (!meshes_.contains(source))
+    meshes_.emplace(
+        source, shape.has("file") ? read_file_of(shape, read_mesh_with_parts) : MeshWithParts{mesh_of_arrays(shape)});
+  return from_files_.emplace(key, scaled_mesh(shape, meshes_.at(source).mesh)).first->second;
 }
 
 std::vector<u32> ColliderShapes::triangle_materials(const Entry& shape) const {
   const std::span<const Entry> materials = shape.items_at("materials");
-  const MeshWithParts* read = shape.type() == "mesh" ? &meshes_.at(shape["file"].file()) : nullptr;
+  const MeshWithParts* read = shape.type() == "mesh" ? &meshes_.at(source_of(shape)) : nullptr;
   std::vector<u32> indices;
   if (const Entry* given = shape.find("triangle_materials")) {
     for (const Entry& index : given->list()) {

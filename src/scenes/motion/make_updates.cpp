@@ -13,26 +13,51 @@ Collision make_collision(const Entry& table) {
   return collision;
 }
 
+bool is_angle_parameter(const Entry& entry, std::string_view name) {
+  return (*entry.parameters)[name].dimension.back() != 0;
+}
+
+/// Whether text is a constant that only the scene's arithmetic can read, as an expression has no units.
+bool needs_units(const Entry& entry) {
+  const ArithmeticWords words = entry.words();
+  const auto is_angle = [&](std::string_view name) { return is_angle_parameter(entry, name); };
+  return !words.has_unknown && (words.has_unit || std::ranges::any_of(words.parameters, is_angle));
+}
+
 }  // namespace
+
+effects::Formula with_parameters(std::string text, const Entry& entry) {
+  effects::Formula formula{std::move(text), entry.place()};
+  if (entry.parameters == nullptr) return formula;
+  for (const std::string_view name : arithmetic_words(formula.text, entry.parameters->scope()).parameters) {
+    const Amount& amount = (*entry.parameters)[name];
+    if (amount.dimension == dimension_of_angles)
+      entry.refuse(
+          "names the angle '{0}', and an expression has no units. Add a parameter such as \"{0} / 1 rad\" or "
+          "\"{0} / 1 deg\", and name that",
+          name);
+    formula.constants.emplace(name, as_bare_number(amount));
+  }
+  return formula;
+}
 
 effects::Formula make_formula(const Entry& entry, const Quantity& kind, std::string_view type) {
   if (entry.is_flag()) return {entry.flag() ? "true" : "false", entry.place()};
   if (entry.is_list()) {
     std::vector<std::string> parts;
     for (const Entry& part : entry.list()) parts.push_back(make_formula(part, kind).text);
-    return {type.empty() ? fmt::format("[{}]", fmt::join(parts, ", "))
-                         : fmt::format("{}({})", type, fmt::join(parts, ", ")),
-            entry.place()};
+    return with_parameters(type.empty() ? fmt::format("[{}]", fmt::join(parts, ", "))
+                                        : fmt::format("{}({})", type, fmt::join(parts, ", ")),
+                           entry);
   }
   if (!entry.is_text()) return {fmt::format("{}", entry.quantity(kind)), entry.place()};
-  try {
-    // An expression's bare angle is in radians.
-    if (&kind == &quantities::angle && !parse_number(trimmed(entry.text())))
-      return {fmt::format("radians({})", entry.quantity(kind)), entry.place()};
-    if (&kind != &quantities::number) return {fmt::format("{}", entry.quantity(kind)), entry.place()};
-  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): what is no quantity is an expression
-  }
-  return {entry.text(), entry.place()};
+  // An expression's bare angle is in radians.
+  if (needs_units(entry))
+    return {fmt::format(fmt::runtime(&kind == &quantities::angle ? "radians({})" : "{}"), entry.quantity(kind)),
+            entry.place()};
+  if (const std::optional<double> bare = &kind != &quantities::number ? try_quantity(entry.text(), kind) : std::nullopt)
+    return {fmt::format("{}", *bare), entry.place()};
+  return with_parameters(entry.text(), entry);
 }
 
 effects::Formula make_formula(const Entry& entry) {

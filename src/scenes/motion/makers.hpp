@@ -27,10 +27,10 @@ class ColliderShapes {
 
  private:
   std::map<std::string, rigid::Shape> from_files_;
-  std::map<Path, MeshWithParts> meshes_;  ///< They are in the units of their files.
+  std::map<std::string, MeshWithParts> meshes_;  ///< They are in the units of their files.
 };
 
-/// From the keys `file` and `scale`.
+/// From the keys of a mesh, and `scale`.
 Mesh read_scaled_mesh(const Entry& part);
 
 /// The heights and the number of columns, from the key `file` and the keys that say how to read it.
@@ -46,7 +46,13 @@ struct LayoutMemory {
 std::vector<rigid::Pose> make_layout(const Entry& layout, vec3f size, u32 seed, const LayoutMemory& memory);
 
 BodyNames make_bodies(const Entry& root, MotionFile& file);
+/// Adds one table of `bodies` to a file whose groups all have members elsewhere.
+void add_body(const Entry& table, MotionFile& file);
 void make_joints(const Entry& root, const BodyNames& names, MotionFile& file);
+
+/// Returns an expression's text with the parameters that it names. `text` is that of `entry`, or holds those of its
+/// items.
+effects::Formula with_parameters(std::string text, const Entry& entry);
 
 /// From an expression, or from a constant: a number, a list, or text with a unit of `kind`. A list has `type` if that
 /// is given.
@@ -76,7 +82,10 @@ void make_force_fields(const Entry& root, MotionFile& file);
 /// It comes after the bodies.
 void make_effects(const Entry& root, MotionFile& file);
 
-/// From the tables `camera`, `picture` and `output`. It adds to `root` the names of the files that are written by
+/// From the tables `camera` and `picture`.
+void make_view(const Entry& root, MotionFile& file);
+
+/// From those and from `output`. It adds to `root` the names of the files that are written by
 /// default.
 void make_outputs(Entry& root, MotionFile& file);
 

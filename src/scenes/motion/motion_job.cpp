@@ -50,23 +50,60 @@ void check_outputs(const MotionFile& file) {
   }
 }
 
-class MotionJob : public Job {
+class MotionJob : public KeepableJob {
  public:
-  MotionJob(MotionFile file, const Path& source, Path out)
-      : file_(std::move(file)), source_(source.filename()), out_(std::move(out)) {}
+  MotionJob(MotionFile file, Path source, Path out)
+      : file_(std::move(file)), source_(std::move(source)), out_(std::move(out)) {}
 
   void check(const Device& device, const Reporter& reporter) override {
-    RunLog log(device, reporter);
-    introduce(device, log);
+    check_run(device, reporter);
     OutputFolder::check(out_);
+  }
+
+  void check_run(const Device& device, const Reporter& reporter) override {
+    RunLog log(device.info(), reporter);
+    introduce(device, log);
     std::optional<Stage> stage;
     set_up(stage, device);
   }
 
   Outcome run(const Device& device, const Reporter& reporter) override {
-    RunLog log(device, reporter);
+    RunLog log(device.info(), reporter);
     introduce(device, log);
     const std::unique_ptr<OutputFolder> folder = log.open_folder(out_, owner());
+    MotionOutput output(folder.get());
+    const auto [totals, details] = run_into(output, device, log);
+    return log.finish(*folder, totals, details);
+  }
+
+  KeptResults keep(const Device& device, const Reporter& reporter) override {
+    RunLog log(device.info(), reporter);
+    introduce(device, log);
+    const auto output = std::make_shared<MotionOutput>(nullptr);
+    const auto ended = run_into(*output, device, log);
+    const auto save = [output, ended, owner = owner(), info = device.info(), warnings = log.warnings()](
+                          const Path& path, const Reporter& to) {
+      RunLog own(info, to);
+      for (const std::string& line : warnings) own.pass_on(line);
+      const std::unique_ptr<OutputFolder> folder = own.open_folder(path, owner);
+      output->save(*folder);
+      return own.finish(*folder, ended.first, ended.second);
+    };
+    return {ended.first.is_finished, {output->results()}, log.summary(ended.first, ended.second), save};
+  }
+
+  std::vector<Path> inputs() const override { return file_.inputs; }
+
+  std::unique_ptr<Player> play(const Device& device, const Reporter& reporter) override {
+    RunLog log(device.info(), reporter);
+    introduce(device, log);
+    return play_motion(device, file_);
+  }
+
+ private:
+  /// Returns the totals, and the further members of the summary.
+  std::pair<RunLog::Totals, nlohmann::ordered_json> run_into(MotionOutput& output, const Device& device,
+                                                             RunLog& log) const {
     std::optional<Stage> stage;
     set_up(stage, device);
 
@@ -77,27 +114,18 @@ class MotionJob : public Job {
       goes_on = rehearse(*stage, log, framing.emplace());
       stage.emplace(device, file_);
     }
-    const std::vector<std::unique_ptr<Writer>> writers = writers_for(*folder, device, framing);
+    const std::vector<std::unique_ptr<Writer>> writers = writers_for(output, device, framing);
     RunLog::Totals totals;
     if (goes_on) totals.seconds = perform(*stage, log, writers);
     totals.steps = stage->steps();
     totals.is_finished = totals.steps == file_.scene.steps;
     totals.speed = quantity_text(totals.seconds / std::max(static_cast<double>(totals.steps), 1.0), "s a step", 3);
     for (const auto& writer : writers) writer->finish(*stage);
-    return log.finish(*folder, totals, details(*stage, log));
+    return {totals, details(*stage, log)};
   }
 
-  std::vector<Path> inputs() const override { return file_.inputs; }
-
-  std::unique_ptr<Player> play(const Device& device, const Reporter& reporter) override {
-    RunLog log(device, reporter);
-    introduce(device, log);
-    return play_motion(device, file_);
-  }
-
- private:
   ResultOwner owner() const {
-    ResultOwner owner{Producer::scene, source_, file_.inputs};
+    ResultOwner owner{producer_of(source_), source_.filename(), file_.inputs, {}, fingerprint};
     for (const OutputRequest& request : file_.outputs) {
       if (request.is_chosen) owner.chosen_names.insert(request.name);
     }
@@ -140,11 +168,11 @@ class MotionJob : public Job {
     check_outputs(file_);
   }
 
-  std::vector<std::unique_ptr<Writer>> writers_for(OutputFolder& folder, const Device& device,
+  std::vector<std::unique_ptr<Writer>> writers_for(MotionOutput& output, const Device& device,
                                                    const std::optional<render::Framing>& framing) const {
     std::vector<std::unique_ptr<Writer>> writers;
     for (const OutputRequest& request : file_.outputs) {
-      const Assignment task{file_, request.name, folder};
+      const Assignment task{file_, request.name, output};
       if (request.kind == Kind::bodies) writers.push_back(write_bodies(task));
       if (request.kind == Kind::trajectory) writers.push_back(write_trajectory(task));
       if (request.kind == Kind::joints) writers.push_back(write_joints(task));
@@ -152,7 +180,7 @@ class MotionJob : public Job {
       if (request.kind == Kind::gltf) writers.push_back(write_gltf_animation(task));
       if (request.kind >= Kind::particle_csv) writers.push_back(write_particles(task, request.kind));
     }
-    writers.push_back(write_pictures(file_, folder, device, framing));
+    writers.push_back(write_pictures(file_, output, device, framing));
     return writers;
   }
 
@@ -218,13 +246,13 @@ class MotionJob : public Job {
   }
 
   MotionFile file_;
-  std::string source_;
+  Path source_;
   Path out_;
 };
 
 }  // namespace
 
-std::unique_ptr<Job> make_motion_job(Description& description, const Path& out) {
+std::unique_ptr<KeepableJob> make_motion_job(Description& description, const Path& out) {
   return std::make_unique<MotionJob>(make_motion(description), description.inputs[0], out);
 }
 

@@ -59,7 +59,7 @@ class MotionPlayer : public Player {
       take_steps(std::min<std::uint64_t>(file_.scene.steps / 12 + 1, steps()));
       framing.include(stage_->subject());
     } while (steps() < file_.scene.steps && watch.seconds() < patience);
-    camera_ = stage_->camera(framing);
+    camera_ = camera_for(file_, framing);
     start();
   }
 

@@ -2,7 +2,6 @@
 #include <weft/srgb.hpp>
 
 #include "base/contract.hpp"
-#include "files/csv.hpp"
 #include "files/vtk.hpp"
 #include "scenes/motion/writers.hpp"
 
@@ -33,21 +32,19 @@ struct PointCloud {
   std::vector<u32> effect;
 };
 
-void write_csv(effects::System& system, detail::TemporaryFile& stream) {
-  constexpr size_t longest_piece = 1 << 20;
-  std::string rows;
+void write_particle_table(effects::System& system, const Assignment& task) {
+  MotionOutput::Sheet& sheet =
+      task.output.open_sheet("particles", task.name,
+                             joined_columns({{text_column("effect"), {"id", "", Records::Column::Kind::whole}},
+                                             number_columns("x y z", "m"),
+                                             number_columns("vx vy vz", "m/s"),
+                                             {{"age", "s"}}}));
   for (const std::string& name : system.names()) {
-    const std::string effect = csv_field(name);
-    for (const auto& [at, velocity, age, id, instance] : system.read(name)) {
-      fmt::format_to(std::back_inserter(rows), "{},{}", effect, id);
-      append_csv_numbers(rows, {at.x, at.y, at.z, velocity.x, velocity.y, velocity.z, age});
-      rows += '\n';
-      if (rows.size() < longest_piece) continue;
-      stream.append(rows);
-      rows.clear();
-    }
+    for (const auto& [at, velocity, age, id, instance] : system.read(name))
+      sheet.row().text(name).numbers(
+          {static_cast<double>(id), at.x, at.y, at.z, velocity.x, velocity.y, velocity.z, age});
   }
-  stream.append(rows);
+  sheet.close();
 }
 
 /// Returns the colour's bytes in sRGB. One that is brighter than white is dimmed to fit.
@@ -115,19 +112,15 @@ class ParticleWriter : public Writer {
 
   void see(Stage& stage) override {
     const std::string name = numbered_name(Path(task_.name).replace_extension("vtp").string(), series_.size());
-    series_.emplace_back(stage.time(), task_.folder.write(name, vtp_text(PointCloud(stage.system))));
+    series_.emplace_back(stage.time(), task_.output.write(name, vtp_text(PointCloud(stage.system))));
   }
 
   void finish(Stage& stage) override {
-    if (kind_ == Kind::particle_csv)
-      write_csv(stage.system, task_.folder.open(task_.name, "effect,id,x,y,z,vx,vy,vz,age\n"));
-    if (kind_ == Kind::particle_ply) task_.folder.write(task_.name, ply_bytes(PointCloud(stage.system)));
-    if (kind_ == Kind::particle_vtp) task_.folder.write(task_.name, vtp_text(PointCloud(stage.system)));
-    if (kind_ != Kind::particle_series) return;
-    std::vector<std::pair<double, std::string>> files;
-    for (const auto& [time, file] : series_)
-      files.emplace_back(time, task_.folder.name_of(file, stage.steps() == task_.file.scene.steps));
-    task_.folder.write(task_.name, vtk_series(files));
+    if (kind_ == Kind::particle_csv) write_particle_table(stage.system, task_);
+    if (kind_ == Kind::particle_ply) task_.output.write(task_.name, ply_bytes(PointCloud(stage.system)));
+    if (kind_ == Kind::particle_vtp) task_.output.write(task_.name, vtp_text(PointCloud(stage.system)));
+    if (kind_ == Kind::particle_series)
+      task_.output.write_series(task_.name, series_, stage.steps() == task_.file.scene.steps);
   }
 
  private:

@@ -3,8 +3,8 @@
 #include "files/npy.hpp"
 #include "files/pictures/image.hpp"
 #include "files/tables/cell_numbers.hpp"
+#include "scenes/data_keys.hpp"
 #include "scenes/motion/makers.hpp"
-#include "scenes/table_keys.hpp"
 
 namespace weft::formats {
 namespace {

@@ -121,7 +121,7 @@ render::Subject Stage::subject() {
   return {world, system};
 }
 
-render::Camera Stage::camera(const render::Framing& framing) const {
+render::Camera camera_for(const MotionFile& file, const render::Framing& framing) {
   const render::Settings& picture = file.scene.picture;
   if (file.scene.camera) return *file.scene.camera;
   return framing.camera(static_cast<f32>(picture.width) / static_cast<f32>(picture.height), file.seen_from);

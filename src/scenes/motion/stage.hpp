@@ -22,9 +22,6 @@ class Stage {
   double time() const { return static_cast<double>(steps()) / file.scene.rate; }
   render::Subject subject();
 
-  /// The file's camera, or else one for what `framing` has seen.
-  render::Camera camera(const render::Framing& framing) const;
-
   /// In the scene's order. They are read once for each step.
   const std::vector<rigid::Body>& bodies();
 
@@ -38,5 +35,8 @@ class Stage {
   std::vector<rigid::Body> bodies_;
   std::optional<std::uint64_t> read_at_;
 };
+
+/// Returns the file's camera, or else one for what `framing` has seen.
+render::Camera camera_for(const MotionFile& file, const render::Framing& framing);
 
 }  // namespace weft::formats

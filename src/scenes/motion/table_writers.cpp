@@ -1,26 +1,30 @@
-#include "files/csv.hpp"
 #include "scenes/motion/writers.hpp"
 
 namespace weft::formats {
 namespace {
 
-constexpr std::string_view body_columns = "name,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz\n";
+std::vector<Records::Column> body_columns() {
+  return joined_columns({{text_column("name")},
+                         number_columns("x y z", "m"),
+                         number_columns("qx qy qz qw", ""),
+                         number_columns("vx vy vz", "m/s"),
+                         number_columns("wx wy wz", "rad/s")});
+}
 
-/// Returns a row for each body that is not static. Each row starts with `prefix`.
-std::string body_rows(Stage& stage, std::string_view prefix) {
-  std::string rows;
+/// Adds a row for each body that is not static.
+void add_body_rows(Stage& stage, MotionOutput::Sheet& sheet, bool has_time) {
   const std::vector<rigid::Body>& bodies = stage.bodies();
   for (size_t i = 0; i < stage.file.scene.bodies.size(); ++i) {
     const rigid::Body& body = bodies[i];
     if (body.motion == rigid::Motion::fixed) continue;
     const vec3f velocity = body.velocity_at(body.position);
-    rows.append(prefix).append(csv_field(stage.file.scene.bodies[i].name));
-    append_csv_numbers(rows, {body.position.x, body.position.y, body.position.z, body.rotation.x, body.rotation.y,
-                              body.rotation.z, body.rotation.w, velocity.x, velocity.y, velocity.z,
-                              body.angular_velocity.x, body.angular_velocity.y, body.angular_velocity.z});
-    rows += '\n';
+    RecordBuilder& row = sheet.row();
+    if (has_time) row.numbers({stage.time()});
+    row.text(stage.file.scene.bodies[i].name)
+        .numbers({body.position.x, body.position.y, body.position.z, body.rotation.x, body.rotation.y, body.rotation.z,
+                  body.rotation.w, velocity.x, velocity.y, velocity.z, body.angular_velocity.x, body.angular_velocity.y,
+                  body.angular_velocity.z});
   }
-  return rows;
 }
 
 class BodiesWriter : public Writer {
@@ -28,7 +32,9 @@ class BodiesWriter : public Writer {
   explicit BodiesWriter(const Assignment& task) : task_(task) {}
 
   void finish(Stage& stage) override {
-    task_.folder.write(task_.name, std::string(body_columns) + body_rows(stage, ""));
+    MotionOutput::Sheet& sheet = task_.output.open_sheet("bodies", task_.name, body_columns());
+    add_body_rows(stage, sheet, false);
+    sheet.close();
   }
 
  private:
@@ -38,50 +44,58 @@ class BodiesWriter : public Writer {
 class TrajectoryWriter : public Writer {
  public:
   explicit TrajectoryWriter(const Assignment& task)
-      : task_(task), stream_(task.folder.open(task.name, fmt::format("time,{}", body_columns))) {}
+      : task_(task),
+        sheet_(task.output.open_sheet("trajectory", task.name, joined_columns({{{"time", "s"}}, body_columns()}))) {}
 
   bool wants(std::uint64_t steps) const override { return task_.is_key(steps); }
-  void see(Stage& stage) override { stream_.append(body_rows(stage, fmt::format("{:.9g},", stage.time()))); }
+  void see(Stage& stage) override { add_body_rows(stage, sheet_, true); }
+  void finish(Stage& /*stage*/) override { sheet_.close(); }
 
  private:
   Assignment task_;
-  detail::TemporaryFile& stream_;
+  MotionOutput::Sheet& sheet_;
 };
 
 class EventsWriter : public Writer {
  public:
   explicit EventsWriter(const Assignment& task)
-      : stream_(task.folder.open(task.name, "time,event,a,b,joint,x,y,z,nx,ny,nz,speed,impulse\n")) {}
+      : sheet_(task.output.open_sheet(
+            "events", task.name,
+            joined_columns(
+                {{{"time", "s"}, text_column("event"), text_column("a"), text_column("b"), text_column("joint")},
+                 number_columns("x y z", "m"),
+                 number_columns("nx ny nz", ""),
+                 {{"speed", "m/s"}, {"impulse", "N s"}}}))) {}
 
-  /// It takes the events every 64 steps, so that they do not pile up in memory.
+  /// It takes the events every 64 steps, so that they do not pile up in the world.
   bool wants(std::uint64_t steps) const override { return steps % 64 == 63; }
-  void finish(Stage& stage) override { see(stage); }
+
+  void finish(Stage& stage) override {
+    see(stage);
+    sheet_.close();
+  }
 
   void see(Stage& stage) override {
-    constexpr std::array kinds{"contact_began", "contact_ended", "sensor_entered",
-                               "sensor_left",   "joint_broke",   "contact_persisted"};
     const MotionScene& scene = stage.file.scene;
-    const auto name_of = [](const auto& all, u32 index) {
-      return index == rigid::none ? "" : csv_field(all[index].name);
-    };
-    std::string rows;
+    const auto name_of = [](const auto& all, u32 index) { return index == rigid::none ? "" : all[index].name; };
     for (const rigid::Event& event : stage.world.take_events()) {
-      rows += fmt::format("{:.9g},{},{},{},{}", static_cast<double>(event.step + 1) / scene.rate,
-                          kinds.at(static_cast<size_t>(event.kind)), name_of(scene.bodies, event.a.index),
-                          name_of(scene.bodies, event.b.index), name_of(scene.joints, event.joint.index));
+      RecordBuilder& row = sheet_.row();
+      row.numbers({static_cast<double>(event.step + 1) / scene.rate})
+          .text(std::string(to_string(event.kind)))
+          .text(name_of(scene.bodies, event.a.index))
+          .text(name_of(scene.bodies, event.b.index))
+          .text(name_of(scene.joints, event.joint.index));
       if (event.kind == rigid::Event::Kind::contact_began || event.kind == rigid::Event::Kind::contact_persisted) {
-        append_csv_numbers(rows, {event.point.x, event.point.y, event.point.z, event.normal.x, event.normal.y,
-                                  event.normal.z, event.speed, event.impulse});
+        row.numbers({event.point.x, event.point.y, event.point.z, event.normal.x, event.normal.y, event.normal.z,
+                     event.speed, event.impulse});
       } else {
-        rows += ",,,,,,,,";
+        row.empty_cells(8);
       }
-      rows += '\n';
     }
-    stream_.append(rows);
   }
 
  private:
-  detail::TemporaryFile& stream_;
+  MotionOutput::Sheet& sheet_;
 };
 
 }  // namespace

@@ -1,22 +1,26 @@
 #include "scenes/motion/varying.hpp"
 
+#include "scenes/motion/makers.hpp"
+
 namespace weft::formats {
 namespace {
 
 using effects::TimeFunction;
 
-TimeFunction scalar_function(const Entry& entry) { return TimeFunction({entry.text(), entry.place()}, entry.name()); }
+TimeFunction scalar_function(const Entry& entry) {
+  return TimeFunction(with_parameters(entry.text(), entry), entry.name());
+}
 
 /// A vector is one expression, or a list of three constants and expressions.
 TimeFunction vector_function(const Entry& entry) {
-  if (entry.is_text()) return TimeFunction({entry.text(), entry.place()}, entry.name(), 3);
+  if (entry.is_text()) return TimeFunction(with_parameters(entry.text(), entry), entry.name(), 3);
   std::vector<std::string> parts;
   for (const Entry& part : entry.list()) {
     // Compiled alone, a part shows its mistakes at its own columns, and is known to be one scalar.
     if (part.is_text()) scalar_function(part);
     parts.push_back(part.is_text() ? part.text() : fmt::format("{}", make_float(part)));
   }
-  return TimeFunction({fmt::format("[{}]", fmt::join(parts, ", ")), entry.place()}, entry.name(), 3);
+  return TimeFunction(with_parameters(fmt::format("[{}]", fmt::join(parts, ", ")), entry), entry.name(), 3);
 }
 
 void take_vector(const Entry& table, std::string_view key, vec3f& value, std::optional<TimeFunction>& function) {
@@ -47,10 +51,7 @@ void check_varying_keys(const Entry& table, const VaryingBodies& varying) {
 
 }  // namespace
 
-bool varies(const Entry& entry) {
-  return std::ranges::any_of(entry.items(),
-                             [](const Entry& item) { return item.is_text() && is_of_time(item.text()); });
-}
+bool varies(const Entry& entry) { return std::ranges::any_of(entry.items(), &Entry::is_of_time); }
 
 rigid::BodyDef make_body_motion(const Entry& table, std::optional<VaryingBodies>& varying) {
   rigid::BodyDef body;

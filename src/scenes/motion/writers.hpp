@@ -1,7 +1,7 @@
 #pragma once
 
+#include "scenes/motion/motion_output.hpp"
 #include "scenes/motion/stage.hpp"
-#include "scenes/results/output_folder.hpp"
 
 namespace weft::formats {
 
@@ -19,10 +19,12 @@ class Writer {
 struct Assignment {
   const MotionFile& file;
   const std::string& name;
-  OutputFolder& folder;
+  MotionOutput& output;
 
   bool is_key(std::uint64_t steps) const { return steps % file.every == 0 || steps == file.scene.steps; }
 };
+
+Image image_of(const render::Picture& picture);
 
 /// Whether an animation has a frame after so many steps, and how many it has in all.
 bool is_frame(const MotionFile& file, std::uint64_t steps);
@@ -37,7 +39,7 @@ std::unique_ptr<Writer> write_particles(const Assignment& task, OutputRequest::K
 std::unique_ptr<Writer> write_gltf_animation(const Assignment& task);
 
 /// All of a file's pictures, which share a camera and a renderer. `framing` has seen the run, if they need that.
-std::unique_ptr<Writer> write_pictures(const MotionFile& file, OutputFolder& folder, const Device& device,
+std::unique_ptr<Writer> write_pictures(const MotionFile& file, MotionOutput& output, const Device& device,
                                        const std::optional<render::Framing>& framing);
 
 }  // namespace weft::formats

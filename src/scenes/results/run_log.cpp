@@ -11,12 +11,14 @@ void RunLog::say(std::string_view label, std::string_view text) const {
 }
 
 void RunLog::say_memory(double bytes) const {
-  say("memory",
-      fmt::format("{} on {} ({})", detail::bytes_text(bytes), to_string(device_.info().kind), device_.info().adapter));
+  say("memory", fmt::format("{} on {} ({})", detail::bytes_text(bytes), to_string(device_.kind), device_.adapter));
 }
 
 void RunLog::warn(const std::string& place, const std::string& text) {
-  const std::string line = fmt::format("{}: warning: {}", place, text);
+  pass_on(fmt::format("{}: warning: {}", place, text));
+}
+
+void RunLog::pass_on(const std::string& line) {
   if (!warned_.insert(line).second) return;
   warnings_.push_back(line);
   constexpr size_t most_shown = 20;
@@ -29,17 +31,26 @@ std::unique_ptr<OutputFolder> RunLog::open_folder(const Path& folder, ResultOwne
   return std::make_unique<OutputFolder>(folder, std::move(owner));
 }
 
+std::string RunLog::summary(const Totals& totals, const nlohmann::ordered_json& details,
+                            const std::vector<std::string>* files) const {
+  nlohmann::ordered_json all{{"format", result_format},    {"device", to_string(device_.kind)},
+                             {"adapter", device_.adapter}, {"steps", totals.steps},
+                             {"seconds", totals.seconds},  {"partial", !totals.is_finished}};
+  all.update(details);
+  if (files != nullptr) all["files"] = *files;
+  all["warnings"] = warnings_;
+  return all.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+std::string RunLog::summary(const Totals& totals, const nlohmann::ordered_json& details) const {
+  return summary(totals, details, nullptr);
+}
+
 Outcome RunLog::finish(OutputFolder& folder, const Totals& totals, const nlohmann::ordered_json& details,
                        const std::vector<std::string>& elsewhere) const {
-  nlohmann::ordered_json summary{{"format", result_format},           {"device", to_string(device_.info().kind)},
-                                 {"adapter", device_.info().adapter}, {"steps", totals.steps},
-                                 {"seconds", totals.seconds},         {"partial", !totals.is_finished}};
-  summary.update(details);
   Outcome outcome = folder.commit(totals.is_finished, [&](std::vector<std::string> names) {
     names.insert(names.end(), elsewhere.begin(), elsewhere.end());
-    summary["files"] = names;
-    summary["warnings"] = warnings_;
-    return summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+    return summary(totals, details, &names);
   });
   outcome.files.insert(outcome.files.end(), elsewhere.begin(), elsewhere.end());
   constexpr size_t most_listed = 12;

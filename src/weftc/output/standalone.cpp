@@ -2,30 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "base/contract.hpp"
 #include "base/fail.hpp"
-#include "ir/names.hpp"
 #include "ir/subgroup_runs.hpp"
 #include "ir/text/text.hpp"
 #include "ir/wgsl/lower.hpp"
+#include "weftc/output/type_description.hpp"
 
 namespace weft::compiler {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int description_format = 1;
-
-const char* sequence_kind(ir::TypeRef type) {
-  switch (type->kind) {
-    case ir::TypeKind::vector: return "vector";
-    case ir::TypeKind::matrix: return "matrix";
-    case ir::TypeKind::array: return "array";
-    default: internal_error("the type {} has no description in JSON", ir::short_name(type));
-  }
-}
 
 /// Returns WebGPU's name for the type of a buffer binding.
 const char* buffer_binding_type(const ir::Resource& resource) {
@@ -36,35 +23,6 @@ const char* buffer_binding_type(const ir::Resource& resource) {
     default: internal_error("the binding '{}' is not in a buffer", resource.name);
   }
 }
-
-class TypeDescriber {
- public:
-  Json structs = Json::object();
-
-  /// Sizes and offsets are those of C++, which the WGSL matches.
-  Json describe(ir::TypeRef type) {
-    if (type->kind == ir::TypeKind::structure)
-      return {{"kind", "struct"}, {"name", struct_name(type)}, {"size", type->size}};
-    if (type->is_scalar()) return {{"kind", ir::short_name(type)}, {"size", type->size}};
-    Json described{
-        {"kind", sequence_kind(type)}, {"element", describe(type->element)}, {"stride", type->element->size}};
-    if (type->count != 0) described.update({{"count", type->count}, {"size", type->size}});
-    return described;
-  }
-
- private:
-  std::string struct_name(ir::TypeRef type) {
-    if (names_.has(type)) return names_.of(type);
-    std::string name = names_.add(type, type->name);
-    Json fields = Json::array();
-    for (const ir::Field& field : type->fields)
-      fields.push_back({{"name", field.name}, {"offset", field.offset}, {"type", describe(field.type)}});
-    structs[name] = {{"size", type->size}, {"fields", fields}};
-    return name;
-  }
-
-  ir::Names names_{[](std::string_view) { return false; }};
-};
 
 void check_exportable(const ir::Module& module, const ir::Shader& shader, const ir::Target& target) {
   if (shader.first_double && !target.for_naga) {

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <weft/detail/primitives/passes.hpp>
+#include <weft/kernel/atomic.hpp>
 #include <weft/kernel/bits.hpp>
 
 namespace weft::detail {

@@ -97,7 +97,7 @@ ValueType domain() {
              "conductors or wires"),
     optional("smoothing", either({smoothing, flag()}), scene.smoothing,
              "How materials are averaged where they meet. `true` means `subpixel`, and `false` means `none`"),
-    optional("background", text(), "vacuum", "The name of the material outside all shapes"),
+    optional("background", either({text(), fdtd_material()}), "vacuum", "The material outside all shapes, or its name"),
     optional("materials", named(fdtd_material()), "The materials beside `vacuum` and `pec`, which are built in"),
     optional("shapes", list(fdtd_shape()), "Later shapes cover earlier ones"),
     optional("reference_shapes", list(fdtd_shape()),
@@ -119,6 +119,7 @@ ValueType domain() {
 const ValueType& fdtd_scene() {
   static const ValueType scene = table({"FDTD scene", "A scene with the table `[fdtd]` is an electromagnetic one", {
     format_key(),
+    parameters_key(),
     optional("run", table({"FDTD run", "The table `[run]` needs one or both of its keys", {
       optional("duration", number(quantities::time), "The run ends after this time"),
       optional("decay", number(),

@@ -1,11 +1,14 @@
 #include <weft/fdtd/shapes.hpp>
 
+#include "scenes/data_keys.hpp"
 #include "scenes/fdtd/keys/fdtd_keys.hpp"
 
 namespace weft::formats::keys {
 
+namespace {
+
 // clang-format off
-ValueType fdtd_material() {
+ValueType material_table() {
   const fdtd::Material material;
   const ValueType frequency = number(quantities::frequency);
   const ValueType pole = typed({"Pole", "Each pole adds a term to the permittivity at the frequency f"}, {
@@ -27,7 +30,7 @@ ValueType fdtd_material() {
     keys.insert(keys.end(), {"permittivity", "permeability", "index", "loss_tangent", "magnetic_conductivity", "poles"});
     return keys;
   };
-  return table({"Material", "A table `[fdtd.materials.NAME]` defines a material", {
+  return table({"Material", "A table `[fdtd.materials.NAME]` defines a material, and so does one in place of a name", {
     optional("permittivity", number(), material.permittivity,
              "The relative permittivity. With poles, it is that at infinite frequency").excluding({"index"}),
     optional("permeability", number(), material.permeability, "The relative permeability").excluding({"index"}),
@@ -57,12 +60,20 @@ ValueType fdtd_material() {
   }});
 }
 
+}  // namespace
+
+ValueType fdtd_material() {
+  static const ValueType material = material_table();
+  return material;
+}
+
 ValueType fdtd_shape() {
   using namespace fdtd;
   const Shape shape{Box()};
   const ValueType length = number(quantities::length);
-  const Key material = required("material", either({text(), list(text(), 3, 3)}),
-                                "A material's name, or those that the x, y and z components see");
+  const ValueType one_material = either({text(), fdtd_material()});
+  const Key material = required("material", either({text(), fdtd_material(), list(one_material, 3, 3)}),
+                                "A material or its name, or the three that the x, y and z components see");
   return typed({"FDTD shape", "Each entry of `[[fdtd.shapes]]` fills a region with a material", {
     optional("name", text(), "It names the shape in messages"),
     optional("smooth", flag(), shape.smooth, "Whether its surface is smoothed, or for a conductor conformal"),
@@ -99,10 +110,9 @@ ValueType fdtd_shape() {
     }},
     {"mesh", "The inside of a closed surface", {
       material,
-      required("file", file(), "An STL, OBJ or PLY file"),
-      required("scale", length.positive(), "The length of the file's unit"),
-      optional("position", list(length, 2, 3), "Where the file's origin goes. By default it stays at the origin"),
-    }},
+      optional("scale", length.positive(), "The length of the mesh's unit. A `file` needs it, and arrays have 1 m"),
+      optional("position", list(length, 2, 3), "Where the mesh's origin goes. By default it stays at the origin"),
+    }, {mesh_keys()}},
     {"mask", "The dark pixels of a picture that is stretched over a box, by default the domain", {
       material,
       required("file", file(), "A PNG file"),
@@ -111,13 +121,13 @@ ValueType fdtd_shape() {
     }, {box_keys()}},
     {"map", "Arrays of material properties that are stretched over a box, by default the domain", {
       optional("material", material.type, "vacuum", "It supplies the properties that have no array"),
-      optional("permittivity", file(), "A `.npy` array, `a[x, y]` or `a[x, y, z]`"),
-      optional("permeability", file(), "An array of the same shape"),
-      optional("conductivity", file(), "An array of the same shape, in S/m"),
+      optional("permittivity", array(), "The values, as `a[x, y]` or `a[x, y, z]`"),
+      optional("permeability", array(), "An array of the same shape"),
+      optional("conductivity", array(), "An array of the same shape, in S/m"),
     }, {box_keys()}},
     {"voxels", "An array of materials that is stretched over a box, by default the domain", {
-      required("file", file(), "A `.npy` array of indices into `materials`. Earlier shapes show where one is negative"),
-      required("materials", list(text(), 1), "The materials' names"),
+      required("file", array(), "Indices into `materials`. Earlier shapes show where one is negative"),
+      required("materials", list(one_material, 1), "The materials, or their names"),
     }, {box_keys()}},
   });
 }

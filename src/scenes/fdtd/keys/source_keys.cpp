@@ -1,7 +1,7 @@
 #include <weft/fdtd/sources.hpp>
 
+#include "scenes/data_keys.hpp"
 #include "scenes/fdtd/keys/fdtd_keys.hpp"
-#include "scenes/table_keys.hpp"
 
 namespace weft::formats::keys {
 namespace {

@@ -1,7 +1,7 @@
 #include <weft/rigid/body_def.hpp>
 
+#include "scenes/data_keys.hpp"
 #include "scenes/motion/keys/motion_keys.hpp"
-#include "scenes/table_keys.hpp"
 
 namespace weft::formats::keys {
 namespace {
@@ -60,7 +60,7 @@ ValueType collider_shape() {
   const ValueType length = number(quantities::length);
   const Key radius = required("radius", length, "The radius");
   const Key top_radius = optional("top_radius", length, "The radius at the top, if it differs");
-  const Key scale = optional("scale", extent(length.positive()), 1, "The length of the file's unit, on all axes or each");
+  const Key scale = optional("scale", extent(length.positive()), 1, "The length of its data's unit, on all axes or each");
   return typed({"Shape of a body", "A shape is centred on its origin, with its axis along y. Its pose is in its body", {
     optional("color", color(), "Its colour in pictures, in place of the body's"),
   }, {pose_keys(), collider_keys()}}, {
@@ -83,9 +83,8 @@ ValueType collider_shape() {
       optional("normal", direction(), components(rigid::Plane().normal), "It points out of the solid"),
     }},
     {"mesh", "A surface with two sides, or on a body that moves the solid within it. It may be concave", {
-      required("file", file(), "An OBJ, STL or PLY file"),
       scale,
-    }, {triangle_material_keys()}},
+    }, {mesh_keys(), triangle_material_keys()}},
     {"height_field", "Ground from `heights` or from a `file`. It is for static bodies", {
       required("size", list(length, 2, 2), "Its lengths along x and z"),
       optional("heights", list(list(length, 2), 2), "The rows of heights, from the least z")

@@ -1,5 +1,6 @@
 #include <weft/effects/effect.hpp>
 
+#include "scenes/data_keys.hpp"
 #include "scenes/motion/keys/motion_keys.hpp"
 
 namespace weft::formats::keys {
@@ -50,10 +51,9 @@ ValueType emitter() {
      {radius, formula("height", quantities::length, emitter.height, "The height"), surface}},
     {"box", "A box", {formula("size", quantities::length, emitter.size, "The lengths of its edges"), surface}},
     {"mesh", "The surface of a mesh", {
-      required("file", file(), "An OBJ, STL or PLY file"),
-      optional("scale", extent(number(quantities::length).positive()), 1, "The length of the file's unit"),
+      optional("scale", extent(number(quantities::length).positive()), 1, "The length of the mesh's unit"),
       formula("size", emitter.size, "A further factor on each axis, which may vary"),
-    }},
+    }, {mesh_keys()}},
   });
 }
 

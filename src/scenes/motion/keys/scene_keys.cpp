@@ -86,6 +86,7 @@ ValueType output() {
 const ValueType& motion_scene() {
   static const ValueType scene = table({"Scene of bodies and effects", "Any other scene needs bodies, effects or both", {
     format_key(),
+    parameters_key(),
     required("run", motion_run(), "How long it runs"),
     optional("world", world(), "Gravity, and how the bodies are stepped"),
     optional("bodies", list(body()), "The rigid bodies"),

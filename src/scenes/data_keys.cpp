@@ -1,4 +1,4 @@
-#include "scenes/table_keys.hpp"
+#include "scenes/data_keys.hpp"
 
 namespace weft::formats {
 
@@ -7,6 +7,15 @@ SharedKeys keys::text_table_keys() {
   static const SharedKeys keys = shared({"Text table", "These keys settle what a [table](data-files.md) leaves open", {
     optional("header", flag(), "Whether a first row of numbers is a header"),
     optional("decimal", choice({"point", "comma"}), "The decimal sign, where no number shows it"),
+  }});
+  return keys;
+}
+
+SharedKeys keys::mesh_keys() {
+  static const SharedKeys keys = shared({"Mesh data", "A mesh needs a `file`, or else `vertices` and `triangles`", {
+    optional("file", file(), "An STL, OBJ or PLY file").excluding({"vertices", "triangles"}),
+    optional("vertices", array(), "A row of x, y and z for each vertex"),
+    optional("triangles", array(), "A row of three indices into `vertices`, from 0, for each triangle"),
   }});
   return keys;
 }

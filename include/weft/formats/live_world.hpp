@@ -1,0 +1,52 @@
+#pragma once
+
+#include <weft/formats/kept_results.hpp>
+#include <weft/formats/motion_files.hpp>
+
+namespace weft::formats {
+
+/// A scene of bodies and effects on a device, to step by hand. It needs no duration. Its errors have their places in
+/// the scene. One thread at a time may use it.
+class LiveWorld {
+ public:
+  LiveWorld(const Device& device, const SceneValue& scene);
+  LiveWorld(LiveWorld&&) noexcept;
+  LiveWorld& operator=(LiveWorld&&) noexcept;
+  ~LiveWorld();
+
+  const MotionScene& scene() const;
+  const SceneHandles& handles() const;
+  rigid::World& world();
+  effects::System& system();
+
+  /// Compiles the kernels that steps need, on all cores.
+  void compile();
+  /// Submits a step of the bodies and the effects, with all that follows the time.
+  void step();
+  void wait();
+  /// These two follow a world that is restored.
+  std::uint64_t steps() const;
+  double time() const;
+
+  /// Adds a table of `[[bodies]]`, and returns its handle, or those of its layout's copies.
+  std::vector<rigid::BodyId> add(const SceneValue& body);
+
+  /// Makes a table such as a body's `shape`, for a query.
+  rigid::Shape shape(const SceneValue& table) const;
+  /// The bits of the named groups, for a query's mask.
+  u32 groups(const std::vector<std::string>& names) const;
+
+  /// The rows that `output.joints` and `output.particles` would have now.
+  Records joints();
+  Records particles();
+
+  /// `tables` may have the scene's `camera` and `picture`, which then replace those. With no camera, the first picture
+  /// frames the scene, and later ones keep that view.
+  RgbPicture draw(const SceneValue& tables);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace weft::formats

@@ -1,0 +1,176 @@
+"""The plots of tables. A table's columns tell what it is."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from weft._errors import InputError
+from weft._plot_axes import label_axis, literal, panels, quantity_text
+from weft._results import SParameters, Table
+
+_MOST_CURVES = 12
+_MOST_POINTS = 20_000
+_PANEL = (6.4, 3.2)
+_UNIT_ENDINGS = ("_w_per_m", "_ohm", "_m2", "_hz", "_m", "_s", "_w", "_v", "_a")
+_DEPTH_OF_PATTERNS_DB = 30
+
+Style = dict[str, Any]
+
+
+def _words(column: str) -> str:
+    ending = next((each for each in _UNIT_ENDINGS if column.endswith(each)), "")
+    return column.removesuffix(ending).replace("_", " ")
+
+
+def _groups(table: Table) -> dict[str, NDArray[Any] | slice]:
+    """Returns the rows of each body, joint or port."""
+    texts = [table[name] for name in ("name", "axis", "port") if name in table]
+    if not texts:
+        return {"": slice(None)}
+    labels = texts[0] if len(texts) == 1 else np.char.add(np.char.add(texts[0], " "), texts[1])
+    return {str(label): labels == label for label in list(dict.fromkeys(labels.tolist()))[:_MOST_CURVES]}
+
+
+def _draw_curves(table: Table, target: Figure | Axes, columns: Sequence[str], style: Style) -> None:
+    """Plots columns against the first, with a panel for each unit. With several bodies, each column has a panel."""
+    first, groups = next(iter(table)), _groups(table)
+    by_panel: dict[str, list[str]] = {}
+    for column in columns:
+        by_panel.setdefault(column if len(groups) > 1 else table.units[column], []).append(column)
+    all_axes = panels(target, len(by_panel), (_PANEL[0], _PANEL[1] if len(by_panel) < 3 else 2.2))
+    for axes, names in zip(all_axes, by_panel.values(), strict=True):
+        for name in names:
+            along = table["time_h_s"] if name[0] == "H" and "time_h_s" in table else table[first]
+            for group, rows in groups.items():
+                label = literal(group if len(groups) > 1 else _words(name))
+                marker = "o" if len(along[rows]) == 1 else ""
+                axes.plot(along[rows], table[name][rows], **{"label": label, "marker": marker, **style})
+        label_axis(axes.xaxis, _words(first), table.units[first], table[first])
+        title = _words(names[0]) if len(names) == 1 else ""
+        label_axis(axes.yaxis, title, table.units[names[0]], [table[name] for name in names])
+        axes.grid(True, alpha=0.3)
+        if len(axes.lines) > 1 and (len(groups) == 1 or axes is all_axes[0]):
+            axes.legend(fontsize="small", ncols=1 + len(axes.lines) // 5)
+    all_axes[0].set_title(literal(table.name))
+
+
+def _draw_s_parameters(table: SParameters, target: Figure | Axes, style: Style) -> None:
+    (axes,) = panels(target, 1, (6.4, 4))
+    for out, in_ in dict.fromkeys(zip(table["out"].tolist(), table["in"].tolist(), strict=True)):
+        decibels = 20 * np.log10(np.maximum(np.abs(table.s(out, in_)), 1e-5))
+        axes.plot(table.frequencies, decibels, **{"label": literal(f"S({out}, {in_})"), **style})
+    label_axis(axes.xaxis, "frequency", "Hz", table.frequencies)
+    axes.set(ylabel="|S| (dB)", title="S-parameters")
+    axes.grid(True, alpha=0.3)
+    axes.legend(fontsize="small")
+
+
+def _draw_resonances(table: Table, target: Figure | Axes, style: Style) -> None:
+    (axes,) = panels(target, 1, (6.4, 4))
+    frequencies, amplitudes = table["frequency_hz"], table["amplitude"]
+    (dots,) = axes.plot(frequencies, amplitudes, "o", **style)
+    axes.vlines(frequencies, 0, amplitudes, color=dots.get_color())
+    for frequency, amplitude, q in list(zip(frequencies, amplitudes, table["q"], strict=True))[: 2 * _MOST_CURVES]:
+        axes.annotate(
+            f"Q {q:.3g}" if q > 1e4 else f"Q {q:.0f}",
+            (frequency, amplitude),
+            (0, 6),
+            textcoords="offset points",
+            ha="center",
+        )
+    label_axis(axes.xaxis, "frequency", "Hz", frequencies)
+    label_axis(axes.yaxis, "amplitude", table.units["amplitude"], amplitudes)
+    axes.margins(0.15)
+    axes.set_ylim(bottom=0)
+    axes.set_title(literal(table.name))
+
+
+def _cuts(rows: Table, column: str) -> dict[str, tuple[NDArray[Any], NDArray[Any]]]:
+    """Returns the angles and the values of the cuts through a pattern's peak."""
+    if "theta_deg" not in rows:
+        return {"φ": (rows["phi_deg"], rows[column])}
+    peak = int(np.argmax(rows[column]))
+    theta, phi = rows["theta_deg"][peak], rows["phi_deg"][peak]
+    front, back = rows.where(phi_deg=phi), rows["phi_deg"] == (phi + 180) % 360
+    angles = np.concatenate([front["theta_deg"], 360 - rows["theta_deg"][back][::-1]])
+    cuts = {f"θ, at φ = {phi:g}°": (angles, np.concatenate([front[column], rows[column][back][::-1]]))}
+    # Around a pole there is nothing to see, so the second cut is then the plane at right angles to the first.
+    if min(theta, 180 - theta) <= 10 and len(np.unique(rows["phi_deg"])) > 2:
+        side = rows.where(phi_deg=(phi + 90) % 360)
+        other = rows["phi_deg"] == (side["phi_deg"][0] + 180) % 360
+        angles = np.concatenate([side["theta_deg"], 360 - rows["theta_deg"][other][::-1]])
+        cuts[f"θ, at φ = {side['phi_deg'][0]:g}°"] = (angles, np.concatenate([side[column], rows[column][other][::-1]]))
+    else:
+        cone = rows.where(theta_deg=theta)
+        cuts[f"φ, at θ = {theta:g}°"] = (cone["phi_deg"], cone[column])
+    return {name: cut for name, cut in cuts.items() if len(cut[0]) > 1} or cuts
+
+
+def _draw_pattern(table: Table, target: Figure | Axes, columns: Sequence[str], style: Style) -> None:
+    column = columns[0] if columns else "directivity_dbi"
+    frequencies = np.unique(table["frequency_hz"])
+    frequency = frequencies[len(frequencies) // 2]
+    cuts = _cuts(table.where(frequency_hz=frequency), column)
+    unit = table.units[column]
+    for axes, (name, (angles, values)) in zip(
+        panels(target, len(cuts), (4.4, 4.8), "polar", 2), cuts.items(), strict=True
+    ):
+        is_polar = axes.name == "polar"
+        floor = np.max(table[column][table["frequency_hz"] == frequency]) - _DEPTH_OF_PATTERNS_DB if "dB" in unit else 0
+        axes.plot(np.radians(angles) if is_polar else angles, np.maximum(values, floor), **{"label": name, **style})
+        axes.set_ylim(bottom=floor)
+        axes.set_title(f"{literal(table.name)}: {column}\n{quantity_text(frequency, 'Hz')}, {name}", fontsize="medium")
+        if is_polar and name.startswith("θ"):
+            axes.set(theta_zero_location="N", theta_direction=-1)
+
+
+def _draw_radargram(table: Table, target: Figure | Axes, columns: Sequence[str]) -> None:
+    alike = [name for name in columns if table.units[name] == table.units[columns[0]]]
+    column = max(alike, key=lambda name: float(np.abs(table[name]).max()))
+    (axes,) = panels(target, 1, (6.4, 4.4))
+    values, times = table[column], table["time_s"]
+    # The direct wave is far stronger than the echoes.
+    level = float(np.abs(values).max()) / 4 or 1
+    extent = (0.5, values.shape[1] + 0.5, times[-1], times[0])
+    image = axes.imshow(values, cmap="gray", vmin=-level, vmax=level, aspect="auto", extent=extent)
+    label_axis(axes.figure.colorbar(image, ax=axes).ax.yaxis, column, table.units[column], level)
+    label_axis(axes.yaxis, "time", "s", times)
+    axes.set(xlabel="trace", title=literal(table.name))
+
+
+def _draw_positions(table: Table, target: Figure | Axes, style: Style) -> None:
+    """Shows bodies, particles or events from the front and from above."""
+    rows = slice(None, None, 1 + len(table["x"]) // _MOST_POINTS)
+    views = ("y",) if isinstance(target, Axes) else ("y", "z")
+    for axes, up in zip(panels(target, len(views), (4.4, 4), columns=2), views, strict=True):
+        axes.plot(table["x"][rows], table[up][rows], "o", **{"markersize": 5 if len(table["x"]) < 200 else 1, **style})
+        label_axis(axes.xaxis, "x", "m", [table["x"], table[up]])
+        label_axis(axes.yaxis, up, "m", [table["x"], table[up]])
+        axes.set_aspect("equal", "datalim")
+        axes.set_title(f"{literal(table.name)}, from {'the front' if up == 'y' else 'above'}")
+
+
+def draw_table(table: Table, target: Figure | Axes, columns: Sequence[str], style: Style) -> None:
+    for column in columns:
+        if table[column].dtype.kind == "U":
+            raise InputError(f"the column {column!r} holds text, which cannot be plotted")
+    numbers = [name for name in list(table)[1:] if table[name].dtype.kind == "f" and name != "time_h_s"]
+    if "phi_deg" in table:
+        _draw_pattern(table, target, columns, style)
+    elif any(table[name].ndim == 2 for name in numbers):
+        _draw_radargram(table, target, columns or numbers)
+    elif columns:
+        _draw_curves(table, target, columns, style)
+    elif isinstance(table, SParameters):
+        _draw_s_parameters(table, target, style)
+    elif "q" in table:
+        _draw_resonances(table, target, style)
+    elif "x" in table and ("time" not in table or "event" in table):
+        _draw_positions(table, target, style)
+    else:
+        usual = ["x", "y", "z"] if "x" in table else ["position", "rate"] if "axis" in table else numbers
+        _draw_curves(table, target, usual, style)

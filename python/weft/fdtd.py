@@ -1,0 +1,73 @@
+"""Electromagnetic fields by FDTD: scenes, their parts, and simulations that are stepped by hand.
+
+There is a class for each `type` of shape, source, waveform, monitor, port and pole, and one for each other table of a
+scene. A number is in SI units, and text may have a unit. docs/fdtd.md explains the parts.
+"""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from weft import _core, _notebook, _scene
+from weft._errors import InputError
+from weft._fdtd_parts import *  # noqa: F403
+from weft._fdtd_parts import SceneKeys as _SceneKeys
+from weft._parts import Quantity, plain
+from weft._simulation import Simulation as Simulation
+from weft._threads import interruptibly
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+class _HasGeometry(_scene.Runnable):
+    def plot(
+        self,
+        *,
+        x: "Quantity | None" = None,
+        y: "Quantity | None" = None,
+        z: "Quantity | None" = None,
+        ax: "Axes | None" = None,
+    ) -> "Figure":
+        """Draws the materials, the PML, the sources, the ports and the monitors. It needs no device, and runs nothing.
+
+        A 3D scene is cut at each coordinate that is given. By default it gets the three cuts that show the most.
+        """
+        cuts = {name: value for name, value in zip("xyz", (x, y, z), strict=True) if value is not None}
+        return _notebook.plotted(ax, lambda target: self._draw(target, cuts))
+
+    def _draw(self, figure: "Figure | Axes", cuts: "dict[str, Quantity] | None" = None) -> None:
+        from weft._geometry_plots import GeometryPlot
+
+        source = self._source()
+        live = interruptibly(lambda: _core.LiveFields(source))
+        plot = GeometryPlot(live)
+        if cuts and plot.dimensions == 2:
+            raise InputError(f"a 2D scene has no cut at {', '.join(cuts)}: plot() draws all of it")
+        corner = live.lowest_corner(plain(cuts or {}))
+        given = [(axis, corner[axis]) for axis, name in enumerate("xyz") if name in (cuts or {})]
+        plot.draw(figure, given or plot.telling_cuts())
+
+
+class Scene(_SceneKeys, _scene.Scene, _HasGeometry):
+    __doc__ = "An electromagnetic scene. It needs a `duration` or a `decay` to run." + str(_SceneKeys.__doc__)[8:]
+
+
+class GprMaxModel(_HasGeometry):
+    """A gprMax model, from `weft.load`. It stays a file, which is read again for each use.
+
+    Its results are `rx1`, `rx2` and so on, `tl1` and so on, and its snapshots by name. `save` takes a path that ends in `.in`.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], overrides: Iterable[str] = ()) -> None:
+        self.path = Path(path).absolute()
+        self.overrides = list(overrides)
+        interruptibly(lambda: _core.check_file(path, self.overrides))
+
+    def _source(self, traces: int = 1) -> _core.Source:
+        return _core.Source.of_file(self.path, self.overrides, traces)
+
+    def __repr__(self) -> str:
+        return f"GprMaxModel({str(self.path)!r})"

@@ -1,0 +1,142 @@
+#include <weft/formats/live_world.hpp>
+
+#include "scenes/description/scene_values.hpp"
+#include "scenes/description/toml.hpp"
+#include "scenes/motion/makers.hpp"
+#include "scenes/motion/writers.hpp"
+
+namespace weft::formats {
+namespace {
+
+Description describe_world(const SceneValue& scene) {
+  Entry root = with_an_end(root_of(scene));
+  if (root.has("fdtd")) root["fdtd"].refuse("is for fields, and a world has bodies and effects");
+  return describe_motion(std::move(root), scene_in_memory);
+}
+
+/// Returns what a writer gives for the present moment.
+Records rows_now(Stage& stage, const std::string& key,
+                 const std::function<std::unique_ptr<Writer>(const Assignment&)>& make) {
+  MotionOutput output(nullptr);
+  const std::unique_ptr<Writer> writer = make({stage.file, key, output});
+  if (writer->wants(0)) writer->see(stage);
+  writer->finish(stage);
+  return *std::get<std::shared_ptr<const Records>>(output.results().at(key));
+}
+
+}  // namespace
+
+struct LiveWorld::State {
+  State(const Device& device, const SceneValue& scene)
+      : description(describe_world(scene)),
+        file(make_motion(description)),
+        stage(device, file),
+        groups(file.groups),
+        bodies_made(file.scene.bodies.size()) {}
+
+  /// Checks a part of a scene against its type, with the scene's parameters.
+  Entry describe_part(const SceneValue& value, const ValueType& type) const {
+    return describe_with(*description.parameters, entry_of(value), type);
+  }
+
+  static const ValueType& type_of(std::string_view key) { return keys::motion_scene().table->find(key)->type; }
+
+  Description description;
+  MotionFile file;
+  Stage stage;
+  std::vector<std::string> groups;
+  size_t bodies_made;
+  std::optional<render::Framing> framing;
+  std::optional<render::Renderer> renderer;
+  std::string renderer_keys;  ///< The table that it was made for, as TOML.
+};
+
+LiveWorld::LiveWorld(const Device& device, const SceneValue& scene) : state_(std::make_unique<State>(device, scene)) {}
+LiveWorld::LiveWorld(LiveWorld&&) noexcept = default;
+LiveWorld& LiveWorld::operator=(LiveWorld&&) noexcept = default;
+LiveWorld::~LiveWorld() = default;
+
+const MotionScene& LiveWorld::scene() const { return state_->file.scene; }
+const SceneHandles& LiveWorld::handles() const { return state_->stage.handles; }
+rigid::World& LiveWorld::world() { return state_->stage.world; }
+effects::System& LiveWorld::system() { return state_->stage.system; }
+void LiveWorld::step() { state_->stage.step(); }
+void LiveWorld::wait() { state_->stage.wait(); }
+std::uint64_t LiveWorld::steps() const {
+  return scene().bodies.empty() ? state_->stage.steps() : state_->stage.world.steps();
+}
+double LiveWorld::time() const { return static_cast<double>(steps()) / scene().rate; }
+
+void LiveWorld::compile() {
+  if (!scene().bodies.empty()) world().compile();
+  if (!scene().effects.empty()) system().compile();
+}
+
+std::vector<rigid::BodyId> LiveWorld::add(const SceneValue& body) {
+  Entry table = state_->describe_part(body, State::type_of("bodies").parts[0]);
+  if (scene().bodies.empty()) table.refuse("cannot join a scene that began with no bodies");
+  if (!table.has("name")) table.insert("name").data = fmt::format("body_{}", state_->bodies_made);
+  MotionFile added{.scene = {.seed = scene().seed + static_cast<u32>(state_->bodies_made)}, .groups = state_->groups};
+  add_body(table, added);
+  if (!added.scene.varying_bodies.empty()) table.refuse("follows the time, which only a body of the scene itself can");
+  std::vector<rigid::BodyId> made = at_place(table.place(), [&] { return add_to(world(), added.scene); });
+  state_->groups = std::move(added.groups);
+  state_->bodies_made += made.size();
+  return made;
+}
+
+rigid::Shape LiveWorld::shape(const SceneValue& table) const {
+  const Entry shape =
+      state_->describe_part(table, State::type_of("bodies").parts[0].table->find("shape")->type.parts[0]);
+  for (const std::string_view key : {"position", "rotation"}) {
+    if (shape.has(key)) shape[key].refuse("is for a shape in a body, and a query places its shape itself");
+  }
+  return ColliderShapes().make(shape);
+}
+
+u32 LiveWorld::groups(const std::vector<std::string>& names) const {
+  const Words known(state_->groups.begin(), state_->groups.end());
+  u32 bits = 0;
+  for (const std::string& name : names) {
+    const auto found = std::ranges::find(known, name);
+    if (found == known.end())
+      refuse_input("groups", "no body is in the group {}. It can be {}", in_quotes(name), one_of(known));
+    bits |= 1U << (found - known.begin());
+  }
+  return bits;
+}
+
+Records LiveWorld::joints() {
+  Records records = rows_now(state_->stage, "joints", write_joints);
+  std::ranges::fill(records.columns[0].values, time());
+  return records;
+}
+
+Records LiveWorld::particles() {
+  return rows_now(state_->stage, "particles",
+                  [](const Assignment& task) { return write_particles(task, OutputRequest::Kind::particle_csv); });
+}
+
+RgbPicture LiveWorld::draw(const SceneValue& tables) {
+  static const ValueType view = keys::table(
+      {"View", "", {*keys::motion_scene().table->find("camera"), *keys::motion_scene().table->find("picture")}});
+  const Entry given = state_->describe_part(tables, view);
+  const MotionFile& own = state_->file;
+  MotionFile file{.scene = {.camera = own.scene.camera, .picture = own.scene.picture},
+                  .picture_place = own.picture_place,
+                  .camera_place = own.camera_place,
+                  .seen_from = own.seen_from};
+  make_view(given, file);
+  const render::Settings& settings = file.scene.picture;
+  if (const std::string keys = given.has("picture") ? toml_value(given["picture"]) : "";
+      !state_->renderer || keys != state_->renderer_keys) {
+    state_->renderer = at_place(file.picture_place, [&] { return render::Renderer(world().device(), settings); });
+    state_->renderer_keys = keys;
+  }
+  if (!file.scene.camera && !state_->framing) state_->framing.emplace().include(state_->stage.subject());
+  const render::Camera camera = file.scene.camera ? *file.scene.camera : camera_for(file, *state_->framing);
+  at_place(file.camera_place, [&] { render::pinhole_camera(camera, settings); });
+  return rgb_picture(image_of(state_->renderer->draw(state_->stage.subject(), camera)));
+}
+
+}  // namespace weft::formats

@@ -1,0 +1,24 @@
+"""Runs the Python in the manual's pages."""
+
+import re
+
+import pytest
+
+from support import ROOT, in_new_process
+
+
+def output_of(page):
+    return in_new_process("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)))
+
+
+def test_scenes():
+    pytest.importorskip("matplotlib")
+    said = output_of("docs/python.md")
+    assert f"It prints `{said.splitlines()[0]}`" in (ROOT / "docs/python.md").read_text()
+    assert "the ball is 0.77 m high" in said
+    assert re.search(r"ball \[0\. +1\.(1|09)", said)
+
+
+def test_arrays_and_kernels():
+    page = (ROOT / "docs/python-compute.md").read_text()
+    assert output_of("docs/python-compute.md").splitlines() == re.findall(r"^print\(.*\) +# (.*)", page, re.MULTILINE)
