@@ -16,7 +16,7 @@ class Key:
     is_required: bool
     default: Any = None
     container: str = ""
-    """It is `list` or `dict` for a key that holds parts, and that means the same when it is empty as when it is absent."""
+    """It is `list` or `dict` for a key that holds parts, and for which empty means the same as absent."""
     group: str = ""
     """The table that holds a scene's key in a file."""
 

@@ -72,7 +72,7 @@ def parameters(form: Form) -> str:
 
 
 def attribute_type(key: Key) -> str:
-    """A scene's lists and tables can be changed in place. A value that is read may be of any of the forms of its key."""
+    """A scene's lists and tables can be changed in place. A value that is read may have any of its forms."""
     if key.container == "list":
         return key.annotation.replace("Sequence[", "list[", 1)
     return key.annotation.replace("Mapping[", "dict[", 1) if key.container else "Any"

@@ -52,8 +52,8 @@ __all__ = [
     "exclusive_segmented_scan", "fdtd", "fill", "gather", "histogram", "inclusive_scan", "inclusive_scan_by_key",
     "inclusive_segmented_scan", "interrupted_results", "iota", "load", "merge", "merge_by_key", "partition",
     "partition_copy", "reduce", "reduce_by_key", "rigid", "run_all", "run_length_encode", "scatter", "segmented_reduce",
-    "segmented_sort", "segmented_sort_by_key", "sort", "sort_by_key", "top_k", "top_k_by_key", "unique", "unique_by_key",
-    "zero",
+    "segmented_sort", "segmented_sort_by_key", "sort", "sort_by_key", "top_k", "top_k_by_key", "unique",
+    "unique_by_key", "zero",
 ]  # fmt: skip
 
 atexit.register(_core.finish_calls)

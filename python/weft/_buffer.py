@@ -155,7 +155,7 @@ class Buffer:
         """Returns the first elements. Their count may be a buffer of one `uint32`, which then is never read back."""
         if not isinstance(count, Buffer):
             return self[: whole_number(count, "the count", most=len(self))]
-        if (count._dtype, count._shape) != (np.uint32, (1,)):
+        if count._dtype != np.uint32 or count._shape != (1,):
             raise InputError(f"a count is one uint32, and this is {count!r}")
         return Buffer._of(self._memory, self._offset, self._dtype, self._shape, count)
 

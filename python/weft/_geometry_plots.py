@@ -23,7 +23,8 @@ _COLORS = {"source": "#d62728", "monitor": "#2ca02c", "port": "#9467bd", "elemen
 
 
 class GeometryPlot:
-    def __init__(self, live: _core.LiveFields) -> None:
+    def __init__(self, live: _core.LiveFields, shows_names: bool) -> None:
+        self._most_names = _MOST_NAMES if shows_names else 0
         self._live = live
         size, pml_cells, self._pml_is_inside, self._marks = live.layout()
         self._size = np.array(size)
@@ -45,7 +46,7 @@ class GeometryPlot:
         return permittivity.T, materials.T, conductivities[materials.T] > _CONDUCTIVITY_OF_METALS
 
     def telling_cuts(self) -> list[tuple[int, float]]:
-        """Returns the cut across each axis that has the most boundaries, and of equal ones that nearest to the middle."""
+        """Returns a cut across each axis: of those that have nearly the most boundaries, the nearest to the middle."""
         if self.dimensions == 2:
             return [(2, 0)]
         permittivity, _, is_metal = self._sample([_SURVEY_POINTS] * 3)
@@ -53,10 +54,9 @@ class GeometryPlot:
         for normal in (2, 1, 0):
             layers = np.moveaxis(values, normal, 0)
             boundaries = sum(np.count_nonzero(np.diff(layers, axis=axis), axis=(1, 2)) for axis in (1, 2))
-            offsets = np.abs(np.arange(_SURVEY_POINTS) - _SURVEY_POINTS // 2)
-            cuts.append(
-                (normal, (np.argmax(boundaries - offsets / _SURVEY_POINTS) + 0.5) * self._size[normal] / _SURVEY_POINTS)
-            )
+            telling = np.flatnonzero(boundaries >= 0.7 * np.max(boundaries))
+            layer = telling[np.argmin(np.abs(telling - _SURVEY_POINTS // 2))]
+            cuts.append((normal, (layer + 0.5) * self._size[normal] / _SURVEY_POINTS))
         return cuts
 
     def draw(self, target: Figure | Axes, cuts: list[tuple[int, float]]) -> None:
@@ -135,9 +135,11 @@ class GeometryPlot:
                     tuple(start),
                     arrowprops={"color": color, "arrowstyle": "-|>", "linewidth": 2},
                 )
-            if name and len(named) < _MOST_NAMES:
+            if name and len(named) < self._most_names:
                 offset = (4, (5 if is_point else -12) - 11 * named.count((left, top)))
-                axes.annotate(
+                text = axes.annotate(
                     literal(name), (left, top), offset, textcoords="offset points", color=color, fontsize="small"
                 )
+                text.set_bbox({"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 1})
+                text.set_horizontalalignment("right" if left > 0.8 * self._size[across] else "left")
                 named.append((left, top))

@@ -71,7 +71,7 @@ class Imported:
 
 def checked_dtype(dtype: DTypeLike, name: str) -> np.dtype[Any]:
     try:
-        found = np.dtype(dtype)
+        found: np.dtype[Any] = np.dtype(dtype)
     except TypeError as error:
         raise InputError(f"{name}: {error}") from error
     if found.names:
@@ -114,7 +114,7 @@ def as_numpy(array: Any, name: str) -> NDArray[Any]:
     if hasattr(array, "__array__") or isinstance(array, memoryview):
         return np.asarray(array)
     raise InputError(
-        f"{name} is of the type {type(array).__name__}, and must be a buffer or an array, which says what its elements are"
+        f"{name} is of the type {type(array).__name__}, and must be a buffer or an array, which has a dtype"
     )
 
 

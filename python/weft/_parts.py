@@ -1,4 +1,4 @@
-"""The parts of scenes. They only hold their keys: the library checks those, against the tables that made the classes."""
+"""The parts of scenes. They only hold their keys, which the library checks against its own tables."""
 
 import copy
 import inspect

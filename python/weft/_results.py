@@ -124,8 +124,8 @@ class SParameters(Table):
 class Fields(Result):
     """Components on a lattice, as `a[frame, x, y]` or `a[frame, x, y, z]`.
 
-    Beside them it has the coordinates `x_m`, `y_m` and in 3D `z_m`, and for the frames `time_s` or `frequency_hz`. Phasors
-    are complex, and go as exp(-iωt). `Simulation.fields` gives one moment, and so has no axis of frames.
+    Beside them it has the coordinates `x_m`, `y_m` and in 3D `z_m`, and for the frames `time_s` or `frequency_hz`.
+    Phasors are complex, and go as exp(-iωt). `Simulation.fields` gives one moment, and so has no axis of frames.
     """
 
     __module__ = "weft"
@@ -228,8 +228,8 @@ def _side_by_side(traces: list[Any]) -> Table:
 class Results(_Named[Any]):
     """The results of a run by name, each a `Table`, `SParameters`, `Fields` or a `Picture`.
 
-    FDTD's go by their monitors' names. Those of bodies and effects go by their keys in `output`, such as `trajectory`. In a
-    B-scan, a table over time holds all the traces, and any other result is `NAME.trace1` and so on.
+    FDTD's go by their monitors' names. Those of bodies and effects go by their keys in `output`, such as `trajectory`.
+    In a B-scan, a table over time holds all the traces, and any other result is `NAME.trace1` and so on.
     """
 
     __module__ = "weft"
@@ -260,7 +260,7 @@ class Results(_Named[Any]):
         return not self.summary["partial"]
 
     def save(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """Writes the files that the `weft` command would have, and returns their paths. It replaces no file of yours."""
+        """Writes the files that the `weft` command would have, and returns their paths. Your own files stay."""
         saved, watch = self._saved, _core.Watch()
         if isinstance(saved, dict):
             names = _core.write_result_files(folder, saved, watch)

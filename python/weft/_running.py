@@ -66,8 +66,8 @@ def run_all(
     Args:
         scenes: Scenes of any kinds, such as those of `Scene.sweep`.
         device: By default it is `weft.Device()`.
-        comm: A communicator of mpi4py, such as `MPI.COMM_WORLD`. All its ranks make this call with the same scenes. Each
-            runs a share of them on a GPU of its own, or on its share of the cores, and all get all the results.
+        comm: A communicator of mpi4py, such as `MPI.COMM_WORLD`. All its ranks make this call with the same scenes.
+            Each runs a share of them on a GPU of its own, or on its share of the cores, and all get all the results.
         progress: Whether a run of more than a second shows a bar.
     """
     given = list(scenes) if isinstance(scenes, Iterable) else [None]

@@ -1,4 +1,4 @@
-"""Reductions and scans. docs/primitives.md has their rules. An output that is left out is made, and each is returned."""
+"""Reductions and scans. docs/primitives.md has their rules. An output that is left out is made."""
 
 from dataclasses import dataclass
 

@@ -51,7 +51,7 @@ class Runnable(ABC):
         return "\n".join(watch.take_lines())
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a file that the `weft` command runs to the same results. Each array goes to a `.npy` file beside it."""
+        """Writes a file that the `weft` command runs to the same results. Arrays go to `.npy` files beside it."""
         source = self._source()
         interruptibly(lambda: source.save(path))
 

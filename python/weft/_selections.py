@@ -71,7 +71,7 @@ def partition_copy(
 
 def _unique(call: Call, keys: Buffer, out: Buffer, values: list[Buffer], count: Buffer) -> None:
     are_floats = number_code(keys) in ("f4", "f8")
-    moved = [call.words("values", each) for each in values] or [None] * 2
+    moved: list[_core.View | None] = [call.words("values", each) for each in values] or [None] * 2
     given = keys._view() if are_floats else segment_keys(call, keys)
     _core.unique(call.raw, given, are_floats, moved[0], out._view(), moved[1], count._view())
 

@@ -63,7 +63,8 @@ class Simulation:
 
         Args:
             components: Such as `"Ez"`. By default it gives all that the grid has.
-            region: The keys of a box, such as `z="1 mm"` or `center` and `size`, and `stride`. By default it is the domain.
+            region: The keys of a box, such as `z="1 mm"` or `center` and `size`, and `stride`. By default it is
+                the domain.
         """
         keys = plain({"components": components or None, **region})
         return fields_of("fields", self._usable().fields(keys), self._dimensions, has_frames=False)

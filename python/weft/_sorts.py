@@ -124,7 +124,7 @@ def _merge(
     a, b, out = keys
     is_counted = count is not None or a._count is not None or b._count is not None
     length = call.counts("count", count) if is_counted else None
-    moved = [call.words("the values", each) for each in values] or [None] * 3
+    moved: list[_core.View | None] = [call.words("the values", each) for each in values] or [None] * 3
     counter = None if length is None else length._view()
     _core.merge(call.raw, a._view(), moved[0], b._view(), moved[1], out._view(), moved[2], counter, order)
     return [each.first(a._shape[0] + b._shape[0] if length is None else length) for each in (out, *values[2:])]

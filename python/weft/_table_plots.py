@@ -1,11 +1,14 @@
 """The plots of tables. A table's columns tell what it is."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import cbook
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 from weft._errors import InputError
@@ -43,15 +46,16 @@ def _draw_curves(table: Table, target: Figure | Axes, columns: Sequence[str], st
         by_panel.setdefault(column if len(groups) > 1 else table.units[column], []).append(column)
     all_axes = panels(target, len(by_panel), (_PANEL[0], _PANEL[1] if len(by_panel) < 3 else 2.2))
     for axes, names in zip(all_axes, by_panel.values(), strict=True):
-        for name in names:
+        for name, dashes in zip(names, itertools.cycle(["-", "--", "-.", ":"])):
             along = table["time_h_s"] if name[0] == "H" and "time_h_s" in table else table[first]
             for group, rows in groups.items():
                 label = literal(group if len(groups) > 1 else _words(name))
                 marker = "o" if len(along[rows]) == 1 else ""
-                axes.plot(along[rows], table[name][rows], **{"label": label, "marker": marker, **style})
+                axes.plot(along[rows], table[name][rows], **{"label": label, "marker": marker, "linestyle": dashes, **style})
         label_axis(axes.xaxis, _words(first), table.units[first], table[first])
         title = _words(names[0]) if len(names) == 1 else ""
-        label_axis(axes.yaxis, title, table.units[names[0]], [table[name] for name in names])
+        unit = table.units[names[0]]
+        label_axis(axes.yaxis, title, unit, [table[name] for name in columns if table.units[name] == unit])
         axes.grid(True, alpha=0.3)
         if len(axes.lines) > 1 and (len(groups) == 1 or axes is all_axes[0]):
             axes.legend(fontsize="small", ncols=1 + len(axes.lines) // 5)
@@ -98,9 +102,10 @@ def _cuts(rows: Table, column: str) -> dict[str, tuple[NDArray[Any], NDArray[Any
     front, back = rows.where(phi_deg=phi), rows["phi_deg"] == (phi + 180) % 360
     angles = np.concatenate([front["theta_deg"], 360 - rows["theta_deg"][back][::-1]])
     cuts = {f"θ, at φ = {phi:g}°": (angles, np.concatenate([front[column], rows[column][back][::-1]]))}
-    # Around a pole there is nothing to see, so the second cut is then the plane at right angles to the first.
-    if min(theta, 180 - theta) <= 10 and len(np.unique(rows["phi_deg"])) > 2:
-        side = rows.where(phi_deg=(phi + 90) % 360)
+    # A cone around a pole, or one of a few angles, shows little. The second cut is then the plane across the first.
+    angles_of_phi = np.unique(rows["phi_deg"])
+    if abs(np.sin(np.radians(theta))) < 0.2 or len(angles_of_phi) < 8:
+        side = rows.where(phi_deg=angles_of_phi[np.argmax(np.abs(np.sin(np.radians(angles_of_phi - phi))))])
         other = rows["phi_deg"] == (side["phi_deg"][0] + 180) % 360
         angles = np.concatenate([side["theta_deg"], 360 - rows["theta_deg"][other][::-1]])
         cuts[f"θ, at φ = {side['phi_deg'][0]:g}°"] = (angles, np.concatenate([side[column], rows[column][other][::-1]]))
@@ -151,10 +156,12 @@ def _draw_positions(table: Table, target: Figure | Axes, style: Style) -> None:
         label_axis(axes.xaxis, "x", "m", [table["x"], table[up]])
         label_axis(axes.yaxis, up, "m", [table["x"], table[up]])
         axes.set_aspect("equal", "datalim")
+        axes.yaxis.set_inverted(up == "z")
         axes.set_title(f"{literal(table.name)}, from {'the front' if up == 'y' else 'above'}")
 
 
 def draw_table(table: Table, target: Figure | Axes, columns: Sequence[str], style: Style) -> None:
+    style = cbook.normalize_kwargs(style, Line2D)
     for column in columns:
         if table[column].dtype.kind == "U":
             raise InputError(f"the column {column!r} holds text, which cannot be plotted")

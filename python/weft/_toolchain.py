@@ -13,7 +13,7 @@ from weft._errors import Error, InputError
 PACKAGE = Path(__file__).parent
 WEFTC = PACKAGE / "bin" / "weftc"
 
-_HOW_TO_GET_CLANG = """weft.compile needs the libraries of Clang 19 and the C++ standard headers. Install them with one of:
+_HOW_TO_GET_CLANG = """weft.compile needs the libraries of Clang 19 and the C++ standard headers. Use one of:
   apt install libclang-cpp19 libclang-common-19-dev g++       (Debian 12, Ubuntu 24.04)
   conda install -c conda-forge libclang-cpp19.1 clang-19      (beside the system's g++)
 The rest of Weft needs neither. The cause was:
@@ -61,8 +61,8 @@ def host_compiler() -> list[str]:
     words = shlex.split(os.environ.get("CXX") or "c++")
     if shutil.which(words[0]) is None:
         raise Error(
-            f"a kernel on host is built by the system's C++ compiler, and there is no {words[0]}: install g++ 12 or later, "
-            "or name another in the environment's CXX"
+            f"a kernel on host is built by the system's C++ compiler, and there is no {words[0]}: "
+            "install g++ 12 or later, or name another in the environment's CXX"
         )
     return words
 

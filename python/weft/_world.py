@@ -92,8 +92,8 @@ class Snapshot:
 class World:
     """A scene of bodies and effects on a device, which you step yourself. The scene needs no duration.
 
-    The arrays have a row for each body, static ones included, in the order of `names`. They are read-only copies: assign a
-    whole one to change it. The same calls give the same bits on every run on one device.
+    The arrays have a row for each body, static ones included, in the order of `names`. They are read-only copies:
+    assign a whole one to change it. The same calls give the same bits on every run on one device.
     """
 
     __module__ = "weft.rigid"
@@ -361,14 +361,15 @@ class World:
         """Returns a picture, as `a[row, column, 3]` from the top, in bytes of sRGB.
 
         Args:
-            camera: By default it is the scene's. With none, the first picture frames the scene, and later ones keep that view.
+            camera: By default it is the scene's. With none, the first picture frames the scene, and later ones keep
+                that view.
             picture: The keys of a `Picture` that replace the scene's, such as `size=(320, 180)` and `samples=1`.
         """
         tables, live = plain({"camera": camera, "picture": Picture(**picture) if picture else None}), self._usable()
         return interruptibly(lambda: live.draw(tables))
 
-    def _draft(self) -> NDArray[np.uint8]:
-        return self.render(size=(720, 405), samples=2)
+    def _draft(self, camera: Camera | None = None) -> NDArray[np.uint8]:
+        return self.render(camera, size=(720, 405), samples=2)
 
     def _repr_html_(self) -> str | None:
         return _notebook.figure_html(lambda figure: _notebook.draw_picture(self._draft(), figure))

@@ -43,7 +43,7 @@ class _HasGeometry(_scene.Runnable):
 
         source = self._source()
         live = interruptibly(lambda: _core.LiveFields(source))
-        plot = GeometryPlot(live)
+        plot = GeometryPlot(live, shows_names=not isinstance(self, GprMaxModel))
         if cuts and plot.dimensions == 2:
             raise InputError(f"a 2D scene has no cut at {', '.join(cuts)}: plot() draws all of it")
         corner = live.lowest_corner(plain(cuts or {}))
@@ -58,7 +58,8 @@ class Scene(_SceneKeys, _scene.Scene, _HasGeometry):
 class GprMaxModel(_HasGeometry):
     """A gprMax model, from `weft.load`. It stays a file, which is read again for each use.
 
-    Its results are `rx1`, `rx2` and so on, `tl1` and so on, and its snapshots by name. `save` takes a path that ends in `.in`.
+    Its results are `rx1`, `rx2` and so on, `tl1` and so on, and its snapshots by name. `save` takes a path that
+    ends in `.in`.
     """
 
     def __init__(self, path: str | os.PathLike[str], overrides: Iterable[str] = ()) -> None:

@@ -22,13 +22,15 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from weft._rigid_parts import Camera as _Camera
+
 
 class Scene(_SceneKeys, _scene.Scene):
     __doc__ = "A scene of bodies, effects or both. It needs a `duration` to run." + str(_SceneKeys.__doc__)[8:]
 
-    def plot(self, *, ax: "Axes | None" = None, device: DeviceLike = "host") -> "Figure":
-        """Draws the scene at its start. The default device has nothing to compile first."""
-        return _notebook.plotted(ax, lambda target: self._draw(target, device))
+    def plot(self, camera: "_Camera | None" = None, *, ax: "Axes | None" = None, device: DeviceLike = "host") -> "Figure":
+        """Draws the scene at its start, by default through its own camera. `host` has nothing to compile first."""
+        return _notebook.plotted(ax, lambda target: self._draw(target, device, camera))
 
-    def _draw(self, figure: "Figure | Axes", device: DeviceLike = "host") -> None:
-        _notebook.draw_picture(World(self, device)._draft(), figure)
+    def _draw(self, figure: "Figure | Axes", device: DeviceLike = "host", camera: "_Camera | None" = None) -> None:
+        _notebook.draw_picture(World(self, device)._draft(camera), figure)

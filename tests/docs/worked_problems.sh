@@ -80,3 +80,8 @@ solve effects
 height=$(from_csv particles.csv 'cell("y") > top { top = cell("y") } END { print top }')
 expect "Height of the highest drop, m" "$height" 0.002
 expect "Drops in the air" "$(sed -n 's/.*"alive": \([0-9]*\).*/\1/p' results/summary.json)" 0.002
+
+solve parameters --sweep thickness=100nm,200nm
+reflected() { from_csv light.csv "cell(\"thickness\") == $1 { print 100 * cell(\"reflection\") }"; }
+expect "100 nm, a quarter of a wavelength" "$(reflected 1e-7)" 0.02
+expect "200 nm, half of one" "$(reflected 2e-7)" 0.02

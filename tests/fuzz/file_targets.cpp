@@ -3,6 +3,7 @@
 #include <fstream>
 #include <weft/formats.hpp>
 
+#include "files/arithmetic.hpp"
 #include "files/csv.hpp"
 #include "files/meshes/mesh_formats.hpp"
 #include "files/npy.hpp"
@@ -12,6 +13,7 @@
 #include "scenes/gprmax/cell_array.hpp"
 #include "scenes/gprmax/outputs.hpp"
 #include "scenes/results/manifest.hpp"
+#include "scenes/sweep/sweep_points.hpp"
 
 namespace weft::fuzz {
 namespace {
@@ -173,6 +175,29 @@ void read_quantity(std::string_view bytes) {
   formats::quantity_text(value, "m");
 }
 
+void read_arithmetic(std::string_view bytes) {
+  const formats::ArithmeticScope scope{{"gap", "n"}, [](std::string_view name, std::size_t /*depth*/) {
+                                         return name == "n" ? formats::Amount{3} : formats::Amount{1e-7, {1}, true};
+                                       }};
+  formats::arithmetic_words(bytes, scope);
+  if (!std::isfinite(formats::evaluate(bytes, scope, "here", "it").value)) throw Error("an amount is not finite");
+  formats::evaluate_as(formats::quantities::length, bytes, scope, "here", "it");
+}
+
+std::vector<std::string> arithmetic_texts() {
+  return {"2 * gap + 12.5 nm", "c0 / (n * 1 THz)", "sqrt((3 mm)^2 + max(gap, 0)**2) * cos(30 deg - pi * 1 rad)"};
+}
+
+/// Each line is one `--sweep`.
+void read_sweeps(std::string_view bytes) {
+  const Words lines = formats::split_lines(bytes);
+  for (const formats::SweepPoint& point : formats::sweep_points({lines.begin(), lines.end()}).points)
+  {
+    if (point.label.find_first_of(std::string_view("/\0", 2)) != std::string::npos || point.label.size() > 255)
+      throw Error("a label is no name of a folder");
+  }
+}
+
 }  // namespace
 
 std::vector<Target> file_targets() {
@@ -187,6 +212,8 @@ std::vector<Target> file_targets() {
           {"npy", read_array},
           {"csv", read_csv},
           {"units", read_quantity, quantities},
+          {"arithmetic", read_arithmetic, arithmetic_texts},
+          {"sweep", read_sweeps, [] { return std::vector<std::string>{"gap=1nm,2 nm\na.b[0]=[1, 2],'x,y',max(1,2)"}; }},
           {"manifest", read_manifest, manifests}};
 }
 

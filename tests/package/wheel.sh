@@ -9,7 +9,7 @@ trap 'rm -rf "$scratch"' EXIT
 "$scratch/env/bin/pip" install --quiet --no-index "$2"
 cd "$scratch"
 
-env/bin/weft run "$root/examples/fdtd/double_slit.toml" --device host --duration 0.2ns
+env/bin/weft run "$root/examples/fdtd/double_slit.toml" --device host
 test -s double_slit_results/summary.json
 env/bin/python - "$root" <<'PYTHON'
 import sys

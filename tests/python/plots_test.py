@@ -68,11 +68,15 @@ def test_every_kind_of_result_plots_and_shows_itself():
 
 def test_a_notebook_gets_a_progress_bar():
     shown = in_new_process("""
-        import threading, _thread, IPython.display
+        import _thread, IPython.display
         from IPython.core.interactiveshell import InteractiveShell
         shell = InteractiveShell.instance()
         shell.kernel = None
-        shell.display_pub.publish = lambda data, **_: (print(data["text/html"]), data["text/html"] and _thread.interrupt_main())
+        def publish(data, **_):
+            if data["text/html"]:
+                print(data["text/html"])
+                _thread.interrupt_main()
+        shell.display_pub.publish = publish
         try:
             endless_run().run()
         except KeyboardInterrupt:

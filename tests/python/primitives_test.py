@@ -130,5 +130,5 @@ def test_wrong_arguments_are_refused(call, message):
 
 
 def test_an_index_out_of_range_is_an_error(on):
-    with pytest.raises(weft.Error, match="gather|index"):
+    with pytest.raises(weft.Error, match=r"gather|index"):
         weft.gather(on([0, 9], "u4"), on([1, 2], "f4")).numpy()

@@ -16,7 +16,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::weft.SceneWarning")
 
 
 def after_ctrl_c(set_up, call, afterwards):
-    code = f"{set_up}\nprint(flush=True)\ntry:\n {call}\nexcept KeyboardInterrupt as stop:\n print(flush=True)\n {afterwards}"
+    code = f"{set_up}\nprint(flush=True)\ntry:\n {call}\n"
+    code += f"except KeyboardInterrupt as stop:\n print(flush=True)\n {afterwards}"
     with subprocess.Popen(python_command(code), stdout=subprocess.PIPE, text=True) as process:
         watchdog = threading.Timer(100, process.kill)
         watchdog.start()

@@ -139,7 +139,8 @@ def test_a_gltf_file_loads_as_a_scene_that_imports_it():
 
 def test_a_gprmax_model_runs_scans_and_saves():
     Path("model.in").write_text(
-        "#domain: 0.1 0.1 0.004\n#dx_dy_dz: 0.004 0.004 0.004\n#time_window: 1e-9\n#pml_cells: 4\n#include_file: parts.in\n"
+        "#domain: 0.1 0.1 0.004\n#dx_dy_dz: 0.004 0.004 0.004\n#time_window: 1e-9\n#pml_cells: 4\n"
+        "#include_file: parts.in\n"
     )
     Path("parts.in").write_text(
         "#waveform: ricker 1 3e9 w\n#hertzian_dipole: z 0.032 0.06 0 w\n#rx: 0.048 0.06 0\n#rx_steps: 0.004 0 0\n"
@@ -259,7 +260,7 @@ def test_the_stubs_catch_a_misspelt_key():
     lines = [
         "import numpy as np",
         "from weft import effects, fdtd, rigid",
-        "fdtd.Scene(size=np.ones(2), cell='1 mm', boundary={'x': 'pec'}, shapes=[fdtd.Sheet(x=0, material='pec')]).run()",
+        "fdtd.Scene(size=np.ones(2), cell=1, boundary={'x': 'pec'}, shapes=[fdtd.Sheet(x=0, material='pec')]).run()",
         "rigid.Scene(bodies=[rigid.Body(shape=rigid.Box(size=1))], effects=[effects.Effect(spawn={'burst': 3})])",
         "fdtd.Cylinder(radus=1, radius=1, material='pec')",
         "fdtd.Scene(size=(1, 1), cell=1, decai=1e-3)",

@@ -33,7 +33,7 @@ def test_a_wrong_scene_is_named_before_anything_runs():
         weft.run_all(
             [rod(cell="2 nm", duration=1e-9), rod(monitors=[fdtd.Probe(name="p", component="Ez", position=(1, 1))])]
         )
-    with pytest.raises(weft.InputError, match="no parameter 'gpa'. Did you mean 'gap'"):
+    with pytest.raises(weft.InputError, match=r"no parameter 'gpa'\. Did you mean 'gap'"):
         rod(parameters={"gap": 1}).sweep(gpa=[1])
 
 
