@@ -40,8 +40,8 @@ def make_scene(fine: float, coarse: float) -> fdtd.Scene:
                 center=center,
                 size=size - 0.03,
                 frequencies=HALF_WAVE,
-                phi=0,
-                theta=np.arange(-180, 181),
+                phi=(0, 180),
+                theta=np.arange(181),
             )
         ],
     )

@@ -51,7 +51,7 @@ kernels = weft.compile(source=SOURCE)
 def share(tensor: torch.Tensor) -> weft.Buffer:
     """Returns a buffer on the tensor's own memory, or raises an error if that would take a copy."""
     # PyTorch lends no tensor that needs a gradient, and `detach` keeps the memory.
-    return weft.Buffer(tensor.detach(), device="cuda" if tensor.is_cuda else "host", copy=False)
+    return weft.Buffer(tensor.detach(), device=tensor.device, copy=False)
 
 
 class SwiGLU(torch.autograd.Function):  # type: ignore[misc, unused-ignore]

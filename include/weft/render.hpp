@@ -2,6 +2,7 @@
 // the manual.
 #pragma once
 
+#include <functional>
 #include <weft/effects/system.hpp>
 #include <weft/render/default_color.hpp>
 #include <weft/render/pinhole_camera.hpp>
@@ -90,8 +91,10 @@ class Renderer {
 
   const Settings& settings() const;
 
-  /// With no camera, a `Framing` of this moment gives one.
-  Picture draw(const Subject& subject, const std::optional<Camera>& camera = {});
+  /// With no camera, a `Framing` of this moment gives one. `goes_on` is asked after each sample, and if it says no, this
+  /// throws an `Error`.
+  Picture draw(const Subject& subject, const std::optional<Camera>& camera = {},
+               const std::function<bool()>& goes_on = {});
 
   /// Records, and waits only for the subject's steps. The result is laid out as `Picture::pixels`, and holds until the
   /// next picture. Submit `commands` before the subject changes.

@@ -1,11 +1,17 @@
 #include "world.hpp"
 
+#include <atomic>
+
 #include "devices.hpp"
 
 namespace weft::python {
 namespace {
 
 using formats::LiveWorld;
+
+struct StopFlag {
+  std::atomic<bool> is_set = false;
+};
 
 GuardedWorld* make_world(const DeviceHandle& handle, nb::handle scene) {
   const Device device = handle.device();
@@ -31,6 +37,7 @@ void set_joint_drive(GuardedWorld& guarded, std::size_t joint, std::size_t index
                      std::optional<f32> velocity, std::optional<f32> max_force) {
   guarded.with([&](LiveWorld& live) {
     const rigid::JointDef& given = live.scene().joints.at(joint);
+    if (given.drives.empty()) throw InputError(given.name, "the joint has no drive: give it a 'motor', a 'servo' or a 'spring' in the scene");
     if (index >= given.drives.size())
       throw InputError(given.name, "the joint has " + std::to_string(given.drives.size()) + " motors, servos and springs, which count from 0");
     rigid::Drive drive = given.drives[index];
@@ -63,9 +70,10 @@ nb::object world_table(GuardedWorld& guarded) {
   return plain_result(std::make_shared<const formats::Records>(guarded.with([](LiveWorld& live) { return (live.*Table)(); })));
 }
 
-nb::object draw_world(GuardedWorld& guarded, nb::handle tables) {
+nb::object draw_world(GuardedWorld& guarded, nb::handle tables, const StopFlag& stop) {
   const formats::SceneValue view = scene_value_of(tables);
-  formats::RgbPicture picture = guarded.with([&](LiveWorld& live) { return live.draw(view); });
+  const auto goes_on = [&] { return !stop.is_set && !is_exiting(); };
+  formats::RgbPicture picture = guarded.with([&](LiveWorld& live) { return live.draw(view, goes_on); });
   return array_of(std::move(picture.bytes), {picture.height, picture.width, 3});
 }
 
@@ -95,6 +103,7 @@ void bind_snapshots(nb::module_& module) {
 
 void bind_world(nb::module_& module) {
   bind_snapshots(module);
+  nb::class_<StopFlag>(module, "StopFlag").def(nb::init<>()).def("set", [](StopFlag& flag) { flag.is_set = true; });
   nb::class_<GuardedWorld> world(module, "LiveWorld");
   world.def(nb::new_(&make_world))
       .def("contents", &world_contents)

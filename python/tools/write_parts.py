@@ -14,7 +14,7 @@ HEADING = "# Generated from the key tables in src/scenes. Do not edit.\n"
 
 STUB_IMPORTS = """
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, Required, TypeAlias, TypedDict, overload
+from typing import Any, Literal, Required, Self, TypeAlias, TypedDict, overload
 
 from weft._parts import Array, Expression, File, Flag, NumberArray, Part, Quantity, Whole
 """
@@ -71,6 +71,12 @@ def parameters(form: Form) -> str:
     return ", ".join(["self", *(["*"] if form.keys else []), *each])
 
 
+def any_forms(part: PartClass) -> dict[str, str]:
+    """Returns for each key what it may be in any of the part's forms."""
+    keys = [key for form in part.forms for key in form.keys]
+    return {name: " | ".join(key.annotation for key in keys if key.python_name == name) for name in all_keys(part)}
+
+
 def attribute_type(key: Key) -> str:
     """A scene's lists and tables can be changed in place. A value that is read may have any of its forms."""
     if key.container == "list":
@@ -88,6 +94,9 @@ def stub_lines(module: Module) -> Iterator[str]:
         yield from (f"    {name}: {attribute_type(key)}" for name, key in all_keys(part).items())
         for form in part.forms:
             yield "    @overload\n" * (len(part.forms) > 1) + f"    def __init__({parameters(form)}) -> None: ..."
+        changes = ", ".join(f"{name}: {annotation} | None = ..." for name, annotation in any_forms(part).items())
+        if changes:
+            yield f"    def replace(self, *, {changes}) -> Self: ...  # type: ignore[override]"
         if not part.has_type and part.name != "SceneKeys":
             keys = {
                 key.name: f"Required[{key.annotation}]" if key.is_required else key.annotation

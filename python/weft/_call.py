@@ -117,8 +117,9 @@ class Call:
             if buffer._dtype == dtype and row[-1:] == (4,) and rows[-1:] == (3,):
                 hint = ". A vec3f is padded to four numbers in an array, and a packed_vec3f is not"
             elif buffer._dtype.kind in "biufc" and dtype.kind in "biufc" and buffer._dtype != dtype:
-                hint = ". Nothing is converted: use astype"
-            raise self.refuse(f"{name} must hold {wanted}, and is {buffer!r}{hint}")
+                hint = ". Nothing is converted: use astype, or PyTorch's to"
+            found = f"{' x '.join(map(str, buffer._shape))} {buffer._dtype}"
+            raise self.refuse(f"{name} must hold {wanted}, and holds {found}{hint}")
         size = math.prod(row) * dtype.itemsize
         if not buffer._is_aligned(size):
             raise self.refuse(f"{name} does not start at an address that suits its elements: pass a copy")

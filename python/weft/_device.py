@@ -5,9 +5,10 @@ import ctypes
 import functools
 import operator
 import os
+import re
 import sys
 from pathlib import Path
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Protocol, Self, TypeAlias
 
 from weft import _core
 from weft._errors import InputError
@@ -40,12 +41,20 @@ def whole_number(value: object, name: str, least: int = 0, most: int = 2**32 - 1
     return number
 
 
+class TorchDevice(Protocol):
+    """A `torch.device`."""
+
+    @property
+    def type(self) -> str: ...
+
+
 class Device:
     """A GPU, or the CPU. The same arguments give the same device, until that is closed.
 
     Args:
         name: `cuda`, `gpu`, `host`, `software` or `checked`; or `fastest`, which is the first that the machine has of
-            the first three. By default it is the environment's WEFT_DEVICE, or `fastest`.
+            the first three. By default it is the environment's WEFT_DEVICE, or `fastest`. PyTorch's devices and their
+            names, such as `cpu` and `cuda:1`, will do too.
         index: Which of several cards, counted from 0 and round again.
         adapter: Part of a card's name, to choose among several.
         threads: Those of `host`. By default it has WEFT_THREADS, or one for each core.
@@ -62,8 +71,10 @@ class Device:
     _ordinal: int
     _features: dict[str, bool]
 
-    def __new__(cls, name: str | None = None, *, index: int = 0, adapter: str = "", threads: int = 0) -> Self:
+    def __new__(cls, name: "str | TorchDevice | None" = None, *, index: int = 0, adapter: str = "", threads: int = 0) -> Self:
         wanted = name or os.environ.get("WEFT_DEVICE") or "fastest"
+        if torchs := re.fullmatch(r"(cpu|cuda)(?::(\d+))?", str(wanted)):
+            wanted, index = "host" if torchs[1] == "cpu" else "cuda", int(torchs[2]) if torchs[2] else index
         if not isinstance(wanted, str):
             raise InputError(f"a device is a weft.Device or a name such as 'cuda' or 'host', and not {name!r}")
         options = (str(adapter), whole_number(index, "index"), whole_number(threads, "threads"))
@@ -118,7 +129,7 @@ class Device:
         return Device, (self.name,)
 
 
-DeviceLike: TypeAlias = Device | str | None
+DeviceLike: TypeAlias = Device | str | TorchDevice | None
 
 
 def as_device(device: DeviceLike) -> Device:

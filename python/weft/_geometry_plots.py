@@ -9,6 +9,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
+from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
 
 from weft import _core
@@ -79,13 +80,19 @@ class GeometryPlot:
             label_axis(axes.xaxis, "xyz"[across], "m", self._size)
             label_axis(axes.yaxis, "xyz"[up], "m", self._size)
             axes.set_title(f"{'xyz'[normal]} = {quantity_text(at, 'm')}" if self.dimensions == 3 else "")
-        all_axes[0].figure.colorbar(image, ax=all_axes, label="relative permittivity", shrink=0.8)
+        bar = all_axes[0].figure.colorbar(image, ax=all_axes, label="relative permittivity", shrink=0.8)
+        bar.ax.set_ylim(1, highest)
         if isinstance(target, Figure) and self._legend:
             target.legend(self._legend.values(), self._legend, loc="outside lower center", ncols=6, frameon=False)
 
     def _draw_materials(self, axes: Axes, across: int, up: int, sample: list[NDArray[Any]], highest: float) -> Any:
-        permittivity, materials, is_metal = sample
-        extent = (0, self._size[across], 0, self._size[up])
+        # What touches a face goes on through the PML.
+        pixel = self._size[[up, across]] / sample[0].shape
+        margins = np.rint(self._pml[[up, across]] * (not self._pml_is_inside) / pixel[:, None]).astype(int)
+        margins = np.minimum(margins, 4 * _PIXELS)
+        permittivity, materials, is_metal = (np.pad(each, margins, "edge") for each in sample)
+        (below, above), (left, right) = margins * pixel[:, None]
+        extent = (-left, self._size[across] + right, -below, self._size[up] + above)
         image = axes.imshow(permittivity, "Blues", vmin=1, vmax=highest * 1.25 - 0.25, origin="lower", extent=extent)
         # The outlines show a material that differs only in its loss or in its poles.
         edges = np.zeros(materials.shape, bool)
@@ -140,6 +147,6 @@ class GeometryPlot:
                 text = axes.annotate(
                     literal(name), (left, top), offset, textcoords="offset points", color=color, fontsize="small"
                 )
-                text.set_bbox({"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 1})
+                text.set_path_effects([withStroke(linewidth=2, foreground="white")])
                 text.set_horizontalalignment("right" if left > 0.8 * self._size[across] else "left")
                 named.append((left, top))

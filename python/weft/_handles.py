@@ -155,7 +155,7 @@ class JointHandle:
 
     @property
     def position(self) -> float:
-        """It is 0 at the scene's start, but for a distance."""
+        """It counts from the bodies' poses at the scene's start. That of a distance joint is its length."""
         return self._state()[0]
 
     @property

@@ -83,6 +83,11 @@ class Part:
             else:
                 self._keys[name] = list(value) if container == "list" and isinstance(value, list | tuple) else value
 
+    def _change(self, keys: Mapping[str, Any]) -> None:
+        self._update(keys)
+        made_at, here = self._place.partition(", changed at ")[0], users_place()
+        self.__dict__["_place"] = made_at if here == made_at else f"{made_at}, changed at {here}"
+
     # To a type checker, these would make any name an attribute.
     if not TYPE_CHECKING:
 
@@ -95,7 +100,7 @@ class Part:
             return self._keys[name] if name in self._keys else copy.deepcopy(key.default)
 
         def __setattr__(self, name, value):
-            self._update({name: value})
+            self._change({name: value})
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self._known]
@@ -109,7 +114,7 @@ class Part:
     def replace(self, **keys: Any) -> Self:
         """Returns a copy with these keys changed. `None` removes one. The parts within it are shared."""
         made = copy.copy(self)
-        made._update(keys)
+        made._change(keys)
         return made
 
     def _given(self) -> dict[str, Any]:

@@ -69,6 +69,18 @@ class Result(_Named[NDArray[Any]], ABC):
         return f"<weft.{type(self).__name__} {self.name!r}: {arrays}>"
 
 
+def _nearest(column: NDArray[Any], value: Any, name: str) -> Any:
+    if isinstance(value, str):
+        raise InputError(f"the column {name} holds bare numbers, and not {value!r}")
+    known = np.unique(column[np.isfinite(column)])
+    if known.size == 0:
+        return value
+    margin = np.max(np.diff(known), initial=0) / 2 + 0.01 * np.abs(known).max()
+    if not known[0] - margin <= value <= known[-1] + margin:
+        raise InputError(f"no row has a {name} near {value:g}: they are from {known[0]:g} to {known[-1]:g}")
+    return known[np.argmin(np.abs(known - value))]
+
+
 class Table(Result):
     """The columns of a result's CSV file. `pandas.DataFrame(dict(table))` takes it.
 
@@ -78,19 +90,16 @@ class Table(Result):
     __module__ = "weft"
 
     def where(self, **wanted: Any) -> "Table":
-        """Returns the rows with these values, as in `where(name="cart")`. A number picks the nearest that there is."""
+        """Returns the rows with these values, as in `where(name="cart")`.
+
+        A number picks the nearest that there is. It is refused if it lies well outside the column's range.
+        """
         chosen = np.arange(len(next(iter(self.values()))))
         for name, value in wanted.items():
             column = self[name.removesuffix("_")][chosen]
-            if isinstance(value, str) != (column.dtype.kind == "U"):
-                raise InputError(
-                    f"the column {name} holds {'text' if column.dtype.kind == 'U' else 'numbers'}, not {value!r}"
-                )
-            if isinstance(value, str) and value not in column:
-                raise UnknownNameError(f"no row has the {name} {value!r}. {choices(value, np.unique(column).tolist())}")
-            if not isinstance(value, str) and column.size:
-                value = column[np.nanargmin(np.abs(column - value))]
-            chosen = chosen[column == value]
+            if column.dtype.kind == "U" and value not in (known := np.unique(column).tolist()):
+                raise UnknownNameError(f"no row has the {name} {value!r}. {choices(str(value), known)}")
+            chosen = chosen[column == (value if column.dtype.kind == "U" else _nearest(column, value, name))]
         return Table(self.name, {name: column[chosen] for name, column in self.items()}, self.units)
 
     def plot(self, *columns: str, ax: "Axes | None" = None, **style: Any) -> "Figure":

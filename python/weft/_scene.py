@@ -83,13 +83,17 @@ class Scene(Part, Runnable):
                 raise InputError(f"the scene has no parameter {name!r}. {choices(name, self.parameters)}")
         return self.replace(parameters={**self.parameters, **values})
 
-    def sweep(self, **values: Iterable[Quantity]) -> list[Self]:
-        """Returns a copy for each combination of these values of its `parameters`, for `weft.run_all`.
+    def sweep(self, **values: Iterable[Any]) -> list[Self]:
+        """Returns a copy for each combination of these values, for `weft.run_all`. The last varies fastest.
 
-        The last parameter varies fastest.
+        Each name is one of its `parameters`, or else one of its own keys, such as `cell`.
         """
         for name, each in values.items():
             if isinstance(each, str) or not isinstance(each, Iterable):
                 raise InputError(f"the values of {name} are {each!r}, and must be a list")
-        points = itertools.product(*values.values())
-        return [self.with_parameters(**dict(zip(values, point, strict=True))) for point in points]
+        scenes = []
+        for point in itertools.product(*values.values()):
+            chosen = dict(zip(values, point, strict=True))
+            keys = {name: chosen.pop(name) for name in values if name in self._known and name not in self.parameters}
+            scenes.append(self.replace(**keys).with_parameters(**chosen))
+        return scenes

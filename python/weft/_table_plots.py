@@ -22,6 +22,8 @@ _UNIT_ENDINGS = ("_w_per_m", "_ohm", "_m2", "_hz", "_m", "_s", "_w", "_v", "_a")
 _DEPTH_OF_PATTERNS_DB = 30
 
 Style = dict[str, Any]
+Cut = tuple[NDArray[Any], NDArray[Any]]
+"""The angles and the values of a cut through a pattern."""
 
 
 def _words(column: str) -> str:
@@ -93,44 +95,52 @@ def _draw_resonances(table: Table, target: Figure | Axes, style: Style) -> None:
     axes.set_title(literal(table.name))
 
 
-def _cuts(rows: Table, column: str) -> dict[str, tuple[NDArray[Any], NDArray[Any]]]:
-    """Returns the angles and the values of the cuts through a pattern's peak."""
+def _cut_along_theta(rows: Table, column: str, phi: float) -> dict[str, Cut]:
+    """The angles at `phi` + 180° are the other half of the same plane."""
+    front, back = rows["phi_deg"] == phi, np.isclose((rows["phi_deg"] - phi) % 360, 180)
+    angles = np.concatenate([rows["theta_deg"][front], 360 - rows["theta_deg"][back][::-1]])
+    return {f"θ, at φ = {phi:g}°": (angles, np.concatenate([rows[column][front], rows[column][back][::-1]]))}
+
+
+def _cuts(rows: Table, column: str) -> dict[str, Cut]:
+    """Returns the cuts through a pattern's peak."""
     if "theta_deg" not in rows:
         return {"φ": (rows["phi_deg"], rows[column])}
     peak = int(np.argmax(rows[column]))
     theta, phi = rows["theta_deg"][peak], rows["phi_deg"][peak]
-    front, back = rows.where(phi_deg=phi), rows["phi_deg"] == (phi + 180) % 360
-    angles = np.concatenate([front["theta_deg"], 360 - rows["theta_deg"][back][::-1]])
-    cuts = {f"θ, at φ = {phi:g}°": (angles, np.concatenate([front[column], rows[column][back][::-1]]))}
+    cuts = _cut_along_theta(rows, column, phi)
+    phis = np.unique(rows["phi_deg"])
+    across = np.abs(np.sin(np.radians(phis - phi)))
     # A cone around a pole, or one of a few angles, shows little. The second cut is then the plane across the first.
-    angles_of_phi = np.unique(rows["phi_deg"])
-    if abs(np.sin(np.radians(theta))) < 0.2 or len(angles_of_phi) < 8:
-        side = rows.where(phi_deg=angles_of_phi[np.argmax(np.abs(np.sin(np.radians(angles_of_phi - phi))))])
-        other = rows["phi_deg"] == (side["phi_deg"][0] + 180) % 360
-        angles = np.concatenate([side["theta_deg"], 360 - rows["theta_deg"][other][::-1]])
-        cuts[f"θ, at φ = {side['phi_deg'][0]:g}°"] = (angles, np.concatenate([side[column], rows[column][other][::-1]]))
-    else:
+    if len(np.unique(rows["theta_deg"])) == 1 or (abs(np.sin(np.radians(theta))) >= 0.2 and len(phis) >= 8):
         cone = rows.where(theta_deg=theta)
         cuts[f"φ, at θ = {theta:g}°"] = (cone["phi_deg"], cone[column])
+    elif across.max() > 1e-6:
+        cuts |= _cut_along_theta(rows, column, phis[np.argmax(across)])
     return {name: cut for name, cut in cuts.items() if len(cut[0]) > 1} or cuts
 
 
 def _draw_pattern(table: Table, target: Figure | Axes, columns: Sequence[str], style: Style) -> None:
-    column = columns[0] if columns else "directivity_dbi"
+    column = columns[0] if columns else "gain_dbi" if "gain_dbi" in table else "directivity_dbi"
     frequencies = np.unique(table["frequency_hz"])
     frequency = frequencies[len(frequencies) // 2]
-    cuts = _cuts(table.where(frequency_hz=frequency), column)
-    unit = table.units[column]
-    for axes, (name, (angles, values)) in zip(
-        panels(target, len(cuts), (4.4, 4.8), "polar", 2), cuts.items(), strict=True
-    ):
+    rows, unit = table.where(frequency_hz=frequency), table.units[column]
+    cuts = _cuts(rows, column)
+    floor = np.max(rows[column]) - _DEPTH_OF_PATTERNS_DB if "dB" in unit else 0
+    shares_axes = isinstance(target, Axes) and len(cuts) > 1
+    all_axes = panels(target, len(cuts), (4.4, 4.8), "polar", 2)
+    for axes, (name, (angles, values)) in zip(all_axes, cuts.items(), strict=True):
         is_polar = axes.name == "polar"
-        floor = np.max(table[column][table["frequency_hz"] == frequency]) - _DEPTH_OF_PATTERNS_DB if "dB" in unit else 0
         axes.plot(np.radians(angles) if is_polar else angles, np.maximum(values, floor), **{"label": name, **style})
         axes.set_ylim(bottom=floor)
-        axes.set_title(f"{literal(table.name)}: {column}\n{quantity_text(frequency, 'Hz')}, {name}", fontsize="medium")
-        if is_polar and name.startswith("θ"):
+        where = quantity_text(frequency, "Hz") + ("" if shares_axes else f", {name}")
+        axes.set_title(f"{literal(table.name)}: {column}\n{where}", fontsize="medium")
+        if not is_polar:
+            axes.set(xlabel="angle (°)", ylabel=unit)
+        elif name.startswith("θ"):
             axes.set(theta_zero_location="N", theta_direction=-1)
+    if shares_axes:
+        all_axes[0].legend(fontsize="small")
 
 
 def _draw_radargram(table: Table, target: Figure | Axes, columns: Sequence[str]) -> None:

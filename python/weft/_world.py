@@ -366,7 +366,11 @@ class World:
             picture: The keys of a `Picture` that replace the scene's, such as `size=(320, 180)` and `samples=1`.
         """
         tables, live = plain({"camera": camera, "picture": Picture(**picture) if picture else None}), self._usable()
-        return interruptibly(lambda: live.draw(tables))
+        stop = _core.StopFlag()
+        try:
+            return interruptibly(lambda: live.draw(tables, stop))
+        finally:
+            stop.set()
 
     def _draft(self, camera: Camera | None = None) -> NDArray[np.uint8]:
         return self.render(camera, size=(720, 405), samples=2)

@@ -29,21 +29,23 @@ class _HasGeometry(_scene.Runnable):
         x: "Quantity | None" = None,
         y: "Quantity | None" = None,
         z: "Quantity | None" = None,
+        names: bool = True,
         ax: "Axes | None" = None,
     ) -> "Figure":
         """Draws the materials, the PML, the sources, the ports and the monitors. It needs no device, and runs nothing.
 
         A 3D scene is cut at each coordinate that is given. By default it gets the three cuts that show the most.
+        `names` says whether monitors and ports are labelled.
         """
         cuts = {name: value for name, value in zip("xyz", (x, y, z), strict=True) if value is not None}
-        return _notebook.plotted(ax, lambda target: self._draw(target, cuts))
+        return _notebook.plotted(ax, lambda target: self._draw(target, cuts, names))
 
-    def _draw(self, figure: "Figure | Axes", cuts: "dict[str, Quantity] | None" = None) -> None:
+    def _draw(self, figure: "Figure | Axes", cuts: "dict[str, Quantity] | None" = None, names: bool = True) -> None:
         from weft._geometry_plots import GeometryPlot
 
         source = self._source()
         live = interruptibly(lambda: _core.LiveFields(source))
-        plot = GeometryPlot(live, shows_names=not isinstance(self, GprMaxModel))
+        plot = GeometryPlot(live, shows_names=names and not isinstance(self, GprMaxModel))
         if cuts and plot.dimensions == 2:
             raise InputError(f"a 2D scene has no cut at {', '.join(cuts)}: plot() draws all of it")
         corner = live.lowest_corner(plain(cuts or {}))

@@ -184,7 +184,8 @@ class Calculator {
       bare->value *= scale_of_bare(other->dimension);
     }
     if (a.dimension != b.dimension)
-      refuse("mixes {} with {}", dimension_text(a.dimension), dimension_text(b.dimension));
+      refuse("mixes {} with {}, up to {}", dimension_text(a.dimension), dimension_text(b.dimension),
+             in_quotes(text_.substr(0, text_.find_last_not_of(' ', text_.size() - rest_.size() - next_.text.size() - 1) + 1)));
   }
 
   Amount read_sum() {

@@ -21,18 +21,39 @@ struct Renderer::State {
   }
 
   void record_bodies(Commands& commands, rigid::World& world, const PinholeCamera& pinhole,
-                     const View<vec4f>& radiance) const {
+                     const View<vec4f>& radiance, const std::function<bool()>& goes_on) const {
     if (world.device() != device) fail("a Renderer was given a world on another device");
-    const auto film = commands.scratch<FilmPixel>(pixels.size());
+    // Scratch memory does not keep its contents through a submit.
+    const auto film =
+        goes_on ? Buffer<FilmPixel>(device, pixels.size(), "film") : commands.scratch<FilmPixel>(pixels.size());
     const rigid::CollisionQueryViews colliders = world.collision_query(commands);
     // The floor's squares are a power of ten of metres, so that they give the scale.
     SampleParams params{.tile = std::pow(10.0F, std::round(std::log10(pinhole.target_depth / 12))),
                         .has_sensors = colliders.has_sensors()};
     // A dispatch for each sample keeps each one short.
-    for (; params.index < settings.samples; ++params.index)
+    for (; params.index < settings.samples; ++params.index) {
       commands.dispatch_threads(trace_pixels, {pinhole, sky(), params, colliders, film}, pinhole.size);
+      if (!goes_on) continue;
+      commands.submit();
+      device.wait();
+      if (!goes_on()) fail("the picture was stopped");
+    }
     commands.dispatch_threads(resolve_pixels, {pinhole, static_cast<f32>(settings.samples), film, radiance},
                               pinhole.size);
+  }
+
+  void record(Commands& commands, const Subject& subject, const Camera& camera, const std::function<bool()>& goes_on) {
+    if (subject.particles != nullptr && subject.particles->device() != device)
+      fail("a Renderer was given effects on another device");
+    const PinholeCamera pinhole = pinhole_camera(camera, settings);
+    const auto radiance = commands.scratch<vec4f>(pixels.size());
+    if (subject.bodies != nullptr) record_bodies(commands, *subject.bodies, pinhole, radiance, goes_on);
+    if (subject.bodies == nullptr) commands.dispatch_threads(draw_sky, {pinhole, sky(), radiance}, pinhole.size);
+    if (subject.particles != nullptr) {
+      rasterizer.record(commands, *subject.particles, pinhole, sky(), radiance);
+      if (settings.bloom > 0) record_bloom(commands, settings, radiance);
+    }
+    commands.dispatch_over(tone_map_pixels, {settings.exposure, radiance, pixels}, pixels);
   }
 };
 
@@ -53,31 +74,19 @@ Renderer::State& Renderer::state() const {
 const Settings& Renderer::settings() const { return state().settings; }
 
 View<u32> Renderer::draw(Commands& commands, const Subject& subject, const Camera& camera) {
-  State& own = state();
-  if (subject.particles != nullptr && subject.particles->device() != own.device)
-    fail("a Renderer was given effects on another device");
-  const PinholeCamera pinhole = pinhole_camera(camera, own.settings);
-  const auto radiance = commands.scratch<vec4f>(own.pixels.size());
-  if (subject.bodies != nullptr) own.record_bodies(commands, *subject.bodies, pinhole, radiance);
-  if (subject.bodies == nullptr) commands.dispatch_threads(draw_sky, {pinhole, own.sky(), radiance}, pinhole.size);
-  if (subject.particles != nullptr) {
-    own.rasterizer.record(commands, *subject.particles, pinhole, own.sky(), radiance);
-    if (own.settings.bloom > 0) record_bloom(commands, own.settings, radiance);
-  }
-  commands.dispatch_over(tone_map_pixels, {own.settings.exposure, radiance, own.pixels}, own.pixels);
-  return own.pixels;
+  state().record(commands, subject, camera, {});
+  return state().pixels;
 }
 
-Picture Renderer::draw(const Subject& subject, const std::optional<Camera>& camera) {
+Picture Renderer::draw(const Subject& subject, const std::optional<Camera>& camera, const std::function<bool()>& goes_on) {
   const Settings& given = settings();
   Framing framing;
   if (!camera) framing.include(subject);
   Commands commands(state().device, Compiling::together);
-  const View<u32> pixels =
-      draw(commands, subject,
-           camera ? *camera : framing.camera(static_cast<f32>(given.width) / static_cast<f32>(given.height)));
+  const f32 aspect = static_cast<f32>(given.width) / static_cast<f32>(given.height);
+  state().record(commands, subject, camera ? *camera : framing.camera(aspect), goes_on);
   commands.submit();
-  return {given.width, given.height, pixels.read()};
+  return {given.width, given.height, state().pixels.read()};
 }
 
 }  // namespace weft::render

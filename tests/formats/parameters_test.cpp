@@ -6,7 +6,7 @@
 namespace weft::formats {
 namespace {
 
-using namespace quantities;
+
 
 double worked_out(const Quantity& quantity, std::string_view text) {
   const std::map<std::string_view, std::string_view> texts{
@@ -27,23 +27,23 @@ TEST(Arithmetic, KeepsUnitsAndPrecedence) {
       {&quantities::length, "max(gap, 0, 1 in) * sin(tilt)", 0.0127},
       {&quantities::length, "36 km/h * 2 ms", 0.02},
       {&quantities::length, "gap * floor(300 nm / gap) * ceil(0.1 * 3 / 0.1)", 900e-9},
-      {&frequency, "c0 / 1550 nm", 299'792'458 / 1550e-9},
-      {&frequency, "1 / 2 ns", 5e8},
+      {&quantities::frequency, "c0 / 1550 nm", 299'792'458 / 1550e-9},
+      {&quantities::frequency, "1 / 2 ns", 5e8},
       {&quantities::time, "1 / 60", 1.0 / 60},
       {&quantities::time, "2 * pi * sqrt(1 uH * 1 pF)", 2e-9 * std::numbers::pi},
-      {&angle, "360 / n + tilt", 150},
-      {&angle, "pi / 2 * 1 rad", 90},
-      {&spin, "180 deg / 2 s + 30 rpm", 1.5 * std::numbers::pi},
-      {&spin, "n + 1 rad/s", 4},
-      {&force, "500 g * 9.8 m/s2", 4.9},
-      {&resistance, "2 V / 40 mA", 50},
-      {&number, "-2^2 + 2^3^2 + cos(2 * pi / n) + gap / 50 nm", 509.5}};
+      {&quantities::angle, "360 / n + tilt", 150},
+      {&quantities::angle, "pi / 2 * 1 rad", 90},
+      {&quantities::spin, "180 deg / 2 s + 30 rpm", 1.5 * std::numbers::pi},
+      {&quantities::spin, "n + 1 rad/s", 4},
+      {&quantities::force, "500 g * 9.8 m/s2", 4.9},
+      {&quantities::resistance, "2 V / 40 mA", 50},
+      {&quantities::number, "-2^2 + 2^3^2 + cos(2 * pi / n) + gap / 50 nm", 509.5}};
   for (const auto& [quantity, text, value] : cases) EXPECT_NEAR(worked_out(*quantity, text) / value, 1, 1e-12) << text;
 }
 
 TEST(Arithmetic, RefusesWhatIsWrongOrMayMeanTwoThings) {
   const std::vector<std::tuple<const Quantity*, std::string, std::string_view>> cases{
-      {&quantities::length, "gap + 1 ns", "mixes a length with a time"},
+      {&quantities::length, "gap + 1 ns - gap", "mixes a length with a time, up to 'gap + 1 ns'"},
       {&quantities::length, "gap + 1", "mixes a length with a plain number"},
       {&quantities::length, "gap * gap", "is a value in m^2, and not a length"},
       {&quantities::length, "gap / 1 nm", "is a plain number, and not a length"},
@@ -58,7 +58,7 @@ TEST(Arithmetic, RefusesWhatIsWrongOrMayMeanTwoThings) {
       {&quantities::length, "round(gap)", "must be a plain number"},
       {&quantities::length, "gap * sin(30)", "in degrees or in radians"},
       {&quantities::length, std::string(100'000, '('), "nested"},
-      {&angle, "pi / 2", "in degrees or in radians"}};
+      {&quantities::angle, "pi / 2", "in degrees or in radians"}};
   for (const auto& [quantity, text, message] : cases)
     EXPECT_THAT([&] { worked_out(*quantity, text); }, testing::ThrowsMessage<InputError>(HasSubstr(message))) << text;
 }

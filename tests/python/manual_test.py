@@ -11,6 +11,12 @@ def output_of(page):
     return in_new_process("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)))
 
 
+def test_the_readme(tmp_path):
+    pytest.importorskip("matplotlib")
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    assert output_of("README.md") == ""
+
+
 def test_scenes():
     pytest.importorskip("matplotlib")
     said = output_of("docs/python.md")

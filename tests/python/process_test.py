@@ -54,6 +54,12 @@ def test_ctrl_c_leaves_what_is_stepped_by_hand_whole(make):
     assert after_ctrl_c(f"live = {make}", "live.step(10**9)", afterwards) == "True 1"
 
 
+def test_ctrl_c_stops_a_picture_and_frees_its_world():
+    call = "world.render(size=(1000, 1000), samples=4096)"
+    afterwards = "print(world.render(size=(4, 2)).shape)"
+    assert after_ctrl_c("world = rigid.World(ball_over_ground())", call, afterwards) == "(2, 4, 3)"
+
+
 def test_ctrl_c_stops_a_kernel_on_the_host():
     set_up = "k = weft.compile(HERE / 'kernels.hpp'); a = np.zeros(2**24, 'f4'); k.spin(threads=64, amount=1, values=a)"
     assert after_ctrl_c(set_up, "k.spin(threads=len(a), amount=1e6, values=a)", "print(a[64] > 0, a[-1])") == "True 0.0"

@@ -268,7 +268,8 @@ def test_the_stubs_catch_a_misspelt_key():
         "rigid.Body(shape=fdtd.Sphere(center=(0, 0), radius=1, material='pec'))",
         "rigid.Hinge(axis='x', motor={'velocty': 1})",
         "fdtd.Material(index=2).indx = 3",
+        "fdtd.Scene(size=(1, 1), cell=1).replace(cel=2)",
     ]
     Path("user.py").write_text("\n".join(lines))
     said = subprocess.run([sys.executable, "-m", "mypy", "--strict", "user.py"], capture_output=True, text=True).stdout
-    assert {int(line) for line in re.findall(r"user.py:(\d+): error", said)} == set(range(5, 11)), said
+    assert {int(line) for line in re.findall(r"user.py:(\d+): error", said)} == set(range(5, 12)), said

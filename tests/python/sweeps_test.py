@@ -59,3 +59,17 @@ def test_ranks_share_the_scenes():
     done = subprocess.run([launcher, "-n", "2", *python_command(code)], capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stdout.count("2 scenes[1]:")) == (0, 2), done.stdout + done.stderr
     assert Path("rank_0/rod.csv").read_text() != Path("rank_1/rod.csv").read_text()
+
+
+def test_a_sweep_takes_keys_and_an_error_names_the_change():
+    scenes = rod(parameters={"radius": 1}).sweep(cell=["50 nm", "1 ns"], radius=[2, 3])
+    assert [(each.cell, each.parameters["radius"]) for each in scenes[1:3]] == [("50 nm", 3), ("1 ns", 2)]
+    with pytest.raises(weft.InputError, match=r"support.py:\d+, changed at sweeps_test.py:\d+"):
+        scenes[2].check()
+
+
+def test_rows_are_picked_only_near_a_value():
+    table = rod().run("cpu")["rod"]
+    assert table.where(frequency_hz=1.6e14)["frequency_hz"] == [1.5e14]
+    with pytest.raises(weft.InputError, match="no row has a frequency_hz near 150"):
+        table.where(frequency_hz=150)

@@ -41,8 +41,8 @@ class LiveWorld {
   Records particles();
 
   /// `tables` may have the scene's `camera` and `picture`, which then replace those. With no camera, the first picture
-  /// frames the scene, and later ones keep that view.
-  RgbPicture draw(const SceneValue& tables);
+  /// frames the scene, and later ones keep that view. `goes_on` is as for `Renderer::draw`.
+  RgbPicture draw(const SceneValue& tables, const std::function<bool()>& goes_on = {});
 
  private:
   struct State;

@@ -23,7 +23,7 @@ bool rises_above(const Waveform& waveform, double level, Interval span, const Cl
   return false;
 }
 
-void refuse_if_inactive(const Source& source, const Subject& subject, const Waveform& waveform, const Clock& clock) {
+void refuse_if_inactive(const Source& source, const Subject& subject, const Waveform& waveform, bool is_default, const Clock& clock) {
   const double duration = clock.time(clock.steps);
   Interval on{0, std::min(duration, waveform.end)};
   const auto narrow_to_port = [&](const auto& each) {
@@ -36,8 +36,10 @@ void refuse_if_inactive(const Source& source, const Subject& subject, const Wave
       waveform.band.high > 0 ? fmt::format(" Its frequencies reach {:.3g} Hz.", waveform.band.high) : "";
   subject.refuse(
       "does nothing within the run: its waveform stays at or near zero for all {:.3g} s, in steps of {:.3g} s.{} Check "
-      "its frequency and its times, as a bare number is in hertz or seconds, or run for longer",
-      duration, clock.step, band);
+      "{}, or run for longer",
+      duration, clock.step, band,
+      is_default ? "the monitors' frequencies or wavelengths, from which it takes its band, as a bare number is in hertz or metres"
+                 : "its frequency and its times, as a bare number is in hertz or seconds");
 }
 
 }  // namespace
@@ -62,7 +64,7 @@ void refuse_inactive_sources(const Scene& scene, const Clock& clock, const Wavef
     const Waveform& waveform = waveform_of(source, default_pulse);
     // With neither a waveform nor a monitor, a scene only tries out a grid, and may do so for a few steps.
     if (is_switched_off(source) || (&waveform == &default_pulse && scene.monitors.empty())) continue;
-    refuse_if_inactive(source, subject_of(source, i), waveform, clock);
+    refuse_if_inactive(source, subject_of(source, i), waveform, &waveform == &default_pulse, clock);
   }
 }
 

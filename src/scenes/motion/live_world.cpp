@@ -117,7 +117,7 @@ Records LiveWorld::particles() {
                   [](const Assignment& task) { return write_particles(task, OutputRequest::Kind::particle_csv); });
 }
 
-RgbPicture LiveWorld::draw(const SceneValue& tables) {
+RgbPicture LiveWorld::draw(const SceneValue& tables, const std::function<bool()>& goes_on) {
   static const ValueType view = keys::table(
       {"View", "", {*keys::motion_scene().table->find("camera"), *keys::motion_scene().table->find("picture")}});
   const Entry given = state_->describe_part(tables, view);
@@ -136,7 +136,7 @@ RgbPicture LiveWorld::draw(const SceneValue& tables) {
   if (!file.scene.camera && !state_->framing) state_->framing.emplace().include(state_->stage.subject());
   const render::Camera camera = file.scene.camera ? *file.scene.camera : camera_for(file, *state_->framing);
   at_place(file.camera_place, [&] { render::pinhole_camera(camera, settings); });
-  return rgb_picture(image_of(state_->renderer->draw(state_->stage.subject(), camera)));
+  return rgb_picture(image_of(state_->renderer->draw(state_->stage.subject(), camera, goes_on)));
 }
 
 }  // namespace weft::formats

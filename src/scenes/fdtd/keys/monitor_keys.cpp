@@ -70,7 +70,7 @@ ValueType fdtd_monitor() {
     {"scattering", "The cross-sections of what a box holds, under a plane wave", {as_table}, {spectrum, box_keys()}},
     {"far_field", "What a box radiates or scatters in each direction", {
       optional("phi", angles, "From +x toward +y. By default it is the whole circle, in steps of 1° in 2D and 5° in 3D"),
-      optional("theta", angles, "From +z. By default it runs from 0 to 180°, in steps of 5°").only_in(3),
+      optional("theta", angles, "From +z, and toward the opposite `phi` if negative. By default it runs from 0 to 180°, in steps of 5°").only_in(3),
       as_table,
     }, {spectrum, box_keys()}},
   });

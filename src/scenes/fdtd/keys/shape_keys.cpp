@@ -101,7 +101,7 @@ ValueType fdtd_shape() {
       optional("from", length.or_endless(), Polygon().from, "Where the extrusion starts").only_in(3),
       optional("to", length.or_endless(), Polygon().to, "Where it ends").only_in(3),
     }},
-    {"wire", "The staircase of grid edges that follows a line", {
+    {"wire", "A straight line, on the grid's edges nearest to it", {
       material,
       required("from", point(), "One end"),
       required("to", point(), "The other end"),
