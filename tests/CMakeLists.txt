@@ -143,6 +143,11 @@ add_test(NAME dawn COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/dawn/run_cases.mjs $
 set_tests_properties(tint PROPERTIES FIXTURES_REQUIRED wgsl)
 set_tests_properties(dawn PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT VK_DRIVER_FILES=${WEFT_DAWN_DRIVER})
 
+find_program(WEFT_CHROMIUM chromium)
+add_test(NAME web COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/web/package.sh $<TARGET_FILE:weftc>
+                          ${CMAKE_CURRENT_BINARY_DIR}/screenshots/cloud.png $<$<BOOL:${WEFT_CHROMIUM}>:${WEFT_CHROMIUM}>)
+set_tests_properties(web PROPERTIES ENVIRONMENT VK_DRIVER_FILES=${WEFT_DAWN_DRIVER})
+
 add_executable(weft-nvrtc-check nvrtc/compile_folder.cpp)
 target_link_libraries(weft-nvrtc-check PRIVATE weft::weft Threads::Threads)
 weft_own_target(weft-nvrtc-check)
@@ -165,9 +170,4 @@ if(WEFT_BUILD_EXAMPLES)
   weft_expect_output(coating "100 nm reflects 1\\.2[0-9]*%.*The best is 100 nm")
   weft_expect_output(fluid "After 1 s the water's centre is at .0\\.[4-6][0-9]*, 0\\.0[4-7]")
   weft_expect_output(planet "50 crates have landed, and the moon is (19\\.9|20\\.0)")
-  find_program(WEFT_CHROMIUM chromium)
-  if(WEFT_CHROMIUM)
-    add_test(NAME example-web COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/dawn/web_page.mjs
-                                      ${PROJECT_BINARY_DIR}/examples/web ${WEFT_CHROMIUM})
-  endif()
 endif()

@@ -16,6 +16,7 @@ CORES = os.cpu_count() or 1
 # any other is a test of CTest's. Modules that stand on the changed one are left to `./run test`.
 TESTS = [
     (r"(tests/|examples/)?python/|docs/python|include/weft/detail/kernel_library", "python"),
+    (r"(tests/|examples/)?web/|docs/web|src/weftc/output/typescript", "web"),
     (r"src/ir/lanes/|tests/weftc/wide/|(include/weft/detail|src/weftc/output)/wide", "weft-wide-tests"),
     (r"(src|tests)/ir/", "weft-ir-tests weft-language-tests"),
     (r"tests/weftc/devices/|include/weft/detail/std_on_device", "weft-compiler-tests"),
@@ -38,6 +39,7 @@ TESTS = [
 # The programs that CTest's scripts run.
 NEEDS = {
     "python": "weft-python-package",
+    "web": "weftc",
     "weftc-refusals": "weftc",
     "weftc-outputs": "weftc",
     "random-kernels": "weft",

@@ -116,10 +116,17 @@ TEXT
   fi
 }
 
+# TypeScript's compiler, for the package in web/.
+need_typescript() {
+  if is_known_system && ! has npm; then apt_install nodejs npm; fi
+  [[ -d web/node_modules/typescript ]] ||
+    npm install --prefix web --no-package-lock --ignore-scripts --no-audit --no-fund --silent
+}
+
 # Dawn is the second judge of the WGSL. It runs on conda-forge's lavapipe, as it refuses Debian 12's.
 need_dawn() {
   is_known_system || return 0
-  has npm || apt_install nodejs npm
+  need_typescript
   # Ubuntu has Chromium only as a snap; there the web page is not tested.
   if grep -q ^ID=debian /etc/os-release; then apt_install chromium; fi
   if [[ ! -d tests/dawn/node_modules/playwright-core ]]; then

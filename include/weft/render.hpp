@@ -91,8 +91,8 @@ class Renderer {
 
   const Settings& settings() const;
 
-  /// With no camera, a `Framing` of this moment gives one. `goes_on` is asked after each sample, and if it says no, this
-  /// throws an `Error`.
+  /// With no camera, a `Framing` of this moment gives one. `goes_on` is asked after each sample, and if it says no,
+  /// this throws an `Error`.
   Picture draw(const Subject& subject, const std::optional<Camera>& camera = {},
                const std::function<bool()>& goes_on = {});
 

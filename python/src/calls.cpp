@@ -23,7 +23,9 @@ void finish_calls() {
 }
 
 void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
-  const auto raise = [](nb::handle type, std::string_view message) { PyErr_SetObject(type.ptr(), text_of(message).ptr()); };
+  const auto raise = [](nb::handle type, std::string_view message) {
+    PyErr_SetObject(type.ptr(), text_of(message).ptr());
+  };
   try {
     std::rethrow_exception(thrown);
   } catch (const InputError& error) {

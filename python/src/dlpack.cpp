@@ -10,7 +10,8 @@ struct ForeignArray {
     nb::ndarray<> writable;
     is_read_only = !nb::try_cast(capsule, writable, false);
     if (!is_read_only) array = nb::ndarray<nb::ro>(writable);
-    if (is_read_only && !nb::try_cast(capsule, array, false)) throw WrongCall("the array's DLPack capsule cannot be read");
+    if (is_read_only && !nb::try_cast(capsule, array, false))
+      throw WrongCall("the array's DLPack capsule cannot be read");
   }
 
   std::vector<std::int64_t> shape() const { return {array.shape_ptr(), array.shape_ptr() + array.ndim()}; }
@@ -34,7 +35,8 @@ nb::object export_cuda_array(std::uintptr_t address, const std::vector<std::size
 void bind_dlpack(nb::module_& module) {
   nb::class_<ForeignArray>(module, "ForeignArray")
       .def(nb::init<const nb::capsule&>())
-      .def_prop_ro("address", [](const ForeignArray& foreign) { return std::bit_cast<std::uintptr_t>(foreign.array.data()); })
+      .def_prop_ro("address",
+                   [](const ForeignArray& foreign) { return std::bit_cast<std::uintptr_t>(foreign.array.data()); })
       .def_prop_ro("shape", &ForeignArray::shape)
       .def_prop_ro("strides", &ForeignArray::strides)
       .def_prop_ro("type", &ForeignArray::type)

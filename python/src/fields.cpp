@@ -60,7 +60,8 @@ nb::tuple layout_of(GuardedFields& guarded) {
 }
 
 /// Returns the permittivity at each point, the index of its material, and the materials' conductivities.
-nb::tuple materials_at(GuardedFields& guarded, const fdtd::Point& origin, const fdtd::Point& step, const fdtd::Index& size) {
+nb::tuple materials_at(GuardedFields& guarded, const fdtd::Point& origin, const fdtd::Point& step,
+                       const fdtd::Index& size) {
   fdtd::MaterialMap map = guarded.with([&](LiveFields& fields) { return fields.materials({origin, step, size}); });
   std::vector<double> conductivities;
   for (const fdtd::Material& material : map.materials)
@@ -72,7 +73,8 @@ nb::tuple materials_at(GuardedFields& guarded, const fdtd::Point& origin, const 
 
 nb::object fields_in(GuardedFields& guarded, nb::handle region) {
   const formats::SceneValue table = scene_value_of(region);
-  return plain_result(std::make_shared<const fdtd::Frames>(guarded.with([&](LiveFields& fields) { return fields.fields(table); })));
+  return plain_result(
+      std::make_shared<const fdtd::Frames>(guarded.with([&](LiveFields& fields) { return fields.fields(table); })));
 }
 
 }  // namespace
@@ -84,11 +86,15 @@ void bind_fields(nb::module_& module) {
       }))
       .def("layout", &layout_of)
       .def("materials", &materials_at)
-      .def("cells", [](GuardedFields& guarded) { return plain_lattice(guarded.with([](LiveFields& fields) { return fields.cells(); })); })
-      .def("lowest_corner",
-           [](GuardedFields& guarded, nb::handle region) {
-             return guarded.with([table = scene_value_of(region)](LiveFields& fields) { return fields.box(table).min; });
+      .def("cells",
+           [](GuardedFields& guarded) {
+             return plain_lattice(guarded.with([](LiveFields& fields) { return fields.cells(); }));
            })
+      .def(
+          "lowest_corner",
+          [](GuardedFields& guarded, nb::handle region) {
+            return guarded.with([table = scene_value_of(region)](LiveFields& fields) { return fields.box(table).min; });
+          })
       .def("start",
            [](GuardedFields& guarded, const DeviceHandle& handle) {
              return guarded.with([device = handle.device()](LiveFields& fields) {
@@ -100,9 +106,14 @@ void bind_fields(nb::module_& module) {
            [](GuardedFields& guarded, std::uint64_t count) {
              guarded.with([&](LiveFields& fields) { fields.simulation().take_steps(count); });
            })
-      .def("steps", [](GuardedFields& guarded) { return guarded.with([](LiveFields& fields) { return fields.simulation().steps(); }); })
+      .def("steps",
+           [](GuardedFields& guarded) {
+             return guarded.with([](LiveFields& fields) { return fields.simulation().steps(); });
+           })
       .def("fields", &fields_in)
-      .def("results", [](GuardedFields& guarded) { return plain_results(guarded.with([](LiveFields& fields) { return fields.results(); })); });
+      .def("results", [](GuardedFields& guarded) {
+        return plain_results(guarded.with([](LiveFields& fields) { return fields.results(); }));
+      });
 }
 
 }  // namespace weft::python

@@ -21,7 +21,8 @@ void note_interrupt(int signal) {
 /// Python's own handler still runs, and raises once the call has returned. A program that has none keeps what it has.
 void start_listening() {
   sigaction(SIGINT, nullptr, &pythons_action);
-  if ((pythons_action.sa_flags & SA_SIGINFO) != 0 || pythons_action.sa_handler == SIG_IGN || pythons_action.sa_handler == SIG_DFL)
+  if ((pythons_action.sa_flags & SA_SIGINFO) != 0 || pythons_action.sa_handler == SIG_IGN ||
+      pythons_action.sa_handler == SIG_DFL)
     return;
   struct sigaction own = pythons_action;
   own.sa_handler = note_interrupt;

@@ -46,7 +46,9 @@ void dispatch_kernel(const DeviceHandle& device, const KernelHandle& kernel, con
   if (kernel.runs_on_host && is_main_thread) interruptible.emplace(*kernel.info);
   try {
     device.record(
-        [&](Commands& commands) { detail::record_dispatch(detail::Internals::state(commands), *kernel.info, arguments, extent); },
+        [&](Commands& commands) {
+          detail::record_dispatch(detail::Internals::state(commands), *kernel.info, arguments, extent);
+        },
         is_small);
   } catch (const Error&) {
     interruptible.reset();
@@ -67,8 +69,9 @@ void dispatch_grid(const DeviceHandle& device, const KernelHandle& kernel, const
 void dispatch_by_view(const DeviceHandle& device, const KernelHandle& kernel, const nb::list& given,
                       const detail::RawView& view, u32 items_per_group, bool is_main_thread) {
   using Unit = detail::Extent::Unit;
-  dispatch_kernel(device, kernel, given, {items_per_group == 0 ? Unit::indirect : Unit::items, {items_per_group, 1, 1}, &view},
-                  false, is_main_thread);
+  dispatch_kernel(device, kernel, given,
+                  {items_per_group == 0 ? Unit::indirect : Unit::items, {items_per_group, 1, 1}, &view}, false,
+                  is_main_thread);
 }
 
 }  // namespace

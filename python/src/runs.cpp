@@ -69,7 +69,8 @@ class Watch {
 void run_scenes(const DeviceHandle& handle, const std::vector<formats::SceneSource>& scenes, Watch& watch) {
   const Device device = handle.device();
   without_gil([&] {
-    formats::run_in_memory(device, scenes, watch.reporter(), [&](KeptResults results) { watch.add(std::move(results)); });
+    formats::run_in_memory(device, scenes, watch.reporter(),
+                           [&](KeptResults results) { watch.add(std::move(results)); });
   });
 }
 

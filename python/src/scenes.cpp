@@ -18,7 +18,8 @@ class SceneValueReader {
     }
     if (nb::isinstance<nb::dict>(value)) {
       SceneValue::Table table;
-      for (const auto [key, member] : nb::borrow<nb::dict>(value)) table.members.emplace_back(read(member)).key = bytes_of(key);
+      for (const auto [key, member] : nb::borrow<nb::dict>(value))
+        table.members.emplace_back(read(member)).key = bytes_of(key);
       return {std::move(table)};
     }
     if (nb::isinstance<nb::list>(value)) {
@@ -80,8 +81,8 @@ SceneValue scene_value_of(nb::handle value) { return SceneValueReader().read(val
 
 void bind_scenes(nb::module_& module) {
   nb::class_<SceneSource>(module, "Source")
-      .def_static("of_scene",
-                  [](nb::handle scene, std::size_t traces) { return SceneSource{scene_value_of(scene), {.traces = traces}}; })
+      .def_static("of_scene", [](nb::handle scene,
+                                 std::size_t traces) { return SceneSource{scene_value_of(scene), {.traces = traces}}; })
       .def_static("of_file",
                   [](const path& file, const std::vector<std::string>& overrides, std::size_t traces) {
                     return SceneSource{file, {.overrides = overrides, .traces = traces}};

@@ -20,7 +20,8 @@ auto as_wrong_call(const Work& work) try {
   throw WrongCall(error.what());
 }
 
-RawView allocate_view(const DeviceHandle& handle, std::size_t size, std::size_t element_bytes, const std::string& label) {
+RawView allocate_view(const DeviceHandle& handle, std::size_t size, std::size_t element_bytes,
+                      const std::string& label) {
   const Device device = handle.device();
   return without_gil([&] { return detail::make_buffer(device, size, element_bytes, label); });
 }
@@ -30,7 +31,8 @@ RawView adopt_view(const DeviceHandle& handle, std::uintptr_t address, std::size
   const Device device = handle.device();
   const auto adopt = device.info().kind == DeviceKind::cuda ? detail::adopt_pointer : detail::adopt_host_pointer;
   return without_gil([&] {
-    return as_wrong_call([&] { return adopt(device, std::bit_cast<const void*>(address), size, element_bytes, 1, label); });
+    return as_wrong_call(
+        [&] { return adopt(device, std::bit_cast<const void*>(address), size, element_bytes, 1, label); });
   });
 }
 
@@ -51,7 +53,8 @@ void write_view(const DeviceHandle& handle, const RawView& view, const ConstByte
 void read_view(const DeviceHandle& handle, const RawView& view, const MutableBytes& bytes) {
   if (bytes.size() > view.bytes()) throw WrongCall("the array is longer than the view that is read into it");
   handle.wait();
-  handle.after_submitting([&] { detail::read_now(view, std::as_writable_bytes(std::span(bytes.data(), bytes.size()))); });
+  handle.after_submitting(
+      [&] { detail::read_now(view, std::as_writable_bytes(std::span(bytes.data(), bytes.size()))); });
 }
 
 std::size_t current_size_of(const DeviceHandle& handle, const RawView& view) {
@@ -69,8 +72,10 @@ void bind_views(nb::module_& module) {
       .def_static("adopt", &adopt_view)
       .def("part", [](const RawView& view, std::size_t first,
                       std::size_t size) { return as_wrong_call([&] { return detail::subspan(view, first, size); }); })
-      .def("with_count", [](const RawView& view,
-                            const RawView& count) { return as_wrong_call([&] { return detail::with_count(view, count); }); })
+      .def("with_count",
+           [](const RawView& view, const RawView& count) {
+             return as_wrong_call([&] { return detail::with_count(view, count); });
+           })
       .def("retyped",
            [](const RawView& view, std::size_t element_bytes) {
              return as_wrong_call([&] { return detail::reinterpreted(view, element_bytes); });

@@ -37,9 +37,11 @@ void set_joint_drive(GuardedWorld& guarded, std::size_t joint, std::size_t index
                      std::optional<f32> velocity, std::optional<f32> max_force) {
   guarded.with([&](LiveWorld& live) {
     const rigid::JointDef& given = live.scene().joints.at(joint);
-    if (given.drives.empty()) throw InputError(given.name, "the joint has no drive: give it a 'motor', a 'servo' or a 'spring' in the scene");
+    if (given.drives.empty())
+      throw InputError(given.name, "the joint has no drive: give it a 'motor', a 'servo' or a 'spring' in the scene");
     if (index >= given.drives.size())
-      throw InputError(given.name, "the joint has " + std::to_string(given.drives.size()) + " motors, servos and springs, which count from 0");
+      throw InputError(given.name, "the joint has " + std::to_string(given.drives.size()) +
+                                       " motors, servos and springs, which count from 0");
     rigid::Drive drive = given.drives[index];
     if (position && drive.stiffness == 0) throw InputError(given.name, "a motor holds a velocity, and has no target");
     drive.position = position.value_or(drive.position);
@@ -50,24 +52,28 @@ void set_joint_drive(GuardedWorld& guarded, std::size_t joint, std::size_t index
 }
 
 nb::tuple joint_state(GuardedWorld& guarded, std::size_t joint) {
-  const rigid::JointState state = guarded.with([&](LiveWorld& live) { return live.world().read(live.handles().joints.at(joint)); });
+  const rigid::JointState state =
+      guarded.with([&](LiveWorld& live) { return live.world().read(live.handles().joints.at(joint)); });
   const auto plain = [](vec3f vector) { return array_of(std::vector{vector.x, vector.y, vector.z}); };
-  return nb::make_tuple(state.position, state.rate, state.drive_force, plain(state.force), plain(state.torque), state.is_broken);
+  return nb::make_tuple(state.position, state.rate, state.drive_force, plain(state.force), plain(state.torque),
+                        state.is_broken);
 }
 
 nb::list take_world_events(GuardedWorld& guarded) {
   nb::list events;
   for (const rigid::Event& event : guarded.with([](LiveWorld& live) { return live.world().take_events(); })) {
-    events.append(nb::make_tuple(to_string(event.kind), event.step, number_of(event.a), number_of(event.b), event.joint.index,
-                                 nb::make_tuple(event.point.x, event.point.y, event.point.z),
-                                 nb::make_tuple(event.normal.x, event.normal.y, event.normal.z), event.speed, event.impulse));
+    events.append(nb::make_tuple(to_string(event.kind), event.step, number_of(event.a), number_of(event.b),
+                                 event.joint.index, nb::make_tuple(event.point.x, event.point.y, event.point.z),
+                                 nb::make_tuple(event.normal.x, event.normal.y, event.normal.z), event.speed,
+                                 event.impulse));
   }
   return events;
 }
 
 template <formats::Records (LiveWorld::*Table)()>
 nb::object world_table(GuardedWorld& guarded) {
-  return plain_result(std::make_shared<const formats::Records>(guarded.with([](LiveWorld& live) { return (live.*Table)(); })));
+  return plain_result(
+      std::make_shared<const formats::Records>(guarded.with([](LiveWorld& live) { return (live.*Table)(); })));
 }
 
 nb::object draw_world(GuardedWorld& guarded, nb::handle tables, const StopFlag& stop) {
@@ -93,10 +99,12 @@ void bind_snapshots(nb::module_& module) {
   using rigid::Snapshot;
   using std::filesystem::path;
   nb::class_<Snapshot>(module, "Snapshot")
-      .def_static("from_bytes", [](const nb::bytes& bytes) { return Snapshot::from_bytes({bytes.c_str(), bytes.size()}); })
+      .def_static("from_bytes",
+                  [](const nb::bytes& bytes) { return Snapshot::from_bytes({bytes.c_str(), bytes.size()}); })
       .def_static("load", [](const path& file) { return without_gil([&] { return Snapshot::load(file); }); })
       .def("save", [](const Snapshot& snapshot, const path& file) { without_gil([&] { snapshot.save(file); }); })
-      .def("to_bytes", [](const Snapshot& snapshot) { return nb::bytes(snapshot.bytes().data(), snapshot.bytes().size()); });
+      .def("to_bytes",
+           [](const Snapshot& snapshot) { return nb::bytes(snapshot.bytes().data(), snapshot.bytes().size()); });
 }
 
 }  // namespace
@@ -107,15 +115,18 @@ void bind_world(nb::module_& module) {
   nb::class_<GuardedWorld> world(module, "LiveWorld");
   world.def(nb::new_(&make_world))
       .def("contents", &world_contents)
-      .def("take_steps", [](GuardedWorld& guarded, std::uint64_t count) {
-        return guarded.with([&](LiveWorld& live) { return take_world_steps(live, count); });
-      })
+      .def("take_steps",
+           [](GuardedWorld& guarded, std::uint64_t count) {
+             return guarded.with([&](LiveWorld& live) { return take_world_steps(live, count); });
+           })
       .def("wait", [](GuardedWorld& guarded) { guarded.with([](LiveWorld& live) { live.wait(); }); })
       .def("steps", [](GuardedWorld& guarded) { return guarded.with([](LiveWorld& live) { return live.steps(); }); })
-      .def("snapshot", [](GuardedWorld& guarded) { return guarded.with([](LiveWorld& live) { return live.world().snapshot(); }); })
-      .def("restore", [](GuardedWorld& guarded, const rigid::Snapshot& snapshot) {
-        guarded.with([&](LiveWorld& live) { live.world().restore(snapshot); });
-      })
+      .def("snapshot",
+           [](GuardedWorld& guarded) { return guarded.with([](LiveWorld& live) { return live.world().snapshot(); }); })
+      .def("restore",
+           [](GuardedWorld& guarded, const rigid::Snapshot& snapshot) {
+             guarded.with([&](LiveWorld& live) { live.world().restore(snapshot); });
+           })
       .def("set_drive", &set_joint_drive, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none())
       .def("joint_state", &joint_state)
       .def("take_events", &take_world_events)

@@ -39,14 +39,24 @@ void bind_change(nb::class_<GuardedWorld>& world, const char* name,
 void bind_changes(nb::class_<GuardedWorld>& world) {
   using rigid::BodyId;
   using rigid::World;
-  bind_change<7>(world, "set_poses", [](World& own, BodyId body, const Rows<7>& rows, std::size_t i) { own.set_pose(body, pose_in(rows, i)); });
-  bind_change<7>(world, "move_to", [](World& own, BodyId body, const Rows<7>& rows, std::size_t i) { own.move_to(body, pose_in(rows, i)); });
+  bind_change<7>(world, "set_poses", [](World& own, BodyId body, const Rows<7>& rows, std::size_t i) {
+    own.set_pose(body, pose_in(rows, i));
+  });
+  bind_change<7>(world, "move_to", [](World& own, BodyId body, const Rows<7>& rows, std::size_t i) {
+    own.move_to(body, pose_in(rows, i));
+  });
   bind_change<6>(world, "set_velocities", [](World& own, BodyId body, const Rows<6>& rows, std::size_t i) {
     own.set_velocity(body, vector_in(rows, i, 0), vector_in(rows, i, 3));
   });
-  bind_change<3>(world, "apply_forces", [](World& own, BodyId body, const Rows<3>& rows, std::size_t i) { own.apply_force(body, vector_in(rows, i, 0)); });
-  bind_change<3>(world, "apply_torques", [](World& own, BodyId body, const Rows<3>& rows, std::size_t i) { own.apply_torque(body, vector_in(rows, i, 0)); });
-  bind_change<3>(world, "apply_impulses", [](World& own, BodyId body, const Rows<3>& rows, std::size_t i) { own.apply_impulse(body, vector_in(rows, i, 0)); });
+  bind_change<3>(world, "apply_forces", [](World& own, BodyId body, const Rows<3>& rows, std::size_t i) {
+    own.apply_force(body, vector_in(rows, i, 0));
+  });
+  bind_change<3>(world, "apply_torques", [](World& own, BodyId body, const Rows<3>& rows, std::size_t i) {
+    own.apply_torque(body, vector_in(rows, i, 0));
+  });
+  bind_change<3>(world, "apply_impulses", [](World& own, BodyId body, const Rows<3>& rows, std::size_t i) {
+    own.apply_impulse(body, vector_in(rows, i, 0));
+  });
   bind_change<6>(world, "apply_forces_at", [](World& own, BodyId body, const Rows<6>& rows, std::size_t i) {
     own.apply_force(body, vector_in(rows, i, 0), vector_in(rows, i, 3));
   });

@@ -27,17 +27,20 @@ nb::tuple plain_hits(const std::vector<rigid::Hit>& hits) {
   std::vector<f32> rows;
   for (const rigid::Hit& hit : hits) {
     bodies.push_back(number_of(hit.body));
-    rows.insert(rows.end(), {hit.point.x, hit.point.y, hit.point.z, hit.normal.x, hit.normal.y, hit.normal.z, hit.fraction});
+    rows.insert(rows.end(),
+                {hit.point.x, hit.point.y, hit.point.z, hit.normal.x, hit.normal.y, hit.normal.z, hit.fraction});
   }
   return nb::make_tuple(array_of(std::move(bodies)), array_of(std::move(rows), {hits.size(), 7}));
 }
 
 /// Each row is an origin and a path.
-nb::tuple cast_rays(GuardedWorld& guarded, const Rows<6>& rows, const GroupNames& groups, const std::vector<u64>& ignored) {
+nb::tuple cast_rays(GuardedWorld& guarded, const Rows<6>& rows, const GroupNames& groups,
+                    const std::vector<u64>& ignored) {
   return plain_hits(guarded.with([&](formats::LiveWorld& live) {
     const u32 mask = mask_of(live, groups);
     std::vector<rigid::Ray> rays;
-    for (std::size_t i = 0; i < rows.shape(0); ++i) rays.push_back({vector_in(rows, i, 0), vector_in(rows, i, 3), mask});
+    for (std::size_t i = 0; i < rows.shape(0); ++i)
+      rays.push_back({vector_in(rows, i, 0), vector_in(rows, i, 3), mask});
     return live.world().cast(rays, bodies_of(ignored));
   }));
 }

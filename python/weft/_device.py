@@ -71,7 +71,9 @@ class Device:
     _ordinal: int
     _features: dict[str, bool]
 
-    def __new__(cls, name: "str | TorchDevice | None" = None, *, index: int = 0, adapter: str = "", threads: int = 0) -> Self:
+    def __new__(
+        cls, name: "str | TorchDevice | None" = None, *, index: int = 0, adapter: str = "", threads: int = 0
+    ) -> Self:
         wanted = name or os.environ.get("WEFT_DEVICE") or "fastest"
         if torchs := re.fullmatch(r"(cpu|cuda)(?::(\d+))?", str(wanted)):
             wanted, index = "host" if torchs[1] == "cpu" else "cuda", int(torchs[2]) if torchs[2] else index

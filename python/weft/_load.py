@@ -13,7 +13,9 @@ from weft._threads import interruptibly
 
 def _classes_in(*modules: ModuleType) -> dict[str, type[Part]]:
     members = (member for module in modules for member in vars(module).values())
-    return {each._title: each for each in members if isinstance(each, type) and issubclass(each, Part) and each is not Part}
+    return {
+        each._title: each for each in members if isinstance(each, type) and issubclass(each, Part) and each is not Part
+    }
 
 
 _FIELDS = _classes_in(_fdtd_parts)

@@ -53,7 +53,9 @@ def _draw_curves(table: Table, target: Figure | Axes, columns: Sequence[str], st
             for group, rows in groups.items():
                 label = literal(group if len(groups) > 1 else _words(name))
                 marker = "o" if len(along[rows]) == 1 else ""
-                axes.plot(along[rows], table[name][rows], **{"label": label, "marker": marker, "linestyle": dashes, **style})
+                axes.plot(
+                    along[rows], table[name][rows], **{"label": label, "marker": marker, "linestyle": dashes, **style}
+                )
         label_axis(axes.xaxis, _words(first), table.units[first], table[first])
         title = _words(names[0]) if len(names) == 1 else ""
         unit = table.units[names[0]]

@@ -28,7 +28,9 @@ if TYPE_CHECKING:
 class Scene(_SceneKeys, _scene.Scene):
     __doc__ = "A scene of bodies, effects or both. It needs a `duration` to run." + str(_SceneKeys.__doc__)[8:]
 
-    def plot(self, camera: "_Camera | None" = None, *, ax: "Axes | None" = None, device: DeviceLike = "host") -> "Figure":
+    def plot(
+        self, camera: "_Camera | None" = None, *, ax: "Axes | None" = None, device: DeviceLike = "host"
+    ) -> "Figure":
         """Draws the scene at its start, by default through its own camera. `host` has nothing to compile first."""
         return _notebook.plotted(ax, lambda target: self._draw(target, device, camera))
 

@@ -185,7 +185,8 @@ class Calculator {
     }
     if (a.dimension != b.dimension)
       refuse("mixes {} with {}, up to {}", dimension_text(a.dimension), dimension_text(b.dimension),
-             in_quotes(text_.substr(0, text_.find_last_not_of(' ', text_.size() - rest_.size() - next_.text.size() - 1) + 1)));
+             in_quotes(text_.substr(
+                 0, text_.find_last_not_of(' ', text_.size() - rest_.size() - next_.text.size() - 1) + 1)));
   }
 
   Amount read_sum() {

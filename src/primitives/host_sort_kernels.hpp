@@ -11,7 +11,7 @@ inline constexpr u32 host_tile_items = 1 << 16;
 /// Calls `visit(i, digit)`. Unsigned keys get a loop of their own, as a CPU cannot fold the `Constant`s.
 template <class Visit>
 void for_own_digits(const SortKeys& keys, const Invocation& ctx, const Visit& visit) {
-  const ItemSpan own = tile_span(keys, ctx.workgroup_id.x, host_tile_items);
+  const ItemSpan own = tile_span(keys.size(), ctx.workgroup_id.x, host_tile_items);
   if (keys.kind == KeyKind::unsigned_integer && keys.words == 1 && !keys.descending) {
     const DigitParams params = *keys.params;
     for (u32 i = own.first; i < own.end; ++i) visit(i, keys.in[i] >> params.shift & params.mask);

@@ -35,14 +35,14 @@ inline void count_tile(const CountLayout& res, const Invocation& ctx, ItemSpan o
   }
 }
 
-inline void count_digits(CountLayout res, Invocation ctx, Workgroup<CountMemory> counts) {
+inline void count_batch(const CountLayout& res, u32 size, const Invocation& ctx, Workgroup<CountMemory> counts) {
   const DigitTable table{ctx.workgroup_count.x};
   const u32 digit = ctx.local_index;
   const u32 first = ctx.workgroup_id.x * res.batch_tiles;
   u32 total = 0;
-  for (u32 tile = first; tile < first + res.batch_tiles && tile * res.tile_items < res.keys.size(); ++tile) {
+  for (u32 tile = first; tile < first + res.batch_tiles && tile * res.tile_items < size; ++tile) {
     if (res.batch_tiles > 1) res.table[table.tile_entry(digit, tile)] = total;
-    count_tile(res, ctx, tile_span(res.keys, tile, res.tile_items), *counts);
+    count_tile(res, ctx, tile_span(size, tile, res.tile_items), *counts);
     workgroup_memory_barrier();
     total = 0;
     WEFT_UNROLL for (u32 copy = 0; copy < count_copies; ++copy) total +=
@@ -52,17 +52,23 @@ inline void count_digits(CountLayout res, Invocation ctx, Workgroup<CountMemory>
   res.table[table.batch_entry(digit, ctx.workgroup_id.x)] = total;
 }
 
+inline void count_digits(CountLayout res, Invocation ctx, Workgroup<CountMemory> counts) {
+  count_batch(res, res.keys.size(), ctx, counts);
+}
+
 struct RowLayout {
   Uniform<u32> batch_items;
   Storage<u32> length;
   MutStorage<u32> table;
 };
 
+template <u32 Threads>
+using RowMemory = Workgroup<std::array<u32, Threads>, Memory::uninitialized>;
+
 /// Each workgroup scans one digit's row.
 template <u32 Threads>
-void scan_rows(RowLayout res, Invocation ctx, Workgroup<std::array<u32, Threads>, Memory::uninitialized> memory) {
+void scan_row(MutStorage<u32> words, u32 entries, const Invocation& ctx, RowMemory<Threads> memory) {
   constexpr u32 each = 8;
-  const u32 entries = (res.length.size() + *res.batch_items - 1) / *res.batch_items;
   const DigitTable table{entries};
   const u32 row = table.batch_entry(ctx.workgroup_id.x, 0);
   u32 total = 0;
@@ -70,17 +76,22 @@ void scan_rows(RowLayout res, Invocation ctx, Workgroup<std::array<u32, Threads>
     const u32 first = done + each * ThreadGroup<Threads>::rank(ctx);
     std::array<u32, each> counts;
     u32 own = 0;
-    for (u32 k = 0; k < each; ++k) counts[k] = first + k < entries ? res.table[row + first + k] : 0;
+    for (u32 k = 0; k < each; ++k) counts[k] = first + k < entries ? words[row + first + k] : 0;
     for (const u32 count : counts) own += count;
     const Scanned<u32> scanned = scan_threads<Threads>(ctx, *memory, own, 0U, AddWords{});
     u32 before = total + scanned.before;
     for (u32 k = 0; k < each; ++k) {
-      if (first + k < entries) res.table[row + first + k] = before;
+      if (first + k < entries) words[row + first + k] = before;
       before += counts[k];
     }
     total += scanned.total;
   }
-  if (ctx.local_index == 0) res.table[table.total(ctx.workgroup_id.x)] = total;
+  if (ctx.local_index == 0) words[table.total(ctx.workgroup_id.x)] = total;
+}
+
+template <u32 Threads>
+void scan_rows(RowLayout res, Invocation ctx, RowMemory<Threads> memory) {
+  scan_row<Threads>(res.table, (res.length.size() + *res.batch_items - 1) / *res.batch_items, ctx, memory);
 }
 
 inline constexpr Compute<count_digits, count_threads> sort_count;

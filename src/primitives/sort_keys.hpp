@@ -42,9 +42,9 @@ struct SortKeys {
   }
 };
 
-inline ItemSpan tile_span(const SortKeys& keys, u32 tile, u32 tile_items) {
+inline ItemSpan tile_span(u32 size, u32 tile, u32 tile_items) {
   const u32 first = tile * tile_items;
-  return {first, std::min(first + tile_items, keys.size())};
+  return {first, std::min(first + tile_items, size)};
 }
 
 /// Tiles are counted in batches. The table has a row for each digit, with an entry for each batch; then the rows'

@@ -220,15 +220,20 @@ struct Scatter {
 };
 
 template <class Tile>
-void scatter_digits(ScatterLayout res, Invocation ctx, Workgroup<ScatterMemory<Tile>, Memory::uninitialized> memory) {
-  const ItemSpan own = tile_span(res.keys, ctx.workgroup_id.x, res.tile_items);
+void scatter_tile(const ScatterLayout& res, u32 all_items, const Invocation& ctx, ScatterMemory<Tile>& memory) {
+  const ItemSpan own = tile_span(all_items, ctx.workgroup_id.x, res.tile_items);
   const u32 size = own.end - own.first;
   // The code is there twice, so that a whole tile tests nothing against its size.
   if (size == res.tile_items) {
-    Scatter<Tile>{res, ctx, *memory, own.first, size, true}.run();
+    Scatter<Tile>{res, ctx, memory, own.first, size, true}.run();
   } else {
-    Scatter<Tile>{res, ctx, *memory, own.first, size, false}.run();
+    Scatter<Tile>{res, ctx, memory, own.first, size, false}.run();
   }
+}
+
+template <class Tile>
+void scatter_digits(ScatterLayout res, Invocation ctx, Workgroup<ScatterMemory<Tile>, Memory::uninitialized> memory) {
+  scatter_tile(res, res.keys.size(), ctx, *memory);
 }
 
 inline constexpr Compute<scatter_digits<LargeSortTile>, LargeSortTile::threads> sort_scatter_large;

@@ -85,7 +85,7 @@ void store_by_sectors(const Scatter<Tile>& tile, const StagedMemory<Tile>& memor
 
 template <class Tile>
 void scatter_staged(ScatterLayout res, Invocation ctx, Workgroup<StagedMemory<Tile>, Memory::uninitialized> memory) {
-  const ItemSpan own = tile_span(res.keys, ctx.workgroup_id.x, res.tile_items);
+  const ItemSpan own = tile_span(res.keys.size(), ctx.workgroup_id.x, res.tile_items);
   const Scatter<Tile> tile{res, ctx, memory->digits, own.first, own.end - own.first, false};
   if (tile.size == res.tile_items) {
     stage_tile(Scatter<Tile>{res, ctx, memory->digits, own.first, tile.size, true}, *memory);

@@ -20,8 +20,8 @@ struct Renderer::State {
     return {normalize(light.toward_sun), light.sun, light.zenith, light.horizon};
   }
 
-  void record_bodies(Commands& commands, rigid::World& world, const PinholeCamera& pinhole,
-                     const View<vec4f>& radiance, const std::function<bool()>& goes_on) const {
+  void record_bodies(Commands& commands, rigid::World& world, const PinholeCamera& pinhole, const View<vec4f>& radiance,
+                     const std::function<bool()>& goes_on) const {
     if (world.device() != device) fail("a Renderer was given a world on another device");
     // Scratch memory does not keep its contents through a submit.
     const auto film =
@@ -78,7 +78,8 @@ View<u32> Renderer::draw(Commands& commands, const Subject& subject, const Camer
   return state().pixels;
 }
 
-Picture Renderer::draw(const Subject& subject, const std::optional<Camera>& camera, const std::function<bool()>& goes_on) {
+Picture Renderer::draw(const Subject& subject, const std::optional<Camera>& camera,
+                       const std::function<bool()>& goes_on) {
   const Settings& given = settings();
   Framing framing;
   if (!camera) framing.include(subject);

@@ -20,6 +20,13 @@ target_compile_definitions(weftc PRIVATE
   WEFT_CLANG_RESOURCES="${WEFT_CLANG_RESOURCES}"
   WEFT_INCLUDE_FROM_BIN="${include_from_bin}"
   WEFT_SOURCE_INCLUDE="${PROJECT_SOURCE_DIR}/include")
+
+# weftc writes this file beside each TypeScript module.
+set(runtime ${PROJECT_SOURCE_DIR}/web/src/weft_runtime.ts)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${runtime})
+file(READ ${runtime} runtime_text)
+file(CONFIGURE OUTPUT typescript_runtime.weft.hpp CONTENT [[R"weft(@runtime_text@)weft"]] @ONLY)
+target_include_directories(weftc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 set_target_properties(weftc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
 # weftc spends its time inside Clang, so optimising its own code would only slow the build.

@@ -10,6 +10,7 @@
 #include "weftc/output/files.hpp"
 #include "weftc/output/header.hpp"
 #include "weftc/output/library.hpp"
+#include "weftc/output/typescript.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -88,6 +89,7 @@ bool run_job(const Job& job) {
   if (diagnostics.count() != 0) return false;
 
   if (!job.wgsl_dir.empty()) export_kernels(job.wgsl_dir, kernels, job.target);
+  if (!job.typescript.empty()) write_typescript(job.typescript, context, kernels);
   if (!job.depfile.empty()) write_file(job.depfile, dependency_rule(job, unit->getSourceManager()));
   if (!job.header.empty()) update_file(job.header, generated_header(context, job.source, kernels, job.always_widens));
   if (!job.library_dir.empty())

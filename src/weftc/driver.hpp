@@ -15,6 +15,7 @@ struct Job {
   std::filesystem::path stamp;  ///< An empty file that each run writes, and that the depfile names as its target.
   std::filesystem::path wgsl_dir;
   std::filesystem::path library_dir;
+  std::filesystem::path typescript;
   ir::Target target{.for_naga = false};
   std::vector<std::string> clang_flags;
   bool always_widens = false;

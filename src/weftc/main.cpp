@@ -22,6 +22,7 @@ int main(int argc, char** argv) try {
   app.add_flag("--for-naga", job.target.for_naga, "Write that WGSL for wgpu, which refuses `enable subgroups`")
       ->needs(folder);
   app.add_flag("!--no-subgroups", job.target.subgroups, "Write that WGSL with has_subgroups() false")->needs(folder);
+  app.add_option("--typescript", job.typescript, "A TypeScript module to write, with the kernels and their types");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -88,7 +88,7 @@ kill_and_resume 2
 kill_scan 2
 
 echo "Ranks share the runs of a sweep:"
-for ranks in 1 2; do on $ranks run "$scene" --duration 0.1ns --sweep fdtd.courant=0.3,0.4,0.45 --out "sweep$ranks"; done
+for ranks in 1 2; do on $ranks run "$scene" --duration 1ns --sweep fdtd.courant=0.3,0.4,0.45 --out "sweep$ranks"; done
 test "$(wc -l <sweep2/sweep.csv)" = 4
 diff -r -x summary.json sweep1 sweep2
 

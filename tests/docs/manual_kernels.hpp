@@ -1,5 +1,6 @@
 // The manual's kernels, and those that its other code takes for granted.
 #pragma once
+#include <weft/graphics.hpp>
 #include <weft/kernel.hpp>
 #include <weft/rigid/collision_query.hpp>
 #include <weft/rigid/state.hpp>
@@ -8,6 +9,7 @@ namespace manual {
 using namespace weft;
 
 #include "README_1.cpp"
+#include "graphics_1.cpp"
 #include "kernel-language_1.cpp"
 #include "primitives_2.cpp"
 #include "rigid-cpp_3.cpp"

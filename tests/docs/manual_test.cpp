@@ -46,6 +46,19 @@ TEST_P(Manual, KernelsAndOperators) {
   EXPECT_THAT(kept.first(2).read(), ElementsAre(1, 3));
 }
 
+TEST_P(Manual, AStillLife) {
+#include "graphics_2.cpp"
+  commands.submit();
+  const Words picture = pixels.read();
+  const auto seen_at = [&](vec3f point) {
+    const vec2u pixel((transform_point(camera, point).xy() * vec2f(0.5f, -0.5f) + 0.5f) * vec2f(size));
+    return unpack4x8unorm(picture.at(pixel.y * size.x + pixel.x));
+  };
+  const vec4f ball = seen_at({0.5f, 1, 0.4f}), floor = seen_at({-1, 0, 1.6f});
+  EXPECT_GT(ball.x, ball.z + 0.1f);
+  EXPECT_NEAR(floor.x, floor.z, 0.1f);
+}
+
 TEST_P(Manual, AFrameWithNoReadback) {
   const Buffer cells(device, Words{1, 0, 1, 0}), flags(device, Words{1, 1, 0, 1});
   const Buffer<u32> kept(device, 4), order(device, 4), count(device, 1);

@@ -6,8 +6,6 @@
 namespace weft::formats {
 namespace {
 
-
-
 double worked_out(const Quantity& quantity, std::string_view text) {
   const std::map<std::string_view, std::string_view> texts{
       {"bare", "2e-9"}, {"gap", "100 nm"}, {"n", "3"}, {"s", "2"}, {"tilt", "30 deg"}};
@@ -66,7 +64,8 @@ TEST(Arithmetic, RefusesWhatIsWrongOrMayMeanTwoThings) {
 class SceneParameters : public InFolder {
  protected:
   static std::string fields(std::string_view parameters) {
-    return replaced(replaced(small_toml, "\"20 mm\"", "\"far\""), "[fdtd]", fmt::format("[parameters]\n{}\n[fdtd]", parameters));
+    return replaced(replaced(small_toml, "\"20 mm\"", "\"far\""), "[fdtd]",
+                    fmt::format("[parameters]\n{}\n[fdtd]", parameters));
   }
 
   MotionScene motion(std::string_view parts) const {
@@ -78,18 +77,23 @@ TEST_F(SceneParameters, StandForTheirValuesInAnyOrder) {
   run("plain.toml", small_toml);
   const Table plain = csv("trace.csv");
   const std::string text = fields("far = \"4 * near\"\nnear = \"4 mm\"");
-  run("plain.toml", text, {.overrides = {"near=5mm", "fdtd.pml_cells=2 * near / 1 mm", "fdtd.sources[0].amplitude=500 mA * 2"}});
+  run("plain.toml", text,
+      {.overrides = {"near=5mm", "fdtd.pml_cells=2 * near / 1 mm", "fdtd.sources[0].amplitude=500 mA * 2"}});
   EXPECT_EQ(csv("trace.csv")["Ez"], plain["Ez"]);
 }
 
 TEST_F(SceneParameters, MistakesHaveTheirLines) {
-  EXPECT_THAT(refusal("a.toml", fields("far = \"b\"\nb = \"2 * far\"")), HasSubstr("a.toml:6: 'b' is defined by means of itself"));
-  EXPECT_THAT(refusal("a.toml", fields("far = \"2 s\"")), HasSubstr("a.toml:20: 'position' is 'far', which is a time, and not"));
+  EXPECT_THAT(refusal("a.toml", fields("far = \"b\"\nb = \"2 * far\"")),
+              HasSubstr("a.toml:6: 'b' is defined by means of itself"));
+  EXPECT_THAT(refusal("a.toml", fields("far = \"2 s\"")),
+              HasSubstr("a.toml:20: 'position' is 'far', which is a time, and not"));
   EXPECT_THAT(refusal("a.toml", fields("far = [1]")), HasSubstr("a.toml:5: 'far' must be a number"));
   EXPECT_THAT(refusal("a.toml", fields("fra = 1")), HasSubstr("Did you mean 'fra'?"));
   EXPECT_THAT(refusal("a.toml", fields("\"a b\" = 1")), HasSubstr("cannot name a parameter"));
-  EXPECT_THAT(refusal("a.toml", fields("far = 0.02"), {.overrides = {"fra=1"}}), HasSubstr("neither has nor uses. Did you mean 'far'?"));
-  EXPECT_THAT(refusal("a.toml", fields("far = 0.02"), {.overrides = {"fdtd.pml_cells=far * 125"}}), HasSubstr("gives 2.5"));
+  EXPECT_THAT(refusal("a.toml", fields("far = 0.02"), {.overrides = {"fra=1"}}),
+              HasSubstr("neither has nor uses. Did you mean 'far'?"));
+  EXPECT_THAT(refusal("a.toml", fields("far = 0.02"), {.overrides = {"fdtd.pml_cells=far * 125"}}),
+              HasSubstr("gives 2.5"));
 }
 
 TEST_F(SceneParameters, ExpressionsNameThemToo) {
@@ -112,8 +116,9 @@ TEST_F(SceneParameters, AnExpressionRefusesANameThatMeansTwoThings) {
   const std::string body = "format = 1\nrun.duration = 0.1\nbodies = [{ shape = { type = \"box\", size = 1 } }]\n";
   EXPECT_THAT(refusal("a.toml", body + "parameters.mass = 2\nforce_fields = [{ force = [0, \"mass * 2\", 0] }]"),
               HasSubstr("'mass' is a parameter, and has a meaning of its own"));
-  EXPECT_THAT(refusal("a.toml", body + "parameters.a = \"9 deg\"\nforce_fields = [{ force = [0, \"sin(time + a)\", 0] }]"),
-              HasSubstr("names the angle 'a'"));
+  EXPECT_THAT(
+      refusal("a.toml", body + "parameters.a = \"9 deg\"\nforce_fields = [{ force = [0, \"sin(time + a)\", 0] }]"),
+      HasSubstr("names the angle 'a'"));
 }
 
 TEST_F(SceneParameters, TheStoredSampleOpens) {

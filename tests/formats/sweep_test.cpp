@@ -12,27 +12,32 @@ class Sweep : public InFolder {
 
   Words lines_of(const std::string& name) { return split_lines(texts_.emplace_back(read_text(out / name))); }
 
-  Path file = write("a.toml", replaced(replaced(small_toml, "\"20 mm\"", "\"far\""), "[fdtd]", "[parameters]\nfar = 0.02\nidle = 1\n[fdtd]"));
+  Path file = write("a.toml", replaced(replaced(small_toml, "\"20 mm\"", "\"far\""), "[fdtd]",
+                                       "[parameters]\nfar = 0.02\nidle = 1\n[fdtd]"));
 
  private:
   std::deque<std::string> texts_;
 };
 
 TEST_F(Sweep, EachRunHasTheFilesThatItHasAloneAndTheTablesAreMerged) {
-  EXPECT_THAT(sweep({"far=15mm, 18 mm", "fdtd.background=vacuum,\"glass\""}).files, ElementsAre("trace.csv", "sweep.csv"));
-  EXPECT_THAT(lines_of("sweep.csv"), ElementsAre("far,fdtd.background,folder", "0.015,vacuum,\"far=15mm,fdtd.background=vacuum\"",
-                                                 "0.015,glass,\"far=15mm,fdtd.background=glass\"", testing::_, testing::_));
+  EXPECT_THAT(sweep({"far=15mm, 18 mm", "fdtd.background=vacuum,\"glass\""}).files,
+              ElementsAre("trace.csv", "sweep.csv"));
+  EXPECT_THAT(lines_of("sweep.csv"),
+              ElementsAre("far,fdtd.background,folder", "0.015,vacuum,\"far=15mm,fdtd.background=vacuum\"",
+                          "0.015,glass,\"far=15mm,fdtd.background=glass\"", testing::_, testing::_));
   Job::open(file, {.out = folder / "alone", .overrides = {"far=18mm", "fdtd.background=glass"}})->run(host());
   const std::string alone = read_text(folder / "alone/trace.csv");
   EXPECT_EQ(read_text(out / "far=18mm,fdtd.background=glass/trace.csv"), alone);
   const Words merged = lines_of("trace.csv");
   EXPECT_EQ(merged[0], "far,fdtd.background,time_s,Ez");
-  EXPECT_EQ(merged.size(), 1 + 4 * (split_lines(alone).size() - 1));
+  const size_t rows_in_vacuum = lines_of("far=15mm,fdtd.background=vacuum/trace.csv").size() - 1;
+  EXPECT_EQ(merged.size(), 1 + 2 * rows_in_vacuum + 2 * (split_lines(alone).size() - 1));
   EXPECT_EQ(merged.back(), fmt::format("0.018,glass,{}", split_lines(alone).back()));
 }
 
 TEST_F(Sweep, ResumesAfterAStopAndWithMoreValues) {
-  const Reporter stopper{.progress = [](const Progress& at) { return !at.stage.starts_with("fdtd.cell=0.5mm") || at.steps_done == 0; }};
+  const Reporter stopper{
+      .progress = [](const Progress& at) { return !at.stage.starts_with("fdtd.cell=0.5mm") || at.steps_done == 0; }};
   const Outcome stopped = sweep({"fdtd.cell=1mm,0.5mm"}, {.duration = "20ns"}, stopper);
   ASSERT_TRUE(stopped.checkpoint);
   EXPECT_THAT(stopped.files, ElementsAre("trace.partial.csv", "sweep.partial.csv"));
@@ -59,8 +64,9 @@ TEST_F(Sweep, UsersTextStaysTextAndMakesNoPath) {
     bodies = [{ position = ["x", 0, 0], shape = { type = "box", size = 1 } }]
     output.bodies = "b.csv")");
   sweep({"bodies[0].name=\"../a\\nb\",=A,=a", "x=2"});
-  EXPECT_THAT(lines_of("b.csv"), ElementsAre(testing::StartsWith("bodies[0].name,swept_x,name,x,"), testing::EndsWith(",2,\"../a"),
-                                             testing::StartsWith("b\",2,"), testing::StartsWith("'=A,2,'=A,2,"), testing::_));
+  EXPECT_THAT(lines_of("b.csv"),
+              ElementsAre(testing::StartsWith("bodies[0].name,swept_x,name,x,"), testing::EndsWith(",2,\"../a"),
+                          testing::StartsWith("b\",2,"), testing::StartsWith("'=A,2,'=A,2,"), testing::_));
   EXPECT_TRUE(listing().contains("run_3/b.csv"));
   EXPECT_EQ(listing(folder).size(), listing().size() + 4);
 }

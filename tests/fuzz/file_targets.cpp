@@ -191,8 +191,7 @@ std::vector<std::string> arithmetic_texts() {
 /// Each line is one `--sweep`.
 void read_sweeps(std::string_view bytes) {
   const Words lines = formats::split_lines(bytes);
-  for (const formats::SweepPoint& point : formats::sweep_points({lines.begin(), lines.end()}).points)
-  {
+  for (const formats::SweepPoint& point : formats::sweep_points({lines.begin(), lines.end()}).points) {
     if (point.label.find_first_of(std::string_view("/\0", 2)) != std::string::npos || point.label.size() > 255)
       throw Error("a label is no name of a folder");
   }

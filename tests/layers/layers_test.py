@@ -49,6 +49,7 @@ HEADERS = [
     (r"detail/primitives/(?!calls)", "kernel"),
     (r"(detail/)?(primitives|mpi|fdtd|rigid|effects|render)\b", r"\2"),
     (r"weft\.hpp|detail/kernel_library", "primitives"),
+    (r"graphics\b|detail/(hash|simplex)\b", "kernel"),
     (r"kernel\b|detail/(attributes|components|half|host_hooks|lanes|lookup|power_of_two|std_on_device)\b", "kernel"),
     (r"", "runtime"),
 ]

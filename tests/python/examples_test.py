@@ -13,7 +13,9 @@ pytest.importorskip("matplotlib")
 
 
 def output_of(example, *options):
-    done = subprocess.run([sys.executable, ROOT / "examples/python" / example, *options], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, ROOT / "examples/python" / example, *options], capture_output=True, text=True
+    )
     assert (done.returncode, "Warning" in done.stderr) == (0, False), done.stderr
     return done.stdout
 

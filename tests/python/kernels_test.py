@@ -61,7 +61,7 @@ def test_a_burst_of_calls_runs_in_order_with_other_work(kernels, device):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"values": np.zeros(4)}, "values must hold float32, and is <weft.Buffer of 4 float64"),
+        ({"values": np.zeros(4)}, "values must hold float32, and holds 4 float64"),
         ({"values": weft.Buffer(np.zeros(4, "i4"))}, "values must hold float32"),
         ({"values": None}, "needs the binding 'values'"),
         ({"value": 1}, "no binding 'value'. Did you mean 'values'"),

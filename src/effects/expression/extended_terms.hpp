@@ -21,7 +21,7 @@ ExprRef angle_of(const Term& term);
 /// Returns the term's value as a hue, less whole turns if it is extended.
 ExprRef hue_of(const Term& term);
 
-/// Returns the arguments of `noise_at` and `curl_at` for a point.
+/// Returns the arguments of `simplex_value` and `simplex_curl` for a point.
 std::vector<ExprRef> noise_arguments(const Term& point, Scope& scope);
 
 }  // namespace weft::effects

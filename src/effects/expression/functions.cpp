@@ -215,7 +215,7 @@ void add_composed(Functions& table) {
 }
 
 void add_for_particles(Functions& table) {
-  for (const auto& [name, function] : {std::pair{"noise", "noise_at"}, {"curl_noise", "curl_at"}}) {
+  for (const auto& [name, function] : {std::pair{"noise", "simplex_value"}, {"curl_noise", "simplex_curl"}}) {
     table[name] = {1, 1, [called = function](const Call& call) {
                      return library_call(called, noise_arguments(call.arguments[0], call.scope));
                    }};

@@ -59,7 +59,7 @@ inline void call_the_library(EffectLayout res, Invocation ctx) {
   const InstanceState state = res.instances[n];
   const rigid::Pose pose = compose_poses(pose_at(state, x), pose_of_batch(res.batches[n]));
   const f32 scalars = scalar_asinh(x) + scalar_atanh(x) + scalar_sinh(x) + scalar_tanh(x) + scalar_atan2(x, x) +
-                      scalar_pow(x, x) + reduced_angle(x) + noise_at(v, vec3u(n)) + drag_factor(x) +
+                      scalar_pow(x, x) + reduced_angle(x) + simplex_value(v, vec3u(n)) + drag_factor(x) +
                       extended_angle(extended) + zero_crossing(x, x) + sphere_crossings(v, v, x).x +
                       box_crossings(v, v, v).x;
   const vec3f shapes = circle_point(random, is, x).position + sphere_point(random, is, x).position +
@@ -71,7 +71,7 @@ inline void call_the_library(EffectLayout res, Invocation ctx) {
                        apply_attractor(now, v, x, x) + apply_conform_to_sphere(now, v, x, x, x, x) +
                        apply_turbulence(now, x, x, x);
   const vec3f others = velocity_of(state) + transform_point(pose, v) + transform_vector(pose, v) +
-                       inverse_transform_vector(pose, v) + rotated(v, v, x) + from_hsv(x, x, x) + curl_at(v, vec3u(n)) +
+                       inverse_transform_vector(pose, v) + rotated(v, v, x) + from_hsv(x, x, x) + simplex_curl(v, vec3u(n)) +
                        point_on_arc(v, v, v, x, x);
   const FlightState flight = begin_flight(res.flights[n]);
   const SweepHit hit = sweep_plane(flight, {scalars * shapes, forces + others}, SweepHit());

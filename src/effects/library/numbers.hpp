@@ -1,7 +1,7 @@
 // What expressions need beyond the IR's own operations.
 #pragma once
 
-#include <weft/srgb.hpp>
+#include <weft/graphics/color.hpp>
 
 #include "effects/library/sampling.hpp"
 
@@ -20,12 +20,6 @@ inline u32 to_u32(f32 x) { return static_cast<u32>(x >= 1 ? min(x, 4294967040.0F
 inline i32 to_i32(f32 x) { return static_cast<i32>(x > -0x1p31F ? min(x, 2147483520.0F) : -0x1p31F); }
 
 inline vec3f rotated(vec3f v, vec3f axis, f32 angle) { return rigid::rotation_by(angle * normalize_or_zero(axis)) * v; }
-
-/// The hue is in turns, and the value is linear.
-inline vec3f from_hsv(f32 hue, f32 saturation, f32 value) {
-  const vec3f pure = saturate(abs(6 * fract(hue + vec3f(0, 2, 1) / 3) - 3) - 1);
-  return value * from_srgb(mix(vec3f(1), pure, saturate(saturation)));
-}
 
 inline bool within_sphere(vec3f point, vec3f center, f32 radius) { return distance(point, center) <= radius; }
 inline bool within_box(vec3f point, vec3f center, vec3f size) {

@@ -6,6 +6,7 @@
 // and the height on a sphere is linear in u.
 #pragma once
 
+#include <weft/detail/hash.hpp>
 #include <weft/rigid/pose.hpp>
 
 #include "base/normalize.hpp"
@@ -20,12 +21,7 @@ inline vec4f random_uniform4(u32 seed, u32 site, u32 epoch) {
   return 0x1p-24F * vec4f(bits >> 8U);
 }
 
-/// A one-to-one hash, in which each bit of `word` changes about half of the result's. It is Wellons's lowbias32.
-constexpr u32 hash32(u32 word) {
-  word = (word ^ word >> 16) * 0x7feb352dU;
-  word = (word ^ word >> 15) * 0x846ca68bU;
-  return word ^ word >> 16;
-}
+using weft::detail::hash32;
 
 /// No two of one key's numbers share a seed.
 inline u32 numbered_seed(vec2u key, u32 number) { return hash32(hash32(number ^ key.x) + key.y); }

@@ -23,7 +23,8 @@ bool rises_above(const Waveform& waveform, double level, Interval span, const Cl
   return false;
 }
 
-void refuse_if_inactive(const Source& source, const Subject& subject, const Waveform& waveform, bool is_default, const Clock& clock) {
+void refuse_if_inactive(const Source& source, const Subject& subject, const Waveform& waveform, bool is_default,
+                        const Clock& clock) {
   const double duration = clock.time(clock.steps);
   Interval on{0, std::min(duration, waveform.end)};
   const auto narrow_to_port = [&](const auto& each) {
@@ -38,7 +39,8 @@ void refuse_if_inactive(const Source& source, const Subject& subject, const Wave
       "does nothing within the run: its waveform stays at or near zero for all {:.3g} s, in steps of {:.3g} s.{} Check "
       "{}, or run for longer",
       duration, clock.step, band,
-      is_default ? "the monitors' frequencies or wavelengths, from which it takes its band, as a bare number is in hertz or metres"
+      is_default ? "the monitors' frequencies or wavelengths, from which it takes its band, as a bare number is in "
+                   "hertz or metres"
                  : "its frequency and its times, as a bare number is in hertz or seconds");
 }
 

@@ -97,8 +97,7 @@ Operand Lowering::binding_method(std::string_view name, const CallSite& site) {
   if (name == "data") return Operand::value(pointers_.start_of(Operand::place(binding)));
   if (name == "contents" && site.whole->getType()->isPointerType() && site.whole->isPRValue())
     return Operand::value(pointers_.address_of(Operand::place(binding)));
-  if (name == "contents")
-    return binding->variable->space == ir::Space::constant ? Operand::value(binding) : Operand::place(binding);
+  if (name == "contents") return site.whole->isPRValue() ? Operand::value(binding) : Operand::place(binding);
   if (name == "size") return Operand::value(ir::make(Op::size, {binding}));
 
   WEFT_EXPECTS(name == "load4" || name == "store4");

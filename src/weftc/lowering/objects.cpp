@@ -203,6 +203,7 @@ Operand Lowering::construct_one(const clang::CXXConstructExpr& expr, QualType ty
   if (constructor.isCopyOrMoveConstructor() && constructor.isTrivial()) {
     return category == Category::value ? Operand::value(value(expr.getArg(0))) : copy_of(lower(expr.getArg(0)), type);
   }
+  if (weft_name(type) == "Constant") return Operand::handle(emitter_.slot("constant", value(expr.getArg(0))));
   const bool is_built_in = category == Category::value && types_.value_type(type)->kind < ir::TypeKind::array;
   if (category == Category::handle || (constructor.isDefaultConstructor() && (constructor.isTrivial() || is_built_in)))
     return blank_object(type);

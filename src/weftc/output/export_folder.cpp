@@ -103,7 +103,7 @@ void export_kernels(const fs::path& folder, std::span<const Kernel> kernels, con
     const std::string& stem = shares_name ? own.qualified_name : own.name;
     const Standalone files = standalone_kernel(kernel.ir, target);
     write_file(folder / (stem + ".wgsl"), origin_line(own) + files.wgsl);
-    write_file(folder / (stem + ".json"), files.json);
+    write_file(folder / (stem + ".json"), files.description.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
   }
 }
 

@@ -7,7 +7,6 @@
 #include "ir/subgroup_runs.hpp"
 #include "ir/text/text.hpp"
 #include "ir/wgsl/lower.hpp"
-#include "weftc/output/type_description.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -98,7 +97,7 @@ Standalone standalone_kernel(std::string_view ir_text, ir::Target target) {
                                 {"type", types.describe(binding.type)}});
   }
   json["structs"] = types.structs;
-  return {shader.source, json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'};
+  return {shader.source, json};
 }
 
 }  // namespace weft::compiler

@@ -5,12 +5,13 @@
 #include <string_view>
 
 #include "ir/target.hpp"
+#include "weftc/output/type_description.hpp"
 
 namespace weft::compiler {
 
 struct Standalone {
   std::string wgsl;
-  std::string json;
+  Json description;
 };
 
 Standalone standalone_kernel(std::string_view ir_text, ir::Target target);

@@ -2,6 +2,7 @@
 #include "weftc/language/cancellation_kernels.weft.hpp"
 #include "weftc/language/control_flow_kernels.weft.hpp"
 #include "weftc/language/cooperation_kernels.weft.hpp"
+#include "weftc/language/graphics_kernels.weft.hpp"
 #include "weftc/language/integer_widths_kernels.weft.hpp"
 #include "weftc/language/numbers_kernels.weft.hpp"
 #include "weftc/language/objects_kernels.weft.hpp"
@@ -67,6 +68,13 @@ LANGUAGE_TEST(subgroup_folds)
 LANGUAGE_TEST(subgroup_moves)
 LANGUAGE_TEST(one_subgroup_alone)
 
+LANGUAGE_TEST(signed_distances)
+LANGUAGE_TEST(marching)
+LANGUAGE_TEST(colors)
+LANGUAGE_TEST(cameras)
+LANGUAGE_TEST(noises)
+LANGUAGE_TEST(cellular_noise_has_no_seams)
+
 LANGUAGE_TEST(integer_arithmetic)
 LANGUAGE_TEST(conversions)
 LANGUAGE_TEST(min_max_and_clamp)
@@ -105,6 +113,7 @@ LANGUAGE_TEST(constants_and_tables)
 LANGUAGE_TEST(enums)
 LANGUAGE_TEST(structured_bindings)
 LANGUAGE_TEST(default_members_beside_a_reference)
+LANGUAGE_TEST(constants_that_a_kernel_makes)
 LANGUAGE_TEST(arrays)
 LANGUAGE_TEST(widening_to_index_and_compare)
 LANGUAGE_TEST(names_that_wgsl_reserves)

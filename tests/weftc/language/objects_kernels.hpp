@@ -236,4 +236,22 @@ CASE(default_members_beside_a_reference) {
   t.equal(vec4i(loose.most, loose.least, strict.most, strict.value), {100, -100, 1, 7});
 }
 
+/// Code that was written for a layout can be called with constants that the kernel makes.
+inline u32 sum_below(Constant<u32> end, Constant<bool> doubles) {
+  u32 sum = 0;
+  WEFT_UNROLL for (u32 i = 0; i < end; ++i) sum += doubles ? 2 * i : i;
+  return sum;
+}
+
+inline Constant<u32> next_constant(u32 value) { return Constant(value + 1); }
+
+CASE(constants_that_a_kernel_makes) {
+  t.equal(sum_below(Constant(4U), Constant(true)), 12U);
+  u32 end = t(5U);
+  const Constant kept(end);
+  end = 0;
+  t.equal(sum_below(Constant(5U), Constant(t(false))) + kept + end, 15U);
+  for (u32 i = 0; i < t(2U); ++i) t.equal(*next_constant(i), i + 1);
+}
+
 }  // namespace cases

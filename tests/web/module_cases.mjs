@@ -1,0 +1,56 @@
+// The module that `weftc --typescript` makes of layouts.hpp.
+import { createBuffer, f32, u32 } from "weft-gpu";
+import { refuses, same } from "./checks.mjs";
+import * as layouts from "./dist/layouts.js";
+
+function dispatch(t, pipeline, buffers, threads) {
+  t.submit((encoder) => {
+    const pass = encoder.beginComputePass();
+    pipeline.dispatchThreads(pass, pipeline.bindGroup(buffers), threads);
+    pass.end();
+  });
+}
+
+const text = (value) => [JSON.stringify(value, (_, part) => (typeof part === "bigint" ? `${part}n` : part))];
+
+export const moduleCases = {
+  async "structs have the layout of C++"(t) {
+    const map = { small: -300, bytes: [1, 200], packed: [7, 8, 9] };
+    const turn = [[0, 1, 0], [0, 0, 1], [2, 0, 0]];
+    const record = { weight: 1.5, place: [1, 2, 3], turn, serial: 2n ** 40n, maps: [map, map] };
+    const own_records = createBuffer(t.device, layouts.Record, Array(100).fill(record));
+    const own_settings = createBuffer(t.device, layouts.Settings, [{ weights: [0, 0, 4], step: -1, is_on: true }]);
+    dispatch(t, await layouts.advance.pipelineAsync(t.device, { turns: true, unused: 0 }), { own_settings, own_records }, 100);
+    const changed = { small: -200, bytes: [1, 200], packed: [6, 1, 2] };
+    const wanted = { weight: 6, place: [6, 1, 2], turn, serial: 2n ** 40n - 1n, maps: [map, changed] };
+    same(text(await own_records.read()), text(Array(100).fill(wanted)));
+    same([layouts.threads, layouts.half, layouts.huge, layouts.Record.size], [64, 0.5, 2n ** 64n - 1n, 128]);
+  },
+
+  async "a kernel takes subgroups where there are some"(t) {
+    const buffers = { values: createBuffer(t.device, u32, Array(101).fill(3)), total: createBuffer(t.device, u32, 1) };
+    dispatch(t, layouts.layouts_a_sum.pipeline(t.device), buffers, 101);
+    same(await buffers.total.read(), [303]);
+    if (t.device.features.has("subgroups")) same([layouts.layouts_b_sum.runsOn(t.device)], [true]);
+    else refuses(() => layouts.layouts_b_sum.pipeline(t.device), 'needs a device with the feature "subgroups"');
+  },
+
+  async "an assertion reaches the log"(t) {
+    const [values, total, weft_log] = [[1], 1, 16].map((contents) => createBuffer(t.device, u32, contents));
+    dispatch(t, layouts.function_.pipeline(t.device), { values, total, weft_log }, 1);
+    const { text } = layouts.function_.shaders[0].messages[(await weft_log.read())[2] - 1];
+    same([text.includes("res.values[0] == 0")], [true]);
+  },
+
+  async "JavaScript is refused what TypeScript would be"(t) {
+    const pipeline = layouts.layouts_a_sum.pipeline(t.device);
+    const [words, floats] = [createBuffer(t.device, u32, 4), createBuffer(t.device, f32, 4)];
+    refuses(() => pipeline.bindGroup({ values: floats, total: words }), "values must be a TypedBuffer of u32");
+    refuses(() => pipeline.bindGroup({ value: words, total: words }), "value is unknown or missing");
+    refuses(() => layouts.advance.pipeline(t.device, { turns: true }), "unused is unknown or missing");
+    refuses(() => words.write([-1]), "-1 is no value of u32");
+    refuses(() => words.write([1, 2], 3), "do not fit");
+    refuses(() => createBuffer(t.device, layouts.Settings, [{ weights: [1, 2, 3] }]), "needs the member step");
+    refuses(() => dispatch(t, pipeline, { values: words, total: createBuffer(t.device, u32, 1) }, 2 ** 23), "over 65535");
+  },
+};

@@ -1,0 +1,425 @@
+// Typed buffers and kernels over WebGPU, for the modules that `weftc --typescript` writes. It is part of Weft, under
+// the MIT licence, and weftc puts a copy beside each module.
+/// <reference types="@webgpu/types" preserve="true" />
+
+/** A C++ type: its size in bytes, and how to read and write one at an offset. */
+export interface Type<Name extends string = string, Value = unknown> {
+  readonly name: Name;
+  readonly size: number;
+  read(view: DataView, offset: number): Value;
+  /** Throws if the value does not fit the type. */
+  write(view: DataView, offset: number, value: Value): void;
+}
+
+export type ValueOf<T> = T extends Type<string, infer Value> ? Value : never;
+
+function refuseValue(value: unknown, name: string): never {
+  throw new TypeError(`${typeof value === "object" ? JSON.stringify(value) : String(value)} is no value of ${name}`);
+}
+
+type Accessors<Value> = Record<string, (offset: number, ...rest: (Value | boolean)[]) => Value>;
+
+/** `method` is the ending of a `DataView`'s getter and setter. */
+function scalar<Name extends string, Value>(name: Name, method: string, size: number, fits: (value: Value) => boolean) {
+  const [get, set] = [`get${method}`, `set${method}`];
+  const type: Type<Name, Value> = {
+    name,
+    size,
+    read: (view, offset) => (view as unknown as Accessors<Value>)[get](offset, true),
+    write(view, offset, value) {
+      if (!fits(value)) refuseValue(value, name);
+      (view as unknown as Accessors<Value>)[set](offset, value, true);
+    },
+  };
+  return type;
+}
+
+const isNumber = (value: number) => typeof value === "number";
+const isBelow = (end: number) => (value: number) => Number.isInteger(value) && value >= 0 && value < end;
+const isWithin = (end: number) => (value: number) => Number.isInteger(value) && value >= -end && value < end;
+
+export const u8 = scalar("u8", "Uint8", 1, isBelow(2 ** 8));
+export const i8 = scalar("i8", "Int8", 1, isWithin(2 ** 7));
+export const u16 = scalar("u16", "Uint16", 2, isBelow(2 ** 16));
+export const i16 = scalar("i16", "Int16", 2, isWithin(2 ** 15));
+export const u32 = scalar("u32", "Uint32", 4, isBelow(2 ** 32));
+export const i32 = scalar("i32", "Int32", 4, isWithin(2 ** 31));
+export const u64 = scalar("u64", "BigUint64", 8, (value: bigint) => BigInt.asUintN(64, value) === value);
+export const i64 = scalar("i64", "BigInt64", 8, (value: bigint) => BigInt.asIntN(64, value) === value);
+export const f16 = scalar("f16", "Float16", 2, isNumber);
+export const f32 = scalar("f32", "Float32", 4, isNumber);
+export const f64 = scalar("f64", "Float64", 8, isNumber);
+
+function flag<Name extends string>(name: Name, bits: Type<string, number>): Type<Name, boolean> {
+  return {
+    name,
+    size: bits.size,
+    read: (view, offset) => bits.read(view, offset) !== 0,
+    write: (view, offset, value) =>
+      bits.write(view, offset, typeof value === "boolean" ? Number(value) : refuseValue(value, name)),
+  };
+}
+
+export const bool = flag("bool", u8);
+export const bool32 = flag("bool32", u32);
+
+export type Items<T, Count extends number> = Count extends 2
+  ? [T, T]
+  : Count extends 3
+    ? [T, T, T]
+    : Count extends 4
+      ? [T, T, T, T]
+      : T[];
+
+/** A vector, a matrix as its columns, or an array. */
+export function sequence<Name extends string, Value, Count extends number>(
+  name: Name,
+  item: Type<string, Value>,
+  count: Count,
+  size: number,
+): Type<Name, Items<Value, Count>> {
+  return {
+    name,
+    size,
+    read: (view, offset) =>
+      Array.from({ length: count }, (_, i) => item.read(view, offset + i * item.size)) as Items<Value, Count>,
+    write(view, offset, value) {
+      if (value?.length !== count) refuseValue(value, name);
+      for (let i = 0; i < count; ++i) item.write(view, offset + i * item.size, value[i]);
+    },
+  };
+}
+
+export function array<Name extends string, Value, Count extends number>(item: Type<Name, Value>, count: Count) {
+  return sequence(`array<${item.name}, ${count}>` as const, item, count, count * item.size);
+}
+
+export const vec2f = sequence("vec2f", f32, 2, 8);
+export const vec3f = sequence("vec3f", f32, 3, 16);
+export const vec4f = sequence("vec4f", f32, 4, 16);
+export const packed_vec3f = sequence("packed_vec3f", f32, 3, 12);
+export const vec2i = sequence("vec2i", i32, 2, 8);
+export const vec3i = sequence("vec3i", i32, 3, 16);
+export const vec4i = sequence("vec4i", i32, 4, 16);
+export const vec2u = sequence("vec2u", u32, 2, 8);
+export const vec3u = sequence("vec3u", u32, 3, 16);
+export const vec4u = sequence("vec4u", u32, 4, 16);
+export const mat2x2f = sequence("mat2x2f", vec2f, 2, 16);
+export const mat2x3f = sequence("mat2x3f", vec3f, 2, 32);
+export const mat2x4f = sequence("mat2x4f", vec4f, 2, 32);
+export const mat3x2f = sequence("mat3x2f", vec2f, 3, 24);
+export const mat3x3f = sequence("mat3x3f", vec3f, 3, 48);
+export const mat3x4f = sequence("mat3x4f", vec4f, 3, 48);
+export const mat4x2f = sequence("mat4x2f", vec2f, 4, 32);
+export const mat4x3f = sequence("mat4x3f", vec3f, 4, 64);
+export const mat4x4f = sequence("mat4x4f", vec4f, 4, 64);
+
+export type Fields = Record<string, { readonly offset: number; readonly type: Type }>;
+
+export interface Struct<Name extends string, F extends Fields>
+  extends Type<Name, { [Key in keyof F]: ValueOf<F[Key]["type"]> }> {
+  readonly fields: F;
+}
+
+export function struct<Name extends string, F extends Fields>(name: Name, size: number, fields: F): Struct<Name, F> {
+  const members = Object.entries(fields);
+  return {
+    name,
+    size,
+    fields,
+    read: (view, start) =>
+      Object.fromEntries(members.map(([key, { offset, type }]) => [key, type.read(view, start + offset)])) as never,
+    write(view, start, value) {
+      for (const [key, { offset, type }] of members) {
+        if (value?.[key] === undefined) throw new TypeError(`a value of ${name} needs the member ${key}`);
+        type.write(view, start + offset, value[key]);
+      }
+    },
+  };
+}
+
+const roundUp = (size: number, step: number) => Math.ceil(size / step) * step;
+
+/** Elements of one type in a `GPUBuffer`. It is a `GPUBufferBinding`, so WebGPU's own calls take it too. */
+export class TypedBuffer<T extends Type> implements GPUBufferBinding {
+  readonly device: GPUDevice;
+  readonly type: T;
+  readonly buffer: GPUBuffer;
+  readonly offset: number;
+  /** In bytes, and rounded up to whole words. */
+  readonly size: number;
+  readonly length: number;
+
+  /** Takes your own buffer, or a range of one. */
+  constructor(device: GPUDevice, type: T, range: GPUBuffer | GPUBufferBinding) {
+    const { buffer, offset = 0, size = buffer.size - offset } = "buffer" in range ? range : { buffer: range };
+    this.device = device;
+    this.type = type;
+    this.buffer = buffer;
+    this.offset = offset;
+    this.length = Math.floor(size / type.size);
+    this.size = roundUp(this.length * type.size, 4);
+    if (offset < 0 || this.length < 1 || offset + this.size > buffer.size)
+      throw new RangeError(`${size} bytes from ${offset}, in a buffer of ${buffer.size}, are no array of ${type.name}`);
+  }
+
+  /**
+   * Queues a write of the elements from `first` on. It takes effect before all commands that are submitted later, even
+   * those that were recorded earlier.
+   */
+  write(values: ArrayLike<ValueOf<T>>, first = 0): void {
+    const [start, end] = [first * this.type.size, (first + values.length) * this.type.size];
+    const isToTheEnd = first + values.length === this.length;
+    if (!isBelow(this.length - values.length + 1)(first))
+      throw new RangeError(`${values.length} elements from ${first} do not fit in a buffer of ${this.length}`);
+    if (start % 4 !== 0 || (end % 4 !== 0 && !isToTheEnd)) throw new RangeError("WebGPU writes only whole 32-bit words");
+    const view = new DataView(new ArrayBuffer(roundUp(end - start, 4)));
+    for (let i = 0; i < values.length; ++i) this.type.write(view, i * this.type.size, values[i]);
+    this.device.queue.writeBuffer(this.buffer, this.offset + start, view.buffer);
+  }
+
+  /** Gives the elements, once the commands that have been submitted so far have run. */
+  async read(): Promise<ValueOf<T>[]> {
+    if (!(this.buffer.usage & GPUBufferUsage.COPY_SRC)) throw new TypeError("a read needs a buffer with COPY_SRC");
+    const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
+    const staging = this.device.createBuffer({ size: this.size, usage });
+    try {
+      const encoder = this.device.createCommandEncoder();
+      encoder.copyBufferToBuffer(this.buffer, this.offset, staging, 0, this.size);
+      this.device.queue.submit([encoder.finish()]);
+      await staging.mapAsync(GPUMapMode.READ);
+      const view = new DataView(staging.getMappedRange());
+      return Array.from({ length: this.length }, (_, i) => this.type.read(view, i * this.type.size) as ValueOf<T>);
+    } finally {
+      staging.destroy();
+    }
+  }
+}
+
+/**
+ * Makes a buffer of these values, or of so many zeros. It can be storage or a uniform, and can be read and written.
+ * `usage` adds to that, as with `GPUBufferUsage.VERTEX`.
+ */
+export function createBuffer<T extends Type>(
+  device: GPUDevice,
+  type: T,
+  contents: number | ArrayLike<ValueOf<T>>,
+  usage: GPUBufferUsageFlags = 0,
+): TypedBuffer<T> {
+  const length = typeof contents === "number" ? contents : contents.length;
+  const most = Math.floor(device.limits.maxBufferSize / type.size);
+  if (!isBelow(most)(length - 1)) throw new RangeError(`a buffer has 1 to ${most} of ${type.name}, and not ${length}`);
+  usage |= GPUBufferUsage.STORAGE | GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
+  // WGSL may pad a uniform to 16 bytes.
+  const buffer = device.createBuffer({ label: type.name, size: roundUp(length * type.size, 16), usage });
+  const made = new TypedBuffer(device, type, { buffer, size: length * type.size });
+  if (typeof contents !== "number") made.write(contents);
+  return made;
+}
+
+/** A kernel's WGSL for the devices that have its `features`. */
+export interface Shader {
+  readonly code: string;
+  readonly entryPoint: string;
+  readonly features: readonly string[];
+  /** The sizes of subgroup at which it is sound, if that is not all. */
+  readonly subgroupSizes?: readonly number[];
+  readonly workgroupMemoryBytes: number;
+  /** The bindings that it uses, all in group 0. `type` is a `GPUBufferBindingType`. */
+  readonly slots: readonly { name: string; binding: number; type: string; isArray: boolean }[];
+  /** For each constant that it uses, the name of its `override`. */
+  readonly overrides: Readonly<Record<string, string>>;
+  /** What the records in its log stand for. */
+  readonly messages?: readonly { kind: string; text: string; values: readonly unknown[] }[];
+}
+
+/** Returns what the device lacks for a shader, or nothing. */
+function lackOf(device: GPUDevice, shader: Shader): string | undefined {
+  const feature = shader.features.find((each) => !device.features.has(each));
+  if (feature) return `a device with the feature "${feature}"`;
+  // Outside a browser there is no navigator to ask.
+  const language = globalThis.navigator?.gpu?.wgslLanguageFeatures;
+  if (shader.code.includes("@builtin(subgroup_id)") && language?.has("subgroup_id") === false)
+    return 'a browser whose WGSL has "subgroup_id"';
+  const { subgroupMinSize = 4, subgroupMaxSize = 128 } = device.adapterInfo ?? {};
+  for (let size = subgroupMinSize; shader.subgroupSizes && size <= subgroupMaxSize; size *= 2)
+    if (!shader.subgroupSizes.includes(size)) return `subgroups of ${shader.subgroupSizes.join(" or ")} lanes`;
+  if (shader.workgroupMemoryBytes > device.limits.maxComputeWorkgroupStorageSize)
+    return `a device whose maxComputeWorkgroupStorageSize is at least ${shader.workgroupMemoryBytes}`;
+  return undefined;
+}
+
+export type Types = Record<string, Type>;
+export type Buffers<Bindings extends Types> = { [Key in keyof Bindings]: TypedBuffer<Bindings[Key]> };
+export type Values<Constants extends Types> = { [Key in keyof Constants]: ValueOf<Constants[Key]> };
+type GivenValues<Constants extends Types> = keyof Constants extends never ? [] : [constants: Values<Constants>];
+
+export interface KernelDefinition<Bindings extends Types, Constants extends Types> {
+  readonly name: string;
+  readonly workgroupSize: readonly [number, number, number];
+  /** The type of each binding's elements. */
+  readonly bindings: Bindings;
+  readonly constants: Constants;
+  /** The first that suits a device is used. */
+  readonly shaders: readonly Shader[];
+}
+
+/** What a kernel has on one device. */
+interface Loaded<Bindings extends Types> {
+  readonly device: GPUDevice;
+  readonly shader: Shader;
+  readonly module: GPUShaderModule;
+  readonly layout: GPUBindGroupLayout;
+  readonly pipelines: Map<string, Pipeline<Bindings>>;
+}
+
+function requireKeys(what: string, wanted: Types, given: object): void {
+  const names = Object.keys(wanted);
+  const wrong = Object.keys(given).find((key) => !names.includes(key)) ?? names.find((key) => !(key in given));
+  if (wrong) throw new TypeError(`${what} are ${names.join(", ") || "none"}, and ${wrong} is unknown or missing`);
+}
+
+/** A `weft::Compute` object. */
+export class Kernel<Bindings extends Types, Constants extends Types> implements KernelDefinition<Bindings, Constants> {
+  readonly name: string;
+  readonly workgroupSize: readonly [number, number, number];
+  readonly bindings: Bindings;
+  readonly constants: Constants;
+  readonly shaders: readonly Shader[];
+  readonly #loaded = new WeakMap<GPUDevice, Loaded<Bindings>>();
+
+  constructor(definition: KernelDefinition<Bindings, Constants>) {
+    this.name = definition.name;
+    this.workgroupSize = definition.workgroupSize;
+    this.bindings = definition.bindings;
+    this.constants = definition.constants;
+    this.shaders = definition.shaders;
+  }
+
+  /** Whether the device has the features and the workgroup memory that it needs. */
+  runsOn(device: GPUDevice): boolean {
+    return this.shaders.some((shader) => !lackOf(device, shader));
+  }
+
+  /** Gives the pipeline for these values of its constants. Each is made once for a device. */
+  pipeline(device: GPUDevice, ...[constants]: GivenValues<Constants>): Pipeline<Bindings> {
+    const loaded = this.#load(device);
+    const [key, describe] = this.#request(loaded, constants);
+    return loaded.pipelines.get(key) ?? this.#keep(loaded, key, device.createComputePipeline(describe()));
+  }
+
+  /** As `pipeline`, but the device goes on with its other work while it compiles. */
+  async pipelineAsync(device: GPUDevice, ...[constants]: GivenValues<Constants>): Promise<Pipeline<Bindings>> {
+    const loaded = this.#load(device);
+    const [key, describe] = this.#request(loaded, constants);
+    return loaded.pipelines.get(key) ?? this.#keep(loaded, key, await device.createComputePipelineAsync(describe()));
+  }
+
+  #load(device: GPUDevice): Loaded<Bindings> {
+    let loaded = this.#loaded.get(device);
+    if (loaded) return loaded;
+    const shader = this.shaders.find((each) => !lackOf(device, each));
+    if (!shader) throw new Error(`${this.name} needs ${lackOf(device, this.shaders[this.shaders.length - 1])}`);
+    const entries = shader.slots.map(({ binding, type }) => ({
+      binding,
+      visibility: GPUShaderStage.COMPUTE,
+      buffer: { type: type as GPUBufferBindingType },
+    }));
+    const module = device.createShaderModule({ label: this.name, code: shader.code });
+    const layout = device.createBindGroupLayout({ label: this.name, entries });
+    this.#loaded.set(device, (loaded = { device, shader, module, layout, pipelines: new Map() }));
+    return loaded;
+  }
+
+  /** Returns a key for the values, and a function that describes their pipeline. */
+  #request(loaded: Loaded<Bindings>, given: Record<string, unknown> = {}) {
+    const { device, shader, module } = loaded;
+    requireKeys(`the constants of ${this.name}`, this.constants, given);
+    const describe = (): GPUComputePipelineDescriptor => {
+      const constants: Record<string, number> = {};
+      for (const [name, override] of Object.entries(shader.overrides)) {
+        if (this.constants[name] !== f16) this.constants[name].write(new DataView(new ArrayBuffer(8)), 0, given[name]);
+        constants[override] = Number(given[name]);
+      }
+      const layout = device.createPipelineLayout({ bindGroupLayouts: [loaded.layout] });
+      return { label: this.name, layout, compute: { module, entryPoint: shader.entryPoint, constants } };
+    };
+    return [Object.keys(shader.overrides).map((name) => given[name]).join(), describe] as const;
+  }
+
+  #keep(loaded: Loaded<Bindings>, key: string, raw: GPUComputePipeline): Pipeline<Bindings> {
+    const pipeline = new Pipeline<Bindings>(this, loaded, raw);
+    loaded.pipelines.set(key, pipeline);
+    return pipeline;
+  }
+}
+
+/** It suits all the pipelines of its kernel. */
+export interface BindGroup<Bindings extends Types> {
+  readonly raw: GPUBindGroup;
+  readonly buffers: Buffers<Bindings>;
+}
+
+/** A size on one to three axes. */
+export type Extent = number | readonly [x: number, y?: number, z?: number];
+
+function axesOf(extent: Extent): number[] {
+  const [x, y = 1, z = 1] = typeof extent === "number" ? [extent] : extent;
+  if (![x, y, z].every(isBelow(2 ** 32))) throw new RangeError(`a grid has whole numbers, and not ${x} x ${y} x ${z}`);
+  return [x, y, z];
+}
+
+export class Pipeline<Bindings extends Types> {
+  readonly raw: GPUComputePipeline;
+  readonly #kernel: KernelDefinition<Bindings, Types>;
+  readonly #loaded: Loaded<Bindings>;
+
+  /** `Kernel.pipeline` makes these. */
+  constructor(kernel: KernelDefinition<Bindings, Types>, loaded: Loaded<Bindings>, raw: GPUComputePipeline) {
+    this.raw = raw;
+    this.#kernel = kernel;
+    this.#loaded = loaded;
+  }
+
+  /** A `Uniform` takes the first element of its buffer. */
+  bindGroup(buffers: Buffers<Bindings>): BindGroup<Bindings> {
+    const { name: label, bindings } = this.#kernel;
+    const { device, shader, layout } = this.#loaded;
+    requireKeys(`the bindings of ${label}`, bindings, buffers);
+    const entries = shader.slots.map(({ name, binding, isArray }) => {
+      const wanted = bindings[name];
+      const { type, buffer, offset, size }: Partial<TypedBuffer<Type>> = buffers[name] ?? {};
+      if (type?.name !== wanted.name || type.size !== wanted.size || !buffer || offset === undefined)
+        throw new TypeError(`${label}: ${name} must be a TypedBuffer of ${wanted.name}`);
+      const one = Math.min(roundUp(wanted.size, 16), buffer.size - offset);
+      return { binding, resource: { buffer, offset, size: isArray ? size : one } };
+    });
+    return { raw: device.createBindGroup({ label, layout, entries }), buffers };
+  }
+
+  /** Runs at least so many invocations, in whole workgroups. */
+  dispatchThreads(pass: GPUComputePassEncoder, group: BindGroup<Bindings>, threads: Extent): void {
+    const [x, y, z] = axesOf(threads).map((size, axis) => Math.ceil(size / this.#kernel.workgroupSize[axis]));
+    this.dispatchGroups(pass, group, [x, y, z]);
+  }
+
+  dispatchGroups(pass: GPUComputePassEncoder, group: BindGroup<Bindings>, groups: Extent): void {
+    const [x, y, z] = axesOf(groups);
+    const most = this.#loaded.device.limits.maxComputeWorkgroupsPerDimension;
+    if (Math.max(x, y, z) > most)
+      throw new RangeError(`${this.#kernel.name}: a grid of ${x} x ${y} x ${z} workgroups has over ${most} on an axis`);
+    if (x * y * z > 0) this.#bind(pass, group).dispatchWorkgroups(x, y, z);
+  }
+
+  /** Reads the numbers of workgroups from three `u32` in a buffer with the usage `INDIRECT`. */
+  dispatchIndirect(pass: GPUComputePassEncoder, group: BindGroup<Bindings>, from: GPUBuffer | GPUBufferBinding): void {
+    const { buffer, offset = 0 } = "buffer" in from ? from : { buffer: from };
+    this.#bind(pass, group).dispatchWorkgroupsIndirect(buffer, offset);
+  }
+
+  #bind(pass: GPUComputePassEncoder, group: BindGroup<Bindings>): GPUComputePassEncoder {
+    pass.setPipeline(this.raw);
+    pass.setBindGroup(0, group.raw);
+    return pass;
+  }
+}
