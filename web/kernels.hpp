@@ -54,8 +54,15 @@ struct ReduceLayout {
 };
 
 inline void reduce_kernel(ReduceLayout res, Invocation ctx, RunMemory<ScanTile> memory) {
-  const PlainItems<BuiltinMonoid> data{{res.op},     Constant(Results::inclusive), Constant(Widening::none),
-                                       Constant(false), res.input, res.input, res.partials, Constant(false), res.partials};
+  const PlainItems<BuiltinMonoid> data{{res.op},
+                                       Constant(Results::inclusive),
+                                       Constant(Widening::none),
+                                       Constant(false),
+                                       res.input,
+                                       res.input,
+                                       res.partials,
+                                       Constant(false),
+                                       res.partials};
   reduce_runs<ScanTile>({{data, *res.items}, Constant(scan_rounds), res.partials}, ctx, memory);
 }
 
@@ -84,8 +91,8 @@ struct CountFlagsLayout {
 };
 
 inline void count_flags_kernel(CountFlagsLayout res, Invocation ctx, RunMemory<SelectionTile> memory) {
-  const CompactData<ByFlags> data{Constant(1U), Constant(Rejected::nowhere), res.flags, res.flags, res.partials,
-                                  res.partials, res.partials};
+  const CompactData<ByFlags> data{
+      Constant(1U), Constant(Rejected::nowhere), res.flags, res.flags, res.partials, res.partials, res.partials};
   reduce_runs<SelectionTile>({{data, *res.items}, Constant(scan_rounds), res.partials}, ctx, memory);
 }
 
@@ -100,8 +107,8 @@ struct CompactLayout {
 };
 
 inline void compact_kernel(CompactLayout res, Invocation ctx, RunMemory<SelectionTile> memory) {
-  const CompactData<ByFlags> data{res.item_words, Constant(Rejected::nowhere), res.flags, res.input, res.output,
-                                  res.output,     res.total};
+  const CompactData<ByFlags> data{
+      res.item_words, Constant(Rejected::nowhere), res.flags, res.input, res.output, res.output, res.total};
   scan_runs<SelectionTile>({{data, *res.items}, Constant(scan_rounds), res.partials}, ctx, memory);
 }
 
@@ -137,7 +144,8 @@ template <u32 TileItems>
 void count_digits_kernel(CountDigitsLayout res, Invocation ctx, Workgroup<CountMemory> counts) {
   const SortPass& pass = res.pass;
   if (!pass.fit_grid(ctx, TileItems * *pass.batch_tiles)) return;
-  count_batch({pass.sort_keys(), Constant(TileItems), Constant(*pass.batch_tiles), res.table}, *pass.items, ctx, counts);
+  count_batch<false>({pass.sort_keys(), Constant(TileItems), Constant(*pass.batch_tiles), res.table}, *pass.items, ctx,
+                     counts);
 }
 
 struct ScanDigitsLayout {
@@ -159,23 +167,29 @@ struct ScatterDigitsLayout {
   MutStorage<u32> values_out;
 };
 
+template <class Shape>
+struct StandardTile : Shape {
+  static_assert(Shape::threads * Shape::most_rounds % count_threads == 0);
+  static constexpr bool has_subgroup_barrier = false;
+};
+
 template <class Tile>
 void scatter_kernel(ScatterDigitsLayout res, Invocation ctx,
                     Workgroup<ScatterMemory<Tile>, Memory::uninitialized> memory) {
   constexpr u32 tile_items = Tile::threads * Tile::most_rounds;
   const SortPass& pass = res.pass;
   if (!pass.fit_grid(ctx, tile_items)) return;
-  const ScatterLayout layout{pass.sort_keys(), Constant(tile_items), Constant(*pass.batch_tiles), Constant(true),
-                             res.value_words,  res.table,            res.values,                  res.keys_out,
-                             res.values_out};
+  const ScatterLayout layout{pass.sort_keys(), Constant(tile_items), Constant(*pass.batch_tiles),
+                             Constant(true),   res.value_words,      res.table,
+                             res.values,       res.keys_out,         res.values_out};
   scatter_tile(layout, *pass.items, ctx, *memory);
 }
 
 inline constexpr Compute<count_digits_kernel<small_sort_tile_items>, count_threads> count_small_tiles;
 inline constexpr Compute<count_digits_kernel<large_sort_tile_items>, count_threads> count_large_tiles;
 inline constexpr Compute<scan_digits_kernel, 256> scan_digits;
-inline constexpr Compute<scatter_kernel<SmallSortTile>, SmallSortTile::threads> scatter_small_tiles;
-inline constexpr Compute<scatter_kernel<LargeSortTile>, LargeSortTile::threads> scatter_large_tiles;
+inline constexpr Compute<scatter_kernel<StandardTile<SmallSortTile>>, SmallSortTile::threads> scatter_small_tiles;
+inline constexpr Compute<scatter_kernel<StandardTile<LargeSortTile>>, LargeSortTile::threads> scatter_large_tiles;
 
 struct CopyItemsLayout {
   Uniform<u32> items;

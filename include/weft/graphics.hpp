@@ -1,4 +1,5 @@
-// Functions for kernels that make pictures. They need no library, and work on the host too. docs/graphics.md lists them.
+// Functions for kernels that make pictures. They need no library, and work on the host too. docs/graphics.md lists
+// them.
 #pragma once
 
 #include <weft/graphics/color.hpp>

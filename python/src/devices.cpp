@@ -8,7 +8,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Calls that come closer together than this are a burst. They were tuned on an H200, where a submit takes 20 µs.
+/// Calls that come closer together than this are a burst, and share a submit, which costs several times what a call
+/// does.
 constexpr std::chrono::microseconds burst_gap = 100us;
 constexpr std::size_t most_unsubmitted = 64;
 

@@ -9,6 +9,7 @@
 #include "runtime/call_checks.hpp"
 #include "sort_count_kernels.weft.hpp"
 #include "sort_staged_kernels.weft.hpp"
+#include "sort_word_kernels.weft.hpp"
 
 namespace weft::detail {
 namespace {
@@ -125,6 +126,39 @@ void sort_through_indices(Commands& commands, const RadixSort& sort) {
   record_copy(commands, {scratch}, {values});
 }
 
+/// Sorts integers of 64 bits as pairs of words: first by the low one, and then by the high one. A pass then stores
+/// whole sectors, where with whole keys it would store every other word twice over.
+void sort_by_words(Commands& commands, const RadixSort& sort) {
+  const auto halves_of = [&](const RawView& whole) {
+    const auto half = [&](std::size_t offset) {
+      return with_length_of({whole.buffer, whole.offset + offset, 0, sizeof(u32)}, sort.keys);
+    };
+    return std::array{half(0), half(sort.keys.size * sizeof(u32))};
+  };
+  const std::array words = halves_of(scratch_like(commands, sort.keys));
+  const std::array spare = halves_of(sort.keys);
+  const auto [low, high] = std::pair(typed<u32>(words[0]), typed<u32>(words[1]));
+
+  commands.dispatch_over(split_keys, {words_of(sort.keys), low, high}, low);
+  for (u32 own = 0; own < 2; ++own) {
+    const auto within = [&](u32 bit) { return std::clamp(bit, 32 * own, 32 * own + 32) - 32 * own; };
+    const RadixSort by_word{words[own],
+                            own == 1 ? sort.kind : KeyKind::unsigned_integer,
+                            &words[1 - own],
+                            {sort.options.descending, within(sort.options.begin_bit), within(sort.options.end_bit)}};
+    SortPasses(commands, by_word).record({words[own], words[1 - own]}, {spare[own], spare[1 - own]});
+  }
+  commands.dispatch_over(join_keys, {low, high, words_of(sort.keys)}, low);
+}
+
+/// With a short sort or few passes, taking the keys apart costs more than it saves. The order of a double's low word
+/// depends on its high one. With a count on the device, what lies past it must stay, so the keys' memory is not spare.
+bool pays_to_sort_by_words(const Device& device, const RadixSort& sort) {
+  return sort.keys.element_bytes == 8 && sort.kind != KeyKind::floating && sort.values == nullptr && !sort.keys.count &&
+         sort.options.end_bit - sort.options.begin_bit > digit_bits &&
+         sort.keys.size > tuning_for(device).short_items && !device.info().traits.has_serial_workgroups;
+}
+
 }  // namespace
 
 void record_radix_sort(Commands& commands, const RadixSort& sort) {
@@ -133,6 +167,7 @@ void record_radix_sort(Commands& commands, const RadixSort& sort) {
   if (sort.keys.size < 2 || sort.options.begin_bit == sort.options.end_bit) return;
   if (sort.values != nullptr && sort.values->element_bytes > most_carried_bytes)
     return sort_through_indices(commands, sort);
+  if (pays_to_sort_by_words(commands.device(), sort)) return sort_by_words(commands, sort);
   const RawView none = raw(length_of(sort.keys));
   const SortSide side{sort.keys, sort.values != nullptr ? *sort.values : none};
   const SortSide other{scratch_like(commands, side.keys),

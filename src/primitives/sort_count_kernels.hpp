@@ -13,10 +13,19 @@ inline constexpr u32 count_copies = 8;
 
 using CountMemory = std::array<Atomic<u32>, std::size_t{digit_count} * count_copies>;
 
-inline void count_tile(const CountLayout& res, const Invocation& ctx, ItemSpan own, CountMemory& counts) {
+/// `HasQuads` says whether `load4` is one load.
+template <bool HasQuads>
+void count_tile(const CountLayout& res, const Invocation& ctx, ItemSpan own, CountMemory& counts) {
   const SortKeys& keys = res.keys;
   const auto count = [&](u32 digit) { counts[digit * count_copies + ctx.local_index % count_copies].fetch_add(1); };
-  if (keys.words == 1 && own.end - own.first == res.tile_items) {
+  const bool is_whole = keys.words == 1 && own.end - own.first == res.tile_items;
+  if (is_whole && !HasQuads) {
+    std::array<u32, 32> loaded;
+    const u32 rounds = res.tile_items / count_threads;
+    WEFT_UNROLL for (u32 round = 0; round < rounds; ++round) loaded[round] =
+        keys.in[own.first + round * count_threads + ctx.local_index];
+    WEFT_UNROLL for (u32 round = 0; round < rounds; ++round) count(keys.digit_of(loaded[round]));
+  } else if (is_whole) {
     constexpr u32 most_rounds = 16;
     const u32 quads = res.tile_items / 4;
     const u32 rounds = (quads + count_threads - 1) / count_threads;
@@ -35,14 +44,15 @@ inline void count_tile(const CountLayout& res, const Invocation& ctx, ItemSpan o
   }
 }
 
-inline void count_batch(const CountLayout& res, u32 size, const Invocation& ctx, Workgroup<CountMemory> counts) {
+template <bool HasQuads>
+void count_batch(const CountLayout& res, u32 size, const Invocation& ctx, Workgroup<CountMemory> counts) {
   const DigitTable table{ctx.workgroup_count.x};
   const u32 digit = ctx.local_index;
   const u32 first = ctx.workgroup_id.x * res.batch_tiles;
   u32 total = 0;
   for (u32 tile = first; tile < first + res.batch_tiles && tile * res.tile_items < size; ++tile) {
     if (res.batch_tiles > 1) res.table[table.tile_entry(digit, tile)] = total;
-    count_tile(res, ctx, tile_span(size, tile, res.tile_items), *counts);
+    count_tile<HasQuads>(res, ctx, tile_span(size, tile, res.tile_items), *counts);
     workgroup_memory_barrier();
     total = 0;
     WEFT_UNROLL for (u32 copy = 0; copy < count_copies; ++copy) total +=
@@ -53,7 +63,7 @@ inline void count_batch(const CountLayout& res, u32 size, const Invocation& ctx,
 }
 
 inline void count_digits(CountLayout res, Invocation ctx, Workgroup<CountMemory> counts) {
-  count_batch(res, res.keys.size(), ctx, counts);
+  count_batch<true>(res, res.keys.size(), ctx, counts);
 }
 
 struct RowLayout {

@@ -25,7 +25,8 @@ struct SortTile {
   static constexpr u32 sharers = std::max(1U, Threads / digit_count);
   static constexpr u32 histograms_each = half_warps / sharers;
   static constexpr u32 words_beside_histograms = Threads * MostRounds;
-  static constexpr bool holds_ranks = true;  ///< Each item's rank stays in a register until all are known.
+  static constexpr bool holds_ranks = true;           ///< Each item's rank stays in a register until all are known.
+  static constexpr bool has_subgroup_barrier = true;  ///< Without one, a half-warp waits for its whole workgroup.
 };
 
 /// Under Vulkan, the workgroups on one multiprocessor of an H200 share 48 KiB. With 24 KiB each, two run at a time.
@@ -112,6 +113,11 @@ struct Scatter {
     sync_half_warp();
     const u32 from_here = count_one_bits(seen & (0x10000 - own_bit));
     const u32 rank = (seen >> 16) - from_here;
+    if constexpr (!Tile::has_subgroup_barrier) {
+      // This is one more atomic for each lane, but it commutes with the next round's, and so saves a barrier.
+      word.fetch_and(~own_bit);
+      return rank;
+    }
     // The two words are equal. The first needs the rank at once, so that a driver cannot put off working it out, and
     // hold both of its terms in registers meanwhile.
     if (from_here == 1) word.store(Tile::holds_ranks ? (rank + 1) << 16 : seen & 0xffff0000);

@@ -53,6 +53,20 @@ bool finish_work_when_this_thread_ends() {
 
 [[maybe_unused]] const bool main_thread_finishes_work = finish_work_when_this_thread_ends();
 
+/// NVIDIA's Vulkan driver waits at exit for its own threads, which a child of `fork` does not have. So a child ends
+/// just before the driver's handler would run.
+void spare_children_the_drivers_exit() {
+#ifdef __GLIBC__
+  static const u32 opened_at = fork_depth();
+  const auto end_child = [](int status, void* /*unused*/) {
+    if (fork_depth() == opened_at) return;
+    std::fflush(nullptr);
+    std::_Exit(status);
+  };
+  on_exit(end_child, nullptr);
+#endif
+}
+
 }  // namespace
 
 void finish_work_at_exit(const std::shared_ptr<DeviceState>& device) {
@@ -69,6 +83,7 @@ void finish_work_at_exit(const std::shared_ptr<DeviceState>& device) {
       finish_all_work();
       gpu_driver_is_gone = true;
     });
+    if (device->backend->info.kind == DeviceKind::gpu) spare_children_the_drivers_exit();
   }
 }
 

@@ -71,6 +71,25 @@ TEST_P(Primitive, SortThroughStagedTiles) {
   }
 }
 
+TEST_P(Primitive, LongIntegersSortByTheirWords) {
+  detail::Tuning tuning = detail::tuning_for(device);
+  tuning.short_items = 0;
+  const detail::ScopedTuning chosen(tuning);
+  const Words words = random_words(2 * 6001, 7, 0xc00181ff);
+  std::vector<i64> keys(words.size() / 2);
+  std::memcpy(keys.data(), words.data(), 8 * keys.size());
+  const Buffer whole(device, keys);
+  const Buffer by_bits(device, keys);
+  sort(commands, whole.subspan(1, 5999), {.descending = true});
+  sort(commands, by_bits, {.begin_bit = 28, .end_bit = 41});
+
+  std::vector<i64> wanted = keys;
+  std::ranges::sort(std::span(wanted).subspan(1, 5999), std::greater());
+  EXPECT_TRUE(run_and_read(whole) == wanted);
+  std::ranges::stable_sort(keys, {}, [](i64 key) { return key >> 28 & 0x1fff; });
+  EXPECT_TRUE(by_bits.read() == keys);
+}
+
 TEST_P(Primitive, TiesKeepTheirOrder) {
   Words keys(5000, 0x102);
   for (std::size_t i = 1; i < keys.size(); i += 2) keys[i] = 0x101;

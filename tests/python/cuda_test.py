@@ -84,8 +84,9 @@ def test_jax_is_shared_and_never_changed():
     keys = jnp.arange(COUNT, 0, -1, dtype=jnp.int32)
     assert weft.reduce(keys, op=weft.Maximum).item() == COUNT
     buffer = weft.Buffer(keys, copy=False)
-    assert jnp.from_dlpack(buffer).unsafe_buffer_pointer() == keys.unsafe_buffer_pointer()
+    assert buffer._view().address() == keys.unsafe_buffer_pointer()
     weft.sort(buffer)
+    assert jnp.from_dlpack(buffer).unsafe_buffer_pointer() == buffer._view().address()
     assert (int(jnp.from_dlpack(buffer)[0]), int(keys[0])) == (1, COUNT)
     with pytest.raises(weft.InputError, match="would be written"):
         weft.sort(keys)

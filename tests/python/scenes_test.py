@@ -122,7 +122,10 @@ def test_a_loaded_scene_can_be_changed_and_keeps_its_lines():
     assert isinstance(scene.shapes[0], fdtd.Cylinder)
     assert scene.sources[0].from_ == ["0.2 um", "0.8 um"]
     scene.shapes[0].material = "silicone"
-    with pytest.raises(weft.InputError, match=r"ring_resonator.toml:\d+, changed at scenes_test.py:\d+ \(shapes\[0\]\).*Did you mean 'silicon'"):
+    with pytest.raises(
+        weft.InputError,
+        match=r"ring_resonator.toml:\d+, changed at scenes_test.py:\d+ \(shapes\[0\]\).*Did you mean 'silicon'",
+    ):
         scene.check()
 
 

@@ -65,7 +65,8 @@ NoiseCell nearest_sites(vec<f32, N> point, u32 seed) {
 
 }  // namespace detail
 
-/// Cellular noise (Worley, "A Cellular Texture Basis Function", 1996), with one random site in each unit square or cube.
+/// Cellular noise (Worley, "A Cellular Texture Basis Function", 1996), with one random site in each unit square or
+/// cube.
 inline NoiseCell cellular_noise(vec2f point, u32 seed = 0) { return detail::nearest_sites(point, seed); }
 inline NoiseCell cellular_noise(vec3f point, u32 seed = 0) { return detail::nearest_sites(point, seed); }
 

@@ -33,7 +33,8 @@ inline mat4x4f rotation_about(vec3f axis, f32 angle) {
 inline mat4x4f look_at(vec3f eye, vec3f target, vec3f up = {0, 1, 0}) {
   const vec3f back = normalize(eye - target);
   vec3f right = cross(up, back);
-  if (dot(right, right) <= 1e-12F * dot(up, up)) right = cross(abs(back.z) < 0.9F ? vec3f(0, 0, -1) : vec3f(0, 1, 0), back);
+  if (dot(right, right) <= 1e-12F * dot(up, up))
+    right = cross(abs(back.z) < 0.9F ? vec3f(0, 0, -1) : vec3f(0, 1, 0), back);
   right = normalize(right);
   const mat3x3f to_view = transpose(mat3x3f(right, cross(back, right), back));
   return affine(to_view, -(to_view * eye));

@@ -71,8 +71,8 @@ inline void call_the_library(EffectLayout res, Invocation ctx) {
                        apply_attractor(now, v, x, x) + apply_conform_to_sphere(now, v, x, x, x, x) +
                        apply_turbulence(now, x, x, x);
   const vec3f others = velocity_of(state) + transform_point(pose, v) + transform_vector(pose, v) +
-                       inverse_transform_vector(pose, v) + rotated(v, v, x) + from_hsv(x, x, x) + simplex_curl(v, vec3u(n)) +
-                       point_on_arc(v, v, v, x, x);
+                       inverse_transform_vector(pose, v) + rotated(v, v, x) + from_hsv(x, x, x) +
+                       simplex_curl(v, vec3u(n)) + point_on_arc(v, v, v, x, x);
   const FlightState flight = begin_flight(res.flights[n]);
   const SweepHit hit = sweep_plane(flight, {scalars * shapes, forces + others}, SweepHit());
   res.flights[n] = end_flight(resolve_hit(flight, hit), hit);

@@ -63,7 +63,8 @@ inline vec3f apply_turbulence(ForceInput now, f32 strength, f32 size, f32 rate) 
   const vec3f slide = slid.rest * vec3f(0.36F, 0.48F, 0.8F);
   const vec3u blocks = slid.count * vec3u(9, 12, 20);
   return apply_acceleration(
-      now, strength * 0.7071F * (simplex_curl(point + slide, blocks) + simplex_curl(point - slide + 31.7F, 0U - blocks)));
+      now,
+      strength * 0.7071F * (simplex_curl(point + slide, blocks) + simplex_curl(point - slide + 31.7F, 0U - blocks)));
 }
 
 }  // namespace weft::effects
