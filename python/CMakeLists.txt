@@ -12,6 +12,9 @@ set_target_properties(weft-python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DI
                       INSTALL_RPATH ${WEFT_OWN_FOLDER}/lib)
 target_compile_definitions(weft-python PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft-python PRIVATE weft::formats fmt::fmt ${CMAKE_DL_LIBS})
+# With an RPATH in place of a RUNPATH, the interpreter's own is searched too. Conda's has a newer libstdc++ than the
+# system's, which the packages that are imported later need.
+target_link_options(weft-python PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--disable-new-dtags>)
 weft_own_target(weft-python)
 if(TARGET weft-python-lint)
   target_include_directories(weft-python-lint SYSTEM PRIVATE ${NB_DIR}/include ${Python_INCLUDE_DIRS})

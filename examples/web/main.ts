@@ -40,7 +40,7 @@ async function main(): Promise<void> {
     projection.dispatchThreads(compute, projectionGroup, count);
     primitives.compact(compute, { input: sprites, flags: isVisible, output: visible, outputCount: instances });
     keys.dispatchThreads(compute, keysGroup, count);
-    primitives.sort(compute, { keys: depths, type: "f32", values: visible, descending: true, count: instances });
+    primitives.sort(compute, { keys: depths, values: visible, descending: true, count: instances });
     compute.end();
 
     const target = context.getCurrentTexture().createView();

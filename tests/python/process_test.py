@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import sys
 import threading
 import time
 
@@ -63,6 +64,11 @@ def test_ctrl_c_stops_a_picture_and_frees_its_world():
 def test_ctrl_c_stops_a_kernel_on_the_host():
     set_up = "k = weft.compile(HERE / 'kernels.hpp'); a = np.zeros(2**24, 'f4'); k.spin(threads=64, amount=1, values=a)"
     assert after_ctrl_c(set_up, "k.spin(threads=len(a), amount=1e6, values=a)", "print(a[64] > 0, a[-1])") == "True 0.0"
+
+
+def test_it_may_be_imported_before_other_libraries_of_cpp():
+    pytest.importorskip("matplotlib")
+    subprocess.run([sys.executable, "-c", "import weft, matplotlib.pyplot"], check=True)
 
 
 def test_other_threads_run_during_a_long_call():

@@ -10,6 +10,8 @@ inline constexpr u32 threads = 64;
 inline constexpr f32 half = 0.5F;
 inline constexpr u64 huge = ~u64{0};
 
+enum class Phase : u32 { solid, gas = 7 };
+
 /// Its name is one of JavaScript's own.
 struct Map {
   i16 small;
@@ -69,11 +71,22 @@ inline void subgroup_kernel(SumLayout res, Invocation /*ctx*/) { res.total[0].st
 inline void checking_kernel(SumLayout res, Invocation /*ctx*/) { WEFT_ASSERT(res.values[0] == 0); }
 
 namespace a {
+inline constexpr i32 size = -1;
 inline constexpr Compute<sum_kernel, threads> sum;
-}
+}  // namespace a
 namespace b {
+inline constexpr i32 size = 2;
 inline constexpr Compute<subgroup_kernel, threads> sum;
-}
+}  // namespace b
 inline constexpr Compute<checking_kernel, 1> function;
+
+struct BytesLayout {
+  MutStorage<u8> bytes;
+};
+
+inline void bytes_kernel(BytesLayout res, Invocation /*ctx*/) { res.bytes.back() = 1; }
+
+inline constexpr Compute<bytes_kernel, 1> mark_last;
+inline constexpr Compute<bytes_kernel, 32, 32> too_wide;
 
 }  // namespace layouts

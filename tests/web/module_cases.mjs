@@ -1,5 +1,5 @@
 // The module that `weftc --typescript` makes of layouts.hpp.
-import { createBuffer, f32, u32 } from "weft-gpu";
+import { createBuffer, f32, mat2x3f, u32, u8 } from "weft-gpu";
 import { refuses, same } from "./checks.mjs";
 import * as layouts from "./dist/layouts.js";
 
@@ -25,6 +25,8 @@ export const moduleCases = {
     const wanted = { weight: 6, place: [6, 1, 2], turn, serial: 2n ** 40n - 1n, maps: [map, changed] };
     same(text(await own_records.read()), text(Array(100).fill(wanted)));
     same([layouts.threads, layouts.half, layouts.huge, layouts.Record.size], [64, 0.5, 2n ** 64n - 1n, 128]);
+    same([layouts.Phase.gas, layouts.layouts_a_size, layouts.layouts_b_size], [7, -1, 2]);
+    same(text(await createBuffer(t.device, mat2x3f, [Float32Array.of(1, 2, 3, 4, 5, 6)]).read()), ["[[[1,2,3],[4,5,6]]]"]);
   },
 
   async "a kernel takes subgroups where there are some"(t) {
@@ -46,9 +48,13 @@ export const moduleCases = {
     const pipeline = layouts.layouts_a_sum.pipeline(t.device);
     const [words, floats] = [createBuffer(t.device, u32, 4), createBuffer(t.device, f32, 4)];
     refuses(() => pipeline.bindGroup({ values: floats, total: words }), "values must be a TypedBuffer of u32");
-    refuses(() => pipeline.bindGroup({ value: words, total: words }), "value is unknown or missing");
-    refuses(() => layouts.advance.pipeline(t.device, { turns: true }), "unused is unknown or missing");
+    refuses(() => pipeline.bindGroup({ value: words, total: words }), "value is unknown");
+    refuses(() => layouts.advance.pipeline(t.device, { turns: true }), "lack unused");
     refuses(() => words.write([-1]), "-1 is no value of u32");
+    refuses(() => floats.write([1e60]), "is no value of f32");
+    refuses(() => floats.write(1), "must be an array");
+    refuses(() => layouts.mark_last.pipeline(t.device).bindGroup({ bytes: createBuffer(t.device, u8, 5) }), "padding");
+    refuses(() => layouts.too_wide.pipeline(t.device), "maxComputeInvocationsPerWorkgroup is at least 1024");
     refuses(() => words.write([1, 2], 3), "do not fit");
     refuses(() => createBuffer(t.device, layouts.Settings, [{ weights: [1, 2, 3] }]), "needs the member step");
     refuses(() => dispatch(t, pipeline, { values: words, total: createBuffer(t.device, u32, 1) }, 2 ** 23), "over 65535");

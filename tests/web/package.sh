@@ -15,7 +15,7 @@ npm install --prefer-offline --no-audit --no-fund --silent ./weft-gpu-*.tgz
 ln -sfn "$root"/tests/dawn/node_modules/{playwright-core,webgpu} node_modules
 "$WEFTC" layouts.hpp --typescript layouts.ts
 "$WEFTC" "$root/examples/particles/particles.hpp" --typescript particles.ts
-sed -n '/^```ts$/,/^```$/{/```/!p}' "$root/docs/web.md" >manual.ts
+awk '/^```/ { is_code = /ts$/; next } is_code' "$root/docs/web.md" >manual.ts
 npm run --silent build
 if [[ -d ${VK_DRIVER_FILES:-} ]]; then node in_dawn.mjs roomy; fi
 if [[ -n ${3:-} ]]; then node in_chromium.mjs "$3" "$2"; fi

@@ -145,7 +145,12 @@ export const primitiveCases = {
       refuses(sort({ count: 1.5 }), "must be a whole number");
       refuses(sort({ values: keys }), "overlap");
       refuses(sort({ keys: { buffer: keys, offset: 4 } }), "must be a multiple of 256");
-      refuses(sort({ keys: floats }), "keys holds f32, and type is u32");
+      refuses(sort({ keys: floats }), "keys holds f32, and must hold u32");
+      refuses(sort({ count: floats }), "count holds f32");
+      refuses(sort({ keys: short, values: keys }), "give valueSize");
+      refuses(sort({ type: undefined }), "type is undefined");
+      refuses(sort({ reverse: true }), "there is no option reverse");
+      refuses(() => t.primitives.reduce(encoder, { input: floats, total: count }), "total holds u32, and must hold f32");
       refuses(sort({ keys: given }), "must be a GPUBuffer");
       refuses(sort({ type: "float" }), "one of u32, i32, f32");
       refuses(sort({ endBit: 33 }), "endBit is 33");

@@ -29,9 +29,9 @@ export function check(device: GPUDevice, pass: GPUComputePassEncoder, raw: GPUBu
   // @ts-expect-error
   advance.pipeline(device, { turns: 1, unused: 0 });
   // @ts-expect-error
-  own_settings.write([{ weights: [1, 2], step: 1, is_on: true }]);
+  own_settings.write([{ weights: 1, step: 1, is_on: true }]);
   // @ts-expect-error
   createBuffer(device, Map, [{ small: 1, bytes: [1, 2], packd: [1, 2, 3] }]);
   // @ts-expect-error
-  new Primitives(device).sort(pass, { keys: raw });
+  new Primitives(device).sort(pass, { keys: raw, type: "float" });
 }

@@ -1,5 +1,5 @@
 import { copy_word } from "./kernels.js";
-import { Argument, type Count, type Range, type Word, type Words, mostItems, requireWhole } from "./ranges.js";
+import { Argument, type Count, type Range, type Word, type Words, mostItems, requireWhole, typeOf } from "./ranges.js";
 import type { Scratch } from "./scratch.js";
 import type { Buffers, Pipeline, Types } from "./weft_runtime.js";
 
@@ -17,15 +17,25 @@ export class Call {
     this.scratch = scratch;
   }
 
-  argument(name: string, range: Range, itemSize?: number): Argument {
-    return new Argument(this.device, name, range, itemSize);
+  /** A `TypedBuffer` must hold the type that the call needs. */
+  numbers(name: string, range: Range, type: string): Argument {
+    const own = typeOf(range)?.name ?? type;
+    if (own !== type) throw new TypeError(`${name} holds ${own}, and must hold ${type}`);
+    return new Argument(this.device, name, range, 4);
   }
 
-  /** A `TypedBuffer` must agree with the type that the call names. */
-  numbers(name: string, range: Range, type: string): Argument {
-    const own = (range as Partial<Words> | undefined)?.type?.name ?? type;
-    if (own !== type) throw new TypeError(`${name} holds ${own}, and type is ${type}`);
-    return this.argument(name, range, 4);
+  /**
+   * Takes an array whose items only move. With no `size` and no type, they are words, unless the array has twice as many
+   * of those as `beside` has items.
+   */
+  items(name: string, range: Range, size: number | undefined, sizeName: string, beside: Argument): Argument {
+    const own = typeOf(range)?.size;
+    if (own !== undefined && size !== undefined && own !== size)
+      throw new TypeError(`the items of ${name} have ${own} bytes, and must have ${size}`);
+    const items = new Argument(this.device, name, range, size ?? own ?? 4);
+    if ((size ?? own) === undefined && beside.length > 0 && items.length >= 2 * beside.length)
+      throw new TypeError(`${name} is much longer than ${beside.name}, so its items may be too: give ${sizeName}`);
+    return items;
   }
 
   /** Returns the most items that there can be, and a uniform with their number. `length` is what the input holds. */
@@ -33,7 +43,7 @@ export class Call {
     const capacity = requireWhole("the number of items", typeof count === "number" ? count : length, 0, most);
     if (count === undefined || typeof count === "number") return { capacity, items: this.scratch.word(capacity) };
     const items = this.scratch.words("count");
-    this.#copyWord(this.argument("count", count, 4).upTo(1), items, capacity);
+    this.#copyWord(this.numbers("count", count, "u32").upTo(1), items, capacity);
     return { capacity, items };
   }
 
@@ -47,8 +57,8 @@ export class Call {
   }
 
   /** A result goes through a word of Weft's own, so the caller's may be anywhere, even in one of the inputs. */
-  deliver(result: Words, name: string, to: Word): void {
-    this.#copyWord(result, this.argument(name, to, 4).upTo(1), 2 ** 32 - 1);
+  deliver(result: Words, name: string, to: Word, type: string): void {
+    this.#copyWord(result, this.numbers(name, to, type).upTo(1), 2 ** 32 - 1);
   }
 
   record(encoder: Encoder, label: string): void {

@@ -24,6 +24,16 @@ export interface DispatchArgumentsOptions {
   inRows?: boolean;
 }
 
+const scanKeys = ["input", "output", "type", "op", "total"];
+const optionKeys = {
+  reduce: ["input", "type", "op", "total"],
+  inclusiveScan: scanKeys,
+  exclusiveScan: scanKeys,
+  compact: ["input", "flags", "output", "outputCount", "itemSize"],
+  sort: ["keys", "type", "values", "valueSize", "descending", "beginBit", "endBit"],
+  dispatchArguments: ["capacity", "threadsPerGroup", "output", "inRows"],
+};
+
 function planDispatchArguments(call: Call, options: DispatchArgumentsOptions): void {
   const threads = requireWhole("threadsPerGroup", options.threadsPerGroup, 1, 2 ** 32 - 1);
   const most = Math.min(threads * 65535 ** (options.inRows ? 2 : 1), 2 ** 32 - 1);
@@ -32,7 +42,7 @@ function planDispatchArguments(call: Call, options: DispatchArgumentsOptions): v
   const buffers = {
     items: call.extent(options.count, capacity, most).items,
     threads_per_group: call.scratch.word(threads),
-    output: call.argument("output", options.output, 4).upTo(3),
+    output: call.numbers("output", options.output, "u32").upTo(3),
   };
   call.dispatch(dispatch_arguments.pipeline(call.device), buffers, 1);
 }
@@ -52,32 +62,32 @@ export class Primitives {
 
   /** Combines all items into one. */
   reduce(encoder: Encoder, options: ReduceOptions): void {
-    this.#record(encoder, "reduce", (call) => planReduce(call, options));
+    this.#record(encoder, "reduce", options, (call) => planReduce(call, options));
   }
 
   /** Each item is combined with all before it. */
   inclusiveScan(encoder: Encoder, options: ScanOptions): void {
-    this.#record(encoder, "inclusiveScan", (call) => planScan(call, options, false));
+    this.#record(encoder, "inclusiveScan", options, (call) => planScan(call, options, false));
   }
 
   /** Each item is replaced by all before it, combined. */
   exclusiveScan(encoder: Encoder, options: ScanOptions): void {
-    this.#record(encoder, "exclusiveScan", (call) => planScan(call, options, true));
+    this.#record(encoder, "exclusiveScan", options, (call) => planScan(call, options, true));
   }
 
   /** Keeps the flagged items, in their order. */
   compact(encoder: Encoder, options: CompactOptions): void {
-    this.#record(encoder, "compact", (call) => planCompact(call, options));
+    this.#record(encoder, "compact", options, (call) => planCompact(call, options));
   }
 
   /** Sorts in place. Equal keys keep their order. */
   sort(encoder: Encoder, options: SortOptions): void {
-    this.#record(encoder, "sort", (call) => planSort(call, options));
+    this.#record(encoder, "sort", options, (call) => planSort(call, options));
   }
 
   /** Turns a count on the device into the arguments of an indirect dispatch. */
   dispatchArguments(encoder: Encoder, options: DispatchArgumentsOptions): void {
-    this.#record(encoder, "dispatchArguments", (call) => planDispatchArguments(call, options));
+    this.#record(encoder, "dispatchArguments", options, (call) => planDispatchArguments(call, options));
   }
 
   /** Frees its scratch memory at once, so submit what you have recorded first. A later call takes new memory. */
@@ -85,9 +95,12 @@ export class Primitives {
     this.#scratch.destroy();
   }
 
-  #record(encoder: Encoder, name: string, plan: (call: Call) => void): void {
+  #record(encoder: Encoder, name: keyof typeof optionKeys, options: object, plan: (call: Call) => void): void {
     const call = new Call(this.#device, this.#scratch);
     try {
+      const known = [...optionKeys[name], "count"];
+      const unknown = Object.keys(options).find((key) => !known.includes(key));
+      if (unknown) throw new TypeError(`there is no option ${unknown}. It can be ${known.join(", ")}`);
       plan(call);
     } catch (error) {
       if (error instanceof Error) error.message = `${name}: ${error.message}`;

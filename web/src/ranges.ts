@@ -1,5 +1,5 @@
 // The caller's buffers, checked before anything is recorded. WebGPU's own errors come later, and name no argument.
-import { TypedBuffer, u32 } from "./weft_runtime.js";
+import { type Type, TypedBuffer, u32 } from "./weft_runtime.js";
 
 /** A buffer with the usage `STORAGE`, or a range of one that starts at a multiple of 256 bytes. */
 export type Range = GPUBuffer | GPUBufferBinding;
@@ -15,26 +15,29 @@ export type Words = TypedBuffer<typeof u32>;
 /** A sort's tiles must fit on one axis of a grid. */
 export const mostItems = 2 ** 27;
 
+/** Returns the type of a `TypedBuffer`'s elements, and nothing for any other range. */
+export const typeOf = (range: Range | undefined) => (range as Partial<TypedBuffer<Type>> | undefined)?.type;
+
 /** One argument of a call. */
 export class Argument {
   readonly name: string;
   readonly buffer: GPUBuffer;
   readonly offset: number;
   readonly size: number;
-  /** In bytes. It is that of a `TypedBuffer`'s type unless it is given, and else 4. */
+  /** In bytes. */
   readonly itemSize: number;
   readonly #device: GPUDevice;
 
-  constructor(device: GPUDevice, name: string, range: Range, itemSize?: number) {
+  constructor(device: GPUDevice, name: string, range: Range, itemSize: number) {
     const binding: GPUBufferBinding = typeof range === "object" && "buffer" in range ? range : { buffer: range };
     if (!(binding.buffer?.usage & GPUBufferUsage.STORAGE))
-      throw new TypeError(`${name} must be a GPUBuffer with the usage STORAGE, or a range of one`);
+      throw new TypeError(`${name} must be a GPUBuffer with the usage STORAGE, or a range { buffer, offset } of a GPUBuffer`);
     this.#device = device;
     this.name = name;
     this.buffer = binding.buffer;
     this.offset = binding.offset ?? 0;
     this.size = binding.size ?? this.buffer.size - this.offset;
-    this.itemSize = itemSize ?? (range as Partial<Words>).type?.size ?? 4;
+    this.itemSize = itemSize;
     if (!(this.offset >= 0 && this.size >= 0 && this.offset + this.size <= this.buffer.size))
       throw new RangeError(`${name} has ${this.size} bytes from ${this.offset}, in a buffer of ${this.buffer.size}`);
     if (!(this.itemSize > 0 && this.itemSize % 4 === 0))
@@ -82,7 +85,7 @@ export function requireWhole(name: string, value: number, least: number, most: n
   throw new RangeError(`${name} is ${value}, and must be a whole number from ${least} to ${most}`);
 }
 
-export function choose<T>(name: string, given: string, choices: Record<string, T>): T {
-  if (Object.hasOwn(choices, given)) return choices[given];
+export function choose<T>(name: string, given: string | undefined, choices: Record<string, T>): T {
+  if (given !== undefined && Object.hasOwn(choices, given)) return choices[given] as T;
   throw new TypeError(`${name} is ${given}, and must be one of ${Object.keys(choices).join(", ")}`);
 }

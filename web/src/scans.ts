@@ -1,14 +1,15 @@
 // Reduce-then-scan: each workgroup combines a run of tiles, and then goes over it again. None waits for another.
 import type { Call } from "./call.js";
 import * as kernels from "./kernels.js";
-import { type Count, type Range, type Word, choose } from "./ranges.js";
+import { type Count, type Range, type Word, choose, typeOf } from "./ranges.js";
 
 export type NumberType = "u32" | "i32" | "f32";
 export type Operator = "sum" | "min" | "max";
 
 export interface ReduceOptions {
   input: Range;
-  type: NumberType;
+  /** A `TypedBuffer` needs none. */
+  type?: NumberType;
   /** With no items, it gets the operator's identity. */
   total: Word;
   /** By default it is `"sum"`. Sums of integers wrap round. */
@@ -43,7 +44,10 @@ const builtins = {
   max: { u32: kernels.max_unsigned, i32: kernels.max_signed, f32: kernels.max_floats },
 };
 
-const builtinOf = ({ op = "sum", type }: ScanOptions) => choose("type", type, choose("op", op, builtins));
+function operationOf(options: ScanOptions): { type: string; op: number } {
+  const type = options.type ?? typeOf(options.input)?.name;
+  return { op: choose("type", type, choose("op", options.op ?? "sum", builtins)), type: String(type) };
+}
 
 /** The runs' totals fit in one tile. */
 function runsOf(capacity: number): number {
@@ -51,42 +55,45 @@ function runsOf(capacity: number): number {
 }
 
 export function planReduce(call: Call, options: ReduceOptions): void {
-  const given = call.numbers("input", options.input, options.type);
+  const { type, op } = operationOf(options);
+  const given = call.numbers("input", options.input, type);
   const { capacity, items } = call.extent(options.count, given.length);
   const runs = runsOf(capacity);
-  const pipeline = kernels.reduce.pipeline(call.device, { op: builtinOf(options) });
+  const pipeline = kernels.reduce.pipeline(call.device, { op });
   const [partials, total] = [call.scratch.words("partials", runs), call.scratch.words("total")];
   call.dispatch(pipeline, { items, input: call.bound(given, capacity), partials }, runs);
   call.dispatch(pipeline, { items: call.scratch.word(runs), input: partials, partials: total }, 1);
-  call.deliver(total, "total", options.total);
+  call.deliver(total, "total", options.total, type);
 }
 
 export function planScan(call: Call, options: ScanOptions, isExclusive: boolean): void {
-  const from = call.numbers("input", options.input, options.type);
-  const to = options.output ? call.numbers("output", options.output, options.type) : from;
+  const { type, op } = operationOf(options);
+  const from = call.numbers("input", options.input, type);
+  const to = options.output ? call.numbers("output", options.output, type) : from;
   const inPlace = from.buffer === to.buffer && from.offset === to.offset;
   if (!inPlace) from.requireOtherBuffer(to);
   const { capacity, items } = call.extent(options.count, from.length);
-  const [op, runs] = [builtinOf(options), runsOf(capacity)];
+  const runs = runsOf(capacity);
   const [input, output] = [call.bound(from, capacity), call.bound(to, capacity)];
   const [partials, total] = [call.scratch.words("partials", runs), call.scratch.words("total")];
   if (runs > 1) call.dispatch(kernels.reduce.pipeline(call.device, { op }), { items, input, partials }, runs);
   const pipeline = kernels.scan.pipeline(call.device, { op, is_exclusive: isExclusive, in_place: inPlace });
   call.dispatch(pipeline, { items, input: inPlace ? items : input, partials, output, total }, runs);
-  if (options.total) call.deliver(total, "total", options.total);
+  if (options.total) call.deliver(total, "total", options.total, type);
 }
 
 export function planCompact(call: Call, options: CompactOptions): void {
-  const from = call.argument("input", options.input, options.itemSize);
-  const [tested, to] = [call.argument("flags", options.flags, 4), call.argument("output", options.output, from.itemSize)];
+  const tested = call.numbers("flags", options.flags, "u32");
+  const from = call.items("input", options.input, options.itemSize ?? typeOf(options.output)?.size, "itemSize", tested);
+  const to = call.items("output", options.output, from.itemSize, "itemSize", tested);
   from.requireOtherBuffer(to);
   tested.requireOtherBuffer(to);
   const { capacity, items } = call.extent(options.count, from.length);
-  const [input, flags, output] = [from, tested, to].map((each) => call.bound(each, capacity));
+  const [input, flags, output] = [call.bound(from, capacity), call.bound(tested, capacity), call.bound(to, capacity)];
   const runs = runsOf(capacity);
   const [partials, total] = [call.scratch.words("partials", runs), call.scratch.words("total")];
   if (runs > 1) call.dispatch(kernels.count_flags.pipeline(call.device), { items, flags, partials }, runs);
   const pipeline = kernels.compact.pipeline(call.device, { item_words: from.itemSize / 4 });
   call.dispatch(pipeline, { items, flags, input, partials, output, total }, runs);
-  call.deliver(total, "outputCount", options.outputCount);
+  call.deliver(total, "outputCount", options.outputCount, "u32");
 }

@@ -1,5 +1,5 @@
 import type { Words } from "./ranges.js";
-import { type Type, TypedBuffer, type ValueOf, createBuffer, u32 } from "./weft_runtime.js";
+import { type InputOf, type Type, TypedBuffer, createBuffer, u32 } from "./weft_runtime.js";
 
 const mostUniforms = 1024;
 
@@ -31,7 +31,7 @@ export class Scratch {
   }
 
   /** Each value has a buffer that never changes. A write to a shared one would reach all the calls of a submit. */
-  uniform<T extends Type>(type: T, value: ValueOf<T>): TypedBuffer<T> {
+  uniform<T extends Type>(type: T, value: InputOf<T>): TypedBuffer<T> {
     const key = type.name + JSON.stringify(value);
     if (!this.#uniforms.has(key)) {
       if (this.#uniforms.size === mostUniforms) this.#uniforms.clear();

@@ -1,13 +1,13 @@
 // The passes of the radix sort, each of which counts its tiles' digits, scans the counts and scatters the tiles.
 import type { Call } from "./call.js";
 import * as kernels from "./kernels.js";
-import { type Count, type Range, choose, requireWhole } from "./ranges.js";
+import { type Count, type Range, choose, requireWhole, typeOf } from "./ranges.js";
 import type { NumberType } from "./scans.js";
 
 export interface SortOptions {
   keys: Range;
-  /** Among floats, -0 equals +0, and NaNs come last in either direction. */
-  type: NumberType;
+  /** A `TypedBuffer` needs none. Among floats, -0 equals +0, and NaNs come last in either direction. */
+  type?: NumberType;
   /** Each goes where its key does. */
   values?: Range;
   /** In bytes. By default it is that of a `TypedBuffer`'s elements, and else 4. */
@@ -36,16 +36,18 @@ const largeTiles = {
 
 /** A workgroup counts a batch of tiles, as long as that leaves enough workgroups to fill a large GPU. */
 function tilesInABatch(tiles: number): number {
-  return Math.min(2 ** Math.floor(Math.log2(Math.max(tiles / 700, 1))), 16);
+  return Math.min(2 ** Math.floor(Math.log2(Math.max(tiles / 350, 1))), 16);
 }
 
 export function planSort(call: Call, options: SortOptions): void {
   const { device, scratch } = call;
-  const keys = call.numbers("keys", options.keys, options.type);
-  const values = options.values && call.argument("values", options.values, options.valueSize);
+  const type = options.type ?? typeOf(options.keys)?.name;
+  const kind = choose("type", type, keyKinds);
+  const keys = call.numbers("keys", options.keys, String(type));
+  const values = options.values && call.items("values", options.values, options.valueSize, "valueSize", keys);
   const endBit = requireWhole("endBit", options.endBit ?? 32, 0, 32);
   const beginBit = requireWhole("beginBit", options.beginBit ?? 0, 0, endBit);
-  const order = { pass_kind: choose("type", options.type, keyKinds), pass_descending: options.descending ?? false };
+  const order = { pass_kind: kind, pass_descending: options.descending ?? false };
   const { capacity, items } = call.extent(options.count, keys.length);
   values?.requireApart(keys, capacity);
   const valueWords = values ? values.itemSize / 4 : 0;

@@ -2,39 +2,42 @@
 // the MIT licence, and weftc puts a copy beside each module.
 /// <reference types="@webgpu/types" preserve="true" />
 
-/** A C++ type: its size in bytes, and how to read and write one at an offset. */
-export interface Type<Name extends string = string, Value = unknown> {
+/** A C++ type: its size in bytes, and how to read and write one at an offset. `Input` is all that a write takes. */
+export interface Type<Name extends string = string, Value = unknown, Input = Value> {
   readonly name: Name;
   readonly size: number;
   read(view: DataView, offset: number): Value;
   /** Throws if the value does not fit the type. */
-  write(view: DataView, offset: number, value: Value): void;
+  write(view: DataView, offset: number, value: Input): void;
 }
 
-export type ValueOf<T> = T extends Type<string, infer Value> ? Value : never;
+export type ValueOf<T extends Type> = ReturnType<T["read"]>;
+export type InputOf<T extends Type> = Parameters<T["write"]>[2];
 
 function refuseValue(value: unknown, name: string): never {
-  throw new TypeError(`${typeof value === "object" ? JSON.stringify(value) : String(value)} is no value of ${name}`);
+  const shown = ArrayBuffer.isView(value) || Array.isArray(value) ? `[${value}]` : String(value);
+  throw new TypeError(`${shown} is no value of ${name}`);
 }
-
-type Accessors<Value> = Record<string, (offset: number, ...rest: (Value | boolean)[]) => Value>;
 
 /** `method` is the ending of a `DataView`'s getter and setter. */
 function scalar<Name extends string, Value>(name: Name, method: string, size: number, fits: (value: Value) => boolean) {
-  const [get, set] = [`get${method}`, `set${method}`];
+  const accessor = (key: string): ((offset: number, ...rest: (Value | boolean)[]) => Value) =>
+    Reflect.get(DataView.prototype, key) ??
+    (() => {
+      throw new TypeError(`values of ${name} need a JavaScript engine that has DataView.${key}`);
+    });
+  const [get, set] = [accessor(`get${method}`), accessor(`set${method}`)];
   const type: Type<Name, Value> = {
     name,
     size,
-    read: (view, offset) => (view as unknown as Accessors<Value>)[get](offset, true),
-    write(view, offset, value) {
-      if (!fits(value)) refuseValue(value, name);
-      (view as unknown as Accessors<Value>)[set](offset, value, true);
-    },
+    read: (view, offset) => get.call(view, offset, true),
+    write: (view, offset, value) => void set.call(view, offset, fits(value) ? value : refuseValue(value, name), true),
   };
   return type;
 }
 
-const isNumber = (value: number) => typeof value === "number";
+const isFloatBelow = (end: number) => (value: number) =>
+  typeof value === "number" && !(Number.isFinite(value) && Math.abs(value) >= end);
 const isBelow = (end: number) => (value: number) => Number.isInteger(value) && value >= 0 && value < end;
 const isWithin = (end: number) => (value: number) => Number.isInteger(value) && value >= -end && value < end;
 
@@ -46,9 +49,9 @@ export const u32 = scalar("u32", "Uint32", 4, isBelow(2 ** 32));
 export const i32 = scalar("i32", "Int32", 4, isWithin(2 ** 31));
 export const u64 = scalar("u64", "BigUint64", 8, (value: bigint) => BigInt.asUintN(64, value) === value);
 export const i64 = scalar("i64", "BigInt64", 8, (value: bigint) => BigInt.asIntN(64, value) === value);
-export const f16 = scalar("f16", "Float16", 2, isNumber);
-export const f32 = scalar("f32", "Float32", 4, isNumber);
-export const f64 = scalar("f64", "Float64", 8, isNumber);
+export const f16 = scalar("f16", "Float16", 2, isFloatBelow(65520));
+export const f32 = scalar("f32", "Float32", 4, isFloatBelow(2 ** 128 - 2 ** 103));
+export const f64 = scalar("f64", "Float64", 8, isFloatBelow(Infinity));
 
 function flag<Name extends string>(name: Name, bits: Type<string, number>): Type<Name, boolean> {
   return {
@@ -71,18 +74,17 @@ export type Items<T, Count extends number> = Count extends 2
       ? [T, T, T, T]
       : T[];
 
-/** A vector, a matrix as its columns, or an array. */
-export function sequence<Name extends string, Value, Count extends number>(
+/** A vector or an array. */
+export function sequence<Name extends string, Item extends Type, Count extends number>(
   name: Name,
-  item: Type<string, Value>,
+  item: Item,
   count: Count,
   size: number,
-): Type<Name, Items<Value, Count>> {
+): Type<Name, Items<ValueOf<Item>, Count>, ArrayLike<InputOf<Item>>> {
   return {
     name,
     size,
-    read: (view, offset) =>
-      Array.from({ length: count }, (_, i) => item.read(view, offset + i * item.size)) as Items<Value, Count>,
+    read: (view, offset) => Array.from({ length: count }, (_, i) => item.read(view, offset + i * item.size)) as never,
     write(view, offset, value) {
       if (value?.length !== count) refuseValue(value, name);
       for (let i = 0; i < count; ++i) item.write(view, offset + i * item.size, value[i]);
@@ -90,8 +92,21 @@ export function sequence<Name extends string, Value, Count extends number>(
   };
 }
 
-export function array<Name extends string, Value, Count extends number>(item: Type<Name, Value>, count: Count) {
-  return sequence(`array<${item.name}, ${count}>` as const, item, count, count * item.size);
+export function array<Item extends Type, Count extends number>(item: Item, count: Count) {
+  const name = `array<${item.name}, ${count}>` as `array<${Item["name"]}, ${Count}>`;
+  return sequence(name, item, count, count * item.size);
+}
+
+/** It reads as its columns. A write also takes all its numbers in one array, a column after another. */
+function matrix<Columns extends number, Rows extends number>(columns: Columns, rows: Rows) {
+  const column = sequence(`vec${rows}f`, f32, rows, rows === 2 ? 8 : 16);
+  const nested = sequence(`mat${columns}x${rows}f` as const, column, columns, columns * column.size);
+  const write = (view: DataView, offset: number, value: ArrayLike<ArrayLike<number>> | ArrayLike<number>): void => {
+    if (value?.length !== columns * rows) return nested.write(view, offset, value as ArrayLike<ArrayLike<number>>);
+    for (let i = 0; i < value.length; ++i)
+      f32.write(view, offset + Math.floor(i / rows) * column.size + 4 * (i % rows), value[i] as number);
+  };
+  return { ...nested, write };
 }
 
 export const vec2f = sequence("vec2f", f32, 2, 8);
@@ -104,20 +119,23 @@ export const vec4i = sequence("vec4i", i32, 4, 16);
 export const vec2u = sequence("vec2u", u32, 2, 8);
 export const vec3u = sequence("vec3u", u32, 3, 16);
 export const vec4u = sequence("vec4u", u32, 4, 16);
-export const mat2x2f = sequence("mat2x2f", vec2f, 2, 16);
-export const mat2x3f = sequence("mat2x3f", vec3f, 2, 32);
-export const mat2x4f = sequence("mat2x4f", vec4f, 2, 32);
-export const mat3x2f = sequence("mat3x2f", vec2f, 3, 24);
-export const mat3x3f = sequence("mat3x3f", vec3f, 3, 48);
-export const mat3x4f = sequence("mat3x4f", vec4f, 3, 48);
-export const mat4x2f = sequence("mat4x2f", vec2f, 4, 32);
-export const mat4x3f = sequence("mat4x3f", vec3f, 4, 64);
-export const mat4x4f = sequence("mat4x4f", vec4f, 4, 64);
+export const vec2h = sequence("vec2h", f16, 2, 4);
+export const vec3h = sequence("vec3h", f16, 3, 8);
+export const vec4h = sequence("vec4h", f16, 4, 8);
+export const mat2x2f = matrix(2, 2);
+export const mat2x3f = matrix(2, 3);
+export const mat2x4f = matrix(2, 4);
+export const mat3x2f = matrix(3, 2);
+export const mat3x3f = matrix(3, 3);
+export const mat3x4f = matrix(3, 4);
+export const mat4x2f = matrix(4, 2);
+export const mat4x3f = matrix(4, 3);
+export const mat4x4f = matrix(4, 4);
 
 export type Fields = Record<string, { readonly offset: number; readonly type: Type }>;
 
 export interface Struct<Name extends string, F extends Fields>
-  extends Type<Name, { [Key in keyof F]: ValueOf<F[Key]["type"]> }> {
+  extends Type<Name, { [Key in keyof F]: ValueOf<F[Key]["type"]> }, { [Key in keyof F]: InputOf<F[Key]["type"]> }> {
   readonly fields: F;
 }
 
@@ -140,6 +158,14 @@ export function struct<Name extends string, F extends Fields>(name: Name, size: 
 
 const roundUp = (size: number, step: number) => Math.ceil(size / step) * step;
 
+function requireArray(values: ArrayLike<unknown>, type: Type): void {
+  if (values?.length === undefined) throw new TypeError(`the values must be an array of ${type.name}, even if only one`);
+}
+
+function requireUsage(buffer: GPUBuffer, usage: "COPY_SRC" | "COPY_DST" | "INDIRECT", what: string): void {
+  if (!(buffer.usage & GPUBufferUsage[usage])) throw new TypeError(`${what} needs a buffer with the usage ${usage}`);
+}
+
 /** Elements of one type in a `GPUBuffer`. It is a `GPUBufferBinding`, so WebGPU's own calls take it too. */
 export class TypedBuffer<T extends Type> implements GPUBufferBinding {
   readonly device: GPUDevice;
@@ -157,17 +183,21 @@ export class TypedBuffer<T extends Type> implements GPUBufferBinding {
     this.type = type;
     this.buffer = buffer;
     this.offset = offset;
-    this.length = Math.floor(size / type.size);
-    this.size = roundUp(this.length * type.size, 4);
-    if (offset < 0 || this.length < 1 || offset + this.size > buffer.size)
-      throw new RangeError(`${size} bytes from ${offset}, in a buffer of ${buffer.size}, are no array of ${type.name}`);
+    this.length = size / type.size;
+    this.size = roundUp(size, 4);
+    if (offset < 0 || size <= 0 || offset + this.size > buffer.size)
+      throw new RangeError(`a buffer of ${buffer.size} bytes has no range of ${size} from ${offset}`);
+    if (!Number.isInteger(this.length))
+      throw new RangeError(`${size} bytes are no whole number of ${type.name}, each of which takes ${type.size}`);
   }
 
   /**
    * Queues a write of the elements from `first` on. It takes effect before all commands that are submitted later, even
    * those that were recorded earlier.
    */
-  write(values: ArrayLike<ValueOf<T>>, first = 0): void {
+  write(values: ArrayLike<InputOf<T>>, first = 0): void {
+    requireArray(values, this.type);
+    requireUsage(this.buffer, "COPY_DST", "a write");
     const [start, end] = [first * this.type.size, (first + values.length) * this.type.size];
     const isToTheEnd = first + values.length === this.length;
     if (!isBelow(this.length - values.length + 1)(first))
@@ -180,7 +210,7 @@ export class TypedBuffer<T extends Type> implements GPUBufferBinding {
 
   /** Gives the elements, once the commands that have been submitted so far have run. */
   async read(): Promise<ValueOf<T>[]> {
-    if (!(this.buffer.usage & GPUBufferUsage.COPY_SRC)) throw new TypeError("a read needs a buffer with COPY_SRC");
+    requireUsage(this.buffer, "COPY_SRC", "a read");
     const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
     const staging = this.device.createBuffer({ size: this.size, usage });
     try {
@@ -203,9 +233,10 @@ export class TypedBuffer<T extends Type> implements GPUBufferBinding {
 export function createBuffer<T extends Type>(
   device: GPUDevice,
   type: T,
-  contents: number | ArrayLike<ValueOf<T>>,
+  contents: number | ArrayLike<InputOf<T>>,
   usage: GPUBufferUsageFlags = 0,
 ): TypedBuffer<T> {
+  if (typeof contents !== "number") requireArray(contents, type);
   const length = typeof contents === "number" ? contents : contents.length;
   const most = Math.floor(device.limits.maxBufferSize / type.size);
   if (!isBelow(most)(length - 1)) throw new RangeError(`a buffer has 1 to ${most} of ${type.name}, and not ${length}`);
@@ -234,7 +265,7 @@ export interface Shader {
 }
 
 /** Returns what the device lacks for a shader, or nothing. */
-function lackOf(device: GPUDevice, shader: Shader): string | undefined {
+function lackOf(device: GPUDevice, shader: Shader, [x, y, z]: readonly [number, number, number]): string | undefined {
   const feature = shader.features.find((each) => !device.features.has(each));
   if (feature) return `a device with the feature "${feature}"`;
   // Outside a browser there is no navigator to ask.
@@ -244,14 +275,23 @@ function lackOf(device: GPUDevice, shader: Shader): string | undefined {
   const { subgroupMinSize = 4, subgroupMaxSize = 128 } = device.adapterInfo ?? {};
   for (let size = subgroupMinSize; shader.subgroupSizes && size <= subgroupMaxSize; size *= 2)
     if (!shader.subgroupSizes.includes(size)) return `subgroups of ${shader.subgroupSizes.join(" or ")} lanes`;
-  if (shader.workgroupMemoryBytes > device.limits.maxComputeWorkgroupStorageSize)
-    return `a device whose maxComputeWorkgroupStorageSize is at least ${shader.workgroupMemoryBytes}`;
-  return undefined;
+  const uniforms = shader.slots.filter(({ type }) => type === "uniform").length;
+  const needs = [
+    ["maxComputeWorkgroupStorageSize", shader.workgroupMemoryBytes],
+    ["maxComputeInvocationsPerWorkgroup", x * y * z],
+    ["maxComputeWorkgroupSizeX", x],
+    ["maxComputeWorkgroupSizeY", y],
+    ["maxComputeWorkgroupSizeZ", z],
+    ["maxUniformBuffersPerShaderStage", uniforms],
+    ["maxStorageBuffersPerShaderStage", shader.slots.length - uniforms],
+  ] as const;
+  const unmet = needs.find(([limit, least]) => device.limits[limit] < least);
+  return unmet && `a device whose ${unmet[0]} is at least ${unmet[1]}`;
 }
 
 export type Types = Record<string, Type>;
 export type Buffers<Bindings extends Types> = { [Key in keyof Bindings]: TypedBuffer<Bindings[Key]> };
-export type Values<Constants extends Types> = { [Key in keyof Constants]: ValueOf<Constants[Key]> };
+export type Values<Constants extends Types> = { [Key in keyof Constants]: InputOf<Constants[Key]> };
 type GivenValues<Constants extends Types> = keyof Constants extends never ? [] : [constants: Values<Constants>];
 
 export interface KernelDefinition<Bindings extends Types, Constants extends Types> {
@@ -275,8 +315,10 @@ interface Loaded<Bindings extends Types> {
 
 function requireKeys(what: string, wanted: Types, given: object): void {
   const names = Object.keys(wanted);
-  const wrong = Object.keys(given).find((key) => !names.includes(key)) ?? names.find((key) => !(key in given));
-  if (wrong) throw new TypeError(`${what} are ${names.join(", ") || "none"}, and ${wrong} is unknown or missing`);
+  const unknown = Object.keys(given).find((key) => !names.includes(key));
+  if (unknown) throw new TypeError(`${what} are ${names.join(", ") || "none"}, and ${unknown} is unknown`);
+  const missing = names.find((key) => !(key in given));
+  if (missing) throw new TypeError(`${what} lack ${missing}`);
 }
 
 /** A `weft::Compute` object. */
@@ -296,9 +338,9 @@ export class Kernel<Bindings extends Types, Constants extends Types> implements 
     this.shaders = definition.shaders;
   }
 
-  /** Whether the device has the features and the workgroup memory that it needs. */
+  /** Whether the device has the features and the limits that it needs. */
   runsOn(device: GPUDevice): boolean {
-    return this.shaders.some((shader) => !lackOf(device, shader));
+    return this.shaders.some((shader) => !lackOf(device, shader, this.workgroupSize));
   }
 
   /** Gives the pipeline for these values of its constants. Each is made once for a device. */
@@ -318,8 +360,9 @@ export class Kernel<Bindings extends Types, Constants extends Types> implements 
   #load(device: GPUDevice): Loaded<Bindings> {
     let loaded = this.#loaded.get(device);
     if (loaded) return loaded;
-    const shader = this.shaders.find((each) => !lackOf(device, each));
-    if (!shader) throw new Error(`${this.name} needs ${lackOf(device, this.shaders[this.shaders.length - 1])}`);
+    const lacks = this.shaders.map((each) => lackOf(device, each, this.workgroupSize));
+    const shader = this.shaders[lacks.indexOf(undefined)];
+    if (!shader) throw new Error(`${this.name} needs ${lacks.pop()}`);
     const entries = shader.slots.map(({ binding, type }) => ({
       binding,
       visibility: GPUShaderStage.COMPUTE,
@@ -338,8 +381,10 @@ export class Kernel<Bindings extends Types, Constants extends Types> implements 
     const describe = (): GPUComputePipelineDescriptor => {
       const constants: Record<string, number> = {};
       for (const [name, override] of Object.entries(shader.overrides)) {
-        if (this.constants[name] !== f16) this.constants[name].write(new DataView(new ArrayBuffer(8)), 0, given[name]);
-        constants[override] = Number(given[name]);
+        const [type, value] = [this.constants[name] as Type, Number(given[name])];
+        if (!Number.isFinite(value)) throw new RangeError(`${this.name}: the constant ${name} must be finite`);
+        if (type !== f16) type.write(new DataView(new ArrayBuffer(8)), 0, given[name]);
+        constants[override] = value;
       }
       const layout = device.createPipelineLayout({ bindGroupLayouts: [loaded.layout] });
       return { label: this.name, layout, compute: { module, entryPoint: shader.entryPoint, constants } };
@@ -363,7 +408,7 @@ export interface BindGroup<Bindings extends Types> {
 /** A size on one to three axes. */
 export type Extent = number | readonly [x: number, y?: number, z?: number];
 
-function axesOf(extent: Extent): number[] {
+function axesOf(extent: Extent): [number, number, number] {
   const [x, y = 1, z = 1] = typeof extent === "number" ? [extent] : extent;
   if (![x, y, z].every(isBelow(2 ** 32))) throw new RangeError(`a grid has whole numbers, and not ${x} x ${y} x ${z}`);
   return [x, y, z];
@@ -387,10 +432,12 @@ export class Pipeline<Bindings extends Types> {
     const { device, shader, layout } = this.#loaded;
     requireKeys(`the bindings of ${label}`, bindings, buffers);
     const entries = shader.slots.map(({ name, binding, isArray }) => {
-      const wanted = bindings[name];
-      const { type, buffer, offset, size }: Partial<TypedBuffer<Type>> = buffers[name] ?? {};
-      if (type?.name !== wanted.name || type.size !== wanted.size || !buffer || offset === undefined)
-        throw new TypeError(`${label}: ${name} must be a TypedBuffer of ${wanted.name}`);
+      const wanted = bindings[name] as Type;
+      const { type, buffer, offset = 0, size = 0, length = 0 }: Partial<TypedBuffer<Type>> = buffers[name] ?? {};
+      if (type?.name !== wanted.name || type.size !== wanted.size || !buffer)
+        throw new TypeError(`${label}: ${name} must be a TypedBuffer of ${wanted.name}, of ${wanted.size} bytes each`);
+      if (isArray && size !== length * type.size)
+        throw new RangeError(`${label}: ${name} must fill whole 32-bit words, or the kernel would see padding: add elements`);
       const one = Math.min(roundUp(wanted.size, 16), buffer.size - offset);
       return { binding, resource: { buffer, offset, size: isArray ? size : one } };
     });
@@ -399,8 +446,8 @@ export class Pipeline<Bindings extends Types> {
 
   /** Runs at least so many invocations, in whole workgroups. */
   dispatchThreads(pass: GPUComputePassEncoder, group: BindGroup<Bindings>, threads: Extent): void {
-    const [x, y, z] = axesOf(threads).map((size, axis) => Math.ceil(size / this.#kernel.workgroupSize[axis]));
-    this.dispatchGroups(pass, group, [x, y, z]);
+    const [[x, y, z], each] = [axesOf(threads), this.#kernel.workgroupSize];
+    this.dispatchGroups(pass, group, [Math.ceil(x / each[0]), Math.ceil(y / each[1]), Math.ceil(z / each[2])]);
   }
 
   dispatchGroups(pass: GPUComputePassEncoder, group: BindGroup<Bindings>, groups: Extent): void {
@@ -414,6 +461,7 @@ export class Pipeline<Bindings extends Types> {
   /** Reads the numbers of workgroups from three `u32` in a buffer with the usage `INDIRECT`. */
   dispatchIndirect(pass: GPUComputePassEncoder, group: BindGroup<Bindings>, from: GPUBuffer | GPUBufferBinding): void {
     const { buffer, offset = 0 } = "buffer" in from ? from : { buffer: from };
+    requireUsage(buffer, "INDIRECT", "an indirect dispatch");
     this.#bind(pass, group).dispatchWorkgroupsIndirect(buffer, offset);
   }
 

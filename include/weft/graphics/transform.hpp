@@ -89,17 +89,23 @@ constexpr vec3f transform_direction(mat4x4f m, vec3f direction) { return linear_
 constexpr mat3x3f normal_matrix(mat4x4f m) { return transpose(inverse(linear_part(m))); }
 
 struct CameraRay {
-  vec3f origin;     ///< It lies where the depth is 0.
-  vec3f direction;  ///< It has length 1, and points toward greater depths.
+  vec3f origin;     ///< It lies on the near plane.
+  vec3f direction;  ///< It has length 1.
 };
 
 /// Returns the ray through a place in a picture, in pixels from its top left corner. A pixel's middle is at a half.
 /// `to_world` is `inverse(projection * view)`.
 inline CameraRay camera_ray(mat4x4f to_world, vec2f place, vec2f picture_size) {
-  const vec4f start = to_world * vec4f(2 * place.x / picture_size.x - 1, 1 - 2 * place.y / picture_size.y, 0, 1);
+  vec4f start = to_world * vec4f(2 * place.x / picture_size.x - 1, 1 - 2 * place.y / picture_size.y, 0, 1);
+  vec4f deeper = to_world[2];
+  // w is the reciprocal of the distance, so a perspective in which it grows with the depth is a reversed one.
+  if (deeper.w > 0) {
+    start += deeper;
+    deeper = -deeper;
+  }
   const vec3f origin = start.xyz() / start.w;
   // This is the derivative of the point by its depth, which needs no second point on the ray.
-  return {origin, normalize((to_world[2].xyz() - to_world[2].w * origin) * start.w)};
+  return {origin, normalize(deeper.xyz() - deeper.w * origin)};
 }
 
 }  // namespace weft

@@ -47,13 +47,17 @@ class ObjectLiteral {
   std::vector<std::string> members_;
 };
 
+/// One that a double cannot hold is a `bigint`.
+std::string integer_literal(const llvm::APSInt& value) {
+  return llvm::toString(value, 10) + (std::abs(value.roundToDouble(value.isSigned())) < 0x1p53 ? "" : "n");
+}
+
 /// Returns the JavaScript for a `constexpr` number or enum, and nothing for any other variable.
 std::optional<std::string> number_literal(const clang::VarDecl& variable) {
   const clang::APValue* value = variable.isConstexpr() ? variable.evaluateValue() : nullptr;
   if (value != nullptr && value->isInt()) {
     if (variable.getType()->isBooleanType()) return value->getInt().isZero() ? "false" : "true";
-    const bool is_exact = std::abs(value->getInt().roundToDouble(value->getInt().isSigned())) < 0x1p53;
-    return llvm::toString(value->getInt(), 10) + (is_exact ? "" : "n");
+    return integer_literal(value->getInt());
   }
   if (value == nullptr || !value->isFloat()) return std::nullopt;
   llvm::APFloat wide = value->getFloat();
@@ -61,6 +65,37 @@ std::optional<std::string> number_literal(const clang::VarDecl& variable) {
   wide.convert(llvm::APFloat::IEEEdouble(), llvm::APFloat::rmNearestTiesToEven, &is_rounded);
   if (wide.isInfinity()) return wide.isNegative() ? "-Infinity" : "Infinity";
   return wide.isNaN() ? "NaN" : fmt::format("{}", wide.convertToDouble());
+}
+
+struct ExportedNumber {
+  const clang::NamedDecl* decl;
+  std::string literal;
+};
+
+void find_numbers(const clang::DeclContext& scope, const clang::SourceManager& sources,
+                  std::vector<ExportedNumber>& found) {
+  for (const clang::Decl* decl : scope.decls()) {
+    if (!sources.isInMainFile(decl->getLocation()) || decl->isTemplated()) continue;
+    if (const auto* inner = dyn_cast<clang::NamespaceDecl>(decl)) find_numbers(*inner, sources, found);
+    if (const auto* choices = dyn_cast<clang::EnumDecl>(decl);
+        choices != nullptr && choices->isThisDeclarationADefinition() && !choices->getName().empty()) {
+      ObjectLiteral members;
+      for (const clang::EnumConstantDecl* each : choices->enumerators())
+        members.add(each->getNameAsString(), integer_literal(each->getInitVal()));
+      found.push_back({choices, members.text("") + " as const"});
+    }
+    const auto* variable = dyn_cast<clang::VarDecl>(decl);
+    if (variable == nullptr || isa<clang::VarTemplateSpecializationDecl>(variable) ||
+        variable->getIdentifier() == nullptr)
+      continue;
+    if (const std::optional<std::string> literal = number_literal(*variable)) found.push_back({variable, *literal});
+  }
+}
+
+/// `fluid::step` gives `fluid_step`.
+std::string with_namespaces(std::string name) {
+  for (std::size_t at = 0; (at = name.find("::")) != std::string::npos;) name.replace(at, 2, "_");
+  return name;
 }
 
 /// The WGSL with subgroups comes first. The one without is left out if it is the same, or if the kernel needs them.
@@ -84,26 +119,24 @@ class ModuleWriter {
            structs_ + kernels_;
   }
 
-  void add_numbers(const clang::DeclContext& scope, const clang::SourceManager& sources) {
-    for (const clang::Decl* decl : scope.decls()) {
-      if (!sources.isInMainFile(decl->getLocation()) || decl->isTemplated()) continue;
-      if (const auto* inner = dyn_cast<clang::NamespaceDecl>(decl)) add_numbers(*inner, sources);
-      const auto* variable = dyn_cast<clang::VarDecl>(decl);
-      if (variable == nullptr || isa<clang::VarTemplateSpecializationDecl>(variable)) continue;
-      if (const std::optional<std::string> value = number_literal(*variable))
-        numbers_ += fmt::format("export const {} = {};\n", names_.add(variable, variable->getName()), *value);
+  /// Adds the header's own `constexpr` numbers, and its enums as objects.
+  void add_numbers(const clang::ASTContext& context) {
+    std::vector<ExportedNumber> found;
+    find_numbers(*context.getTranslationUnitDecl(), context.getSourceManager(), found);
+    for (const ExportedNumber& number : found) {
+      const bool is_shared = std::ranges::count(found, number.decl->getName(),
+                                                [](const ExportedNumber& each) { return each.decl->getName(); }) > 1;
+      const std::string name =
+          is_shared ? with_namespaces(number.decl->getQualifiedNameAsString()) : number.decl->getNameAsString();
+      numbers_ += fmt::format("export const {} = {};\n", names_.add(number.decl, name), number.literal);
     }
   }
 
   /// Kernels take their names before anything else does.
   void name_kernels(std::span<const Kernel> kernels) {
     for (const Kernel& kernel : kernels) {
-      std::string name = kernel.name;
-      if (std::ranges::count(kernels, name, &Kernel::name) > 1) {
-        name = kernel.expression;
-        for (std::size_t at = 0; (at = name.find("::")) != std::string::npos;) name.replace(at, 2, "_");
-      }
-      names_.add(&kernel, name);
+      const bool is_shared = std::ranges::count(kernels, kernel.name, &Kernel::name) > 1;
+      names_.add(&kernel, is_shared ? with_namespaces(kernel.expression) : kernel.name);
     }
   }
 
@@ -166,7 +199,7 @@ class ModuleWriter {
     if (type->kind == ir::TypeKind::structure) return struct_of(type);
     if (type->kind == ir::TypeKind::array)
       return fmt::format("weft.array({}, {})", type_of(type->element), type->count);
-    if (type->scalar()->size == 4) return "weft." + ir::short_name(type);
+    if (type->scalar()->size == 4 || ir::is_half(type->scalar())) return "weft." + ir::short_name(type);
     return fmt::format("weft.sequence(\"{}\", {}, {}, {})", ir::short_name(type), type_of(type->element), type->count,
                        type->size);
   }
@@ -199,7 +232,7 @@ void write_typescript(const std::filesystem::path& file, const clang::ASTContext
   ModuleWriter module;
   module.name_kernels(kernels);
   for (const Kernel& kernel : kernels) module.add_kernel(kernel);
-  module.add_numbers(*context.getTranslationUnitDecl(), context.getSourceManager());
+  module.add_numbers(context);
   std::filesystem::create_directories(runtime.parent_path());
   update_file(runtime, typescript_runtime);
   update_file(file, module.text());

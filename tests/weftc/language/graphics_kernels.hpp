@@ -74,6 +74,9 @@ CASE(cameras) {
   const CameraRay ray = camera_ray(inverse(finite), {200, 0}, {200, 100});
   t.near(ray.origin, {4, 2, -2}, 1e-4F);
   t.near(ray.direction, normalize(vec3f(-1, 1, -2)), 1e-4F);
+  const CameraRay reversed = camera_ray(inverse(perspective(right_angle, 2, t(5.0F), 1) * view), {200, 0}, {200, 100});
+  t.near(reversed.origin, ray.origin, 1e-4F);
+  t.near(reversed.direction, ray.direction, 1e-4F);
   t.near(camera_ray(inverse(orthographic(4, 2, t(1.0F), 5) * view), {}, {2, 2}).direction, {-1, 0, 0});
   const mat4x4f any(t(vec4f(2, 1, 0, 3)), vec4f(-1, 4, 2, 1), vec4f(0, 5, -3, 2), vec4f(7, 1, 1, -2));
   t.near(inverse(any) * (any * vec4f(1, 2, 3, 4)), {1, 2, 3, 4});
