@@ -66,6 +66,7 @@ void OwnProcess::require(std::string_view what) const {
 }
 
 nb::str text_of(std::string_view bytes) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size goes with it
   PyObject* const text = PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace");
   if (text == nullptr) throw nb::python_error();
   return nb::steal<nb::str>(text);

@@ -57,7 +57,7 @@ void order_with(const DeviceHandle& handle, std::uintptr_t stream) {
 
 }  // namespace
 
-DeviceHandle::Open::Open(Device opened, std::shared_ptr<Printed> lines)
+DeviceHandle::Open::Open(const Device& opened, std::shared_ptr<Printed> lines)
     : device(opened), printed(std::move(lines)), commands(opened), marker(opened, 1, "a mark in the queue") {}
 
 void DeviceHandle::Open::submit() {

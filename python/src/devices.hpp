@@ -38,7 +38,7 @@ class DeviceHandle {
   };
 
   struct Open {
-    Open(Device opened, std::shared_ptr<Printed> lines);
+    Open(const Device& opened, std::shared_ptr<Printed> lines);
     void submit();
 
     Device device;

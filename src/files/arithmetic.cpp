@@ -234,7 +234,7 @@ class Calculator {
     return amount;
   }
 
-  const Amount& plain(const Amount& amount, std::string_view role) const {
+  Amount plain(const Amount& amount, std::string_view role) const {
     if (amount.dimension != Dimension{})
       refuse("has {} as {}, which must be a plain number", dimension_text(amount.dimension), role);
     return amount;

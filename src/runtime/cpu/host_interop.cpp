@@ -36,7 +36,7 @@ RawView adopt_host_pointer(const Device& device, const void* pointer, std::size_
 
   const auto lock = state->lock();
   auto memory = std::make_shared<AdoptedAllocation>();
-  memory->data = std::bit_cast<std::byte*>(pointer);
+  memory->data = static_cast<std::byte*>(const_cast<void*>(pointer));
   memory->origin = address;
   memory->bytes = size * element_bytes;
   memory->label = label;

@@ -61,7 +61,7 @@ NamedResults named_results(const fdtd::Scene& scene, const std::shared_ptr<const
   }
   for (const auto& each : results->monitors) {
     const auto of_table = [&](const Table& table) -> ResultValue {
-      const std::shared_ptr<Records> records = records_of(table);
+      std::shared_ptr<Records> records = records_of(table);
       if (const fdtd::Monitor* monitor = monitors[each.first]) add_units_of(*monitor, scene.dimensions(), *records);
       return records;
     };

@@ -187,7 +187,8 @@ class ModuleWriter {
                                 {"isArray", true}});
     }
     if (described.contains("log")) facts["messages"] = described["log"]["messages"];
-    for (const Json& each : described["constants"]) facts["overrides"][each["name"]] = each["override"];
+    for (const Json& each : described["constants"])
+      facts["overrides"][each["name"].get<std::string>()] = each["override"];
     return facts.dump(-1, ' ', false, Json::error_handler_t::replace);
   }
 
