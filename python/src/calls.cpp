@@ -5,6 +5,8 @@
 #include <atomic>
 #include <thread>
 
+#include "fork_barrier.hpp"
+
 namespace weft::python {
 namespace {
 
@@ -45,15 +47,22 @@ ReleasedGil::ReleasedGil() {
   if (interpreter_is_exiting) return;
   ++calls_without_gil;
   state_ = PyEval_SaveThread();
+  enter_weft();
 }
 
 ReleasedGil::~ReleasedGil() {
   if (state_ == nullptr) return;
+  leave_weft();
   PyEval_RestoreThread(state_);
   --calls_without_gil;
 }
 
 bool is_exiting() { return interpreter_is_exiting; }
+
+bool may_go_on() {
+  const PausedForForks paused;
+  return !is_exiting();
+}
 
 OwnProcess::OwnProcess() : forks_(forks_so_far) {}
 
@@ -80,7 +89,10 @@ void bind_calls(nb::module_& module) {
   pthread_atfork(nullptr, nullptr, [] {
     ++forks_so_far;
     calls_without_gil = 0;
+    end_fork_in_child();
   });
+  module.def("begin_fork", &begin_fork, nb::call_guard<nb::gil_scoped_release>());
+  module.def("end_fork", &end_fork_in_parent);
   module.def("finish_calls", &finish_calls);
 }
 

@@ -38,6 +38,9 @@ auto without_gil(const Work& work) {
 /// Long calls end early if so.
 bool is_exiting();
 
+/// A long call asks this between its steps. It pauses for a fork, and returns false if the interpreter is exiting.
+bool may_go_on();
+
 /// Marks an object as one of this process. A child of `fork` has its locks, but not the threads that hold them.
 class OwnProcess {
  public:

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "calls.hpp"
+#include "fork_barrier.hpp"
 
 namespace weft::python {
 
@@ -27,7 +28,11 @@ class Guarded {
   auto with(const Work& work) {
     process_.require(what_);
     const ReleasedGil released;
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock) {
+      const PausedForForks paused;  // The thread that has the object may itself have paused.
+      lock.lock();
+    }
     return work(*object_);
   }
 

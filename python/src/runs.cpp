@@ -19,9 +19,10 @@ class Watch {
       };
     };
     return {into(lines_), into(warnings_), [this](const formats::Progress& progress) {
+              if (!may_go_on()) return false;
               const std::scoped_lock lock(mutex_);
               progress_ = progress;
-              return !must_stop_ && !is_exiting();
+              return !must_stop_;
             }};
   }
 

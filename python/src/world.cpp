@@ -78,7 +78,7 @@ nb::object world_table(GuardedWorld& guarded) {
 
 nb::object draw_world(GuardedWorld& guarded, nb::handle tables, const StopFlag& stop) {
   const formats::SceneValue view = scene_value_of(tables);
-  const auto goes_on = [&] { return !stop.is_set && !is_exiting(); };
+  const auto goes_on = [&] { return !stop.is_set && may_go_on(); };
   formats::RgbPicture picture = guarded.with([&](LiveWorld& live) { return live.draw(view, goes_on); });
   return array_of(std::move(picture.bytes), {picture.height, picture.width, 3});
 }

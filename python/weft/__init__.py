@@ -5,6 +5,7 @@ primitives and kernels. docs/python.md is the manual.
 """
 
 import atexit
+import os
 
 from weft import _core, effects, fdtd, rigid
 from weft._buffer import Buffer
@@ -57,3 +58,4 @@ __all__ = [
 ]  # fmt: skip
 
 atexit.register(_core.finish_calls)
+os.register_at_fork(before=_core.begin_fork, after_in_parent=_core.end_fork)

@@ -128,6 +128,24 @@ def test_a_child_of_fork_gets_errors_and_a_host_of_its_own(device):
     assert said.split() == ["True"] * 5 + ["0"]
 
 
+def test_no_child_inherits_a_lock_from_threads_that_are_starting_work():
+    said = in_new_process("""
+        import os, signal, threading, time, warnings; warnings.simplefilter("ignore")
+        def start_for_ever(start):
+            while True:
+                start()
+        for start in (lambda: rigid.World(ball_over_ground()).step(), lambda: rod().run(), endless_run().run):
+            threading.Thread(target=start_for_ever, args=[start], daemon=True).start()
+        for _ in range(40):
+            if os.fork() == 0:
+                signal.alarm(60)
+                os._exit(0 if rod().run().is_finished else 1)
+            time.sleep(0.001)
+        print({os.wait()[1] for _ in range(40)})
+    """)
+    assert said.strip() == "{0}"
+
+
 def test_the_interpreter_exits_with_work_in_flight(device):
     said = in_new_process(f"""
         import atexit, threading, time
