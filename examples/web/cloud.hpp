@@ -63,7 +63,28 @@ inline void depth_kernel(DepthLayout res, Invocation ctx) {
   if (ctx.global_id.x < res.sprites.size()) res.depths[ctx.global_id.x] = res.sprites[ctx.global_id.x].depth;
 }
 
+struct DrawLayout {
+  PerInstance<Sprite> sprites;
+};
+
+struct Corner {
+  vec4f position;
+  vec2f within;  ///< From -1 to 1 across the sprite.
+  vec3f color;
+};
+
+inline Corner place_corner(DrawLayout res, VertexInvocation ctx) {
+  const vec2f within = 2.0F * vec2f(ctx.vertex_index % 2, ctx.vertex_index / 2) - 1.0F;
+  return {{res.sprites->center + within * res.sprites->radius, 0, 1}, within, res.sprites->color};
+}
+
+/// A sprite is a soft disc, whose colour is premultiplied by its opacity.
+inline vec4f shade_disc(DrawLayout /*res*/, Corner in) {
+  return vec4f(in.color, 1) * 0.7F * saturate(1 - dot(in.within, in.within));
+}
+
 inline constexpr Compute<project_kernel, 128> project;
 inline constexpr Compute<depth_kernel, 128> take_depths;
+inline constexpr Render<place_corner, shade_disc> draw_sprites;
 
 }  // namespace cloud

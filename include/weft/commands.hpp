@@ -21,9 +21,11 @@ struct Grid {
 };
 
 /// The bindings of a dispatch: a struct with the member names of the kernel's layout, in the same order. Give a value
-/// for a `Uniform` or a `Constant`, and a buffer or a view for a `Storage` or a `MutStorage`.
+/// for a `Uniform` or a `Constant`, and a buffer or a view for a `Storage` or a `MutStorage`. A `Uniform` also
+/// takes a view of one element. If the two functions of a `Render` have different layouts, it has two such structs,
+/// `vertex` and `fragment`.
 template <class Kernel>
-using Bindings = detail::Arguments<typename Kernel::Layout>;
+using Bindings = typename detail::BindingsOf<Kernel>::Type;
 
 /// Ends a `Commands::time` scope when it is destroyed.
 class [[nodiscard]] TimedScope {
@@ -115,6 +117,22 @@ class Commands {
     dispatch(kernel, bindings, {Unit::items, {items_per_group, 1, 1}, &detail::raw(items)});
   }
 
+  /// Draws with a `Render` into what the targets hold already. The device must support `Feature::drawing`.
+  template <class Functions>
+  void draw(Functions /*render*/, const Bindings<Functions>& bindings, const RenderTargets& targets,
+            const DrawOptions& options = {}) {
+    record_draw<Functions>(bindings, targets, options, nullptr);
+  }
+
+  /// The one element of `arguments` says what to draw when the draw starts. It is cut down to the indices, and to the
+  /// vertices and the instances, that the draw has.
+  template <class Functions, class Arguments>
+    requires std::same_as<Arguments, DrawArguments> || std::same_as<Arguments, IndexedDrawArguments>
+  void draw_indirect(Functions /*render*/, const Bindings<Functions>& bindings, const RenderTargets& targets,
+                     const View<Arguments>& arguments, const DrawOptions& options = {}) {
+    record_draw<Functions>(bindings, targets, options, &detail::raw(arguments));
+  }
+
   /// Replaces all elements of `view` at this point of the list.
   template <class T, RangeOf<T> Range>
   void write(const View<T>& view, const Range& values) {
@@ -163,6 +181,21 @@ class Commands {
     arguments_.clear();
     bindings.weft_collect(arguments_);
     detail::record_dispatch(state_, detail::Compiled<Kernel>::info, arguments_, extent);
+  }
+
+  template <class Functions>
+  void record_draw(const Bindings<Functions>& bindings, const RenderTargets& targets, const DrawOptions& options,
+                   const detail::RawView* indirect) {
+    detail::StageArguments vertex{detail::Compiled<typename Functions::Vertex>::info};
+    detail::StageArguments fragment{detail::Compiled<typename Functions::Fragment>::info};
+    if constexpr (detail::BindingsOf<Functions>::is_shared) {
+      bindings.weft_collect(vertex.arguments);
+      fragment.arguments = vertex.arguments;
+    } else {
+      bindings.vertex.weft_collect(vertex.arguments);
+      bindings.fragment.weft_collect(fragment.arguments);
+    }
+    detail::record_draw(state_, vertex, fragment, targets, options, indirect);
   }
 
   detail::RecorderRef state_;

@@ -37,10 +37,13 @@ struct Limits {
   u32 workgroup_memory_bytes = 16 << 10;
   u32 workgroup_invocations = 256;
   std::array<u32, 3> workgroup_size{256, 256, 64};
+  u32 texture_size = 8192;  ///< The width and the height of any texture that is not 3D.
+  u32 texture_size_3d = 2048;
+  u32 texture_layers = 256;
 };
 
 /// What only some devices can do in a kernel or a list of commands.
-enum class Feature { f16, f64, subgroups, timestamps };
+enum class Feature { f16, f64, subgroups, timestamps, drawing };
 
 /// How a device does its work. Code that shapes its work to the device asks these, and not for its kind.
 struct DeviceTraits {
@@ -69,6 +72,7 @@ struct DeviceInfo {
   u32 threads = 0;        ///< Of `host`.
   bool has_f64 = false;
   DeviceTraits traits;
+  bool can_draw = false;
 };
 
 struct DeviceOptions {

@@ -15,8 +15,10 @@
 #include <weft/kernel/operators.hpp>
 #include <weft/kernel/packing.hpp>
 #include <weft/kernel/random.hpp>
+#include <weft/kernel/render.hpp>
 #include <weft/kernel/scalars.hpp>
 #include <weft/kernel/subgroup.hpp>
+#include <weft/kernel/texture.hpp>
 #include <weft/kernel/vector.hpp>
 #include <weft/kernel/workgroup.hpp>
 

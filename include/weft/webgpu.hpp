@@ -12,12 +12,17 @@ using WGPUBuffer = struct WGPUBufferImpl*;
 using WGPUCommandEncoder = struct WGPUCommandEncoderImpl*;
 using WGPUDevice = struct WGPUDeviceImpl*;
 using WGPUQueue = struct WGPUQueueImpl*;
+using WGPURenderPassEncoder = struct WGPURenderPassEncoderImpl*;
+using WGPUTexture = struct WGPUTextureImpl*;
 // NOLINTEND(readability-identifier-naming)
 
 namespace weft::detail {
+struct CallersDraws;
 struct WgslModule;
 RawView adopt_buffer(const Device& device, WGPUBuffer buffer, std::size_t element_bytes, std::string_view label);
 WGPUBuffer buffer_handle(const RawView& view);
+RawTexture adopt_texture(const Device& device, WGPUTexture texture, TextureFormat format, std::string_view label);
+WGPUTexture texture_handle(const RawTexture& texture);
 
 struct WgslArgument {
   enum class Kind { uniform, storage, mut_storage };
@@ -41,6 +46,13 @@ Buffer<T> adopt(const Device& device, WGPUBuffer buffer, std::string_view label 
   return detail::Internals::make<Buffer<T>>(detail::adopt_buffer(device, buffer, sizeof(T), label));
 }
 
+/// The caller's texture, whose format must be that of `Texel`. Weft takes a reference of its own. The texture needs
+/// the usage for what is done with it, and must not be destroyed while Weft uses it.
+template <class Texel>
+Texture<Texel> adopt_texture(const Device& device, WGPUTexture texture, std::string_view label = {}) {
+  return detail::Internals::make<Texture<Texel>>(detail::adopt_texture(device, texture, format_of<Texel>, label));
+}
+
 /// The handles are lent: they stay valid while the Weft object lives.
 WGPUDevice handle(const Device& device);
 WGPUQueue queue(const Device& device);
@@ -58,9 +70,33 @@ BufferRange handle(const View<T>& view) {
   return {detail::buffer_handle(raw), raw.offset, raw.bytes()};
 }
 
+/// The whole texture. One of `Rgba8Srgb` that Weft has made has the format RGBA8Unorm, and allows an sRGB view.
+template <class Texel>
+WGPUTexture handle(const Texture<Texel>& texture) {
+  return detail::texture_handle(detail::raw(texture));
+}
+
 /// Moves the recorded work into the caller's encoder, which must have no pass open, and empties the list. The work runs
 /// when the caller submits. Reads and timed scopes need `Commands::submit`.
 void encode(Commands& commands, WGPUCommandEncoder encoder);
+
+/// The draws of a list whose targets were a `PassLayout`. Keep it until the encoder has been finished.
+class [[nodiscard]] PassDraws {
+ public:
+  /// The pass must have that layout. The draws set its pipeline, its bind groups 0 and 1, its index buffer and its
+  /// stencil reference. They leave its viewport and its scissor alone unless their options have one.
+  void encode(WGPURenderPassEncoder pass) const;
+
+ private:
+  friend struct detail::Internals;
+  explicit PassDraws(std::shared_ptr<const detail::CallersDraws> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<const detail::CallersDraws> state_;
+};
+
+/// Does what `encode` does, but keeps back the draws for the pass that the caller begins next. It throws if one of
+/// them reads what a later command writes.
+PassDraws encode_draws(Commands& commands, WGPUCommandEncoder encoder);
 
 /// One entry point of WGSL text. Throws with the compiler's message if the text is wrong.
 class WgslKernel {

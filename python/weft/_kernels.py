@@ -202,19 +202,25 @@ class Kernels:
             for i, each in enumerate(one for one in described["primitives"] if one["kind"] == kind.__name__):
                 item = types.of(each["type"])
                 found.append((each, kind(each["name"], (item.dtype, item.padded), _loader(load_library, part, i))))
+        self._graphics: list[str] = described["graphics"]
         names = [each["name"] for each, _ in found]
         self._members: dict[str, Any] = dict(types.structs)
         self._members.update((each["name"], member) for each, member in found if names.count(each["name"]) == 1)
         self._members.update((each["expression"].removeprefix("::"), member) for each, member in found)
         self.__dict__.update((name, member) for name, member in self._members.items() if name.isidentifier())
 
+    def _absence(self, name: str) -> str:
+        if name in self.__dict__.get("_graphics", ()):
+            return f"{name!r} draws or has a texture, which Python cannot give it: call it from C++"
+        return f"the header has no {name!r}. {choices(name, self.__dict__.get('_members', ()))}"
+
     def __getitem__(self, name: str) -> Any:
         if name not in self._members:
-            raise UnknownNameError(f"the header has no {name!r}. {choices(name, self._members)}")
+            raise UnknownNameError(self._absence(name))
         return self._members[name]
 
     def __getattr__(self, name: str) -> Any:
-        raise AttributeError(f"the header has no {name!r}. {choices(name, self.__dict__.get('_members', ()))}")
+        raise AttributeError(self._absence(name))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._members)

@@ -25,7 +25,11 @@ enum class Space {
   mut_storage,
   constant,  ///< A value that is fixed when the pipeline is made.
   workgroup,
-  table,  ///< A `constexpr` array, or a struct that holds one.
+  table,   ///< A `constexpr` array, or a struct that holds one.
+  handle,  ///< A texture to read, or a sampler.
+  mut_texture,
+  input,  ///< These two hold the ports of stage.hpp.
+  output,
 };
 
 struct Variable {
@@ -36,8 +40,12 @@ struct Variable {
 
   bool is_local() const { return space <= Space::var; }
   bool is_buffer() const { return space == Space::storage || space == Space::mut_storage; }
+  bool is_handle() const { return space == Space::handle || space == Space::mut_texture; }
+  bool is_port() const { return space == Space::input || space == Space::output; }
   bool is_shared() const { return space == Space::mut_storage || space == Space::workgroup; }
-  bool is_mutable() const { return space == Space::var || is_shared(); }
+  bool is_mutable() const {
+    return space == Space::var || space == Space::mut_texture || space == Space::output || is_shared();
+  }
 };
 using VariableRef = std::shared_ptr<Variable>;
 

@@ -124,8 +124,14 @@ std::string assertion_text(std::string_view file, u32 line, std::string_view con
   return fmt::format("{}:{}: {}({}) failed", file, line, macro, condition);
 }
 
-std::string assertion_report(std::string_view text, std::string_view kernel, std::array<u32, 3> global_id) {
-  return fmt::format("{} in kernel '{}', at global_id ({})", text, kernel, fmt::join(global_id, ", "));
+std::string invocation_place(Stage stage, std::array<u32, 3> id) {
+  if (stage == Stage::vertex) return fmt::format("at vertex {} of instance {}", id[0], id[1]);
+  if (stage == Stage::fragment) return fmt::format("at pixel ({}, {})", id[0], id[1]);
+  return fmt::format("at global_id ({})", fmt::join(id, ", "));
+}
+
+std::string assertion_report(std::string_view text, std::string_view kernel, std::string_view place) {
+  return fmt::format("{} in kernel '{}', {}", text, kernel, place);
 }
 
 }  // namespace weft::ir

@@ -43,6 +43,9 @@ std::string_view undefined_text(Undefined kind);
 
 std::string assertion_text(std::string_view file, u32 line, std::string_view condition,
                            std::string_view macro = "WEFT_ASSERT");
-std::string assertion_report(std::string_view text, std::string_view kernel, std::array<u32, 3> global_id);
+std::string assertion_report(std::string_view text, std::string_view kernel, std::string_view place);
+
+/// `id` is a `global_id`, a vertex and its instance, or a pixel.
+std::string invocation_place(Stage stage, std::array<u32, 3> id);
 
 }  // namespace weft::ir

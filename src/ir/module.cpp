@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <weft/detail/texture/texels.hpp>
 
 #include "ir/walk.hpp"
 
@@ -53,6 +54,20 @@ std::vector<Block*> bodies(Module& module) {
 bool cooperates(const Module& module) {
   return any_expr(module.entry.body,
                   [](const Expr& expr) { return is_subgroup_call(expr.op) || info(expr.op).form == Form::barrier; });
+}
+
+bool uses_op(const Module& module, Op op) {
+  return any_expr(module.entry.body, [op](const Expr& expr) { return expr.op == op; });
+}
+
+bool takes_derivatives(const Module& module) {
+  return any_expr(module.entry.body, [](const Expr& expr) { return info(expr.op).form == Form::derivative; });
+}
+
+/// Another engine is taken to bind the format that the kernel names, or one that it can filter.
+u32 unit_traits(const Module& module, std::size_t binding, const Target& target) {
+  if (!target.standalone) return static_cast<u32>(target.bindings.at(binding).constant);
+  return module.bindings[binding]->type->format | detail::unit_loads_flag | detail::unit_filters_flag;
 }
 
 bool uses_type(const Module& module, bool (*test)(TypeRef)) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "ir/stage.hpp"
 #include "ir/stmt.hpp"
 #include "ir/target.hpp"
 
@@ -73,6 +74,9 @@ struct Module {
   std::vector<Message> messages;
   std::vector<Location> locations;
   Label last_label = 0;
+  Stage stage = Stage::compute;
+  std::vector<Port> inputs;  ///< The entry of a stage has no `return`, and assigns each output at its end.
+  std::vector<Port> outputs;
 
   Label new_label() { return ++last_label; }
   u32 invocations() const { return workgroup_size[0] * workgroup_size[1] * workgroup_size[2]; }
@@ -87,6 +91,13 @@ std::vector<Block*> bodies(Module& module);
 
 /// Whether invocations ever wait for one another.
 bool cooperates(const Module& module);
+
+/// Whether the entry has that operation.
+bool uses_op(const Module& module, Op op);
+bool takes_derivatives(const Module& module);
+
+/// Returns what `Op::unit_traits` gives for a binding.
+u32 unit_traits(const Module& module, std::size_t binding, const Target& target);
 
 /// Whether an expression in those bodies has a type that contains one which passes the test.
 bool uses_type(const Module& module, bool (*test)(TypeRef));

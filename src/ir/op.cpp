@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/contract.hpp"
+#include "ir/texture.hpp"
 
 namespace weft::ir {
 namespace {
@@ -56,10 +57,12 @@ TypeRef result_type(Op op, TypeRef first, TypeRef second) {
     case Result::bools: return with_scalar(first, bool_type());
     case Result::pair: return vector_type(second, 2);
     case Result::quad: return array_type(first->element, 4);
+    case Result::texel: return vector_type(channel_type(texture_format(first)), 4);
     case Result::transposed: return matrix_type(first->element->count, first->count);
     case Result::none: return none_type();
     case Result::boolean: return bool_type();
     case Result::uint: return u32_type();
+    case Result::single: return f32_type();
     case Result::vec2f: return vector_type(f32_type(), 2);
     case Result::vec4f: return vector_type(f32_type(), 4);
     case Result::vec4i: return vector_type(i32_type(), 4);

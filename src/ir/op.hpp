@@ -17,7 +17,20 @@ enum class Op {
 };
 
 /// From `atomic` on, an operation is an effect: it stands alone as the value of a statement, never inside another.
-enum class Form { structural, prefix, infix, function, input, atomic, reduction, exchange, barrier, output };
+enum class Form {
+  structural,
+  prefix,
+  infix,
+  function,
+  texture,
+  input,
+  atomic,
+  reduction,
+  exchange,
+  derivative,
+  barrier,
+  output
+};
 
 /// How the type of the result follows from the operands.
 enum class Result {
@@ -29,10 +42,12 @@ enum class Result {
   bools,    ///< It has a `bool` for each component of the first operand.
   pair,     ///< It is a vector of two of the second operand.
   quad,     ///< It is an array of four of a binding's elements.
+  texel,    ///< It is a vector of four of a texture's channels.
   transposed,
   none,
   boolean,
   uint,
+  single,
   vec2f,
   vec4f,
   vec4i,
@@ -67,9 +82,12 @@ enum class OperandRule : std::uint8_t {
   // These name one type.
   boolean,
   uint,
+  single,
   vec2f,
+  vec3f,
   vec4f,
   vec4i,
+  vec3u,
   vec4u,
 
   // These depend on the first operand.
@@ -80,6 +98,7 @@ enum class OperandRule : std::uint8_t {
   shift,      ///< It has a `u32` for each component of the first operand.
   condition,  ///< It is one `bool`, or has one for each component of the first operand.
   quad,       ///< It is an array of four elements of the first operand.
+  texel,      ///< It is a vector of four of the first operand's channels.
 
   // These stand for memory, which is not loaded.
   buffer,           ///< It is a whole storage binding.
@@ -87,6 +106,9 @@ enum class OperandRule : std::uint8_t {
   atomic_place,     ///< It is a number of 32 or 64 bits in a writable buffer or in workgroup memory.
   integer_place,    ///< It is such a place that holds an integer.
   workgroup_place,  ///< It is a place in workgroup memory that holds no atomic.
+  texture,
+  sampler,
+  handle,  ///< It is either of those two.
 };
 
 struct OpInfo {
@@ -94,7 +116,7 @@ struct OpInfo {
   std::string_view wgsl;
   Form form;
   Result result;
-  std::array<OperandRule, 4> operands;
+  std::array<OperandRule, 5> operands;
 };
 
 std::span<const OpInfo> all_ops();
@@ -116,6 +138,9 @@ inline bool is_subgroup_call(Op op) { return info(op).form == Form::reduction ||
 inline bool is_subgroup_input(Op op) { return op >= Op::subgroup_size && op <= Op::subgroup_id; }
 inline bool is_comparison(Op op) { return op >= Op::equal && op <= Op::greater_equal; }
 
+/// Whether it tells something of a binding that no invocation can change.
+inline bool is_fixed_property(Op op) { return op == Op::size || op == Op::unit_traits || op == Op::texture_size; }
+
 /// Whether the first operand stands for a place, and is not loaded.
 inline bool takes_place(Op op) {
   return info(op).form == Form::atomic || op == Op::size || op == Op::workgroup_uniform_load;
@@ -123,7 +148,7 @@ inline bool takes_place(Op op) {
 
 /// Whether the operation changes the place or the binding that is its first operand.
 inline bool writes_first_operand(Op op) {
-  return op == Op::store4 || (info(op).form == Form::atomic && op != Op::atomic_load);
+  return op == Op::store4 || op == Op::texture_store || (info(op).form == Form::atomic && op != Op::atomic_load);
 }
 
 /// Returns the plain operation with which an atomic or a subgroup operation combines two values, if it combines any.

@@ -13,8 +13,11 @@ struct Resource {
   std::string name;  ///< Its name in the source.
   Space space;
   Role role;
-  u32 member;  ///< The position in the layout that `role` speaks of.
-  u32 slot;    ///< Its number in WGSL's group 0.
+  u32 member;                ///< The position in the layout that `role` speaks of.
+  u32 slot;                  ///< Its number in WGSL's group 0, which for a fragment shader is group 1.
+  TypeRef handle = nullptr;  ///< The type of a texture or a sampler.
+  bool is_read = false;      ///< Whether a storage texture is also loaded from.
+  bool is_sampled = false;   ///< Whether a texture is used with a sampler.
 };
 
 struct Shader {

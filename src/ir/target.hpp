@@ -9,8 +9,9 @@ namespace weft::ir {
 
 /// What one dispatch binds to a member of the layout, as far as it changes the code.
 struct BindingShape {
-  Word constant = 0;   ///< The value of a `Constant`.
-  u32 count_slot = 0;  ///< It is above 0 if the view's length is on the device. Views with one count share a slot.
+  Word constant = 0;       ///< The value of a `Constant`, or the traits of a texture or a sampler.
+  bool in_buffer = false;  ///< A `Uniform` was given as a view.
+  u32 count_slot = 0;      ///< It is above 0 if the view's length is on the device. Views with one count share a slot.
   bool buffer_written = false;  ///< Another binding writes to this buffer. WebGPU then wants `read_write` here too.
   bool count_written = false;   ///< Another binding writes to the buffer that holds the count.
   bool quads = false;           ///< The view can be bound as vectors of four, for `load4` and `store4`.

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/contract.hpp"
+#include "ir/texture.hpp"
 
 namespace weft::ir {
 namespace {
@@ -90,6 +91,12 @@ TypeRef struct_type(std::string name, std::vector<Field> fields, u32 size) {
   return intern(std::move(type));
 }
 
+TypeRef texture_type(TextureDimension dimension, TextureFormat format) {
+  return intern({.kind = TypeKind::texture, .count = static_cast<u32>(dimension), .format = static_cast<u32>(format)});
+}
+
+TypeRef sampler_type(bool compares) { return intern({.kind = TypeKind::sampler, .count = u32{compares}}); }
+
 TypeRef with_scalar(TypeRef shape, TypeRef scalar) {
   return shape->is_vector() ? vector_type(scalar, shape->count) : scalar;
 }
@@ -107,6 +114,8 @@ std::string short_name(TypeRef type) {
       if (type->element->size != 4 && !is_half(type->element))
         return fmt::format("vec{}<{}>", type->count, short_name(type->element));
       return fmt::format("vec{}{}", type->count, type->element == f16_type() ? 'h' : short_name(type->element)[0]);
+    case TypeKind::texture: return "texture";
+    case TypeKind::sampler: return "sampler";
     case TypeKind::array:
     case TypeKind::structure: break;
   }

@@ -24,7 +24,7 @@ struct Field {
   auto operator<=>(const Field&) const = default;
 };
 
-enum class TypeKind { none, boolean, sint, uint, floating, atomic, vector, matrix, array, structure };
+enum class TypeKind { none, boolean, sint, uint, floating, atomic, vector, matrix, array, structure, texture, sampler };
 
 struct Type {
   TypeKind kind = TypeKind::none;
@@ -32,8 +32,9 @@ struct Type {
   u32 count = 0;     ///< How many components, columns or items it has. It is 0 for the array behind a storage binding.
   std::string name;  ///< Only a struct has a name.
   std::vector<Field> fields;
-  u32 size = 0;   ///< The C++ `sizeof`, which is also the width of a scalar.
-  u32 words = 0;  ///< How many scalars a value has. Constants and the interpreter hold one `Word` for each.
+  u32 size = 0;    ///< The C++ `sizeof`, which is also the width of a scalar.
+  u32 words = 0;   ///< How many scalars a value has. Constants and the interpreter hold one `Word` for each.
+  u32 format = 0;  ///< Only a texture has one. See texture.hpp.
 
   auto operator<=>(const Type&) const = default;
 

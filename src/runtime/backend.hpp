@@ -7,6 +7,9 @@
 
 namespace weft::detail {
 
+struct DrawPipeline;
+struct TextureDescription;
+
 /// One kind of device. Callers hold `mutex`.
 class Backend {
  public:
@@ -14,6 +17,12 @@ class Backend {
 
   /// The memory is zeroed, and padded to a multiple of 16 bytes.
   virtual std::shared_ptr<Allocation> allocate(u64 bytes, std::string_view label) = 0;
+
+  /// With no texture units, a texture is a buffer.
+  virtual std::shared_ptr<Allocation> allocate_texture(const TextureDescription& description, std::string_view label);
+
+  /// Returns what the back end needs for a draw beside the pipelines of its two functions, if anything.
+  virtual std::shared_ptr<DrawPipeline> link_draw(const Draw& /*draw*/) { return nullptr; }
 
   /// `module` is the kernel's, fresh from its text. It throws, with the numbers, if the kernel needs more than the
   /// device has. The caller fills in the pipeline's `kernel` and `folded_grid`. Several threads may call it at once,
@@ -55,6 +64,8 @@ class Backend {
   vec3u most_groups{~0U};        ///< On each axis. A longer grid is folded.
   bool folds_indirect_grids = false;
   bool unrolls_short_loops = false;  ///< As in `ir::Target`.
+  bool has_texture_units = false;
+  bool filters_floats = false;  ///< Whether those units filter channels of 32 bits.
   double tick_seconds = 1e-9;
   std::function<void(std::string_view)> print;  ///< For the list that a CPU is running. It does not throw.
 

@@ -8,14 +8,16 @@
 #include "base/contract.hpp"
 #include "base/fail.hpp"
 #include "ir/cuda/types.hpp"
+#include "ir/texture.hpp"
+#include "runtime/graphics/texture_state.hpp"
 
 namespace weft::detail {
 namespace {
 
 constexpr u64 quad_bytes = 16;
 
-std::string binding_name(const LoadedKernel& kernel, std::size_t i) {
-  return fmt::format("binding '{}' of kernel '{}'", kernel.module.bindings[i]->name, kernel.module.entry.name);
+bool is_fixed_in_pipeline(const ir::Variable& binding) {
+  return binding.space == ir::Space::constant || binding.is_handle();
 }
 
 ir::Word constant_word(std::span<const std::byte> value) {
@@ -72,7 +74,7 @@ BoundArgument place_view(const Backend& backend, const LoadedKernel& kernel, std
 void check_against_writer(const LoadedKernel& kernel, const ArgumentList& arguments, std::size_t written,
                           ir::Target& target) {
   const Slice writes = slice_of(*arguments[written].view);
-  if (writes.bytes == 0) return;
+  if (writes.bytes == 0 || arguments[written].use == ArgumentUse::texels) return;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const RawView* other = arguments[i].view;
     if (other == nullptr) continue;
@@ -92,6 +94,31 @@ void check_against_writer(const LoadedKernel& kernel, const ArgumentList& argume
   }
 }
 
+void check_texture(const LoadedKernel& kernel, const ArgumentList& arguments, std::size_t i) {
+  using enum TextureDimension;
+  const RawTexture& texture = *arguments[i].texture;
+  const ir::Variable& binding = *kernel.module.bindings[i];
+  check_single_sample(texture, binding_name(kernel, i));
+  const TextureDimension declared = ir::texture_dimension(binding.type);
+  const vec3u size = size_of(texture);
+  const bool has_layers = texture.dimension != three;
+  const bool fits = declared == cube ? has_layers && size.z == 6 && size.x == size.y
+                                     : declared == texture.dimension || (declared == array && has_layers);
+  if (!fits) {
+    fail("{} takes a texture of the dimension {}, and {} has {}", binding_name(kernel, i), ir::webgpu_name(declared),
+         describe(texture), ir::webgpu_name(texture.dimension));
+  }
+  if (binding.space != ir::Space::mut_texture) return;
+  if (texture.levels != 1)
+    fail("{} writes one level, and {} has {}: pick one with level(i)", binding_name(kernel, i), describe(texture),
+         texture.levels);
+  for (std::size_t other = 0; other < arguments.size(); ++other) {
+    if (other == i || arguments[other].texture == nullptr || !overlap(texture, *arguments[other].texture)) continue;
+    fail("{} writes {}, which overlaps binding '{}': {}", binding_name(kernel, i), describe(texture),
+         kernel.module.bindings[other]->name, describe(*arguments[other].texture));
+  }
+}
+
 /// Notes in `target` what the arguments mean for the kernel's code.
 std::vector<BoundArgument> bind_arguments(Recorder& recorder, const LoadedKernel& kernel, const ArgumentList& arguments,
                                           ir::Target& target) {
@@ -103,7 +130,15 @@ std::vector<BoundArgument> bind_arguments(Recorder& recorder, const LoadedKernel
     if (view == nullptr) {
       bound[i].value = recorder.keep(arguments[i].value);
       bound[i].value.offset -= values_start;
-      if (kernel.module.bindings[i]->space == ir::Space::constant) shape.constant = constant_word(arguments[i].value);
+      if (is_fixed_in_pipeline(*kernel.module.bindings[i])) shape.constant = constant_word(arguments[i].value);
+      if (arguments[i].texture == nullptr) continue;
+      check_texture(kernel, arguments, i);
+      bound[i].texture = *arguments[i].texture;
+      continue;
+    }
+    if (arguments[i].use == ArgumentUse::uniform_view) {
+      shape.in_buffer = true;
+      bound[i].binding = {view->buffer->memory, 0, ir::round_up(view->bytes(), 16)};
       continue;
     }
 
@@ -127,17 +162,27 @@ void make_key(Recorder& recorder, const LoadedKernel& kernel, const ArgumentList
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const RawView* view = arguments[i].view;
     if (view == nullptr) {
-      if (kernel.module.bindings[i]->space == ir::Space::constant) key.push_back(constant_word(arguments[i].value));
+      if (is_fixed_in_pipeline(*kernel.module.bindings[i])) key.push_back(constant_word(arguments[i].value));
+      if (const RawTexture* texture = arguments[i].texture) {
+        if (&texture->state->device() != recorder.device.get())
+          check_device(*recorder.device, *texture, binding_name(kernel, i));
+        key.insert(key.end(), {address(texture->state.get()), static_cast<u64>(texture->dimension), texture->level,
+                               texture->levels, texture->layer, texture->layers});
+      }
       continue;
     }
     if (!view->buffer || view->buffer->device != recorder.device)
       check_device(*recorder.device, *view, binding_name(kernel, i));
-    key.insert(key.end(), {address(view->buffer->memory.get()), view->offset, view->size, view->element_bytes,
+    key.insert(key.end(), {i, address(view->buffer->memory.get()), view->offset, view->size, view->element_bytes,
                            view->count ? address(view->count->memory.get()) : 0, view->count_offset});
   }
 }
 
 }  // namespace
+
+std::string binding_name(const LoadedKernel& kernel, std::size_t i) {
+  return fmt::format("binding '{}' of kernel '{}'", kernel.module.bindings[i]->name, kernel.module.entry.name);
+}
 
 std::shared_ptr<BoundCall> bind_call(Recorder& recorder, const std::shared_ptr<const LoadedKernel>& kernel,
                                      const ArgumentList& arguments) {

@@ -3,12 +3,14 @@
 
 #include <array>
 #include <boost/align/aligned_allocator_adaptor.hpp>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <variant>
 #include <vector>
 #include <weft/detail/compiled.hpp>
+#include <weft/texture.hpp>
 
 #include "base/overloaded.hpp"
 #include "ir/shader.hpp"
@@ -16,6 +18,7 @@
 
 namespace weft::detail {
 
+struct Draw;
 struct KernelLog;
 
 /// Device memory. It must not outlive its back end, so whatever holds one holds the `DeviceState` too.
@@ -55,6 +58,7 @@ struct KernelMessages {
   std::string kernel;
   u32 first = 0;  ///< The number of its first message, among those of all kernels on the device.
   std::vector<ir::Message> messages;
+  ir::Stage stage = ir::Stage::compute;
 };
 
 /// A kernel as one device knows it.
@@ -65,6 +69,7 @@ struct LoadedKernel {
   std::shared_ptr<const KernelMessages> messages{};
   u64 local_bytes = 0;             ///< The size of all of an invocation's local variables.
   std::vector<bool> uses_quads{};  ///< Says for each binding whether `load4` or `store4` is used on it.
+  bool takes_derivatives = false;
 };
 
 /// A kernel for one target. Back ends derive from it.
@@ -89,8 +94,10 @@ struct BoundArgument {
   u32 first = 0;       ///< Where the view starts in `binding`, in elements.
   u32 size = 0;
   Slice count{};
+  std::optional<RawTexture> texture{};
 };
 
+/// A draw has one of these for each of its two functions, with no grid.
 struct DispatchCommand {
   std::shared_ptr<Pipeline> pipeline;
   std::shared_ptr<const std::vector<BoundArgument>> arguments;  ///< Dispatches that differ only in values share them.
@@ -125,7 +132,34 @@ struct ReadCommand {
 /// Notes the time in the next place of `CommandList::ticks`.
 struct TimestampCommand {};
 
-using Command = std::variant<DispatchCommand, CopyCommand, ClearCommand, WriteCommand, ReadCommand, TimestampCommand>;
+struct DrawCommand {
+  std::shared_ptr<const Draw> draw;
+};
+
+/// Only a back end with texture units gets the copies and the clear. `texture` stands for its first level.
+struct TextureCommand {
+  enum class Kind { from_buffer, to_buffer, clear, resolve };
+
+  Kind kind;
+  RawTexture texture;
+  RawTexture samples{};  ///< What is resolved into `texture`.
+  Slice buffer{};        ///< The rows of the box of texels that is copied.
+  vec3u origin{};
+  vec3u size{};
+  u32 row_pitch = 0;
+  vec4u stored{};  ///< The texel that a clear sets, as the format stores it.
+};
+
+using Command = std::variant<DispatchCommand, CopyCommand, ClearCommand, WriteCommand, ReadCommand, TimestampCommand,
+                             DrawCommand, TextureCommand>;
+
+/// Visits a dispatch, or the two functions of a draw.
+void for_each_call(const Command& command, const std::function<void(const DispatchCommand&)>& visit);
+
+enum class Access { read, write };
+
+/// Visits the memory that a command uses. A texture comes as a slice with no bytes.
+void for_each_access(const Command& command, const std::function<void(const Slice&, Access)>& visit);
 
 /// Copies of values, each aligned for any type that a kernel can take.
 class ValueArena {

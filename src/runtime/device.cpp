@@ -122,6 +122,7 @@ detail::DeviceState::DeviceState(std::unique_ptr<Backend> opened, const DeviceOp
     info.limits = {};
     if (backend->binds_addresses) info.limits.storage_bindings = addresses;
   }
+  backend->filters_floats = backend->filters_floats && !options.default_limits;
   backend->has_long_integers = backend->has_long_integers && !options.default_limits;
 }
 
@@ -164,6 +165,7 @@ bool Device::supports(Feature feature) const {
     case Feature::f64: return info().has_f64;
     case Feature::subgroups: return info().has_subgroups;
     case Feature::timestamps: return info().has_timestamps;
+    case Feature::drawing: return info().can_draw;
   }
   fail("there is no feature number {}", static_cast<int>(feature));
 }

@@ -56,31 +56,18 @@ RawView grid_for_groups(const RecorderRef& recorder, const RawView& groups) {
   return raw(record);
 }
 
-/// Lifts a list's conditions while the dispatches that prepare a grid are recorded, as those must always run.
-class LiftedConditions {
- public:
-  explicit LiftedConditions(Recorder& list) : list_(list), flags_(std::exchange(list.conditions, {})) {}
-  LiftedConditions(const LiftedConditions&) = delete;
-  LiftedConditions& operator=(const LiftedConditions&) = delete;
-  ~LiftedConditions() { list_.conditions = std::move(flags_); }
-
-  /// Returns a grid that has no workgroups unless all the flags are set. If they are, it is `grid`, or `groups` if
-  /// `grid` is empty.
-  RawView apply(const RecorderRef& recorder, RawView grid, vec3u groups) const {
-    for (const RawView& flag : flags_) {
-      auto commands = Internals::make<Commands>(recorder);
-      const auto record = commands.scratch<ir::GridRecord>(1);
-      const auto given = grid.buffer ? typed<ir::GridRecord>(grid) : record.first(0);
-      commands.dispatch_groups(grid_if, {typed<u32>(flag), groups, given, record}, 1);
-      grid = raw(record);
-    }
-    return grid;
+/// Returns a grid that has no workgroups unless all the flags are set. If they are, it is `grid`, or `groups` if `grid`
+/// is empty.
+RawView conditional_grid(const RecorderRef& recorder, std::span<const RawView> flags, RawView grid, vec3u groups) {
+  for (const RawView& flag : flags) {
+    auto commands = Internals::make<Commands>(recorder);
+    const auto record = commands.scratch<ir::GridRecord>(1);
+    const auto given = grid.buffer ? typed<ir::GridRecord>(grid) : record.first(0);
+    commands.dispatch_groups(grid_if, {typed<u32>(flag), groups, given, record}, 1);
+    grid = raw(record);
   }
-
- private:
-  Recorder& list_;
-  std::vector<RawView> flags_;
-};
+  return grid;
+}
 
 void add_dispatch(const RecorderRef& recorder, const KernelInfo& info, const ArgumentList& arguments,
                   const Extent& extent) {
@@ -89,8 +76,9 @@ void add_dispatch(const RecorderRef& recorder, const KernelInfo& info, const Arg
   if (drops_late_work(device)) return;
   const auto lock = device.lock();
   const Transaction transaction(list);
+  const StagedUniforms staged(recorder, info, arguments);
   DispatchCommand dispatch{.values_start = list.next_value(), .groups = extent.size};
-  const std::shared_ptr<BoundCall> call = bind_call(list, device.pipelines.load(info), arguments);
+  const std::shared_ptr<BoundCall> call = bind_call(list, device.pipelines.load(info), staged.arguments());
   const LoadedKernel& kernel = *call->kernel;
   dispatch.arguments = call->arguments;
 
@@ -106,7 +94,7 @@ void add_dispatch(const RecorderRef& recorder, const KernelInfo& info, const Arg
   }
   const vec3u groups = checked_groups(kernel, dispatch.groups);
   if (!grid.buffer && (groups.x == 0 || groups.y == 0 || groups.z == 0)) return;
-  grid = conditions.apply(recorder, std::move(grid), groups);
+  grid = conditional_grid(recorder, conditions.flags(), std::move(grid), groups);
   if (grid.buffer) dispatch.grid = slice_of(grid);
 
   const Backend& backend = *device.backend;

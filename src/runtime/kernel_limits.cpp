@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "ir/texture.hpp"
 #include "ir/walk.hpp"
 
 namespace weft::detail {
@@ -65,9 +66,26 @@ void check_kernel_limits(const LoadedKernel& kernel, const ir::Shader& shader, c
             fmt::format("invocations on a workgroup's {} axis", "xyz"[axis]));
   at_most(module.invocations(), limits.workgroup_invocations, "invocations in a workgroup");
   at_most(shader.workgroup_bytes, limits.workgroup_memory_bytes, "bytes of workgroup memory");
+  // Every device keeps to these defaults of WebGPU, which few adapters exceed by much.
+  const auto handles = [&](ir::Space space, ir::TypeKind kind) {
+    return static_cast<u64>(std::ranges::count_if(module.bindings, [&](const ir::VariableRef& binding) {
+      return binding->space == space && binding->type->kind == kind;
+    }));
+  };
+  at_most(handles(ir::Space::handle, ir::TypeKind::texture), 16, "textures to read");
+  at_most(handles(ir::Space::handle, ir::TypeKind::sampler), 16, "samplers");
+  at_most(handles(ir::Space::mut_texture, ir::TypeKind::texture), 4, "textures to write");
+
   u64 uniforms = 0;
+  u64 storage = 0;
   for (const ir::Resource& resource : shader.resources) {
-    if (resource.space != ir::Space::uniform) continue;
+    if (resource.handle != nullptr ||
+        (resource.role == ir::Role::member && ir::is_part_of_texture(module, resource.member)))
+      continue;
+    if (resource.space != ir::Space::uniform) {
+      ++storage;
+      continue;
+    }
     ++uniforms;
     if (resource.role == ir::Role::member)
       at_most(module.bindings[resource.member]->type->size, limits.uniform_bytes,
@@ -78,7 +96,7 @@ void check_kernel_limits(const LoadedKernel& kernel, const ir::Shader& shader, c
   // device that is opened with WebGPU's default limits.
   const bool has_spare_log =
       module.messages.empty() && std::ranges::count(shader.resources, ir::Role::log, &ir::Resource::role) != 0;
-  at_most(shader.resources.size() - uniforms - u64{has_spare_log}, limits.storage_bindings,
+  at_most(storage - u64{has_spare_log}, limits.storage_bindings,
           "storage bindings (counts on the device, the log of print and the locks of 64-bit atomics included)");
 }
 

@@ -48,8 +48,9 @@ std::shared_ptr<const LoadedKernel> load_kernel(const KernelInfo& info, const De
   ir::Module& module = kernel->module;
   std::vector<ir::Message> messages = module.messages;
   if (device.most_iterations != 0) messages.push_back(ir::loop_limit_failure());
-  kernel->messages =
-      std::make_shared<KernelMessages>(KernelMessages{module.entry.name, first_message, std::move(messages)});
+  kernel->messages = std::make_shared<KernelMessages>(
+      KernelMessages{module.entry.name, first_message, std::move(messages), module.stage});
+  kernel->takes_derivatives = ir::takes_derivatives(module);
   kernel->local_bytes = local_bytes_of(module);
   for (const ir::VariableRef& binding : module.bindings) {
     kernel->uses_quads.push_back(ir::any_expr(module.entry.body, [&](const ir::Expr& expr) {

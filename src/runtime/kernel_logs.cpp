@@ -23,22 +23,23 @@ constexpr std::size_t logs_between_sweeps = 16;
 void note_submitted(const CommandList& list, ThreadId thread) {
   // A solver repeats a few calls many times, and this table of recent ones spares most of the repeats.
   std::array<const void*, 61> recent{};
-  const auto note_dispatch = [&](const DispatchCommand& dispatch) {
-    const void* call = dispatch.arguments.get();
-    if (std::exchange(recent[std::hash<const void*>()(call) % recent.size()], call) == call) return;
-    for (const ir::Resource& resource : dispatch.pipeline->resources) {
-      if (resource.role == ir::Role::log && list.log->memory) {
-        const std::shared_ptr<const KernelMessages>& messages = dispatch.pipeline->kernel->messages;
-        list.log->kernels.try_emplace(messages->first, messages);
-      }
-      if (resource.role != ir::Role::member || resource.space != ir::Space::mut_storage) continue;
-      if (Allocation* memory = dispatch.argument(resource.member).binding.memory.get()) memory->writer = thread;
-    }
+  const auto note_log = [&](const DispatchCommand& call) {
+    if (!list.log->memory || std::ranges::count(call.pipeline->resources, ir::Role::log, &ir::Resource::role) == 0)
+      return;
+    const std::shared_ptr<const KernelMessages>& messages = call.pipeline->kernel->messages;
+    list.log->kernels.try_emplace(messages->first, messages);
   };
-  const Overloaded note{note_dispatch,
-                        [](const ReadCommand& read) { (*read.download)->writer = read.from.memory->writer; },
-                        [](const TimestampCommand&) {}, [&](const auto& other) { other.to.memory->writer = thread; }};
-  for (const Command& command : list.commands) std::visit(note, command);
+  for (const Command& command : list.commands) {
+    if (const auto* dispatch = std::get_if<DispatchCommand>(&command)) {
+      const void* call = dispatch->arguments.get();
+      if (std::exchange(recent[std::hash<const void*>()(call) % recent.size()], call) == call) continue;
+    }
+    if (const auto* read = std::get_if<ReadCommand>(&command)) (*read->download)->writer = read->from.memory->writer;
+    for_each_call(command, note_log);
+    for_each_access(command, [thread](const Slice& slice, Access access) {
+      if (access == Access::write) slice.memory->writer = thread;
+    });
+  }
 }
 
 /// Returns the words of a log if kernels have written to it, and empties it.
@@ -66,13 +67,13 @@ void decode_log(std::span<const u32> words, KernelLog& log) {
     const auto after = log.kernels.upper_bound(number - 1);
     if (after == log.kernels.begin()) internal_error("a log names a kernel that did not write to it");
     const KernelMessages& kernel = *std::prev(after)->second;
-    return std::pair<const std::string&, const ir::Message&>(kernel.kernel,
-                                                             kernel.messages.at(number - 1 - kernel.first));
+    return std::pair<const KernelMessages&, const ir::Message&>(kernel, kernel.messages.at(number - 1 - kernel.first));
   };
   if (words[word::failure] != 0) {
     const auto [kernel, message] = message_of(words[word::failure]);
-    log.of_kernel.note(std::make_exception_ptr(Error(ir::assertion_report(
-        message.text, kernel, {words[word::failure_id], words[word::failure_id + 1], words[word::failure_id + 2]}))));
+    const std::string place = ir::invocation_place(
+        kernel.stage, {words[word::failure_id], words[word::failure_id + 1], words[word::failure_id + 2]});
+    log.of_kernel.note(std::make_exception_ptr(Error(ir::assertion_report(message.text, kernel.kernel, place))));
   }
   for (std::span<const u32> rest = words.subspan(word::records); !rest.empty() && rest[0] != 0;) {
     const ir::Message& message = message_of(rest[0]).second;

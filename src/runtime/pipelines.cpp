@@ -7,6 +7,7 @@
 #include "ir/cuda/lower.hpp"
 #include "ir/subgroup_runs.hpp"
 #include "ir/text/text.hpp"
+#include "ir/texture.hpp"
 #include "runtime/kernel_loading.hpp"
 #include "runtime/owned_kernel.hpp"
 #include "runtime/parallel.hpp"
@@ -94,7 +95,11 @@ void Pipelines::keep(const std::shared_ptr<Pipeline>& pipeline, const ir::Target
   // Later dispatches may have pushed the kernel out of the cache.
   if (entry == kernels_.end() || entry->second.kernel != pipeline->kernel) return;
   auto& pipelines = entry->second.pipelines;
-  if (pipelines.empty() && !backend_.binds_addresses && cuda_dump.is_asked_for())
+  // The traits of a texture on WebGPU would ask for its texture units.
+  const ir::Module& module = pipeline->kernel->module;
+  const bool suits_cuda =
+      module.stage == ir::Stage::compute && !(backend_.has_texture_units && ir::has_textures(module));
+  if (pipelines.empty() && !backend_.binds_addresses && suits_cuda && cuda_dump.is_asked_for())
     dump_as_cuda(*pipeline->kernel, target);
   if (pipelines.size() == most_pipelines_of_a_kernel)
     pipelines.erase(std::ranges::min_element(pipelines, {}, [](const auto& each) { return each.second.last_use; }));

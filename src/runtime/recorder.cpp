@@ -18,16 +18,10 @@ void Recorder::note_write(const Slice& slice) {
 }
 
 void Recorder::add(Command command) {
-  const auto by_dispatch = [&](const DispatchCommand& dispatch) {
-    for (const ir::Resource& resource : dispatch.pipeline->resources) {
-      if (resource.role == ir::Role::member && resource.space == ir::Space::mut_storage)
-        note_write(dispatch.argument(resource.member).binding);
-    }
-  };
   if (!prepared_grids.empty()) {
-    std::visit(Overloaded{by_dispatch, [](const ReadCommand&) {}, [](const TimestampCommand&) {},
-                          [&](const auto& other) { note_write(other.to); }},
-               std::as_const(command));
+    for_each_access(command, [this](const Slice& slice, Access access) {
+      if (access == Access::write) note_write(slice);
+    });
   }
   list_.commands.push_back(std::move(command));
 }

@@ -61,7 +61,8 @@ class Recorder {
   const std::shared_ptr<DeviceState> device;
   const Compiling compiling;
   std::vector<PreparedGrid> prepared_grids;
-  std::vector<RawView> conditions;  ///< The flags of the open `only_if` scopes. Only a dispatch can obey them.
+  std::vector<RawView>
+      conditions;  ///< The flags of the open `only_if` scopes. Only a dispatch or a draw can obey them.
 
   std::map<std::shared_ptr<Allocation>, u64> tagged;  ///< How many bytes of each tagged block the list uses.
 
@@ -98,6 +99,21 @@ struct TaggedView {
   u32 tag;
 };
 TaggedView take_tagged(const RecorderRef& recorder, std::size_t size, std::size_t element_bytes, u32 most_tags);
+
+/// Lifts a list's conditions while the dispatches that prepare a grid or a draw are recorded, as those must always run.
+class LiftedConditions {
+ public:
+  explicit LiftedConditions(Recorder& list) : list_(list), flags_(std::exchange(list.conditions, {})) {}
+  LiftedConditions(const LiftedConditions&) = delete;
+  LiftedConditions& operator=(const LiftedConditions&) = delete;
+  ~LiftedConditions() { list_.conditions = std::move(flags_); }
+
+  const std::vector<RawView>& flags() const { return flags_; }
+
+ private:
+  Recorder& list_;
+  std::vector<RawView> flags_;
+};
 
 /// Takes back what was recorded in its lifetime if that ends with an exception.
 class Transaction {

@@ -19,7 +19,8 @@ void report_divergence(const ir::Module& module, const ir::Divergence& found, co
   const std::string entry = library_entry(chain);
   const std::string_view call = entry.empty() ? ir::info(found.op).name : entry;
   const bool is_subgroup_call = ir::is_subgroup_call(found.op);
-  const std::string_view peers = is_subgroup_call ? "subgroup" : "workgroup";
+  const bool is_derivative = ir::info(found.op).form == ir::Form::derivative;
+  const std::string_view peers = is_subgroup_call ? "subgroup" : is_derivative ? "draw" : "workgroup";
   if (found.cause == 0) {
     diagnostics.report(chain, fmt::format("the lane or place given to {} is not uniform across the {}", call, peers),
                        "compute it from uniform values, or use subgroup_shuffle");
@@ -30,6 +31,8 @@ void report_divergence(const ir::Module& module, const ir::Divergence& found, co
                                       : "guard the work and not the barrier, or share the condition with "
                                         "workgroup_uniform_load";
   if (advice.contains(found.cause)) hint = advice.at(found.cause);
+  if (is_derivative)
+    hint = "it takes derivatives, so call it before the branch, or give a texture its level with sample_level";
   const std::string cause = ir::describe(ir::call_chain(module, found.cause), "note", "invocations may part here");
   diagnostics.report(chain,
                      fmt::format("{} is in non-uniform control flow: part of the {} may not reach it", call, peers),
@@ -45,6 +48,29 @@ std::vector<ir::Divergence> fewest_split_calls(const std::string& text) {
     if (fewest->empty()) break;
   }
   return *fewest;
+}
+
+/// Returns the only stage that has an operation, if there is one.
+std::optional<ir::Stage> stage_of(ir::Op op) {
+  if (op == ir::Op::discard || ir::info(op).form == ir::Form::derivative) return ir::Stage::fragment;
+  if (ir::is_subgroup_call(op) || ir::info(op).form == ir::Form::barrier) return ir::Stage::compute;
+  return std::nullopt;
+}
+
+void check_stage(const ir::Module& module, Diagnostics& diagnostics) {
+  ir::visit_stmts(module.entry.body, [&](const ir::Stmt& stmt) {
+    ir::visit_own_exprs(stmt, [&](const ir::Expr& expr) {
+      const ir::Stage needed = stage_of(expr.op).value_or(module.stage);
+      if (needed == module.stage) return;
+      const std::vector<ir::Location> chain = ir::call_chain(module, stmt.location);
+      const std::string entry = library_entry(chain);
+      const std::string_view call = entry.empty() ? ir::info(expr.op).name : entry;
+      diagnostics.report(chain,
+                         fmt::format("only a {} can call {}",
+                                     needed == ir::Stage::fragment ? "fragment function" : "compute kernel", call),
+                         "do without it here, or pass its result in");
+    });
+  });
 }
 
 /// Tint allows 127 levels, and counts a branch and its block as one each.
@@ -85,6 +111,7 @@ void check_kernel(ir::Module& module, const ExitAdvice& advice, Diagnostics& dia
   ir::Module structured = ir::from_text(text);
   ir::PassManager(structured).run(WEFT_PASS(ir::lower_exits), {ir::Invariant::exits_lowered});
   check_nesting(structured, diagnostics);
+  check_stage(structured, diagnostics);
 
   std::vector<ir::Divergence> found = ir::find_divergent_barriers(structured);
   module.needs_subgroup_runs = !ir::find_divergent_subgroup_calls(structured).empty();

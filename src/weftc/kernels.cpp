@@ -13,8 +13,16 @@ namespace {
 
 void add_kernels_in(QualType type, const std::string& expression, const std::string& name, std::vector<Kernel>& found) {
   const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (weft_name(type) == "Compute")
-    return found.push_back({type.getCanonicalType().getUnqualifiedType(), expression, name});
+  const std::string_view kind = weft_name(type);
+  if (kind == "Compute" || kind == "VertexStage" || kind == "FragmentStage") {
+    using enum ir::Stage;
+    return found.push_back({.type = type.getCanonicalType().getUnqualifiedType(),
+                            .expression = expression,
+                            .name = name,
+                            .stage = kind == "Compute"       ? compute
+                                     : kind == "VertexStage" ? vertex
+                                                             : fragment});
+  }
   if (record == nullptr || !record->hasDefinition()) return;
   const std::size_t before = found.size();
   for (const clang::CXXBaseSpecifier& base : record->bases()) add_kernels_in(base.getType(), expression, name, found);
@@ -23,8 +31,7 @@ void add_kernels_in(QualType type, const std::string& expression, const std::str
     add_kernels_in(field->getType(), expression + '.' + field->getNameAsString(), name + '_' + field->getNameAsString(),
                    found);
   }
-  if (const std::string_view kind = weft_name(type);
-      kind == "Operator" || kind == "Predicate" || kind == "Comparator") {
+  if (kind == "Operator" || kind == "Predicate" || kind == "Comparator") {
     for (Kernel& kernel : std::span(found).subspan(before))
       kernel.part_of = {type.getCanonicalType(), expression, name};
   }
@@ -98,9 +105,12 @@ std::vector<Kernel> find_kernels(const clang::ASTContext& context) {
   add_kernels_of(*context.getTranslationUnitDecl(), context, false, found);
   std::vector<Kernel> instances;
   add_kernels_of(*context.getTranslationUnitDecl(), context, true, instances);
-  for (Kernel& instance : instances) {
+  for (auto first = instances.begin(); first != instances.end();) {
+    const auto end = first + (first->stage == ir::Stage::compute ? 1 : 2);
     // An instance that the header has given a name of its own goes by that name.
-    if (std::ranges::count(found, instance.type, &Kernel::type) == 0) found.push_back(std::move(instance));
+    if (std::ranges::search(found, std::span(first, end), {}, &Kernel::type, &Kernel::type).empty())
+      found.insert(found.end(), first, end);
+    first = end;
   }
   return found;
 }
@@ -108,7 +118,8 @@ std::vector<Kernel> find_kernels(const clang::ASTContext& context) {
 void compile(clang::ASTContext& context, Kernel& kernel, Diagnostics& diagnostics) {
   ir::Module module;
   module.entry.name = kernel.name;
-  for (unsigned axis = 0; axis < 3; ++axis)
+  module.stage = kernel.stage;
+  for (unsigned axis = 0; axis < 3 && kernel.stage == ir::Stage::compute; ++axis)
     module.workgroup_size[axis] =
         static_cast<u32>(template_argument(kernel.type, axis + 1).getAsIntegral().getZExtValue());
   Lowering lowering(context, module, diagnostics);

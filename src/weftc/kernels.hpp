@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "ir/stage.hpp"
 #include "weftc/clang.hpp"
 #include "weftc/diagnostics.hpp"
 
@@ -16,7 +17,7 @@ struct PrimitiveObject {
   std::string name;
 };
 
-/// A `Compute` object in the source.
+/// A `Compute` object in the source, or one of the two stages of a `Render`.
 struct Kernel {
   QualType type;
   std::string expression;  ///< The C++ that names it from any scope, such as `::demo::step_particles`.
@@ -25,10 +26,11 @@ struct Kernel {
   std::string ir{};        ///< Its IR as text.
   bool asserts = false;    ///< It may fail an `assert`, or a check of the standard library.
   std::optional<PrimitiveObject> part_of{};
+  ir::Stage stage = ir::Stage::compute;  ///< A fragment stage always follows its vertex stage.
 };
 
-/// The `constexpr` objects of type `Compute`, and the members of that type in `constexpr` structs, outside system
-/// headers. Of a variable template, these are the instances that the header makes.
+/// The `constexpr` objects of type `Compute` or `Render`, and the members of those types in `constexpr` structs,
+/// outside system headers. Of a variable template, these are the instances that the header makes.
 std::vector<Kernel> find_kernels(const clang::ASTContext& context);
 
 /// Lowers and checks the kernel, and gives it its IR. That means nothing if anything was reported.

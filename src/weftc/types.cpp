@@ -91,7 +91,8 @@ Category Types::category(QualType type) const {
   const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
   const std::string_view name = weft_name(type);
   if (record == nullptr || !record->hasDefinition() || is_wrapper(type)) return Category::value;
-  if (is_among(name, {"Uniform", "Constant", "Storage", "MutStorage", "Elements", "Workgroup"}))
+  if (is_among(name, {"Uniform", "Constant", "Storage", "MutStorage", "Elements", "Workgroup", "PerVertex",
+                      "PerInstance", "TextureUnit", "SamplerUnit"}))
     return Category::handle;
   // A struct that points to its own kind counts as a value while its members are looked at.
   const auto [known, is_new] = categories_.try_emplace(record->getCanonicalDecl(), Category::value);

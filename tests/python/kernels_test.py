@@ -146,3 +146,22 @@ def test_a_gpu_needs_no_compiler_and_the_host_says_what_it_lacks(monkeypatch):
     assert value_of(compiled) == 5
     with pytest.raises(weft.Error, match=r"there is no no-such-compiler: install g\+\+"):
         value_of(compiled, "host")
+
+
+def test_a_header_may_also_have_what_only_cpp_can_call():
+    source = (
+        SET
+        + """
+        struct Canvas { weft::MutTexture2D<float> image; };
+        inline void mark(Canvas res, weft::Invocation) { res.image.store({0, 0}, 1); }
+        inline constexpr weft::Compute<mark, 1> mark_texel;
+        struct Points { weft::PerVertex<weft::vec4f> places; };
+        inline weft::vec4f place(Points res) { return *res.places; }
+        inline constexpr weft::Render<place> draw_points;
+    """
+    )
+    compiled = weft.compile(source=source, defines={"VALUE": 6})
+    assert value_of(compiled, "host") == 6
+    for name in ("mark_texel", "draw_points"):
+        with pytest.raises(AttributeError, match=r"call it from C\+\+"):
+            getattr(compiled, name)

@@ -89,4 +89,29 @@ inline void bytes_kernel(BytesLayout res, Invocation /*ctx*/) { res.bytes.back()
 inline constexpr Compute<bytes_kernel, 1> mark_last;
 inline constexpr Compute<bytes_kernel, 32, 32> too_wide;
 
+struct StripeLayout {
+  MutTexture2D<Rgba8> stripes;
+};
+
+inline void stripe_kernel(StripeLayout res, Invocation ctx) {
+  res.stripes.store(ctx.global_id.xy(), vec4f(ctx.global_id.x));
+}
+
+inline constexpr Compute<stripe_kernel, 1> paint_stripes;
+
+struct CornerLayout {
+  PerVertex<vec2f> corners;
+};
+
+struct TintLayout {
+  Constant<f32> gain;
+  Texture2D<vec4f> stripes;
+  Sampler sampler;
+};
+
+inline vec4f place_corner(CornerLayout res) { return {*res.corners, 0, 1}; }
+inline vec4f tint(TintLayout res, vec4f position) { return *res.gain * res.stripes.sample(res.sampler, position.xy()); }
+
+inline constexpr Render<place_corner, tint> draw_tinted;
+
 }  // namespace layouts

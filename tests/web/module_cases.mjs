@@ -1,5 +1,5 @@
 // The module that `weftc --typescript` makes of layouts.hpp.
-import { createBuffer, f32, mat2x3f, u32, u8 } from "weft-gpu";
+import { createBuffer, f32, mat2x3f, u32, u8, vec2f } from "weft-gpu";
 import { refuses, same } from "./checks.mjs";
 import * as layouts from "./dist/layouts.js";
 
@@ -35,6 +35,27 @@ export const moduleCases = {
     same(await buffers.total.read(), [303]);
     if (t.device.features.has("subgroups")) same([layouts.layouts_b_sum.runsOn(t.device)], [true]);
     else refuses(() => layouts.layouts_b_sum.pipeline(t.device), 'needs a device with the feature "subgroups"');
+  },
+
+  async "a kernel writes a texture that a draw samples"(t) {
+    const { device } = t;
+    const texture = (size, format, usage) => device.createTexture({ size, format, usage });
+    const stripes = texture([2, 1], "rgba8unorm", GPUTextureUsage.STORAGE_BINDING | GPUTextureUsage.TEXTURE_BINDING).createView();
+    dispatch(t, layouts.paint_stripes.pipeline(device), { stripes }, 2);
+
+    const target = texture([1, 1], "r32float", GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC);
+    const drawing = layouts.draw_tinted.pipeline(device, { targets: [{ format: target.format }] }, { gain: 10 });
+    const corners = createBuffer(device, vec2f, [[-1, -1], [3, -1], [-1, 3]]);
+    const groups = drawing.bindGroups({ corners, stripes, sampler: device.createSampler({ magFilter: "linear", minFilter: "linear" }) });
+    const pixel = createBuffer(device, f32, 1);
+    t.submit((encoder) => {
+      const pass = encoder.beginRenderPass({ colorAttachments: [{ view: target.createView(), loadOp: "clear", storeOp: "store" }] });
+      drawing.bind(pass, groups).draw(3);
+      pass.end();
+      encoder.copyTextureToBuffer({ texture: target }, { buffer: pixel.buffer }, [1, 1]);
+    });
+    same((await pixel.read()).map(Math.round), [5]);
+    refuses(() => drawing.bindGroups({ corners, stripes, sampler: stripes }), "sampler must be a GPUSampler");
   },
 
   async "an assertion reaches the log"(t) {

@@ -1,6 +1,6 @@
 // This only has to compile. Each line after a mark must be a type error.
 import { Primitives, createBuffer, f32, u32 } from "weft-gpu";
-import { Map, Record, Settings, advance, layouts_a_sum } from "./layouts.js";
+import { Map, Record, Settings, advance, layouts_a_sum, paint_stripes } from "./layouts.js";
 
 export function check(device: GPUDevice, pass: GPUComputePassEncoder, raw: GPUBuffer): void {
   const own_settings = createBuffer(device, Settings, [{ weights: [1, 2, 3], step: 1, is_on: true }]);
@@ -32,6 +32,8 @@ export function check(device: GPUDevice, pass: GPUComputePassEncoder, raw: GPUBu
   own_settings.write([{ weights: 1, step: 1, is_on: true }]);
   // @ts-expect-error
   createBuffer(device, Map, [{ small: 1, bytes: [1, 2], packd: [1, 2, 3] }]);
+  // @ts-expect-error
+  paint_stripes.pipeline(device).bindGroup({ stripes: device.createSampler() });
   // @ts-expect-error
   new Primitives(device).sort(pass, { keys: raw, type: "float" });
 }

@@ -3,6 +3,7 @@
 set -euo pipefail
 weftc=$1
 include=$(cd "$(dirname "$0")/../../include" && pwd)
+stored=$include/../tests/formats/stored
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -54,6 +55,14 @@ grep "doubles.hpp:5:.*the first double is here" said
 "$weftc" doubles.hpp --wgsl-dir doubles --for-naga
 grep -q shader-f64 doubles/step.json
 
+echo "Textures and draws are exported in format 2, and all else in format 1:"
+"$weftc" "$stored/format2_export.hpp" --wgsl-dir drawn
+for name in stamp mirror_vertex mirror_fragment; do diff "drawn/$name.json" "$stored/format2_export/$name.json"; done
+grep '"format": 1,' out/fluid.step.json
+sed 's/res.image.sample(res.sampler/res.depths.sample(res.sampler/; s/vec4f seen =/f32 seen =/' "$stored/format2_export.hpp" >depths.hpp
+if "$weftc" depths.hpp --wgsl-dir depths 2>said; then exit 1; fi
+grep "samples a texture of a depth format" said
+
 compile() { "${CXX:-c++}" -std=c++20 -fsyntax-only -I "$include" "$@" main.cpp 2>said; }
 
 echo "An instance that the header lacks, and -ffast-math, stop the build with advice:"
@@ -66,3 +75,17 @@ if compile; then exit 1; fi
 grep -m 1 "instantiate it in its header" said
 if compile -ffast-math -E; then exit 1; fi >/dev/null
 grep -m 1 -e "-fno-fast-math" said
+
+echo "So do a texture of another type, and a fragment function that takes other varyings:"
+"$weftc" "$stored/format2_export.hpp" -o drawn.weft.hpp
+for case in "Rgba8:" "u32:could not convert|no viable|no matching"; do
+  cat >main.cpp <<CPP
+#include <weft/commands.hpp>
+#include "drawn.weft.hpp"
+void run(weft::Commands& list, weft::Texture<weft::${case%%:*}> out) { list.dispatch_groups(stored::stamp, {out}, 1); }
+CPP
+  if [[ -z ${case#*:} ]]; then compile; elif compile; then exit 1; else grep -m 1 -E "${case#*:}|cannot convert" said; fi
+done
+sed 's/shade(Layout res, Varyings in)/shade(Layout res, Flat<Varyings> given)/; s/in\.uv/given.value.uv/g' "$stored/format2_export.hpp" >other.hpp
+if "$weftc" other.hpp 2>said; then exit 1; fi
+grep -m 1 "then what the vertex function returns" said

@@ -119,3 +119,34 @@ constexpr Compute<touch<Linked>, 1> linked;
 struct HasLoose { Storage<u32> in; f32 scale; };  // error: write `weft::Uniform<f32> scale;`, and read it as `*io.scale`
 void loose_body(HasLoose io, Invocation) { print("{}", io.scale * f32(io.in[0])); }
 constexpr Compute<loose_body, 1> loose;
+
+struct Mesh { PerVertex<vec4f> corners; Texture2D<vec4f> image; Sampler sampler; };
+struct Shaded { vec4f position; vec2f uv; };
+Shaded plain_vertex(Mesh io) { return {*io.corners, {}}; }
+vec4f sample_in_branch(Mesh io, Shaded in) {
+  if (in.uv.x > 0)  // note: invocations may part here
+    return io.image.sample(io.sampler, in.uv);  // error: sample is in non-uniform control flow: part of the draw may not reach it; it takes derivatives
+  return {};
+}
+constexpr Render<plain_vertex, sample_in_branch> divergent_sample;
+vec4f own_vertex(Mesh io, Shaded) {
+  workgroup_barrier();  // error: only a compute kernel can call workgroup_barrier
+  return io.corners[0];
+}
+constexpr Render<plain_vertex, own_vertex> wrong_stage;
+vec4f corner_fragment(Mesh io, Shaded) { return *io.corners; }  // error: only a vertex function has an element of its own
+constexpr Render<plain_vertex, corner_fragment> vertex_in_fragment;
+void slope_body(Io io, Invocation) {
+  io.reals[0] = dpdx(io.reals[1]);  // error: only a fragment function can call dpdx
+  discard();  // error: only a fragment function can call discard
+}
+constexpr Compute<slope_body, 1> slope_in_kernel;
+struct Counting { MutStorage<u32> counts; };  // error: 'counts' can be written, and a vertex or a fragment function only reads
+vec4f counting_vertex(Counting) { return {}; }
+constexpr Render<counting_vertex> writing_draw;
+struct WithHalf { vec4f position; f16 weight; };  // error: a 'f16' cannot pass from a vertex to its fragments
+WithHalf half_vertex(Mesh) { return {}; }
+constexpr Render<half_vertex> half_varying;
+struct WithMatrix { mat2x2f m; };  // error: a fragment function cannot give a 'mat2x2f' to a target
+WithMatrix matrix_fragment(Mesh, Shaded) { return {}; }
+constexpr Render<plain_vertex, matrix_fragment> matrix_target;

@@ -1,7 +1,7 @@
 import { copy_word } from "./kernels.js";
 import { Argument, type Count, type Range, type Word, type Words, mostItems, requireWhole, typeOf } from "./ranges.js";
 import type { Scratch } from "./scratch.js";
-import type { Buffers, Pipeline, Types } from "./weft_runtime.js";
+import type { Resources, Pipeline, Types } from "./weft_runtime.js";
 
 /** With a command encoder, a call makes a compute pass of its own. In yours, it replaces the pipeline and group 0. */
 export type Encoder = GPUCommandEncoder | GPUComputePassEncoder;
@@ -51,7 +51,7 @@ export class Call {
     return argument.first(capacity) ?? this.scratch.words(`empty ${argument.name}`);
   }
 
-  dispatch<Bindings extends Types>(pipeline: Pipeline<Bindings>, buffers: Buffers<Bindings>, groups: number): void {
+  dispatch<Bindings extends Types>(pipeline: Pipeline<Bindings>, buffers: Resources<Bindings>, groups: number): void {
     const group = pipeline.bindGroup(buffers);
     this.#dispatches.push((pass) => pipeline.dispatchGroups(pass, group, groups));
   }

@@ -256,8 +256,8 @@ export interface Shader {
   /** The sizes of subgroup at which it is sound, if that is not all. */
   readonly subgroupSizes?: readonly number[];
   readonly workgroupMemoryBytes: number;
-  /** The bindings that it uses, all in group 0. `type` is a `GPUBufferBindingType`. */
-  readonly slots: readonly { name: string; binding: number; type: string; isArray: boolean }[];
+  /** The bindings that it uses. They are in group 0, or in group 1 for a fragment shader. */
+  readonly slots: readonly (Omit<GPUBindGroupLayoutEntry, "visibility"> & { name: string; isArray?: boolean })[];
   /** For each constant that it uses, the name of its `override`. */
   readonly overrides: Readonly<Record<string, string>>;
   /** What the records in its log stand for. */
@@ -275,7 +275,8 @@ function lackOf(device: GPUDevice, shader: Shader, [x, y, z]: readonly [number, 
   const { subgroupMinSize = 4, subgroupMaxSize = 128 } = device.adapterInfo ?? {};
   for (let size = subgroupMinSize; shader.subgroupSizes && size <= subgroupMaxSize; size *= 2)
     if (!shader.subgroupSizes.includes(size)) return `subgroups of ${shader.subgroupSizes.join(" or ")} lanes`;
-  const uniforms = shader.slots.filter(({ type }) => type === "uniform").length;
+  const buffers = shader.slots.filter(({ buffer }) => buffer);
+  const uniforms = buffers.filter(({ buffer }) => buffer?.type === "uniform").length;
   const needs = [
     ["maxComputeWorkgroupStorageSize", shader.workgroupMemoryBytes],
     ["maxComputeInvocationsPerWorkgroup", x * y * z],
@@ -283,18 +284,24 @@ function lackOf(device: GPUDevice, shader: Shader, [x, y, z]: readonly [number, 
     ["maxComputeWorkgroupSizeY", y],
     ["maxComputeWorkgroupSizeZ", z],
     ["maxUniformBuffersPerShaderStage", uniforms],
-    ["maxStorageBuffersPerShaderStage", shader.slots.length - uniforms],
+    ["maxStorageBuffersPerShaderStage", buffers.length - uniforms],
   ] as const;
   const unmet = needs.find(([limit, least]) => device.limits[limit] < least);
   return unmet && `a device whose ${unmet[0]} is at least ${unmet[1]}`;
 }
 
+/** These stand for the bindings that take WebGPU's own objects. */
+export const textureView = { name: "GPUTextureView" } as const;
+export const sampler = { name: "GPUSampler" } as const;
+
 export type Types = Record<string, Type>;
-export type Buffers<Bindings extends Types> = { [Key in keyof Bindings]: TypedBuffer<Bindings[Key]> };
+export type Layout = Record<string, Type | typeof textureView | typeof sampler>;
+type Resource<Binding> = Binding extends Type ? TypedBuffer<Binding> : Binding extends typeof sampler ? GPUSampler : GPUTextureView;
+export type Resources<Bindings extends Layout> = { [Key in keyof Bindings]: Resource<Bindings[Key]> };
 export type Values<Constants extends Types> = { [Key in keyof Constants]: InputOf<Constants[Key]> };
 type GivenValues<Constants extends Types> = keyof Constants extends never ? [] : [constants: Values<Constants>];
 
-export interface KernelDefinition<Bindings extends Types, Constants extends Types> {
+export interface KernelDefinition<Bindings extends Layout, Constants extends Types> {
   readonly name: string;
   readonly workgroupSize: readonly [number, number, number];
   /** The type of each binding's elements. */
@@ -305,7 +312,7 @@ export interface KernelDefinition<Bindings extends Types, Constants extends Type
 }
 
 /** What a kernel has on one device. */
-interface Loaded<Bindings extends Types> {
+interface Loaded<Bindings extends Layout> {
   readonly device: GPUDevice;
   readonly shader: Shader;
   readonly module: GPUShaderModule;
@@ -313,7 +320,7 @@ interface Loaded<Bindings extends Types> {
   readonly pipelines: Map<string, Pipeline<Bindings>>;
 }
 
-function requireKeys(what: string, wanted: Types, given: object): void {
+function requireKeys(what: string, wanted: Layout, given: object): void {
   const names = Object.keys(wanted);
   const unknown = Object.keys(given).find((key) => !names.includes(key));
   if (unknown) throw new TypeError(`${what} are ${names.join(", ") || "none"}, and ${unknown} is unknown`);
@@ -321,8 +328,43 @@ function requireKeys(what: string, wanted: Types, given: object): void {
   if (missing) throw new TypeError(`${what} lack ${missing}`);
 }
 
+function groupLayout(device: GPUDevice, label: string, shader: Shader, visibility: number): GPUBindGroupLayout {
+  return device.createBindGroupLayout({ label, entries: shader.slots.map((slot) => ({ ...slot, visibility })) });
+}
+
+function overridesOf(label: string, shader: Shader, types: Types, given: Record<string, unknown>): Record<string, number> {
+  const constants: Record<string, number> = {};
+  for (const [name, override] of Object.entries(shader.overrides)) {
+    const [type, value] = [types[name] as Type, Number(given[name])];
+    if (!Number.isFinite(value)) throw new RangeError(`${label}: the constant ${name} must be finite`);
+    if (type !== f16) type.write(new DataView(new ArrayBuffer(8)), 0, given[name]);
+    constants[override] = value;
+  }
+  return constants;
+}
+
+/** A `Uniform` takes the first element of its buffer. */
+function entriesOf(label: string, shader: Shader, bindings: Layout, given: Record<string, unknown>): GPUBindGroupEntry[] {
+  requireKeys(`the bindings of ${label}`, bindings, given);
+  return shader.slots.map(({ name, binding, isArray }) => {
+    const wanted = bindings[name] as Layout[string];
+    if (!("size" in wanted)) {
+      if (Object.prototype.toString.call(given[name]) !== `[object ${wanted.name}]`)
+        throw new TypeError(`${label}: ${name} must be a ${wanted.name}`);
+      return { binding, resource: given[name] as GPUTextureView | GPUSampler };
+    }
+    const { type, buffer, offset = 0, size = 0, length = 0 }: Partial<TypedBuffer<Type>> = given[name] ?? {};
+    if (type?.name !== wanted.name || type.size !== wanted.size || !buffer)
+      throw new TypeError(`${label}: ${name} must be a TypedBuffer of ${wanted.name}, of ${wanted.size} bytes each`);
+    if (isArray && size !== length * type.size)
+      throw new RangeError(`${label}: ${name} must fill whole 32-bit words, or the kernel would see padding: add elements`);
+    const one = Math.min(roundUp(wanted.size, 16), buffer.size - offset);
+    return { binding, resource: { buffer, offset, size: isArray ? size : one } };
+  });
+}
+
 /** A `weft::Compute` object. */
-export class Kernel<Bindings extends Types, Constants extends Types> implements KernelDefinition<Bindings, Constants> {
+export class Kernel<Bindings extends Layout, Constants extends Types> implements KernelDefinition<Bindings, Constants> {
   readonly name: string;
   readonly workgroupSize: readonly [number, number, number];
   readonly bindings: Bindings;
@@ -363,13 +405,8 @@ export class Kernel<Bindings extends Types, Constants extends Types> implements 
     const lacks = this.shaders.map((each) => lackOf(device, each, this.workgroupSize));
     const shader = this.shaders[lacks.indexOf(undefined)];
     if (!shader) throw new Error(`${this.name} needs ${lacks.pop()}`);
-    const entries = shader.slots.map(({ binding, type }) => ({
-      binding,
-      visibility: GPUShaderStage.COMPUTE,
-      buffer: { type: type as GPUBufferBindingType },
-    }));
     const module = device.createShaderModule({ label: this.name, code: shader.code });
-    const layout = device.createBindGroupLayout({ label: this.name, entries });
+    const layout = groupLayout(device, this.name, shader, GPUShaderStage.COMPUTE);
     this.#loaded.set(device, (loaded = { device, shader, module, layout, pipelines: new Map() }));
     return loaded;
   }
@@ -379,13 +416,7 @@ export class Kernel<Bindings extends Types, Constants extends Types> implements 
     const { device, shader, module } = loaded;
     requireKeys(`the constants of ${this.name}`, this.constants, given);
     const describe = (): GPUComputePipelineDescriptor => {
-      const constants: Record<string, number> = {};
-      for (const [name, override] of Object.entries(shader.overrides)) {
-        const [type, value] = [this.constants[name] as Type, Number(given[name])];
-        if (!Number.isFinite(value)) throw new RangeError(`${this.name}: the constant ${name} must be finite`);
-        if (type !== f16) type.write(new DataView(new ArrayBuffer(8)), 0, given[name]);
-        constants[override] = value;
-      }
+      const constants = overridesOf(this.name, shader, this.constants, given);
       const layout = device.createPipelineLayout({ bindGroupLayouts: [loaded.layout] });
       return { label: this.name, layout, compute: { module, entryPoint: shader.entryPoint, constants } };
     };
@@ -400,9 +431,9 @@ export class Kernel<Bindings extends Types, Constants extends Types> implements 
 }
 
 /** It suits all the pipelines of its kernel. */
-export interface BindGroup<Bindings extends Types> {
+export interface BindGroup<Bindings extends Layout> {
   readonly raw: GPUBindGroup;
-  readonly buffers: Buffers<Bindings>;
+  readonly resources: Resources<Bindings>;
 }
 
 /** A size on one to three axes. */
@@ -414,7 +445,7 @@ function axesOf(extent: Extent): [number, number, number] {
   return [x, y, z];
 }
 
-export class Pipeline<Bindings extends Types> {
+export class Pipeline<Bindings extends Layout> {
   readonly raw: GPUComputePipeline;
   readonly #kernel: KernelDefinition<Bindings, Types>;
   readonly #loaded: Loaded<Bindings>;
@@ -426,22 +457,11 @@ export class Pipeline<Bindings extends Types> {
     this.#loaded = loaded;
   }
 
-  /** A `Uniform` takes the first element of its buffer. */
-  bindGroup(buffers: Buffers<Bindings>): BindGroup<Bindings> {
+  bindGroup(resources: Resources<Bindings>): BindGroup<Bindings> {
     const { name: label, bindings } = this.#kernel;
     const { device, shader, layout } = this.#loaded;
-    requireKeys(`the bindings of ${label}`, bindings, buffers);
-    const entries = shader.slots.map(({ name, binding, isArray }) => {
-      const wanted = bindings[name] as Type;
-      const { type, buffer, offset = 0, size = 0, length = 0 }: Partial<TypedBuffer<Type>> = buffers[name] ?? {};
-      if (type?.name !== wanted.name || type.size !== wanted.size || !buffer)
-        throw new TypeError(`${label}: ${name} must be a TypedBuffer of ${wanted.name}, of ${wanted.size} bytes each`);
-      if (isArray && size !== length * type.size)
-        throw new RangeError(`${label}: ${name} must fill whole 32-bit words, or the kernel would see padding: add elements`);
-      const one = Math.min(roundUp(wanted.size, 16), buffer.size - offset);
-      return { binding, resource: { buffer, offset, size: isArray ? size : one } };
-    });
-    return { raw: device.createBindGroup({ label, layout, entries }), buffers };
+    const entries = entriesOf(label, shader, bindings, resources);
+    return { raw: device.createBindGroup({ label, layout, entries }), resources };
   }
 
   /** Runs at least so many invocations, in whole workgroups. */
@@ -468,6 +488,91 @@ export class Pipeline<Bindings extends Types> {
   #bind(pass: GPUComputePassEncoder, group: BindGroup<Bindings>): GPUComputePassEncoder {
     pass.setPipeline(this.raw);
     pass.setBindGroup(0, group.raw);
+    return pass;
+  }
+}
+
+export interface RenderDefinition<Bindings extends Layout, Constants extends Types> {
+  readonly name: string;
+  /** The two functions share a binding or a constant that has one name in both. */
+  readonly bindings: Bindings;
+  readonly constants: Constants;
+  readonly vertex: Shader;
+  readonly fragment: Shader;
+}
+
+/** All that WebGPU's descriptor of a render pipeline has beside its shaders. */
+export type RenderState = Pick<GPURenderPipelineDescriptor, "primitive" | "depthStencil" | "multisample"> &
+  Pick<GPUFragmentState, "targets">;
+
+/** A `weft::Render` object. */
+export class Render<Bindings extends Layout, Constants extends Types> {
+  readonly definition: RenderDefinition<Bindings, Constants>;
+
+  constructor(definition: RenderDefinition<Bindings, Constants>) {
+    this.definition = definition;
+  }
+
+  /** Each call makes a new pipeline, so keep it. */
+  pipeline(device: GPUDevice, state: RenderState, ...[constants]: GivenValues<Constants>): RenderPipeline<Bindings> {
+    const descriptor = this.#describe(device, state, constants);
+    return new RenderPipeline<Bindings>(device, this.definition, device.createRenderPipeline(descriptor));
+  }
+
+  async pipelineAsync(device: GPUDevice, state: RenderState, ...[constants]: GivenValues<Constants>): Promise<RenderPipeline<Bindings>> {
+    const descriptor = this.#describe(device, state, constants);
+    return new RenderPipeline<Bindings>(device, this.definition, await device.createRenderPipelineAsync(descriptor));
+  }
+
+  #describe(device: GPUDevice, { targets, ...state }: RenderState, given: Record<string, unknown> = {}): GPURenderPipelineDescriptor {
+    const { name: label, constants, vertex, fragment } = this.definition;
+    requireKeys(`the constants of ${label}`, constants, given);
+    const stage = (shader: Shader): GPUProgrammableStage => {
+      const lack = lackOf(device, shader, [1, 1, 1]);
+      if (lack) throw new Error(`${label} needs ${lack}`);
+      const module = device.createShaderModule({ label, code: shader.code });
+      return { module, entryPoint: shader.entryPoint, constants: overridesOf(label, shader, constants, given) };
+    };
+    const stages = { vertex: stage(vertex), fragment: { ...stage(fragment), targets } };
+    const bindGroupLayouts = [
+      groupLayout(device, label, vertex, GPUShaderStage.VERTEX),
+      groupLayout(device, label, fragment, GPUShaderStage.FRAGMENT),
+    ];
+    return { ...state, ...stages, label, layout: device.createPipelineLayout({ bindGroupLayouts }) };
+  }
+}
+
+/** They suit all the pipelines of their `Render`. */
+export interface RenderGroups<Bindings extends Layout> {
+  readonly raw: readonly [vertex: GPUBindGroup, fragment: GPUBindGroup];
+  readonly resources: Resources<Bindings>;
+}
+
+export class RenderPipeline<Bindings extends Layout> {
+  readonly raw: GPURenderPipeline;
+  readonly #device: GPUDevice;
+  readonly #definition: RenderDefinition<Bindings, Types>;
+
+  /** `Render.pipeline` makes these. */
+  constructor(device: GPUDevice, definition: RenderDefinition<Bindings, Types>, raw: GPURenderPipeline) {
+    this.raw = raw;
+    this.#device = device;
+    this.#definition = definition;
+  }
+
+  bindGroups(resources: Resources<Bindings>): RenderGroups<Bindings> {
+    const { name: label, bindings, vertex, fragment } = this.#definition;
+    const group = (shader: Shader, index: number) => {
+      const entries = entriesOf(label, shader, bindings, resources);
+      return this.#device.createBindGroup({ label, layout: this.raw.getBindGroupLayout(index), entries });
+    };
+    return { raw: [group(vertex, 0), group(fragment, 1)], resources };
+  }
+
+  /** Sets the pipeline and the bind groups 0 and 1, and returns the pass for WebGPU's own `draw` and its like. */
+  bind<Pass extends GPURenderPassEncoder | GPURenderBundleEncoder>(pass: Pass, groups: RenderGroups<Bindings>): Pass {
+    pass.setPipeline(this.raw);
+    groups.raw.forEach((group, index) => pass.setBindGroup(index, group));
     return pass;
   }
 }

@@ -1,6 +1,7 @@
 // What a generated header tells the runtime about its kernels.
 #pragma once
 
+#include <optional>
 #include <vector>
 #include <weft/buffer.hpp>
 #include <weft/kernel/atomic.hpp>
@@ -37,6 +38,19 @@ struct HostLaunch {
   }
 };
 
+/// One call of a vertex or a fragment function.
+struct HostStageCall {
+  static constexpr std::size_t most_bytes = 1024;  ///< Of the varyings, and of the result.
+
+  const HostBinding* bindings;
+  u32 vertex_index;
+  u32 instance_index;
+  vec4f position;
+  bool is_front_facing;
+  const std::byte* varyings;
+  std::byte* result;
+};
+
 /// What the generated headers of a program say about one kernel or one layout. The linker takes two types of one name
 /// for the same type, and silently keeps the code of either. It merges this record too, which shows that they differ.
 struct Definition {
@@ -68,9 +82,11 @@ struct KernelInfo {
   std::span<const Definition* const> definitions{};
   /// What holds this, if the kernel was made at run time.
   const OwnedKernel* owner = nullptr;
+  /// A stage of a `Render` has this in place of `run_on_host`.
+  void (*run_stage)(const HostStageCall& call) = nullptr;
 };
 
-/// A generated header gives this a `KernelInfo info` for each `Compute` type.
+/// A generated header gives this a `KernelInfo info` for each `Compute` type, and for each stage of a `Render`.
 template <class Kernel>
 struct Compiled {
   static_assert(sizeof(Kernel) == 0,
@@ -78,10 +94,17 @@ struct Compiled {
                 "template, instantiate it in its header, as with `inline constexpr auto scatter_32 = scatter<32>;`");
 };
 
-/// A view, or the bytes of a value.
+struct RawTexture;
+
+/// What a view is for, where that is more than a storage binding.
+enum class ArgumentUse { plain, uniform_view, texels, per_vertex, per_instance };
+
+/// A view, or the bytes of a value. A texture's value is its traits.
 struct RawArgument {
   const RawView* view;
   std::span<const std::byte> value;
+  ArgumentUse use = ArgumentUse::plain;
+  const RawTexture* texture = nullptr;
 };
 using ArgumentList = std::vector<RawArgument>;
 
@@ -96,10 +119,17 @@ template <class T>
 struct Arguments<Uniform<T>> {
   Arguments(const T& given) : value(given) {}
 
-  void weft_collect(ArgumentList& list) const { list.push_back({nullptr, std::as_bytes(std::span(&value, 1))}); }
+  template <std::same_as<T> Given>
+  Arguments(const View<Given>& given) : value(std::bit_cast<T>(std::array<std::byte, sizeof(T)>{})), view(raw(given)) {}
+
+  void weft_collect(ArgumentList& list) const {
+    list.push_back(view ? RawArgument{&*view, {}, ArgumentUse::uniform_view}
+                        : RawArgument{nullptr, std::as_bytes(std::span(&value, 1))});
+  }
   static Uniform<T> weft_bind(const HostBinding*& next) { return Uniform<T>(static_cast<const T*>(next++->data)); }
 
   T value;
+  std::optional<RawView> view{};
 };
 
 template <class T>
@@ -116,13 +146,13 @@ struct Arguments<Constant<T>> {
   Word value;
 };
 
-template <class Binding, class T = typename Binding::value_type>
+template <class Binding, ArgumentUse Use = ArgumentUse::plain, class T = typename Binding::value_type>
 struct ViewArgument {
   template <class Given>
     requires std::same_as<Given, T> || std::same_as<Atomic<Given>, T>
   ViewArgument(const View<Given>& given) : view(Internals::state(given)) {}
 
-  void weft_collect(ArgumentList& list) const { list.push_back({&view, {}}); }
+  void weft_collect(ArgumentList& list) const { list.push_back({&view, {}, Use}); }
 
   static Binding weft_bind(const HostBinding*& next) {
     const HostBinding& bound = *next++;

@@ -25,6 +25,14 @@ LaneBytes host_subgroup_exchange(const void* value, std::size_t size);
 
 bool host_has_subgroups();
 
+/// These serve the vertex or the fragment function that this thread is running.
+u32 host_vertex_index();
+u32 host_instance_index();
+bool host_is_in_fragment_function();
+bool host_is_helper();
+f32 host_derivative(f32 value, u32 axis);
+void host_discard();
+
 /// A scalar or a vector to print. An `f16` travels as `f32`, and an integer with 64 bits.
 struct PrintValue {
   enum class Kind : u32 { boolean, signed_integer, unsigned_integer, single_precision, double_precision };

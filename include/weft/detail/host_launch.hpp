@@ -5,6 +5,7 @@
 #include <cstring>
 #include <memory>
 #include <weft/detail/compiled.hpp>
+#include <weft/detail/host_stage.hpp>
 #include <weft/kernel.hpp>
 
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)

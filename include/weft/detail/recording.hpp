@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/detail/compiled.hpp>
+#include <weft/draw.hpp>
 
 namespace weft::detail {
 
@@ -34,6 +35,37 @@ std::shared_ptr<const KernelInfo> make_owned_kernel(std::string ir);
 
 void record_dispatch(const RecorderRef& recorder, const KernelInfo& kernel, const ArgumentList& arguments,
                      const Extent& extent);
+
+struct StageArguments {
+  const KernelInfo& kernel;
+  ArgumentList arguments{};
+};
+
+/// `indirect` is null for a direct draw.
+void record_draw(const RecorderRef& recorder, const StageArguments& vertex, const StageArguments& fragment,
+                 const RenderTargets& targets, const DrawOptions& options, const RawView* indirect);
+
+/// The bindings of a draw whose two functions have different layouts.
+template <class VertexLayout, class FragmentLayout>
+struct TwoLayouts {
+  Arguments<VertexLayout> vertex;
+  Arguments<FragmentLayout> fragment;
+};
+
+template <class Kernel>
+struct BindingsOf {
+  using Type = Arguments<typename Kernel::Layout>;
+};
+
+template <class Kernel>
+  requires requires { typename Kernel::Fragment; }
+struct BindingsOf<Kernel> {
+  using VertexLayout = typename Kernel::Vertex::Layout;
+  using FragmentLayout = typename Kernel::Fragment::Layout;
+  static constexpr bool is_shared = std::same_as<VertexLayout, FragmentLayout>;
+  using Type = std::conditional_t<is_shared, Arguments<VertexLayout>, TwoLayouts<VertexLayout, FragmentLayout>>;
+};
+
 void record_write(const RecorderRef& recorder, const RawView& view, std::span<const std::byte> bytes);
 std::shared_ptr<PendingRead> record_read(const RecorderRef& recorder, const RawView& view);
 RawView take_scratch(const RecorderRef& recorder, std::size_t size, std::size_t element_bytes);

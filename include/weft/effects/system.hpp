@@ -45,13 +45,7 @@ struct Particle {
   friend bool operator==(const Particle&, const Particle&) = default;
 };
 
-/// The layout of WebGPU's, Vulkan's and Direct3D's indirect draws.
-struct DrawArguments {
-  u32 vertex_count;
-  u32 instance_count;
-  u32 first_vertex;
-  u32 first_instance;
-};
+using weft::DrawArguments;
 
 /// Returns whether the effect or a descendant collides with bodies or spawns from their contacts. Only a `System` that
 /// was made with a world takes such an effect.

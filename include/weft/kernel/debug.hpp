@@ -32,7 +32,7 @@ PrintValue print_value(V value) {
 }
 
 WEFT_BUILTIN("assert") inline void check(bool holds, const char* condition, const char* file, u32 line) {
-  if (!holds) host_assertion_failed(condition, file, line);
+  if (!holds && !host_is_helper()) host_assertion_failed(condition, file, line);
 }
 
 }  // namespace detail

@@ -26,6 +26,7 @@ struct CheckedOptions {
   std::function<void(std::string_view)> print;
 };
 
+class Interpreter;
 struct Program;
 
 class CheckedKernel {
@@ -36,7 +37,27 @@ class CheckedKernel {
   void run(std::span<const CheckedBinding> bindings, std::array<u32, 3> groups, const CheckedOptions& options) const;
 
  private:
+  friend class CheckedStage;
+
   std::shared_ptr<const Program> program_;
+};
+
+/// A vertex or a fragment function with its bindings.
+class CheckedStage {
+ public:
+  CheckedStage(const CheckedKernel& kernel, std::span<const CheckedBinding> bindings, CheckedOptions options);
+  CheckedStage(const CheckedStage&) = delete;
+  CheckedStage& operator=(const CheckedStage&) = delete;
+  ~CheckedStage();
+
+  /// Runs one invocation, or the four of a quad if the function takes derivatives. Throws at the first fault.
+  void run(std::span<StageInvocation> together);
+
+ private:
+  std::shared_ptr<const Program> program_;
+  CheckedOptions options_;
+  std::unique_ptr<Interpreter> interpreter_;
+  std::vector<Word> frames_;
 };
 
 }  // namespace weft::ir

@@ -38,7 +38,11 @@ const Step& Interpreter::run_steps(const Routine& routine, u32& next) {
       }
       case Step::Kind::assign: store(step.target, value(step.value)); break;
       case Step::Kind::effect:
-        if (is_subgroup_call(step.value.op) || info(step.value.op).form == Form::barrier) return step;
+        if (const Form form = info(step.value.op).form; form > Form::atomic && form < Form::output) return step;
+        if (step.value.op == Op::discard) {
+          thread_->stage->is_helper = true;
+          if (!program_.takes_derivatives) return step;
+        }
         effect(step);
         break;
     }
@@ -155,13 +159,18 @@ void Interpreter::input(Op op, Word* out) const {
     case Op::subgroup_lane: *out = thread_->local_index % options_.subgroup_size; break;
     case Op::subgroup_id: *out = thread_->local_index / options_.subgroup_size; break;
     case Op::has_subgroups: *out = u32{options_.subgroups}; break;
+    case Op::vertex_index: *out = thread_->stage->vertex_index; break;
+    case Op::instance_index: *out = thread_->stage->instance_index; break;
+    case Op::front_facing: *out = u32{thread_->stage->is_front_facing}; break;
     default: unexpected_op(op, "an input");
   }
 }
 
 void Interpreter::effect(const Step& step) {
   const Node& node = step.value;
+  if (is_helper()) return;
   if (node.op == Op::message) return message(node);
+  if (node.op == Op::texel_out_of_range) return report_texel(node);
   if (node.op == Op::undefined) report(undefined_text(static_cast<Undefined>(*value(node.args[0]))));
   if (node.op == Op::store4) return store_cells(quad_address(node), node.cells, value(node.args[2]));
   if (info(node.op).form != Form::atomic) unexpected_op(node.op, "an effect of one invocation");
@@ -196,7 +205,7 @@ void Interpreter::atomic(const Node& node, Word* out) {
 
 void Interpreter::message(const Node& node) {
   const Message& text = program_.module.messages[*value(node.args[0])];
-  if (text.is_failure) throw Error(assertion_report(text.text, program_.module.entry.name, global_id()));
+  if (text.is_failure) throw Error(assertion_report(text.text, program_.module.entry.name, place()));
   std::vector<Word> words;
   for (const Node& arg : std::span(node.args).subspan(1))
     std::copy_n(value(arg), arg.expr->type->words, std::back_inserter(words));
@@ -204,7 +213,7 @@ void Interpreter::message(const Node& node) {
 }
 
 void Interpreter::check(Fault fault, Op op, std::span<const Words> operands) const {
-  if (fault == Fault::none) return;
+  if (fault == Fault::none || is_helper()) return;
   const std::string first = show_words(operands.front());
   const std::string last = show_words(operands.back());
   const OpInfo& about = info(op);
@@ -226,9 +235,17 @@ void Interpreter::report(std::string_view problem) const {
   std::vector<Location> chain = call_chain(program_.module, location_);
   for (const LocationId call : calls_ | std::views::reverse)
     std::ranges::copy(call_chain(program_.module, call), std::back_inserter(chain));
-  throw Error(fmt::format("{}\nin kernel '{}', at global_id ({}), which is local_index {} of workgroup ({})",
-                          describe(chain, "error", problem), program_.module.entry.name, fmt::join(global_id(), ", "),
-                          thread_->local_index, fmt::join(group_ids_.back(), ", ")));
+  const std::string in_group = thread_->stage != nullptr
+                                   ? ""
+                                   : fmt::format(", which is local_index {} of workgroup ({})", thread_->local_index,
+                                                 fmt::join(group_ids_.back(), ", "));
+  throw Error(fmt::format("{}\nin kernel '{}', {}{}", describe(chain, "error", problem), program_.module.entry.name,
+                          place(), in_group));
+}
+
+std::string Interpreter::place() const {
+  return thread_->stage != nullptr ? stage_place(program_.module.stage, *thread_->stage)
+                                   : invocation_place(Stage::compute, global_id());
 }
 
 }  // namespace weft::ir

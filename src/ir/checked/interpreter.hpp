@@ -16,6 +16,7 @@ struct Thread {
   u32 next = 0;  ///< The step that it waits at, or will run.
   u32 subgroup_epoch = 0;
   Word* frame = nullptr;
+  StageInvocation* stage = nullptr;  ///< It is null in a compute kernel.
 };
 
 class Interpreter {
@@ -25,7 +26,7 @@ class Interpreter {
 
   void start_group(std::array<u32, 3> id);
 
-  /// Runs `thread` until it stands at a barrier, at a subgroup call or at its end, and returns that step.
+  /// Runs `thread` until it stands at a barrier, a subgroup call, a derivative or its end, and returns that step.
   const Step& run(Thread& thread);
 
   /// These four act on behalf of the thread that ran last.
@@ -59,6 +60,9 @@ class Interpreter {
   void effect(const Step& step);
   void atomic(const Node& node, Word* out);
   void message(const Node& node);
+  void report_texel(const Node& node);
+  bool is_helper() const { return thread_->stage != nullptr && thread_->stage->is_helper; }
+  std::string place() const;
 
   u32 checked_index(const Node& node, u32 count);
   Address address(const Node& place);

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "ir/checked/interpreter.hpp"
+#include "ir/texture.hpp"
 
 namespace weft::ir {
 namespace {
@@ -80,12 +81,16 @@ void Interpreter::pass_barrier(bool orders_buffers) {
 std::string Interpreter::region_name(const Region& region) const {
   if (region.variable->space == Space::workgroup) return fmt::format("workgroup memory '{}'", region.variable->name);
   if (region.bound.label.empty()) return fmt::format("binding '{}'", region.variable->name);
-  return fmt::format("binding '{}' (buffer \"{}\")", region.variable->name, region.bound.label);
+  const bool is_texture = region.variable->is_handle() ||
+                          is_part_of_texture(program_.module, static_cast<std::size_t>(&region - regions_.data()));
+  return fmt::format("binding '{}' ({} \"{}\")", region.variable->name, is_texture ? "texture" : "buffer",
+                     region.bound.label);
 }
 
 u32 Interpreter::checked_index(const Node& node, u32 count) {
   const i64 meant = integer_value(node.args[1].expr->type, *value(node.args[1]));
   if (meant >= 0 && meant < count) return static_cast<u32>(meant);
+  if (is_helper() && count != 0) return 0;
 
   const Node* base = &node.args[0];
   while (base->op == Op::member || base->op == Op::index) base = &base->args[0];
@@ -93,6 +98,25 @@ u32 Interpreter::checked_index(const Node& node, u32 count) {
   if (base->in_memory) whole = region_name(regions_[base->position]);
   report(fmt::format("index {} is out of range for {}{}, which has {} elements", meant,
                      base == &node.args[0] ? "" : "a part of ", whole, count));
+}
+
+void Interpreter::report_texel(const Node& node) {
+  const auto vector = [&](std::size_t operand) {
+    std::array<i32, 4> components{};
+    std::ranges::transform(std::span(value(node.args[operand]), 4), components.begin(),
+                           [](Word word) { return static_cast<i32>(word); });
+    return components;
+  };
+  const std::array<i32, 4> at = vector(1);
+  const std::array<i32, 4> size = vector(2);
+  const Region& texture = regions_[node.args[0].position];
+  if (at[3] < 0 || at[3] >= size[3])
+    report(fmt::format("level {} is out of range for {}, which has {} levels", at[3], region_name(texture), size[3]));
+  const std::size_t axes = texture_dimension(texture.variable->type) == TextureDimension::two ? 2 : 3;
+  report(fmt::format("texel ({}) is out of range for {}, which has {} texels{}",
+                     fmt::join(std::span(at).first(axes), ", "), region_name(texture),
+                     fmt::join(std::span(size).first(axes), " x "),
+                     size[3] > 1 ? fmt::format(" in level {}", at[3]) : ""));
 }
 
 Interpreter::Address Interpreter::address(const Node& place) {

@@ -28,15 +28,15 @@ class Linearizer {
     add({Step::Kind::return_});
   }
 
- private:
   u32 frame_place(const Variable& variable) {
     const auto [entry, is_new] = places_.try_emplace(&variable, program_.frame_words);
     if (is_new) program_.frame_words += variable.type->words;
     return entry->second;
   }
 
+ private:
   u32 variable_position(const VariableRef& variable) {
-    if (variable->is_local()) return frame_place(*variable);
+    if (variable->is_local() || variable->is_port()) return frame_place(*variable);
     const std::vector<VariableRef>& bindings = program_.module.bindings;
     return static_cast<u32>(std::ranges::find(bindings, variable) - bindings.begin());
   }
@@ -47,7 +47,7 @@ class Linearizer {
     const Variable* base = root(expr);
     const bool in_workgroup = base != nullptr && base->space == Space::workgroup;
     const bool is_link = expr.op == Op::member || expr.op == Op::index;
-    made.in_memory = base != nullptr && !base->is_local() && base->space != Space::table;
+    made.in_memory = base != nullptr && !base->is_local() && !base->is_port() && base->space != Space::table;
     for (const ExprRef& arg : expr.args) made.args.push_back(node(*arg, !(is_link && made.args.empty())));
 
     made.is_scalar_operator = expr.op >= Op::add && expr.op <= Op::greater_equal && expr.type->is_scalar();
@@ -62,7 +62,7 @@ class Linearizer {
                       : in_workgroup  ? workgroup_cell_bytes * whole->part_word(part)
                                       : whole->part_offset(part);
     }
-    if (made.in_memory && is_whole) add_cells(expr.type, 0, in_workgroup, made.cells);
+    if (made.in_memory && is_whole && !base->is_handle()) add_cells(expr.type, 0, in_workgroup, made.cells);
     if (expr.op == Op::load4 || expr.op == Op::store4)
       add_cells(array_type(expr.args[0]->type->element, 4), 0, false, made.cells);
     if (made.in_memory ? is_whole : !is_link && !expr.variable && !expr.is_constant()) {
@@ -146,8 +146,11 @@ class Linearizer {
 
 }  // namespace
 
-Program::Program(Module source) : module(std::move(source)), cooperates(ir::cooperates(module)) {
+Program::Program(Module source)
+    : module(std::move(source)), cooperates(ir::cooperates(module)), takes_derivatives(ir::takes_derivatives(module)) {
   Linearizer linearizer(*this);
+  for (const Port& port : module.inputs) input_places.push_back(linearizer.frame_place(*port.variable));
+  for (const Port& port : module.outputs) output_places.push_back(linearizer.frame_place(*port.variable));
   for (const FunctionRef& function : called_functions(module)) linearizer.routine(*function, helpers.emplace_back());
   linearizer.routine(module.entry, entry);
 }

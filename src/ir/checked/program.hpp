@@ -61,6 +61,9 @@ struct Program {
   u32 frame_words = 0;            ///< Nothing recurses, so all functions share one frame, each with its own part.
   u32 scratch_words = 0;
   bool cooperates;
+  bool takes_derivatives;
+  std::vector<u32> input_places;  ///< The ports lie in the frame.
+  std::vector<u32> output_places;
 };
 
 }  // namespace weft::ir

@@ -78,7 +78,7 @@ class KernelPrinter {
     const std::string& name = names_.add(&uniform, uniform.name);
     const std::string& type = types_.name(uniform.type);
     const auto bytes = static_cast<u32>(round_up(uniform.type->size, 16));
-    const bool by_value = bytes_by_value_ + bytes <= most_bytes_by_value;
+    const bool by_value = !target_.bindings.at(member).in_buffer && bytes_by_value_ + bytes <= most_bytes_by_value;
     shader_.resources.push_back({name, by_value ? Space::uniform : Space::storage, Role::member, member, member});
     if (by_value) {
       bytes_by_value_ += bytes;

@@ -1,4 +1,4 @@
-// Finds a barrier or a subgroup call that some invocations may not reach.
+// Finds a barrier, a derivative or a subgroup call that some invocations may not reach.
 //
 // It is a data-flow analysis after the section "Uniformity" of the WGSL specification, and is at least as strict, so
 // what passes here passes Tint. It adds a level between uniform and varying, so that one subgroup alone may make
@@ -88,6 +88,9 @@ class Analysis {
       case Op::global_id:
       case Op::local_id:
       case Op::local_index:
+      case Op::vertex_index:
+      case Op::instance_index:
+      case Op::front_facing:
       case Op::subgroup_lane: return Uniformity::varying;
       case Op::subgroup_id: return Uniformity::subgroup;
       case Op::workgroup_id:
@@ -106,7 +109,9 @@ class Analysis {
     if (const auto local = flow.locals.find(&variable); local != flow.locals.end()) return local->second;
     if (variable.space == Space::constant && trusts_constants_)
       return {.bits = {.ones = LaneBits::all << 7, .may_be_negative = false}};
-    return Spread::at(variable.is_shared() ? Uniformity::varying : Uniformity::workgroup);
+    return Spread::at(variable.is_shared() || variable.space == Space::mut_texture || variable.is_port()
+                          ? Uniformity::varying
+                          : Uniformity::workgroup);
   }
 
   /// Looks into a helper that only names values and returns one, such as `warp_of(thread)`.
@@ -133,7 +138,7 @@ class Analysis {
     std::vector<Spread> args;
     std::vector<LaneBits> arg_bits;
     for (const ExprRef& arg : expr.args) {
-      args.push_back(expr.op == Op::size ? Spread{} : spread_of(*arg, flow));
+      args.push_back(is_fixed_property(expr.op) && args.empty() ? Spread{} : spread_of(*arg, flow));
       arg_bits.push_back(args.back().bits);
       level = std::max(level, args.back().level);
     }
@@ -157,7 +162,8 @@ class Analysis {
 
   void check(const Stmt& stmt, const Flow& flow) {
     const Expr& call = *stmt.value;
-    if (info(call.op).form != Form::barrier && !is_subgroup_call(call.op)) return;
+    const Form form = info(call.op).form;
+    if (form != Form::barrier && form != Form::derivative && !is_subgroup_call(call.op)) return;
     const Uniformity allowed = is_subgroup_call(call.op) ? Uniformity::subgroup : Uniformity::workgroup;
     Uniformity operand = Uniformity::workgroup;
     if (call.op == Op::workgroup_uniform_load) operand = uniformity_of_indices(*call.args[0], flow);

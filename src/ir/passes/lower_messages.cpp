@@ -12,8 +12,13 @@ void append_words(const ExprRef& scalar, std::vector<ExprRef>& record) {
   for (const ExprRef& word : memory_words(scalar)) record.push_back(word);
 }
 
+ExprRef pixel_of(const Module& module) {
+  return convert(vector_type(u32_type(), 3), swizzle(use(module.inputs[0].variable), {0, 1, 1}));
+}
+
 struct LogWriter {
   ExprRef log;
+  ExprRef invocation;  ///< The three words that say where an assertion failed.
 
   ExprRef word(u32 position) const { return index(log, u32_constant(position)); }
   Stmt store(const ExprRef& position, const ExprRef& value) const {
@@ -23,7 +28,7 @@ struct LogWriter {
   void failure(u32 number, Block& out) const {
     Block report{store(u32_constant(log_word::failure), u32_constant(number))};
     for (u32 axis = 0; axis < 3; ++axis)
-      report.push_back(store(u32_constant(log_word::failure_id + axis), member(make(Op::global_id), axis)));
+      report.push_back(store(u32_constant(log_word::failure_id + axis), member(invocation, axis)));
     const ExprRef failed =
         add_local(out, "failed", make(Op::atomic_exchange, {word(log_word::failed), u32_constant(1)}));
     out.push_back(branch(make(Op::equal, {failed, u32_constant(0)}), std::move(report)));
@@ -65,12 +70,13 @@ void lower_messages(Module& module, const Target& target) {
   if (module.messages.empty()) return;
   const VariableRef log = make_variable("weft_log", array_type(u32_type(), 0), Space::mut_storage);
   module.added_bindings.push_back({log, Role::log});
-  const LogWriter writer{use(log)};
+  const LogWriter writer{use(log), module.stage == Stage::fragment ? pixel_of(module) : make(Op::global_id)};
   rewrite_stmts(module.entry.body, [&](Stmt& stmt, Block& out) {
     if (!stmt.value || stmt.value->op != Op::message) {
       out.push_back(std::move(stmt));
       return;
     }
+    if (module.stage == Stage::vertex) return;  // WebGPU lets no vertex shader write to a buffer.
     const auto own_number = static_cast<u32>(stmt.value->args[0]->words[0]);
     const u32 number = target.first_message + own_number + 1;
     if (module.messages.at(own_number).is_failure) {

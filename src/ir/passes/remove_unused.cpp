@@ -21,7 +21,8 @@ std::unordered_set<const Variable*> read_variables(const Block& body) {
 }
 
 bool matters_when_unused(Op op) {
-  return is_effect(op) && !is_subgroup_call(op) && op != Op::atomic_load && op != Op::undefined;
+  return is_effect(op) && !is_subgroup_call(op) && op != Op::atomic_load && op != Op::undefined &&
+         op != Op::texel_out_of_range && info(op).form != Form::derivative;
 }
 
 bool remove_once(Block& body) {

@@ -29,15 +29,18 @@ struct BufferUse {
   }
 };
 
+bool is_written_resource(const Variable* variable) {
+  return variable != nullptr && (variable->space == Space::mut_storage || variable->space == Space::mut_texture);
+}
+
 struct Timeline {
   std::map<const Variable*, BufferUse> buffers;
   std::vector<std::pair<Stmt*, u32>> barriers;
   u32 time = 0;
 
   void note_accesses(const Expr& expr) {
-    if (expr.op == Op::size) return;
-    if (expr.variable && expr.variable->space == Space::mut_storage)
-      buffers[expr.variable.get()].accessed.include(time);
+    if (is_fixed_property(expr.op)) return;
+    if (is_written_resource(expr.variable.get())) buffers[expr.variable.get()].accessed.include(time);
     for (const ExprRef& arg : expr.args) note_accesses(*arg);
   }
 
@@ -47,7 +50,7 @@ struct Timeline {
       if (stmt.target) note_accesses(*stmt.target);
       if (stmt.value) note_accesses(*stmt.value);
       const Variable* written = written_variable(stmt);
-      if (written != nullptr && written->space == Space::mut_storage) buffers[written].written.include(time);
+      if (is_written_resource(written)) buffers[written].written.include(time);
       if (stmt.value && stmt.value->op == Op::workgroup_barrier) barriers.emplace_back(&stmt, time);
       for (Block& inner : stmt.blocks) add(inner, in_loop || stmt.kind == StmtKind::loop);
     }

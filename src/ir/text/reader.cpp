@@ -5,6 +5,7 @@
 
 #include "base/fail.hpp"
 #include "ir/text/text.hpp"
+#include "ir/texture.hpp"
 
 namespace weft::ir {
 namespace {
@@ -73,6 +74,13 @@ std::optional<Space> find_space(std::string_view word) {
   return static_cast<Space>(found - space_words.begin());
 }
 
+template <class Enum>
+Enum enumerator(std::span<const std::string_view> words, const TextNode& node) {
+  const auto found = std::ranges::find(words, node.atom);
+  if (found == words.end()) fail("IR text: `{}` is not a word for this place", node.atom);
+  return static_cast<Enum>(found - words.begin());
+}
+
 template <class Value>
 const Value& look_up(const std::map<std::string, Value>& known, const std::string& name) {
   const auto found = known.find(name);
@@ -121,6 +129,12 @@ class TextReader {
     } else if (word == "workgroup" || word == "workgroup_uninitialized") {
       module_.workgroup_memory = global(n, 1, Space::workgroup);
       module_.zero_workgroup_memory = word == "workgroup";
+    } else if (word == "stage") {
+      module_.stage = enumerator<Stage>(stage_words, n[1]);
+    } else if (word == "input" || word == "output") {
+      Port port{global(n, 3, enumerator<Space>(space_words, n[0])), enumerator<Port::Kind>(port_words, n[1]), {}};
+      std::ranges::transform(n[2].items, std::back_inserter(port.offsets), number);
+      (word == "input" ? module_.inputs : module_.outputs).push_back(std::move(port));
     } else if (word == "subgroup_runs") {
       module_.needs_subgroup_runs = true;
     } else if (word == "table") {
@@ -158,7 +172,10 @@ class TextReader {
   }
 
   TypeRef type(const TextNode& n) {
-    return n.atom.empty() ? array_type(type(n[1]), number(n[2])) : look_up(types_, n.atom);
+    if (!n.atom.empty()) return look_up(types_, n.atom);
+    if (n[0].atom == "texture")
+      return texture_type(static_cast<TextureDimension>(number(n[1])), static_cast<TextureFormat>(number(n[2])));
+    return n[0].atom == "sampler" ? sampler_type(number(n[1]) != 0) : array_type(type(n[1]), number(n[2]));
   }
 
   ExprRef atom(const std::string& word) {

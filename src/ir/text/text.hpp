@@ -21,8 +21,13 @@ std::string to_text(const Module& module);
 Module from_text(std::string_view text);
 
 /// The words for each `Space`, in its order.
-inline constexpr std::array<std::string_view, 9> space_words{
-    "tmp", "let", "var", "uniform", "storage", "mut_storage", "constant", "workgroup", "table"};
+inline constexpr std::array<std::string_view, 13> space_words{
+    "tmp",       "let",   "var",    "uniform",     "storage", "mut_storage", "constant",
+    "workgroup", "table", "handle", "mut_texture", "input",   "output"};
+
+/// The words for each `Stage`, and for each `Port::Kind`.
+inline constexpr std::array<std::string_view, 3> stage_words{"compute", "vertex", "fragment"};
+inline constexpr std::array<std::string_view, 5> port_words{"position", "smooth", "flat", "color", "depth"};
 
 /// The words for a loop with each `Unroll`, in its order.
 inline constexpr std::array<std::string_view, 3> loop_words{"loop", "unroll", "nounroll"};

@@ -47,6 +47,15 @@ class TextWriter {
       text += fmt::format("({} {})\n", module.zero_workgroup_memory ? "workgroup" : "workgroup_uninitialized",
                           global(*module.workgroup_memory));
     }
+    if (module.stage != Stage::compute)
+      text += fmt::format("(stage {})\n", stage_words.at(static_cast<std::size_t>(module.stage)));
+    for (const std::vector<Port>* ports : {&module.inputs, &module.outputs}) {
+      for (const Port& port : *ports) {
+        text +=
+            fmt::format("({} {} ({}) {})\n", space(*port.variable), port_words.at(static_cast<std::size_t>(port.kind)),
+                        fmt::join(port.offsets, " "), global(*port.variable));
+      }
+    }
     if (module.needs_subgroup_runs) text += "(subgroup_runs)\n";
     for (const VariableRef& table : used_tables(module)) {
       text += fmt::format("(table {} {})\n", names_.add(table.get(), table->name), expr(*table->contents));
@@ -81,6 +90,8 @@ class TextWriter {
 
   std::string type(TypeRef t) {
     if (t->kind == TypeKind::array) return fmt::format("(array {} {})", type(t->element), t->count);
+    if (t->kind == TypeKind::texture || t->kind == TypeKind::sampler)
+      return fmt::format("({} {} {})", short_name(t), t->count, t->format);
     if (t->kind != TypeKind::structure) return short_name(t);
     if (!struct_names_.has(t)) {
       std::string fields;

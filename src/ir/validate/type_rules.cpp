@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/contract.hpp"
+#include "ir/texture.hpp"
 #include "ir/validate/rules.hpp"
 
 namespace weft::ir {
@@ -69,6 +70,13 @@ bool obeys(OperandRule rule, const Expr& operand, TypeRef first) {
     case OperandRule::boolean: return type == bool_type();
     case OperandRule::uint: return type == u32_type();
     case OperandRule::vec2f: return is_vector_of(type, f32_type(), 2);
+    case OperandRule::single: return type == f32_type();
+    case OperandRule::vec3f: return is_vector_of(type, f32_type(), 3);
+    case OperandRule::vec3u: return is_vector_of(type, u32_type(), 3);
+    case OperandRule::texel: return is_vector_of(type, channel_type(texture_format(first)), 4);
+    case OperandRule::texture: return type->kind == TypeKind::texture;
+    case OperandRule::sampler: return type->kind == TypeKind::sampler;
+    case OperandRule::handle: return operand.variable && operand.variable->is_handle();
     case OperandRule::vec4f: return is_vector_of(type, f32_type(), 4);
     case OperandRule::vec4i: return is_vector_of(type, i32_type(), 4);
     case OperandRule::vec4u: return is_vector_of(type, u32_type(), 4);
@@ -200,6 +208,7 @@ std::string type_text(TypeRef type) {
 
 bool is_value_type(TypeRef type) {
   if (type->kind == TypeKind::none || type->kind == TypeKind::atomic || is_runtime_array(type)) return false;
+  if (type->kind == TypeKind::texture || type->kind == TypeKind::sampler) return false;
   if (type->kind == TypeKind::array) return is_value_type(type->element);
   return std::ranges::all_of(type->fields, is_value_type, &Field::type);
 }

@@ -91,6 +91,13 @@ class Validator {
         violation("'{}' cannot be workgroup memory", memory->name);
       add_global(*memory);
     }
+    for (const std::vector<Port>* ports : {&module_.inputs, &module_.outputs}) {
+      for (const Port& port : *ports) {
+        if (!port.variable->is_port() || port.variable->type->words != port.offsets.size())
+          violation("'{}' cannot be a port", port.variable->name);
+        add_global(*port.variable);
+      }
+    }
     if (!module_.entry.parameters.empty() || module_.entry.result != none_type())
       violation("its entry has parameters or a result");
     check_function(module_.entry);
@@ -130,7 +137,8 @@ class Validator {
 
   void add_binding(const VariableRef& binding) {
     if (!binding) violation("a binding is null");
-    const bool is_valid = binding->is_buffer() || (binding->space == Space::uniform && is_value_type(binding->type)) ||
+    const bool is_valid = binding->is_buffer() || binding->is_handle() ||
+                          (binding->space == Space::uniform && is_value_type(binding->type)) ||
                           (binding->space == Space::constant && binding->type->is_scalar());
     if (!is_valid) violation("'{}' has a space or a type that no binding can have", binding->name);
     add_global(*binding);
@@ -199,8 +207,10 @@ class Validator {
 
     const bool is_part = expr.op == Op::member || expr.op == Op::index;
     const bool takes_memory = takes_place(expr.op) || expr.op == Op::load4 || expr.op == Op::store4;
-    for (std::size_t i = 0; i < expr.args.size(); ++i)
-      check_expr(expr.args[i], i == 0 && (is_part || takes_memory) ? Use::place : Use::value);
+    for (std::size_t i = 0; i < expr.args.size(); ++i) {
+      const bool takes_handle = i < op.operands.size() && op.operands[i] >= OperandRule::texture;
+      check_expr(expr.args[i], takes_handle || (i == 0 && (is_part || takes_memory)) ? Use::place : Use::value);
+    }
     check_types(module_, expr);
 
     if (is_effect(expr.op) && use != Use::statement)
@@ -280,6 +290,7 @@ class Validator {
       case StmtKind::scope: return check_breakable(stmt, stmt.blocks);
       case StmtKind::break_: return check_break(stmt);
       case StmtKind::return_:
+        if (is_in_entry() && module_.stage != Stage::compute) violation("a return is in the entry of a stage");
         if (frame_.is_in_loop_step) violation("a return is in the step of a loop");
         return check_same_type("what is returned", stmt.value ? stmt.value->type : none_type(),
                                frame_.function->result);

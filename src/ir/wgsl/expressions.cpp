@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "base/contract.hpp"
+#include "ir/wgsl/textures.hpp"
 
 namespace weft::ir {
 namespace {
@@ -110,6 +111,8 @@ std::string WgslExpressions::operator()(const Expr& expr) const {
     default: break;
   }
   if (op.wgsl.empty()) internal_error("`{}` reached the WGSL printer", op.name);
+  if (op.operands[0] == OperandRule::texture) return wgsl_texture_call(expr, *this);
+  if (expr.op == Op::discard) return std::string(op.wgsl);
   if (op.form == Form::input) return names_.of(&op);
   if (op.form == Form::prefix) return std::string(op.wgsl) + operand(*expr.args[0]);
   return op.form == Form::infix ? infix(expr) : call(op.wgsl, expr);

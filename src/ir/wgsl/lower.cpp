@@ -22,7 +22,9 @@ Shader lower_to_wgsl(Module module, const Target& target) {
   PassManager passes(module);
   optimize(passes, target);
   std::optional<std::vector<Location>> doubles = first_double(module);
+  const bool computes = module.stage == Stage::compute;
 
+  passes.run(WEFT_PASS(bind_textures, target));
   passes.run(WEFT_PASS(protect_cancellation));
   if (target.unrolls_short_loops) passes.run(WEFT_PASS(unroll_partly));
   passes.run(WEFT_PASS(use_accurate_functions, target), {Invariant::float_functions_lowered});
@@ -33,7 +35,8 @@ Shader lower_to_wgsl(Module module, const Target& target) {
   passes.run(WEFT_PASS(lower_long_operations, target));
   passes.run(WEFT_PASS(pack_workgroup_memory, target));
   passes.run(WEFT_PASS(zero_workgroup_memory));
-  if (target.has_loop_limit) passes.run(WEFT_PASS(watch_loop_limit));
+  if (target.has_loop_limit && module.stage != Stage::vertex) passes.run(WEFT_PASS(watch_loop_limit));
+  passes.run(WEFT_PASS(defer_discards));
   passes.run(WEFT_PASS(lower_messages, target), {Invariant::messages_lowered});
   run_view_lowering(passes, target);
   passes.run(WEFT_PASS(pack_bindings, target));
@@ -45,7 +48,7 @@ Shader lower_to_wgsl(Module module, const Target& target) {
   passes.run(WEFT_PASS(relax_uniforms, target));
   passes.run(WEFT_PASS(bind_tables, target));
   passes.run(WEFT_PASS(replace_operations, target), {Invariant::operations_replaced});
-  passes.run(WEFT_PASS(flatten_workgroup, target));
+  if (computes) passes.run(WEFT_PASS(flatten_workgroup, target));
   passes.run(WEFT_PASS(keep_special_values));
   passes.run(WEFT_PASS(lower_opaque), {Invariant::opaque_lowered});
   passes.run(WEFT_PASS(lower_exits), {Invariant::exits_lowered});

@@ -7,7 +7,9 @@
 #include "base/contract.hpp"
 #include "ir/walk.hpp"
 #include "ir/wgsl/reserved.hpp"
+#include "ir/wgsl/stage_interface.hpp"
 #include "ir/wgsl/statements.hpp"
+#include "ir/wgsl/textures.hpp"
 
 namespace weft::ir {
 namespace {
@@ -28,6 +30,9 @@ class ShaderPrinter {
       visit_exprs(function->body, [&](const Expr& expr) { used_.insert(expr.variable.get()); });
     visit_exprs(module.entry.body, [&](const Expr& expr) {
       used_.insert(expr.variable.get());
+      if (expr.op == Op::texture_load && expr.args[0]->variable->space == Space::mut_texture)
+        read_and_written_.insert(expr.args[0]->variable.get());
+      if (info(expr.op).operands[1] == OperandRule::sampler) sampled_.insert(expr.args[0]->variable.get());
       if (info(expr.op).form == Form::input) inputs_.insert(expr.op);
       shader_.uses_subgroups = shader_.uses_subgroups || is_subgroup_call(expr.op) || is_subgroup_input(expr.op) ||
                                expr.op == Op::subgroup_atomics_barrier;
@@ -51,6 +56,8 @@ class ShaderPrinter {
     // Tint knows only workgroup uniformity. weftc has checked each subgroup call against subgroup uniformity.
     if (shader_.uses_subgroups && !target.for_naga)
       shader_.source += "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n";
+    // weftc has checked each derivative too, before `lower_opaque` made some uniform values look otherwise.
+    if (takes_derivatives(module_)) shader_.source += "diagnostic(off, derivative_uniformity);\n";
     shader_.source += (shader_.source.empty() ? "" : "\n") + types_.declarations() + text;
     return std::move(shader_);
   }
@@ -70,10 +77,18 @@ class ShaderPrinter {
 
   std::string binding(const AddedBinding& bound, u32 slot) {
     const Variable& variable = *bound.variable;
+    const std::string place = fmt::format("@group({:d}) @binding({})", module_.stage == Stage::fragment, slot);
+    if (variable.is_handle()) {
+      const std::string name = names_.add(&variable, variable.name);
+      const bool is_read = read_and_written_.contains(&variable);
+      shader_.resources.push_back(
+          {name, variable.space, bound.role, bound.member, slot, variable.type, is_read, sampled_.contains(&variable)});
+      return fmt::format("{} var {}: {};\n", place, name, wgsl_handle_type(variable, is_read));
+    }
     const std::string declared = typed_name(variable);
     shader_.resources.push_back({names_.of(&variable), variable.space, bound.role, bound.member, slot});
     if (variable.space == Space::constant) return fmt::format("override {};\n", declared);
-    return fmt::format("@group(0) @binding({}) var<{}> {};\n", slot, wgsl_address_space(variable), declared);
+    return fmt::format("{} var<{}> {};\n", place, wgsl_address_space(variable), declared);
   }
 
   std::string globals() {
@@ -113,21 +128,31 @@ class ShaderPrinter {
   }
 
   std::string entry() {
-    std::vector<std::string> parameters;
+    const StageInterface stage(module_, names_);
+    std::vector<std::string> parameters = stage.parameters;
     for (const Op input : inputs_) {
       const OpInfo& op = info(input);
       parameters.push_back(
           fmt::format("@builtin({}) {}: {}", op.wgsl, names_.add(&op, op.name), short_name(make(input)->type)));
     }
     const std::string separator = ",\n" + std::string(shader_.entry.size() + 4, ' ');
-    return fmt::format("@compute @workgroup_size({})\nfn {}({}) {{\n{}}}\n", fmt::join(module_.workgroup_size, ", "),
-                       shader_.entry, fmt::join(parameters, separator),
-                       WgslStatements(names_, types_)(module_.entry.body));
+    const std::string attributes =
+        module_.stage == Stage::compute
+            ? fmt::format("@compute @workgroup_size({})", fmt::join(module_.workgroup_size, ", "))
+        : module_.stage == Stage::vertex ? "@vertex"
+                                         : "@fragment";
+    WgslStatements statements(names_, types_);
+    statements.orders_textures = !read_and_written_.empty();
+    return fmt::format("{}{}\nfn {}({}){} {{\n{}{}{}}}\n", stage.result_struct, attributes, shader_.entry,
+                       fmt::join(parameters, separator), stage.result_type.empty() ? "" : " -> " + stage.result_type,
+                       stage.first_lines, statements(module_.entry.body), stage.last_line);
   }
 
   const Module& module_;
   std::vector<FunctionRef> functions_;
   std::set<const Variable*> used_;
+  std::set<const Variable*> read_and_written_;
+  std::set<const Variable*> sampled_;
   std::set<Op> inputs_;
   Names names_{is_wgsl_name};
   WgslTypes types_{names_};

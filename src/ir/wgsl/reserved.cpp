@@ -26,7 +26,9 @@ constexpr std::string_view wgsl_keywords =
     " handle inout signed with CompileShader ComputeShader DomainShader GeometryShader Hullshader ";
 
 // Predeclared names that the printer writes, other than those of operations and of vector and matrix types.
-constexpr std::string_view wgsl_predeclared = " bitcast read read_write storage storageBarrier uniform workgroup ";
+constexpr std::string_view wgsl_predeclared =
+    " bitcast read read_write storage storageBarrier textureBarrier textureNumLayers uniform workgroup write sampler "
+    "sampler_comparison ";
 
 bool is_listed(std::string_view list, std::string_view word) {
   return list.find(' ' + std::string(word) + ' ') != std::string_view::npos;

@@ -92,6 +92,7 @@ std::string WgslStatements::assignment(const Stmt& stmt) const {
 void WgslStatements::effect(const Expr& call) {
   if (call.op == Op::workgroup_barrier) {
     line("storageBarrier();");
+    if (orders_textures) line("textureBarrier();");
     line("workgroupBarrier();");
   } else {
     line(fmt::format("{}{};", call.op == Op::workgroup_uniform_load ? "_ = " : "", print_(call)));

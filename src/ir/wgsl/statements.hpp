@@ -15,6 +15,8 @@ class WgslStatements {
   /// Returns the lines of `body`, indented once.
   std::string operator()(const Block& body);
 
+  bool orders_textures = false;  ///< Whether a barrier must also order a texture that is read and written.
+
  private:
   void line(std::string_view text);
   void nested(const Block& block);

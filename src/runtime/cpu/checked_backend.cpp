@@ -11,6 +11,30 @@ struct CheckedPipeline : Pipeline {
   ir::CheckedKernel evaluator;
 };
 
+class CheckedRunner : public StageRunner {
+ public:
+  CheckedRunner(const ir::CheckedKernel& kernel, std::span<const ir::CheckedBinding> bindings,
+                ir::CheckedOptions options)
+      : stage_(kernel, bindings, std::move(options)) {}
+
+  void run(std::span<ir::StageInvocation> together) override { stage_.run(together); }
+
+ private:
+  ir::CheckedStage stage_;
+};
+
+std::vector<ir::CheckedBinding> checked_bindings(const DispatchCommand& call, std::span<const HostBinding> bindings) {
+  std::vector<ir::CheckedBinding> checked;
+  for (const HostBinding& binding : bindings) {
+    const BoundArgument& argument = call.argument(checked.size());
+    const std::string_view label = argument.texture          ? label_of(*argument.texture)
+                                   : argument.binding.memory ? argument.binding.memory->label
+                                                             : std::string_view();
+    checked.push_back({static_cast<std::byte*>(binding.data), binding.size, label});
+  }
+  return checked;
+}
+
 class CheckedBackend : public CpuBackend {
  public:
   explicit CheckedBackend(const DeviceOptions& options)
@@ -26,15 +50,15 @@ class CheckedBackend : public CpuBackend {
 
  private:
   void run(const DispatchCommand& dispatch, std::span<const HostBinding> bindings, vec3u groups) override {
-    std::vector<ir::CheckedBinding> checked;
-    for (const HostBinding& binding : bindings) {
-      const Allocation* memory = dispatch.argument(checked.size()).binding.memory.get();
-      checked.push_back({static_cast<std::byte*>(binding.data), binding.size,
-                         memory != nullptr ? memory->label : std::string_view()});
-    }
     const auto& pipeline = static_cast<const CheckedPipeline&>(*dispatch.pipeline);
-    pipeline.evaluator.run(checked, {groups.x, groups.y, groups.z},
+    pipeline.evaluator.run(checked_bindings(dispatch, bindings), {groups.x, groups.y, groups.z},
                            {subgroup_size, info.has_subgroups, next_seed_++, print});
+  }
+
+  std::unique_ptr<StageRunner> make_runner(const DispatchCommand& stage,
+                                           std::span<const HostBinding> bindings) override {
+    return std::make_unique<CheckedRunner>(static_cast<const CheckedPipeline&>(*stage.pipeline).evaluator,
+                                           checked_bindings(stage, bindings), ir::CheckedOptions{.print = print});
   }
 
   u64 next_seed_;

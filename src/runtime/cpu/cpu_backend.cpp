@@ -7,6 +7,8 @@
 #include "base/out_of_memory.hpp"
 #include "ir/grid_record.hpp"
 #include "runtime/checked_wgsl.hpp"
+#include "runtime/cpu/raster/output_merger.hpp"
+#include "runtime/cpu/raster/rasterizer.hpp"
 #include "runtime/kernel_logs.hpp"
 
 namespace weft::detail {
@@ -14,13 +16,26 @@ namespace {
 
 constexpr std::size_t cache_line_bytes = 64;
 
-std::byte* address(const Slice& slice) { return static_cast<const CpuAllocation&>(*slice.memory).data + slice.offset; }
-
 template <class T>
 T value_at(const Slice& slice) {
   T value;
-  std::memcpy(static_cast<void*>(&value), address(slice), sizeof(T));
+  std::memcpy(static_cast<void*>(&value), cpu_address(slice), sizeof(T));
   return value;
+}
+
+std::vector<HostBinding> host_bindings(const DispatchCommand& call, ValueArena& values) {
+  std::vector<HostBinding> bindings;
+  bindings.reserve(call.arguments->size());
+  for (const BoundArgument& argument : *call.arguments) {
+    const ir::Variable& declared = *call.pipeline->kernel->module.bindings[bindings.size()];
+    HostBinding& binding =
+        bindings.emplace_back(HostBinding{values[call.value(bindings.size())].data(), argument.size});
+    const u64 item_bytes = declared.is_buffer() ? declared.type->element->size : declared.type->size;
+    if (argument.binding.memory) binding.data = cpu_address(argument.binding) + argument.first * item_bytes;
+    if (argument.count.memory) binding.size = std::min(binding.size, value_at<u32>(argument.count));
+    binding.bytes = declared.is_buffer() ? binding.size * item_bytes : item_bytes;
+  }
+  return bindings;
 }
 
 class FinishedDownload : public Download {
@@ -45,12 +60,15 @@ CpuBackend::CpuBackend(DeviceKind kind, const DeviceOptions& options) : subgroup
                      .uniform_bindings = 1024,
                      .workgroup_memory_bytes = 1 << 24,
                      .workgroup_invocations = 1024,
-                     .workgroup_size = {1024, 1024, 1024}},
+                     .workgroup_size = {1024, 1024, 1024},
+                     .texture_size = 16384,
+                     .texture_layers = 2048},
           .has_f16 = true,
           .has_timestamps = true,
           .has_subgroups = true,
           .subgroup_size = options.subgroup_size,
-          .has_f64 = true};
+          .has_f64 = true,
+          .can_draw = true};
 }
 
 std::shared_ptr<Allocation> CpuBackend::allocate(u64 bytes, std::string_view label) {
@@ -73,42 +91,42 @@ std::shared_ptr<Pipeline> CpuBackend::compile(const LoadedKernel& kernel, ir::Mo
 }
 
 void CpuBackend::write(const Slice& to, std::span<const std::byte> bytes) {
-  std::memcpy(address(to), bytes.data(), bytes.size());
+  std::memcpy(cpu_address(to), bytes.data(), bytes.size());
 }
 
 void CpuBackend::dispatch(const DispatchCommand& dispatch, ValueArena& values) {
   const vec3u groups = dispatch.grid.memory ? value_at<ir::GridRecord>(dispatch.grid).groups.xyz() : dispatch.groups;
   if (groups.x == 0 || groups.y == 0 || groups.z == 0) return;
-  std::vector<HostBinding> bindings;
-  bindings.reserve(dispatch.arguments->size());
-  for (const BoundArgument& argument : *dispatch.arguments) {
-    const ir::Variable& declared = *dispatch.pipeline->kernel->module.bindings[bindings.size()];
-    HostBinding& binding =
-        bindings.emplace_back(HostBinding{values[dispatch.value(bindings.size())].data(), argument.size});
-    if (argument.binding.memory)
-      binding.data = address(argument.binding) + std::size_t{argument.first} * declared.type->element->size;
-    if (argument.count.memory) binding.size = std::min(binding.size, value_at<u32>(argument.count));
-    binding.bytes = declared.is_buffer() ? u64{binding.size} * declared.type->element->size : declared.type->size;
-  }
-  run(dispatch, bindings, groups);
+  run(dispatch, host_bindings(dispatch, values), groups);
+}
+
+void CpuBackend::draw(const Draw& draw, ValueArena& values) {
+  const std::vector<HostBinding> of_vertex = host_bindings(draw.vertex, values);
+  const std::vector<HostBinding> of_fragment = host_bindings(draw.fragment, values);
+  rasterize(draw, of_vertex, *make_runner(draw.vertex, of_vertex), *make_runner(draw.fragment, of_fragment),
+            [this](u32 count, const auto& task) { share_out(count, task); });
 }
 
 void CpuBackend::submit(CommandList& list) {
   std::vector<u64> ticks;
+  const auto attempt = [&](const auto& work) {
+    try {
+      work();
+    } catch (const Error&) {
+      if (!list.runs_past_failures) throw;
+      list.log->of_kernel.note(std::current_exception());
+    }
+  };
   const Overloaded run_command{
-      [&](const DispatchCommand& command) {
-        try {
-          dispatch(command, list.values);
-        } catch (const Error&) {
-          if (!list.runs_past_failures) throw;
-          list.log->of_kernel.note(std::current_exception());
-        }
-      },
-      [&](const CopyCommand& command) { write(command.to, {address(command.from), command.from.bytes}); },
+      [&](const DispatchCommand& command) { attempt([&] { dispatch(command, list.values); }); },
+      [&](const DrawCommand& command) { attempt([&] { draw(*command.draw, list.values); }); },
+      [](const TextureCommand& command) { resolve_samples(command.samples, command.texture); },
+      [&](const CopyCommand& command) { write(command.to, {cpu_address(command.from), command.from.bytes}); },
       [&](const WriteCommand& command) { write(command.to, list.values[command.from]); },
-      [](const ClearCommand& command) { std::memset(address(command.to), 0, command.to.bytes); },
+      [](const ClearCommand& command) { std::memset(cpu_address(command.to), 0, command.to.bytes); },
       [](const ReadCommand& command) {
-        *command.download = std::make_unique<FinishedDownload>(std::span(address(command.from), command.from.bytes));
+        *command.download =
+            std::make_unique<FinishedDownload>(std::span(cpu_address(command.from), command.from.bytes));
       },
       [&](const TimestampCommand&) {
         ticks.push_back(

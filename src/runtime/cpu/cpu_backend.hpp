@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "runtime/backend.hpp"
+#include "runtime/cpu/raster/stage_runner.hpp"
 
 namespace weft::detail {
 
@@ -11,6 +12,10 @@ struct CpuAllocation : Allocation {
   std::unique_ptr<void, decltype(&std::free)> block{nullptr, &std::free};
   std::byte* data = nullptr;
 };
+
+inline std::byte* cpu_address(const Slice& slice) {
+  return static_cast<const CpuAllocation&>(*slice.memory).data + slice.offset;
+}
 
 /// What `host` and `checked` share: plain memory, and commands that run inside `submit`.
 class CpuBackend : public Backend {
@@ -29,11 +34,19 @@ class CpuBackend : public Backend {
   /// `bindings` are those of `dispatch`, with counts applied. `groups` has no zero.
   virtual void run(const DispatchCommand& dispatch, std::span<const HostBinding> bindings, vec3u groups) = 0;
 
+  /// Returns a runner for one of the two functions of a draw. `bindings` outlive it.
+  virtual std::unique_ptr<StageRunner> make_runner(const DispatchCommand& stage,
+                                                   std::span<const HostBinding> bindings) = 0;
+
+  /// Calls `task` for ranges that cover 0 up to `count`, on the threads that may use those runners.
+  virtual void share_out(u32 count, const std::function<void(u32 first, u32 end)>& task) { task(0, count); }
+
   /// Kernels read it even where the device claims to have no subgroups.
   const u32 subgroup_size;
 
  private:
   void dispatch(const DispatchCommand& dispatch, ValueArena& values);
+  void draw(const Draw& draw, ValueArena& values);
 };
 
 }  // namespace weft::detail

@@ -10,6 +10,7 @@
 #include "runtime/cpu/c_assert.hpp"
 #include "runtime/cpu/cpu_backend.hpp"
 #include "runtime/cpu/fibers.hpp"
+#include "runtime/cpu/host_stage.hpp"
 #include "runtime/cpu/thread_pool.hpp"
 
 namespace weft::detail {
@@ -78,7 +79,7 @@ class HostBackend : public CpuBackend {
   }
 
   std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Target& target) override {
-    if (kernel.info->run_on_host != nullptr) return plan_stacks(kernel);
+    if (kernel.info->run_on_host != nullptr || kernel.info->run_stage != nullptr) return plan_stacks(kernel);
     ir::Module module = ir::from_text(kernel.info->ir);
     ir::optimize(module, target);
     return std::make_shared<LanePipeline>(module);
@@ -93,6 +94,7 @@ class HostBackend : public CpuBackend {
     // The threads start first, so that nothing of the list has run if the system refuses them.
     const auto can_use_threads = [](const Command& command) {
       const auto* dispatch = std::get_if<DispatchCommand>(&command);
+      if (std::holds_alternative<DrawCommand>(command)) return true;
       return dispatch != nullptr && (dispatch->grid.memory || dispatch->groups != vec3u(1));
     };
     if (!pool_.is_started() && std::ranges::any_of(list.commands, can_use_threads)) pool_.start();
@@ -140,6 +142,21 @@ class HostBackend : public CpuBackend {
     host_run_together(1, [](void* context, u32 /*index*/) { (*static_cast<decltype(range)*>(context))(); }, &range);
   }
 
+  void share_out(u32 count, const std::function<void(u32, u32)>& task) override {
+    pool_.run_numbered(count, [&](u32 thread, u32 first, u32 end) {
+      const ScopedValue device(running_device, this);
+      const ScopedValue fibers(spare_fibers, &fibers_[thread].group);
+      task(first, end);
+    });
+  }
+
+  std::unique_ptr<StageRunner> make_runner(const DispatchCommand& stage,
+                                           std::span<const HostBinding> bindings) override {
+    const auto& pipeline = static_cast<const HostPipeline&>(*stage.pipeline);
+    stack_bytes_ = std::max(stack_bytes_, pipeline.stack_bytes);
+    return std::make_unique<HostStage>(*pipeline.kernel, bindings, pipeline.needs_own_stack);
+  }
+
   void run(const DispatchCommand& dispatch, std::span<const HostBinding> bindings, vec3u groups) override {
     const LoadedKernel& kernel = *dispatch.pipeline->kernel;
     // A lane's address is a signed number of words.
@@ -150,17 +167,14 @@ class HostBackend : public CpuBackend {
     const auto& pipeline = static_cast<const HostPipeline&>(*dispatch.pipeline);
     stack_bytes_ = pipeline.stack_bytes;
     try {
-      pool_.run_numbered(groups.x * groups.y * groups.z, [&](u32 thread, u32 first, u32 end) {
-        const ScopedValue device(running_device, this);
-        const ScopedValue fibers(spare_fibers, &fibers_[thread].group);
-        run_range(pipeline, launch, first, end);
-      });
+      share_out(groups.x * groups.y * groups.z, [&](u32 first, u32 end) { run_range(pipeline, launch, first, end); });
     } catch (const std::bad_alloc&) {
       out_of_memory(
           "the host has too little to run kernel '{}', which has {} bytes of local variables for each invocation",
           kernel.module.entry.name, kernel.local_bytes);
     } catch (const AssertionFailure& failure) {
-      throw Error(ir::assertion_report(failure.what(), kernel.module.entry.name, failure.global_id));
+      throw Error(ir::assertion_report(failure.what(), kernel.module.entry.name,
+                                       ir::invocation_place(ir::Stage::compute, failure.global_id)));
     }
   }
 
@@ -195,6 +209,7 @@ LaneBytes host_subgroup_exchange(const void* value, std::size_t size) {
 bool host_has_subgroups() { return running_device != nullptr && running_device->info.has_subgroups; }
 
 void host_print(std::string_view format, std::span<const PrintValue> values) {
+  if (host_is_helper()) return;
   const std::string line = ir::format_line(format, values);
   if (running_device != nullptr) return running_device->print_line(line);
   fmt::print("{}\n", line);

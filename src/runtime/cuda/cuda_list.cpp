@@ -98,17 +98,17 @@ void CudaList::issue(CommandList& list, const Command& command, cu::Stream strea
   const auto copy = [&](cu::Address from, const Slice& to) {
     cu::check(api_.copy(cuda_address(to), from, to.bytes, stream), "copy between buffers");
   };
-  const Overloaded issue_one{[&](const DispatchCommand& dispatch) { launch(list, dispatch, stream); },
-                             [&](const CopyCommand& each) { copy(cuda_address(each.from), each.to); },
-                             [&](const ClearCommand& clear) {
-                               cu::check(api_.fill(cuda_address(clear.to), 0, clear.to.bytes, stream),
-                                         "clear a buffer");
-                             },
-                             [&](const WriteCommand& write) {
-                               values_ ? copy(cuda_address({values_, write.from.offset}), write.to)
-                                       : backend_.write(write.to, list.values[write.from]);
-                             },
-                             [](const auto&) { internal_error("a read or a timestamp cannot be part of a graph"); }};
+  const Overloaded issue_one{
+      [&](const DispatchCommand& dispatch) { launch(list, dispatch, stream); },
+      [&](const CopyCommand& each) { copy(cuda_address(each.from), each.to); },
+      [&](const ClearCommand& clear) {
+        cu::check(api_.fill(cuda_address(clear.to), 0, clear.to.bytes, stream), "clear a buffer");
+      },
+      [&](const WriteCommand& write) {
+        values_ ? copy(cuda_address({values_, write.from.offset}), write.to)
+                : backend_.write(write.to, list.values[write.from]);
+      },
+      [](const auto&) { internal_error("CUDA cannot issue a read, a timestamp, a draw or a command of textures"); }};
   std::visit(issue_one, command);
 }
 
@@ -137,6 +137,8 @@ void CudaList::launch(CommandList& list, const DispatchCommand& dispatch, cu::St
       parameters_.push_back(list.values[dispatch.value(resource.member)].data());
     } else if (is_uniform_in_memory(dispatch, resource)) {
       add({cuda_address({values_, dispatch.value(resource.member).offset})});
+    } else if (!pipeline.kernel->module.bindings[resource.member]->is_buffer()) {
+      add({cuda_address(argument.binding)});  // It is a uniform that was given as a view.
     } else {
       add({cuda_address(argument.binding), argument.size});
     }

@@ -42,23 +42,12 @@ WGPUInstance make_instance() {
   if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("NODEVICE_SELECT", "1", 0);
 #endif
   // Any flag turns off wgpu's own check of indirect arguments, which costs up to 7 µs a dispatch. Weft makes all of
-  // them with fold_grid, so they are in range.
+  // them with fold_grid or limit_draw, so they are in range.
   const WGPUInstanceExtras extras{.chain = {.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras)},
                                   .backends = WGPUInstanceBackend_Primary,
                                   .flags = WGPUInstanceFlag_DiscardHalLabels};
   const WGPUInstanceDescriptor descriptor{.nextInChain = &extras.chain};
   return wgpuCreateInstance(&descriptor);
-}
-
-/// One for the process, and never released: some drivers do not survive being unloaded and loaded again. A forked
-/// child makes its own, because lavapipe starts its threads with the instance.
-WGPUInstance shared_instance() {
-  static auto& mutex = *new std::mutex;
-  static auto& by_fork_depth = *new std::map<u32, WGPUInstance>;
-  const std::scoped_lock lock(mutex);
-  WGPUInstance& instance = by_fork_depth[fork_depth()];
-  if (instance == nullptr) instance = make_instance();
-  return instance;
 }
 
 AdapterHandle find_adapter(DeviceKind kind, std::string_view name, u32 index) {
@@ -84,6 +73,8 @@ DeviceHandle request_device(WGPUAdapter adapter, std::string* lost) {
   wgpuAdapterGetLimits(adapter, &limits);
   std::vector<WGPUFeatureName> features{WGPUFeatureName_ShaderF16,
                                         WGPUFeatureName_TimestampQuery,
+                                        WGPUFeatureName_Float32Filterable,
+                                        WGPUFeatureName_IndirectFirstInstance,
                                         subgroup_feature,
                                         subgroup_barrier_feature,
                                         double_feature,
@@ -137,6 +128,15 @@ std::vector<u32> possible_subgroup_sizes(const AdapterFacts& facts) {
 
 }  // namespace
 
+WGPUInstance shared_instance() {
+  static auto& mutex = *new std::mutex;
+  static auto& by_fork_depth = *new std::map<u32, WGPUInstance>;
+  const std::scoped_lock lock(mutex);
+  WGPUInstance& instance = by_fork_depth[fork_depth()];
+  if (instance == nullptr) instance = make_instance();
+  return instance;
+}
+
 void describe_device(WGPUDevice device, WGPUAdapter adapter, const WGPULimits& limits, Backend& backend) {
   const AdapterFacts facts = facts_of(adapter);
   const auto has = [&](WGPUFeatureName feature) { return wgpuDeviceHasFeature(device, feature) != 0; };
@@ -152,7 +152,10 @@ void describe_device(WGPUDevice device, WGPUAdapter adapter, const WGPULimits& l
                              .workgroup_memory_bytes = limits.maxComputeWorkgroupStorageSize,
                              .workgroup_invocations = limits.maxComputeInvocationsPerWorkgroup,
                              .workgroup_size = {limits.maxComputeWorkgroupSizeX, limits.maxComputeWorkgroupSizeY,
-                                                limits.maxComputeWorkgroupSizeZ}},
+                                                limits.maxComputeWorkgroupSizeZ},
+                             .texture_size = limits.maxTextureDimension2D,
+                             .texture_size_3d = limits.maxTextureDimension3D,
+                             .texture_layers = limits.maxTextureArrayLayers},
                   .has_f16 = has(WGPUFeatureName_ShaderF16),
                   .has_timestamps = has(WGPUFeatureName_TimestampQuery),
                   .has_subgroups = has(subgroup_feature),
@@ -163,7 +166,10 @@ void describe_device(WGPUDevice device, WGPUAdapter adapter, const WGPULimits& l
                              .runs_in_background = true,
                              .is_wide = !is_software,
                              .compiles_slowly = is_software,
-                             .most_iterations = is_software ? most_lavapipe_iterations : 0}};
+                             .most_iterations = is_software ? most_lavapipe_iterations : 0},
+                  .can_draw = true};
+  backend.has_texture_units = true;
+  backend.filters_floats = has(WGPUFeatureName_Float32Filterable);
   backend.subgroup_sizes = possible_subgroup_sizes(facts);
   // SPIR-V does not promise this of naga's barrier. NVIDIA's hardware does: a warp's barrier orders the memory accesses
   // of its threads (PTX's bar.warp.sync), and no atomic is held in a register across it.
@@ -180,7 +186,7 @@ std::unique_ptr<Backend> open_webgpu(DeviceKind kind, const DeviceOptions& optio
         "this process was forked from one that had opened a gpu or software device, and their drivers do not survive "
         "that: fork before opening one, or use the device host");
   }
-  const AdapterHandle adapter = find_adapter(kind, options.adapter, options.adapter_index);
+  AdapterHandle adapter = find_adapter(kind, options.adapter, options.adapter_index);
   if (!adapter) return nullptr;
   // The reasons are never freed, because a caller with a reference of its own can keep the device, and its callback,
   // after Weft has let go.
@@ -188,7 +194,9 @@ std::unique_ptr<Backend> open_webgpu(DeviceKind kind, const DeviceOptions& optio
   static auto& mutex = *new std::mutex;
   const std::scoped_lock lock(mutex);
   std::string& lost = reasons.emplace_back();
-  return std::make_unique<WebGpuBackend>(request_device(adapter.get(), &lost), adapter.get(), &lost);
+  auto backend = std::make_unique<WebGpuBackend>(request_device(adapter.get(), &lost), adapter.get(), &lost);
+  backend->own_adapter = std::move(adapter);
+  return backend;
 }
 
 }  // namespace weft::detail

@@ -15,7 +15,7 @@ class BindGroups {
  public:
   WGPUBindGroup get(WGPUDevice device, WGPUBindGroupLayout layout, std::span<const WGPUBindGroupEntry> entries);
 
-  /// Call it before a buffer or a layout is released: its address may come again.
+  /// Call it before a buffer, a texture's view or a layout is released: its address may come again.
   void forget(const void* handle);
 
   /// These must not come while a list is being encoded: wgpu looks its groups up only when the encoder finishes.

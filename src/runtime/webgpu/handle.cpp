@@ -27,6 +27,12 @@ std::atomic<std::uint32_t> driver_fork_depth = driver_is_unused;
 
 }  // namespace
 
+std::string ascii_only(std::string_view label) {
+  std::string text(label);
+  std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~'; }, '?');
+  return text;
+}
+
 void note_driver_in_use() {
   if (driver_fork_depth == driver_is_unused) driver_fork_depth = fork_depth();
 }

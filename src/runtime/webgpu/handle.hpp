@@ -41,10 +41,19 @@ using GroupHandle = std::unique_ptr<WGPUBindGroupImpl, Releaser<wgpuBindGroupRel
 using EncoderHandle = std::unique_ptr<WGPUCommandEncoderImpl, Releaser<wgpuCommandEncoderRelease>>;
 using PassHandle = std::unique_ptr<WGPUComputePassEncoderImpl, Releaser<wgpuComputePassEncoderRelease>>;
 using CommandBufferHandle = std::unique_ptr<WGPUCommandBufferImpl, Releaser<wgpuCommandBufferRelease>>;
+using TextureHandle = std::unique_ptr<WGPUTextureImpl, Releaser<wgpuTextureRelease>>;
+using TextureViewHandle = std::unique_ptr<WGPUTextureViewImpl, Releaser<wgpuTextureViewRelease>>;
+using SamplerHandle = std::unique_ptr<WGPUSamplerImpl, Releaser<wgpuSamplerRelease>>;
+using RenderPipelineHandle = std::unique_ptr<WGPURenderPipelineImpl, Releaser<wgpuRenderPipelineRelease>>;
+using RenderPassHandle = std::unique_ptr<WGPURenderPassEncoderImpl, Releaser<wgpuRenderPassEncoderRelease>>;
+using SurfaceHandle = std::unique_ptr<WGPUSurfaceImpl, Releaser<wgpuSurfaceRelease>>;
 using QuerySetHandle = std::unique_ptr<WGPUQuerySetImpl, Releaser<wgpuQuerySetRelease>>;
 
 inline WGPUStringView to_wgpu(std::string_view text) { return {text.data(), text.size()}; }
 std::string from_wgpu(WGPUStringView text);
+
+/// wgpu-native takes labels for UTF-8 without looking, and hands them to drivers as C strings.
+std::string ascii_only(std::string_view label);
 
 /// Runs `calls`, and throws the first error that WebGPU raised in them. `doing` completes "cannot ...".
 void guarded(WGPUDevice device, const std::function<void()>& calls, const std::function<std::string()>& doing);

@@ -18,13 +18,6 @@ struct WgslModule {
 
 namespace {
 
-WebGpuBackend& webgpu_of(const DeviceState& device) {
-  auto* backend = dynamic_cast<WebGpuBackend*>(device.backend.get());
-  if (backend == nullptr)
-    fail("the device {} does not use WebGPU: open gpu or software", to_string(device.backend->info.kind));
-  return *backend;
-}
-
 ir::Space wgsl_argument_space(WgslArgument::Kind kind) {
   switch (kind) {
     case WgslArgument::Kind::uniform: return ir::Space::uniform;
@@ -51,6 +44,27 @@ BoundArgument bind_to_wgsl(Recorder& recorder, const WgslArgument& binding, cons
 }
 
 }  // namespace
+
+WebGpuBackend& webgpu_of(const DeviceState& device) {
+  auto* backend = dynamic_cast<WebGpuBackend*>(device.backend.get());
+  if (backend == nullptr)
+    fail("the device {} does not use WebGPU: open gpu or software", to_string(device.backend->info.kind));
+  return *backend;
+}
+
+void encode_into(Commands& commands, WGPUCommandEncoder encoder,
+                 const std::function<void(WebGpuBackend&, CommandList&)>& encode) {
+  Recorder& recorder = recorder_of(commands);
+  WebGpuBackend& backend = webgpu_of(*recorder.device);
+  if (encoder == nullptr) fail("cannot record into a null WGPUCommandEncoder");
+  if (recorder.needs_own_submission())
+    fail("these commands hold a read or a timed scope, which need Commands::submit and not the caller's encoder");
+  const auto lock = recorder.device->lock();
+  std::vector<TimedSpan> none;
+  CommandList list = recorder.take_list(none);
+  needing_memory("record into the caller's encoder",
+                 [&] { recorder.device->logs.submit(list, [&] { encode(backend, list); }); });
+}
 
 RawView adopt_buffer(const Device& device, WGPUBuffer buffer, std::size_t element_bytes, std::string_view label) {
   const std::shared_ptr<DeviceState>& state = Internals::state(device);
@@ -88,16 +102,9 @@ WGPUDevice handle(const Device& device) { return detail::webgpu_of(*Internals::s
 WGPUQueue queue(const Device& device) { return detail::webgpu_of(*Internals::state(device)).queue(); }
 
 void encode(Commands& commands, WGPUCommandEncoder encoder) {
-  detail::Recorder& recorder = detail::recorder_of(commands);
-  detail::WebGpuBackend& backend = detail::webgpu_of(*recorder.device);
-  if (encoder == nullptr) fail("cannot record into a null WGPUCommandEncoder");
-  if (recorder.needs_own_submission())
-    fail("these commands hold a read or a timed scope, which need Commands::submit and not the caller's encoder");
-  const auto lock = recorder.device->lock();
-  std::vector<detail::TimedSpan> none;
-  detail::CommandList list = recorder.take_list(none);
-  detail::needing_memory("record into the caller's encoder",
-                         [&] { recorder.device->logs.submit(list, [&] { backend.encode(list, encoder); }); });
+  detail::encode_into(commands, encoder, [&](detail::WebGpuBackend& backend, detail::CommandList& list) {
+    backend.encode(list, encoder);
+  });
 }
 
 WgslKernel::WgslKernel(const Device& device, std::string_view source, std::string_view entry_point) {

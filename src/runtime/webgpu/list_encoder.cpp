@@ -17,6 +17,7 @@ constexpr u64 lock_bytes = 1 << 20;
 constexpr u32 timestamps_per_query_set = 512;
 
 bool is_host_value(const DispatchCommand& dispatch, const ir::Resource& resource) {
+  if (resource.handle != nullptr) return false;
   if (resource.role == ir::Role::member) return dispatch.argument(resource.member).value.bytes != 0;
   return resource.role == ir::Role::views || (resource.role == ir::Role::grid && !dispatch.grid.memory);
 }
@@ -34,10 +35,9 @@ ListEncoder::ListEncoder(WebGpuBackend& backend, CommandList& list, bool is_fore
 void ListEncoder::check_adopted_buffers() {
   if (!backend_.has_adopted_buffers || is_foreign_) return;
   std::set<const Allocation*> seen;
-  const auto check = [&](const Slice& slice) {
-    if (!slice.memory || !static_cast<const GpuAllocation&>(*slice.memory).adopted ||
-        !seen.insert(slice.memory.get()).second)
-      return;
+  const auto check = [&](const Slice& slice, Access /*access*/) {
+    const auto* buffer = dynamic_cast<const GpuAllocation*>(slice.memory.get());
+    if (buffer == nullptr || !buffer->adopted || !seen.insert(buffer).second) return;
     // There is no other way to ask for a buffer's state than by the error that unmapping it raises.
     const std::string error = error_from(backend_.device(), [&] { wgpuBufferUnmap(wgpu_buffer(*slice.memory)); });
     if (error.empty())
@@ -45,19 +45,7 @@ void ListEncoder::check_adopted_buffers() {
            slice.memory->label);
     if (error.find("destroyed") != std::string::npos) fail("buffer \"{}\" has been destroyed", slice.memory->label);
   };
-  const Overloaded check_command{[&](const DispatchCommand& dispatch) {
-                                   for (const BoundArgument& argument : *dispatch.arguments) {
-                                     check(argument.binding);
-                                     check(argument.count);
-                                   }
-                                 },
-                                 [&](const CopyCommand& copy) {
-                                   check(copy.from);
-                                   check(copy.to);
-                                 },
-                                 [&](const ReadCommand& read) { check(read.from); }, [](const TimestampCommand&) {},
-                                 [&](const auto& other) { check(other.to); }};
-  for (const Command& command : list_.commands) std::visit(check_command, command);
+  for (const Command& command : list_.commands) for_each_access(command, check);
 }
 
 /// A binding of size 0 ends the process, and uniforms are read in blocks of 16 bytes.
@@ -74,8 +62,8 @@ void ListEncoder::add_view_records(const DispatchCommand& dispatch) {
   if (views) return value_ranges_.push_back(*views);
   std::vector<ir::ViewRecord> records;
   records.reserve(dispatch.arguments->size());
-  for (const BoundArgument& view : *dispatch.arguments) {
-    if (view.value.bytes == 0)
+  for (std::size_t i = 0; i < dispatch.arguments->size(); ++i) {
+    if (const BoundArgument& view = dispatch.argument(i); dispatch.pipeline->kernel->module.bindings[i]->is_buffer())
       records.push_back(
           {view.first, view.size, static_cast<u32>(view.count.offset % backend_.info.limits.binding_alignment / 4)});
   }
@@ -101,7 +89,7 @@ void ListEncoder::add_values(const DispatchCommand& dispatch) {
 
 void ListEncoder::lay_out_values() {
   for (const Command& command : list_.commands) {
-    if (const auto* dispatch = std::get_if<DispatchCommand>(&command)) add_values(*dispatch);
+    for_each_call(command, [this](const DispatchCommand& call) { add_values(call); });
     if (const auto* write = std::get_if<WriteCommand>(&command)) add_value(list_.values[write->from]);
   }
   const u64 bytes = value_bytes_.size();
@@ -175,6 +163,10 @@ WGPUBindGroup ListEncoder::bind_group_for(const DispatchCommand& dispatch) {
   entries_.clear();
   bool can_share = !dispatch.grid.memory;
   for (const ir::Resource& resource : pipeline.resources) {
+    if (resource.handle != nullptr) {
+      entries_.push_back(handle_entry(dispatch, resource));
+      continue;
+    }
     Slice range = resource_range(dispatch, resource);
     const bool is_dynamic = pipeline.has_dynamic_offset[entries_.size()];
     can_share = can_share && is_dynamic == is_host_value(dispatch, resource);
@@ -190,6 +182,7 @@ WGPUBindGroup ListEncoder::bind_group_for(const DispatchCommand& dispatch) {
 void ListEncoder::add(const DispatchCommand& dispatch) {
   const auto& pipeline = static_cast<const GpuPipeline&>(*dispatch.pipeline);
   WGPUBindGroup group = bind_group_for(dispatch);
+  if (render_pass_) end_pass();
   if (!pass_) begin_pass(false);
   if (std::exchange(bound_pipeline_, &pipeline) != &pipeline)
     wgpuComputePassEncoderSetPipeline(pass_.get(), pipeline.pipeline.get());
@@ -203,7 +196,9 @@ void ListEncoder::add(const DispatchCommand& dispatch) {
 
 void ListEncoder::end_pass() {
   if (pass_) wgpuComputePassEncoderEnd(pass_.get());
+  if (render_pass_) wgpuRenderPassEncoderEnd(render_pass_.get());
   pass_ = nullptr;
+  render_pass_ = nullptr;
   bound_pipeline_ = nullptr;
 }
 

@@ -7,6 +7,16 @@
 
 namespace weft::detail {
 
+/// A draw with its bind groups, ready for a pass.
+struct EncodedDraw {
+  std::shared_ptr<const Draw> draw;
+  std::array<GroupHandle, 2> groups{};
+  std::array<std::vector<u32>, 2> offsets{};
+
+  /// `before` is the last draw in the pass, or null.
+  void encode(WGPURenderPassEncoder pass, const Draw* before) const;
+};
+
 /// Turns one command list into WebGPU commands.
 class ListEncoder {
  public:
@@ -15,6 +25,8 @@ class ListEncoder {
 
   void encode(WGPUCommandEncoder encoder);
   void start_downloads(WGPUSubmissionIndex submission);
+
+  std::vector<EncodedDraw>* callers_draws = nullptr;  ///< See `WebGpuBackend::encode`.
 
  private:
   struct PendingDownload {
@@ -41,6 +53,7 @@ class ListEncoder {
   Slice placeholder(bool written, u64 bytes);
   Slice resource_range(const DispatchCommand& dispatch, const ir::Resource& resource);
 
+  WGPUBindGroupEntry handle_entry(const DispatchCommand& dispatch, const ir::Resource& resource);
   WGPUBindGroup bind_group_for(const DispatchCommand& dispatch);
 
   void add(const DispatchCommand& dispatch);
@@ -49,6 +62,8 @@ class ListEncoder {
   void add(const WriteCommand& write);
   void add(const ReadCommand& read);
   void add(const TimestampCommand& timestamp);
+  void add(const DrawCommand& command);
+  void add(const TextureCommand& command);
   void add_download(const Slice& from, std::unique_ptr<Download>& slot);
   void resolve_timestamps();
   void begin_pass(bool starts_with_timestamp);
@@ -62,6 +77,8 @@ class ListEncoder {
   PassHandle pass_;
   bool pass_ends_with_timestamp_ = false;
   const GpuPipeline* bound_pipeline_ = nullptr;
+  RenderPassHandle render_pass_;
+  const Draw* last_draw_ = nullptr;
 
   /// All values that the list needs on the device, in the order in which its commands take them.
   std::vector<std::byte> value_bytes_;

@@ -10,6 +10,7 @@
 #include "runtime/checked_wgsl.hpp"
 #include "runtime/webgpu/adapters.hpp"
 #include "runtime/webgpu/list_encoder.hpp"
+#include "runtime/webgpu/textures.hpp"
 
 namespace weft::detail {
 namespace {
@@ -23,13 +24,6 @@ constexpr std::size_t write_piece_bytes = 32 << 20;
 constexpr WGPUBufferUsage own_usage = WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst |
                                       WGPUBufferUsage_Uniform | WGPUBufferUsage_Indirect | WGPUBufferUsage_Vertex |
                                       WGPUBufferUsage_Index | WGPUBufferUsage_QueryResolve;
-
-/// wgpu-native takes labels for UTF-8 without looking, and hands them to drivers as C strings.
-std::string ascii_only(std::string_view label) {
-  std::string text(label);
-  std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return text;
-}
 
 WGPUBufferBindingType wgpu_binding_type(const ir::Resource& resource) {
   switch (resource.space) {
@@ -87,25 +81,26 @@ void WebGpuBackend::check_alive() const {
   if (is_lost()) fail("the device ({}) was lost: {}", info.adapter, *lost_);
 }
 
+void WebGpuBackend::allocating(const std::function<void()>& create, u64 bytes, std::string_view kind,
+                               std::string_view label) {
+  const auto doing = [&] {
+    return fmt::format("allocate {} bytes for {} \"{}\" on the device ({})", bytes, kind, label, info.adapter);
+  };
+  try {
+    guarded(device(), create, doing);
+  } catch (const OutOfMemory&) {
+    wait();  // Memory that was let go is freed only once the work that used it has run.
+    guarded(device(), create, doing);
+  }
+}
+
 std::shared_ptr<Allocation> WebGpuBackend::allocate(u64 bytes, std::string_view label) {
   check_alive();
   const std::string wgpu_label = ascii_only(label);
   const WGPUBufferDescriptor descriptor{
       .label = to_wgpu(wgpu_label), .usage = own_usage, .size = ir::round_up(std::max<u64>(bytes, 1), 16)};
   BufferHandle buffer;
-  const auto create = [&] {
-    guarded(
-        device(), [&] { buffer.reset(wgpuDeviceCreateBuffer(device(), &descriptor)); },
-        [&] {
-          return fmt::format("allocate {} bytes for buffer \"{}\" on the device ({})", bytes, label, info.adapter);
-        });
-  };
-  try {
-    create();
-  } catch (const OutOfMemory&) {
-    wait();  // Memory that was let go is freed only once the work that used it has run.
-    create();
-  }
+  allocating([&] { buffer.reset(wgpuDeviceCreateBuffer(device(), &descriptor)); }, bytes, "buffer", label);
   auto memory = std::make_shared<GpuAllocation>(*this, std::move(buffer), false);
   memory->bytes = descriptor.size;
   memory->label = label;
@@ -123,23 +118,35 @@ ShaderHandle WebGpuBackend::compile_wgsl(std::string_view wgsl, std::string_view
   return shader;
 }
 
-std::shared_ptr<Pipeline> WebGpuBackend::link(WGPUShaderModule shader, std::string_view entry,
-                                              std::span<const ir::Resource> resources) {
+void WebGpuBackend::check_compiler(std::string_view entry) const {
   if (info.kind == DeviceKind::software && software_compiler_is_gone) {
     fail(
         "cannot make a pipeline for '{}': the program is exiting, and the compiler of the device software has shut "
         "down. Dispatch the kernel once before main returns",
         entry);
   }
+}
+
+std::shared_ptr<GpuPipeline> WebGpuBackend::link(WGPUShaderModule shader, std::string_view entry,
+                                                 std::span<const ir::Resource> resources, ir::Stage stage,
+                                                 std::vector<u32> traits) {
+  check_compiler(entry);
+  const bool computes = stage == ir::Stage::compute;
+  // The two functions of a draw share the limit.
+  const u32 most_dynamic = computes ? most_dynamic_uniforms_ : most_dynamic_uniforms_ / 2;
   std::vector<bool> has_dynamic_offset;
   std::vector<WGPUBindGroupLayoutEntry> entries;
   u32 uniforms = 0;
   for (const ir::Resource& resource : resources) {
-    const bool is_uniform = resource.space == ir::Space::uniform;
-    const bool is_dynamic = is_uniform && ++uniforms <= most_dynamic_uniforms_;
-    entries.push_back({.binding = resource.slot,
-                       .visibility = WGPUShaderStage_Compute,
-                       .buffer = {.type = wgpu_binding_type(resource), .hasDynamicOffset = WGPUBool{is_dynamic}}});
+    const bool is_dynamic = resource.space == ir::Space::uniform && ++uniforms <= most_dynamic;
+    WGPUBindGroupLayoutEntry& added = entries.emplace_back(
+        resource.handle != nullptr ? handle_layout(resource, traits[resource.member])
+                                   : WGPUBindGroupLayoutEntry{.buffer = {.type = wgpu_binding_type(resource),
+                                                                         .hasDynamicOffset = WGPUBool{is_dynamic}}});
+    added.binding = resource.slot;
+    added.visibility = computes                     ? WGPUShaderStage_Compute
+                       : stage == ir::Stage::vertex ? WGPUShaderStage_Vertex
+                                                    : WGPUShaderStage_Fragment;
     has_dynamic_offset.push_back(is_dynamic);
   }
   GroupLayoutHandle group_layout;
@@ -147,6 +154,7 @@ std::shared_ptr<Pipeline> WebGpuBackend::link(WGPUShaderModule shader, std::stri
   const auto create = [&] {
     const WGPUBindGroupLayoutDescriptor group{.entryCount = entries.size(), .entries = entries.data()};
     group_layout.reset(wgpuDeviceCreateBindGroupLayout(device(), &group));
+    if (!computes) return;
     WGPUBindGroupLayout only_group = group_layout.get();
     const WGPUPipelineLayoutDescriptor groups{.bindGroupLayoutCount = 1, .bindGroupLayouts = &only_group};
     const PipelineLayoutHandle layout(wgpuDeviceCreatePipelineLayout(device(), &groups));
@@ -161,6 +169,7 @@ std::shared_ptr<Pipeline> WebGpuBackend::link(WGPUShaderModule shader, std::stri
   auto made = std::make_shared<GpuPipeline>(*this);
   made->resources = std::move(kept);
   made->has_dynamic_offset = std::move(has_dynamic_offset);
+  made->traits = std::move(traits);
   made->layout = std::move(group_layout);
   made->pipeline = std::move(handle);
   return made;
@@ -169,21 +178,26 @@ std::shared_ptr<Pipeline> WebGpuBackend::link(WGPUShaderModule shader, std::stri
 std::shared_ptr<Pipeline> WebGpuBackend::compile(const LoadedKernel& kernel, ir::Module module,
                                                  const ir::Target& target) {
   ir::Shader shader = checked_wgsl(kernel, std::move(module), target, info);
-  std::shared_ptr<Pipeline> pipeline =
-      link(compile_wgsl(shader.source, shader.entry).get(), shader.entry, shader.resources);
-  static_cast<GpuPipeline&>(*pipeline).table_words = std::move(shader.table_words);
+  std::vector<u32> traits;
+  for (const ir::BindingShape& shape : target.bindings) traits.push_back(static_cast<u32>(shape.constant));
+  ShaderHandle compiled = compile_wgsl(shader.source, shader.entry);
+  const std::shared_ptr<GpuPipeline> pipeline =
+      link(compiled.get(), shader.entry, shader.resources, kernel.module.stage, std::move(traits));
+  pipeline->table_words = std::move(shader.table_words);
+  if (kernel.module.stage != ir::Stage::compute) pipeline->shader = std::move(compiled);
+  pipeline->entry = std::move(shader.entry);
   return pipeline;
 }
 
 void WebGpuBackend::load_kernels(const CommandList& list) {
-  for (const Command& command : list.commands) {
-    const auto* dispatch = std::get_if<DispatchCommand>(&command);
-    auto* pipeline = dispatch != nullptr ? static_cast<GpuPipeline*>(dispatch->pipeline.get()) : nullptr;
-    if (pipeline == nullptr || pipeline->table_words.empty()) continue;
-    const auto bytes = std::as_bytes(std::span(pipeline->table_words));
-    write({pipeline->tables = allocate(bytes.size(), "weft tables")}, bytes);
-    pipeline->table_words = {};
-  }
+  const auto load = [this](const DispatchCommand& call) {
+    auto& pipeline = static_cast<GpuPipeline&>(*call.pipeline);
+    if (pipeline.table_words.empty()) return;
+    const auto bytes = std::as_bytes(std::span(pipeline.table_words));
+    write({pipeline.tables = allocate(bytes.size(), "weft tables")}, bytes);
+    pipeline.table_words = {};
+  };
+  for (const Command& command : list.commands) for_each_call(command, load);
 }
 
 void WebGpuBackend::upload(const Slice& to, std::span<const std::byte> bytes) {
@@ -232,19 +246,24 @@ void WebGpuBackend::submit(CommandList& list) {
 
   static std::atomic<bool> software_has_dispatched = false;
   if (info.kind != DeviceKind::software || software_has_dispatched) return;
-  const auto is_dispatch = [](const Command& command) { return std::holds_alternative<DispatchCommand>(command); };
-  if (std::ranges::none_of(list.commands, is_dispatch)) return;
+  const auto runs_a_shader = [](const Command& command) {
+    return std::holds_alternative<DispatchCommand>(command) || std::holds_alternative<DrawCommand>(command);
+  };
+  if (std::ranges::none_of(list.commands, runs_a_shader)) return;
   software_has_dispatched = true;
   wait();
   watch_software_compiler();
 }
 
-void WebGpuBackend::encode(CommandList& list, WGPUCommandEncoder encoder) {
+void WebGpuBackend::encode(CommandList& list, WGPUCommandEncoder encoder, std::vector<EncodedDraw>* callers_draws) {
   check_alive();
   load_kernels(list);
-  guarded(
-      device(), [&] { ListEncoder(*this, list, true).encode(encoder); },
-      [] { return "record into the caller's encoder"; });
+  const auto encode_list = [&] {
+    ListEncoder list_encoder(*this, list, true);
+    list_encoder.callers_draws = callers_draws;
+    list_encoder.encode(encoder);
+  };
+  guarded(device(), encode_list, [] { return "record into the caller's encoder"; });
 }
 
 void WebGpuBackend::wait() {

@@ -40,6 +40,12 @@ Operand Lowering::builtin(std::string_view name, const CallSite& site) {
   const std::optional<Op> op = ir::find_op(name);
   if (name == "contents" || name == "data" || name == "same" || name == "size" || name == "load4" || name == "store4")
     return binding_method(name, site);
+  if (name == "is_in_fragment_function") return Operand::value(ir::bool_constant(module_.stage == ir::Stage::fragment));
+  if ((op == Op::vertex_index || op == Op::instance_index) && module_.stage != ir::Stage::vertex) {
+    trace_.refuse("only a vertex function has an element of its own in a PerVertex or a PerInstance",
+                  "index it with [], or pass the value on in the vertex function's result");
+  }
+  if (op && ir::info(*op).operands[0] >= ir::OperandRule::texture) return texture_method(*op, site);
   if (name == "workgroup_uniform_load") {
     const Operand object = lower(site.operands[0]);
     const ir::Variable* variable = object.kind == Operand::Kind::place ? ir::root(*object.expr) : nullptr;
@@ -71,7 +77,7 @@ Operand Lowering::builtin(std::string_view name, const CallSite& site) {
   const bool moves_value =
       ir::is_subgroup_call(*op) && !ir::combining_op(*op) && *op != Op::subgroup_ballot && !args.empty();
   if (moves_value) return Operand::value(exchange_lanes(*op, args[0], std::span(args).subspan(1)));
-  return ir::is_effect(*op) ? emitter_.effect(*op, std::move(args), "lanes")
+  return ir::is_effect(*op) ? emitter_.effect(*op, std::move(args), ir::is_subgroup_call(*op) ? "lanes" : "change")
                             : Operand::value(ir::make(*op, std::move(args)));
 }
 
@@ -88,6 +94,13 @@ ir::ExprRef Lowering::exchange_lanes(Op op, const ir::ExprRef& value, std::span<
   std::vector<ir::ExprRef> parts;
   for (u32 i = 0; i < type->part_count(); ++i) parts.push_back(exchange_lanes(op, ir::member(whole, i), rest));
   return ir::construct(type, std::move(parts));
+}
+
+Operand Lowering::texture_method(Op op, const CallSite& site) {
+  std::vector<ir::ExprRef> args;
+  for (const Operand& operand : arguments(site)) args.push_back(emitter_.load(operand));
+  return ir::is_effect(op) ? emitter_.effect(op, std::move(args), "texel")
+                           : Operand::value(ir::make(op, std::move(args)));
 }
 
 Operand Lowering::binding_method(std::string_view name, const CallSite& site) {

@@ -71,6 +71,13 @@ class Lowering {
   Operand bind_member(const clang::FieldDecl& field, const std::string& prefix, const std::string& layout);
   Operand bind_workgroup(const clang::ParmVarDecl& parameter);
   Operand bind_invocation(QualType type);
+  Operand bind_texture(QualType type, const std::string& name);
+  Operand add_binding(const std::string& name, ir::TypeRef type, ir::Space space);
+
+  // stages.cpp
+  void stage_body(const clang::FunctionDecl& function, Operand layout);
+  ir::ExprRef take_varyings(QualType type);
+  void give_result(QualType type, const Operand& result);
 
   // statements.cpp
   void statement(const clang::Stmt* stmt);
@@ -194,6 +201,7 @@ class Lowering {
 
   // builtins.cpp
   Operand builtin(std::string_view name, const CallSite& site);
+  Operand texture_method(ir::Op op, const CallSite& site);
   Operand binding_method(std::string_view name, const CallSite& site);
   ir::ExprRef builtin_constructor(const CallSite& site);
   ir::ExprRef builtin_operator(const CallSite& site, const std::vector<ir::ExprRef>& values);

@@ -50,9 +50,15 @@ class HeaderWriter {
     const std::optional<std::string> wide =
         kernel.asserts ? std::nullopt : wide_form(ir::from_text(kernel.ir), always_widens_);
     has_wide_kernels = has_wide_kernels || wide;
+    const bool computes = kernel.stage == ir::Stage::compute;
     const std::string run =
-        wide ? fmt::format("run_wide_on_host<{}>", type)
-             : fmt::format("run_on_host<{}, {}{}>", type, ir::cooperates(module), kernel.asserts ? ", true" : "");
+        !computes ? "nullptr"
+        : wide    ? fmt::format("&run_wide_on_host<{}>", type)
+                  : fmt::format("&run_on_host<{}, {}{}>", type, ir::cooperates(module), kernel.asserts ? ", true" : "");
+    const std::string run_stage = computes
+                                      ? ""
+                                      : fmt::format(", nullptr, &run_{}_on_host<{}>",
+                                                    ir::stage_words.at(static_cast<std::size_t>(kernel.stage)), type);
     const std::string run_lanes =
         wide ? fmt::format(
                    "  template <class L>\n  static void run_lanes([[maybe_unused]] const L& lanes) {{\n{}  }}\n", *wide)
@@ -63,11 +69,11 @@ class HeaderWriter {
 struct Compiled<{0}> {{
   static constexpr const Definition* definitions[]{{{3}}};
   static constexpr KernelInfo info{{R"weft_ir(
-{1})weft_ir", &{2}, {4:#x}U, definitions}};
+{1})weft_ir", {2}, {4:#x}U, definitions{6}}};
 {5}}};
 )",
-                    type, kernel.ir, run, fmt::join(definitions, ",\n      "), llvm::xxh3_64bits(kernel.ir),
-                    run_lanes) +
+                    type, kernel.ir, run, fmt::join(definitions, ",\n      "), llvm::xxh3_64bits(kernel.ir), run_lanes,
+                    run_stage) +
             definition(kernel.type, type, fmt::format("the kernel function '{}'", function.getQualifiedNameAsString()),
                        meaning_of(module)));
   }
@@ -134,10 +140,11 @@ struct Compiled<{0}> {{
       collected += fmt::format("    this->{}.weft_collect(weft_list);\n", name);
       bound.push_back(fmt::format("Arguments<{}>::weft_bind(weft_next)", member_type));
       const std::string_view kind = weft_name(field->getType());
-      if (kind == "Uniform" || kind == "Storage" || kind == "MutStorage") {
+      if (kind == "Uniform" || kind == "Storage" || kind == "MutStorage" || kind == "PerVertex" ||
+          kind == "PerInstance") {
         checks +=
             layout_checks(template_argument(field->getType(), 0).getAsType(), member_type + "::value_type", aliases);
-      } else if (kind != "Constant") {
+      } else if (kind != "Constant" && kind != "SampledTexture" && kind != "StorageTexture" && kind != "SamplerUnit") {
         add_layout(field->getType(), fmt::format("std::remove_cv_t<decltype({}::{})>", spelled, name), definitions);
       }
     }

@@ -1,6 +1,7 @@
 #include "weftc/output/library.hpp"
 
 #include "ir/text/text.hpp"
+#include "ir/texture.hpp"
 #include "weftc/output/files.hpp"
 #include "weftc/output/type_description.hpp"
 #include "weftc/types.hpp"
@@ -42,12 +43,18 @@ ir::TypeRef item_type(clang::ASTContext& context, QualType primitive) {
 void write_library(const std::filesystem::path& folder, const std::string& header_name, clang::ASTContext& context,
                    std::span<const Kernel> kernels) {
   TypeDescriber types;
-  Json description{{"kernels", Json::array()}, {"primitives", Json::array()}};
+  Json description{{"kernels", Json::array()}, {"primitives", Json::array()}, {"graphics", Json::array()}};
   std::string additions;
   std::string last;
   for (const Kernel& kernel : kernels) {
     const std::string& expression = kernel.part_of ? kernel.part_of->expression : kernel.expression;
     if (std::exchange(last, expression) == expression) continue;
+    if (kernel.stage != ir::Stage::compute || ir::has_textures(ir::from_text(kernel.ir))) {
+      // Python has no textures, so it only names these.
+      const bool computes = kernel.stage == ir::Stage::compute;
+      description["graphics"].push_back(computes ? kernel.name : kernel.name.substr(0, kernel.name.rfind('_')));
+      continue;
+    }
     additions += fmt::format("  weft::detail::add_to_library({});\n", expression);
     if (!kernel.part_of) {
       description["kernels"].push_back(kernel_description(kernel, types));

@@ -6,6 +6,7 @@
 
 #include "base/fail.hpp"
 #include "ir/text/text.hpp"
+#include "ir/texture.hpp"
 #include "weftc/output/files.hpp"
 #include "weftc/output/standalone.hpp"
 
@@ -132,58 +133,94 @@ class ModuleWriter {
     }
   }
 
-  /// Kernels take their names before anything else does.
+  /// Kernels take their names before anything else does. A `Render` has that of its vertex stage, less the ending.
   void name_kernels(std::span<const Kernel> kernels) {
     for (const Kernel& kernel : kernels) {
+      if (kernel.stage == ir::Stage::fragment) continue;
       const bool is_shared = std::ranges::count(kernels, kernel.name, &Kernel::name) > 1;
-      names_.add(&kernel, is_shared ? with_namespaces(kernel.expression) : kernel.name);
+      std::string name = is_shared ? with_namespaces(kernel.expression) : kernel.name;
+      if (kernel.stage == ir::Stage::vertex) name.resize(name.size() - std::string_view("_vertex").size());
+      names_.add(&kernel, name);
     }
   }
 
   void add_kernel(const Kernel& kernel) {
-    const ir::Module module = ir::from_text(kernel.ir);
+    const std::vector<Standalone> shaders = shaders_of(kernel);
+    std::string listed;
+    for (const Standalone& shader : shaders) listed += fmt::format("    {},\n", shader_literal(shader));
+    kernels_ += fmt::format(
+        "\nexport const {0} = /* @__PURE__ */ new weft.Kernel({{\n  name: \"{0}\",\n  workgroupSize: [{1}],\n"
+        "{2}  shaders: [\n{3}  ],\n}});\n",
+        names_.of(&kernel), fmt::join(ir::from_text(kernel.ir).workgroup_size, ", "),
+        layout_members(std::span(&kernel, 1), shaders), listed);
+  }
+
+  /// `stages` are those of one `Render`.
+  void add_render(std::span<const Kernel> stages) {
+    const std::vector shaders{shaders_of(stages[0]).back(), shaders_of(stages[1]).back()};
+    kernels_ += fmt::format(
+        "\nexport const {0} = /* @__PURE__ */ new weft.Render({{\n  name: \"{0}\",\n{1}  vertex: {2},\n  fragment: "
+        "{3},\n}});\n",
+        names_.of(stages.data()), layout_members(stages, shaders), shader_literal(shaders[0]),
+        shader_literal(shaders[1]));
+  }
+
+ private:
+  std::string binding_type(const ir::Variable& binding) {
+    if (binding.is_handle()) return binding.type->kind == ir::TypeKind::sampler ? "weft.sampler" : "weft.textureView";
+    return type_of(binding.is_buffer() ? binding.type->element : binding.type);
+  }
+
+  /// Returns `bindings` and `constants`. The two stages of a `Render` share those that have one name.
+  std::string layout_members(std::span<const Kernel> stages, std::span<const Standalone> shaders) {
     ObjectLiteral bindings;
     ObjectLiteral constants;
-    for (const ir::VariableRef& binding : module.bindings) {
-      const std::string type = type_of(binding->is_buffer() ? binding->type->element : binding->type);
-      if ((binding->space == ir::Space::constant ? constants : bindings).add(binding->name, type) != binding->name)
-        fail("kernel '{}' has two bindings that TypeScript would call '{}': rename one", kernel.name, binding->name);
+    std::set<std::pair<std::string, std::string>> of_earlier_stage;
+    for (const Kernel& kernel : stages) {
+      const ir::Module module = ir::from_text(kernel.ir);
+      const auto shared = of_earlier_stage;
+      for (std::size_t i = 0; i < module.bindings.size(); ++i) {
+        const ir::Variable& binding = *module.bindings[i];
+        if (ir::is_part_of_texture(module, i)) continue;
+        const auto member = *of_earlier_stage.emplace(binding.name, binding_type(binding)).first;
+        if (shared.contains(member)) continue;
+        if ((binding.space == ir::Space::constant ? constants : bindings).add(binding.name, member.second) !=
+            binding.name)
+          fail("kernel '{}' has two bindings that TypeScript would call '{}': rename one", kernel.name, binding.name);
+      }
     }
-    const std::vector<Standalone> shaders = shaders_of(kernel);
     for (const char* added : {"locks", "log"}) {
       if (std::ranges::any_of(shaders, [&](const Standalone& each) { return each.description.contains(added); }))
         bindings.add(fmt::format("weft_{}", added), "weft.u32");
     }
-    std::string listed;
-    for (const Standalone& shader : shaders)
-      listed += fmt::format("    {{\n      ...{},\n      code: `{}`,\n    }},\n", shader_facts(shader), shader.wgsl);
-    kernels_ += fmt::format(
-        "\nexport const {0} = /* @__PURE__ */ new weft.Kernel({{\n  name: \"{0}\",\n  workgroupSize: [{1}],\n"
-        "  bindings: {2},\n  constants: {3},\n  shaders: [\n{4}  ],\n}});\n",
-        names_.of(&kernel), fmt::join(module.workgroup_size, ", "), bindings.text("  "), constants.text("  "), listed);
+    return fmt::format("  bindings: {},\n  constants: {},\n", bindings.text("  "), constants.text("  "));
   }
 
- private:
+  static std::string shader_literal(const Standalone& shader) {
+    return fmt::format("{{\n      ...({} as const),\n      code: `{}`,\n    }}", shader_facts(shader), shader.wgsl);
+  }
+
   /// Returns the members of the runtime's `Shader`, but for its code.
   static std::string shader_facts(const Standalone& shader) {
     const Json& described = shader.description;
     Json facts{{"entryPoint", described["entryPoint"]},
                {"features", described["features"]},
-               {"workgroupMemoryBytes", described["workgroupMemoryBytes"]},
+               {"workgroupMemoryBytes", described.value("workgroupMemoryBytes", 0)},
                {"slots", Json::array()},
                {"overrides", Json::object()}};
     if (described.contains("subgroupSizes")) facts["subgroupSizes"] = described["subgroupSizes"];
     for (const Json& each : described["bindings"]) {
-      facts["slots"].push_back({{"name", each["name"]},
-                                {"binding", each["binding"]},
-                                {"type", each["buffer"]},
-                                {"isArray", !each["type"].contains("size")}});
+      Json slot = each;
+      slot.erase("group");
+      if (slot.erase("type") != 0)
+        slot.update({{"buffer", {{"type", each["buffer"]}}}, {"isArray", !each["type"].contains("size")}});
+      facts["slots"].push_back(slot);
     }
     for (const std::string added : {"locks", "log"}) {
       if (!described.contains(added)) continue;
       facts["slots"].push_back({{"name", "weft_" + added},
                                 {"binding", described[added]["binding"]},
-                                {"type", "storage"},
+                                {"buffer", {{"type", "storage"}}},
                                 {"isArray", true}});
     }
     if (described.contains("log")) facts["messages"] = described["log"]["messages"];
@@ -232,7 +269,10 @@ void write_typescript(const std::filesystem::path& file, const clang::ASTContext
   if (file.filename() == runtime.filename()) fail("{} is the name of the file that the module imports", file.string());
   ModuleWriter module;
   module.name_kernels(kernels);
-  for (const Kernel& kernel : kernels) module.add_kernel(kernel);
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    if (kernels[i].stage == ir::Stage::compute) module.add_kernel(kernels[i]);
+    if (kernels[i].stage == ir::Stage::vertex) module.add_render(kernels.subspan(i, 2));
+  }
   module.add_numbers(context);
   std::filesystem::create_directories(runtime.parent_path());
   update_file(runtime, typescript_runtime);

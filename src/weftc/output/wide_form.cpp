@@ -2,6 +2,7 @@
 
 #include "ir/lanes/wide_kernel.hpp"
 #include "ir/optimize.hpp"
+#include "ir/texture.hpp"
 #include "ir/walk.hpp"
 
 namespace weft::compiler {
@@ -42,8 +43,8 @@ std::optional<std::string> wide_form(ir::Module module, bool always) {
   module.has_native_cmath = true;
   std::size_t statements = 0;
   for (const ir::Block* body : ir::bodies(module)) ir::visit_stmts(*body, [&](const ir::Stmt&) { ++statements; });
-  if (statements > most_statements || ir::cooperates(module) || !module.messages.empty() ||
-      rounds_as_a_gpu(module, module.entry.body))
+  if (statements > most_statements || ir::cooperates(module) || module.stage != ir::Stage::compute ||
+      ir::has_textures(module) || !module.messages.empty() || rounds_as_a_gpu(module, module.entry.body))
     return std::nullopt;
   ir::optimize(module, {.standalone = true});
   const std::optional<std::vector<ir::FlatOp>> ops = ir::widen(module);

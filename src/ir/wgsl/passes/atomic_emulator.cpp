@@ -110,7 +110,8 @@ void AtomicEmulator::back_off(const ExprRef& tries, Block afterwards, Block& out
     const Arith noise = add_local(wait, "noise", tries, Space::var);
     wait.push_back(
         loop(module_.new_label(), left != 0U, {assign(noise, noise * noise + left)}, {assign(left, left - 1)}));
-    wait.push_back(assign(tries, tries + (noise & unknown_zero())));  // This keeps a driver from dropping the loop.
+    wait.push_back(
+        assign(tries, tries + (noise & unknown_zero(module_))));  // This keeps a driver from dropping the loop.
   }
   append(wait, std::move(afterwards));
   if (wait.empty()) return;
@@ -196,7 +197,7 @@ ExprRef AtomicEmulator::under_lock(const Update& update, Block& out) {
     write.push_back(assign(witness, first | second));
     locked.push_back(branch(low != next[0] || high != next[1], std::move(write)));
   }
-  const ExprRef was_held = run_atomic(Op::atomic_exchange, {lock, witness & unknown_zero()}, locked);
+  const ExprRef was_held = run_atomic(Op::atomic_exchange, {lock, witness & unknown_zero(module_)}, locked);
   locked.push_back(assign(released, was_held));
 
   Block attempt;
@@ -205,8 +206,8 @@ ExprRef AtomicEmulator::under_lock(const Update& update, Block& out) {
   const Arith looks_free = run_atomic(Op::atomic_load, {lock}, body) == 0U;
   body.push_back(branch(looks_free, std::move(attempt)));
   const Label label = module_.new_label();
-  body.push_back(branch(released != (tries & unknown_zero()), {make_break(label)}));
-  const Stmt idle = evaluate(make(Op::atomic_or, {lock, unknown_zero()}));
+  body.push_back(branch(released != (tries & unknown_zero(module_)), {make_break(label)}));
+  const Stmt idle = evaluate(make(Op::atomic_or, {lock, unknown_zero(module_)}));
   back_off(tries, Block(target_.has_loop_limit ? operations_in_a_software_wait : 0, idle), body);
   out.push_back(loop(label, bool_constant(true), std::move(body)));
   return old;

@@ -37,7 +37,7 @@ void flatten_workgroup(Module& module, const Target& target) {
   ExprRef number = make(Op::local_index);
   if (has_spare_lanes && invocations % most_lavapipe_lanes != 0) {
     const ExprRef is_spare =
-        make(Op::greater_equal, {number, make(Op::add, {u32_constant(invocations), unknown_zero()})});
+        make(Op::greater_equal, {number, make(Op::add, {u32_constant(invocations), unknown_zero(module)})});
     start.push_back(branch(add_local(start, "is_spare_lane", is_spare, Space::let), {make_return()}));
   }
   if (needs_runs) {

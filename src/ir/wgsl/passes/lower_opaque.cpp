@@ -28,7 +28,13 @@ ExprRef with_hidden_bits(const ExprRef& value, const ExprRef& unknown, Block& be
 
 }  // namespace
 
-ExprRef unknown_zero() {
+ExprRef unknown_zero(const Module& module) {
+  if (module.stage != Stage::compute) {
+    // No draw has so many instances, and no reciprocal of w is this NaN.
+    const ExprRef word = module.stage == Stage::vertex ? make(Op::instance_index)
+                                                       : bitcast(u32_type(), member(use(module.inputs[0].variable), 3));
+    return convert(u32_type(), make(Op::equal, {word, u32_constant(0xfffffff1)}));
+  }
   const auto x_of = [](Op input) { return member(make(input), 0); };
   return convert(u32_type(), make(Op::equal, {x_of(Op::workgroup_id), x_of(Op::workgroup_count)}));
 }
@@ -55,7 +61,7 @@ void lower_opaque(Module& module) {
     }
   }
   if (const VariableRef unknown = lower_body(module.entry.body))
-    prepend(module.entry.body, {declare(unknown, unknown_zero())});
+    prepend(module.entry.body, {declare(unknown, unknown_zero(module))});
 }
 
 }  // namespace weft::ir

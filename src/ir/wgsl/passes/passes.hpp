@@ -59,8 +59,15 @@ void replace_operations(Module& module, const Target& target);
 /// Makes the workgroup one row where naga or lavapipe needs that.
 void flatten_workgroup(Module& module, const Target& target);
 
-/// Returns a uniform `u32` of 0 that no driver can fold. Only the entry can compute it.
-ExprRef unknown_zero();
+/// Returns a `u32` of 0 that no driver can fold, and that is uniform in a compute shader. Only the entry can compute
+/// it.
+ExprRef unknown_zero(const Module& module);
+
+/// Gives each texture the type that WGSL needs for what is bound to it.
+void bind_textures(Module& module, const Target& target);
+
+/// Moves each `discard` to the end of a function that takes derivatives.
+void defer_discards(Module& module);
 
 /// Replaces `opaque` with bit operations that a driver cannot see through.
 void lower_opaque(Module& module);

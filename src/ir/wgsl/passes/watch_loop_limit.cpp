@@ -30,7 +30,7 @@ bool may_loop(const Stmt& stmt) {
 
 void add_probe(Module& module, u32 message, Block& out) {
   const ExprRef iterations = add_local(out, "probe_rounds", u32_constant(0), Space::var);
-  const ExprRef wanted = make(Op::add, {u32_constant(probe_iterations), unknown_zero()});
+  const ExprRef wanted = make(Op::add, {u32_constant(probe_iterations), unknown_zero(module)});
   out.push_back(loop(module.new_label(), make(Op::less, {iterations, wanted}),
                      {assign(iterations, make(Op::add, {iterations, u32_constant(1)}))}));
   out.push_back(branch(make(Op::less, {iterations, u32_constant(probe_iterations)}),
