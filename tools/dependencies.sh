@@ -8,7 +8,7 @@ wgpu_version=27.0.4.0
   apt_library="g++ cmake ninja-build ccache libclang-19-dev libclang-cpp19-dev llvm-19-dev libboost-context-dev
     libfmt-dev libcli11-dev nlohmann-json3-dev libvulkan1 mesa-vulkan-drivers pkg-config libeigen3-dev
     libtomlplusplus-dev libhdf5-dev libgif-dev libstb-dev fonts-dejavu-core libqhull-dev libtinygltf-dev
-    libcsv-dev libutf8proc-dev liburiparser-dev libglfw3-dev libgl-dev"
+    libcsv-dev libutf8proc-dev liburiparser-dev libglfw3-dev libgl-dev libimgui-dev"
   apt_test="python3-jsonschema libgtest-dev libgmock-dev librapidcheck-dev gdb xvfb xdotool libglx-mesa0 libgl1-mesa-dri x11-apps netpbm
     libopenmpi-dev openmpi-bin procps dpkg-dev file"
   apt_demo="clang-19"

@@ -12,3 +12,4 @@
 #include <weft/formats/scene_text.hpp>
 #include <weft/formats/scene_value.hpp>
 #include <weft/formats/sweep.hpp>
+#include <weft/formats/texture_file.hpp>

@@ -1,8 +1,10 @@
 #include "cli/viewer.hpp"
 
+#include <imgui.h>
+
+#include <weft/window.hpp>
+
 #include "base/stopwatch.hpp"
-#include "cli/window.hpp"
-#include "files/pictures/lettering.hpp"
 #include "files/units.hpp"
 
 namespace weft::cli {
@@ -13,8 +15,7 @@ using formats::Path;
 /// What a frame may spend on steps, and on drawing. A slow device plays slowly and coarsely, but answers keys.
 constexpr double frame_budget = 0.04;
 constexpr double look_interval = 0.2;
-constexpr int line_height = 22;
-constexpr int panel_height = 2 * line_height + 2;
+constexpr u32 longest_side = 8192;
 
 double seconds_now() {
   static const detail::Stopwatch watch;
@@ -61,13 +62,14 @@ class Viewer {
         options_(options),
         device_(device),
         reporter_(reporter),
-        window_(file.filename().string() + " - weft", {1120, 660}) {
+        window_(device, {.title = formats::valid_utf8(file.filename().string()) + " - weft", .size = {1120, 660}}) {
     watch_.follow(job.inputs());
     player_ = job.play(device, reporter);
   }
 
   void run() {
-    for (double last = seconds_now(); obey(window_.take_input(idle_seconds()));) {
+    for (double last = seconds_now(); window_.next_frame(idle_seconds());) {
+      obey(window_.input());
       const double now = seconds_now();
       if (!is_paused_) owed_steps_ += (now - last) * player_->pace();
       last = now;
@@ -77,13 +79,11 @@ class Viewer {
         owed_steps_ -= std::floor(owed_steps_);
       }
       if (is_stale_ || (is_paused_ && is_draft_ && now > changed_at_ + look_interval)) draw();
-      if (std::exchange(needs_showing_, false)) show();
+      show();
     }
   }
 
  private:
-  vec2u area() const { return {size_.x, max(size_.y, panel_height + 1U) - panel_height}; }
-
   double idle_seconds() const {
     if (is_stale_) return 0;
     return is_paused_ ? look_interval / 2
@@ -99,28 +99,45 @@ class Viewer {
     } catch (const Error& error) {
       if (problem_ != error.what()) reporter_.warn(error.what());
       problem_ = error.what();
-      needs_showing_ = true;
       return false;
     }
   }
 
-  /// False to quit.
-  bool obey(const Input& input) {
+  /// Letters go by what they type, so that they are right on any keyboard.
+  void obey_character(char32_t character) {
+    const auto is_one_of = [character](std::u32string_view some) { return some.find(character) != some.npos; };
+    if (is_one_of(U"qQ")) window_.close();
+    if (is_one_of(U"hH")) orbit_ = {};
+    if (is_one_of(U"rR")) restart();
+    if (is_one_of(U"sS.")) step_once();
+    if (is_one_of(U"+=-")) zoom(character == U'-' ? -1 : 1);
+  }
+
+  void obey(const WindowInput& input) {
+    constexpr f32 nudge = 0.12F;
     const formats::Orbit before = orbit_;
-    orbit_.turn -= 3 * input.turn;
-    orbit_.shift -= input.shift / orbit_.zoom;
-    orbit_.zoom = clamp(orbit_.zoom * pow(1.15F, input.zoom), 0.01F, 300.0F);
-    for (const Input::Key key : input.keys) {
-      if (key == Input::Key::quit) return false;
-      if (key == Input::Key::home) orbit_ = {};
-      if (key == Input::Key::pause) is_paused_ = !is_paused_;
-      if (key == Input::Key::restart) is_stale_ = attempt([&] { player_->restart(); });
-      if (key == Input::Key::step) advance(1);
-      if (key == Input::Key::step) is_paused_ = true;
-    }
+    const vec2f in_heights = vec2f(1, -1) / static_cast<f32>(window_.size().y);
+    orbit_.turn -= 3 * input.drags[0] * in_heights;
+    orbit_.shift -= input.drags[1] * in_heights / orbit_.zoom;
+    zoom(input.wheel.y);
+    const auto strokes = [&](Key key) {
+      return static_cast<f32>(std::ranges::count(input.pressed, key) + std::ranges::count(input.repeated, key));
+    };
+    orbit_.turn -= nudge * vec2f(strokes(Key::right) - strokes(Key::left), strokes(Key::up) - strokes(Key::down));
+    if (input.was_pressed(Key::escape)) window_.close();
+    if (std::ranges::count(input.pressed, Key::space) % 2 == 1) is_paused_ = !is_paused_;
+    for (const char32_t character : input.typed) obey_character(character);
     is_stale_ = is_stale_ || orbit_ != before || window_.size() != size_;
-    needs_showing_ = needs_showing_ || input.is_exposed || !input.keys.empty();
-    return true;
+  }
+
+  void zoom(f32 notches) { orbit_.zoom = clamp(orbit_.zoom * pow(1.15F, notches), 0.01F, 300.0F); }
+  void restart() {
+    is_stale_ = attempt([&] { player_->restart(); });
+  }
+
+  void step_once() {
+    advance(1);
+    is_paused_ = true;
   }
 
   void reload() {
@@ -154,46 +171,54 @@ class Viewer {
     size_ = window_.size();
     const double start = seconds_now();
     const u32 coarseness = is_draft_ ? coarseness_ : 1;
-    if (!attempt([&] { picture_ = player_->draw((area() + coarseness - 1U) / coarseness, orbit_, is_draft_); }))
-      is_paused_ = true;
+    const vec2u drawn = min((size_ + coarseness - 1U) / coarseness, longest_side);
+    const auto draw_into_window = [&] {
+      Commands commands(device_, Compiling::together);
+      window_.draw(commands, player_->record_picture(commands, drawn, orbit_, is_draft_), drawn);
+      commands.submit();
+      device_.wait();
+      contents_ = player_->contents();
+    };
+    if (!attempt(draw_into_window)) is_paused_ = true;
     changed_at_ = seconds_now();
     const double seconds = changed_at_ - start;
     busy_seconds_ += seconds;
     if (is_draft_ && seconds > 2 * frame_budget) coarseness_ = min(coarseness_ + 1, 4U);
     if (is_draft_ && seconds < frame_budget / 3) coarseness_ = max(coarseness_ - 1, 1U);
-    needs_showing_ = true;
+  }
+
+  void show_panel(const std::string& state) {
+    constexpr size_t most_lines = 4;
+    const ImVec2 whole = ImGui::GetIO().DisplaySize;
+    ImGui::SetNextWindowPos({0, whole.y}, ImGuiCond_Always, {0, 1});
+    ImGui::SetNextWindowSize({whole.x, 0});
+    ImGui::Begin("state", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav);
+    const Words problem = problem_.empty() ? Words() : formats::split_lines(problem_);
+    for (const std::string_view line : std::span(problem).first(std::min(problem.size(), most_lines)))
+      ImGui::TextColored({1, 0.55F, 0.5F, 1}, "%s", formats::valid_utf8(line).c_str());
+    if (ImGui::SmallButton(is_paused_ ? "Play ###pause" : "Pause###pause")) is_paused_ = !is_paused_;
+    ImGui::SameLine();
+    if (ImGui::SmallButton("Step")) step_once();
+    ImGui::SameLine();
+    if (ImGui::SmallButton("Restart")) restart();
+    ImGui::SameLine();
+    ImGui::TextUnformatted(
+        fmt::format("{}, {}    {} a step on {}    {}", state, formats::quantity_text(player_->time(), "s"),
+                    formats::quantity_text(step_seconds_, "s", 3), to_string(device_.info().kind), contents_)
+            .c_str());
+    ImGui::TextDisabled("%s",
+                        "Space: pause    S: one step    R: restart    drag or arrows: orbit    right drag: shift    "
+                        "wheel, + or -: zoom    H: first view    Q: quit");
+    ImGui::End();
   }
 
   void show() {
-    constexpr size_t most_lines = 4;
     const std::string state = fmt::format("{} at step {}", is_paused_ ? "paused" : "running", player_->steps());
-    std::string contents;
-    attempt([&] { contents = player_->contents(); });
-    Words problem = formats::split_lines(problem_);
-    problem.resize(problem_.empty() ? 0 : std::min(problem.size(), most_lines));
-
-    const int width = static_cast<int>(size_.x);
-    const int problem_height = line_height * static_cast<int>(problem.size());
-    formats::Image panel(width, problem_height + panel_height, {240, 241, 243});
-    panel.fill(0, 0, width, problem_height, {255, 205, 198});
-    int y = line_height / 2 + 1;
-    for (const std::string_view line : problem) {
-      // An excerpt's mark must stand under its column.
-      formats::draw_text(panel, 10, y, line, {.pitch = line.starts_with("  ") ? 9.0 : 0.0});
-      y += line_height;
-    }
-    formats::draw_text(
-        panel, 10, y,
-        fmt::format("{}, {}    {} a step on {}    {}", state, formats::quantity_text(player_->time(), "s"),
-                    formats::quantity_text(step_seconds_, "s", 3), to_string(device_.info().kind), contents),
-        {16});
-    formats::draw_text(panel, 10, y + line_height,
-                       "Space: pause    S: one step    R: restart    drag or arrows: orbit    right drag: shift    "
-                       "wheel, + or -: zoom    H: first view    Q: quit",
-                       {14});
-    window_.show(picture_, area(), panel,
-                 formats::valid_utf8(fmt::format("{} - {}{} - weft", file_.filename().string(), state,
-                                                 problem_.empty() ? "" : " - error")));
+    show_panel(state);
+    Commands commands(device_);
+    window_.present(commands);
+    window_.set_title(formats::valid_utf8(
+        fmt::format("{} - {}{} - weft", file_.filename().string(), state, problem_.empty() ? "" : " - error")));
   }
 
   const Path& file_;
@@ -204,6 +229,7 @@ class Viewer {
   Watch watch_;
   std::unique_ptr<formats::Player> player_;
   std::string problem_;
+  std::string contents_;
 
   formats::Orbit orbit_;
   bool is_paused_ = false;
@@ -211,13 +237,11 @@ class Viewer {
   double step_seconds_ = frame_budget;
   double busy_seconds_ = 0;  ///< In the last frame.
 
-  render::Picture picture_{1, 1, {0}};
   vec2u size_;
   u32 coarseness_ = 1;
   double changed_at_ = 0;
   bool is_draft_ = true;
   bool is_stale_ = true;
-  bool needs_showing_ = false;
 };
 
 }  // namespace

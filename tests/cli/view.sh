@@ -4,10 +4,9 @@ set -euo pipefail
 weft=$1
 shots=$2
 root=$(cd "$(dirname "$0")/../.." && pwd)
-scratch=$(mktemp -d)
-trap 'jobs -p | xargs -r kill; rm -rf "$scratch"' EXIT
 mkdir -p "$shots"
-cd "$scratch"
+# shellcheck source=tests/support/display.sh
+source "$root/tests/support/display.sh"
 export WEFT_DEVICE=host
 cat >scene.toml <<'TOML'
 format = 1
@@ -19,26 +18,10 @@ init = { position = [1, 0, 0], velocity = "2 * on_sphere()", lifetime = 1, size 
 look = { color = "vec3(3, 0, 0)" }
 TOML
 
-fail() {
-  printf '%s\n' "$@"
-  cat ./*.txt
-  exit 1
-}
-
-# eventually COMMAND...
-eventually() {
-  for ((try = 0; try < 600; ++try)); do
-    if "$@"; then return; fi
-    sleep 0.1
-  done
-  fail "this never came true: $*"
-}
-
-find_window() { window=$(xdotool search --onlyvisible --name ' - weft$' 2>/dev/null); }
 title_has() { [[ $(xdotool getwindowname "$window") == *"$1"* ]]; }
 # The picture without its panel.
-picture() { xwd -silent -id "$window" | xwdtopnm 2>/dev/null | pamcut -height 500 | pamdepth 255; }
-screenshot() { xwd -silent -id "$window" | xwdtopnm 2>/dev/null | pnmtopng >"$shots/$1.png" 2>/dev/null; }
+picture() { window_picture | pamcut -height 500; }
+screenshot() { window_picture | pnmtopng >"$shots/$1.png" 2>/dev/null; }
 mean_of() { picture | pamchannel "$1" | pamsumm -mean -brief | cut -d . -f 1; }
 is_more() { (($(mean_of "$1") > $(mean_of "$2") + 5)); }
 looks_like() { [[ $(picture | cksum) == "$1" ]]; }
@@ -54,7 +37,7 @@ settled_look() {
 open_view() {
   "$weft" view "$@" >said.txt 2>errors.txt &
   viewer=$!
-  eventually find_window
+  eventually find_window ' - weft$'
   eventually title_has "running at step"
   xdotool mousemove --window "$window" 400 300 windowfocus --sync "$window"
 }
@@ -64,10 +47,7 @@ status=0
 env -u DISPLAY -u WAYLAND_DISPLAY "$weft" view scene.toml 2>errors.txt || status=$?
 [[ $status == 2 && $(<errors.txt) == *"there is no display"* ]] || fail "with no display the status was $status"
 
-Xvfb -displayfd 3 -screen 0 1200x720x24 -nolisten tcp -noreset 3>display 2>/dev/null &
-eventually test -s display
-DISPLAY=:$(<display)
-export DISPLAY
+start_display
 
 echo "Keys pause, step and restart:"
 open_view scene.toml
@@ -105,8 +85,9 @@ xdotool key q
 wait "$viewer"
 
 echo "It shows fields and bodies too:"
-for scene in fdtd/double_slit rigid/wrecking_ball; do
-  open_view "$root/examples/$scene.toml"
+for each in fdtd/double_slit:software rigid/wrecking_ball:host; do
+  scene=${each%:*}
+  open_view "$root/examples/$scene.toml" --device "${each#*:}"
   eventually differs_from "$(picture | cksum)"
   screenshot "${scene#*/}"
   xdotool key Escape

@@ -21,6 +21,7 @@ PRIVATE = {
     "render": "ir runtime",
     "files": "",
     "scenes": "files",
+    "window": "runtime",
     "cli": "files",
 }
 
@@ -37,7 +38,8 @@ PUBLIC = {
     "effects": "kernel primitives rigid",
     "render": "kernel primitives rigid effects",
     "scenes": "kernel runtime fdtd rigid effects render",
-    "cli": "kernel runtime mpi render scenes",
+    "window": "kernel render scenes",
+    "cli": "kernel runtime mpi render scenes window",
 }
 
 # The layer of each public header, from the first pattern that matches the start of its path in include/weft.
@@ -47,9 +49,9 @@ HEADERS = [
     (r"formats/mesh_file\.hpp", "files"),
     (r"formats\b", "scenes"),
     (r"detail/primitives/(?!calls)", "kernel"),
-    (r"(detail/)?(primitives|mpi|fdtd|rigid|effects|render)\b", r"\2"),
+    (r"(detail/)?(primitives|mpi|fdtd|rigid|effects|render|window)\b", r"\2"),
     (r"weft\.hpp|detail/kernel_library", "primitives"),
-    (r"graphics\b|detail/(hash|simplex)\b", "kernel"),
+    (r"graphics\b|detail/(hash|simplex|texture)\b", "kernel"),
     (r"kernel\b|detail/(attributes|components|half|host_hooks|lanes|lookup|power_of_two|std_on_device)\b", "kernel"),
     (r"", "runtime"),
 ]

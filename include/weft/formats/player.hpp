@@ -34,6 +34,11 @@ class Player {
 
   /// With `is_draft`, it takes fewer samples than the scene asks for.
   virtual render::Picture draw(vec2u size, const Orbit& orbit, bool is_draft) = 0;
+
+  /// Gives that picture's pixels on the device once `commands` have run. They hold until the next picture.
+  virtual View<u32> record_picture(Commands& commands, vec2u size, const Orbit& orbit, bool is_draft) {
+    return Buffer(commands.device(), draw(size, orbit, is_draft).pixels, "picture");
+  }
 };
 
 }  // namespace weft::formats

@@ -23,13 +23,15 @@ void Image::fill(int left, int top, int columns, int rows, Color color) {
   }
 }
 
-std::string png_bytes(const Image& image) {
+std::string png_bytes(const Image& image) { return png_bytes(image.width, image.height, 3, image.pixels.data()); }
+
+std::string png_bytes(int width, int height, int channels, const void* pixels) {
   std::string bytes;
   const auto append = [](void* to, void* data, int size) {
     static_cast<std::string*>(to)->append(static_cast<const char*>(data), static_cast<size_t>(size));
   };
-  if (stbi_write_png_to_func(append, &bytes, image.width, image.height, 3, image.pixels.data(), 3 * image.width) == 0)
-    detail::out_of_memory("cannot encode a picture of {} x {} pixels", image.width, image.height);
+  if (stbi_write_png_to_func(append, &bytes, width, height, channels, pixels, channels * width) == 0)
+    detail::out_of_memory("cannot encode a picture of {} x {} pixels", width, height);
   return bytes;
 }
 

@@ -35,6 +35,9 @@ struct Image {
 
 std::string png_bytes(const Image& image);
 
+/// A pixel has 1, 3 or 4 bytes: grey, or red, green and blue, and then alpha.
+std::string png_bytes(int width, int height, int channels, const void* pixels);
+
 /// What is transparent comes out as `backdrop`. Throws `InputError`.
 Image read_png(const Path& file, Color backdrop = white);
 
@@ -46,6 +49,15 @@ struct RgbaImage {
 };
 
 RgbaImage read_rgba(const Path& file);
+
+/// The same with 16 bits for each channel, which holds every PNG file's samples exactly.
+struct DeepImage {
+  std::uint32_t width = 0;
+  std::uint32_t height = 0;
+  std::vector<std::array<std::uint16_t, 4>> pixels;
+};
+
+DeepImage read_deep_rgba(const Path& file);
 
 /// A rectangle of numbers, row after row.
 struct Raster {

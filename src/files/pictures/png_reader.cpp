@@ -63,6 +63,14 @@ RgbaImage read_rgba(const Path& file) {
   return image;
 }
 
+DeepImage read_deep_rgba(const Path& file) {
+  const DecodedPng png(file);
+  DeepImage image{static_cast<std::uint32_t>(png.width), static_cast<std::uint32_t>(png.height)};
+  image.pixels.resize(png.pixels());
+  for (size_t i = 0; i < png.pixels(); ++i) image.pixels[i] = png.at(i);
+  return image;
+}
+
 Image read_png(const Path& file, Color backdrop) {
   const DecodedPng png(file);
   Image image(png.width, png.height);

@@ -154,7 +154,7 @@ class FdtdPlayer : public Player {
 
   render::Camera camera_for(vec2u size) const {
     const f32 aspect = static_cast<f32>(size.x) / static_cast<f32>(size.y);
-    const f32 slope = 0.88F * tan(render::Camera().field_of_view / 2);
+    const f32 slope = 0.84F * tan(render::Camera().field_of_view / 2);
     if (planes_.size() == 1) return {.position = {0, 0, max(half().y, half().x / aspect) / slope}};
     return {.position = length(half()) / slope / min(aspect, 1.0F) * normalize(vec3f(1, -1.4F, 0.9F)), .up = {0, 0, 1}};
   }

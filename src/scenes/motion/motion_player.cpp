@@ -34,6 +34,15 @@ class MotionPlayer : public Player {
   }
 
   render::Picture draw(vec2u size, const Orbit& orbit, bool is_draft) override {
+    return renderer_for(size, is_draft).draw(stage_->subject(), orbited(camera_, orbit));
+  }
+
+  View<u32> record_picture(Commands& commands, vec2u size, const Orbit& orbit, bool is_draft) override {
+    return renderer_for(size, is_draft).draw(commands, stage_->subject(), orbited(camera_, orbit));
+  }
+
+ private:
+  render::Renderer& renderer_for(vec2u size, bool is_draft) {
     render::Settings wanted = file_.scene.picture;
     wanted.width = size.x;
     wanted.height = size.y;
@@ -42,10 +51,9 @@ class MotionPlayer : public Player {
       return vec3u(settings.width, settings.height, settings.samples);
     };
     if (!renderer_ || shape_of(renderer_->settings()) != shape_of(wanted)) renderer_.emplace(device_, wanted);
-    return renderer_->draw(stage_->subject(), orbited(camera_, orbit));
+    return *renderer_;
   }
 
- private:
   void start() { stage_ = std::make_unique<Stage>(device_, file_); }
 
   /// Finds where things go, in as much of the run as can be had without a long wait.
