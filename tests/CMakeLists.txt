@@ -51,6 +51,7 @@ target_compile_options(weft-wide-tests PRIVATE -DWEFT_WIDE_KERNELS=1)
 weft_add_test(weft-ir-tests ir)
 weft_add_test(weft-primitives-tests primitives)
 weft_add_test(weft-runtime-tests runtime)
+weft_add_test(weft-graphics-tests graphics)
 weft_add_test(weft-fdtd-tests fdtd)
 target_link_libraries(weft-fdtd-tests PRIVATE weft::fdtd)
 weft_add_test(weft-rigid-tests rigid)
@@ -60,6 +61,8 @@ weft_add_test(weft-effects-tests effects)
 target_link_libraries(weft-effects-tests PRIVATE weft::effects)
 weft_add_test(weft-render-tests render)
 target_link_libraries(weft-render-tests PRIVATE weft::render)
+weft_add_test(weft-window-tests window)
+target_link_libraries(weft-window-tests PRIVATE weft::window)
 weft_add_test(weft-formats-tests formats)
 set(WEFT_GPRMAX_CASES ${PROJECT_SOURCE_DIR}/../shared/cases/gprmax CACHE PATH
     "The folder with two of gprMax's test models and their references; without it, their test is skipped")
@@ -69,6 +72,7 @@ target_compile_definitions(weft-formats-tests PRIVATE WEFT_SOURCE_DIR="${PROJECT
                            WEFT_GPRMAX_CASES="${WEFT_GPRMAX_CASES}" WEFT_GLTF_CASES="${WEFT_GLTF_CASES}")
 target_link_libraries(weft-formats-tests PRIVATE weft::formats fmt::fmt GIF::GIF nlohmann_json::nlohmann_json)
 target_link_libraries(weft-runtime-tests PRIVATE weft::wgpu)
+target_link_libraries(weft-graphics-tests PRIVATE weft::wgpu)
 target_link_libraries(weft-ir-tests PRIVATE fmt::fmt)
 target_link_libraries(weft-primitives-tests PRIVATE rapidcheck)
 
@@ -96,7 +100,7 @@ set(manual_blocks ${CMAKE_CURRENT_BINARY_DIR}/manual_blocks)
 weft_extract_blocks(${manual_blocks})
 weft_add_test(weft-manual-tests docs)
 target_include_directories(weft-manual-tests PRIVATE ${manual_blocks})
-target_link_libraries(weft-manual-tests PRIVATE weft::formats weft::wgpu)
+target_link_libraries(weft-manual-tests PRIVATE weft::window weft::wgpu)
 add_test(NAME manual COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/manual.sh ${PROJECT_BINARY_DIR} ${manual_blocks})
 
 # lavapipe takes its subgroup size from the width of its vectors.
@@ -134,6 +138,10 @@ weft_own_target(weft-launch-tests)
 add_test(NAME weft-launch-tests COMMAND weft-launch-tests --gtest_brief=1)
 add_test(NAME view COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/view.sh $<TARGET_FILE:weft-cli>
                            ${CMAKE_CURRENT_BINARY_DIR}/screenshots)
+add_executable(weft-window-probe window/probe.cpp)
+target_link_libraries(weft-window-probe PRIVATE weft::window)
+weft_own_target(weft-window-probe)
+add_test(NAME window COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/window/display.sh $<TARGET_FILE:weft-window-probe>)
 add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/outside_project.sh ${PROJECT_BINARY_DIR})
 
 set(WEFT_DAWN_DRIVER ${PROJECT_SOURCE_DIR}/.deps/lavapipe/share/vulkan/icd.d CACHE PATH
@@ -170,4 +178,8 @@ if(WEFT_BUILD_EXAMPLES)
   weft_expect_output(coating "100 nm reflects 1\\.2[0-9]*%.*The best is 100 nm")
   weft_expect_output(fluid "After 1 s the water's centre is at .0\\.[4-6][0-9]*, 0\\.0[4-7]")
   weft_expect_output(planet "50 crates have landed, and the moon is (19\\.9|20\\.0)")
+  add_test(NAME example-pictures COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/window/pictures.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+                                         ${CMAKE_CURRENT_BINARY_DIR}/screenshots)
+  set_tests_properties(example-pictures PROPERTIES ENVIRONMENT "WEFT_DUMP_WGSL=${dumped_wgsl};WEFT_DUMP_CUDA=${dumped_cuda}"
+                       FIXTURES_REQUIRED no_old_wgsl FIXTURES_SETUP wgsl)
 endif()

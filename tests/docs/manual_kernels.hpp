@@ -9,10 +9,12 @@ namespace manual {
 using namespace weft;
 
 #include "README_1.cpp"
+#include "drawing_1.cpp"
 #include "graphics_1.cpp"
 #include "kernel-language_1.cpp"
 #include "primitives_2.cpp"
 #include "rigid-cpp_3.cpp"
+#include "textures_1.cpp"
 
 struct OrderLayout {
   MutStorage<u32> order;

@@ -29,6 +29,15 @@ echo "A breakpoint inside a kernel's helper:"
 shown=$(WEFT_DEVICE=host WEFT_THREADS=1 gdb -q -batch -ex 'break demo::integrate' -ex run -ex 'print p.pos' build/particles 2>&1)
 expect "x = 1, y = 0, z = 0" "$(tail -n 1 <<<"$shown")"
 
+echo "A program with a window, and a breakpoint inside its fragment function:"
+cmake -S "$example/../boids" -B flock -G Ninja -DCMAKE_BUILD_TYPE=Debug -DCMAKE_PREFIX_PATH="$scratch/moved prefix" >/dev/null
+cmake --build flock
+env -u DISPLAY WEFT_DEVICE=software flock/boids --frames 3 --out boids.png
+expect "1280 x 720" "$(file boids.png)"
+shown=$(WEFT_DEVICE=host WEFT_THREADS=1 gdb -q -batch -ex 'break boids::color_bird' -ex run -ex 'print in.position.w' \
+  --args flock/boids --out boids.png 2>&1)
+expect " = 1" "$(tail -n 1 <<<"$shown")"
+
 echo "A change to an included header compiles the kernels again:"
 touch "my project/extra.hpp"
 sed -i 's|^#include <weft/kernel.hpp>|&\n#include "extra.hpp"|' "my project/particles.hpp"

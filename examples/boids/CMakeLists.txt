@@ -1,0 +1,11 @@
+# A whole project: copy this folder, and configure it with -DCMAKE_PREFIX_PATH=<where Weft is installed>.
+cmake_minimum_required(VERSION 3.25)
+project(boids LANGUAGES CXX)
+
+if(NOT TARGET weft::weft)
+  find_package(weft REQUIRED)
+endif()
+
+add_executable(boids main.cpp)
+target_link_libraries(boids PRIVATE weft::window)
+weft_add_kernels(boids boids.hpp)

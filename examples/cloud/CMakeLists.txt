@@ -1,0 +1,11 @@
+# A whole project: copy this folder, and configure it with -DCMAKE_PREFIX_PATH=<where Weft is installed>.
+cmake_minimum_required(VERSION 3.25)
+project(cloud LANGUAGES CXX)
+
+if(NOT TARGET weft::weft)
+  find_package(weft REQUIRED)
+endif()
+
+add_executable(cloud main.cpp)
+target_link_libraries(cloud PRIVATE weft::window)
+weft_add_kernels(cloud cloud.hpp)

@@ -1,0 +1,11 @@
+# A whole project: copy this folder, and configure it with -DCMAKE_PREFIX_PATH=<where Weft is installed>.
+cmake_minimum_required(VERSION 3.25)
+project(paint LANGUAGES CXX)
+
+if(NOT TARGET weft::weft)
+  find_package(weft REQUIRED)
+endif()
+
+add_executable(paint main.cpp)
+target_link_libraries(paint PRIVATE weft::formats)
+weft_add_kernels(paint paint.hpp)
