@@ -37,6 +37,8 @@ struct StageInvocation {
   bool is_front_facing = false;
   /// It runs only for its neighbours' derivatives, as it covers nothing or was discarded. Its faults do not count.
   bool is_helper = false;
+  /// The interpreter sets this if a helper has had a fault that would end or corrupt a program in native code.
+  bool would_crash = false;
   PortValues inputs;
   PortValues outputs;
 };

@@ -82,7 +82,7 @@ void Display::listen() {
     of(window).press(static_cast<Key>(button), action, Controls::take_pointer());
   });
   glfwSetCharCallback(window_, [](GLFWwindow* window, unsigned character) {
-    if (!Controls::take_keys()) of(window).input_.typed += character;
+    if (!Controls::take_keys()) of(window).input_.typed += static_cast<char32_t>(character);
   });
   glfwSetCursorPosCallback(window_, [](GLFWwindow* window, double x, double y) { of(window).move_pointer({x, y}); });
   glfwSetScrollCallback(window_, [](GLFWwindow* window, double x, double y) {

@@ -78,6 +78,23 @@ inline vec4f slopes(Holes res, Screen in) {
 }
 inline constexpr Render<cover_screen, slopes> derivatives;
 
+/// A discarded pixel would index far outside its buffer, and divide by zero.
+inline vec4f guarded(Holes res, Screen in) {
+  const u32 keep = res.keeps[static_cast<u32>(in.position.x)];
+  if (keep == 0) discard();
+  const u32 value = res.keeps[(keep - 1) / 2] + 12 / keep;
+  return {static_cast<f32>(value), dpdx(3 * in.position.x), dpdy(in.position.y), 0};
+}
+inline constexpr Render<cover_screen, guarded> guarded_by_discard;
+
+/// The pixels beyond the picture's edge would do the same.
+inline vec4f from_beyond(Holes res, Screen in) {
+  const u32 left = 3 - static_cast<u32>(in.position.x);
+  WEFT_ASSERT(in.position.y < 1);
+  return {static_cast<f32>(res.keeps[left - 1] + 12 / left), dpdx(3 * in.position.x), dpdy(in.position.y), 0};
+}
+inline constexpr Render<cover_screen, from_beyond> guarded_by_edge;
+
 inline u32 kept(Holes res, Screen in) {
   const auto column = static_cast<u32>(in.position.x);
   if (column >= res.keeps.size()) discard();

@@ -1,5 +1,6 @@
 #include <webgpu/webgpu.h>
 
+#include <random>
 #include <weft/webgpu.hpp>
 
 #include "graphics/drawing_kernels.weft.hpp"
@@ -102,7 +103,7 @@ TEST_P(Drawing, CullsAndTellsTheSidesApart) {
 
 TEST_P(Drawing, AssemblesStripsLinesAndPoints) {
   std::vector<Corner> columns;
-  for (u32 i = 0; i < 10; ++i) columns.push_back(at(static_cast<f32>(i / 2), static_cast<f32>(i % 2 * 4), blue));
+  for (u32 i = 0; i < 10; ++i) columns.push_back(at(static_cast<f32>(i >> 1), static_cast<f32>(i % 2 * 4), blue));
   const Buffer restarted(device, std::array<u16, 12>{9, 0, 1, 2, 3, 0xffff, 4, 5, 6, 7, 8, 9});
   commands.draw(drawing::sides, {corners(columns)}, image,
                 {.topology = PrimitiveTopology::triangle_strip, .indices = restarted.subspan(1)});
@@ -256,6 +257,23 @@ TEST_P(Drawing, KeepsDerivativesRightBesideADiscard) {
   EXPECT_LT(length(got[0] - vec4f(2, 3, 0.25, 0.5)), 1e-5F);
   EXPECT_LT(length(got[6] - vec4f(6, 3, 0.25, 0.5)), 1e-5F);
   EXPECT_EQ(got[3], vec4f());
+}
+
+TEST_P(Drawing, SurvivesWhatOnlyAHelperGetsWrong) {
+  const Texture<vec4f> values(device, {6, 1});
+  const Texture<vec4f> narrow(device, {3, 1});
+  const Buffer keeps(device, std::vector<u32>{0, 3, 1, 0, 4, 4});
+  commands.draw(drawing::guarded_by_discard, {{0.0F}, {keeps}}, values, {.vertices = 3});
+  commands.draw(drawing::guarded_by_edge, {{0.0F}, {keeps}}, narrow, {.vertices = 3});
+  commands.submit();
+  const auto pixel = [](f32 value) { return vec4f(value, 3, 1, 0); };
+  EXPECT_THAT(values.read(), ElementsAre(vec4f(), pixel(7), pixel(12), vec4f(), pixel(6), pixel(6)));
+  EXPECT_THAT(narrow.read(), ElementsAre(pixel(5), pixel(9), pixel(12)));
+}
+
+TEST_P(Drawing, NamesBothFunctionsOfARenderThatSharesOne) {
+  EXPECT_FAILS(commands.draw(drawing::sides, {rectangle(0, 4, red)}, Texture<u32>(device, {4, 4})),
+               "'colored_vertex with sides_fragment'");
 }
 
 TEST_P(Drawing, PrintsAndAssertsInAFragmentFunction) {

@@ -1,4 +1,6 @@
 #include <cstring>
+#include <numeric>
+#include <random>
 
 #include "graphics/texture_kernels.weft.hpp"
 #include "support/devices.hpp"
@@ -20,7 +22,7 @@ std::vector<Texel> random_texels(std::size_t count, u32 seed = 1) {
   return texels;
 }
 
-MATCHER_P2(IsNear, expected, tolerance, "") { return all(less_or_equal(abs(arg - expected), vec4f(tolerance))); }
+MATCHER_P2(is_near, expected, tolerance, "") { return all(less_or_equal(abs(arg - expected), vec4f(tolerance))); }
 
 class Textures : public OnDevice {
  protected:
@@ -97,12 +99,12 @@ TEST_P(Textures, MoveInPiecesWhenLarge) {
 TEST_P(Textures, DecodeEachFormat) {
   EXPECT_FLOAT_EQ(value_of(R8{51}), 0.2F);
   EXPECT_EQ(value_of(Rg8{0, 255}), vec2f(0, 1));
-  EXPECT_THAT(value_of(Rgba8{51, 102, 153, 255}), IsNear(vec4f(0.2, 0.4, 0.6, 1), 1e-6));
-  EXPECT_THAT(value_of(Bgra8{51, 102, 153, 255}), IsNear(vec4f(0.6, 0.4, 0.2, 1), 1e-6));
-  EXPECT_THAT(value_of(Rgba8Srgb{188, 10, 255, 51}), IsNear(vec4f(0.50289, 0.003035, 1, 0.2), 2e-3));
-  EXPECT_THAT(value_of(Bgra8Srgb{188, 10, 255, 51}), IsNear(vec4f(1, 0.003035, 0.50289, 0.2), 2e-3));
-  EXPECT_THAT(value_of(Rgba8Snorm{-127, 0, 127, -64}), IsNear(vec4f(-1, 0, 1, -64 / 127.0), 1e-6));
-  EXPECT_THAT(value_of(Rgb10A2{1023U | 341U << 20 | 2U << 30}), IsNear(vec4f(1, 0, 1 / 3.0, 2 / 3.0), 1e-6));
+  EXPECT_THAT(value_of(Rgba8{51, 102, 153, 255}), is_near(vec4f(0.2, 0.4, 0.6, 1), 1e-6));
+  EXPECT_THAT(value_of(Bgra8{51, 102, 153, 255}), is_near(vec4f(0.6, 0.4, 0.2, 1), 1e-6));
+  EXPECT_THAT(value_of(Rgba8Srgb{188, 10, 255, 51}), is_near(vec4f(0.50289, 0.003035, 1, 0.2), 2e-3));
+  EXPECT_THAT(value_of(Bgra8Srgb{188, 10, 255, 51}), is_near(vec4f(1, 0.003035, 0.50289, 0.2), 2e-3));
+  EXPECT_THAT(value_of(Rgba8Snorm{-127, 0, 127, -64}), is_near(vec4f(-1, 0, 1, -64 / 127.0), 1e-6));
+  EXPECT_THAT(value_of(Rgb10A2{1023U | 341U << 20 | 2U << 30}), is_near(vec4f(1, 0, 1 / 3.0, 2 / 3.0), 1e-6));
   EXPECT_EQ(value_of(f16(-2.5)), -2.5F);
   EXPECT_EQ(value_of(vec4h(1, -2, 0.25, 1000)), vec4f(1, -2, 0.25, 1000));
   EXPECT_EQ(value_of(vec2f(1e30, -3)), vec2f(1e30, -3));
@@ -165,7 +167,7 @@ TEST_P(Textures, BlendLevelsAndFindThemFromGradients) {
   for (u32 level = 0; level < 4; ++level) clear(commands, image.level(level), vec4f(level));
   commands.submit();
   const std::vector<vec4f> probes{{0.5, 0.5, 0, 1.25}, {0.5, 0.5, 0, -2}, {0.5, 0.5, 0, 9}, {0.5, 0.5, 0.5, 0}};
-  const auto is = [](f32 value) { return IsNear(vec4f(value), 0.02); };
+  const auto is = [](f32 value) { return is_near(vec4f(value), 0.02); };
   EXPECT_THAT(sampled(textures::sample_flat, image, {}, probes), ElementsAre(is(1.25), is(0), is(3), is(2)));
   EXPECT_THAT(sampled(textures::sample_flat, image.levels(1, 2), {.mip_filter = Filtering::nearest}, probes),
               ElementsAre(is(2), is(1), is(2), is(2)));
@@ -191,7 +193,7 @@ TEST_P(Textures, SampleAsTheHostDoesInEveryDimension) {
     for (const std::vector<vec4f>& got : {sampled(kernel, Texture<Rgba8>(on, size, texels, options), sampling, probes),
                                           sampled(kernel, Texture<vec4h>(on, size, halves, options), sampling, probes),
                                           sampled(kernel, Texture<vec4f>(on, size, wide, options), sampling, probes)}) {
-      for (std::size_t i = 0; i < got.size(); ++i) count += testing::Value(got[i], IsNear(expected[i], 0.015)) ? 0 : 1;
+      for (std::size_t i = 0; i < got.size(); ++i) count += testing::Value(got[i], is_near(expected[i], 0.015)) ? 0 : 1;
     }
     return count;
   };
@@ -212,7 +214,7 @@ TEST_P(Textures, HaveTheFacesOfACubeInWebGpusOrder) {
   const std::vector<vec4f> directions{{3, 0, 0, 0}, {-1, 0, 0, 0}, {0, 1, 0, 0}, {0, -1, 0, 0},
                                       {0, 0, 1, 0}, {0, 0, -2, 0}, {1, 0, 1, 0}};
   EXPECT_THAT(sampled(textures::sample_cube, cube, {}, directions),
-              ElementsAre(vec4f(0), vec4f(1), vec4f(2), vec4f(3), vec4f(4), vec4f(5), IsNear(vec4f(2), 0.02)));
+              ElementsAre(vec4f(0), vec4f(1), vec4f(2), vec4f(3), vec4f(4), vec4f(5), is_near(vec4f(2), 0.02)));
 }
 
 TEST_P(Textures, CompareDepths) {

@@ -14,6 +14,8 @@ struct Io { MutStorage<i32> data; MutStorage<i32> other; MutStorage<f32> reals; 
 
 #define KERNEL(name) void name##_body(Io io, Invocation ctx); constexpr Compute<name##_body, 64> name; void name##_body(Io io, Invocation ctx)
 
+constexpr Compute<+[](Io io, Invocation) { io.data[0] = 7; }, 64> unnamed;  // error: this kernel is a lambda
+
 i32 twice(i32 x) { return 2 * x; }
 i32 thrice(i32 x) { return 3 * x; }
 KERNEL(chosen_function) { io.data[0] = (io.data[1] > 0 ? twice : thrice)(4); }  // error: chooses between functions or members at run time

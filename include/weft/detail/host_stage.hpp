@@ -8,7 +8,7 @@
 namespace weft::detail {
 
 template <class Stage, class... Given>
-void call_stage(const HostStageCall& call, const Given&... given) {
+void call_stage(const HostStageCall& call, Given... given) {
   const HostBinding* next = call.bindings;
   auto layout = Arguments<typename Stage::Layout>::weft_bind(next);
   if constexpr (std::is_void_v<typename Stage::Result>) {

@@ -168,7 +168,10 @@ void Interpreter::input(Op op, Word* out) const {
 
 void Interpreter::effect(const Step& step) {
   const Node& node = step.value;
-  if (is_helper()) return;
+  if (is_helper()) {
+    if (node.op == Op::undefined) thread_->stage->would_crash = true;
+    return;
+  }
   if (node.op == Op::message) return message(node);
   if (node.op == Op::texel_out_of_range) return report_texel(node);
   if (node.op == Op::undefined) report(undefined_text(static_cast<Undefined>(*value(node.args[0]))));
@@ -213,7 +216,11 @@ void Interpreter::message(const Node& node) {
 }
 
 void Interpreter::check(Fault fault, Op op, std::span<const Words> operands) const {
-  if (fault == Fault::none || is_helper()) return;
+  if (fault == Fault::none) return;
+  if (is_helper()) {
+    if (op == Op::divide || op == Op::remainder) thread_->stage->would_crash = true;
+    return;
+  }
   const std::string first = show_words(operands.front());
   const std::string last = show_words(operands.back());
   const OpInfo& about = info(op);

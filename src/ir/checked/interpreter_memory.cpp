@@ -90,7 +90,10 @@ std::string Interpreter::region_name(const Region& region) const {
 u32 Interpreter::checked_index(const Node& node, u32 count) {
   const i64 meant = integer_value(node.args[1].expr->type, *value(node.args[1]));
   if (meant >= 0 && meant < count) return static_cast<u32>(meant);
-  if (is_helper() && count != 0) return 0;
+  if (is_helper() && count != 0) {
+    thread_->stage->would_crash = true;
+    return 0;
+  }
 
   const Node* base = &node.args[0];
   while (base->op == Op::member || base->op == Op::index) base = &base->args[0];

@@ -14,7 +14,7 @@ ExprRef first_two(const ExprRef& vector) {
 
 std::string coordinates(TextureDimension dimension, const ExprRef& at, const WgslExpressions& print) {
   if (dimension == TextureDimension::three || dimension == TextureDimension::cube) return print(*at);
-  const std::string flat = print(*first_two(at));
+  std::string flat = print(*first_two(at));
   if (dimension == TextureDimension::two) return flat;
   const ExprRef layer = member(at, 2);
   return flat + ", " + print(*(at->type->of_floats() ? convert(i32_type(), make(Op::round_even, {layer})) : layer));

@@ -35,6 +35,7 @@ constexpr u64 stack_bytes_for_each_local_byte = 4;
 struct HostPipeline : Pipeline {
   std::size_t stack_bytes = least_stack_bytes;  ///< The size of each fiber's stack.
   bool needs_own_stack = false;  ///< It has no barrier, and runs on one fiber only for the size of its locals.
+  std::optional<HelperPlan> helpers;
 };
 
 /// Sets a variable for as long as it lives.
@@ -79,7 +80,15 @@ class HostBackend : public CpuBackend {
   }
 
   std::shared_ptr<Pipeline> make_pipeline(const LoadedKernel& kernel, const ir::Target& target) override {
-    if (kernel.info->run_on_host != nullptr || kernel.info->run_stage != nullptr) return plan_stacks(kernel);
+    if (kernel.info->run_on_host != nullptr || kernel.info->run_stage != nullptr) {
+      const std::shared_ptr<HostPipeline> pipeline = plan_stacks(kernel);
+      if (kernel.takes_derivatives) {
+        ir::Module module = ir::from_text(kernel.info->ir);
+        ir::fold_constants(module, target);
+        pipeline->helpers = HelperPlan{ir::CheckedKernel(module), may_crash(module)};
+      }
+      return pipeline;
+    }
     ir::Module module = ir::from_text(kernel.info->ir);
     ir::optimize(module, target);
     return std::make_shared<LanePipeline>(module);
@@ -115,7 +124,7 @@ class HostBackend : public CpuBackend {
     FiberGroup group;
   };
 
-  static std::shared_ptr<Pipeline> plan_stacks(const LoadedKernel& kernel) {
+  static std::shared_ptr<HostPipeline> plan_stacks(const LoadedKernel& kernel) {
     auto pipeline = std::make_shared<HostPipeline>();
     u64 bytes = kernel.local_bytes;
     // C++ may copy a constexpr array that is local to a function onto the stack.
@@ -154,7 +163,7 @@ class HostBackend : public CpuBackend {
                                            std::span<const HostBinding> bindings) override {
     const auto& pipeline = static_cast<const HostPipeline&>(*stage.pipeline);
     stack_bytes_ = std::max(stack_bytes_, pipeline.stack_bytes);
-    return std::make_unique<HostStage>(*pipeline.kernel, bindings, pipeline.needs_own_stack);
+    return std::make_unique<HostStage>(*pipeline.kernel, bindings, pipeline.needs_own_stack, pipeline.helpers);
   }
 
   void run(const DispatchCommand& dispatch, std::span<const HostBinding> bindings, vec3u groups) override {

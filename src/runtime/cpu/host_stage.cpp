@@ -8,11 +8,48 @@
 #include "ir/messages.hpp"
 
 namespace weft::detail {
+
+/// Decides whether a quad's helpers run in native code. If they do not, the others still do, for a debugger and for
+/// `print`, but with derivatives of 0, and the interpreter's results replace theirs.
+class RunningQuad {
+ public:
+  RunningQuad(QuadInterpreter& interpreter, std::span<const ir::StageInvocation> quad, bool may_crash)
+      : interpreter_(interpreter), is_decided_(!may_crash) {
+    std::ranges::copy(quad, start_.begin());
+    for (ir::StageInvocation& each : start_) each.would_crash = false;
+  }
+
+  bool may_run_helpers() {
+    if (!std::exchange(is_decided_, true)) {
+      results_ = interpreter_.run(start_);
+      if (results_ && std::ranges::none_of(*results_, &ir::StageInvocation::would_crash)) results_.reset();
+    }
+    return !has_lost_helpers();
+  }
+
+  /// A helper has failed an assertion, and so gives its neighbours no more values.
+  void lose_helper() {
+    if (!results_) results_ = interpreter_.run(start_);
+    is_decided_ = has_lost_one_ = true;
+  }
+
+  bool has_lost_helpers() const { return results_ || has_lost_one_; }
+  const std::optional<Quad>& results() const { return results_; }
+
+ private:
+  QuadInterpreter& interpreter_;
+  Quad start_;
+  bool is_decided_;
+  bool has_lost_one_ = false;
+  std::optional<Quad> results_;
+};
+
 namespace {
 
 struct RunningStage {
   const LoadedKernel& kernel;
   ir::StageInvocation& invocation;
+  RunningQuad* quad;
   HostStageCall call;
   std::jmp_buf after_discard;
 };
@@ -33,7 +70,17 @@ void call_until_discard(void* context) {
 
 }  // namespace
 
-void HostStage::invoke(ir::StageInvocation& invocation) const {
+HostStage::HostStage(const LoadedKernel& kernel, std::span<const HostBinding> bindings, bool needs_own_stack,
+                     const std::optional<HelperPlan>& helpers)
+    : kernel_(kernel),
+      bindings_(bindings),
+      uses_fibers_(needs_own_stack || helpers),
+      may_crash_(helpers && helpers->may_crash) {
+  if (helpers) interpreter_.emplace(helpers->interpreted, bindings);
+}
+
+void HostStage::invoke(ir::StageInvocation& invocation, RunningQuad* quad) const {
+  if (invocation.is_helper && !quad->may_run_helpers()) return;
   const ir::Module& module = kernel_.module;
   std::array<std::byte, HostStageCall::most_bytes> varyings;
   std::array<std::byte, HostStageCall::most_bytes> result;
@@ -44,6 +91,7 @@ void HostStage::invoke(ir::StageInvocation& invocation) const {
   RunningStage stage{
       kernel_,
       invocation,
+      quad,
       {bindings_.data(), invocation.vertex_index, invocation.instance_index, std::bit_cast<vec4f>(invocation.inputs[0]),
        invocation.is_front_facing, varyings.data(), result.data()},
       {}};
@@ -52,7 +100,7 @@ void HostStage::invoke(ir::StageInvocation& invocation) const {
     host_run_asserting(call_until_discard, &stage);
   } catch (const AssertionFailure& failure) {
     running_stage = nullptr;
-    if (invocation.is_helper) return;
+    if (invocation.is_helper) return quad->lose_helper();
     throw Error(ir::assertion_report(failure.what(), module.entry.name, ir::stage_place(module.stage, invocation)));
   } catch (...) {
     running_stage = nullptr;
@@ -66,11 +114,14 @@ void HostStage::invoke(ir::StageInvocation& invocation) const {
 }
 
 void HostStage::run(std::span<ir::StageInvocation> together) {
-  if (!uses_fibers_) return invoke(together[0]);
-  auto lane = [&](u32 i) { invoke(together[i]); };
+  if (!uses_fibers_) return invoke(together[0], nullptr);
+  std::optional<RunningQuad> quad;
+  if (interpreter_) quad.emplace(*interpreter_, together, may_crash_);
+  auto lane = [&](u32 i) { invoke(together[i], quad ? &*quad : nullptr); };
   host_run_together(
       static_cast<u32>(together.size()), [](void* context, u32 i) { (*static_cast<decltype(lane)*>(context))(i); },
       &lane);
+  if (quad && quad->results()) std::ranges::copy(*quad->results(), together.begin());
 }
 
 u32 host_vertex_index() { return own_stage().invocation.vertex_index; }
@@ -83,8 +134,15 @@ bool host_is_in_fragment_function() {
 
 f32 host_derivative(f32 value, u32 axis) {
   RunningStage& own = own_stage();
+  if (own.quad == nullptr) return 0;  // weftc has found that nothing uses it.
+  const auto has_lost_helpers = [&] {
+    if (own.quad->has_lost_helpers() && own.invocation.is_helper) std::longjmp(own.after_discard, 1);
+    return own.quad->has_lost_helpers();
+  };
+  if (has_lost_helpers()) return 0;
   const LaneBytes lanes = host_subgroup_exchange(&value, sizeof(value));
   running_stage = &own;
+  if (has_lost_helpers()) return 0;
   std::array<f32, 4> values{};
   std::memcpy(values.data(), lanes.bytes, sizeof(values));
   const u32 across = 1U << axis;
@@ -94,7 +152,7 @@ f32 host_derivative(f32 value, u32 axis) {
 void host_discard() {
   RunningStage& own = own_stage();
   own.invocation.is_helper = true;
-  if (!own.kernel.takes_derivatives) std::longjmp(own.after_discard, 1);
+  if (own.quad == nullptr || !own.quad->may_run_helpers()) std::longjmp(own.after_discard, 1);
 }
 
 }  // namespace weft::detail

@@ -10,6 +10,14 @@
 namespace weft::detail {
 namespace {
 
+/// A function that several `Render` objects share is compiled once, under the name of the first.
+std::string name_of_draw(DeviceState& device, const StageArguments& vertex, const StageArguments& fragment) {
+  const std::string& first = device.pipelines.load(vertex.kernel)->module.entry.name;
+  const std::string& second = device.pipelines.load(fragment.kernel)->module.entry.name;
+  std::string render = first.substr(0, first.rfind("_vertex"));
+  return second == render + "_fragment" ? render : fmt::format("{} with {}", first, second);
+}
+
 DispatchCommand bind_stage(const RecorderRef& recorder, const StageArguments& stage, const ArgumentList& arguments,
                            const Draw& draw) {
   Pipelines& pipelines = recorder->device->pipelines;
@@ -147,9 +155,7 @@ void add_draw(const RecorderRef& recorder, const StageArguments& vertex, const S
   if (drops_late_work(device)) return;
   const auto lock = device.lock();
   const Transaction transaction(*recorder);
-  const auto draw =
-      std::make_shared<Draw>(Draw{.name = device.pipelines.load(vertex.kernel)->module.entry.name, .options = options});
-  draw->name.erase(draw->name.rfind("_vertex"));
+  const auto draw = std::make_shared<Draw>(Draw{.name = name_of_draw(device, vertex, fragment), .options = options});
   check_can_draw(device, fmt::format("draw '{}'", draw->name));
   set_targets(device, targets, device.pipelines.load(fragment.kernel)->module, *draw);
   set_counts(recorder, vertex, indirect, *draw);

@@ -108,6 +108,9 @@ Operand Lowering::bind_workgroup(const clang::ParmVarDecl& parameter) {
 
 void Lowering::kernel(const clang::FunctionDecl& function) {
   const At at(trace_, function.getLocation());
+  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(&function); method && method->isLambdaStaticInvoker())
+    trace_.refuse("this kernel is a lambda, which has no name that every file of a program agrees on",
+                  "make it an inline function");
   const clang::FunctionDecl* definition = function.getDefinition();
   if (definition == nullptr)
     trace_.refuse(fmt::format("the kernel '{}' has no definition here", display_name(function)),

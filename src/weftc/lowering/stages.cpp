@@ -88,8 +88,9 @@ class PortPacker {
     const auto add = [&](QualType own, const StagePart& part) {
       if (weft_name(own) == "FragmentDepth") return depths.push_back({"depth", Kind::depth, components_of(part)});
       if (!part.type->is_scalar_or_vector() || part.type->scalar()->size != 4) {
-        trace_.refuse(fmt::format("a fragment function cannot give a '{}' to a target", types_.spelling(own)),
-                      "return a scalar or a vector of f32, u32 or i32, or a struct with one for each target");
+        trace_.refuse(
+            fmt::format("a fragment function cannot give a '{}' to a target", types_.spelling(own)),
+            "return a scalar or a vector of f32, u32 or i32, or a struct with no base and one for each target");
       }
       colors.push_back({fmt::format("color_{}", colors.size()), Kind::color, components_of(part)});
     };
@@ -122,6 +123,11 @@ class PortPacker {
 
   void add_scalars(QualType type, StagePart part) {
     if (weft_name(type) == "Flat") part.kind = Kind::flat;
+    if (std_name(type) == "pair" || std_name(type) == "tuple") {
+      trace_.refuse(
+          fmt::format("a '{}' is not trivially copyable, as what a vertex passes on must be", types_.spelling(type)),
+          "use a struct of your own");
+    }
     if (const QualType element = array_element(type); !element.isNull()) {
       for (u32 i = 0; i < part.type->count; ++i) add_scalars(element, part.inner(i));
       return;
@@ -132,7 +138,7 @@ class PortPacker {
     for (StagePart scalar : components_of(part)) {
       if (scalar.type->size != 4 || types_.holds_address(type)) {
         trace_.refuse(fmt::format("a '{}' cannot pass from a vertex to its fragments", types_.spelling(type)),
-                      "use f32, u32, i32 or weft::bool32, or their vectors");
+                      "use f32, u32, i32 or weft::bool32, their vectors, or an enum of 32 bits");
       }
       if (!scalar.type->of_floats()) scalar.kind = Kind::flat;
       scalars_.push_back(std::move(scalar));
