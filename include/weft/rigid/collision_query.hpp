@@ -4,8 +4,16 @@
 #include <weft/detail/rigid/broad_phase.hpp>
 #include <weft/detail/rigid/hits.hpp>
 #include <weft/detail/rigid/smooth_normal.hpp>
+#include <weft/detail/rigid/sphere_cast.hpp>
 
 namespace weft::rigid {
+
+/// Where a moving sphere meets a leaf.
+struct SphereHit {
+  vec3f normal;      ///< It points out of what was hit.
+  f32 fraction = 2;  ///< The part of the path that lies before the hit, or more than 1 for a miss.
+  f32 gap = 0;       ///< The distance that is left between the two there, which is negative for an overlap.
+};
 
 /// A world's colliders, as bindings that a kernel only reads. Bind to it what `World::collision_query` or
 /// `Step::collision_query` returns. Its two data members are no part of the API.
@@ -79,7 +87,13 @@ struct CollisionQuery {
   /// run.
   template <class Visit>
   void for_each_leaf(vec3f origin, vec3f path, const Visit& visit) const {
-    const detail::BroadPhase::SlabTest slabs(origin, path);
+    for_each_leaf(origin, path, 0, visit);
+  }
+
+  /// The same for a sphere that moves along the ray.
+  template <class Visit>
+  void for_each_leaf(vec3f origin, vec3f path, f32 radius, const Visit& visit) const {
+    const detail::BroadPhase::SlabTest slabs(origin, path, vec3f(radius));
     broad_phase.traverse(
         broad_phase.first_node(), [&](u32 /*node*/, detail::Aabb box) { return slabs.entry(box) <= 1; }, visit);
   }
@@ -97,6 +111,18 @@ struct CollisionQuery {
     LeafHit hit;
     broad_phase.intersect_leaf(leaf, origin, path, hit, true);
     return hit;
+  }
+
+  /// Moves a sphere along the ray until it is within `tolerance` of one leaf. If it overlaps the leaf from the start,
+  /// that is a hit unless it is on its way out. A moving mesh is met as the convex pieces that its contacts have.
+  SphereHit intersect_sphere(BvhLeaf leaf, vec3f origin, vec3f path, f32 radius, f32 tolerance) const {
+    const detail::Proxy& proxy = broad_phase.proxies[leaf.collider];
+    if (proxy.faces_away_from(origin)) return {};
+    const Quat back = inverse(proxy.rotation);
+    const detail::SphereEntry entry =
+        detail::cast_sphere(broad_phase.pool, proxy.geometry, leaf.triangle, back * (origin - vec3f(proxy.position)),
+                            back * path, radius, tolerance);
+    return {proxy.rotation * entry.normal, entry.fraction, entry.gap};
   }
 
   /// `index` comes from a `BvhLeaf` or a `ContactKey`.

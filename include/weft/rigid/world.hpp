@@ -44,6 +44,8 @@ struct Step {
   f32 last_seconds = 0;                          ///< The length of the step before, or 0.
   bool is_rehearsal = false;  ///< Whether `World::compile` is recording it. Its commands then never run.
 
+  bool contains(BodyId body) const;
+
   /// These are `World::collision_query`, recorded into `commands`, for the bodies as they are at this point of the
   /// step.
   CollisionQueryViews collision_query() const;
@@ -273,6 +275,10 @@ class World {
   /// Reads all colliders back, in the order of their indices in a `ContactKey` or a `BvhLeaf`. A mesh on a body that
   /// moves gives one for each of its convex pieces.
   std::vector<ColliderInfo> colliders();
+
+  /// Parts are matched with a snapshot's by their names, and those of one name by their order. A part that finds no
+  /// match stays as it is. `remove` takes the handle.
+  CallbackId add_snapshot_part(std::string name, SnapshotPart part);
 
   Snapshot snapshot();
   /// On the same device, later steps give the same bits as they did after the snapshot was taken. Handles from that

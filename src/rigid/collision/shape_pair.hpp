@@ -1,7 +1,9 @@
 // Two shapes in the frame of the larger one, where a wide floor costs a small body no precision.
 #pragma once
 
-#include "rigid/collision/gjk.hpp"
+#include <weft/detail/rigid/gjk.hpp>
+
+#include "rigid/device_types.hpp"
 
 namespace weft::rigid {
 

@@ -20,6 +20,11 @@ struct detail::StepContext {
   const Model& model;
 };
 
+struct SavedPart {
+  std::string name;
+  std::string bytes;
+};
+
 struct Clock {
   u64 steps = 0;
   double time = 0;
@@ -45,6 +50,7 @@ struct SnapshotData {
   std::vector<ContactPoints> points;
   std::vector<TouchingPair> touching_pairs;
   std::vector<BuoyancyEntry> fluids;
+  std::vector<SavedPart> parts{};
 };
 
 struct Callbacks {

@@ -115,6 +115,11 @@ CollisionQueryViews record_query(Commands& commands, const Model& model, const V
 
 }  // namespace
 
+bool Step::contains(BodyId body) const {
+  if (context == nullptr) fail("contains needs a Step that a world has made");
+  return context->model.registry().contains(body);
+}
+
 CollisionQueryViews Step::collision_query() const { return collision_query(bodies, 0); }
 
 CollisionQueryViews Step::collision_query(const View<Body>& moving_bodies, f32 duration) const {

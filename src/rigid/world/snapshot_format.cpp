@@ -2,6 +2,7 @@
 
 #include "base/archive.hpp"
 #include "base/contract.hpp"
+#include "base/sealed.hpp"
 #include "rigid/solver/joint_tracking.hpp"
 #include "rigid/world/definition_format.hpp"
 #include "rigid/world/prepare.hpp"
@@ -9,11 +10,8 @@
 namespace weft::rigid {
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
-
-constexpr std::string_view magic = "WEFTRIGD";
-constexpr u32 newest_version = 3;
-constexpr size_t header_bytes = magic.size() + sizeof(u32) + 2 * sizeof(u64);
+constexpr weft::detail::Seal seal{"WEFTRIGD", 4, "a snapshot of rigid bodies"};
+constexpr size_t header_bytes = weft::detail::Seal::header_bytes;
 
 /// The fields of each type in a snapshot. A change to any of them makes a new version of the format.
 struct SnapshotLayout {
@@ -87,6 +85,13 @@ struct SnapshotLayout {
     Buoyancy& f = b.fluid;
     io(b.id, f.level, f.normal, f.density, f.flow, f.drag, f.viscosity, f.wave_damping, f.groups);
   }
+  static void fields(auto& io, SavedPart& p) {
+    u64 size = p.bytes.size();
+    io(p.name, size);
+    io.require(size);
+    p.bytes.resize(size);
+    io.bytes(std::as_writable_bytes(std::span(p.bytes)));
+  }
   static void fields(auto& io, SnapshotData& w) {
     Registry& r = w.model.registry;
     io(w.settings.gravity, w.settings.time_step, w.settings.substeps, w.settings.sleep, w.clock.steps, w.clock.time,
@@ -98,6 +103,7 @@ struct SnapshotLayout {
       for (u32 k = 0; k < min(w.contacts[i].point_count, 4U); ++k) io(w.points[i][k]);
     }
     if (io.version >= 3) io(w.fluids);
+    if (io.version >= 4) io(w.parts);
   }
 };
 
@@ -112,8 +118,6 @@ void track_old_joints(ModelData& model) {
   const auto body_at = [&](u32 index) { return index == none ? Body() : model.bodies[index]; };
   for (Joint& joint : model.joints) begin_tracking(joint, body_at(joint.a), body_at(joint.b));
 }
-
-u64 checksum(std::string_view bytes) { return weft::detail::checksum_of(std::as_bytes(std::span(bytes))); }
 
 /// Formats 1 and 2 hold no lengths of substeps, and no inner radii.
 void complete_bodies(SnapshotData& data) {
@@ -131,40 +135,19 @@ void complete_bodies(SnapshotData& data) {
 
 std::string encode_snapshot(SnapshotData data) {
   SnapshotArchive state;
-  state.version = newest_version;
+  state.version = seal.newest_version;
   state.saved.resize(header_bytes);
   state(data);
   DefinitionFormat<SnapshotLayout>::persist(state, data.model.registry.bodies);
-  SnapshotArchive header;
-  header.saved = magic;
-  u32 version = newest_version;
-  u64 size = state.saved.size() - header_bytes;
-  u64 hash = checksum(std::string_view(state.saved).substr(header_bytes));
-  header(version, size, hash);
-  return std::move(state.saved.replace(0, header_bytes, header.saved));
+  return seal.close(std::move(state.saved));
 }
 
-void check_snapshot_header(std::string_view bytes, const std::string& place) {
-  if (!bytes.starts_with(magic)) refuse_input(place, "this is not a snapshot of rigid bodies");
-  SnapshotArchive header = reader_of(bytes.substr(magic.size()), place);
-  u32 version = 0;
-  u64 size = 0;
-  u64 hash = 0;
-  header(version);
-  if (version > newest_version)
-    refuse_input(place, "its format is {}, which a newer Weft wrote; this one reads {}", version, newest_version);
-  header(size, hash);
-  if (header.rest().size() < size)
-    refuse_input(place, "it is cut off: it has {} of {} bytes", bytes.size(), size + header_bytes);
-  if (version == 0 || header.rest().size() > size || checksum(header.rest()) != hash)
-    refuse_input(place, "it has been altered: its checksum is wrong");
-}
+void check_snapshot_header(std::string_view bytes, const std::string& place) { seal.check(bytes, place); }
 
 SnapshotData decode_snapshot(std::string_view bytes, const std::string& place) {
   WEFT_EXPECTS(bytes.size() >= header_bytes);
-  SnapshotArchive header = reader_of(bytes.substr(magic.size()), place);
   SnapshotArchive state = reader_of(bytes.substr(header_bytes), place);
-  header(state.version);
+  state.version = weft::detail::Seal::version_of(bytes);
   SnapshotData data;
   state(data);
   const bool is_whole =

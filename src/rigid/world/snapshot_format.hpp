@@ -1,7 +1,7 @@
 // A snapshot is the eight bytes "WEFTRIGD", its format's version as a u32, the size and the FNV-1a hash of the rest as
 // u64s, and then each field that snapshot_format.cpp lists, little-endian and with no padding. A list or a text starts
 // with its length as a u32. Format 2 adds the `creation_hash` of each body and joint. Format 3 ends with the bodies'
-// definitions, as definition_format.hpp lists them.
+// definitions, as definition_format.hpp lists them. Format 4 has the parts before those, each with a size in a u64.
 #pragma once
 
 #include "rigid/world/engine.hpp"

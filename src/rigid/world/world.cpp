@@ -227,7 +227,15 @@ CallbackId World::after_step(Callback callback) {
   return state().callbacks.after.emplace(CallbackId(++state().callbacks.count), std::move(callback)).first->first;
 }
 
+CallbackId World::add_snapshot_part(std::string name, SnapshotPart part) {
+  if (!part.save || !part.open) fail("add_snapshot_part was given an empty function");
+  const CallbackId id{++state().callbacks.count};
+  state().parts[id] = {std::move(name), std::move(part)};
+  return id;
+}
+
 void World::remove(CallbackId callback) {
+  if (state().parts.erase(callback) != 0) return;
   wait();
   if (state().callbacks.fields.erase(callback) != 0) return state().engine.note_changed_fields();
   if (state().callbacks.before.erase(callback) + state().callbacks.after.erase(callback) == 0)
@@ -264,7 +272,10 @@ Statistics World::statistics() {
 }
 
 Snapshot World::snapshot() {
+  std::vector<SavedPart> parts;
+  for (const auto& [id, part] : state().parts) parts.push_back({part.first, part.second.save()});
   SnapshotData data = state().settled().save();
+  data.parts = std::move(parts);
   state().serials.note(data.model.registry);
   return Snapshot(encode_snapshot(std::move(data)));
 }
@@ -279,11 +290,26 @@ void World::restore(const Snapshot& snapshot) {
     if (world.engine.has_queued_steps()) throw;
   }
   SerialHistory serials = world.serials;
+  std::vector<u32> saved_serials;
+  for (const BodyEntry& body : data.model.registry.bodies) saved_serials.push_back(body.serial);
   serials.reconcile(data, world.engine.model.registry());
+  const auto handle_of = [&](BodyId saved) {
+    const bool is_there =
+        saved.index < saved_serials.size() && saved.serial != 0 && saved_serials[saved.index] == saved.serial;
+    return is_there ? BodyId{saved.index, data.model.registry.bodies[saved.index].serial} : BodyId();
+  };
+  std::vector<std::function<void()>> opened;
+  for (const auto& [id, part] : world.parts) {
+    const auto saved = std::ranges::find(data.parts, part.first, &SavedPart::name);
+    if (saved == data.parts.end()) continue;
+    opened.push_back(part.second.open(saved->bytes, handle_of));
+    data.parts.erase(saved);
+  }
   world.engine = Engine(world.device, std::move(data));
   world.serials = std::move(serials);
   for (const BuoyancyEntry& entry : world.engine.fluids)
     world.last_buoyancy = std::max(world.last_buoyancy, static_cast<u64>(entry.id));
+  for (const std::function<void()>& put_in_place : opened) put_in_place();
 }
 
 }  // namespace weft::rigid

@@ -10,6 +10,7 @@ struct World::State {
   Engine engine;
   Callbacks callbacks;
   SerialHistory serials;
+  std::map<CallbackId, std::pair<std::string, SnapshotPart>> parts{};
   u64 last_buoyancy = 0;    ///< The highest handle so far, which a snapshot does not take back.
   bool is_in_step = false;  ///< Callbacks run only while this is set.
 

@@ -11,9 +11,9 @@
 // ends when the two meet. Callers keep the origin outside D, so the simplex never needs to be a tetrahedron.
 #pragma once
 
-#include "rigid/device_types.hpp"
+#include <weft/detail/rigid/geometry.hpp>
 
-namespace weft::rigid {
+namespace weft::rigid::detail {
 
 struct MinkowskiPoint {
   vec3f difference;
@@ -103,4 +103,4 @@ Separation gjk(const Support& support, vec3f guess, f32 clearance) {
   return {best.normal, simplex.nearest.on_small, best.distance - dot(best.normal, lift)};
 }
 
-}  // namespace weft::rigid
+}  // namespace weft::rigid::detail
