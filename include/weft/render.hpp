@@ -25,6 +25,8 @@ struct Camera {
   vec3f target;
   vec3f up{0, 1, 0};
   f32 field_of_view = 0.56F;  ///< From the picture's top to its bottom, in radians.
+  /// If it is given, the rays are parallel, and the picture shows so many metres from its top to its bottom.
+  std::optional<f32> orthographic_height{};
 };
 
 /// Colours are linear, and 1 is about as bright as white paper in the sun.
@@ -40,6 +42,14 @@ inline constexpr Light dusk{{-0.75F, 0.3F, 0.35F}, {1.1F, 0.52F, 0.22F}, {0.035F
 inline constexpr Light night{
     {-0.5F, 0.7F, 0.4F}, {0.03F, 0.04F, 0.07F}, {0.001F, 0.002F, 0.008F}, {0.012F, 0.016F, 0.036F}};
 
+/// How colours that are brighter than a screen are brought into its range.
+enum class ToneMapping : u32 {
+  neutral,   ///< Dim colours stay as they are, and bright ones keep their hue until they turn white.
+  filmic,    ///< It adds contrast, and shifts bright hues as film does.
+  reinhard,  ///< Each channel c becomes c / (1 + c).
+  none,      ///< Each channel is cut off at 1.
+};
+
 struct Settings {
   u32 width = 960;
   u32 height = 540;
@@ -47,6 +57,9 @@ struct Settings {
   Light light;
   f32 exposure = 1;
   f32 bloom = 0.3F;  ///< How strongly what is brighter than white glows, in a picture with particles.
+  ToneMapping tone_mapping = ToneMapping::neutral;
+  /// A linear colour with alpha, which is shown as it is in place of the sky. The sky still lights the scene.
+  std::optional<vec4f> background{};
 };
 
 /// Throws the `InputError` that a `Renderer` on the device would throw for these settings.
@@ -58,10 +71,13 @@ double device_bytes(const Settings& settings);
 /// Returns the camera's axes and rays for a picture of the settings' size. Throws an `InputError` for a bad camera.
 PinholeCamera pinhole_camera(const Camera& camera, const Settings& settings = {});
 
+/// Returns the camera as effects see it.
+effects::Viewpoint viewpoint(const Camera& camera, const Settings& settings = {});
+
 struct Picture {
   u32 width = 0;
   u32 height = 0;
-  std::vector<u32> pixels;  ///< Rows from the top. Each is sRGB red in the lowest byte, then green, blue and 255.
+  std::vector<u32> pixels;  ///< Rows from the top. Each is sRGB red in the lowest byte, then green, blue and alpha.
 };
 
 /// Finds a camera that shows a subject at all the moments that it has been given.

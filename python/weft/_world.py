@@ -62,7 +62,7 @@ class Event:
 
 
 class Snapshot:
-    """All of a world's bodies and joints between two steps. It holds no particles, and can be pickled."""
+    """All of a world's bodies, joints and particles between two steps. It can be pickled."""
 
     __module__ = "weft.rigid"
 
@@ -351,7 +351,7 @@ class World:
         return Snapshot._of(self._usable().snapshot())
 
     def restore(self, snapshot: Snapshot) -> None:
-        """Later steps give the bits that they gave after the snapshot. Particles go on as they are."""
+        """Later steps give the bits that they gave after the snapshot."""
         if not isinstance(snapshot, Snapshot):
             raise InputError(f"restore takes a Snapshot, and not {type(snapshot).__name__}")
         self._usable().restore(snapshot._raw)

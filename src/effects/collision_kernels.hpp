@@ -12,17 +12,22 @@
 
 #include <weft/rigid/collision_query.hpp>
 
+#include "effects/body_push.hpp"
 #include "effects/library/flight.hpp"
 
 namespace weft::effects {
 
 struct FlightsLayout {
+  Constant<bool> has_radius;
+  Constant<bool> has_mass;
   Uniform<u32> obstacles_each;
   rigid::CollisionQuery world;  ///< Its boxes hold the bodies all through the step.
   Storage<rigid::Body> bodies;
+  Storage<rigid::Body> unpushed;  ///< The bodies before any particle pushed them in this step.
   Storage<rigid::Body> rewound;
   Storage<Obstacle> obstacles;
   MutStorage<Flight> flights;
+  MutStorage<BodyPush> pushes;  ///< With a mass, each flight has `pushes_each`.
 };
 
 /// A body's motion through the rest of a flight, backward from the step's end.
@@ -70,9 +75,38 @@ inline SweepHit sweep_leaf(FlightsLayout res, rigid::BvhLeaf leaf, vec3f from, v
   return sweep;
 }
 
+/// The same for a sphere. One that overlaps the leaf is put back on it, unless its centre is deeper inside than `lead`.
+inline SweepHit sweep_sphere(FlightsLayout res, rigid::BvhLeaf leaf, vec3f from, vec3f to, f32 radius, f32 lead) {
+  SweepHit sweep;
+  const f32 clearance = clearance_at(from);
+  const rigid::SphereHit hit = res.world.intersect_sphere(leaf, from, to - from, radius, 0.25F * clearance);
+  if (hit.fraction > 1 || hit.gap < -radius - lead) return sweep;
+  sweep.fraction = hit.fraction;
+  sweep.at_end.position = mix(from, to, hit.fraction) + (clearance - hit.gap) * hit.normal;
+  sweep.at_end.normal = hit.normal;
+  return sweep;
+}
+
+/// The first hit of a flight, and whom it pushes.
+struct FirstHit {
+  SweepHit sweep;
+  u32 body = rigid::none;
+  f32 mass = 0;
+};
+
+/// Replaces `first` if the flight meets the plane sooner.
+inline void sweep_moving_plane(FlightState state, const Obstacle& plane, FirstHit& first) {
+  state.flight.from += state.flight.seconds * plane.velocity;
+  SweepHit sweep = sweep_plane(state, plane, first.sweep);
+  if (sweep.fraction >= first.sweep.fraction) return;
+  sweep.at_hit.position -= (1 - max(sweep.fraction, 0.0F)) * state.flight.seconds * plane.velocity;
+  sweep.at_hit.velocity = sweep.at_end.velocity = plane.velocity;
+  first = {sweep};
+}
+
 /// Replaces `first` if the flight meets the leaf sooner.
 inline void sweep_collider(FlightsLayout res, const FlightState& state, const Obstacle& obstacle, rigid::BvhLeaf leaf,
-                           SweepHit& first) {
+                           FirstHit& first) {
   // The chord of 0.1 rad strays from its arc by 0.1% of the radius. The limit allows two whole turns in a step.
   constexpr f32 radians_per_segment = 0.1F;
   constexpr f32 max_segments = 128;
@@ -95,22 +129,45 @@ inline void sweep_collider(FlightsLayout res, const FlightState& state, const Ob
   for (u32 segment = 0; segment < static_cast<u32>(segments) && sweep.fraction > 1; ++segment) {
     const f32 end = static_cast<f32>(segment + 1) / segments;
     const vec3f to = rewind.to_end_frame(mix(flight.from, flight.to, end), end);
-    sweep = sweep_leaf(res, leaf, from, to, lead);
+    sweep = res.has_radius && obstacle.radius > 0 ? sweep_sphere(res, leaf, from, to, obstacle.radius, lead)
+                                                  : sweep_leaf(res, leaf, from, to, lead);
     if (sweep.fraction <= 1) sweep.fraction = (static_cast<f32>(segment) + sweep.fraction) / segments;
     from = to;
   }
-  if (sweep.fraction > 1 || sweep.fraction >= first.fraction) return;
+  if (sweep.fraction > 1 || sweep.fraction >= first.sweep.fraction) return;
 
   // A body that has struck something since the hit no longer has the velocity with which it came, so its mean velocity
   // is used. A change of more than about 2 g over the flight is taken for such an impact.
-  const rigid::Body& body = res.bodies[collider.body.index];
+  const rigid::Body& body = res.unpushed[collider.body.index];
   const vec3f now = time_scale * body.velocity_at(sweep.at_end.position);
   const vec3f mean = -time_scale * rewound.velocity_at(sweep.at_end.position);
   const bool has_slowed = dot(mean - now, sweep.at_end.normal) > max(state.restitution_threshold, 20 * seconds);
-  sweep.at_end.velocity = has_slowed ? mean : now;
+  const vec3f pushed = time_scale * res.bodies[collider.body.index].velocity_at(sweep.at_end.position) - now;
+  sweep.at_end.velocity = (has_slowed ? mean : now) + pushed;
   const SurfacePoint at_hit = rewind.from_end_frame(
       sweep.at_end, time_scale * (has_slowed ? -rewound.velocity : body.velocity), sweep.fraction);
-  first = {sweep.fraction, obstacle.bounce, obstacle.friction, obstacle.kills, at_hit, sweep.at_end};
+  first = {{sweep.fraction, obstacle.bounce, obstacle.friction, obstacle.kills, at_hit, sweep.at_end, obstacle.radius},
+           collider.body.index,
+           body.motion == rigid::Motion::dynamic ? obstacle.mass : 0};
+}
+
+/// Adds what a hit that has changed the flight from `before` to `after` does to its body.
+inline void add_push(FlightsLayout res, u32 particle, const FirstHit& hit, const Flight& before, const Flight& after) {
+  const SurfacePoint surface = hit.sweep.at_end;
+  const vec3f change =
+      after.is_killed != 0 ? surface.velocity - after.to_velocity : after.to_velocity - before.to_velocity;
+  const rigid::Body& body = res.bodies[hit.body];
+  const vec3f arm = surface.position - hit.sweep.radius * surface.normal - body.center_of_mass();
+  const vec3f lever = cross(arm, normalize_or_zero(change));
+  const vec3f impulse = -hit.mass / before.time_scale * change;
+  for (u32 slot = particle * pushes_each; slot < (particle + 1) * pushes_each; ++slot) {
+    BodyPush& push = res.pushes[slot];
+    if (push.body != hit.body && push.body != rigid::none) continue;
+    push = add_pushes(push, {impulse, cross(arm, impulse), after.is_killed != 0 ? vec3f() : change});
+    push.load = max(push.load, hit.mass * (body.inverse_mass + dot(lever, body.spin_from(lever))));
+    push.body = hit.body;
+    break;
+  }
 }
 
 inline void fly_among_bodies(FlightsLayout res, Invocation ctx) {
@@ -119,22 +176,25 @@ inline void fly_among_bodies(FlightsLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.flights.size()) return;
   FlightState state = begin_flight(res.flights[i]);
-  SweepHit first;
+  for (u32 slot = 0; slot < pushes_each && res.has_mass; ++slot) res.pushes[i * pushes_each + slot] = BodyPush();
+  FirstHit first;
   for (u32 iteration = 0; iteration <= max_bounces; ++iteration) {
-    state = resolve_hit(state, first);
-    first = SweepHit();
+    const Flight before = state.flight;
+    state = resolve_hit(state, first.sweep);
+    if (res.has_mass && first.mass > 0) add_push(res, i, first, before, state.flight);
+    first = FirstHit();
     const vec3f path = state.flight.to - state.flight.from;
     if (state.flight.seconds <= 0 || state.flight.is_killed != 0 || !all(isfinite(path))) break;
     for (u32 k = 0; k < *res.obstacles_each; ++k) {
       const Obstacle obstacle = res.obstacles[i * *res.obstacles_each + k];
-      first = sweep_plane(state, obstacle, first);
+      sweep_moving_plane(state, obstacle, first);
       if (obstacle.groups == 0) continue;
-      res.world.for_each_leaf(state.flight.from, path,
+      res.world.for_each_leaf(state.flight.from, path, res.has_radius ? obstacle.radius : 0.0F,
                               [&](rigid::BvhLeaf leaf) { sweep_collider(res, state, obstacle, leaf, first); });
     }
-    if (first.fraction > 1) break;
+    if (first.sweep.fraction > 1) break;
   }
-  res.flights[i] = end_flight(state, first);
+  res.flights[i] = end_flight(state, first.sweep);
 }
 
 inline constexpr Compute<fly_among_bodies, 64> fly_particles;

@@ -27,6 +27,11 @@ class EmitterPath {
   const Pose& pose() const { return pose_; }
   vec3f velocity() const { return velocity_; }
 
+  void persist(auto& io) {
+    io(pose_, velocity_, last_target_, last_velocity_, since_.steps, since_.seconds, since_.moves, usual_.steps,
+       usual_.seconds, usual_.moves, samples_, steps_to_target_, moves_, teleports_, has_stepped_);
+  }
+
  private:
   /// What lies between one step that takes moves and the next.
   struct Interval {

@@ -34,16 +34,36 @@ vec3f own_velocity(const Instance& instance) {
   return instance.progress.path.velocity() / (instance.speed > 0 ? instance.speed : 1);
 }
 
+void put_on(const Mount& mount, u32 slot, InstanceState& state) {
+  state.scale = mount.scale;
+  state.carrier.slot = mount.is_attached ? slot : rigid::none;
+  state.carrier.body = mount.body;
+}
+
+Batch batch_at(const Pose& pose, u32 slot, vec2u key, u32 row, u32 teleports) {
+  return {.rotation = rigid::unit_quat(pose.rotation.xyzw()),
+          .position = pose.position,
+          .instance = slot,
+          .key = key,
+          .row = row,
+          .teleports = teleports};
+}
+
 }  // namespace
 
-InstanceRegistry::InstanceRegistry(std::vector<const ParticleLayout*> layouts, const Settings& settings)
-    : layouts_(std::move(layouts)), settings_(settings), properties_(layouts_.size()) {}
+InstanceRegistry::InstanceRegistry(std::vector<const ParticleLayout*> layouts, const Settings& settings,
+                                   const Cameras& cameras)
+    : layouts_(std::move(layouts)),
+      settings_(settings),
+      cameras_(&cameras),
+      spawners_(*layouts_[0]),
+      properties_(layouts_.size()) {}
 
 u32 InstanceRegistry::start(const InstanceDef& def, u64 serial) {
   const ParticleLayout& root = *layouts_[0];
   const Pose pose = InputChecker("instance of the effect", root.effect.name).pose("its pose", def.pose);
   for (const auto& [name, value] : def.properties) checked_words(layouts_, name, value);
-  if (root.trigger() != nullptr && instances.size() > free_slots_.size())
+  if (root.trigger() != nullptr && has_instances())
     refuse_input(root.description(), "it spawns from contacts, and so has one instance at most");
 
   const u32 slot =
@@ -54,7 +74,8 @@ u32 InstanceRegistry::start(const InstanceDef& def, u64 serial) {
       .key = def.seed ? threefry({*def.seed, 0}, {0, 1})
                       : threefry({settings_.seed, hash_of(root.effect.name)}, {started_, 0}),
       .moves = {pose},
-      .prewarm_steps = static_cast<u32>(std::ceil(root.effect.prewarm / settings_.time_step * (1 - 1e-9)))};
+      .prewarm_steps = static_cast<u32>(std::ceil(root.effect.prewarm / settings_.time_step * (1 - 1e-9))),
+      .mount = {def.scale, static_cast<bool>(def.body), def.body}};
   ++started_;
   for (size_t i = 0; i < layouts_.size(); ++i) {
     const std::vector<u32>& initial = layouts_[i]->initial_properties;
@@ -81,15 +102,17 @@ void InstanceRegistry::burst(u32 slot, u32 count, const Pose& pose) {
   Instance& instance = instances[slot];
   const size_t words = layouts_[0]->initial_properties.size();
   const u32* first = properties_[0].data() + slot * words;
-  instance.bursts.push_back({{count, pose}, instance.moves.pose, instance.moves.teleports, {first, first + words}});
+  instance.bursts.push_back(
+      {{count, pose}, instance.moves.pose, instance.moves.teleports, {first, first + words}, instance.mount});
 }
 
 bool InstanceRegistry::is_done_spawning(u32 slot, u32 pass) const {
   WEFT_EXPECTS(slot < instances.size());
   const Instance& instance = instances[slot];
-  const auto has_more = [&](const Spawner& spawner) { return has_births_from(spawner, instance.progress.clock.now()); };
+  const SpawnProgress& spawning = instance.progress.spawning;
   return instance.last_birth_pass <= pass && instance.bursts.empty() &&
-         (instance.is_stopped || std::ranges::none_of(layouts_[0]->effect.spawn, has_more));
+         (instance.is_stopped ||
+          !spawners_.has_more_births(spawning.restarts == instance.restarts ? spawning : SpawnProgress()));
 }
 
 std::vector<InstanceState> InstanceRegistry::instance_states() const {
@@ -101,31 +124,31 @@ std::vector<InstanceState> InstanceRegistry::instance_states() const {
                       .velocity = own_velocity(each),
                       .time = split_time(each.progress.clock.now()),
                       .epoch = each.progress.epoch,
-                      .is_cleared = each.is_cleared});
+                      .is_cleared = each.is_cleared,
+                      .carrier = {.speed = each.speed > 0 ? each.speed : 1}});
+    put_on(each.mount, static_cast<u32>(states.size() - 1), states.back());
   }
   return states;
 }
 
 Pass InstanceRegistry::next_pass(Pass::Kind kind) {
+  for (Instance& each : instances) each.has_anchor = each.mount.is_attached;
   return {.kind = kind,
           .number = ++passes_,
           .instances = instance_states(),
           .properties = properties_,
-          .earlier_births = births_};
+          .earlier_births = births_,
+          .has_attached = has_attached(),
+          .view = cameras_->state()};
 }
 
 void InstanceRegistry::add_batch(u32 slot, const BirthRun& run, u32 row, u32 teleports, Pass& pass) {
   Instance& instance = instances[slot];
-  pass.batches.push_back({.rotation = rigid::unit_quat(run.pose.rotation.xyzw()),
-                          .position = run.pose.position,
-                          .instance = slot,
-                          .key = instance.key,
-                          .row = row,
-                          .teleports = teleports,
-                          .first_number = instance.progress.births,
-                          .first_index = static_cast<u32>(run.first_index),
-                          .first_delay = static_cast<f32>(run.first_delay),
-                          .interval = static_cast<f32>(std::min<double>(run.interval, pass.instances[slot].seconds))});
+  Batch& batch = pass.batches.emplace_back(batch_at(run.pose, slot, instance.key, row, teleports));
+  batch.first_number = instance.progress.births;
+  batch.first_index = static_cast<u32>(run.first_index);
+  batch.first_delay = static_cast<f32>(run.first_delay);
+  batch.interval = static_cast<f32>(std::min<double>(run.interval, pass.instances[slot].seconds));
   pass.firsts.push_back(static_cast<u32>(std::min<u64>(pass.births, max_births)));
   pass.births += run.count;
   births_ += run.count;
@@ -135,9 +158,7 @@ void InstanceRegistry::add_batch(u32 slot, const BirthRun& run, u32 row, u32 tel
 
 void InstanceRegistry::advance(u32 slot, double seconds, Pass& pass) {
   Instance& instance = instances[slot];
-  Clock& clock = instance.progress.clock;
-  const double start = clock.now();
-  clock.advance(seconds);
+  instance.progress.clock.advance(seconds);
   ++instance.progress.epoch;
   pass.instances[slot].seconds = static_cast<f32>(seconds);
   pass.longest_seconds = std::max(pass.longest_seconds, seconds);
@@ -150,17 +171,96 @@ void InstanceRegistry::advance(u32 slot, double seconds, Pass& pass) {
     for (const PendingBurst& burst : pass.undo[slot].bursts) {
       InstanceState then = pass.instances[slot];
       then.from = then.to = burst.instance_pose;
+      put_on(burst.mount, slot, then);
+      pass.has_attached = pass.has_attached || burst.mount.is_attached;
       add_batch(slot, burst.run, static_cast<u32>(pass.instances.size()), burst.teleports, pass);
       pass.instances.push_back(then);
       pass.properties[0].insert(pass.properties[0].end(), burst.properties.begin(), burst.properties.end());
     }
   }
+  if (!instance.is_stopped) add_births(slot, seconds, pass);
+}
 
+void InstanceRegistry::add_births(u32 slot, double seconds, Pass& pass) {
+  Instance& instance = instances[slot];
+  SpawnProgress& spawning = instance.progress.spawning;
+  if (spawning.restarts != instance.restarts) spawning = {.restarts = instance.restarts};
+  const size_t words = layouts_[0]->initial_properties.size();
+  const SpawnInput input{threefry(instance.key, {instance.restarts, 4}).x,
+                         std::span(properties_[0]).subspan(slot * words, words), fault_};
   runs_.clear();
-  for (const Spawner& spawner : layouts_[0]->effect.spawn) {
-    if (!instance.is_stopped) add_runs(spawner, start, clock.now(), runs_);
-  }
+  spawners_.advance(input, seconds, spawning, runs_);
   for (const BirthRun& run : runs_) add_batch(slot, run, slot, instance.moves.teleports, pass);
+
+  const auto count = static_cast<u32>(spawners_.spaced().size());
+  if (pass.kind != Pass::Kind::step || count == 0) return;
+  for (u32 i = 0; i < count; ++i) {
+    const auto& [per_meter, pose] = spawners_.spaced()[i];
+    pass.spacings.push_back({static_cast<f32>(per_meter(input, spawning.clock.now() - seconds / 2, 0)),
+                             slot * count + i, instance.progress.has_odometers ? 0U : 1U});
+    pass.spaced_batches.push_back(batch_at(pose, slot, threefry(instance.key, {i, 3}), slot, instance.moves.teleports));
+  }
+  instance.progress.has_odometers = true;
+  instance.last_birth_pass = pass.number;
+}
+
+bool InstanceRegistry::is_seen(const Instance& instance) const {
+  const f32 radius = layouts_[0]->effect.visible_radius;
+  return radius == infinity || instance.mount.is_attached ||
+         cameras_->sees(instance.moves.pose.position, instance.mount.scale * radius);
+}
+
+bool InstanceRegistry::has_attached() const {
+  return std::ranges::any_of(instances, [](const Instance& each) { return each.mount.is_attached; });
+}
+
+void InstanceRegistry::check_bodies(const std::function<bool(rigid::BodyId)>& exists) {
+  for (Instance& each : instances) {
+    if (!each.mount.body || exists(each.mount.body)) continue;
+    each.is_stopped = true;
+    each.mount = {each.mount.scale, each.has_anchor};
+    if (!each.has_anchor) each.bursts.clear();
+  }
+}
+
+void InstanceRegistry::report_fault() {
+  if (!fault_.empty()) layouts_[0]->refuse("{}", std::exchange(fault_, {}));
+}
+
+RegistryState InstanceRegistry::save() const {
+  WEFT_EXPECTS(!has_maintenance());
+  return {instances, properties_, started_, passes_, births_};
+}
+
+bool InstanceRegistry::fits(const RegistryState& state) const {
+  const auto has_its_tables = [&](const Instance& each) {
+    const size_t cycles = each.progress.spawning.cycles.size();
+    return (cycles == 0 || cycles == spawners_.count_live()) &&
+           (each.bursts.empty() || layouts_[0]->trigger() == nullptr) &&
+           std::ranges::all_of(each.bursts, [&](const PendingBurst& burst) {
+             return burst.properties.size() == layouts_[0]->initial_properties.size();
+           });
+  };
+  return std::ranges::all_of(state.instances, has_its_tables) &&
+         std::ranges::equal(state.properties, layouts_,
+                            [&](const std::vector<u32>& table, const ParticleLayout* layout) {
+                              return table.size() == state.instances.size() * layout->initial_properties.size();
+                            });
+}
+
+void InstanceRegistry::restore(RegistryState state) {
+  instances = std::move(state.instances);
+  properties_ = std::move(state.properties);
+  properties_.resize(layouts_.size());
+  started_ = state.started;
+  passes_ = state.passes;
+  births_ = state.births;
+  pending_maintenance_.clear();
+  fault_.clear();
+  free_slots_.clear();
+  for (u32 slot = 0; slot < instances.size(); ++slot) {
+    if (instances[slot].serial == 0) free_slots_.insert(slot);
+  }
 }
 
 bool InstanceRegistry::has_maintenance() const {
@@ -189,7 +289,7 @@ void InstanceRegistry::plan_maintenance(std::vector<Pass>& passes) {
 }
 
 void InstanceRegistry::plan_step(double seconds, std::vector<Pass>& passes) {
-  if (instances.size() == free_slots_.size()) return;
+  if (!has_instances()) return;
   Pass& pass = passes.emplace_back(next_pass(Pass::Kind::step));
   pass.undo.reserve(instances.size());
   for (u32 slot = 0; slot < instances.size(); ++slot) {
@@ -200,7 +300,7 @@ void InstanceRegistry::plan_step(double seconds, std::vector<Pass>& passes) {
     state.from = instance.progress.path.advance(instance.moves, seconds);
     state.to = instance.progress.path.pose();
     state.velocity = own_velocity(instance);
-    if (instance.speed > 0) advance(slot, seconds * instance.speed, pass);
+    if (instance.speed > 0 && is_seen(instance)) advance(slot, seconds * instance.speed, pass);
   }
 }
 

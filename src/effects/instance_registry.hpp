@@ -3,12 +3,15 @@
 
 #include <weft/effects/system.hpp>
 
-#include "effects/compiler/particle_layout.hpp"
+#include "effects/cameras.hpp"
 #include "effects/emitter_path.hpp"
-#include "effects/schedule.hpp"
-#include "effects/step_data.hpp"
+#include "effects/spawners.hpp"
 
 namespace weft::effects {
+
+inline constexpr f32 least_scale = 1e-6F;
+inline constexpr f32 greatest_scale = 1e6F;
+inline constexpr f32 greatest_speed = 100;
 
 /// The state of an instance that steps advance.
 struct Progress {
@@ -16,6 +19,15 @@ struct Progress {
   EmitterPath path;
   u32 epoch = 0;
   u32 births = 0;
+  SpawnProgress spawning{};
+  bool has_odometers = false;
+};
+
+/// How an instance stands in the world, beside its pose.
+struct Mount {
+  f32 scale = 1;
+  bool is_attached = false;
+  rigid::BodyId body{};  ///< It names none once the body is gone.
 };
 
 /// A burst that has been asked for between steps, with its instance as it was then.
@@ -24,6 +36,7 @@ struct PendingBurst {
   Pose instance_pose;
   u32 teleports = 0;
   std::vector<u32> properties;
+  Mount mount;
 };
 
 struct Instance {
@@ -37,6 +50,18 @@ struct Instance {
   bool is_stopped = false;
   bool is_cleared = false;  ///< Its slot is free after the next pass.
   std::vector<PendingBurst> bursts;
+  Mount mount;
+  bool has_anchor = false;  ///< Whether the device has noted its body's pose.
+  u32 restarts = 0;
+};
+
+/// All of a registry that changes.
+struct RegistryState {
+  std::vector<Instance> instances;
+  std::vector<std::vector<u32>> properties;  ///< There is a table for each effect.
+  u32 started = 0;
+  u32 passes = 0;
+  u64 births = 0;
 };
 
 /// All that one step of an effect and its children needs from the host, so that it can be recorded again.
@@ -64,14 +89,18 @@ struct Pass {
   u64 births = 0;
   u64 earlier_births = 0;  ///< The births of all passes before it.
   double longest_seconds = 0;
-  std::optional<u32> contact_seed;  ///< It is set if contacts spawn particles.
-  std::vector<Undo> undo;           ///< A step has one for each slot.
+  std::optional<u32> contact_seed;      ///< It is set if contacts spawn particles.
+  std::vector<Spacing> spacings{};      ///< The births by distance, which the device counts.
+  std::vector<Batch> spaced_batches{};  ///< There is one for each of those.
+  bool has_attached = false;
+  ViewState view{};
+  std::vector<Undo> undo;  ///< A step has one for each slot.
 };
 
 class InstanceRegistry {
  public:
-  /// The first layout is the root's. They must all outlive the registry.
-  InstanceRegistry(std::vector<const ParticleLayout*> layouts, const Settings& settings);
+  /// The first layout is the root's. They and the cameras must all outlive the registry.
+  InstanceRegistry(std::vector<const ParticleLayout*> layouts, const Settings& settings, const Cameras& cameras);
 
   /// Returns the new instance's slot.
   u32 start(const InstanceDef& def, u64 serial);
@@ -82,6 +111,20 @@ class InstanceRegistry {
   bool is_done_spawning(u32 slot, u32 pass) const;
 
   bool has_maintenance() const;
+  bool has_attached() const;
+  bool has_instances() const { return instances.size() > free_slots_.size(); }
+
+  /// Stops the instances whose bodies are gone.
+  void check_bodies(const std::function<bool(rigid::BodyId)>& exists);
+
+  /// Throws once for an expression of a spawner that has given no number.
+  void report_fault();
+
+  /// It must have no maintenance.
+  RegistryState save() const;
+  /// Whether a state has the tables and the spawners that these effects do.
+  bool fits(const RegistryState& state) const;
+  void restore(RegistryState state);
 
   /// Appends the passes that clearing and prewarming need.
   void plan_maintenance(std::vector<Pass>& passes);
@@ -99,11 +142,16 @@ class InstanceRegistry {
 
  private:
   void advance(u32 slot, double seconds, Pass& pass);
+  void add_births(u32 slot, double seconds, Pass& pass);
+  bool is_seen(const Instance& instance) const;
   void add_batch(u32 slot, const BirthRun& run, u32 row, u32 teleports, Pass& pass);
   Pass next_pass(Pass::Kind kind);
 
   std::vector<const ParticleLayout*> layouts_;
   Settings settings_;
+  const Cameras* cameras_;
+  Spawners spawners_;
+  std::string fault_;
   std::vector<std::vector<u32>> properties_;
   std::set<u32> free_slots_;
   u32 started_ = 0;

@@ -4,11 +4,12 @@
 
 #include "base/contract.hpp"
 #include "base/spelling.hpp"
-#include "collision_kernels.weft.hpp"
 #include "contact_kernels.weft.hpp"
 #include "effects/alias_table.hpp"
 #include "effects/compiler/collisions.hpp"
 #include "effects/compiler/faults.hpp"
+#include "effects/flights.hpp"
+#include "instance_kernels.weft.hpp"
 #include "library/catalog_kernels.weft.hpp"
 #include "runtime/views.hpp"
 #include "step_kernels.weft.hpp"
@@ -38,6 +39,12 @@ View<u32> as_many_items(const View<T>& each) {
   return weft::detail::length_of(weft::detail::raw(each));
 }
 
+std::vector<vec4f> values_of_maps(const ParticleLayout& layout) {
+  std::vector<vec4f> values;
+  for (const Map* map : layout.maps) values.insert(values.end(), map->values.begin(), map->values.end());
+  return values;
+}
+
 }  // namespace
 
 const View<u32>& Particles::words(const std::string& name, const std::string& type) const {
@@ -64,6 +71,7 @@ Pool::Pool(const Device& device, const ParticleLayout& of, Program program, cons
       counts_(device, 1),
       triangles_(device, of.effect.emit.shape == Emitter::Shape::mesh ? make_alias_table(of.effect.emit.mesh)
                                                                       : std::vector<EmitterTriangle>()),
+      maps_(device, values_of_maps(of), of.effect.name + ", its maps"),
       empty_(device, 0) {}
 
 View<u32> Pool::count(u32 Counters::* member) const { return word_of_record<Counters>(counters_, member); }
@@ -113,7 +121,10 @@ Pool::Arguments Pool::arguments(const Tables& tables, const View<T>& each) const
           .flights = empty_.as<Flight>(),
           .obstacles = empty_.as<Obstacle>(),
           .sprites = empty_.as<Sprite>(),
-          .results = empty_};
+          .results = empty_,
+          .view = tables.view,
+          .depths = tables.depths,
+          .maps = maps_};
 }
 
 Pool::Work Pool::allocate_work(Commands& commands, const Round& round) const {
@@ -142,7 +153,7 @@ Pool::Work Pool::record(Commands& commands, const Round& round, const Tables& ta
   LaunchParams& launching = shared.launch.value;
   shared.working = work.working;
   launching.working_stride = work.capacity;
-  launching.is_continued = round.is_continued() ? 1 : 0;
+  launching.is_continued = round.is_continued ? 1 : 0;
   if (world_access.step != nullptr && round.pass.kind == Pass::Kind::step)
     launching.world_seconds = world_access.step->seconds;
   if (of_parent != nullptr) {
@@ -151,13 +162,14 @@ Pool::Work Pool::record(Commands& commands, const Round& round, const Tables& ta
   } else {
     launching.first_birth = round.first_birth;
   }
-  record_births(commands, round, shared, world_access);
+  record_births(commands, round, tables, shared, world_access);
   record_updates(commands, round.pass, work, shared, world_access);
   record_survivors(commands, round.pass, work);
   return work;
 }
 
-void Pool::record_sources(Commands& commands, const Round& round, Arguments& shared, WorldAccess& world_access) const {
+void Pool::record_sources(Commands& commands, const Round& round, const Tables& tables, Arguments& shared,
+                          WorldAccess& world_access) const {
   const Pass& pass = round.pass;
   View<u32> firsts = empty_;
   if (parent != nullptr && pass.kind != Pass::Kind::clearing) {
@@ -177,24 +189,34 @@ void Pool::record_sources(Commands& commands, const Round& round, Arguments& sha
                             step.points, world_access.colliders(commands).query, step.bodies, contacts},
                            step.contacts);
     shared.contacts = contacts;
+  } else if (parent == nullptr && round.is_by_distance) {
+    const Buffer<Batch> batches = uploaded(commands, pass.spaced_batches);
+    firsts = commands.scratch<u32>(batches.size());
+    commands.dispatch_over(space_batches,
+                           {tables.instances, uploaded(commands, pass.spacings), tables.odometers, batches, firsts},
+                           firsts);
+    shared.batches = batches;
   } else {
     if (parent != nullptr || round.births == 0) return;
     shared.firsts = uploaded(commands, pass.firsts);
     shared.batches = uploaded(commands, pass.batches);
     return;
   }
-  Arguments counting = shared;
-  counting.items = as_many_items(firsts);
-  counting.results = firsts;
-  launch(commands, program_.count, counting);
+  if (layout.trigger() != nullptr) {
+    Arguments counting = shared;
+    counting.items = as_many_items(firsts);
+    counting.results = firsts;
+    launch(commands, program_.count, counting);
+  }
   exclusive_scan(commands, firsts, firsts, count(&StepCounts::wanted), birth_sum);
   shared.firsts = firsts;
 }
 
-void Pool::record_births(Commands& commands, const Round& round, Arguments shared, WorldAccess& world_access) const {
+void Pool::record_births(Commands& commands, const Round& round, const Tables& tables, Arguments shared,
+                         WorldAccess& world_access) const {
   const u32 capacity = layout.effect.capacity;
   const u32 work_capacity = layout.is_mortal() ? shared.launch.value.working_stride : capacity;
-  record_sources(commands, round, shared, world_access);
+  record_sources(commands, round, tables, shared, world_access);
   const u64 planned = parent == nullptr ? round.births : 0;
   const BirthLimits birth_limits{vec2u(planned, planned >> 32), capacity, work_capacity,
                                  shared.launch.value.is_continued};
@@ -228,10 +250,8 @@ void Pool::record_updates(Commands& commands, const Pass& pass, const Work& work
       continue;
     }
     WEFT_EXPECTS(is_any_of<CollideWithBodies>(*ended_by));
-    const auto& [query, bodies, rewound] = world_access.colliders(commands);
-    const auto flights = weft::detail::typed<Flight>(shared.flights.view);
-    const auto obstacles = weft::detail::typed<Obstacle>(shared.obstacles.view);
-    commands.dispatch_over(fly_particles, {obstacles_each, query, bodies, rewound, obstacles, flights}, flights);
+    record_flights(commands, layout.effect, weft::detail::typed<Flight>(shared.flights.view),
+                   weft::detail::typed<Obstacle>(shared.obstacles.view), pass.kind == Pass::Kind::step, world_access);
   }
 }
 
@@ -251,8 +271,9 @@ void Pool::record_survivors(Commands& commands, const Pass& pass, Work& work) co
 }
 
 void Pool::record_compaction(Commands& commands, const Work& work) const {
-  Arguments compaction = arguments({empty_.as<InstanceState>(), empty_},
-                                   work.working.first(work.capacity).first(count(&StepCounts::present)));
+  Arguments compaction =
+      arguments({empty_.as<InstanceState>(), empty_, empty_.as<ViewState>(), empty_.as<f32>(), empty_.as<Odometer>()},
+                work.working.first(work.capacity).first(count(&StepCounts::present)));
   compaction.launch.value.working_stride = work.capacity;
   compaction.working = work.working;
   compaction.flags = work.flags;

@@ -17,6 +17,17 @@ namespace weft::effects {
 struct Tables {
   View<InstanceState> instances;
   View<u32> properties;
+  View<ViewState> view;  ///< These three are empty if nothing reads them.
+  View<f32> depths;
+  View<Odometer> odometers;
+};
+
+/// An effect's particles in a snapshot.
+struct PoolState {
+  std::string name;
+  std::string signature;  ///< It lists the attributes and the properties.
+  Counters counters{};
+  std::vector<u32> words{};  ///< Those of the living, column by column.
 };
 
 template <class T>
@@ -59,6 +70,13 @@ class Pool {
   /// It waits for the device, and throws once for an attribute that has not been finite since the last call.
   Counters checked_counters() const;
 
+  /// It waits for the device.
+  PoolState save() const;
+  std::string signature() const;
+  /// Returns each particle's instance. The state must have this pool's signature, and the words for it.
+  std::span<const u32> instances_in(const PoolState& state) const;
+  void restore(const PoolState& state) const;
+
   /// Each takes a view that is as long as the living are many. A depth is the bits of an `f32`.
   void record_depths(Commands& commands, const Tables& tables, vec3f forward, const View<u32>& depths) const;
   void record_sprites(Commands& commands, const Tables& tables, const View<Sprite>& sprites) const;
@@ -82,8 +100,10 @@ class Pool {
   Work allocate_work(Commands& commands, const Round& round) const;
 
   /// Binds the first birth of each source, and the batches or the contacts. They are empty if nothing can be born.
-  void record_sources(Commands& commands, const Round& round, Arguments& shared, WorldAccess& world_access) const;
-  void record_births(Commands& commands, const Round& round, Arguments shared, WorldAccess& world_access) const;
+  void record_sources(Commands& commands, const Round& round, const Tables& tables, Arguments& shared,
+                      WorldAccess& world_access) const;
+  void record_births(Commands& commands, const Round& round, const Tables& tables, Arguments shared,
+                     WorldAccess& world_access) const;
   void record_updates(Commands& commands, const Pass& pass, const Work& work, Arguments shared,
                       WorldAccess& world_access) const;
   void record_survivors(Commands& commands, const Pass& pass, Work& work) const;
@@ -96,6 +116,7 @@ class Pool {
   Buffer<Counters> counters_;
   Buffer<StepCounts> counts_;
   Buffer<EmitterTriangle> triangles_;
+  Buffer<vec4f> maps_;
   Buffer<u32> empty_;
 };
 

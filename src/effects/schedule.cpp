@@ -12,9 +12,6 @@ namespace {
 
 double with_six_digits(double value) { return std::stod(fmt::format("{:.5e}", value)); }
 
-/// A birth within about 50 units of a double's rounding of a step's end belongs to the next step.
-double just_before(double time) { return time * (1 - 1e-14) - 1e-15; }
-
 /// Returns the number of cycles that start before `time`.
 template <class Timed>
 double cycles_before(const Timed& spawner, double time) {
@@ -44,10 +41,14 @@ void add_rate(const Rate& rate, double start, double end, std::vector<BirthRun>&
   }
 }
 
+/// A count such as 0.29 × 100 may be a rounding short of its whole number.
+u64 count_of(const Burst& burst) { return static_cast<u64>(burst.count * (1 + 1e-12)); }
+
 void add_bursts(const Burst& burst, double start, double end, std::vector<BirthRun>& runs) {
   const auto last = static_cast<u64>(cycles_before(burst, end));
   for (auto cycle = static_cast<u64>(cycles_before(burst, start)); cycle < last; ++cycle)
-    runs.push_back({burst.count, burst.pose, 0, std::max(start_of(burst, static_cast<double>(cycle)) - start, 0.0)});
+    runs.push_back(
+        {count_of(burst), burst.pose, 0, std::max(start_of(burst, static_cast<double>(cycle)) - start, 0.0)});
 }
 
 template <class Timed>
@@ -74,6 +75,13 @@ void Clock::advance(double seconds) {
   ++steps_;
 }
 
+bool has_expression(const Spawner& spawner) {
+  if (const auto* rate = std::get_if<Rate>(&spawner))
+    return rate->per_second.formula() || rate->start.formula() || rate->duration.formula() || rate->every.formula();
+  const auto* burst = std::get_if<Burst>(&spawner);
+  return burst != nullptr && (burst->count.formula() || burst->start.formula() || burst->every.formula());
+}
+
 void add_runs(const Spawner& spawner, double start, double end, std::vector<BirthRun>& runs) {
   WEFT_EXPECTS(start <= end);
   if (const auto* rate = std::get_if<Rate>(&spawner)) add_rate(*rate, start, end, runs);
@@ -87,7 +95,8 @@ bool has_births_from(const Spawner& spawner, double time) {
         return rate.per_second > 0 && rate.duration > 0 &&
                (last == infinity || births_before(rate, last, time) < births_before(rate, last, infinity));
       },
-      [&](const Burst& burst) { return burst.count > 0 && cycles_before(burst, time) < all_cycles(burst); },
+      [&](const Burst& burst) { return count_of(burst) != 0 && cycles_before(burst, time) < all_cycles(burst); },
+      [](const OverDistance&) { return true; },
       [](const OnDeath&) { return true; },
       [](const OnCollision&) { return true; },
       [](const Trail&) { return true; },

@@ -1,7 +1,7 @@
 // What the kernels of a step share.
 #pragma once
 
-#include <weft/rigid/pose.hpp>
+#include <weft/rigid/body.hpp>
 
 namespace weft::effects {
 
@@ -35,14 +35,51 @@ struct Counters {
   u32 fault = 0;  ///< The code of an attribute that was not finite, or 0.
 };
 
+/// The steady motion of the body that an instance rides on, in the instance's own seconds.
+struct Carrier {
+  packed_vec3f center;  ///< Its centre of mass at the step's end.
+  f32 speed = 1;        ///< The instance's seconds for each of the world's.
+  packed_vec3f velocity;
+  u32 slot = rigid::none;  ///< The instance's slot, or none if it rides on nothing.
+  packed_vec3f spin;
+  rigid::BodyId body;
+};
+
 struct InstanceState {
-  rigid::Pose from;  ///< `from` and `to` are its poses at the step's start and end.
+  /// `from` and `to` are its poses at the step's start and end, had its carrier stood still where it ends.
+  rigid::Pose from;
   rigid::Pose to;
   packed_vec3f velocity;
   f32 seconds = 0;
   vec2f time;  ///< Its clock at the step's start, as whole seconds and the rest.
   u32 epoch = 0;
   u32 is_cleared = 0;
+  Carrier carrier{};
+  f32 scale = 1;
+};
+
+/// The first camera, and the one that saw the picture of depths.
+struct ViewState {
+  vec3f position;
+  vec3f forward;
+  vec3f right;
+  vec3f up;
+  mat4x4f to_clip;
+  mat4x4f from_clip;
+  vec2u depth_size;  ///< It is zero if there is no picture.
+};
+
+/// What an `OverDistance` of one instance carries from step to step.
+struct Odometer {
+  f32 wait = 0;  ///< The part of the spacing that is left until the next birth.
+  u32 births = 0;
+};
+
+/// The host's request for the births of an `OverDistance` in one step.
+struct Spacing {
+  f32 per_meter = 0;
+  u32 odometer = 0;
+  u32 is_first = 0;
 };
 
 /// Births in one step at even intervals.
@@ -69,13 +106,30 @@ inline rigid::Pose interpolate_poses(rigid::Pose first, rigid::Pose last, f32 fr
 }
 
 inline rigid::Pose pose_at(InstanceState state, f32 seconds) {
-  return interpolate_poses(state.from, state.to, state.seconds > 0 ? saturate(seconds / state.seconds) : 1);
+  const f32 fraction = state.seconds > 0 ? saturate(seconds / state.seconds) : 1;
+  const rigid::Pose pose = interpolate_poses(state.from, state.to, fraction);
+  if (state.carrier.slot == rigid::none) return pose;
+  const f32 back = (fraction - 1) * state.seconds;
+  const rigid::Quat turn = rigid::rotation_by(back * vec3f(state.carrier.spin));
+  const vec3f arm = pose.position - vec3f(state.carrier.center);
+  return {pose.position + back * vec3f(state.carrier.velocity) + (turn * arm - arm), turn * pose.rotation};
 }
 
-inline vec3f velocity_of(InstanceState state) { return state.velocity; }
+inline vec3f velocity_at(InstanceState state, f32 seconds) {
+  if (state.carrier.slot == rigid::none) return state.velocity;
+  const vec3f velocity = state.carrier.velocity;
+  const vec3f center = vec3f(state.carrier.center) - max(state.seconds - seconds, 0.0F) * velocity;
+  return vec3f(state.velocity) + velocity + cross(vec3f(state.carrier.spin), pose_at(state, seconds).position - center);
+}
+
+/// Returns what its carrier's turning adds to the velocity of a point so far from the instance's origin.
+inline vec3f swing_at(InstanceState state, vec3f offset) { return cross(vec3f(state.carrier.spin), offset); }
+
 inline rigid::Pose pose_of_batch(Batch batch) { return {batch.position, batch.rotation}; }
 
-inline rigid::Pose compose_poses(rigid::Pose outer, rigid::Pose inner) { return outer * inner; }
+inline rigid::Pose compose_poses(rigid::Pose outer, f32 scale, rigid::Pose inner) {
+  return outer * rigid::Pose{scale * inner.position, inner.rotation};
+}
 inline vec3f transform_point(rigid::Pose pose, vec3f point) { return pose * point; }
 inline vec3f transform_vector(rigid::Pose pose, vec3f v) { return pose.rotation * v; }
 inline vec3f inverse_transform_vector(rigid::Pose pose, vec3f v) { return inverse(pose.rotation) * v; }

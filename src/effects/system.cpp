@@ -1,8 +1,10 @@
 #include <weft/effects/terms.hpp>
 #include <weft/primitives.hpp>
+#include <weft/transfer.hpp>
 
 #include "base/input_checker.hpp"
 #include "effects/ribbons.hpp"
+#include "effects/snapshot_format.hpp"
 #include "effects/system_state.hpp"
 
 namespace weft::effects {
@@ -38,6 +40,16 @@ System::System(rigid::World& world, const Settings& settings)
     };
   };
   state_->callbacks = {world.before_step(calling(&State::save_start_bodies)), world.after_step(calling(&State::join))};
+  const std::weak_ptr<State> weak = state_;
+  const auto save = [weak] {
+    const std::shared_ptr<State> own = weak.lock();
+    return own ? own->save() : encode_snapshot({});
+  };
+  const auto open = [weak](std::string_view bytes, const rigid::SnapshotPart::HandleMap& handle_of) {
+    const std::shared_ptr<State> own = weak.lock();
+    return own ? own->open(bytes, handle_of) : std::function<void()>([] {});
+  };
+  state_->callbacks.insert(state_->callbacks.begin(), world.add_snapshot_part("weft::effects", {save, open}));
   state_->world = world.share();
 }
 
@@ -55,7 +67,7 @@ const Device& System::device() const { return state().device; }
 
 void System::add(const Effect& effect) {
   State& own = state();
-  auto tree = std::make_shared<EffectTree>(own.device, effect, own.settings, own.world.has_value());
+  auto tree = std::make_shared<EffectTree>(own.device, effect, own.settings, own.cameras, own.world.has_value());
   std::vector<std::string> taken = names();
   for (const Pool& pool : tree->pools()) {
     if (std::ranges::count(taken, pool.layout.effect.name) != 0) pool.layout.refuse("its name is taken");
@@ -89,6 +101,9 @@ InstanceId System::start(std::string_view effect, const InstanceDef& instance) {
   const auto [tree, pool] = own.find(effect);
   if (pool.layout.parent != nullptr)
     refuse_input(pool.layout.description(), "it is a child, and starts only with its parent");
+  an_instance.within("its scale", instance.scale, least_scale, greatest_scale);
+  if (instance.body) own.check_body(instance.body);
+  tree.reserve(tree.registry().instances.size() + 1);
   const u32 slot = tree.registry().start(instance, own.serials + 1);
   own.owners[++own.serials] = &tree;
   return {slot, own.serials};
@@ -116,12 +131,39 @@ void System::teleport(InstanceId instance, const Pose& pose) {
   ++moves.teleports;
 }
 
+void System::attach(InstanceId instance, rigid::BodyId body, const Pose& pose) {
+  state().check_body(body);
+  teleport(instance, pose);
+  Instance& own = state().instance(instance);
+  own.mount = {own.mount.scale, true, body};
+  own.has_anchor = false;
+}
+
+void System::detach(InstanceId instance) {
+  if (!state().instance(instance).mount.is_attached) return;
+  teleport(instance, pose(instance));
+  Mount& mount = state().instance(instance).mount;
+  mount = {mount.scale};
+}
+
+Pose System::pose(InstanceId instance) {
+  State& own = state();
+  if (!own.instance(instance).mount.is_attached) return own.instance(instance).moves.pose;
+  own.flush();
+  WorldAccess access = own.world_access();
+  return own.owner(instance).read_states(access)[instance.index].to;
+}
+
+void System::set_scale(InstanceId instance, f32 scale) {
+  state().instance(instance).mount.scale = an_instance.within("its scale", scale, least_scale, greatest_scale);
+}
+
 void System::set(InstanceId instance, std::string_view property, const Value& value) {
   state().owner(instance).registry().set(instance.index, property, value);
 }
 
 void System::set_speed(InstanceId instance, f32 speed) {
-  an_instance.within("its speed", speed, 0, 100);
+  an_instance.within("its speed", speed, 0, greatest_speed);
   state().instance(instance).speed = speed;
 }
 
@@ -133,12 +175,49 @@ void System::burst(InstanceId instance, u32 count, const Pose& pose) {
 
 void System::stop(InstanceId instance) { state().instance(instance).is_stopped = true; }
 
+void System::restart(InstanceId instance) {
+  Instance& own = state().instance(instance);
+  own.is_stopped = false;
+  ++own.restarts;
+}
+
 void System::clear(InstanceId instance) {
   state().instance(instance).is_cleared = true;
   state().owners.erase(instance.serial);
 }
 
 bool System::contains(InstanceId instance) const { return state().owners.contains(instance.serial); }
+
+std::vector<InstanceId> System::instances(std::string_view effect) const {
+  const std::vector<Instance>& all = state().find(effect).first.registry().instances;
+  std::vector<InstanceId> handles;
+  for (u32 slot = 0; slot < all.size(); ++slot) {
+    if (all[slot].serial != 0 && !all[slot].is_cleared) handles.push_back({slot, all[slot].serial});
+  }
+  std::ranges::sort(handles, {}, &InstanceId::serial);
+  return handles;
+}
+
+void System::set_cameras(std::vector<Viewpoint> cameras) { state().cameras.set(std::move(cameras)); }
+
+void System::set_depth(Commands& commands, const weft::Texture<Depth32>& depth) {
+  copy(commands, depth, state().room_for_depths({depth.width(), depth.height()}).as<Depth32>());
+}
+
+void System::set_depth(Commands& commands, const View<f32>& depths, vec2u size) {
+  if (depths.empty() || depths.size() != size_t{size.x} * size.y)
+    refuse_input("the picture of depths", "it is {} x {}, and has {} values", size.x, size.y, depths.size());
+  copy(commands, depths, state().room_for_depths(size));
+}
+
+Snapshot System::snapshot() { return Snapshot(state().save()); }
+
+void System::restore(const Snapshot& snapshot) {
+  State& own = state();
+  const std::function<void()> put_in_place = own.open(snapshot.bytes(), std::identity());
+  if (own.world) own.world->wait();
+  put_in_place();
+}
 
 void System::compile() {
   State& own = state();
@@ -191,8 +270,9 @@ Particles System::particles(std::string_view effect) {
 }
 
 Statistics System::statistics(std::string_view effect) {
-  const Pool& pool = state().find(effect).second;
+  const auto [tree, pool] = state().find(effect);
   state().flush();
+  tree.registry().report_fault();
   const Counters counters = pool.checked_counters();
   return {counters.alive, joined_words(counters.spawned), joined_words(counters.dropped)};
 }
@@ -200,7 +280,11 @@ Statistics System::statistics(std::string_view effect) {
 std::vector<Particle> System::read(std::string_view effect) {
   const Particles all = particles(effect);
   const auto [tree, pool] = state().find(effect);
+  tree.registry().report_fault();
   pool.checked_counters();
+  WorldAccess access = state().world_access();
+  const std::vector<InstanceState> states =
+      pool.layout.space == Space::local ? tree.read_states(access) : std::vector<InstanceState>();
   const std::vector<packed_vec3f> positions = all[terms::position].read();
   const std::vector<packed_vec3f> velocities =
       all.arrays().contains("velocity") ? all[terms::velocity].read() : std::vector<packed_vec3f>(positions.size());
@@ -212,9 +296,10 @@ std::vector<Particle> System::read(std::string_view effect) {
   for (size_t i = 0; i < positions.size(); ++i) {
     Particle& particle = found.emplace_back(Particle{positions[i], velocities[i], ages[i], ids[i], instances[i]});
     if (pool.layout.space == Space::world) continue;
-    const Pose& pose = tree.registry().instances.at(instances[i]).moves.pose;
-    particle.position = pose * particle.position;
-    particle.velocity = pose.rotation * particle.velocity;
+    const InstanceState& frame = states.at(instances[i]);
+    particle.position = frame.to * (frame.scale * particle.position);
+    particle.velocity = frame.to.rotation * (frame.scale * particle.velocity) + velocity_at(frame, 0) +
+                        swing_at(frame, particle.position - frame.to.position);
   }
   return found;
 }
@@ -225,17 +310,24 @@ View<u32> System::sort_by_depth(Commands& commands, std::string_view effect, vec
   state().flush();
   View<u32> sorted = filled_part(order, pool);
   const View<u32> depths = filled_part(commands.scratch<u32>(sorted.size()), pool);
-  pool.record_depths(commands, tree.record_tables(commands, pool), forward, depths);
+  WorldAccess access = state().world_access();
+  pool.record_depths(commands, tree.record_tables(commands, pool, state().cameras.state(), access), forward, depths);
   iota(commands, sorted);
   sort_by_key(commands, depths.as<f32>(), sorted, {.descending = true});
   return sorted;
 }
 
 View<Sprite> System::write_sprites(Commands& commands, std::string_view effect, const View<Sprite>& sprites) {
+  return write_sprites(commands, effect, sprites, state().cameras.first());
+}
+
+View<Sprite> System::write_sprites(Commands& commands, std::string_view effect, const View<Sprite>& sprites,
+                                   const Viewpoint& seen_from) {
   const auto [tree, pool] = state().find(effect);
   state().flush();
   View<Sprite> filled = filled_part(sprites, pool);
-  pool.record_sprites(commands, tree.record_tables(commands, pool), filled);
+  WorldAccess access = state().world_access();
+  pool.record_sprites(commands, tree.record_tables(commands, pool, view_state_of(seen_from), access), filled);
   return filled;
 }
 

@@ -15,6 +15,7 @@ struct System::State {
 
   Device device;
   Settings settings;
+  Cameras cameras;
   std::vector<std::shared_ptr<EffectTree>> trees;
   std::map<u64, EffectTree*> owners;  ///< Each instance's tree, by the instance's serial number.
   u64 serials = 0;
@@ -26,8 +27,8 @@ struct System::State {
   /// The plans of the world's last steps, with the latest first. The world may record them again, or may drop them.
   std::deque<std::pair<u64, Plan>> plans;
 
-  /// With no `seconds`, it plans only clearing and prewarming.
-  Plan plan(std::optional<double> seconds);
+  /// With no `seconds`, it plans only clearing and prewarming. `step` is null outside a world's.
+  Plan plan(std::optional<double> seconds, const rigid::Step* step);
   Plan plan_rehearsal() const;
   void record(Commands& commands, const Plan& planned, const rigid::Step* step);
 
@@ -43,6 +44,21 @@ struct System::State {
 
   /// Submits all that has been asked for.
   void flush();
+
+  /// For work between steps.
+  WorldAccess world_access() {
+    return {world ? &*world : nullptr, nullptr, nullptr, static_cast<f32>(settings.time_step)};
+  }
+
+  /// These two are for a snapshot, as `rigid::SnapshotPart` describes them.
+  std::string save();
+  std::function<void()> open(std::string_view bytes, const rigid::SnapshotPart::HandleMap& handle_of);
+
+  /// Returns where the first camera's picture of that size is to be put.
+  View<f32> room_for_depths(vec2u size);
+
+  /// Throws unless instances may be attached to the body.
+  void check_body(rigid::BodyId body) const;
 
   /// These throw for a name that is not known, and for a stale handle.
   std::pair<EffectTree&, const Pool&> find(std::string_view effect) const;

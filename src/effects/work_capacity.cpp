@@ -1,6 +1,7 @@
 #include "effects/work_capacity.hpp"
 
 #include "base/contract.hpp"
+#include "effects/body_push.hpp"
 #include "effects/compiler/collisions.hpp"
 #include "effects/library/flight.hpp"
 
@@ -25,7 +26,9 @@ u64 obstacle_bytes(const ParticleLayout& layout) {
   return has_any_of<CollideWithBodies>(layout.effect) ? count_collisions(layout.effect) * sizeof(Obstacle) : 0;
 }
 
-/// Returns the work capacity for a step of so many seconds, for an effect that spawns from a parent or from contacts.
+u64 push_bytes(const ParticleLayout& layout) { return has_mass(layout.effect) ? pushes_each * sizeof(BodyPush) : 0; }
+
+/// Returns the work capacity for a step of so many seconds, for births that only the device counts.
 u64 triggered_work_capacity(const ParticleLayout& layout, double seconds) {
   const u64 capacity = layout.effect.capacity;
   if (!layout.is_mortal()) return capacity;
@@ -39,7 +42,8 @@ u64 triggered_work_capacity(const ParticleLayout& layout, double seconds) {
 u32 checked_max_work_capacity(const Device& device, const ParticleLayout& layout) {
   const Limits& limits = device.info().limits;
   const u64 bytes = std::min({limits.binding_bytes, limits.buffer_bytes, u64{1} << 33});
-  const u64 each = std::max({u64{layout.all_words()} * sizeof(u32), flight_bytes(layout), obstacle_bytes(layout)});
+  const u64 each = std::max(
+      {u64{layout.all_words()} * sizeof(u32), flight_bytes(layout), obstacle_bytes(layout), push_bytes(layout)});
   const u64 most = bytes / each / stride_alignment * stride_alignment;
   if (layout.effect.capacity > most)
     layout.refuse("its capacity is {}, and the device ({}) holds {} of its particles at most", layout.effect.capacity,
@@ -55,16 +59,22 @@ std::vector<Round> rounds_of(const ParticleLayout& layout, const Pass& pass, u32
   while (layout.is_mortal() && rounds.back().births > each && rounds.size() < max_rounds &&
          u64{rounds.back().first_birth} + 3 * u64{each} < max_births) {
     const u64 rest = std::exchange(rounds.back().births, each) - each;
-    rounds.push_back({pass, rounds.back().first_birth + each, rest});
+    rounds.push_back({pass, rounds.back().first_birth + each, rest, true});
   }
+  if (pass.spacings.empty()) return rounds;
+  if (pass.births == 0) rounds.clear();
+  rounds.push_back({.pass = pass, .is_continued = !rounds.empty(), .is_by_distance = true});
   return rounds;
 }
 
 u64 work_capacity_needed(const ParticleLayout& layout, const Round& round) {
-  if (layout.trigger() != nullptr) return triggered_work_capacity(layout, round.pass.longest_seconds);
+  if (layout.trigger() != nullptr || round.is_by_distance)
+    return triggered_work_capacity(layout, round.pass.longest_seconds);
   const u64 capacity = layout.effect.capacity;
   if (!layout.is_mortal()) return capacity;
-  const u64 most_old = std::min(capacity, round.pass.earlier_births + round.first_birth);
+  const u64 most_old = layout.count_distance_spawners() != 0
+                           ? capacity
+                           : std::min(capacity, round.pass.earlier_births + round.first_birth);
   return std::max(capacity, most_old + std::min(round.births, std::max<u64>(capacity, min_round_births)));
 }
 
@@ -72,8 +82,10 @@ u64 max_kept_work_capacity(const ParticleLayout& layout) { return 2 * u64{layout
 
 double pool_bytes(const ParticleLayout& layout) {
   const u64 capacity = layout.effect.capacity;
-  const u64 work_capacity = layout.trigger() != nullptr ? triggered_work_capacity(layout, 0) : capacity;
-  const u64 within_a_step = (layout.all_words() + 1) * sizeof(u32) + flight_bytes(layout) + obstacle_bytes(layout);
+  const bool is_counted_there = layout.trigger() != nullptr || layout.count_distance_spawners() != 0;
+  const u64 work_capacity = is_counted_there ? triggered_work_capacity(layout, 0) : capacity;
+  const u64 within_a_step =
+      (layout.all_words() + 1) * sizeof(u32) + flight_bytes(layout) + obstacle_bytes(layout) + 3 * push_bytes(layout);
   return static_cast<double>(capacity * layout.attribute_words() * sizeof(u32) + work_capacity * within_a_step);
 }
 

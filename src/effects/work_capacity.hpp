@@ -15,8 +15,8 @@ struct Round {
   const Pass& pass;
   u32 first_birth = 0;
   u64 births = 0;
-
-  bool is_continued() const { return first_birth != 0; }
+  bool is_continued = false;
+  bool is_by_distance = false;  ///< It has the births of `Pass::spacings`, and no others.
 };
 
 /// Returns the most particles that one of the device's bindings holds. It throws if that is less than the capacity.

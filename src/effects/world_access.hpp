@@ -20,13 +20,23 @@ class WorldAccess {
       : step(given_step), world_(world), starts_(starts), prewarm_seconds_(prewarm_seconds) {}
 
   const Colliders& colliders(Commands& commands);
+  const View<rigid::Body>& rewound(Commands& commands);
+
+  /// Call the first before particles push the bodies. The second returns the bodies as they were before all pushes.
+  void keep_unpushed(Commands& commands);
+  View<rigid::Body> unpushed() const { return unpushed_ ? *unpushed_ : bodies(); }
 
   const rigid::Step* step;
 
  private:
+  f32 seconds() const { return step != nullptr ? step->seconds : prewarm_seconds_; }
+  View<rigid::Body> bodies() const;
+
   rigid::World* world_;
   const View<rigid::Body>* starts_;
   f32 prewarm_seconds_;
+  std::optional<View<rigid::Body>> rewound_;
+  std::optional<View<rigid::Body>> unpushed_;
   std::optional<Colliders> colliders_;
 };
 

@@ -43,13 +43,13 @@ constexpr std::array<NumberType, 11> number_types{{{"f4", stored_number<float>},
                                                    {"u8", stored_number<std::uint64_t>},
                                                    {"b1", stored_number<std::uint8_t>}}};
 
-Sizes shape_in(std::string_view header, const std::string& place) {
+Sizes shape_in(std::string_view header, size_t most_axes, const std::string& place) {
   const std::string_view shape = value_of(header, "shape");
   std::string inside(shape.starts_with('(') ? shape.substr(1, shape.find(')') - 1) : "");
   std::ranges::replace(inside, ',', ' ');
   const Words words = split_words(inside);
-  if (words.empty() || words.size() > 3)
-    refuse_input(place, "the array has {} axes, and must have 1 to 3", words.size());
+  if (words.empty() || words.size() > most_axes)
+    refuse_input(place, "the array has {} axes, and must have 1 to {}", words.size(), most_axes);
   Sizes size(words.size());
   for (size_t a = 0; a < words.size(); ++a) {
     const double count = parse_number(words[a]).value_or(0);
@@ -84,7 +84,7 @@ std::string npy_bytes(const Table& table) {
 }
 
 template <class T>
-NumberArray<T> parse_npy(std::string_view bytes, const std::string& place) {
+NumberArray<T> parse_npy(std::string_view bytes, const std::string& place, size_t most_components) {
   if (!bytes.starts_with(magic) || bytes.size() < 12)
     refuse_input(place, "this is not a .npy file; numpy.save writes one");
   const size_t start = bytes[magic.size()] == 1 ? 10 : 12;
@@ -100,24 +100,34 @@ NumberArray<T> parse_npy(std::string_view bytes, const std::string& place) {
   if (type == number_types.end())
     refuse_input(place, "the array holds {}, and must hold float32, float64 or integers",
                  in_quotes(code.substr(0, code.find(','))));
-  const Sizes shape = shape_in(header, place);
-  NumberArray<T> array{{1, 1, 1}, {}, shape.size()};
+  Sizes shape = shape_in(header, most_components > 1 ? 4 : 3, place);
+  NumberArray<T> array{{1, 1, 1}, {}, shape.size(), shape.size() == 4 ? shape.back() : 1};
+  if (array.components > most_components)
+    refuse_input(place, "its last axis has {} components, and may have {}", array.components, most_components);
+  shape.resize(3, 1);
   std::ranges::copy(shape, array.size.begin());
   const auto [x, y, z] = array.size;
-  if (static_cast<double>(x * y) * static_cast<double>(z * type->size()) != static_cast<double>(data.size()))
+  const size_t each = array.components * type->size();
+  if (static_cast<double>(x * y) * static_cast<double>(z * each) != static_cast<double>(data.size()))
     refuse_input(place, "the file is damaged: it has {} bytes for {} x {} x {} values of {} bytes", data.size(), x, y,
-                 z, type->size());
+                 z, each);
 
-  std::vector<T> values;
-  values.reserve(x * y * z);
-  for (size_t i = 0; i < data.size(); i += type->size())
-    values.push_back(static_cast<T>(type->read(&data[i], code[1] == '>')));
-  if (value_of(header, "fortran_order").starts_with("True")) return {array.size, std::move(values), array.axes};
-  append_reversed<T>(values, {z, y, x}, array.values);
+  const bool is_in_order = value_of(header, "fortran_order").starts_with("True");
+  for (size_t component = 0; component < (is_in_order ? 1 : array.components); ++component) {
+    std::vector<T> values;
+    values.reserve(x * y * z);
+    for (size_t i = component * type->size(); i < data.size(); i += is_in_order ? type->size() : each)
+      values.push_back(static_cast<T>(type->read(&data[i], code[1] == '>')));
+    if (is_in_order) {
+      array.values = std::move(values);
+    } else {
+      append_reversed<T>(values, {z, y, x}, array.values);
+    }
+  }
   return array;
 }
 
-template NumberArray<float> parse_npy(std::string_view bytes, const std::string& place);
-template NumberArray<double> parse_npy(std::string_view bytes, const std::string& place);
+template NumberArray<float> parse_npy(std::string_view bytes, const std::string& place, size_t most_components);
+template NumberArray<double> parse_npy(std::string_view bytes, const std::string& place, size_t most_components);
 
 }  // namespace weft::formats

@@ -23,18 +23,20 @@ template <class T>
 struct NumberArray {
   Extent size{};
   std::vector<T> values;
-  size_t axes = 3;  ///< How many it was given with. The rest have a size of 1.
+  size_t axes = 3;        ///< How many it was given with. The rest have a size of 1.
+  size_t components = 1;  ///< All values of one component come before those of the next.
 };
 
 using FloatArray = NumberArray<float>;
 
-/// An array of real numbers `a[x]`, `a[x, y]` or `a[x, y, z]`, as `float` or `double`. Errors are at `place`.
+/// An array of real numbers `a[x]`, `a[x, y]` or `a[x, y, z]`, as `float` or `double`. Errors are at `place`. If
+/// `most_components` is above 1, it may also be an array of vectors, `a[x, y, z, component]`.
 template <class T>
-NumberArray<T> parse_npy(std::string_view bytes, const std::string& place);
+NumberArray<T> parse_npy(std::string_view bytes, const std::string& place, size_t most_components = 1);
 
 template <class T = float>
-NumberArray<T> read_npy(const Path& file) {
-  return parse_npy<T>(read_bytes(file), file.string());
+NumberArray<T> read_npy(const Path& file, size_t most_components = 1) {
+  return parse_npy<T>(read_bytes(file), file.string(), most_components);
 }
 
 }  // namespace weft::formats

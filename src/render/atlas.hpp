@@ -6,6 +6,12 @@
 
 namespace weft::render {
 
+/// Returns the radius of a particle of size 1.
+f32 reach_of(const effects::Look& look);
+
+/// Returns three for each triangle.
+std::vector<vec3f> triangle_corners(const Mesh& mesh);
+
 /// The looks of some effects on a device, with each texture at sizes that halve down to one texel.
 class Atlas {
  public:
@@ -18,7 +24,7 @@ class Atlas {
   Buffer<vec2u> texels;
 
  private:
-  std::vector<effects::Texture> textures_;
+  std::vector<effects::Look> looks_;
   std::vector<u32> first_levels_;  ///< Each texture's first level, and then the number of all levels.
 };
 

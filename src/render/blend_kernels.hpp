@@ -1,14 +1,23 @@
 // Blends the particles into the picture. Each pixel merges the lists of its tiles, one from each tiling, and goes
 // through their splats from far to near. With a premultiplied colour c and its alpha a, each applies
 //
-//   pixel ← (1 − opacity × a) pixel + c
+//   pixel ← t pixel + c
 //
-// which is the "over" of Porter and Duff, "Compositing Digital Images" (1984), or a plain sum if the opacity is 0.
+// where t is 1 − a for the "over" of Porter and Duff, "Compositing Digital Images" (1984), and 1 for a plain sum. A
+// multiplying one has t = 1 − a + c, and adds nothing.
 #pragma once
 
-#include "render/splat.hpp"
+#include "render/sprite_shape.hpp"
 
 namespace weft::render {
+
+/// All the particles in front of a pixel.
+struct ParticleLayer {
+  packed_vec3f color;
+  f32 depth = 0;  ///< That of the nearest surface or solid particle.
+  packed_vec3f transmittance;
+  f32 glow = 0;  ///< The sum of what the additive ones have given to their brightest channels.
+};
 
 struct BlendLayout {
   Uniform<PinholeCamera> camera;
@@ -19,9 +28,9 @@ struct BlendLayout {
   Storage<vec2u> entries;
   Storage<Splat> splats;
   Storage<Style> styles;
-  Storage<MipLevel> levels;
-  Storage<vec2u> texels;  ///< Each holds four `f16` values.
-  MutStorage<vec4f> radiance;
+  SpriteShapes shapes;
+  Storage<vec4f> radiance;
+  MutStorage<ParticleLayer> layers;
 };
 
 /// Where a pixel lies in a splat.
@@ -34,11 +43,11 @@ struct Fragment {
   vec2f outward;  ///< The direction from the splat's middle in the picture, with the length of `local`.
 };
 
-inline Fragment sprite_fragment(const Splat& splat, vec2f pixel) {
+inline Fragment sprite_fragment(const Splat& splat, PinholeCamera camera, vec2f pixel) {
   const vec2f offset = pixel - splat.a;
   const vec2f level(dot(splat.u, offset), dot(splat.v, offset));
   // This is a flat sprite's perspective.
-  const f32 nearness = 1 - dot(splat.b, level) / splat.depth.y;
+  const f32 nearness = camera.is_orthographic ? 1 : 1 - dot(splat.b, level) / splat.depth.y;
   if (nearness <= 0) return {};
   const vec2f local = level / nearness;
   return {local,         splat.radius.x, splat.depth.x + dot(splat.b, local),
@@ -63,6 +72,22 @@ inline Fragment segment_fragment(const Splat& splat, vec2f pixel) {
 
 inline f32 cross_2d(vec2f a, vec2f b) { return a.x * b.y - a.y * b.x; }
 
+/// A pixel on an edge belongs to one side of it alone, as both triangles compute the same number for that edge.
+inline Fragment triangle_fragment(const Splat& splat, PinholeCamera camera, vec2f pixel) {
+  const f32 turn = sign(cross_2d(splat.b - splat.a, splat.u - splat.a));
+  const auto weight = [&](vec2f from, vec2f to) {
+    const bool is_in_order = from.x < to.x || (from.x == to.x && from.y < to.y);
+    const vec2f first = is_in_order ? from : to;
+    const f32 area = cross_2d((is_in_order ? to : from) - first, pixel - first);
+    return (is_in_order ? turn : -turn) * (area == 0 ? 1e-20F : area);
+  };
+  const vec3f weights(weight(splat.b, splat.u), weight(splat.u, splat.a), weight(splat.a, splat.b));
+  if (!(min(min(weights.x, weights.y), weights.z) > 0)) return {};
+  const vec3f depths(splat.depth, splat.radius.x);
+  const vec3f corrected = camera.is_orthographic ? weights : weights / depths;
+  return {.local = {}, .depth = dot(corrected, depths) / dot(corrected, vec3f(1)), .color = splat.color};
+}
+
 /// Returns where a pixel's ray meets the line across a quadrilateral at `fraction` of its length. All is relative to
 /// that ray, and z is the depth.
 inline Fragment quad_fragment_at(const Splat& splat, PinholeCamera camera, vec3f middle, vec3f side, vec3f along,
@@ -70,7 +95,7 @@ inline Fragment quad_fragment_at(const Splat& splat, PinholeCamera camera, vec3f
   const f32 lateral = -dot(middle.xy(), side.xy()) / max(dot(side.xy(), side.xy()), 1e-30F);
   const f32 depth = middle.z + lateral * side.z;
   if (!(fraction >= 0 && fraction < 1 && abs(lateral) < 1 && depth > 0)) return {};
-  const f32 radius = abs(cross_2d(side.xy(), along.xy())) / max(length(along.xy()), 1e-30F) / depth;
+  const f32 radius = abs(cross_2d(side.xy(), along.xy())) / max(length(along.xy()), 1e-30F) / camera.divisor(depth);
   return {{lateral, 2 * fraction - 1},
           max(radius, 1.0F),
           depth - splat.thickness,
@@ -82,8 +107,10 @@ inline Fragment quad_fragment_at(const Splat& splat, PinholeCamera camera, vec3f
 /// The ray meets the line across at the fraction s for which middle(s) × side(s) = 0, which is a quadratic in s.
 inline Fragment quad_fragment(const Splat& splat, PinholeCamera camera, vec2f pixel) {
   const vec2f ray = pixel - 0.5F * vec2f(camera.size);
-  const auto seen = [&](vec2f scaled, f32 depth) { return vec3f(scaled - depth * ray, depth); };
-  const vec3f start = seen(splat.a, splat.depth.x);
+  const auto seen = [&](vec2f scaled, f32 depth) {
+    return vec3f(camera.is_orthographic ? scaled : scaled - depth * ray, depth);
+  };
+  const vec3f start(splat.a - camera.divisor(splat.depth.x) * ray, splat.depth.x);
   const vec3f side = seen(splat.u, splat.radius.x);
   const vec3f along = seen(splat.b - splat.a, splat.depth.y - splat.depth.x);
   const vec3f flare = seen(splat.v - splat.u, splat.radius.y - splat.radius.x);
@@ -100,51 +127,40 @@ inline Fragment quad_fragment(const Splat& splat, PinholeCamera camera, vec2f pi
   return abs(first.local.x) < 1 || a == 0 ? first : at(q / a);
 }
 
-/// Samples bilinearly, from the level whose texels are nearest to a pixel in size. A ribbon's `frame` runs down its
-/// texture.
-inline vec4f texture_at(BlendLayout res, const Style& style, const Fragment& fragment) {
-  const vec2u full = res.levels[style.first_level].size;
-  const f32 level_of_detail = fast::log2(static_cast<f32>(min(full.x, full.y)) / (2 * fragment.radius));
-  const MipLevel level =
-      res.levels[style.first_level +
-                 min(static_cast<u32>(clamp(level_of_detail + 0.5F, 0.0F, 16.0F)), style.levels - 1)];
-  const u32 frame = style.is_ribbon ? 0 : static_cast<u32>(clamp(fragment.frame, 0.0F, 1e9F)) % style.frames;
-  const vec2f fraction(0.5F + 0.5F * fragment.local.x,
-                       style.is_ribbon ? fract(fragment.frame) : 0.5F + 0.5F * fragment.local.y);
-  const vec2f at = max(fraction * vec2f(level.size) - 0.5F, 0.0F);
-  const auto texel = [&](u32 x, u32 y) {
-    const vec2u place = min(vec2u(at) + vec2u(x, y), level.size - 1U);
-    const vec2u halves = res.texels[level.first_texel + (frame * level.size.y + place.y) * level.size.x + place.x];
-    return vec4f(unpack2x16float(halves.x), unpack2x16float(halves.y));
-  };
-  const vec2f blend = fract(at);
-  return mix(mix(texel(0, 0), texel(1, 0), blend.x), mix(texel(0, 1), texel(1, 1), blend.x), blend.y);
-}
-
-/// Shades a sprite as a ball through which light scatters, so the sun wraps around to its far side.
-inline vec3f light_on(PinholeCamera camera, Sky sky, vec2f outward) {
+/// Shades a sprite as a ball.
+inline vec3f light_on(PinholeCamera camera, Sky sky, vec2u packed_light, vec2f outward) {
+  const vec4f own(unpack2x16float(packed_light.x), unpack2x16float(packed_light.y));
   const vec3f normal =
       outward.x * camera.right + outward.y * camera.down - sqrt(max(1 - dot(outward, outward), 0.0F)) * camera.forward;
-  const f32 toward_sun = 0.5F + 0.5F * dot(normal, sky.toward_sun);
-  return toward_sun * toward_sun * sky.sun + (0.7F + 0.3F * normal.y) * mix(sky.horizon, sky.zenith, 0.4F);
+  return own.w * sky.scattered_sun(normal) + sky.ambient(normal) + own.xyz();
 }
 
-inline vec3f blend_over(BlendLayout res, vec3f behind, f32 surface_depth, const Splat& splat, vec2f pixel) {
+inline void blend_over(BlendLayout res, ParticleLayer& layer, const Splat& splat, vec2f pixel) {
   const Style& style = res.styles[splat.style & ~Splat::quad_bit];
   Fragment fragment = splat.style >= Splat::quad_bit ? quad_fragment(splat, *res.camera, pixel)
+                      : style.is_mesh                ? triangle_fragment(splat, *res.camera, pixel)
                       : style.is_ribbon              ? segment_fragment(splat, pixel)
-                                                     : sprite_fragment(splat, pixel);
+                                                     : sprite_fragment(splat, *res.camera, pixel);
   if (style.is_ribbon) fragment.local.y = 0;
-  if (max(abs(fragment.local.x), abs(fragment.local.y)) >= 1) return behind;
-  vec4f color = saturate((surface_depth - fragment.depth) / splat.thickness + 0.5F) * fragment.color;
-  if (style.levels != 0) {
-    color *= texture_at(res, style, fragment);
-  } else {
-    color *= smoothstep(0.0F, max(style.softness, 1 / fragment.radius), 1 - length(fragment.local));
+  if (max(abs(fragment.local.x), abs(fragment.local.y)) >= 1) return;
+  const f32 ahead = layer.depth - fragment.depth;
+  vec4f color = (style.is_solid() ? step(0.0F, ahead) : saturate(ahead / splat.thickness + 0.5F)) * fragment.color;
+  if (!style.is_mesh)
+    color *= res.shapes.shape_at(style, {fragment.local, fragment.radius, fragment.frame}, splat.alpha);
+  vec3f added = color.xyz();
+  if (style.shading > 0 && !style.is_mesh)
+    added *= mix(vec3f(1), light_on(*res.camera, *res.sky, splat.light, fragment.outward), style.shading);
+  vec3f through(1 - color.w);
+  if (style.blend == SplatBlend::additive) {
+    through = vec3f(1);
+    layer.glow += max(max(added.x, added.y), added.z);
+  } else if (style.blend == SplatBlend::multiply) {
+    through += added;
+    added = vec3f();
   }
-  const vec3f light =
-      style.shading > 0 ? mix(vec3f(1), light_on(*res.camera, *res.sky, fragment.outward), style.shading) : vec3f(1);
-  return (1 - style.opacity * color.w) * behind + light * color.xyz();
+  layer.color = through * vec3f(layer.color) + added;
+  layer.transmittance = through * vec3f(layer.transmittance);
+  if (style.is_solid() && color.w > 0.99F) layer.depth = fragment.depth;
 }
 
 /// Returns the part of a tile's list from the first rank of this dispatch on.
@@ -178,23 +194,45 @@ inline void blend_pixel(BlendLayout res, Invocation ctx) {
     first += count.x * count.y;
   }
 
-  vec4f& seen = res.radiance[res.camera->index_of(pixel)];
-  vec3f color = seen.xyz();
-  const f32 depth = seen.w;
+  const u32 index = res.camera->index_of(pixel);
+  ParticleLayer layer =
+      res.ranks->begin == 0 ? ParticleLayer{vec3f(), res.radiance[index].w, vec3f(1)} : res.layers[index];
   while (true) {
     vec2u farthest = heads[0];
     for (u32 tiling = 1; tiling < tilings; ++tiling) farthest = heads[tiling].x < farthest.x ? heads[tiling] : farthest;
     if (farthest.x >= res.ranks->end) break;
-    color = blend_over(res, color, depth, res.splats[farthest.y], vec2f(pixel) + 0.5F);
+    blend_over(res, layer, res.splats[farthest.y], vec2f(pixel) + 0.5F);
     for (u32 tiling = 0; tiling < tilings; ++tiling) {
       if (heads[tiling].x != farthest.x) continue;
       ++lists[tiling].begin;
       heads[tiling] = first_entry(lists[tiling]);
     }
   }
-  seen = {color, depth};
+  res.layers[index] = layer;
 }
 
+struct ComposeLayout {
+  Uniform<vec3f> background;
+  Storage<ParticleLayer> layers;
+  MutStorage<vec4f> radiance;
+  MutStorage<vec3f> openings;  ///< The part of a background that shows in each pixel. It is empty if there is none.
+};
+
+/// A plain sum over a bright sky is white, where a real flame outshines what is behind it. So the glow also dims that,
+/// though never by more than it adds.
+inline void compose_pixel(ComposeLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.layers.size()) return;
+  const ParticleLayer layer = res.layers[i];
+  const vec3f behind = res.radiance[i].xyz();
+  const vec3f bright = i < res.openings.size() ? behind + res.openings[i] * *res.background : behind;
+  const f32 left = max(fast::exp(-layer.glow), 1 - layer.glow / max(max(bright.x, bright.y), max(bright.z, 1e-6F)));
+  const vec3f transmittance = left * vec3f(layer.transmittance);
+  res.radiance[i] = {vec3f(layer.color) + transmittance * behind, layer.depth};
+  if (i < res.openings.size()) res.openings[i] *= transmittance;
+}
+
+inline constexpr Compute<compose_pixel, 64> compose_pixels;
 inline constexpr Compute<blend_pixel, 8, 8> blend_pixels;
 
 }  // namespace weft::render

@@ -4,6 +4,7 @@
 
 #include "base/contract.hpp"
 #include "base/input_checker.hpp"
+#include "render/atlas.hpp"
 
 namespace weft::render {
 namespace {
@@ -84,6 +85,7 @@ void Framing::include(effects::System& system) {
   for (const std::string& name : system.names()) {
     const u32 alive = system.particles(name).count().read()[0];
     if (!system.effect(name).look.is_visible || alive == 0) continue;
+    const f32 reach = system.effect(name).look.is_sized_in_pixels ? 0 : reach_of(system.effect(name).look);
     Commands commands(system.device());
     const Buffer<effects::Sprite> all = commands.scratch<effects::Sprite>(alive);
     const size_t every = alive / max_samples + 1;
@@ -92,7 +94,7 @@ void Framing::include(effects::System& system) {
     copy(commands, Strided<effects::Sprite>(all, every), some);
     commands.submit();
     for (const effects::Sprite& sprite : some.read()) {
-      const f32 radius = 0.5F * max(abs(sprite.size.x), abs(sprite.size.y));
+      const f32 radius = reach * max(abs(sprite.size.x), abs(sprite.size.y));
       if (!(length(sprite.position) + radius < largest_value)) continue;
       for (u32 end = 0; end < 6; ++end)
         moving_.push_back(sprite.position + (end % 2 == 0 ? radius : -radius) * mat3x3f::identity()[end / 2]);

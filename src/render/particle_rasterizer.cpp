@@ -3,7 +3,6 @@
 #include <weft/primitives.hpp>
 
 #include "base/contract.hpp"
-#include "base/fail.hpp"
 #include "bin_kernels.weft.hpp"
 #include "blend_kernels.weft.hpp"
 #include "project_kernels.weft.hpp"
@@ -24,30 +23,46 @@ struct TileLists {
   Buffer<vec2u> entries;
 };
 
-Splats record_splats(Commands& commands, effects::System& system, const std::vector<std::pair<std::string, u32>>& shown,
-                     size_t count, const PinholeCamera& camera) {
+Buffer<vec3f> record_corners(Commands& commands, const Mesh& mesh) {
+  const std::vector<vec3f> corners = triangle_corners(mesh);
+  Buffer<vec3f> uploaded = commands.scratch<vec3f>(corners.size());
+  commands.write(uploaded, corners);
+  return uploaded;
+}
+
+Splats record_splats(Commands& commands, effects::System& system, const ShownParticles& shown,
+                     const View<ParticleLight>& lights, const Canvas& canvas) {
+  const auto splats_of = [](const ShownParticles::Part& part) {
+    return part.count * std::max<size_t>(part.look->mesh.triangles.size(), 1);
+  };
+  size_t count = 0;
+  for (const ShownParticles::Part& part : shown.parts) count += splats_of(part);
   Splats splats{commands.scratch<Splat>(count), commands.scratch<PixelBox>(count), commands.scratch<u32>(count)};
   const Buffer<f32> depths = commands.scratch<f32>(count);
   size_t first = 0;
-  for (u32 style = 0; style < shown.size(); first += shown[style++].second) {
-    const auto& [name, alive] = shown[style];
-    if (alive == 0) continue;
-    const bool is_ribbon = system.effect(name).look.is_ribbon;
-    const Buffer<effects::Sprite> sprites = commands.scratch<effects::Sprite>(alive);
-    const Buffer<u32> next = commands.scratch<u32>(is_ribbon ? alive : 0);
-    system.write_sprites(commands, name, sprites);
-    const Bindings<decltype(project_sprites)> bindings{camera,
-                                                       style,
-                                                       sprites,
+  for (u32 index = 0; index < shown.parts.size(); first += splats_of(shown.parts[index++])) {
+    const ShownParticles::Part& part = shown.parts[index];
+    if (part.count == 0) continue;
+    const Buffer<u32> next = commands.scratch<u32>(part.style.is_ribbon ? part.count : 0);
+    const View<Splat> own = splats.all.subspan(first, splats_of(part));
+    const Bindings<decltype(project_sprites)> bindings{canvas.camera,
+                                                       canvas.sky,
+                                                       part.style,
+                                                       index,
+                                                       shown.sprites.subspan(part.first, part.count),
                                                        next,
-                                                       splats.all.subspan(first, alive),
-                                                       splats.boxes.subspan(first, alive),
-                                                       depths.subspan(first, alive)};
-    if (is_ribbon) {
-      system.link_ribbons(commands, name, next);
-      commands.dispatch_over(project_segments, bindings, sprites);
+                                                       record_corners(commands, part.look->mesh),
+                                                       lights.subspan(part.first, part.count),
+                                                       own,
+                                                       splats.boxes.subspan(first, own.size()),
+                                                       depths.subspan(first, own.size())};
+    if (part.style.is_ribbon) {
+      system.link_ribbons(commands, part.effect, next);
+      commands.dispatch_over(project_segments, bindings, own);
+    } else if (part.style.is_mesh) {
+      commands.dispatch_over(project_triangles, bindings, own);
     } else {
-      commands.dispatch_over(project_sprites, bindings, sprites);
+      commands.dispatch_over(project_sprites, bindings, own);
     }
   }
   iota(commands, splats.order);
@@ -77,34 +92,30 @@ TileLists record_lists(Commands& commands, const Splats& splats, vec2u size) {
 
 }  // namespace
 
-void ParticleRasterizer::record(Commands& commands, effects::System& system, const PinholeCamera& camera,
-                                const Sky& sky, const View<vec4f>& radiance) {
-  std::vector<std::pair<std::string, u32>> shown;
-  std::vector<const effects::Look*> looks;
-  size_t count = 0;
-  for (const std::string& name : system.names()) {
-    if (!system.effect(name).look.is_visible) continue;
-    looks.push_back(&system.effect(name).look);
-    count += shown.emplace_back(name, system.particles(name).count().read()[0]).second;
-  }
-  if (count == 0) return;
-  const Device device = commands.device();
-  if (const size_t most = device.info().limits.binding_bytes / sizeof(Splat); count > most)
-    fail("{} particles are alive, and the device ({}) can draw {} at most", count, device.info().adapter, most);
-
-  const Buffer<Style> styles = commands.scratch<Style>(looks.size());
-  commands.write(styles, atlas_.styles_of(looks));
-  const Splats splats = record_splats(commands, system, shown, count, camera);
+void record_particles(Commands& commands, effects::System& system, const ShownParticles& shown,
+                      const View<ParticleLight>& lights, const Atlas& atlas, const Canvas& canvas) {
+  const PinholeCamera& camera = canvas.camera;
+  const Splats splats = record_splats(commands, system, shown, lights, canvas);
+  const Buffer<ParticleLayer> layers = commands.scratch<ParticleLayer>(canvas.radiance.size());
   const TileLists tiles = record_lists(commands, splats, camera.size);
   // lavapipe ends an invocation's loops after 65,535 iterations, and on a GPU one crowded tile must not take too long.
-  const u32 most_iterations = device.info().traits.most_iterations;
+  const u32 most_iterations = commands.device().info().traits.most_iterations;
   const u32 ranks_at_once = most_iterations != 0 ? most_iterations / 2 : 1U << 21;
-  for (u32 first = 0; first < count; first += ranks_at_once) {
+  for (u32 first = 0; first < splats.all.size(); first += ranks_at_once) {
     commands.dispatch_threads(blend_pixels,
-                              {camera, sky, BucketRange{first, first + ranks_at_once}, tiles.lists, tiles.entries,
-                               splats.all, styles, atlas_.levels, atlas_.texels, radiance},
+                              {camera,
+                               canvas.sky,
+                               BucketRange{first, first + ranks_at_once},
+                               tiles.lists,
+                               tiles.entries,
+                               splats.all,
+                               shown.styles,
+                               {atlas.levels, atlas.texels},
+                               canvas.radiance,
+                               layers},
                               camera.size);
   }
+  commands.dispatch_over(compose_pixels, {canvas.background, layers, canvas.radiance, canvas.openings}, layers);
 }
 
 }  // namespace weft::render

@@ -1,22 +1,21 @@
 #pragma once
 
-#include <weft/effects/system.hpp>
-
-#include "render/atlas.hpp"
+#include "render/particle_light.hpp"
+#include "render/shown_particles.hpp"
 
 namespace weft::render {
 
-/// Blends the particles of all effects into a picture, in one order of depth.
-class ParticleRasterizer {
- public:
-  explicit ParticleRasterizer(const Device& device) : atlas_(device) {}
-
-  /// `radiance` has each pixel's colour and depth. It waits for the system's steps.
-  void record(Commands& commands, effects::System& system, const PinholeCamera& camera, const Sky& sky,
-              const View<vec4f>& radiance);
-
- private:
-  Atlas atlas_;
+/// A picture before its tone mapping.
+struct Canvas {
+  PinholeCamera camera;
+  Sky sky;
+  vec3f background;
+  View<vec4f> radiance;  ///< Each has a colour in xyz, and its depth in w.
+  View<vec3f> openings;  ///< The part of the background that shows in each pixel. It is empty if the sky is shown.
 };
+
+/// Blends the particles into the canvas, all of them together from far to near.
+void record_particles(Commands& commands, effects::System& system, const ShownParticles& shown,
+                      const View<ParticleLight>& lights, const Atlas& atlas, const Canvas& canvas);
 
 }  // namespace weft::render

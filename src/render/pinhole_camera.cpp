@@ -1,3 +1,4 @@
+#include <weft/graphics/transform.hpp>
 #include <weft/render.hpp>
 
 #include "base/input_checker.hpp"
@@ -13,13 +14,26 @@ PinholeCamera pinhole_camera(const Camera& camera, const Settings& settings) {
   const vec3f forward = normalize(offset);
   const vec3f side = cross(forward, checker.direction("its up", camera.up));
   const vec3f right = length(side) > 1e-5F ? normalize(side) : rigid::perpendicular(forward);
+  const f32 slope = camera.orthographic_height
+                        ? 0.5F * checker.within("its height", *camera.orthographic_height, 1e-9F) / length(offset)
+                        : tan(camera.field_of_view / 2);
   return {.eye = camera.position,
           .right = right,
           .down = cross(forward, right),
           .forward = forward,
           .size = {settings.width, settings.height},
-          .focal_length = 0.5F * static_cast<f32>(settings.height) / tan(camera.field_of_view / 2),
-          .target_depth = length(offset)};
+          .focal_length = 0.5F * static_cast<f32>(settings.height) / slope,
+          .target_depth = length(offset),
+          .is_orthographic = camera.orthographic_height.has_value()};
+}
+
+effects::Viewpoint viewpoint(const Camera& camera, const Settings& settings) {
+  const PinholeCamera pinhole = pinhole_camera(camera, settings);
+  const f32 aspect = static_cast<f32>(settings.width) / static_cast<f32>(settings.height);
+  const f32 height = camera.orthographic_height.value_or(0);
+  return {look_at(camera.position, camera.target, -pinhole.down),
+          camera.orthographic_height ? orthographic(aspect * height, height, 0, 2000 * pinhole.target_depth)
+                                     : perspective(camera.field_of_view, aspect, 0.01F * pinhole.target_depth)};
 }
 
 }  // namespace weft::render

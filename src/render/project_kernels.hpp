@@ -1,12 +1,18 @@
 // Projects the particles' sprites and ribbons from the world into splats in the picture.
 #pragma once
 
-#include <weft/effects/sprite.hpp>
+#include <weft/detail/render/sprite_axes.hpp>
 
 #include "base/normalize.hpp"
+#include "render/particle_light.hpp"
 #include "render/splat.hpp"
 
 namespace weft::render {
+
+using detail::across;
+using detail::Axes;
+using detail::level_side;
+using detail::sprite_axes;
 
 /// Anything thinner is drawn this wide and fainter, so that it keeps its light and does not flicker between pixels. At
 /// 1.2 pixels it always covers the centres of several.
@@ -21,20 +27,18 @@ struct Projected {
 inline Projected projected(PinholeCamera camera, vec3f point) {
   const vec3f offset = point - camera.eye;
   const f32 depth = dot(offset, camera.forward);
-  const f32 scale = camera.focal_length / max(depth, 1e-3F * camera.target_depth);
+  const f32 scale = camera.focal_length / max(camera.divisor(depth), 1e-3F * camera.target_depth);
   return {0.5F * vec2f(camera.size) + scale * vec2f(dot(offset, camera.right), dot(offset, camera.down)), depth, scale};
 }
 
 /// Returns how a short step from a point shows in the picture.
 inline vec2f projected_step(PinholeCamera camera, Projected at, vec3f step) {
-  const vec2f from_middle = (at.pixel - 0.5F * vec2f(camera.size)) / camera.focal_length;
+  const vec2f from_middle =
+      camera.is_orthographic ? vec2f() : (at.pixel - 0.5F * vec2f(camera.size)) / camera.focal_length;
   return at.scale * (vec2f(dot(step, camera.right), dot(step, camera.down)) - dot(step, camera.forward) * from_middle);
 }
 
-inline vec2f across(vec2f v) { return {-v.y, v.x}; }
 inline vec2f direction_of(vec2f v, vec2f otherwise) { return dot(v, v) > 1e-8F ? normalize(v) : otherwise; }
-
-inline vec4f premultiplied(vec4f color) { return saturate(color.w) * vec4f(clamp(color.xyz(), 0.0F, 1e6F), 1); }
 
 /// Returns `point`, or where the line to `other` crosses the near plane if `point` is behind that. The plane is at 2%
 /// of the target's depth, where particles start to fade.
@@ -49,28 +53,6 @@ inline f32 depth_bias_of(PinholeCamera camera, Projected at, vec3f normal) {
   return 4 / at.scale / max(abs(dot(normal, camera.ray_through(at.pixel))), 0.05F);
 }
 
-/// Half of a sprite's width and of its height, which a texture has to the right and down.
-struct Axes {
-  vec3f right;
-  vec3f down;
-};
-
-/// Returns a sprite's axes in the plane of two unit vectors. A streak turns the sprite's top ahead, the angle turns it
-/// from there, and the streak then stretches it.
-inline Axes sprite_axes(Axes plane, vec2f half, f32 angle, vec3f streak) {
-  const vec2f flat_streak(dot(streak, plane.right), dot(streak, plane.down));
-  const f32 half_streak = 0.5F * length(flat_streak);
-  const vec2f behind = half_streak > 1e-4F * half.y ? -0.5F * flat_streak / half_streak : vec2f(0, 1);
-  const vec2f upright = cos(angle) * behind - sin(angle) * across(behind);
-  vec2f right = -half.x * across(upright);
-  vec2f down = half.y * upright;
-  const vec2f reach(dot(right, behind), dot(down, behind));
-  const vec2f shares = length(reach) > 0 ? normalize(reach) : vec2f(0, 1);
-  right += shares.x * half_streak * behind;
-  down += shares.y * half_streak * behind;
-  return {right.x * plane.right + right.y * plane.down, down.x * plane.right + down.y * plane.down};
-}
-
 /// One end of a quadrilateral in space.
 struct QuadEnd {
   vec3f middle;
@@ -81,20 +63,28 @@ struct QuadEnd {
 
 struct ProjectLayout {
   Uniform<PinholeCamera> camera;
-  Uniform<u32> style;
+  Uniform<Sky> sky;
+  Uniform<Style> style;
+  Uniform<u32> style_index;
   Storage<effects::Sprite> sprites;
-  Storage<u32> next;  ///< Each particle's successor, for a ribbon.
+  Storage<u32> next;       ///< Each particle's successor, for a ribbon.
+  Storage<vec3f> corners;  ///< Three for each triangle of a mesh.
+  Storage<ParticleLight> lights;
   MutStorage<Splat> splats;
   MutStorage<PixelBox> boxes;
   MutStorage<f32> depths;
 
   void put(u32 i, Splat splat, vec2f low, vec2f high) const {
+    if (!style->is_mesh) {
+      splat.light = {pack2x16float(lights[i].xy()), pack2x16float(lights[i].zw())};
+      splat.alpha = sprites[i].color.w;
+    }
     const vec2f size(camera->size);
     const bool is_finite = isfinite(dot(low + high, splat.u + splat.v) + dot(splat.color + splat.last_color, vec4f(1)) +
                                     splat.frame.x + splat.frame.y);
-    const bool shows =
-        is_finite && splat.color.w + splat.last_color.w > 0 && all(less_than(low, size) & less_than(vec2f(), high));
-    splat.style |= *style;
+    const bool shows = is_finite && dot(splat.color + splat.last_color, vec4f(1)) > 0 &&
+                       all(less_than(low, size) & less_than(vec2f(), high));
+    splat.style |= *style_index;
     splats[i] = splat;
     boxes[i] = shows ? PixelBox{vec2i(max(low, 0.0F)), vec2i(min(high, size - 1))} : PixelBox();
     depths[i] = shows ? 0.5F * (splat.depth.x + splat.depth.y) : 0;
@@ -115,7 +105,7 @@ struct ProjectLayout {
     vec2f low;
     vec2f high = any(less_than(vec4f(), corner_depths)) ? size : vec2f();
     if (all(less_than(vec4f(), corner_depths))) {
-      const auto pixel_of = [&](vec3f corner) { return 0.5F * size + corner.xy() / corner.z; };
+      const auto pixel_of = [&](vec3f corner) { return 0.5F * size + corner.xy() / camera->divisor(corner.z); };
       low = min(min(pixel_of(a - u), pixel_of(a + u)), min(pixel_of(b - v), pixel_of(b + v))) - 1;
       high = max(max(pixel_of(a - u), pixel_of(a + u)), max(pixel_of(b - v), pixel_of(b + v))) + 1;
     }
@@ -149,12 +139,11 @@ inline void project_sprite(ProjectLayout res, Invocation ctx) {
   vec2f down;
   if (sprite.facing != vec3f()) {
     const vec3f normal = normalize(sprite.facing);
-    const vec3f side =
-        normalize(abs(normal.y) > 0.999F ? vec3f(normal.y, -normal.x, 0) : vec3f(normal.z, 0, -normal.x));
+    const vec3f side = level_side(normal);
     const Axes axes = sprite_axes({side, -cross(normal, side)}, half, sprite.angle, sprite.streak);
     splat.b = {dot(axes.right, camera.forward), dot(axes.down, camera.forward)};
     if (at.depth < 0.02F * camera.target_depth + dot(abs(splat.b), vec2f(1))) {
-      const vec4f color = premultiplied(sprite.color);
+      const vec4f color = res.style->premultiplied(sprite.color);
       return res.put_quad(i, {middle - axes.down, axes.right, color, sprite.frame},
                           {middle + axes.down, axes.right, color, sprite.frame},
                           4 * camera.target_depth / camera.focal_length);
@@ -194,18 +183,18 @@ inline void project_sprite(ProjectLayout res, Invocation ctx) {
   splat.u = -across(down) / signed_area;
   splat.v = across(right) / signed_area;
   splat.radius = vec2f(abs(signed_area) / max(length(right), length(down)));
-  splat.color = area / abs(signed_area) * near_fade(camera, at.depth) * premultiplied(sprite.color);
+  splat.color = area / abs(signed_area) * near_fade(camera, at.depth) * res.style->premultiplied(sprite.color);
   // The nearest corner of a flat sprite looks larger.
   const vec2f reach = (abs(right) + abs(down)) / max(1 - dot(abs(splat.b), vec2f(1)) / at.depth, 1e-4F);
   res.put(i, splat, at.pixel - reach, at.pixel + reach);
 }
 
 /// Returns the line across a ribbon that is flat or twisted, at a point from which it goes on along `direction`.
-inline QuadEnd ribbon_end(PinholeCamera camera, effects::Sprite point, vec3f direction) {
+inline QuadEnd ribbon_end(PinholeCamera camera, Style style, effects::Sprite point, vec3f direction) {
   constexpr f32 max_widening = 64;
   const vec3f ahead = normalize_or_zero(direction);
-  const vec3f level =
-      normalize_or_zero(cross(point.facing != vec3f() ? point.facing : camera.eye - point.position, ahead));
+  const vec3f to_eye = camera.is_orthographic ? -camera.forward : camera.eye - point.position;
+  const vec3f level = normalize_or_zero(cross(point.facing != vec3f() ? point.facing : to_eye, ahead));
   const vec3f side = cos(point.angle) * level + sin(point.angle) * cross(ahead, level);
   const f32 half = 0.5F * abs(point.size.x);
 
@@ -215,7 +204,7 @@ inline QuadEnd ribbon_end(PinholeCamera camera, effects::Sprite point, vec3f dir
   const f32 pixels = abs(dot(projected_step(camera, at, side), across(along)));
   const f32 least = min(min_radius / max(pixels, at.scale / max_widening), 0.5F * max(at.depth, 0.0F));
   const f32 drawn = max(max(half, least), 1e-20F);
-  return {point.position, drawn * side, half / drawn * premultiplied(point.color), point.frame};
+  return {point.position, drawn * side, half / drawn * style.premultiplied(point.color), point.frame};
 }
 
 /// A segment ends on the line on which the next one starts, so they neither part nor overlap. At a bend of over 60°
@@ -234,9 +223,9 @@ inline void project_segment(ProjectLayout res, Invocation ctx) {
     const vec3f own = last.position - first.position;
     const vec3f onward = beyond - last.position;
     const bool is_smooth = dot(normalize_or_zero(own), normalize_or_zero(onward)) > 0.5F;
-    const QuadEnd start = ribbon_end(camera, first, own);
+    const QuadEnd start = ribbon_end(camera, *res.style, first, own);
     const vec3f normal = normalize_or_zero(cross(own, start.side));
-    return res.put_quad(i, start, ribbon_end(camera, last, is_smooth ? onward : own),
+    return res.put_quad(i, start, ribbon_end(camera, *res.style, last, is_smooth ? onward : own),
                         depth_bias_of(camera, a.depth > b.depth ? a : b, normal));
   }
 
@@ -246,20 +235,65 @@ inline void project_segment(ProjectLayout res, Invocation ctx) {
   const vec2f radius = max(wanted, min_radius);
   const f32 shows = direction != vec2f() && min(a.depth, b.depth) > 0 ? 1 : 0;
   const f32 reach = 2 * max(radius.x, radius.y);
+  res.put(
+      i,
+      {.a = a.pixel,
+       .b = b.pixel,
+       .u = direction,
+       .v = dot(direction, next_direction) > 0.5F ? next_direction : direction,
+       .radius = radius,
+       .depth = {a.depth, b.depth},
+       .frame = {first.frame, last.frame},
+       .thickness = 2 * max(wanted.x, 2.0F) / a.scale,
+       .color = shows * wanted.x / radius.x * near_fade(camera, a.depth) * res.style->premultiplied(first.color),
+       .last_color = shows * wanted.y / radius.y * near_fade(camera, b.depth) * res.style->premultiplied(last.color)},
+      min(a.pixel, b.pixel) - reach, max(a.pixel, b.pixel) + reach);
+}
+
+/// A triangle that reaches behind the near plane is left out, and has faded by then.
+inline void project_triangle(ProjectLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.splats.size()) return;
+  const PinholeCamera& camera = *res.camera;
+  const u32 triangles = res.corners.size() / 3;
+  const effects::Sprite sprite = res.sprites[i / triangles];
+  const mat3x3f axes = detail::mesh_axes(sprite);
+  const auto corner = [&](u32 k) { return axes * res.corners[3 * (i % triangles) + k]; };
+  const Projected a = projected(camera, sprite.position + corner(0));
+  const Projected b = projected(camera, sprite.position + corner(1));
+  const Projected c = projected(camera, sprite.position + corner(2));
+
+  vec3f normal =
+      normalize_or_zero(cross(normalize_or_zero(corner(1) - corner(0)), normalize_or_zero(corner(2) - corner(0))));
+  if (dot(normal, camera.ray_through(a.pixel)) > 0) normal = -normal;
+  const ParticleLight own = res.lights[i / triangles];
+  const vec3f light =
+      own.w * max(dot(normal, res.sky->toward_sun), 0.0F) * res.sky->sun + res.sky->ambient(normal) + own.xyz();
+  const vec4f color = near_fade(camera, min(min(a.depth, b.depth), c.depth)) * res.style->premultiplied(sprite.color);
   res.put(i,
           {.a = a.pixel,
            .b = b.pixel,
-           .u = direction,
-           .v = dot(direction, next_direction) > 0.5F ? next_direction : direction,
-           .radius = radius,
+           .u = c.pixel,
+           .radius = vec2f(c.depth),
            .depth = {a.depth, b.depth},
-           .frame = {first.frame, last.frame},
-           .thickness = 2 * max(wanted.x, 2.0F) / a.scale,
-           .color = shows * wanted.x / radius.x * near_fade(camera, a.depth) * premultiplied(first.color),
-           .last_color = shows * wanted.y / radius.y * near_fade(camera, b.depth) * premultiplied(last.color)},
-          min(a.pixel, b.pixel) - reach, max(a.pixel, b.pixel) + reach);
+           .thickness = 1 / a.scale,
+           .color = vec4f(mix(vec3f(1), light, res.style->shading), 1) * color},
+          min(min(a.pixel, b.pixel), c.pixel), max(max(a.pixel, b.pixel), c.pixel));
 }
 
+struct SizeLayout {
+  Uniform<PinholeCamera> camera;
+  MutStorage<effects::Sprite> sprites;
+};
+
+/// Turns a size in pixels into metres.
+inline void size_sprite(SizeLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i < res.sprites.size()) res.sprites[i].size /= projected(*res.camera, res.sprites[i].position).scale;
+}
+
+inline constexpr Compute<size_sprite, 64> size_sprites;
+inline constexpr Compute<project_triangle, 64> project_triangles;
 inline constexpr Compute<project_sprite, 64> project_sprites;
 inline constexpr Compute<project_segment, 64> project_segments;
 

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "render/bloom.hpp"
+#include "render/lighting.hpp"
 #include "render/particle_rasterizer.hpp"
 #include "resolve_kernels.weft.hpp"
 #include "tone_map_kernels.weft.hpp"
@@ -13,15 +14,17 @@ struct Renderer::State {
   Device device;
   Settings settings;
   Buffer<u32> pixels;
-  ParticleRasterizer rasterizer{device};
+  Atlas atlas{device};
+  Lighting lighting{device};
 
   Sky sky() const {
     const Light& light = settings.light;
     return {normalize(light.toward_sun), light.sun, light.zenith, light.horizon};
   }
 
-  void record_bodies(Commands& commands, rigid::World& world, const PinholeCamera& pinhole, const View<vec4f>& radiance,
+  void record_bodies(Commands& commands, rigid::World& world, const Canvas& canvas,
                      const std::function<bool()>& goes_on) const {
+    const PinholeCamera& pinhole = canvas.camera;
     if (world.device() != device) fail("a Renderer was given a world on another device");
     // Scratch memory does not keep its contents through a submit.
     const auto film =
@@ -29,31 +32,55 @@ struct Renderer::State {
     const rigid::CollisionQueryViews colliders = world.collision_query(commands);
     // The floor's squares are a power of ten of metres, so that they give the scale.
     SampleParams params{.tile = std::pow(10.0F, std::round(std::log10(pinhole.target_depth / 12))),
-                        .has_sensors = colliders.has_sensors()};
+                        .has_sensors = colliders.has_sensors(),
+                        .shows_sky = !settings.background};
     // A dispatch for each sample keeps each one short.
     for (; params.index < settings.samples; ++params.index) {
-      commands.dispatch_threads(trace_pixels, {pinhole, sky(), params, colliders, film}, pinhole.size);
+      commands.dispatch_threads(
+          trace_pixels,
+          {pinhole, sky(), params, colliders, {lighting.lamps(), lighting.grid(), lighting.optical_depths()}, film},
+          pinhole.size);
       if (!goes_on) continue;
       commands.submit();
       device.wait();
       if (!goes_on()) fail("the picture was stopped");
     }
-    commands.dispatch_threads(resolve_pixels, {pinhole, static_cast<f32>(settings.samples), film, radiance},
+    commands.dispatch_threads(resolve_pixels,
+                              {pinhole, static_cast<f32>(settings.samples), film, canvas.radiance, canvas.openings},
                               pinhole.size);
   }
 
   void record(Commands& commands, const Subject& subject, const Camera& camera, const std::function<bool()>& goes_on) {
     if (subject.particles != nullptr && subject.particles->device() != device)
       fail("a Renderer was given effects on another device");
-    const PinholeCamera pinhole = pinhole_camera(camera, settings);
-    const auto radiance = commands.scratch<vec4f>(pixels.size());
-    if (subject.bodies != nullptr) record_bodies(commands, *subject.bodies, pinhole, radiance, goes_on);
-    if (subject.bodies == nullptr) commands.dispatch_threads(draw_sky, {pinhole, sky(), radiance}, pinhole.size);
-    if (subject.particles != nullptr) {
-      rasterizer.record(commands, *subject.particles, pinhole, sky(), radiance);
-      if (settings.bloom > 0) record_bloom(commands, settings, radiance);
+    const vec4f background = settings.background.value_or(vec4f());
+    const Canvas canvas{pinhole_camera(camera, settings), sky(), background.w * background.xyz(),
+                        commands.scratch<vec4f>(pixels.size()),
+                        commands.scratch<vec3f>(settings.background ? pixels.size() : 0)};
+    const auto show_particles = [&]() -> std::optional<ShownParticles> {
+      if (subject.particles == nullptr) return std::nullopt;
+      return record_shown_particles(commands, *subject.particles, atlas, canvas.camera, viewpoint(camera, settings));
+    };
+    std::optional<ShownParticles> shown = show_particles();
+    const auto is_shaded = [](const ShownParticles::Part& part) { return part.style.shading > 0; };
+    const bool takes_light = subject.bodies != nullptr || (shown && std::ranges::any_of(shown->parts, is_shaded));
+    lighting.record(commands, takes_light && shown ? &*shown : nullptr, canvas.sky);
+    if (subject.bodies != nullptr) {
+      record_bodies(commands, *subject.bodies, canvas, goes_on);
+      if (goes_on) shown = show_particles();
+    } else {
+      commands.dispatch_threads(draw_sky, {canvas.camera, canvas.sky, canvas.radiance, canvas.openings},
+                                canvas.camera.size);
     }
-    commands.dispatch_over(tone_map_pixels, {settings.exposure, radiance, pixels}, pixels);
+    if (shown) {
+      record_particles(commands, *subject.particles, *shown,
+                       lighting.record_lights(commands, *shown, canvas.sky, subject.bodies), atlas, canvas);
+    }
+    if (subject.particles != nullptr && settings.bloom > 0) record_bloom(commands, settings, canvas.radiance);
+    commands.dispatch_over(tone_map_pixels,
+                           {settings.exposure, static_cast<ToneCurve>(settings.tone_mapping), background,
+                            canvas.radiance, canvas.openings, pixels},
+                           pixels);
   }
 };
 

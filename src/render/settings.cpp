@@ -12,6 +12,8 @@ void check_settings(const Device& device, const Settings& settings) {
   picture.within("its number of samples", static_cast<f32>(settings.samples), 1, 4096);
   picture.within("its exposure", settings.exposure, 0, 1e6F);
   picture.within("its bloom", settings.bloom, 0, 100);
+  if (settings.tone_mapping > ToneMapping::none) picture.refuse("its tone mapping is unknown");
+  for (u32 i = 0; i < 4 && settings.background; ++i) picture.within("its background", (*settings.background)[i], 0, 1);
   const std::uint64_t most = device.info().limits.binding_bytes / sizeof(FilmPixel);
   if (std::uint64_t{settings.width} * settings.height > most)
     picture.refuse("it has {} x {} pixels, and the device ({}) can draw {} at most", settings.width, settings.height,
@@ -25,8 +27,9 @@ void check_settings(const Device& device, const Settings& settings) {
 }
 
 double device_bytes(const Settings& settings) {
-  // Each pixel has a place in the film, a radiance and a packed colour.
-  return static_cast<double>(sizeof(FilmPixel) + sizeof(vec4f) + sizeof(u32)) * settings.width * settings.height;
+  // Each pixel has a place in the film, a radiance, a packed colour, and what shows of a background.
+  return static_cast<double>(sizeof(FilmPixel) + (settings.background ? 2 : 1) * sizeof(vec4f) + sizeof(u32)) *
+         settings.width * settings.height;
 }
 
 }  // namespace weft::render

@@ -17,6 +17,15 @@ struct Sky {
     const f32 glow = fast::exp(8 * (dot(direction, toward_sun) - 1));
     return mix(direction.y > 0 ? zenith : 0.45F * horizon, horizon, haze) + 0.25F * glow * sun;
   }
+
+  /// Returns the sun's light on a ball through which it scatters, so that it wraps around to the far side.
+  vec3f scattered_sun(vec3f normal) const {
+    const f32 facing = 0.5F + 0.5F * dot(normal, toward_sun);
+    return facing * facing * sun;
+  }
+
+  /// Returns about how much of the sky's light falls on a particle's surface.
+  vec3f ambient(vec3f normal) const { return (0.7F + 0.3F * normal.y) * mix(horizon, zenith, 0.4F); }
 };
 
 }  // namespace weft::render

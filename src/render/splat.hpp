@@ -11,15 +11,33 @@ namespace weft::render {
 /// A particle fades out between 2% and 1% of the target's depth, as it would fill the picture from nearer than that.
 inline f32 near_fade(PinholeCamera camera, f32 depth) { return saturate(depth / (0.01F * camera.target_depth) - 1); }
 
+/// It has the values of `effects::Look::Blend`.
+enum class SplatBlend : u32 { additive, alpha, premultiplied, multiply, masked, opaque };
+
 /// What all particles of an effect share.
 struct Style {
   f32 softness = 1;
   f32 shading = 0;
-  f32 opacity = 0;  ///< 1 if it hides what is behind it, and 0 if it only adds light.
+  SplatBlend blend = SplatBlend::additive;
   bool32 is_ribbon;
   u32 first_level = 0;  ///< The first mip level of its texture. With no texture, `levels` is 0.
   u32 levels = 0;
   u32 frames = 1;
+  f32 cutoff = 0;
+  f32 light = 0;
+  bool32 casts_shadows;
+  bool32 is_mesh;
+  f32 reach = 0.5F;  ///< The radius of a particle of size 1.
+
+  bool is_solid() const { return blend >= SplatBlend::masked; }
+
+  /// Returns what a particle of that colour adds, and in w how much it covers.
+  vec4f premultiplied(vec4f color) const {
+    const vec3f tint = clamp(color.xyz(), 0.0F, 1e6F);
+    if (blend == SplatBlend::premultiplied) return {tint, saturate(color.w)};
+    if (blend == SplatBlend::masked && color.w < cutoff) return {};
+    return (is_solid() ? 1 : saturate(color.w)) * vec4f(tint, 1);
+  }
 };
 
 /// A texture's frames at one size, one after another.
@@ -28,13 +46,15 @@ struct MipLevel {
   u32 first_texel = 0;
 };
 
-/// A sprite, or the segment of a ribbon between two particles.
+/// A sprite, the segment of a ribbon between two particles, or a triangle of a mesh.
 struct Splat {
   /// In `style`, it marks a quadrilateral in space, which is how a flat ribbon or a flat sprite beside the eye is
   /// drawn. Its middle line runs from `a` to `b`, and `u` and `v` lead from there to its edge. Each is an offset from
   /// the picture's middle times its depth, and the depths of `u` and `v` are in `radius`.
   static constexpr u32 quad_bit = 1U << 31;
 
+  /// A triangle has its corners at `a`, `b` and `u`, and their depths in `depth` and `radius.x`. Its colour is lit.
+  ///
   /// A sprite has its centre at `a`. `u` and `v` turn an offset from it into the square within ±1, and `b` turns that
   /// into a depth. A segment runs from `a` to `b`, between lines whose normals are `u` and `v`.
   vec2f a;
@@ -48,6 +68,8 @@ struct Splat {
   u32 style = 0;
   vec4f color;
   vec4f last_color;
+  vec2u light;    ///< The four `f16` values of its particle's `ParticleLight`.
+  f32 alpha = 1;  ///< Its particle's own.
 };
 
 /// Pixels from `low` to `high`, both included. It is empty if `low.x` is above `high.x`.

@@ -1,7 +1,7 @@
 // Takes one sample for each pixel: a ray from the eye, a shadow ray to the sun, and one diffuse bounce toward the sky.
 // With the surface's normal n and albedo ρ, and the direction l to the sun, a hit sends back
 //
-//   (ρ + highlight) max(n · l, 0) sun × visibility + ρ × sky light
+//   (ρ + highlight) max(n · l, 0) sun × visibility + ρ × (sky light + particles' light)
 //
 // The sky light is estimated from one direction with a density of cos θ / π, so it needs no weight (Malley's method;
 // see Pharr, Jakob and Humphreys, "Physically Based Rendering"). The constants of the gloss and the haze were chosen
@@ -12,7 +12,7 @@
 #pragma once
 
 #include "render/film.hpp"
-#include "render/sky.hpp"
+#include "render/particle_light.hpp"
 #include "render/surface.hpp"
 
 namespace weft::render {
@@ -24,6 +24,7 @@ struct SampleParams {
   u32 index = 0;
   f32 tile = 1;
   bool32 has_sensors;
+  bool32 shows_sky;
 };
 
 struct TraceLayout {
@@ -31,6 +32,7 @@ struct TraceLayout {
   Uniform<Sky> sky;
   Uniform<SampleParams> params;
   rigid::CollisionQuery world;
+  ParticleLighting particles;
   MutStorage<FilmPixel> film;
 };
 
@@ -49,21 +51,24 @@ class Tracer {
   Tracer(TraceLayout res, vec2u pixel)
       : res_(res),
         max_distance_(2000 * res.camera->target_depth),
-        ray_(res.camera->ray_through(vec2f(pixel) + fract(r2_point(res.params->index) + 0.5F))),
+        spot_(vec2f(pixel) + fract(r2_point(res.params->index) + 0.5F)),
+        origin_(res.camera->point_at(spot_, 0)),
+        ray_(res.camera->ray_through(spot_)),
         random_(fract(r2_point(res.params->index) + r2_point(pixel.x * 3 + pixel.y * 11).yx())) {}
 
   FilmPixel sample() const {
-    const vec3f eye = res_.camera->eye;
-    const rigid::LeafHit hit = cast(eye, ray_, false);
-    FilmPixel seen = hit.is_hit() ? shade(hit) : FilmPixel{res_.sky->color(normalize(ray_)), sky_depth};
+    const rigid::LeafHit hit = cast(origin_, ray_, false);
+    const vec3f sky = res_.params->shows_sky ? res_.sky->color(normalize(ray_)) : vec3f();
+    FilmPixel seen = hit.is_hit() ? shade(hit) : FilmPixel{sky, sky_depth};
     if (res_.params->has_sensors) {
       constexpr f32 opacity = 0.3F;
-      const rigid::LeafHit sensor = cast(eye, ray_, true);
+      const rigid::LeafHit sensor = cast(origin_, ray_, true);
       if (sensor.is_hit() && sensor.fraction < hit.fraction) {
         const vec3f tint =
             color_of(res_.world.collider(sensor.leaf.collider), false) * sunlight(sensor.normal, 1, 0.8F);
         seen.direct = mix(vec3f(seen.direct), tint, opacity);
         seen.albedo = (1 - opacity) * vec3f(seen.albedo);
+        seen.sunlit *= 1 - opacity;
       }
     }
     return seen;
@@ -80,10 +85,9 @@ class Tracer {
     });
   }
 
-  bool is_occluded(vec3f origin, vec3f direction) const {
-    return res_.world.any_hit(origin, max_distance_ * direction, [](const rigid::ColliderInfo& collider) {
-      return collider.is_visible && !collider.is_sensor;
-    });
+  bool is_occluded(vec3f origin, vec3f path) const {
+    return res_.world.any_hit(
+        origin, path, [](const rigid::ColliderInfo& collider) { return collider.is_visible && !collider.is_sensor; });
   }
 
   /// Moves a ray's origin off a surface by over a hundred units of the rounding of its position and of the ray that
@@ -95,7 +99,30 @@ class Tracer {
   f32 sun_visibility(vec3f point, vec3f normal) const {
     const vec3f sun = res_.sky->toward_sun;
     if (dot(normal, sun) <= 0) return 0;
-    return is_occluded(point, sun + sun_radius * sample_disk(sun, random_)) ? 0 : 1;
+    if (is_occluded(point, max_distance_ * (sun + sun_radius * sample_disk(sun, random_)))) return 0;
+    return res_.particles.transmittance(sun, point);
+  }
+
+  /// Sums the light of some of the particles' lamps, and tests one of those for a shadow, chosen by its share of the
+  /// sum (Talbot, Cline and Egbert, "Importance Resampling for Global Illumination", 2005).
+  vec3f lamp_light(vec3f point, vec3f normal) const {
+    constexpr u32 candidates = 32;
+    constexpr u32 stride = lamp_count / candidates;
+    if (!res_.particles.has_lamps()) return {};
+    vec3f sum;
+    vec3f chosen;
+    f32 pick = random_.y;
+    for (u32 k = min(static_cast<u32>(random_.x * stride), stride - 1); k < lamp_count; k += stride) {
+      const Lamp lamp = res_.particles.lamps[k];
+      const vec3f path = vec3f(lamp.position) - point;
+      const vec3f light = max(dot(normal, rigid::normalize_or(path, normal)), 0.0F) * lamp.light_at(point);
+      sum += light;
+      const f32 share = dot(light, vec3f(1)) / max(dot(sum, vec3f(1)), 1e-30F);
+      if (pick < share) chosen = path;
+      pick = pick < share ? pick / share : (pick - share) / max(1 - share, 1e-9F);
+    }
+    // A particle may rest on a surface, so the ray stops a little short of it.
+    return chosen == vec3f() || is_occluded(point, 0.98F * chosen) ? vec3f() : static_cast<f32>(stride) * sum;
   }
 
   /// `openness` is the part of the sky that the surface is taken to see.
@@ -118,28 +145,36 @@ class Tracer {
   FilmPixel shade(rigid::LeafHit hit) const {
     const f32 depth = hit.fraction * max_distance_;
     const vec3f view = normalize(ray_);
-    const vec3f point = res_.camera->eye + depth * ray_;
-    const f32 footprint = depth / res_.camera->focal_length / max(abs(dot(view, hit.normal)), 0.02F);
+    const vec3f point = origin_ + depth * ray_;
+    const f32 footprint =
+        res_.camera->divisor(depth) / res_.camera->focal_length / max(abs(dot(view, hit.normal)), 0.02F);
     const Surface surface = surface_at(res_.world, hit, point, footprint, res_.params->tile);
     const vec3f above = offset_origin(point, hit.normal, depth);
-    const vec3f sun = sunlight(surface.normal, sun_visibility(above, hit.normal), 0);
+    const vec3f sun = sunlight(surface.normal, 1, 0);
+    const f32 faces_sun = dot(hit.normal, res_.sky->toward_sun) > 0 ? 1 : 0;
 
     // The gloss is a clear coat, with Blinn's highlight, and a reflection of the sky by Schlick's Fresnel term.
     const f32 highlight = fast::pow(max(dot(surface.normal, normalize(res_.sky->toward_sun - view)), 1e-3F), 60.0F);
     const f32 grazing = fast::pow(clamp(1 + dot(view, surface.normal), 1e-3F, 1.0F), 5.0F);
-    const f32 transmittance = fast::exp(-max(depth / res_.camera->target_depth - 1.5F, 0.0F) / 5);
-    const vec3f direct = sun * (surface.albedo + 0.5F * surface.gloss * highlight);
+    const f32 transmittance =
+        res_.params->shows_sky ? fast::exp(-max(depth / res_.camera->target_depth - 1.5F, 0.0F) / 5) : 1;
+    const vec3f sunlit = faces_sun * sun * (surface.albedo + 0.5F * surface.gloss * highlight);
     const vec3f albedo = surface.albedo + surface.gloss * (0.02F + 0.35F * grazing);
-    return {mix(res_.sky->color(normalize(vec3f(view.x, max(view.y, 0.0F), view.z) + 1e-6F)), direct, transmittance),
+    return {(1 - transmittance) * res_.sky->color(normalize(vec3f(view.x, max(view.y, 0.0F), view.z) + 1e-6F)),
             depth,
             transmittance * albedo,
             1,
             hit.normal,
-            sky_light(above, hit.normal)};
+            sun_visibility(above, hit.normal),
+            sky_light(above, hit.normal) + lamp_light(above, surface.normal),
+            faces_sun,
+            transmittance * sunlit};
   }
 
   TraceLayout res_;
   f32 max_distance_;
+  vec2f spot_;
+  vec3f origin_;
   vec3f ray_;
   vec2f random_;
 };
@@ -157,22 +192,29 @@ inline void trace_pixel(TraceLayout res, Invocation ctx) {
          min(sum.depth, seen.depth),
          vec3f(sum.albedo) + vec3f(seen.albedo),
          sum.hits + seen.hits,
-         sum.normal + seen.normal,
-         sum.sky_light + seen.sky_light};
+         vec3f(sum.normal) + vec3f(seen.normal),
+         sum.sun_seen + seen.sun_seen,
+         vec3f(sum.sky_light) + vec3f(seen.sky_light),
+         sum.sun_faced + seen.sun_faced,
+         sum.sunlit + seen.sunlit};
 }
 
 struct SkyLayout {
   Uniform<PinholeCamera> camera;
   Uniform<Sky> sky;
   MutStorage<vec4f> radiance;
+  MutStorage<vec3f> openings;  ///< It is empty if the sky is shown.
 };
 
 /// Draws the background of a picture with no bodies.
 inline void draw_sky_pixel(SkyLayout res, Invocation ctx) {
   const vec2u pixel = ctx.global_id.xy();
-  if (res.camera->contains(pixel))
-    res.radiance[res.camera->index_of(pixel)] = {
-        res.sky->color(normalize(res.camera->ray_through(vec2f(pixel) + 0.5F))), sky_depth};
+  if (!res.camera->contains(pixel)) return;
+  const u32 i = res.camera->index_of(pixel);
+  const bool shows_sky = res.openings.empty();
+  res.radiance[i] = {shows_sky ? res.sky->color(normalize(res.camera->ray_through(vec2f(pixel) + 0.5F))) : vec3f(),
+                     sky_depth};
+  if (!shows_sky) res.openings[i] = vec3f(1);
 }
 
 inline constexpr Compute<trace_pixel, 8, 8> trace_pixels;

@@ -30,7 +30,7 @@ TEST_P(Failures, AnAttributeThatIsNotFiniteIsNamed) {
 TEST_P(Failures, AnUnknownKindIsRefused) {
   EXPECT_FAILS(system.add({.name = "a", .emit = {Emitter::Shape(9)}}), "'a'", "unknown shape");
   EXPECT_FAILS(system.add({.name = "a", .space = Space(2)}), "'a'", "space is unknown");
-  EXPECT_FAILS(system.add({.name = "a", .look = {.blend = Look::Blend(2)}}), "'a'", "blend is unknown");
+  EXPECT_FAILS(system.add({.name = "a", .look = {.blend = Look::Blend(9)}}), "'a'", "blend is unknown");
 }
 
 TEST_P(Failures, AStepWhoseCallbackThrowsKeepsItsBurstsAndItsClearing) {
@@ -63,10 +63,10 @@ TEST_P(Failures, AStepWhoseCallbackThrowsKeepsItsBurstsAndItsClearing) {
   EXPECT_EQ(alive("a"), 118);
 }
 
-TEST_P(Failures, ARestoredWorldDoesNotBringABurstBack) {
+TEST_P(Failures, ASnapshotWithNoEffectsDoesNotBringABurstBack) {
   rigid::World world(device);
-  system = System(world);
   const rigid::Snapshot saved = world.snapshot();
+  system = System(world);
   system.burst(play({.name = "a"}), 7);
   run(2);
   world.restore(saved);

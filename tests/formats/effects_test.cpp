@@ -1,3 +1,4 @@
+#include "files/npy.hpp"
 #include "files/pictures/image.hpp"
 #include "motion_test.hpp"
 
@@ -131,6 +132,59 @@ TEST_F(EffectScenes, APlayerStepsRestartsAndOrbitsAnyScene) {
     EXPECT_EQ(player->steps(), 0);
     player->take_steps(60);
     EXPECT_EQ(picture({}), later);
+  }
+}
+
+TEST_F(EffectScenes, AnExhaustRidesOnItsBodyWithItsOwnThrottle) {
+  const std::string scene = R"toml(format = 1
+run.duration = 1
+output.particles = "p.csv"
+parameters.most = "100 Hz"
+bodies = [{ name = "car", shape = { type = "box", size = 1 }, velocity = [30, 0, 0], gravity_scale = 0 }]
+[[effects]]
+body = "car"
+properties = { throttle = 1 }
+instances = [{}, { properties = { throttle = 0.25 } }]
+spawn = { rate = "most * throttle", duration = "1000 ms" }
+init = { velocity = "emitter.velocity" })toml";
+  run("a.toml", scene);
+  const std::vector<Row> table = rows("p.csv");
+  EXPECT_EQ(table.size(), 125);
+  for (const Row& row : table) ASSERT_NEAR(row["x"], 30, 2e-3);
+  EXPECT_FAILS(run("a.toml", scene, {.overrides = {"effects[0].body=cart"}}), "Did you mean 'car'");
+}
+
+TEST_F(EffectScenes, MapsComeFromArraysOfVectorsAndFromPictures) {
+  // The array is a[x, y, z, component] = 100 x + 10 z + component, with the sizes 2, 1, 3 and 2.
+  const std::vector<float> field{0, 1, 10, 11, 20, 21, 100, 101, 110, 111, 120, 121};
+  write("wind.npy", npy_bytes(field, {2, 1, 3, 2}));
+  Image picture(1, 2, black);
+  picture.at(0, 1) = {51, 0, 0};
+  write("mask.png", png_bytes(picture));
+  run("a.toml", with_sparks + R"toml(maps.wind = { file = "wind.npy", high = [2, 1, 3] }
+maps.mask = { file = "mask.png", srgb = false }
+init = { position = "vec3(sample(wind, [1.5, 0, 1]).xy, sample(mask, [0, 1]).r)" }
+[output]
+particles = "p.csv")toml");
+  const Row first = rows("p.csv").at(0);
+  EXPECT_EQ(first["x"], 105);
+  EXPECT_EQ(first["y"], 106);
+  EXPECT_NEAR(first["z"], 0.2, 1e-6);
+}
+
+TEST_F(EffectScenes, ABackgroundIsExactOrTransparent) {
+  const std::string scene =
+      with_sparks + R"toml(look = { blend = "alpha", color = [0.5, 0, 0, 1], size = 1, softness = 0 }
+[camera]
+position = [0, 0, 5]
+height = 4
+[output]
+picture = "p.png")toml";
+  for (const auto& [background, corner] : {std::pair{"\"#fa8010\"", 0xff1080faU}, {"transparent", 0U}}) {
+    run("a.toml", scene, {.overrides = {std::string("picture.background=") + background}});
+    const RgbaImage image = read_rgba(out / "p.png");
+    EXPECT_EQ(image.pixels[0], corner);
+    EXPECT_EQ(image.pixels[24 * 64 + 32], 0xff0000bcU);
   }
 }
 

@@ -170,5 +170,27 @@ TEST_F(Stored, ASnapshotOfFormat3GoesOn) {
   EXPECT_NEAR(world.read(marble).position.z, 0.5 * 0.5 / (2 * 0.01 * 9.81 / (1.4 * 0.1)), 2e-3);
 }
 
+TEST_F(Stored, ASnapshotOfFormat4GoesOnWithItsEffects) {
+  const MotionScene scene = read_motion_scene(stored / "format4_effects.toml");
+  const auto particles_at_step_40 = [&](const std::optional<rigid::Snapshot>& start) {
+    rigid::World world(host(), scene.world);
+    effects::System system(world);
+    add_to(system, scene, add_to(world, scene));
+    if (start) world.restore(*start);
+    EXPECT_EQ(system.statistics("exhaust").alive > 0, start.has_value());
+    while (world.steps() < 40) world.step();
+    std::vector<effects::Particle> all = system.read("exhaust");
+    std::ranges::copy(system.read("trail"), std::back_inserter(all));
+    return all;
+  };
+  const auto is_same = [](const effects::Particle& a, const effects::Particle& b) {
+    return a.id == b.id && a.instance == b.instance && distance(a.position, b.position) < 1e-4F;
+  };
+  const std::vector<effects::Particle> unbroken = particles_at_step_40({});
+  EXPECT_GT(unbroken.size(), 300U);
+  EXPECT_TRUE(std::ranges::equal(particles_at_step_40(rigid::Snapshot::load(stored / "format4_effects.snapshot")),
+                                 unbroken, is_same));
+}
+
 }  // namespace
 }  // namespace weft::formats

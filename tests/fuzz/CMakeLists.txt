@@ -20,6 +20,6 @@ function(weft_guide_fuzzer module)
   set_source_files_properties(${sources} TARGET_DIRECTORY weft-${module} PROPERTIES
                               COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
-weft_guide_fuzzer(effects expression/*.cpp)
+weft_guide_fuzzer(effects expression/*.cpp effect_tree.cpp snapshot_format.cpp)
 weft_guide_fuzzer(fdtd check_scene.cpp checkpoint_store.cpp run.cpp runner.cpp solver/accumulators.cpp solver/member.cpp solver/stepper.cpp solver/watchdog.cpp)
 weft_guide_fuzzer(rigid world/definition_*.cpp world/snapshot_*.cpp)

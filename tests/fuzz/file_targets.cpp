@@ -89,8 +89,9 @@ void read_gprmax(std::string_view bytes) {
 void read_gltf(std::string_view bytes) { step_motion(file_of(bytes, "gltf")); }
 
 void read_array(std::string_view bytes) {
-  const formats::FloatArray array = formats::read_npy(file_of(bytes, "npy"));
-  if (array.values.size() != array.size[0] * array.size[1] * array.size[2]) throw Error("the array's size is wrong");
+  const formats::FloatArray array = formats::read_npy(file_of(bytes, "npy"), 4);
+  if (array.values.size() != array.size[0] * array.size[1] * array.size[2] * array.components)
+    throw Error("the array's size is wrong");
 }
 
 /// One file serves as a gprMax model's waveforms, as a scene's waveform and as heights. Each may refuse it.

@@ -15,13 +15,15 @@ void read_expression(std::string_view bytes) {
   Effect effect{.name = "a",
                 .capacity = 4,
                 .properties = {{"x", 0.5F}, {"v", vec3f(1, 2, 3)}, {"n", 7U}, {"k", -7}, {"m", mat3x3f::identity()}},
-                .spawn = {Burst{2}}};
+                .spawn = {Burst{2}},
+                .maps = {{.name = "map", .values = {vec4f(1)}}}};
   switch (bytes[0] & 3) {
     case 0: effect.init.emplace_back(terms::size, text); break;
     case 1: effect.update.emplace_back(Accelerate{text}); break;
     case 2: effect.update.emplace_back(Kill{text}); break;
     default: effect.look.color = text;
   }
+  if ((bytes[0] & 4) != 0) effect.spawn = {Burst{.count = 2, .every = text}};
   System system(host());
   system.add(effect);
   system.start("a");
@@ -33,12 +35,14 @@ std::vector<std::string> expressions() {
           "0 curve(uniform(0, 1), 0, 1, 0.5, x, 1, 0) * noise(v)",
           "1 m * cross(v.zyx, vec3f(1, 0, k)) + spray(v, pi / 4) + curl_noise(position)",
           "1 x > 0 ? rotate(v, on_sphere(), age) : mix(v, velocity, smoothstep(0, 1, life))",
+          "1 sample(map, v).xyz",
+          "4 uniform(x, 1) + sin(time)",
           "2 inside_box(v, 2) || !any(v >= 2) && (id & 1) == 0",
           "3 gradient(life, #ff8000, #00000000) * vec4f(hsv(x, 1, 1), select(0, 1, k < 0))"};
 }
 
-/// Mends the size and the checksum first, as hardly any change would get past them.
-void read_snapshot(std::string_view given) {
+/// Mends the size and the checksum, as hardly any change would get past them.
+std::string sealed_again(std::string_view given) {
   constexpr std::size_t size_at = 12;
   constexpr std::size_t header_bytes = 28;
   std::string bytes(given);
@@ -47,7 +51,43 @@ void read_snapshot(std::string_view given) {
     const std::array<std::uint64_t, 2> words{rest.size(), detail::checksum_of(rest)};
     std::memcpy(&bytes[size_at], words.data(), sizeof words);
   }
-  const auto snapshot = rigid::Snapshot::from_bytes(std::move(bytes));
+  return bytes;
+}
+
+effects::System system_for_snapshots() {
+  using namespace effects;
+  rigid::World world(host());
+  System system(world);
+  system.add({.name = "a",
+              .capacity = 16,
+              .properties = {{"x", 0.5F}},
+              .spawn = {Rate{"min(abs(100 * x), 1000)"}, Burst{.count = 1, .every = 0.01}},
+              .children = {{.name = "b", .capacity = 4, .spawn = {Trail{}}}}});
+  system.add({.name = "c", .capacity = 4, .space = Space::local, .spawn = {OverDistance{1}}});
+  return system;
+}
+
+void read_effects_snapshot(std::string_view given) {
+  static effects::System system = system_for_snapshots();
+  system.restore(effects::Snapshot::from_bytes(sealed_again(given)));
+  system.step();
+  for (const std::string& name : system.names()) system.read(name);
+  system.snapshot();
+}
+
+std::vector<std::string> effects_snapshots() {
+  effects::System system = system_for_snapshots();
+  const effects::InstanceId first = system.start("a");
+  const effects::InstanceId second = system.start("c");
+  system.step();
+  system.move(second, {{2, 0, 0}});
+  system.step();
+  system.burst(first, 2);
+  return {system.snapshot().bytes()};
+}
+
+void read_snapshot(std::string_view given) {
+  const auto snapshot = rigid::Snapshot::from_bytes(sealed_again(given));
   static rigid::World world(host());
   world.restore(snapshot);
   if (world.settings().substeps > 16) return;
@@ -85,7 +125,9 @@ std::vector<std::string> snapshots() {
 }  // namespace
 
 std::vector<Target> library_targets() {
-  return {{"expression", read_expression, expressions}, {"snapshot", read_snapshot, snapshots}};
+  return {{"expression", read_expression, expressions},
+          {"snapshot", read_snapshot, snapshots},
+          {"effects_snapshot", read_effects_snapshot, effects_snapshots}};
 }
 
 }  // namespace weft::fuzz

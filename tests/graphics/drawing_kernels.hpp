@@ -91,7 +91,8 @@ inline constexpr Render<cover_screen, guarded> guarded_by_discard;
 inline vec4f from_beyond(Holes res, Screen in) {
   const u32 left = 3 - static_cast<u32>(in.position.x);
   WEFT_ASSERT(in.position.y < 1);
-  return {static_cast<f32>(res.keeps[left - 1] + 12 / left), dpdx(3 * in.position.x), dpdy(in.position.y), 0};
+  const u32 value = res.keeps[left - 1] + 12 / left;
+  return {static_cast<f32>(value), dpdx(3 * in.position.x), dpdy(in.position.y), 0};
 }
 inline constexpr Render<cover_screen, from_beyond> guarded_by_edge;
 

@@ -1,47 +1,9 @@
-#include <weft/render.hpp>
-
-#include "effects/effects_test.hpp"
+#include "render/sprites_test.hpp"
 
 namespace weft::render {
 namespace {
 
-using effects::Burst;
-using effects::Expr;
-using effects::Look;
-using rigid::is_near;
-namespace t = effects::terms;
-
-/// In the dark, from a camera for which a metre at z = 0 is 8 pixels.
-class Sprites : public effects::WithSystem {
- protected:
-  void show(Look look, const Expr<vec3f>& position = 0, u32 count = 1, const Expr<vec3f>& velocity = 0) {
-    play({.name = std::to_string(system.names().size()),
-          .capacity = count,
-          .spawn = {Burst{count}},
-          .init = {{t::position, position}, {t::velocity, velocity}},
-          .look = std::move(look)});
-    system.step(1e-5);
-    picture = renderer.draw(system, camera);
-  }
-
-  /// Linear.
-  vec3f at(u32 x, u32 y) const {
-    const vec3f srgb = unpack4x8unorm(picture.pixels.at(y * 48 + x)).xyz();
-    return select(pow((srgb + 0.055F) / 1.055F, 2.4F), srgb / 12.92F, less_than(srgb, vec3f(0.04F)));
-  }
-
-  f32 all_red() const {
-    f32 sum = 0;
-    for (u32 i = 0; i < picture.pixels.size(); ++i) sum += at(i % 48, i / 48).x;
-    return sum;
-  }
-
-  Settings settings{
-      .width = 48, .height = 32, .samples = 1, .light = {.sun = {}, .zenith = {}, .horizon = {}}, .bloom = 0};
-  Renderer renderer{device, settings};
-  const Camera camera{.position = {0, 0, 20}, .field_of_view = 2 * std::atan(0.1F)};
-  Picture picture;
-};
+using Sprites = WithSprites;
 using ManySprites = Sprites;
 
 const vec4f dim_red(0.5F, 0, 0, 1);
@@ -60,7 +22,7 @@ TEST_P(Sprites, AlphaBlendsFromFarToNearAcrossEffectsAndLightAdds) {
 TEST_P(Sprites, ABodyHidesWhatIsBehindIt) {
   rigid::World world(device);
   world.add(rigid::fixed(rigid::Box{{3, 9, 1}}, {-1.5F, 0, 0}));
-  show({.color = dim_red, .size = 1, .softness = 0},
+  show({.color = dim_red, .size = 1, .softness = 0, .light = 0},
        "vec3(2 * f32(index % 2) - 1, 2 * f32(index / 2) - 1, 2 - 4 * f32(index / 2))", 4);
   picture = renderer.draw({world, system}, camera);
   for (const vec2u seen : {vec2u(15, 25), vec2u(33, 25), vec2u(31, 9)}) EXPECT_NEAR(at(seen.x, seen.y).x, 0.5, 0.01);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <variant>
-#include <weft/effects/expr.hpp>
+#include <weft/effects/varying.hpp>
 #include <weft/infinity.hpp>
 #include <weft/mesh.hpp>
 #include <weft/rigid/pose.hpp>
@@ -12,21 +12,27 @@ namespace weft::effects {
 using rigid::Pose;
 using weft::infinity;
 
-/// Birth k of each cycle falls k / `per_second` after the cycle's start.
+/// Birth k of each cycle falls when the integral of `per_second` from the cycle's start reaches k.
 struct Rate {
-  double per_second = 0;
-  double start = 0;  ///< On the instance's clock.
-  double duration = infinity;
-  double every = infinity;  ///< From one cycle's start to the next.
+  Varying per_second = 0;
+  Varying start = 0;  ///< From the instance's start or restart.
+  Varying duration = infinity;
+  Varying every = infinity;  ///< From one cycle's start to the next.
   double cycles = infinity;
   Pose pose{};  ///< In the instance.
 };
 
 struct Burst {
-  u32 count = 0;
-  double start = 0;
-  double every = infinity;
+  Varying count = 0;  ///< It is rounded down.
+  Varying start = 0;
+  Varying every = infinity;
   double cycles = infinity;
+  Pose pose{};
+};
+
+/// Births are evenly spaced along the way that `pose` takes through the world.
+struct OverDistance {
+  Varying per_meter = 0;
   Pose pose{};
 };
 
@@ -52,11 +58,11 @@ struct OnContact {
   u32 groups = ~0U;      ///< One of the two must be in one of these.
 };
 
-/// An effect has any number of the first two, or one of the others.
-using Spawner = std::variant<Rate, Burst, OnDeath, OnCollision, Trail, OnContact>;
+/// An effect has any number of `Rate`, `Burst` and `OverDistance`, or one of the others.
+using Spawner = std::variant<Rate, Burst, OnDeath, OnCollision, Trail, OnContact, OverDistance>;
 
-/// What births are spread evenly over. A circle lies in the xz plane. A cone's tip is at the origin, and it opens along
-/// y.
+/// What births are spread evenly over. A circle lies in the xz plane. A cone starts at the origin, and has its
+/// `radius` at `height` along y.
 struct Emitter {
   enum class Shape { point, circle, sphere, cone, box, mesh };
 
@@ -66,6 +72,8 @@ struct Emitter {
   Expr<f32> height = 1;
   Expr<vec3f> size = 1;  ///< A box's whole edges, or a mesh's scale.
   Mesh mesh{};
+  Expr<f32> start_radius = 0;  ///< A cone's radius at the origin.
+  Expr<vec3f> axis{0, 1, 0};   ///< The shape is turned the shortest way that takes y to this.
 };
 
 }  // namespace weft::effects

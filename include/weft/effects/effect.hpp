@@ -4,6 +4,7 @@
 
 #include <weft/effects/births.hpp>
 #include <weft/effects/look.hpp>
+#include <weft/effects/map.hpp>
 #include <weft/effects/operators.hpp>
 #include <weft/effects/updates.hpp>
 
@@ -34,7 +35,10 @@ struct Effect {
   Look look{};
   /// They share its instances, its space and its prewarming, and may read its properties.
   std::vector<Effect> children{};
-  std::string place{};  ///< Where it was written, for errors.
+  std::string place{};      ///< Where it was written, for errors.
+  std::vector<Map> maps{};  ///< Its children may sample them too.
+  /// An instance pauses while no camera sees any of a sphere of this radius about it, unless it is on a body.
+  f32 visible_radius = infinity;
 };
 
 }  // namespace weft::effects

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <weft/effects/effect.hpp>
+#include <weft/effects/snapshot.hpp>
 #include <weft/effects/sprite.hpp>
+#include <weft/effects/viewpoint.hpp>
 #include <weft/rigid/world.hpp>
 
 namespace weft::effects {
@@ -25,6 +27,8 @@ struct InstanceDef {
   /// By default it comes from the system's seed, the effect's name, and how many instances that has had.
   std::optional<u32> seed{};
   std::vector<PropertyDef> properties{};  ///< Those that differ from the effect's.
+  f32 scale = 1;
+  rigid::BodyId body{};  ///< If it names one, the instance starts attached to it, and `pose` is in its frame.
 };
 
 /// `spawned` and `dropped` count from the effect's start.
@@ -63,7 +67,8 @@ class System {
  public:
   explicit System(const Device& device, const Settings& settings = {});
 
-  /// Its effects can meet the world's bodies, and take a step at the end of each of the world's. It keeps them alive.
+  /// Its effects can meet the world's bodies, and take a step at the end of each of the world's. It keeps them alive,
+  /// and the world's snapshots hold its instances and particles.
   explicit System(rigid::World& world, const Settings& settings = {});
 
   System(System&&) noexcept;
@@ -89,6 +94,14 @@ class System {
   void move(InstanceId instance, const Pose& pose, vec3f velocity);
   /// Nothing is born on the way, and the instance's ribbons break.
   void teleport(InstanceId instance, const Pose& pose);
+  /// The instance rides on a body of the system's world, with no lag. Its pose, here and in `move` and `teleport`, is
+  /// then in the body's frame. If the body is removed, the instance stops where it was.
+  void attach(InstanceId instance, rigid::BodyId body, const Pose& pose = {});
+  /// It stays where it is. These two wait for the device if it is attached.
+  void detach(InstanceId instance);
+  Pose pose(InstanceId instance);
+  /// Scales the places and the velocities of its births and the sizes of its particles. In local space it scales all.
+  void set_scale(InstanceId instance, f32 scale);
   void set(InstanceId instance, std::string_view property, const Value& value);
   /// Scales its time; 0 pauses it.
   void set_speed(InstanceId instance, f32 speed);
@@ -97,14 +110,32 @@ class System {
   void burst(InstanceId instance, u32 count, const Pose& pose = {});
   /// Its own spawners end. What lives goes on, and may have children.
   void stop(InstanceId instance);
+  /// Its spawners begin anew with the next step, whether it was stopped or not. What lives goes on.
+  void restart(InstanceId instance);
   /// Removes it and its particles, whose end spawns nothing.
   void clear(InstanceId instance);
   bool contains(InstanceId instance) const;
+  /// From the oldest to the newest.
+  std::vector<InstanceId> instances(std::string_view effect) const;
 
   template <class T>
   void set(InstanceId instance, const Property<T>& property, const std::type_identity_t<T>& value) {
     set(instance, property.text, Value(value));
   }
+
+  /// Expressions see the first as `camera`, and `Effect::visible_radius` goes by them all.
+  void set_cameras(std::vector<Viewpoint> cameras);
+  /// Records a copy of the depths that the first camera now sees, for `CollideWithDepth`. They and that camera hold
+  /// until the next such call. It waits only for a world's queued steps. Submit `commands` before the next step.
+  void set_depth(Commands& commands, const weft::Texture<Depth32>& depth);
+  /// The same from rows of depths, starting at the top.
+  void set_depth(Commands& commands, const View<f32>& depths, vec2u size);
+
+  /// These two wait for the device. The system must have the effects, with the attributes and the properties that they
+  /// had; one that it lacks is passed over. On the same device, later steps give the same bits as they did after the
+  /// snapshot was taken. Handles from that time hold again, and later ones are stale.
+  Snapshot snapshot();
+  void restore(const Snapshot& snapshot);
 
   /// Compiles, on all cores, the kernels that steps of the present effects need, so that no later step waits for them.
   /// Beside a world, it is `World::compile`. Each `RunKernel` records commands that never run. It changes no result.
@@ -134,6 +165,9 @@ class System {
   /// that part. `order` gets the particles' indices from far to near along `forward`, with ties by id.
   View<u32> sort_by_depth(Commands& commands, std::string_view effect, vec3f forward, const View<u32>& order);
   View<Sprite> write_sprites(Commands& commands, std::string_view effect, const View<Sprite>& sprites);
+  /// The same, and the look's expressions see `seen_from` as `camera`.
+  View<Sprite> write_sprites(Commands& commands, std::string_view effect, const View<Sprite>& sprites,
+                             const Viewpoint& seen_from);
   /// The index of the next particle of each one's ribbon, or `rigid::none`.
   View<u32> link_ribbons(Commands& commands, std::string_view effect, const View<u32>& next);
 

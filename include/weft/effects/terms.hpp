@@ -31,7 +31,15 @@ Expr<T> parent(const Attribute<T>& attribute) {
 inline const struct {
   Expr<vec3f> position = "emitter.position";
   Expr<vec3f> velocity = "emitter.velocity";
+  Expr<f32> scale = "emitter.scale";
 } emitter;
+
+inline const struct {
+  Expr<vec3f> position = "camera.position";
+  Expr<vec3f> forward = "camera.forward";
+  Expr<vec3f> right = "camera.right";
+  Expr<vec3f> up = "camera.up";
+} camera;
 
 inline const struct {
   Expr<vec3f> position = "shape.position";
@@ -130,6 +138,10 @@ inline Expr<vec3f> spray(const Expr<vec3f>& direction, const Expr<f32>& radians)
 
 inline Expr<f32> noise(const Expr<vec3f>& point) { return detail::call_text("noise", {point.text}); }
 inline Expr<vec3f> curl_noise(const Expr<vec3f>& point) { return detail::call_text("curl_noise", {point.text}); }
+template <Symbolic Point>
+Expr<vec4f> sample(const std::string& map, const Point& point) {
+  return detail::call_text("sample", {map, point.text});
+}
 inline Expr<vec3f> hsv(const Expr<f32>& hue, const Expr<f32>& saturation, const Expr<f32>& value) {
   return detail::call_text("hsv", {hue.text, saturation.text, value.text});
 }

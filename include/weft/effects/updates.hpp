@@ -73,21 +73,33 @@ struct Kill {
   Expr<bool> when;
 };
 
-/// Particles collide as points, and all that is behind the plane is solid.
+/// All that is behind the plane is solid.
 struct CollideWithPlane {
   Expr<vec3f> point = 0;
   Expr<vec3f> normal{0, 1, 0};
   Expr<f32> bounce = 0.5;    ///< The share of the closing speed that is kept.
   Expr<f32> friction = 0.2;  ///< Coulomb's.
   bool kills = false;
+  Expr<f32> radius = 0;  ///< The particle's.
 };
 
-/// With the colliders of the system's world, which feel nothing of it. It needs `Space::world`.
+/// With the surfaces that the first camera sees, in the picture that `System::set_depth` gave.
+struct CollideWithDepth {
+  Expr<f32> bounce = 0.5;
+  Expr<f32> friction = 0.2;
+  bool kills = false;
+  Expr<f32> radius = 0;
+  Expr<f32> thickness = 0.25;  ///< A particle that is farther than this behind a surface passes behind it.
+};
+
+/// With the colliders of the system's world.
 struct CollideWithBodies {
   Expr<f32> bounce = 0.5;
   Expr<f32> friction = 0.2;
   bool kills = false;
   u32 groups = ~0U;
+  Expr<f32> radius = 0;
+  Expr<f32> mass = 0;  ///< A particle with a mass pushes the dynamic bodies that it hits.
 };
 
 struct KernelStep {
@@ -103,6 +115,6 @@ struct RunKernel {
 };
 
 using Update = std::variant<Accelerate, AccelerateRadially, AccelerateTangentially, Drag, Attract, ConformToSphere,
-                            Turbulence, Kill, Set, CollideWithPlane, CollideWithBodies, RunKernel>;
+                            Turbulence, Kill, Set, CollideWithPlane, CollideWithBodies, RunKernel, CollideWithDepth>;
 
 }  // namespace weft::effects

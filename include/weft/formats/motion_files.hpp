@@ -10,7 +10,7 @@ namespace weft::formats {
 
 struct SceneEffect {
   effects::Effect effect;
-  std::vector<effects::InstanceDef> instances;
+  std::vector<effects::InstanceDef> instances;  ///< The `index` of each one's body is into the scene's `bodies`.
 };
 
 /// The members of one drive that follow the time, in a run of a scene's joints.
@@ -78,8 +78,9 @@ SceneHandles add_with_joints(rigid::World& world, const MotionScene& scene);
 void follow_time(rigid::World& world, const MotionScene& scene, const SceneHandles& handles);
 
 /// Adds the effects and starts their instances, whose handles it gives in the scene's order. If one is refused, none
-/// stays.
-std::vector<effects::InstanceId> add_to(effects::System& system, const MotionScene& scene);
+/// stays. Instances that ride on bodies need `bodies`, which are the handles of the scene's.
+std::vector<effects::InstanceId> add_to(effects::System& system, const MotionScene& scene,
+                                        std::span<const rigid::BodyId> bodies = {});
 
 /// Of a PNG file, as one frame.
 effects::Texture read_texture(const std::filesystem::path& file);

@@ -54,10 +54,13 @@ void define_batch(KernelWriter& k) {
   k.define("#seed",
            [=, &k] { return library_call("numbered_seed", {batch("key"), batch("first_number") + k["#rank"]}); });
   k.define("#origin", [] { return ir::zero(floats_type(3)); });
-  k.define("#world_frame", [&k] { return library_call("compose_poses", {k["#pose"], k["#spawner_pose"]}); });
+  k.define("#world_frame",
+           [&k] { return library_call("compose_poses", {k["#pose"], k.state("scale"), k["#spawner_pose"]}); });
   k.define("#frame", [&k] { return k[k.layout.space == Space::local ? "#spawner_pose" : "#world_frame"]; });
   k.define("emitter.velocity", [&k] {
-    return library_call("inverse_transform_vector", {k["#world_frame"], library_call("velocity_of", {k["#state"]})});
+    const ExprRef offset = field(k["#world_frame"], "position") - field(k["#pose"], "position");
+    const ExprRef velocity = k["#velocity"] + library_call("swing_at", {k["#state"], offset});
+    return library_call("inverse_transform_vector", {k["#world_frame"], velocity}) / k.state("scale");
   });
 }
 
@@ -83,7 +86,8 @@ ExprRef point_of_shape(KernelWriter& k) {
     case circle: return library_call("circle_point", {random_numbers, on_surface, radius()});
     case sphere: return library_call("sphere_point", {random_numbers, on_surface, radius()});
     case cone:
-      return library_call("cone_point", {random_numbers, on_surface, radius(), k.evaluate(emit.height, "emit.height")});
+      return library_call("cone_point", {random_numbers, on_surface, k.evaluate(emit.start_radius, "emit.start_radius"),
+                                         radius(), k.evaluate(emit.height, "emit.height")});
     case box: return library_call("box_point", {random_numbers, on_surface, k.evaluate(emit.size, "emit.size")});
     case point: return library_call("sphere_point", {random_numbers, on_surface, f32_constant(0)});
     case mesh: return point_on_mesh(k, site, random_numbers);
@@ -99,9 +103,16 @@ void define_attributes(KernelWriter& k, std::vector<std::string>& order) {
   }
   k.define("id", [&k] { return step_count("first_id") + k.item; });
   k.define_life();
-  k.define("#shape", [&k] { return point_of_shape(k); });
+  k.define("#shape", [&k] {
+    const Expr<vec3f>& axis = k.layout.effect.emit.axis;
+    const ExprRef point = point_of_shape(k);
+    return axis.text == Emitter().axis.text ? point
+                                            : library_call("along_axis", {point, k.evaluate(axis, "emit.axis")});
+  });
   for (const std::string member : {"position", "normal"})
     k.define("shape." + member, [&k, member] { return field(k["#shape"], member); });
+  if (k.layout.trigger() != nullptr && k.layout.space == Space::world)
+    k.define("shape.position", [&k] { return k.state("scale") * field(k["#shape"], "position"); });
   k.define("position", [&k] { return k["#origin"] + k["shape.position"]; });
   if (k.layout.parent != nullptr) k.define("ribbon", [&k] { return k["parent.id"]; });
   for (const Set& set : k.layout.effect.init) {
@@ -171,9 +182,11 @@ EffectKernel compile_birth(ParticleLayout& layout) {
   for (const auto& [name, column] : layout.columns) {
     if (!column.is_stored || column.kind == Column::Kind::transient) continue;
     ExprRef value = k[name];
-    if (layout.trigger() == nullptr && (name == "position" || name == "velocity"))
+    if (layout.trigger() == nullptr && (name == "position" || name == "velocity")) {
+      if (layout.space == Space::world) value = k.state("scale") * value;
       value =
           k.emit_let(library_call(name == "position" ? "transform_point" : "transform_vector", {k["#frame"], value}));
+    }
     k.store(layout, "working", name, slot, value);
   }
   if (std::ranges::count(checked, "position") == 0) checked.emplace_back("position");

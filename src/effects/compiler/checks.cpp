@@ -1,17 +1,19 @@
 #include "base/input_checker.hpp"
 #include "base/overloaded.hpp"
 #include "effects/compiler/particle_layout.hpp"
+#include "effects/schedule.hpp"
 
 namespace weft::effects {
 namespace {
 
-/// A step lists each cycle that falls in it, so this bounds that list at 10,000 for the longest step.
-constexpr f32 shortest_cycle = 1e-3F;
+void check_constant(const InputChecker& checker, std::string_view what, const Varying& value, f32 least, f32 most) {
+  if (!value.formula()) checker.within(what, static_cast<f32>(value), least, most);
+}
 
 template <class Timed>
 void check_cycles(const InputChecker& checker, const Timed& spawner) {
-  checker.within("a spawner's start", static_cast<f32>(spawner.start), 0);
-  checker.within("a spawner's 'every'", static_cast<f32>(spawner.every), shortest_cycle, infinity);
+  check_constant(checker, "a spawner's start", spawner.start, 0, largest_value);
+  check_constant(checker, "a spawner's 'every'", spawner.every, static_cast<f32>(shortest_cycle), infinity);
   checker.within("a spawner's number of cycles", static_cast<f32>(spawner.cycles), 1, infinity);
   checker.pose("a spawner's pose", spawner.pose);
 }
@@ -19,13 +21,20 @@ void check_cycles(const InputChecker& checker, const Timed& spawner) {
 void check_spawners(const InputChecker& checker, const ParticleLayout& layout) {
   for (const Spawner& spawner : layout.effect.spawn) {
     std::visit(Overloaded{[&](const Rate& rate) {
-                            checker.within("its rate", static_cast<f32>(rate.per_second), 0, 1e12F);
-                            checker.within("its rate's duration", static_cast<f32>(rate.duration), 0, infinity);
+                            check_constant(checker, "its rate", rate.per_second, 0, highest_rate);
+                            check_constant(checker, "its rate's duration", rate.duration, 0, infinity);
                             check_cycles(checker, rate);
-                            if (rate.duration > rate.every)
+                            if (!has_expression(spawner) && rate.duration > rate.every)
                               checker.refuse("a rate that repeats needs a duration no longer than 'every'");
                           },
-                          [&](const Burst& burst) { check_cycles(checker, burst); },
+                          [&](const Burst& burst) {
+                            check_constant(checker, "its burst", burst.count, 0, largest_burst);
+                            check_cycles(checker, burst);
+                          },
+                          [&](const OverDistance& spaced) {
+                            check_constant(checker, "its births for each metre", spaced.per_meter, 0, highest_rate);
+                            checker.pose("a spawner's pose", spaced.pose);
+                          },
                           [&](const OnContact& contact) { checker.within("its least speed", contact.min_speed, 0); },
                           [](const OneOf<OnDeath, OnCollision, Trail> auto& /*has_only_expressions*/) {}},
                spawner);
@@ -44,12 +53,20 @@ void check_spawners(const InputChecker& checker, const ParticleLayout& layout) {
     checker.refuse("it is in local space, and its parent is not");
   if (layout.effect.prewarm != 0)
     checker.refuse("a child is prewarmed with its parent, and has no prewarming of its own");
+  if (layout.effect.visible_radius != infinity)
+    checker.refuse("a child pauses with its parent, and has no visible radius");
   if (layout.trigger_as<OnCollision>() != nullptr && !collides(layout.parent->effect))
     checker.refuse("it spawns at its parent's collisions, and that has no update that collides");
 }
 
 void check_look(const InputChecker& checker, const Look& look) {
-  if (look.blend != Look::Blend::additive && look.blend != Look::Blend::alpha) checker.refuse("its blend is unknown");
+  if (look.blend < Look::Blend::additive || look.blend > Look::Blend::opaque) checker.refuse("its blend is unknown");
+  if (look.opacity < Look::Opacity::automatic || look.opacity > Look::Opacity::blue)
+    checker.refuse("its channel for the opacity is unknown");
+  checker.within("its cutoff", look.cutoff, 0, 1);
+  checker.within("its light", look.light, 0, 1e6F);
+  if (!look.mesh.triangles.empty() && (look.is_ribbon || !look.texture.pixels.empty()))
+    checker.refuse("it is drawn as a mesh, and so can be no ribbon and can have no texture");
   checker.within("its softness", look.softness, 0, 1);
   checker.within("its shading", look.shading, 0, 1);
   const Texture& texture = look.texture;
@@ -60,6 +77,21 @@ void check_look(const InputChecker& checker, const Look& look) {
       texture.height % texture.frames.y != 0)
     checker.refuse("its texture of {} x {} does not divide into {} x {} frames", texture.width, texture.height,
                    texture.frames.x, texture.frames.y);
+}
+
+void check_map(const InputChecker& checker, const Map& map) {
+  constexpr double most_cells = 1 << 26;
+  if (!is_name(map.name)) checker.refuse("the name of its map '{}' must be of ASCII letters, digits and _", map.name);
+  const double cells = static_cast<double>(map.size.x) * map.size.y * map.size.z;
+  if (cells == 0 || cells > most_cells || cells != static_cast<double>(map.values.size()))
+    checker.refuse("its map '{}' of {} x {} x {} has {} values; it may have 1 to {}", map.name, map.size.x, map.size.y,
+                   map.size.z, map.values.size(), most_cells);
+  if (!all(less_than(checker.finite("a corner of a map", map.low), checker.finite("a corner of a map", map.high))))
+    checker.refuse("the box of its map '{}' has no volume", map.name);
+  const auto wrong = std::ranges::find_if(map.values, [](vec4f value) { return !all(isfinite(value)); });
+  if (const auto at = static_cast<u32>(wrong - map.values.begin()); wrong != map.values.end())
+    checker.refuse("its map '{}' is not finite at ({}, {}, {})", map.name, at % map.size.x,
+                   at / map.size.x % map.size.y, at / map.size.x / map.size.y);
 }
 
 void check_mesh(const InputChecker& checker, const Mesh& mesh) {
@@ -91,6 +123,9 @@ void check_numbers(const ParticleLayout& layout) {
       checker.refuse("its emitter has an unknown shape");
     check_spawners(checker, layout);
     check_look(checker, effect.look);
+    if (!effect.look.mesh.triangles.empty()) check_mesh(checker, effect.look.mesh);
+    checker.within("its visible radius", effect.visible_radius, 0, infinity);
+    for (const Map& map : effect.maps) check_map(checker, map);
     if (effect.emit.shape == Emitter::Shape::mesh) check_mesh(checker, effect.emit.mesh);
   } catch (const InputError& error) {
     layout.refuse("{}", error.problem());

@@ -9,6 +9,10 @@ namespace weft::effects {
 
 u32 count_collisions(const Effect& effect);
 
+/// Whether any of its collisions may give a particle a radius, or a mass.
+bool has_radius(const Effect& effect);
+bool has_mass(const Effect& effect);
+
 void collide_with_planes(KernelWriter& k);
 void write_flight(KernelWriter& k);
 

@@ -1,20 +1,9 @@
 #include "effects/compiler/kernel_writer.hpp"
 
 #include "base/contract.hpp"
+#include "base/spelling.hpp"
 
 namespace weft::effects {
-namespace {
-
-/// Builds a value from one word for each of its scalars.
-ExprRef from_words(TypeRef type, const std::function<ExprRef(u32)>& word, u32 first = 0) {
-  if (type->of_bools() && type->is_scalar()) return ir::convert(type, word(first));
-  if (type->is_scalar()) return ir::bitcast(type, word(first));
-  std::vector<ExprRef> parts;
-  for (u32 i = 0; i < type->count; ++i) parts.push_back(from_words(type->element, word, first + type->part_word(i)));
-  return ir::construct(type, parts);
-}
-
-}  // namespace
 
 KernelWriter::KernelWriter(ParticleLayout& of, std::string kernel_name) : layout(of), name_(std::move(kernel_name)) {
   item = ir::add_local(start_, "item", ir::member(ir::make(Op::global_id), 0), ir::Space::let);
@@ -55,7 +44,15 @@ void KernelWriter::define_instance() {
   define_extended("time", [&] { return time_at(self["#time_in_step"]); });
   define("#pose", [&] { return library_call("pose_at", {self["#state"], self["#time_in_step"]}); });
   define("emitter.position", [&] { return field(self["#pose"], "position"); });
-  define("emitter.velocity", [&] { return library_call("velocity_of", {self["#state"]}); });
+  define("#velocity", [&] { return library_call("velocity_at", {self["#state"], self["#time_in_step"]}); });
+  define("emitter.velocity", [&] { return self["#velocity"]; });
+  define("emitter.scale", [&] { return state("scale"); });
+  for (const std::string member : {"position", "forward", "right", "up"}) {
+    define("camera." + member, [&, member] {
+      if (is_of_step) layout.reads_view = layout.reads_camera = true;
+      return field(element("view", ir::u32_constant(0)), member);
+    });
+  }
   for (const auto& [name, slot] : layout.properties) {
     define(name, [&, own = slot] {
       const ExprRef first =
@@ -167,6 +164,36 @@ ExprRef KernelWriter::random_numbers(u32 site) {
 ExprRef KernelWriter::emit_let(ExprRef value) {
   if (value->is_constant() || (value->variable && !value->variable->is_mutable())) return value;
   return ir::add_local(*block_, "t", std::move(value), ir::Space::let);
+}
+
+ExprRef KernelWriter::sample(const std::string& name, const ExprRef& point) {
+  Words known;
+  u32 first = 0;
+  const Map* map = nullptr;
+  for (const Map* each : layout.maps) {
+    if (known.emplace_back(each->name) == name) map = each;
+    if (map == nullptr) first += static_cast<u32>(each->values.size());
+  }
+  if (map == nullptr) fail_at({}, "the effect has no map '{}'. {}", name, suggestion(name, known));
+  if (point->type->words == 2 && map->size.z != 1) fail_at({}, "the map '{}' has three axes, and needs a vec3f", name);
+  const auto floats = [](vec3f v) {
+    return ir::construct(floats_type(3), {f32_constant(v.x), f32_constant(v.y), f32_constant(v.z)});
+  };
+  const ExprRef whole = point->type->words == 3 ? point : ir::construct(floats_type(3), {point, f32_constant(0)});
+  const ExprRef size = ir::constant(library_parameter("map_cells", 1), {map->size.x, map->size.y, map->size.z});
+  const ExprRef cells = emit_let(library_call(
+      "map_cells", {(whole - floats(map->low)) / floats(map->high - map->low), size, ir::bool_constant(map->repeats)}));
+  const vec3u strides(1, map->size.x, map->size.x * map->size.y);
+  const std::function<ExprRef(u32, const ExprRef&)> blended = [&](u32 axis, const ExprRef& at) {
+    if (axis == 3) return emit_let(element("maps", at));
+    if (map->size[axis] == 1) return blended(axis + 1, at);
+    const auto side = [&](std::string_view which) {
+      return blended(axis + 1, emit_let(at + ir::member(field(cells, which), axis) * ir::u32_constant(strides[axis])));
+    };
+    const ExprRef low = side("low");
+    return emit_let(low + ir::member(field(cells, "weight"), axis) * (side("high") - low));
+  };
+  return blended(0, ir::u32_constant(first));
 }
 
 EffectKernel KernelWriter::finish() {

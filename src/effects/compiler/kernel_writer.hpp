@@ -30,8 +30,9 @@ class KernelWriter : public Scope {
   /// Gives a column its initial value, so that it is not loaded, nor stored for that.
   void use_initial_value(const std::string& column);
 
-  /// Defines `#state`, `time`, `emitter` and the properties. All come from the row `#row` of the tables, which is the
-  /// `instance` unless it is defined again. The caller defines `#time_in_step`, the seconds from the step's start.
+  /// Defines `#state`, `time`, `emitter`, `camera` and the properties. All come from the row `#row` of the tables,
+  /// which is the `instance` unless it is defined again. The caller defines `#time_in_step`, the seconds from the
+  /// step's start.
   void define_instance();
 
   /// Defines a name's value in extended precision, beside its plain one.
@@ -75,11 +76,13 @@ class KernelWriter : public Scope {
   /// The numbers come from `#seed` and `#epoch`.
   ExprRef random_numbers(u32 site) override;
   ExprRef emit_let(ExprRef value) override;
+  ExprRef sample(const std::string& name, const ExprRef& point) override;
 
   EffectKernel finish();
 
   ParticleLayout& layout;
   ExprRef item;  ///< The invocation's index.
+  bool is_of_step = true;
 
  private:
   /// Returns what `work` emits.

@@ -61,6 +61,7 @@ class PathScope : public Scope {
   std::vector<std::string> names() const override { return k_.names(); }
   ExprRef random_numbers(u32 site) override { return k_.random_numbers(site); }
   ExprRef emit_let(ExprRef value) override { return k_.emit_let(std::move(value)); }
+  ExprRef sample(const std::string& name, const ExprRef& point) override { return k_.sample(name, point); }
   void note(const Boundary& boundary) override { boundaries.push_back(boundary); }
 
   std::vector<Boundary> boundaries;

@@ -1,6 +1,7 @@
 #include "effects/compiler/parent.hpp"
 
 #include "base/contract.hpp"
+#include "effects/compiler/collisions.hpp"
 
 namespace weft::effects {
 namespace {
@@ -39,7 +40,10 @@ void define_collision(KernelWriter& k) {
   for (const std::string member : {"position", "normal", "velocity", "speed"})
     k.define("contact." + member, [&k, member] { return k["#parent.#hit_" + member]; });
   k.define("#moved", [&k] { return k["#parent.#hit_seconds"]; });
-  k.define("parent.position", [&k] { return k["contact.position"]; });
+  k.define("parent.position", [&k] { return k["#parent.#hit_position"]; });
+  if (has_radius(k.layout.parent->effect))
+    k.define("contact.position",
+             [&k] { return k["parent.position"] - k["#parent.#hit_radius"] * k["contact.normal"]; });
   k.define("parent.velocity", [&k] { return k["#parent.#hit_leaving"]; });
   k.define("parent.hits", [&k] { return k["#parent.#start_hits"] + u32_constant(1); });
 }

@@ -46,6 +46,7 @@ std::map<std::string, Column> built_in_columns() {
           {"#hit_arriving", floats(3, transient)},
           {"#hit_leaving", floats(3, transient)},
           {"#hit_speed", floats(1, transient)},
+          {"#hit_radius", floats(1, transient)},
           {"#hit_seconds", floats(1, transient)}};  // How long it had moved by then.
 }
 
@@ -94,6 +95,11 @@ ParticleLayout::ParticleLayout(const Effect& given, ParticleLayout* parent_layou
                             {trail_column("rate"), transient}});
   }
   add_properties();
+  if (parent != nullptr) maps = parent->maps;
+  for (const Map& map : effect.maps) {
+    if (std::ranges::count(maps, map.name, &Map::name) != 0) refuse("the name of its map '{}' is taken", map.name);
+    maps.push_back(&map);
+  }
   std::set<std::string> set_at_birth;
   for (const Set& set : effect.init) {
     add_attribute(set);
@@ -103,8 +109,6 @@ ParticleLayout::ParticleLayout(const Effect& given, ParticleLayout* parent_layou
     if (const auto* set = std::get_if<Set>(&update)) add_attribute(*set);
     if (const auto* kernel = std::get_if<RunKernel>(&update); kernel != nullptr && !kernel->record)
       refuse("one of its RunKernel updates is empty");
-    if (is_any_of<CollideWithBodies>(update) && space == Space::local)
-      refuse("it is in local space, and only particles in the world's can collide with bodies");
   }
   add_start_columns();
   // A teleport leaves a parent where it was, and with it a ribbon that follows that one parent.
@@ -114,11 +118,10 @@ ParticleLayout::ParticleLayout(const Effect& given, ParticleLayout* parent_layou
 }
 
 bool has_killing_collision(const Effect& effect) {
-  return std::ranges::any_of(effect.update, [](const Update& update) {
-    const auto* plane = std::get_if<CollideWithPlane>(&update);
-    const auto* bodies = std::get_if<CollideWithBodies>(&update);
-    return (plane != nullptr && plane->kills) || (bodies != nullptr && bodies->kills);
-  });
+  const Overloaded kills{
+      [](const OneOf<CollideWithPlane, CollideWithDepth, CollideWithBodies> auto& u) { return u.kills; },
+      [](const auto& /*other*/) { return false; }};
+  return std::ranges::any_of(effect.update, [&](const Update& update) { return std::visit(kills, update); });
 }
 
 bool is_force(const Update& update) {
@@ -126,7 +129,9 @@ bool is_force(const Update& update) {
       Overloaded{[](const Set& set) { return set.attribute == "velocity"; },
                  [](const OneOf<Accelerate, AccelerateRadially, AccelerateTangentially, Drag, Attract, ConformToSphere,
                                 Turbulence> auto&) { return true; },
-                 [](const OneOf<Kill, CollideWithPlane, CollideWithBodies, RunKernel> auto&) { return false; }},
+                 [](const OneOf<Kill, CollideWithPlane, CollideWithDepth, CollideWithBodies, RunKernel> auto&) {
+                   return false;
+                 }},
       update);
 }
 
@@ -144,6 +149,11 @@ bool ParticleLayout::changes(const std::string& attribute) const {
   if (attribute == "lifetime" && (has_any_of<Kill>(effect) || has_killing_collision(effect))) return true;
   const Column& column = columns.at(attribute);
   return has_any_of<RunKernel>(effect) && column.kind == ColumnKind::attribute && column.is_stored;
+}
+
+u32 ParticleLayout::count_distance_spawners() const {
+  return static_cast<u32>(std::ranges::count_if(
+      effect.spawn, [](const Spawner& each) { return std::holds_alternative<OverDistance>(each); }));
 }
 
 bool ParticleLayout::is_mortal() const {
@@ -164,7 +174,7 @@ std::string ParticleLayout::description() const { return fmt::format("the effect
 
 const Spawner* ParticleLayout::trigger() const {
   const auto found = std::ranges::find_if(effect.spawn, [](const Spawner& spawner) {
-    return std::visit(Overloaded{[](const OneOf<Rate, Burst> auto&) { return false; },
+    return std::visit(Overloaded{[](const OneOf<Rate, Burst, OverDistance> auto&) { return false; },
                                  [](const OneOf<OnDeath, OnCollision, Trail, OnContact> auto&) { return true; }},
                       spawner);
   });

@@ -60,6 +60,8 @@ class ParticleLayout {
   bool sets(const std::string& attribute) const;
   bool changes(const std::string& attribute) const;
 
+  u32 count_distance_spawners() const;
+
   /// Whether the effect itself may end a particle.
   bool is_mortal() const;
 
@@ -77,6 +79,9 @@ class ParticleLayout {
   std::map<std::string, Column> columns;
   std::map<std::string, PropertySlot> properties;  ///< It has its own, and those of its ancestors.
   std::vector<u32> initial_properties;
+  std::vector<const Map*> maps;  ///< Its ancestors' and its own, in the order in which their values lie on the device.
+  bool reads_view = false;       ///< Whether a kernel of a step reads the binding `view`.
+  bool reads_camera = false;     ///< Whether an expression in one does.
 
  private:
   void add_properties();
@@ -99,7 +104,11 @@ bool has_any_of(const Effect& effect) {
   return std::ranges::any_of(effect.update, is_any_of<Kinds...>);
 }
 
-inline bool collides(const Effect& effect) { return has_any_of<CollideWithPlane, CollideWithBodies>(effect); }
+inline bool is_collision(const Update& update) {
+  return is_any_of<CollideWithPlane, CollideWithDepth, CollideWithBodies>(update);
+}
+
+inline bool collides(const Effect& effect) { return std::ranges::any_of(effect.update, is_collision); }
 bool has_killing_collision(const Effect& effect);
 
 /// Whether it sets or pushes the velocity.
@@ -108,7 +117,7 @@ bool is_force(const Update& update);
 /// Returns the value's words. It throws at `place` unless the value is finite, and has its type's size and range.
 std::vector<u32> words_of(const Value& value, const std::string& place);
 
-/// Checks all of an effect that is not an expression: its capacity, its spawners, its mesh and its look.
+/// Checks all of an effect that is not an expression: its capacity, its spawners, its mesh, its maps and its look.
 void check_numbers(const ParticleLayout& layout);
 
 }  // namespace weft::effects

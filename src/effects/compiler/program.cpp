@@ -38,10 +38,12 @@ void define_persistent(KernelWriter& kernel) {
   kernel.define("#time_in_step", [] { return f32_constant(0); });
   kernel.define("#epoch", [] { return u32_constant(no_epoch); });
   kernel.define_instance();
+  kernel.is_of_step = false;
 }
 
 ExprRef in_the_world(KernelWriter& kernel, const ExprRef& value, std::string_view how) {
-  return kernel.layout.space == Space::local ? library_call(how, {kernel.state("to"), value}) : value;
+  return kernel.layout.space == Space::local ? library_call(how, {kernel.state("to"), kernel.state("scale") * value})
+                                             : value;
 }
 
 EffectKernel compile_depths(ParticleLayout& layout) {
@@ -66,7 +68,7 @@ EffectKernel compile_sprites(ParticleLayout& layout) {
                                "transform_vector"));
   write("facing", in_the_world(kernel, kernel.evaluate(look.facing, "look.facing"), "transform_vector"));
   write("color", kernel.evaluate(look.color, "look.color", floats_type(4), true).value);
-  write("size", kernel.evaluate(look.size, "look.size"));
+  write("size", kernel.state("scale") * kernel.evaluate(look.size, "look.size"));
   const CompiledExpr angle = kernel.evaluate(look.angle, "look.angle", ir::f32_type());
   write("angle", library_call("reduced_angle", {angle_of({.value = angle.value, .extended = angle.extended})}));
   write("frame", kernel.evaluate(look.frame, "look.frame"));

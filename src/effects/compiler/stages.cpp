@@ -23,7 +23,6 @@ constexpr f32 early_death = 1e-3F;
 /// Returns the updates in the order in which they run, with null for each half drift. One collision stands for them
 /// all, at the place of the last, and it is one with bodies if there is any. No kill comes before it.
 std::vector<const Update*> in_order(const std::vector<Update>& updates) {
-  const auto is_collision = is_any_of<CollideWithPlane, CollideWithBodies>;
   const auto end_of_forces = std::find_if(updates.rbegin(), updates.rend(), is_force).base();
   const auto end_of_collisions = std::find_if(updates.rbegin(), updates.rend(), is_collision).base();
   const auto bodies = std::ranges::find_if(updates, is_any_of<CollideWithBodies>);
@@ -256,7 +255,7 @@ class StageWriter {
         },
         [&](const Kill& u) { apply_kill(k_, u, key_ + "when"); },
         [&](const Set& u) { set(u); },
-        [&](const CollideWithPlane& /*with_the_others*/) { collide_with_planes(k_); },
+        [&](const OneOf<CollideWithPlane, CollideWithDepth> auto& /*with_the_others*/) { collide_with_planes(k_); },
         [](const OneOf<CollideWithBodies, RunKernel> auto& /*ends_a_stage*/) {
           internal_error("an update that ends a stage is within one");
         }};

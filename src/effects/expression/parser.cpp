@@ -202,12 +202,30 @@ class Parser {
     return made(token, token.offset, [&] { return with_measure(extend_call({apply_function(call)}, call), call); });
   }
 
+  Term read_sample(const Token& token) {
+    const Token& map = take();
+    if (map.kind != TokenKind::name) fail_at(map.offset, "sample takes the name of a map, and then a point");
+    expect(",");
+    const Term point = read_nested();
+    expect(")");
+    return made(token, token.offset, [&] {
+      return Term{scope_.sample(std::string(map.text), as_type(point, floats_type(point.type()->words == 2 ? 2 : 3)))};
+    });
+  }
+
+  /// A property or an attribute may be named `camera` too.
+  bool is_camera(const std::string& name) const {
+    return name == "camera" && std::ranges::count(scope_.names(), name) == 0;
+  }
+
   Term read_name(const Token& token) {
+    if (token.text == "sample" && takes("(")) return read_sample(token);
     if (takes("(")) return read_call(token, token.text, read_list(")"));
     if (token.text == "pi") return number_term(std::numbers::pi, token.offset);
     if (token.text == "true" || token.text == "false") return {ir::bool_constant(token.text == "true"), token.offset};
     std::string name(token.text);
-    if ((name == "parent" || name == "contact" || name == "emitter" || name == "shape") && takes("."))
+    if ((name == "parent" || name == "contact" || name == "emitter" || name == "shape" || is_camera(name)) &&
+        takes("."))
       name.append(".").append(take().text);
     if (const auto constant = formula_.constants.find(name); constant != formula_.constants.end()) {
       if (std::ranges::count(scope_.names(), name) != 0)

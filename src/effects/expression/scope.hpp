@@ -43,6 +43,11 @@ class Scope {
   /// Computes `value` here, once.
   virtual ExprRef emit_let(ExprRef value) = 0;
 
+  /// Returns a map's value at a `vec2f` or a `vec3f`.
+  virtual ExprRef sample(const std::string& /*name*/, const ExprRef& /*point*/) {
+    fail_at({}, "only the expressions of particles can sample a map");
+  }
+
   /// An expression tells of its boundaries in the same order each time that it is compiled.
   virtual void note(const Boundary& /*boundary*/) {}
 };

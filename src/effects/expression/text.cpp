@@ -1,7 +1,7 @@
 // How the typed builder spells things.
 #include <fmt/format.h>
 
-#include <weft/effects/expr.hpp>
+#include <weft/effects/varying.hpp>
 
 #include "effects/expression/tokens.hpp"
 
@@ -18,6 +18,11 @@ std::string detail::call_text(std::string_view function, const std::vector<std::
 }
 
 std::string detail::enclosed(const std::string& text) { return is_name(text) ? text : '(' + text + ')'; }
+
+Varying::operator double() const {
+  if (formula_) fail("the expression '{}' was used as a number", formula_->text);
+  return constant_;
+}
 
 std::string Value::text() const {
   const bool of_floats = type == "f32" || type.ends_with('f');

@@ -7,6 +7,8 @@
 
 #include "effects/library/flight.hpp"
 #include "effects/library/forces.hpp"
+#include "effects/library/frames.hpp"
+#include "effects/library/maps.hpp"
 #include "effects/library/numbers.hpp"
 #include "effects/library/path.hpp"
 #include "effects/step_data.hpp"
@@ -44,6 +46,9 @@ struct EffectLayout {
   MutStorage<Obstacle> obstacles;
   MutStorage<Sprite> sprites;
   MutStorage<u32> results;
+  Storage<ViewState> view;
+  Storage<f32> depths;  ///< The picture of depths, which has at least one.
+  Storage<vec4f> maps;
 };
 
 inline void call_the_library(EffectLayout res, Invocation ctx) {
@@ -57,25 +62,29 @@ inline void call_the_library(EffectLayout res, Invocation ctx) {
       extended_fract(time), extended_max(extended_remainder(time, time), extended_age(advance_age(x, x, x), x)));
   const ForceInput now{v, v, x, extended};
   const InstanceState state = res.instances[n];
-  const rigid::Pose pose = compose_poses(pose_at(state, x), pose_of_batch(res.batches[n]));
+  const rigid::Pose pose = compose_poses(pose_at(state, x), x, pose_of_batch(res.batches[n]));
   const f32 scalars = scalar_asinh(x) + scalar_atanh(x) + scalar_sinh(x) + scalar_tanh(x) + scalar_atan2(x, x) +
                       scalar_pow(x, x) + reduced_angle(x) + simplex_value(v, vec3u(n)) + drag_factor(x) +
                       extended_angle(extended) + zero_crossing(x, x) + sphere_crossings(v, v, x).x +
                       box_crossings(v, v, v).x;
   const vec3f shapes = circle_point(random, is, x).position + sphere_point(random, is, x).position +
-                       cone_point(random, is, x, x).position + box_point(random, is, v).position +
+                       along_axis(cone_point(random, is, x, x, x), v).position + box_point(random, is, v).position +
                        triangle_point(random, res.triangles[sample_triangle_index(n, n, n)], v).position +
                        sample_cone_direction(random, v, x);
   const vec3f forces = apply_acceleration(now, v) + apply_radial_acceleration(now, x, v) +
                        apply_tangential_acceleration(now, x, v, v) + apply_drag(now, x, v) +
                        apply_attractor(now, v, x, x) + apply_conform_to_sphere(now, v, x, x, x, x) +
                        apply_turbulence(now, x, x, x);
-  const vec3f others = velocity_of(state) + transform_point(pose, v) + transform_vector(pose, v) +
-                       inverse_transform_vector(pose, v) + rotated(v, v, x) + from_hsv(x, x, x) +
-                       simplex_curl(v, vec3u(n)) + point_on_arc(v, v, v, x, x);
-  const FlightState flight = begin_flight(res.flights[n]);
-  const SweepHit hit = sweep_plane(flight, {scalars * shapes, forces + others}, SweepHit());
-  res.flights[n] = end_flight(resolve_hit(flight, hit), hit);
+  const vec3f others = velocity_at(state, x) + swing_at(state, v) + transform_point(pose, v) +
+                       transform_vector(pose, v) + inverse_transform_vector(pose, v) + rotated(v, v, x) +
+                       from_hsv(x, x, x) + simplex_curl(v, vec3u(n)) + point_on_arc(v, v, v, x, x);
+  const vec2i pixel = pixel_showing(res.view[0], map_cells(v, vec3u(n), is).weight);
+  const SeenPlane seen = plane_at_pixel(res.view[0], pixel, res.depths[depth_index(res.view[0], pixel)], random, v, x);
+  const MovingFrame frame{pose, pose, x, x};
+  const FlightState flight = begin_flight(flight_in_world(res.flights[n], frame));
+  const SweepHit hit =
+      sweep_plane(flight, obstacle_in_world({scalars * shapes, forces + others}, frame, seen.point), SweepHit());
+  res.flights[n] = flight_in_frame(end_flight(resolve_hit(flight, hit), hit), frame, flight.flight);
   // Expressions use these as operations of the IR, whose implementations for a GPU come with them.
   res.results[n] = to_u32(acos(x) + acosh(x) + asin(x) + atan(x) + ceil(x) + cos(x) + cosh(x) + exp(x) + exp2(x) +
                           floor(x) + fma(x, x, x) + log(x) + log2(x) + sin(x) + sqrt(x) + tan(x));

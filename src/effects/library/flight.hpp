@@ -29,12 +29,16 @@ struct ContactEvent {
 struct Obstacle {
   vec3f point;
   vec3f normal;
+  vec3f velocity;  ///< A plane's, which is at `point` when the flight ends. It moves only among bodies.
   f32 bounce = 0;
   f32 friction = 0;
   u32 kills = 0;
   u32 groups = 0;
+  f32 radius = 0;  ///< These two are the particle's.
+  f32 mass = 0;
 };
 
+/// A point at which a particle's centre is when it touches a surface.
 struct SurfacePoint {
   vec3f position;
   vec3f normal;
@@ -49,6 +53,7 @@ struct ParticleImpact {
   f32 speed = 0;         ///< Their closing speed, or 0 if there was no impact.
   f32 seconds_left = 0;  ///< What was left of the particle's step at the impact.
   u32 count = 0;         ///< The number of all its impacts in the step.
+  f32 radius = 0;
 };
 
 /// What is left of a particle's path in this step.
@@ -73,6 +78,7 @@ struct SweepHit {
   u32 kills = 0;
   SurfacePoint at_hit;  ///< The surface at the moment of the hit.
   SurfacePoint at_end;  ///< The same point of the surface, at the step's end.
+  f32 radius = 0;
 };
 
 /// A flight, and what it remembers between its bounces.
@@ -98,17 +104,18 @@ inline FlightState begin_flight(Flight flight) {
 /// Returns `first`, or the hit on the plane if that comes sooner. A path cannot enter a plane that it has just left.
 inline SweepHit sweep_plane(FlightState state, Obstacle plane, SweepHit first) {
   const vec3f normal = normalize_or_zero(plane.normal);
-  const f32 start = dot(state.flight.from - plane.point, normal);
-  const f32 end = dot(state.flight.to - plane.point, normal);
+  const vec3f point = plane.point + plane.radius * normal;
+  const f32 start = dot(state.flight.from - point, normal);
+  const f32 end = dot(state.flight.to - point, normal);
   const f32 fraction = start > 0 ? start / max(start - end, 1e-30F) : start;
   if (end >= 0 || fraction >= first.fraction || state.flight.is_killed != 0 || normal == state.last.normal ||
       normal == state.second_normal)
     return first;
   const vec3f there = mix(state.flight.from, state.flight.to, max(fraction, 0.0F));
-  const vec3f on_plane = there - dot(there - plane.point, normal) * normal;
+  const vec3f on_plane = there - dot(there - point, normal) * normal;
   // In a groove through the origin the position would sink to subnormal numbers, with which a CPU is slow.
   const SurfacePoint surface{select(on_plane, vec3f(), less_than(abs(on_plane), vec3f(1e-12F))), normal, vec3f()};
-  return {fraction, plane.bounce, plane.friction, plane.kills, surface, surface};
+  return {fraction, plane.bounce, plane.friction, plane.kills, surface, surface, plane.radius};
 }
 
 /// Returns the velocity after a hit, by the equations at the top of this file.
@@ -176,7 +183,8 @@ inline FlightState continue_flight(FlightState state, SweepHit hit, vec3f leavin
   ++flight.hit_count;
   if (kills || arrival.speed > state.restitution_threshold) {
     if (flight.impact.count == 0)
-      flight.impact = {hit.at_hit, arrival.velocity, flight.from_velocity, arrival.speed, flight.seconds, 0};
+      flight.impact = {hit.at_hit, arrival.velocity, flight.from_velocity, arrival.speed, flight.seconds,
+                       0,          hit.radius};
     ++flight.impact.count;
   }
   return {flight, state.acceleration, state.restitution_threshold, hit.at_end, last.other};

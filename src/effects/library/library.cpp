@@ -52,6 +52,14 @@ ExprRef f32_constant(f32 value) { return ir::constant(ir::f32_type(), {std::bit_
 
 TypeRef floats_type(u32 count) { return count == 1 ? ir::f32_type() : ir::vector_type(ir::f32_type(), count); }
 
+ExprRef from_words(TypeRef type, const std::function<ExprRef(u32)>& word, u32 first) {
+  if (type->of_bools() && type->is_scalar()) return ir::convert(type, word(first));
+  if (type->is_scalar()) return ir::bitcast(type, word(first));
+  std::vector<ExprRef> parts;
+  for (u32 i = 0; i < type->count; ++i) parts.push_back(from_words(type->element, word, first + type->part_word(i)));
+  return ir::construct(type, parts);
+}
+
 EffectKernel make_kernel(const std::string& name, ir::Block body) {
   return make_kernel(name, std::move(body), library().module.bindings);
 }

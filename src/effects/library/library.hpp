@@ -1,6 +1,7 @@
 // The parts that an effect's kernels are made of. catalog_kernels.hpp defines them.
 #pragma once
 
+#include <functional>
 #include <weft/detail/compiled.hpp>
 
 #include "ir/module.hpp"
@@ -22,6 +23,9 @@ ExprRef binding(std::string_view name);
 ExprRef field(const ExprRef& whole, std::string_view name);
 ExprRef f32_constant(f32 value);
 TypeRef floats_type(u32 count);
+
+/// Builds a value from one word for each of its scalars.
+ExprRef from_words(TypeRef type, const std::function<ExprRef(u32)>& word, u32 first = 0);
 
 using EffectKernel = std::shared_ptr<const weft::detail::KernelInfo>;
 

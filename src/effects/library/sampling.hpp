@@ -73,10 +73,22 @@ inline ShapePoint sphere_point(vec4f random, bool on_surface, f32 radius) {
   return {radius * (on_surface ? 1 : cube_root(random.z)) * direction, direction};
 }
 
-/// The point's normal points away from the tip.
-inline ShapePoint cone_point(vec4f random, bool on_side, f32 radius, f32 height) {
-  const vec3f on_base = circle_point(random, on_side, radius).position + vec3f(0, height, 0);
-  return {(on_side ? sqrt(random.z) : cube_root(random.z)) * on_base, normalize_or_zero(on_base)};
+/// The point's normal leads away from where the cone's sides meet. At the fraction t of the height the radius r has
+/// r³ or r² linear in a uniform number, and t is solved from that in a form that holds for a cylinder too.
+inline ShapePoint cone_point(vec4f random, bool on_side, f32 start_radius, f32 end_radius, f32 height) {
+  const f32 widest = max(abs(start_radius), abs(end_radius));
+  const f32 a = widest > 0 ? abs(start_radius) / widest : 0;
+  const f32 b = widest > 0 ? abs(end_radius) / widest : 1;
+  const f32 r = on_side ? sqrt(mix(a * a, b * b, random.z)) : cube_root(mix(a * a * a, b * b * b, random.z));
+  const f32 t = saturate(random.z * (on_side ? a + b : a * a + a * b + b * b) /
+                         max(on_side ? r + a : r * r + r * a + a * a, 1e-30F));
+  const vec3f across = widest * circle_point(random, on_side, 1).position;
+  return {mix(a, b, t) * across + vec3f(0, t * height, 0), normalize_or_zero((b - a) * across + vec3f(0, height, 0))};
+}
+
+inline ShapePoint along_axis(ShapePoint point, vec3f axis) {
+  const rigid::Quat turn = rigid::rotation_between({0, 1, 0}, rigid::normalize_or(axis, {0, 1, 0}));
+  return {turn * point.position, turn * point.normal};
 }
 
 inline ShapePoint box_point(vec4f random, bool on_surface, vec3f size) {

@@ -23,7 +23,10 @@ void Image::fill(int left, int top, int columns, int rows, Color color) {
   }
 }
 
-std::string png_bytes(const Image& image) { return png_bytes(image.width, image.height, 3, image.pixels.data()); }
+std::string png_bytes(const Image& image) {
+  if (!image.with_alpha.empty()) return png_bytes(image.width, image.height, 4, image.with_alpha.data());
+  return png_bytes(image.width, image.height, 3, image.pixels.data());
+}
 
 std::string png_bytes(int width, int height, int channels, const void* pixels) {
   std::string bytes;

@@ -23,6 +23,8 @@ struct Image {
   int width;
   int height;
   std::vector<Color> pixels;
+  /// If it has transparency, these are for a PNG file, as in `RgbaImage`, and `pixels` shows it on black.
+  std::vector<std::uint32_t> with_alpha;
 
   Color& at(int x, int y) {
     return pixels[static_cast<size_t>(y) * static_cast<size_t>(width) + static_cast<size_t>(x)];

@@ -9,8 +9,8 @@ using effects::Effect;
 
 template <class Timed>
 Timed with_cycles(const Entry& table, Timed spawner) {
-  spawner.start = table["start"].number();
-  spawner.every = table.optional_number("every").value_or(spawner.every);
+  spawner.start = make_varying(table["start"]);
+  if (table.has("every")) spawner.every = make_varying(table["every"]);
   if (const Entry* cycles = table.find("cycles")) {
     if (!table.has("every")) cycles->refuse("needs 'every', the seconds from one cycle to the next");
     spawner.cycles = cycles->number();
@@ -37,16 +37,17 @@ effects::Spawner make_event(const Entry& table, const MotionFile& file) {
 
 effects::Spawner make_spawner(const Entry& table, bool has_parent, const MotionFile& file) {
   if (table.has("on")) return make_event(table, file);
-  if (table.has("burst")) return with_cycles(table, effects::Burst{static_cast<u32>(table["burst"].whole())});
-  if (!table.has("rate")) table.refuse("needs 'rate', 'burst' or 'on'");
+  if (table.has("burst")) return with_cycles(table, effects::Burst{make_varying(table["burst"])});
+  if (table.has("per_meter")) return effects::OverDistance{make_varying(table["per_meter"]), make_pose(table)};
+  if (!table.has("rate")) table.refuse("needs 'rate', 'burst', 'per_meter' or 'on'");
   if (has_parent) {
     for (const Entry& member : table.members()) {
       if (member.key != "rate") member.refuse("is not for a child, whose 'rate' lasts for as long as its parent lives");
     }
     return effects::Trail{make_formula(table["rate"])};
   }
-  effects::Rate rate{.per_second = table["rate"].quantity(quantities::frequency)};
-  rate.duration = table.optional_number("duration").value_or(rate.duration);
+  effects::Rate rate{.per_second = make_varying(table["rate"])};
+  if (table.has("duration")) rate.duration = make_varying(table["duration"]);
   return with_cycles(table, rate);
 }
 
@@ -63,6 +64,7 @@ effects::Emitter make_emitter(const Entry& table) {
     emitter.shape = Shape::cone;
     take(table, "radius", emitter.radius);
     take(table, "height", emitter.height);
+    take(table, "start_radius", emitter.start_radius);
   } else if (type == "box") {
     emitter.shape = Shape::box;
     take(table, "size", emitter.size);
@@ -74,6 +76,9 @@ effects::Emitter make_emitter(const Entry& table) {
     table.unknown_type();
   }
   if (type != "point" && type != "mesh") take(table, "surface", emitter.on_surface);
+  if (type != "point" && type != "sphere") take(table, "axis", emitter.axis);
+  if (const size_t named = std::string_view("xyz").find(emitter.axis.text); emitter.axis.text.size() == 1 && named < 3)
+    emitter.axis = mat3x3f::identity()[static_cast<u32>(named)];
   return emitter;
 }
 
@@ -90,6 +95,12 @@ effects::Look make_look(const Entry& table) {
   take(table, "shading", look.shading);
   take(table, "ribbon", look.is_ribbon);
   take(table, "visible", look.is_visible);
+  take(table, "opacity", look.opacity);
+  take(table, "cutoff", look.cutoff);
+  take(table, "in_pixels", look.is_sized_in_pixels);
+  take(table, "light", look.light);
+  take(table, "shadows", look.casts_shadows);
+  if (const Entry* mesh = table.find("mesh")) look.mesh = read_scaled_mesh(*mesh);
   if (!table.has("texture") && !table.has("frames")) return look;
   const Path& file = table["texture"].file();
   look.texture = at_place(table["texture"].place(), [&] { return read_texture(file); });
@@ -148,7 +159,8 @@ void make_attributes(const Entry& table, Effect& effect, const MotionFile& file)
 
 class EffectMaker {
  public:
-  EffectMaker(const Entry& root, MotionFile& file) : tables_(root.items_at("effects")), file_(file) {
+  EffectMaker(const Entry& root, const BodyNames& bodies, MotionFile& file)
+      : tables_(root.items_at("effects")), bodies_(bodies), file_(file) {
     for (const Entry& table : tables_) {
       const std::string name = table.has("name") ? table["name"].text() : fmt::format("effect_{}", names_.size());
       if (const auto other = std::ranges::find(names_, name); other != names_.end())
@@ -181,6 +193,10 @@ class EffectMaker {
     for (const Entry& spawner : table["spawn"].items())
       effect.spawn.push_back(make_spawner(spawner, table.has("parent"), file_));
     if (const Entry* emit = table.find("emit")) effect.emit = make_emitter(*emit);
+    take(table, "visible_radius", effect.visible_radius);
+    if (const Entry* maps = table.find("maps")) {
+      for (const Entry& map : maps->members()) effect.maps.push_back(make_map(map));
+    }
     make_attributes(table, effect, file_);
     if (const Entry* look = table.find("look")) effect.look = make_look(*look);
     for (size_t i = 0; i < tables_.size(); ++i) {
@@ -190,25 +206,33 @@ class EffectMaker {
     return effect;
   }
 
+  void take_mount(const Entry& table, effects::InstanceDef& instance) const {
+    take(table, "scale", instance.scale);
+    if (const Entry* body = table.find("body")) instance.body = body_named(bodies_, *body);
+  }
+
   void add_root(size_t index) {
     const Entry& table = tables_[index];
     SceneEffect root{effect_at(index)};
     std::vector<std::string>& places = file_.instance_places.emplace_back();
     for (const Entry& given : table.items_at("instances")) {
       effects::InstanceDef& instance = root.instances.emplace_back(make_pose(table) * make_pose(given));
+      take_mount(table, instance);
+      take_mount(given, instance);
       if (const Entry* seed = given.find("seed")) instance.seed = static_cast<u32>(seed->whole());
       instance.properties = make_properties(given);
       for (effects::PropertyDef& property : instance.properties) take_declared_type(root.effect, property);
       places.push_back(given.place());
     }
     if (!table.has("instances")) {
-      root.instances.push_back({make_pose(table)});
+      take_mount(table, root.instances.emplace_back(make_pose(table)));
       places.push_back(table.place());
     }
     file_.scene.effects.push_back(std::move(root));
   }
 
   std::span<const Entry> tables_;
+  const BodyNames& bodies_;
   MotionFile& file_;
   std::vector<std::string> names_;
   std::vector<bool> is_made_ = std::vector<bool>(tables_.size());
@@ -221,6 +245,8 @@ effects::Texture read_texture(const Path& file) {
   return {image.width, image.height, std::move(image.pixels)};
 }
 
-void make_effects(const Entry& root, MotionFile& file) { const EffectMaker maker(root, file); }
+void make_effects(const Entry& root, const BodyNames& names, MotionFile& file) {
+  const EffectMaker maker(root, names, file);
+}
 
 }  // namespace weft::formats

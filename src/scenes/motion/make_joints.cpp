@@ -167,7 +167,7 @@ class JointMaker {
       add_chain(*chain);
     } else {
       std::vector<rigid::BodyId> ends;
-      for (const Entry& name : table_["bodies"].list()) ends.push_back(body_named(name));
+      for (const Entry& name : table_["bodies"].list()) ends.push_back(body_named(names_, name));
       add(joint_of(ends.size() == 2 ? std::optional(ends[0]) : std::nullopt, ends.back(), anchors_of(ends)));
     }
     values_.finish(first, file_.scene);
@@ -194,7 +194,7 @@ class JointMaker {
   }
 
   void add_chain(const Entry& chain) {
-    const BodyRange links = bodies_named(chain);
+    const BodyRange links = bodies_named(names_, chain);
     if (links.count < 2) chain.refuse("must name a layout of two or more bodies");
     const std::optional<Anchors> ends = ends_of_links(links.first);
     f32 widest_gap = 0;
@@ -240,21 +240,6 @@ class JointMaker {
 
   vec3f position_of(u32 body) const { return file_.scene.bodies[body].position; }
 
-  BodyRange bodies_named(const Entry& name) const {
-    if (const auto found = names_.find(name.text()); found != names_.end()) return found->second;
-    Words known;
-    for (const auto& [other, range] : names_) known.push_back(other);
-    name.refuse("has {}, and no body has that name. {}", in_quotes(name.text()),
-                trimmed(suggestion(name.text(), known)));
-  }
-
-  rigid::BodyId body_named(const Entry& name) const {
-    const BodyRange named = bodies_named(name);
-    if (named.count != 1)
-      name.refuse("names a layout of {} bodies; name one, such as '{}_0'", named.count, name.text());
-    return {named.first};
-  }
-
   Anchors anchors_of(const std::vector<rigid::BodyId>& ends) const {
     const vec3f last = position_of(ends.back().index);
     if (type_ != "distance") {
@@ -298,7 +283,7 @@ class JointMaker {
   rigid::JointDef general_joint() {
     const std::vector<Entry>& frames = table_["frames"].list();
     const auto body_of = [&](const Entry& frame) {
-      return frame.has("body") ? std::optional(body_named(frame["body"])) : std::nullopt;
+      return frame.has("body") ? std::optional(body_named(names_, frame["body"])) : std::nullopt;
     };
     rigid::JointDef joint{.a = body_of(frames[0]),
                           .b = body_of(frames[1]),
@@ -333,6 +318,19 @@ class JointMaker {
 };
 
 }  // namespace
+
+BodyRange bodies_named(const BodyNames& names, const Entry& name) {
+  if (const auto found = names.find(name.text()); found != names.end()) return found->second;
+  Words known;
+  for (const auto& [other, range] : names) known.push_back(other);
+  name.refuse("has {}, and no body has that name. {}", in_quotes(name.text()), trimmed(suggestion(name.text(), known)));
+}
+
+rigid::BodyId body_named(const BodyNames& names, const Entry& name) {
+  const BodyRange named = bodies_named(names, name);
+  if (named.count != 1) name.refuse("names a layout of {} bodies; name one, such as '{}_0'", named.count, name.text());
+  return {named.first};
+}
 
 void make_joints(const Entry& root, const BodyNames& names, MotionFile& file) {
   for (const Entry& table : root.items_at("joints")) JointMaker(table, names, file).make();

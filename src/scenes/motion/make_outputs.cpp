@@ -1,3 +1,5 @@
+#include <weft/srgb.hpp>
+
 #include "files/input_file.hpp"
 #include "scenes/motion/makers.hpp"
 #include "scenes/results/output_folder.hpp"
@@ -36,6 +38,7 @@ void make_camera(const Entry& table, MotionFile& file) {
   take(table, "target", camera.target);
   if (const Entry* up = table.find("up")) camera.up = make_direction(*up);
   if (const Entry* angle = table.find("field_of_view")) camera.field_of_view = radians(make_float(*angle));
+  if (const Entry* height = table.find("height")) camera.orthographic_height = make_float(*height);
 }
 
 void make_picture(const Entry& table, MotionFile& file) {
@@ -46,6 +49,11 @@ void make_picture(const Entry& table, MotionFile& file) {
     picture.height = static_cast<u32>(size->list(2, 2)[1].whole());
   }
   take(table, "samples", picture.samples);
+  take(table, "tone_mapping", picture.tone_mapping);
+  if (const Entry* background = table.find("background")) {
+    const bool is_clear = background->is_text() && lower_case(background->text()) == "transparent";
+    picture.background = is_clear ? vec4f() : vec4f(from_srgb(make_color(*background)), 1);
+  }
   const std::map<std::string_view, render::Light> lights{
       {"day", render::day}, {"dusk", render::dusk}, {"night", render::night}};
   if (const Entry* light = table.find("light")) picture.light = lights.at(light->word());

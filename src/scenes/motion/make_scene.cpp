@@ -68,9 +68,10 @@ MotionFile make_motion(Description& description) {
   make_run(root["run"], file);
   if (gltf != nullptr) import_gltf(*gltf, file);
   if (const Entry* world = root.find("world")) make_world(*world, file);
-  make_joints(root, make_bodies(root, file), file);
+  const BodyNames names = make_bodies(root, file);
+  make_joints(root, names, file);
   make_force_fields(root, file);
-  make_effects(root, file);
+  make_effects(root, names, file);
   if (file.scene.bodies.empty() && file.scene.effects.empty())
     refuse_input(file.place, "there is nothing to run: a scene needs [fdtd], [[bodies]] or [[effects]]");
   if (file.scene.bodies.empty() && root.has("world") && !root["world"].members().empty())

@@ -10,6 +10,7 @@ Collision make_collision(const Entry& table) {
   take(table, "bounce", collision.bounce);
   take(table, "friction", collision.friction);
   take(table, "kill", collision.kills);
+  take(table, "radius", collision.radius);
   return collision;
 }
 
@@ -63,6 +64,12 @@ effects::Formula make_formula(const Entry& entry, const Quantity& kind, std::str
 effects::Formula make_formula(const Entry& entry) {
   WEFT_EXPECTS(entry.expression_quantity != nullptr);
   return make_formula(entry, *entry.expression_quantity);
+}
+
+effects::Varying make_varying(const Entry& entry) {
+  const Quantity& kind = *entry.expression_quantity;
+  if (entry.is_number() || (entry.is_text() && !entry.words().has_unknown)) return entry.quantity(kind, true);
+  return make_formula(entry);
 }
 
 u32 make_groups(const Entry& part, const MotionFile& file) {
@@ -139,6 +146,7 @@ effects::Update make_update(const Entry& update, const AttributeTypes& types, co
     if (file.scene.bodies.empty()) update.refuse("collides with bodies, and the scene has none");
     auto made = make_collision<effects::CollideWithBodies>(update);
     made.groups = make_groups(update, file);
+    take(update, "mass", made.mass);
     return made;
   }
   update.unknown_type();

@@ -17,6 +17,10 @@ struct BodyRange {
 /// A layout's name stands for all its copies.
 using BodyNames = std::map<std::string, BodyRange, std::less<>>;
 
+/// These refuse a name that no body has. The second also refuses that of a layout.
+BodyRange bodies_named(const BodyNames& names, const Entry& name);
+rigid::BodyId body_named(const BodyNames& names, const Entry& name);
+
 /// Reads each file once, however many bodies use it.
 class ColliderShapes {
  public:
@@ -67,6 +71,11 @@ void take(const Entry& part, std::string_view key, effects::Expr<T>& value) {
   if (const Entry* given = part.find(key)) value = make_formula(*given);
 }
 
+/// A constant if the entry is one, with a double's precision, and else an expression.
+effects::Varying make_varying(const Entry& entry);
+
+effects::Map make_map(const Entry& table);
+
 /// The bits of the groups that the key `groups` names, or else of all.
 u32 make_groups(const Entry& part, const MotionFile& file);
 
@@ -80,7 +89,7 @@ effects::Update make_update(const Entry& update, const AttributeTypes& types, co
 void make_force_fields(const Entry& root, MotionFile& file);
 
 /// It comes after the bodies.
-void make_effects(const Entry& root, MotionFile& file);
+void make_effects(const Entry& root, const BodyNames& names, MotionFile& file);
 
 /// From the tables `camera` and `picture`.
 void make_view(const Entry& root, MotionFile& file);

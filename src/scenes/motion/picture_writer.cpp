@@ -1,3 +1,5 @@
+#include <weft/srgb.hpp>
+
 #include "base/files.hpp"
 #include "files/pictures/gif.hpp"
 #include "scenes/motion/writers.hpp"
@@ -63,7 +65,13 @@ Image image_of(const render::Picture& picture) {
   if (picture.pixels.size() != image.pixels.size() || picture.pixels.empty())
     fail("a picture of {} x {} has {} pixels", picture.width, picture.height, picture.pixels.size());
   for (size_t i = 0; i < image.pixels.size(); ++i) {
-    for (size_t c = 0; c < 3; ++c) image.pixels[i][c] = static_cast<std::uint8_t>(picture.pixels[i] >> 8 * c);
+    u32 pixel = picture.pixels[i];
+    if (pixel >> 24 != 0xff) {
+      const vec4f color = unpack4x8unorm(pixel);
+      pixel = pack4x8unorm({to_srgb(color.w * from_srgb(color.xyz())), 1});
+      if (image.with_alpha.empty()) image.with_alpha = picture.pixels;
+    }
+    for (size_t c = 0; c < 3; ++c) image.pixels[i][c] = static_cast<std::uint8_t>(pixel >> 8 * c);
   }
   return image;
 }

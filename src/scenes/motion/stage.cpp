@@ -1,5 +1,6 @@
 #include "scenes/motion/stage.hpp"
 
+#include <charconv>
 #include <weft/render.hpp>
 
 #include "scenes/motion/values.hpp"
@@ -15,19 +16,33 @@ rigid::JointDef with_handles(rigid::JointDef joint, const std::vector<rigid::Bod
 }
 
 bool follows_the_world(const MotionScene& scene) {
-  return std::ranges::any_of(scene.effects, effects::needs_world, &SceneEffect::effect);
+  return std::ranges::any_of(scene.effects, [](const SceneEffect& each) {
+    return effects::needs_world(each.effect) ||
+           std::ranges::any_of(each.instances,
+                               [](const effects::InstanceDef& one) { return static_cast<bool>(one.body); });
+  });
+}
+
+effects::InstanceDef with_handle(effects::InstanceDef instance, std::span<const rigid::BodyId> bodies) {
+  if (!instance.body) return instance;
+  if (instance.body.index >= bodies.size())
+    refuse_input("the scene", "an instance rides on a body, so add_to needs the handles of the scene's bodies");
+  instance.body = bodies[instance.body.index];
+  return instance;
 }
 
 }  // namespace
 
-std::vector<effects::InstanceId> add_to(effects::System& system, const MotionScene& scene) {
+std::vector<effects::InstanceId> add_to(effects::System& system, const MotionScene& scene,
+                                        std::span<const rigid::BodyId> bodies) {
   std::vector<effects::InstanceId> handles;
   size_t added = 0;
   try {
     for (const auto& [effect, instances] : scene.effects) {
       system.add(effect);
       ++added;
-      for (const effects::InstanceDef& instance : instances) handles.push_back(system.start(effect.name, instance));
+      for (const effects::InstanceDef& instance : instances)
+        handles.push_back(system.start(effect.name, with_handle(instance, bodies)));
     }
   } catch (const InputError&) {
     while (added > 0) system.remove(scene.effects[--added].effect.name);
@@ -95,8 +110,30 @@ Stage::Stage(const Device& device, const MotionFile& given)
     const SceneEffect& each = scene.effects[i];
     system.add(each.effect);
     for (size_t k = 0; k < each.instances.size(); ++k)
-      at_place(file.instance_places[i][k], [&] { system.start(each.effect.name, each.instances[k]); });
+      at_place(file.instance_places[i][k],
+               [&] { system.start(each.effect.name, with_handle(each.instances[k], handles.bodies)); });
   }
+  if (scene.camera) system.set_cameras({render::viewpoint(*scene.camera, scene.picture)});
+  if (!scene.effects.empty() && !follows_the_world(scene)) keep_effects_in_snapshots();
+}
+
+void Stage::keep_effects_in_snapshots() {
+  // The steps come first, as nothing may fail once the effects are restored.
+  const auto open_steps = [this](std::string_view text, const auto& /*handle_of*/) {
+    std::uint64_t steps = 0;
+    if (std::from_chars(text.data(), text.data() + text.size(), steps).ec != std::errc())
+      refuse_input("the snapshot", "it has been altered: its count of steps is no number");
+    return [this, steps] {
+      steps_ = steps;
+      read_at_.reset();
+    };
+  };
+  const auto open_effects = [this](std::string_view bytes, const auto& /*handle_of*/) {
+    system.restore(effects::Snapshot::from_bytes(std::string(bytes)));
+    return [] {};
+  };
+  world.add_snapshot_part("weft::steps", {[this] { return std::to_string(steps_); }, open_steps});
+  world.add_snapshot_part("weft::effects", {[this] { return system.snapshot().bytes(); }, open_effects});
 }
 
 void Stage::step() {

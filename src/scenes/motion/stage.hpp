@@ -15,6 +15,8 @@ class Stage {
 
   /// Refuses, at its place in the file, whatever the world or the renderer would.
   Stage(const Device& device, const MotionFile& file);
+  Stage(const Stage&) = delete;
+  Stage& operator=(const Stage&) = delete;
 
   void step();
   void wait();
@@ -31,6 +33,9 @@ class Stage {
   SceneHandles handles;
 
  private:
+  /// It is for a system that steps on its own.
+  void keep_effects_in_snapshots();
+
   std::uint64_t steps_ = 0;
   std::vector<rigid::Body> bodies_;
   std::optional<std::uint64_t> read_at_;

@@ -40,13 +40,16 @@ ValueType camera() {
     optional("target", vector(quantities::length), components(camera.target), "The point that it looks at"),
     optional("up", direction(), components(camera.up), "The direction that is up in the picture"),
     optional("field_of_view", number(quantities::angle), degrees(camera.field_of_view), "From top to bottom"),
+    optional("height", number(quantities::length).positive(), "The camera is orthographic, and shows so much from top to bottom")
+        .excluding({"field_of_view"}),
     optional("from", direction(), components(MotionFile().seen_from),
              "The camera frames the whole scene, and looks at it from this side")
-        .excluding({"position", "target", "up", "field_of_view"}),
+        .excluding({"position", "target", "up", "field_of_view", "height"}),
   }, {}, output_section});
 }
 
 ValueType picture() {
+  using Curve = render::ToneMapping;
   const render::Settings settings;
   return table({"Picture", "The table `[picture]` holds for all pictures and frames", {
     optional("size", list(whole(1, 8192), 2, 2), {settings.width, settings.height}, "The width and height in pixels"),
@@ -58,6 +61,10 @@ ValueType picture() {
     optional("horizon_color", vector(), "The same for the sky at the horizon"),
     optional("exposure", number(), settings.exposure, "A factor for the brightness"),
     optional("bloom", number(), settings.bloom, "How strongly what is brighter than white glows, if there are effects"),
+    optional("tone_mapping", choice<Curve>({{"neutral", Curve::neutral}, {"filmic", Curve::filmic},
+                                            {"reinhard", Curve::reinhard}, {"none", Curve::none}}),
+             settings.tone_mapping, "How what is brighter than a screen is brought into its range"),
+    optional("background", color(), "A colour in place of the sky, or `transparent`, which only PNG files keep"),
   }, {}, output_section});
 }
 
