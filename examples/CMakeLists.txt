@@ -1,4 +1,4 @@
-foreach(program boids cloud coating fluid paint particles planet shadows)
+foreach(program boids cloud coating fluid lander paint particles planet shadows)
   add_subdirectory(${program})
   weft_own_target(${program})
 endforeach()

@@ -178,6 +178,8 @@ if(WEFT_BUILD_EXAMPLES)
   weft_expect_output(coating "100 nm reflects 1\\.2[0-9]*%.*The best is 100 nm")
   weft_expect_output(fluid "After 1 s the water's centre is at .0\\.[4-6][0-9]*, 0\\.0[4-7]")
   weft_expect_output(planet "50 crates have landed, and the moon is (19\\.9|20\\.0)")
+  add_test(NAME example-lander COMMAND lander --frames 60 --size 64x36 --out ${CMAKE_CURRENT_BINARY_DIR}/lander.png)
+  set_tests_properties(example-lander PROPERTIES ENVIRONMENT WEFT_DEVICE=host)
   add_test(NAME example-pictures COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/window/pictures.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
                                          ${CMAKE_CURRENT_BINARY_DIR}/screenshots)
   set_tests_properties(example-pictures PROPERTIES ENVIRONMENT "WEFT_DUMP_WGSL=${dumped_wgsl};WEFT_DUMP_CUDA=${dumped_cuda}"

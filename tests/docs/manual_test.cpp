@@ -7,7 +7,9 @@
 #include <weft/effects.hpp>
 #include <weft/fdtd.hpp>
 #include <weft/formats.hpp>
+#include <weft/graphics.hpp>
 #include <weft/render.hpp>
+#include <weft/render/particle_painter.hpp>
 #include <weft/rigid.hpp>
 #include <weft/webgpu.hpp>
 
@@ -150,8 +152,16 @@ TEST_P(Manual, AMooredBuoy) {
 }
 
 TEST_P(Manual, Effects) {
-#include "effects_1.cpp"
+#include "effects-cpp_1.cpp"
   EXPECT_NEAR(system.statistics("sparks").alive, 10, 1);
+  if (!device.supports(Feature::drawing)) return;
+
+  const weft::Texture<Rgba8> image(device, {320, 240});
+  const weft::Texture<Depth32> depth(device, {320, 240});
+  clear(commands, depth, 1.0F);
+#include "effects-cpp_2.cpp"
+  commands.submit();
+  EXPECT_GT(std::ranges::count_if(image.read(), [](Rgba8 pixel) { return pixel.r > 0; }), 4);
 }
 
 class ManualOnCuda : public test::OnDevice {};

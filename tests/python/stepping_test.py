@@ -90,6 +90,19 @@ def test_a_snapshot_brings_back_bodies_and_their_handles():
         rigid.Snapshot(bytes(snapshot)[:-3])
 
 
+def test_a_snapshot_brings_back_particles():
+    sparks = effects.Effect(spawn={"rate": "100 * (1 + time)"}, init={"velocity": "on_sphere()"})
+    world = effects.World(effects.Scene(effects=[sparks]))
+    world.step(10)
+    snapshot = world.snapshot()
+    world.step(10)
+    first = world.particles()["x"]
+    world.restore(snapshot)
+    world.step(10)
+    assert (world.steps, len(first)) == (20, 39)
+    np.testing.assert_array_equal(world.particles()["x"], first)
+
+
 def test_a_servo_goes_where_it_is_driven():
     scene = ball_over_ground(joints=[rigid.Hinge(name="axle", bodies=["ball"], axis="z", servo={"target": 0})])
     world = rigid.World(scene)
