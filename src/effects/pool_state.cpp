@@ -2,16 +2,11 @@
 #include "effects/pool.hpp"
 
 namespace weft::effects {
-namespace {
-
-bool is_persistent(const Column& column) { return column.is_stored && column.kind != Column::Kind::transient; }
-
-}  // namespace
 
 std::string Pool::signature() const {
   std::vector<std::string> parts;
   for (const auto& [name, each] : layout.columns) {
-    if (is_persistent(each)) parts.push_back(fmt::format("{} {}", name_of(each.type), name));
+    if (each.is_persistent()) parts.push_back(fmt::format("{} {}", name_of(each.type), name));
   }
   for (const auto& [name, slot] : layout.properties)
     parts.push_back(fmt::format("property {} {} at {}", name_of(slot.type), name, slot.first_word));
@@ -21,7 +16,7 @@ std::string Pool::signature() const {
 PoolState Pool::save() const {
   PoolState state{layout.effect.name, signature(), counters_.read()[0]};
   for (const auto& [name, each] : layout.columns) {
-    if (!is_persistent(each)) continue;
+    if (!each.is_persistent()) continue;
     const std::vector<u32> words =
         column(persistent_, stride_, name).first(size_t{state.counters.alive} * each.type->words).read();
     state.words.insert(state.words.end(), words.begin(), words.end());
@@ -38,7 +33,7 @@ void Pool::restore(const PoolState& state) const {
   const size_t alive = state.counters.alive;
   counters_.write(std::array{state.counters});
   for (const auto& [name, each] : layout.columns) {
-    if (!is_persistent(each) || alive == 0) continue;
+    if (!each.is_persistent() || alive == 0) continue;
     const auto words = std::span(state.words).subspan(alive * layout.first_word(name), alive * each.type->words);
     column(persistent_, stride_, name).first(words.size()).write(words);
   }

@@ -4,6 +4,7 @@
 #include "base/fail.hpp"
 #include "paint_kernels.weft.hpp"
 #include "render/atlas.hpp"
+#include "render/sky_of.hpp"
 
 namespace weft::render {
 namespace {
@@ -100,7 +101,7 @@ void ParticlePainter::draw(Commands& commands, effects::System& system, const ef
   }
   Atlas& atlas = state().atlas;
   const std::vector<Style> styles = atlas.styles_of(looks);
-  const Sky sky{normalize(light.toward_sun), light.sun, light.zenith, light.horizon};
+  const Sky sky = sky_of(light);
   for (std::size_t i = 0; i < draws.size(); ++i) {
     const Prepared& each = draws[i];
     commands.draw(paint_particles,

@@ -32,19 +32,16 @@ Buffer<vec3f> record_corners(Commands& commands, const Mesh& mesh) {
 
 Splats record_splats(Commands& commands, effects::System& system, const ShownParticles& shown,
                      const View<ParticleLight>& lights, const Canvas& canvas) {
-  const auto splats_of = [](const ShownParticles::Part& part) {
-    return part.count * std::max<size_t>(part.look->mesh.triangles.size(), 1);
-  };
   size_t count = 0;
-  for (const ShownParticles::Part& part : shown.parts) count += splats_of(part);
+  for (const ShownParticles::Part& part : shown.parts) count += part.splats();
   Splats splats{commands.scratch<Splat>(count), commands.scratch<PixelBox>(count), commands.scratch<u32>(count)};
   const Buffer<f32> depths = commands.scratch<f32>(count);
   size_t first = 0;
-  for (u32 index = 0; index < shown.parts.size(); first += splats_of(shown.parts[index++])) {
+  for (u32 index = 0; index < shown.parts.size(); first += shown.parts[index++].splats()) {
     const ShownParticles::Part& part = shown.parts[index];
     if (part.count == 0) continue;
     const Buffer<u32> next = commands.scratch<u32>(part.style.is_ribbon ? part.count : 0);
-    const View<Splat> own = splats.all.subspan(first, splats_of(part));
+    const View<Splat> own = splats.all.subspan(first, part.splats());
     const Bindings<decltype(project_sprites)> bindings{canvas.camera,
                                                        canvas.sky,
                                                        part.style,

@@ -4,6 +4,7 @@
 #include "render/bloom.hpp"
 #include "render/lighting.hpp"
 #include "render/particle_rasterizer.hpp"
+#include "render/sky_of.hpp"
 #include "resolve_kernels.weft.hpp"
 #include "tone_map_kernels.weft.hpp"
 #include "trace_kernels.weft.hpp"
@@ -16,11 +17,6 @@ struct Renderer::State {
   Buffer<u32> pixels;
   Atlas atlas{device};
   Lighting lighting{device};
-
-  Sky sky() const {
-    const Light& light = settings.light;
-    return {normalize(light.toward_sun), light.sun, light.zenith, light.horizon};
-  }
 
   void record_bodies(Commands& commands, rigid::World& world, const Canvas& canvas,
                      const std::function<bool()>& goes_on) const {
@@ -36,10 +32,14 @@ struct Renderer::State {
                         .shows_sky = !settings.background};
     // A dispatch for each sample keeps each one short.
     for (; params.index < settings.samples; ++params.index) {
-      commands.dispatch_threads(
-          trace_pixels,
-          {pinhole, sky(), params, colliders, {lighting.lamps(), lighting.grid(), lighting.optical_depths()}, film},
-          pinhole.size);
+      commands.dispatch_threads(trace_pixels,
+                                {pinhole,
+                                 canvas.sky,
+                                 params,
+                                 colliders,
+                                 {lighting.lamps(), lighting.grid(), lighting.optical_depths()},
+                                 film},
+                                pinhole.size);
       if (!goes_on) continue;
       commands.submit();
       device.wait();
@@ -54,7 +54,7 @@ struct Renderer::State {
     if (subject.particles != nullptr && subject.particles->device() != device)
       fail("a Renderer was given effects on another device");
     const vec4f background = settings.background.value_or(vec4f());
-    const Canvas canvas{pinhole_camera(camera, settings), sky(), background.w * background.xyz(),
+    const Canvas canvas{pinhole_camera(camera, settings), sky_of(settings.light), background.w * background.xyz(),
                         commands.scratch<vec4f>(pixels.size()),
                         commands.scratch<vec3f>(settings.background ? pixels.size() : 0)};
     const auto show_particles = [&]() -> std::optional<ShownParticles> {

@@ -19,7 +19,7 @@ std::optional<ShownParticles> record_shown_particles(Commands& commands, effects
     looks.push_back(&look);
     parts.push_back({name, &look, {}, count, system.particles(name).count().read()[0]});
     count += parts.back().count;
-    splats += parts.back().count * std::max<size_t>(look.mesh.triangles.size(), 1);
+    splats += parts.back().splats();
   }
   if (count == 0) return std::nullopt;
   const DeviceInfo& device = commands.device().info();

@@ -14,6 +14,8 @@ struct ShownParticles {
     Style style;
     size_t first = 0;
     size_t count = 0;
+
+    size_t splats() const { return count * std::max<size_t>(look->mesh.triangles.size(), 1); }
   };
 
   std::vector<Part> parts;  ///< There is one for each style.

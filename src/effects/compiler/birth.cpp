@@ -180,7 +180,7 @@ EffectKernel compile_birth(ParticleLayout& layout) {
   const ExprRef slot = k.emit_let(step_count("old") + k.item);
   k["#shape"];  // Its expressions are checked even if nothing uses it.
   for (const auto& [name, column] : layout.columns) {
-    if (!column.is_stored || column.kind == Column::Kind::transient) continue;
+    if (!column.is_persistent()) continue;
     ExprRef value = k[name];
     if (layout.trigger() == nullptr && (name == "position" || name == "velocity")) {
       if (layout.space == Space::world) value = k.state("scale") * value;

@@ -22,6 +22,7 @@ struct Column {
   bool is_stored = false;
 
   bool is_named() const { return kind <= Kind::read_only; }
+  bool is_persistent() const { return is_stored && kind != Kind::transient; }
 };
 
 struct PropertySlot {

@@ -25,8 +25,7 @@ EffectKernel compile_compaction(ParticleLayout& layout) {
   const ExprRef survives = is_less(u32_constant(0), among(own));
   kernel.only_if(ir::make(Op::logical_and, {survives, is_less(to, launch_param("capacity"))}), [&] {
     for (const auto& [name, column] : layout.columns) {
-      if (column.is_stored && column.kind != Column::Kind::transient)
-        kernel.store(layout, "persistent", name, to, kernel[name]);
+      if (column.is_persistent()) kernel.store(layout, "persistent", name, to, kernel[name]);
     }
   });
   return kernel.finish();

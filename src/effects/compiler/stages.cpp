@@ -103,7 +103,7 @@ class StageWriter {
     std::vector<std::string> stored;
     for (const auto& [name, column] : k_.layout.columns) {
       if (column.is_stored || column.kind == Column::Kind::transient) k_.use_initial_value(name);
-      if (column.is_stored && column.kind != Column::Kind::transient) stored.push_back(name);
+      if (column.is_persistent()) stored.push_back(name);
     }
     k_.preload(
         k_["#is_old"],
