@@ -66,6 +66,7 @@ void add_effects_benchmarks() {
   const weft::u32 many = device().info().traits.is_wide ? 10'000'000 : 1'000'000;
   add_fountains("effects_step/" + std::to_string(many), {1, many, many + many / 50});
   add_fountains("effects_sorted/" + std::to_string(many), {1, many, many + many / 50, true});
+  if (device().info().traits.is_wide) add_fountains("effects_sorted/100000000", {1, 100'000'000, 102'000'000, true});
   add_fountains("effects_instances/1000", {1000, 1000, 1'020'000});
   add_fountains("effects_sparse", {1, 1000, many});
 }

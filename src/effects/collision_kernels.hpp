@@ -27,7 +27,7 @@ struct FlightsLayout {
   Storage<rigid::Body> rewound;
   Storage<Obstacle> obstacles;
   MutStorage<Flight> flights;
-  MutStorage<BodyPush> pushes;  ///< With a mass, each flight has `pushes_each`.
+  MutStorage<ParticlePush> pushes;  ///< With a mass, each flight has `pushes_each`.
 };
 
 /// A body's motion through the rest of a flight, backward from the step's end.
@@ -151,21 +151,35 @@ inline void sweep_collider(FlightsLayout res, const FlightState& state, const Ob
            body.motion == rigid::Motion::dynamic ? obstacle.mass : 0};
 }
 
-/// Adds what a hit that has changed the flight from `before` to `after` does to its body.
-inline void add_push(FlightsLayout res, u32 particle, const FirstHit& hit, const Flight& before, const Flight& after) {
+/// Adds what a hit that has changed the flight from `before` to `state` does to its body. The whole flight
+/// lasts for `seconds`.
+inline void add_push(FlightsLayout res, u32 particle, const FirstHit& hit, const Flight& before,
+                     const FlightState& state, f32 seconds) {
+  const Flight& after = state.flight;
   const SurfacePoint surface = hit.sweep.at_end;
+  const bool is_killed = after.is_killed != 0;
   const vec3f change =
-      after.is_killed != 0 ? surface.velocity - after.to_velocity : after.to_velocity - before.to_velocity;
+      (is_killed ? surface.velocity - after.to_velocity : after.to_velocity - before.to_velocity) / before.time_scale;
   const rigid::Body& body = res.bodies[hit.body];
   const vec3f arm = surface.position - hit.sweep.radius * surface.normal - body.center_of_mass();
   const vec3f lever = cross(arm, normalize_or_zero(change));
-  const vec3f impulse = -hit.mass / before.time_scale * change;
+  const vec3f impulse = -hit.mass * change;
+  const vec3f acceleration = state.acceleration / (before.time_scale * before.time_scale);
+  const f32 fall = max(length(acceleration) * seconds * before.time_scale, 1e-20F);
+  const bool sticks =
+      distance(after.to_velocity, surface.velocity) <= 1e-3F * length(change) + 1e-6F * length(surface.velocity);
   for (u32 slot = particle * pushes_each; slot < (particle + 1) * pushes_each; ++slot) {
-    BodyPush& push = res.pushes[slot];
+    BodyPush push = res.pushes[slot].push;
     if (push.body != hit.body && push.body != rigid::none) continue;
-    push = add_pushes(push, {impulse, cross(arm, impulse), after.is_killed != 0 ? vec3f() : change});
+    push = add_pushes(push, {impulse, cross(arm, impulse), is_killed ? vec3f() : change});
     push.load = max(push.load, hit.mass * (body.inverse_mass + dot(lever, body.spin_from(lever))));
     push.body = hit.body;
+    res.pushes[slot] = {push,
+                        arm,
+                        acceleration,
+                        sticks ? vec3f() : rigid::normalize_or(push.change, surface.normal),
+                        is_killed ? 0 : hit.mass,
+                        after.impact.count == 0 ? saturate(length(push.change) / fall) : 0};
     break;
   }
 }
@@ -176,23 +190,31 @@ inline void fly_among_bodies(FlightsLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.flights.size()) return;
   FlightState state = begin_flight(res.flights[i]);
-  for (u32 slot = 0; slot < pushes_each && res.has_mass; ++slot) res.pushes[i * pushes_each + slot] = BodyPush();
+  for (u32 slot = 0; slot < pushes_each && res.has_mass; ++slot) res.pushes[i * pushes_each + slot] = ParticlePush();
+  const f32 seconds = state.flight.seconds;
   FirstHit first;
+  bool is_probing = false;
   for (u32 iteration = 0; iteration <= max_bounces; ++iteration) {
     const Flight before = state.flight;
     state = resolve_hit(state, first.sweep);
-    if (res.has_mass && first.mass > 0) add_push(res, i, first, before, state.flight);
+    if (res.has_mass && first.mass > 0) add_push(res, i, first, before, state, seconds);
     first = FirstHit();
-    const vec3f path = state.flight.to - state.flight.from;
+    FlightState swept = state;
+    if (is_probing) swept.flight.to += 0.5F * seconds * seconds * state.acceleration;
+    const vec3f path = swept.flight.to - swept.flight.from;
     if (state.flight.seconds <= 0 || state.flight.is_killed != 0 || !all(isfinite(path))) break;
     for (u32 k = 0; k < *res.obstacles_each; ++k) {
       const Obstacle obstacle = res.obstacles[i * *res.obstacles_each + k];
-      sweep_moving_plane(state, obstacle, first);
+      sweep_moving_plane(swept, obstacle, first);
       if (obstacle.groups == 0) continue;
-      res.world.for_each_leaf(state.flight.from, path, res.has_radius ? obstacle.radius : 0.0F,
-                              [&](rigid::BvhLeaf leaf) { sweep_collider(res, state, obstacle, leaf, first); });
+      res.world.for_each_leaf(swept.flight.from, path, res.has_radius ? obstacle.radius : 0.0F,
+                              [&](rigid::BvhLeaf leaf) { sweep_collider(res, swept, obstacle, leaf, first); });
     }
-    if (first.sweep.fraction > 1) break;
+    if (is_probing && first.mass == 0) first = FirstHit();
+    // A body's substeps let it fall a little further than a particle does. So one that may be carried and has hit
+    // nothing looks that much further, and keeps its contact.
+    is_probing = res.has_mass && iteration == 0 && first.sweep.fraction > 1;
+    if (first.sweep.fraction > 1 && !is_probing) break;
   }
   res.flights[i] = end_flight(state, first.sweep);
 }

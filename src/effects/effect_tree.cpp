@@ -3,6 +3,7 @@
 #include <weft/effects/terms.hpp>
 #include <weft/primitives.hpp>
 
+#include "effects/grown_buffer.hpp"
 #include "instance_kernels.weft.hpp"
 #include "step_kernels.weft.hpp"
 
@@ -31,16 +32,6 @@ std::vector<Program> compile_tree(const Effect& root, std::deque<ParticleLayout>
   return programs;
 }
 
-template <class T>
-void grow(Buffer<T>& buffer, size_t size) {
-  if (size <= buffer.size()) return;
-  Buffer<T> larger(buffer.device(), 2 * size);
-  Commands commands(buffer.device());
-  copy(commands, buffer, larger.first(buffer.size()));
-  commands.submit();
-  buffer = std::move(larger);
-}
-
 }  // namespace
 
 bool needs_world(const Effect& effect) {
@@ -61,9 +52,12 @@ double device_bytes(const Effect& root) {
 EffectTree::EffectTree(const Device& device, Effect effect, const Settings& settings, const Cameras& cameras,
                        bool has_world)
     : device_(device), root_(std::move(effect)), cameras_(cameras), has_world_(has_world) {
-  const std::vector<Program> programs = compile_tree(root_, layouts_);
+  std::vector<Program> programs = compile_tree(root_, layouts_);
+  for (ParticleLayout& layout : layouts_) layout.max_bank_words = choose_bank_words(device, layout);
+  if (std::ranges::any_of(layouts_, [](const ParticleLayout& layout) { return layout.count_banks() > 1; }))
+    std::ranges::transform(layouts_, programs.begin(), compile_program);
   if (!has_world && needs_world(root_)) layouts_[0].refuse("it meets bodies, and its system was made with no world");
-  for (const ParticleLayout& layout : layouts_) {
+  for (ParticleLayout& layout : layouts_) {
     const auto parent = std::ranges::find(pools_, layout.parent, [](const Pool& pool) { return &pool.layout; });
     pools_.emplace_back(device, layout, programs[pools_.size()], parent == pools_.end() ? nullptr : &*parent);
   }
@@ -112,7 +106,7 @@ void EffectTree::record(Commands& commands, const Pass& pass, WorldAccess& world
     // Before its step, an instance is where its body was when the world's step began.
     const bool is_step = pass.kind == Pass::Kind::step;
     const f32 ago = is_step || world_access.step == nullptr ? 0 : world_access.step->seconds;
-    const size_t slots = is_step ? pass.undo.size() : instances.size();
+    const size_t slots = is_step ? pass.slots : instances.size();
     for (const bool are_bursts : {true, false}) {
       const View<InstanceState> rows =
           are_bursts ? instances.subspan(slots, instances.size() - slots) : instances.first(slots);
@@ -141,6 +135,12 @@ Buffer<InstanceState> EffectTree::record_states(Commands& commands, WorldAccess&
     commands.dispatch_over(follow_bodies, {Following{0, true, false}, world_access.rewound(commands), anchors_, states},
                            states);
   return states;
+}
+
+Tables EffectTree::record_poses(Commands& commands, const Pool& pool, WorldAccess& world_access) const {
+  Tables tables = no_tables(no_depths_.first(0).as<u32>());
+  if (pool.layout.space == Space::local) tables.instances = record_states(commands, world_access);
+  return tables;
 }
 
 Tables EffectTree::record_tables(Commands& commands, const Pool& pool, const ViewState& view,
@@ -200,12 +200,12 @@ void EffectTree::check(const TreeState& state, const std::string& place) const {
     refuse_input(place, "an instance of {} is attached to a body, and this system has no world", name);
 }
 
-void EffectTree::restore(TreeState state) {
+void EffectTree::restore(TreeState state, size_t bodies) {
   reserve(state.registry.instances.size());
   if (has_world_) anchors_.first(state.anchors.size()).write(state.anchors);
   odometers_.first(state.odometers.size()).write(state.odometers);
   state.pools.resize(pools_.size());
-  for (const Pool& pool : pools_) pool.restore(state.pools[index_of(pool)]);
+  for (const Pool& pool : pools_) pool.restore(state.pools[index_of(pool)], bodies);
   registry_->restore(std::move(state.registry));
   polled.reset();
 }

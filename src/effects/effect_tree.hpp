@@ -39,6 +39,8 @@ class EffectTree {
 
   /// Uploads the tables of one of its pools, as they are between steps.
   Tables record_tables(Commands& commands, const Pool& pool, const ViewState& view, WorldAccess& world_access) const;
+  /// The same with only what places its particles in the world.
+  Tables record_poses(Commands& commands, const Pool& pool, WorldAccess& world_access) const;
 
   /// Returns the instances' states between steps. It waits for the device if any is attached.
   std::vector<InstanceState> read_states(WorldAccess& world_access) const;
@@ -47,8 +49,8 @@ class EffectTree {
   TreeState save() const;
   /// Throws at `place` unless the state suits these effects.
   void check(const TreeState& state, const std::string& place) const;
-  /// An empty state leaves it with no instances.
-  void restore(TreeState state);
+  /// An empty state leaves it with no instances. The world, if there is one, has room for so many bodies.
+  void restore(TreeState state, size_t bodies);
 
   /// Which instances have live particles, as of the work that had been submitted when it was read.
   struct LiveCounts {

@@ -135,6 +135,7 @@ Pass InstanceRegistry::next_pass(Pass::Kind kind) {
   for (Instance& each : instances) each.has_anchor = each.mount.is_attached;
   return {.kind = kind,
           .number = ++passes_,
+          .slots = instances.size(),
           .instances = instance_states(),
           .properties = properties_,
           .earlier_births = births_,

@@ -81,6 +81,7 @@ struct Pass {
 
   Kind kind = Kind::step;
   u32 number = 0;
+  size_t slots = 0;
   /// There is one for each slot, and then one for each pending burst.
   std::vector<InstanceState> instances;
   std::vector<std::vector<u32>> properties;  ///< There is a table for each effect.

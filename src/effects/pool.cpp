@@ -4,11 +4,11 @@
 
 #include "base/contract.hpp"
 #include "base/spelling.hpp"
+#include "collision_kernels.weft.hpp"
 #include "contact_kernels.weft.hpp"
 #include "effects/alias_table.hpp"
 #include "effects/compiler/collisions.hpp"
 #include "effects/compiler/faults.hpp"
-#include "effects/flights.hpp"
 #include "instance_kernels.weft.hpp"
 #include "library/catalog_kernels.weft.hpp"
 #include "runtime/views.hpp"
@@ -24,14 +24,13 @@ View<u32> word_of_record(const View<Record>& record, u32 Record::* member) {
   return record.template as<u32>().subspan(static_cast<size_t>(bytes) / sizeof(u32), 1);
 }
 
-/// `extent` covers the items. A length that the host knows saves the dispatch that would make a grid from theirs.
-void launch(Commands& commands, const EffectKernel& kernel, const weft::detail::Arguments<EffectLayout>& arguments,
-            const weft::detail::RawView* extent = nullptr) {
-  weft::detail::ArgumentList list;
-  arguments.weft_collect(list);
-  weft::detail::record_dispatch(weft::detail::Internals::state(commands), *kernel, list,
-                                {weft::detail::Extent::Unit::items, decltype(catalog)::workgroup_size,
-                                 extent != nullptr ? extent : &arguments.items.view});
+/// Returns a view with an element for each place in the working buffer.
+View<u32> places_in(const Pool::Work& work) { return work.working.banks[0].first(work.working.stride); }
+
+ColumnStore kept_columns(const Device& device, const ParticleLayout& layout, u64 particles, bool is_working) {
+  const std::string name = layout.effect.name + (is_working ? ", within a step" : "");
+  return ColumnStore::make(layout.bank_words(is_working), static_cast<u32>(ir::round_up(particles, stride_alignment)),
+                           [&](size_t words) { return Buffer<u32>(device, words, name); });
 }
 
 template <class T>
@@ -59,40 +58,38 @@ const View<u32>& Particles::words(const std::string& name, const std::string& ty
   return found->second.words;
 }
 
-Pool::Pool(const Device& device, const ParticleLayout& of, Program program, const Pool* parent_pool)
+Pool::Pool(const Device& device, ParticleLayout& of, Program program, const Pool* parent_pool)
     : layout(of),
       parent(parent_pool),
+      pushes(has_mass(of.effect) ? std::make_unique<Pushes>(device) : nullptr),
       program_(std::move(program)),
       max_work_capacity_(checked_max_work_capacity(device, of)),
-      stride_(static_cast<u32>(ir::round_up(of.effect.capacity, stride_alignment))),
-      persistent_(device, size_t{stride_} * of.attribute_words(), of.effect.name),
-      working_(device, size_t{stride_} * of.all_words(), of.effect.name + ", within a step"),
+      persistent_(kept_columns(device, of, of.effect.capacity, false)),
+      working_(kept_columns(device, of, of.effect.capacity, true)),
       counters_(device, 1),
       counts_(device, 1),
       triangles_(device, of.effect.emit.shape == Emitter::Shape::mesh ? make_alias_table(of.effect.emit.mesh)
                                                                       : std::vector<EmitterTriangle>()),
       maps_(device, values_of_maps(of), of.effect.name + ", its maps"),
-      empty_(device, 0) {}
+      empty_(device, 0) {
+  if (const std::optional<InPlacePlan> plan = plan_in_place(device, of)) in_place_.emplace(device, of, *plan);
+}
 
 View<u32> Pool::count(u32 Counters::* member) const { return word_of_record<Counters>(counters_, member); }
 View<u32> Pool::count(u32 StepCounts::* member) const { return word_of_record<StepCounts>(counts_, member); }
 
-View<u32> Pool::column(const View<u32>& buffer, u32 stride, const std::string& name) const {
-  return buffer.subspan(size_t{stride} * layout.first_word(name), size_t{stride} * layout.columns.at(name).type->words);
-}
-
-Particles Pool::arrays_in(const View<u32>& buffer, u32 stride, u32 most, const View<u32>& count) const {
+Particles Pool::arrays_in(const ColumnStore& store, u32 most, const View<u32>& count) const {
   std::map<std::string, Particles::Array> arrays;
   for (const auto& [name, each] : layout.columns) {
     if (each.is_stored && each.is_named())
       arrays.emplace(name, Particles::Array{name_of(each.type),
-                                            column(buffer, stride, name).first(size_t{most} * each.type->words)});
+                                            store.column(layout, name).first(size_t{most} * each.type->words)});
   }
   return {std::move(arrays), count};
 }
 
 View<u32> Pool::teleports() const {
-  return layout.columns.at("#teleports").is_stored ? column(persistent_, stride_, "#teleports") : View<u32>(empty_);
+  return layout.columns.at("#teleports").is_stored ? persistent_.column(layout, "#teleports") : View<u32>(empty_);
 }
 
 Counters Pool::checked_counters() const {
@@ -102,69 +99,96 @@ Counters Pool::checked_counters() const {
   report_fault(layout, counters.fault);
 }
 
-template <class T>
-Pool::Arguments Pool::arguments(const Tables& tables, const View<T>& each) const {
-  return {.launch = LaunchParams{.persistent_stride = stride_, .capacity = layout.effect.capacity},
-          .items = as_many_items(each),
-          .counts = counts_,
-          .instances = tables.instances,
-          .properties = tables.properties,
-          .persistent = persistent_,
-          .working = empty_,
-          .parent = empty_,
-          .batches = empty_.as<Batch>(),
-          .contacts = empty_.as<ContactEvent>(),
-          .triangles = triangles_,
-          .firsts = empty_,
-          .sources = empty_,
-          .flags = empty_,
-          .flights = empty_.as<Flight>(),
-          .obstacles = empty_.as<Obstacle>(),
-          .sprites = empty_.as<Sprite>(),
-          .results = empty_,
-          .view = tables.view,
-          .depths = tables.depths,
-          .maps = maps_};
+struct Pool::Arguments : weft::detail::Arguments<EffectLayout> {
+  std::vector<View<u32>> banks;
+
+  weft::detail::ArgumentList list() const {
+    weft::detail::ArgumentList all;
+    weft_collect(all);
+    for (const View<u32>& bank : banks) all.push_back({&weft::detail::raw(bank), {}});
+    return all;
+  }
+};
+
+void Pool::launch(Commands& commands, const EffectKernel& kernel, const Arguments& arguments,
+                  const weft::detail::RawView* extent) {
+  weft::detail::record_dispatch(weft::detail::Internals::state(commands), *kernel, arguments.list(),
+                                {weft::detail::Extent::Unit::items, decltype(catalog)::workgroup_size,
+                                 extent != nullptr ? extent : &arguments.items.view});
 }
 
-Pool::Work Pool::allocate_work(Commands& commands, const Round& round) const {
-  const u64 capacity = layout.effect.capacity;
-  const size_t words = layout.all_words();
+template <class T>
+Pool::Arguments Pool::arguments(const Tables& tables, const View<T>& each, const Work* work,
+                                const Work* of_parent) const {
+  std::vector<View<u32>> banks = persistent_.banks;
+  const auto add_banks = [&](const Work* given, const Pool* pool) {
+    for (size_t bank = 0; pool != nullptr && bank < pool->working_.banks.size(); ++bank)
+      banks.push_back(given != nullptr ? given->working.banks[bank] : View<u32>(empty_));
+    return given != nullptr ? given->working.stride : 0;
+  };
+  const LaunchParams launching{.persistent_stride = persistent_.stride,
+                               .working_stride = add_banks(work, this),
+                               .parent_stride = add_banks(of_parent, parent),
+                               .capacity = layout.effect.capacity};
+  return {{.launch = launching,
+           .items = as_many_items(each),
+           .counts = counts_,
+           .instances = tables.instances,
+           .properties = tables.properties,
+           .batches = empty_.as<Batch>(),
+           .contacts = empty_.as<ContactEvent>(),
+           .triangles = triangles_,
+           .firsts = empty_,
+           .sources = empty_,
+           .flags = empty_,
+           .flights = empty_.as<Flight>(),
+           .obstacles = empty_.as<Obstacle>(),
+           .sprites = empty_.as<Sprite>(),
+           .results = empty_,
+           .order = empty_,
+           .view = tables.view,
+           .depths = tables.depths,
+           .maps = maps_},
+          std::move(banks)};
+}
+
+ColumnStore Pool::allocate_working(Commands& commands, const Round& round) const {
   const auto fitted = [&](u64 work_capacity) {
     return static_cast<u32>(std::min<u64>(ir::round_up(work_capacity, stride_alignment), max_work_capacity_));
   };
   const u64 needed = work_capacity_needed(layout, round);
   // Memory that only a long step needs is not kept. The rest gets an eighth to spare, as births vary from step to step.
-  const u32 work_capacity = fitted(needed);
   if (needed > max_kept_work_capacity(layout))
-    return {commands.scratch<u32>(work_capacity * words), work_capacity, empty_, empty_};
-  if (working_.size() < work_capacity * words) {
-    const u64 margin = layout.trigger() != nullptr ? 0 : (needed - capacity) / 8;
-    working_ = Buffer<u32>(working_.device(), fitted(needed + margin) * words, layout.effect.name + ", within a step");
+    return ColumnStore::make(layout.bank_words(true), fitted(needed),
+                             [&](size_t words) { return commands.scratch<u32>(words); });
+  if (working_.stride < fitted(needed)) {
+    const u64 margin = layout.trigger() != nullptr ? 0 : (needed - layout.effect.capacity) / 8;
+    working_ = kept_columns(empty_.device(), layout, fitted(needed + margin), true);
   }
-  return {working_, work_capacity, empty_, empty_};
+  return {working_.banks, fitted(needed)};
 }
 
 Pool::Work Pool::record(Commands& commands, const Round& round, const Tables& tables, const Work* of_parent,
                         WorldAccess& world_access) const {
   WEFT_EXPECTS((of_parent == nullptr) == (parent == nullptr));
-  Work work = allocate_work(commands, round);
-  Arguments shared = arguments(tables, work.working.first(work.capacity).first(count(&StepCounts::present)));
+  Work work{allocate_working(commands, round), empty_, empty_};
+  const View<u32> present = places_in(work).first(count(&StepCounts::present));
+  Arguments shared = arguments(tables, present, &work, of_parent);
   LaunchParams& launching = shared.launch.value;
-  shared.working = work.working;
-  launching.working_stride = work.capacity;
   launching.is_continued = round.is_continued ? 1 : 0;
   if (world_access.step != nullptr && round.pass.kind == Pass::Kind::step)
     launching.world_seconds = world_access.step->seconds;
-  if (of_parent != nullptr) {
-    shared.parent = of_parent->working;
-    launching.parent_stride = of_parent->capacity;
-  } else {
-    launching.first_birth = round.first_birth;
-  }
+  if (of_parent == nullptr) launching.first_birth = round.first_birth;
   record_births(commands, round, tables, shared, world_access);
-  record_updates(commands, round.pass, work, shared, world_access);
-  record_survivors(commands, round.pass, work);
+  const StepEnd end{layout.effect.capacity, round.pass.number};
+  if (in_place_) {
+    has_several_instances_ = has_several_instances_ || round.pass.slots > 1;
+    launching.has_several_instances = has_several_instances_ ? 1 : 0;
+    in_place_->record(commands, shared.list(), present, end, counts_, counters_);
+  } else {
+    record_updates(commands, round.pass, work, shared, world_access);
+    record_survivors(commands, end, work);
+  }
   return work;
 }
 
@@ -227,9 +251,11 @@ void Pool::record_births(Commands& commands, const Round& round, const Tables& t
   const View<u32> most = commands.scratch<u32>(planned == 0 ? work_capacity : std::min<u64>(planned, work_capacity));
   const View<u32> sources = most.first(count(&StepCounts::born));
   const View<u32>& extent = planned == 0 ? sources : most;
-  commands.dispatch_over(find_sources, {shared.launch.value.first_birth, firsts, sources}, extent);
+  // With one batch, `firsts` is just a 0, and that is every birth's source.
+  const bool has_one_source = planned != 0 && firsts.size() == 1;
+  if (!has_one_source) commands.dispatch_over(find_sources, {shared.launch.value.first_birth, firsts, sources}, extent);
   shared.items = as_many_items(sources);
-  shared.sources = sources;
+  shared.sources = has_one_source ? firsts : sources;
   launch(commands, program_.birth, shared, &weft::detail::raw(extent));
 }
 
@@ -238,53 +264,60 @@ void Pool::record_updates(Commands& commands, const Pass& pass, const Work& work
   const View<u32> present = count(&StepCounts::present);
   const u32 obstacles_each = count_collisions(layout.effect);
   if (has_any_of<CollideWithBodies>(layout.effect)) {
-    shared.flights = commands.scratch<Flight>(work.capacity).first(present);
-    shared.obstacles = commands.scratch<Obstacle>(size_t{work.capacity} * obstacles_each);
+    shared.flights = commands.scratch<Flight>(work.working.stride).first(present);
+    shared.obstacles = commands.scratch<Obstacle>(size_t{work.working.stride} * obstacles_each);
   }
   for (const auto& [kernel, ended_by] : program_.stages) {
     launch(commands, kernel, shared);
     if (ended_by == nullptr || pass.kind == Pass::Kind::clearing) continue;
     if (const auto* own = std::get_if<RunKernel>(ended_by)) {
-      const View<f32> seconds = column(work.working, work.capacity, "#span").as<f32>().first(present);
-      own->record({commands, arrays_in(work.working, work.capacity, work.capacity, present), seconds});
+      const View<f32> seconds = work.working.column(layout, "#span").as<f32>().first(present);
+      own->record({commands, arrays_in(work.working, work.working.stride, present), seconds});
       continue;
     }
     WEFT_EXPECTS(is_any_of<CollideWithBodies>(*ended_by));
-    record_flights(commands, layout.effect, weft::detail::typed<Flight>(shared.flights.view),
-                   weft::detail::typed<Obstacle>(shared.obstacles.view), pass.kind == Pass::Kind::step, world_access);
+    record_flights(commands, pass, weft::detail::typed<Flight>(shared.flights.view),
+                   weft::detail::typed<Obstacle>(shared.obstacles.view), world_access);
   }
 }
 
-void Pool::record_survivors(Commands& commands, const Pass& pass, Work& work) const {
-  const auto words = [&] {
-    return commands.scratch<u32>(work.capacity / flags_per_word).first(count(&StepCounts::words));
-  };
-  const auto floats = [&](const std::string& name) { return column(work.working, work.capacity, name).as<f32>(); };
-  work.flags = words();
-  work.firsts = words();
+void Pool::record_flights(Commands& commands, const Pass& pass, const View<Flight>& flights,
+                          const View<Obstacle>& obstacles, WorldAccess& world_access) const {
+  const auto& [query, bodies, rewound] = world_access.colliders(commands);
+  const bool pushes_bodies = pushes && pass.kind == Pass::Kind::step && !bodies.empty();
+  const Buffer<ParticlePush> hits = commands.scratch<ParticlePush>(pushes_bodies ? flights.size() * pushes_each : 0);
+  commands.dispatch_over(fly_particles,
+                         {has_radius(layout.effect), pushes_bodies, count_collisions(layout.effect), query, bodies,
+                          world_access.unpushed(), rewound, obstacles, flights, hits},
+                         flights);
+  if (pushes_bodies) pushes->record(commands, flights, hits, world_access);
+}
+
+void Pool::record_survivors(Commands& commands, StepEnd end, Work& work) const {
+  for (View<u32>* words : {&work.flags, &work.firsts})
+    *words = commands.scratch<u32>(work.working.stride / flags_per_word).first(count(&StepCounts::words));
+  const auto floats = [&](const std::string& name) { return work.working.column(layout, name).as<f32>(); };
   commands.dispatch_over(flag_survivors,
                          {counts_, floats("age"), floats("lifetime"), work.flags, work.firsts, count(&Counters::fault)},
                          work.flags);
   exclusive_scan(commands, work.firsts, work.firsts, count(&Counters::alive));
-  commands.dispatch_groups(
-      end_step, {StepEnd{layout.effect.capacity, pass.number}, counts_, work.flags, work.firsts, counters_}, 1);
+  commands.dispatch_groups(end_step, {end, counts_, work.flags, work.firsts, counters_}, 1);
 }
 
 void Pool::record_compaction(Commands& commands, const Work& work) const {
-  Arguments compaction =
-      arguments({empty_.as<InstanceState>(), empty_, empty_.as<ViewState>(), empty_.as<f32>(), empty_.as<Odometer>()},
-                work.working.first(work.capacity).first(count(&StepCounts::present)));
-  compaction.launch.value.working_stride = work.capacity;
-  compaction.working = work.working;
+  if (in_place_) return;
+  Arguments compaction = arguments(no_tables(empty_), places_in(work).first(count(&StepCounts::present)), &work);
   compaction.flags = work.flags;
   compaction.firsts = work.firsts;
   launch(commands, program_.compact, compaction);
 }
 
-void Pool::record_depths(Commands& commands, const Tables& tables, vec3f forward, const View<u32>& depths) const {
+void Pool::record_depths(Commands& commands, const Tables& tables, vec3f forward, const View<u32>& depths,
+                         const View<u32>& order) const {
   Arguments finding = arguments(tables, depths);
   finding.launch.value.forward = forward;
   finding.results = depths;
+  finding.order = order;
   launch(commands, program_.depths, finding);
 }
 

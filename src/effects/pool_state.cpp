@@ -18,9 +18,10 @@ PoolState Pool::save() const {
   for (const auto& [name, each] : layout.columns) {
     if (!each.is_persistent()) continue;
     const std::vector<u32> words =
-        column(persistent_, stride_, name).first(size_t{state.counters.alive} * each.type->words).read();
+        persistent_.column(layout, name).first(size_t{state.counters.alive} * each.type->words).read();
     state.words.insert(state.words.end(), words.begin(), words.end());
   }
+  if (pushes) state.loads = pushes->save();
   return state;
 }
 
@@ -29,13 +30,15 @@ std::span<const u32> Pool::instances_in(const PoolState& state) const {
       .subspan(size_t{state.counters.alive} * layout.first_word("instance"), state.counters.alive);
 }
 
-void Pool::restore(const PoolState& state) const {
+void Pool::restore(const PoolState& state, size_t bodies) const {
+  if (pushes) pushes->restore(state.loads, bodies);
   const size_t alive = state.counters.alive;
+  if (std::ranges::any_of(instances_in(state), [](u32 slot) { return slot != 0; })) has_several_instances_ = true;
   counters_.write(std::array{state.counters});
   for (const auto& [name, each] : layout.columns) {
     if (!each.is_persistent() || alive == 0) continue;
     const auto words = std::span(state.words).subspan(alive * layout.first_word(name), alive * each.type->words);
-    column(persistent_, stride_, name).first(words.size()).write(words);
+    persistent_.column(layout, name).first(words.size()).write(words);
   }
 }
 

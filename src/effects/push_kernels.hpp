@@ -16,7 +16,7 @@ namespace weft::effects {
 struct PushKeysLayout {
   Uniform<u32> bodies;
   Storage<Flight> flights;
-  Storage<BodyPush> pushes;
+  Storage<ParticlePush> pushes;
   MutStorage<u32> keys;  ///< Each push's body, or the number of bodies if it has none.
   MutStorage<u32> count;
 };
@@ -26,13 +26,13 @@ inline void write_push_key(PushKeysLayout res, Invocation ctx) {
   if (i >= res.flights.size()) return;
   if (i == 0) res.count[0] = pushes_each * res.flights.size();
   for (u32 slot = i * pushes_each; slot < (i + 1) * pushes_each; ++slot)
-    res.keys[slot] = min(res.pushes[slot].body, *res.bodies);
+    res.keys[slot] = min(res.pushes[slot].push.body, *res.bodies);
 }
 
 struct PushBodiesLayout {
   Storage<BodyPush> totals;
   MutStorage<rigid::Body> bodies;
-  MutStorage<f32> shares;  ///< It gets k for each body that is pushed.
+  MutStorage<BodyShares> shares;
 };
 
 inline void push_body(PushBodiesLayout res, Invocation ctx) {
@@ -43,21 +43,28 @@ inline void push_body(PushBodiesLayout res, Invocation ctx) {
   rigid::Body& body = res.bodies[total.body];
   body.velocity += share * body.inverse_mass * total.impulse;
   body.angular_velocity += share * body.spin_from(total.angular_impulse);
-  res.shares[total.body] = share;
+  BodyShares& shares = res.shares[total.body];
+  shares.taken = share;
+  if (shares.mass > 0) shares.mean_change = -total.impulse / shares.mass;
 }
 
 struct GiveWayLayout {
-  Storage<BodyPush> pushes;
-  Storage<f32> shares;
+  Storage<ParticlePush> pushes;
+  Storage<BodyShares> shares;
   MutStorage<Flight> flights;
 };
 
 inline void follow_giving_body(GiveWayLayout res, Invocation ctx) {
+  // Pushes that cancel on a light body would go on for long. So those of its load move this far toward their mean.
+  constexpr f32 evening = 0.25F;
   const u32 i = ctx.global_id.x;
   if (i >= res.flights.size()) return;
   for (u32 slot = i * pushes_each; slot < (i + 1) * pushes_each; ++slot) {
-    const BodyPush& push = res.pushes[slot];
-    if (push.body != rigid::none) res.flights[i].to_velocity -= (1 - res.shares[push.body]) * push.change;
+    const ParticlePush& each = res.pushes[slot];
+    if (each.push.body == rigid::none || each.mass == 0) continue;
+    const BodyShares& shares = res.shares[each.push.body];
+    const vec3f change = each.push.change + evening * shares.carried * each.held(shares.mean_change - each.push.change);
+    res.flights[i].to_velocity -= res.flights[i].time_scale * (1 - shares.taken) * change;
   }
 }
 

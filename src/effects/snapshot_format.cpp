@@ -6,7 +6,7 @@
 namespace weft::effects {
 namespace {
 
-constexpr weft::detail::Seal seal{"WEFTEFFS", 1, "a snapshot of effects"};
+constexpr weft::detail::Seal seal{"WEFTEFFS", 2, "a snapshot of effects"};
 
 /// The fields of each type in a snapshot. A change to any of them makes a new version of the format.
 struct SavedFields {
@@ -41,6 +41,12 @@ struct SavedFields {
   }
   static void fields(auto& io, PoolState& p) {
     io(p.name, p.signature, p.counters.spawned, p.counters.dropped, p.counters.alive, p.counters.pass, p.words);
+    if (io.version >= 2) io(p.loads);
+  }
+  static void fields(auto& io, SavedLoad& s) {
+    BodyLoad& l = s.carried.load;
+    io(s.body, s.carried.serial, s.carried.last_mass, l.force, l.torque, l.inertia, l.mass);
+    io.expect(l.mass >= 0 && l.inertia.x >= 0 && l.inertia.y >= 0 && l.inertia.z >= 0);
   }
   static void fields(auto& io, TreeState& t) {
     RegistryState& r = t.registry;
@@ -69,6 +75,7 @@ class SnapshotReader : public weft::detail::ByteArchive<SavedFields> {
 std::string encode_snapshot(std::vector<TreeState> trees) {
   weft::detail::ByteArchive<SavedFields> archive;
   archive.saved.resize(weft::detail::Seal::header_bytes);
+  archive.version = seal.newest_version;
   archive(trees);
   return seal.close(std::move(archive.saved));
 }
@@ -77,6 +84,7 @@ void check_snapshot_header(std::string_view bytes, const std::string& place) { s
 
 std::vector<TreeState> decode_snapshot(std::string_view bytes, const std::string& place) {
   SnapshotReader reader(bytes.substr(weft::detail::Seal::header_bytes), place);
+  reader.version = weft::detail::Seal::version_of(bytes);
   std::vector<TreeState> trees;
   reader(trees);
   reader.expect(reader.rest().empty());

@@ -30,9 +30,10 @@ struct Counters {
   vec2u spawned;
   vec2u dropped;
   u32 alive = 0;
-  u32 kept = 0;   ///< Those that were present in the last step, less the births that it dropped.
-  u32 pass = 0;   ///< The number of the last pass that has run.
-  u32 fault = 0;  ///< The code of an attribute that was not finite, or 0.
+  u32 kept = 0;       ///< Those that were present in the last step, less the births that it dropped.
+  u32 pass = 0;       ///< The number of the last pass that has run.
+  u32 fault = 0;      ///< The code of an attribute that was not finite, or 0.
+  u32 set_aside = 0;  ///< After an update in place, all that have yet to move lie before this place.
 };
 
 /// The steady motion of the body that an instance rides on, in the instance's own seconds.

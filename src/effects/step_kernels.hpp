@@ -1,13 +1,11 @@
 // The kernels of a step that are the same for every effect.
 #pragma once
 
-#include "effects/step_data.hpp"
+#include "effects/step_end.hpp"
 
 namespace weft::effects {
 
 inline u32 add_births(u32 a, u32 b) { return min(a + b, max_births); }
-
-inline vec2u sum_of_counts(vec2u a, vec2u b) { return a + b + vec2u(0, a.x + b.x < a.x ? 1U : 0U); }
 
 struct BirthLimits {
   vec2u wanted;  ///< The births that the host asks for, which add to `StepCounts::wanted`.
@@ -38,15 +36,6 @@ inline void admit(AdmitLayout res, Invocation /*ctx*/) {
   counts.first_id = counters.spawned.x;
 }
 
-/// Returns the position of the last of `firsts` that is not above `value`. They rise from 0.
-inline u32 last_not_above(Storage<u32> firsts, u32 value) {
-  u32 low = 0;
-  for (u32 stride = 1U << first_leading_bit(firsts.size()); stride > 0; stride /= 2) {
-    if (low + stride < firsts.size() && firsts[low + stride] <= value) low += stride;
-  }
-  return low;
-}
-
 struct SourcesLayout {
   Uniform<u32> first_birth;
   Storage<u32> firsts;
@@ -55,7 +44,7 @@ struct SourcesLayout {
 
 inline void find_source(SourcesLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
-  if (i < res.sources.size()) res.sources[i] = last_not_above(res.firsts, *res.first_birth + i);
+  if (i < res.sources.size()) res.sources[i] = last_not_above(res.firsts, res.firsts.size(), *res.first_birth + i);
 }
 
 struct SurvivorsLayout {
@@ -87,37 +76,16 @@ inline void flag_word(SurvivorsLayout res, Invocation ctx) {
     res.fault[0].fetch_max(static_cast<u32>(res.lifetimes[word * flags_per_word + first_trailing_bit(faults)]));
 }
 
-struct StepEnd {
-  u32 capacity = 0;
-  u32 pass = 0;
-};
-
 struct EndStepLayout {
   Uniform<StepEnd> step_end;
   Storage<StepCounts> counts;
   Storage<u32> flags;
-  Storage<u32> firsts;  ///< For each word of flags, the survivors before it.
+  Storage<u32> firsts;
   MutStorage<Counters> counters;
 };
 
-/// `Counters::alive` counts all survivors at first. The first one that does not fit is dropped, and all births after
-/// it.
 inline void count_survivors(EndStepLayout res, Invocation /*ctx*/) {
-  const StepCounts& counts = res.counts[0];
-  const u32 capacity = res.step_end->capacity;
-  Counters& counters = res.counters[0];
-  counters.kept = counts.present;
-  if (counters.alive > capacity) {
-    const u32 word = last_not_above(res.firsts, capacity);
-    u32 flags = res.flags[word];
-    for (u32 rank = res.firsts[word]; rank < capacity; ++rank) flags &= flags - 1;
-    counters.kept = word * flags_per_word + first_trailing_bit(flags);
-    counters.alive = capacity;
-  }
-  const u32 born = counters.kept - counts.old;
-  counters.spawned = sum_of_counts(counters.spawned, {born, 0});
-  counters.dropped = sum_of_counts(counters.dropped, counts.asked - vec2u(born, counts.asked.x < born ? 1U : 0U));
-  counters.pass = res.step_end->pass;
+  close_counters(*res.step_end, res.counts[0], res.flags, res.firsts, res.counters[0]);
 }
 
 struct LiveInstancesLayout {

@@ -73,6 +73,15 @@ void System::add(const Effect& effect) {
     if (std::ranges::count(taken, pool.layout.effect.name) != 0) pool.layout.refuse("its name is taken");
     taken.push_back(pool.layout.effect.name);
   }
+  const auto has_pushes = [](const Pool& pool) { return pool.pushes != nullptr; };
+  if (!own.has_field && std::ranges::any_of(tree->pools(), has_pushes)) {
+    const auto field = [weak = std::weak_ptr(state_)](const rigid::Step& step, const View<rigid::FieldLoad>& loads) {
+      const std::shared_ptr<State> alive = weak.lock();
+      for (const Pushes* each : alive ? alive->pushes() : std::vector<Pushes*>()) each->record_loads(step, loads);
+    };
+    own.callbacks.push_back(own.world->add_field(field, "the load of particles"));
+    own.has_field = true;
+  }
   own.trees.push_back(std::move(tree));
 }
 
@@ -311,8 +320,7 @@ View<u32> System::sort_by_depth(Commands& commands, std::string_view effect, vec
   View<u32> sorted = filled_part(order, pool);
   const View<u32> depths = filled_part(commands.scratch<u32>(sorted.size()), pool);
   WorldAccess access = state().world_access();
-  pool.record_depths(commands, tree.record_tables(commands, pool, state().cameras.state(), access), forward, depths);
-  iota(commands, sorted);
+  pool.record_depths(commands, tree.record_poses(commands, pool, access), forward, depths, sorted);
   sort_by_key(commands, depths.as<f32>(), sorted, {.descending = true});
   return sorted;
 }

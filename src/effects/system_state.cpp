@@ -72,6 +72,16 @@ void System::State::save_start_bodies(const rigid::Step& step) {
   copy(step.commands, step.bodies, *starts);
 }
 
+std::vector<Pushes*> System::State::pushes() const {
+  std::vector<Pushes*> all;
+  for (const std::shared_ptr<EffectTree>& tree : trees) {
+    for (const Pool& pool : tree->pools()) {
+      if (pool.pushes) all.push_back(pool.pushes.get());
+    }
+  }
+  return all;
+}
+
 void System::State::roll_back_dropped_plans(u64 next_step) {
   if (plans.empty() || plans.front().first + 1 == next_step) return;
   // A world that has been restored from a snapshot counts its steps anew too, so only the device knows which have run.
@@ -87,6 +97,7 @@ void System::State::roll_back_dropped_plans(u64 next_step) {
 void System::State::join(const rigid::Step& step) {
   // A world queues at most three steps, so this covers all that it may record again.
   constexpr size_t max_kept = 8;
+  for (Pushes* each : pushes()) each->record_unloading(step);
   if (step.is_rehearsal) return record(step.commands, plan_rehearsal(), &step);
   if (!step.is_repeat) {
     roll_back_dropped_plans(step.index);
@@ -137,6 +148,9 @@ std::function<void()> System::State::open(std::string_view bytes, const rigid::S
       each.mount.body = handle_of(each.mount.body);
       for (PendingBurst& burst : each.bursts) burst.mount.body = handle_of(burst.mount.body);
     }
+    for (PoolState& pool : found->pools) {
+      for (auto& [body, carried] : pool.loads) carried.serial = handle_of({body, carried.serial}).serial;
+    }
     (*states)[i] = std::move(*found);
     saved.erase(found);
   }
@@ -144,7 +158,7 @@ std::function<void()> System::State::open(std::string_view bytes, const rigid::S
     plans.clear();
     owners.clear();
     for (size_t i = 0; i < trees.size(); ++i) {
-      trees[i]->restore(std::move((*states)[i]));
+      trees[i]->restore(std::move((*states)[i]), world ? world->bodies().size() : 0);
       for (const Instance& each : trees[i]->registry().instances) {
         if (each.serial != 0) owners[each.serial] = trees[i].get();
         serials = std::max(serials, each.serial);

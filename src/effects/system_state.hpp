@@ -23,6 +23,7 @@ struct System::State {
 
   std::optional<rigid::World> world;
   std::vector<rigid::CallbackId> callbacks;
+  bool has_field = false;                     ///< Whether one of those puts the loads of particles on bodies.
   std::optional<Buffer<rigid::Body>> starts;  ///< The bodies at the start of a step, if any effect meets them.
   /// The plans of the world's last steps, with the latest first. The world may record them again, or may drop them.
   std::deque<std::pair<u64, Plan>> plans;
@@ -38,6 +39,9 @@ struct System::State {
   /// These two are the world's callbacks.
   void save_start_bodies(const rigid::Step& step);
   void join(const rigid::Step& step);
+
+  /// Returns those of all effects whose particles have a mass.
+  std::vector<Pushes*> pushes() const;
 
   /// Rolls back the plans of steps that the world has dropped, given the index of its next one.
   void roll_back_dropped_plans(u64 next_step);

@@ -26,7 +26,9 @@ u64 obstacle_bytes(const ParticleLayout& layout) {
   return has_any_of<CollideWithBodies>(layout.effect) ? count_collisions(layout.effect) * sizeof(Obstacle) : 0;
 }
 
-u64 push_bytes(const ParticleLayout& layout) { return has_mass(layout.effect) ? pushes_each * sizeof(BodyPush) : 0; }
+u64 push_bytes(const ParticleLayout& layout) {
+  return has_mass(layout.effect) ? pushes_each * sizeof(ParticlePush) : 0;
+}
 
 /// Returns the work capacity for a step of so many seconds, for births that only the device counts.
 u64 triggered_work_capacity(const ParticleLayout& layout, double seconds) {
@@ -37,14 +39,31 @@ u64 triggered_work_capacity(const ParticleLayout& layout, double seconds) {
          std::min(sixtieths * std::max<u64>(capacity, min_child_births), std::max<u64>(capacity, max_child_births));
 }
 
+/// Kernels count a binding's words in 32 bits.
+u64 max_binding_bytes(const Limits& limits) {
+  return std::min({limits.binding_bytes, limits.buffer_bytes, u64{1} << 33});
+}
+
 }  // namespace
 
-u32 checked_max_work_capacity(const Device& device, const ParticleLayout& layout) {
+u32 choose_bank_words(const Device& device, ParticleLayout layout) {
+  // A kernel binds the banks of two sets of columns, and up to this many other buffers.
+  constexpr u32 other_bindings = 10;
+  constexpr u32 widest_column = 4;
   const Limits& limits = device.info().limits;
-  const u64 bytes = std::min({limits.binding_bytes, limits.buffer_bytes, u64{1} << 33});
-  const u64 each = std::max(
-      {u64{layout.all_words()} * sizeof(u32), flight_bytes(layout), obstacle_bytes(layout), push_bytes(layout)});
-  const u64 most = bytes / each / stride_alignment * stride_alignment;
+  const u32 most_banks =
+      std::clamp((std::max(limits.storage_bindings, other_bindings) - other_bindings) / 2, 1U, max_banks);
+  const u64 work_capacity = 2 * u64{layout.effect.capacity} + min_round_births;
+  layout.max_bank_words =
+      std::max(static_cast<u32>(max_binding_bytes(limits) / sizeof(u32) / work_capacity), widest_column);
+  while (layout.count_banks() > most_banks) ++layout.max_bank_words;
+  return layout.max_bank_words;
+}
+
+u32 checked_max_work_capacity(const Device& device, const ParticleLayout& layout) {
+  const u64 widest_bank = u64{std::ranges::max(layout.bank_words(true))} * sizeof(u32);
+  const u64 each = std::max({widest_bank, flight_bytes(layout), obstacle_bytes(layout), push_bytes(layout)});
+  const u64 most = max_binding_bytes(device.info().limits) / each / stride_alignment * stride_alignment;
   if (layout.effect.capacity > most)
     layout.refuse("its capacity is {}, and the device ({}) holds {} of its particles at most", layout.effect.capacity,
                   device.info().adapter, most);

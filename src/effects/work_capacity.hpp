@@ -19,7 +19,10 @@ struct Round {
   bool is_by_distance = false;  ///< It has the births of `Pass::spacings`, and no others.
 };
 
-/// Returns the most particles that one of the device's bindings holds. It throws if that is less than the capacity.
+/// Returns the most words for a particle that a bank of its columns should have on the device.
+u32 choose_bank_words(const Device& device, ParticleLayout layout);
+
+/// Returns the most particles that the device's bindings hold. It throws if that is less than the capacity.
 u32 checked_max_work_capacity(const Device& device, const ParticleLayout& layout);
 
 /// Splits a pass into rounds. The effect must have no parent.

@@ -26,6 +26,9 @@ class WorldAccess {
   void keep_unpushed(Commands& commands);
   View<rigid::Body> unpushed() const { return unpushed_ ? *unpushed_ : bodies(); }
 
+  /// Returns the bodies as the world's step found them.
+  View<rigid::Body> starts() const { return starts_ != nullptr ? *starts_ : bodies(); }
+
   const rigid::Step* step;
 
  private:

@@ -150,6 +150,51 @@ TEST_P(Striking, SeveralEffectsAddNoEnergy) {
   EXPECT_NEAR(world.read(block).velocity.x, 5, 0.02);
 }
 
+/// A ball of that mass for each place, which falls from just above a plate that is 2 cm thick.
+Effect balls_on_plate(u32 count, f32 mass, const Expr<vec3f>& position) {
+  return {.name = "a",
+          .spawn = {Burst{count}},
+          .init = {{t::position, position}},
+          .update = {gravity, CollideWithBodies{.bounce = 0.3, .friction = 0.5, .radius = 0.01, .mass = mass}}};
+}
+
+TEST_P(Striking, AHeavyLoadRestsOnALightBody) {
+  for (const auto& [count, mass] : {std::pair{1U, 1.0F}, {400U, 0.05F}, {1U, 0.01F}}) {
+    rigid::World earth(device);
+    system = System(earth);
+    earth.add(fixed(rigid::Box{{4, 1, 4}}, {0, -0.5F, 0}));
+    const rigid::BodyId plate = earth.add(rigid::weighing(body(rigid::Box{{1, 0.02F, 1}}, {0, 0.01F, 0}), 0.01F));
+    play(balls_on_plate(count, mass, "[uniform(-0.3, 0.3), 0.3, uniform(-0.3, 0.3)]"));
+    run(120);
+    EXPECT_LT(length(earth.read(plate).velocity), 0.01) << count << " of " << mass;
+    EXPECT_THAT(earth.read(plate).position, is_near(vec3f(0, 0.01F, 0), 0.01F));
+    for (const Particle& ball : system.read("a")) {
+      ASSERT_LT(length(ball.velocity), 0.02) << count << " of " << mass;
+      ASSERT_NEAR(ball.position.y, 0.03, 0.005);
+    }
+  }
+}
+
+TEST_P(Striking, ALoadOnASpringHasItsWeightAndItsInertia) {
+  rigid::World earth(device, {.sleep = false});
+  system = System(earth);
+  rigid::BodyDef def = rigid::weighing(body(rigid::Box{{1, 0.02F, 1}}, {}), 0.02F);
+  def.gravity_scale = 0;
+  const rigid::BodyId plate = earth.add(def);
+  add_force_field(earth, {.force = "-20 * position"});
+  play(balls_on_plate(1, 0.98F, {0, 0.0201, 0}));
+  run(20);
+  const rigid::Snapshot snapshot = earth.snapshot();
+  run(22);
+  // That is half of the period 2π √(m / k), and the load has sunk by twice its weight over the stiffness.
+  const vec3f lowest = earth.read(plate).position;
+  EXPECT_NEAR(lowest.y, -2 * 0.98 * 9.81 / 20, 0.04);
+  EXPECT_NEAR(system.read("a").at(0).velocity.y, 0, 0.2);
+  earth.restore(snapshot);
+  run(22);
+  EXPECT_EQ(earth.read(plate).position, lowest);
+}
+
 TEST_P(Riding, VelocitiesIncludeTheBodysTurning) {
   const rigid::BodyId wheel = world.add(kinematic(moving(body(rigid::Sphere{0.3F}, {}), {0, 0, 2}, {0, 0, 10})));
   const Attribute<vec3f> thrown("thrown");

@@ -192,5 +192,18 @@ TEST_F(Stored, ASnapshotOfFormat4GoesOnWithItsEffects) {
                                  unbroken, is_same));
 }
 
+TEST_F(Stored, ASnapshotWithEffectsOfFormat2KeepsTheLoadsOnItsBodies) {
+  const MotionScene scene = read_motion_scene(stored / "format4_loads.toml");
+  rigid::World world(host(), scene.world);
+  effects::System system(world);
+  const std::vector<rigid::BodyId> bodies = add_to(world, scene);
+  add_to(system, scene, bodies);
+  world.restore(rigid::Snapshot::load(stored / "format4_loads.snapshot"));
+  world.step();
+  // A plate that had lost its load would give way to the ball's weight, at 0.16 m/s.
+  EXPECT_NEAR(system.read("ball").at(0).position.y, 0.03, 1e-3);
+  EXPECT_NEAR(system.read("ball").at(0).velocity.y, 0, 1e-3);
+}
+
 }  // namespace
 }  // namespace weft::formats

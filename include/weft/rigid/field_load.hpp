@@ -19,6 +19,9 @@ struct FieldLoad {
   Pose pose;
   FieldForce force;
   FieldForce torque;
+  /// These two are of something that the body carries through the step. Its weight belongs in `force`.
+  vec3f added_inertia;  ///< About the body's principal axes.
+  f32 added_mass = 0;
   u32 groups = 0;      ///< Those of all the body's colliders.
   bool32 is_dynamic;   ///< Fields act on no other body.
   bool32 has_changed;  ///< A field sets this if it is not what it was in the last step, which wakes the body.

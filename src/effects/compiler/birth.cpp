@@ -160,7 +160,8 @@ EffectKernel compile_count(ParticleLayout& layout) {
 
 EffectKernel compile_birth(ParticleLayout& layout) {
   KernelWriter k(layout, "spawn_particles");
-  k.define("#source", [&] { return element("sources", k.item); });
+  k.define("#source",
+           [&] { return element("sources", min_of(k.item, make(Op::size, {binding("sources")}) - u32_constant(1))); });
   k.define("#rank", [&] { return launch_param("first_birth") + k.item - element("firsts", k["#source"]); });
   k.define("index", [&] { return k["#rank"]; });
   k.define_instance();

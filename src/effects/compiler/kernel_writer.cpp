@@ -9,6 +9,11 @@ KernelWriter::KernelWriter(ParticleLayout& of, std::string kernel_name) : layout
   item = ir::add_local(start_, "item", ir::member(ir::make(Op::global_id), 0), ir::Space::let);
 }
 
+KernelWriter::KernelWriter(ParticleLayout& of, const ExprRef& place, ExprRef held)
+    : layout(of), held_(std::move(held)) {
+  item = ir::add_local(loads_, "item", place, ir::Space::let);
+}
+
 void KernelWriter::define(const std::string& name, Maker make) { makers_[name] = std::move(make); }
 
 void KernelWriter::define_columns(std::string_view buffer) {
@@ -91,9 +96,11 @@ void KernelWriter::assign(const std::string& name, const ExprRef& value) {
 
 ExprRef KernelWriter::word_of(const ParticleLayout& owner, std::string_view buffer, const std::string& column,
                               const ExprRef& at, u32 word) {
-  const ExprRef stride = launch_param(std::string(buffer) + "_stride");
-  const ExprRef start = stride * ir::u32_constant(owner.first_word(column));
-  return element(buffer, start + at * ir::u32_constant(owner.columns.at(column).type->words) + ir::u32_constant(word));
+  if (buffer == "held") return ir::member(held_, owner.first_word(column) + word);
+  const ColumnPlace place = owner.place_of(column);
+  const ExprRef start = launch_param(std::string(buffer) + "_stride") * ir::u32_constant(place.first_word);
+  return ir::index(ir::use(bank_binding(buffer, place.bank)),
+                   start + at * ir::u32_constant(owner.columns.at(column).type->words) + ir::u32_constant(word));
 }
 
 ExprRef KernelWriter::load(ParticleLayout& from, std::string_view buffer, const std::string& column,
@@ -196,10 +203,23 @@ ExprRef KernelWriter::sample(const std::string& name, const ExprRef& point) {
   return blended(0, ir::u32_constant(first));
 }
 
-EffectKernel KernelWriter::finish() {
+ir::Block KernelWriter::take_statements() {
   ir::append(loads_, std::move(statements_));
-  start_.push_back(ir::branch(is_less(item, ir::make(Op::size, {binding("items")})), std::move(loads_)));
-  return make_kernel(name_, std::move(start_));
+  return std::move(loads_);
+}
+
+EffectKernel KernelWriter::finish() {
+  start_.push_back(ir::branch(is_less(item, ir::make(Op::size, {binding("items")})), take_statements()));
+  return make_kernel(name_, std::move(start_), effect_bindings(bank_bindings(layout)));
+}
+
+std::vector<ir::VariableRef> bank_bindings(const ParticleLayout& layout) {
+  std::vector<ir::VariableRef> banks;
+  for (const auto& [set, owner] : {std::pair{"persistent", &layout}, {"working", &layout}, {"parent", layout.parent}}) {
+    for (u32 bank = 0; owner != nullptr && bank < owner->count_banks(); ++bank)
+      banks.push_back(bank_binding(set, bank));
+  }
+  return banks;
 }
 
 }  // namespace weft::effects

@@ -17,6 +17,9 @@ class KernelWriter : public Scope {
 
   KernelWriter(ParticleLayout& of, std::string kernel_name);
 
+  /// Writes a part of a kernel, for the particle at `place`. The buffer "held" is then `held`, an array of its words.
+  KernelWriter(ParticleLayout& of, const ExprRef& place, ExprRef held);
+
   /// Names that start with # are for Weft alone. What `make` emits goes before all statements.
   void define(const std::string& name, Maker make);
 
@@ -79,6 +82,7 @@ class KernelWriter : public Scope {
   ExprRef sample(const std::string& name, const ExprRef& point) override;
 
   EffectKernel finish();
+  ir::Block take_statements();
 
   ParticleLayout& layout;
   ExprRef item;  ///< The invocation's index.
@@ -91,6 +95,7 @@ class KernelWriter : public Scope {
                   u32 word);
 
   std::string name_;
+  ExprRef held_;
   std::map<std::string, Maker> makers_;
   std::map<std::string, Maker> changing_;
   std::map<std::string, std::function<Extended()>> extended_;
@@ -101,6 +106,9 @@ class KernelWriter : public Scope {
   ir::Block statements_;
   ir::Block* block_ = &statements_;
 };
+
+/// Returns the bindings that follow those of `EffectLayout` in each of the effect's kernels.
+std::vector<ir::VariableRef> bank_bindings(const ParticleLayout& layout);
 
 inline ExprRef operator+(const ExprRef& a, const ExprRef& b) { return ir::make(Op::add, {a, b}); }
 inline ExprRef operator-(const ExprRef& a, const ExprRef& b) { return ir::make(Op::subtract, {a, b}); }

@@ -56,6 +56,20 @@ u32 words_where(const std::map<std::string, Column>& columns, const auto& counts
   return words;
 }
 
+std::map<std::string, ColumnPlace> places_of(const std::map<std::string, Column>& columns, u32 max_bank_words) {
+  std::map<std::string, ColumnPlace> places;
+  ColumnPlace next;
+  for (const bool are_persistent : {true, false}) {
+    for (const auto& [name, column] : columns) {
+      if (!column.is_stored || column.is_persistent() != are_persistent) continue;
+      if (column.type->words > max_bank_words - next.first_word) next = {next.bank + 1, 0};
+      places[name] = next;
+      next.first_word += column.type->words;
+    }
+  }
+  return places;
+}
+
 }  // namespace
 
 std::vector<u32> words_of(const Value& value, const std::string& place) {
@@ -186,6 +200,19 @@ u32 ParticleLayout::first_word(const std::string& column) const {
   return words_where(columns, [&](const std::string& name, const Column& other) {
     return std::pair(other.kind == ColumnKind::transient, name) < own;
   });
+}
+
+ColumnPlace ParticleLayout::place_of(const std::string& column) const {
+  return places_of(columns, max_bank_words).at(column);
+}
+
+std::vector<u32> ParticleLayout::bank_words(bool with_transients) const {
+  std::vector<u32> words;
+  for (const auto& [name, place] : places_of(columns, max_bank_words)) {
+    words.resize(std::max<size_t>(words.size(), place.bank + 1));
+    if (with_transients || columns.at(name).is_persistent()) words[place.bank] += columns.at(name).type->words;
+  }
+  return words;
 }
 
 u32 ParticleLayout::attribute_words() const {

@@ -25,6 +25,12 @@ struct Column {
   bool is_persistent() const { return is_stored && kind != Kind::transient; }
 };
 
+/// The columns lie in banks, each of which is one binding.
+struct ColumnPlace {
+  u32 bank = 0;
+  u32 first_word = 0;  ///< The words that the columns before it in its bank take for each particle.
+};
+
 struct PropertySlot {
   TypeRef type;
   u32 first_word;
@@ -74,6 +80,11 @@ class ParticleLayout {
   u32 attribute_words() const;
   u32 all_words() const;
 
+  ColumnPlace place_of(const std::string& column) const;
+  /// The words that each bank has for a particle, between steps or within one.
+  std::vector<u32> bank_words(bool with_transients) const;
+  u32 count_banks() const { return static_cast<u32>(bank_words(true).size()); }
+
   const Effect& effect;
   ParticleLayout* parent;
   Space space;
@@ -81,8 +92,9 @@ class ParticleLayout {
   std::map<std::string, PropertySlot> properties;  ///< It has its own, and those of its ancestors.
   std::vector<u32> initial_properties;
   std::vector<const Map*> maps;  ///< Its ancestors' and its own, in the order in which their values lie on the device.
-  bool reads_view = false;       ///< Whether a kernel of a step reads the binding `view`.
-  bool reads_camera = false;     ///< Whether an expression in one does.
+  u32 max_bank_words = ~0U;
+  bool reads_view = false;    ///< Whether a kernel of a step reads the binding `view`.
+  bool reads_camera = false;  ///< Whether an expression in one does.
 
  private:
   void add_properties();

@@ -51,6 +51,7 @@ EffectKernel compile_depths(ParticleLayout& layout) {
   const ExprRef depth =
       ir::make(Op::dot, {in_the_world(kernel, kernel["position"], "transform_point"), launch_param("forward")});
   kernel.write(element("results", kernel.item), ir::bitcast(ir::u32_type(), depth));
+  kernel.write(element("order", kernel.item), kernel.item);
   return kernel.finish();
 }
 

@@ -45,10 +45,10 @@ std::vector<const Update*> in_order(const std::vector<Update>& updates) {
 
 class StageWriter {
  public:
-  /// `before` is what ended the last stage.
-  StageWriter(ParticleLayout& layout, const Update* before)
-      : k_(layout, "update_particles"), is_first_(before == nullptr) {
-    k_.define_columns("working");
+  /// `before` is what ended the last stage. The stage leaves the particle in `buffer`.
+  StageWriter(KernelWriter& k, std::string_view buffer, const Update* before)
+      : k_(k), buffer_(buffer), is_first_(before == nullptr) {
+    k_.define_columns(buffer);
     k_.define("#time_in_step", [this] { return k_.state("seconds"); });
     k_.define("#epoch", [this] { return k_.state("epoch"); });
     k_.define("#is_old", [this] { return is_less(k_.item, step_count("old")); });
@@ -66,13 +66,13 @@ class StageWriter {
       check("velocity");
     } else {
       WEFT_EXPECTS(is_any_of<RunKernel>(*before));
-      for (const auto& [name, column] : layout.columns) {
+      for (const auto& [name, column] : k_.layout.columns) {
         if (column.is_stored && column.kind == Column::Kind::attribute) check(name);
       }
     }
   }
 
-  Stage write(std::span<const Update* const> updates, const Update* ended_by) {
+  void write(std::span<const Update* const> updates, const Update* ended_by) {
     const ExprRef runs =
         make(Op::logical_and, {is_less(f32_constant(0), k_.state("seconds")), make(Op::logical_not, {k_["#waits"]})});
     k_.only_if(runs, [&] {
@@ -92,19 +92,20 @@ class StageWriter {
     const bool keeps_delay = ended_by != nullptr || !k_.layout.effect.children.empty();
     for (const auto& [name, column] : k_.layout.columns) {
       if (column.is_stored && (is_first_ || k_.has_assigned(name)) && (name != "#delay" || keeps_delay))
-        k_.store(k_.layout, "working", name, k_.item, k_[name]);
+        k_.store(k_.layout, buffer_, name, k_.item, k_[name]);
     }
-    return {k_.finish(), ended_by};
   }
 
  private:
-  /// The old are in `persistent`, and the newborn in `working` already.
+  /// Unless it is held, an old particle is in `persistent`, and a newborn one in `working` already.
   void load_particle() {
+    const bool is_held = buffer_ == "held";
     std::vector<std::string> stored;
     for (const auto& [name, column] : k_.layout.columns) {
-      if (column.is_stored || column.kind == Column::Kind::transient) k_.use_initial_value(name);
+      if (column.is_stored ? !is_held : column.kind == Column::Kind::transient) k_.use_initial_value(name);
       if (column.is_persistent()) stored.push_back(name);
     }
+    if (is_held) return;
     k_.preload(
         k_["#is_old"],
         [&] {
@@ -262,7 +263,8 @@ class StageWriter {
     std::visit(each, update);
   }
 
-  KernelWriter k_;
+  KernelWriter& k_;
+  std::string_view buffer_;
   bool is_first_;
   bool has_applied_ = false;
   std::string key_;
@@ -278,11 +280,17 @@ std::vector<Stage> compile_stages(ParticleLayout& layout) {
   std::vector<Stage> stages;
   for (auto first = order.begin();; ++first) {
     const auto last = std::find_if(first, order.end(), ends_a_stage);
-    stages.push_back(StageWriter(layout, stages.empty() ? nullptr : stages.back().ended_by)
-                         .write({first, last}, last == order.end() ? nullptr : *last));
+    const Update* const ended_by = last == order.end() ? nullptr : *last;
+    KernelWriter k(layout, "update_particles");
+    StageWriter(k, "working", stages.empty() ? nullptr : stages.back().ended_by).write({first, last}, ended_by);
+    stages.push_back({k.finish(), ended_by});
     if (last == order.end()) return stages;
     first = last;
   }
+}
+
+void write_held_updates(KernelWriter& k) {
+  StageWriter(k, "held", nullptr).write(in_order(k.layout.effect.update), nullptr);
 }
 
 }  // namespace weft::effects

@@ -23,29 +23,30 @@ struct LaunchParams {
   u32 capacity = 0;
   u32 first_birth = 0;  ///< These two are as in a `Round`.
   u32 is_continued = 0;
-  f32 world_seconds = 0;  ///< The length of the world's step, or 0 outside one.
+  f32 world_seconds = 0;          ///< The length of the world's step, or 0 outside one.
+  u32 has_several_instances = 0;  ///< Until it has, the column `instance` is all zeros, and need not move.
 };
 
-/// An attribute of w words, with p words of others before it, starts at word p × the stride of its buffer.
+/// The banks of three sets of columns follow these bindings (`bank_bindings`): `persistent` has the attributes between
+/// steps, `working` has those within a step and then the transient columns, and `parent` is the parent's `working`. A
+/// column with p words of others before it in its bank starts at word p × the stride of its set.
 struct EffectLayout {
   Uniform<LaunchParams> launch;
   Storage<u32> items;  ///< Only its size is used: there is an invocation for each.
   Storage<StepCounts> counts;
   Storage<InstanceState> instances;
   Storage<u32> properties;
-  MutStorage<u32> persistent;  ///< The attributes between steps.
-  MutStorage<u32> working;     ///< The attributes within a step, and after them the transient columns.
-  MutStorage<u32> parent;      ///< The parent's `working`.
   Storage<Batch> batches;
   Storage<ContactEvent> contacts;
   Storage<EmitterTriangle> triangles;
   Storage<u32> firsts;   ///< For each source, its first birth; or for each word of flags, its first survivor.
-  Storage<u32> sources;  ///< Each birth's source.
+  Storage<u32> sources;  ///< Each birth's source, or one for them all.
   Storage<u32> flags;
   MutStorage<Flight> flights;
   MutStorage<Obstacle> obstacles;
   MutStorage<Sprite> sprites;
   MutStorage<u32> results;
+  MutStorage<u32> order;
   Storage<ViewState> view;
   Storage<f32> depths;  ///< The picture of depths, which has at least one.
   Storage<vec4f> maps;

@@ -107,12 +107,13 @@ inline void apply_load(LoadingLayout res, Invocation ctx) {
   res.unloaded[i] = {body.force, body.torque, body.inverse_inertia, body.inverse_mass, body.gravity_scale};
   const f32 h = res.step->seconds;
   const vec3f weight = body.inverse_mass > 0 ? body.gravity_scale / body.inverse_mass * res.step->gravity : vec3f();
+  const f32 laden = 1 + body.inverse_mass * load.added_mass;
   const bool is_held = res.is_held[i] != 0;
   const mat3x3f axes = to_matrix(load.pose.rotation * body.principal_axes);
-  const vec3f inverse_inertia =
-      without_leaks(body.inverse_inertia, body.angular_velocity * axes, length(load.torque.value), h);
+  const vec3f inverse_inertia = without_leaks(body.inverse_inertia / (1 + body.inverse_inertia * load.added_inertia),
+                                              body.angular_velocity * axes, length(load.torque.value), h);
   const Response linear =
-      respond(load.force, sqrt(body.inverse_mass) * mat3x3f::identity(), body.force + weight, is_held, h);
+      respond(load.force, sqrt(body.inverse_mass / laden) * mat3x3f::identity(), body.force + weight, is_held, h);
   const Response angular = respond(load.torque, inverse_inertia_root(inverse_inertia, axes), body.torque, is_held, h);
   const bool is_sound =
       all(isfinite(vec4f(linear.force, linear.mass_factor)) & isfinite(vec4f(angular.force, angular.mass_factor)));
@@ -130,8 +131,8 @@ inline void apply_load(LoadingLayout res, Invocation ctx) {
     body.force += linear.force;
     body.torque += angular.force;
   }
-  body.inverse_mass /= linear.mass_factor;
-  body.gravity_scale /= linear.mass_factor;
+  body.inverse_mass /= laden * linear.mass_factor;
+  body.gravity_scale /= laden * linear.mass_factor;
   body.inverse_inertia = inverse_inertia / angular.mass_factor;
 }
 

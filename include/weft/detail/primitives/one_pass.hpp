@@ -174,28 +174,40 @@ LookedBack look_by_subgroup(const OnePassLayout<Tile>& res, const Invocation& ct
   return workgroup_uniform_load(memory.looked);
 }
 
+/// Looks at one or more windows of the tiles before `end`, and adds what they have to `before`.
+template <class Tile, class Value>
+LookedBack look_further(const OnePassLayout<Tile>& res, const Invocation& ctx, OnePassMemory<Tile>& memory, u32 end,
+                        Value& before) {
+  constexpr u32 threads = Tile::threads;
+  const auto combine = res.data.monoid();
+  const bool is_small = ctx.workgroup_count.x <= res.look_back->small_grid;
+  LookedBack looked{};
+  if (ThreadGroup<threads>::has_lanes() && !is_small) {
+    looked = look_by_subgroup(res, ctx, memory, end, before);
+  } else {
+    looked = look_at_window(
+        res, end, is_small ? threads : res.look_back->window, ctx.local_index, before,
+        [&](u32 value) { return least_in_workgroup(ctx, memory, value); },
+        [&](Value value) {
+          return scan_threads<threads>(ctx, memory.tile.totals, value, combine.identity(), combine).total;
+        });
+  }
+  return looked;
+}
+
 /// Returns the exclusive prefix of the caller's tile, which combines all tiles before it.
 template <class Tile>
 typename Tile::Value look_back(const OnePassLayout<Tile>& res, const Invocation& ctx, OnePassShared<Tile> memory) {
   using Value = typename Tile::Value;
-  constexpr u32 threads = Tile::threads;
   const auto combine = res.data.monoid();
-  const auto least = [&](u32 value) { return least_in_workgroup(ctx, *memory, value); };
-  const auto combine_all = [&](Value value) {
-    return scan_threads<threads>(ctx, memory->tile.totals, value, combine.identity(), combine).total;
-  };
-  const bool is_small = ctx.workgroup_count.x <= res.look_back->small_grid;
-  const u32 window = is_small ? threads : res.look_back->window;
   Value before = combine.identity();
   LookedBack looked{ctx.workgroup_id.x, TileFlag::aggregate};
   while (looked.end > 0 && looked.flag != TileFlag::prefix) {
-    if (ThreadGroup<threads>::has_lanes() && !is_small)
-      looked = look_by_subgroup(res, ctx, *memory, looked.end, before);
-    else
-      looked = look_at_window(res, looked.end, window, ctx.local_index, before, least, combine_all);
+    looked = look_further(res, ctx, *memory, looked.end, before);
     if (looked.flag == TileFlag::invalid) {
-      const u32 first = looked.end * Tile::items(res.rounds);
-      const Value missing = combine_all(Tile::fallback_total(res.data, ctx, res.rounds, first));
+      const Value own = Tile::fallback_total(res.data, ctx, res.rounds, looked.end * Tile::items(res.rounds));
+      const Value missing =
+          scan_threads<Tile::threads>(ctx, memory->tile.totals, own, combine.identity(), combine).total;
       if (ctx.local_index == 0) res.status[looked.end].offer_aggregate(*res.tag, missing);
       before = combine(before, missing);
     }
