@@ -5,6 +5,7 @@
 #include <functional>
 #include <weft/effects/system.hpp>
 #include <weft/render/default_color.hpp>
+#include <weft/render/model.hpp>
 #include <weft/render/pinhole_camera.hpp>
 #include <weft/rigid.hpp>
 
@@ -15,9 +16,13 @@ struct Subject {
   Subject(rigid::World& world) : bodies(&world) {}
   Subject(effects::System& system) : particles(&system) {}
   Subject(rigid::World& world, effects::System& system) : bodies(&world), particles(&system) {}
+  Subject(rigid::World& world, const Models& shown) : bodies(&world), models(&shown) {}
+  Subject(rigid::World& world, effects::System& system, const Models& shown)
+      : bodies(&world), particles(&system), models(&shown) {}
 
   rigid::World* bodies = nullptr;
   effects::System* particles = nullptr;
+  const Models* models = nullptr;  ///< They need `bodies`.
 };
 
 struct Camera {
@@ -74,27 +79,22 @@ PinholeCamera pinhole_camera(const Camera& camera, const Settings& settings = {}
 /// Returns the camera as effects see it.
 effects::Viewpoint viewpoint(const Camera& camera, const Settings& settings = {});
 
-struct Picture {
-  u32 width = 0;
-  u32 height = 0;
-  std::vector<u32> pixels;  ///< Rows from the top. Each is sRGB red in the lowest byte, then green, blue and alpha.
-};
-
 /// Finds a camera that shows a subject at all the moments that it has been given.
 class Framing {
  public:
-  /// Waits for the device. Planes, ground far larger than what is on it, and a few strays are left out.
+  /// Waits for the device. It leaves out only planes, level ground that is far wider than the rest, what has fallen
+  /// far below all that is static, and strays that are a hundred times as far out as the rest.
   void include(const Subject& subject);
 
   /// It looks from the side that `from` points to. `aspect` is the picture's width over its height.
   Camera camera(f32 aspect, vec3f from = {0.5F, 0.45F, 1}) const;
 
  private:
-  void include(rigid::World& world);
+  void include_bodies(const Subject& subject);
   void include(effects::System& system);
 
-  std::vector<vec3f> moving_;
-  std::vector<std::array<vec3f, 8>> fixed_;
+  std::vector<vec4f> moving_;
+  std::vector<std::vector<vec4f>> fixed_;
 };
 
 /// The same subject, camera and settings give the same pixels on one device. Bad values throw an `InputError`.

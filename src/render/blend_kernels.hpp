@@ -20,6 +20,7 @@ struct ParticleLayer {
 };
 
 struct BlendLayout {
+  Constant<bool> has_ribbons;
   Uniform<PinholeCamera> camera;
   Uniform<Sky> sky;
   /// The ranks, from far to near, of the splats that this dispatch blends.
@@ -54,20 +55,26 @@ inline Fragment sprite_fragment(const Splat& splat, PinholeCamera camera, vec2f 
           splat.frame.x, splat.color,    offset * sqrt(dot(local, local) / max(dot(offset, offset), 1e-12F))};
 }
 
-inline Fragment segment_fragment(const Splat& splat, vec2f pixel) {
-  const f32 past_start = dot(pixel - splat.a, splat.u);
-  const f32 past_end = dot(pixel - splat.b, splat.v);
-  if (past_start < 0 || past_end >= 0) return {};
-  const f32 fraction = past_start / (past_start - past_end);
-  const vec2f side(-splat.u.y, splat.u.x);
+/// Returns the fraction of a segment's line that is nearest to the pixel. One that does not show is always passed.
+inline f32 fraction_along(const Splat& splat, vec2f pixel) {
+  const vec2f along = splat.b - splat.a;
+  return splat.radius.x > 0 ? dot(pixel - splat.a, along) / dot(along, along) : 1;
+}
+
+/// A pixel beyond a segment's end belongs to a later one. With `has_join`, the segment is round at its start.
+inline Fragment segment_fragment(const Splat& splat, vec2f pixel, bool has_join) {
+  const f32 along = fraction_along(splat, pixel);
+  if (along >= 1 || (along < 0 && !has_join)) return {};
+  const f32 fraction = max(along, 0.0F);
   const f32 radius = mix(splat.radius.x, splat.radius.y, fraction);
-  const f32 lateral = dot(pixel - splat.a, side) / radius;
-  return {{lateral, 0},
+  const vec2f outward = (pixel - mix(splat.a, splat.b, fraction)) / radius;
+  const f32 side = dot(outward, vec2f(splat.a.y - splat.b.y, splat.b.x - splat.a.x)) < 0 ? -1 : 1;
+  return {{side * length(outward), 0},
           radius,
           mix(splat.depth.x, splat.depth.y, fraction),
           mix(splat.frame.x, splat.frame.y, fraction),
           mix(splat.color, splat.last_color, fraction),
-          lateral * side};
+          outward};
 }
 
 inline f32 cross_2d(vec2f a, vec2f b) { return a.x * b.y - a.y * b.x; }
@@ -127,6 +134,29 @@ inline Fragment quad_fragment(const Splat& splat, PinholeCamera camera, vec2f pi
   return abs(first.local.x) < 1 || a == 0 ? first : at(q / a);
 }
 
+/// Returns nothing if a neighbouring segment covers the pixel nearer to its middle, so that a bend blends once.
+inline Fragment ribbon_fragment(BlendLayout res, u32 index, vec2f pixel) {
+  const vec2u rivals = res.splats[index].rivals;
+  Fragment own;
+  u32 at = index;
+  // The segment itself comes first, then those behind it, and then those ahead.
+  for (u32 k = 0; k <= rivals.x + rivals.y; ++k) {
+    if (k == rivals.x + 1) at = index;
+    if (k > 0) at += static_cast<u32>(k <= rivals.x ? res.splats[at].neighbors.x : res.splats[at].neighbors.y);
+    const Splat& splat = res.splats[at];
+    const Splat& before = res.splats[at + static_cast<u32>(splat.neighbors.x)];
+    const Fragment found =
+        splat.style >= Splat::quad_bit
+            ? quad_fragment(splat, *res.camera, pixel)
+            : segment_fragment(splat, pixel, splat.neighbors.x != 0 && fraction_along(before, pixel) >= 1);
+    if (k == 0) own = found;
+    const f32 lead = abs(own.local.x) - abs(found.local.x);
+    if (abs(own.local.x) >= 1 || (at != index && (lead > 0 || (lead == 0 && k <= rivals.x)))) return {};
+  }
+  own.local.y = 0;
+  return own;
+}
+
 /// Shades a sprite as a ball.
 inline vec3f light_on(PinholeCamera camera, Sky sky, vec2u packed_light, vec2f outward) {
   const vec4f own(unpack2x16float(packed_light.x), unpack2x16float(packed_light.y));
@@ -135,13 +165,13 @@ inline vec3f light_on(PinholeCamera camera, Sky sky, vec2u packed_light, vec2f o
   return own.w * sky.scattered_sun(normal) + sky.ambient(normal) + own.xyz();
 }
 
-inline void blend_over(BlendLayout res, ParticleLayer& layer, const Splat& splat, vec2f pixel) {
+inline void blend_over(BlendLayout res, ParticleLayer& layer, u32 index, vec2f pixel) {
+  const Splat& splat = res.splats[index];
   const Style& style = res.styles[splat.style & ~Splat::quad_bit];
-  Fragment fragment = splat.style >= Splat::quad_bit ? quad_fragment(splat, *res.camera, pixel)
-                      : style.is_mesh                ? triangle_fragment(splat, *res.camera, pixel)
-                      : style.is_ribbon              ? segment_fragment(splat, pixel)
-                                                     : sprite_fragment(splat, *res.camera, pixel);
-  if (style.is_ribbon) fragment.local.y = 0;
+  const Fragment fragment = res.has_ribbons && style.is_ribbon ? ribbon_fragment(res, index, pixel)
+                            : splat.style >= Splat::quad_bit   ? quad_fragment(splat, *res.camera, pixel)
+                            : style.is_mesh                    ? triangle_fragment(splat, *res.camera, pixel)
+                                                               : sprite_fragment(splat, *res.camera, pixel);
   if (max(abs(fragment.local.x), abs(fragment.local.y)) >= 1) return;
   const f32 ahead = layer.depth - fragment.depth;
   vec4f color = (style.is_solid() ? step(0.0F, ahead) : saturate(ahead / splat.thickness + 0.5F)) * fragment.color;
@@ -201,7 +231,7 @@ inline void blend_pixel(BlendLayout res, Invocation ctx) {
     vec2u farthest = heads[0];
     for (u32 tiling = 1; tiling < tilings; ++tiling) farthest = heads[tiling].x < farthest.x ? heads[tiling] : farthest;
     if (farthest.x >= res.ranks->end) break;
-    blend_over(res, layer, res.splats[farthest.y], vec2f(pixel) + 0.5F);
+    blend_over(res, layer, farthest.y, vec2f(pixel) + 0.5F);
     for (u32 tiling = 0; tiling < tilings; ++tiling) {
       if (heads[tiling].x != farthest.x) continue;
       ++lists[tiling].begin;

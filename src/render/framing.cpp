@@ -1,147 +1,177 @@
+// All that is to be shown is kept as balls, each with its radius in w.
 #include <algorithm>
+#include <unordered_map>
 #include <weft/infinity.hpp>
 #include <weft/render.hpp>
 
-#include "base/contract.hpp"
 #include "base/input_checker.hpp"
+#include "framing_kernels.weft.hpp"
 #include "render/atlas.hpp"
+#include "render/models.hpp"
 
 namespace weft::render {
 namespace {
 
-using std::size_t;
-using Corners = std::array<vec3f, 8>;
+using Balls = std::vector<vec4f>;
 
-/// Each moment keeps about this many bodies at most, and as many particles of each effect. That gives steady quantiles.
-constexpr size_t max_samples = 2000;
-
-/// Returns the corners of a box around a collider, or for a sphere the ends of its axes.
-Corners corners_of(const rigid::ColliderInfo& collider) {
-  const rigid::Pose& pose = collider.pose;
-  const vec3f half = collider.half_extents;
-  Corners corners;
-  for (u32 i = 0; i < 8; ++i) {
-    corners[i] = collider.type == rigid::ShapeType::sphere
-                     ? pose.position + (i % 2 == 0 ? half : -half) * mat3x3f::identity()[i / 2 % 3]
-                     : pose * (half * (2 * vec3f(i & 1, i >> 1 & 1, i >> 2) - 1));
-  }
-  return corners;
+Balls balls_around(const std::array<vec3f, 8>& corners) {
+  Balls balls;
+  for (const vec3f corner : corners) balls.emplace_back(corner, 0);
+  return balls;
 }
 
-/// Returns the value that has `fraction` of the others below it.
-template <class Measure>
-f32 quantile(const std::vector<vec3f>& points, double fraction, const Measure& measure) {
-  WEFT_EXPECTS(!points.empty() && fraction >= 0 && fraction <= 1);
-  std::vector<f32> values(points.size());
-  std::ranges::transform(points, values.begin(), measure);
-  const auto nth = values.begin() + static_cast<std::ptrdiff_t>(fraction * static_cast<double>(values.size() - 1));
-  std::ranges::nth_element(values, nth);
-  return *nth;
+Balls balls_around(const rigid::ColliderInfo& collider) {
+  if (collider.type == rigid::ShapeType::sphere) return {{collider.pose.position, collider.half_extents.x}};
+  std::array<vec3f, 8> corners;
+  for (u32 i = 0; i < 8; ++i)
+    corners[i] = collider.pose * (collider.half_extents * (2 * vec3f(i & 1, i >> 1 & 1, i >> 2) - 1));
+  return balls_around(corners);
 }
 
-struct BoundingSphere {
-  vec3f center;
-  f32 radius = 0;
-};
-
-/// Returns a sphere about the median that holds 85% of the points, wherever the rest are.
-BoundingSphere bulk_of(const std::vector<vec3f>& points) {
-  BoundingSphere sphere;
-  for (u32 a = 0; a < 3; ++a) sphere.center[a] = quantile(points, 0.5, [&](vec3f point) { return point[a]; });
-  sphere.radius = quantile(points, 0.85, [&](vec3f point) { return distance(point, sphere.center); });
-  return sphere;
+Aabb bounds_of(const Balls& balls) {
+  Aabb box;
+  for (const vec4f ball : balls) box = merge(box, {ball.xyz() - ball.w, ball.xyz() + ball.w});
+  return box;
 }
 
-std::vector<vec3f> points_to_show(std::vector<vec3f> points, const std::vector<Corners>& fixed) {
-  // What has fallen far below all that is static is lost, unless that is everything.
-  vec3f low(infinity);
-  vec3f high(-infinity);
-  for (const Corners& corners : fixed) {
-    for (const vec3f corner : corners) {
-      low = min(low, corner);
-      high = max(high, corner);
-    }
+/// Adds balls that hold all of `more` which show. Where those are many, one takes the place of all in a cell of a grid.
+void add_balls(Balls more, Balls& all) {
+  constexpr std::size_t few = 1 << 14;
+  constexpr u32 cells = 64;
+  std::erase_if(more, [](vec4f ball) { return !(ball.w >= 0 && length(ball.xyz()) + ball.w < largest_value); });
+  if (more.size() <= few) return void(all.insert(all.end(), more.begin(), more.end()));
+  const Aabb box = bounds_of(more);
+  std::unordered_map<u32, std::size_t> places;
+  for (const vec4f ball : more) {
+    const vec3u cell((cells - 1) * (ball.xyz() - box.low) / max(box.high - box.low, 1e-30F));
+    const auto [place, is_new] = places.emplace((cell.z * cells + cell.y) * cells + cell.x, all.size());
+    if (is_new) all.push_back(ball);
+    vec4f& kept = all[place->second];
+    kept.w = max(kept.w, distance(kept.xyz(), ball.xyz()) + ball.w);
   }
-  if (!fixed.empty()) std::erase_if(points, [&](vec3f point) { return point.y < low.y - 0.5F * distance(low, high); });
-  BoundingSphere bulk{{}, infinity};
-  if (!points.empty()) bulk = bulk_of(points);
-  // Points far outside the bulk are strays. Static things count only if they are not much larger than the bulk.
-  std::erase_if(points, [&](vec3f point) { return distance(point, bulk.center) > 2.5F * bulk.radius; });
-  for (const Corners& corners : fixed) {
-    const auto is_near = [&](vec3f corner) { return distance(corner, bulk.center) < 4 * bulk.radius; };
-    if (std::ranges::all_of(corners, is_near)) points.insert(points.end(), corners.begin(), corners.end());
+}
+
+/// Removes the few balls that are so far from the rest and from the scenery that those would shrink to a speck.
+void remove_strays(Balls& balls, const Balls& scenery) {
+  constexpr f32 farthest = 100;
+  if (balls.empty()) return;
+  const auto quantile = [&](double fraction, const auto& measure) {
+    std::vector<f32> values(balls.size());
+    std::ranges::transform(balls, values.begin(), measure);
+    const auto nth = values.begin() + static_cast<std::ptrdiff_t>(fraction * static_cast<double>(values.size()));
+    std::ranges::nth_element(values, nth);
+    return *nth;
+  };
+  vec3f middle;
+  for (u32 axis = 0; axis < 3; ++axis) middle[axis] = quantile(0.5, [&](vec4f ball) { return ball[axis]; });
+  const auto reach = [&](vec4f ball) { return distance(ball.xyz(), middle) + ball.w; };
+  f32 radius = quantile(0.9, reach);
+  for (const vec4f ball : scenery) radius = max(radius, reach(ball));
+  std::erase_if(balls, [&](vec4f ball) { return reach(ball) > farthest * radius; });
+}
+
+/// Ground is level, and wide in both directions.
+bool is_ground(Aabb box) {
+  const vec3f size = box.high - box.low;
+  return size.y < 0.15F * min(size.x, size.z);
+}
+
+Balls balls_to_show(Balls balls, const std::vector<Balls>& fixed) {
+  // Ground that is this many times as wide as all the rest would leave that too small to see.
+  constexpr f32 widest_ground = 4;
+  Aabb scenery;
+  for (const Balls& each : fixed) scenery = merge(scenery, bounds_of(each));
+  // What has fallen far below all that is static is lost.
+  const f32 lowest = scenery.low.y - 0.5F * distance(scenery.low, scenery.high);
+  if (!fixed.empty()) std::erase_if(balls, [&](vec4f ball) { return ball.y < lowest; });
+  Balls standing;
+  for (const Balls& each : fixed) {
+    if (!is_ground(bounds_of(each))) standing.insert(standing.end(), each.begin(), each.end());
   }
-  return points.empty() ? std::vector<vec3f>{{-1, 0, -1}, {1, 1, 1}} : points;
+  remove_strays(balls, standing);
+  balls.insert(balls.end(), standing.begin(), standing.end());
+  const Aabb rest = bounds_of(balls);
+  const f32 width = balls.empty() ? infinity : distance(rest.low, rest.high);
+  for (const Balls& each : fixed) {
+    const Aabb box = bounds_of(each);
+    const Aabb both = merge(box, rest);
+    if (is_ground(box) && distance(both.low, both.high) <= widest_ground * width)
+      balls.insert(balls.end(), each.begin(), each.end());
+  }
+  return balls.empty() ? Balls{{-1, 0, -1, 0}, {1, 1, 1, 0}} : balls;
+}
+
+/// Returns the greatest product of `direction` with any point of the balls.
+f32 support(const Balls& balls, vec3f direction) {
+  f32 most = -infinity;
+  for (const vec4f ball : balls) most = max(most, dot(ball.xyz(), direction) + ball.w * length(direction));
+  return most;
 }
 
 }  // namespace
 
 void Framing::include(const Subject& subject) {
-  if (subject.bodies != nullptr) include(*subject.bodies);
+  if (subject.bodies != nullptr) include_bodies(subject);
   if (subject.particles != nullptr) include(*subject.particles);
 }
 
 void Framing::include(effects::System& system) {
   for (const std::string& name : system.names()) {
+    const effects::Look& look = system.effect(name).look;
     const u32 alive = system.particles(name).count().read()[0];
-    if (!system.effect(name).look.is_visible || alive == 0) continue;
-    const f32 reach = system.effect(name).look.is_sized_in_pixels ? 0 : reach_of(system.effect(name).look);
+    if (!look.is_visible || alive == 0) continue;
     Commands commands(system.device());
-    const Buffer<effects::Sprite> all = commands.scratch<effects::Sprite>(alive);
-    const size_t every = alive / max_samples + 1;
-    const Buffer<effects::Sprite> some(system.device(), (alive - 1) / every + 1);
-    system.write_sprites(commands, name, all);
-    copy(commands, Strided<effects::Sprite>(all, every), some);
+    const Buffer<effects::Sprite> sprites = commands.scratch<effects::Sprite>(alive);
+    const Buffer<vec4f> balls(system.device(), alive);
+    system.write_sprites(commands, name, sprites);
+    commands.dispatch_over(bound_sprites, {look.is_sized_in_pixels ? 0 : reach_of(look), sprites, balls}, balls);
     commands.submit();
-    for (const effects::Sprite& sprite : some.read()) {
-      const f32 radius = reach * max(abs(sprite.size.x), abs(sprite.size.y));
-      if (!(length(sprite.position) + radius < largest_value)) continue;
-      for (u32 end = 0; end < 6; ++end)
-        moving_.push_back(sprite.position + (end % 2 == 0 ? radius : -radius) * mat3x3f::identity()[end / 2]);
-    }
+    add_balls(balls.read(), moving_);
   }
 }
 
-void Framing::include(rigid::World& world) {
-  const std::vector<rigid::ColliderInfo> colliders = world.colliders();
+void Framing::include_bodies(const Subject& subject) {
   fixed_.clear();
-  for (size_t i = 0; i < colliders.size(); ++i) {
-    const rigid::ColliderInfo& collider = colliders[i];
-    if (!collider.body || !collider.is_visible || collider.type == rigid::ShapeType::plane) continue;
-    const Corners corners = corners_of(collider);
-    if (collider.is_static) {
-      fixed_.push_back(corners);
-    } else if (static_cast<u32>(i) * 0x9e3779b1U % colliders.size() < max_samples) {
-      moving_.insert(moving_.end(), corners.begin(), corners.end());
-    }
+  Balls moving;
+  const auto add = [&](Balls balls, bool is_static) {
+    if (is_static) return fixed_.push_back(std::move(balls));
+    moving.insert(moving.end(), balls.begin(), balls.end());
+  };
+  std::vector<u32> has_model;
+  if (const ModelsOnDevice* models = ModelsOnDevice::of(subject)) {
+    std::vector<ShownModel> shown;
+    std::tie(shown, has_model) = models->shown_among(subject.bodies->bodies().read());
+    for (const ShownModel& model : shown) add(balls_around(model.corners()), model.is_static);
   }
+  for (const rigid::ColliderInfo& collider : subject.bodies->colliders()) {
+    if (!collider.body || !collider.is_visible || collider.type == rigid::ShapeType::plane) continue;
+    if (has_model.empty() || has_model[collider.body.index] == 0) add(balls_around(collider), collider.is_static);
+  }
+  add_balls(std::move(moving), moving_);
 }
 
 Camera Framing::camera(f32 aspect, vec3f from) const {
   // The subject fills this much of the picture, which leaves a border.
-  constexpr f32 filled = 0.86F;
+  constexpr f32 filled = 0.9F;
   const InputChecker checker("camera");
   checker.within("its aspect", aspect, 1e-4F, 1e4F);
   Camera camera{.position = checker.direction("its side", from)};
   const PinholeCamera axes = pinhole_camera(camera, {});
-  const std::vector<vec3f> points = points_to_show(moving_, fixed_);
+  const Balls balls = balls_to_show(moving_, fixed_);
 
-  // Each pair of the view's opposite sides is pushed in until both touch a point, which gives a place and a depth.
+  // Each pair of the view's opposite sides is pushed in until both touch a ball, which gives a place and a depth.
   const f32 slope = filled * tan(camera.field_of_view / 2);
   const auto fit = [&](vec3f across, f32 widening) {
-    const auto reach = [&](f32 side) {
-      return quantile(points, 1, [&](vec3f point) { return dot(point, side * across - widening * axes.forward); });
-    };
+    const auto reach = [&](f32 side) { return support(balls, side * across - widening * axes.forward); };
     return vec2f(reach(1) - reach(-1), -(reach(1) + reach(-1)) / widening) / 2;
   };
   const vec2f wide = fit(axes.right, aspect * slope);
   const vec2f tall = fit(axes.down, slope);
   const f32 depth = min(wide.y, tall.y);
-  const auto depth_of = [&](vec3f point) { return dot(point, axes.forward) - depth; };
   camera.position = wide.x * axes.right + tall.x * axes.down + depth * axes.forward;
   // A subject of no size, or one that rounding hides, is seen from a step back.
   const f32 least = 1e-5F * length(camera.position) + 1e-6F;
-  const f32 target_depth = 0.5F * (quantile(points, 0, depth_of) + quantile(points, 1, depth_of));
+  const f32 target_depth = 0.5F * (support(balls, axes.forward) - support(balls, -axes.forward)) - depth;
   camera.target = camera.position + target_depth * axes.forward;
   if (target_depth < least) camera.position -= max(1.0F, least) * axes.forward;
   return camera;

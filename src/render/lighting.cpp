@@ -50,15 +50,19 @@ void Lighting::record_shadows(Commands& commands, const ShownParticles& shown, c
 }
 
 Buffer<ParticleLight> Lighting::record_lights(Commands& commands, const ShownParticles& shown, const Sky& sky,
-                                              rigid::World* world) const {
+                                              rigid::World* world, const ModelViews& models) const {
   Buffer<ParticleLight> lights = commands.scratch<ParticleLight>(shown.sprites.size());
   commands.dispatch_over(
       light_sprites,
       {sky, {shown.sprites, shown.style_indices, shown.styles}, {lamps(), grid_, optical_depths_}, lights}, lights);
   if (world != nullptr && any_style(shown, [](const Style& style) { return style.shading > 0; })) {
-    commands.dispatch_over(
-        shade_sprites,
-        {sky, {shown.sprites, shown.style_indices, shown.styles}, world->collision_query(commands), lights}, lights);
+    commands.dispatch_over(shade_sprites,
+                           {sky,
+                            {shown.sprites, shown.style_indices, shown.styles},
+                            world->collision_query(commands),
+                            models.as<weft::detail::Arguments<ModelQuery>>(),
+                            lights},
+                           lights);
   }
   return lights;
 }

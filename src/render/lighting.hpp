@@ -1,5 +1,6 @@
 #pragma once
 
+#include "render/models.hpp"
 #include "render/particle_light.hpp"
 #include "render/shown_particles.hpp"
 
@@ -15,7 +16,7 @@ class Lighting {
 
   /// Returns a light for each sprite. `world` may be null.
   Buffer<ParticleLight> record_lights(Commands& commands, const ShownParticles& shown, const Sky& sky,
-                                      rigid::World* world) const;
+                                      rigid::World* world, const ModelViews& models) const;
 
   View<Lamp> lamps() const { return lamps_.first(has_lamps_ ? lamps_.size() : 0); }
   View<ShadowGrid> grid() const { return grid_; }

@@ -4,6 +4,7 @@
 #include <weft/effects/sprite.hpp>
 #include <weft/rigid/collision_query.hpp>
 
+#include "render/model_query.hpp"
 #include "render/particle_light.hpp"
 #include "render/splat.hpp"
 
@@ -210,6 +211,7 @@ struct BodyShadowLayout {
   Uniform<Sky> sky;
   StyledSprites particles;
   rigid::CollisionQuery world;
+  ModelQuery models;
   MutStorage<ParticleLight> lights;
 };
 
@@ -226,10 +228,9 @@ inline void shade_by_bodies(BodyShadowLayout res, Invocation ctx) {
   f32 open = 0;
   for (u32 k = 0; k < 4; ++k) {
     const vec3f offset = (k < 2 ? 0.5F : -0.5F) * radius * (k % 2 == 0 ? side : cross(sun, side));
-    const bool is_blocked = res.world.any_hit(start + offset, 1e5F * sun, [](const rigid::ColliderInfo& collider) {
-      return collider.is_visible && !collider.is_sensor;
-    });
-    open += is_blocked ? 0 : 0.25F;
+    open += is_shadowed(res.world, res.models, start + offset, 1e5F * sun, 0.125F + 0.25F * static_cast<f32>(k))
+                ? 0
+                : 0.25F;
   }
   res.lights[i].w *= open;
 }

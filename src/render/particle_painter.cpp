@@ -4,6 +4,7 @@
 #include "base/fail.hpp"
 #include "paint_kernels.weft.hpp"
 #include "render/atlas.hpp"
+#include "render/ribbon_links.hpp"
 #include "render/sky_of.hpp"
 
 namespace weft::render {
@@ -37,6 +38,7 @@ struct ParticlePainter::State {
     std::optional<Buffer<effects::Sprite>> sprites;
     std::optional<Buffer<u32>> order;
     std::optional<Buffer<u32>> next;
+    std::optional<Buffer<u32>> previous;
     std::optional<Buffer<vec3f>> corners;
   };
 
@@ -77,10 +79,12 @@ ParticlePainter::Prepared ParticlePainter::prepare(Commands& commands, effects::
   const std::vector<vec3f> corners = triangle_corners(look.mesh);
   commands.write(sized(kept.corners, own.device, corners.size()), corners);
   const View<u32> next = sized(kept.next, own.device, look.is_ribbon ? capacity : 0);
+  const View<u32> previous = sized(kept.previous, own.device, next.size());
   return {seen,
           system.write_sprites(commands, effect, sized(kept.sprites, own.device, capacity), camera),
           system.sort_by_depth(commands, effect, seen.forward, sized(kept.order, own.device, capacity)),
-          look.is_ribbon ? system.link_ribbons(commands, effect, next) : next,
+          look.is_ribbon ? record_ribbon_links(commands, system, effect, next, previous) : next,
+          previous,
           sized(kept.corners, own.device, corners.size()),
           {.vertices = corners.empty() ? 6 : corners.size(),
            .instances = system.particles(effect).count(),
@@ -105,7 +109,7 @@ void ParticlePainter::draw(Commands& commands, effects::System& system, const ef
   for (std::size_t i = 0; i < draws.size(); ++i) {
     const Prepared& each = draws[i];
     commands.draw(paint_particles,
-                  {{each.camera, each.sprites, each.order, each.next, each.corners},
+                  {{each.camera, each.sprites, each.order, each.next, each.previous, each.corners},
                    {styles[i], sky, {atlas.levels, atlas.texels}}},
                   targets, each.options);
   }

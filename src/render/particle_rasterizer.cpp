@@ -6,6 +6,8 @@
 #include "bin_kernels.weft.hpp"
 #include "blend_kernels.weft.hpp"
 #include "project_kernels.weft.hpp"
+#include "render/ribbon_links.hpp"
+#include "ribbon_kernels.weft.hpp"
 
 namespace weft::render {
 namespace {
@@ -41,6 +43,7 @@ Splats record_splats(Commands& commands, effects::System& system, const ShownPar
     const ShownParticles::Part& part = shown.parts[index];
     if (part.count == 0) continue;
     const Buffer<u32> next = commands.scratch<u32>(part.style.is_ribbon ? part.count : 0);
+    const Buffer<u32> previous = commands.scratch<u32>(next.size());
     const View<Splat> own = splats.all.subspan(first, part.splats());
     const Bindings<decltype(project_sprites)> bindings{canvas.camera,
                                                        canvas.sky,
@@ -48,13 +51,14 @@ Splats record_splats(Commands& commands, effects::System& system, const ShownPar
                                                        index,
                                                        shown.sprites.subspan(part.first, part.count),
                                                        next,
+                                                       previous,
                                                        record_corners(commands, part.look->mesh),
                                                        lights.subspan(part.first, part.count),
                                                        own,
                                                        splats.boxes.subspan(first, own.size()),
                                                        depths.subspan(first, own.size())};
     if (part.style.is_ribbon) {
-      system.link_ribbons(commands, part.effect, next);
+      record_ribbon_links(commands, system, part.effect, next, previous);
       commands.dispatch_over(project_segments, bindings, own);
     } else if (part.style.is_mesh) {
       commands.dispatch_over(project_triangles, bindings, own);
@@ -97,10 +101,13 @@ void record_particles(Commands& commands, effects::System& system, const ShownPa
   const TileLists tiles = record_lists(commands, splats, camera.size);
   // lavapipe ends an invocation's loops after 65,535 iterations, and on a GPU one crowded tile must not take too long.
   const u32 most_iterations = commands.device().info().traits.most_iterations;
-  const u32 ranks_at_once = most_iterations != 0 ? most_iterations / 2 : 1U << 21;
+  const bool has_ribbons =
+      std::ranges::any_of(shown.parts, [](const ShownParticles::Part& part) { return part.style.is_ribbon; });
+  const u32 ranks_at_once = most_iterations != 0 ? most_iterations / (has_ribbons ? 2 * most_rivals + 4 : 2) : 1U << 21;
   for (u32 first = 0; first < splats.all.size(); first += ranks_at_once) {
     commands.dispatch_threads(blend_pixels,
-                              {camera,
+                              {has_ribbons,
+                               camera,
                                canvas.sky,
                                BucketRange{first, first + ranks_at_once},
                                tiles.lists,

@@ -1,4 +1,4 @@
-// Projects the particles' sprites and ribbons from the world into splats in the picture.
+// Projects the particles' sprites and meshes from the world into splats in the picture.
 #pragma once
 
 #include <weft/detail/render/sprite_axes.hpp>
@@ -67,7 +67,8 @@ struct ProjectLayout {
   Uniform<Style> style;
   Uniform<u32> style_index;
   Storage<effects::Sprite> sprites;
-  Storage<u32> next;       ///< Each particle's successor, for a ribbon.
+  Storage<u32> next;  ///< These two are each particle's neighbours, for a ribbon.
+  Storage<u32> previous;
   Storage<vec3f> corners;  ///< Three for each triangle of a mesh.
   Storage<ParticleLight> lights;
   MutStorage<Splat> splats;
@@ -189,67 +190,6 @@ inline void project_sprite(ProjectLayout res, Invocation ctx) {
   res.put(i, splat, at.pixel - reach, at.pixel + reach);
 }
 
-/// Returns the line across a ribbon that is flat or twisted, at a point from which it goes on along `direction`.
-inline QuadEnd ribbon_end(PinholeCamera camera, Style style, effects::Sprite point, vec3f direction) {
-  constexpr f32 max_widening = 64;
-  const vec3f ahead = normalize_or_zero(direction);
-  const vec3f to_eye = camera.is_orthographic ? -camera.forward : camera.eye - point.position;
-  const vec3f level = normalize_or_zero(cross(point.facing != vec3f() ? point.facing : to_eye, ahead));
-  const vec3f side = cos(point.angle) * level + sin(point.angle) * cross(ahead, level);
-  const f32 half = 0.5F * abs(point.size.x);
-
-  // A ribbon that is too thin to draw is made wider and fainter, up to `min_radius` or half of its depth.
-  const Projected at = projected(camera, point.position);
-  const vec2f along = direction_of(projected_step(camera, at, ahead), {1, 0});
-  const f32 pixels = abs(dot(projected_step(camera, at, side), across(along)));
-  const f32 least = min(min_radius / max(pixels, at.scale / max_widening), 0.5F * max(at.depth, 0.0F));
-  const f32 drawn = max(max(half, least), 1e-20F);
-  return {point.position, drawn * side, half / drawn * style.premultiplied(point.color), point.frame};
-}
-
-/// A segment ends on the line on which the next one starts, so they neither part nor overlap. At a bend of over 60°
-/// that line would be too slanted, so the segment ends squarely.
-inline void project_segment(ProjectLayout res, Invocation ctx) {
-  const u32 i = ctx.global_id.x;
-  if (i >= res.sprites.size()) return;
-  const auto after = [&](u32 point) { return res.next[point] < res.sprites.size() ? res.next[point] : point; };
-  const PinholeCamera& camera = *res.camera;
-  const effects::Sprite first = res.sprites[i];
-  const effects::Sprite last = res.sprites[after(i)];
-  const vec3f beyond = res.sprites[after(after(i))].position;
-  const Projected a = projected(camera, clip_to_near_plane(camera, first.position, last.position));
-  const Projected b = projected(camera, clip_to_near_plane(camera, last.position, first.position));
-  if (first.facing != vec3f() || last.facing != vec3f() || first.angle != 0 || last.angle != 0) {
-    const vec3f own = last.position - first.position;
-    const vec3f onward = beyond - last.position;
-    const bool is_smooth = dot(normalize_or_zero(own), normalize_or_zero(onward)) > 0.5F;
-    const QuadEnd start = ribbon_end(camera, *res.style, first, own);
-    const vec3f normal = normalize_or_zero(cross(own, start.side));
-    return res.put_quad(i, start, ribbon_end(camera, *res.style, last, is_smooth ? onward : own),
-                        depth_bias_of(camera, a.depth > b.depth ? a : b, normal));
-  }
-
-  const vec2f direction = direction_of(b.pixel - a.pixel, {});
-  const vec2f next_direction = direction_of(projected(camera, beyond).pixel - b.pixel, direction);
-  const vec2f wanted = 0.5F * abs(vec2f(a.scale * first.size.x, b.scale * last.size.x));
-  const vec2f radius = max(wanted, min_radius);
-  const f32 shows = direction != vec2f() && min(a.depth, b.depth) > 0 ? 1 : 0;
-  const f32 reach = 2 * max(radius.x, radius.y);
-  res.put(
-      i,
-      {.a = a.pixel,
-       .b = b.pixel,
-       .u = direction,
-       .v = dot(direction, next_direction) > 0.5F ? next_direction : direction,
-       .radius = radius,
-       .depth = {a.depth, b.depth},
-       .frame = {first.frame, last.frame},
-       .thickness = 2 * max(wanted.x, 2.0F) / a.scale,
-       .color = shows * wanted.x / radius.x * near_fade(camera, a.depth) * res.style->premultiplied(first.color),
-       .last_color = shows * wanted.y / radius.y * near_fade(camera, b.depth) * res.style->premultiplied(last.color)},
-      min(a.pixel, b.pixel) - reach, max(a.pixel, b.pixel) + reach);
-}
-
 /// A triangle that reaches behind the near plane is left out, and has faded by then.
 inline void project_triangle(ProjectLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
@@ -295,6 +235,5 @@ inline void size_sprite(SizeLayout res, Invocation ctx) {
 inline constexpr Compute<size_sprite, 64> size_sprites;
 inline constexpr Compute<project_triangle, 64> project_triangles;
 inline constexpr Compute<project_sprite, 64> project_sprites;
-inline constexpr Compute<project_segment, 64> project_segments;
 
 }  // namespace weft::render

@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "render/bloom.hpp"
 #include "render/lighting.hpp"
+#include "render/models.hpp"
 #include "render/particle_rasterizer.hpp"
 #include "render/sky_of.hpp"
 #include "resolve_kernels.weft.hpp"
@@ -18,7 +19,7 @@ struct Renderer::State {
   Atlas atlas{device};
   Lighting lighting{device};
 
-  void record_bodies(Commands& commands, rigid::World& world, const Canvas& canvas,
+  void record_bodies(Commands& commands, rigid::World& world, const ModelViews& models, const Canvas& canvas,
                      const std::function<bool()>& goes_on) const {
     const PinholeCamera& pinhole = canvas.camera;
     if (world.device() != device) fail("a Renderer was given a world on another device");
@@ -27,7 +28,8 @@ struct Renderer::State {
         goes_on ? Buffer<FilmPixel>(device, pixels.size(), "film") : commands.scratch<FilmPixel>(pixels.size());
     const rigid::CollisionQueryViews colliders = world.collision_query(commands);
     // The floor's squares are a power of ten of metres, so that they give the scale.
-    SampleParams params{.tile = std::pow(10.0F, std::round(std::log10(pinhole.target_depth / 12))),
+    SampleParams params{.count = settings.samples,
+                        .tile = std::pow(10.0F, std::round(std::log10(pinhole.target_depth / 12))),
                         .has_sensors = colliders.has_sensors(),
                         .shows_sky = !settings.background};
     // A dispatch for each sample keeps each one short.
@@ -37,6 +39,7 @@ struct Renderer::State {
                                  canvas.sky,
                                  params,
                                  colliders,
+                                 models.as<weft::detail::Arguments<ModelQuery>>(),
                                  {lighting.lamps(), lighting.grid(), lighting.optical_depths()},
                                  film},
                                 pinhole.size);
@@ -53,6 +56,8 @@ struct Renderer::State {
   void record(Commands& commands, const Subject& subject, const Camera& camera, const std::function<bool()>& goes_on) {
     if (subject.particles != nullptr && subject.particles->device() != device)
       fail("a Renderer was given effects on another device");
+    if (subject.models != nullptr && subject.bodies == nullptr) fail("a Renderer was given models and no world");
+    const ModelViews models(device, subject);
     const vec4f background = settings.background.value_or(vec4f());
     const Canvas canvas{pinhole_camera(camera, settings), sky_of(settings.light), background.w * background.xyz(),
                         commands.scratch<vec4f>(pixels.size()),
@@ -66,7 +71,7 @@ struct Renderer::State {
     const bool takes_light = subject.bodies != nullptr || (shown && std::ranges::any_of(shown->parts, is_shaded));
     lighting.record(commands, takes_light && shown ? &*shown : nullptr, canvas.sky);
     if (subject.bodies != nullptr) {
-      record_bodies(commands, *subject.bodies, canvas, goes_on);
+      record_bodies(commands, *subject.bodies, models, canvas, goes_on);
       if (goes_on) shown = show_particles();
     } else {
       commands.dispatch_threads(draw_sky, {canvas.camera, canvas.sky, canvas.radiance, canvas.openings},
@@ -74,7 +79,7 @@ struct Renderer::State {
     }
     if (shown) {
       record_particles(commands, *subject.particles, *shown,
-                       lighting.record_lights(commands, *shown, canvas.sky, subject.bodies), atlas, canvas);
+                       lighting.record_lights(commands, *shown, canvas.sky, subject.bodies, models), atlas, canvas);
     }
     if (subject.particles != nullptr && settings.bloom > 0) record_bloom(commands, settings, canvas.radiance);
     commands.dispatch_over(tone_map_pixels,

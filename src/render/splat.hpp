@@ -4,6 +4,7 @@
 #include <weft/render/pinhole_camera.hpp>
 #include <weft/srgb.hpp>
 
+#include "render/mip_level.hpp"
 #include "render/sky.hpp"
 
 namespace weft::render {
@@ -40,12 +41,6 @@ struct Style {
   }
 };
 
-/// A texture's frames at one size, one after another.
-struct MipLevel {
-  vec2u size;
-  u32 first_texel = 0;
-};
-
 /// A sprite, the segment of a ribbon between two particles, or a triangle of a mesh.
 struct Splat {
   /// In `style`, it marks a quadrilateral in space, which is how a flat ribbon or a flat sprite beside the eye is
@@ -56,7 +51,7 @@ struct Splat {
   /// A triangle has its corners at `a`, `b` and `u`, and their depths in `depth` and `radius.x`. Its colour is lit.
   ///
   /// A sprite has its centre at `a`. `u` and `v` turn an offset from it into the square within ±1, and `b` turns that
-  /// into a depth. A segment runs from `a` to `b`, between lines whose normals are `u` and `v`.
+  /// into a depth. A segment runs from `a` to `b`.
   vec2f a;
   vec2f b;
   vec2f u;
@@ -70,6 +65,10 @@ struct Splat {
   vec4f last_color;
   vec2u light;    ///< The four `f16` values of its particle's `ParticleLight`.
   f32 alpha = 1;  ///< Its particle's own.
+  /// These two are of a ribbon's segment, each backward and then forward. The first leads to the neighbour's splat, and
+  /// is 0 if there is none. The second counts the segments that may overlap this one.
+  vec2i neighbors;
+  vec2u rivals;
 };
 
 /// Pixels from `low` to `high`, both included. It is empty if `low.x` is above `high.x`.

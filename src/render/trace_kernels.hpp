@@ -5,14 +5,16 @@
 //
 // The sky light is estimated from one direction with a density of cos θ / π, so it needs no weight (Malley's method;
 // see Pharr, Jakob and Humphreys, "Physically Based Rendering"). The constants of the gloss and the haze were chosen
-// for their look.
+// for their look. A model has the reflectance of its material instead, and a smooth one takes a mirrored ray as well.
 //
 // Samples follow the R2 sequence (Roberts, "The Unreasonable Effectiveness of Quasirandom Sequences", 2018), shifted in
 // each pixel so that neighbours differ most. That leaves noise which a small filter removes.
 #pragma once
 
 #include "render/film.hpp"
+#include "render/model_query.hpp"
 #include "render/particle_light.hpp"
+#include "render/reflectance.hpp"
 #include "render/surface.hpp"
 
 namespace weft::render {
@@ -22,6 +24,7 @@ inline constexpr f32 sky_depth = 1e18F;
 
 struct SampleParams {
   u32 index = 0;
+  u32 count = 1;
   f32 tile = 1;
   bool32 has_sensors;
   bool32 shows_sky;
@@ -32,6 +35,7 @@ struct TraceLayout {
   Uniform<Sky> sky;
   Uniform<SampleParams> params;
   rigid::CollisionQuery world;
+  ModelQuery models;
   ParticleLighting particles;
   MutStorage<FilmPixel> film;
 };
@@ -54,16 +58,18 @@ class Tracer {
         spot_(vec2f(pixel) + fract(r2_point(res.params->index) + 0.5F)),
         origin_(res.camera->point_at(spot_, 0)),
         ray_(res.camera->ray_through(spot_)),
-        random_(fract(r2_point(res.params->index) + r2_point(pixel.x * 3 + pixel.y * 11).yx())) {}
+        random_(fract(r2_point(res.params->index) + r2_point(pixel.x * 3 + pixel.y * 11).yx())),
+        chance_(fract((static_cast<f32>(res.params->index) + r2_point(pixel.x * 3 + pixel.y * 11).x) /
+                      static_cast<f32>(res.params->count))) {}
 
   FilmPixel sample() const {
-    const rigid::LeafHit hit = cast(origin_, ray_, false);
+    const Found hit = find(origin_, ray_);
     const vec3f sky = res_.params->shows_sky ? res_.sky->color(normalize(ray_)) : vec3f();
     FilmPixel seen = hit.is_hit() ? shade(hit) : FilmPixel{sky, sky_depth};
     if (res_.params->has_sensors) {
       constexpr f32 opacity = 0.3F;
       const rigid::LeafHit sensor = cast(origin_, ray_, true);
-      if (sensor.is_hit() && sensor.fraction < hit.fraction) {
+      if (sensor.is_hit() && sensor.fraction < hit.fraction()) {
         const vec3f tint =
             color_of(res_.world.collider(sensor.leaf.collider), false) * sunlight(sensor.normal, 1, 0.8F);
         seen.direct = mix(vec3f(seen.direct), tint, opacity);
@@ -78,16 +84,40 @@ class Tracer {
   /// The sun's radius in radians is about eight times the real one, for softer shadows.
   static constexpr f32 sun_radius = 0.035F;
 
+  /// The first thing along a ray, which is the model if that is hit.
+  struct Found {
+    rigid::LeafHit collider;
+    ModelHit model;
+
+    bool is_hit() const { return collider.is_hit() || model.is_hit(); }
+    f32 fraction() const { return model.is_hit() ? model.fraction : collider.fraction; }
+  };
+
+  /// How a point answers the light.
+  struct Response {
+    vec3f face_normal;
+    vec3f normal;
+    vec3f to_sun;  ///< These two multiply the sun's light and the sky's.
+    vec3f to_sky;
+    vec3f emission;
+    vec3f mirrored;  ///< It multiplies the light from `reflection`.
+    vec3f reflection;
+  };
+
+  Found find(vec3f origin, vec3f direction) const {
+    const rigid::LeafHit collider = cast(origin, direction, false);
+    return {collider, res_.models.cast(origin, max_distance_ * direction, collider.fraction, chance_, false)};
+  }
+
   /// Returns the first visible collider that is a sensor, or the first that is not.
   rigid::LeafHit cast(vec3f origin, vec3f direction, bool wants_sensor) const {
     return res_.world.closest_hit(origin, max_distance_ * direction, [&](const rigid::ColliderInfo& collider) {
-      return collider.is_visible && collider.is_sensor == wants_sensor;
+      return res_.models.shows(collider) && collider.is_sensor == wants_sensor;
     });
   }
 
   bool is_occluded(vec3f origin, vec3f path) const {
-    return res_.world.any_hit(
-        origin, path, [](const rigid::ColliderInfo& collider) { return collider.is_visible && !collider.is_sensor; });
+    return is_shadowed(res_.world, res_.models, origin, path, chance_);
   }
 
   /// Moves a ray's origin off a surface by over a hundred units of the rounding of its position and of the ray that
@@ -131,44 +161,83 @@ class Tracer {
            openness * mix(res_.sky->horizon, res_.sky->zenith, 0.6F);
   }
 
-  vec3f sky_light(vec3f point, vec3f normal) const {
-    const vec2f square = random_.yx();
-    const vec3f direction = sample_disk(normal, square) + sqrt(1 - square.x) * normal;
-    const rigid::LeafHit hit = cast(point, direction, false);
+  /// Returns the light that comes to a point from a unit direction. `spread` is the ray's width for each metre.
+  vec3f light_from(vec3f point, vec3f direction, f32 spread) const {
+    const Found hit = find(point, direction);
     if (!hit.is_hit()) return res_.sky->color(direction);
-    const vec3f there =
-        offset_origin(point + hit.fraction * max_distance_ * direction, hit.normal, hit.fraction * max_distance_);
-    const rigid::ColliderInfo collider = res_.world.collider(hit.leaf.collider);
-    return color_of(collider, collider.is_static) * sunlight(hit.normal, sun_visibility(there, hit.normal), 0.55F);
+    const f32 way = hit.fraction() * max_distance_;
+    ModelPoint there{.face_normal = hit.collider.normal};
+    if (hit.model.is_hit()) {
+      there = res_.models.point_at(hit.model, direction, spread * way);
+    } else {
+      const rigid::ColliderInfo collider = res_.world.collider(hit.collider.leaf.collider);
+      there.color = color_of(collider, collider.is_static);
+    }
+    const f32 visibility =
+        sun_visibility(offset_origin(point + way * direction, there.face_normal, way), there.face_normal);
+    return there.emission + there.color * sunlight(there.face_normal, visibility, 0.55F);
   }
 
-  FilmPixel shade(rigid::LeafHit hit) const {
-    const f32 depth = hit.fraction * max_distance_;
-    const vec3f view = normalize(ray_);
-    const vec3f point = origin_ + depth * ray_;
-    const f32 footprint =
-        res_.camera->divisor(depth) / res_.camera->focal_length / max(abs(dot(view, hit.normal)), 0.02F);
+  /// The gloss is a clear coat, with Blinn's highlight, and a reflection of the sky by Schlick's Fresnel term.
+  Response collider_response(rigid::LeafHit hit, vec3f point, vec3f view, f32 width) const {
+    const f32 footprint = width / max(abs(dot(view, hit.normal)), 0.02F);
     const Surface surface = surface_at(res_.world, hit, point, footprint, res_.params->tile);
-    const vec3f above = offset_origin(point, hit.normal, depth);
-    const vec3f sun = sunlight(surface.normal, 1, 0);
-    const f32 faces_sun = dot(hit.normal, res_.sky->toward_sun) > 0 ? 1 : 0;
-
-    // The gloss is a clear coat, with Blinn's highlight, and a reflection of the sky by Schlick's Fresnel term.
     const f32 highlight = fast::pow(max(dot(surface.normal, normalize(res_.sky->toward_sun - view)), 1e-3F), 60.0F);
     const f32 grazing = fast::pow(clamp(1 + dot(view, surface.normal), 1e-3F, 1.0F), 5.0F);
+    return {hit.normal, surface.normal, surface.albedo + 0.5F * surface.gloss * highlight,
+            surface.albedo + surface.gloss * (0.02F + 0.35F * grazing)};
+  }
+
+  /// A few mirrored rays would leave a rough surface noisy, so its lobe takes the smoothed sky light instead.
+  Response model_response(ModelHit hit, vec3f view, f32 width) const {
+    const ModelPoint at = res_.models.point_at(hit, view, width);
+    const Reflectance reflectance = Reflectance::of(at.color, at.metallic, at.roughness);
+    const vec3f lobe = reflectance.of_surroundings(-dot(view, at.normal));
+    const f32 blurred = smoothstep(0.15F, 0.55F, at.roughness);
+    vec3f reflection =
+        reflect(view, normalize(at.normal + 0.7F * at.roughness * at.roughness * sample_disk(at.normal, random_)));
+    reflection += max(0.02F - dot(reflection, at.face_normal), 0.0F) * at.face_normal;
+    return {at.face_normal,
+            at.normal,
+            reflectance.toward(at.normal, res_.sky->toward_sun, -view, sun_radius),
+            (1 - lobe) * reflectance.diffuse + blurred * lobe,
+            at.emission,
+            (1 - blurred) * lobe,
+            normalize(reflection)};
+  }
+
+  FilmPixel shade(Found hit) const {
+    const f32 depth = hit.fraction() * max_distance_;
+    const vec3f view = normalize(ray_);
+    const vec3f point = origin_ + depth * ray_;
+    const f32 width = res_.camera->divisor(depth) / res_.camera->focal_length;
+    const Response at = res_.models.has_models && hit.model.is_hit()
+                            ? model_response(hit.model, view, width)
+                            : collider_response(hit.collider, point, view, width);
+    const vec3f above = offset_origin(point, at.face_normal, depth);
+    const f32 faces_sun = dot(at.face_normal, res_.sky->toward_sun) > 0 ? 1 : 0;
+
+    // One loop casts both rays, which keeps the kernel short.
+    const vec3f bounce = sample_disk(at.face_normal, random_.yx()) + sqrt(1 - random_.y) * at.face_normal;
+    vec3f sky_light;
+    vec3f own = at.emission;
+    WEFT_NO_UNROLL for (u32 ray = 0; ray < (res_.models.has_models && at.mirrored != vec3f() ? 2 : 1); ++ray) {
+      const vec3f light = light_from(above, ray == 0 ? bounce : at.reflection, ray == 0 ? 0.5F : width / depth);
+      if (ray == 0) sky_light = light;
+      if (ray == 1) own += at.mirrored * light;
+    }
     const f32 transmittance =
         res_.params->shows_sky ? fast::exp(-max(depth / res_.camera->target_depth - 1.5F, 0.0F) / 5) : 1;
-    const vec3f sunlit = faces_sun * sun * (surface.albedo + 0.5F * surface.gloss * highlight);
-    const vec3f albedo = surface.albedo + surface.gloss * (0.02F + 0.35F * grazing);
-    return {(1 - transmittance) * res_.sky->color(normalize(vec3f(view.x, max(view.y, 0.0F), view.z) + 1e-6F)),
+    const vec3f haze = res_.sky->color(normalize(vec3f(view.x, max(view.y, 0.0F), view.z) + 1e-6F));
+    return {(1 - transmittance) * haze + transmittance * own,
             depth,
-            transmittance * albedo,
+            transmittance * at.to_sky,
             1,
-            hit.normal,
-            sun_visibility(above, hit.normal),
-            sky_light(above, hit.normal) + lamp_light(above, surface.normal),
+            at.face_normal,
+            sun_visibility(above, at.face_normal),
+            sky_light + lamp_light(above, at.normal),
             faces_sun,
-            transmittance * sunlit};
+            transmittance * faces_sun * sunlight(at.normal, 1, 0) * at.to_sun};
   }
 
   TraceLayout res_;
@@ -177,6 +246,7 @@ class Tracer {
   vec3f origin_;
   vec3f ray_;
   vec2f random_;
+  f32 chance_;  ///< A blended surface stops this sample if its alpha is greater.
 };
 
 inline void trace_pixel(TraceLayout res, Invocation ctx) {

@@ -18,6 +18,45 @@ TEST_F(Gltf, TheDefaultNamesLeaveTheUsersFilesAlone) {
   EXPECT_EQ(read_text(out / "animation.glb"), "mine");
 }
 
+TEST_F(Gltf, ABodyTakesItsModelFromAFile) {
+  const std::string barrel = WEFT_SOURCE_DIR "/examples/rigid/barrel.glb";
+  const MotionScene scene = read_motion_scene(write("a.toml", R"(format = 1
+run.duration = 1
+[[bodies]]
+shape = { type = "box", size = 1 }
+layout = { type = "line", count = 2, step = [2, 0, 0] }
+model = { scale = 2, position = [0, 1, 0], file = ')" + barrel + "' }"));
+  ASSERT_EQ(scene.models.size(), 2U);
+  EXPECT_EQ(scene.models[1].body.index, 1U);
+  EXPECT_EQ(scene.models[1].model, scene.models[0].model);
+  EXPECT_EQ(scene.models[1].pose.position + scene.models[1].stretch * vec3f(1), vec3f(2, 3, 2));
+  const render::Model surfaces = *read_models(barrel).at(0).model;
+  ASSERT_EQ(surfaces.size(), 2U);
+  EXPECT_EQ(surfaces[0].material.color_map.picture->width, 128U);
+  EXPECT_EQ(surfaces[0].coordinates[0].size(), surfaces[0].positions.size());
+  EXPECT_EQ(surfaces[1].material.metallic, 1);
+  EXPECT_EQ(surfaces[1].material.roughness, 0.25F);
+}
+
+TEST_F(Gltf, ANodesMeshRidesOnItsBodyAndBadLooksOnlyWarn) {
+  model.update(nlohmann::json::parse(R"({
+    "accessors": [{"componentType": 5126, "count": 3, "type": "VEC3"}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+    "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
+    "textures": [{"source": 0}], "images": [{"uri": "lost.png"}]})"));
+  model["nodes"][1]["children"] = {model["nodes"].size()};
+  model["nodes"].push_back({{"mesh", 0}, {"translation", {1, 2, 3}}});
+  const MotionScene scene = read_motion_scene(write("a.gltf", model.dump()));
+  ASSERT_EQ(scene.models.size(), 1U);
+  EXPECT_EQ(scene.models[0].body.index, 1U);
+  EXPECT_EQ(scene.models[0].pose.position, vec3f(1, 2, 3));
+  std::string warnings;
+  Job::open(write("a.gltf", model.dump()), {.out = out})->check(host(), {.warn = [&](std::string_view line) {
+                                                                  warnings += line;
+                                                                }});
+  EXPECT_THAT(warnings, AllOf(HasSubstr("/images/0"), HasSubstr("lost.png")));
+}
+
 TEST_F(Gltf, ASilentFileGetsTheDefaults) {
   EXPECT_THAT(run_model().files, testing::IsSupersetOf({"bodies.csv", "final.png", "animation.glb"}));
   EXPECT_NEAR(body("node_1")["y"], 0.5, 0.005);

@@ -52,6 +52,33 @@ TEST_P(Painter, DrawsWhatTheRendererDoes) {
   }
 }
 
+TEST_P(Painter, ARibbonsCornerBlendsOnce) {
+  for (const vec3f facing : {vec3f(), vec3f(0, 0, 1)}) {
+    for (const auto& [points, slope] : {std::pair{3U, 1.0F}, {21U, 1.0F}, {21U, 1.6F}}) {
+      system = effects::System(device);
+      const std::string x = "(4 * f32(index) / " + std::to_string(points - 1) + " - 2)";
+      show({.blend = Look::Blend::alpha,
+            .color = vec4f(1, 0, 0, 0.3F),
+            .size = 1,
+            .facing = facing,
+            .softness = 0,
+            .is_ribbon = true},
+           Expr<vec3f>("vec3(" + x + ", 1 - " + std::to_string(slope) + " * abs" + x + ", 0)"), points);
+      clear(commands, image, {});
+      painter.draw(commands, system, viewpoint(camera, settings), {image});
+      const std::vector<vec4h> pixels = painted();
+      for (u32 k = 0; k < pixels.size(); ++k) {
+        ASSERT_LT(at(k % 48, k / 48).x, 0.31F) << k << " with " << points;
+        ASSERT_LT(vec4f(pixels[k]).x, 0.31F) << k << " with " << points;
+      }
+      for (u32 y = 6; y < 12; ++y) {
+        EXPECT_GT(at(24, y).x, 0.25F) << "the corner has no gap";
+        EXPECT_GT(vec4f(pixels[y * 48 + 24]).x, 0.25F);
+      }
+    }
+  }
+}
+
 TEST_P(Painter, TestsAgainstADepthThatMayBeReversed) {
   show({.color = vec4f(0.5F, 0, 0, 1), .size = 1, .softness = 0}, "vec3(2 * f32(index) - 1, 0, 2 - 4 * f32(index))", 2);
   for (const mat4x4f& projection : {perspective(0.2F, 1.5F, 1, 50), perspective(0.2F, 1.5F, 50, 1),

@@ -54,6 +54,7 @@ struct MotionScene {
   std::vector<VaryingDrives> varying_drives{};
   std::vector<effects::ForceField> force_fields{};
   std::vector<rigid::Buoyancy> buoyancy{};
+  std::vector<render::PlacedModel> models{};  ///< The `index` of each one's body is into `bodies`.
 };
 
 /// In the scene's order.
@@ -81,6 +82,12 @@ void follow_time(rigid::World& world, const MotionScene& scene, const SceneHandl
 /// stays. Instances that ride on bodies need `bodies`, which are the handles of the scene's.
 std::vector<effects::InstanceId> add_to(effects::System& system, const MotionScene& scene,
                                         std::span<const rigid::BodyId> bodies = {});
+
+/// Returns the scene's models on the bodies with these handles, which is what `render::Models` takes.
+std::vector<render::PlacedModel> models_on(const MotionScene& scene, std::span<const rigid::BodyId> bodies);
+
+/// Returns the meshes of a `.gltf` or `.glb` file where its scene has them, with no bodies. It needs no physics.
+std::vector<render::PlacedModel> read_models(const std::filesystem::path& file);
 
 /// Of a PNG file, as one frame.
 effects::Texture read_texture(const std::filesystem::path& file);

@@ -27,8 +27,8 @@ class ParticlePainter {
   void draw(Commands& commands, effects::System& system, std::string_view effect, const effects::Viewpoint& camera,
             const RenderTargets& targets, Functions render, const decltype(Bindings<Functions>::fragment)& bindings) {
     const Prepared draw = prepare(commands, system, effect, camera, targets);
-    commands.draw(render, {{draw.camera, draw.sprites, draw.order, draw.next, draw.corners}, bindings}, targets,
-                  draw.options);
+    commands.draw(render, {{draw.camera, draw.sprites, draw.order, draw.next, draw.previous, draw.corners}, bindings},
+                  targets, draw.options);
   }
 
  private:
@@ -37,6 +37,7 @@ class ParticlePainter {
     View<effects::Sprite> sprites;
     View<u32> order;
     View<u32> next;
+    View<u32> previous;
     View<vec3f> corners;
     DrawOptions options;
   };

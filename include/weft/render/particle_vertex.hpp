@@ -21,7 +21,8 @@ struct ParticleLayout {
   Uniform<ParticleCamera> camera;
   Storage<effects::Sprite> sprites;
   Storage<u32> order;
-  Storage<u32> next;       ///< It is empty but for a ribbon.
+  Storage<u32> next;  ///< These two are empty but for a ribbon.
+  Storage<u32> previous;
   Storage<vec3f> corners;  ///< It is empty but for a mesh.
 };
 
@@ -67,23 +68,64 @@ inline ParticleVaryings sprite_corner(ParticleLayout res, u32 index, vec2f local
           .frame = sprite.frame};
 }
 
-/// A segment ends on the line on which the next one starts, unless the bend is over 60°.
-inline ParticleVaryings ribbon_corner(ParticleLayout res, u32 index, vec2f local) {
-  const auto after = [&](u32 point) { return res.next[point] < res.sprites.size() ? res.next[point] : point; };
-  const vec3f joint = res.sprites[after(index)].position;
-  const vec3f own = rigid::normalize_or(joint - res.sprites[index].position, {});
-  const vec3f onward = rigid::normalize_or(res.sprites[after(after(index))].position - joint, {});
-  const vec3f ahead = local.y > 0 && dot(own, onward) > 0.5F ? onward : own;
-  const effects::Sprite sprite = sprite_in_meters(res, local.y > 0 ? after(index) : index);
+/// A point of a ribbon, with the unit vectors along it and across it.
+struct RibbonPoint {
+  vec3f position;
+  vec3f ahead;
+  vec3f side;
+  f32 radius = 0;
+  f32 bend = 0;  ///< The tangent of half the angle by which it turns there, which is positive toward `side`.
+
+  /// Returns where the edges of its two segments meet, on the side with that sign.
+  vec3f mitre(f32 sign) const {
+    return position + sign * radius * min(sqrt(1 + bend * bend), sign * bend > 0 ? 4.0F : 2.0F) * side;
+  }
+};
+
+inline RibbonPoint ribbon_point(ParticleLayout res, u32 index) {
+  const effects::Sprite sprite = sprite_in_meters(res, index);
+  const auto toward = [&](u32 other) {
+    return other < res.sprites.size() ? rigid::normalize_or(res.sprites[other].position - sprite.position, {})
+                                      : vec3f();
+  };
+  const vec3f arriving = -toward(res.previous[index]);
+  const vec3f leaving = toward(res.next[index]);
+  const vec3f ahead = rigid::normalize_or(arriving + leaving, leaving);
   const vec3f facing = sprite.facing != vec3f() ? sprite.facing : toward_camera(res, sprite.position);
   const vec3f level = rigid::normalize_or(cross(facing, ahead), {});
   const vec3f side = cos(sprite.angle) * level + sin(sprite.angle) * cross(ahead, level);
-  return {.color = sprite.color,
-          .point = sprite.position + 0.5F * local.x * abs(sprite.size.x) * side,
+  return {sprite.position, ahead, side, 0.5F * abs(sprite.size.x),
+          dot(leaving, side) / max(dot(leaving, ahead), 1e-3F)};
+}
+
+/// Segments meet in mitres. The inside of a bend takes up more of the edge than its own two segments may have, and
+/// then the neighbours' corners go to its mitre too. So no triangles overlap.
+inline ParticleVaryings ribbon_corner(ParticleLayout res, u32 index, vec2f local) {
+  constexpr u32 most_neighbors = 16;
+  const u32 own = local.y > 0 && res.next[index] < res.sprites.size() ? res.next[index] : index;
+  const RibbonPoint here = ribbon_point(res, own);
+  vec3f corner = here.mitre(local.x);
+  f32 deepest = max(local.x * here.bend, 0.0F) * here.radius;
+  for (u32 way = 0; way < 2; ++way) {
+    u32 point = own;
+    f32 between = 0;
+    for (u32 k = 0; k < most_neighbors && between < 4 * here.radius; ++k) {
+      const u32 further = way == 0 ? res.previous[point] : res.next[point];
+      if (further >= res.sprites.size()) break;
+      between += distance(res.sprites[point].position, res.sprites[further].position);
+      point = further;
+      const RibbonPoint there = ribbon_point(res, point);
+      const f32 depth = min(local.x * there.bend, 4.0F) * there.radius - between;
+      if (depth > deepest) corner = there.mitre(local.x);
+      deepest = max(deepest, depth);
+    }
+  }
+  return {.color = res.sprites[own].color,
+          .point = corner,
           .local = {local.x, 0},
-          .outward = local.x * side,
-          .normal = cross(ahead, side),
-          .frame = sprite.frame};
+          .outward = local.x * here.side,
+          .normal = cross(here.ahead, here.side),
+          .frame = res.sprites[own].frame};
 }
 
 inline ParticleVaryings mesh_corner(ParticleLayout res, u32 index, u32 vertex) {

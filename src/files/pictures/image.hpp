@@ -52,6 +52,9 @@ struct RgbaImage {
 
 RgbaImage read_rgba(const Path& file);
 
+/// The same from the bytes of a PNG or a JPEG file. Errors are at `place`.
+RgbaImage decode_rgba(std::string_view bytes, const std::string& place);
+
 /// The same with 16 bits for each channel, which holds every PNG file's samples exactly.
 struct DeepImage {
   std::uint32_t width = 0;

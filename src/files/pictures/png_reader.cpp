@@ -1,4 +1,4 @@
-// Reads PNG files of any depth, as textures, masks and heights.
+// Reads PNG files of any depth, as textures, masks and heights, and the JPEG images of models.
 #include <stb_image.h>
 
 #include <algorithm>
@@ -16,17 +16,20 @@ class DecodedPng {
  public:
   static constexpr double full = 65'535;
 
-  explicit DecodedPng(const Path& file) {
+  explicit DecodedPng(const Path& file) : DecodedPng(read_bytes(file), file.string(), false) {}
+
+  DecodedPng(std::string_view bytes, const std::string& place, bool may_be_jpeg) {
     constexpr int longest_side = 16'384;
-    const std::string bytes = read_bytes(file);
-    if (!bytes.starts_with("\x89PNG")) refuse_input(file.string(), "this is not a PNG file");
+    const bool is_jpeg = may_be_jpeg && bytes.starts_with("\xff\xd8");
+    if (!bytes.starts_with("\x89PNG") && !is_jpeg)
+      refuse_input(place, "this is not a PNG {}file", may_be_jpeg ? "or JPEG " : "");
     const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
     const auto size = static_cast<int>(bytes.size());
     if (stbi_info_from_memory(data, size, &width, &height, nullptr) != 0 && std::max(width, height) > longest_side)
-      refuse_input(file.string(), "the picture has {} x {} pixels, and the most on a side is {}", width, height,
-                   longest_side);
+      refuse_input(place, "the picture has {} x {} pixels, and the most on a side is {}", width, height, longest_side);
     samples_.reset(stbi_load_16_from_memory(data, size, &width, &height, &channels_, 0));
-    if (!samples_) refuse_input(file.string(), "the PNG file is damaged: {}", valid_utf8(stbi_failure_reason()));
+    if (!samples_)
+      refuse_input(place, "the {} file is damaged: {}", is_jpeg ? "JPEG" : "PNG", valid_utf8(stbi_failure_reason()));
   }
 
   size_t pixels() const { return static_cast<size_t>(width) * static_cast<size_t>(height); }
@@ -49,10 +52,7 @@ class DecodedPng {
 
 std::uint8_t nearest_byte(std::uint16_t sample) { return static_cast<std::uint8_t>((sample + 128) / 257); }
 
-}  // namespace
-
-RgbaImage read_rgba(const Path& file) {
-  const DecodedPng png(file);
+RgbaImage rgba_of(const DecodedPng& png) {
   RgbaImage image{static_cast<std::uint32_t>(png.width), static_cast<std::uint32_t>(png.height)};
   image.pixels.resize(png.pixels());
   for (size_t i = 0; i < png.pixels(); ++i) {
@@ -61,6 +61,14 @@ RgbaImage read_rgba(const Path& file) {
     image.pixels[i] = std::bit_cast<std::uint32_t>(bytes);
   }
   return image;
+}
+
+}  // namespace
+
+RgbaImage read_rgba(const Path& file) { return rgba_of(DecodedPng(file)); }
+
+RgbaImage decode_rgba(std::string_view bytes, const std::string& place) {
+  return rgba_of(DecodedPng(bytes, place, true));
 }
 
 DeepImage read_deep_rgba(const Path& file) {

@@ -57,7 +57,8 @@ u32 index_from(double value, size_t count, const Property& user) {
 }
 
 std::vector<double> read_accessor(const GltfDocument& document, const Property& index, std::string_view type) {
-  static const std::map<std::string_view, size_t> widths{{"SCALAR", 1}, {"VEC3", 3}, {"VEC4", 4}, {"MAT4", 16}};
+  static const std::map<std::string_view, size_t> widths{
+      {"SCALAR", 1}, {"VEC2", 2}, {"VEC3", 3}, {"VEC4", 4}, {"MAT4", 16}};
   const Property accessor = document.root()["accessors"].at(index);
   accessor["type"].choice({type});
   const size_t width = widths.at(type);

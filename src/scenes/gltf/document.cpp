@@ -105,6 +105,17 @@ std::span<const unsigned char> GltfDocument::buffer(const Property& index) const
   return std::span(bytes).first(size);
 }
 
+std::vector<unsigned char> GltfDocument::image_bytes(const Property& image) const {
+  if (image["uri"]) return load(image);
+  const Property view = root()["bufferViews"].at(image["bufferView"]);
+  const std::span<const unsigned char> all = buffer(view["buffer"]);
+  const size_t start = view["byteOffset"].whole_number(0);
+  const size_t length = view["byteLength"].whole_number();
+  if (start + length > all.size()) view.refuse("this runs past the end of its buffer");
+  const std::span<const unsigned char> own = all.subspan(start, length);
+  return {own.begin(), own.end()};
+}
+
 std::vector<GltfDocument::Visit> GltfDocument::descend(std::vector<Visit> visits) const {
   std::set<size_t> seen;
   for (size_t i = 0; i < visits.size(); ++i) {

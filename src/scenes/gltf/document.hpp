@@ -42,6 +42,9 @@ class GltfDocument {
   /// The bytes of the buffer that a property names. Its file is read when it is first needed.
   std::span<const unsigned char> buffer(const Property& index) const;
 
+  /// The file of one of its `images`.
+  std::vector<unsigned char> image_bytes(const Property& image) const;
+
   /// The file itself, and those that it names.
   std::vector<Path> files() const;
 

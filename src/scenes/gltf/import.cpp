@@ -1,11 +1,13 @@
 #include "scenes/gltf/import.hpp"
 
+#include <set>
 #include <weft/srgb.hpp>
 
 #include "files/input_file.hpp"
 #include "scenes/gltf/colliders.hpp"
 #include "scenes/gltf/joints.hpp"
 #include "scenes/gltf/keys.hpp"
+#include "scenes/gltf/models.hpp"
 
 namespace weft::formats {
 namespace {
@@ -60,6 +62,7 @@ class Importer {
       refuse_input(files[0].string(), "no node of its scene has a motion or a collider of {}{}", physics_extension,
                    unknown.empty() ? ". Export it with physics" : "; " + unknown[0].text);
     for (auto& [node, body] : bodies_) add_body(node, std::move(body));
+    add_models();
     for (const auto& [node, state] : nodes_) {
       if (physics_of(node)["joint"]) add_joint(node, physics_of(node)["joint"]);
       if (const Property camera = document_.node(node)["camera"]; camera && !file_.scene.camera)
@@ -135,6 +138,24 @@ class Importer {
     }
     indices_[node] = static_cast<u32>(file_.scene.bodies.size());
     file_.add(std::move(body), document_.node(node).place());
+  }
+
+  /// A static collider below a mesh is taken to be the shape of that mesh, and so is hidden by it.
+  void add_models() {
+    GltfModels models(document_, file_.warnings);
+    std::set<size_t> under_a_mesh;
+    for (const GltfDocument::Visit& visit : document_.scene()) {
+      const std::optional<size_t> owner = nodes_.at(visit.node).owner;
+      render::PlacedModel placed = models.of(visit);
+      if (placed.model || (visit.parent && under_a_mesh.contains(*visit.parent))) under_a_mesh.insert(visit.node);
+      if (owner) {
+        placed.body.index = indices_.at(*owner);
+        const rigid::BodyDef& body = file_.scene.bodies[placed.body.index];
+        placed.pose = relative_to(rigid::Pose{body.position, body.rotation}, placed.pose);
+      }
+      const bool hides = owner == visit.node && !nodes_.at(visit.node).moving_node && under_a_mesh.contains(visit.node);
+      if (placed.model || hides) file_.scene.models.push_back(std::move(placed));
+    }
   }
 
   void add_joint(size_t node, const Property& given) {

@@ -63,29 +63,17 @@ std::vector<vec3f> skinned_points(const GltfDocument& document, const Property& 
 /// Primitives may share one list of points, so only those that this one uses are added.
 void add_primitive(const GltfDocument& document, const Property& primitive, const std::vector<vec3f>& points,
                    Mesh& all) {
-  std::vector<double> indices(points.size());
-  std::iota(indices.begin(), indices.end(), 0.0);
-  if (primitive["indices"]) indices = read_accessor(document, primitive["indices"], "SCALAR");
   constexpr u32 unused = ~0U;
   std::vector<u32> numbers(points.size(), unused);
-  std::vector<u32> corners;
-  for (const double value : indices) {
-    const u32 index = index_from(value, points.size(), primitive);
+  std::vector<u32> corners = corners_of(document, primitive, points.size());
+  for (u32& index : corners) {
     if (numbers[index] == unused) {
       numbers[index] = static_cast<u32>(all.vertices.size());
       all.vertices.push_back({points[index].x, points[index].y, points[index].z});
     }
-    corners.push_back(numbers[index]);
+    index = numbers[index];
   }
-  const size_t mode = primitive["mode"] ? primitive["mode"].index(primitive_modes) : triangle_list;
-  for (size_t i = 0; mode >= triangle_list && i + 2 < corners.size(); i += mode == triangle_list ? 3 : 1)
-    all.triangles.push_back({corners[mode == triangle_fan ? 0 : i], corners[i + 1], corners[i + 2]});
-}
-
-std::vector<Property> primitives_with_points(const Property& mesh) {
-  std::vector<Property> primitives = mesh["primitives"].list();
-  std::erase_if(primitives, [](const Property& primitive) { return !primitive["attributes"]["POSITION"]; });
-  return primitives;
+  std::ranges::copy(triangles_of(primitive, corners), std::back_inserter(all.triangles));
 }
 
 /// The inverse of `frame * point`, by Cramer's rule.
@@ -97,18 +85,46 @@ vec3f seen_from(const NodeFrame& frame, vec3f point) {
 
 }  // namespace
 
+std::vector<Property> primitives_with_points(const Property& mesh) {
+  std::vector<Property> primitives = mesh["primitives"].list();
+  std::erase_if(primitives, [](const Property& primitive) { return !primitive["attributes"]["POSITION"]; });
+  return primitives;
+}
+
+std::vector<vec3f> posed_points(const GltfDocument& document, const Property& node, const Property& primitive) {
+  const Property weighted = node["weights"] ? node : document.root()["meshes"].at(node["mesh"]);
+  std::vector<vec3f> points = morphed_points(document, primitive, weighted["weights"].numbers());
+  if (!node["skin"]) return points;
+  return skinned_points(document, document.root()["skins"].at(node["skin"]), primitive["attributes"], points);
+}
+
+std::vector<u32> corners_of(const GltfDocument& document, const Property& primitive, size_t points) {
+  std::vector<u32> corners(primitive["indices"] ? 0 : points);
+  std::iota(corners.begin(), corners.end(), 0U);
+  if (!primitive["indices"]) return corners;
+  for (const double value : read_accessor(document, primitive["indices"], "SCALAR"))
+    corners.push_back(index_from(value, points, primitive));
+  return corners;
+}
+
+std::vector<std::array<u32, 3>> triangles_of(const Property& primitive, const std::vector<u32>& corners) {
+  const size_t mode = primitive["mode"] ? primitive["mode"].index(primitive_modes) : triangle_list;
+  std::vector<std::array<u32, 3>> triangles;
+  for (size_t i = 0; mode >= triangle_list && i + 2 < corners.size(); i += mode == triangle_list ? 3 : 1)
+    triangles.push_back({corners[mode == triangle_fan ? 0 : i], corners[i + 1], corners[i + 2]});
+  return triangles;
+}
+
 Mesh mesh_of_node(const GltfDocument& document, size_t top) {
   Mesh all;
   for (const GltfDocument::Visit& visit : document.subtree(top)) {
     const Property node = document.node(visit.node);
     if (!node["mesh"]) continue;
     const Property mesh = document.root()["meshes"].at(node["mesh"]);
-    const std::vector<double> weights = (node["weights"] ? node : mesh)["weights"].numbers();
     for (const Property& primitive : primitives_with_points(mesh)) {
-      std::vector<vec3f> points = morphed_points(document, primitive, weights);
+      std::vector<vec3f> points = posed_points(document, node, primitive);
       if (node["skin"]) {
         // The joints alone place a skinned mesh, and its own node's transform does not count.
-        points = skinned_points(document, document.root()["skins"].at(node["skin"]), primitive["attributes"], points);
         const NodeFrame& frame = document.frame_in_world(top);
         for (vec3f& point : points) point = seen_from(frame, point);
       } else {

@@ -80,6 +80,7 @@ std::vector<rigid::BodyId> LiveWorld::add(const SceneValue& body) {
   add_body(table, added);
   if (!added.scene.varying_bodies.empty()) table.refuse("follows the time, which only a body of the scene itself can");
   std::vector<rigid::BodyId> made = at_place(table.place(), [&] { return add_to(world(), added.scene); });
+  state_->stage.add_models(models_on(added.scene, made));
   state_->groups = std::move(added.groups);
   state_->bodies_made += made.size();
   return made;
@@ -128,15 +129,17 @@ RgbPicture LiveWorld::draw(const SceneValue& tables, const std::function<bool()>
                   .seen_from = own.seen_from};
   make_view(given, file);
   const render::Settings& settings = file.scene.picture;
+  render::Subject subject = state_->stage.subject();
+  if (!file.shows_models) subject.models = nullptr;
   if (const std::string keys = given.has("picture") ? toml_value(given["picture"]) : "";
       !state_->renderer || keys != state_->renderer_keys) {
     state_->renderer = at_place(file.picture_place, [&] { return render::Renderer(world().device(), settings); });
     state_->renderer_keys = keys;
   }
-  if (!file.scene.camera && !state_->framing) state_->framing.emplace().include(state_->stage.subject());
+  if (!file.scene.camera && !state_->framing) state_->framing.emplace().include(subject);
   const render::Camera camera = file.scene.camera ? *file.scene.camera : camera_for(file, *state_->framing);
   at_place(file.camera_place, [&] { render::pinhole_camera(camera, settings); });
-  return rgb_picture(image_of(state_->renderer->draw(state_->stage.subject(), camera, goes_on)));
+  return rgb_picture(image_of(state_->renderer->draw(subject, camera, goes_on)));
 }
 
 }  // namespace weft::formats

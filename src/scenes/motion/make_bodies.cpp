@@ -1,3 +1,4 @@
+#include "scenes/gltf/models.hpp"
 #include "scenes/motion/makers.hpp"
 #include "scenes/motion/stage.hpp"
 #include "scenes/motion/varying.hpp"
@@ -55,6 +56,7 @@ class BodyMaker {
     if (table.has("color") && is_gradient(table["color"])) {
       for (const Entry& color : table["color"].list()) gradient.push_back(make_color(color));
     }
+    if (const Entry* model = table.find("model")) add_models(*model, {first, static_cast<u32>(copies.size())});
     file_.add(body, table.place());
     file_.scene.bodies.resize(first + copies.size(), body);
     for (u32 i = 0; i < copies.size(); ++i) {
@@ -84,6 +86,23 @@ class BodyMaker {
     if (!is_new)
       refuse_input(table.place(), "the name {} is taken by the body at {}", in_quotes(name),
                    file_.body_places.of(found->second.first));
+  }
+
+  void add_models(const Entry& model, BodyRange bodies) {
+    const Entry& path = model.is_table() ? model["file"] : model;
+    if (!models_.contains(path.file()))
+      models_[path.file()] = at_place(path.place(), [&] { return import_models(path.file(), file_); });
+    const vec3f scale = model.is_table() ? make_vector(model["scale"]) : vec3f(1);
+    const mat3x3f scaling{{scale.x, 0, 0}, {0, scale.y, 0}, {0, 0, scale.z}};
+    const rigid::Pose pose = model.is_table() ? make_pose(model) : rigid::Pose();
+    for (u32 body = bodies.first; body < bodies.first + bodies.count; ++body) {
+      for (const render::PlacedModel& part : models_.at(path.file())) {
+        file_.scene.models.push_back({part.model,
+                                      {body},
+                                      {pose * (scale * part.pose.position), pose.rotation},
+                                      scaling * to_matrix(part.pose.rotation) * part.stretch});
+      }
+    }
   }
 
   /// `body` has its pose and its velocities already.
@@ -171,6 +190,7 @@ class BodyMaker {
 
   MotionFile& file_;
   ColliderShapes shapes_;
+  std::map<Path, std::vector<render::PlacedModel>> models_;
   double bytes_ = 0;  ///< Of main memory, that the bodies so far will take.
 
   u32 joined_groups_;

@@ -62,6 +62,7 @@ void make_picture(const Entry& table, MotionFile& file) {
   take(table, "zenith_color", picture.light.zenith);
   take(table, "horizon_color", picture.light.horizon);
   take(table, "exposure", picture.exposure);
+  take(table, "models", file.shows_models);
   take(table, "bloom", picture.bloom);
 }
 

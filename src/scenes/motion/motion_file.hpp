@@ -59,6 +59,7 @@ struct MotionFile {
   std::string picture_place;
   std::string camera_place;
   vec3f seen_from{0.5F, 0.45F, 1};  ///< For a camera that frames the scene.
+  bool shows_models = true;
   std::vector<Warning> warnings;
 
   std::vector<OutputRequest> outputs;

@@ -74,6 +74,16 @@ std::vector<rigid::BodyId> add_to(rigid::World& world, const MotionScene& scene)
   return add_with_joints(world, scene).bodies;
 }
 
+std::vector<render::PlacedModel> models_on(const MotionScene& scene, std::span<const rigid::BodyId> bodies) {
+  std::vector<render::PlacedModel> models = scene.models;
+  for (render::PlacedModel& each : models) {
+    if (each.body && each.body.index >= bodies.size())
+      refuse_input("the scene", "a model is on body {}, and {} handles were given", each.body.index, bodies.size());
+    if (each.body) each.body = bodies[each.body.index];
+  }
+  return models;
+}
+
 double Stage::likely_bytes(const MotionFile& file) {
   const MotionScene& scene = file.scene;
   double bytes = rigid::device_bytes(scene.bodies, scene.joints.size()) + render::device_bytes(scene.picture);
@@ -113,6 +123,7 @@ Stage::Stage(const Device& device, const MotionFile& given)
       at_place(file.instance_places[i][k],
                [&] { system.start(each.effect.name, with_handle(each.instances[k], handles.bodies)); });
   }
+  add_models(models_on(scene, handles.bodies));
   if (scene.camera) system.set_cameras({render::viewpoint(*scene.camera, scene.picture)});
   if (!scene.effects.empty() && !follows_the_world(scene)) keep_effects_in_snapshots();
 }
@@ -154,8 +165,16 @@ void Stage::wait() {
 
 render::Subject Stage::subject() {
   if (file.scene.bodies.empty()) return system;
-  if (file.scene.effects.empty()) return world;
-  return {world, system};
+  render::Subject all = file.scene.effects.empty() ? render::Subject(world) : render::Subject(world, system);
+  if (placed_.empty() || !file.shows_models) return all;
+  if (!models_) models_ = at_place(file.picture_place, [&] { return render::Models(world.device(), placed_); });
+  all.models = &*models_;
+  return all;
+}
+
+void Stage::add_models(const std::vector<render::PlacedModel>& models) {
+  if (!models.empty()) models_.reset();
+  placed_.insert(placed_.end(), models.begin(), models.end());
 }
 
 render::Camera camera_for(const MotionFile& file, const render::Framing& framing) {

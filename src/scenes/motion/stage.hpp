@@ -24,6 +24,9 @@ class Stage {
   double time() const { return static_cast<double>(steps()) / file.scene.rate; }
   render::Subject subject();
 
+  /// Their bodies are handles.
+  void add_models(const std::vector<render::PlacedModel>& models);
+
   /// In the scene's order. They are read once for each step.
   const std::vector<rigid::Body>& bodies();
 
@@ -36,6 +39,8 @@ class Stage {
   /// It is for a system that steps on its own.
   void keep_effects_in_snapshots();
 
+  std::vector<render::PlacedModel> placed_;
+  std::optional<render::Models> models_;  ///< They go to the device when a picture first needs them.
   std::uint64_t steps_ = 0;
   std::vector<rigid::Body> bodies_;
   std::optional<std::uint64_t> read_at_;

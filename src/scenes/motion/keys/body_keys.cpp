@@ -101,6 +101,13 @@ ValueType varying_vector(const Quantity& quantity) {
   return either({list(number(quantity).or_of_time(), 3, 3), text()});
 }
 
+ValueType model() {
+  return either({file(), table({"Model", "A model's pose is in its body", {
+    required("file", file(), "A `.glb` or `.gltf` file. Its scene's meshes are shown, and any physics in it is passed over"),
+    optional("scale", extent(number().positive()), 1, "A factor for its size, on all axes or each"),
+  }, {pose_keys()}})});
+}
+
 ValueType layout() {
   const ValueType length = number(quantities::length);
   const ValueType spacing = extent(length.positive());
@@ -167,6 +174,7 @@ ValueType body() {
              "A contact is reported to begin or to persist only in a step with at least this impulse"),
     optional("tag", whole(0, 0xffff'ffff), body.tag, "A number for your own kernels, in a program that reads the scene"),
     optional("color", either({list(color(), 1), color()}), "Its colour in pictures. A list is a gradient over a layout"),
+    optional("model", model(), "What pictures show in place of its shapes"),
     optional("layout", layout(), "It makes copies of the body"),
   }, {collider_keys()}, "Bodies and joints"});
 }

@@ -60,6 +60,7 @@ ValueType picture() {
     optional("zenith_color", vector(), "The same for the sky overhead"),
     optional("horizon_color", vector(), "The same for the sky at the horizon"),
     optional("exposure", number(), settings.exposure, "A factor for the brightness"),
+    optional("models", flag(), true, "Whether bodies show their models. If not, they show their colliders"),
     optional("bloom", number(), settings.bloom, "How strongly what is brighter than white glows, if there are effects"),
     optional("tone_mapping", choice<Curve>({{"neutral", Curve::neutral}, {"filmic", Curve::filmic},
                                             {"reinhard", Curve::reinhard}, {"none", Curve::none}}),
