@@ -7,6 +7,7 @@ wgpu_version=27.0.4.0
 {
   apt_library="g++ cmake ninja-build ccache libclang-19-dev libclang-cpp19-dev llvm-19-dev libboost-context-dev
     libfmt-dev libcli11-dev nlohmann-json3-dev libvulkan1 mesa-vulkan-drivers pkg-config libeigen3-dev
+    libspectra-dev libyaml-cpp-dev libpolyclipping-dev
     libtomlplusplus-dev libhdf5-dev libgif-dev libstb-dev fonts-dejavu-core libqhull-dev libtinygltf-dev
     libcsv-dev libutf8proc-dev liburiparser-dev libglfw3-dev libgl-dev libimgui-dev"
   apt_test="python3-jsonschema libgtest-dev libgmock-dev librapidcheck-dev gdb xvfb xdotool libglx-mesa0 libgl1-mesa-dri x11-apps netpbm
@@ -16,7 +17,7 @@ wgpu_version=27.0.4.0
   apt_sanitizers="clang-19 libclang-rt-19-dev llvm-19"
   apt_lint="clang-format-19 shellcheck"
   brew_library="cmake ninja ccache llvm@19 boost fmt cli11 nlohmann-json pkg-config eigen tomlplusplus hdf5 giflib
-    libcsv utf8proc uriparser font-dejavu qhull glfw"
+    spectra yaml-cpp polyclipping libcsv utf8proc uriparser font-dejavu qhull glfw"
   brew_test="googletest node"
   brew_demo="llvm@19"
   brew_bench="google-benchmark"
@@ -148,10 +149,10 @@ need_nvrtc() {
 
 # Python 3.12, as the wheel is for its stable ABI, with what builds, tests and checks the package.
 need_python() {
-  [[ ! -x .deps/python/bin/auditwheel && -n $(conda_client) ]] || return 0
+  [[ ! -d .deps/python/lib/python3.12/site-packages/jax && -n $(conda_client) ]] || return 0
   rm -rf .deps/python
   conda_install "$PWD/.deps/python" python=3.12 pip "nanobind>=2.12" scikit-build-core wheel auditwheel patchelf numpy \
-    matplotlib-base ipython mpi4py mpich pytest mypy ruff
+    matplotlib-base ipython mpi4py mpich pytest mypy ruff jax "jaxlib=*=cpu*"
 }
 
 # Version 22 leaves the system's headers unchecked, and so takes a fraction of the time of Debian's.
