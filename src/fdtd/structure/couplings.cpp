@@ -35,7 +35,7 @@ constexpr double max_damping = 0.01;
 
 struct Vertex {
   u64 key;                     ///< Its place in the whole grid, which sets the order of sums.
-  Point off_diagonal;          ///< Its ξ_cd is the product of the elements c and d of this.
+  Point off_diagonal;          ///< The elements (yz, zx, xy) of its ξ.
   std::array<u32, 6> edges{};  ///< The two edges on each axis, first as offsets and later as numbers.
   std::array<f32, 6> cb{};
   /// Each edge's length over the width of the cell around the vertex, on its axis. An edge beyond a mirror is listed as
@@ -43,6 +43,64 @@ struct Vertex {
   std::array<f32, 6> share{};
   std::array<bool, 6> is_stepped{};
 };
+
+/// What the step with the diagonal alone does at an edge.
+struct Diagonal {
+  double cb;
+  double damping;
+  bool has_poles;
+};
+
+/// Calls `visit(edge, sign, is_stepped)`. An edge that is not stepped is given as its image, with their sign.
+template <class Visit>
+void for_edges(const YeeGrid& grid, const Index& vertex, const Visit& visit) {
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    Index before = vertex;
+    before[a] = (vertex[a] + grid.axes[a].nodes - 1) % grid.axes[a].nodes;
+    for (const Index& index : {vertex, before}) {
+      const auto [edge, sign] = grid.stepped_as({component_of(Field::electric, a), index});
+      visit(edge, sign, edge.index == index && sign != 0);
+    }
+  }
+}
+
+/// A vertex on a wall is not coupled, because the mirror image cancels the off-diagonal part.
+bool is_between_walls(const YeeGrid& grid, const Index& vertex) {
+  for (u32 a = 0; a < grid.dimensions(); ++a) {
+    if ((!grid.axes[a].is_periodic() && vertex[a] == 0) || vertex[a] >= grid.axes[a].cells) return false;
+  }
+  return true;
+}
+
+/// Returns the elements (yz, zx, xy) of n nᵀ, scaled so that the vertex's tensors stay positive definite. Scaled to a
+/// diagonal of ones, such a tensor has no eigenvalue below 1 minus the norm of its three other entries. Limiting that
+/// norm to 0.9 leaves a margin of 0.1.
+Point limited_products(const Point& normal, const Point& least_cb) {
+  constexpr double max_norm = 0.9;
+  Point squares;
+  for (u32 c = 0; c < 3; ++c) squares[c] = squared(normal[c]) / least_cb[c];
+  const double size = std::sqrt(squares[0] * squares[1] + squares[1] * squares[2] + squares[2] * squares[0]);
+  const Point n = std::sqrt(std::min(1.0, max_norm / size)) * normal;
+  return {n[1] * n[2], n[2] * n[0], n[0] * n[1]};
+}
+
+/// Returns the elements (yz, zx, xy) that couple a vertex's edges. `diagonal_of(edge)` gives an optional `Diagonal`.
+template <class DiagonalOf>
+std::optional<Point> vertex_coupling(const Structure& structure, const YeeGrid& grid, const ObjectList& objects,
+                                     const Index& vertex, const DiagonalOf& diagonal_of) {
+  if (!is_between_walls(grid, vertex)) return {};
+  const std::optional<Point> normal = smoothed_off_diagonal(structure, objects, vertex);
+  if (!normal) return {};
+  bool can_couple = true;
+  Point least_cb{infinity, infinity, infinity};
+  for_edges(grid, vertex, [&](const Node& edge, auto...) {
+    const std::optional<Diagonal> diagonal = can_couple ? diagonal_of(edge) : std::nullopt;
+    can_couple = diagonal && diagonal->damping < max_damping && !diagonal->has_poles;
+    if (can_couple) least_cb[axis_of(edge.component)] = std::min(least_cb[axis_of(edge.component)], diagonal->cb);
+  });
+  if (!can_couple) return {};
+  return limited_products(*normal, least_cb);
+}
 
 class CouplingBuilder {
  public:
@@ -64,11 +122,12 @@ class CouplingBuilder {
       const Subdomain& held = grid_.subdomain();
       if (block.is_whole || (held.ghosts != 0 && held.local(block.from[grid_.last_axis()]) == 0)) return;
       block.for_each_lane(packing, [&](u32 /*lane*/, const Index& index) {
-        const std::optional<Point> off_diagonal = smoothed_off_diagonal(structure_, block.objects, index);
-        if (!off_diagonal || !can_couple(index)) return;
-        Vertex vertex{grid_.quad_of(index) * lanes + grid_.lane_of(index), limited_for_stability(index, *off_diagonal)};
+        const std::optional<Point> off_diagonal = vertex_coupling(
+            structure_, grid_, block.objects, index, [&](const Node& edge) { return usable_diagonal(edge); });
+        if (!off_diagonal) return;
+        Vertex vertex{grid_.quad_of(index) * lanes + grid_.lane_of(index), *off_diagonal};
         size_t i = 0;
-        for_edges(index, [&](const Node& edge, double sign, bool is_stepped) {
+        for_edges(grid_, index, [&](const Node& edge, double sign, bool is_stepped) {
           vertex.is_stepped[i] = is_stepped;
           vertex.edges[i] = grid_.offset(edge);
           const GridAxis& axis = grid_.axes[i / 2];
@@ -98,29 +157,6 @@ class CouplingBuilder {
   }
 
  private:
-  struct Diagonal {
-    double cb;
-    double damping;
-    bool has_poles;
-  };
-
-  Index moved(Index index, u32 axis, bool is_up) const {
-    const size_t nodes = grid_.axes[axis].nodes;
-    index[axis] = (index[axis] + (is_up ? 1 : nodes - 1)) % nodes;
-    return index;
-  }
-
-  /// Calls `visit(edge, sign, is_stepped)`. An edge that is not stepped is given as its image, with their sign.
-  template <class Visit>
-  void for_edges(const Index& vertex, const Visit& visit) const {
-    for (u32 a = 0; a < grid_.dimensions(); ++a) {
-      for (const Index& index : {vertex, moved(vertex, a, false)}) {
-        const auto [edge, sign] = grid_.stepped_as({component_of(Field::electric, a), index});
-        visit(edge, sign, edge.index == index && sign != 0);
-      }
-    }
-  }
-
   Diagonal diagonal_of(const Node& edge) const {
     const u32 offset = grid_.offset({Component::ex, edge.index});
     const u32 c = axis_of(edge.component);
@@ -132,33 +168,12 @@ class CouplingBuilder {
     return {cb, cb == 0 ? infinity : medium.update[c].one_minus_ca[offset % lanes] / (2 * cb), has_poles};
   }
 
-  /// A vertex on a wall is not coupled, because the mirror image cancels the off-diagonal part.
-  bool can_couple(const Index& vertex) const {
-    bool can = true;
-    for (u32 a = 0; a < grid_.dimensions(); ++a)
-      can = can && (grid_.axes[a].is_periodic() || vertex[a] > 0) && vertex[a] < grid_.axes[a].cells;
-    for_edges(vertex, [&](const Node& edge, auto...) {
-      can = can && grid_.subdomain().holds(edge.index[grid_.last_axis()]);
-      if (!can) return;
-      const Diagonal diagonal = diagonal_of(edge);
-      can = diagonal.damping < max_damping && !diagonal.has_poles &&
-            !std::ranges::binary_search(port_edges_, grid_.offset(edge));
-    });
-    return can;
-  }
-
-  /// Scales the off-diagonal part so that the vertex's tensors stay positive definite. Scaled to a diagonal of ones,
-  /// such a tensor has no eigenvalue below 1 minus the norm of its three other entries. Limiting that norm to 0.9
-  /// leaves a margin of 0.1.
-  Point limited_for_stability(const Index& vertex, const Point& off_diagonal) const {
-    constexpr double max_norm = 0.9;
-    Point squares{};
-    for_edges(vertex, [&](const Node& edge, auto...) {
-      const u32 c = axis_of(edge.component);
-      squares[c] = std::max(squares[c], squared(off_diagonal[c]) / diagonal_of(edge).cb);
-    });
-    const double size = std::sqrt(squares[0] * squares[1] + squares[1] * squares[2] + squares[2] * squares[0]);
-    return std::sqrt(std::min(1.0, max_norm / size)) * off_diagonal;
+  /// Returns nothing for an edge that this subdomain lacks, or that a port drives.
+  std::optional<Diagonal> usable_diagonal(const Node& edge) const {
+    if (!grid_.subdomain().holds(edge.index[grid_.last_axis()]) ||
+        std::ranges::binary_search(port_edges_, grid_.offset(edge)))
+      return {};
+    return diagonal_of(edge);
   }
 
   std::vector<CoupledEdge> number_edges(u32 threads) {
@@ -185,7 +200,7 @@ class CouplingBuilder {
     for (const Vertex& vertex : vertices_) {
       for (size_t i = 0; i < edges_each; ++i) {
         for (size_t j = 0; j < edges_each; ++j) {
-          const double coupling = i / 2 == j / 2 ? 0 : vertex.off_diagonal[i / 2] * vertex.off_diagonal[j / 2] / 4;
+          const double coupling = i / 2 == j / 2 ? 0 : vertex.off_diagonal[3 - i / 2 - j / 2] / 4;
           if (coupling != 0 && vertex.is_stepped[i])
             visit(vertex.edges[i],
                   CouplingTerm{vertex.edges[j], static_cast<f32>(coupling * vertex.share[j] / vertex.cb[j])});
@@ -205,6 +220,22 @@ class CouplingBuilder {
 
 bool may_couple(const Scene& scene) {
   return scene.smoothing == Smoothing::subpixel && (scene.dimensions() == 3 || scene.polarization == Polarization::tez);
+}
+
+std::optional<Point> off_diagonal_at(const Structure& structure, const Index& vertex) {
+  const YeeGrid& grid = structure.grid;
+  if (structure.smoothing != Smoothing::subpixel || grid.mode == Mode::tmz) return {};
+  const double half_step = grid.smallest_cell() / (2 * speed_of_light * std::sqrt(real(grid.dimensions())));
+  const auto has_poles = [&](const MaterialWeight& share) {
+    return share.weight != 0 && !structure.materials[share.material].poles.empty();
+  };
+  const auto diagonal_of = [&](const Node& edge) {
+    const EffectiveMedium medium = effective_medium_at(structure, edge);
+    const double damping = medium.conductivity * half_step / vacuum_permittivity;
+    return std::optional(Diagonal{1 / (medium.eps_or_mu + damping), damping,
+                                  medium.has_poles && std::ranges::any_of(medium.weights, has_poles)});
+  };
+  return vertex_coupling(structure, grid, objects_at(structure, {Component::ex, vertex}), vertex, diagonal_of);
 }
 
 Couplings make_couplings(const Structure& structure, const YeeGrid& local_grid, const Media& electric,

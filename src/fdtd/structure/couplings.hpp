@@ -29,6 +29,11 @@ struct LumpedEdges {
 /// Returns whether the scene may have couplings, which needs subpixel smoothing and more than one component of E.
 bool may_couple(const Scene& scene);
 
+/// Returns the elements (yz, zx, xy) of the inverse permittivity at a vertex of the grid, as the solver uses them. They
+/// are limited for stability, and there are none where the solver does not couple the vertex's edges. The edges of
+/// lumped ports are not known here, and a loss is judged at the time step of vacuum.
+std::optional<Point> off_diagonal_at(const Structure& structure, const Index& vertex);
+
 /// Computes the off-diagonal part of subpixel smoothing on a subdomain. `electric` holds the diagonal, with the sources
 /// added.
 Couplings make_couplings(const Structure& structure, const YeeGrid& local_grid, const Media& electric,
