@@ -18,7 +18,7 @@ std::optional<InPlacePlan> plan_in_place(const Device& device, const ParticleLay
   if (forced_in_place_plan) return forced_in_place_plan;
   if (!info.traits.is_wide || layout.effect.capacity < least_capacity) return {};
   return InPlacePlan{std::max(most_held_words / layout.all_words(), 1U),
-                     {.window = 8, .spin_limit = 1024, .stall_every = 0, .small_grid = 512}};
+                     {.window = 12, .spin_limit = 1024, .stall_every = 0, .small_grid = 512}};
 }
 
 }  // namespace weft::effects

@@ -1,5 +1,6 @@
 // All that is to be shown is kept as balls, each with its radius in w.
 #include <algorithm>
+#include <iterator>
 #include <unordered_map>
 #include <weft/infinity.hpp>
 #include <weft/render.hpp>
@@ -70,6 +71,15 @@ void remove_strays(Balls& balls, const Balls& scenery) {
   std::erase_if(balls, [&](vec4f ball) { return reach(ball) > farthest * radius; });
 }
 
+/// Removes what has fallen far below all that is static, by the measure of the scenery or of what is still on it.
+void remove_fallen(Balls& balls, const Balls& standing, Aabb scenery) {
+  Balls remaining = standing;
+  std::ranges::copy_if(balls, std::back_inserter(remaining), [&](vec4f ball) { return ball.y >= scenery.low.y; });
+  f32 depth = 0.5F * distance(scenery.low, scenery.high);
+  if (const Aabb box = bounds_of(remaining); !remaining.empty()) depth = min(depth, 4 * distance(box.low, box.high));
+  std::erase_if(balls, [&](vec4f ball) { return ball.y < scenery.low.y - depth; });
+}
+
 /// Ground is level, and wide in both directions.
 bool is_ground(Aabb box) {
   const vec3f size = box.high - box.low;
@@ -81,13 +91,11 @@ Balls balls_to_show(Balls balls, const std::vector<Balls>& fixed) {
   constexpr f32 widest_ground = 4;
   Aabb scenery;
   for (const Balls& each : fixed) scenery = merge(scenery, bounds_of(each));
-  // What has fallen far below all that is static is lost.
-  const f32 lowest = scenery.low.y - 0.5F * distance(scenery.low, scenery.high);
-  if (!fixed.empty()) std::erase_if(balls, [&](vec4f ball) { return ball.y < lowest; });
   Balls standing;
   for (const Balls& each : fixed) {
     if (!is_ground(bounds_of(each))) standing.insert(standing.end(), each.begin(), each.end());
   }
+  if (!fixed.empty()) remove_fallen(balls, standing, scenery);
   remove_strays(balls, standing);
   balls.insert(balls.end(), standing.begin(), standing.end());
   const Aabb rest = bounds_of(balls);
