@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/formats/fdtd_files.hpp>
+#include <weft/formats/gds_file.hpp>
 #include <weft/formats/job.hpp>
 #include <weft/formats/kept_results.hpp>
 #include <weft/formats/live_fields.hpp>

@@ -18,6 +18,16 @@ version: str
 def finish_calls() -> None: ...
 def begin_fork() -> None: ...
 def end_fork() -> None: ...
+def write_gds(
+    path: _Path,
+    density: NDArray[np.float64],
+    min: Sequence[float],
+    max: Sequence[float],
+    layer: Sequence[int],
+    cell_name: str,
+    threshold: float,
+    /,
+) -> None: ...
 
 class Device:
     def __init__(self, name: str, adapter: str, index: int, threads: int, /) -> None: ...

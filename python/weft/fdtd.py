@@ -13,6 +13,7 @@ from weft import _core, _notebook, _scene
 from weft._errors import InputError
 from weft._fdtd_parts import *  # noqa: F403
 from weft._fdtd_parts import SceneKeys as _SceneKeys
+from weft._layouts import write_gds as write_gds
 from weft._parts import Quantity, plain
 from weft._simulation import Simulation as Simulation
 from weft._threads import interruptibly

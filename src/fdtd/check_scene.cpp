@@ -64,6 +64,7 @@ void check_pml_terms(const Scene& scene) {
 bool is_sheet(const Geometry& geometry, size_t dimensions) {
   if (const auto* polygon = std::get_if<Polygon>(&geometry))
     return polygon->from == polygon->to && static_cast<size_t>(polygon->axis) < dimensions;
+  if (const auto* prism = std::get_if<Prism>(&geometry)) return prism->from == prism->to && dimensions == 3;
   const auto* box = std::get_if<Box>(&geometry);
   size_t flat_axes = 0;
   for (size_t a = 0; box != nullptr && a < dimensions; ++a) flat_axes += box->min[a] == box->max[a] ? 1U : 0U;

@@ -133,6 +133,22 @@ struct Checker {
     ordered(polygon.from, polygon.to, "xyz"[static_cast<size_t>(polygon.axis)]);
   }
 
+  void operator()(const Prism& prism) const {
+    not_empty(prism.outlines, "outlines");
+    const auto check = [&](const Outline::Loop& loop) {
+      if (loop.size() < 3) subject.refuse("has an outline or a hole with fewer than 3 vertices");
+      for (const auto& [x, y] : loop) point({x, y});
+    };
+    for (const Outline& outline : prism.outlines) {
+      check(outline.vertices);
+      std::ranges::for_each(outline.holes, check);
+    }
+    ordered(prism.from, prism.to, 'z');
+    within(prism.sidewall_angle, {-89, 89}, "the sidewall angle");
+    if (prism.sidewall_angle != 0 && !(prism.to - prism.from <= max_magnitude))
+      subject.refuse("has a sidewall angle, so it needs a bottom and a top: give it 'from' and 'to'");
+  }
+
   void operator()(const Wire& wire) const {
     point(wire.from);
     point(wire.to);

@@ -1,5 +1,7 @@
 #include "fdtd/shape_outline.hpp"
 
+#include "fdtd/prisms/sidewalls.hpp"
+
 namespace weft::fdtd {
 namespace {
 
@@ -50,6 +52,28 @@ class OutlineFinder {
     outline.bounds.min[axis] = polygon.from;
     outline.bounds.max[axis] = polygon.to;
     outline.planes[axis] = {polygon.from, polygon.to};
+  }
+
+  void operator()(const Prism& prism) {
+    const auto add_loop = [&](const Outline::Loop& loop) {
+      for (size_t i = 0; i < loop.size(); ++i) {
+        const auto& [a, b] = std::tie(loop[i], loop[(i + 1) % loop.size()]);
+        if (a != b) add_face({{a[0], a[1], -infinity}, {b[0], b[1], infinity}});
+      }
+    };
+    for (const Outline& each : prism.outlines) {
+      add_loop(each.vertices);
+      std::ranges::for_each(each.holes, add_loop);
+    }
+    const double inset = top_inset(prism);
+    for (u32 a = 0; inset != 0 && a < 2; ++a) {
+      outline.planes[a].clear();
+      outline.bounds.min[a] += std::min(inset, 0.0);
+      outline.bounds.max[a] -= std::min(inset, 0.0);
+      outline.is_curved = true;
+    }
+    std::tie(outline.bounds.min[2], outline.bounds.max[2]) = std::minmax(prism.from, prism.to);
+    outline.planes[2] = {prism.from, prism.to};
   }
 
   void operator()(const Wire& wire) {

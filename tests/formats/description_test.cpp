@@ -88,6 +88,7 @@ class Descriptions : public InFolder {
     write("voxels.npy", npy_bytes(std::vector<float>{1, -1, 0, 1}, {2, 2, 1}));
     write("dark.png", png_bytes(Image(2, 2, black)));
     write("solid.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
+    write_gds(folder / "layout.gds", std::array{Outline{{{0, 0}, {2e-3, 0}, {0, 2e-3}}}});
     write("pulse.csv", "0,0\n10,1\n50,0\n");
   }
 

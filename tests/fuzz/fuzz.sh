@@ -7,7 +7,8 @@ seconds=$2
 shift 2
 root=$(cd "$(dirname "$0")/../.." && pwd)
 samples=$build/fuzz/samples
-declare -A endings=([scene]=toml [gprmax]=in [gltf]=gltf [glb]=glb [npy]=npy [csv]=csv [stl]=stl [obj]=obj [ply]=ply)
+declare -A endings=([scene]=toml [gprmax]=in [gltf]=gltf [glb]=glb [npy]=npy [csv]=csv [stl]=stl [obj]=obj [ply]=ply
+  [gds]=gds)
 
 # The first inputs are the examples, and each file that the tests of the formats give to a reader.
 if [[ ! -d $samples ]]; then

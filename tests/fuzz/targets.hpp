@@ -18,6 +18,7 @@ struct Target {
 std::vector<Target> file_targets();
 std::vector<Target> library_targets();
 Target checkpoint_target();
+Target layout_target();
 
 const Device& host();
 

@@ -45,8 +45,8 @@ PUBLIC = {
 # The layer of each public header, from the first pattern that matches the start of its path in include/weft.
 # `kernel` is the language of kernels, which needs no library.
 HEADERS = [
-    (r"(error|infinity|mesh|srgb|table)\.hpp", "base"),
-    (r"formats/mesh_file\.hpp", "files"),
+    (r"(error|infinity|mesh|outline|srgb|table)\.hpp", "base"),
+    (r"formats/(gds|mesh)_file\.hpp", "files"),
     (r"formats\b", "scenes"),
     (r"detail/primitives/(?!calls)", "kernel"),
     (r"(detail/)?(primitives|mpi|fdtd|rigid|effects|render|window)\b", r"\2"),

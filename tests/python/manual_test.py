@@ -28,3 +28,8 @@ def test_scenes():
 def test_arrays_and_kernels():
     page = (ROOT / "docs/python-compute.md").read_text()
     assert output_of("docs/python-compute.md").splitlines() == re.findall(r"^print\(.*\) +# (.*)", page, re.MULTILINE)
+
+
+def test_layouts(tmp_path):
+    assert output_of("docs/fdtd-layouts.md") == ""
+    assert b"ring" in (tmp_path / "ring.gds").read_bytes()

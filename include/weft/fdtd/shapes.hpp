@@ -6,6 +6,7 @@
 #include <variant>
 #include <weft/fdtd/space.hpp>
 #include <weft/mesh.hpp>
+#include <weft/outline.hpp>
 
 namespace weft::fdtd {
 
@@ -94,7 +95,19 @@ struct Map {
   Array<float> conductivity;
 };
 
-using Geometry = std::variant<Box, Sphere, Cylinder, Polygon, Wire, Mesh, Voxels, Map>;
+using weft::Outline;
+
+/// The union of some outlines, such as a layer of a layout, extruded along z. docs/fdtd-layouts.md is the manual.
+struct Prism {
+  std::vector<Outline> outlines;
+  double from = -infinity;
+  double to = infinity;
+  /// The walls' angle from the vertical, in degrees. The outlines hold at `from`, and a positive angle narrows the
+  /// prism toward `to`. Where it is cut off by a face of the domain, it ends upright.
+  double sidewall_angle = 0;
+};
+
+using Geometry = std::variant<Box, Sphere, Cylinder, Polygon, Wire, Mesh, Voxels, Map, Prism>;
 
 /// A 2D scene has the cut of each shape by the plane z = 0. A box or a polygon with no thickness is a sheet: it takes
 /// the edges of the nearest plane of the grid, as does a conductor that is thinner than a cell along an axis.

@@ -3,6 +3,7 @@
 #include "base/contract.hpp"
 #include "base/overloaded.hpp"
 #include "fdtd/math/index_range.hpp"
+#include "fdtd/prisms/prism_solid.hpp"
 #include "fdtd/shape_outline.hpp"
 #include "fdtd/structure/conductivity.hpp"
 #include "fdtd/structure/flat_faces.hpp"
@@ -170,14 +171,16 @@ void Structure::add(const Scene& scene, const Shape& shape, const Subject& subje
       (dimensions == 3 || (grid.mode == Mode::tmz && rod->from == rod->to)) &&
       shape.material.conductivity >= metal_conductivity(grid.smallest_cell()))
     return add_rod(shape, *rod, subject);
+  const Overloaded solid_of{[&](const Prism& prism) { return make_solid(prism, grid, shape.wrap); },
+                            [&](const auto& geometry) { return make_solid(geometry, dimensions); }};
   const auto add_solid = [&](const auto& geometry) {
     std::unique_ptr<Solid> solid;
     try {
-      solid = make_solid(geometry, dimensions);
+      solid = solid_of(geometry);
     } catch (const Error& error) {
       subject.refuse("{}", error.what());
     }
-    add_object(shape, subject, std::move(solid));
+    if (solid != nullptr) add_object(shape, subject, std::move(solid));
   };
   std::visit(Overloaded{[&](const Wire& wire) { add_wire(shape, wire, subject); }, add_solid}, shape.geometry);
 }

@@ -50,6 +50,22 @@ struct Reflector {
     std::ranges::reverse(polygon.vertices);
   }
 
+  void operator()(Prism& prism) const {
+    if (axis == 2) {
+      span(prism.from, prism.to);
+      // The outlines hold at `from`, which in the image of slanted walls is the upper end.
+      if (prism.sidewall_angle != 0) std::swap(prism.from, prism.to);
+      return;
+    }
+    const auto reflect = [&](Outline::Loop& loop) {
+      for (std::array<double, 2>& vertex : loop) vertex[axis] = image(vertex[axis]);
+    };
+    for (Outline& outline : prism.outlines) {
+      reflect(outline.vertices);
+      std::ranges::for_each(outline.holes, reflect);
+    }
+  }
+
   void operator()(Mesh& mesh) const {
     for (Point& vertex : mesh.vertices) point(vertex);
     for (auto& triangle : mesh.triangles) std::swap(triangle[1], triangle[2]);

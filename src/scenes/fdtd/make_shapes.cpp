@@ -1,4 +1,5 @@
 // Shapes, and the materials that they name.
+#include <weft/formats/gds_file.hpp>
 #include <weft/formats/mesh_file.hpp>
 
 #include "files/pictures/image.hpp"
@@ -83,6 +84,7 @@ class ShapeMaker {
     if (type == "polygon") return polygon(shape);
     if (type == "wire") return Wire{make_point(shape["from"]), make_point(shape["to"]), shape["radius"].number()};
     if (type == "mesh") return mesh(shape);
+    if (type == "gds") return layout(shape);
     if (type == "mask") return mask(shape);
     if (type == "map") return map(shape);
     if (type == "voxels") return voxels(shape);
@@ -123,6 +125,19 @@ class ShapeMaker {
       for (size_t a = 0; a < 3; ++a) vertex[a] = offset[a] + scale * vertex[a];
     }
     return mesh;
+  }
+
+  static Prism layout(const Entry& shape) {
+    const auto layer_part = [&](size_t i) { return static_cast<std::uint16_t>(shape["layer"].list()[i].number()); };
+    const GdsLayer layer{layer_part(0), layer_part(1)};
+    const std::string cell_name(shape.has("cell_name") ? shape["cell_name"].text() : "");
+    const Point offset = shape.has("position") ? make_point(shape["position"]) : Point{};
+    Prism prism{from_file(shape["file"], [&](const Path& file) { return read_gds(file, layer, cell_name); }),
+                offset[2] + shape["from"].number(), offset[2] + shape["to"].number(), shape["sidewall_angle"].number()};
+    for (Outline& outline : prism.outlines) {
+      for (auto& vertex : outline.vertices) vertex = {offset[0] + vertex[0], offset[1] + vertex[1]};
+    }
+    return prism;
   }
 
   /// The box of a shape of voxels, which is the domain's where it is not given.

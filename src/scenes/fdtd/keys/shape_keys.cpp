@@ -1,4 +1,5 @@
 #include <weft/fdtd/shapes.hpp>
+#include <weft/formats/gds_file.hpp>
 
 #include "scenes/data_keys.hpp"
 #include "scenes/fdtd/keys/fdtd_keys.hpp"
@@ -113,6 +114,19 @@ ValueType fdtd_shape() {
       optional("scale", length.positive(), "The length of the mesh's unit. A `file` needs it, and arrays have 1 m"),
       optional("position", list(length, 2, 3), "Where the mesh's origin goes. By default it stays at the origin"),
     }, {mesh_keys()}},
+    {"gds", "One layer of a [GDSII layout](fdtd-layouts.md), which in 3D is extruded along z", {
+      material,
+      required("file", file(), "A GDSII file"),
+      optional("cell_name", text(), "The cell to take. By default it is the file's one top cell"),
+      optional("layer", list(whole(0, 65535), 2, 2), {GdsLayer().number, GdsLayer().datatype},
+               "The layer and its datatype"),
+      optional("position", list(length, 2, 3),
+               "Where the cell's origin goes. A third coordinate is added to `from` and `to`. By default it stays at the origin"),
+      optional("from", length.or_endless(), Prism().from, "The z of the bottom, where the outlines hold").only_in(3),
+      optional("to", length.or_endless(), Prism().to, "The z of the top").only_in(3),
+      optional("sidewall_angle", number(quantities::angle), Prism().sidewall_angle,
+               "The walls' angle from the vertical. A positive one narrows the shapes toward the top").only_in(3),
+    }},
     {"mask", "The dark pixels of a picture that is stretched over a box, by default the domain", {
       material,
       required("file", file(), "A PNG file"),
