@@ -1,5 +1,6 @@
 // Prisms, against the boxes, polygons and meshes that are the same shapes.
 #include "fdtd/fdtd_test.hpp"
+#include "fdtd/prisms/prism_solid.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -58,7 +59,7 @@ double grid_difference(const Scene& scene, const Prism& prism, const Geometry& s
 
 Numbers probed(Scene scene, std::vector<Shape> shapes) {
   scene.shapes = std::move(shapes);
-  scene.sources = {Current{"feed", ez, at({3 * mm, 8 * mm, 4.5 * mm}), 1, Waveform::ricker(25e9)}};
+  scene.sources = {Current{"feed", ez, at({1 * mm, 8 * mm, 4.5 * mm}), 1, Waveform::ricker(25e9)}};
   scene.monitors = {Probe{"probe", {ez}, {13 * mm, 7 * mm, 3.5 * mm}}};
   scene.duration = 0.25e-9;
   return run(host(), scene).table("probe").columns.back().values;
@@ -125,23 +126,49 @@ TEST(Prisms, SlantedWallsAreThoseOfAMeshAndHaveNoSeams) {
             1e-5);
 }
 
-TEST(Prisms, SlantedWallsGiveTheTrueVolume) {
-  Scene scene = prism_scene();
-  scene.cell.fill(mm / 2);
-  // The permittivity along a wall is the plain mean, so faint glass measures the volume.
-  const auto volume = [&](const Prism& prism) {
-    double sum = 0;
-    for (const double permittivity : edges_of(scene, {{prism, {.permittivity = 1.002}}})) sum += permittivity - 1;
-    return sum / 0.002 / 3 / 8;
-  };
-  // At the inset r, a square grows by its perimeter times r, and by a quarter of a disc at each corner.
+TEST(Prisms, SpansAreExactAtRoundCornersAndWhereWallsMeet) {
   const Outline::Loop square = turned(oblong(5, 5, 11, 11), 25);
-  const double grown = 4 * (36 + 24 / 2.0 + pi / 3);
-  EXPECT_NEAR(volume({{{square}}, 1.7 * mm, 5.7 * mm, -one_in_four}), grown, 0.15);
-  EXPECT_NEAR(volume({{{oblong(1, 1, 15, 15), {square}}}, 1.7 * mm, 5.7 * mm, one_in_four}),
-              4 * (196 - 56 / 2.0 + 4 / 3.0) - grown, 0.15);
-  // These walls meet in a roof 2 mm high.
-  EXPECT_NEAR(volume({{{turned(oblong(3, 6, 13, 10), 25)}}, 1.7 * mm, 5.7 * mm, 45}), 6 * 4 + 16 * 2 / 3.0, 0.05);
+  const auto distance_from_square = [](const Point& point) {
+    const auto [x, y] = turned({{point[0], point[1]}}, -25)[0];
+    const double u = std::abs(x - 8 * mm) - 3 * mm;
+    const double v = std::abs(y - 8 * mm) - 3 * mm;
+    return u > 0 && v > 0 ? std::hypot(u, v) : std::max(u, v);
+  };
+  const YeeGrid grid(prism_scene());
+  std::mt19937 random(5);
+  const auto draw = [&](double most) { return most * static_cast<double>(random() % 100'000) / 100'000; };
+  for (const bool is_hole : {false, true}) {
+    for (const double slope : {1.0, -1.0}) {
+      const Outline outline = is_hole ? Outline{oblong(-9, -9, 25, 25), {square}} : Outline{square};
+      const auto solid = make_solid(Prism{{outline}, 2 * mm, 6 * mm, 45 * slope}, grid, true);
+      // It is negative inside the prism, and zero on its surface.
+      const auto level = [&](const Point& point) {
+        const double wall = (is_hole ? -1 : 1) * distance_from_square(point) + slope * (point[2] - 2 * mm);
+        return std::max(wall, std::abs(point[2] - 4 * mm) - 2 * mm);
+      };
+      int ends = 0;
+      for (u32 i = 0; i < 6000; ++i) {
+        Point point{draw(16 * mm), draw(16 * mm), 2.01 * mm + draw(3.98 * mm)};
+        const u32 axis = i % 3;
+        const Segment segment{point, axis, {point[axis] - draw(3 * mm), point[axis] + draw(3 * mm)}};
+        std::vector<Span> spans;
+        if (intersects(solid->bounds, segment.box())) solid->add_spans(segment, spans);
+        const auto holds = [&](const Span& span) {
+          return span.range.from <= point[axis] && point[axis] <= span.range.to;
+        };
+        ASSERT_EQ(std::ranges::any_of(spans, holds), level(point) < 0) << i;
+        for (const Span& span : spans) {
+          for (const double end : {span.range.from, span.range.to}) {
+            if (end < segment.range.from || end > segment.range.to) continue;
+            point[axis] = end;
+            ASSERT_NEAR(level(point), 0, 1e-10 * mm) << i;
+            ++ends;
+          }
+        }
+      }
+      EXPECT_GT(ends, 300);
+    }
+  }
 }
 
 TEST(Prisms, AGuideThatEndsOnAFaceRunsOnThroughIt) {
@@ -180,9 +207,10 @@ TEST(Prisms, HaveMirrorsButNotAcrossSlantedWalls) {
   EXPECT_FAILS(probed(scene, {{prism, prism_glass}}), "is not symmetric");
 }
 
-TEST(Prisms, ALayoutOfManyEdgesKeepsItsArea) {
+TEST(Prisms, ALayoutOfManyEdgesIsItsPolygons) {
   // A slab with 1600 holes, each of 64 edges. No two lie alike on the grid.
-  Outline slab{oblong(1, 1, 127, 127)};
+  Outline slab{turned(oblong(1, 1, 127, 127), 0.1)};
+  std::vector<Shape> polygons{{Polygon{slab.vertices}, prism_glass}};
   for (int row = 0; row < 40; ++row) {
     for (int column = 0; column < 40; ++column) {
       const std::complex center(3.5 + 3.07 * column + 0.011 * row, 3.5 + 3.07 * row + 0.013 * column);
@@ -191,13 +219,12 @@ TEST(Prisms, ALayoutOfManyEdgesKeepsItsArea) {
         const std::complex point = mm * (center + std::polar(1.1, i * pi / 32));
         hole.push_back({point.real(), point.imag()});
       }
+      polygons.push_back({Polygon{hole}, {}});
     }
   }
   Scene scene = prism_scene(2);
   scene.size = {128 * mm, 128 * mm};
-  double area = 0;
-  for (const double permittivity : edges_of(scene, {{Prism{{slab}}, prism_glass}})) area += (permittivity - 1) / 4;
-  EXPECT_NEAR(area, 126 * 126 - 1600 * 32 * 1.1 * 1.1 * std::sin(pi / 32), 0.5);
+  EXPECT_LT(worst_difference(edges_of(scene, {{Prism{{slab}}, prism_glass}}), edges_of(scene, polygons)), 1e-5);
 }
 
 TEST(Prisms, BadOnesAreRefused) {

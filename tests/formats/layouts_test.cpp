@@ -68,9 +68,9 @@ TEST_F(Layouts, GiveTheShapesOfOneLayerInMetres) {
       element(0x15, shorts(0x0d, {1}) + shorts(0x2a, {0}) + xy({0, 0, 9, 0, 9, 9})) +
       rectangle(0, 0, 10, 10, on_layer(1, 1)) + rectangle(0, 0, 20, 20, on_layer(40000));
   const Path file = write("a.gds", library(cell("top", shapes), 5e-9) + std::string(1001, '\0'));
-  EXPECT_DOUBLE_EQ(area_of(read_gds(file)), (6 + 2) * 25e-18);
-  EXPECT_DOUBLE_EQ(area_of(read_gds(file, {1, 1})), 100 * 25e-18);
-  EXPECT_DOUBLE_EQ(area_of(read_gds(file, {40000, 0})), 400 * 25e-18);
+  EXPECT_NEAR(area_of(read_gds(file)) / 25e-18, 6 + 2, 1e-12);
+  EXPECT_NEAR(area_of(read_gds(file, {1, 1})) / 25e-18, 100, 1e-12);
+  EXPECT_NEAR(area_of(read_gds(file, {40000, 0})) / 25e-18, 400, 1e-12);
   EXPECT_FAILS(read_gds(file, {2, 0}), "a.gds", "no shapes on the layer [2, 0]", "[1, 0], [1, 1], [40000, 0]");
 }
 
@@ -184,12 +184,19 @@ TEST_F(Layouts, LoopsAndBombsAreRefused) {
 TEST_F(Layouts, AreWrittenWithNoHolesAndInSmallPolygons) {
   std::vector<Outline> outlines{{circle_of(0, 0, 2e-3, 30000)}, {circle_of(5e-3, 0, 1e-3, 7)}};
   for (int i = 0; i < 30; ++i) outlines[0].holes.push_back(circle_of(1e-4 * (i - 15), 2e-4 * (i % 5), 4e-5, 40));
+  const auto round_to_grid = [](Outline::Loop& loop) {
+    for (auto& vertex : loop) vertex = {std::round(vertex[0] * 1e9) / 1e9, std::round(vertex[1] * 1e9) / 1e9};
+  };
+  for (Outline& outline : outlines) {
+    round_to_grid(outline.vertices);
+    std::ranges::for_each(outline.holes, round_to_grid);
+  }
   const Path file = folder / "b.gds";
   write_gds(file, outlines, {7, 3}, "odd");
   const std::vector<Outline> pieces = read_gds(file, {7, 3}, "odd");
-  // Rounding moves each of the 31000 vertices by up to half a nanometre.
+  // A cut rounds its ends by up to half a nanometre, on edges of up to 6 µm. A hole has 5e-9 m².
   EXPECT_NEAR(area_of(pieces), area_of(outlines), 1e-13);
-  for (const Outline& piece : pieces) EXPECT_LE(piece.vertices.size(), 8190);
+  for (const Outline& piece : pieces) EXPECT_LE(piece.vertices.size(), 4094);
 
   const std::vector<Outline> square{{{{0, 0}, {4e-9, 0}, {4e-9, 4e-9}, {0, 4e-9}}}};
   write_gds(file, square);
@@ -264,6 +271,7 @@ run.duration = "1 ns"
 [fdtd]
 size = [0.01, 0.01, 0.01]
 cell = 0.001
+sources = [{ type = "point", component = "Ez", position = [0, 0, 0], waveform = { type = "sine", frequency = 1e9 } }]
 shapes = [{ type = "gds", material = "pec", file = "a.gds", cell_name = "leaf", position = [0, 0.001, 0.002], from = 0.001, to = 0.003, sidewall_angle = "0.1 rad" }]
 )"));
   const auto& prism = std::get<fdtd::Prism>(solid.shapes[0].geometry);

@@ -22,7 +22,7 @@ struct GdsLayer {
 std::vector<Outline> read_gds(const std::filesystem::path& file, GdsLayer layer = {}, std::string_view cell_name = {});
 
 /// Writes outlines, in metres, as the one cell of a file. Their coordinates are rounded to `grid`. An outline with
-/// holes or with over 8190 vertices is cut into pieces that abut. Throws an `InputError` if nothing has any area, or if
+/// holes or with over 4094 vertices is cut into pieces that abut. Throws an `InputError` if nothing has any area, or if
 /// the format cannot hold a coordinate or the name.
 void write_gds(const std::filesystem::path& file, std::span<const Outline> outlines, GdsLayer layer = {},
                std::string_view cell_name = "TOP", double grid = 1e-9);

@@ -1,5 +1,5 @@
-// GDSII has no holes, and one record holds at most 8191 points, of which the last repeats the first. So an outline is
-// cut in two along x or y, again and again, until its pieces have no holes and are small enough.
+// GDSII has no holes, and limits the size of a polygon. So an outline is cut in two along x or y, again and again,
+// until its pieces have no holes and are small enough.
 #include <algorithm>
 #include <cmath>
 #include <polyclipping/clipper.hpp>
@@ -14,7 +14,8 @@ namespace {
 
 namespace clipper = ClipperLib;
 
-constexpr size_t max_boundary_vertices = 8190;
+/// A record holds 8190 vertices and the first again. Some readers take its length as signed, which leaves this many.
+constexpr size_t max_boundary_vertices = 4094;
 constexpr clipper::cInt max_database_units = 0x7fff'ffff;
 
 clipper::Paths clipped(clipper::ClipType operation, const clipper::Paths& subject, const clipper::Paths& tool) {
