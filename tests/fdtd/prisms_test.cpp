@@ -89,6 +89,14 @@ TEST(Prisms, OutlinesThatAbutOrOverlapAreOneBox) {
     EXPECT_LT(trace_difference(probed(prism_scene(), {{prism, film}}), probed(prism_scene(), {{sheet, film}})), 1e-5);
 }
 
+TEST(Prisms, DrawAGradedGridToTheirFaces) {
+  Scene scene = prism_scene();
+  scene.refine = {{cube({8 * mm, 8 * mm, 4 * mm}, mm), {0.7 * mm, 0.7 * mm, 0.7 * mm}}};
+  const Prism prism{{{oblong(3.3, 4.6, 12.25, 11.4)}}, 2.4 * mm, 5.7 * mm};
+  EXPECT_LT(grid_difference(scene, prism, Box{{3.3 * mm, 4.6 * mm, 2.4 * mm}, {12.25 * mm, 11.4 * mm, 5.7 * mm}}),
+            1e-5);
+}
+
 TEST(Prisms, AreThePolygonsThatTheyUniteTo) {
   const Outline::Loop whole = loop_of({{2.2, 2.1}, {14.1, 3.3}, {7.4, 7.2}, {4.3, 13.9}});
   const Prism halves{{{{whole[0], whole[1], whole[2]}}, {{whole[0], whole[3], whole[2]}}}, -mm, 5.3 * mm};
@@ -124,6 +132,12 @@ TEST(Prisms, SlantedWallsAreThoseOfAMeshAndHaveNoSeams) {
   EXPECT_LT(grid_difference(prism_scene(), guide,
                             frustum(oblong(-5, 4.3, 21, 11.4), 1.7 * mm, oblong(-5, 3.3, 21, 12.4), 5.7 * mm)),
             1e-5);
+}
+
+TEST(Prisms, KeepTheirGapsHoweverTallTheyAre) {
+  const Prism prism{{{oblong(3, 4, 7.7, 12)}, {oblong(8.3, 4, 13, 12)}}, 2 * mm, 1, 5};
+  const Prism lower{prism.outlines, 2 * mm, 9 * mm, 5};
+  EXPECT_LT(grid_difference(prism_scene(), prism, lower), 1e-5);
 }
 
 TEST(Prisms, SpansAreExactAtRoundCornersAndWhereWallsMeet) {

@@ -19,9 +19,10 @@ void read_layout(std::string_view bytes) {
     vertices += outline.vertices.size();
   }
   if (vertices > 1000) return;
-  const fdtd::Scene scene{.size = {24e-9, 24e-9, 8e-9},
-                          .cell = {4e-9, 4e-9, 4e-9},
-                          .shapes = {{fdtd::Prism{outlines, 1e-9, 7e-9, 10}, {.permittivity = 4}}}};
+  fdtd::Scene scene{.size = {24e-9, 24e-9, 16e-9},
+                    .cell = {8e-9, 8e-9, 8e-9},
+                    .shapes = {{fdtd::Prism{outlines, 1e-9, 13e-9, 10}, {.permittivity = 4}}}};
+  scene.set_boundary(fdtd::Boundary::pec);
   fdtd::map_edges(scene, fdtd::everywhere, fdtd::Axis::z);
 }
 

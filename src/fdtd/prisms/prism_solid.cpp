@@ -17,10 +17,11 @@ namespace weft::fdtd {
 namespace {
 
 /// A layout's coordinates are rounded, so turned cells that should abut leave cracks of up to a nanometre or so. Walls
-/// that slant would open each into a groove. So a gap is closed if it is narrower than both of these shares, of the
-/// prism's height and of its walls' inset. For a film of 220 nm at 10 degrees, that is 2.2 nm.
+/// that slant would open each into a groove. So a gap is closed if it is narrower than all these shares, of the prism's
+/// height, of its walls' inset and of a cell. For a film of 220 nm at 10 degrees, that is 2.2 nm on any usual grid.
 constexpr double crack_share_of_height = 0.01;
 constexpr double crack_share_of_inset = 0.1;
+constexpr double crack_share_of_cell = 0.25;
 
 constexpr double max_repeated_vertices = 2e7;
 
@@ -57,15 +58,14 @@ class PrismSolid : public Solid {
       shadow.min[a] = std::max(box.min[a], bounds.min[a]);
       shadow.max[a] = std::min(box.max[a], bounds.max[a]);
     }
-    if (loops_.cuts(shadow) || walls_.are_near(shadow, std::max(reach_at(box.min[2]), reach_at(box.max[2]))))
-      return Overlap::some;
+    if (loops_.cuts(shadow) || walls_.are_near(shadow, reach_in({box.min[2], box.max[2]}))) return Overlap::some;
     if (!is_over_region(center_of(shadow))) return Overlap::none;
     return encloses(bounds, box) ? Overlap::all : Overlap::some;
   }
 
   void add_spans(const Segment& segment, std::vector<Span>& spans) const override {
     const Point foot{segment.through[0], segment.through[1], 0};
-    if (segment.axis == 2) return add_upright_span(foot, spans);
+    if (segment.axis == 2) return add_upright_span(foot, reach_in(segment.range), spans);
     add_level_spans({foot, segment.axis, segment.range}, reach_at(segment.through[2]), spans);
   }
 
@@ -75,19 +75,22 @@ class PrismSolid : public Solid {
     return inset_ == 0 ? 0 : std::abs(inset_) * std::clamp((z - base_) / (top_ - base_), 0.0, 1.0);
   }
 
+  double reach_in(Interval heights) const { return std::max(reach_at(heights.from), reach_at(heights.to)); }
+
   bool is_over_region(const Point& foot) const {
     thread_local std::vector<LineCrossing> crossings;
     crossings.clear();
     return loops_.add_crossings({foot, 0, {foot[0], foot[0]}}, crossings) > 0 || !crossings.empty();
   }
 
-  void add_upright_span(const Point& foot, std::vector<Span>& spans) const {
+  /// The span is exact up to the height at which the walls have moved by `reach`.
+  void add_upright_span(const Point& foot, double reach, std::vector<Span>& spans) const {
     const auto add = [&](double one, double other) { spans.push_back({{std::min(one, other), std::max(one, other)}}); };
     const bool is_over = is_over_region(foot);
     if (is_over && inset_ <= 0) return add(base_, top_);
     if (!is_over && inset_ >= 0) return;
     // The wall passes over the foot at this share of the height.
-    const double share = walls_.distance(foot, std::abs(inset_)) / std::abs(inset_);
+    const double share = walls_.distance(foot, reach) / std::abs(inset_);
     if (is_over) return add(base_, std::lerp(base_, top_, std::min(share, 1.0)));
     if (share <= 1) add(std::lerp(base_, top_, share), top_);
   }
@@ -193,7 +196,9 @@ std::unique_ptr<Solid> make_solid(const Prism& prism, const YeeGrid& grid, bool 
     fail("reaches {:g} m from the origin, which is over a billion cells: check its units", extent);
 
   PlaneRegion region(outlines, extent);
-  const double crack = std::min(crack_share_of_height * std::abs(prism.to - prism.from), crack_share_of_inset * inset);
+  const double crack =
+      std::min({crack_share_of_height * std::abs(prism.to - prism.from), crack_share_of_inset * inset,
+                crack_share_of_cell * std::min(grid.axes[0].smallest_width(), grid.axes[1].smallest_width())});
   if (inset > 0) region.close_gaps(crack);
   const std::vector<Outline::Loop> loops = region.loops();
   if (loops.empty()) fail("has outlines with no area");
