@@ -12,7 +12,7 @@ BOX = {"min": (1e-6, 0.5e-6), "max": (3e-6, 1.5e-6)}
 def trace_with(shape):
     scene = fdtd.Scene(
         size=("4 um", "2 um"),
-        cell="50 nm",
+        cell="25 nm",
         duration="40 fs",
         shapes=[shape],
         sources=[fdtd.Point(component="Ez", position=(0.5e-6, 1e-6), waveform=fdtd.Ricker(frequency="200 THz"))],
