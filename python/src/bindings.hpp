@@ -25,6 +25,7 @@ void bind_primitives(nb::module_& module);
 void bind_scenes(nb::module_& module);
 void bind_runs(nb::module_& module);
 void bind_fields(nb::module_& module);
+void bind_materials(nb::module_& module);
 void bind_world(nb::module_& module);
 
 }  // namespace weft::python

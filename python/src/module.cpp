@@ -16,5 +16,6 @@ NB_MODULE(_core, module) {
   bind_scenes(module);
   bind_runs(module);
   bind_fields(module);
+  bind_materials(module);
   bind_world(module);
 }

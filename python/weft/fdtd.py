@@ -13,6 +13,8 @@ from weft import _core, _notebook, _scene
 from weft._errors import InputError
 from weft._fdtd_parts import *  # noqa: F403
 from weft._fdtd_parts import SceneKeys as _SceneKeys
+from weft._material_fits import MaterialFit as MaterialFit
+from weft._material_fits import fit_material as fit_material
 from weft._parts import Quantity, plain
 from weft._simulation import Simulation as Simulation
 from weft._threads import interruptibly

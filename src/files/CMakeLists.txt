@@ -1,6 +1,7 @@
 find_package(GIF REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_library(WEFT_LIBCSV csv REQUIRED)
+find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
@@ -20,6 +21,7 @@ set_source_files_properties(${font_source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
 # These objects become a part of weft::formats.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(weft-files OBJECT ${sources} ${font_source})
-target_link_libraries(weft-files PRIVATE fmt::fmt GIF::GIF HDF5::HDF5 PkgConfig::stb PkgConfig::utf8proc ${WEFT_LIBCSV})
+target_link_libraries(weft-files PRIVATE fmt::fmt GIF::GIF HDF5::HDF5 PkgConfig::stb PkgConfig::utf8proc ${WEFT_LIBCSV}
+                                        ${YAML_CPP_LIBRARIES})
 weft_precompile(weft-files <algorithm> <complex> <filesystem> <map> <span> <string> <vector> <fmt/format.h>)
 weft_own_target(weft-files)

@@ -1,5 +1,6 @@
 # Every build compiles the targets, so that they keep up with the readers.
-add_library(weft-fuzz-targets OBJECT main.cpp checkpoint_target.cpp file_targets.cpp library_targets.cpp)
+add_library(weft-fuzz-targets OBJECT main.cpp checkpoint_target.cpp file_targets.cpp library_targets.cpp
+            material_targets.cpp)
 target_include_directories(weft-fuzz-targets PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(weft-fuzz-targets PUBLIC weft::formats fmt::fmt)
 weft_own_target(weft-fuzz-targets)

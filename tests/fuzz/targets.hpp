@@ -17,6 +17,7 @@ struct Target {
 
 std::vector<Target> file_targets();
 std::vector<Target> library_targets();
+std::vector<Target> material_targets();
 Target checkpoint_target();
 
 const Device& host();

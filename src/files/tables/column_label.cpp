@@ -87,12 +87,21 @@ bool is_time_unit(std::string_view cell) { return seconds_in(bracketed_end(cell)
 
 bool is_unit_cell(std::string_view cell) {
   const bool is_bracketed = cell.starts_with('(') || cell.starts_with('[');
+  static const Words of_light{"nm", "um", "µm", "\u03bcm", "eV", "THz"};
+  if (std::ranges::count(of_light, cell) != 0) return true;
   return cell.empty() || cell == "-" || is_bracketed || seconds_in(cell) || volts_or_amperes_in(cell);
 }
 
 std::string ColumnLabel::first_word() const {
   const Words words = split_words(name);
   return words.empty() ? "" : lower_case(words[0].substr(0, words[0].find_first_of("_([/,.")));
+}
+
+std::optional<std::string_view> ColumnLabel::unit() const { return stated_unit(*this); }
+
+Words ColumnLabel::possible_units() const {
+  const auto [word, after_slash] = name_extensions(name);
+  return unit() ? Words{*unit()} : Words{word, after_slash};
 }
 
 bool ColumnLabel::is_time() const {

@@ -13,6 +13,12 @@ struct ColumnLabel {
   /// The first word of the name, in lower case.
   std::string first_word() const;
 
+  /// The unit in brackets or in the row of units, if there is one.
+  std::optional<std::string_view> unit() const;
+
+  /// That unit, or else the ends of its name that may be one.
+  Words possible_units() const;
+
   /// Whether its name starts with the word `time` or `t`, or its unit is stated and is one of time.
   bool is_time() const;
 
@@ -29,7 +35,8 @@ struct ColumnLabel {
 
 bool is_time_unit(std::string_view cell);
 
-/// Whether a cell is a unit of time, voltage or current, is in brackets, or says that there is no unit.
+/// Whether a cell is a unit of time, voltage, current or light's wavelength, is in brackets, or says that there is no
+/// unit.
 bool is_unit_cell(std::string_view cell);
 
 }  // namespace weft::formats

@@ -3,6 +3,7 @@
 #include <weft/fdtd.hpp>
 
 #include "scenes/description/description.hpp"
+#include "scenes/fdtd/fit_reports.hpp"
 #include "scenes/origins.hpp"
 
 namespace weft::formats {
@@ -18,6 +19,7 @@ struct FdtdFile {
   fdtd::Point probe_step{};
   std::optional<std::string> grid_file{};
   std::vector<fdtd::Note> warnings{};  ///< Their places are in the file.
+  std::vector<FitReport> fits{};
 };
 
 /// Checks what was read from `file` against the key tables of an FDTD scene.

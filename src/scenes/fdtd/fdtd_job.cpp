@@ -126,6 +126,7 @@ class FdtdJob : public FieldJob {
   }
 
   void warn(FdtdSession& session) const {
+    session.report_fits(file_.fits);
     for (const auto& [place, text] : file_.warnings) session.log().warn(place, text);
     for (const auto& [place, text] : warnings_) session.log().warn(place, text);
   }

@@ -125,6 +125,11 @@ void FdtdSession::warn(const std::vector<fdtd::Note>& notes) {
   for (const fdtd::Note& note : notes) log_.warn(origins_.place_of(note.place), note.text);
 }
 
+void FdtdSession::report_fits(std::span<const FitReport> fits) {
+  fits_ = fits;
+  for (const FitReport& report : fits) log_.say("fit", fit_line(report));
+}
+
 void FdtdSession::check(const fdtd::PreparedScene& scene) {
   ends_by_decay_ = ends_by_decay(scene.scene());
   if (task_.device == nullptr) return report_plan(task_.record->plan.value());
@@ -259,6 +264,7 @@ void FdtdSession::remove_checkpoint() const {
 }
 
 Outcome FdtdSession::finish(const std::vector<std::string>& elsewhere) {
+  if (folder_ && totals().is_finished) write_fits(*folder_, fits_);
   Outcome outcome = folder_ ? log_.finish(*folder_, totals(), details(), elsewhere) : Outcome{totals().is_finished};
   if (!task_.writes()) {
     task_.record->plan = plan_;
@@ -299,6 +305,7 @@ Json FdtdSession::details() const {
   for (size_t a = 0; a < 3; ++a) {
     if (!plan.planes[a].empty()) summary["fdtd"][fmt::format("{}_planes_m", "xyz"[a])] = plan.planes[a];
   }
+  for (const FitReport& report : fits_) summary["materials"][report.name] = fit_summary(report);
   const auto describe = [&](const std::string& name, const auto* series, const char* at) {
     if (series == nullptr) return;
     summary["lattices"][name] = lattice_summary(series->lattice, plan);

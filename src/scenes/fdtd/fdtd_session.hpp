@@ -3,6 +3,7 @@
 #include <weft/fdtd.hpp>
 
 #include "scenes/fdtd/checkpoint_files.hpp"
+#include "scenes/fdtd/fit_reports.hpp"
 #include "scenes/origins.hpp"
 #include "scenes/results/run_log.hpp"
 
@@ -48,6 +49,9 @@ class FdtdSession {
 
   /// Checks a scene. The first call also tells the user what it needs.
   void check(const fdtd::PreparedScene& scene);
+
+  /// Tells the user of the fitted materials, which `finish` then adds to the results. They must outlive the session.
+  void report_fits(std::span<const FitReport> fits);
 
   /// The plan of the last check or run.
   const fdtd::Plan& plan() const { return plan_.value(); }
@@ -114,6 +118,7 @@ class FdtdSession {
   bool ends_by_decay_ = false;
   bool has_normalizing_run_ = false;
   std::optional<fdtd::Plan> plan_;
+  std::span<const FitReport> fits_;
   fdtd::Results total_;  ///< It sums up all runs. Its snapshots and phasors have no values.
 };
 

@@ -1,6 +1,7 @@
 // Materials, and the fits of those that are given at one frequency.
 #include <numeric>
 
+#include "scenes/fdtd/fitted_materials.hpp"
 #include "scenes/fdtd/makers.hpp"
 
 namespace weft::formats {
@@ -36,13 +37,16 @@ void cover_spectrum(const Entry& table, std::optional<Band>& band) {
   }
 }
 
-/// Returns the band in which the scene asks for results, if it names any frequency.
+}  // namespace
+
 std::optional<Band> measured_band(const Entry& domain) {
   std::optional<Band> band;
   for (const Entry& monitor : domain.items_at("monitors")) cover_spectrum(monitor, band);
   if (const Entry* table = domain.find("s_parameters")) cover_spectrum(*table, band);
   return band;
 }
+
+namespace {
 
 class MaterialMaker {
  public:
@@ -146,6 +150,7 @@ class MaterialMaker {
 }  // namespace
 
 Material make_material(const Entry& table, const Entry& domain, FdtdFile& file) {
+  if (is_fitted_material(table)) return make_fitted_material(table, domain, file);
   return MaterialMaker(table, domain, file.warnings).make();
 }
 

@@ -4,6 +4,7 @@
 #include "files/pictures/image.hpp"
 #include "scenes/description/entry_arrays.hpp"
 #include "scenes/description/toml.hpp"
+#include "scenes/fdtd/fitted_materials.hpp"
 #include "scenes/fdtd/makers.hpp"
 
 namespace weft::formats {
@@ -25,10 +26,15 @@ class ShapeMaker {
   /// `member` is the scene's name for this use of it.
   Material material(const Entry& name, const std::string& member) {
     if (name.is_table()) return unnamed_material(name, member);
+    if (!materials_.contains(name.text()) && is_in_library(name.text()))
+      materials_.try_emplace(name.text(), make_fitted_material(name, domain_, file_), name.place());
     const auto found = materials_.find(name.text());
     if (found == materials_.end()) {
       Words known;
       for (const auto& each : materials_) known.push_back(each.first);
+      for (const LibraryMaterial& each : material_library()) {
+        if (!materials_.contains(std::string(each.name))) known.push_back(each.name);
+      }
       const std::string hint = suggestion(name.text(), known);
       known.resize(std::min<size_t>(known.size(), 30));
       name.refuse("is {}, which is not a material. {}It can be {}", in_quotes(name.text()), hint, one_of(known));
@@ -65,11 +71,11 @@ class ShapeMaker {
  private:
   /// Its own text is its name, so equal tables give one material.
   Material unnamed_material(const Entry& table, const std::string& member) {
-    const std::string name = toml_value(table);
+    const std::string name = material_text(table);
     auto found = unnamed_.find(name);
     if (found == unnamed_.end()) {
       found = unnamed_.emplace(name, make_material(table, domain_, file_)).first;
-      found->second.name = name;
+      if (!is_fitted_material(table)) found->second.name = name;
     }
     file_.origins.set(member, table.place());
     return found->second;

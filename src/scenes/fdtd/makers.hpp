@@ -26,6 +26,8 @@ std::vector<double> series_at(const Entry& part, std::string_view key);
 
 /// For a part that has the keys of a spectrum.
 std::vector<double> make_frequencies(const Entry& part);
+/// Returns the band in which the scene asks for results, if it names any frequency.
+std::optional<fdtd::Band> measured_band(const Entry& domain);
 /// For an entry of `materials`. A fit takes the frequencies that it lacks from the monitors in `domain`.
 fdtd::Material make_material(const Entry& table, const Entry& domain, FdtdFile& file);
 

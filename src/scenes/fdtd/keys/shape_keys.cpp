@@ -1,4 +1,4 @@
-#include <weft/fdtd/shapes.hpp>
+#include <weft/fdtd/material_fit.hpp>
 
 #include "scenes/data_keys.hpp"
 #include "scenes/fdtd/keys/fdtd_keys.hpp"
@@ -30,6 +30,14 @@ ValueType material_table() {
     keys.insert(keys.end(), {"permittivity", "permeability", "index", "loss_tangent", "magnetic_conductivity", "poles"});
     return keys;
   };
+  const Words given_directly{"permittivity", "permeability", "index", "loss_tangent", "frequency", "wavelength",
+                             "conductivity", "magnetic_conductivity", "poles", "surface_resistance", "thickness"};
+  const auto and_not_direct = [&](Words keys) {
+    keys.insert(keys.end(), given_directly.begin(), given_directly.end());
+    return keys;
+  };
+  Words library;
+  for (const fdtd::LibraryMaterial& each : fdtd::material_library()) library.push_back(each.name);
   return table({"Material", "A table `[fdtd.materials.NAME]` defines a material, and so does one in place of a name", {
     optional("permittivity", number(), material.permittivity,
              "The relative permittivity. With poles, it is that at infinite frequency").excluding({"index"}),
@@ -43,7 +51,7 @@ ValueType material_table() {
         .excluding({"wavelength"}),
     optional("wavelength", number(quantities::length).positive(), "The same, as a wavelength in vacuum"),
     optional("band", list(frequency, 2, 2),
-             "Where the loss tangent is to stay constant. By default it spans the scene's frequencies")
+             "Where a fit is to hold, or a loss tangent to stay constant. By default it spans the scene's frequencies")
         .excluding({"wavelengths"}),
     optional("wavelengths", list(number(quantities::length), 2, 2), "The same, as two wavelengths in vacuum"),
     optional("conductivity", number(quantities::conductivity).or_endless(), material.conductivity,
@@ -57,7 +65,19 @@ ValueType material_table() {
     optional("thickness", number(quantities::length).positive(),
              "With `conductivity`, it makes such a film of a metal foil, with its skin effect at `frequency`")
         .excluding(and_not_bulk({})),
-  }});
+    optional("file", file(), "A [table of wavelength, n and k](fdtd-materials.md) to fit: CSV, or refractiveindex.info's YAML")
+        .excluding(and_not_direct({"table", "library"})),
+    optional("table", array(), "The same as an array, whose rows hold a wavelength, n and perhaps k")
+        .excluding(and_not_direct({"library"})),
+    optional("library", choice(library), "A material of the library to fit").excluding(given_directly),
+    optional("wavelength_unit", text(), "The unit of a table's first column, such as `um`, `nm`, `eV`, `THz` or `1/cm`")
+        .excluding(and_not_direct({"library"})),
+    optional("tolerance", number().positive(), fdtd::FitOptions().tolerance,
+             "The relative error that a fit's permittivity may have. Loss raises it, by up to a hundred times")
+        .excluding(given_directly),
+    optional("max_poles", whole(0, 12), fdtd::FitOptions().max_poles, "The most poles that a fit may take")
+        .excluding(given_directly),
+  }, {text_table_keys()}});
 }
 
 }  // namespace
