@@ -23,6 +23,7 @@ void pretend_to_have_little_memory() {
 bool choose(const std::vector<std::string>& arguments) {
   std::vector<Target> targets = file_targets();
   std::ranges::copy(library_targets(), std::back_inserter(targets));
+  std::ranges::copy(material_targets(), std::back_inserter(targets));
   targets.push_back(checkpoint_target());
   for (const Target& target : targets) {
     if (arguments.size() > 2 && arguments[1] == "--target=" + std::string(target.name)) chosen = target;

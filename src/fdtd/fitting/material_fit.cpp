@@ -1,10 +1,10 @@
 // From a table of the refractive index to a material. This file chooses the samples and the error that each may have,
 //
-//   allowed = t |ε| + 50 t (Im ε + m |ε|) + |cubic - linear|
+//   allowed = t |ε| + 50 t (Im ε + m |ε|) + doubt
 //
-// where t is the tolerance, and m is the mean of Im ε / |ε| over the band. The last term is the difference between two
-// interpolations of the table. It is zero at a row, and keeps the fit from following the guesses between rows that are
-// far apart. pole_search.cpp finds the poles.
+// where t is the tolerance, and m is the mean of Im ε / |ε| over the band. The doubt is zero at a row. Between rows
+// that are far apart, it keeps the fit from spending poles on the errors of interpolation. pole_search.cpp finds the
+// poles.
 #include <weft/fdtd/material_fit.hpp>
 #include <weft/fdtd/materials.hpp>
 
@@ -85,12 +85,21 @@ IndexTable rows_within(const IndexTable& table, Band band) {
   return rows;
 }
 
-std::complex<double> linear_index_at(const IndexTable& table, double wavelength) {
+/// Twice the error that a straight line between the rows would have, by the greater curvature at either of them.
+double interpolation_doubt(const IndexTable& table, double wavelength) {
   const auto above = std::ranges::upper_bound(table, wavelength, {}, &IndexSample::wavelength);
-  if (above == table.begin() || above == table.end()) return index_at(table, wavelength);
-  const IndexSample& below = *std::prev(above);
-  return below.index +
-         (above->index - below.index) * ((wavelength - below.wavelength) / (above->wavelength - below.wavelength));
+  if (above == table.begin() || above == table.end()) return 0;
+  const auto chord = [&](size_t i) {
+    return (table[i + 1].index - table[i].index) / (table[i + 1].wavelength - table[i].wavelength);
+  };
+  const auto row = static_cast<size_t>(above - table.begin()) - 1;
+  double curvature = 0;
+  for (const size_t i : {row, row + 1}) {
+    if (i == 0 || i + 1 == table.size()) continue;
+    curvature = std::max(curvature,
+                         2 * std::abs(chord(i) - chord(i - 1)) / (table[i + 1].wavelength - table[i - 1].wavelength));
+  }
+  return curvature * (wavelength - table[row].wavelength) * (above->wavelength - wavelength);
 }
 
 /// Returns the wavelengths to fit at, the longest first.
@@ -119,7 +128,7 @@ FitProblem fit_problem(const IndexTable& table, const IndexTable& rows, double t
   for (const double wavelength : wavelengths) {
     const std::complex<double> index = index_at(table, wavelength);
     const std::complex<double> permittivity = index * index;
-    const double doubt = 2 * std::abs(index * (index - linear_index_at(table, wavelength)));
+    const double doubt = 2 * std::abs(index) * interpolation_doubt(table, wavelength);
     // A permittivity that passes through zero must not draw all the weight.
     const double size = std::max(std::abs(permittivity), 0.1);
     problem.samples.push_back(

@@ -94,7 +94,7 @@ class OpticalPageReader {
           i == formula_gaps ? ends[1] : ends[0] * std::pow(ends[1] / ends[0], 1.0 * i / formula_gaps);
       const double n = index_by_formula(formula, coefficients, wavelength);
       // Some ranges span a resonance. A fit refuses a row of zeros only if its band needs it.
-constants_.n.push_back({wavelength, std::isfinite(n) ? n : 0});
+      constants_.n.push_back({wavelength, std::isfinite(n) ? n : 0});
     }
   }
 
