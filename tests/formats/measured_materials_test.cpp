@@ -66,7 +66,7 @@ TEST_F(MeasuredMaterials, ComeFromTablesInManyForms) {
        Words{film_csv, "0.4 2.25 0.5\n0.6 2 0.25\n0.8 1.9 0.2\n", "800,1.9,0.2\n600,2,0.25\n400,2.25,0.5\n",
              "wavelength,n,k\n4e-7,2.25,0.5\n6e-7,2,0.25\n", "k;n;Wavelength [µm]\n0,5;2,25;0,4\n0,25;2;0,6\n",
              "# lambda_nm n k\n400 2.25 0.5\n600 2 0.25\n", ",wl,n,k\n0,0.4,2.25,0.5\n1,0.6,2,0.25\n",
-             "wl,n\n0.4,2.25\n0.6,2\n0.8,1.9\n\nwl,k\n0.5,0.375\n0.7,0.125\n",
+             "WL,N\n0.4,2.25\n0.6,2\n0.8,1.9\n\nwl,k\n0.5,0.375\n0.7,0.125\n",
              "Energy,n,k\neV,,\n2.0664033,2,0.25\n3,2.25,0.5\n", "f (THz),n,k\n499.654097,2,0.25\n600,2.25,0.5\n",
              "wavenumber (1/cm),n,k\n16666.667,2,0.25\n1e4,2.25,0.5\n",
              "nm,Refractive index,Extinction coefficient,alpha (1/cm)\n400,2.25,0.5,9\n600,2,0.25,8\n",
@@ -122,7 +122,7 @@ TEST_F(MeasuredMaterials, PagesOfTheDatabaseHaveFormulasAndTables) {
        {"- {type: formula 5, wavelength_range: 0.4 1, coefficients: 2}\n" + k,
         k + "- type: tabulated n\n  data: |\n    0.4 2.25\n    0.6 2\n",
         std::string("- type: tabulated nk\n  data: |\n    0.4 2.25 0.5\n\n    6e-1 2 0.25\n")})
-    EXPECT_LT(std::abs(index_at_600_nm("NK.YAML", "COMMENTS: none\nDATA:\n" + data) - std::complex(2.0, 0.25)), 1e-9)
+    EXPECT_LT(std::abs(index_at_600_nm("NK.YAML", "COMMENTS: none\rDATA:\r\n" + data) - std::complex(2.0, 0.25)), 1e-9)
         << data;
 
   EXPECT_THAT(page_refusal("DATA:\n" + k), HasSubstr("no table or formula for n"));

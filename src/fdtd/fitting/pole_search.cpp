@@ -113,12 +113,18 @@ std::vector<PoleModel> with_a_pole_less(const FitProblem& problem, const std::ve
   return best_models(problem, std::move(models));
 }
 
+/// Whether a pulse over the band may set a pole ringing, so that the fields take long to decay.
+bool may_ring(const PoleShape& pole) {
+  return pole.kind == PoleShape::Kind::lorentz && pole.frequency() < 1.5 && pole.damping() < 0.01 * pole.frequency();
+}
+
 /// A lower rank is better. Any model that meets the tolerance comes before all that do not.
-std::pair<double, double> rank_of(const PoleModel& model) {
+std::array<double, 3> rank_of(const PoleModel& model) {
   const double poles = real(model.poles.size());
-  if (model.max_error <= 1) return {poles, model.rms_error};
+  const double ringing = real(std::ranges::count_if(model.poles, may_ring));
+  if (model.max_error <= 1) return {poles, ringing, model.rms_error};
   const double coarseness = std::max(model.relative_error / coarse_error, 1.0);
-  return {infinity, model.rms_error * std::pow(coarseness, 3) / std::pow(pole_gain, poles)};
+  return {infinity, 0, model.rms_error * std::pow(coarseness, 3) / std::pow(pole_gain, poles + ringing / 4)};
 }
 
 }  // namespace

@@ -64,13 +64,13 @@ class OpticalTableReader {
 
   OpticalConstants read(std::optional<SpectralUnit> unit) const {
     OpticalConstants constants{.unit = unit ? unit : header_unit(),
-                               .suggests_micrometres = table_.label(abscissa_).name == "wl"};
+                               .suggests_micrometres = lower_case(table_.label(abscissa_).name) == "wl"};
     std::vector<OpticalConstants::Row>* block = &constants.n;
     for (size_t row = 0; row < table_.rows(); ++row) {
       // refractiveindex.info exports k below n, under a header of its own.
       if (!k_ && block == &constants.n && !starts_as_number(table_.cell(row, n_)) &&
           meaning_of({std::string(table_.cell(row, n_))}) == OpticalColumn::k) {
-        if (table_.cell(row, abscissa_) != table_.label(abscissa_).name)
+        if (joined_words(table_.cell(row, abscissa_)) != joined_words(table_.label(abscissa_).name))
           refuse_input(table_.place(row), "the table of k must name its wavelengths as that of n does");
         block = &constants.k;
         continue;

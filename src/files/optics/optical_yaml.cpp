@@ -107,7 +107,8 @@ class OpticalPageReader {
 OpticalConstants parse_optical_yaml(const std::string& text, const Path& file) {
   OpticalPageReader reader(file);
   try {
-    return reader.read(YAML::Load(text));
+    // yaml-cpp does not take a lone CR for a line break.
+    return reader.read(YAML::Load(fmt::format("{}\n", fmt::join(split_lines(text), "\n"))));
   } catch (const YAML::Exception& error) {
     refuse_input(reader.place(error.mark), "this is not YAML: {}", valid_utf8(error.msg));
   }
