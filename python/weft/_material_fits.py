@@ -54,7 +54,9 @@ class MaterialFit:
         return _notebook.figure_html(self._draw)
 
     def __repr__(self) -> str:
-        return f"<weft.fdtd.MaterialFit {self.table.name!r}: error {self.rms_error:.2g} rms, {self.max_error:.2g} at most>"
+        return (
+            f"<weft.fdtd.MaterialFit {self.table.name!r}: error {self.rms_error:.2g} rms, {self.max_error:.2g} at most>"
+        )
 
 
 def fit_material(material: Material | str, wavelengths: "Sequence[Quantity] | None" = None) -> MaterialFit:

@@ -141,7 +141,7 @@ TEST(TableFits, ACoarseGridAcceptsTheUltravioletPole) {
   Scene scene = line_scene(4 * um, 50 * nm);
   scene.duration = 1e-14;
   const double step = check(host(), scene).time_step;
-  const IndexTable table = tabulated(malitson_silica, 0.5, 1.55, 40);
+  const IndexTable table = tabulated(malitson_silica, 0.45, 0.9, 40);
   scene.shapes = {{between_x(um, 2 * um), fit_material(table, {}, {.time_step = step / 10}).material}};
   EXPECT_THAT([&] { check(host(), scene); }, test::fails_with("too fast for a time step"));
   const MaterialFit fit = fit_material(table, {}, {.time_step = step});

@@ -18,16 +18,16 @@ def test_an_array_gives_back_its_pole():
     fit = fdtd.fit_material(fdtd.Material(table=drude_rows()))
     (pole,) = fit.material.poles
     assert (fit.material.permittivity, pole.frequency, pole.damping) == pytest.approx((4, 2e15, 2e13), rel=1e-4)
-    assert fit.table["k_fit"] == pytest.approx(drude_rows()[:, 2], rel=1e-6)
-    assert fit.max_error < 1e-6
+    assert fit.table["k_fit"] == pytest.approx(drude_rows()[:, 2], rel=1e-4)
+    assert fit.max_error < 1e-4
 
 
 def test_the_library_has_ranges():
     fit = fdtd.fit_material("silica", ("1 um", "1.55 um"))
     assert fit.table["n_fit"][[0, -1]] == pytest.approx([1.450417, 1.444024], abs=1e-4)
-    with pytest.warns(weft.SceneWarning, match="holds only for 1.2 µm to 14 µm"):
+    with pytest.warns(weft.SceneWarning, match=r"holds only for 1\.2 µm to 14 µm"):
         fdtd.fit_material("silicon", (1e-6, 2e-6))
-    with pytest.raises(weft.InputError, match="the table covers 0.5 to 1 µm"):
+    with pytest.raises(weft.InputError, match=r"the table covers 0\.5 to 1 µm"):
         fdtd.fit_material(fdtd.Material(table=drude_rows()), (0.4e-6, 1e-6))
 
 

@@ -216,9 +216,10 @@ PoleModel fit_strengths(const FitProblem& problem, std::vector<PoleShape> poles)
 
 PoleModel refine_poles(const FitProblem& problem, std::vector<PoleShape> poles, int iterations) {
   constexpr double least_gain = 1e-4;
+  const bool has_poles = !poles.empty();
   StrengthFit fit(problem, std::move(poles));
   double restraint = 0.1;
-  for (int i = 0; i < iterations; ++i) {
+  for (int i = 0; i < iterations && has_poles; ++i) {
     std::optional<StrengthFit> next = fit.stepped(restraint);
     if (!next) break;
     const bool has_settled = next->cost() > (1 - least_gain) * fit.cost();
