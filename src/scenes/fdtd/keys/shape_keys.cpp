@@ -65,7 +65,8 @@ ValueType material_table() {
     optional("thickness", number(quantities::length).positive(),
              "With `conductivity`, it makes such a film of a metal foil, with its skin effect at `frequency`")
         .excluding(and_not_bulk({})),
-    optional("file", file(), "A [table of wavelength, n and k](fdtd-materials.md) to fit: CSV, or refractiveindex.info's YAML")
+    optional("file", file(),
+             "A [table of wavelength, n and k](fdtd-materials.md) to fit: CSV, or refractiveindex.info's YAML")
         .excluding(and_not_direct({"table", "library"})),
     optional("table", array(), "The same as an array, whose rows hold a wavelength, n and perhaps k")
         .excluding(and_not_direct({"library"})),
