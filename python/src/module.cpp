@@ -17,5 +17,6 @@ NB_MODULE(_core, module) {
   bind_runs(module);
   bind_fields(module);
   bind_layouts(module);
+  bind_materials(module);
   bind_world(module);
 }
