@@ -6,6 +6,8 @@
 #include "base/contract.hpp"
 #include "fdtd/checker.hpp"
 #include "fdtd/circuits/check_circuit.hpp"
+#include "fdtd/crystals.hpp"
+#include "fdtd/monitors/nonlinear_spectra.hpp"
 #include "fdtd/shape_outline.hpp"
 #include "fdtd/symmetry/mirrors.hpp"
 #include "fdtd/work_counters.hpp"
@@ -112,6 +114,7 @@ void check_scene_geometry(const Scene& scene) {
     refuse_input("background", "the background has a surface resistance, which only a sheet can have");
   check_shapes(scene, scene.shapes, "shapes");
   check_shapes(scene, scene.reference_shapes, "reference_shapes");
+  check_crystals(scene);
   check_circuit(scene);
 }
 
@@ -120,6 +123,7 @@ void check_scene_run(const Scene& scene) {
   if (scene.pml_shift) Checker{{"pml_shift", "the PML"}}.within(*scene.pml_shift, {0, max_magnitude}, "the shift");
   if (scene.duration) Checker{{"duration", "the run"}}.positive(*scene.duration, "the duration");
   if (scene.decay) Checker{{"decay", "the run"}}.within(*scene.decay, {1e-30, 0.999}, "the decay");
+  check_nonlinear_run(scene);
   if (scene.s_parameters) check_s_parameters(scene, *scene.s_parameters);
   if (!scene.duration && !scene.decay && !scene.s_parameters)
     refuse_input("duration", "the run has no end: give a duration, a decay or both");

@@ -94,7 +94,7 @@ double max_refractive_index(const Structure& structure) {
   double index = 0;
   for (const Material& material : structure.materials) {
     if (index == 0 || !structure.is_good_conductor(material.conductivity))
-      index = std::max(index, std::sqrt(material.permittivity * material.permeability));
+      index = std::max(index, std::sqrt(greatest_permittivity(material) * material.permeability));
   }
   return index;
 }

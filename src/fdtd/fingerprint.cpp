@@ -41,6 +41,11 @@ u64 fingerprint_of(const Model& model) {
     for (const Media& media : slab.media) add_media(sum, media);
     for (const std::vector<CpmlCoefficients>& cpml_table : slab.cpml_table) add_list(sum, cpml_table);
     add_list(sum, slab.couplings.terms);
+    if (!slab.nonlinear.coefficients.empty()) {
+      add_list(sum, slab.nonlinear.neighbours.edges);
+      add_list(sum, slab.nonlinear.neighbours.terms);
+      add_list(sum, slab.nonlinear.coefficients);
+    }
     for (const CutQuad& quad : slab.interfaces.quads) sum.add_value(quad);
     for (const InterfaceMedium& medium : slab.interfaces.media) sum.add_value(medium);
     for (const PoleTerm& pole : slab.interfaces.poles)
@@ -57,6 +62,7 @@ u64 fingerprint_of(const Model& model) {
     if (each.has_hann_window) sum.add_value(each.first_step);
     if (each.kind == MonitorPlan::Kind::dft && model.excitation.first_source != 0)
       sum.add_value(u64{model.excitation.first_source});
+    if (each.carrier) sum.add_value(*each.carrier);
     add_list(sum, each.steps);
     add_list(sum, each.frequencies);
     for (const SamplePoints& points : each.points) {

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "fdtd/crystals.hpp"
 #include "fdtd/subject.hpp"
 
 namespace weft::fdtd {
@@ -13,6 +14,8 @@ inline bool is_lossless(const Material& material) {
 
 inline void require_lossless(const Material& background, const Subject& subject) {
   if (!is_lossless(background)) subject.refuse("needs a background with no conductivity and no poles");
+  if (background.permittivity_tensor || is_nonlinear(background))
+    subject.refuse("needs a background that is linear, and has one number for its permittivity");
 }
 
 /// The refractive index and the wave impedance below hold only for a material with no loss.

@@ -187,6 +187,7 @@ Material metal_foil(double conductivity, double thickness, double frequency) {
 }
 
 std::complex<double> permittivity_at(const Material& material, double frequency) {
+  if (material.permittivity_tensor) refuse_input("material", "a crystal has no single permittivity");
   using Complex = std::complex<double>;
   const double f = frequency;
   const auto debye = [&](const Debye& pole) { return pole.strength / Complex(1, -two_pi * f * pole.time); };

@@ -68,7 +68,9 @@ double largest_buffer(const DeviceInfo& device) {
 
 double largest_table(const SlabModel& slab) {
   return real(std::max<u64>({slab.media[0].states * sizeof(vec4f), slab.couplings.terms.size() * sizeof(CouplingTerm),
-                             slab.interfaces.quads.size() * sizeof(CutQuad)}));
+                             slab.interfaces.quads.size() * sizeof(CutQuad),
+                             slab.nonlinear.neighbours.terms.size() * sizeof(CouplingTerm),
+                             slab.nonlinear.neighbours.edges.size() * sizeof(CoupledEdge)}));
 }
 
 void budget_fields(const YeeGrid& grid, const std::vector<Subdomain>& subdomains, bool is_fused,
@@ -133,6 +135,10 @@ void budget_media(Model& model, const DeviceInfo& device) {
       budget.add(couplings->terms, "smoothing");
       budget.add(2 * real(couplings->edges.size()) * sizeof(f32), "smoothing");
     }
+    budget.add(slab.nonlinear.neighbours.edges, "the nonlinear edges");
+    budget.add(slab.nonlinear.neighbours.terms, "the nonlinear edges");
+    budget.add(slab.nonlinear.coefficients, "the nonlinear edges");
+    budget.add(3 * real(slab.nonlinear.coefficients.size()) * sizeof(f32), "the nonlinear edges");
     budget.add(slab.interfaces.patches, "smoothing");
     budget.add(slab.interfaces.quads, "smoothing");
     budget.add(real(slab.interfaces.quads.size()) * sizeof(vec4f), "smoothing");

@@ -11,6 +11,7 @@
 #include "fdtd/domain_decomposition.hpp"
 #include "fdtd/grid/cpml.hpp"
 #include "fdtd/memory_budget.hpp"
+#include "fdtd/monitors/nonlinear_spectra.hpp"
 #include "fdtd/monitors/port_waves.hpp"
 #include "fdtd/sources/inactive_sources.hpp"
 #include "fdtd/structure/pml_loss.hpp"
@@ -141,19 +142,26 @@ SlabModel make_slab(const Model& model, const Structure& structure, CoefficientC
     add_pml_loss(slab.media[i], slab.grid, field, pml, model.clock.step);
     add_sources(slab.media[i], slab.grid, sources);
   }
+  LumpedEdges uncoupled = model.excitation.lumped_edges;
+  const auto add_nonlinear_edges = [&] {
+    slab.nonlinear =
+        make_nonlinear_edges(structure, slab.grid, slab.media[0], uncoupled.ports, model.excitation.scale(), threads);
+  };
   if (!couples) {
+    add_nonlinear_edges();
     number_pole_states(slab.media[0]);
     return slab;
   }
-  LumpedEdges uncoupled = model.excitation.lumped_edges;
   std::vector<InterfaceEdge> cut;
-  if (model.grid.rules == Rules::current) cut = find_interface_edges(structure, slab.grid, threads);
+  if (model.grid.rules == Rules::current && structure.smoothing == Smoothing::subpixel)
+    cut = find_interface_edges(structure, slab.grid, threads);
   std::erase_if(cut, [&, lumped = uncoupled.all()](const InterfaceEdge& edge) {
     return lumped.contains(edge.node) || is_in_damping_pml(slab.grid, pml, edge.node);
   });
   slab.interfaces = make_interfaces(structure, slab.grid, cut, model.clock.step, slab.media[0]);
   for (const InterfaceEdge& edge : cut) uncoupled.ports.push_back(edge.node);
   slab.couplings = cache.couplings(structure, slab.grid, slab.media[0], uncoupled, threads);
+  add_nonlinear_edges();
   return slab;
 }
 
@@ -181,7 +189,7 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
   Plan plan = first_plan(scene, grid, clock);
   plan.result_bytes = resources.reserved_bytes;
   const bool couples = may_couple(scene);
-  DomainDecomposition decomposition(grid, couples, resources.rank, resources.ranks);
+  DomainDecomposition decomposition(grid, couples, resources.rank, resources.ranks, nonlinear_ghosts(scene));
   const double max_bytes = std::min(resources.max_buffer_bytes, largest_buffer(device));
   budget_fields(grid, decomposition.subdomains(max_bytes), is_fused, device, plan);
 
@@ -203,8 +211,9 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
               .plan = std::move(plan)};
   const Excitation& excitation = model.excitation;
   if (!scene.duration) require_an_end(scene, excitation, clock);
-  // The states of ports and of lossy surfaces are not exchanged.
-  if (resources.halo == Halo::deep && excitation.ports.empty() && !(couples && has_strong_material(structure))) {
+  // The states of ports, of lossy surfaces and of nonlinear edges are not exchanged.
+  if (resources.halo == Halo::deep && !is_nonlinear(scene) && excitation.ports.empty() &&
+      !(couples && has_strong_material(structure))) {
     // All ranks must choose alike, whatever their devices. So they go by the smallest buffer that WebGPU allows.
     model.halo_steps = decomposition.deepen_halos(
         block_depth(grid), resources.ranks > 1 ? std::min(resources.max_buffer_bytes, 0x1p27) : max_bytes);
@@ -214,6 +223,7 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
   const std::vector<Note>& symmetry_notes = discretization.check_symmetry(rules, list, threads);
   model.excitation.fold_at_mirrors(grid, clock);
   model.monitors = plan_monitors({scene, structure, excitation, grid, clock, {}, threads, model.plan.notes}, pass);
+  if (is_nonlinear(scene)) plan_nonlinear_spectra(scene, structure, excitation, model.monitors, model.plan.notes);
   budget_monitors(model, device);
 
   const PmlMedia& pml_media = discretization.pml_media(rules, list);

@@ -5,6 +5,7 @@
 #include "fdtd/discretization.hpp"
 #include "fdtd/monitors/monitor_plan.hpp"
 #include "fdtd/structure/interfaces.hpp"
+#include "fdtd/structure/nonlinear_edges.hpp"
 
 namespace weft::fdtd {
 
@@ -18,6 +19,7 @@ struct SlabModel {
   std::array<std::vector<CpmlCoefficients>, 2> cpml_table{};
   Couplings couplings{};
   Interfaces interfaces{};
+  NonlinearEdges nonlinear{};
 };
 
 /// A deep halo lasts for a block of steps, where the scene allows that. A shallow one lasts for one step, and takes

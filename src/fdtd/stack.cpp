@@ -56,6 +56,8 @@ size_t most_in_stack(const Model& model, const DeviceInfo& device, double max_bu
       !slab.interfaces.patches.empty() || std::ranges::any_of(model.monitors, &MonitorPlan::needs_reference))
     return 1;
 
+  if (!slab.nonlinear.coefficients.empty()) return 1;
+
   // Up to this size a step's dispatches take longer on an H200 than its quads would in a stack.
   const double small = slab.grid.dimensions() == 2 ? 32e3 : 100e3;
   const double quads = slab.grid.packing().quads;
@@ -84,6 +86,7 @@ bool can_stack(const Model& first, const Model& second) {
     return std::ranges::equal(std::as_bytes(std::span(first.slabs[0].cpml_table[field])),
                               std::as_bytes(std::span(second.slabs[0].cpml_table[field])));
   };
+  if (!second.slabs[0].nonlinear.coefficients.empty()) return false;
   return traits_of(first) == traits_of(second) && have_equal_tables(0) && have_equal_tables(1);
 }
 

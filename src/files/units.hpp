@@ -38,6 +38,10 @@ inline const Quantity conductivity{"a conductivity", {"S/m"}, "S/m, mS/m or MS/m
 inline const Quantity resistance{"a resistance", {"ohm", "Ohm", "\u03a9", "\u2126"}, "ohm or kohm"};
 inline const Quantity inductance{"an inductance", {"H"}, "uH, nH or pH"};
 inline const Quantity capacitance{"a capacitance", {"F"}, "nF, pF or fF"};
+inline const Quantity chi2{"a second-order susceptibility", {"m/V"}, "m/V or pm/V"};
+inline const Quantity chi3{"a third-order susceptibility", {}, "m2/V2", {{"m2/V2", 1}, {"m²/V²", 1}}};
+inline const Quantity nonlinear_index{
+    "a nonlinear index", {}, "m2/W or cm2/W", {{"m2/W", 1}, {"m²/W", 1}, {"cm2/W", 1e-4}, {"cm²/W", 1e-4}}};
 inline const Quantity magnetic_conductivity{
     "a magnetic conductivity", {"ohm/m", "Ohm/m", "\u03a9/m", "\u2126/m"}, "ohm/m"};
 

@@ -30,6 +30,9 @@ struct Lorentz {
 
 using Pole = std::variant<Debye, Drude, Lorentz>;
 
+/// A 3 by 3 matrix, by rows.
+using Tensor = std::array<std::array<double, 3>, 3>;
+
 /// By default, vacuum.
 struct Material {
   std::string name;
@@ -41,6 +44,12 @@ struct Material {
   /// In ohms per square. It makes the material a conducting film, for a box or a polygon with no thickness. The medium
   /// around the film stays as it is, so the other members must keep their defaults.
   std::optional<double> surface_resistance{};
+  /// The relative permittivity of a crystal, which must be symmetric and positive definite. It takes the place of
+  /// `permittivity`, which must stay 1. With elements off its diagonal, the material can have no conductivity or poles.
+  std::optional<Tensor> permittivity_tensor{};
+  /// In m/V and m²/V². They add ε₀ (chi2 Eᵢ² + chi3 |E|² Eᵢ) to each component i of D, with no delay.
+  double chi2 = 0;
+  double chi3 = 0;
 };
 
 inline const Material pec{.name = "pec", .conductivity = infinity};

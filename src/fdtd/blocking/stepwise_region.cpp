@@ -91,7 +91,7 @@ QuadSet find_seeds(const Model& model, const SlabModel& slab) {
     const vec4u poles = electric.media[electric.codes[quad] & ~has_currents].poles;
     if (poles.x != poles.w) seeds.insert(quad);
   }
-  for (const Couplings* couplings : {&slab.couplings, &slab.interfaces.means}) {
+  for (const Couplings* couplings : {&slab.couplings, &slab.interfaces.means, &slab.nonlinear.neighbours}) {
     for (const CoupledEdge& edge : couplings->edges) add_node(edge.offset);
   }
   const Subdomain& subdomain = grid.subdomain();

@@ -38,6 +38,8 @@ struct MonitorPlan {
   /// Whether a spectrum weighs its steps by a Hann window, from the first step to the run's end.
   bool has_hann_window = false;
   bool needs_reference = false;
+  /// If it is set, the whole spectrum is divided by the source's at this one frequency (nonlinear_spectra.cpp).
+  std::optional<double> carrier{};
   std::function<MonitorResult(MonitorData, std::vector<Note>&)> finish;
   std::string name;
   Subject subject;

@@ -80,7 +80,7 @@ class DftAccumulator : public Accumulator {
         sampler_(device, local_grid, monitor.points),
         phases_(device, model.max_batch * count_, "phases"),
         sums_(device, size_t{sampler_.count()} * count_, "spectra"),
-        source_(count_) {
+        source_(count_ + (monitor.carrier ? 1 : 0)) {
     WEFT_EXPECTS(count_ != 0);
     // A frequency g aliases to rate - g. So at this rate, which has a tenth to spare, nothing below the sources' cutoff
     // lands on the monitor's frequencies.
@@ -112,7 +112,8 @@ class DftAccumulator : public Accumulator {
 
   void persist(Archive& archive, u64 state) override {
     archive(source_, source_magnitude_, next_);
-    archive.expect(source_.size() == count_ && next_ > state && next_ >= monitor_.first_step);
+    archive.expect(source_.size() == count_ + (monitor_.carrier ? 1 : 0) && next_ > state &&
+                   next_ >= monitor_.first_step);
     archive.buffer(sums_);
   }
 
@@ -122,11 +123,12 @@ class DftAccumulator : public Accumulator {
     for (size_t f = 0; f < count_; ++f) {
       const double frequency = monitor_.frequencies[f];
       // Dividing by so weak a spectrum raises the fields' rounding noise of 1e-7 to a thousandth or more.
-      if (std::abs(source_[f]) <= 1e-4 * source_magnitude_) unexcited = frequency;
+      const std::complex<double> source = divisor(f);
+      if (std::abs(source) <= 1e-4 * source_magnitude_) unexcited = frequency;
       const std::complex<double> for_e =
-          source_[f] == 0.0 ? 0
-                            : model_.excitation.scale() /
-                                  (source_[f] * std::polar(1.0, two_pi * frequency * model_.excitation.first_offset));
+          source == 0.0 ? 0
+                        : model_.excitation.scale() /
+                              (source * std::polar(1.0, two_pi * frequency * model_.excitation.first_offset));
       const std::complex<double> for_h =
           for_e * std::polar(1 / vacuum_impedance, -two_pi * frequency * model_.clock.step / 2);
       sampler_.for_each_run([&](u32 first, u32 end, bool is_electric) {
@@ -135,6 +137,13 @@ class DftAccumulator : public Accumulator {
           spectrum[i] = {in_range(value.real()), in_range(value.imag())};
         }
       });
+    }
+    if (monitor_.carrier && model_.excitation.first_waveform.end != infinity) {
+      notes.push_back(
+          {monitor_.subject.place,
+           fmt::format("the scene is nonlinear, so {} has the fields' Fourier transforms over one number, "
+                       "{:.6g} s, which is that of the first waveform at {:g} Hz",
+                       monitor_.subject.words, std::abs(source_.back()) * model_.clock.step, *monitor_.carrier)});
     }
     if (unexcited) {
       notes.push_back(
@@ -146,6 +155,12 @@ class DftAccumulator : public Accumulator {
   }
 
  private:
+  /// A carrier's phase is taken out as a shift in time, which keeps the harmonics in step with it.
+  std::complex<double> divisor(size_t f) const {
+    if (!monitor_.carrier) return source_[f];
+    return std::polar(std::abs(source_.back()), std::arg(source_.back()) * monitor_.frequencies[f] / *monitor_.carrier);
+  }
+
   /// The Hann window keeps a sine that is cut off in mid-period from leaking into other frequencies, and its negative
   /// frequency from leaking into its own.
   double weight_at(u64 state) const {
@@ -165,6 +180,7 @@ class DftAccumulator : public Accumulator {
       phases[f] = std::polar(weight, two_pi * monitor_.frequencies[f] * time);
       source_[f] += value * phases[f];
     }
+    if (monitor_.carrier) source_.back() += value * std::polar(weight, two_pi * *monitor_.carrier * time);
     return phases;
   }
 
@@ -174,7 +190,7 @@ class DftAccumulator : public Accumulator {
   Sampler sampler_;
   Buffer<vec2f> phases_;
   Buffer<vec2f> sums_;
-  std::vector<std::complex<double>> source_;
+  std::vector<std::complex<double>> source_;  ///< It has a value for each frequency, and then one for a carrier.
   double source_magnitude_ = 0;
   u64 every_ = 1;
   u64 next_ = 1;

@@ -16,6 +16,7 @@ struct EnergySum {
 struct Fault {
   u32 step = ~0U;
   u32 quad = ~0U;
+  u32 overdriven_step = ~0U;  ///< It equals `step` if the fault is a field too strong for a nonlinear material.
 };
 
 }  // namespace weft::fdtd

@@ -27,7 +27,8 @@ Slab::Slab(const Device& device, std::span<const Model* const> members, const Sl
       updater_(make_updater(own, may_block)),
       coupler_(device, own.couplings),
       interfaces_(device, own.interfaces, updater_->pole_states()),
-      ports_(device, grid_, model_.excitation.ports, model_.max_batch) {
+      ports_(device, grid_, model_.excitation.ports, model_.max_batch),
+      nonlinear_(device, own.nonlinear, grid_.packing().quads, fault_.as<u32>()) {
   const Subdomain& subdomain = grid_.subdomain();
   if (subdomain.ghosts != 0) {
     const auto from = [&](size_t layer) { return halo_spans(own, layer, model_.halo_steps); };
@@ -91,11 +92,14 @@ void Slab::record_step(Commands& commands, u64 state, u32 row) {
   coupler_.record_step(commands, updater_->fields().e);
   interfaces_.record_step(commands, updater_->fields().e);
   ports_.record_step(commands, updater_->fields(), signals_, row * model_.excitation.signal_count, row);
+  nonlinear_.record_step(commands, updater_->fields().e, state);
+  if (!nonlinear_.empty()) coupler_.record_refresh(commands, updater_->fields().e);
 }
 
 void Slab::record_refresh(Commands& commands) const {
   coupler_.record_refresh(commands, updater_->fields().e);
   interfaces_.record_refresh(commands, updater_->fields().e);
+  nonlinear_.record_refresh(commands, updater_->fields().e);
 }
 
 void Slab::record_reading(Commands& commands, u64 state) {
@@ -142,6 +146,7 @@ void Slab::persist(Archive& archive, u64 state, size_t place) {
   readouts_[place].persist_traces(archive, state);
   ports_.persist(archive, state);
   readouts_[place].persist_accumulators(archive, state);
+  nonlinear_.persist(archive);
   if (!archive.is_loading()) return;
   Commands commands(device_);
   record_refresh(commands);

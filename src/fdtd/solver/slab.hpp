@@ -4,6 +4,7 @@
 #include "fdtd/solver/coupler.hpp"
 #include "fdtd/solver/interface_driver.hpp"
 #include "fdtd/solver/layer_spans.hpp"
+#include "fdtd/solver/nonlinear_driver.hpp"
 #include "fdtd/solver/port_driver.hpp"
 #include "fdtd/solver/readout.hpp"
 
@@ -71,6 +72,7 @@ class Slab {
   Coupler coupler_;
   InterfaceDriver interfaces_;
   PortDriver ports_;
+  NonlinearDriver nonlinear_;
   std::array<std::array<std::vector<LayerSpan>, 2>, 2> end_spans_;  ///< By side: its own layers, and then its ghosts.
   std::vector<std::vector<LayerSpan>> member_spans_;                ///< It is empty but in a stack.
   std::deque<Readout> readouts_;

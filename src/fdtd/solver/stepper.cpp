@@ -148,6 +148,11 @@ void Stepper::take_reports() {
     first = fault;
     place = slabs_[i].grid().position_of_quad(fault.quad);
   }
+  if (first.overdriven_step != Fault{}.step && first.overdriven_step == first.step)
+    fail(
+        "the field is too strong for the nonlinear material near {}, in step {}: D no longer rises with E at half its "
+        "linear rate, and soon has no E at all. Check the sources' amplitudes, and the units of chi2 and chi3",
+        first_model().grid.text_of(place), first.step);
   if (first.step != Fault{}.step)
     fail("the field stopped being finite in step {}, at {:g} s, near {}", first.step,
          first_model().clock.time(first.step), first_model().grid.text_of(place));

@@ -69,6 +69,8 @@ Excitation::Excitation(const Scene& scene, const Structure& structure, const Clo
     first_waveform = default_pulse;
     lowest = 0;
   }
+  // Harmonics have no highest frequency.
+  if (is_nonlinear(scene)) cutoff = infinity;
   row_.resize(signal_count);
 }
 

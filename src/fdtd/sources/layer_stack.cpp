@@ -141,7 +141,7 @@ bool is_same_medium(const Structure& structure, Component component, const Effec
     return found == medium.weights.end() || !medium.has_poles ? 0 : found->weight;
   };
   const auto has_same_poles = [&](const MaterialWeight& share) {
-    return !is_electric(component) || structure.materials[share.material].poles.empty() ||
+    return !is_electric(component) || !has_own_response(structure.materials[share.material]) ||
            std::abs(weight_in(first, share.material) - weight_in(second, share.material)) <= tolerance;
   };
   return is_close(first.eps_or_mu, second.eps_or_mu) && std::ranges::all_of(first.weights, has_same_poles) &&

@@ -13,6 +13,7 @@
 #include "fdtd/math/index_range.hpp"
 #include "fdtd/sources/auxiliary_grid.hpp"
 #include "fdtd/sources/excitation.hpp"
+#include "fdtd/sources/linear_faces.hpp"
 #include "fdtd/structure/effective_medium.hpp"
 
 namespace weft::fdtd {
@@ -137,6 +138,22 @@ LayerStack layers_of(const SourceBuilder& builder, const Faces& faces, const Inc
                                "domain's whole cross-section: move them, or use a sheet of current");
 }
 
+void check_linear_faces(const SourceBuilder& builder, const Faces& faces, const IncidentWave& wave) {
+  const Structure& structure = builder.structure;
+  if (!may_change_plane_wave(structure, wave.polarization)) return;
+  const auto require = [&](const EffectiveMedium& medium, std::string_view where) {
+    require_plain_for_wave(structure, medium, wave.polarization, builder.subject, where);
+  };
+  for_face_nodes(builder.grid, faces, [&](u32, size_t, const Node& on_face, const Node&) {
+    require(effective_medium_at(structure, on_face), "has a box whose face meets");
+  });
+  const auto [low, high] = faces[wave.axis];
+  for (size_t i = 0; i < builder.grid.axes[wave.axis].cells; ++i) {
+    if (i < low.value_or(0) || i > high.value_or(i))
+      require(wave.layers->at(wave.e(), static_cast<std::ptrdiff_t>(i)), "has among the layers outside its box");
+  }
+}
+
 /// The wave's amplitude has a meaning only if it starts inside one medium that carries it.
 void check_entry(const SourceBuilder& builder, const IncidentWave& wave, std::ptrdiff_t entry) {
   const EffectiveMedium& medium = wave.layers->at(wave.e(), entry);
@@ -180,7 +197,8 @@ Signals uniform_signals(const SourceBuilder& builder, const IncidentWave& wave, 
 
 Signals incident_signals(const SourceBuilder& builder, const IncidentWave& wave, size_t planes) {
   if (wave.layers->is_background() && is_lossless(builder.scene.background) &&
-      !wave.layers->wall(1 - wave.entry_side()) && !builder.grid.axes[wave.axis].is_graded())
+      !builder.scene.background.permittivity_tensor && !wave.layers->wall(1 - wave.entry_side()) &&
+      !builder.grid.axes[wave.axis].is_graded())
     return uniform_signals(builder, wave, planes);
   const double dt = builder.clock.step;
   return [=, amplitude = wave.amplitude, value = builder.waveform.value,
@@ -302,6 +320,7 @@ void add_source(SourceBuilder& builder, const PlaneWave& source) {
   wave.region = region_within(grid, faces);
   wave.has_only_entry = !has_sides(faces, along) && !faces[along][1 - wave.entry_side()];
   wave.layers = std::make_shared<const LayerStack>(layers_of(builder, faces, wave));
+  check_linear_faces(builder, faces, wave);
   check_entry(builder, wave, static_cast<std::ptrdiff_t>(entry));
   if (!is_electric(source.component)) wave.amplitude *= impedance_at_entry(builder, wave, entry) * wave.sign_of_h();
 

@@ -92,7 +92,7 @@ void add_feed(SourceBuilder& builder, const Edge& edge, const auto& source, doub
 /// A line takes the place of a conductor on its edge, and leaves a gap of the background.
 double own_permittivity(const SourceBuilder& builder, const Edge& edge) {
   const EffectiveMedium effective = effective_medium_at(builder.structure, edge.node);
-  return builder.structure.is_good_conductor(effective.conductivity) ? builder.scene.background.permittivity
+  return builder.structure.is_good_conductor(effective.conductivity) ? least_permittivity(builder.scene.background)
                                                                      : effective.eps_or_mu;
 }
 

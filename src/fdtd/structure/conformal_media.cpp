@@ -69,7 +69,7 @@ EffectiveMedium conforming_edge(const Structure& structure, const ObjectList& ob
     effective = medium_among_sheets(structure, objects, edge, cut);
   }
   if (effective.conductivity < metal_conductivity(structure.grid.smallest_cell())) return effective;
-  effective.eps_or_mu = std::max(effective.eps_or_mu, structure.materials[0].permittivity) / min_free_length;
+  effective.eps_or_mu = std::max(effective.eps_or_mu, greatest_permittivity(structure.materials[0])) / min_free_length;
   effective.length = min_free_length;
   return effective;
 }

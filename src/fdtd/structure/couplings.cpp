@@ -10,6 +10,8 @@
 // 226(1), 2007). It is also a mean of small tensors, one for each choice of an edge on each axis at each vertex. Where
 // a high contrast would make one of those indefinite, and the run unstable, the coupling is scaled down.
 //
+// A rotated crystal has such a tensor all through it, and crystal_media.cpp smooths its surfaces.
+//
 // On a graded grid, the edge that drives a coupling counts by its share of the cell around the vertex. The operator is
 // then symmetric once each edge is weighted by its volume.
 //
@@ -22,6 +24,8 @@
 
 #include "base/contract.hpp"
 #include "fdtd/structure/blocks.hpp"
+#include "fdtd/structure/bulk_edges.hpp"
+#include "fdtd/structure/crystal_media.hpp"
 #include "fdtd/structure/smoothing.hpp"
 #include "fdtd/work_counters.hpp"
 #include "runtime/cpu/thread_pool.hpp"
@@ -84,13 +88,36 @@ Point limited_products(const Point& normal, const Point& least_cb) {
   return {n[1] * n[2], n[2] * n[0], n[0] * n[1]};
 }
 
+/// Returns the least eigenvalue of a tensor that is scaled to a diagonal of ones.
+double least_scaled_eigenvalue(const Point& off_diagonal, const Point& diagonal) {
+  Tensor scaled = isotropic(1);
+  for (u32 a = 0; a < 3; ++a) {
+    const u32 c = (a + 1) % 3;
+    const u32 d = (a + 2) % 3;
+    scaled[c][d] = scaled[d][c] = off_diagonal[a] / std::sqrt(diagonal[c] * diagonal[d]);
+  }
+  return eigenvalue_range(scaled).first;
+}
+
+/// Limits a crystal's elements in the same way, but by the exact eigenvalue. A crystal that has less than the margin by
+/// itself may lose half of what it has, so that its inside is never limited.
+Point limited_elements(const Tensor& inverse, const Point& least_cb) {
+  const Point elements = off_diagonal_of(inverse);
+  const double margin =
+      std::min(0.1, least_scaled_eigenvalue(elements, {inverse[0][0], inverse[1][1], inverse[2][2]}) / 2);
+  const double least = least_scaled_eigenvalue(elements, least_cb);
+  return least >= margin ? elements : (1 - margin) / (1 - least) * elements;
+}
+
 /// Returns the elements (yz, zx, xy) that couple a vertex's edges. `diagonal_of(edge)` gives an optional `Diagonal`.
 template <class DiagonalOf>
 std::optional<Point> vertex_coupling(const Structure& structure, const YeeGrid& grid, const ObjectList& objects,
                                      const Index& vertex, const DiagonalOf& diagonal_of) {
   if (!is_between_walls(grid, vertex)) return {};
-  const std::optional<Point> normal = smoothed_off_diagonal(structure, objects, vertex);
-  if (!normal) return {};
+  const std::optional<Tensor> crystal = crystal_inverse_at(structure, objects, vertex);
+  const bool is_smoothed = !crystal && structure.smoothing == Smoothing::subpixel;
+  const std::optional<Point> normal = is_smoothed ? smoothed_off_diagonal(structure, objects, vertex) : std::nullopt;
+  if (!normal && (!crystal || off_diagonal_of(*crystal) == Point{})) return {};
   bool can_couple = true;
   Point least_cb{infinity, infinity, infinity};
   for_edges(grid, vertex, [&](const Node& edge, auto...) {
@@ -99,7 +126,7 @@ std::optional<Point> vertex_coupling(const Structure& structure, const YeeGrid& 
     if (can_couple) least_cb[axis_of(edge.component)] = std::min(least_cb[axis_of(edge.component)], diagonal->cb);
   });
   if (!can_couple) return {};
-  return limited_products(*normal, least_cb);
+  return normal ? limited_products(*normal, least_cb) : limited_elements(crystal.value(), least_cb);
 }
 
 class CouplingBuilder {
@@ -116,12 +143,18 @@ class CouplingBuilder {
 
   void find_vertices(u32 threads) {
     const Packing packing = grid_.packing();
+    const auto is_listed = [&](const Block& block) {
+      return structure_.has_rotated_crystal && is_rotated(structure_.materials[material_of(structure_, block)]);
+    };
+    if (structure_.has_rotated_crystal)
+      require_room_for_lists(structure_, grid_, threads, "the rotated crystals", is_listed);
     std::mutex mutex;
     for_each_block(structure_, grid_, threads, [&](const Block& block) {
-      // A vertex in a subdomain's first layer has an edge outside it.
-      const Subdomain& held = grid_.subdomain();
-      if (block.is_whole || (held.ghosts != 0 && held.local(block.from[grid_.last_axis()]) == 0)) return;
-      block.for_each_lane(packing, [&](u32 /*lane*/, const Index& index) {
+      if (block.is_whole && !is_listed(block)) return;
+      for_each_node(block, packing, [&](const Index& index) {
+        // A vertex in a subdomain's first layer has an edge outside it.
+        const Subdomain& held = grid_.subdomain();
+        if (held.ghosts != 0 && held.local(index[grid_.last_axis()]) == 0) return;
         const std::optional<Point> off_diagonal = vertex_coupling(
             structure_, grid_, block.objects, index, [&](const Node& edge) { return usable_diagonal(edge); });
         if (!off_diagonal) return;
@@ -219,12 +252,13 @@ class CouplingBuilder {
 }  // namespace
 
 bool may_couple(const Scene& scene) {
-  return scene.smoothing == Smoothing::subpixel && (scene.dimensions() == 3 || scene.polarization == Polarization::tez);
+  return (scene.smoothing == Smoothing::subpixel || has_rotated_crystal(scene)) &&
+         (scene.dimensions() == 3 || scene.polarization == Polarization::tez);
 }
 
 std::optional<Point> off_diagonal_at(const Structure& structure, const Index& vertex) {
   const YeeGrid& grid = structure.grid;
-  if (structure.smoothing != Smoothing::subpixel || grid.mode == Mode::tmz) return {};
+  if (grid.mode == Mode::tmz) return {};
   const double half_step = grid.smallest_cell() / (2 * speed_of_light * std::sqrt(real(grid.dimensions())));
   const auto has_poles = [&](const MaterialWeight& share) {
     return share.weight != 0 && !structure.materials[share.material].poles.empty();

@@ -26,7 +26,8 @@ struct LumpedEdges {
   friend bool operator==(const LumpedEdges&, const LumpedEdges&) = default;
 };
 
-/// Returns whether the scene may have couplings, which needs subpixel smoothing and more than one component of E.
+/// Returns whether the scene may have couplings, which needs subpixel smoothing or a rotated crystal, and more than one
+/// component of E.
 bool may_couple(const Scene& scene);
 
 /// Returns the elements (yz, zx, xy) of the inverse permittivity at a vertex of the grid, as the solver uses them. They
@@ -34,8 +35,8 @@ bool may_couple(const Scene& scene);
 /// lumped ports are not known here, and a loss is judged at the time step of vacuum.
 std::optional<Point> off_diagonal_at(const Structure& structure, const Index& vertex);
 
-/// Computes the off-diagonal part of subpixel smoothing on a subdomain. `electric` holds the diagonal, with the sources
-/// added.
+/// Computes the off-diagonal part of the inverse permittivity on a subdomain. `electric` holds the diagonal, with the
+/// sources added.
 Couplings make_couplings(const Structure& structure, const YeeGrid& local_grid, const Media& electric,
                          const std::vector<Node>& port_edges, u32 threads);
 

@@ -16,6 +16,7 @@
 #include "fdtd/shape_outline.hpp"
 #include "fdtd/structure/conductors.hpp"
 #include "fdtd/structure/conformal_media.hpp"
+#include "fdtd/structure/crystal_media.hpp"
 #include "fdtd/structure/flat_faces.hpp"
 #include "fdtd/structure/resistive_sheets.hpp"
 #include "fdtd/structure/sheet_outline.hpp"
@@ -256,6 +257,7 @@ EffectiveMedium snapped_medium(const Structure& structure, const ObjectList& obj
     std::optional<EffectiveMedium> smoothed;
     if (structure.has_faces_between_planes && is_electric(node.component))
       smoothed = medium_among_flat_faces(structure, objects, node);
+    if (!smoothed) smoothed = crystal_medium(structure, objects, node);
     if (!smoothed) smoothed = smoothed_medium(structure, objects, node);
     if (smoothed) effective = std::move(*smoothed);
   } else if (structure.smoothing == Smoothing::cells && effective.weights.size() > 1) {
@@ -302,7 +304,7 @@ const GeometricObject* non_background_object_at(const Structure& structure, cons
   const EffectiveMedium effective = effective_medium_at(structure, objects, node);
   const MaterialSample background = structure.material_sample({}, node.component);
   const auto has_poles = [&](const MaterialWeight& share) {
-    return is_electric(node.component) && !structure.materials[share.material].poles.empty();
+    return is_electric(node.component) && has_own_response(structure.materials[share.material]);
   };
   const bool differs = std::abs(effective.eps_or_mu / background.eps_or_mu - 1) > tolerance ||
                        effective.conductivity != background.conductivity ||

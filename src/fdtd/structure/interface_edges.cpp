@@ -102,7 +102,7 @@ std::optional<InterfaceEdge> interface_edge_at(const Structure& structure, const
 bool has_strong_material(const Structure& structure) {
   for (u32 number = 0; number < structure.materials.size(); ++number) {
     const Material& material = structure.materials[number];
-    const MaterialSample sample{material.permittivity, material.conductivity, number};
+    const MaterialSample sample{least_permittivity(material), material.conductivity, number};
     if (!structure.is_good_conductor(sample.conductivity) &&
         (has_strong_loss(structure, sample, Field::electric) || has_strong_poles(structure, sample)))
       return true;

@@ -4,7 +4,8 @@
 //   c dt ≤ √(ε μ / Σ 1/Δ²)
 //
 // where the sum is over the smallest cells Δ of the axes, and ε and μ are the least relative permittivity and
-// permeability in the scene. The Courant number is c dt over the smallest Δ.
+// permeability in the scene. For a crystal that is the least eigenvalue. The Courant number is c dt over the smallest
+// Δ.
 //
 // Conformal conductors and wires divide the permittivity of an edge by l, and multiply the permeability of a face by a.
 // The scheme is then stable if, in each cell, the eigenvalues of curl curl are at most 4 Σ 1/Δ² / k², where k is the
@@ -16,6 +17,7 @@
 // face whose R would be too great gets a larger a. That holds for any cut, and moves a curved wall by about 0.02 cells.
 #include "fdtd/structure/stability_limit.hpp"
 
+#include "fdtd/crystals.hpp"
 #include "fdtd/shape_outline.hpp"
 
 namespace weft::fdtd {
@@ -37,7 +39,7 @@ double plain_bound(const Point& inverse) {
 /// A node at an interface can have the least permittivity of one material and the least permeability of another, so the
 /// two minima are taken separately.
 double courant_limit(const Scene& scene, const YeeGrid& grid, Interval wire_factors) {
-  double permittivity = scene.background.permittivity;
+  double permittivity = least_permittivity(scene.background) * slope_share(scene.background);
   double permeability = scene.background.permeability;
   for (const std::vector<Shape>* shapes : {&scene.shapes, &scene.reference_shapes}) {
     for (const Shape& shape : *shapes) {
@@ -48,7 +50,8 @@ double courant_limit(const Scene& scene, const YeeGrid& grid, Interval wire_fact
       for (const Material& material : materials_of(shape)) {
         if (material.surface_resistance) continue;
         if (material.conductivity != infinity || map != nullptr)
-          permittivity = std::min(permittivity, least(&Map::permittivity, material.permittivity));
+          permittivity =
+              std::min(permittivity, least(&Map::permittivity, least_permittivity(material)) * slope_share(material));
         permeability = std::min(permeability, least(&Map::permeability, material.permeability));
       }
     }

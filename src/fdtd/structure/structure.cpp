@@ -5,6 +5,7 @@
 #include "fdtd/math/index_range.hpp"
 #include "fdtd/shape_outline.hpp"
 #include "fdtd/structure/conductivity.hpp"
+#include "fdtd/structure/crystal_media.hpp"
 #include "fdtd/structure/flat_faces.hpp"
 #include "fdtd/structure/periodic_images.hpp"
 #include "fdtd/structure/sheet_outline.hpp"
@@ -38,6 +39,9 @@ std::string key_of(const Material& m) {
         pole);
   }
   if (m.surface_resistance) key += fmt::format("s {} ", *m.surface_resistance);
+  if (const auto& t = m.permittivity_tensor)
+    key += fmt::format("t {} {} {} ", fmt::join((*t)[0], " "), fmt::join((*t)[1], " "), fmt::join((*t)[2], " "));
+  if (is_nonlinear(m)) key += fmt::format("n {} {} ", m.chi2, m.chi3);
   return key + ':' + m.name;
 }
 
@@ -83,13 +87,14 @@ Structure::Structure(const YeeGrid& on, const Scene& scene, const std::vector<Sh
   build_tree();
   conform(scene);
   has_faces_between_planes = std::ranges::any_of(objects_, [&](const GeometricObject& each) {
-    return may_conform(*each.shape) && has_face_between_planes(grid, each);
+    return !has_rotated_crystal && may_conform(*each.shape) && has_face_between_planes(grid, each);
   });
-  if (grid.rules == Rules::current && smoothing == Smoothing::subpixel) {
+  if (grid.rules == Rules::current && smoothing == Smoothing::subpixel && !has_rotated_crystal) {
     const ObjectList all = objects_near(everywhere);
     for (u32 a = 0; a < grid.dimensions(); ++a) may_have_films[a] = may_have_film(grid, all, a);
   }
   note_unresolved_skin();
+  std::ranges::move(check_rotated_crystals(*this), std::back_inserter(notes));
   for (const GeometricObject& run : objects_) {
     if (run.wire != nullptr && run.wire->line.radius != 0 && !run.wire->axis && run.staircase.permittivity == 1)
       run.subject.refuse("slants and has a radius, so it needs subpixel smoothing and the default Courant number");
@@ -124,7 +129,11 @@ void Structure::build_tree() {
 
 u32 Structure::number_of(const Material& material) {
   const auto [entry, is_new] = numbers_.try_emplace(key_of(material), static_cast<u32>(materials.size()));
-  if (is_new) materials.push_back(material);
+  if (!is_new) return entry->second;
+  materials.push_back(material);
+  const Tensor tensor = tensor_of(material);
+  crystals.push_back(material.permittivity_tensor ? std::optional(Crystal{tensor, inverse_of(tensor)}) : std::nullopt);
+  has_rotated_crystal = has_rotated_crystal || (grid.mode != Mode::tmz && is_rotated(material));
   return entry->second;
 }
 
@@ -225,6 +234,7 @@ void Structure::add_object(const Shape& shape, const Subject& subject, std::uniq
 
   const auto use = [&](const Material& material) {
     object.has_conductor = object.has_conductor || is_good_conductor(material.conductivity);
+    object.has_crystal = object.has_crystal || material.permittivity_tensor;
     return number_of(material);
   };
   if (const auto* voxels = std::get_if<Voxels>(&shape.geometry)) {
@@ -323,6 +333,8 @@ MaterialSample Structure::material_sample(const Owner& owner, Component componen
   };
   if (!is_electric(component))
     return {mapped(&Map::permeability, material.permeability), material.magnetic_conductivity, number};
+  if (const std::optional<Crystal>& crystal = crystals[number])
+    return {1 / crystal->inverse[axis_of(component)][axis_of(component)], material.conductivity, number};
   return {mapped(&Map::permittivity, material.permittivity), mapped(&Map::conductivity, material.conductivity), number};
 }
 

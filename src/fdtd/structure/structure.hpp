@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <weft/fdtd/results.hpp>
 
+#include "fdtd/crystals.hpp"
 #include "fdtd/grid/yee_grid.hpp"
 #include "fdtd/structure/box_tree.hpp"
 #include "fdtd/structure/solid.hpp"
@@ -36,6 +37,7 @@ struct GeometricObject {
   bool has_chain = false;         ///< Whether it is a rod that conducts along its length at any radius (thin_rods.hpp).
   bool has_true_outline = false;  ///< Whether it is a sheet of metal that does so in its plane.
   std::shared_ptr<ThinWire> wire;  ///< It is set for the runs of a conducting wire.
+  bool has_crystal = false;        ///< Whether any of its materials has a tensor.
   StaircaseFactors staircase;
   Box reach;  ///< Its bounds, which for a thin object include all the nodes that it may take.
 };
@@ -59,6 +61,12 @@ struct MaterialSample {
   friend auto operator<=>(const MaterialSample&, const MaterialSample&) = default;
 };
 
+/// A material's tensor. An edge has the reciprocal of its element on the inverse's diagonal.
+struct Crystal {
+  Tensor permittivity;
+  Tensor inverse;
+};
+
 /// The shapes of a scene, ready to be asked what is where. It refers to the shapes and to the grid.
 class Structure {
  public:
@@ -69,6 +77,9 @@ class Structure {
   const Smoothing smoothing;
   std::vector<Material> materials;  ///< The background is first.
   std::vector<Note> notes;
+
+  std::vector<std::optional<Crystal>> crystals;  ///< There is an entry for each material.
+  bool has_rotated_crystal = false;              ///< Whether any of those couples two components that the grid has.
 
   /// If conductors or wires conform to their true shapes, the share of the Courant limit up to which that is stable.
   std::optional<double> step_share;

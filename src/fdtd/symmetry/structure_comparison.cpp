@@ -21,7 +21,8 @@ constexpr double map_tolerance = 1e-6;
 /// Returns the numbers that make a material what it is to one field, whatever its name.
 std::vector<double> constants_of(const Material& m, Field field) {
   if (field == Field::magnetic) return {m.permeability, m.magnetic_conductivity};
-  std::vector<double> all{m.permittivity, m.conductivity, m.surface_resistance.value_or(-1)};
+  std::vector<double> all{m.permittivity, m.conductivity, m.surface_resistance.value_or(-1), m.chi2, m.chi3};
+  for (const Point& row : tensor_of(m)) all.insert(all.end(), row.begin(), row.end());
   for (const Pole& pole : m.poles) {
     const auto values =
         std::visit(Overloaded{[](const Debye& p) { return std::array{0.0, p.strength, p.time, 0.0}; },

@@ -1,6 +1,7 @@
 // Materials, and the fits of those that are given at one frequency.
 #include <numeric>
 
+#include "scenes/fdtd/make_crystals.hpp"
 #include "scenes/fdtd/makers.hpp"
 
 namespace weft::formats {
@@ -55,6 +56,7 @@ class MaterialMaker {
 
   Material make() const {
     Material material = table_.has("surface_resistance") || table_.has("thickness") ? sheet() : bulk();
+    add_nonlinearity(table_, material, [&] { return frequency("n2"); });
     material.name = table_.key;
     return material;
   }
@@ -102,6 +104,7 @@ class MaterialMaker {
   }
 
   Material dielectric() const {
+    if (table_.has("permittivity") && table_["permittivity"].is_list()) return make_crystal(table_);
     const Entry* index = table_.find("index");
     if (index != nullptr && index->is_list()) return with_complex_index(*index);
     const double permittivity = index != nullptr ? index->number() * index->number() : table_["permittivity"].number();

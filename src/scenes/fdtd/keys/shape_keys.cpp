@@ -28,11 +28,14 @@ ValueType material_table() {
   });
   const auto and_not_bulk = [](Words keys) {
     keys.insert(keys.end(), {"permittivity", "permeability", "index", "loss_tangent", "magnetic_conductivity", "poles"});
+    keys.insert(keys.end(), {"chi2", "chi3", "n2"});
     return keys;
   };
   return table({"Material", "A table `[fdtd.materials.NAME]` defines a material, and so does one in place of a name", {
-    optional("permittivity", number(), material.permittivity,
-             "The relative permittivity. With poles, it is that at infinite frequency").excluding({"index"}),
+    optional("permittivity", either({number(), list(either({number(), list(number(), 3, 3)}), 3, 3)}),
+             material.permittivity,
+             "The relative permittivity, or a crystal's diagonal or 3 × 3 matrix. With poles, it is that at infinite "
+             "frequency").excluding({"index"}),
     optional("permeability", number(), material.permeability, "The relative permeability").excluding({"index"}),
     optional("index", either({number().positive(), list(number(), 2, 2)}),
              "The refractive index, whose square is the permittivity. `[n, k]` is the complex n + ik at `frequency`"),
@@ -51,6 +54,10 @@ ValueType material_table() {
     optional("magnetic_conductivity", number(quantities::magnetic_conductivity), material.magnetic_conductivity,
              "The magnetic conductivity"),
     optional("poles", list(pole), "They make the material dispersive"),
+    optional("chi2", number(quantities::chi2), "It adds ε₀ chi2 Eᵢ² to each component of D"),
+    optional("chi3", number(quantities::chi3), "It adds ε₀ chi3 E² Eᵢ to each component of D, where E is the magnitude"),
+    optional("n2", number(quantities::nonlinear_index),
+             "It sets `chi3` so that the index rises by n2 times the intensity").excluding({"chi3"}),
     optional("surface_resistance", number(quantities::resistance),
              "It makes a conducting film for sheets and flat polygons, with this resistance for each square")
         .excluding(and_not_bulk({"conductivity", "thickness"})),

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "fdtd/structure/effective_medium.hpp"
+
+namespace weft::fdtd {
+
+/// Returns the mean over the cell around an edge. It returns nothing if the cell has no crystal or only one material,
+/// or if strong loss or poles would make a mean wrong.
+std::optional<EffectiveMedium> crystal_medium(const Structure& structure, const ObjectList& objects, const Node& edge);
+
+/// Returns the inverse permittivity at a vertex of the grid, as the PML leaves it. It returns nothing if no crystal
+/// comes within half a cell.
+std::optional<Tensor> crystal_inverse_at(const Structure& structure, const ObjectList& objects, const Index& vertex);
+
+/// Refuses rotated crystals that the grid takes for sheets, and returns notes on those that the PML cannot match.
+std::vector<Note> check_rotated_crystals(const Structure& structure);
+
+}  // namespace weft::fdtd
