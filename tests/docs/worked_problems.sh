@@ -70,6 +70,9 @@ expect "Reactance at 1000 MHz, Ω" "$(at_1000_mhz reactance_ohm)" 0.06
 solve fdtd-radiation
 for theta in 0 45 75; do expect "At θ = $theta°" "$(directivity $theta)" 0.01; done
 
+solve fdtd-crystals
+expect "In millionths" "$(from_csv power.csv 'NR == 2 { pump = cell("power_w_per_m") } NR == 3 { print 1e6 * cell("power_w_per_m") / pump }')" 0.003
+
 # The page gives theory to four digits, which is the limit of this comparison.
 solve rigid
 expect "The ball" "$(speed ball)" 0.0003

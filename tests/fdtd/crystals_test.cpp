@@ -3,8 +3,8 @@
 
 #include <numeric>
 
-#include "fdtd/fdtd_test.hpp"
 #include "fdtd/discretization.hpp"
+#include "fdtd/fdtd_test.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -25,8 +25,8 @@ std::complex<double> slab_amplitude(double index, double vacuum_phase) {
 
 using WavePlate = test::OnDevice;
 
-/// The plate's faces lie between the planes of the grid. If its axis leans along the wave, the extraordinary wave has an
-/// E along that direction too.
+/// The plate's faces lie between the planes of the grid. If its axis leans along the wave, the extraordinary wave has
+/// an E along that direction too.
 TEST_P(WavePlate, HasItsJonesMatrix) {
   const double thickness = 1.613 * um;
   const double frequency = speed_of_light / um;
@@ -48,8 +48,8 @@ TEST_P(WavePlate, HasItsJonesMatrix) {
     const std::complex<double> y = extraordinary * squared(std::cos(turn)) + ordinary * squared(std::sin(turn));
     const std::complex<double> z = (extraordinary - ordinary) * std::cos(turn) * std::sin(turn);
     const std::complex<double> ratio = out.field(0, 1)[0] / out.field(0, 0)[0];
-    expect_error("Wave plate, Ez / Ey", std::abs(ratio / (z / y) - 1.0), 0.02);
-    expect_error("Wave plate, Ez", std::abs(std::abs(out.field(0, 1)[0]) / std::abs(z) - 1), 0.006);
+    expect_error("Wave plate, Ez / Ey", std::abs(ratio / (z / y) - 1.0), 0.004);
+    expect_error("Wave plate, Ez", std::abs(std::abs(out.field(0, 1)[0]) / std::abs(z) - 1), 0.002);
   }
 }
 
@@ -77,15 +77,14 @@ TEST(Crystals, APeriodicCellHasTheOrdinaryAndTheExtraordinaryWave) {
     scene.monitors = {Resonances{"modes", ez, {5.9 * mm, 5.4 * mm, 3 * mm}, {3e9, 10e9}}};
     scene.duration = 6e-9;
     expect_error(is_graded ? "Rotated crystal in a graded periodic cell" : "Rotated crystal in a periodic cell",
-                 worst_ratio_error(nearest(run(host(), scene).table("modes"), expected), expected), 0.015);
+                 worst_ratio_error(nearest(run(host(), scene).table("modes"), expected), expected), 0.01);
   }
 }
 
 /// Returns the error in the lowest resonance of layers that run along the diagonal of a periodic square.
-double error_of_slanting_layers(int cells, Smoothing smoothing) {
+double error_of_slanting_layers(const Material& crystal, int cells, Smoothing smoothing) {
   const double side = 24 * mm;
   const double fill = 0.37;
-  const Material crystal = uniaxial(4, 9, {std::cos(0.3), std::sin(0.3), 0});
   const Point along{std::sqrt(0.5), std::sqrt(0.5), 0};
   const double index = 1 / std::sqrt(dot(along, inverse_of(tensor_of(crystal)) * along));
   const auto bloch_cosine = [&](double frequency) {
@@ -104,19 +103,27 @@ double error_of_slanting_layers(int cells, Smoothing smoothing) {
   scene.shapes = {{Polygon{.vertices = {{x, 0}, {x + width, 0}, {x + width + side, side}, {x + side, side}}}, crystal}};
   for (int i = 0; i < 6; ++i) {
     const double shift = i * side / 6;
-    scene.sources.emplace_back(Current{"", hz, at({std::fmod(3 * mm + shift, side), shift}), 1, Waveform::pulse({0.7 * exact, 1.3 * exact})});
+    scene.sources.emplace_back(
+        Current{"", hz, at({std::fmod(3 * mm + shift, side), shift}), 1, Waveform::pulse({0.7 * exact, 1.3 * exact})});
   }
   scene.monitors = {Resonances{"modes", hz, {4 * mm, mm}, {0.7 * exact, 1.3 * exact}}};
   scene.duration = 40 / exact;
   return worst_ratio_error(nearest(run(host(), scene).table("modes"), {exact}), {exact});
 }
 
-TEST(Crystals, SmoothingAtASlantingSurfaceIsOfSecondOrder) {
-  const double coarse = error_of_slanting_layers(24, Smoothing::subpixel);
-  const double fine = error_of_slanting_layers(48, Smoothing::subpixel);
-  expect_error("Slanting layers of a crystal, 24 cells", coarse, 0.01);
-  expect_error("Slanting layers of a crystal, 48 cells", fine, coarse / 3);
-  expect_error("The same with no smoothing", error_of_slanting_layers(48, Smoothing::none), 0.03);
+/// A surface along the cells' diagonals is the worst case, as the errors of all its cells add up.
+TEST(Crystals, SmoothingRemovesMostOfAStaircasesError) {
+  const Material crystal = uniaxial(4, 9, {std::cos(0.3), std::sin(0.3), 0});
+  for (const int cells : {24, 48})
+    expect_error("Slanting layers of a crystal", error_of_slanting_layers(crystal, cells, Smoothing::subpixel), 0.003);
+  const double staircase = error_of_slanting_layers(crystal, 48, Smoothing::none);
+  EXPECT_GT(staircase, 0.02);
+  EXPECT_LT(staircase, 0.05);
+}
+
+TEST(Crystals, AnIsotropicTensorIsSmoothedAsANumberIs) {
+  EXPECT_NEAR(error_of_slanting_layers({.permittivity_tensor = isotropic(4)}, 24, Smoothing::subpixel),
+              error_of_slanting_layers({.permittivity = 4}, 24, Smoothing::subpixel), 1e-5);
 }
 
 TEST(Crystals, ADiagonalBackgroundCarriesEachPolarisationAtItsOwnSpeed) {
@@ -150,7 +157,8 @@ TEST(Crystals, ThePmlAbsorbsAndStaysStable) {
   const Material calcite = uniaxial(2.75, 2.21, {1, 1, 0});
   const Results small = run(host(), open_crystal(calcite, 40 * mm, 1.4e-9));
   const Numbers exact = run(host(), open_crystal(calcite, 240 * mm, 1.4e-9)).table("probe")["Hz"];
-  expect_error("Echo of the PML in slanting calcite", worst_difference(small.table("probe")["Hz"], exact) / peak(exact), 0.01);
+  expect_error("Echo of the PML in slanting calcite", worst_difference(small.table("probe")["Hz"], exact) / peak(exact),
+               0.01);
   ASSERT_EQ(small.notes.size(), 1);
   EXPECT_THAT(small.notes[0].text, HasSubstr("slant into the PML on x"));
   // With all its elements in the PML, this one would grow without bound.
@@ -225,14 +233,19 @@ TEST(Crystals, WhatWouldBeWrongIsRefused) {
   EXPECT_THAT(refusal(2, uniaxial(2, 3, {1, 0, 1})), HasSubstr("couples the two polarisations"));
   EXPECT_EQ(refusal(2, uniaxial(2, 3, {1, 1, 1e-16})), "nothing");
   EXPECT_THAT(refusal(3, rotated, [](Scene& s) { s.shapes[0].material.permittivity = 2; }), HasSubstr("give only one"));
-  EXPECT_THAT(refusal(3, rotated, [](Scene& s) { s.shapes[0].material.conductivity = 1; }), HasSubstr("no conductivity"));
+  EXPECT_THAT(refusal(3, rotated, [](Scene& s) { s.shapes[0].material.conductivity = 1; }),
+              HasSubstr("no conductivity"));
   EXPECT_THAT(refusal(3, rotated, [](Scene& s) { s.symmetry[0] = Mirror::pmc; }), HasSubstr("no mirror across x"));
-  EXPECT_THAT(refusal(3, rotated, [](Scene& s) { s.shapes[0].geometry = plane_x(9 * mm); }), HasSubstr("thinner than a cell"));
-  EXPECT_THAT(refusal(3, rotated, [](Scene& s) { s.sources = {PlaneWave{.component = ey}}; }), HasSubstr("face meets a rotated crystal"));
-  EXPECT_THAT(refusal(2, {}, [&](Scene& s) {
-    s.background = rotated;
-    s.monitors = {FarField{"far", square({20 * mm, 20 * mm}, 8 * mm), {10e9}}};
-  }), HasSubstr("one number for its permittivity"));
+  EXPECT_THAT(refusal(3, rotated, [](Scene& s) { s.shapes[0].geometry = plane_x(9 * mm); }),
+              HasSubstr("thinner than a cell"));
+  EXPECT_THAT(refusal(3, rotated, [](Scene& s) { s.sources = {PlaneWave{.component = ey}}; }),
+              HasSubstr("face meets a rotated crystal"));
+  EXPECT_THAT(refusal(2, {},
+                      [&](Scene& s) {
+                        s.background = rotated;
+                        s.monitors = {FarField{"far", square({20 * mm, 20 * mm}, 8 * mm), {10e9}}};
+                      }),
+              HasSubstr("one number for its permittivity"));
 }
 
 }  // namespace

@@ -15,7 +15,9 @@ constexpr double pump_frequency = speed_of_light / um;
 constexpr double glass_index = 1.5;
 const Material linear_glass{.permittivity = glass_index * glass_index};
 
-Material glass_with(double chi2, double chi3) { return {.permittivity = linear_glass.permittivity, .chi2 = chi2, .chi3 = chi3}; }
+Material glass_with(double chi2, double chi3) {
+  return {.permittivity = linear_glass.permittivity, .chi2 = chi2, .chi3 = chi3};
+}
 
 /// A sine crosses a slab that has the index of its surroundings. The monitors have its first three harmonics.
 Scene pumped_slab(const Material& slab, double length, double cell = 5 * nm, Component component = ez) {
@@ -32,18 +34,22 @@ Scene pumped_slab(const Material& slab, double length, double cell = 5 * nm, Com
   return scene;
 }
 
-std::complex<double> harmonic(const Results& results, size_t order) { return results.phasors("out").field(order - 1)[0]; }
+std::complex<double> harmonic(const Results& results, size_t order) {
+  return results.phasors("out").field(order - 1)[0];
+}
 
 /// These return the amplitudes of the harmonics, and the pump's shift of phase.
 double second_harmonic(double chi2, double length) { return pi * length / um * chi2 * pump * pump / glass_index; }
-double third_harmonic(double chi3, double length) { return 0.75 * pi * length / um * chi3 * std::pow(pump, 3) / glass_index; }
+double third_harmonic(double chi3, double length) {
+  return 0.75 * pi * length / um * chi3 * std::pow(pump, 3) / glass_index;
+}
 double kerr_phase(double chi3, double length) { return 0.75 * pi * length / um * chi3 * pump * pump / glass_index; }
 
 using Harmonics = test::OnDevice;
 
 TEST_P(Harmonics, GrowAsTheyShouldInAShortSlab) {
   Scene scene = pumped_slab(glass_with(1e-12, 0), 0.2 * um, 12.5 * nm);
-  scene.duration = 12 / pump_frequency;
+  scene.duration = 18 / pump_frequency;
   EXPECT_NEAR(std::abs(harmonic(run(device, scene), 2)) / second_harmonic(1e-12, 0.2 * um), 1, 0.01);
   scene.shapes[0].material = glass_with(0, 1e-20);
   EXPECT_NEAR(std::abs(harmonic(run(device, scene), 3)) / third_harmonic(1e-20, 0.2 * um), 1, 0.03);
@@ -68,7 +74,8 @@ TEST(Nonlinearity, KerrGivesTheThirdHarmonicAndTheShiftOfPhase) {
   const std::complex<double> linear = harmonic(run(host(), pumped_slab(linear_glass, um)), 1);
   for (const double chi3 : {2e-21, -2e-21}) {
     const Results results = run(host(), pumped_slab(glass_with(0, chi3), um));
-    expect_error("Third harmonic, amplitude", std::abs(std::abs(harmonic(results, 3) / third_harmonic(chi3, um)) - 1), 0.005);
+    expect_error("Third harmonic, amplitude", std::abs(std::abs(harmonic(results, 3) / third_harmonic(chi3, um)) - 1),
+                 0.005);
     expect_error("Kerr phase", std::abs(std::arg(harmonic(results, 1) / linear) / kerr_phase(chi3, um) - 1), 0.005);
   }
 }
@@ -90,7 +97,8 @@ TEST(Nonlinearity, AStrongCircularWaveHasTheExactIndex) {
   scene.duration = 70 / pump_frequency;
   const Results results = run(host(), scene);
   const std::complex<double> turn = harmonic(results, 1) / std::complex<double>(results.phasors("near").values[0]);
-  expect_error("Index of a strong circular wave", std::abs(std::arg(turn / std::polar(1.0, two_pi * index))) / (two_pi * index), 0.002);
+  expect_error("Index of a strong circular wave",
+               std::abs(std::arg(turn / std::polar(1.0, two_pi * index))) / (two_pi * index), 0.002);
   EXPECT_LT(std::abs(results.phasors("out").field(1)[0]), 1e-3 * pump);
 }
 
@@ -107,13 +115,21 @@ TEST(Nonlinearity, LayersAcrossTheFieldHaveTheirLocalField) {
   const double fill = 0.45;
   const double dense = 9;
   const double light = (1 - fill) / (1 / linear_glass.permittivity - fill / dense);
-  Scene scene = pumped_slab({.permittivity = light}, 0.5 * um, 5 * nm, ey);
+  Scene scene = pumped_slab({}, 0.5 * um, 5 * nm, ey);
   scene.size[1] = 15 * nm;
   scene.courant.reset();
-  scene.shapes.push_back({Box{{0.2 * um, 2 * nm, -infinity}, {0.7 * um, (2 + 15 * fill) * nm, infinity}},
-                          {.permittivity = dense, .chi3 = 1e-18}});
+  scene.background = {.permittivity = light};
+  const auto layer = [&](double from, double to) {
+    return Box{{from, 2 * nm, -infinity}, {to, (2 + 15 * fill) * nm, infinity}};
+  };
+  scene.shapes = {{layer(-infinity, infinity), {.permittivity = dense}},
+                  {layer(0.2 * um, 0.7 * um), {.permittivity = dense, .chi3 = 1e-18}}};
+  scene.sources = {Current{"sheet", ey, plane_x(0.1 * um), 2 * glass_index * pump / vacuum_impedance,
+                           Waveform::sine(pump_frequency)}};
+  const double power = run(host(), scene).table("power")["power_w_per_m"][2];
+  const double amplitude = std::sqrt(2 * vacuum_impedance * power / (glass_index * scene.size[1]));
   const double mean = 1e-18 * fill * std::pow(linear_glass.permittivity / dense, 4);
-  expect_error("Third harmonic of fine layers", std::abs(std::abs(harmonic(run(host(), scene), 3)) / third_harmonic(mean, 0.5 * um) - 1), 0.05);
+  expect_error("Third harmonic of fine layers", std::abs(amplitude / third_harmonic(mean, 0.5 * um) - 1), 0.02);
 }
 
 /// The pole puts the harmonic out of step with the pump, so it grows only for this length.
@@ -128,7 +144,8 @@ TEST(Nonlinearity, DispersionSetsTheLengthOfCoherence) {
   scene.shapes[0].material.chi2 = 1e-12;
   scene.duration = 40 / pump_frequency;
   const double exact = 1e-12 * pump * pump / (2 * second * (second - first));
-  expect_error("Second harmonic at the length of coherence", std::abs(std::abs(harmonic(run(host(), scene), 2)) / exact - 1), 0.015);
+  expect_error("Second harmonic at the length of coherence",
+               std::abs(std::abs(harmonic(run(host(), scene), 2)) / exact - 1), 0.015);
 }
 
 /// The square of the pulse's envelope has 1 / √2 of its width, and its transform is over that of the pulse.
@@ -157,7 +174,7 @@ TEST_P(Harmonics, TooStrongAFieldEndsTheRun) {
   for (const Material& material : {glass_with(2e-9, 0), glass_with(0, -2e-18)}) {
     Scene scene = pumped_slab(material, 0.2 * um, 25 * nm);
     scene.duration = 6 / pump_frequency;
-    EXPECT_THAT([&] { run(device, scene); }, testing::ThrowsMessage<Error>(HasSubstr("too strong for the nonlinear material")));
+    EXPECT_FAILS(run(device, scene), "too strong for the nonlinear material");
   }
 }
 
@@ -174,15 +191,17 @@ TEST(Nonlinearity, WhatWouldBeWrongIsRefused) {
   };
   const auto wave = [](Scene& s) -> PlaneWave& { return std::get<PlaneWave>(s.sources[0]); };
   EXPECT_THAT(refusal([&](Scene& s) { wave(s).waveform = {}; }), HasSubstr("needs a waveform"));
-  EXPECT_THAT(refusal([&](Scene& s) { wave(s).waveform = Waveform::samples({0, 1e-15}, {1, 0}); }), HasSubstr("with a band"));
+  EXPECT_THAT(refusal([&](Scene& s) { wave(s).waveform = Waveform::samples({0, 1e-15}, {1, 0}); }),
+              HasSubstr("with a band"));
   EXPECT_THAT(refusal([](Scene& s) { s.background.chi3 = 1e-20; }), HasSubstr("face meets a nonlinear material"));
   EXPECT_THAT(refusal([](Scene& s) { s.shapes[0].material.chi3 = NAN; }), HasSubstr("the chi3 nan"));
   EXPECT_THAT(refusal([](Scene& s) { s.symmetry[0] = Mirror::pec; }), HasSubstr("has a chi2, which breaks"));
   EXPECT_THAT(refusal([](Scene& s) { s.courant = 1; }), HasSubstr("the limit is 0.75"));
   EXPECT_THAT(refusal([](Scene& s) { s.s_parameters.emplace(); }), HasSubstr("describe a linear device"));
   EXPECT_THAT(refusal([](Scene& s) {
-    s.monitors = {Transmission{"t", plane_x(0.12 * um), plane_x(1.3 * um), {2 * pump_frequency}}};
-  }), HasSubstr("outside that one's band"));
+                s.monitors = {Transmission{"t", plane_x(0.12 * um), plane_x(1.3 * um), {2 * pump_frequency}}};
+              }),
+              HasSubstr("outside that one's band"));
 }
 
 /// Spheres of a crystal and of nonlinear materials, one of them with a lossy surface, cross every cut. The nonlinearity
@@ -198,10 +217,13 @@ Scene crowded_scene(Component component, bool is_3d, Boundary ends, Smoothing sm
   lossy.chi3 = 1e-8;
   const std::array<Material, 3> materials{
       Material{.permittivity = 4, .chi2 = 1e-6, .chi3 = 1e-8},
-      {.permittivity_tensor = Tensor{{{3, 0.7, across}, {0.7, 4, -across}, {across, -across, 5}}}}, lossy};
+      {.permittivity_tensor = Tensor{{{3, 0.7, across}, {0.7, 4, -across}, {across, -across, 5}}}},
+      lossy};
   const auto point = [&](double along) { return is_3d ? Point{4 * mm, 3 * mm, along} : Point{4 * mm, along, 0}; };
-  for (size_t i = 0; i < 8; ++i) scene.shapes.push_back({Sphere{point(real(i) * 3.4 * mm), 2.6 * mm}, materials[i % 3]});
-  scene.sources.emplace_back(Current{"along", component, {point(0.5 * mm), point(25.5 * mm)}, is_3d ? 0.1 : 30, Waveform::ricker(25e9, 25e-12)});
+  for (size_t i = 0; i < 8; ++i)
+    scene.shapes.push_back({Sphere{point(real(i) * 3.4 * mm), 2.6 * mm}, materials[i % 3]});
+  scene.sources.emplace_back(Current{
+      "along", component, {point(0.5 * mm), point(25.5 * mm)}, is_3d ? 0.1 : 30, Waveform::ricker(25e9, 25e-12)});
   scene.monitors.emplace_back(Snapshots{"all", scene.components(), {}, {70e-12}});
   return scene;
 }
@@ -212,7 +234,9 @@ using CrowdedScenes = test::OnDevice;
 
 TEST_P(CrowdedScenes, HaveTheSameBitsInSlabs) {
   for (const auto& [component, is_3d] : crowded_modes) {
-    for (const auto& [ends, smoothing] : {std::pair(Boundary::periodic, Smoothing::subpixel), {Boundary::pml, Smoothing::subpixel}, {Boundary::pmc, Smoothing::none}}) {
+    for (const auto& [ends, smoothing] : {std::pair(Boundary::periodic, Smoothing::subpixel),
+                                          {Boundary::pml, Smoothing::subpixel},
+                                          {Boundary::pmc, Smoothing::none}}) {
       SCOPED_TRACE(testing::Message() << is_3d << to_string(component) << int(ends));
       const Scene scene = crowded_scene(component, is_3d, ends, smoothing);
       EXPECT_GT(check(device, scene, {.max_buffer_bytes = 100}).slabs, 4);
@@ -271,7 +295,7 @@ TEST(Nonlinearity, MirrorsChangeNothingForKerr) {
     scene.monitors = {Probe{"probe", {ez}, {9 * mm, 8 * mm, 8 * mm}}};
     const auto trace = [&] { return run(host(), scene).table("probe")["Ez"]; };
     const Numbers linear = trace();
-    scene.shapes[0].material.chi3 = 1e-11;
+    scene.shapes[0].material.chi3 = 1e-10;
     const Numbers whole = trace();
     scene.symmetry = {Mirror::none, Mirror::pmc, Mirror::pec};
     EXPECT_GT(worst_difference(linear, whole), 0.01 * peak(whole));

@@ -8,7 +8,7 @@ namespace weft::fdtd {
 /// waveform to the monitors.
 void check_nonlinear_run(const Scene& scene);
 
-/// Gives the spectra of a nonlinear scene their meaning. `plans` has those of `monitors`, by the same names.
+/// Gives the spectra of a nonlinear scene their meaning. `plans` has those of its monitors, under their names.
 void plan_nonlinear_spectra(const Scene& scene, const Structure& structure, const Excitation& excitation,
                             std::span<MonitorPlan> plans, std::vector<Note>& notes);
 

@@ -162,11 +162,13 @@ class DftAccumulator : public Accumulator {
   }
 
   /// The Hann window keeps a sine that is cut off in mid-period from leaking into other frequencies, and its negative
-  /// frequency from leaking into its own.
+  /// frequency from leaking into its own. A harmonic may be a millionth of its pump, and needs the window's cube.
   double weight_at(u64 state) const {
     if (!monitor_.has_hann_window) return 1;
     const u64 first = monitor_.first_step;
-    return squared(std::sin(std::numbers::pi * real(state + 1 - first) / real(model_.clock.steps + 2 - first)));
+    const double hann =
+        squared(std::sin(std::numbers::pi * real(state + 1 - first) / real(model_.clock.steps + 2 - first)));
+    return monitor_.carrier ? hann * hann * hann : hann;
   }
 
   /// Returns the weighted phase factors of a state, and adds the waveform at that state to its transform.
