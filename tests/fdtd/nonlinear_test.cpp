@@ -4,6 +4,7 @@
 
 #include "fdtd/blocking/block_plan.hpp"
 #include "fdtd/busy_scene.hpp"
+#include "fdtd/thread_rank.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -204,8 +205,7 @@ TEST(Nonlinearity, WhatWouldBeWrongIsRefused) {
               HasSubstr("outside that one's band"));
 }
 
-/// Spheres of a crystal and of nonlinear materials, one of them with a lossy surface, cross every cut. The nonlinearity
-/// changes the fields by some percent.
+/// Spheres of a crystal and of nonlinear materials, one of them with a lossy surface, cross every cut.
 Scene crowded_scene(Component component, bool is_3d, Boundary ends, Smoothing smoothing = Smoothing::subpixel) {
   Scene scene = busy_scene(component, is_3d);
   const size_t last = is_3d ? 2 : 1;
@@ -265,6 +265,16 @@ TEST_P(CrowdedScenes, HaveTheSameBitsAfterACheckpoint) {
 }
 
 WEFT_TEST_ON(CrowdedScenes, fast_device_names());
+
+TEST(Nonlinearity, RanksChangeNoBit) {
+  for (const auto& [component, is_3d] : crowded_modes) {
+    const Scene scene = crowded_scene(component, is_3d, Boundary::periodic);
+    ThreadRank::Post post{std::vector<std::array<std::string, 2>>(2)};
+    std::array ranks{ThreadRank(post, 0), ThreadRank(post, 1)};
+    const std::jthread second([&] { run(Device::open("host"), scene, {.team = &ranks[1]}); });
+    expect_same(run(host(), scene, {.team = &ranks[0]}), run(host(), scene));
+  }
+}
 
 using CrowdedBlocks = test::OnDevice;
 

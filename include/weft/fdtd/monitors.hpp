@@ -4,6 +4,7 @@
 // Spectra are divided by that of the waveform of the first source that is not switched off. So they are the steady
 // state, as if each source with that waveform were `amplitude cos(2πft)`. If all sources are sines, `run` takes spectra
 // from the second half of the run, under a Hann window, which leaves out the time that the fields take to settle.
+// In a nonlinear scene, fields and powers are divided by that spectrum at the middle of its band instead.
 #pragma once
 
 #include <cmath>
