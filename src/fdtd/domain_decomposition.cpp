@@ -9,12 +9,11 @@ double field_bytes(const YeeGrid& grid, const Subdomain& subdomain) {
   return std::max(part.buffer_quads(Field::electric), part.buffer_quads(Field::magnetic)) * sizeof(vec4f);
 }
 
-DomainDecomposition::DomainDecomposition(const YeeGrid& grid, bool couples, size_t rank, size_t ranks,
-                                         size_t more_ghosts)
+DomainDecomposition::DomainDecomposition(const YeeGrid& grid, bool couples, size_t rank, size_t ranks)
     : grid_(grid), ranks_(ranks) {
   WEFT_EXPECTS(rank < ranks);
   // A step reads one layer beyond a subdomain, and the off-diagonal couplings read a second.
-  const size_t ghosts = (couples ? 2 : 1) + more_ghosts;
+  const size_t ghosts = couples ? 2 : 1;
   const size_t all = grid.subdomain().total;
   // Each rank needs the layers for two boundary subdomains and an interior one.
   if (ranks > 1 && all < 3 * ghosts * ranks)

@@ -8,7 +8,7 @@ namespace weft::fdtd {
 class DomainDecomposition {
  public:
   /// Its halos last for one step. Throws if there are too few layers for the ranks. It refers to the grid.
-  DomainDecomposition(const YeeGrid& grid, bool couples, size_t rank, size_t ranks, size_t more_ghosts = 0);
+  DomainDecomposition(const YeeGrid& grid, bool couples, size_t rank, size_t ranks);
 
   /// Makes the halos last for so many steps, unless that adds too many layers to the ranks or to subdomains of
   /// `max_bytes`. Returns the steps that they last for.

@@ -189,7 +189,7 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
   Plan plan = first_plan(scene, grid, clock);
   plan.result_bytes = resources.reserved_bytes;
   const bool couples = may_couple(scene);
-  DomainDecomposition decomposition(grid, couples, resources.rank, resources.ranks, nonlinear_ghosts(scene));
+  DomainDecomposition decomposition(grid, couples || has_nonlinear_neighbours(scene), resources.rank, resources.ranks);
   const double max_bytes = std::min(resources.max_buffer_bytes, largest_buffer(device));
   budget_fields(grid, decomposition.subdomains(max_bytes), is_fused, device, plan);
 

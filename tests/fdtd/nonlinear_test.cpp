@@ -212,12 +212,14 @@ Scene crowded_scene(Component component, bool is_3d, Boundary ends, Smoothing sm
   scene.size[last] = 26 * mm;
   scene.faces[last].fill({ends, 3});
   scene.smoothing = smoothing;
-  const double across = is_3d ? 0.4 : 0;
+  // With no smoothing the crystal is not rotated either, so that only the nonlinearity needs a second ghost layer.
+  const double xy = smoothing == Smoothing::none ? 0 : 0.7;
+  const double across = is_3d ? xy / 2 : 0;
   Material lossy = scene.shapes[0].material;
   lossy.chi3 = 1e-8;
   const std::array<Material, 3> materials{
       Material{.permittivity = 4, .chi2 = 1e-6, .chi3 = 1e-8},
-      {.permittivity_tensor = Tensor{{{3, 0.7, across}, {0.7, 4, -across}, {across, -across, 5}}}},
+      {.permittivity_tensor = Tensor{{{3, xy, across}, {xy, 4, -across}, {across, -across, 5}}}},
       lossy};
   const auto point = [&](double along) { return is_3d ? Point{4 * mm, 3 * mm, along} : Point{4 * mm, along, 0}; };
   for (size_t i = 0; i < 8; ++i)

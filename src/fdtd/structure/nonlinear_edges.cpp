@@ -158,8 +158,8 @@ class NonlinearBuilder {
 
 }  // namespace
 
-size_t nonlinear_ghosts(const Scene& scene) {
-  return is_nonlinear(scene) && (scene.dimensions() == 3 || scene.polarization == Polarization::tez) ? 1 : 0;
+bool has_nonlinear_neighbours(const Scene& scene) {
+  return is_nonlinear(scene) && (scene.dimensions() == 3 || scene.polarization == Polarization::tez);
 }
 
 NonlinearEdges make_nonlinear_edges(const Structure& structure, const YeeGrid& local_grid, const Media& electric,

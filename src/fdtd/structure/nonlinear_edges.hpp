@@ -12,8 +12,9 @@ struct NonlinearEdges {
   std::vector<vec2f> coefficients;
 };
 
-/// Returns how many more ghost layers a scene's nonlinearity needs.
-size_t nonlinear_ghosts(const Scene& scene);
+/// Returns whether nonlinear edges may read the edges that meet them. They then need the ghost layers that couplings
+/// do.
+bool has_nonlinear_neighbours(const Scene& scene);
 
 /// `electric` holds the linear updates, with the sources added. `skipped` are the edges that another pass sets, and
 /// `scale` is what 1 on the device is in V/m.
