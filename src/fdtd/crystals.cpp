@@ -17,7 +17,7 @@ double rounding_of(const Tensor& t, u32 row, u32 column) {
   return tensor_rounding * std::sqrt(std::abs(t[row][row] * t[column][column]));
 }
 
-bool any_material(const Scene& scene, bool (*holds)(const Material&)) {
+bool any_material(const Scene& scene, const auto& holds) {
   const auto has = [&](const Shape& shape) { return std::ranges::any_of(materials_of(shape), holds); };
   return holds(scene.background) || std::ranges::any_of(scene.shapes, has) ||
          std::ranges::any_of(scene.reference_shapes, has);
@@ -97,8 +97,13 @@ double least_permittivity(const Material& material) { return eigenvalue_range(te
 
 double greatest_permittivity(const Material& material) { return eigenvalue_range(tensor_of(material)).second; }
 
-bool has_rotated_crystal(const Scene& scene) { return any_material(scene, is_rotated); }
-bool is_nonlinear(const Scene& scene) { return any_material(scene, is_nonlinear); }
+bool has_crystal_couplings(const Scene& scene) {
+  return any_material(scene, [&](const Material& each) { return has_couplings(each, scene.dimensions()); });
+}
+
+bool is_nonlinear(const Scene& scene) {
+  return any_material(scene, [](const Material& each) { return is_nonlinear(each); });
+}
 
 void check_crystals(const Scene& scene) {
   check_crystal(scene, scene.background, {"background", "the background"}, "background");

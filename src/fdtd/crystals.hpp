@@ -20,6 +20,13 @@ inline bool is_rotated(const Material& material) {
   return material.permittivity_tensor && off_diagonal_of(tensor_of(material)) != Point{};
 }
 
+/// Returns whether a crystal needs couplings. In a 3D PML, so does one with three different values on its diagonal.
+inline bool has_couplings(const Material& material, size_t dimensions) {
+  const std::optional<Tensor>& t = material.permittivity_tensor;
+  return t && (is_rotated(material) ||
+               (dimensions == 3 && (*t)[0][0] != (*t)[1][1] && (*t)[1][1] != (*t)[2][2] && (*t)[2][2] != (*t)[0][0]));
+}
+
 inline bool is_nonlinear(const Material& material) { return material.chi2 != 0 || material.chi3 != 0; }
 
 /// Returns the least share of its permittivity that a material's nonlinearity may leave.
@@ -37,7 +44,7 @@ double least_permittivity(const Material& material);
 double greatest_permittivity(const Material& material);
 
 /// These return whether the background, a shape or a reference shape has such a material.
-bool has_rotated_crystal(const Scene& scene);
+bool has_crystal_couplings(const Scene& scene);
 bool is_nonlinear(const Scene& scene);
 
 /// Refuses tensors and nonlinearities that are out of range, or that the rest of the scene rules out.

@@ -153,16 +153,28 @@ Scene open_crystal(const Material& crystal, double side, double duration) {
           .duration = duration};
 }
 
-TEST(Crystals, ThePmlAbsorbsAndStaysStable) {
+TEST(Crystals, ThePmlAbsorbs) {
   const Material calcite = uniaxial(2.75, 2.21, {1, 1, 0});
   const Results small = run(host(), open_crystal(calcite, 40 * mm, 1.4e-9));
   const Numbers exact = run(host(), open_crystal(calcite, 240 * mm, 1.4e-9)).table("probe")["Hz"];
   expect_error("Echo of the PML in slanting calcite", worst_difference(small.table("probe")["Hz"], exact) / peak(exact),
                0.01);
   ASSERT_EQ(small.notes.size(), 1);
-  EXPECT_THAT(small.notes[0].text, HasSubstr("slant into the PML on x"));
-  // With all its elements in the PML, this one would grow without bound.
-  EXPECT_LT(run(host(), open_crystal(uniaxial(1, 10, {1, 1, 0}), 30 * mm, 40e-9)).level, 1e-4);
+  EXPECT_THAT(small.notes[0].text, HasSubstr("the PML on x must change"));
+}
+
+/// Between periodic faces, waves graze the PML for ever. Each of these crystals would grow without bound in a plain
+/// one.
+TEST(Crystals, ThePmlStaysStableUnderGrazingWaves) {
+  Scene flat = open_crystal(uniaxial(1, 10, {1, 1, 0}), 40 * mm, 15e-9);
+  flat.faces[1].fill({Boundary::periodic});
+  EXPECT_LT(run(host(), flat).level, 1e-3);
+
+  Scene deep{.size = {8 * mm, 12 * mm, 10 * mm}, .cell = {mm, mm, mm}, .duration = 15e-9};
+  for (const size_t a : {1U, 2U}) deep.faces[a].fill({Boundary::periodic});
+  deep.background = {.permittivity_tensor = Tensor{{{4, 0, 0}, {0, 1.5, 0}, {0, 0, 10}}}};
+  deep.sources = {Current{"feed", hz, at({4.2 * mm, 4.3 * mm, 4 * mm}), 1, Waveform::pulse({5e9, 20e9})}};
+  EXPECT_LT(run(host(), deep).level, 0.01);
 }
 
 TEST(Crystals, AClosedBoxKeepsItsEnergy) {

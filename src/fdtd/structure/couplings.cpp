@@ -37,9 +37,14 @@ namespace {
 /// most 2% of the field times the coupling.
 constexpr double max_damping = 0.01;
 
+struct VertexCoupling {
+  Point off_diagonal;             ///< The elements (yz, zx, xy) of ξ.
+  Point diagonal_share{1, 1, 1};  ///< It differs from 1 only for a crystal in the PML.
+};
+
 struct Vertex {
-  u64 key;                     ///< Its place in the whole grid, which sets the order of sums.
-  Point off_diagonal;          ///< The elements (yz, zx, xy) of its ξ.
+  u64 key;  ///< Its place in the whole grid, which sets the order of sums.
+  VertexCoupling coupling;
   std::array<u32, 6> edges{};  ///< The two edges on each axis, first as offsets and later as numbers.
   std::array<f32, 6> cb{};
   /// Each edge's length over the width of the cell around the vertex, on its axis. An edge beyond a mirror is listed as
@@ -109,15 +114,18 @@ Point limited_elements(const Tensor& inverse, const Point& least_cb) {
   return least >= margin ? elements : (1 - margin) / (1 - least) * elements;
 }
 
-/// Returns the elements (yz, zx, xy) that couple a vertex's edges. `diagonal_of(edge)` gives an optional `Diagonal`.
+/// Returns what couples a vertex's edges. `diagonal_of(edge)` gives an optional `Diagonal`.
 template <class DiagonalOf>
-std::optional<Point> vertex_coupling(const Structure& structure, const YeeGrid& grid, const ObjectList& objects,
-                                     const Index& vertex, const DiagonalOf& diagonal_of) {
+std::optional<VertexCoupling> vertex_coupling(const Structure& structure, const YeeGrid& grid,
+                                              const ObjectList& objects, const Index& vertex,
+                                              const DiagonalOf& diagonal_of) {
   if (!is_between_walls(grid, vertex)) return {};
-  const std::optional<Tensor> crystal = crystal_inverse_at(structure, objects, vertex);
+  const std::optional<CrystalVertex> crystal = crystal_vertex_at(structure, objects, vertex);
   const bool is_smoothed = !crystal && structure.smoothing == Smoothing::subpixel;
   const std::optional<Point> normal = is_smoothed ? smoothed_off_diagonal(structure, objects, vertex) : std::nullopt;
-  if (!normal && (!crystal || off_diagonal_of(*crystal) == Point{})) return {};
+  const bool is_in_crystal =
+      crystal && (off_diagonal_of(crystal->inverse) != Point{} || crystal->diagonal_share != Point{1, 1, 1});
+  if (!normal && !is_in_crystal) return {};
   bool can_couple = true;
   Point least_cb{infinity, infinity, infinity};
   for_edges(grid, vertex, [&](const Node& edge, auto...) {
@@ -126,7 +134,8 @@ std::optional<Point> vertex_coupling(const Structure& structure, const YeeGrid& 
     if (can_couple) least_cb[axis_of(edge.component)] = std::min(least_cb[axis_of(edge.component)], diagonal->cb);
   });
   if (!can_couple) return {};
-  return normal ? limited_products(*normal, least_cb) : limited_elements(crystal.value(), least_cb);
+  if (crystal) return VertexCoupling{limited_elements(crystal->inverse, least_cb), crystal->diagonal_share};
+  return VertexCoupling{limited_products(normal.value(), least_cb)};
 }
 
 class CouplingBuilder {
@@ -144,21 +153,22 @@ class CouplingBuilder {
   void find_vertices(u32 threads) {
     const Packing packing = grid_.packing();
     const auto is_listed = [&](const Block& block) {
-      return structure_.has_rotated_crystal && is_rotated(structure_.materials[material_of(structure_, block)]);
+      return is_rotated(structure_.materials[material_of(structure_, block)]);
     };
     if (structure_.has_rotated_crystal)
       require_room_for_lists(structure_, grid_, threads, "the rotated crystals", is_listed);
     std::mutex mutex;
     for_each_block(structure_, grid_, threads, [&](const Block& block) {
-      if (block.is_whole && !is_listed(block)) return;
+      if (block.is_whole && !has_couplings(structure_.materials[material_of(structure_, block)], grid_.dimensions()))
+        return;
       for_each_node(block, packing, [&](const Index& index) {
         // A vertex in a subdomain's first layer has an edge outside it.
         const Subdomain& held = grid_.subdomain();
         if (held.ghosts != 0 && held.local(index[grid_.last_axis()]) == 0) return;
-        const std::optional<Point> off_diagonal = vertex_coupling(
+        const std::optional<VertexCoupling> coupling = vertex_coupling(
             structure_, grid_, block.objects, index, [&](const Node& edge) { return usable_diagonal(edge); });
-        if (!off_diagonal) return;
-        Vertex vertex{grid_.quad_of(index) * lanes + grid_.lane_of(index), *off_diagonal};
+        if (!coupling) return;
+        Vertex vertex{grid_.quad_of(index) * lanes + grid_.lane_of(index), *coupling};
         size_t i = 0;
         for_edges(grid_, index, [&](const Node& edge, double sign, bool is_stepped) {
           vertex.is_stepped[i] = is_stepped;
@@ -232,8 +242,10 @@ class CouplingBuilder {
     const size_t edges_each = 2 * grid_.dimensions();
     for (const Vertex& vertex : vertices_) {
       for (size_t i = 0; i < edges_each; ++i) {
+        if (const double share = vertex.coupling.diagonal_share[i / 2]; share != 1 && vertex.is_stepped[i])
+          visit(vertex.edges[i], CouplingTerm{vertex.edges[i], static_cast<f32>((share - 1) / 2)});
         for (size_t j = 0; j < edges_each; ++j) {
-          const double coupling = i / 2 == j / 2 ? 0 : vertex.off_diagonal[3 - i / 2 - j / 2] / 4;
+          const double coupling = i / 2 == j / 2 ? 0 : vertex.coupling.off_diagonal[3 - i / 2 - j / 2] / 4;
           if (coupling != 0 && vertex.is_stepped[i])
             visit(vertex.edges[i],
                   CouplingTerm{vertex.edges[j], static_cast<f32>(coupling * vertex.share[j] / vertex.cb[j])});
@@ -252,7 +264,7 @@ class CouplingBuilder {
 }  // namespace
 
 bool may_couple(const Scene& scene) {
-  return (scene.smoothing == Smoothing::subpixel || has_rotated_crystal(scene)) &&
+  return (scene.smoothing == Smoothing::subpixel || has_crystal_couplings(scene)) &&
          (scene.dimensions() == 3 || scene.polarization == Polarization::tez);
 }
 
@@ -269,7 +281,9 @@ std::optional<Point> off_diagonal_at(const Structure& structure, const Index& ve
     return std::optional(Diagonal{1 / (medium.eps_or_mu + damping), damping,
                                   medium.has_poles && std::ranges::any_of(medium.weights, has_poles)});
   };
-  return vertex_coupling(structure, grid, objects_at(structure, {Component::ex, vertex}), vertex, diagonal_of);
+  const std::optional<VertexCoupling> coupling =
+      vertex_coupling(structure, grid, objects_at(structure, {Component::ex, vertex}), vertex, diagonal_of);
+  return coupling && coupling->off_diagonal != Point{} ? std::optional(coupling->off_diagonal) : std::nullopt;
 }
 
 Couplings make_couplings(const Structure& structure, const YeeGrid& local_grid, const Media& electric,

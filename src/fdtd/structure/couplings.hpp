@@ -26,7 +26,7 @@ struct LumpedEdges {
   friend bool operator==(const LumpedEdges&, const LumpedEdges&) = default;
 };
 
-/// Returns whether the scene may have couplings, which needs subpixel smoothing or a rotated crystal, and more than one
+/// Returns whether the scene may have couplings, which needs subpixel smoothing or a crystal, and more than one
 /// component of E.
 bool may_couple(const Scene& scene);
 

@@ -9,7 +9,10 @@
 //
 // A PML amplifies a wave whose phase and power cross it in opposite directions (Bécache, Fauqueux and Joly, J. Comput.
 // Phys. 188(2), 2003). A crystal has such waves if ξ couples the PML's normal to another axis, so the PML drops those
-// elements. A wave that meets it head on has no D along the normal, and is still matched.
+// elements, and takes 1 / ε_nn for ξ_nn. In 2D that is the same crystal in sheared coordinates, which has the same
+// impedance for every wave. In 3D a shear would change μ too, so only a wave that meets the PML head on is sure to be
+// matched. There such waves also exist if ξ_nn lies between the other two eigenvalues (Bécache, Fliss, Kachanovska and
+// Kazakova, C. R. Math., 2021), so the PML moves it to the nearer one.
 #include "fdtd/structure/crystal_media.hpp"
 
 #include "fdtd/grid/cpml.hpp"
@@ -92,20 +95,35 @@ std::optional<Tensor> inverse_before_pml(const Structure& structure, const Objec
   return holds_crystal(structure, cell) ? std::optional(mean_inverse(structure, cell)) : std::nullopt;
 }
 
-/// Returns the subject that brings a crystal to a face whose normal the crystal couples to another axis.
-std::optional<Subject> tilted_crystal_at(const Structure& structure, u32 axis, size_t side) {
+/// Returns the factor on ξ_nn in the PML across an axis.
+double share_in_pml(const Tensor& inverse, u32 a, u32 dimensions) {
+  const double own = inverse[a][a];
+  const double sheared = couples_axis(off_diagonal_of(inverse), a) ? 1 / inverse_of(inverse)[a][a] : own;
+  const u32 u = (a + 1) % 3;
+  const u32 v = (a + 2) % 3;
+  const double middle = (inverse[u][u] + inverse[v][v]) / 2;
+  const double reach = std::hypot(inverse[u][u] - middle, inverse[u][v]);
+  if (dimensions == 2 || std::abs(sheared - middle) >= reach - tolerance * middle) return sheared / own;
+  return (middle + std::copysign(reach, sheared - middle)) / own;
+}
+
+/// Returns the subject that brings a crystal to a face, if the PML there must change that crystal.
+std::optional<Subject> changed_crystal_at(const Structure& structure, u32 axis, size_t side) {
   const YeeGrid& grid = structure.grid;
   const GridAxis& along = grid.axes[axis];
   Box face = inflated(grid.domain(), grid, -tolerance);
   face.min[axis] = face.max[axis] =
       along.fold(side == 0 ? along.shifted(along.interior().from, -0.5) : along.shifted(along.interior().to, 0.5));
-  const auto is_tilted = [&](const Material& each) { return couples_axis(off_diagonal_of(tensor_of(each)), axis); };
+  const auto is_changed = [&](const Material& each) {
+    const Tensor inverse = inverse_of(tensor_of(each));
+    return couples_axis(off_diagonal_of(inverse), axis) || share_in_pml(inverse, axis, grid.dimensions()) != 1;
+  };
   ObjectList objects;
   const bool is_covered = Structure::narrow(structure.objects_near(face), face, objects) && !objects.empty();
   for (const GeometricObject* object : objects) {
-    if (std::ranges::any_of(materials_of(*object->shape), is_tilted)) return object->subject;
+    if (std::ranges::any_of(materials_of(*object->shape), is_changed)) return object->subject;
   }
-  if (is_covered || !is_tilted(structure.materials[0])) return {};
+  if (is_covered || !is_changed(structure.materials[0])) return {};
   return Subject{"background", "the background"};
 }
 
@@ -133,23 +151,29 @@ std::optional<EffectiveMedium> crystal_medium(const Structure& structure, const 
   return effective;
 }
 
-std::optional<Tensor> crystal_inverse_at(const Structure& structure, const ObjectList& objects, const Index& vertex) {
+std::optional<CrystalVertex> crystal_vertex_at(const Structure& structure, const ObjectList& objects,
+                                               const Index& vertex) {
   if (!may_meet_crystal(structure, objects)) return {};
-  std::optional<Tensor> inverse = inverse_before_pml(structure, objects, vertex);
-  for (u32 a = 0; inverse && a < 3; ++a) {
-    const std::optional<PmlDepth> inside = pml_depth(structure.grid.axes[a], vertex[a], false);
-    const bool is_dropped = structure.grid.axes[a].is_flat() || (inside && inside->depth > 0);
-    for (u32 b = 0; b < 3; ++b) {
-      // What is only rounding would cost the second pass a term.
-      const bool is_rounding = std::abs((*inverse)[a][b]) < 1e-9 * (*inverse)[a][a];
-      if (b != a && (is_dropped || is_rounding)) (*inverse)[a][b] = (*inverse)[b][a] = 0;
-    }
+  std::optional<Tensor> whole = inverse_before_pml(structure, objects, vertex);
+  if (!whole) return {};
+  for (u32 a = 0; a < 3; ++a) {
+    // What is only rounding would cost the second pass a term.
+    const u32 b = (a + 1) % 3;
+    if (std::abs((*whole)[a][b]) < 1e-9 * (*whole)[a][a]) (*whole)[a][b] = (*whole)[b][a] = 0;
   }
-  return inverse;
+  CrystalVertex made{*whole};
+  for (u32 a = 0; a < structure.grid.dimensions(); ++a) {
+    const std::optional<PmlDepth> inside = pml_depth(structure.grid.axes[a], vertex[a], false);
+    if (!inside || inside->depth == 0) continue;
+    made.diagonal_share[a] = share_in_pml(*whole, a, structure.grid.dimensions());
+    for (const u32 b : {(a + 1) % 3, (a + 2) % 3}) made.inverse[a][b] = made.inverse[b][a] = 0;
+  }
+  return made;
 }
 
-std::vector<Note> check_rotated_crystals(const Structure& structure) {
-  if (!structure.has_rotated_crystal) return {};
+std::vector<Note> check_crystals_on_grid(const Structure& structure) {
+  if (structure.grid.mode == Mode::tmz || std::ranges::none_of(structure.crystals, &std::optional<Crystal>::has_value))
+    return {};
   for (const GeometricObject* object : structure.objects_near(everywhere)) {
     if (object->thin && std::ranges::any_of(materials_of(*object->shape), is_rotated))
       object->subject.refuse(
@@ -157,12 +181,11 @@ std::vector<Note> check_rotated_crystals(const Structure& structure) {
   }
   for (u32 face = 0; face < 2 * structure.grid.dimensions(); ++face) {
     if (structure.grid.axes[face / 2].pml[face % 2] == 0) continue;
-    if (const std::optional<Subject> subject = tilted_crystal_at(structure, face / 2, face % 2)) {
-      return {
-          {subject->place,
-           fmt::format("{} is a crystal whose axes slant into the PML on {}. That absorbs what meets it head on, but "
-                       "reflects a little of what meets it at an angle",
-                       subject->words, "xyz"[face / 2])}};
+    if (const std::optional<Subject> subject = changed_crystal_at(structure, face / 2, face % 2)) {
+      return {{subject->place,
+               fmt::format("{} is a crystal that the PML on {} must change to stay stable. That absorbs what meets it "
+                           "head on, but reflects a little of what meets it at an angle",
+                           subject->words, "xyz"[face / 2])}};
     }
   }
   return {};

@@ -8,11 +8,17 @@ namespace weft::fdtd {
 /// or if strong loss or poles would make a mean wrong.
 std::optional<EffectiveMedium> crystal_medium(const Structure& structure, const ObjectList& objects, const Node& edge);
 
-/// Returns the inverse permittivity at a vertex of the grid, as the PML leaves it. It returns nothing if no crystal
-/// comes within half a cell.
-std::optional<Tensor> crystal_inverse_at(const Structure& structure, const ObjectList& objects, const Index& vertex);
+/// The inverse permittivity at a vertex of the grid, as the PML leaves it.
+struct CrystalVertex {
+  Tensor inverse;
+  Point diagonal_share{1, 1, 1};  ///< The factor on the diagonal, for the halves of the edges that meet the vertex.
+};
 
-/// Refuses rotated crystals that the grid takes for sheets, and returns notes on those that the PML cannot match.
-std::vector<Note> check_rotated_crystals(const Structure& structure);
+/// Returns nothing if no crystal comes within half a cell.
+std::optional<CrystalVertex> crystal_vertex_at(const Structure& structure, const ObjectList& objects,
+                                               const Index& vertex);
+
+/// Refuses rotated crystals that the grid takes for sheets, and returns notes on crystals that the PML cannot match.
+std::vector<Note> check_crystals_on_grid(const Structure& structure);
 
 }  // namespace weft::fdtd

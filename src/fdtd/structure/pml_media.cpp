@@ -53,11 +53,12 @@ PmlSettings pml_settings(const Scene& scene, const YeeGrid& grid, const PmlMedia
   // Profiles that the scene gives, and those of gprMax's method, are used as they are.
   const bool is_guarded =
       grid.rules == Rules::current && scene.pml_terms.empty() && scene.smoothing != Smoothing::cells;
+  const bool may_reflect = !scene.shapes.empty() || has_couplings(scene.background, grid.dimensions());
   for (u32 a = 0; a < 3; ++a) {
     for (size_t side = 0; side < 2; ++side) {
       PmlFace& face = settings.faces[a][side];
       face.has_resonant_surface = face.has_resonant_surface && is_guarded;
-      if (is_guarded && grid.axes[a].pml[side] != 0 && !scene.shapes.empty() && traps_waves(grid, a))
+      if (is_guarded && grid.axes[a].pml[side] != 0 && may_reflect && traps_waves(grid, a))
         face.trapped_frequency = band.high / band_reach;
     }
   }

@@ -94,7 +94,7 @@ Structure::Structure(const YeeGrid& on, const Scene& scene, const std::vector<Sh
     for (u32 a = 0; a < grid.dimensions(); ++a) may_have_films[a] = may_have_film(grid, all, a);
   }
   note_unresolved_skin();
-  std::ranges::move(check_rotated_crystals(*this), std::back_inserter(notes));
+  std::ranges::move(check_crystals_on_grid(*this), std::back_inserter(notes));
   for (const GeometricObject& run : objects_) {
     if (run.wire != nullptr && run.wire->line.radius != 0 && !run.wire->axis && run.staircase.permittivity == 1)
       run.subject.refuse("slants and has a radius, so it needs subpixel smoothing and the default Courant number");
