@@ -26,6 +26,7 @@ Material material_with_index(std::complex<double> index, double frequency, Band 
 Material metal_foil(double conductivity, double thickness, double frequency);
 
 /// The relative permittivity, with the conductivity and the poles. Loss makes its imaginary part positive.
+/// It throws `InputError` for a material that has a tensor.
 std::complex<double> permittivity_at(const Material& material, double frequency);
 
 }  // namespace weft::fdtd

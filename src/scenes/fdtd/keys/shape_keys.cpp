@@ -27,8 +27,8 @@ ValueType material_table() {
     }},
   });
   const auto and_not_bulk = [](Words keys) {
-    keys.insert(keys.end(), {"permittivity", "permeability", "index", "loss_tangent", "magnetic_conductivity", "poles"});
-    keys.insert(keys.end(), {"chi2", "chi3", "n2"});
+    keys.insert(keys.end(), {"permittivity", "permeability", "index", "loss_tangent", "magnetic_conductivity"});
+    keys.insert(keys.end(), {"poles", "chi2", "chi3", "n2"});
     return keys;
   };
   return table({"Material", "A table `[fdtd.materials.NAME]` defines a material, and so does one in place of a name", {
@@ -55,7 +55,7 @@ ValueType material_table() {
              "The magnetic conductivity"),
     optional("poles", list(pole), "They make the material dispersive"),
     optional("chi2", number(quantities::chi2), "It adds ε₀ chi2 Eᵢ² to each component of D"),
-    optional("chi3", number(quantities::chi3), "It adds ε₀ chi3 E² Eᵢ to each component of D, where E is the magnitude"),
+    optional("chi3", number(quantities::chi3), "It adds ε₀ chi3 E² Eᵢ to each component of D, for the magnitude E"),
     optional("n2", number(quantities::nonlinear_index),
              "It sets `chi3` so that the index rises by n2 times the intensity").excluding({"chi3"}),
     optional("surface_resistance", number(quantities::resistance),
