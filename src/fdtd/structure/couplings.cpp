@@ -10,6 +10,8 @@
 // 226(1), 2007). It is also a mean of small tensors, one for each choice of an edge on each axis at each vertex. Where
 // a high contrast would make one of those indefinite, and the run unstable, the coupling is scaled down.
 //
+// A rotated crystal has such a tensor all through it, and crystal_media.cpp smooths its surfaces.
+//
 // On a graded grid, the edge that drives a coupling counts by its share of the cell around the vertex. The operator is
 // then symmetric once each edge is weighted by its volume.
 //
@@ -22,6 +24,8 @@
 
 #include "base/contract.hpp"
 #include "fdtd/structure/blocks.hpp"
+#include "fdtd/structure/bulk_edges.hpp"
+#include "fdtd/structure/crystal_media.hpp"
 #include "fdtd/structure/smoothing.hpp"
 #include "fdtd/work_counters.hpp"
 #include "runtime/cpu/thread_pool.hpp"
@@ -33,9 +37,14 @@ namespace {
 /// most 2% of the field times the coupling.
 constexpr double max_damping = 0.01;
 
+struct VertexCoupling {
+  Point off_diagonal;             ///< The elements (yz, zx, xy) of ξ.
+  Point diagonal_share{1, 1, 1};  ///< It differs from 1 only for a crystal in the PML.
+};
+
 struct Vertex {
-  u64 key;                     ///< Its place in the whole grid, which sets the order of sums.
-  Point off_diagonal;          ///< The elements (yz, zx, xy) of its ξ.
+  u64 key;  ///< Its place in the whole grid, which sets the order of sums.
+  VertexCoupling coupling;
   std::array<u32, 6> edges{};  ///< The two edges on each axis, first as offsets and later as numbers.
   std::array<f32, 6> cb{};
   /// Each edge's length over the width of the cell around the vertex, on its axis. An edge beyond a mirror is listed as
@@ -84,13 +93,39 @@ Point limited_products(const Point& normal, const Point& least_cb) {
   return {n[1] * n[2], n[2] * n[0], n[0] * n[1]};
 }
 
-/// Returns the elements (yz, zx, xy) that couple a vertex's edges. `diagonal_of(edge)` gives an optional `Diagonal`.
+/// Returns the least eigenvalue of a tensor that is scaled to a diagonal of ones.
+double least_scaled_eigenvalue(const Point& off_diagonal, const Point& diagonal) {
+  Tensor scaled = isotropic(1);
+  for (u32 a = 0; a < 3; ++a) {
+    const u32 c = (a + 1) % 3;
+    const u32 d = (a + 2) % 3;
+    scaled[c][d] = scaled[d][c] = off_diagonal[a] / std::sqrt(diagonal[c] * diagonal[d]);
+  }
+  return eigenvalue_range(scaled).first;
+}
+
+/// Limits a crystal's elements in the same way, but by the exact eigenvalue. A crystal that has less than the margin by
+/// itself may lose half of what it has, so that its inside is never limited.
+Point limited_elements(const Tensor& inverse, const Point& least_cb) {
+  const Point elements = off_diagonal_of(inverse);
+  const double margin =
+      std::min(0.1, least_scaled_eigenvalue(elements, {inverse[0][0], inverse[1][1], inverse[2][2]}) / 2);
+  const double least = least_scaled_eigenvalue(elements, least_cb);
+  return least >= margin ? elements : (1 - margin) / (1 - least) * elements;
+}
+
+/// Returns what couples a vertex's edges. `diagonal_of(edge)` gives an optional `Diagonal`.
 template <class DiagonalOf>
-std::optional<Point> vertex_coupling(const Structure& structure, const YeeGrid& grid, const ObjectList& objects,
-                                     const Index& vertex, const DiagonalOf& diagonal_of) {
+std::optional<VertexCoupling> vertex_coupling(const Structure& structure, const YeeGrid& grid,
+                                              const ObjectList& objects, const Index& vertex,
+                                              const DiagonalOf& diagonal_of) {
   if (!is_between_walls(grid, vertex)) return {};
-  const std::optional<Point> normal = smoothed_off_diagonal(structure, objects, vertex);
-  if (!normal) return {};
+  const std::optional<CrystalVertex> crystal = crystal_vertex_at(structure, objects, vertex);
+  const bool is_smoothed = !crystal && structure.smoothing == Smoothing::subpixel;
+  const std::optional<Point> normal = is_smoothed ? smoothed_off_diagonal(structure, objects, vertex) : std::nullopt;
+  const bool is_in_crystal =
+      crystal && (off_diagonal_of(crystal->inverse) != Point{} || crystal->diagonal_share != Point{1, 1, 1});
+  if (!normal && !is_in_crystal) return {};
   bool can_couple = true;
   Point least_cb{infinity, infinity, infinity};
   for_edges(grid, vertex, [&](const Node& edge, auto...) {
@@ -99,7 +134,8 @@ std::optional<Point> vertex_coupling(const Structure& structure, const YeeGrid& 
     if (can_couple) least_cb[axis_of(edge.component)] = std::min(least_cb[axis_of(edge.component)], diagonal->cb);
   });
   if (!can_couple) return {};
-  return limited_products(*normal, least_cb);
+  if (crystal) return VertexCoupling{limited_elements(crystal->inverse, least_cb), crystal->diagonal_share};
+  return VertexCoupling{limited_products(normal.value(), least_cb)};
 }
 
 class CouplingBuilder {
@@ -116,16 +152,23 @@ class CouplingBuilder {
 
   void find_vertices(u32 threads) {
     const Packing packing = grid_.packing();
+    const auto is_listed = [&](const Block& block) {
+      return is_rotated(structure_.materials[material_of(structure_, block)]);
+    };
+    if (structure_.has_rotated_crystal)
+      require_room_for_lists(structure_, grid_, threads, "the rotated crystals", is_listed);
     std::mutex mutex;
     for_each_block(structure_, grid_, threads, [&](const Block& block) {
-      // A vertex in a subdomain's first layer has an edge outside it.
-      const Subdomain& held = grid_.subdomain();
-      if (block.is_whole || (held.ghosts != 0 && held.local(block.from[grid_.last_axis()]) == 0)) return;
-      block.for_each_lane(packing, [&](u32 /*lane*/, const Index& index) {
-        const std::optional<Point> off_diagonal = vertex_coupling(
+      if (block.is_whole && !has_couplings(structure_.materials[material_of(structure_, block)], grid_.dimensions()))
+        return;
+      for_each_node(block, packing, [&](const Index& index) {
+        // A vertex in a subdomain's first layer has an edge outside it.
+        const Subdomain& held = grid_.subdomain();
+        if (held.ghosts != 0 && held.local(index[grid_.last_axis()]) == 0) return;
+        const std::optional<VertexCoupling> coupling = vertex_coupling(
             structure_, grid_, block.objects, index, [&](const Node& edge) { return usable_diagonal(edge); });
-        if (!off_diagonal) return;
-        Vertex vertex{grid_.quad_of(index) * lanes + grid_.lane_of(index), *off_diagonal};
+        if (!coupling) return;
+        Vertex vertex{grid_.quad_of(index) * lanes + grid_.lane_of(index), *coupling};
         size_t i = 0;
         for_edges(grid_, index, [&](const Node& edge, double sign, bool is_stepped) {
           vertex.is_stepped[i] = is_stepped;
@@ -199,8 +242,10 @@ class CouplingBuilder {
     const size_t edges_each = 2 * grid_.dimensions();
     for (const Vertex& vertex : vertices_) {
       for (size_t i = 0; i < edges_each; ++i) {
+        if (const double share = vertex.coupling.diagonal_share[i / 2]; share != 1 && vertex.is_stepped[i])
+          visit(vertex.edges[i], CouplingTerm{vertex.edges[i], static_cast<f32>((share - 1) / 2)});
         for (size_t j = 0; j < edges_each; ++j) {
-          const double coupling = i / 2 == j / 2 ? 0 : vertex.off_diagonal[3 - i / 2 - j / 2] / 4;
+          const double coupling = i / 2 == j / 2 ? 0 : vertex.coupling.off_diagonal[3 - i / 2 - j / 2] / 4;
           if (coupling != 0 && vertex.is_stepped[i])
             visit(vertex.edges[i],
                   CouplingTerm{vertex.edges[j], static_cast<f32>(coupling * vertex.share[j] / vertex.cb[j])});
@@ -219,12 +264,13 @@ class CouplingBuilder {
 }  // namespace
 
 bool may_couple(const Scene& scene) {
-  return scene.smoothing == Smoothing::subpixel && (scene.dimensions() == 3 || scene.polarization == Polarization::tez);
+  return (scene.smoothing == Smoothing::subpixel || has_crystal_couplings(scene)) &&
+         (scene.dimensions() == 3 || scene.polarization == Polarization::tez);
 }
 
 std::optional<Point> off_diagonal_at(const Structure& structure, const Index& vertex) {
   const YeeGrid& grid = structure.grid;
-  if (structure.smoothing != Smoothing::subpixel || grid.mode == Mode::tmz) return {};
+  if (grid.mode == Mode::tmz) return {};
   const double half_step = grid.smallest_cell() / (2 * speed_of_light * std::sqrt(real(grid.dimensions())));
   const auto has_poles = [&](const MaterialWeight& share) {
     return share.weight != 0 && !structure.materials[share.material].poles.empty();
@@ -235,7 +281,9 @@ std::optional<Point> off_diagonal_at(const Structure& structure, const Index& ve
     return std::optional(Diagonal{1 / (medium.eps_or_mu + damping), damping,
                                   medium.has_poles && std::ranges::any_of(medium.weights, has_poles)});
   };
-  return vertex_coupling(structure, grid, objects_at(structure, {Component::ex, vertex}), vertex, diagonal_of);
+  const std::optional<VertexCoupling> coupling =
+      vertex_coupling(structure, grid, objects_at(structure, {Component::ex, vertex}), vertex, diagonal_of);
+  return coupling && coupling->off_diagonal != Point{} ? std::optional(coupling->off_diagonal) : std::nullopt;
 }
 
 Couplings make_couplings(const Structure& structure, const YeeGrid& local_grid, const Media& electric,

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "scenes/fdtd/fitted_materials.hpp"
+#include "scenes/fdtd/make_crystals.hpp"
 #include "scenes/fdtd/makers.hpp"
 
 namespace weft::formats {
@@ -59,6 +60,7 @@ class MaterialMaker {
 
   Material make() const {
     Material material = table_.has("surface_resistance") || table_.has("thickness") ? sheet() : bulk();
+    add_nonlinearity(table_, material, [&] { return frequency("n2"); });
     material.name = table_.key;
     return material;
   }
@@ -106,6 +108,7 @@ class MaterialMaker {
   }
 
   Material dielectric() const {
+    if (table_.has("permittivity") && table_["permittivity"].is_list()) return make_crystal(table_);
     const Entry* index = table_.find("index");
     if (index != nullptr && index->is_list()) return with_complex_index(*index);
     const double permittivity = index != nullptr ? index->number() * index->number() : table_["permittivity"].number();
