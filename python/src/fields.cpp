@@ -22,6 +22,8 @@ void add_marks(std::string_view role, const Part& part, std::vector<Mark>& marks
   if constexpr (std::same_as<Part, fdtd::PlaneWave>) {
     Mark& mark = marks.emplace_back(Mark{role, part.name, part.region.value_or(fdtd::everywhere)});
     mark.direction.at(static_cast<std::size_t>(part.axis)) = part.backward ? -1 : 1;
+  } else if constexpr (requires { part.plane; }) {
+    marks.push_back({role, part.name, part.plane});
   } else if constexpr (requires { part.position; }) {
     marks.push_back({role, part.name, {part.position, part.position}});
   } else if constexpr (requires { part.region.box; }) {

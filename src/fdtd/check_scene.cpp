@@ -8,6 +8,8 @@
 #include "fdtd/circuits/check_circuit.hpp"
 #include "fdtd/crystals.hpp"
 #include "fdtd/monitors/nonlinear_spectra.hpp"
+#include "fdtd/periodic/band_sweep.hpp"
+#include "fdtd/periodic/bloch.hpp"
 #include "fdtd/shape_outline.hpp"
 #include "fdtd/symmetry/mirrors.hpp"
 #include "fdtd/work_counters.hpp"
@@ -74,6 +76,7 @@ bool is_sheet(const Geometry& geometry, size_t dimensions) {
 }
 
 void check_shapes(const Scene& scene, const std::vector<Shape>& shapes, std::string_view list) {
+  std::set<std::string_view> designs;
   for (size_t i = 0; i < shapes.size(); ++i) {
     const Shape& shape = shapes[i];
     const Checker check{Subject::of(list, i, "shape", shape.name)};
@@ -84,6 +87,8 @@ void check_shapes(const Scene& scene, const std::vector<Shape>& shapes, std::str
       if (material.surface_resistance && !is_sheet(shape.geometry, scene.dimensions()))
         check.subject.refuse("has a material with a surface resistance, so it must be a sheet or a flat polygon");
     }
+    if (std::holds_alternative<Design>(shape.geometry) && (shape.name.empty() || !designs.insert(shape.name).second))
+      check.subject.refuse("is a design, so it needs a name that no other design has");
     const auto* cylinder = std::get_if<Cylinder>(&shape.geometry);
     if (cylinder != nullptr && scene.dimensions() == 3 && cylinder->from == cylinder->to)
       check.subject.refuse("is a cylinder with both ends at one point");
@@ -126,7 +131,9 @@ void check_scene_run(const Scene& scene) {
   if (scene.decay) Checker{{"decay", "the run"}}.within(*scene.decay, {1e-30, 0.999}, "the decay");
   check_nonlinear_run(scene);
   if (scene.s_parameters) check_s_parameters(scene, *scene.s_parameters);
-  if (!scene.duration && !scene.decay && !scene.s_parameters)
+  if (scene.bands) check_bands(scene, *scene.bands);
+  check_bloch(scene, scene.bloch, "bloch");
+  if (!scene.duration && !scene.decay && !scene.s_parameters && !scene.bands && !has_only_modes(scene))
     refuse_input("duration", "the run has no end: give a duration, a decay or both");
 
   std::set<std::string> names;
@@ -136,8 +143,12 @@ void check_scene_run(const Scene& scene) {
       if (!names.insert(each).second) subject.refuse("has the name of another result");
     }
   };
-  for (size_t i = 0; i < scene.ports.size() && !scene.s_parameters; ++i)
-    claim_name(port_name(scene.ports[i]), subject_of(scene.ports[i], i));
+  for (size_t i = 0; i < scene.ports.size() && !scene.s_parameters; ++i) {
+    const Subject subject = subject_of(scene.ports[i], i);
+    if (std::holds_alternative<ModePort>(scene.ports[i]))
+      subject.refuse("is a mode port, which needs S-parameters. Without them, use a mode source and mode amplitudes");
+    claim_name(port_name(scene.ports[i]), subject);
+  }
   for (size_t i = 0; i < scene.sources.size(); ++i) {
     const Checker check{subject_of(scene.sources[i], i)};
     std::visit(check, scene.sources[i]);

@@ -11,6 +11,7 @@ namespace weft::fdtd {
 
 /// These limits are far above any real use. They turn a slip of units into an error before it can exhaust the memory.
 inline constexpr size_t max_poles = 32;
+inline constexpr size_t max_modes = 64;
 inline constexpr size_t max_frequencies = 100'000;
 
 /// Beyond these limits, update coefficients leave the range of a float, or the squares of lengths overflow.
@@ -181,6 +182,19 @@ struct Checker {
     if (sizes.size() != 1) subject.refuse("needs a map, or several of one size");
   }
 
+  void operator()(const Design& design) const {
+    // A filter may round a little past the ends.
+    voxels(design.box, design.density, {-1e-5, 1 + 1e-5}, "the density");
+    for (const Material& each : design.materials) {
+      material(each);
+      if (each.conductivity == infinity || each.permittivity_tensor || each.chi2 != 0 || each.chi3 != 0)
+        subject.refuse("has a perfect conductor, a crystal or a nonlinear material, which no density can blend");
+    }
+    const auto& [low, high] = design.materials;
+    if (low.permeability != high.permeability || low.magnetic_conductivity != high.magnetic_conductivity)
+      subject.refuse("blends only the permittivity, so its materials must be alike magnetically");
+  }
+
   void operator()(const Current& current) const {
     box(current.region);
     finite(current.amplitude, "the amplitude");
@@ -188,7 +202,34 @@ struct Checker {
 
   void operator()(const PlaneWave& wave) const {
     if (wave.region) box(*wave.region);
+    tilted(wave);
+  }
+
+  void tilted(const auto& wave) const {
     finite(wave.amplitude, "the amplitude");
+    within(wave.angle, {-89, 89}, "the angle");
+    within(wave.azimuth, angle_range, "the azimuth");
+  }
+
+  void operator()(const Beam& beam) const {
+    box(beam.plane);
+    point(beam.focus);
+    positive(beam.waist, "the waist");
+    tilted(beam);
+  }
+
+  void mode_count(size_t count) const { within(real(count), {1, max_modes}, "a count of modes of"); }
+  void mode_number(size_t mode) const { within(real(mode), {0, max_modes - 1}, "the mode"); }
+
+  void operator()(const ModeSource& source) const {
+    box(source.plane);
+    mode_number(source.mode);
+    finite(source.amplitude, "the amplitude");
+  }
+
+  void operator()(const ModePort& given) const {
+    box(given.plane);
+    mode_count(given.modes);
   }
 
   void port(const auto& source) const {
@@ -259,6 +300,15 @@ struct Checker {
   void on_surface(const auto& monitor) const {
     box(monitor.surface);
     frequencies(monitor.frequencies);
+  }
+
+  template <class OnPlane>
+    requires requires { &OnPlane::plane; } && requires { &OnPlane::frequencies; }
+  void operator()(const OnPlane& monitor) const {
+    box(monitor.plane);
+    frequencies(monitor.frequencies);
+    if constexpr (requires { monitor.count; }) mode_count(monitor.count);
+    if constexpr (requires { monitor.mode; }) mode_number(monitor.mode);
   }
 
   void operator()(const Flux& monitor) const { on_surface(monitor); }

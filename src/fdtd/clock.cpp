@@ -65,7 +65,7 @@ void check_poles(const Scene& scene, double step, double courant) {
 
 }  // namespace
 
-Clock make_clock(const Scene& scene, std::span<const Structure* const> structures) {
+double choose_time_step(const Scene& scene, std::span<const Structure* const> structures) {
   const YeeGrid& grid = structures.front()->grid;
   const double limit = stable_courant(scene, structures);
   const double courant = scene.courant.value_or(default_courant_fraction * limit);
@@ -75,15 +75,20 @@ Clock make_clock(const Scene& scene, std::span<const Structure* const> structure
                  "the Courant number {:g} is unstable: with these cells and the fastest medium, the limit is {:.6g}",
                  courant, limit);
   }
-  Clock clock{courant * grid.smallest_cell() / speed_of_light, max_steps_to_decay};
-  check_poles(scene, clock.step, courant);
-  if (scene.duration) {
+  const double step = courant * grid.smallest_cell() / speed_of_light;
+  check_poles(scene, step, courant);
+  return step;
+}
+
+Clock make_clock(double time_step, std::optional<double> duration) {
+  Clock clock{time_step, max_steps_to_decay};
+  if (duration) {
     // The slack keeps a duration of a whole number of steps from gaining one by rounding.
-    const double steps = std::max(1.0, std::ceil(*scene.duration / clock.step - 1e-6));
+    const double steps = std::max(1.0, std::ceil(*duration / clock.step - 1e-6));
     if (steps > max_steps) {
       refuse_input("duration",
                    "a duration of {:g} s is {:.3g} steps of {:g} s, and the most is {:g}. A bare number is in seconds",
-                   *scene.duration, steps, clock.step, max_steps);
+                   *duration, steps, clock.step, max_steps);
     }
     clock.steps = static_cast<u64>(steps);
   }

@@ -15,7 +15,10 @@ struct Clock {
 
 /// Chooses the time step that the scene asks for, or else one that is stable for all the structures of its
 /// runs. Refuses a step that is unstable, or too long for a pole.
-Clock make_clock(const Scene& scene, std::span<const Structure* const> structures);
+double choose_time_step(const Scene& scene, std::span<const Structure* const> structures);
+
+/// Refuses a duration of too many steps.
+Clock make_clock(double time_step, std::optional<double> duration);
 
 /// Returns the greatest refractive index among the materials that are not good conductors. It ignores their poles.
 double max_refractive_index(const Structure& structure);

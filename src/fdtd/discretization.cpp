@@ -23,12 +23,14 @@ const YeeGrid& Discretization::grid(Rules rules) {
   return grids_.try_emplace(rules, scene_, rules).first->second;
 }
 
-const Clock& Discretization::clock(Rules rules) {
+Clock Discretization::clock(Rules rules) {
   const std::scoped_lock lock(mutex_);
-  if (clocks_.contains(rules)) return clocks_.at(rules);
-  std::vector structures{&structure(rules)};
-  if (!scene_.reference_shapes.empty()) structures.push_back(&structure(rules, ShapeList::reference));
-  return clocks_.emplace(rules, make_clock(scene_, structures)).first->second;
+  if (!time_steps_.contains(rules)) {
+    std::vector structures{&structure(rules)};
+    if (!scene_.reference_shapes.empty()) structures.push_back(&structure(rules, ShapeList::reference));
+    time_steps_[rules] = choose_time_step(scene_, structures);
+  }
+  return make_clock(time_steps_[rules], scene_.duration);
 }
 
 const Structure& Discretization::structure(Rules rules, ShapeList list) {

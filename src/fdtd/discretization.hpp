@@ -16,7 +16,7 @@ enum class ShapeList { main, reference };
 /// for it, which throws `InputError` if the scene is wrong. Several threads may call at once.
 class Discretization {
  public:
-  /// It refers to the scene, of which only the sources and the monitors may change.
+  /// It refers to the scene, of which only the sources, the monitors, the Bloch vector and the end may change.
   Discretization(const Scene& scene, double max_cache_bytes);
 
   static Discretization& of(const PreparedScene& prepared);
@@ -34,7 +34,7 @@ class Discretization {
   const std::vector<Note>& check_symmetry(Rules rules, ShapeList list, u32 threads);
 
   /// The caller must have checked the scene's Courant number and duration, with `check_scene_run`.
-  const Clock& clock(Rules rules);
+  Clock clock(Rules rules);
 
   CoefficientCache& coefficients() { return coefficients_; }
 
@@ -43,7 +43,7 @@ class Discretization {
   std::recursive_mutex mutex_;
   bool is_checked_ = false;
   std::map<Rules, YeeGrid> grids_;
-  std::map<Rules, Clock> clocks_;
+  std::map<Rules, double> time_steps_;
   std::map<std::pair<Rules, ShapeList>, Structure> structures_;
   std::map<std::pair<Rules, ShapeList>, PmlMedia> pml_media_;
   std::map<std::pair<Rules, ShapeList>, std::vector<Note>> symmetry_notes_;

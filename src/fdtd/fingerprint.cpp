@@ -36,6 +36,7 @@ u64 fingerprint_of(const Model& model) {
   Checksum sum;
   sum.add_value(std::array{model.clock.step, real(model.clock.steps), model.decay.value_or(0), model.excitation.scale(),
                            real(u32(model.grid.mode))});
+  if (model.is_complex()) sum.add_value(model.bloch);
   for (const SlabModel& slab : model.slabs) {
     sum.add_value(slab.grid.subdomain());
     for (const Media& media : slab.media) add_media(sum, media);

@@ -13,7 +13,7 @@
 
 #include "base/fail.hpp"
 #include "base/overloaded.hpp"
-#include "fdtd/math/scalars.hpp"
+#include "fdtd/math/complex.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -188,7 +188,6 @@ Material metal_foil(double conductivity, double thickness, double frequency) {
 
 std::complex<double> permittivity_at(const Material& material, double frequency) {
   if (material.permittivity_tensor) refuse_input("material", "a crystal has no single permittivity");
-  using Complex = std::complex<double>;
   const double f = frequency;
   const auto debye = [&](const Debye& pole) { return pole.strength / Complex(1, -two_pi * f * pole.time); };
   const auto drude = [&](const Drude& pole) { return -squared(pole.frequency) / Complex(f * f, f * pole.damping); };

@@ -35,11 +35,27 @@ struct Resources {
   Halo halo = Halo::deep;
 };
 
+/// What a gradient adds to its runs.
+struct ModelHooks {
+  std::optional<Waveform> waveform{};  ///< That of `drive`.
+  /// It adds a source, for which the run lasts longer than the scene says.
+  std::function<void(SourceBuilder&)> drive{};
+  /// It gets the plans of a main pass. `run` counts the excited ports.
+  std::function<void(const MonitorContext&, size_t run, std::vector<MonitorPlan>&)> adapt_monitors{};
+};
+
+/// Returns what is known of a run's plan from its grid and its clock.
+Plan first_plan(const Scene& scene, const YeeGrid& grid, const Clock& clock);
+
+/// Returns how many threads prepare a run on a device.
+u32 threads_for(const DeviceInfo& device);
+
 /// A scene that has been checked and laid on the grid. Nothing is on the device yet, and nothing refers to the scene.
 struct Model {
   /// Throws `InputError`, and `TooLarge` if it would not fit on the device. `run` counts the excited ports.
   static Model make(Discretization& discretization, const DeviceInfo& device, Pass pass,
-                    const Resources& resources = {}, Rules rules = Rules::current, size_t run = 0);
+                    const Resources& resources = {}, Rules rules = Rules::current, size_t run = 0,
+                    const ModelHooks& hooks = {});
 
   YeeGrid grid;
   Clock clock;
@@ -54,6 +70,8 @@ struct Model {
   double monitor_bytes = 0;  ///< The main memory that its monitors and their results take, roughly.
   u32 halo_steps = 1;        ///< The steps from one exchange of ghost layers to the next.
 
+  Point bloch{};  ///< Unless it is 0, the slabs are the two parts of complex fields (periodic/bloch.hpp).
+
   std::optional<double> decay;
   bool has_duration;
   bool has_poles = false;
@@ -61,6 +79,7 @@ struct Model {
   std::string pml_metal;  ///< The name of a material with Drude or Lorentz poles that runs into the PML.
   Plan plan;
 
+  bool is_complex() const { return bloch != Point{}; }
   size_t trace_samples() const;
 
   /// Returns the first state from this one on after which ghost layers are exchanged. A whole grid has none.

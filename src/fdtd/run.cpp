@@ -1,7 +1,17 @@
+#include "fdtd/compound_runs.hpp"
+#include "fdtd/periodic/bloch.hpp"
 #include "fdtd/runner.hpp"
 
 namespace weft::fdtd {
 namespace {
+
+/// Complex fields are never split.
+bool is_for_first_rank(const Scene& scene, const RunOptions& options) {
+  return has_bloch_phase(scene) && Communicator(options.team).size() > 1;
+}
+
+/// Such a scene never steps together with others, and only one with a Bloch vector has checkpoints.
+bool runs_apart(const Scene& scene) { return is_compound(scene) || has_bloch_phase(scene); }
 
 /// Returns whether the run is to resume, and any rank has a checkpoint.
 bool has_checkpoint(const RunOptions& options) {
@@ -33,10 +43,10 @@ std::unique_ptr<Runner> resumed_runner(const Device& device, Discretization& dis
 
 /// Returns a runner that has started, unless it `may_wait` for others with which it can step together.
 std::unique_ptr<Runner> make_runner(const Device& device, Discretization& discretization, const RunOptions& options,
-                                    bool may_wait = false) {
+                                    bool may_wait = false, const ModelHooks& hooks = {}) {
   if (!has_checkpoint(options)) {
     const auto started = [&](Halo halo) {
-      auto runner = std::make_unique<Runner>(device, discretization, options, halo);
+      auto runner = std::make_unique<Runner>(device, discretization, options, halo, Rules::current, hooks);
       if (!may_wait || runner->most_together() == 1) runner->start();
       return runner;
     };
@@ -62,6 +72,7 @@ std::vector<std::unique_ptr<Runner>> start_from(size_t first, const Device& devi
   for (size_t i = first + 1; i < series.count && runners.size() < most; ++i) {
     if (const RunOptions& own = add_options(i); Communicator(own.team).size() > 1 || has_checkpoint(own)) break;
     try {
+      if (runs_apart(series.scene_of(i).scene())) break;
       auto next = std::make_unique<Runner>(device, Discretization::of(series.scene_of(i)), options.back(), Halo::deep);
       most = std::min(most, next->most_together());
       if (runners.size() >= most || !next->can_join(*runners[0])) break;
@@ -76,8 +87,15 @@ std::vector<std::unique_ptr<Runner>> start_from(size_t first, const Device& devi
 
 }  // namespace
 
-Plan check(const Device& device, const PreparedScene& scene, const RunOptions& options) {
-  Discretization& discretization = Discretization::of(scene);
+Results run_once(const Device& device, Discretization& discretization, const RunOptions& options,
+                 const ModelHooks& hooks) {
+  const auto job = [&](const RunOptions& own) { return make_runner(device, discretization, own, false, hooks)->run(); };
+  return is_for_first_rank(discretization.scene(), options) ? on_first_rank(options, job) : job(options);
+}
+
+Plan check_once(const Device& device, Discretization& discretization, const RunOptions& given) {
+  RunOptions options = given;
+  if (is_for_first_rank(discretization.scene(), options)) options.team = nullptr;
   return *with_deepest_halo([&](Halo halo) {
     Model model = make_model(device, discretization, options, Pass::main, halo);
     if (needs_normalising(model)) make_model(device, discretization, options, Pass::normalising, halo);
@@ -87,16 +105,24 @@ Plan check(const Device& device, const PreparedScene& scene, const RunOptions& o
   });
 }
 
+Plan check(const Device& device, const PreparedScene& scene, const RunOptions& options) {
+  if (!is_compound(scene.scene())) return check_once(device, Discretization::of(scene), options);
+  Scene working = scene.scene();
+  return check_compound(device, working, Discretization::of(prepare_for_one_use(working)), options);
+}
+
 Plan check(const Device& device, const Scene& scene, const RunOptions& options) {
   return check(device, prepare_for_one_use(scene), options);
 }
 
 Results run(const Device& device, const PreparedScene& scene, const RunOptions& options) {
-  return make_runner(device, Discretization::of(scene), options)->run();
+  if (!is_compound(scene.scene())) return run_once(device, Discretization::of(scene), options);
+  Scene working = scene.scene();
+  return run_compound(device, working, Discretization::of(PreparedScene(std::cref(working))), options);
 }
 
 Results run(const Device& device, const Scene& scene, const RunOptions& options) {
-  if (scene.s_parameters) return run(device, PreparedScene(std::cref(scene)), options);
+  if (scene.s_parameters || runs_apart(scene)) return run(device, PreparedScene(std::cref(scene)), options);
   // The discretization is freed before the run.
   const std::unique_ptr<Runner> runner = make_runner(device, Discretization::of(prepare_for_one_use(scene)), options);
   return runner->run();
@@ -105,12 +131,19 @@ Results run(const Device& device, const Scene& scene, const RunOptions& options)
 void run(const Device& device, const Series& series) {
   if (!series.scene_of || !series.take) fail("a Series needs both `scene_of` and `take`");
   for (size_t i = 0; i < series.count;) {
-    std::deque<RunOptions> options;
-    for (std::unique_ptr<Runner>& runner : start_from(i, device, series, options)) {
-      Results results = std::exchange(runner, nullptr)->run();
+    const auto goes_on_after = [&](Results results) {
       const bool is_stopped = results.ending == Ending::unfinished;
       series.take(i++, std::move(results));
-      if (is_stopped) return;
+      return !is_stopped;
+    };
+    if (runs_apart(series.scene_of(i).scene())) {
+      const RunOptions own = series.options_of ? series.options_of(i) : RunOptions();
+      if (!goes_on_after(run(device, series.scene_of(i), own))) return;
+      continue;
+    }
+    std::deque<RunOptions> options;
+    for (std::unique_ptr<Runner>& runner : start_from(i, device, series, options)) {
+      if (!goes_on_after(std::exchange(runner, nullptr)->run())) return;
     }
   }
 }
@@ -122,7 +155,8 @@ std::vector<Results> run_all(const Device& device, std::span<const Scene> scenes
   for (const Scene& scene : scenes) {
     prepared.emplace_back(std::cref(scene), PreparedScene::default_cache_bytes / real(scenes.size()));
     try {
-      make_model(device, Discretization::of(prepared.back()), {}, Pass::main, Halo::shallow);
+      if (is_compound(scene)) check(device, prepared.back());
+      if (!is_compound(scene)) make_model(device, Discretization::of(prepared.back()), {}, Pass::main, Halo::shallow);
     } catch (const InputError& error) {
       throw InputError(place_of(prepared.size() - 1) + '.' + error.place(), error.problem());
     }
@@ -140,6 +174,7 @@ std::vector<Results> run_all(const Device& device, std::span<const Scene> scenes
 }
 
 bool can_resume(const Device& device, const PreparedScene& scene, const RunOptions& options) {
+  if (is_compound(scene.scene()) || is_for_first_rank(scene.scene(), options)) return false;
   return has_checkpoint(options) && resumed_runner(device, Discretization::of(scene), options) != nullptr;
 }
 

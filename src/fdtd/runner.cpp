@@ -54,24 +54,25 @@ bool needs_normalising(const Model& model) {
 }
 
 Model make_model(const Device& device, Discretization& discretization, const RunOptions& options, Pass pass, Halo halo,
-                 Rules rules, size_t run) {
+                 Rules rules, size_t run, const ModelHooks& hooks) {
   const Communicator communicator(options.team);
   if (!(options.max_buffer_bytes > 0))
     refuse_input("max_buffer_bytes", "it is {}, and must be above 0", options.max_buffer_bytes);
   return Model::make(discretization, device.info(), pass,
                      {communicator.rank(), communicator.size(), options.max_buffer_bytes, options.reserved_bytes, halo},
-                     rules, run);
+                     rules, run, hooks);
 }
 
-Runner::Runner(const Device& device, Discretization& discretization, const RunOptions& options, Halo halo, Rules rules)
+Runner::Runner(const Device& device, Discretization& discretization, const RunOptions& options, Halo halo, Rules rules,
+               const ModelHooks& hooks)
     : device_(device), options_(options), communicator_(options.team) {
-  models_[0] = make_model(device, discretization, options, Pass::main, halo, rules);
+  models_[0] = make_model(device, discretization, options, Pass::main, halo, rules, 0, hooks);
   if (needs_normalising(*models_[0]))
     models_[1] = make_model(device, discretization, options, pass_ = Pass::normalising, halo, rules);
   if (discretization.scene().s_parameters) {
     sweep_.emplace(discretization.scene());
-    model_of_run_ = [&, halo, rules](size_t run) {
-      return make_model(device, discretization, options, Pass::main, halo, rules, run);
+    model_of_run_ = [&, halo, rules, hooks](size_t run) {
+      return make_model(device, discretization, options, Pass::main, halo, rules, run, hooks);
     };
   }
   if (!options.checkpoints) return;

@@ -8,7 +8,7 @@
 namespace weft::fdtd {
 
 Model make_model(const Device& device, Discretization& discretization, const RunOptions& options, Pass pass, Halo halo,
-                 Rules rules = Rules::current, size_t run = 0);
+                 Rules rules = Rules::current, size_t run = 0, const ModelHooks& hooks = {});
 
 bool needs_normalising(const Model& model);
 
@@ -17,7 +17,7 @@ bool needs_normalising(const Model& model);
 class Runner {
  public:
   Runner(const Device& device, Discretization& discretization, const RunOptions& options, Halo halo,
-         Rules rules = Rules::current);
+         Rules rules = Rules::current, const ModelHooks& hooks = {});
 
   /// Loads the checkpoint if it is of this scene, with these halos and under these rules, and says whether it was.
   bool try_resuming();

@@ -18,6 +18,7 @@ class OutlineFinder {
 
   void operator()(const Voxels& voxels) { (*this)(voxels.box); }
   void operator()(const Map& map) { (*this)(map.box); }
+  void operator()(const Design& design) { (*this)(design.box); }
 
   void operator()(const Sphere& sphere) {
     add_ball(sphere.center, sphere.radius);
@@ -125,6 +126,7 @@ ShapeOutline outline_of(const Geometry& geometry, u32 dimensions) {
 std::span<const Material> materials_of(const Shape& shape) {
   if (const auto* voxels = std::get_if<Voxels>(&shape.geometry); voxels != nullptr && !voxels->materials.empty())
     return voxels->materials;
+  if (const auto* design = std::get_if<Design>(&shape.geometry)) return design->materials;
   return shape.by_axis ? std::span<const Material>(*shape.by_axis) : std::span(&shape.material, 1);
 }
 

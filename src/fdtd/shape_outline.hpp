@@ -17,7 +17,8 @@ struct ShapeOutline {
 ShapeOutline outline_of(const Geometry& geometry, u32 dimensions);
 
 inline bool has_voxels(const Shape& shape) {
-  return std::holds_alternative<Voxels>(shape.geometry) || std::holds_alternative<Map>(shape.geometry);
+  return std::holds_alternative<Voxels>(shape.geometry) || std::holds_alternative<Map>(shape.geometry) ||
+         std::holds_alternative<Design>(shape.geometry);
 }
 
 /// Returns the materials that a shape puts on the grid.

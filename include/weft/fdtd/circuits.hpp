@@ -33,7 +33,16 @@ struct LumpedPort {
   std::vector<double> frequencies{};
 };
 
-using Port = std::variant<LumpedPort>;
+/// A plane across a guide, whose modes are the port's waves. The guide must run straight from it into a PML behind, and
+/// the scene needs `SParameters`. Its first mode has its name, and the further ones are `NAME@1` and so on.
+struct ModePort {
+  std::string name;
+  Box plane;
+  bool backward = false;  ///< Whether the device lies down the plane's axis.
+  std::size_t modes = 1;
+};
+
+using Port = std::variant<LumpedPort, ModePort>;
 
 inline const std::string& port_name(const Port& port) {
   return std::visit([](const auto& each) -> const std::string& { return each.name; }, port);
@@ -65,18 +74,18 @@ struct SParameters {
   std::vector<std::string> excite{};  ///< The names of ports. If it is empty, all are excited.
 };
 
-/// The ratios of power waves, each referred to its port's resistance. Unlike fields, they go as exp(+jωt).
+/// The ratios of power waves, each referred to its port's resistance or mode. Unlike fields, they go as exp(+jωt).
 struct SMatrix {
   std::vector<double> frequencies;
   std::vector<std::string> ports;
-  std::vector<double> resistances;   ///< There is one for each port.
+  std::vector<double> resistances;   ///< There is one for each port, which is 0 for a mode.
   std::vector<std::size_t> excited;  ///< These are indices into `ports`, in rising order.
   /// For each excited port and then each port, the values at all frequencies.
   std::vector<std::complex<double>> values;
 
   /// These give a value for each frequency. They throw if a port is unknown, or if `in` was not excited.
   std::vector<std::complex<double>> s(std::string_view out, std::string_view in) const;
-  /// The impedance and the standing wave ratio at a port, while the others are terminated in their resistances.
+  /// The impedance and the standing wave ratio at a port, while the others are matched. A mode has no impedance.
   std::vector<std::complex<double>> impedance(std::string_view in) const;
   std::vector<double> vswr(std::string_view in) const;
 };

@@ -113,7 +113,46 @@ struct FarField {
   }
 };
 
-using Monitor = std::variant<Probe, Resonances, Snapshots, FrequencyFields, Flux, Transmission, Scattering, FarField>;
+/// The modes of the guide that crosses a plane, whose rim is a conducting wall. They are numbered from 0 by falling
+/// effective index at the middle frequency, and each is followed from there. In 2D, a box that is no line gives the
+/// modes along z. A table: frequency_hz, mode, n_eff, n_group, loss_db_per_m.
+///
+/// A scene that has only these and `ModeFields` needs no source and no end, and takes no steps.
+struct Modes {
+  std::string name;
+  Box plane;
+  std::vector<double> frequencies;
+  std::size_t count = 1;
+};
+
+/// `Phasors` of one such mode, as it carries 1 W up the plane's axis.
+struct ModeFields {
+  std::string name;
+  Box plane;
+  std::vector<double> frequencies;
+  std::size_t mode = 0;
+};
+
+/// The amplitudes with which those modes run up the axis and down it, and their powers. A table: frequency_hz, mode,
+/// forward_re, forward_im, backward_re, backward_im, forward_w, backward_w (which end in _w_per_m in 2D).
+struct ModeAmplitudes {
+  std::string name;
+  Box plane;
+  std::vector<double> frequencies;
+  std::size_t count = 1;
+};
+
+/// The share of a plane wave's power that each diffraction order carries through a plane, in one direction. The plane
+/// spans a periodic cell, in one medium. A table: frequency_hz, order_1, order_2, efficiency.
+struct Diffraction {
+  std::string name;
+  Box plane;
+  bool backward = false;
+  std::vector<double> frequencies;
+};
+
+using Monitor = std::variant<Probe, Resonances, Snapshots, FrequencyFields, Flux, Transmission, Scattering, FarField,
+                             Modes, ModeFields, ModeAmplitudes, Diffraction>;
 
 inline const std::string& name_of(const Monitor& monitor) {
   return std::visit([](const auto& each) -> const std::string& { return each.name; }, monitor);

@@ -41,6 +41,18 @@ struct Refinement {
   Point cell{};  ///< The largest cell on each axis. An axis that has 0 is left alone.
 };
 
+/// A band diagram: the frequencies at which a periodic cell rings, for each Bloch vector on a path. Its result is a
+/// table of kx, ky, kz, frequency_hz and q, in which modes of one frequency have one row.
+struct Bands {
+  static constexpr std::string_view result_name = "bands";
+
+  std::vector<Point> path;
+  Band band;
+  std::size_t points = 9;  ///< On each leg of the path, its ends included.
+
+  std::vector<Point> wave_vectors() const;
+};
+
 struct Scene {
   /// The domain starts at the origin. With no z it is 2D.
   Point size{};
@@ -88,12 +100,21 @@ struct Scene {
   /// and its results are those of the whole. A scene that lacks this symmetry is refused.
   std::array<Mirror, 3> symmetry{};
 
+  /// On each periodic axis, the turns by which the fields' phase advances from one face to the other. With any, the
+  /// fields are complex: sources have that phase along their extent, and monitors in time give the real part.
+  Point bloch{};
+  /// It takes the place of the monitors. The scene then needs no sources and no end.
+  std::optional<Bands> bands{};
+
   std::size_t dimensions() const { return size[2] == 0 ? 2 : 3; }
 
   /// Those that the grid has: three in 2D, and six in 3D.
   std::vector<Component> components() const;
 
-  /// The indices of the ports that `s_parameters` excites, in the order of their runs.
+  /// The names of the ports, each followed by those of its further modes.
+  std::vector<std::string> port_names() const;
+
+  /// The indices of those that `s_parameters` excites, in the order of their runs.
   std::vector<std::size_t> excited_ports() const;
 
   /// The names of a monitor's results. That is its own name, or `NAME_PORT` for each port if several are excited.

@@ -116,7 +116,15 @@ struct Prism {
   double sidewall_angle = 0;
 };
 
-using Geometry = std::variant<Box, Sphere, Cylinder, Polygon, Wire, Mesh, Voxels, Map, Prism>;
+/// Voxels that fill a box, each with a density from 0 to 1 that blends two materials. `DifferentiableRun` gives
+/// gradients by those. The shape needs a name, and its own material is not used.
+struct Design {
+  Box box;
+  Array<float> density;
+  std::array<Material, 2> materials;  ///< Those at the densities 0 and 1.
+};
+
+using Geometry = std::variant<Box, Sphere, Cylinder, Polygon, Wire, Mesh, Voxels, Map, Prism, Design>;
 
 /// A 2D scene has the cut of each shape by the plane z = 0. A box or a polygon with no thickness is a sheet: it takes
 /// the edges of the nearest plane of the grid, as does a conductor that is thinner than a cell along an axis.

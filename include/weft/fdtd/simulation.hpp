@@ -24,7 +24,9 @@ struct Plan {
   double result_bytes = 0;  ///< The main memory that the monitors and their results take besides, roughly.
   /// On a graded axis, the coordinates of the grid's planes from one face of the domain to the other.
   std::array<std::vector<double>, 3> planes{};
-  std::size_t runs = 1;  ///< For S-parameters there is one for each excited port, and `steps` is for each.
+  /// There is one for each excited port, wave vector of a band diagram, or frequency of a tilted wave in a periodic
+  /// cell. `steps` is for each.
+  std::size_t runs = 1;
   /// The most steps that the device takes for each trip of the fields through its memory. It changes no result.
   std::size_t block_steps = 1;
   /// The runs of a `Series` or of ports that step together, this one included. It changes no result.

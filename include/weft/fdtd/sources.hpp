@@ -20,6 +20,12 @@ struct Current {
   Waveform waveform;
 };
 
+/// The direction of a tilted wave's E.
+enum class WavePolarization {
+  s,  ///< Across the plane of incidence.
+  p,  ///< In that plane.
+};
+
 /// A wave along an axis, which exists inside a box; outside it is only what is scattered. The box's faces lie in the
 /// background, or in layers that fill the domain's whole cross-section. What those layers and a wall behind them
 /// reflect belongs to the wave, unless the box has no sides. A face on or past the domain's own is open.
@@ -33,6 +39,12 @@ struct PlaneWave {
   std::optional<Box> region;
   double amplitude = 1;  ///< Of that component, where the wave enters: V/m or A/m.
   Waveform waveform;
+  /// The degrees by which it leans toward the next axis, in the medium where it enters. Its fields turn with it.
+  /// Between periodic faces that takes a run for each frequency. Otherwise its box must be closed, and lie in the
+  /// background.
+  double angle = 0;
+  double azimuth = 0;  ///< The degrees by which that lean is turned from the next axis toward the third.
+  std::optional<WavePolarization> polarization{};  ///< It takes the place of `component`, and the amplitude is E's.
 };
 
 /// A generator across the nearest edge of the grid, with its positive end up the axis.
@@ -63,6 +75,31 @@ struct TransmissionLine {
   bool ends_as_gprmax = false;
 };
 
-using Source = std::variant<Current, PlaneWave, VoltageSource, TransmissionLine>;
+/// Launches one mode of the guide that crosses a plane, in one direction. `Modes` says how they are numbered.
+struct ModeSource {
+  std::string name;
+  Box plane;
+  bool backward = false;  ///< Whether it runs down the plane's axis.
+  std::size_t mode = 0;
+  double amplitude = 1;  ///< Its square is the power, in W or in 2D in W/m.
+  Waveform waveform{};
+};
+
+/// A Gaussian beam that leaves a plane in one direction. The members after the waveform are those of a `PlaneWave`.
+struct Beam {
+  std::string name;
+  Box plane;
+  bool backward = false;
+  Component component = Component::ez;
+  Point focus{};         ///< It may lie behind the plane, and is where it would be if the medium there went on.
+  double waist = 0;      ///< The radius at which the field in the focus has fallen to 1/e.
+  double amplitude = 1;  ///< In the focus.
+  Waveform waveform{};
+  double angle = 0;
+  double azimuth = 0;
+  std::optional<WavePolarization> polarization{};
+};
+
+using Source = std::variant<Current, PlaneWave, VoltageSource, TransmissionLine, ModeSource, Beam>;
 
 }  // namespace weft::fdtd

@@ -23,10 +23,11 @@ void check_s_parameters(const Scene& scene, const SParameters& wanted) {
   const Checker check{{"s_parameters", "the table of S-parameters"}};
   check.frequencies(wanted.frequencies);
   if (scene.ports.empty()) check.subject.refuse("needs ports, and the scene has none");
-  Words names;
+  const std::vector<std::string> port_names = scene.port_names();
+  const Words names(port_names.begin(), port_names.end());
   for (size_t i = 0; i < scene.ports.size(); ++i) {
-    names.emplace_back(port_name(scene.ports[i]));
-    if (!std::get<LumpedPort>(scene.ports[i]).frequencies.empty())
+    const auto* lumped = std::get_if<LumpedPort>(&scene.ports[i]);
+    if (lumped != nullptr && !lumped->frequencies.empty())
       subject_of(scene.ports[i], i).refuse("has frequencies, which are for a scene with no S-parameters; remove them");
   }
   for (const std::string& name : wanted.excite) {

@@ -311,9 +311,10 @@ CircuitLayout place_circuit(const Scene& scene, const Structure& structure) {
   const YeeGrid& grid = structure.grid;
   std::vector<Terminals> parts;
   for (size_t i = 0; i < scene.ports.size(); ++i) {
-    const auto& port = std::get<LumpedPort>(scene.ports[i]);
-    parts.push_back({{port.from, port.to}, port.axis, subject_of(scene.ports[i], i)});
+    if (const auto* port = std::get_if<LumpedPort>(&scene.ports[i]))
+      parts.push_back({{port->from, port->to}, port->axis, subject_of(scene.ports[i], i)});
   }
+  const size_t lumped_ports = parts.size();
   for (size_t i = 0; i < scene.elements.size(); ++i) {
     const LumpedElement& element = scene.elements[i];
     parts.push_back({{element.from, element.to}, element.axis, subject_of(element, i)});
@@ -326,8 +327,7 @@ CircuitLayout place_circuit(const Scene& scene, const Structure& structure) {
   CircuitLayout layout;
   for (size_t i = 0; i < parts.size(); ++i) {
     const Bundle bundle = PartPlacer(grid, contacts, parts[i], i).place(layout.notes);
-    (i < scene.ports.size() ? layout.ports : layout.elements)
-        .push_back(weigh_edges(bundle, grid, slab_depth(scene, grid)));
+    (i < lumped_ports ? layout.ports : layout.elements).push_back(weigh_edges(bundle, grid, slab_depth(scene, grid)));
   }
   return layout;
 }

@@ -14,7 +14,7 @@ struct LumpedEdge {
 
 using LumpedSite = std::vector<LumpedEdge>;
 
-/// The edges of each port and each element of a scene.
+/// The edges of each lumped port and each element of a scene.
 struct CircuitLayout {
   std::vector<LumpedSite> ports;
   std::vector<LumpedSite> elements;

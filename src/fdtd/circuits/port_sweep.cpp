@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "fdtd/modes/mode_port.hpp"
+
 namespace weft::fdtd {
 namespace {
 
@@ -69,23 +71,27 @@ std::vector<size_t> Scene::excited_ports() const {
   if (!s_parameters) return {};
   const std::set<std::string_view> wanted(s_parameters->excite.begin(), s_parameters->excite.end());
   std::vector<size_t> excited;
-  for (size_t i = 0; i < ports.size(); ++i) {
-    if (wanted.empty() || wanted.contains(port_name(ports[i]))) excited.push_back(i);
+  const std::vector<std::string> names = port_names();
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (wanted.empty() || wanted.contains(names[i])) excited.push_back(i);
   }
   return excited;
 }
 
 std::vector<std::string> Scene::result_names(const std::string& monitor) const {
   std::vector<std::string> names;
-  for (const size_t port : excited_ports()) names.push_back(monitor + '_' + port_name(ports[port]));
+  const std::vector<std::string> of_ports = s_parameters ? port_names() : names;
+  for (const size_t port : excited_ports()) names.push_back(monitor + '_' + of_ports[port]);
   return names.size() > 1 ? names : std::vector{monitor};
 }
 
 PortSweep::PortSweep(const Scene& scene)
-    : matrix_{.frequencies = scene.s_parameters.value().frequencies, .excited = scene.excited_ports()} {
-  for (const Port& port : scene.ports) {
-    matrix_.ports.push_back(port_name(port));
-    matrix_.resistances.push_back(std::get<LumpedPort>(port).resistance);
+    : matrix_{.frequencies = scene.s_parameters.value().frequencies,
+              .ports = scene.port_names(),
+              .excited = scene.excited_ports()} {
+  for (const PortChannel& channel : port_channels(scene)) {
+    const auto* lumped = std::get_if<LumpedPort>(&scene.ports[channel.port]);
+    matrix_.resistances.push_back(lumped != nullptr ? lumped->resistance : 0);
   }
   for (const Monitor& monitor : scene.monitors) result_names_[name_of(monitor)] = scene.result_names(name_of(monitor));
   for (const Source& source : scene.sources) {
@@ -98,12 +104,10 @@ PortSweep::PortSweep(const Scene& scene)
   fingerprint_ = detail::checksum_of(std::as_bytes(std::span(names.saved)));
 }
 
-Results PortSweep::joined() && {
-  WEFT_EXPECTS(!done_.empty() && done_.size() <= runs());
-  Results all{.ending = done_[0].ending};
+Results summed_up(std::span<const Results> runs) {
+  Results all{.ending = runs[0].ending};
   std::set<std::pair<std::string, std::string>> noted;
-  for (size_t run = 0; run < done_.size(); ++run) {
-    Results& own = done_[run];
+  for (const Results& own : runs) {
     if (own.level > all.level || own.ending == Ending::unfinished) all.ending = own.ending;
     all.level = std::max(all.level, own.level);
     all.steps += own.steps;
@@ -111,7 +115,15 @@ Results PortSweep::joined() && {
     for (const Note& note : own.notes) {
       if (noted.emplace(note.place, note.text).second) all.notes.push_back(note);
     }
-    for (auto& [name, result] : own.monitors) {
+  }
+  return all;
+}
+
+Results PortSweep::joined() && {
+  WEFT_EXPECTS(!done_.empty() && done_.size() <= runs());
+  Results all = summed_up(done_);
+  for (size_t run = 0; run < done_.size(); ++run) {
+    for (auto& [name, result] : done_[run].monitors) {
       if (name == s_column_name) append_s_column(matrix_, std::get<Table>(result));
       if (name != s_column_name) all.monitors.emplace(result_names_.at(name)[run], std::move(result));
     }

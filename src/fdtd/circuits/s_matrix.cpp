@@ -26,6 +26,7 @@ std::vector<std::complex<double>> SMatrix::s(std::string_view out, std::string_v
 std::vector<std::complex<double>> SMatrix::impedance(std::string_view in) const {
   std::vector<std::complex<double>> all = s(in, in);
   const double resistance = resistances.at(port_index(*this, in));
+  if (resistance == 0) fail("the port '{}' is a mode, which has no impedance", in);
   for (std::complex<double>& value : all) value = resistance * (1.0 + value) / (1.0 - value);
   return all;
 }

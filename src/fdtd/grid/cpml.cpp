@@ -117,6 +117,18 @@ std::optional<PmlDepth> pml_depth(const GridAxis& axis, size_t node, bool half) 
   return PmlDepth{side, cells_in / real(axis.pml[side])};
 }
 
+Complex pml_stretch(const YeeGrid& grid, u32 axis, size_t node, bool half, double frequency, double time_step,
+                    const PmlSettings& pml) {
+  const std::optional<PmlDepth> inside = pml_depth(grid.axes[axis], node, half);
+  if (!inside || (inside->depth == 0 && pml.terms.empty())) return 1;
+  const double courant = speed_of_light * time_step / grid.axes[axis].width(node, half);
+  const Complex p = -imaginary_unit * std::tan(std::numbers::pi * frequency * time_step);
+  Complex product = 1;
+  for (const Stretch& term : stretches_at(pml, inside->depth, time_step, courant, pml.faces[axis][inside->side]))
+    product *= term.kappa + term.x / (p + term.y);
+  return product;
+}
+
 std::vector<CpmlCoefficients> make_cpml_coefficients(const YeeGrid& grid, Field field, double time_step,
                                                      const PmlSettings& pml) {
   WEFT_EXPECTS(pml.terms.size() == grid.pml_terms);

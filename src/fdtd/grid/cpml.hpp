@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fdtd/grid/yee_grid.hpp"
+#include "fdtd/math/complex.hpp"
 
 namespace weft::fdtd {
 
@@ -31,6 +32,10 @@ struct PmlSettings {
 
 /// Returns σ dt / 2ε₀ of the default profile. `courant` is that of the node's cell.
 double default_pml_damping(double depth, double courant, double index);
+
+/// Returns what the PML divides the derivative at a node by, at one frequency.
+Complex pml_stretch(const YeeGrid& grid, u32 axis, size_t node, bool half, double frequency, double time_step,
+                    const PmlSettings& pml);
 
 /// Returns the coefficients of one field's derivatives at each position of each axis. They include the walls and the
 /// PML. Those of a second term follow, in the same order.

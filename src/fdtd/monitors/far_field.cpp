@@ -19,8 +19,6 @@
 namespace weft::fdtd {
 namespace {
 
-using Complex = std::complex<double>;
-
 /// A table of this many rows takes 80 MB for each column.
 constexpr double max_rows = 1e7;
 
@@ -36,14 +34,16 @@ struct NearToFarField {
   double index;
   double impedance;
 
-  /// Returns E_θ and E_φ of the box and its images. The angles are in radians.
-  std::array<Complex, 2> field(const NearField& near, double frequency, double theta, double phi) const {
-    const double k = wavenumber(frequency);
+  /// Calls `visit(its direction, its φ̂, the factors on its E_θ and E_φ)` for the box and each of its images. The angles
+  /// are in degrees.
+  template <class Visit>
+  void for_images(double k, double theta, double phi, const Visit& visit) const {
+    theta = theta * two_pi / 360;
+    phi = phi * two_pi / 360;
     const Point out{std::sin(theta) * std::cos(phi), std::sin(theta) * std::sin(phi), std::cos(theta)};
     const Point around{-std::sin(phi), std::cos(phi), 0};
     const auto hides = [&](const GroundPlane& ground) { return ground.height_of(out[ground.axis]) < -horizon_margin; };
-    if (std::ranges::any_of(box.grounds, hides)) return {};
-    std::array<Complex, 2> sum;
+    if (std::ranges::any_of(box.grounds, hides)) return;
     for (u32 image = 0; image < 1U << box.grounds.size(); ++image) {
       Point its_out = out;
       Point its_around = around;
@@ -59,28 +59,55 @@ struct NearToFarField {
         factor *= (ground.is_magnetic ? 1.0 : -1.0) *
                   std::polar(1.0, -2 * k * out[a] * (ground.coordinate - center_of(box.surface.box)[a]));
       }
-      const auto [e_down, e_around] = field_in_free_space(near, k, its_out, its_around);
-      sum[0] += factor * handedness * e_down;
-      sum[1] += factor * e_around;
+      visit(its_out, its_around, std::array{factor * handedness, factor});
     }
+  }
+
+  /// Returns what the integrals of a piece's E and of its H give to E_θ and to E_φ, in free space.
+  std::array<std::array<Complex, 2>, 2> weights(const Surface::Piece& piece, double k, const Point& out,
+                                                const Point& around) const {
+    const Point down = cross(around, out);
+    const Complex factor =
+        -piece.sign * (dimensions == 3 ? Complex(0, k / (2 * two_pi))
+                                       : -std::polar(std::sqrt(k / (4 * two_pi)), -std::numbers::pi / 4));
+    const u32 e = axis_of(piece.e.component);
+    const u32 h = axis_of(piece.h);
+    return {{{factor * around[h], -factor * down[h]}, {factor * impedance * down[e], factor * impedance * around[e]}}};
+  }
+
+  /// Returns E_θ and E_φ.
+  std::array<Complex, 2> field(const NearField& near, double frequency, double theta, double phi) const {
+    const double k = wavenumber(frequency);
+    std::array<Complex, 2> sum;
+    for_images(k, theta, phi, [&](const Point& out, const Point& around, const std::array<Complex, 2>& factors) {
+      for (size_t i = 0; i < near.size(); ++i) {
+        const Complex integral = near[i](-k * out);
+        const std::array<Complex, 2> weight = weights(box.surface.pieces[i / 2], k, out, around)[i % 2];
+        for (size_t c = 0; c < 2; ++c) sum[c] += factors[c] * weight[c] * integral;
+      }
+    });
     return sum;
   }
 
-  /// Returns the components of the box's own field along `around × out` and along `around`.
-  std::array<Complex, 2> field_in_free_space(const NearField& near, double k, const Point& out,
-                                             const Point& around) const {
-    const Point down = cross(around, out);
-    std::array<Complex, 2> sum;
-    for (size_t i = 0; i < box.surface.pieces.size(); ++i) {
-      const Surface::Piece& piece = box.surface.pieces[i];
-      const Complex n = -piece.sign * impedance * near[2 * i + 1](-k * out);
-      const Complex l = -piece.sign * near[2 * i](-k * out);
-      sum[0] += n * down[axis_of(piece.e.component)] + l * around[axis_of(piece.h)];
-      sum[1] += n * around[axis_of(piece.e.component)] - l * down[axis_of(piece.h)];
-    }
-    const Complex factor = dimensions == 3 ? Complex(0, k / (2 * two_pi))
-                                           : -std::polar(std::sqrt(k / (4 * two_pi)), -std::numbers::pi / 4);
-    return {factor * sum[0], factor * sum[1]};
+  /// Adds the derivatives of Re (by[0] E_θ + by[1] E_φ).
+  void pull_back(const PatternPoint& point, const std::array<Complex, 2>& by, std::span<Complex> by_sample) const {
+    const double k = wavenumber(point.frequency);
+    for_images(k, point.theta, point.phi,
+               [&](const Point& out, const Point& around, const std::array<Complex, 2>& factors) {
+                 for (const Surface::Piece& piece : box.surface.pieces) {
+                   std::array<Complex, 2> by_integral;
+                   const auto all = weights(piece, k, out, around);
+                   for (size_t i = 0; i < 2; ++i)
+                     by_integral[i] = by[0] * factors[0] * all[i][0] + by[1] * factors[1] * all[i][1];
+                   size_t sample = piece.first_sample;
+                   for_each_index({}, piece.e.size(), [&](const Index& i) {
+                     const Complex phase =
+                         std::polar(piece.area_at(i), -k * dot(out, piece.e.point(i) - center_of(box.surface.box)));
+                     by_sample[sample] += by_integral[0] * phase;
+                     by_sample[sample++ + piece.e.count()] += by_integral[1] * phase;
+                   });
+                 }
+               });
   }
 
   double wavenumber(double frequency) const { return two_pi * frequency * index / speed_of_light; }
@@ -99,35 +126,72 @@ struct NearToFarField {
   }
 };
 
-Table far_field_table(const NearToFarField& transform, const std::optional<PortPowerMeter>& meter,
-                      const FarField& monitor, const Spectrum& spectrum, u32 threads) {
-  const size_t samples = transform.box.surface.samples;
-  const size_t width = spectrum.size() / monitor.frequencies.size();
-  WEFT_EXPECTS(meter ? width > samples : width == samples);
-  const std::optional<IncidentWave>& wave = transform.box.wave;
-  PatternTable table({transform.dimensions == 3, transform.impedance,
-                      wave ? std::optional(wave->amplitude) : std::nullopt, meter.has_value()});
-  const size_t phis = monitor.phi.size();
-  detail::ThreadPool pool(threads);
-  std::vector<std::array<Complex, 2>> far(monitor.theta.size() * phis);
-  for (size_t f = 0; f < monitor.frequencies.size(); ++f) {
-    const double frequency = monitor.frequencies[f];
-    const auto row = std::span(spectrum).subspan(f * width, width);
-    const Spectrum scattered = transform.box.scattered(row.first(samples), frequency);
-    const NearField near = transform.prepare(scattered, frequency, far.size(), pool);
-    const PortPower fed = meter ? meter->power(frequency, row) : PortPower();
-    pool.run(static_cast<u32>(far.size()), [&](u32 first, u32 end) {
-      for (size_t i = first; i < end; ++i)
-        far[i] = transform.field(near, frequency, monitor.theta[i / phis] * two_pi / 360,
-                                 monitor.phi[i % phis] * two_pi / 360);
-    });
-    const double power = transform.box.surface.flux(scattered);
-    for (size_t i = 0; i < far.size(); ++i)
-      table.add_row({frequency, monitor.theta[i / phis], monitor.phi[i % phis], far[i][0], far[i][1], power,
-                     fed.accepted, fed.incident});
+/// A far field's monitor, once it is laid on the grid.
+struct RadiationPattern {
+  NearToFarField transform;
+  std::optional<PortPowerMeter> meter;
+  FarField monitor;
+  u32 threads;
+
+  PatternTable::Setting setting() const {
+    const std::optional<IncidentWave>& wave = transform.box.wave;
+    return {transform.dimensions == 3, transform.impedance, wave ? std::optional(wave->amplitude) : std::nullopt,
+            meter.has_value()};
   }
-  return table.take();
-}
+
+  /// Calls `visit(index of the frequency, its phasors, the scattered ones, the points of the pattern)`.
+  template <class Visit>
+  void for_frequencies(const MonitorData& data, const Visit& visit) const {
+    const size_t samples = transform.box.surface.samples;
+    const size_t width = data.spectrum.size() / monitor.frequencies.size();
+    WEFT_EXPECTS(meter ? width > samples : width == samples);
+    const size_t phis = monitor.phi.size();
+    detail::ThreadPool pool(threads);
+    std::vector<PatternPoint> points(monitor.theta.size() * phis);
+    for (size_t f = 0; f < monitor.frequencies.size(); ++f) {
+      const double frequency = monitor.frequencies[f];
+      const auto row = data.row(f, width);
+      const Spectrum scattered = transform.box.scattered(row.first(samples), frequency);
+      const NearField near = transform.prepare(scattered, frequency, points.size(), pool);
+      const PortPower fed = meter ? meter->power(frequency, row) : PortPower();
+      const double power = transform.box.surface.flux(scattered);
+      pool.run(static_cast<u32>(points.size()), [&](u32 first, u32 end) {
+        for (size_t i = first; i < end; ++i) {
+          const double theta = monitor.theta[i / phis];
+          const double phi = monitor.phi[i % phis];
+          const auto [e_theta, e_phi] = transform.field(near, frequency, theta, phi);
+          points[i] = {frequency, theta, phi, e_theta, e_phi, power, fed.accepted, fed.incident};
+        }
+      });
+      visit(f, row, scattered, points);
+    }
+  }
+
+  Table table(const MonitorData& data) const {
+    PatternTable all(setting());
+    for_frequencies(data, [&](size_t, auto, const Spectrum&, const std::vector<PatternPoint>& points) {
+      for (const PatternPoint& point : points) all.add_row(point);
+    });
+    return all.take();
+  }
+
+  void pull_back(const MonitorData& data, const Table& sensitivity, std::span<Complex> by_sample) const {
+    for_frequencies(data, [&](size_t f, auto row, const Spectrum& scattered, const std::vector<PatternPoint>& points) {
+      const std::span<Complex> out = by_sample.subspan(f * row.size());
+      PatternPoint sum{};
+      for (size_t i = 0; i < points.size(); ++i) {
+        const std::optional<PatternPoint> by =
+            PatternTable::derivatives(setting(), points[i], sensitivity, f * points.size() + i);
+        if (!by) continue;
+        transform.pull_back(points[i], {std::conj(by->e_theta), std::conj(by->e_phi)}, out);
+        sum.radiated_power += by->radiated_power;
+        sum.accepted_power += by->accepted_power;
+      }
+      transform.box.surface.pull_back_flux(scattered, sum.radiated_power, out);
+      if (meter) meter->power(monitor.frequencies[f], row, sum.accepted_power, out);
+    });
+  }
+};
 
 }  // namespace
 
@@ -155,8 +219,11 @@ MonitorPlan plan_monitor(const MonitorContext& context, const FarField& given) {
   // The first release's checkpoints hold no spectra of the ports' edges.
   const std::optional<PortPowerMeter> meter =
       grid.rules == Rules::first_release ? std::nullopt : PortPowerMeter::append_to(plan.points, context);
-  plan.finish = [=, threads = context.threads](const MonitorData& data, std::vector<Note>&) {
-    return far_field_table(transform, meter, monitor, data.spectrum, threads);
+  const auto pattern =
+      std::make_shared<const RadiationPattern>(RadiationPattern{transform, meter, monitor, context.threads});
+  plan.finish = [=](const MonitorData& data, std::vector<Note>&) { return pattern->table(data); };
+  plan.pull_back = [=](const MonitorData& data, const MonitorResult& sensitivity, std::span<Complex> by_sample) {
+    pattern->pull_back(data, std::get<Table>(sensitivity), by_sample);
   };
   return plan;
 }

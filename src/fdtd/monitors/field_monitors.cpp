@@ -98,9 +98,15 @@ MonitorPlan plan_monitor(const MonitorContext& context, const FrequencyFields& m
           .points = points_on(context.grid, lattice, monitor.components, context.subject),
           .frequencies = monitor.frequencies,
           .first_step = static_cast<u64>(first_step),
-          .finish = [=](MonitorData data, std::vector<Note>&) {
-            return Phasors{lattice, monitor.components, monitor.frequencies, std::move(data.spectrum)};
-          }};
+          .finish =
+              [=](MonitorData data, std::vector<Note>&) {
+                return Phasors{lattice, monitor.components, monitor.frequencies, std::move(data.spectrum)};
+              },
+          .pull_back =
+              [](const MonitorData&, const MonitorResult& sensitivity, std::span<Complex> by_sample) {
+                const Spectrum& by_parts = std::get<Phasors>(sensitivity).values;
+                for (size_t i = 0; i < by_parts.size(); ++i) by_sample[i] += std::conj(by_parts[i]);
+              }};
 }
 
 }  // namespace weft::fdtd

@@ -5,6 +5,7 @@
 //   scattering = P(scattered fields) / I                 absorption = (P(incident fields) - P(total fields)) / I
 //
 // The incident fields are those of the wave in its layers, so their P is what the layers alone absorb, negated.
+#include "fdtd/monitors/diffraction_orders.hpp"
 #include "fdtd/monitors/incident_field.hpp"
 #include "fdtd/monitors/surface.hpp"
 #include "runtime/cpu/thread_pool.hpp"
@@ -13,13 +14,14 @@ namespace weft::fdtd {
 namespace {
 
 using Row = std::span<const std::complex<float>>;
+using ByColumn = const std::vector<double>&;
 
 /// Plans a table with a row for each frequency, which `values(frequency, phasors, phasors of the normalising run)`
-/// gives. Threads share the frequencies.
-template <class Values>
+/// gives. Threads share the frequencies. `pull_back` takes the same, and then a row's sensitivities and `by_sample`.
+template <class Values, class PullBack>
 MonitorPlan spectrum_table(const MonitorContext& context, const std::vector<const Surface*>& surfaces,
                            const std::vector<double>& frequencies, const std::vector<std::string>& columns,
-                           const Values& values) {
+                           const Values& values, const PullBack& pull_back) {
   MonitorPlan plan{.kind = MonitorPlan::Kind::dft, .frequencies = frequencies};
   for (const Surface* surface : surfaces) surface->add_points(plan.points);
   plan.finish = [=, samples = plan.samples(), threads = context.threads](const MonitorData& data, std::vector<Note>&) {
@@ -36,6 +38,15 @@ MonitorPlan spectrum_table(const MonitorContext& context, const std::vector<cons
     for (const std::vector<double>& row : rows) table.add_row(row);
     return table;
   };
+  plan.pull_back = [=, samples = plan.samples()](const MonitorData& data, const MonitorResult& sensitivity,
+                                                 std::span<Complex> by_sample) {
+    for (size_t f = 0; f < frequencies.size(); ++f) {
+      std::vector<double> by;
+      for (const std::string& name : columns) by.push_back(std::get<Table>(sensitivity)[name][f]);
+      const Row reference = data.reference == nullptr ? Row() : Row(*data.reference).subspan(f * samples, samples);
+      pull_back(frequencies[f], data.row(f, samples), reference, by, by_sample.subspan(f * samples));
+    }
+  };
   return plan;
 }
 
@@ -44,6 +55,7 @@ MonitorPlan spectrum_table(const MonitorContext& context, const std::vector<cons
 std::optional<IncidentLine> reference_wave(const MonitorContext& context) {
   if (!context.scene.reference_shapes.empty() || context.grid.rules == Rules::first_release) return {};
   for (const IncidentWave& wave : context.excitation.waves) {
+    if (wave.oblique) continue;
     const GridAxis& axis = context.grid.axes[wave.axis];
     const LayerStack medium = wave.layers->filled_as_at(axis.nearest_plane(wave.entry));
     const LayerStack background(context.structure, wave.axis);
@@ -79,9 +91,12 @@ void note_lossy_layers(const MonitorContext& context, const HuygensBox& box, dou
 
 MonitorPlan plan_monitor(const MonitorContext& context, const Flux& monitor) {
   const Surface surface(context.grid, monitor.surface, context.subject);
-  return spectrum_table(context, {&surface}, monitor.frequencies,
-                        {context.grid.dimensions() == 3 ? "power_w" : "power_w_per_m"},
-                        [=](double, Row fields, Row) { return std::vector{surface.flux(fields)}; });
+  return spectrum_table(
+      context, {&surface}, monitor.frequencies, {context.grid.dimensions() == 3 ? "power_w" : "power_w_per_m"},
+      [=](double, Row fields, Row) { return std::vector{surface.flux(fields)}; },
+      [=](double, Row fields, Row, ByColumn by, std::span<Complex> out) {
+        surface.pull_back_flux(fields, by[0], out);
+      });
 }
 
 MonitorPlan plan_monitor(const MonitorContext& context, const Transmission& monitor) {
@@ -108,20 +123,38 @@ MonitorPlan plan_monitor(const MonitorContext& context, const Transmission& moni
   }
   const std::optional<IncidentLine> line = reference_wave(context);
   const Box region = line ? inflated(context.excitation.waves[0].region, context.grid, 0.25) : everywhere;
+  // The wave that enters a periodic cell at an angle is told from its echo by the way that it runs.
+  const std::vector<IncidentWave>& waves = context.excitation.waves;
+  std::optional<DiffractionOrders> orders;
+  if (context.scene.sources.size() == 1 && !waves.empty() && waves[0].oblique && waves[0].has_only_entry &&
+      context.scene.reference_shapes.empty())
+    orders.emplace(context, monitor.input);
+  // It returns the incident power, and the fields that come back through the input.
+  const auto split = [=, direction = orders ? waves[0].direction : 0](double frequency, Row fields, Row normalising) {
+    Spectrum returning =
+        orders ? orders->straight_part(fields, frequency, direction)
+        : line ? incident_on(input, *line, *input.normal, frequency, region)
+               : Spectrum(normalising.begin(), normalising.begin() + static_cast<std::ptrdiff_t>(input.samples));
+    const double incident = input.flux(returning);
+    for (size_t i = 0; i < returning.size(); ++i) returning[i] = fields[i] - returning[i];
+    return std::pair(incident, returning);
+  };
   const auto shares = [=](double frequency, Row fields, Row normalising) {
-    const Spectrum known = line ? incident_on(input, *line, *input.normal, frequency, region) : Spectrum();
-    const Row reference = line ? Row(known) : normalising;
-    Spectrum returning(input.samples);
-    std::transform(fields.begin(), fields.begin() + std::ssize(returning), reference.begin(), returning.begin(),
-                   std::minus());
-    const double incident = input.flux(reference);
+    const auto [incident, returning] = split(frequency, fields, normalising);
     const double transmission = std::abs(output.flux(fields.subspan(input.samples)) / incident);
     const double reflection = -input.flux(returning) / incident;
     return std::vector{transmission, reflection, 1 - transmission - reflection};
   };
-  MonitorPlan plan =
-      spectrum_table(context, {&input, &output}, monitor.frequencies, {"transmission", "reflection", "loss"}, shares);
-  plan.needs_reference = !line;
+  const auto pull_back = [=](double frequency, Row fields, Row normalising, ByColumn by, std::span<Complex> out) {
+    const auto [incident, returning] = split(frequency, fields, normalising);
+    const Row beyond = fields.subspan(input.samples);
+    output.pull_back_flux(beyond, (by[0] - by[2]) / std::copysign(incident, output.flux(beyond)),
+                          out.subspan(input.samples));
+    input.pull_back_flux(returning, (by[2] - by[1]) / incident, out);
+  };
+  MonitorPlan plan = spectrum_table(context, {&input, &output}, monitor.frequencies,
+                                    {"transmission", "reflection", "loss"}, shares, pull_back);
+  plan.needs_reference = !line && !orders;
   plan.finish = [finish = plan.finish, subject = context.subject](MonitorData data, std::vector<Note>& notes) {
     MonitorResult result = finish(std::move(data), notes);
     const Table& table = std::get<Table>(result);
@@ -141,14 +174,18 @@ MonitorPlan plan_monitor(const MonitorContext& context, const Scattering& monito
   const HuygensBox box(context, monitor.surface);
   note_lossy_layers(context, box, std::ranges::max(monitor.frequencies));
   const std::string unit = context.grid.dimensions() == 3 ? "_m2" : "_m";
-  return spectrum_table(context, {&box.surface}, monitor.frequencies,
-                        {"scattering" + unit, "absorption" + unit, "extinction" + unit},
-                        [=](double frequency, Row fields, Row) {
-                          const HuygensBox::Powers powers = box.powers(fields, frequency);
-                          const double scattering = powers.scattered / box.intensity(frequency);
-                          const double absorption = (powers.incident - powers.total) / box.intensity(frequency);
-                          return std::vector{scattering, absorption, scattering + absorption};
-                        });
+  return spectrum_table(
+      context, {&box.surface}, monitor.frequencies, {"scattering" + unit, "absorption" + unit, "extinction" + unit},
+      [=](double frequency, Row fields, Row) {
+        const HuygensBox::Powers powers = box.powers(fields, frequency);
+        const double scattering = powers.scattered / box.intensity(frequency);
+        const double absorption = (powers.incident - powers.total) / box.intensity(frequency);
+        return std::vector{scattering, absorption, scattering + absorption};
+      },
+      [=](double frequency, Row fields, Row, ByColumn by, std::span<Complex> out) {
+        const double intensity = box.intensity(frequency);
+        box.pull_back_powers(fields, frequency, (by[0] + by[2]) / intensity, -(by[1] + by[2]) / intensity, out);
+      });
 }
 
 }  // namespace weft::fdtd

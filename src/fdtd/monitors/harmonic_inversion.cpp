@@ -12,12 +12,11 @@
 #include <Eigen/SVD>
 
 #include "base/contract.hpp"
-#include "fdtd/math/scalars.hpp"
+#include "fdtd/math/complex.hpp"
 
 namespace weft::fdtd {
 namespace {
 
-using Complex = std::complex<double>;
 using Matrix = Eigen::MatrixXcd;
 
 /// The band is solved in windows of this many basis frequencies, with a margin of more on each side whose solutions are
@@ -147,9 +146,10 @@ Sinusoids find_sinusoids(std::span<const float> signal, double time_step, Band b
       };
       if (each.frequency < band.low || each.frequency > band.high || each.amplitude < min_amplitude * peak) continue;
       // A true mode moves by under 2% of its width when a fifth of the record is cut. A solution that fails this is
-      // reported as unresolved if it still has 1% of the peak half-way through the record.
+      // reported as unresolved if it still has 1% of the peak half-way through the record. One that grows steeply is
+      // only a fit to the rounding at the record's end.
       const bool is_confirmed = std::ranges::any_of(shortened, is_near(0.02));
-      if (!is_confirmed && length == longest && each.amplitude * std::exp(-decays / 2) > 0.01 * peak)
+      if (!is_confirmed && length == longest && decays > -4 && each.amplitude * std::exp(-decays / 2) > 0.01 * peak)
         is_complete = false;
       // A mode may not grow by more than a tenth, and needs a Q above π. A shorter record adds only modes that fall by
       // e⁴ within it, and that the longer ones have not found.

@@ -2,6 +2,7 @@
 // samples.
 #pragma once
 
+#include "fdtd/math/complex.hpp"
 #include "fdtd/sources/excitation.hpp"
 
 namespace weft::fdtd {
@@ -23,6 +24,24 @@ struct MonitorData {
   std::vector<float> rows;              ///< There is a row for each step, or for each snapshot so far.
   Spectrum spectrum;                    ///< There is a row for each frequency.
   const Spectrum* reference = nullptr;  ///< The spectrum of the normalising run, if the monitor needs it.
+
+  std::span<const std::complex<float>> row(size_t frequency, size_t width) const {
+    return std::span(spectrum).subspan(frequency * width, width);
+  }
+};
+
+/// A value that is linear in some of a row's phasors.
+struct LinearForm {
+  size_t first_sample = 0;
+  ComplexVector weights{};
+  Complex constant{};
+
+  Complex operator()(std::span<const std::complex<float>> row) const {
+    return constant + weighted_sum(weights, row.subspan(first_sample));
+  }
+
+  /// Adds `factor` times its derivative by each phasor.
+  void add_to(std::span<Complex> row, Complex factor) const { add_scaled(row.subspan(first_sample), factor, weights); }
 };
 
 using MonitorResult = std::variant<Table, Frames, Phasors>;
@@ -40,7 +59,11 @@ struct MonitorPlan {
   bool needs_reference = false;
   /// If it is set, the whole spectrum is divided by the source's at this one frequency (nonlinear_spectra.cpp).
   std::optional<double> carrier{};
+  bool gives_result = true;  ///< If it is not set, `finish` is called only for what it does.
   std::function<MonitorResult(MonitorData, std::vector<Note>&)> finish;
+  /// Takes the derivatives of an objective by the result, in that result's shape. It adds to `by_sample` the g of each
+  /// phasor F, such that the objective changes by Re Σ g δF. A plan that has no gradient leaves it empty.
+  std::function<void(const MonitorData&, const MonitorResult& sensitivity, std::span<Complex> by_sample)> pull_back;
   std::string name;
   Subject subject;
 
@@ -71,6 +94,10 @@ MonitorPlan plan_monitor(const MonitorContext& context, const Flux& monitor);
 MonitorPlan plan_monitor(const MonitorContext& context, const Transmission& monitor);
 MonitorPlan plan_monitor(const MonitorContext& context, const Scattering& monitor);
 MonitorPlan plan_monitor(const MonitorContext& context, const FarField& monitor);
+MonitorPlan plan_monitor(const MonitorContext& context, const Modes& monitor);
+MonitorPlan plan_monitor(const MonitorContext& context, const ModeFields& monitor);
+MonitorPlan plan_monitor(const MonitorContext& context, const ModeAmplitudes& monitor);
+MonitorPlan plan_monitor(const MonitorContext& context, const Diffraction& monitor);
 
 Lattice lattice_in(const YeeGrid& grid, const Region& region, const Subject& subject);
 

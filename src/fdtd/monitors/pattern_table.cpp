@@ -67,6 +67,36 @@ void PatternTable::add_row(const PatternPoint& point) {
   if (setting_.is_fed) add_gain(point, power_of_unit_field);
 }
 
+/// Each column is a short formula of doubles, so central differences are exact to nine digits.
+std::optional<PatternPoint> PatternTable::derivatives(const Setting& setting, const PatternPoint& point,
+                                                      const Table& sensitivity, size_t row) {
+  if (std::ranges::all_of(sensitivity.columns, [&](const Table::Column& each) { return each.values[row] == 0; }))
+    return {};
+  const auto slope = [&]<class T>(T PatternPoint::* member, T direction, double size) {
+    if (size == 0) return T();
+    const double step = 1e-6 * size;
+    PatternTable table(setting);
+    for (const double side : {-step, step}) {
+      PatternPoint moved = point;
+      moved.*member += side * direction;
+      table.add_row(moved);
+    }
+    double change = 0;
+    for (size_t c = 0; c < sensitivity.columns.size(); ++c)
+      change +=
+          sensitivity.columns[c].values[row] * (table.table_.columns[c].values[1] - table.table_.columns[c].values[0]);
+    return change / (2 * step) * direction;
+  };
+  PatternPoint by{};
+  for (const auto field : {&PatternPoint::e_theta, &PatternPoint::e_phi}) {
+    for (const std::complex<double> direction : {std::complex<double>(1), {0, 1}})
+      by.*field += slope(field, direction, std::sqrt(square_of_field(point)));
+  }
+  for (const auto power : {&PatternPoint::radiated_power, &PatternPoint::accepted_power})
+    by.*power = slope(power, 1.0, std::abs(point.*power));
+  return by;
+}
+
 void PatternTable::add_polarization(const PatternPoint& point, double directivity_of_unit_field) {
   const auto [right, left] = circular_components(point);
   put("e_rhcp_re", right.real());

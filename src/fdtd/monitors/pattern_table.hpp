@@ -31,6 +31,11 @@ class PatternTable {
   explicit PatternTable(const Setting& setting) : setting_(setting) {}
 
   void add_row(const PatternPoint& point);
+  /// Returns the derivatives of an objective by a point's fields and powers, from those by the columns of its `row`. It
+  /// returns nothing if those are all 0.
+  static std::optional<PatternPoint> derivatives(const Setting& setting, const PatternPoint& point,
+                                                 const Table& sensitivity, std::size_t row);
+
   Table take() { return std::move(table_); }
 
  private:

@@ -18,13 +18,6 @@ namespace {
 
 using PhasorRow = std::span<const std::complex<float>>;
 
-void append_edges(std::vector<SamplePoints>& points, const YeeGrid& grid, const Feed& feed) {
-  for (const LumpedEdge& edge : feed.edges) {
-    const Point at = grid.position(edge.node);
-    points.push_back({edge.node.component, {std::vector{at[0]}, std::vector{at[1]}, std::vector{at[2]}}});
-  }
-}
-
 /// Returns the voltage across a port, and takes the samples of its edges off the front of `samples`.
 template <class Sum, class Sample>
 Sum take_voltage(const Feed& feed, std::span<const Sample>& samples) {
@@ -77,6 +70,13 @@ MonitorPlan received_spectrum(const MonitorContext& context, const Feed& load, c
 
 }  // namespace
 
+void append_edges(std::vector<SamplePoints>& points, const YeeGrid& grid, const Feed& feed) {
+  for (const LumpedEdge& edge : feed.edges) {
+    const Point at = grid.position(edge.node);
+    points.push_back({edge.node.component, {std::vector{at[0]}, std::vector{at[1]}, std::vector{at[2]}}});
+  }
+}
+
 std::optional<PortPowerMeter> PortPowerMeter::append_to(std::vector<SamplePoints>& points,
                                                         const MonitorContext& context) {
   const std::vector<Feed>& feeds = context.excitation.feeds;
@@ -111,7 +111,9 @@ std::complex<double> PortPowerMeter::relative_spectrum(const Feed& feed, double 
   return first == 0.0 ? 0 : own / first;
 }
 
-PortPower PortPowerMeter::power(double frequency, PhasorRow row) const {
+PortPower PortPowerMeter::power(double frequency, PhasorRow row, double by_accepted,
+                                std::span<Complex> by_sample) const {
+  size_t sample = first_sample_;
   row = row.subspan(first_sample_);
   const double phi = two_pi * frequency * clock_.step / 2;
   const double theta = std::asin(std::min(std::sin(phi) / line_courant, 1.0));
@@ -123,34 +125,12 @@ PortPower PortPowerMeter::power(double frequency, PhasorRow row) const {
     const double factor = (feed.is_line ? std::cos(theta) * std::cos(phi) : 1) / (2 * feed.resistance * depth_);
     sum.incident += factor * std::norm(incident);
     sum.accepted += factor * (std::norm(incident) - std::norm(voltage - incident));
+    for (size_t i = 0; by_accepted != 0 && i < feed.edges.size(); ++i) {
+      by_sample[sample++] -= 2 * by_accepted * factor * feed.edges[i].voltage_weight *
+                             (feed.is_line ? 1 : std::cos(phi)) * std::conj(voltage - incident);
+    }
   }
   return sum;
-}
-
-MonitorPlan plan_s_parameters(const MonitorContext& context) {
-  const std::vector<Feed>& ports = context.excitation.lumped_ports;
-  MonitorPlan plan{.kind = MonitorPlan::Kind::dft, .frequencies = context.scene.s_parameters.value().frequencies};
-  for (const Feed& port : ports) append_edges(plan.points, context.grid, port);
-  const Feed& excited = context.excitation.feeds.at(0);
-  const double incident = excited.incident_voltage / std::sqrt(excited.resistance);
-  plan.finish = [=, frequencies = plan.frequencies, clock = context.clock](const MonitorData& data,
-                                                                           std::vector<Note>&) {
-    Table table{std::vector<Table::Column>(1 + 2 * ports.size())};
-    PhasorRow rows = data.spectrum;
-    for (const double frequency : frequencies) {
-      std::vector row{frequency};
-      for (const Feed& port : ports) {
-        const std::complex<double> outgoing =
-            take_mid_step_voltage(port, rows, frequency, clock) - port.incident_voltage;
-        // The conjugate turns the fields' exp(-iωt) into exp(+jωt).
-        const std::complex<double> s = std::conj(outgoing) / (std::sqrt(port.resistance) * incident);
-        row.insert(row.end(), {s.real(), s.imag()});
-      }
-      table.add_row(row);
-    }
-    return table;
-  };
-  return plan;
 }
 
 MonitorPlan plan_receiver(const MonitorContext& context, size_t port) {

@@ -19,8 +19,10 @@ class PortPowerMeter {
   /// generator or has any other source that is switched on.
   static std::optional<PortPowerMeter> append_to(std::vector<SamplePoints>& points, const MonitorContext& context);
 
-  /// `row` is the plan's whole row of phasors at that frequency.
-  PortPower power(double frequency, std::span<const std::complex<float>> row) const;
+  /// `row` is the plan's whole row of phasors at that frequency. Given the derivative of an objective by the accepted
+  /// power, it also adds to `by_sample` as `MonitorPlan::pull_back` does.
+  PortPower power(double frequency, std::span<const std::complex<float>> row, double by_accepted = 0,
+                  std::span<Complex> by_sample = {}) const;
 
  private:
   std::complex<double> relative_spectrum(const Feed& feed, double frequency) const;
@@ -32,8 +34,10 @@ class PortPowerMeter {
   size_t first_sample_ = 0;
 };
 
+void append_edges(std::vector<SamplePoints>& points, const YeeGrid& grid, const Feed& feed);
+
 /// Plans a table with frequency_hz, and then the real and the imaginary part of S from the excited port to each port.
-MonitorPlan plan_s_parameters(const MonitorContext& context);
+MonitorPlan plan_s_parameters(MonitorContext context, size_t excited);
 
 /// Plans the result of the port of that index, as a load that receives.
 MonitorPlan plan_receiver(const MonitorContext& context, size_t port);

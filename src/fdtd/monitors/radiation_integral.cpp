@@ -1,8 +1,7 @@
 #include "fdtd/monitors/radiation_integral.hpp"
 
-#include <numeric>
-
 #include "base/contract.hpp"
+#include "fdtd/math/chebyshev.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -10,21 +9,6 @@ namespace {
 /// Returns how many Chebyshev nodes interpolate exp(i x) on [-phase, phase] to within 1e-10. The error falls as the
 /// Bessel function of that order does.
 size_t chebyshev_nodes_for(double phase) { return static_cast<size_t>(phase + 8 * std::cbrt(phase)) + 5; }
-
-/// Returns the value at `x` of each Lagrange polynomial of Chebyshev nodes of the second kind, by the barycentric
-/// formula (Berrut and Trefethen, SIAM Review 46(3), 2004).
-std::vector<double> lagrange_weights(const std::vector<double>& nodes, double x) {
-  std::vector<double> weights(nodes.size());
-  if (const auto same = std::ranges::find(nodes, x); same != nodes.end()) {
-    weights[static_cast<size_t>(same - nodes.begin())] = 1;
-    return weights;
-  }
-  for (size_t m = 0; m < nodes.size(); ++m)
-    weights[m] = (m % 2 == 0 ? 1 : -1) * (m == 0 || m + 1 == nodes.size() ? 0.5 : 1) / (x - nodes[m]);
-  const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
-  for (double& weight : weights) weight /= sum;
-  return weights;
-}
 
 }  // namespace
 
@@ -45,10 +29,7 @@ RadiationIntegral::RadiationIntegral(const Surface::Piece& piece, std::span<cons
 
 void RadiationIntegral::anterpolate(u32 axis, size_t count) {
   const std::vector<double> points = std::exchange(nodes_[axis], {});
-  for (size_t m = 0; m < count; ++m) {
-    const double share = squared(std::sin(std::numbers::pi / 2 * real(m) / real(count - 1)));
-    nodes_[axis].push_back(std::lerp(points.front(), points.back(), share));
-  }
+  nodes_[axis] = chebyshev_points({points.front(), points.back()}, count);
   const size_t stride = (axis > 0 ? nodes_[0].size() : 1) * (axis > 1 ? nodes_[1].size() : 1);
   const size_t runs = values_.size() / points.size() / stride;
   std::vector<std::complex<double>> sums(runs * count * stride);

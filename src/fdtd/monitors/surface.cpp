@@ -83,8 +83,8 @@ void note_outsiders(const MonitorContext& context, Box box, const std::vector<Gr
     if (current != nullptr && is_outside(current->region)) return note(subject_of(context.scene.sources[i], i));
   }
   const std::vector<Box> parts = lumped_regions(context.scene);
-  for (size_t i = 0; i < context.scene.ports.size(); ++i) {
-    if (is_outside(parts[i])) return note(subject_of(context.scene.ports[i], i));
+  for (size_t i = 0; i + context.scene.elements.size() < parts.size(); ++i) {
+    if (is_outside(parts[i])) return note(lumped_subjects(context.scene)[i]);
   }
 }
 
@@ -157,6 +157,14 @@ double Surface::flux(std::span<const std::complex<float>> fields) const {
   return sum / 2;
 }
 
+void Surface::pull_back_flux(std::span<const std::complex<float>> fields, double factor,
+                             std::span<Complex> by_sample) const {
+  for_each([&](const Piece& piece, const Index&, double area, size_t e, size_t h) {
+    by_sample[e] += factor * piece.sign * area / 2 * std::conj(Complex(fields[h]));
+    by_sample[h] += factor * piece.sign * area / 2 * std::conj(Complex(fields[e]));
+  });
+}
+
 HuygensBox::HuygensBox(const MonitorContext& context, const Box& box, std::vector<GroundPlane> planes)
     : surface(context.grid, box, context.subject), grounds(std::move(planes)) {
   const Subject& subject = context.subject;
@@ -175,10 +183,12 @@ HuygensBox::HuygensBox(const MonitorContext& context, const Box& box, std::vecto
 
   if (context.scene.sources.size() > 1) subject.refuse("needs the plane wave to be the scene's only source");
   wave = context.excitation.waves[0];
+  if (wave->oblique && (!grounds.empty() || wave->has_only_entry))
+    subject.refuse("needs a tilted wave to have a closed box, with no ground");
   const bool is_lit = lights_open_space(*wave, grounds, subject);
   const LayerStack layers = layers_around(context, surface, *wave);
   has_layers = has_layers_in_open_space(context.structure, layers, *wave, grounds);
-  line_.emplace(context.structure, *wave, layers, context.clock.step);
+  if (!wave->oblique) line_.emplace(context.structure, *wave, layers, context.clock.step);
   note_outsiders(context, reaching_behind(surface.box, grounds), grounds, &layers);
   if (!is_lit) return;
   // H is averaged over half a cell to each side of a face, so both boxes, which lie on planes, must be a cell apart.
@@ -196,7 +206,13 @@ void HuygensBox::complement(Spectrum& incident, std::span<const std::complex<flo
 
 Spectrum HuygensBox::incident(double frequency) const {
   WEFT_EXPECTS(wave.has_value());
-  return incident_on(surface, *line_, wave->axis, frequency);
+  if (line_) return incident_on(surface, *line_, wave->axis, frequency);
+  Spectrum fields(surface.samples);
+  surface.for_each([&](const Surface::Piece& piece, const Index& i, double, size_t e, size_t h) {
+    for (const auto& [sample, component] : {std::pair(e, piece.e.component), {h, piece.h}})
+      fields[sample] = std::complex<float>(wave->oblique->field(component, piece.e.point(i), piece.normal, frequency));
+  });
+  return fields;
 }
 
 Spectrum HuygensBox::scattered(std::span<const std::complex<float>> fields, double frequency) const {
@@ -215,9 +231,17 @@ HuygensBox::Powers HuygensBox::powers(std::span<const std::complex<float>> field
   return powers;
 }
 
+void HuygensBox::pull_back_powers(std::span<const std::complex<float>> fields, double frequency, double by_scattered,
+                                  double by_total, std::span<Complex> by_sample) const {
+  Spectrum other = incident(frequency);
+  complement(other, fields);
+  surface.pull_back_flux(is_in_wave_ ? other : fields, by_scattered, by_sample);
+  surface.pull_back_flux(is_in_wave_ ? fields : other, by_total, by_sample);
+}
+
 double HuygensBox::intensity(double frequency) const {
   WEFT_EXPECTS(wave.has_value());
-  return line_->intensity(frequency);
+  return line_ ? line_->intensity(frequency) : wave->oblique->intensity(frequency);
 }
 
 }  // namespace weft::fdtd

@@ -50,6 +50,9 @@ class Surface {
 
   /// Returns the mean power through the surface, from the phasors of one frequency.
   double flux(std::span<const std::complex<float>> fields) const;
+
+  /// Adds `factor` times the derivative of that, as `MonitorPlan::pull_back` does.
+  void pull_back_flux(std::span<const std::complex<float>> fields, double factor, std::span<Complex> by_sample) const;
 };
 
 /// A closed surface that holds all that scatters, with the plane wave that lights it, if there is one. It lies in the
@@ -74,6 +77,10 @@ class HuygensBox {
   };
 
   Powers powers(std::span<const std::complex<float>> fields, double frequency) const;
+
+  /// Adds the derivatives of the scattered and the total power, times these factors.
+  void pull_back_powers(std::span<const std::complex<float>> fields, double frequency, double by_scattered,
+                        double by_total, std::span<Complex> by_sample) const;
 
   /// Returns the fields that there would be with the layers alone.
   Spectrum incident(double frequency) const;

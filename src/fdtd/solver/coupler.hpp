@@ -29,6 +29,9 @@ class Coupler {
   void record_step(Commands& commands, const View<vec4f>& e) const;
   void record_refresh(Commands& commands, const View<vec4f>& e) const { edges_.record_refresh(commands, e); }
 
+  /// Returns what the diagonal changed at each edge in the last step.
+  View<f32> changes() const { return edges_.changes; }
+
  private:
   WatchedEdges edges_;
   bool are_few_;

@@ -1,6 +1,7 @@
 #include "fdtd/solver/member.hpp"
 
 #include "base/contract.hpp"
+#include "fdtd/periodic/bloch_sampling.hpp"
 
 namespace weft::fdtd {
 
@@ -53,6 +54,10 @@ auto Member::gather_rows(size_t width, const Take& take) {
   std::vector<decltype(take(slabs_.front()))> partials;
   partials.reserve(slabs_.size());
   for (Slab& slab : slabs_) partials.push_back(take(slab));
+  if (model.is_complex()) {
+    std::ranges::copy(partials[1].rows, std::back_inserter(partials[0].rows));
+    partials.pop_back();
+  }
   return merge_rows(communicator_.gather(std::move(partials)), width);
 }
 
@@ -61,11 +66,11 @@ Frames Member::fields(const std::vector<Component>& components, const Region& re
   const Lattice lattice = lattice_in(model.grid, region, subject);
   if (real(lattice.count() * components.size()) > ~0U)
     subject.refuse("has over 2^32 values; take the components one by one");
-  const std::vector<SamplePoints> points = points_on(model.grid, lattice, components, subject);
+  const BlochSampling sampling(model.grid, model.bloch, points_on(model.grid, lattice, components, subject));
+  std::vector<f32> values = gather_rows(lattice.count() * components.size(),
+                                        [&](Slab& slab) { return slab.readout(place_).sample(sampling.points); });
   return {
-      lattice, components, {model.clock.time(state)}, gather_rows(lattice.count() * components.size(), [&](Slab& slab) {
-        return slab.readout(place_).sample(points);
-      })};
+      lattice, components, {model.clock.time(state)}, model.is_complex() ? sampling.joined(values) : std::move(values)};
 }
 
 References Member::references() {
@@ -83,7 +88,8 @@ bool Member::fits(const References& references) const {
   std::vector<size_t> sizes;
   // Only rank 0 has the values.
   for (const MonitorPlan& each : model.monitors) {
-    if (each.needs_reference) sizes.push_back(communicator_.rank() == 0 ? each.samples() * each.frequencies.size() : 0);
+    const size_t parts = communicator_.rank() != 0 ? 0 : model.is_complex() ? 2 : 1;
+    if (each.needs_reference) sizes.push_back(parts * each.samples() * each.frequencies.size());
   }
   return std::ranges::equal(sizes, references, {}, {}, [](const Spectrum& each) { return each.size(); });
 }
@@ -115,8 +121,9 @@ Results Member::results(const References& references, u64 state, double seconds)
     } else {
       internal_error("unknown kind of monitor {}", static_cast<int>(monitor.kind));
     }
-    if (communicator_.rank() == 0)
-      results.monitors.emplace(monitor.name, monitor.finish(std::move(values), results.notes));
+    if (communicator_.rank() != 0) continue;
+    MonitorResult result = monitor.finish(std::move(values), results.notes);
+    if (monitor.gives_result) results.monitors.emplace(monitor.name, std::move(result));
   }
   add_line_results(results);
   return results;

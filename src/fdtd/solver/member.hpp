@@ -61,7 +61,8 @@ class Member {
   void assess(std::optional<Check> check);
   void add_line_results(Results& results);
 
-  /// Calls `take` for each slab of each rank, and merges the results into whole rows of `width`.
+  /// Calls `take` for each slab of each rank, and merges the results into whole rows of `width`. Complex fields give
+  /// all rows of the real part, and then those of the imaginary part.
   template <class Take>
   auto gather_rows(size_t width, const Take& take);
 

@@ -82,6 +82,11 @@ void Slab::start_batch(Commands& commands, Batch batch, bool may_block) {
 }
 
 void Slab::record_step(Commands& commands, u64 state, u32 row) {
+  record_update(commands, state, row);
+  record_corrections(commands, state, row);
+}
+
+void Slab::record_update(Commands& commands, u64 state, u32 row) {
   WEFT_EXPECTS(row < model_.max_batch);
   u64 next_reading = std::max(batch_end_, state);
   // An exchange after each step is within the stepwise region.
@@ -89,6 +94,9 @@ void Slab::record_step(Commands& commands, u64 state, u32 row) {
   for (const Accumulator* accumulator : due_) next_reading = std::min(next_reading, accumulator->next_state());
   updater_->record_step(commands,
                         {static_cast<u32>(state), row, static_cast<u32>(next_reading - state + 1), batch_may_block_});
+}
+
+void Slab::record_corrections(Commands& commands, u64 state, u32 row) {
   coupler_.record_step(commands, updater_->fields().e);
   interfaces_.record_step(commands, updater_->fields().e);
   ports_.record_step(commands, updater_->fields(), signals_, row * model_.excitation.signal_count, row);

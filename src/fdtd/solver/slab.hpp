@@ -42,6 +42,14 @@ class Slab {
   void record_step(Commands& commands, u64 state, u32 row);
   void record_reading(Commands& commands, u64 state);
 
+  /// These two are the parts of `record_step`, and the rest are for what acts between them.
+  void record_update(Commands& commands, u64 state, u32 row);
+  void record_corrections(Commands& commands, u64 state, u32 row);
+  FieldViews fields() const { return updater_->fields(); }
+  const Sampler& probes() const { return probes_; }
+  View<f32> trace_row(u32 row) const { return traces_.subspan(size_t{row} * probes_.count(), probes_.count()); }
+  View<f32> coupled_changes() const { return coupler_.changes(); }
+
   /// It must be recorded after anything but a step has changed E.
   void record_refresh(Commands& commands) const;
 

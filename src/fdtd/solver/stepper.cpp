@@ -39,8 +39,9 @@ Stepper::Stepper(const Device& device, std::vector<Model> models, Communicator c
       signals_(device, signals_in_batch(models), "signals") {
   WEFT_EXPECTS(!models.empty() && !models[0].slabs.empty());
   for (Model& model : models) members_.emplace_back(std::move(model), slabs_, members_.size(), communicator);
+  if (first_model().is_complex()) seam_.emplace(device, first_model());
   try {
-    make_slabs(true);
+    make_slabs(!seam_);
   } catch (const OutOfMemory&) {
     // Steps in blocks take more memory, and WebGPU does not say beforehand how much there is.
     make_slabs(false);
@@ -117,7 +118,9 @@ void Stepper::submit_batch(u64 last) {
   while (state_ < batch.end) {
     const u64 exchange = first_model().next_exchange(state_ + 1);
     const Batch steps{state_, std::min(exchange, batch.end)};
-    step_slabs(commands, slabs_, communicator_, steps, static_cast<u32>(state_ - batch.first), steps.end == exchange);
+    const auto row = static_cast<u32>(state_ - batch.first);
+    if (seam_) seam_->record_steps(commands, slabs_, steps, row);
+    if (!seam_) step_slabs(commands, slabs_, communicator_, steps, row, steps.end == exchange);
     state_ = steps.end;
   }
   std::vector<Slab::Report>& reports = reports_.emplace_back();

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "fdtd/blocking/block_race.hpp"
+#include "fdtd/solver/bloch_seam.hpp"
 #include "fdtd/solver/member.hpp"
 
 namespace weft::fdtd {
@@ -64,6 +65,7 @@ class Stepper {
   Device device_;
   Communicator communicator_;
   std::deque<Slab> slabs_;
+  std::optional<BlochSeam> seam_;
   std::deque<Member> members_;
   std::vector<bool> has_ended_;
   std::vector<std::optional<Results>> kept_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "fdtd/math/scalars.hpp"
@@ -38,5 +40,20 @@ class AuxiliaryGrid {
   std::vector<double> loss_;  ///< It has a value for each half cell.
   double courant_;
 };
+
+/// Returns the signals of a wave on such a grid: E at each of its planes, and then `admittance` times h half a cell
+/// before each, with one more past the last.
+inline auto uniform_wave_signals(size_t planes, double courant, double admittance, double amplitude,
+                                 const std::function<double(double)>& waveform, double time_step) {
+  return [=, line = AuxiliaryGrid(planes + 1, courant)](u64 n, std::span<double> out) mutable {
+    const double next = amplitude * waveform(real(n + 1) * time_step);
+    line.step_h();
+    line.h[0] = line.h[1] + (next - line.e[0]) / courant;
+    for (size_t i = 0; i < planes; ++i) out[i] = line.e[i];
+    for (size_t i = 0; i <= planes; ++i) out[planes + i] = admittance * line.h[i];
+    line.step_e();
+    line.e[0] = next;
+  };
+}
 
 }  // namespace weft::fdtd

@@ -82,6 +82,7 @@ void add_source(SourceBuilder& builder, const Current& current) {
       builder.add_signals(1, unit, offset, [=, value = builder.waveform.value](u64 n, std::span<double> out) {
         out[0] = unit * value(real(n + 1) * dt + offset);
       });
+  builder.bloch_origin = center_of(open);
   std::vector<Node> nodes;
   for_each_index({}, {shares[0].size(), shares[1].size(), shares[2].size()}, [&](const Index& i) {
     const NodeShare& x = shares[0][i[0]];

@@ -1,6 +1,8 @@
 #include "fdtd/sources/excitation.hpp"
 
 #include "base/contract.hpp"
+#include "fdtd/modes/mode_port.hpp"
+#include "fdtd/periodic/bloch.hpp"
 #include "fdtd/sources/inactive_sources.hpp"
 #include "fdtd/structure/effective_medium.hpp"
 
@@ -28,14 +30,21 @@ double rough_peak(const Waveform& waveform, const Clock& clock) {
 
 }  // namespace
 
-Excitation::Excitation(const Scene& scene, const Structure& structure, const Clock& clock,
+Excitation::Excitation(const Scene& scene, const Structure& structure, const PmlMedia& pml_media, const Clock& clock,
                        const Waveform& default_pulse, const CircuitLayout& circuit, std::optional<size_t> excited_port,
-                       u32 threads)
+                       u32 threads, const std::function<void(SourceBuilder&)>& drive)
     : symmetry(structure.grid), threads_(threads) {
   const auto first_on = std::ranges::find_if_not(scene.sources, is_switched_off);
-  if ((first_on != scene.sources.end() && structure.grid.rules == Rules::current) || excited_port)
+  if ((first_on != scene.sources.end() && structure.grid.rules == Rules::current) || excited_port || drive)
     first_source = static_cast<size_t>(first_on - scene.sources.begin());
   is_steady = first_on != scene.sources.end();
+  const auto cover = [&](Band band) {
+    std::tie(lowest, highest) = std::pair(std::min(lowest, band.low), std::max(highest, band.high));
+  };
+  for (const Source& source : scene.sources) cover(waveform_of(source, default_pulse).band);
+  if (excited_port || drive) cover(default_pulse.band);
+  if (lowest == infinity) lowest = 0;
+  pml = pml_settings(scene, structure.grid, pml_media, {lowest, highest});
   for (size_t i = 0; i < scene.sources.size(); ++i) {
     SourceBuilder builder(*this, scene, structure, clock, subject_of(scene.sources[i], i),
                           waveform_of(scene.sources[i], default_pulse));
@@ -54,9 +63,22 @@ Excitation::Excitation(const Scene& scene, const Structure& structure, const Clo
                                  "are wrong. Run for longer, or shorten the pulse with a wider band",
                                  default_pulse.end)});
   }
-  for (size_t i = 0; i < circuit.ports.size(); ++i) {
+  const PortChannel excited =
+      excited_port ? port_channels(scene).at(*excited_port) : PortChannel{scene.ports.size(), 0};
+  auto site = circuit.ports.begin();
+  for (size_t i = 0; i < scene.ports.size(); ++i) {
     SourceBuilder builder(*this, scene, structure, clock, subject_of(scene.ports[i], i), default_pulse);
-    add_lumped_port(builder, circuit.ports[i], std::get<LumpedPort>(scene.ports[i]), i == excited_port);
+    const bool is_excited = excited.port == i;
+    if (const auto* guided = std::get_if<ModePort>(&scene.ports[i])) {
+      if (is_excited) add_mode_port(builder, *guided, excited.mode);
+    } else if (site != circuit.ports.end()) {
+      add_lumped_port(builder, *site++, std::get<LumpedPort>(scene.ports[i]), is_excited);
+    }
+  }
+  if (drive) {
+    SourceBuilder builder(*this, scene, structure, clock, {"monitors", "the adjoint source"}, default_pulse);
+    include_waveform(default_pulse, builder.subject, structure, clock);
+    drive(builder);
   }
   for (size_t i = 0; i < circuit.elements.size(); ++i) {
     SourceBuilder builder(*this, scene, structure, clock, subject_of(scene.elements[i], i), default_pulse);
@@ -64,10 +86,9 @@ Excitation::Excitation(const Scene& scene, const Structure& structure, const Clo
   }
   notes.insert(notes.end(), circuit.notes.begin(), circuit.notes.end());
 
-  if (scene.sources.empty() && !excited_port) {
+  if (scene.sources.empty() && !excited_port && !drive) {
     notes.push_back({"sources", "there is no source, so all fields stay zero"});
     first_waveform = default_pulse;
-    lowest = 0;
   }
   // Harmonics have no highest frequency.
   if (is_nonlinear(scene)) cutoff = infinity;
@@ -92,8 +113,6 @@ void Excitation::include_waveform(const Waveform& waveform, const Subject& subje
                      min_cells_per_wavelength * speed_of_light / (band.high * finest_wavelength))});
   }
   end = std::max(end, waveform.end);
-  lowest = std::min(lowest, band.low);
-  highest = std::max(highest, band.high);
   cutoff = std::max(cutoff, waveform.cutoff);
 }
 
@@ -161,11 +180,17 @@ void SourceBuilder::add_current(const Node& node, double weight, u32 signal) {
   excitation.symmetry.add_drive(subject, node, "current", signal, weight);
   if (!grid.is_stepped(node)) return;
 
-  std::vector<SourceTerm>& source_terms =
-      excitation.quad_sources[static_cast<size_t>(field_of(node.component))][grid.quad_of(node.index)]
-          .source_terms[axis_of(node.component)];
-  if (source_terms.empty() || source_terms.back().signal != signal) source_terms.push_back({{}, signal});
-  source_terms.back().weight[grid.lane_of(node.index)] += static_cast<f32>(weight);
+  const auto add = [&](std::array<std::map<u64, QuadSources>, 2>& part, double value) {
+    std::vector<SourceTerm>& source_terms =
+        part[static_cast<size_t>(field_of(node.component))][grid.quad_of(node.index)]
+            .source_terms[axis_of(node.component)];
+    if (source_terms.empty() || source_terms.back().signal != signal) source_terms.push_back({{}, signal});
+    source_terms.back().weight[grid.lane_of(node.index)] += static_cast<f32>(value);
+  };
+  if (!bloch_origin || !has_bloch_phase(scene)) return add(excitation.quad_sources, weight);
+  const double phase = dot(bloch_wave_vector(scene), grid.position(node) - *bloch_origin);
+  add(excitation.quad_sources, weight * std::cos(phase));
+  add(excitation.imaginary_sources, weight * std::sin(phase));
 }
 
 void SourceBuilder::add_conductivity(const Node& node, double conductivity) {

@@ -5,9 +5,11 @@
 
 #include "fdtd/circuits/placement.hpp"
 #include "fdtd/clock.hpp"
+#include "fdtd/grid/cpml.hpp"
 #include "fdtd/solver/port.hpp"
 #include "fdtd/sources/incident_wave.hpp"
 #include "fdtd/structure/couplings.hpp"
+#include "fdtd/structure/pml_media.hpp"
 #include "fdtd/symmetry/source_symmetry.hpp"
 
 namespace weft::fdtd {
@@ -48,22 +50,29 @@ struct Feed {
   Waveform waveform{};  ///< It is empty for the waveform by which spectra are divided.
 };
 
+class SourceBuilder;
+
 class Excitation {
  public:
-  /// `default_pulse` is the waveform of the sources that have none, and of the excited port.
-  Excitation(const Scene& scene, const Structure& structure, const Clock& clock, const Waveform& default_pulse,
-             const CircuitLayout& circuit, std::optional<size_t> excited_port, u32 threads);
+  /// `default_pulse` is the waveform of the sources that have none, and of the excited port, which is an index into
+  /// `Scene::port_names`. `drive` may add a last source with that waveform.
+  Excitation(const Scene& scene, const Structure& structure, const PmlMedia& pml_media, const Clock& clock,
+             const Waveform& default_pulse, const CircuitLayout& circuit, std::optional<size_t> excited_port,
+             u32 threads, const std::function<void(SourceBuilder&)>& drive = {});
 
   /// For each field, it maps a quad's number to the sources there.
   std::array<std::map<u64, QuadSources>, 2> quad_sources;
+  /// Under a Bloch vector, these have the source terms of the imaginary part, and nothing else.
+  std::array<std::map<u64, QuadSources>, 2> imaginary_sources;
   LumpedEdges lumped_edges;
   std::vector<PortSite> ports;
   std::vector<LinePort> lines;
-  std::vector<Feed> lumped_ports;  ///< There is one for each of the scene's ports.
+  std::vector<Feed> lumped_ports;  ///< There is one for each of the scene's lumped ports.
   std::vector<Feed> feeds;         ///< These are the ports and the sources with a resistance that send a wave.
   std::vector<IncidentWave> waves;
   std::vector<Note> notes;
   SourceSymmetry symmetry;
+  PmlSettings pml;  ///< It suits the sources' band.
 
   u32 signal_count = 0;
   double end = 0;  ///< The time at which the last waveform ends.
@@ -122,6 +131,9 @@ class SourceBuilder {
   const Subject subject;
   const Waveform waveform;
 
+  /// If it is set, currents get the phase of the scene's Bloch vector, which is 0 at this point.
+  std::optional<Point> bloch_origin;
+
   /// Adds `count` signals that peak near `unit` times the waveform, and returns the number of the first. `offset` is
   /// the time at which the source acts, counted from the end of a step.
   u32 add_signals(u32 count, double unit, double offset, std::function<void(u64, std::span<double>)> evaluate);
@@ -145,6 +157,9 @@ void add_source(SourceBuilder& builder, const Current& current);
 void add_source(SourceBuilder& builder, const PlaneWave& wave);
 void add_source(SourceBuilder& builder, const VoltageSource& source);
 void add_source(SourceBuilder& builder, const TransmissionLine& line);
+void add_source(SourceBuilder& builder, const ModeSource& source);
+void add_source(SourceBuilder& builder, const Beam& beam);
+void add_mode_port(SourceBuilder& builder, const ModePort& port, size_t excited_mode);
 void add_element(SourceBuilder& builder, const LumpedSite& site, const LumpedElement& element);
 void add_lumped_port(SourceBuilder& builder, const LumpedSite& site, const LumpedPort& port, bool is_excited);
 

@@ -7,6 +7,14 @@
 
 namespace weft::fdtd {
 
+/// What monitors need to know of a wave that is tilted, in place of an `IncidentLine`.
+struct ObliqueField {
+  /// Returns the power through each unit of area. That lies across the wave in a box, and across its axis in a cell.
+  std::function<double(double frequency)> intensity;
+  /// In a box, it returns a component as a face with that normal samples it.
+  std::function<std::complex<double>(Component, const Point&, u32 normal, double frequency)> field{};
+};
+
 /// A plane wave as the grid carries it, for a waveform `cos(2πft)`.
 struct IncidentWave {
   u32 axis;
@@ -17,6 +25,7 @@ struct IncidentWave {
   Box region;                                ///< The total-field region, which is infinite where it is open.
   std::shared_ptr<const LayerStack> layers;  ///< Those whose field the faces of its box bring in.
   bool has_only_entry = false;               ///< Whether its box has no other face, so that it lights all layers alike.
+  std::optional<ObliqueField> oblique{};
 
   Component e() const { return component_of(Field::electric, polarization); }
   Component h() const { return component_of(Field::magnetic, 3 - axis - polarization); }

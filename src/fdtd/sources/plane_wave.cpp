@@ -10,50 +10,14 @@
 #include <weft/fdtd/materials.hpp>
 
 #include "fdtd/lossless_medium.hpp"
-#include "fdtd/math/index_range.hpp"
 #include "fdtd/sources/auxiliary_grid.hpp"
 #include "fdtd/sources/excitation.hpp"
 #include "fdtd/sources/linear_faces.hpp"
+#include "fdtd/sources/oblique_wave.hpp"
 #include "fdtd/structure/effective_medium.hpp"
 
 namespace weft::fdtd {
 namespace {
-
-/// By default the box lies this many cells inside the PML, which leaves room for a monitor of the scattered field.
-constexpr size_t default_margin = 3;
-
-/// The planes of the box's faces, on each axis. An open face has none.
-using Faces = std::array<std::array<std::optional<size_t>, 2>, 3>;
-
-bool has_sides(const Faces& faces, u32 along) {
-  const auto has_face = [&](u32 a) { return faces[a][0] || faces[a][1]; };
-  return has_face((along + 1) % 3) || has_face((along + 2) % 3);
-}
-
-bool is_wall(Boundary end) { return end == Boundary::pec || end == Boundary::pmc; }
-
-Faces default_faces(const YeeGrid& grid, u32 along, size_t entry_side) {
-  Faces faces;
-  for (u32 a = 0; a < grid.dimensions(); ++a) {
-    const GridAxis& axis = grid.axes[a];
-    const size_t margin = std::min(default_margin, (axis.cells - axis.pml[0] - axis.pml[1]) / 3);
-    if (axis.pml[0] != 0 || a == along) faces[a][0] = axis.pml[0] + margin;
-    if (axis.pml[1] != 0 || a == along) faces[a][1] = axis.cells - axis.pml[1] - margin;
-  }
-  if (!has_sides(faces, along) || is_wall(grid.axes[along].ends[1 - entry_side])) faces[along][1 - entry_side].reset();
-  return faces;
-}
-
-Faces given_faces(const YeeGrid& grid, const Box& open) {
-  Faces faces;
-  for (u32 a = 0; a < grid.dimensions(); ++a) {
-    const GridAxis& axis = grid.axes[a];
-    if (const size_t low = axis.nearest_symmetric_plane(open.min[a]); low > axis.pml[0]) faces[a][0] = low;
-    if (const size_t high = axis.nearest_symmetric_plane(open.max[a]); high < axis.cells - axis.pml[1])
-      faces[a][1] = high;
-  }
-  return faces;
-}
 
 void check_faces(const SourceBuilder& builder, const Faces& faces, const IncidentWave& wave) {
   const Subject& subject = builder.subject;
@@ -79,38 +43,9 @@ void check_faces(const SourceBuilder& builder, const Faces& faces, const Inciden
     subject.refuse("enters on the domain's face; start its box at least a cell inside");
 }
 
-/// Calls `visit(axis, side, E on that face, the H half a cell outside it that crosses E)`.
-template <class Visit>
-void for_face_nodes(const YeeGrid& grid, const Faces& faces, const Visit& visit) {
-  for_each_index({}, {2, 2, grid.dimensions()}, [&](const Index& face) {
-    const auto a = static_cast<u32>(face[2]);
-    const size_t side = face[1];
-    const u32 c = (a + 1 + static_cast<u32>(face[0])) % 3;
-    const Component e = component_of(Field::electric, c);
-    if (!faces[a][side] || !grid.has(e)) return;
-    const size_t plane = *faces[a][side];
-    Index first;
-    Index end;
-    for (u32 b = 0; b < 3; ++b) {
-      first[b] = b == a ? plane : faces[b][0].value_or(0);
-      end[b] = b == a ? plane + 1 : faces[b][1] ? *faces[b][1] + (is_staggered(e, b) ? 0 : 1) : grid.axes[b].nodes;
-    }
-    for_each_index(first, end, [&](const Index& index) {
-      Node beside{component_of(Field::magnetic, 3 - a - c), index};
-      beside.index[a] = side == 0 ? plane - 1 : plane;
-      visit(a, side, Node{e, index}, beside);
-    });
-  });
-}
-
 std::optional<Node> first_mismatch_on_faces(const SourceBuilder& builder, const Faces& faces,
                                             const LayerStack& layers) {
-  std::vector<Node> nodes;
-  for_face_nodes(builder.grid, faces, [&](u32, size_t, const Node& on_face, const Node& beside) {
-    nodes.push_back(on_face);
-    nodes.push_back(beside);
-  });
-  return layers.first_mismatch(builder.structure, nodes, builder.threads());
+  return layers.first_mismatch(builder.structure, face_nodes(builder.grid, faces), builder.threads());
 }
 
 /// Returns the layers that belong to the wave. A box with no sides has none while its faces lie in the background, so
@@ -183,16 +118,7 @@ Signals uniform_signals(const SourceBuilder& builder, const IncidentWave& wave, 
   const double courant =
       speed_of_light * dt / (builder.grid.axes[wave.axis].largest_width() * refractive_index(background));
   const double admittance = vacuum_impedance / wave_impedance(background) * wave.sign_of_h();
-  return [=, amplitude = wave.amplitude, value = builder.waveform.value, line = AuxiliaryGrid(planes + 1, courant)](
-             u64 n, std::span<double> out) mutable {
-    const double next = amplitude * value(real(n + 1) * dt);
-    line.step_h();
-    line.h[0] = line.h[1] + (next - line.e[0]) / courant;
-    for (size_t i = 0; i < planes; ++i) out[i] = line.e[i];
-    for (size_t i = 0; i <= planes; ++i) out[planes + i] = admittance * line.h[i];
-    line.step_e();
-    line.e[0] = next;
-  };
+  return uniform_wave_signals(planes, courant, admittance, wave.amplitude, builder.waveform.value, dt);
 }
 
 Signals incident_signals(const SourceBuilder& builder, const IncidentWave& wave, size_t planes) {
@@ -262,8 +188,7 @@ void add_face_currents(SourceBuilder& builder, const Faces& faces, const Inciden
   };
   for_face_nodes(grid, faces, [&](u32 a, size_t side, const Node& on_face, const Node& beside) {
     const auto weight_of = [&](const Node& node) {
-      return speed_of_light * builder.clock.step / grid.cell_around(node)[a] *
-             levi_civita(a, axis_of(on_face.component)) * (side == 0 ? 1 : -1);
+      return face_weight(grid, builder.clock.step, a, side, on_face.component, node);
     };
     if (beside.component == wave.h()) builder.add_current(on_face, weight_of(on_face), signal_at(beside));
     if (on_face.component == wave.e()) builder.add_current(beside, weight_of(beside), signal_at(on_face));
@@ -287,21 +212,17 @@ double impedance_at_entry(const SourceBuilder& builder, const IncidentWave& wave
   return vacuum_impedance * std::sqrt(std::abs(permeability) / std::abs(permittivity));
 }
 
-Box region_within(const YeeGrid& grid, const Faces& faces) {
-  Box region = everywhere;
-  if (grid.dimensions() == 2) region.min[2] = region.max[2] = 0;
-  for (u32 a = 0; a < grid.dimensions(); ++a) {
-    if (faces[a][0]) region.min[a] = grid.axes[a].position(*faces[a][0]);
-    if (faces[a][1]) region.max[a] = grid.axes[a].position(*faces[a][1]);
-  }
-  return region;
-}
-
 }  // namespace
 
-void add_source(SourceBuilder& builder, const PlaneWave& source) {
+void add_source(SourceBuilder& builder, const PlaneWave& given_wave) {
+  if (is_oblique(builder.scene, given_wave)) return add_oblique_wave(builder, given_wave);
   const YeeGrid& grid = builder.grid;
-  const auto along = static_cast<u32>(source.axis);
+  const auto along = static_cast<u32>(given_wave.axis);
+  PlaneWave source = given_wave;
+  if (source.polarization) {
+    const Point straight = Incidence::of(grid, source, along, builder.subject).straight;
+    source.component = Component(std::ranges::max_element(straight) - straight.begin());
+  }
   grid.require(source.component, builder.subject);
   if (along >= grid.dimensions()) builder.subject.refuse("travels along z, out of the plane of a 2D scene");
   if (axis_of(source.component) == along)
@@ -312,8 +233,7 @@ void add_source(SourceBuilder& builder, const PlaneWave& source) {
                     .direction = source.backward ? -1.0 : 1.0,
                     .polarization = is_electric(source.component) ? given : 3 - along - given,
                     .amplitude = source.amplitude};
-  const Faces faces = source.region ? given_faces(grid, grid.interior_part(*source.region, builder.subject))
-                                    : default_faces(grid, along, wave.entry_side());
+  const Faces faces = faces_of(grid, source, builder.subject);
   check_faces(builder, faces, wave);
   const size_t entry = *faces[along][wave.entry_side()];
   wave.entry = grid.axes[along].position(entry);

@@ -17,6 +17,7 @@
 #include "fdtd/structure/conductors.hpp"
 #include "fdtd/structure/conformal_media.hpp"
 #include "fdtd/structure/crystal_media.hpp"
+#include "fdtd/structure/design_region.hpp"
 #include "fdtd/structure/flat_faces.hpp"
 #include "fdtd/structure/resistive_sheets.hpp"
 #include "fdtd/structure/sheet_outline.hpp"
@@ -284,6 +285,8 @@ EffectiveMedium snapped_medium(const Structure& structure, const ObjectList& obj
 }
 
 EffectiveMedium effective_medium_at(const Structure& structure, const ObjectList& objects, const Node& node) {
+  if (const auto design = std::ranges::find_if(objects, is_design); design != objects.end())
+    return DesignNode(structure, objects, *(*design)->shape, node).medium();
   if (structure.may_have_films == std::array<bool, 3>{}) return medium_before_films(structure, objects, node);
   ObjectList near;
   const bool is_whole = Structure::narrow(objects, cells_of_node(structure, node.index), near);

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "fdtd/structure/blocks.hpp"
+#include "fdtd/structure/design_region.hpp"
 #include "fdtd/structure/ray.hpp"
 #include "fdtd/structure/smoothing.hpp"
 
@@ -123,6 +124,7 @@ std::vector<InterfaceEdge> find_interface_edges(const Structure& structure, cons
     ObjectList objects;
     block.for_each_lane(packing, [&](u32 /*lane*/, const Index& index) {
       if (Structure::narrow(block.objects, cells_of_node(structure, index), objects)) return;
+      if (is_beside_design(structure, objects, index)) return;
       if (std::optional<ObjectList> near = objects_across_faces(structure, objects, index)) objects = std::move(*near);
       for (u32 a = 0; a < local_grid.dimensions(); ++a) {
         const Node node{component_of(Field::electric, a), index};

@@ -13,6 +13,7 @@
 
 #include "base/contract.hpp"
 #include "base/overloaded.hpp"
+#include "fdtd/structure/design_region.hpp"
 #include "fdtd/structure/ray.hpp"
 
 namespace weft::fdtd {
@@ -304,6 +305,7 @@ std::optional<EffectiveMedium> smoothed_medium(const Structure& structure, const
 }
 
 std::optional<Point> smoothed_off_diagonal(const Structure& structure, const ObjectList& objects, const Index& vertex) {
+  if (is_beside_design(structure, objects, vertex)) return {};
   return own_integrator().off_diagonal(structure, objects, vertex);
 }
 

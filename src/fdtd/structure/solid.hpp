@@ -70,6 +70,7 @@ std::unique_ptr<Solid> make_solid(const Cylinder& cylinder, u32 dimensions);
 std::unique_ptr<Solid> make_solid(const Polygon& polygon, u32 dimensions);
 std::unique_ptr<Solid> make_solid(const Voxels& voxels, u32 dimensions);
 std::unique_ptr<Solid> make_solid(const Map& map, u32 dimensions);
+std::unique_ptr<Solid> make_solid(const Design& design, u32 dimensions);
 
 /// Throws `Error` if the mesh is not closed, with a message that is meant to follow the shape's name.
 std::unique_ptr<Solid> make_solid(const Mesh& mesh, u32 dimensions);

@@ -172,7 +172,22 @@ void Structure::add_rod(const Shape& shape, const Cylinder& rod, const Subject& 
   if (model == RodModel::cored) add_runs(shape, {rod.from, rod.to}, subject);
 }
 
+void Structure::add_fillings(const Shape& shape, const Design& design, const Subject& subject) {
+  const size_t first = objects_.size();
+  for (const Material& material : design.materials) {
+    if (is_good_conductor(material.conductivity)) subject.refuse("has a good conductor, which no density can blend");
+    const size_t own = objects_.size();
+    add_object(fillings_.emplace_back(Shape{design.box, material, {}, shape.smooth, shape.name, shape.wrap}), subject,
+               make_solid(design.box, grid.dimensions()));
+    for (GeometricObject& image : std::span(objects_).subspan(own)) {
+      image.filled_design = &shape;
+      image.to_low_filling = own - first;
+    }
+  }
+}
+
 void Structure::add(const Scene& scene, const Shape& shape, const Subject& subject) {
+  if (const auto* design = std::get_if<Design>(&shape.geometry)) add_fillings(shape, *design, subject);
   const u32 dimensions = grid.dimensions();
   const auto* rod = std::get_if<Cylinder>(&shape.geometry);
   // A given Courant number may be too high for a wire's radius.
@@ -240,6 +255,8 @@ void Structure::add_object(const Shape& shape, const Subject& subject, std::uniq
     object.has_crystal = object.has_crystal || material.permittivity_tensor;
     return number_of(material);
   };
+  if (const auto* design = std::get_if<Design>(&shape.geometry))
+    object.palette = {use(design->materials[0]), use(design->materials[1])};
   if (const auto* voxels = std::get_if<Voxels>(&shape.geometry)) {
     for (const Material& material : voxels->materials) object.palette.push_back(use(material));
   }
@@ -326,6 +343,14 @@ Owner Structure::owner_at(const ObjectList& objects, const Point& point) {
 MaterialSample Structure::material_sample(const Owner& owner, Component component) const {
   const GeometricObject* object = owner.object;
   u32 number = object == nullptr ? 0 : object->material[axis_of(component)];
+  if (const Design* design = object == nullptr ? nullptr : std::get_if<Design>(&object->shape->geometry)) {
+    const auto& [low, high] = design->materials;
+    const double density = design->density.values[owner.voxel];
+    number = object->palette[density < 0.5 ? 0 : 1];
+    if (!is_electric(component)) return {low.permeability, low.magnetic_conductivity, number};
+    return {std::lerp(low.permittivity, high.permittivity, density),
+            std::max(std::lerp(low.conductivity, high.conductivity, density), 0.0), number};
+  }
   if (object != nullptr && !object->palette.empty())
     number =
         object->palette[static_cast<size_t>(std::get<Voxels>(object->shape->geometry).indices.values[owner.voxel])];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <unordered_map>
 #include <weft/fdtd/results.hpp>
 
@@ -39,6 +40,10 @@ struct GeometricObject {
   std::shared_ptr<ThinWire> wire;  ///< It is set for the runs of a conducting wire.
   bool has_crystal = false;        ///< Whether any of its materials has a tensor.
   StaircaseFactors staircase;
+  /// Each design hides a plain box of each of its materials (design_region.cpp). For those, this is the design, and for
+  /// the high one the next says how many objects earlier the low one is.
+  const Shape* filled_design = nullptr;
+  size_t to_low_filling = 0;
   Box reach;  ///< Its bounds, which for a thin object include all the nodes that it may take.
 };
 
@@ -124,6 +129,7 @@ class Structure {
   }
 
   void add(const Scene& scene, const Shape& shape, const Subject& subject);
+  void add_fillings(const Shape& shape, const Design& design, const Subject& subject);
   void add_rod(const Shape& shape, const Cylinder& rod, const Subject& subject);
   void add_wire(const Shape& shape, const Wire& wire, const Subject& subject);
   void add_runs(const Shape& shape, const Wire& line, const Subject& subject);
@@ -134,6 +140,7 @@ class Structure {
   double min_good_conductivity_;
   bool is_background_conformal_ = false;
   std::unordered_map<std::string, u32> numbers_;
+  std::deque<Shape> fillings_;
   std::vector<GeometricObject> objects_;
   BoxTree tree_;
 };

@@ -58,6 +58,10 @@ std::unique_ptr<Solid> make_solid(const Voxels& voxels, u32 /*dimensions*/) {
   return std::make_unique<VoxelSolid>(voxels.box, voxels.indices.size, voxels.indices.values);
 }
 
+std::unique_ptr<Solid> make_solid(const Design& design, u32 /*dimensions*/) {
+  return std::make_unique<VoxelSolid>(design.box, design.density.size, std::span<const std::int32_t>());
+}
+
 std::unique_ptr<Solid> make_solid(const Map& map, u32 /*dimensions*/) {
   const Array<float>& given = !map.permittivity.values.empty()   ? map.permittivity
                               : !map.permeability.values.empty() ? map.permeability

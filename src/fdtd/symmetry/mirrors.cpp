@@ -59,13 +59,13 @@ size_t cells_for_mirror(const Scene& scene, u32 axis, size_t cells) {
 std::vector<Note> note_uneven_parts(const Scene& scene, const YeeGrid& grid) {
   std::vector<Note> notes;
   const std::vector<Box> regions = lumped_regions(scene);
+  const std::vector<Subject> parts = lumped_subjects(scene);
   for (size_t i = 0; i < regions.size(); ++i) {
     for (u32 a = 0; a < grid.dimensions(); ++a) {
       const GridAxis& axis = grid.axes[a];
       const auto is_tied = [&](double end) { return axis.nearest_symmetric_plane(end) != axis.nearest_plane(end); };
       if (!is_tied(regions[i].min[a]) && !is_tied(regions[i].max[a])) continue;
-      const size_t ports = scene.ports.size();
-      const Subject part = i < ports ? subject_of(scene.ports[i], i) : subject_of(scene.elements[i - ports], i - ports);
+      const Subject& part = parts[i];
       notes.push_back(
           {part.place, fmt::format("{} ends half-way between two planes, and takes the one further from {}. So "
                                    "results differ a little from those with no symmetry",

@@ -76,6 +76,11 @@ struct Reflector {
     reverse(voxels.indices);
   }
 
+  void operator()(Design& design) const {
+    (*this)(design.box);
+    reverse(design.density);
+  }
+
   void operator()(Map& map) const {
     (*this)(map.box);
     for (Array<float>* array : {&map.permittivity, &map.permeability, &map.conductivity}) reverse(*array);
