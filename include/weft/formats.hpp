@@ -1,6 +1,7 @@
 // Scene files in, and result files out: all that the `weft` command does. Link `weft::formats`.
 #pragma once
 
+#include <weft/formats/differentiable_scene.hpp>
 #include <weft/formats/fdtd_files.hpp>
 #include <weft/formats/gds_file.hpp>
 #include <weft/formats/job.hpp>

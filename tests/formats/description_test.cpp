@@ -122,6 +122,14 @@ cell = "1 mm"
 sources = [{ type = "plane_wave", direction = "+x", component = "Ez", waveform = { type = "sine", frequency = 1e10 } }]
 monitors = [{ type = "scattering", name = "s", x = [0.008, 0.016], y = [0.006, 0.01], frequencies = 1e10 }])";
   cross_off(describe_fdtd(read_toml("sine.toml", with_sine, {}), "sine.toml").root, families);
+  for (const std::string name : {"cell.toml", "guide.toml"}) {
+    cross_off(describe_fdtd(read_toml(name, every_type(name), {}), name).root, families);
+    EXPECT_TRUE(run(name, every_type(name)).is_finished);
+  }
+  cross_off(describe_fdtd(read_toml(source_folder / "examples/fdtd/coupler.toml", {}),
+                          source_folder / "examples/fdtd/coupler.toml")
+                .root,
+            families);
   for (const auto& [title, types] : families) EXPECT_THAT(types, IsEmpty()) << title;
   EXPECT_TRUE(run("sine.toml", with_sine).is_finished);
   EXPECT_TRUE(run("fields.toml", every_type("fields.toml")).is_finished);
@@ -226,7 +234,8 @@ TEST_F(Descriptions, WritingNeverReplacesAnInput) {
 
 /// `InFolder::run` does the same for the scenes of all other tests.
 TEST_F(Descriptions, EveryExampleAndStoredSceneGivesTheSameResultsOnceWritten) {
-  const std::map<Path, std::string> coarse_cells{{"large_grid", "4mm"}, {"ring_resonator", "50nm"}, {"sphere", "80nm"}};
+  const std::map<Path, std::string> coarse_cells{{"coupler", "150nm"},  {"crystal_bands", "100nm"}, {"grating", "50nm"},
+                                                 {"large_grid", "4mm"}, {"ring_resonator", "50nm"}, {"sphere", "80nm"}};
   size_t count = 0;
   for (const std::string place : {"examples", "tests/formats/stored"}) {
     for (const Path& file : std::filesystem::recursive_directory_iterator(source_folder / place)) {

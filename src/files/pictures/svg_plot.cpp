@@ -81,8 +81,9 @@ class PanelWriter {
     for (size_t i = 0; i < curve.x.size(); ++i) {
       const auto [x, y] = std::pair(across(x_.share_at(curve.x[i])), down(y_.share_at(curve.y[i])));
       if (!std::isfinite(x + y)) continue;
-      if (curve.x.size() <= 40 || !curve.notes.empty())
+      if (curve.x.size() <= 40 || !curve.notes.empty() || curve.is_scattered)
         add("<circle cx='{:.1f}' cy='{:.1f}' r='3' fill='{}'/>\n", x, y, color);
+      if (curve.is_scattered) continue;
       if (curve.notes.empty()) {
         points.emplace_back(x, y);
         continue;

@@ -14,6 +14,7 @@ struct Curve {
   std::vector<double> x;
   std::vector<double> y;
   std::vector<std::string> notes;  ///< If there are any, each point is a stem with its note above it.
+  bool is_scattered = false;       ///< Whether its points are dots with no line between them.
 };
 
 /// The range of a scale is that of the curves, unless it is fixed.

@@ -22,10 +22,12 @@ struct FileError {
   InputError error;
 };
 
-bool ends_by_decay(const fdtd::Scene& scene) { return scene.decay || !scene.duration; }
+bool ends_by_decay(const fdtd::Scene& scene) { return scene.decay || (!scene.duration && !scene.bands); }
 
-std::string port_run_text(const fdtd::Progress& progress) {
-  return fmt::format("port {} of {}", progress.run + 1, progress.plan.runs);
+std::string_view run_word(const fdtd::Scene& scene) { return scene.s_parameters ? "port" : "run"; }
+
+std::string run_text(const fdtd::Progress& progress, std::string_view word) {
+  return fmt::format("{} {} of {}", word, progress.run + 1, progress.plan.runs);
 }
 
 bool is_graded(const fdtd::Plan& plan) {
@@ -67,7 +69,7 @@ Json lattice_summary(const fdtd::Lattice& lattice, const fdtd::Plan& plan) {
 
 std::string starting_point(const fdtd::Progress& progress, bool has_normalizing_run) {
   if (progress.plan.runs > 1 && progress.run + progress.steps_done != 0)
-    return fmt::format("from step {} of {}", progress.steps_done, port_run_text(progress));
+    return fmt::format("from step {} of {}", progress.steps_done, run_text(progress, "port"));
   if (progress.steps_done == 0 && progress.is_normalizing == has_normalizing_run)
     return "from the start, as there is no later checkpoint";
   return fmt::format("from step {}{}", progress.steps_done,
@@ -106,11 +108,12 @@ void FdtdSession::report_plan(const fdtd::Plan& plan) {
     log_.say("grid", fmt::format("{} = {:.0f} cells, PML included", fmt::join(first_of(plan.cells, plan), " x "),
                                  plan.cell_count()));
     if (is_graded(plan)) log_.say("cells", cell_sizes_text(plan));
-    log_.say("steps", fmt::format("{}{} of {}{}", ends_by_decay_ ? "at most " : "", plan.steps,
-                                  quantity_text(plan.time_step, "s"),
-                                  plan.runs > 1 ? fmt::format(", for each of {} ports", plan.runs)
-                                  : runs_ == 1  ? ""
-                                                : fmt::format(", for each of {} traces", runs_)));
+    if (plan.steps != 0)
+      log_.say("steps", fmt::format("{}{} of {}{}", ends_by_decay_ ? "at most " : "", plan.steps,
+                                    quantity_text(plan.time_step, "s"),
+                                    plan.runs > 1 ? fmt::format(", for each of {} {}s", plan.runs, run_word_)
+                                    : runs_ == 1  ? ""
+                                                  : fmt::format(", for each of {} traces", runs_)));
     if (options_.team != nullptr && options_.team->size() > 1)
       log_.say("ranks", fmt::format("{}, each with about as much as this one:", options_.team->size()));
     const bool has_own_memory = log_.device().traits.has_own_memory;
@@ -131,7 +134,7 @@ void FdtdSession::report_fits(std::span<const FitReport> fits) {
 }
 
 void FdtdSession::check(const fdtd::PreparedScene& scene) {
-  ends_by_decay_ = ends_by_decay(scene.scene());
+  note_kind_of(scene);
   if (task_.device == nullptr) return report_plan(task_.record->plan.value());
   report_plan(locating([&] { return fdtd::check(*task_.device, scene, options_); }));
 }
@@ -152,7 +155,7 @@ bool FdtdSession::observe(const fdtd::Progress& progress) {
   if (is_first && job_.resume && (runs_ == 1 || progress.steps_done != 0))
     log_.say("resume", starting_point(progress, has_normalizing_run_));
   return log_.goes_on({.stage = progress.is_normalizing  ? "normalising"
-                                : progress.plan.runs > 1 ? port_run_text(progress)
+                                : progress.plan.runs > 1 ? run_text(progress, run_word_)
                                 : runs_ == 1             ? ""
                                                          : "B-scan",
                        .steps_done = kept_steps_ + total_.steps + progress.steps_done,
@@ -166,6 +169,7 @@ bool FdtdSession::observe(const fdtd::Progress& progress) {
 
 void FdtdSession::note_kind_of(const fdtd::PreparedScene& scene) {
   ends_by_decay_ = ends_by_decay(scene.scene());
+  run_word_ = run_word(scene.scene());
   has_normalizing_run_ = has_normalizing_run(scene.scene());
 }
 

@@ -113,7 +113,8 @@ class FdtdSession {
   std::optional<CheckpointFiles> checkpoints_;
   size_t runs_;
   size_t runs_done_ = 0;
-  std::uint64_t kept_steps_ = 0;  ///< The steps of the traces that an earlier run has finished.
+  std::uint64_t kept_steps_ = 0;        ///< The steps of the traces that an earlier run has finished.
+  std::string_view run_word_ = "port";  ///< What each of a scene's several runs is for.
   bool has_observed_ = false;
   bool ends_by_decay_ = false;
   bool has_normalizing_run_ = false;

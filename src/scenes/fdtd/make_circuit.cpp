@@ -11,7 +11,7 @@ std::optional<Axis> given_axis(const Entry& part) {
   return part.has("axis") ? std::optional(part["axis"].as<Axis>()) : std::nullopt;
 }
 
-Port make_circuit_port(const Entry& port) {
+Port make_circuit_port(const Entry& port, size_t dimensions) {
   const std::string& name = port["name"].text();
   require_plain_name(name, port["name"].place());
   if (port.type() == "lumped")
@@ -21,7 +21,9 @@ Port make_circuit_port(const Entry& port) {
                       port["resistance"].number(),
                       given_axis(port),
                       series_at(port, "frequencies")};
-  port.unknown_type();
+  if (port.type() != "mode") port.unknown_type();
+  const auto [plane, is_backward] = make_directed_plane(port, dimensions);
+  return ModePort{name, plane, is_backward, port["modes"].whole()};
 }
 
 LumpedElement make_element(const Entry& element) {
@@ -41,7 +43,7 @@ void make_circuit(const Entry& domain, FdtdFile& file) {
   Scene& scene = file.scene;
   for (const Entry& entry : domain.items_at("ports")) {
     file.origins.set("ports", scene.ports.size(), entry.place());
-    scene.ports.push_back(make_circuit_port(entry));
+    scene.ports.push_back(make_circuit_port(entry, scene.dimensions()));
   }
   for (const Entry& entry : domain.items_at("elements")) {
     file.origins.set("elements", scene.elements.size(), entry.place());

@@ -43,7 +43,9 @@ void cover_spectrum(const Entry& table, std::optional<Band>& band) {
 std::optional<Band> measured_band(const Entry& domain) {
   std::optional<Band> band;
   for (const Entry& monitor : domain.items_at("monitors")) cover_spectrum(monitor, band);
-  if (const Entry* table = domain.find("s_parameters")) cover_spectrum(*table, band);
+  for (const std::string_view key : {"s_parameters", "bands"}) {
+    if (const Entry* table = domain.find(key)) cover_spectrum(*table, band);
+  }
   return band;
 }
 

@@ -31,7 +31,12 @@ class MonitorMaker {
       return FarField{name, box(monitor_), frequencies(),
                       monitor_.has("phi") ? series_at(monitor_, "phi") : FarField::all_phi(dimensions_),
                       monitor_.has("theta") ? series_at(monitor_, "theta") : FarField::all_theta()};
-    monitor_.unknown_type();
+    if (type == "modes") return Modes{name, box(monitor_), frequencies(), monitor_["count"].whole()};
+    if (type == "mode_fields") return ModeFields{name, box(monitor_), frequencies(), monitor_["mode"].whole()};
+    if (type == "mode_amplitudes") return ModeAmplitudes{name, box(monitor_), frequencies(), monitor_["count"].whole()};
+    if (type != "diffraction") monitor_.unknown_type();
+    const auto [plane, is_backward] = make_directed_plane(monitor_, dimensions_);
+    return Diffraction{name, plane, is_backward, frequencies()};
   }
 
  private:

@@ -45,6 +45,7 @@ void make_grid(const Entry& domain, Scene& scene) {
     if (const Entry* mirrors = domain.find("symmetry"); mirrors != nullptr && mirrors->has(axis_names[axis]))
       scene.symmetry[axis] = (*mirrors)[axis_names[axis]].as<Mirror>();
   }
+  if (const Entry* bloch = domain.find("bloch")) scene.bloch = make_point(*bloch);
   scene.pml_inside = domain["pml_inside"].flag();
   scene.pml_shift = domain.optional_number("pml_shift");
   scene.courant = domain.optional_number("courant");
@@ -99,6 +100,21 @@ void make_outputs(const Entry& output, FdtdFile& file) {
   if (const Entry* grid = output.find("grid")) file.grid_file = output_name(*grid, {"png"});
 }
 
+void make_bands(const Entry& table, Scene& scene) {
+  Bands& bands = scene.bands.emplace(Bands{{}, make_band(table), table["points"].whole()});
+  for (const Entry& corner : table["path"].list()) bands.path.push_back(make_point(corner));
+}
+
+/// Returns whether a scene takes no steps, or has an end and sources of its own.
+bool drives_itself(const Entry& domain) {
+  const auto needs_no_steps = [](const Entry& monitor) {
+    return monitor.type() == "modes" || monitor.type() == "mode_fields";
+  };
+  const auto monitors = domain.items_at("monitors");
+  return domain.has("s_parameters") || domain.has("bands") ||
+         (!monitors.empty() && std::ranges::all_of(monitors, needs_no_steps) && domain.items_at("sources").empty());
+}
+
 /// It is 0 where `fdtd.size` is missing or wrong, which the check then reports.
 size_t dimensions_of(const Entry& root) {
   const Entry* domain = root.find("fdtd");
@@ -141,6 +157,17 @@ size_t flat_axes(const Box& box, size_t dimensions) {
   return count;
 }
 
+std::pair<Box, bool> make_directed_plane(const Entry& part, size_t dimensions) {
+  const Box plane = make_box(part, dimensions);
+  const std::string_view direction = part["direction"].word();
+  const auto axis = static_cast<size_t>(direction[1] - 'x');
+  if (axis >= dimensions) part["direction"].refuse("is out of the plane of a 2D scene");
+  if (plane.min[axis] != plane.max[axis] || flat_axes(plane, dimensions) != 1)
+    part.refuse("needs a plane across its direction, with no extent on {0} alone, as with {0} = \"1 um\"",
+                direction[1]);
+  return {plane, direction[0] == '-'};
+}
+
 Band make_band(const Entry& part) {
   const bool is_lengths = part.has("wavelengths");
   const Entry& entry = part[is_lengths ? "wavelengths" : "band"];
@@ -159,7 +186,7 @@ Description describe_fdtd(Entry root, const Path& file) {
 
 void require_sources(const Description& description) {
   const Entry& domain = description.root["fdtd"];
-  if (domain.items_at("sources").empty() && !domain.has("s_parameters"))
+  if (domain.items_at("sources").empty() && !drives_itself(domain))
     domain.refuse("needs the key 'sources' with one or more of them, or else ports and 's_parameters'");
 }
 
@@ -174,8 +201,9 @@ FdtdFile make_fdtd_parts(const Description& description) {
   FdtdFile file{.origins = Origins(domain.place()), .inputs = description.inputs};
   for (const Entry& entry : domain.members())
     file.origins.set(entry.key == "boundary" ? "faces" : entry.key, entry.place());
-  if (description.root.has("run") || !domain.has("s_parameters")) make_end(description.root["run"], file);
+  if (description.root.has("run") || !drives_itself(domain)) make_end(description.root["run"], file);
   make_grid(domain, file.scene);
+  if (const Entry* bands = domain.find("bands")) make_bands(*bands, file.scene);
   make_refinements(domain, file);
   make_pml_terms(domain, file);
   make_shapes(domain, file);

@@ -50,14 +50,16 @@ class ShapeMaker {
       file_.origins.set(list, all.size(), entry.place());
       const std::string member = fmt::format("{}[{}].material", list, all.size());
       Shape& shape = all.emplace_back(Shape{geometry(entry)});
-      const bool has_voxels = entry.type() == "voxels";
+      const bool has_voxels = entry.type() == "voxels" || entry.type() == "design";
       std::vector<Material> materials;
       for (const Entry& name : entry[has_voxels ? "materials" : "material"].items())
         materials.push_back(material(name, member));
       // The library's errors do not say which of several materials they are about.
       if (materials.size() > 1) file_.origins.set(member, entry.place());
       shape.material = materials[0];
-      if (has_voxels) {
+      if (auto* design = std::get_if<Design>(&shape.geometry)) {
+        design->materials = {materials[0], materials[1]};
+      } else if (has_voxels) {
         std::get<Voxels>(shape.geometry).materials = std::move(materials);
       } else if (materials.size() == 3) {
         shape.by_axis = {{materials[0], materials[1], materials[2]}};
@@ -93,6 +95,8 @@ class ShapeMaker {
     if (type == "gds") return layout(shape);
     if (type == "mask") return mask(shape);
     if (type == "map") return map(shape);
+    if (type == "design")
+      return Design{voxel_box(shape), shape.has("density") ? array(shape, "density") : Array<float>{{1, 1, 1}, {0.5F}}};
     if (type == "voxels") return voxels(shape);
     shape.unknown_type();
   }

@@ -76,14 +76,47 @@ Current make_current(const Entry& source, size_t dimensions) {
                                     static_cast<int>(flat_axes(region, dimensions)) - 2)};
 }
 
-PlaneWave make_plane_wave(const Entry& source, size_t dimensions) {
+/// Reads the keys that plane waves and beams share.
+template <class Wave>
+Wave with_wave_keys(Wave wave, const Entry& source, const Scene& scene) {
   const std::string_view direction = source["direction"].word();
-  const auto component = source["component"].as<Component>();
-  return {.axis = Axis(direction[1] - 'x'),
-          .backward = direction[0] == '-',
-          .component = component,
-          .region = has_box(source) ? std::optional(make_box(source, dimensions)) : std::nullopt,
-          .amplitude = amplitude_of(source, is_electric(component) ? "V" : "A", -1)};
+  wave.backward = direction[0] == '-';
+  wave.angle = source["angle"].number();
+  wave.azimuth = source["azimuth"].number();
+  if (source.has("component")) wave.component = source["component"].as<Component>();
+  if (source.has("polarization")) wave.polarization = source["polarization"].as<WavePolarization>();
+  if (!source.has("component") && !wave.polarization) {
+    if (scene.dimensions() == 3) source.refuse("needs the key 'component' or 'polarization'");
+    wave.polarization = scene.polarization == Polarization::tmz ? WavePolarization::s : WavePolarization::p;
+  }
+  if (source.has("component") && wave.polarization) {
+    const int third = scene.dimensions() == 3 ? (direction[1] - 'x' + 2) % 3 : 2;
+    const bool is_s = (static_cast<int>(wave.component) % 3 == third) == is_electric(wave.component);
+    if (wave.azimuth != 0 || is_s != (wave.polarization == WavePolarization::s))
+      source["polarization"].refuse("differs from what 'component' says; give one of the two");
+    wave.polarization.reset();
+  }
+  wave.amplitude = amplitude_of(source, is_electric(wave.component) ? "V" : "A", -1);
+  return wave;
+}
+
+PlaneWave make_plane_wave(const Entry& source, const Scene& scene) {
+  return with_wave_keys(
+      PlaneWave{.axis = Axis(source["direction"].word()[1] - 'x'),
+                .region = has_box(source) ? std::optional(make_box(source, scene.dimensions())) : std::nullopt},
+      source, scene);
+}
+
+Beam make_beam(const Entry& source, const Scene& scene) {
+  return with_wave_keys(Beam{.plane = make_directed_plane(source, scene.dimensions()).first,
+                             .focus = make_point(source["focus"]),
+                             .waist = source["waist"].number()},
+                        source, scene);
+}
+
+ModeSource make_mode_source(const Entry& source, size_t dimensions) {
+  const auto [plane, is_backward] = make_directed_plane(source, dimensions);
+  return {"", plane, is_backward, source["mode"].whole(), source["amplitude"].quantity(quantities::number)};
 }
 
 template <class EdgeSource>
@@ -96,10 +129,13 @@ EdgeSource make_port(const Entry& source) {
           .stop = source["stop"].number()};
 }
 
-Source make_source(const Entry& source, size_t dimensions) {
+Source make_source(const Entry& source, const Scene& scene) {
+  const size_t dimensions = scene.dimensions();
   const std::string_view type = source.type();
   if (type == "point" || type == "line" || type == "sheet" || type == "volume") return make_current(source, dimensions);
-  if (type == "plane_wave") return make_plane_wave(source, dimensions);
+  if (type == "plane_wave") return make_plane_wave(source, scene);
+  if (type == "beam") return make_beam(source, scene);
+  if (type == "mode") return make_mode_source(source, dimensions);
   if (type == "voltage") return make_port<VoltageSource>(source);
   if (type == "transmission_line") {
     require_plain_name(source["name"].text(), source["name"].place());
@@ -118,7 +154,7 @@ void make_sources(const Entry& domain, FdtdFile& file) {
       if (entry.has("waveform"))
         source.waveform = make_waveform(entry["waveform"], file.scene.duration.value_or(infinity));
     };
-    std::visit(finish, file.scene.sources.emplace_back(make_source(entry, file.scene.dimensions())));
+    std::visit(finish, file.scene.sources.emplace_back(make_source(entry, file.scene)));
   }
 }
 

@@ -18,6 +18,9 @@ fdtd::Region make_region(const Entry& part, size_t dimensions);
 /// The number of axes on which a box has no extent.
 size_t flat_axes(const fdtd::Box& box, size_t dimensions);
 
+/// For a part that has a plane and a `direction` across it. Returns the plane, and whether it is crossed backward.
+std::pair<fdtd::Box, bool> make_directed_plane(const Entry& part, size_t dimensions);
+
 /// For a part that has the keys of a band.
 fdtd::Band make_band(const Entry& part);
 

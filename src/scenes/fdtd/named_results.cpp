@@ -22,6 +22,7 @@ std::string unit_of_column(std::string_view name) {
   static const std::vector<std::pair<std::string_view, std::string_view>> by_ending{{"_w_per_m_rad", "W/(m rad)"},
                                                                                     {"_w_per_sr", "W/sr"},
                                                                                     {"_w_per_m", "W/m"},
+                                                                                    {"_db_per_m", "dB/m"},
                                                                                     {"_s", "s"},
                                                                                     {"_hz", "Hz"},
                                                                                     {"_v", "V"},
@@ -53,7 +54,8 @@ NamedResults named_results(const fdtd::Scene& scene, const std::shared_ptr<const
   NamedResults named;
   if (results->s_parameters) {
     named["s_parameters"] = std::make_shared<const Records>(s_parameter_records(*results->s_parameters));
-    named["impedance"] = std::make_shared<const Records>(impedance_records(*results->s_parameters));
+    Records impedances = impedance_records(*results->s_parameters);
+    if (impedances.rows() != 0) named["impedance"] = std::make_shared<const Records>(std::move(impedances));
   }
   std::map<std::string, const fdtd::Monitor*> monitors;
   for (const fdtd::Monitor& monitor : scene.monitors) {

@@ -36,8 +36,9 @@ fdtd::Lattice finest_layer(fdtd::Lattice cells, size_t axis) {
 }  // namespace
 
 const Words& formats_of(const fdtd::Monitor& monitor) {
-  const bool has_fields =
-      std::holds_alternative<fdtd::Snapshots>(monitor) || std::holds_alternative<fdtd::FrequencyFields>(monitor);
+  const bool has_fields = std::holds_alternative<fdtd::Snapshots>(monitor) ||
+                          std::holds_alternative<fdtd::FrequencyFields>(monitor) ||
+                          std::holds_alternative<fdtd::ModeFields>(monitor);
   return has_fields ? field_formats : table_formats;
 }
 

@@ -12,11 +12,20 @@ namespace {
 constexpr double least_plotted_db = -100;
 constexpr double greatest_plotted_vswr = 10;
 
+/// Touchstone needs a resistance for each port, and a mode has none.
+constexpr double nominal_resistance = 50;
+
 const PlotAxis frequency_axis{"Frequency", "Hz"};
 
 /// `run` is an index into the excited ports.
 std::complex<double> s_at(const fdtd::SMatrix& matrix, size_t frequency, size_t out, size_t run) {
   return matrix.values.at((run * matrix.ports.size() + out) * matrix.frequencies.size() + frequency);
+}
+
+std::vector<size_t> excited_lumped_ports(const fdtd::SMatrix& matrix) {
+  std::vector<size_t> ports = matrix.excited;
+  std::erase_if(ports, [&](size_t port) { return matrix.resistances[port] == 0; });
+  return ports;
 }
 
 /// The format needs a whole matrix. That of the excited ports is one, with the others as loads within the network.
@@ -28,7 +37,11 @@ std::string excited_touchstone(const fdtd::SMatrix& matrix, bool is_finished) {
   for (size_t port = 0; port < matrix.ports.size(); ++port) {
     if (std::ranges::binary_search(matrix.excited, port)) {
       network.ports.push_back(matrix.ports[port]);
-      network.resistances.push_back(matrix.resistances[port]);
+      network.resistances.push_back(matrix.resistances[port] == 0 ? nominal_resistance : matrix.resistances[port]);
+      if (matrix.resistances[port] == 0)
+        network.comments.push_back("Referred to its own mode, whatever resistance is given: " + matrix.ports[port]);
+    } else if (matrix.resistances[port] == 0) {
+      network.comments.push_back("Not excited, and matched: " + matrix.ports[port]);
     } else {
       network.comments.push_back(
           fmt::format("Not excited, and terminated in {} ohms: {}", matrix.resistances[port], matrix.ports[port]));
@@ -55,7 +68,7 @@ std::vector<Panel> magnitude_panels(const fdtd::SMatrix& matrix) {
 std::vector<Panel> impedance_panels(const fdtd::SMatrix& matrix) {
   std::vector<Panel> panels;
   Panel standing_waves{frequency_axis, {fmt::format("VSWR, up to {:g}", greatest_plotted_vswr)}};
-  for (const size_t port : matrix.excited) {
+  for (const size_t port : excited_lumped_ports(matrix)) {
     const std::string& name = matrix.ports[port];
     Curve resistance{"resistance", matrix.frequencies};
     Curve reactance{"reactance", matrix.frequencies};
@@ -75,8 +88,9 @@ std::vector<SmithTrace> smith_traces(const fdtd::SMatrix& matrix) {
   std::vector<SmithTrace> traces;
   for (const size_t port : matrix.excited) {
     const std::string& name = matrix.ports[port];
-    traces.push_back({fmt::format("{}, {}", name, quantity_text(matrix.resistances[port], "Ω")), matrix.frequencies,
-                      matrix.s(name, name)});
+    const double resistance = matrix.resistances[port];
+    traces.push_back({resistance == 0 ? name : fmt::format("{}, {}", name, quantity_text(resistance, "Ω")),
+                      matrix.frequencies, matrix.s(name, name)});
   }
   return traces;
 }
@@ -100,7 +114,7 @@ Records s_parameter_records(const fdtd::SMatrix& matrix) {
 Records impedance_records(const fdtd::SMatrix& matrix) {
   RecordBuilder rows(
       {{"frequency_hz", "Hz"}, text_column("port"), {"resistance_ohm", "Ω"}, {"reactance_ohm", "Ω"}, {"vswr"}});
-  for (const size_t port : matrix.excited) {
+  for (const size_t port : excited_lumped_ports(matrix)) {
     const std::vector<std::complex<double>> impedance = matrix.impedance(matrix.ports[port]);
     const std::vector<double> vswr = matrix.vswr(matrix.ports[port]);
     for (size_t f = 0; f < matrix.frequencies.size(); ++f)
@@ -117,6 +131,7 @@ void write_s_parameters(OutputFolder& folder, const fdtd::SMatrix& matrix, bool 
   folder.write("s_parameters." + touchstone_extension(matrix.excited.size()), excited_touchstone(matrix, is_finished));
   folder.write("s_parameters.svg", svg_plot("S-parameters" + mark, magnitude_panels(matrix)));
   folder.write("smith_chart.svg", svg_smith_chart("Reflection" + mark, smith_traces(matrix)));
+  if (excited_lumped_ports(matrix).empty()) return;
   folder.write("impedance.csv", csv_text(impedance_records(matrix)));
   folder.write("impedance.svg", svg_plot("Impedance" + mark, impedance_panels(matrix)));
 }

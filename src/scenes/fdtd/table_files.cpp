@@ -68,6 +68,45 @@ Panel resonance_panel(const Table& table, const fdtd::Resonances& monitor) {
           true};
 }
 
+/// Plots some columns against the frequency, with a curve for each combination of the `labels`.
+std::vector<Panel> labelled_panels(const Table& table, const Words& labels,
+                                   const std::vector<std::pair<std::string, PlotAxis>>& columns) {
+  std::vector<Panel> panels;
+  for (const auto& [column, scale] : columns) {
+    std::map<std::vector<double>, Curve> curves;
+    for (size_t row = 0; row < table.rows(); ++row) {
+      std::vector<double> key;
+      for (const std::string_view label : labels) key.push_back(table[label][row]);
+      Curve& curve = curves[key];
+      curve.name = fmt::format("{} {}", labels.size() == 1 ? labels[0] : "order", fmt::join(key, ", "));
+      curve.x.push_back(table["frequency_hz"][row]);
+      curve.y.push_back(table[column][row]);
+    }
+    Panel& panel = panels.emplace_back(Panel{{"Frequency", "Hz"}, scale});
+    for (auto& each : curves) panel.curves.push_back(std::move(each.second));
+    // A legend has room for the strongest few.
+    constexpr size_t most_curves = 12;
+    if (panel.curves.size() <= most_curves) continue;
+    std::ranges::stable_sort(panel.curves, {}, [](const Curve& curve) { return -std::ranges::max(curve.y); });
+    panel.curves.resize(most_curves);
+  }
+  return panels;
+}
+
+/// The rows follow the path, and those of one wave vector rise in frequency.
+Panel band_panel(const Table& table, const fdtd::Bands& bands) {
+  const std::vector<fdtd::Point> vectors = bands.wave_vectors();
+  Curve modes{.is_scattered = true};
+  size_t place = 0;
+  for (size_t row = 0; row < table.rows(); ++row) {
+    const fdtd::Point k{table["kx"][row], table["ky"][row], table["kz"][row]};
+    while (place + 1 < vectors.size() && vectors[place] != k) ++place;
+    modes.x.push_back(static_cast<double>(place) / static_cast<double>(bands.points - 1));
+    modes.y.push_back(table["frequency_hz"][row]);
+  }
+  return {{"Corner of the path"}, {"Frequency", "Hz"}, {modes}};
+}
+
 std::string plot_of(const ResultTarget& target, const Table& table) {
   const std::string title = target.is_finished ? target.name : target.name + " (partial)";
   const auto found = std::ranges::find(target.scene().monitors, target.monitor, fdtd::name_of);
@@ -75,6 +114,22 @@ std::string plot_of(const ResultTarget& target, const Table& table) {
   if (const auto* resonances = std::get_if<fdtd::Resonances>(monitor))
     return svg_plot(title, {resonance_panel(table, *resonances)});
   if (const auto* far_field = std::get_if<fdtd::FarField>(monitor)) return pattern_plot(title, table, *far_field);
+  if (std::get_if<fdtd::Modes>(monitor) != nullptr) {
+    return svg_plot(
+        title, labelled_panels(
+                   table, {"mode"},
+                   {{"n_eff", {"Effective index"}}, {"n_group", {"Group index"}}, {"loss_db_per_m", {"Loss (dB/m)"}}}));
+  }
+  if (std::get_if<fdtd::ModeAmplitudes>(monitor) != nullptr) {
+    const std::string unit = unit_of_column(table.columns[6].name);
+    return svg_plot(title, labelled_panels(table, {"mode"},
+                                           {{table.columns[6].name, {"Forward power", unit}},
+                                            {table.columns[7].name, {"Backward power", unit}}}));
+  }
+  if (std::get_if<fdtd::Diffraction>(monitor) != nullptr)
+    return svg_plot(title, labelled_panels(table, {"order_1", "order_2"}, {{"efficiency", {"Efficiency"}}}));
+  if (target.scene().bands && target.name == fdtd::Bands::result_name)
+    return svg_plot(title, {band_panel(table, *target.scene().bands)});
   return svg_plot(title, column_panels(table));
 }
 

@@ -27,6 +27,10 @@ ValueType fdtd_port() {
       optional("frequencies", series("Range of frequencies", quantities::frequency),
                "In a scene with no S-parameters, it gives what it receives at these frequencies, and not in every step"),
     }, {terminal_keys()}},
+    {"mode", "A plane across a guide, whose [modes](fdtd-modes.md#mode-ports) are the port's waves", {
+      required("direction", signed_axis(), "The way into the device"),
+      optional("modes", whole(1, 64), fdtd::ModePort().modes, "The number of its modes. The second is `NAME@1`"),
+    }, {box_keys()}},
   });
 }
 

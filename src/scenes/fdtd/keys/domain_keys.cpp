@@ -92,6 +92,13 @@ ValueType domain() {
       optional("y", mirror, scene.symmetry[1], "The mirror across y"),
       optional("z", mirror, scene.symmetry[2], "The mirror across z").only_in(3),
     }}), "[Mirrors](fdtd-radiation.md#symmetry) through the domain's middle, each of which halves the work"),
+    optional("bloch", per_axis(number()),
+             "The turns by which the [phase](fdtd-periodic.md) advances across the domain, on each periodic axis")
+        .excluding({"bands"}),
+    optional("bands", table({"Bands", "The table `[fdtd.bands]` makes a run for each wave vector of a path", {
+      required("path", list(list(number(), 2, 3), 1), "The corners of the path, each as for `bloch`"),
+      optional("points", whole(2, 10'000), Bands().points, "The wave vectors on each leg, its ends included"),
+    }, {band_keys()}, "FDTD"}), "It gives a [band diagram](fdtd-periodic.md#band-diagrams), in place of monitors"),
     optional("courant", number(),
              "c × time step / smallest cell. By default it is 98% of the stability limit, or less with curved "
              "conductors or wires"),
@@ -102,7 +109,7 @@ ValueType domain() {
     optional("shapes", list(fdtd_shape()), "Later shapes cover earlier ones"),
     optional("reference_shapes", list(fdtd_shape()),
              "What the normalising run of a `transmission` monitor has in place of `shapes`"),
-    optional("sources", list(fdtd_source()), "What drives the fields. A scene needs one, or else `s_parameters`"),
+    optional("sources", list(fdtd_source()), "What drives the fields. A scene needs one, unless it has `s_parameters`, `bands` or only modes"),
     optional("ports", list(fdtd_port()), "Where waves enter and leave a circuit"),
     optional("elements", list(fdtd_element()), "Lumped resistors, inductors and capacitors"),
     optional("s_parameters", fdtd_s_parameters(), "It excites the ports in turn"),
@@ -124,7 +131,7 @@ const ValueType& fdtd_scene() {
       optional("duration", number(quantities::time), "The run ends after this time"),
       optional("decay", number(),
                "The run ends when the sources have ended and the fields have fallen to this fraction of their peak"),
-    }}), "When the run ends. Only a scene with `s_parameters` may leave it out, and then has a `decay` of 1e-4"),
+    }}), "When the run ends. A scene with `bands` or only modes needs none, and one with `s_parameters` has a `decay` of 1e-4 by default"),
     required("fdtd", domain(), "The domain, and what is in it"),
     optional("output", table({"FDTD output", "The table `[output]` names files beside those of the monitors", {
       optional("geometry", one_or_list(text()),
@@ -167,6 +174,8 @@ ValueType component() {
   return choice<fdtd::Component>({{"Ex", ex}, {"Ey", ey}, {"Ez", ez}, {"Hx", hx}, {"Hy", hy}, {"Hz", hz}})
       .called("component", "`Ex`, `Ey`, `Ez`, `Hx`, `Hy` or `Hz`");
 }
+
+ValueType signed_axis() { return choice({"+x", "+y", "+z", "-x", "-y", "-z"}); }
 
 ValueType axis() { return choice<fdtd::Axis>({{"x", fdtd::Axis::x}, {"y", fdtd::Axis::y}, {"z", fdtd::Axis::z}}); }
 

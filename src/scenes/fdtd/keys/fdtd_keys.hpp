@@ -19,6 +19,7 @@ ValueType fdtd_s_parameters();
 ValueType point();
 ValueType component();
 ValueType axis();
+ValueType signed_axis();
 SharedKeys box_keys();
 SharedKeys band_keys();
 SharedKeys spectrum_keys();

@@ -39,6 +39,7 @@ ValueType fdtd_monitor() {
     optional("component", one_or_list(component()), "The components that it records").excluding({"components"}),
     optional("components", one_or_list(component()), "It means the same"),
   }});
+  const Key count = optional("count", whole(1, 64), Modes().count, "The number of modes");
   const SharedKeys spectrum = spectrum_keys();
   return typed({"Monitor", "Each entry of `[[fdtd.monitors]]` records one [result](fdtd.md#result-files)", {
     required("name", text(), "The name of its files"),
@@ -71,6 +72,17 @@ ValueType fdtd_monitor() {
     {"far_field", "What a box radiates or scatters in each direction", {
       optional("phi", angles, "From +x toward +y. By default it is the whole circle, in steps of 1° in 2D and 5° in 3D"),
       optional("theta", angles, "From +z, and toward the opposite `phi` if negative. By default it runs from 0 to 180°, in steps of 5°").only_in(3),
+      as_table,
+    }, {spectrum, box_keys()}},
+    {"modes", "The effective and group index and the loss of a guide's modes, on a plane", {count, as_table}, {spectrum, box_keys()}},
+    {"mode_fields", "The fields of one such mode", {
+      optional("mode", whole(0, 63), ModeFields().mode, "Its number, from 0"),
+      as_fields,
+    }, {spectrum, box_keys()}},
+    {"mode_amplitudes", "The amplitudes and the powers of those modes in a run, in both directions", {count, as_table},
+     {spectrum, box_keys()}},
+    {"diffraction", "The share of a plane wave's power in each diffraction order, on a plane", {
+      required("direction", signed_axis(), "The way that the orders travel"),
       as_table,
     }, {spectrum, box_keys()}},
   });

@@ -167,6 +167,10 @@ ValueType fdtd_shape() {
       optional("permeability", array(), "An array of the same shape"),
       optional("conductivity", array(), "An array of the same shape, in S/m"),
     }, {box_keys()}},
+    {"design", "Densities that blend two materials over a box, by default the domain, for [gradients](fdtd-design.md)", {
+      required("materials", list(one_material, 2, 2), "The materials at the densities 0 and 1, or their names"),
+      optional("density", array(), "Values from 0 to 1, as `a[x, y]` or `a[x, y, z]`. By default all are 0.5"),
+    }, {box_keys()}},
     {"voxels", "An array of materials that is stretched over a box, by default the domain", {
       required("file", array(), "Indices into `materials`. Earlier shapes show where one is negative"),
       required("materials", list(one_material, 1), "The materials, or their names"),

@@ -44,6 +44,21 @@ ValueType waveform() {
   });
 }
 
+SharedKeys wave_keys() {
+  using fdtd::WavePolarization;
+  static const SharedKeys keys = shared({"Wave", "A plane wave or a beam needs a `component` or a `polarization` in 3D", {
+    required("direction", signed_axis(), "The way that it travels, before it is tilted"),
+    optional("component", component(), "The component that has the amplitude, before it is tilted"),
+    optional("polarization", choice<WavePolarization>({{"s", WavePolarization::s}, {"p", WavePolarization::p}}),
+             "Whether E lies across the plane of incidence, or in it. In 2D it is the scene's by default"),
+    optional("angle", number(quantities::angle), fdtd::PlaneWave().angle,
+             "Its [tilt](fdtd-periodic.md#waves-at-an-angle) from `direction`, toward the next axis"),
+    optional("azimuth", number(quantities::angle), fdtd::PlaneWave().azimuth,
+             "It turns that tilt from the next axis toward the third").only_in(3),
+  }});
+  return keys;
+}
+
 template <class Port>
 std::vector<Key> port_keys(const Key& name, std::string_view meaning_of_resistance) {
   const Port port;
@@ -78,8 +93,16 @@ ValueType fdtd_source() {
     {"volume", "A current density that fills a box", {name, current}, {box_keys()}},
     {"plane_wave", "A wave that exists inside a box, by default three cells inside each PML", {
       name,
-      required("direction", choice({"+x", "+y", "+z", "-x", "-y", "-z"}), "The way that it travels"),
-      required("component", component(), "The component that has the amplitude, which sets the polarization"),
+    }, {wave_keys(), box_keys()}},
+    {"beam", "A Gaussian beam that leaves a plane", {
+      name,
+      required("focus", point(), "The middle of its focus, which may lie behind the plane"),
+      required("waist", number(quantities::length), "The radius at which the field in the focus has fallen to 1/e"),
+    }, {wave_keys(), box_keys()}},
+    {"mode", "One mode of the guide that crosses a plane", {
+      name,
+      required("direction", signed_axis(), "The way that it travels"),
+      optional("mode", whole(0, 63), fdtd::ModeSource().mode, "Its number, from 0"),
     }, {box_keys()}},
     {"voltage", "A generator across one edge of the grid",
      port_keys<fdtd::VoltageSource>(name, "The internal resistance. With 0, it sets the field on the edge")},
