@@ -27,6 +27,7 @@ void bind_runs(nb::module_& module);
 void bind_fields(nb::module_& module);
 void bind_layouts(nb::module_& module);
 void bind_materials(nb::module_& module);
+void bind_gradients(nb::module_& module);
 void bind_world(nb::module_& module);
 
 }  // namespace weft::python

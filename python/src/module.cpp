@@ -18,5 +18,6 @@ NB_MODULE(_core, module) {
   bind_fields(module);
   bind_layouts(module);
   bind_materials(module);
+  bind_gradients(module);
   bind_world(module);
 }

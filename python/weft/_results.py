@@ -1,12 +1,13 @@
 """The results of runs, as NumPy arrays with their coordinates and units. The arrays are read-only."""
 
+import copy
 import json
 import os
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,7 +57,14 @@ class Result(_Named[NDArray[Any]], ABC):
         super().__init__(name, arrays)
         self.units = units
         for array in arrays.values():
-            array.flags.writeable = False
+            if isinstance(array, np.ndarray):
+                array.flags.writeable = False
+
+    def _with_arrays(self, arrays: Mapping[str, Any]) -> Self:
+        """Returns a copy in which these take the place of its own, as JAX's do under a gradient."""
+        made = copy.copy(self)
+        made._values = {**self._values, **arrays}
+        return made
 
     @abstractmethod
     def _draw(self, target: "Figure | Axes") -> None: ...

@@ -18,7 +18,7 @@ from weft._results import SParameters, Table
 _MOST_CURVES = 12
 _MOST_POINTS = 20_000
 _PANEL = (6.4, 3.2)
-_UNIT_ENDINGS = ("_w_per_m", "_ohm", "_m2", "_hz", "_m", "_s", "_w", "_v", "_a")
+_UNIT_ENDINGS = ("_w_per_m", "_db_per_m", "_ohm", "_m2", "_hz", "_m", "_s", "_w", "_v", "_a")
 _DEPTH_OF_PATTERNS_DB = 30
 
 Style = dict[str, Any]
@@ -32,7 +32,16 @@ def _words(column: str) -> str:
 
 
 def _groups(table: Table) -> dict[str, NDArray[Any] | slice]:
-    """Returns the rows of each body, joint or port."""
+    """Returns the rows of each body, joint, port, mode or diffraction order."""
+    if "mode" in table:
+        return {f"mode {mode:g}": table["mode"] == mode for mode in np.unique(table["mode"])[:_MOST_CURVES]}
+    if "order_1" in table:
+        orders = np.column_stack([table["order_1"], table["order_2"]])
+        strongest = dict.fromkeys(map(tuple, orders[np.argsort(-table["efficiency"])].tolist()))
+        return {
+            f"order {first:g}, {second:g}": np.all(orders == (first, second), axis=1)
+            for first, second in sorted(list(strongest)[:_MOST_CURVES])
+        }
     texts = [table[name] for name in ("name", "axis", "port") if name in table]
     if not texts:
         return {"": slice(None)}
@@ -95,6 +104,25 @@ def _draw_resonances(table: Table, target: Figure | Axes, style: Style) -> None:
     axes.margins(0.15)
     axes.set_ylim(bottom=0)
     axes.set_title(literal(table.name))
+
+
+def _draw_bands(table: Table, target: Figure | Axes, style: Style) -> None:
+    """The path's corners are where it turns."""
+    (axes,) = panels(target, 1, (6.4, 4))
+    vectors = np.column_stack([table["kx"], table["ky"], table["kz"]])
+    steps = np.diff(vectors, axis=0, prepend=vectors[:1])
+    lengths = np.linalg.norm(steps, axis=1)
+    along, moves = np.cumsum(lengths), np.flatnonzero(lengths)
+    headings = steps[moves] / lengths[moves, None]
+    turns = moves[1:][np.linalg.norm(np.diff(headings, axis=0), axis=1) > 1e-6] - 1
+    corners = [0, *turns, len(along) - 1] if len(along) else []
+    shown = 3 if vectors[:, 2].any() else 2
+    axes.plot(along, table["frequency_hz"], "o", **{"markersize": 4, **style})
+    axes.set_xticks(along[corners], [", ".join(f"{k:g}" for k in vectors[row, :shown]) for row in corners])
+    label_axis(axes.yaxis, "frequency", "Hz", table["frequency_hz"])
+    axes.set(xlabel="Bloch vector (turns)", title=literal(table.name))
+    axes.set_ylim(bottom=0)
+    axes.grid(True, alpha=0.3)
 
 
 def _cut_along_theta(rows: Table, column: str, phi: float) -> dict[str, Cut]:
@@ -186,6 +214,13 @@ def draw_table(table: Table, target: Figure | Axes, columns: Sequence[str], styl
         _draw_curves(table, target, columns, style)
     elif isinstance(table, SParameters):
         _draw_s_parameters(table, target, style)
+    elif "kx" in table:
+        _draw_bands(table, target, style)
+    elif "mode" in table or "order_1" in table:
+        labels = ("mode", "order_1", "order_2")
+        _draw_curves(
+            table, target, [name for name in numbers if name not in labels and name[-3:] not in ("_re", "_im")], style
+        )
     elif "q" in table:
         _draw_resonances(table, target, style)
     elif "x" in table and ("time" not in table or "event" in table):

@@ -5,14 +5,20 @@ scene. A number is in SI units, and text may have a unit. docs/fdtd.md explains 
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from weft import _core, _notebook, _scene
+import numpy as np
+from numpy.typing import NDArray
+
+from weft import _core, _gradients, _notebook, _scene
+from weft._device import DeviceLike, as_device
 from weft._errors import InputError
 from weft._fdtd_parts import *  # noqa: F403
 from weft._fdtd_parts import SceneKeys as _SceneKeys
+from weft._filters import conic_filter as conic_filter
+from weft._filters import project as project
 from weft._layouts import write_gds as write_gds
 from weft._material_fits import MaterialFit as MaterialFit
 from weft._material_fits import fit_material as fit_material
@@ -58,6 +64,27 @@ class _HasGeometry(_scene.Runnable):
 
 class Scene(_SceneKeys, _scene.Scene, _HasGeometry):
     __doc__ = "An electromagnetic scene. It needs a `duration` or a `decay` to run." + str(_SceneKeys.__doc__)[8:]
+
+    def with_densities(self, densities: Mapping[str, Any]) -> "Scene":
+        """Returns a copy in which the designs of these names have these densities."""
+        return _gradients.with_densities(self, densities)
+
+    def value_and_grad(
+        self, objective: Callable[[Mapping[str, Any]], Any], densities: Mapping[str, Any], device: DeviceLike = None
+    ) -> tuple[float, dict[str, NDArray[np.float64]]]:
+        """Returns an objective's value, and its derivatives by the densities, from one forward and one adjoint run.
+
+        Args:
+            objective: It takes the results and returns a real number, and is written with `jax.numpy`.
+            densities: An array from 0 to 1 for each design, by its name. The gradients have the same shapes.
+            device: By default it is `weft.Device()`.
+        """
+        return _gradients.value_and_grad(self, as_device(device), objective, densities)
+
+    def as_function(self, device: DeviceLike = None) -> Callable[[Mapping[str, Any]], Mapping[str, Any]]:
+        """Returns the run as a function from densities to results, which `jax.grad` can differentiate."""
+        chosen = as_device(device)
+        return lambda densities: _gradients.run_differentiably(self, chosen, densities)
 
 
 class GprMaxModel(_HasGeometry):

@@ -45,3 +45,10 @@ def test_the_pole_ends_upright():
 def test_the_kernels_agree_with_pytorch():
     pytest.importorskip("torch")
     assert numbers("at most #", output_of("torch_kernel.py")) == pytest.approx([0, 0, 0], abs=1e-3)
+
+
+def test_the_splitter_is_found():
+    pytest.importorskip("jax")
+    said = output_of("inverse_splitter.py", "--small")
+    assert numbers("Iteration 1: #", said)[0] < 0.6 < 0.95 < numbers("finished design: #", said)[0] < 1.005
+    assert Path("inverse_splitter.gds").exists()

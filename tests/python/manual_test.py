@@ -33,3 +33,9 @@ def test_arrays_and_kernels():
 def test_layouts(tmp_path):
     assert output_of("docs/fdtd-layouts.md") == ""
     assert b"ring" in (tmp_path / "ring.gds").read_bytes()
+
+
+def test_gradients():
+    pytest.importorskip("jax")
+    page = (ROOT / "docs/fdtd-design.md").read_text()
+    assert output_of("docs/fdtd-design.md").splitlines() == re.findall(r"^print\(.*\) +# (.*)", page, re.MULTILINE)

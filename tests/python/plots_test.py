@@ -84,3 +84,17 @@ def test_a_notebook_gets_a_progress_bar():
     """)
     assert shown.startswith('<progress value="0.')
     assert " left" in shown
+
+
+def test_modes_and_orders_have_a_curve_each():
+    folder = ROOT / "tests/formats/every_type"
+    modes = weft.load(folder / "guide.toml").run("host")["modes"].plot()
+    assert [line.get_label() for line in modes.axes[0].lines] == ["mode 0", "mode 1"]
+    orders = weft.load(folder / "cell.toml").run("host")["orders"].plot()
+    assert [line.get_label() for line in orders.axes[0].lines] == ["order -1, 0", "order 0, 0", "order 1, 0"]
+
+
+def test_a_band_diagram_marks_its_corners():
+    scene = weft.load(ROOT / "examples/fdtd/crystal_bands.toml", ["fdtd.cell=100nm", "fdtd.bands.points=3"])
+    labels = scene.run("host")["bands"].plot().axes[0].get_xticklabels()
+    assert [label.get_text() for label in labels] == ["0, 0", "0.5, 0", "0.5, 0.5", "0, 0"]
