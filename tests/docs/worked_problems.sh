@@ -70,6 +70,15 @@ expect "Reactance at 1000 MHz, Ω" "$(at_1000_mhz reactance_ohm)" 0.06
 solve fdtd-radiation
 for theta in 0 45 75; do expect "At θ = $theta°" "$(directivity $theta)" 0.01; done
 
+solve fdtd-periodic
+for order in -1 0 1; do
+  expect "Order $order" "$(from_csv transmitted.csv "cell(\"order_1\") == $order"' { print cell("efficiency") }')" 0.004
+done
+"$weft" run "$blocks/fdtd-periodic_2.toml" --device host --out results >/dev/null
+band() { from_csv bands.csv "cell(\"kx\") == 0.5 && cell(\"ky\") == $1 && ++found == $2"' { print cell("frequency_hz") / 1e12 }'; }
+expect "Top of the first band, at M" "$(band 0.5 1)" 0.002
+expect "Bottom of the second, at X" "$(band 0 2)" 0.002
+
 solve fdtd-crystals
 expect "In millionths" "$(from_csv power.csv 'NR == 2 { pump = cell("power_w_per_m") } NR == 3 { print 1e6 * cell("power_w_per_m") / pump }')" 0.003
 
