@@ -61,6 +61,19 @@ nb::tuple layout_of(GuardedFields& guarded) {
   return nb::make_tuple(scene.size, pml_cells, scene.pml_inside, plain);
 }
 
+/// Returns the middle of the frequencies that a scene asks for, or 0 if it names none.
+double middle_frequency(const fdtd::Scene& scene) {
+  std::vector<double> all;
+  const auto add = [&](const auto& part) {
+    if constexpr (requires { part.frequencies; })
+      all.insert(all.end(), part.frequencies.begin(), part.frequencies.end());
+  };
+  for (const fdtd::Monitor& monitor : scene.monitors) std::visit(add, monitor);
+  if (scene.s_parameters) add(*scene.s_parameters);
+  if (scene.bands) all.push_back(scene.bands->band.high / 2);
+  return all.empty() ? 0 : (std::ranges::min(all) + std::ranges::max(all)) / 2;
+}
+
 /// Returns the permittivity at each point, the index of its material, and the materials' conductivities.
 nb::tuple materials_at(GuardedFields& guarded, const fdtd::Point& origin, const fdtd::Point& step,
                        const fdtd::Index& size) {
@@ -68,6 +81,14 @@ nb::tuple materials_at(GuardedFields& guarded, const fdtd::Point& origin, const 
   std::vector<double> conductivities;
   for (const fdtd::Material& material : map.materials)
     conductivities.push_back(material.surface_resistance ? infinity : material.conductivity);
+  // A dielectric's poles may hold most of its permittivity.
+  const double frequency = guarded.with([](LiveFields& fields) { return middle_frequency(fields.scene()); });
+  std::vector<float> of_poles;
+  for (const fdtd::Material& material : map.materials) {
+    const double added = frequency > 0 ? fdtd::permittivity_at({.poles = material.poles}, frequency).real() - 1 : 0;
+    of_poles.push_back(static_cast<float>(std::max(added, 0.0)));
+  }
+  for (std::size_t i = 0; i < map.indices.size(); ++i) map.permittivity[i] += of_poles[map.indices[i]];
   const std::vector shape{size[2], size[1], size[0]};
   return nb::make_tuple(array_of(std::move(map.permittivity), shape), array_of(std::move(map.indices), shape),
                         array_of(std::move(conductivities)));

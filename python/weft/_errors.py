@@ -56,9 +56,11 @@ class SceneWarning(UserWarning):
 
 
 def users_frame() -> tuple[FrameType, int]:
-    """Returns the innermost frame outside this package, and how far it is from the caller's."""
+    """Returns the innermost frame outside this package and JAX, and how far it is from the caller's."""
     frame, distance = sys._getframe(1), 0
-    while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):
+    while frame.f_back is not None and (
+        frame.f_code.co_filename.startswith(_PACKAGE) or frame.f_globals.get("__name__", "").startswith("jax.")
+    ):
         frame, distance = frame.f_back, distance + 1
     return frame, distance
 

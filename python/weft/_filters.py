@@ -23,12 +23,12 @@ def conic_filter(
     """
     jax = require_jax()
     array = jax.numpy.asarray(density, float)
+    if isinstance(radius, str) or isinstance(pixel, str):
+        raise InputError("the radius and the pixel must be bare numbers in one unit, such as 60e-9 and 20e-9")
     try:
         pixels, repeats = np.broadcast_to(np.asarray(pixel, float), array.ndim), np.broadcast_to(periodic, array.ndim)
     except ValueError:
-        raise InputError(
-            f"pixel and periodic must each be one value or {array.ndim}, and lengths must be numbers"
-        ) from None
+        raise InputError(f"pixel and periodic must each be one value or {array.ndim}") from None
     if not (0 < radius < math.inf and np.all(pixels > 0)):
         raise InputError(f"the radius is {radius} and the pixel {pixel}, and both must be above 0")
     reaches = [int(radius / width) if size > 1 else 0 for width, size in zip(pixels, array.shape, strict=True)]

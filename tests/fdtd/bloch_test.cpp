@@ -110,6 +110,18 @@ TEST_P(BlochCells, FrustratedTotalReflection) {
   }
 }
 
+TEST_P(BlochCells, TotalReflectionHoldsWhereItsTailReachesThePml) {
+  // The glass has half of its susceptibility in a pole, as a fitted one does.
+  const Material glass{.permittivity = 1.6, .poles = {Lorentz{0.64, 3e15, 0}}};
+  Numbers errors;
+  for (const double angle : {42.2, 43.0, 50.0, 70.0}) {
+    Scene scene = lit_cell({0.6 * um, 10 * nm}, 10 * nm, Polarization::tez, angle);
+    scene.shapes = {{between_x(-um, 0.3 * um), glass}};
+    errors.push_back(shares_of(device, scene, {0.7})["reflection"][0] - 1);
+  }
+  expect_error("Total reflection, 42.2° to 70°", peak(errors), 0.003);
+}
+
 TEST_P(BlochCells, AGratingsOrders) {
   const std::array<Numbers, 4> exact{{{0.00687, 0.05724, 0.30497, 0.25189, 0.30497, 0.05724},
                                       {0.00241, 0.05363, 0.28473, 0.29586, 0.28473, 0.05363},

@@ -232,6 +232,21 @@ TEST(ModePort, HasFurtherModesAndRunsOverRanks) {
   EXPECT_EQ(shared.s_parameters.value().values, matrix.values);
 }
 
+TEST(ModePort, WarnsOfAModeThatIsNotTheGuides) {
+  for (const Polarization polarization : {Polarization::tmz, Polarization::tez}) {
+    Scene scene = slab_guide(polarization);
+    scene.s_parameters = {c_band};
+    const auto notes_with = [&](double from, double to, size_t modes) {
+      scene.ports = {ModePort{"a", {{um, from * um}, {um, to * um}}, false, modes}};
+      return check(host(), scene).notes.size();
+    };
+    EXPECT_EQ(notes_with(0.5, 2.5, 1), 0U);
+    EXPECT_EQ(notes_with(0.5, 2.5, 2), 1U);
+    EXPECT_EQ(notes_with(0.1, 1.1, 1), 1U);
+    EXPECT_EQ(notes_with(1.3, 1.7, 1), 1U);
+  }
+}
+
 TEST(ModePort, RefusesAndWarnsOfWhatCannotWork) {
   Scene scene = hollow_guide(mm);
   scene.s_parameters->frequencies[0] = 5e9;

@@ -248,6 +248,7 @@ TEST_F(Descriptions, EveryExampleAndStoredSceneGivesTheSameResultsOnceWritten) {
         options.overrides = {"picture.size=[48, 27]", "picture.samples=1"};
       } else if (coarse_cells.contains(file.stem())) {
         options.overrides = {"fdtd.cell=" + coarse_cells.at(file.stem())};
+        if (file.stem() == "coupler") options.duration = "10 fs";
       } else if (read_toml(file, {})["fdtd"].has("s_parameters")) {
         options.duration = "20 ps";
       }

@@ -74,8 +74,12 @@ double real_stretch(double depth, double phase) {
 Stretches stretches_at(const PmlSettings& pml, double depth, double time_step, double courant, const PmlFace& face) {
   const double index = face.index;
   if (pml.terms.empty()) {
-    return {Stretch{real_stretch(depth, two_pi * face.trapped_frequency * time_step * index / courant),
-                    default_pml_damping(depth, courant, index), two_pi * pml.shift * (1 - depth) * time_step / 2}};
+    // With no wave to resolve, the stretch can make a known tail fall by e⁶ across ten cells.
+    const double kappa = face.tail_decay != 0
+                             ? 1 + 2.5 * std::pow(depth, 3) * courant / (face.tail_decay * speed_of_light * time_step)
+                             : real_stretch(depth, two_pi * face.trapped_frequency * time_step * index / courant);
+    return {
+        Stretch{kappa, default_pml_damping(depth, courant, index), two_pi * pml.shift * (1 - depth) * time_step / 2}};
   }
   const double half_step = time_step / (2 * vacuum_permittivity);
   Stretches stretches;

@@ -9,6 +9,8 @@ struct PmlFace {
   double index = 1;  ///< The mean refractive index on it.
   /// If waves can be trapped beside it, the frequency around which it must not feed them. Otherwise it is 0.
   double trapped_frequency = 0;
+  /// If a Bloch vector leaves only evanescent waves there, the slowest one's rate of decay, in 1/m. Otherwise it is 0.
+  double tail_decay = 0;
   bool has_resonant_surface = false;  ///< Whether a material with Drude or Lorentz poles ends within it.
 };
 

@@ -78,6 +78,10 @@ class CrossSection {
       for_each_index({}, size_of(e(slot)), [&](const Index& at) { visit(slot, at, number++); });
   }
 
+  /// Returns the greatest value of a transverse field beside the rim, over its greatest of all. The domain's own walls
+  /// and periodic faces are no rim.
+  double rim_share(const YeeGrid& grid, const ComplexVector& field) const;
+
   /// Returns the area around each edge.
   std::vector<double> areas() const;
 

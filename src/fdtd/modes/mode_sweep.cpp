@@ -64,6 +64,30 @@ CrossSection section_for_run(const Structure& structure, const CrossSection& sec
   return has_conductor ? section.through_pml(structure.grid) : section;
 }
 
+void note_unguided(const Structure& structure, const CrossSection& section, const GuidedMode& mode, size_t number,
+                   const Subject& subject, std::vector<Note>& notes) {
+  // The rim may lie on a guide's own metal walls.
+  if (std::ranges::any_of(structure.objects_near(inflated(section.box, structure.grid, 0.5)),
+                          &GeometricObject::has_conductor))
+    return;
+  // E along the rim is 0 on it, so this measures its slope: a half sine across the plane would have a share of 1.
+  ComplexVector weighted = mode.e;
+  section.for_edges([&](u32 slot, const Index& at, size_t i) {
+    const u32 across = section.across(1 - slot);
+    const CrossSection::Line& line = section.line(across, false);
+    const bool is_beside_rim = line.nodes.size() > 1 && (at[across] == 0 || at[across] + 1 == line.nodes.size());
+    if (is_beside_rim)
+      weighted[i] *= (section.box.max[across] - section.box.min[across]) / (std::numbers::pi * line.widths[at[across]]);
+  });
+  if (section.rim_share(structure.grid, weighted) * largest_magnitude(weighted) < 0.3 * largest_magnitude(mode.e))
+    return;
+  notes.push_back(
+      {subject.place, fmt::format("{} has a mode {} that reaches the rim of its plane, so it is not the guide's own "
+                                  "and its results are wrong. Centre the plane on the guide and widen it, or ask "
+                                  "for fewer modes",
+                                  subject.words, number)});
+}
+
 ModeSweep::ByFrequency ModeSweep::tracked(const ByFrequency& solved, size_t count, const std::vector<double>& areas) {
   const auto middle = std::next(solved.begin(), std::ssize(solved) / 2);
   ByFrequency all{*middle};

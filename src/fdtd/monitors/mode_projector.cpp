@@ -12,6 +12,9 @@ ModeProjector::ModeProjector(const MonitorContext& context, const CrossSection& 
   sweep_ = ModeSweep::of(context.structure, section, frequencies, count, context.clock.step, context.subject,
                          context.threads, context.excitation.pml);
   edges_along_u_ = section.first_edge(1);
+  for (size_t mode = 0; mode < count; ++mode)
+    note_unguided(context.structure, section, mode_at(std::ranges::min(frequencies), mode), mode, context.subject,
+                  context.notes);
   for (const SamplePoints& each : points) first_sample_ += each.count();
   for (const bool is_e : {true, false}) {
     for (u32 slot = 0; slot < 2; ++slot) {

@@ -86,7 +86,7 @@ Incidence Incidence::make(const YeeGrid& grid, u32 axis, bool backward, double d
   if (polarization) {
     made.straight = polarization == WavePolarization::p ? made.tilt : cosine * third - sine * next;
     if (!is_3d && (polarization == WavePolarization::s) != (grid.mode == Mode::tmz))
-      subject.refuse("has a polarization that this 2D scene lacks: TMz has s, and TEz has p");
+      subject.refuse("has a polarization that this 2D scene lacks: s needs the scene's own to be TMz, and p needs TEz");
     return made;
   }
   grid.require(component, subject);

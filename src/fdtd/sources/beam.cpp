@@ -78,7 +78,7 @@ class BeamFields {
       scale_by(fields[field], factor);
     }
     sheet.add_wave(frequency, fields[0], fields[1]);
-    return rim_share(fields[0]);
+    return section_.rim_share(grid_, fields[0]);
   }
 
  private:
@@ -125,17 +125,6 @@ class BeamFields {
       }
     }
     return field;
-  }
-
-  double rim_share(const ComplexVector& e) const {
-    double most = 0;
-    section_.for_edges([&](u32 slot, const Index& at, size_t i) {
-      const Index size = section_.size_of(section_.e(slot));
-      for (u32 a = 0; a < 3; ++a) {
-        if (size[a] > 1 && (at[a] == 0 || at[a] + 1 == size[a])) most = std::max(most, std::abs(e[i]));
-      }
-    });
-    return most == 0 ? 0 : most / largest_magnitude(e);
   }
 
   const YeeGrid& grid_;

@@ -17,6 +17,10 @@ void launch_mode(SourceBuilder& builder, const CrossSection& given, double direc
   if (frequencies.empty()) frequencies = sheet.frequencies();
   const auto sweep = ModeSweep::of(builder.structure, section, frequencies, count, builder.clock.step, builder.subject,
                                    builder.threads(), builder.excitation.pml);
+  // A port's monitor gives this warning itself.
+  if (!builder.scene.s_parameters)
+    note_unguided(builder.structure, section, sweep->at(frequencies[frequencies.size() / 2], mode), mode,
+                  builder.subject, builder.excitation.notes);
   constexpr size_t most_frequencies = 32;
   const size_t taken = std::min(frequencies.size(), most_frequencies);
   const double cells_before = direction * (reference - section.box.min[section.normal]) / sheet.cell;

@@ -81,8 +81,10 @@ void check_tilted_box(const SourceBuilder& builder, const Faces& faces, const Po
   }
   const LayerStack background(builder.structure, 0);
   if (const auto node = background.first_mismatch(builder.structure, face_nodes(grid, faces), builder.threads())) {
-    subject.refuse("has a box whose face meets {}. With an angle, the faces must lie in the background",
-                   background.describe_mismatch(builder.structure, *node));
+    subject.refuse(
+        "has a box whose face meets {}. With an angle, the faces must lie in the background. For a film or a grating, "
+        "make the sides periodic",
+        background.describe_mismatch(builder.structure, *node));
   }
 }
 

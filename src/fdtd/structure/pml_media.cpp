@@ -1,7 +1,12 @@
 #include "fdtd/structure/pml_media.hpp"
 
+#include <numeric>
+#include <weft/fdtd/materials.hpp>
+
 #include "base/overloaded.hpp"
+#include "fdtd/crystals.hpp"
 #include "fdtd/math/index_range.hpp"
+#include "fdtd/periodic/bloch.hpp"
 #include "fdtd/shape_outline.hpp"
 
 namespace weft::fdtd {
@@ -44,6 +49,23 @@ bool traps_waves(const YeeGrid& grid, u32 pml_axis) {
   return false;
 }
 
+/// Returns `PmlFace::tail_decay` for a face across an axis.
+double tail_decay(const Scene& scene, u32 axis, const std::map<u32, Material>& materials, Band band) {
+  double along_face = 0;
+  for (u32 a = 0; a < scene.dimensions(); ++a) {
+    if (a != axis) along_face += squared(two_pi * std::remainder(scene.bloch[a], 1.0) / scene.size[a]);
+  }
+  // A narrow pulse is for its middle alone.
+  const double frequency = band.low > 0.98 * band.high ? std::midpoint(band.low, band.high) : band.high;
+  if (along_face == 0 || frequency == 0) return 0;
+  double index = 0;
+  for (const auto& [number, material] : materials) {
+    if (material.conductivity != infinity)
+      index = std::max(index, std::sqrt(permittivity_at(material, frequency) * material.permeability).real());
+  }
+  return std::sqrt(std::max(along_face - squared(two_pi * frequency * index / speed_of_light), 0.0));
+}
+
 }  // namespace
 
 PmlSettings pml_settings(const Scene& scene, const YeeGrid& grid, const PmlMedia& media, Band band) {
@@ -58,7 +80,9 @@ PmlSettings pml_settings(const Scene& scene, const YeeGrid& grid, const PmlMedia
     for (size_t side = 0; side < 2; ++side) {
       PmlFace& face = settings.faces[a][side];
       face.has_resonant_surface = face.has_resonant_surface && is_guarded;
-      if (is_guarded && grid.axes[a].pml[side] != 0 && may_reflect && traps_waves(grid, a))
+      if (!is_guarded || grid.axes[a].pml[side] == 0) continue;
+      face.tail_decay = tail_decay(scene, a, media.materials[a][side], band);
+      if (face.tail_decay == 0 && may_reflect && (has_bloch_phase(scene) || traps_waves(grid, a)))
         face.trapped_frequency = band.high / band_reach;
     }
   }
@@ -89,6 +113,10 @@ PmlMedia sample_pml_media(const Structure& structure) {
         const MaterialSample electric = structure.material_sample(owner, Component::ez);
         sums = {sums[0] + electric.eps_or_mu, sums[1] + structure.material_sample(owner, Component::hz).eps_or_mu};
         const Material& material = structure.materials[electric.material];
+        const auto [entry, is_new] = pml.materials[a][side].try_emplace(electric.material, material);
+        if (is_new) entry->second.permittivity = greatest_permittivity(material);
+        entry->second.permittivity = std::max(entry->second.permittivity, electric.eps_or_mu);
+        entry->second.permittivity_tensor.reset();
         if (axis.pml[side] != 0 && std::ranges::any_of(material.poles, is_resonant))
           pml.resonant_material = "'" + material.name + "'";
       });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "fdtd/grid/cpml.hpp"
 #include "fdtd/structure/structure.hpp"
 
@@ -10,6 +12,8 @@ struct PmlMedia {
   PmlFaces faces{};
   /// The name, in quotes, of a material with Drude or Lorentz poles that runs into the PML. It is empty if none does.
   std::string resonant_material;
+  /// The materials on each face by their numbers, each with the greatest permittivity that it has there.
+  std::array<std::array<std::map<u32, Material>, 2>, 3> materials;
 };
 
 /// Samples the materials half a cell inside the PML on each face.
