@@ -89,7 +89,8 @@ InstanceRegistry EffectTree::new_registry(const Settings& settings) const {
 std::vector<Pass> EffectTree::plan_rehearsal(const Settings& settings) const {
   InstanceRegistry stand_in = new_registry(settings);
   const u32 slot = stand_in.start({}, 1);
-  if (layouts_[0].trigger() == nullptr) stand_in.burst(slot, 1, {});
+  // One batch alone would need no search for the sources of its births.
+  for (int i = 0; i < 2 && layouts_[0].trigger() == nullptr; ++i) stand_in.burst(slot, 1, {});
   std::vector<Pass> passes;
   stand_in.instances[slot].mount.is_attached = has_world_;
   stand_in.plan_step(settings.time_step, passes);

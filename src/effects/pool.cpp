@@ -255,7 +255,7 @@ void Pool::record_births(Commands& commands, const Round& round, const Tables& t
   const bool has_one_source = planned != 0 && firsts.size() == 1;
   if (!has_one_source) commands.dispatch_over(find_sources, {shared.launch.value.first_birth, firsts, sources}, extent);
   shared.items = as_many_items(sources);
-  shared.sources = has_one_source ? firsts : sources;
+  shared.sources = has_one_source ? firsts : most;
   launch(commands, program_.birth, shared, &weft::detail::raw(extent));
 }
 
