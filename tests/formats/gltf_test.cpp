@@ -49,7 +49,8 @@ TEST_F(Gltf, ANodesMeshRidesOnItsBodyAndBadLooksOnlyWarn) {
   const MotionScene scene = read_motion_scene(write("a.gltf", model.dump()));
   ASSERT_EQ(scene.models.size(), 1U);
   EXPECT_EQ(scene.models[0].body.index, 1U);
-  EXPECT_EQ(scene.models[0].pose.position, vec3f(1, 2, 3));
+  // The body's node has a scale of 2.
+  EXPECT_EQ(scene.models[0].pose.position, vec3f(2, 4, 6));
   std::string warnings;
   Job::open(write("a.gltf", model.dump()), {.out = out})->check(host(), {.warn = [&](std::string_view line) {
                                                                   warnings += line;

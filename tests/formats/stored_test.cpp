@@ -194,15 +194,19 @@ TEST_F(Stored, ASnapshotOfFormat4GoesOnWithItsEffects) {
 
 TEST_F(Stored, ASnapshotWithEffectsOfFormat2KeepsTheLoadsOnItsBodies) {
   const MotionScene scene = read_motion_scene(stored / "format4_loads.toml");
-  rigid::World world(host(), scene.world);
-  effects::System system(world);
-  const std::vector<rigid::BodyId> bodies = add_to(world, scene);
-  add_to(system, scene, bodies);
-  world.restore(rigid::Snapshot::load(stored / "format4_loads.snapshot"));
-  world.step();
+  const auto ball_at_step_61 = [&](bool is_restored) {
+    rigid::World world(host(), scene.world);
+    effects::System system(world);
+    add_to(system, scene, add_to(world, scene));
+    if (is_restored) world.restore(rigid::Snapshot::load(stored / "format4_loads.snapshot"));
+    for (int step = is_restored ? 60 : 0; step < 61; ++step) world.step();
+    return system.read("ball").at(0);
+  };
+  const effects::Particle restored = ball_at_step_61(true);
+  const effects::Particle unbroken = ball_at_step_61(false);
   // A plate that had lost its load would give way to the ball's weight, at 0.16 m/s.
-  EXPECT_NEAR(system.read("ball").at(0).position.y, 0.03, 1e-3);
-  EXPECT_NEAR(system.read("ball").at(0).velocity.y, 0, 1e-3);
+  EXPECT_NEAR(restored.position.y, unbroken.position.y, 1e-4);
+  EXPECT_NEAR(restored.velocity.y, unbroken.velocity.y, 1e-3);
 }
 
 }  // namespace

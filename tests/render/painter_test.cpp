@@ -57,13 +57,15 @@ TEST_P(Painter, ARibbonsCornerBlendsOnce) {
     for (const auto& [points, slope] : {std::pair{3U, 1.0F}, {21U, 1.0F}, {21U, 1.6F}}) {
       system = effects::System(device);
       const std::string x = "(4 * f32(index) / " + std::to_string(points - 1) + " - 2)";
+      std::string place = "vec3(" + x;
+      place.append(", 1 - ").append(std::to_string(slope)).append(" * abs").append(x).append(", 0)");
       show({.blend = Look::Blend::alpha,
             .color = vec4f(1, 0, 0, 0.3F),
             .size = 1,
             .facing = facing,
             .softness = 0,
             .is_ribbon = true},
-           Expr<vec3f>("vec3(" + x + ", 1 - " + std::to_string(slope) + " * abs" + x + ", 0)"), points);
+           Expr<vec3f>(place), points);
       clear(commands, image, {});
       painter.draw(commands, system, viewpoint(camera, settings), {image});
       const std::vector<vec4h> pixels = painted();

@@ -11,9 +11,9 @@
 namespace weft::fdtd {
 namespace {
 
-class CrossSection {
+class EdgeSection {
  public:
-  CrossSection(const Structure& structure, const ObjectList& objects, const Node& edge)
+  EdgeSection(const Structure& structure, const ObjectList& objects, const Node& edge)
       : structure_(structure),
         grid_(structure.grid),
         objects_(objects),
@@ -120,7 +120,7 @@ std::optional<EdgeConductor> edge_conductor_at(const Structure& structure, const
     return !object->thin && object->has_conductor && !object->is_conformal;
   };
   if (std::ranges::none_of(objects, may_conduct)) return {};
-  const CrossSection section(structure, objects, edge);
+  const EdgeSection section(structure, objects, edge);
   if (const std::optional<EdgeConductor> mean = section.axis_aligned_mean())
     return mean->conductivity == 0 ? std::nullopt : mean;
   return is_inside ? std::nullopt : section.thin_wall();
