@@ -54,10 +54,13 @@ def test_ranks_share_the_scenes():
         try:
             weft.run_all(scenes, comm=comm)
         except weft.InputError as error:
-            print(comm.size, str(error)[:10], flush=True)
+            # The launcher mixes what several ranks print, so one speaks for all.
+            said = comm.gather(str(error)[:10])
+            if comm.rank == 0:
+                print(*said)
     """
     done = subprocess.run([launcher, "-n", "2", *python_command(code)], capture_output=True, text=True, timeout=120)
-    assert (done.returncode, done.stdout.count("2 scenes[1]:")) == (0, 2), done.stdout + done.stderr
+    assert (done.returncode, done.stdout.count("scenes[1]: scenes[1]:")) == (0, 1), done.stdout + done.stderr
     assert Path("rank_0/rod.csv").read_text() != Path("rank_1/rod.csv").read_text()
 
 
