@@ -63,13 +63,7 @@ nb::tuple layout_of(GuardedFields& guarded) {
 
 /// Returns the middle of the frequencies that a scene asks for, or 0 if it names none.
 double middle_frequency(const fdtd::Scene& scene) {
-  std::vector<double> all;
-  const auto add = [&](const auto& part) {
-    if constexpr (requires { part.frequencies; })
-      all.insert(all.end(), part.frequencies.begin(), part.frequencies.end());
-  };
-  for (const fdtd::Monitor& monitor : scene.monitors) std::visit(add, monitor);
-  if (scene.s_parameters) add(*scene.s_parameters);
+  std::vector<double> all = scene.monitored_frequencies();
   if (scene.bands) all.push_back(scene.bands->band.high / 2);
   return all.empty() ? 0 : (std::ranges::min(all) + std::ranges::max(all)) / 2;
 }

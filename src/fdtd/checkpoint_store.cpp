@@ -187,6 +187,15 @@ std::optional<std::string> CheckpointStore::save(u64 number, const Persist& pers
   return failures.empty() ? std::nullopt : std::optional(failures[0]);
 }
 
+std::optional<Note> CheckpointStore::save_or_report(u64 number, const Persist& persist,
+                                                    const Checkpoints& checkpoints) {
+  const std::optional<std::string> failure = save(number, persist);
+  if (!failure) return {};
+  const Note note{"checkpoints", *failure + ". The run goes on without it, and an earlier one is left whole"};
+  if (checkpoints.on_failure) checkpoints.on_failure(note);
+  return note;
+}
+
 bool CheckpointStore::load(const Persist& persist) {
   std::map<u64, std::pair<fs::path, std::unique_ptr<FileReader>>> own;
   std::vector<u64> numbers;

@@ -26,6 +26,9 @@ class CheckpointStore {
   /// cannot write its file, all ranks return the reason and keep the checkpoint that they had.
   std::optional<std::string> save(u64 number, const Persist& persist);
 
+  /// Does the same, and returns a failure as a note, which `checkpoints.on_failure` has been given.
+  std::optional<Note> save_or_report(u64 number, const Persist& persist, const Checkpoints& checkpoints);
+
   /// Loads the newest checkpoint that all ranks have, on all ranks together, and returns false if there is none. Throws
   /// an `InputError` for one that is cut off, altered or too new.
   bool load(const Persist& persist);

@@ -1,11 +1,10 @@
 #include "fdtd/compound_runs.hpp"
 
 #include "fdtd/check_scene.hpp"
-#include "fdtd/circuits/port_sweep.hpp"
 #include "fdtd/monitors/mode_monitors.hpp"
 #include "fdtd/periodic/angle_sweep.hpp"
 #include "fdtd/periodic/band_sweep.hpp"
-#include "fdtd/solver/communicator.hpp"
+#include "fdtd/sequence_runner.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -43,26 +42,15 @@ Results solve_mode_monitors(const Device& device, Discretization& discretization
   return results;
 }
 
-Results run_sequence(const Device& device, Scene& working, Discretization& discretization, const RunOptions& options,
-                     const ModelHooks& hooks) {
-  const std::unique_ptr<RunSequence> sequence = sequence_of(discretization);
-  std::vector<Results> runs;
-  RunOptions own = options;
-  if (options.observer) {
-    own.observer = [&](const Progress& progress) {
-      Plan plan = progress.plan;
-      plan.runs = sequence->count();
-      return options.observer({progress.steps_done, plan, progress.level, progress.is_normalizing, runs.size()});
-    };
-  }
-  while (runs.size() < sequence->count() && (runs.empty() || runs.back().ending != Ending::unfinished)) {
-    sequence->prepare(runs.size(), working);
-    runs.push_back(run_once(device, discretization, own, hooks));
-  }
-  Results all = summed_up(runs);
-  if (all.ending == Ending::unfinished) runs.pop_back();
-  sequence->join(std::move(runs), all);
-  return all;
+/// Only rank 0 has results, so it solves alone while the others wait for its ending.
+Results solve_on_first_rank(const Device& device, Discretization& discretization, const RunOptions& options) {
+  const Communicator ranks(options.team);
+  Results results;
+  ranks.share_failures([&] {
+    if (ranks.rank() == 0) results = solve_mode_monitors(device, discretization, options);
+  });
+  results.ending = ranks.all_gather(std::vector{results.ending})[0];
+  return results;
 }
 
 }  // namespace
@@ -77,46 +65,23 @@ bool has_only_modes(const Scene& scene) {
 
 bool is_compound(const Scene& scene) { return has_only_modes(scene) || scene.bands || needs_angle_sweep(scene); }
 
-Results on_first_rank(const RunOptions& options, const std::function<Results(const RunOptions&)>& job) {
-  const Communicator ranks(options.team);
-  RunOptions alone = options;
-  alone.team = nullptr;
-  alone.checkpoints.reset();
-  Results results;
-  std::exception_ptr failure;
-  try {
-    if (ranks.rank() == 0) results = job(alone);
-  } catch (const Error&) {
-    failure = std::current_exception();
-  }
-  const bool is_done = ranks.holds_on_all_ranks(!failure);
-  if (failure) std::rethrow_exception(failure);
-  if (!is_done) fail("the run has failed on rank 0");
-  results.ending = ranks.all_gather(std::vector{results.ending})[0];
-  return results;
-}
-
 Results run_compound(const Device& device, Scene& working, Discretization& discretization, const RunOptions& options,
                      const ModelHooks& hooks) {
-  return on_first_rank(options, [&](const RunOptions& alone) {
-    return has_only_modes(working) ? solve_mode_monitors(device, discretization, alone)
-                                   : run_sequence(device, working, discretization, alone, hooks);
-  });
+  if (has_only_modes(working)) return solve_on_first_rank(device, discretization, options);
+  return SequenceRunner(device, sequence_of(discretization), working, discretization, options, hooks).run();
 }
 
 Plan check_compound(const Device& device, Scene& working, Discretization& discretization, const RunOptions& options) {
-  RunOptions alone = options;
-  alone.team = nullptr;
-  alone.observer = nullptr;
-  if (has_only_modes(working)) {
-    solve_mode_monitors(device, discretization, alone);
-    return plan_of_modes(discretization);
-  }
-  const std::unique_ptr<RunSequence> sequence = sequence_of(discretization);
-  sequence->prepare(sequence->count() - 1, working);
-  Plan plan = check_once(device, discretization, alone);
-  plan.runs = sequence->count();
-  return plan;
+  if (!has_only_modes(working))
+    return SequenceRunner(device, sequence_of(discretization), working, discretization, options).check();
+  solve_mode_monitors(device, discretization, {});
+  return plan_of_modes(discretization);
+}
+
+bool can_resume_compound(const Device& device, Scene& working, Discretization& discretization,
+                         const RunOptions& options) {
+  return !has_only_modes(working) &&
+         SequenceRunner(device, sequence_of(discretization), working, discretization, options).can_resume();
 }
 
 }  // namespace weft::fdtd

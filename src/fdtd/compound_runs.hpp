@@ -13,14 +13,14 @@ bool is_compound(const Scene& scene);
 Results run_compound(const Device& device, Scene& working, Discretization& discretization, const RunOptions& options,
                      const ModelHooks& hooks = {});
 Plan check_compound(const Device& device, Scene& working, Discretization& discretization, const RunOptions& options);
+bool can_resume_compound(const Device& device, Scene& working, Discretization& discretization,
+                         const RunOptions& options);
 
 /// Runs a scene that is not compound.
 Results run_once(const Device& device, Discretization& discretization, const RunOptions& options,
                  const ModelHooks& hooks = {});
 Plan check_once(const Device& device, Discretization& discretization, const RunOptions& options);
-
-/// Lets rank 0 do a job alone and with no checkpoints, while the others wait for its ending.
-Results on_first_rank(const RunOptions& options, const std::function<Results(const RunOptions& alone)>& job);
+bool can_resume_once(const Device& device, Discretization& discretization, const RunOptions& options);
 
 /// The runs of a compound scene.
 class RunSequence {

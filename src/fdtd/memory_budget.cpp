@@ -73,16 +73,17 @@ double largest_table(const SlabModel& slab) {
                              slab.nonlinear.neighbours.edges.size() * sizeof(CoupledEdge)}));
 }
 
-void budget_fields(const YeeGrid& grid, const std::vector<Subdomain>& subdomains, bool is_fused,
+void budget_fields(const YeeGrid& grid, const std::vector<Subdomain>& subdomains, size_t parts, bool is_fused,
                    const DeviceInfo& device, Plan& plan) {
   MemoryBudget budget(device, plan);
   for (const Subdomain& subdomain : subdomains) {
     const YeeGrid part = grid.restricted_to(subdomain);
-    for (int copy = 0; copy < (is_fused ? 2 : 1); ++copy) {
+    for (size_t copy = 0; copy < parts * (is_fused ? 2 : 1); ++copy) {
       budget.add(part.buffer_quads(Field::electric) * sizeof(vec4f), "E");
       budget.add(part.buffer_quads(Field::magnetic) * sizeof(vec4f), "H");
     }
-    budget.add(real(part.layer_quads()) * real(subdomain.layers()) * sizeof(u32), "the materials");
+    for (size_t copy = 0; copy < parts; ++copy)
+      budget.add(real(part.layer_quads()) * real(subdomain.layers()) * sizeof(u32), "the materials");
   }
   budget.check();
 }

@@ -12,7 +12,7 @@ double largest_buffer(const DeviceInfo& device);
 double largest_table(const SlabModel& slab);
 
 /// Adds the fields, the CPML's ψ and a code for each quad.
-void budget_fields(const YeeGrid& grid, const std::vector<Subdomain>& subdomains, bool is_fused,
+void budget_fields(const YeeGrid& grid, const std::vector<Subdomain>& subdomains, size_t parts, bool is_fused,
                    const DeviceInfo& device, Plan& plan);
 
 /// Adds the signals and the monitors, and sets the model's longest batch.

@@ -7,38 +7,19 @@
 #include "fdtd/blocking/block_plan.hpp"
 #include "fdtd/check_scene.hpp"
 #include "fdtd/circuits/port_sweep.hpp"
-#include "fdtd/domain_decomposition.hpp"
-#include "fdtd/grid/cpml.hpp"
 #include "fdtd/memory_budget.hpp"
 #include "fdtd/monitors/nonlinear_spectra.hpp"
 #include "fdtd/monitors/port_waves.hpp"
-#include "fdtd/periodic/angle_sweep.hpp"
 #include "fdtd/periodic/bloch.hpp"
 #include "fdtd/periodic/bloch_sampling.hpp"
+#include "fdtd/slab_layout.hpp"
+#include "fdtd/sources/default_pulse.hpp"
 #include "fdtd/sources/inactive_sources.hpp"
-#include "fdtd/structure/pml_loss.hpp"
 #include "fdtd/symmetry/mirrors.hpp"
 #include "ir/type.hpp"
 
 namespace weft::fdtd {
 namespace {
-
-/// Returns the pulse for sources that have no waveform. It covers the frequencies of the monitors and the ports, or
-/// else wavelengths of 15 to 60 cells in the densest material, which lie around the 20 cells that the manual advises.
-Waveform default_waveform(const Scene& scene, const Structure& structure) {
-  Band band{infinity, 0};
-  const auto cover = [&](double frequency) { band = {std::min(band.low, frequency), std::max(band.high, frequency)}; };
-  const auto cover_part = [&](const auto& each) {
-    if constexpr (requires { each.frequencies; }) std::ranges::for_each(each.frequencies, cover);
-    if constexpr (requires { each.band; }) std::ranges::for_each(std::array{each.band.low, each.band.high}, cover);
-  };
-  for (const Monitor& monitor : scene.monitors) std::visit(cover_part, monitor);
-  for (const Port& port : scene.ports) std::visit(cover_part, port);
-  if (scene.s_parameters) cover_part(*scene.s_parameters);
-  const double one_cell = speed_of_light / (structure.grid.largest_cell() * max_refractive_index(structure));
-  if (band.high == 0) band = {one_cell / 60, one_cell / 15};
-  return pulse_for(scene, structure, band);
-}
 
 /// Makes a spectrum under sine sources skip the first half of the run, in which the fields settle, unless it has a
 /// start of its own.
@@ -103,55 +84,6 @@ void require_an_end(const Scene& scene, const Excitation& excitation, const Cloc
       excitation.highest, excitation.end, excitation.end / clock.step);
 }
 
-using FieldSources = std::array<std::map<u64, QuadSources>, 2>;
-
-/// Returns the loads of the real part, with the currents of the imaginary one.
-FieldSources imaginary_part(const Excitation& excitation) {
-  FieldSources all = excitation.quad_sources;
-  for (size_t field = 0; field < 2; ++field) {
-    for (auto& each : all[field]) each.second.source_terms = {};
-    for (const auto& [quad, sources] : excitation.imaginary_sources[field])
-      all[field][quad].source_terms = sources.source_terms;
-  }
-  return all;
-}
-
-SlabModel make_slab(const Model& model, const FieldSources& field_sources, const Structure& structure,
-                    CoefficientCache& cache, const Subdomain& subdomain, const PmlSettings& pml, bool couples,
-                    u32 threads) {
-  SlabModel slab{model.grid.restricted_to(subdomain)};
-  for (const Field field : {Field::electric, Field::magnetic}) {
-    const auto i = static_cast<size_t>(field);
-    slab.cpml_table[i] = make_cpml_coefficients(slab.grid, field, model.clock.step, pml);
-    const std::map<u64, QuadSources>& sources = field_sources[i];
-    if (field == Field::magnetic && sources.empty() && !is_magnetic(structure) && !has_pml_loss(pml, field)) continue;
-    slab.media[i] = cache.media(structure, slab.grid, field, model.clock.step, threads);
-    add_pml_loss(slab.media[i], slab.grid, field, pml, model.clock.step);
-    add_sources(slab.media[i], slab.grid, sources);
-  }
-  LumpedEdges uncoupled = model.excitation.lumped_edges;
-  const auto add_nonlinear_edges = [&] {
-    slab.nonlinear =
-        make_nonlinear_edges(structure, slab.grid, slab.media[0], uncoupled.ports, model.excitation.scale(), threads);
-  };
-  if (!couples) {
-    add_nonlinear_edges();
-    number_pole_states(slab.media[0]);
-    return slab;
-  }
-  std::vector<InterfaceEdge> cut;
-  if (model.grid.rules == Rules::current && structure.smoothing == Smoothing::subpixel)
-    cut = find_interface_edges(structure, slab.grid, threads);
-  std::erase_if(cut, [&, lumped = uncoupled.all()](const InterfaceEdge& edge) {
-    return lumped.contains(edge.node) || is_in_damping_pml(slab.grid, pml, edge.node);
-  });
-  slab.interfaces = make_interfaces(structure, slab.grid, cut, model.clock.step, slab.media[0]);
-  for (const InterfaceEdge& edge : cut) uncoupled.ports.push_back(edge.node);
-  slab.couplings = cache.couplings(structure, slab.grid, slab.media[0], uncoupled, threads);
-  add_nonlinear_edges();
-  return slab;
-}
-
 }  // namespace
 
 Plan first_plan(const Scene& scene, const YeeGrid& grid, const Clock& clock) {
@@ -209,9 +141,7 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
   const bool couples = may_couple(scene);
   DomainDecomposition decomposition(grid, couples || has_nonlinear_neighbours(scene), resources.rank, resources.ranks);
   const double max_bytes = std::min(resources.max_buffer_bytes, largest_buffer(device));
-  const bool is_complex = has_bloch_phase(scene);
-  budget_fields(grid, is_complex ? std::vector(2, grid.subdomain()) : decomposition.subdomains(max_bytes), is_fused,
-                device, plan);
+  budget_fields(grid, decomposition.subdomains(max_bytes), has_bloch_phase(scene) ? 2 : 1, is_fused, device, plan);
 
   const ShapeList list = pass == Pass::normalising ? ShapeList::reference : ShapeList::main;
   const Structure& structure = discretization.structure(rules, list);
@@ -238,13 +168,13 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
     model.plan.steps = model.clock.steps += static_cast<u64>(excitation.end / clock.step);
   if (!scene.duration) require_an_end(scene, excitation, clock);
   // The states of ports, of lossy surfaces and of nonlinear edges are not exchanged.
-  if (resources.halo == Halo::deep && !is_complex && !is_nonlinear(scene) && excitation.ports.empty() &&
+  if (resources.halo == Halo::deep && !is_nonlinear(scene) && excitation.ports.empty() &&
       !(couples && has_strong_material(structure))) {
     // All ranks must choose alike, whatever their devices. So they go by the smallest buffer that WebGPU allows.
     model.halo_steps = decomposition.deepen_halos(
         block_depth(grid), resources.ranks > 1 ? std::min(resources.max_buffer_bytes, 0x1p27) : max_bytes);
     model.plan.device_bytes = 0;
-    budget_fields(grid, decomposition.subdomains(max_bytes), is_fused, device, model.plan);
+    budget_fields(grid, decomposition.subdomains(max_bytes), model.parts(), is_fused, device, model.plan);
   }
   const std::vector<Note>& symmetry_notes = discretization.check_symmetry(rules, list, threads);
   model.excitation.fold_at_mirrors(grid, clock);
@@ -255,37 +185,17 @@ Model Model::make(Discretization& discretization, const DeviceInfo& device, Pass
   for (MonitorPlan& each : model.monitors) {
     context.subject = each.subject;
     if (!each.gives_result) each = completed(std::move(each), "", context, pass);
-    if (is_complex) read_with_bloch_phase(each, grid, scene.bloch);
+    if (model.is_complex()) read_with_bloch_phase(each, grid, scene.bloch);
   }
   budget_monitors(model, device);
 
   model.pml_metal = pml_media.resonant_material;
-  const PmlSettings& pml = excitation.pml;
-  // The poles' states and the couplings may need larger buffers than a field does, and their sizes are known only once
-  // they are laid out. If they are too large, the grid is split more finely and laid out again.
-  for (double room = max_bytes; !is_complex;) {
-    const std::vector<Subdomain> subdomains = decomposition.subdomains(room);
-    if (subdomains.size() <= model.slabs.size()) break;
-    model.slabs.clear();
-    double largest = 0;
-    for (const Subdomain& subdomain : subdomains) {
-      model.slabs.push_back(make_slab(model, excitation.quad_sources, structure, discretization.coefficients(),
-                                      subdomain, pml, couples, threads));
-      largest = std::max(largest, largest_table(model.slabs.back()));
-    }
-    if (largest <= max_bytes) break;
-    // The factor leaves a tenth to spare, as the poles are not spread evenly over the layers.
-    room = 0.9 * field_bytes(grid, subdomains[subdomains.size() / 2]) * max_bytes / largest;
-  }
-  for (size_t part = 0; is_complex && part < 2; ++part) {
-    model.slabs.push_back(make_slab(model, part == 0 ? excitation.quad_sources : imaginary_part(excitation), structure,
-                                    discretization.coefficients(), grid.subdomain(), pml, couples, threads));
-  }
+  lay_out_slabs(model, decomposition, structure, discretization.coefficients(), max_bytes, couples, threads);
   model.excitation.imaginary_sources = {};
   for (size_t i = 0; i < 2; ++i) model.has_sources[i] = !std::exchange(model.excitation.quad_sources[i], {}).empty();
   model.has_poles = excitation.has_poles ||
                     std::ranges::any_of(structure.materials, [](const Material& each) { return !each.poles.empty(); });
-  model.plan.slabs = model.slabs.size();
+  model.plan.slabs = model.slabs.size() / model.parts();
   budget_media(model, device);
   for (const auto* notes : {&structure.notes, &symmetry_notes, &excitation.notes})
     model.plan.notes.insert(model.plan.notes.end(), notes->begin(), notes->end());

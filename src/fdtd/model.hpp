@@ -4,6 +4,7 @@
 
 #include "fdtd/discretization.hpp"
 #include "fdtd/monitors/monitor_plan.hpp"
+#include "fdtd/periodic/seam_terms.hpp"
 #include "fdtd/structure/interfaces.hpp"
 #include "fdtd/structure/nonlinear_edges.hpp"
 
@@ -20,6 +21,7 @@ struct SlabModel {
   Couplings couplings{};
   Interfaces interfaces{};
   NonlinearEdges nonlinear{};
+  SeamTerms seam{};
 };
 
 /// A deep halo lasts for a block of steps, where the scene allows that. A shallow one lasts for one step, and takes
@@ -61,7 +63,7 @@ struct Model {
   Clock clock;
   Excitation excitation;
   std::vector<MonitorPlan> monitors;
-  std::vector<SlabModel> slabs;  ///< These are this rank's, in order.
+  std::vector<SlabModel> slabs;  ///< These are this rank's, in order, with `parts()` for each subdomain.
   /// Whether each field has a source in any slab of any rank. It is the same everywhere, so that all slabs run the same
   /// kernels and round alike.
   std::array<bool, 2> has_sources{};
@@ -70,7 +72,7 @@ struct Model {
   double monitor_bytes = 0;  ///< The main memory that its monitors and their results take, roughly.
   u32 halo_steps = 1;        ///< The steps from one exchange of ghost layers to the next.
 
-  Point bloch{};  ///< Unless it is 0, the slabs are the two parts of complex fields (periodic/bloch.hpp).
+  Point bloch{};  ///< Unless it is 0, the fields are complex (periodic/bloch.hpp).
 
   std::optional<double> decay;
   bool has_duration;
@@ -80,6 +82,7 @@ struct Model {
   Plan plan;
 
   bool is_complex() const { return bloch != Point{}; }
+  size_t parts() const { return is_complex() ? 2 : 1; }
   size_t trace_samples() const;
 
   /// Returns the first state from this one on after which ghost layers are exchanged. A whole grid has none.

@@ -5,12 +5,7 @@
 namespace weft::fdtd {
 namespace {
 
-/// Complex fields are never split.
-bool is_for_first_rank(const Scene& scene, const RunOptions& options) {
-  return has_bloch_phase(scene) && Communicator(options.team).size() > 1;
-}
-
-/// Such a scene never steps together with others, and only one with a Bloch vector has checkpoints.
+/// Such a scene never steps together with others.
 bool runs_apart(const Scene& scene) { return is_compound(scene) || has_bloch_phase(scene); }
 
 /// Returns whether the run is to resume, and any rank has a checkpoint.
@@ -89,13 +84,14 @@ std::vector<std::unique_ptr<Runner>> start_from(size_t first, const Device& devi
 
 Results run_once(const Device& device, Discretization& discretization, const RunOptions& options,
                  const ModelHooks& hooks) {
-  const auto job = [&](const RunOptions& own) { return make_runner(device, discretization, own, false, hooks)->run(); };
-  return is_for_first_rank(discretization.scene(), options) ? on_first_rank(options, job) : job(options);
+  return make_runner(device, discretization, options, false, hooks)->run();
 }
 
-Plan check_once(const Device& device, Discretization& discretization, const RunOptions& given) {
-  RunOptions options = given;
-  if (is_for_first_rank(discretization.scene(), options)) options.team = nullptr;
+bool can_resume_once(const Device& device, Discretization& discretization, const RunOptions& options) {
+  return has_checkpoint(options) && resumed_runner(device, discretization, options) != nullptr;
+}
+
+Plan check_once(const Device& device, Discretization& discretization, const RunOptions& options) {
   return *with_deepest_halo([&](Halo halo) {
     Model model = make_model(device, discretization, options, Pass::main, halo);
     if (needs_normalising(model)) make_model(device, discretization, options, Pass::normalising, halo);
@@ -174,8 +170,9 @@ std::vector<Results> run_all(const Device& device, std::span<const Scene> scenes
 }
 
 bool can_resume(const Device& device, const PreparedScene& scene, const RunOptions& options) {
-  if (is_compound(scene.scene()) || is_for_first_rank(scene.scene(), options)) return false;
-  return has_checkpoint(options) && resumed_runner(device, Discretization::of(scene), options) != nullptr;
+  if (!is_compound(scene.scene())) return can_resume_once(device, Discretization::of(scene), options);
+  Scene working = scene.scene();
+  return can_resume_compound(device, working, Discretization::of(prepare_for_one_use(working)), options);
 }
 
 bool can_resume(const Device& device, const Scene& scene, const RunOptions& options) {

@@ -223,15 +223,13 @@ bool Runner::is_checkpoint_due() const {
 
 void Runner::save() {
   const u64 passes = (pass_ == Pass::main ? 1 : 0) + run_number();
-  const std::optional<std::string> failure =
-      store_->save(1 + seats_[0].stepper->steps() + (passes << 32), [&](Archive& archive) { persist(archive); });
+  const u64 number = 1 + seats_[0].stepper->steps() + (passes << 32);
+  const auto write = [&](Archive& archive) { persist(archive); };
+  if (auto failure = store_->save_or_report(number, write, *options_.checkpoints)) failed_save_ = failure;
   since_saving_ = {};
   // Ranks get a request at different times. This checkpoint also serves one that came after the vote, so that request
   // is cleared.
   if (options_.checkpoints->is_wanted) options_.checkpoints->is_wanted();
-  if (!failure) return;
-  failed_save_ = {"checkpoints", *failure + ". The run goes on without it, and an earlier one is left whole"};
-  if (options_.checkpoints->on_failure) options_.checkpoints->on_failure(*failed_save_);
 }
 
 Ending Runner::run_pass() {

@@ -125,7 +125,18 @@ for ranks in 1 2 3; do
   same_results tall1 "tall$ranks"
 done
 
-echo "An error stops all ranks, with one message:"
+echo "So do mode ports, band diagrams and tilted waves:"
+examples=$(dirname "$scene")/../../examples/fdtd
+photonics=("$(dirname "$scene")/stepped_guide.toml"
+  "$examples/crystal_bands.toml --set fdtd.bands.points=2 --set fdtd.cell=50nm"
+  "$examples/grating.toml --set fdtd.cell=50nm")
+for variant in "${photonics[@]}"; do
+  read -ra options <<<"$variant"
+  for ranks in 1 3; do on $ranks run "${options[@]}" --out "light$ranks" >/dev/null 2>&1; done
+  same_results light1 light3
+  rm -r light1 light3
+done
+
 # The runs of two ports, one of which lies across the cuts, give the same S-parameters on any number of ranks.
 ports='[{ name = "a", type = "lumped", from = [0.002, 0.002, 0.005], to = [0.002, 0.002, 0.025] },
         { name = "b", type = "lumped", from = [0.002, 0.002, 0.025], to = [0.002, 0.004, 0.025] }]'
@@ -135,6 +146,7 @@ for ranks in 1 3; do
 done
 for file in s_parameters.s2p cut_b.csv; do cmp "ports1/$file" "ports3/$file"; done
 
+echo "An error stops all ranks, with one message:"
 refused 2 "unknown key" 2 run "$scene" --set fdtd.cel=1
 refused 2 "is not a folder" 3 run "$scene" --out on1/cut.csv/results
 

@@ -1,4 +1,5 @@
 // Bloch boundaries, band diagrams, tilted waves, diffraction and beams.
+#include "fdtd/busy_scene.hpp"
 #include "fdtd/photonics.hpp"
 
 namespace weft::fdtd {
@@ -203,11 +204,64 @@ TEST_P(BlochCells, ABeamHasItsWaistAndItsPower) {
   }
 }
 
-TEST(BlochCell, HasTheSameResultsOverRanks) {
-  const Scene scene = grating(Polarization::tmz, 20, 50 * nm);
-  const Results shared =
-      on_two_ranks([&](const RunOptions& options) { return run(Device::open("host"), scene, options); });
-  EXPECT_EQ(shared.table("through")["efficiency"], run(host(), scene).table("through")["efficiency"]);
+Results on_two_hosts(const Scene& scene, const RunOptions& given = {}) {
+  return on_two_ranks([&](const RunOptions& with_team) {
+    RunOptions options = given;
+    options.team = with_team.team;
+    return run(Device::open("host"), scene, options);
+  });
+}
+
+TEST(BlochCell, SplitsItsGridOverBuffersAndRanks) {
+  for (const auto& [component, is_3d] : {std::pair(ez, false), std::pair(ey, false), std::pair(ez, true)}) {
+    for (const double length : {20 * mm, 400 * mm}) {
+      SCOPED_TRACE(testing::Message() << is_3d << to_string(component) << ", " << length);
+      Scene scene = busy_bloch_scene(component, is_3d);
+      scene.size[is_3d ? 2 : 1] = length;
+      const Results whole = run(host(), scene);
+      const RunOptions split{.max_buffer_bytes = (is_3d ? 700 : 40) * length / mm};
+      EXPECT_GT(check(host(), scene, split).slabs, 1);
+      expect_same(run(host(), scene, split), whole);
+      expect_same(on_two_hosts(scene), whole);
+    }
+  }
+}
+
+TEST(BlochCell, RanksShareTheRunsOfATiltedWaveOrSplitItsOnlyOne) {
+  Scene scene = grating(Polarization::tmz, 20, 50 * nm);
+  expect_same(on_two_hosts(scene), run(host(), scene));
+  std::get<Diffraction>(scene.monitors[1]).frequencies = at_micrometres({0.8, 0.85, 1.2});
+  const Results shared = on_two_hosts(scene);
+  const Results alone = run(host(), scene);
+  expect_same(shared, alone);
+  EXPECT_GT(shared.table("through").rows(), 3);
+}
+
+TEST(BlochCell, ABandDiagramResumesAfterItsFinishedRuns) {
+  Scene scene = crystal_cell(Polarization::tmz);
+  scene.cell = {100 * nm, 100 * nm};
+  scene.shapes = {{Sphere{{0.5 * um, 0.5 * um}, 0.2 * um}, with_index(3)}};
+  scene.bands = {{{0, 0}, {0.5, 0}}, {0.05 * lattice_frequency, 0.8 * lattice_frequency}, 5};
+  const Results unbroken = run(host(), scene);
+  const std::filesystem::path file = testing::TempDir() + "weft-" + std::to_string(std::random_device()());
+  const RunOptions resuming{.checkpoints = Checkpoints{file, 1e9, true}};
+  for (const bool has_ranks : {false, true}) {
+    RunOptions options = resuming;
+    options.observer = [](const Progress& at) { return at.run < 3; };
+    const Results stopped = has_ranks ? on_two_hosts(scene, options) : run(host(), scene, options);
+    EXPECT_EQ(stopped.ending, Ending::unfinished);
+    EXPECT_EQ(stopped.table("bands")["kx"].back(), 0.25);
+    EXPECT_TRUE(can_resume(host(), scene, resuming));
+
+    Scene other = scene;
+    other.bands->path[1] = {0.5, 0.5};
+    EXPECT_FALSE(can_resume(host(), other, resuming));
+    EXPECT_FAILS(run(host(), other, resuming), "this checkpoint is of another scene");
+
+    options.observer = [](const Progress& at) { return at.run >= 3; };
+    expect_same(has_ranks ? run(host(), scene, options) : on_two_hosts(scene, options), unbroken);
+    remove_checkpoints(file);
+  }
 }
 
 TEST(BlochCell, RefusesWhatCannotWork) {

@@ -118,6 +118,18 @@ TEST_P(Blocking, ChangesNoBitWithAPlaneWaveAndWithDeepHalos) {
   }
 }
 
+TEST_P(Blocking, ChangesNoBitUnderABlochVector) {
+  for (const auto& [component, is_3d] : all_modes) {
+    SCOPED_TRACE(testing::Message() << is_3d << to_string(component));
+    Scene scene = tiled_scene(component, is_3d, Boundary::periodic, 70 * mm);
+    scene.smoothing = Smoothing::subpixel;
+    scene.shapes.push_back({Sphere{{mm, 2 * mm, mm}, 3.3 * mm}, {.permittivity = 6}});
+    scene.bloch = {0.13, -0.31, is_3d ? 0.4 : 0};
+    expect_same_in_blocks(scene);
+    if (!is_3d) expect_same_in_blocks(scene, {.max_buffer_bytes = 50e3});
+  }
+}
+
 TEST_P(Blocking, AFaultHasItsOwnStepAndPlace) {
   const ScopedBlocking forced(true);
   for (const double height : {0.0, 4 * mm}) {

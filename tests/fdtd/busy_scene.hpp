@@ -34,6 +34,15 @@ inline Scene busy_scene(Component component, bool is_3d) {
   return scene;
 }
 
+/// That scene with a Bloch phase on every axis, and a dielectric whose slanting surface crosses the faces.
+inline Scene busy_bloch_scene(Component component, bool is_3d) {
+  Scene scene = busy_scene(component, is_3d);
+  scene.set_boundary(Boundary::periodic);
+  scene.bloch = {0.13, -0.31, is_3d ? 0.4 : 0};
+  scene.sources.pop_back();
+  return scene;
+}
+
 /// Its one source, near (6, 3) mm, overflows in that step. It is 2D if it has no height.
 inline Scene overflowing_scene(double height, int step) {
   Scene scene{.size = {8 * mm, 8 * mm, height}, .cell = {mm, mm, mm}, .courant = 0.5, .duration = 1e-10};

@@ -1,4 +1,6 @@
 // The mode solver, and the sources, monitors and ports that rest on it.
+#include <weft/fdtd/material_fit.hpp>
+
 #include "fdtd/photonics.hpp"
 
 namespace weft::fdtd {
@@ -59,6 +61,23 @@ TEST(ModeSolver, FindsARodsTwoModesAndPolarisesThem) {
     power += (product(1, 5) - product(2, 4)) * 20 * nm * 20 * nm / 2;
   }
   EXPECT_NEAR(power, 1, 0.01);
+}
+
+TEST(ModeSolver, TreatsTheSurfaceOfADispersiveCoreAsTheGridDoes) {
+  // At 1.55 µm this has the permittivity 1.5 + 2.25 / (1 - 0.1) = 4.
+  const Material dispersive{.permittivity = 1.5, .poles = {Lorentz{2.25, std::sqrt(10) * frequency_of(1.55), 0}}};
+  Scene rod = short_guide(3.2 * um, 3.2 * um, 32 * nm, 1);
+  rod.shapes = {{Cylinder{{-um, 1.6 * um, 1.6 * um}, {um, 1.6 * um, 1.6 * um}, 0.4 * um}, dispersive}};
+  expect_error("Dispersive rod: effective index", std::abs(modes_of(rod, 1)["n_eff"][0] - 1.576385), 0.004);
+
+  Scene slab = short_guide(4 * um, 0, 25 * nm, 1);
+  slab.polarization = Polarization::tez;
+  for (const double from : {1.8 * um, 1.806 * um, 1.8125 * um}) {
+    slab.shapes = {{between_y(from, from + 0.41 * um), with_index(2)}};
+    const double plain = modes_of(slab, 1)["n_eff"][0];
+    slab.shapes[0].material = dispersive;
+    EXPECT_NEAR(modes_of(slab, 1)["n_eff"][0], plain, 1.5e-3) << from;
+  }
 }
 
 TEST(ModeSolver, FindsAStripsModesOnAGradedGrid) {
@@ -136,6 +155,21 @@ TEST_P(ModePorts, AStraightGuideTransmitsAll) {
     expect_error("Straight guide: transmission", worst_difference(sizes, Numbers(31, 1)), 1e-3);
     EXPECT_LT(std::abs(matrix.s("b", "a")[7] - matrix.s("a", "b")[7]), 1e-3);
     EXPECT_LT(worst_difference(results.table("flux_b")["power_w_per_m"], Numbers(3, -1)), 2e-3);
+  }
+}
+
+TEST_P(ModePorts, SoDoesOneOfFittedSiliconWhoseFacesCutTheCells) {
+  const Band band{frequency_of(1.7), frequency_of(1.3)};
+  for (const Polarization polarization : {Polarization::tmz, Polarization::tez}) {
+    Scene scene = slab_guide(polarization);
+    scene.size[0] = 2 * um;
+    scene.background = fit_material(library_material("silica"), band).material;
+    scene.shapes = {{between_y(1.39 * um, 1.61 * um), fit_material(library_material("silicon"), band).material}};
+    scene.ports = {ModePort{"a", plane_x(0.3 * um)}, ModePort{"b", plane_x(1.7 * um), true}};
+    scene.s_parameters = {range(band.low, band.high, 5), {"a"}};
+    const SMatrix matrix = run(device, scene).s_parameters.value();
+    expect_error("Straight guide of silicon: reflection", peak(matrix.s("a", "a")), 3e-3);
+    for (const Phasor& s : matrix.s("b", "a")) EXPECT_NEAR(std::norm(s), 1, 1e-3);
   }
 }
 
@@ -245,6 +279,20 @@ TEST(ModePort, WarnsOfAModeThatIsNotTheGuides) {
     EXPECT_EQ(notes_with(0.1, 1.1, 1), 1U);
     EXPECT_EQ(notes_with(1.3, 1.7, 1), 1U);
   }
+}
+
+TEST(ModePort, WarnsOfAPlaneThatIsTooNarrowForAMicrostrip) {
+  Scene scene{.size = {20 * mm, 16.891 * mm, 6.352 * mm}, .cell = {0.5 * mm, 2.413 / 6 * mm, 0.794 / 3 * mm}};
+  scene.faces[2][0] = {Boundary::pec};
+  scene.shapes = {{Box{{-infinity, -infinity, 0}, {infinity, infinity, 0.794 * mm}}, {.permittivity = 2.2}},
+                  {Box{{-infinity, 7.239 * mm, 0.794 * mm}, {infinity, 9.652 * mm, 0.794 * mm}}, pec}};
+  scene.s_parameters = {{1e9, 4e9}};
+  const auto notes_with = [&](double from, double to, double height) {
+    scene.ports = {ModePort{"a", {{4 * mm, from * mm, 0}, {4 * mm, to * mm, height * mm}}}};
+    return std::ranges::count(check(host(), scene).notes, "ports[0]", &Note::place);
+  };
+  EXPECT_EQ(notes_with(0, 16.891, 6.352), 0);
+  EXPECT_EQ(notes_with(6, 10.9, 2.1), 1);
 }
 
 TEST(ModePort, RefusesAndWarnsOfWhatCannotWork) {

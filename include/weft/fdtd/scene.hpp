@@ -111,6 +111,9 @@ struct Scene {
   /// Those that the grid has: three in 2D, and six in 3D.
   std::vector<Component> components() const;
 
+  /// Each frequency that a monitor, a port or `s_parameters` lists, once and in rising order.
+  std::vector<double> monitored_frequencies() const;
+
   /// The names of the ports, each followed by those of its further modes.
   std::vector<std::string> port_names() const;
 

@@ -15,8 +15,9 @@
 #include "fdtd/circuits/port_sweep.hpp"
 #include "fdtd/compound_runs.hpp"
 #include "fdtd/crystals.hpp"
-#include "fdtd/periodic/angle_sweep.hpp"
+#include "fdtd/monitored_frequencies.hpp"
 #include "fdtd/solver/communicator.hpp"
+#include "fdtd/sources/default_pulse.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -37,10 +38,6 @@ void tape_monitor(MonitorPlan& plan, TapedMonitor& taped) {
 
 void require_size(size_t given, size_t wanted, std::string_view what) {
   if (given != wanted) refuse_input("sensitivities", "{} has {} derivatives for {} values", what, given, wanted);
-}
-
-bool has_gradient(const Monitor& monitor) {
-  return std::visit([](const auto& each) { return requires { each.frequencies; }; }, monitor);
 }
 
 /// An adjoint run has the loads of the forward one, and none of its sources and monitors.
@@ -111,7 +108,7 @@ void DifferentiableRun::State::run_forward() {
     }
     add_design_plans(context, frequencies, tape.designs, plans);
   };
-  if (!scene.s_parameters && std::ranges::none_of(scene.monitors, has_gradient))
+  if (!scene.s_parameters && std::ranges::none_of(scene.monitors, frequencies_of<const Monitor>))
     refuse_input("monitors", "a gradient needs S-parameters or a monitor with frequencies, and the scene has none");
   const ModelHooks hooks{.adapt_monitors = record};
   results = is_compound(scene) ? run_compound(device, working, discretization, options, hooks)

@@ -94,6 +94,10 @@ QuadSet find_seeds(const Model& model, const SlabModel& slab) {
   for (const Couplings* couplings : {&slab.couplings, &slab.interfaces.means, &slab.nonlinear.neighbours}) {
     for (const CoupledEdge& edge : couplings->edges) add_node(edge.offset);
   }
+  for (const SeamMatrix* curl : {&slab.seam.magnetic, &slab.seam.electric}) {
+    for (const CoupledEdge& node : curl->nodes) add_node(node.offset);
+    for (const SeamTerm& term : curl->terms) add_node(term.source);
+  }
   const Subdomain& subdomain = grid.subdomain();
   for (const PortSite& port : model.excitation.ports) {
     if (!subdomain.owns(port.edge.index[grid.last_axis()])) continue;

@@ -1,9 +1,9 @@
 // The part of a grid that needs every step to be taken in memory.
 //
 // A tile cannot hold the states of poles, and nothing else can read or change its fields within a block. So these
-// quads are *seeds*: those with poles, those of the sparse passes and the ports, those that probes read, and ghost
-// layers that are exchanged in each step. After a block of n steps, the tiles' results are wrong at less than n cells
-// from a seed.
+// quads are *seeds*: those with poles, those of the sparse passes, the ports and Bloch faces, those that probes read,
+// and ghost layers that are exchanged in each step. After a block of n steps, the tiles' results are wrong at less than
+// n cells from a seed.
 //
 // So once the tiles have read the old buffers, the quads near the seeds take the same steps there one by one, in place,
 // with all the sparse passes between. Those at less than n cells are the region's *core*, which the last step also

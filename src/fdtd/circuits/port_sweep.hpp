@@ -10,9 +10,6 @@ namespace weft::fdtd {
 /// The name under which a run gives its column of the S-matrix. No monitor can have it.
 inline constexpr std::string_view s_column_name;
 
-/// Returns what some runs have in all, but for the results of their monitors.
-Results summed_up(std::span<const Results> runs);
-
 /// Joins the results of the runs for S-parameters, of which there is one for each excited port. It does not refer to
 /// the scene.
 class PortSweep {

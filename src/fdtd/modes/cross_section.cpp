@@ -106,19 +106,20 @@ Point CrossSection::point_at(Component component, const Index& at) const {
   return point;
 }
 
+bool CrossSection::is_rim(const YeeGrid& grid, u32 a, bool is_high) const {
+  const GridAxis& axis = grid.axes[a];
+  const std::vector<size_t>& cells = line(a, true).nodes;
+  if (a == normal || axis.is_flat()) return false;
+  if (axis.is_periodic()) return cells.size() != axis.cells;
+  return is_high ? cells.back() + 1 != axis.cells : cells.front() != 0;
+}
+
 double CrossSection::rim_share(const YeeGrid& grid, const ComplexVector& field) const {
-  std::array<std::array<bool, 2>, 3> is_rim{};
-  for (u32 a = 0; a < grid.dimensions(); ++a) {
-    const GridAxis& axis = grid.axes[a];
-    const std::vector<size_t>& cells = line(a, true).nodes;
-    if (a == normal || (axis.is_periodic() && cells.size() == axis.cells)) continue;
-    is_rim[a] = {axis.is_periodic() || cells.front() != 0, axis.is_periodic() || cells.back() + 1 != axis.cells};
-  }
   double most = 0;
   for_edges([&](u32 slot, const Index& at, size_t i) {
     const Index size = size_of(e(slot));
     for (u32 a = 0; a < 3; ++a) {
-      if ((is_rim[a][0] && at[a] == 0) || (is_rim[a][1] && at[a] + 1 == size[a]))
+      if ((at[a] == 0 && is_rim(grid, a, false)) || (at[a] + 1 == size[a] && is_rim(grid, a, true)))
         most = std::max(most, std::abs(field[i]));
     }
   });

@@ -78,8 +78,10 @@ class CrossSection {
       for_each_index({}, size_of(e(slot)), [&](const Index& at) { visit(slot, at, number++); });
   }
 
-  /// Returns the greatest value of a transverse field beside the rim, over its greatest of all. The domain's own walls
-  /// and periodic faces are no rim.
+  /// Returns whether one end of an axis is a rim. The domain's own walls and periodic faces are none.
+  bool is_rim(const YeeGrid& grid, u32 axis, bool is_high) const;
+
+  /// Returns the greatest value of a transverse field beside the rim, over its greatest of all.
   double rim_share(const YeeGrid& grid, const ComplexVector& field) const;
 
   /// Returns the area around each edge.

@@ -39,6 +39,11 @@ SparseOperator diagonal_operator(const ComplexVector& values) {
   return operator_of(values.size(), values.size(), entries);
 }
 
+ComplexVector transverse_field(ComplexVector along_u, const ComplexVector& along_v) {
+  along_u.insert(along_u.end(), along_v.begin(), along_v.end());
+  return along_u;
+}
+
 ComplexVector plain_vector(const Eigen::VectorXcd& vector) { return {vector.begin(), vector.end()}; }
 
 /// Returns the product of the stretches along some axes, at each node of a component. With no PML, all are 1.
@@ -125,23 +130,29 @@ struct ModeProblem {
   ModeProblem(const CrossSection& section, const SectionMedia& media, const SectionOperators& by, double frequency,
               const SectionStretch* stretch)
       : k(grid_wavenumber(frequency, media.time_step)) {
+    // It returns what the PML multiplies 1 / ε or μ by.
+    const auto factors_of = [&](Component component) {
+      ComplexVector all = stretches_of(section, stretch, component, {0, 1, 2});
+      const ComplexVector own = stretches_of(section, stretch, component, {axis_of(component), axis_of(component)});
+      for (size_t i = 0; i < all.size(); ++i) all[i] = is_electric(component) ? own[i] / all[i] : all[i] / own[i];
+      return all;
+    };
     const auto medium_of = [&](Component component) {
       ComplexVector values = media.at(component, frequency);
-      const ComplexVector all = stretches_of(section, stretch, component, {0, 1, 2});
-      const ComplexVector own = stretches_of(section, stretch, component, {axis_of(component), axis_of(component)});
-      for (size_t i = 0; i < values.size(); ++i)
-        values[i] *= is_electric(component) ? own[i] / all[i] : all[i] / own[i];
+      std::ranges::transform(values, factors_of(component), values.begin(), std::multiplies());
       return values;
     };
-    const auto transverse = [&](Component of_u, Component of_v) {
-      ComplexVector values = medium_of(of_u);
-      std::ranges::copy(medium_of(of_v), std::back_inserter(values));
-      return diagonal_operator(values);
-    };
-    const SparseOperator mu = transverse(section.h(0), section.h(1));
+    const SparseOperator mu = diagonal_operator(transverse_field(medium_of(section.h(0)), medium_of(section.h(1))));
     ComplexVector inverse_mu = medium_of(component_of(Field::magnetic, section.normal));
     for (Complex& value : inverse_mu) value = 1.0 / value;
-    b = transverse(section.e(0), section.e(1)) + by.off_diagonal;
+    ComplexVector diagonal = transverse_field(medium_of(section.e(0)), medium_of(section.e(1)));
+    const ComplexVector factors = transverse_field(factors_of(section.e(0)), factors_of(section.e(1)));
+    Entries cut;
+    for (const auto& [row, column, value] : media.of_cut_edges(frequency)) {
+      diagonal[row] = 0;
+      add_entry(cut, row, column, value * std::sqrt(factors[row]) * std::sqrt(factors[column]));
+    }
+    b = diagonal_operator(diagonal) + operator_of(diagonal.size(), diagonal.size(), cut) + by.off_diagonal;
     to_normal_e = product(diagonal_operator(medium_of(component_of(Field::electric, section.normal))), by.div);
     to_normal_h = product(diagonal_operator(inverse_mu), product(by.curl, mu));
     p = product(by.rot, to_normal_h);

@@ -57,36 +57,47 @@ SectionStretch stretch_of(const YeeGrid& grid, const CrossSection& section, doub
   return stretch;
 }
 
-}  // namespace
-
-CrossSection section_for_run(const Structure& structure, const CrossSection& section) {
-  const bool has_conductor = std::ranges::any_of(structure.objects_near(section.box), &GeometricObject::has_conductor);
-  return has_conductor ? section.through_pml(structure.grid) : section;
-}
-
-void note_unguided(const Structure& structure, const CrossSection& section, const GuidedMode& mode, size_t number,
-                   const Subject& subject, std::vector<Note>& notes) {
-  // The rim may lie on a guide's own metal walls.
-  if (std::ranges::any_of(structure.objects_near(inflated(section.box, structure.grid, 0.5)),
-                          &GeometricObject::has_conductor))
-    return;
-  // E along the rim is 0 on it, so this measures its slope: a half sine across the plane would have a share of 1.
-  ComplexVector weighted = mode.e;
-  section.for_edges([&](u32 slot, const Index& at, size_t i) {
-    const u32 across = section.across(1 - slot);
-    const CrossSection::Line& line = section.line(across, false);
-    const bool is_beside_rim = line.nodes.size() > 1 && (at[across] == 0 || at[across] + 1 == line.nodes.size());
-    if (is_beside_rim)
-      weighted[i] *= (section.box.max[across] - section.box.min[across]) / (std::numbers::pi * line.widths[at[across]]);
+/// Gives `all` just the wanted frequencies, and solves for those that it lacks.
+template <class ByFrequency, class Solve>
+void solve_missing(ByFrequency& all, const std::vector<double>& wanted, detail::ThreadPool& pool, const Solve& solve) {
+  ByFrequency earlier = std::exchange(all, {});
+  for (const double frequency : wanted) all[frequency] = std::move(earlier[frequency]);
+  pool.run(static_cast<u32>(wanted.size()), [&](u32 first, u32 end) {
+    for (const double frequency : std::span(wanted).subspan(first, end - first)) {
+      if (all.at(frequency).empty()) all.at(frequency) = solve(frequency);
+    }
   });
-  if (section.rim_share(structure.grid, weighted) * largest_magnitude(weighted) < 0.3 * largest_magnitude(mode.e))
-    return;
-  notes.push_back(
-      {subject.place, fmt::format("{} has a mode {} that reaches the rim of its plane, so it is not the guide's own "
-                                  "and its results are wrong. Centre the plane on the guide and widen it, or ask "
-                                  "for fewer modes",
-                                  subject.words, number)});
 }
+
+/// The latest sweeps, for all threads.
+class SweepCache {
+ public:
+  std::shared_ptr<const ModeSweep> find(const std::string& key) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find(entries_, key, &Entry::key);
+    return found != entries_.end() ? found->sweep : nullptr;
+  }
+
+  void add(std::string key, const std::shared_ptr<const ModeSweep>& sweep, size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    entries_.push_front({key.size() + bytes, std::move(key), sweep});
+    size_t kept = 0;
+    std::erase_if(entries_,
+                  [&](const Entry& each) { return (kept += each.bytes) > max_cached_bytes && each.sweep != sweep; });
+  }
+
+ private:
+  struct Entry {
+    size_t bytes;
+    std::string key;
+    std::shared_ptr<const ModeSweep> sweep;
+  };
+
+  std::mutex mutex_;
+  std::deque<Entry> entries_;
+};
+
+}  // namespace
 
 ModeSweep::ByFrequency ModeSweep::tracked(const ByFrequency& solved, size_t count, const std::vector<double>& areas) {
   const auto middle = std::next(solved.begin(), std::ssize(solved) / 2);
@@ -119,6 +130,76 @@ size_t ModeSweep::bytes() const {
   return modes_.size() * first.size() * 5 * first[0].e.size() * sizeof(Complex);
 }
 
+struct ModeSweep::Task {
+  const YeeGrid& grid;
+  const CrossSection& section;
+  const SectionMedia& media;                      ///< These are of the part outside the PML.
+  const std::optional<SectionMedia>& open_media;  ///< These are of the whole, if it runs into a PML.
+  const PmlSettings& pml;
+  const std::vector<double>& frequencies;
+  size_t count;
+  const Subject& subject;
+
+  const CrossSection& inner() const { return section.without_pml ? *section.without_pml : section; }
+  SectionStretch stretch(double frequency) const { return stretch_of(grid, section, frequency, media.time_step, pml); }
+
+  std::string key() const {
+    std::string key = media.key();
+    if (open_media) {
+      key += open_media->key();
+      for (const auto& axis : stretch(frequencies[0])) {
+        for (const Complex& factor : axis[1]) append_bytes(key, factor);
+      }
+    }
+    append_bytes(key, count);
+    for (const double frequency : frequencies) append_bytes(key, frequency);
+    return key;
+  }
+
+  std::vector<GuidedMode> boxed_modes(double frequency) const {
+    std::vector<GuidedMode> modes = solve_modes(inner(), media, frequency, count + spare_modes);
+    if (modes.size() < count)
+      subject.refuse("needs {} mode{}, and its plane has only {} at {:g} Hz. Is it too small, or in a conductor?",
+                     count, count == 1 ? "" : "s", modes.size(), frequency);
+    return modes;
+  }
+
+  std::vector<GuidedMode> open_modes(double frequency, const std::vector<GuidedMode>& boxed) const {
+    std::vector<GuidedMode> modes;
+    for (const GuidedMode& each : boxed) {
+      std::optional<GuidedMode> mode = continue_through_pml(section, *open_media, stretch(frequency), frequency, each);
+      if (!mode)
+        subject.refuse(
+            "has a mode {} that only the rim of its plane guides, at {:g} Hz. Ask for fewer modes, or keep "
+            "the plane inside the guide's walls",
+            modes.size(), frequency);
+      modes.push_back(std::move(*mode));
+    }
+    return modes;
+  }
+};
+
+ModeSweep ModeSweep::solved(const Task& task, u32 threads) {
+  detail::ThreadPool pool(std::min(threads, static_cast<u32>(max_unknowns / task.section.edge_count())));
+  const std::vector<double>& frequencies = task.frequencies;
+  ModeSweep sweep;
+  ByFrequency unsorted;
+  for (size_t points = 5;; points = 2 * points - 1) {
+    const bool is_direct = points >= frequencies.size() || points > 33;
+    const std::vector<double> wanted =
+        is_direct ? frequencies : chebyshev_points({frequencies.front(), frequencies.back()}, points);
+    solve_missing(unsorted, wanted, pool, [&](double frequency) { return task.boxed_modes(frequency); });
+    ByFrequency boxed = tracked(unsorted, task.count, task.inner().areas());
+    if (task.open_media) {
+      solve_missing(sweep.modes_, wanted, pool,
+                    [&](double frequency) { return task.open_modes(frequency, boxed.at(frequency)); });
+    } else {
+      sweep.modes_ = std::move(boxed);
+    }
+    if (is_direct || sweep.is_resolved()) return sweep;
+  }
+}
+
 std::shared_ptr<const ModeSweep> ModeSweep::of(const Structure& structure, const CrossSection& section,
                                                std::vector<double> frequencies, size_t count, double time_step,
                                                const Subject& subject, u32 threads, const PmlSettings& pml) {
@@ -133,76 +214,14 @@ std::shared_ptr<const ModeSweep> ModeSweep::of(const Structure& structure, const
   const SectionMedia media(structure, inner, time_step, threads);
   if (media.has_tilted_crystal)
     subject.refuse("crosses a crystal that has no principal axis along the guide, whose modes it cannot find");
-  std::string key = media.key();
   std::optional<SectionMedia> open_media;
-  if (section.without_pml) {
-    key += open_media.emplace(structure, section, time_step, threads).key();
-    for (const auto& axis : stretch_of(structure.grid, section, frequencies[0], time_step, pml)) {
-      for (const Complex& stretch : axis[1]) append_bytes(key, stretch);
-    }
-  }
-  append_bytes(key, count);
-  for (const double frequency : frequencies) append_bytes(key, frequency);
-
-  static std::mutex mutex;
-  static std::deque<std::pair<std::string, std::shared_ptr<const ModeSweep>>> cache;
-  {
-    const std::scoped_lock lock(mutex);
-    for (const auto& [known, sweep] : cache) {
-      if (known == key) return sweep;
-    }
-  }
-
-  const auto sweep = std::make_shared<ModeSweep>();
-  detail::ThreadPool pool(std::min(threads, static_cast<u32>(max_unknowns / section.edge_count())));
-  // It gives `all` just the wanted frequencies, and solves for those that it lacks.
-  const auto complete = [&](ByFrequency& all, const std::vector<double>& wanted, const auto& solve) {
-    ByFrequency earlier = std::exchange(all, {});
-    for (const double frequency : wanted) all[frequency] = std::move(earlier[frequency]);
-    pool.run(static_cast<u32>(wanted.size()), [&](u32 first, u32 end) {
-      for (const double frequency : std::span(wanted).subspan(first, end - first)) {
-        if (all.at(frequency).empty()) all.at(frequency) = solve(frequency);
-      }
-    });
-  };
-  ByFrequency solved;
-  const auto solve_at = [&](const std::vector<double>& wanted) {
-    complete(solved, wanted, [&](double frequency) {
-      std::vector<GuidedMode> modes = solve_modes(inner, media, frequency, count + spare_modes);
-      if (modes.size() < count)
-        subject.refuse("needs {} mode{}, and its plane has only {} at {:g} Hz. Is it too small, or in a conductor?",
-                       count, count == 1 ? "" : "s", modes.size(), frequency);
-      return modes;
-    });
-    ByFrequency boxed = tracked(solved, count, inner.areas());
-    if (!open_media) return void(sweep->modes_ = std::move(boxed));
-    complete(sweep->modes_, wanted, [&](double frequency) {
-      const SectionStretch stretch = stretch_of(structure.grid, section, frequency, time_step, pml);
-      std::vector<GuidedMode> modes;
-      for (const GuidedMode& each : boxed.at(frequency)) {
-        std::optional<GuidedMode> mode = continue_through_pml(section, *open_media, stretch, frequency, each);
-        if (!mode)
-          subject.refuse(
-              "has a mode {} that only the rim of its plane guides, at {:g} Hz. Ask for fewer modes, or keep "
-              "the plane inside the guide's walls",
-              modes.size(), frequency);
-        modes.push_back(std::move(*mode));
-      }
-      return modes;
-    });
-  };
-  for (size_t points = 5;; points = 2 * points - 1) {
-    const bool is_direct = points >= frequencies.size() || points > 33;
-    solve_at(is_direct ? frequencies : chebyshev_points({frequencies.front(), frequencies.back()}, points));
-    if (is_direct || sweep->is_resolved()) break;
-  }
-
-  const std::scoped_lock lock(mutex);
-  cache.emplace_front(std::move(key), sweep);
-  size_t kept = 0;
-  std::erase_if(cache, [&](const auto& each) {
-    return (kept += each.first.size() + each.second->bytes()) > max_cached_bytes && each.second != sweep;
-  });
+  if (section.without_pml) open_media.emplace(structure, section, time_step, threads);
+  const Task task{structure.grid, section, media, open_media, pml, frequencies, count, subject};
+  static SweepCache cache;
+  std::string key = task.key();
+  if (std::shared_ptr<const ModeSweep> known = cache.find(key)) return known;
+  const auto sweep = std::make_shared<const ModeSweep>(solved(task, threads));
+  cache.add(std::move(key), sweep, sweep->bytes());
   return sweep;
 }
 

@@ -7,14 +7,6 @@
 
 namespace weft::fdtd {
 
-/// Returns the section on which a run's sources and monitors take a guide's modes. The field of a line with conductors
-/// falls off slowly, and its return current spreads far, so its section goes on through each PML that it touches.
-CrossSection section_for_run(const Structure& structure, const CrossSection& section);
-
-/// Warns of a mode that its plane's rim holds in, and which so is none of the guide's.
-void note_unguided(const Structure& structure, const CrossSection& section, const GuidedMode& mode, size_t number,
-                   const Subject& subject, std::vector<Note>& notes);
-
 /// The first modes of a cross-section at some frequencies. They are numbered by falling effective index in the middle
 /// of those, and each keeps its number and its sign from there.
 class ModeSweep {
@@ -31,6 +23,9 @@ class ModeSweep {
  private:
   using ByFrequency = std::map<double, std::vector<GuidedMode>>;
 
+  struct Task;
+
+  static ModeSweep solved(const Task& task, u32 threads);
   static ByFrequency tracked(const ByFrequency& solved, size_t count, const std::vector<double>& areas);
   bool is_resolved() const;
   size_t bytes() const;

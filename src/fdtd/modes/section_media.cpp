@@ -29,6 +29,12 @@ std::string rounded_key(EffectiveMedium& medium, const std::vector<Material>& ma
   return key;
 }
 
+EffectiveMedium medium_of_cut_part(const MaterialSample& part) {
+  EffectiveMedium medium = EffectiveMedium::of(part);
+  if (part.material == no_material) medium.weights.clear();
+  return medium;
+}
+
 template <class Value>
 auto at_each_node(const CrossSection& section, Component component, detail::ThreadPool& pool, const Value& value) {
   const Lattice nodes{.size = section.size_of(component)};
@@ -87,6 +93,16 @@ SectionMedia::SectionMedia(const Structure& structure, const CrossSection& secti
     return as_float(off_diagonal_at(structure, vertex.index).value_or(Point{})[section.normal]);
   });
   for (const double element : off_diagonal) append_bytes(key_, static_cast<f32>(element));
+  surfaces_.emplace(structure, section, pool).append_key(key_, [&](const MaterialSample& part) {
+    EffectiveMedium medium = medium_of_cut_part(part);
+    return rounded_key(medium, materials_);
+  });
+}
+
+std::vector<SectionSurfaces::Element> SectionMedia::of_cut_edges(double frequency) const {
+  return surfaces_->inverse_permittivity([&](const MaterialSample& part) {
+    return response_of(medium_of_cut_part(part), Field::electric, materials_, frequency, time_step);
+  });
 }
 
 ComplexVector SectionMedia::at(Component component, double frequency) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fdtd/clock.hpp"
-#include "fdtd/modes/cross_section.hpp"
+#include "fdtd/modes/section_surfaces.hpp"
 #include "fdtd/structure/effective_medium.hpp"
 
 namespace weft::fdtd {
@@ -31,6 +31,9 @@ class SectionMedia {
   /// Returns 1 / ε at each node of a component of E, which is 0 in a perfect conductor, or μ for one of H.
   ComplexVector at(Component component, double frequency) const;
 
+  /// Returns the inverse permittivity of the transverse edges that surfaces cut, which replaces what `at` gives them.
+  std::vector<SectionSurfaces::Element> of_cut_edges(double frequency) const;
+
   /// Returns the greatest real part of ε μ.
   double max_index_squared(double frequency) const;
 
@@ -41,6 +44,7 @@ class SectionMedia {
   std::vector<Material> materials_;
   std::array<std::vector<EffectiveMedium>, 2> palettes_;  ///< The distinct media of each field.
   std::array<std::vector<u32>, 6> codes_;                 ///< For each component, the medium of each node.
+  std::optional<SectionSurfaces> surfaces_;
   std::string key_;
 };
 

@@ -3,6 +3,8 @@
 // the mean of its values on both sides of the plane, which multiplies it, and so the power, by cos(βΔ/2).
 #include "fdtd/monitors/mode_projector.hpp"
 
+#include "fdtd/modes/section_rim.hpp"
+
 namespace weft::fdtd {
 
 ModeProjector::ModeProjector(const MonitorContext& context, const CrossSection& given,

@@ -1,10 +1,8 @@
 #include "fdtd/periodic/angle_sweep.hpp"
 
-#include <numeric>
-#include <weft/fdtd/materials.hpp>
-
 #include "fdtd/monitored_frequencies.hpp"
 #include "fdtd/periodic/bloch.hpp"
+#include "fdtd/sources/default_pulse.hpp"
 #include "fdtd/sources/oblique_wave.hpp"
 
 namespace weft::fdtd {
@@ -19,41 +17,6 @@ const PlaneWave* tilted_periodic_wave(const Scene& scene, const Source& source) 
       return nullptr;
   }
   return wave;
-}
-
-/// Returns how far a band lies from the nearest frequency at which an order grazes a medium that runs into a PML.
-double distance_to_grazing(const Scene& scene, const Structure& structure, Band band) {
-  const YeeGrid& grid = structure.grid;
-  const Point bloch = bloch_wave_vector(scene);
-  double distance = infinity;
-  const auto avoid = [&](double index) {
-    const double to_frequency = speed_of_light / (two_pi * index);
-    Index counts{1, 1, 1};
-    for (u32 a = 0; a < grid.dimensions(); ++a) {
-      const double orders = (1.5 * band.high / to_frequency + std::abs(bloch[a])) * scene.size[a] / two_pi;
-      if (grid.axes[a].is_periodic()) counts[a] = 2 * static_cast<size_t>(std::min(orders + 1, 200.0)) + 1;
-    }
-    for_each_index({}, counts, [&](const Index& order) {
-      Point k = bloch;
-      for (u32 a = 0; a < grid.dimensions(); ++a)
-        k[a] += two_pi * (real(order[a]) - real(counts[a] / 2)) / scene.size[a];
-      distance =
-          std::min(distance, std::max({band.low - to_frequency * norm(k), to_frequency * norm(k) - band.high, 0.0}));
-    });
-  };
-  for (u32 a = 0; a < grid.dimensions(); ++a) {
-    for (size_t side = 0; side < 2; ++side) {
-      if (grid.axes[a].pml[side] == 0) continue;
-      Point point = center_of(grid.domain());
-      point[a] = grid.axes[a].fold(side == 0 ? 0 : scene.size[a]);
-      const Owner owner = Structure::owner_at(structure.objects_near({point, point}), point);
-      const Material& material = structure.materials[structure.material_sample(owner, Component::ez).material];
-      if (structure.is_good_conductor(material.conductivity) || material.permittivity_tensor) continue;
-      const Complex index = std::sqrt(permittivity_at(material, band.high) * material.permeability);
-      if (index.imag() < 0.01 * index.real()) avoid(index.real());
-    }
-  }
-  return distance;
 }
 
 /// Moves the values of one frequency from a run's result to the joined one. The run has `repeats` of that frequency.
@@ -74,20 +37,12 @@ void append_frequency(MonitorResult& all, const MonitorResult& own, size_t repea
   }
 }
 
-const std::vector<double>* frequencies_of(const Monitor& monitor) {
-  const auto of = [](const auto& each) -> const std::vector<double>* {
-    if constexpr (requires { each.frequencies; }) return &each.frequencies;
-    return nullptr;
-  };
-  return std::visit(of, monitor);
-}
-
 class AngleSweep : public RunSequence {
  public:
   explicit AngleSweep(Discretization& discretization)
       : structure_(discretization.structure()),
         monitors_(discretization.scene().monitors),
-        frequencies_(monitored_frequencies(discretization.scene())),
+        frequencies_(discretization.scene().monitored_frequencies()),
         duration_(discretization.scene().duration) {
     const Scene& scene = discretization.scene();
     const auto found =
@@ -140,11 +95,8 @@ class AngleSweep : public RunSequence {
     working.sources = {wave};
     working.monitors = monitors_;
     for (Monitor& monitor : working.monitors) {
-      const auto keep_one = [&](auto& each) {
-        if constexpr (requires { each.frequencies; })
-          std::erase_if(each.frequencies, [&](double f) { return f != frequency; });
-      };
-      std::visit(keep_one, monitor);
+      if (std::vector<double>* own = frequencies_of(monitor))
+        std::erase_if(*own, [&](double each) { return each != frequency; });
     }
     std::erase_if(working.monitors,
                   [](const Monitor& each) { return frequencies_of(each) != nullptr && frequencies_of(each)->empty(); });
@@ -181,16 +133,6 @@ bool needs_angle_sweep(const Scene& scene) {
 
 std::unique_ptr<RunSequence> make_angle_sweep(Discretization& discretization) {
   return std::make_unique<AngleSweep>(discretization);
-}
-
-Waveform pulse_for(const Scene& scene, const Structure& structure, Band band) {
-  // A narrow band would make a long pulse, so the band reaches at least a quarter to each side of its middle.
-  const double middle = std::midpoint(band.low, band.high);
-  double reach = 0.25 * middle;
-  // A pulse falls to a tenth at the ends of its band, and to 1e-4 twice as far out.
-  if (has_bloch_phase(scene))
-    reach = std::clamp(distance_to_grazing(scene, structure, band) / 2, 0.004 * middle, reach);
-  return Waveform::pulse({std::min(band.low, middle - reach), std::max(band.high, middle + reach)});
 }
 
 }  // namespace weft::fdtd

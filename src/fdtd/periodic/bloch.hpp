@@ -1,6 +1,6 @@
 // Under a Bloch vector k the fields are complex, and F(r + L) = exp(i k·L) F(r) for each period L. A model then has two
-// whole grids as its slabs, for the real and the imaginary part. Each steps as if it were plainly periodic, and
-// solver/bloch_seam.hpp corrects what crosses the faces.
+// slabs for each subdomain, for the real and the imaginary part. Each steps as if it were plainly periodic, and
+// seam_terms.cpp corrects what crosses the faces.
 #pragma once
 
 #include "fdtd/grid/grid_axis.hpp"

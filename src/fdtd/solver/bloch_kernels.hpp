@@ -1,4 +1,4 @@
-// Adds a sparse complex matrix times one complex field to another. bloch_seam.cpp says what for.
+// Adds a sparse complex matrix times one complex field to another. periodic/seam_terms.cpp says what for.
 #pragma once
 
 #include "fdtd/solver/seam.hpp"

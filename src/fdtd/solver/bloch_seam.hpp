@@ -1,33 +1,28 @@
 #pragma once
 
-#include "fdtd/solver/seam.hpp"
 #include "fdtd/solver/slab.hpp"
 
 namespace weft::fdtd {
 
-/// Steps the two slabs of a model that has a Bloch phase, and gives that phase to all that crosses their faces.
+/// Steps the two slabs of a subdomain under a Bloch vector, with the terms of periodic/seam_terms.cpp.
 class BlochSeam {
  public:
-  /// The model must still have its coefficients.
-  BlochSeam(const Device& device, const Model& model);
+  /// `parts` are the slabs of the real and of the imaginary part.
+  BlochSeam(const Device& device, const Model& model, const SeamTerms& terms, std::array<Slab*, 2> parts);
 
-  /// As `step_slabs`.
-  void record_steps(Commands& commands, std::deque<Slab>& parts, Batch steps, u32 row) const;
+  /// As `Slab::record_step`.
+  void record_step(Commands& commands, u64 state, u32 row) const;
 
  private:
-  using Rows = std::map<u32, std::vector<SeamTerm>>;
-
   struct Matrix {
+    Matrix(const Device& device, const SeamMatrix& given);
     void record(Commands& commands, const std::array<View<f32>, 2>& from, const std::array<View<f32>, 2>& to) const;
 
     Buffer<CoupledEdge> nodes;
     Buffer<SeamTerm> terms;
   };
 
-  static Matrix upload(const Device& device, const Rows& rows);
-  static Rows curl_rows(const Model& model, Field field);
-  static Rows coupling_rows(const Model& model);
-
+  std::array<Slab*, 2> parts_;
   Matrix magnetic_;
   Matrix electric_;
   Matrix couplings_;

@@ -2,6 +2,7 @@
 
 #include <weft/team.hpp>
 
+#include "base/fail.hpp"
 #include "fdtd/solver/archive.hpp"
 
 namespace weft::fdtd {
@@ -37,6 +38,22 @@ class Communicator {
   }
 
   bool holds_on_all_ranks(bool holds) const { return std::ranges::count(all_gather(std::vector<u32>{holds}), 0U) == 0; }
+
+  /// All ranks do some work of their own. If it throws an `Error` on any of them, all throw one.
+  template <class Work>
+  void share_failures(const Work& work) const {
+    std::exception_ptr failure;
+    std::vector<std::string> messages;
+    try {
+      work();
+    } catch (const Error& error) {
+      failure = std::current_exception();
+      messages.push_back(fmt::format("on rank {}, {}", rank(), error.what()));
+    }
+    messages = all_gather(std::move(messages));
+    if (failure) std::rethrow_exception(failure);
+    if (!messages.empty()) fail("{}", messages[0]);
+  }
 
   Team* team;
 

@@ -7,7 +7,7 @@
 namespace weft::fdtd {
 namespace {
 
-void copy_across_cut(Commands& commands, const Slab& below, const Slab& above) {
+void copy_across_cut(Commands& commands, const SlabSet& below, const SlabSet& above) {
   for (const size_t side : {0U, 1U}) {
     const std::vector<View<vec4f>> from = (side == 0 ? above : below).end_layers(side, false);
     const std::vector<View<vec4f>> to = (side == 0 ? below : above).end_layers(1 - side, true);
@@ -25,7 +25,7 @@ std::string bytes_of(const std::vector<Readback<char>>& reads) {
   return bytes;
 }
 
-void write_ghosts(Commands& commands, const Slab& slab, size_t side, std::string_view bytes) {
+void write_ghosts(Commands& commands, const SlabSet& slab, size_t side, std::string_view bytes) {
   for (const View<vec4f>& quads : slab.end_layers(side, true)) {
     const View<char> ghosts = quads.as<char>();
     ByteArchive(bytes).require(ghosts.size());
@@ -35,15 +35,15 @@ void write_ghosts(Commands& commands, const Slab& slab, size_t side, std::string
 }
 
 /// The monitors read all states but the last, for which they may need the exchange.
-void take_steps(Commands& commands, Slab& slab, Batch steps, u32 row) {
+void take_steps(Commands& commands, const SlabSet& slab, Batch steps, u32 row) {
   for (u64 state = steps.first + 1; state <= steps.end; ++state) {
     slab.record_step(commands, state, row++);
     if (state != steps.end) slab.record_reading(commands, state);
   }
 }
 
-void step_in_team(Commands& commands, std::deque<Slab>& slabs, Team& team, Batch steps, u32 row) {
-  const std::array<Slab*, 2> ends{&slabs.front(), &slabs.back()};
+void step_in_team(Commands& commands, const std::deque<SlabSet>& slabs, Team& team, Batch steps, u32 row) {
+  const std::array<const SlabSet*, 2> ends{&slabs.front(), &slabs.back()};
   const std::array borders_rank{ends[0]->grid().is_cut_at(0), ends[1]->grid().is_cut_at(1)};
   std::array<std::vector<Readback<char>>, 2> reads;
   for (const size_t side : {0U, 1U}) {
@@ -66,35 +66,35 @@ void step_in_team(Commands& commands, std::deque<Slab>& slabs, Team& team, Batch
   }
 }
 
-void zero_beyond_wall(Commands& commands, const Slab& slab, size_t side) {
+void zero_beyond_wall(Commands& commands, const SlabSet& slab, size_t side) {
   if (slab.grid().is_cut_at(side)) return;
   for (const View<vec4f>& ghosts : slab.end_layers(side, true)) zero(commands, ghosts);
 }
 
-void step_and_exchange(Commands& commands, std::deque<Slab>& slabs, Team* team, Batch steps, u32 row) {
+void step_and_exchange(Commands& commands, const std::deque<SlabSet>& slabs, Team* team, Batch steps, u32 row) {
   if (team != nullptr) {
     step_in_team(commands, slabs, *team, steps, row);
   } else {
-    for (Slab& slab : slabs) take_steps(commands, slab, steps, row);
+    for (const SlabSet& slab : slabs) take_steps(commands, slab, steps, row);
     if (slabs.front().grid().is_cut_at(0)) copy_across_cut(commands, slabs.back(), slabs.front());
   }
   for (size_t i = 1; i < slabs.size(); ++i) copy_across_cut(commands, slabs[i - 1], slabs[i]);
   zero_beyond_wall(commands, slabs.front(), 0);
   zero_beyond_wall(commands, slabs.back(), 1);
-  for (const Slab& slab : slabs) slab.record_refresh(commands);
+  for (const SlabSet& slab : slabs) slab.record_refresh(commands);
 }
 
 }  // namespace
 
-void step_slabs(Commands& commands, std::deque<Slab>& slabs, const Communicator& communicator, Batch steps, u32 row,
-                bool exchanges) {
+void step_slabs(Commands& commands, const std::deque<SlabSet>& slabs, const Communicator& communicator, Batch steps,
+                u32 row, bool exchanges) {
   WEFT_EXPECTS(!slabs.empty());
   if (exchanges) {
     step_and_exchange(commands, slabs, communicator.team, steps, row);
   } else {
-    for (Slab& slab : slabs) take_steps(commands, slab, steps, row);
+    for (const SlabSet& slab : slabs) take_steps(commands, slab, steps, row);
   }
-  for (Slab& slab : slabs) slab.record_reading(commands, steps.end);
+  for (const SlabSet& slab : slabs) slab.record_reading(commands, steps.end);
 }
 
 }  // namespace weft::fdtd

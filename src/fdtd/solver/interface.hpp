@@ -9,7 +9,8 @@ namespace weft::fdtd {
 
 /// In a step, such a material's D grows by `permittivity` ΔE + `loss` E + ΔP.
 struct InterfaceMedium {
-  f32 permittivity;  ///< It includes the parts of the loss and of the poles that come within the same step.
+  f32 permittivity;        ///< It includes the parts of the loss and of the poles that come within the same step.
+  f32 plain_permittivity;  ///< It is the same without the PML's damping, and gives the main step's Cb.
   f32 loss;
   u32 first_pole;
   u32 pole_end;

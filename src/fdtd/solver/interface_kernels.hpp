@@ -51,7 +51,8 @@ inline void patch_kernel(PatchLayout res, Invocation ctx) {
     const vec4f r1 = step_history(res, first, state + 2, res.states[state]);
     const vec4f r2 = step_history(res, second, state + 2 + first.states, res.states[state + 1]);
     const vec4f p = quad.fill * a1 + rest * a2;
-    const vec4f u = (change / (quad.fill / a1 + rest / a2) - quad.fill * r1 - rest * r2) / p;
+    const vec4f cb = quad.fill / first.plain_permittivity + rest / second.plain_permittivity;
+    const vec4f u = (change / cb - quad.fill * r1 - rest * r2) / p;
     const vec4f w = quad.normal * quad.fill * rest;
     drive += w * ((a1 - a2) * u + r1 - r2);
     stiffness += w * quad.normal * (a1 * a2) / p;

@@ -53,10 +53,9 @@ template <class Take>
 auto Member::gather_rows(size_t width, const Take& take) {
   std::vector<decltype(take(slabs_.front()))> partials;
   partials.reserve(slabs_.size());
-  for (Slab& slab : slabs_) partials.push_back(take(slab));
-  if (model.is_complex()) {
-    std::ranges::copy(partials[1].rows, std::back_inserter(partials[0].rows));
-    partials.pop_back();
+  for (size_t i = 0; i < slabs_.size(); i += model.parts()) {
+    auto& rows = partials.emplace_back(take(slabs_[i])).rows;
+    if (model.is_complex()) std::ranges::copy(take(slabs_[i + 1]).rows, std::back_inserter(rows));
   }
   return merge_rows(communicator_.gather(std::move(partials)), width);
 }
@@ -88,7 +87,7 @@ bool Member::fits(const References& references) const {
   std::vector<size_t> sizes;
   // Only rank 0 has the values.
   for (const MonitorPlan& each : model.monitors) {
-    const size_t parts = communicator_.rank() != 0 ? 0 : model.is_complex() ? 2 : 1;
+    const size_t parts = communicator_.rank() != 0 ? 0 : model.parts();
     if (each.needs_reference) sizes.push_back(parts * each.samples() * each.frequencies.size());
   }
   return std::ranges::equal(sizes, references, {}, {}, [](const Spectrum& each) { return each.size(); });

@@ -39,9 +39,8 @@ Stepper::Stepper(const Device& device, std::vector<Model> models, Communicator c
       signals_(device, signals_in_batch(models), "signals") {
   WEFT_EXPECTS(!models.empty() && !models[0].slabs.empty());
   for (Model& model : models) members_.emplace_back(std::move(model), slabs_, members_.size(), communicator);
-  if (first_model().is_complex()) seam_.emplace(device, first_model());
   try {
-    make_slabs(!seam_);
+    make_slabs(true);
   } catch (const OutOfMemory&) {
     // Steps in blocks take more memory, and WebGPU does not say beforehand how much there is.
     make_slabs(false);
@@ -58,14 +57,23 @@ Stepper::Stepper(const Device& device, std::vector<Model> models, Communicator c
 }
 
 void Stepper::make_slabs(bool may_block) {
+  sets_.clear();
   slabs_.clear();
   std::vector<const Model*> models;
   for (const Member& each : members_) models.push_back(&each.model);
   if (models.size() > 1) {
-    slabs_.emplace_back(device_, models, stack_slabs(models), signals_, may_block);
+    sets_.emplace_back(slabs_.emplace_back(device_, models, stack_slabs(models), signals_, may_block));
     return;
   }
-  for (const SlabModel& own : first_model().slabs) slabs_.emplace_back(device_, models, own, signals_, may_block);
+  const Model& model = first_model();
+  for (const SlabModel& own : model.slabs) slabs_.emplace_back(device_, models, own, signals_, may_block);
+  for (size_t i = 0; i < slabs_.size(); i += model.parts()) {
+    if (model.is_complex()) {
+      sets_.emplace_back(device_, model, model.slabs[i].seam, slabs_[i], slabs_[i + 1]);
+    } else {
+      sets_.emplace_back(slabs_[i]);
+    }
+  }
 }
 
 template <class Work>
@@ -119,8 +127,7 @@ void Stepper::submit_batch(u64 last) {
     const u64 exchange = first_model().next_exchange(state_ + 1);
     const Batch steps{state_, std::min(exchange, batch.end)};
     const auto row = static_cast<u32>(state_ - batch.first);
-    if (seam_) seam_->record_steps(commands, slabs_, steps, row);
-    if (!seam_) step_slabs(commands, slabs_, communicator_, steps, row, steps.end == exchange);
+    step_slabs(commands, sets_, communicator_, steps, row, steps.end == exchange);
     state_ = steps.end;
   }
   std::vector<Slab::Report>& reports = reports_.emplace_back();

@@ -3,8 +3,8 @@
 #include <deque>
 
 #include "fdtd/blocking/block_race.hpp"
-#include "fdtd/solver/bloch_seam.hpp"
 #include "fdtd/solver/member.hpp"
+#include "fdtd/solver/slab_set.hpp"
 
 namespace weft::fdtd {
 
@@ -65,7 +65,7 @@ class Stepper {
   Device device_;
   Communicator communicator_;
   std::deque<Slab> slabs_;
-  std::optional<BlochSeam> seam_;
+  std::deque<SlabSet> sets_;
   std::deque<Member> members_;
   std::vector<bool> has_ended_;
   std::vector<std::optional<Results>> kept_;

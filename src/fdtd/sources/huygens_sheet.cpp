@@ -1,7 +1,5 @@
 #include "fdtd/sources/huygens_sheet.hpp"
 
-#include "fdtd/monitored_frequencies.hpp"
-
 namespace weft::fdtd {
 
 HuygensSheet::HuygensSheet(SourceBuilder& builder, const CrossSection& section, double direction)
@@ -20,7 +18,7 @@ HuygensSheet::HuygensSheet(SourceBuilder& builder, const CrossSection& section, 
 }
 
 std::vector<double> HuygensSheet::frequencies(double longest_delay) const {
-  std::vector<double> monitored = monitored_frequencies(builder_.scene);
+  std::vector<double> monitored = builder_.scene.monitored_frequencies();
   const Band band = monitored.empty() ? builder_.waveform.band : Band{monitored.front(), monitored.back()};
   if (band.high == 0)
     builder_.subject.refuse("needs to know its frequencies, and neither its waveform nor a monitor names any");

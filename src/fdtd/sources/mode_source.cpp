@@ -1,7 +1,7 @@
 // A mode is launched by a Huygens sheet with its own fields at each frequency.
 #include "fdtd/modes/mode_port.hpp"
 #include "fdtd/modes/mode_sweep.hpp"
-#include "fdtd/monitored_frequencies.hpp"
+#include "fdtd/modes/section_rim.hpp"
 #include "fdtd/sources/huygens_sheet.hpp"
 
 namespace weft::fdtd {
@@ -13,7 +13,7 @@ void launch_mode(SourceBuilder& builder, const CrossSection& given, double direc
   const CrossSection section = section_for_run(builder.structure, given);
   HuygensSheet sheet(builder, section, direction);
   // With the monitors' own list, the source shares their sweep.
-  std::vector<double> frequencies = monitored_frequencies(builder.scene);
+  std::vector<double> frequencies = builder.scene.monitored_frequencies();
   if (frequencies.empty()) frequencies = sheet.frequencies();
   const auto sweep = ModeSweep::of(builder.structure, section, frequencies, count, builder.clock.step, builder.subject,
                                    builder.threads(), builder.excitation.pml);

@@ -6,7 +6,6 @@
 #include "fdtd/sources/oblique_wave.hpp"
 
 #include "fdtd/lossless_medium.hpp"
-#include "fdtd/monitored_frequencies.hpp"
 #include "fdtd/periodic/bloch.hpp"
 #include "fdtd/sources/auxiliary_grid.hpp"
 #include "fdtd/sources/huygens_sheet.hpp"
@@ -42,7 +41,7 @@ void add_bloch_wave(SourceBuilder& builder, const PlaneWave& source, const Faces
     const double size = incidence.is_magnetic ? amplitude * vacuum_impedance / norm(unit->h) : amplitude;
     return medium.wave(frequency, direction, along_plane, size * incidence.straight);
   };
-  for (const double frequency : monitored_frequencies(builder.scene)) {
+  for (const double frequency : builder.scene.monitored_frequencies()) {
     if (!wave_at(frequency))
       builder.subject.refuse("cannot travel at {:g} Hz, where the Bloch vector is longer than its own", frequency);
   }

@@ -76,8 +76,9 @@ std::optional<InterfaceEdge> cast_along(const Structure& structure, const Object
 }
 
 /// An edge that lies in a face of a shape differs from one side to the other, and keeps its plain medium.
-std::optional<InterfaceEdge> interface_edge_at(const Structure& structure, const ObjectList& objects,
-                                               const Node& node) {
+std::optional<InterfaceEdge> interface_edge_among(const Structure& structure, const ObjectList& objects,
+                                                  const Node& node) {
+  if (!is_among_plain(structure, objects, node)) return {};
   const std::optional<InterfaceEdge> edge = cast_along(structure, objects, node, 0);
   if (!edge) return {};
   const auto is_strong = [&](const MaterialSample& each) {
@@ -95,7 +96,18 @@ std::optional<InterfaceEdge> interface_edge_at(const Structure& structure, const
     mean.crossings.from += (beside->crossings.from - edge->crossings.from) / 4;
     mean.crossings.to += (beside->crossings.to - edge->crossings.to) / 4;
   }
+  if (structure.is_conformal({}) && effective_medium_at(structure, objects, node).length != 1) return {};
   return mean;
+}
+
+/// Keeps those of `candidates` that may cut a node's edges, and returns false if none can be cut.
+bool find_cutting_objects(const Structure& structure, const ObjectList& candidates, const Index& index,
+                          ObjectList& objects) {
+  if (Structure::narrow(candidates, cells_of_node(structure, index), objects) ||
+      is_beside_design(structure, objects, index))
+    return false;
+  if (std::optional<ObjectList> near = objects_across_faces(structure, objects, index)) objects = std::move(*near);
+  return true;
 }
 
 }  // namespace
@@ -114,26 +126,34 @@ bool has_strong_material(const Structure& structure) {
   });
 }
 
+bool may_have_interface_edges(const Structure& structure) {
+  return structure.grid.rules == Rules::current && structure.smoothing == Smoothing::subpixel &&
+         has_strong_material(structure);
+}
+
+std::optional<InterfaceEdge> interface_edge_at(const Structure& structure, const Node& edge) {
+  ObjectList objects;
+  if (axis_of(edge.component) >= structure.grid.dimensions() ||
+      !find_cutting_objects(structure, objects_at(structure, edge), edge.index, objects))
+    return {};
+  return interface_edge_among(structure, objects, edge);
+}
+
 std::vector<InterfaceEdge> find_interface_edges(const Structure& structure, const YeeGrid& local_grid, u32 threads) {
   std::vector<InterfaceEdge> edges;
-  if (!has_strong_material(structure)) return edges;
+  if (!may_have_interface_edges(structure)) return edges;
   const Packing packing = local_grid.packing();
   std::mutex mutex;
   for_each_block(structure, local_grid, threads, [&](const Block& block) {
     if (block.is_whole) return;
     ObjectList objects;
     block.for_each_lane(packing, [&](u32 /*lane*/, const Index& index) {
-      if (Structure::narrow(block.objects, cells_of_node(structure, index), objects)) return;
-      if (is_beside_design(structure, objects, index)) return;
-      if (std::optional<ObjectList> near = objects_across_faces(structure, objects, index)) objects = std::move(*near);
+      if (!find_cutting_objects(structure, block.objects, index, objects)) return;
       for (u32 a = 0; a < local_grid.dimensions(); ++a) {
         const Node node{component_of(Field::electric, a), index};
-        if (!local_grid.is_updated(node) || local_grid.is_beyond_mirror(node) ||
-            !is_among_plain(structure, objects, node))
-          continue;
-        const std::optional<InterfaceEdge> edge = interface_edge_at(structure, objects, node);
-        if (!edge || (structure.is_conformal({}) && effective_medium_at(structure, objects, node).length != 1))
-          continue;
+        if (!local_grid.is_updated(node) || local_grid.is_beyond_mirror(node)) continue;
+        const std::optional<InterfaceEdge> edge = interface_edge_among(structure, objects, node);
+        if (!edge) continue;
         const std::scoped_lock lock(mutex);
         edges.push_back(*edge);
       }

@@ -19,6 +19,11 @@ struct InterfaceEdge {
 /// Returns false if no material has the loss or the poles that make such edges.
 bool has_strong_material(const Structure& structure);
 
+/// That also needs subpixel smoothing, and today's rules.
+bool may_have_interface_edges(const Structure& structure);
+
+std::optional<InterfaceEdge> interface_edge_at(const Structure& structure, const Node& edge);
+
 /// Returns those that a subdomain holds, in the order of the whole grid. It leaves out the edges beside conductors,
 /// sheets, wires and shapes that are not smoothed, and those within a map, whose values stand for a smooth medium.
 std::vector<InterfaceEdge> find_interface_edges(const Structure& structure, const YeeGrid& local_grid, u32 threads);

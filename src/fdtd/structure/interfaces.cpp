@@ -17,105 +17,39 @@
 // mean of their E. Where a surface is normal to an axis, each edge is simply its two parts in series.
 #include "fdtd/structure/interfaces.hpp"
 
-#include "fdtd/structure/poles.hpp"
+#include "fdtd/structure/pml_loss.hpp"
+#include "fdtd/structure/surface_patches.hpp"
 
 namespace weft::fdtd {
 namespace {
 
-/// A cell's crossings lie on one surface if none is further from their plane than this share of their spread.
-constexpr double max_warp = 0.5;
-
-/// An edge, or one of its images in the scene's mirrors. An image takes part in a patch with the edge's own field, so
-/// its sign turns the normal instead.
-struct EdgeImage {
-  Node node;
-  Interval crossings;
-  double sign = 1;
-  bool is_image = false;
-};
-
-/// Returns an edge, and those of its images that can share a cell with an edge that is stepped.
-std::vector<EdgeImage> with_near_images(const YeeGrid& grid, const InterfaceEdge& edge) {
-  std::vector<EdgeImage> all{{edge.node, edge.crossings}};
-  for (u32 a = 0; a < 3; ++a) {
-    const GridAxis& axis = grid.axes[a];
-    if (!axis.is_mirrored()) continue;
-    const bool half = a == axis_of(edge.node.component);
-    const size_t image = axis.image_of(edge.node.index[a], half);
-    const bool is_near = image <= axis.cells / 2 + 1 || (axis.is_periodic() && image + 1 == axis.cells);
-    if (image == edge.node.index[a] || !is_near) continue;
-    for (EdgeImage each : std::vector(all)) {
-      each.node.index[a] = image;
-      if (half) each.crossings = {1 - each.crossings.to, 1 - each.crossings.from};
-      all.push_back({each.node, each.crossings, each.sign * axis.parity(half), true});
-    }
-  }
-  return all;
-}
-
-/// An edge as one of its cells sees it.
-struct CellEdge {
-  Index cell;  ///< Its axes are reversed, so that cells sort as they lie in memory.
-  MaterialPair materials;
-  u32 edge;
-  Point start;    ///< Where the edge starts, from the cell's lowest corner.
-  double weight;  ///< The cell's share of the edge's cross-section. It is 0 for an image.
-  Interval crossings;
-  double sign;
-
-  auto patch() const { return std::pair(cell, materials); }
-};
-
-/// Returns the normal of the plane through some points, or nothing if they lie on no one plane.
-std::optional<Point> normal_through(std::vector<Point> points, u32 dimensions) {
-  Point center{};
-  for (const Point& point : points) center = center + (1 / real(points.size())) * point;
-  double spread = 0;
-  for (Point& point : points) spread = std::max(spread, norm(point = point - center));
-  if (dimensions == 2) points.push_back({0, 0, spread});
-  std::vector<Point> normals;
-  for (size_t i = dimensions == 2 ? points.size() - 1 : 0; i < points.size(); ++i) {
-    for (size_t j = 0; j < i; ++j) normals.push_back(cross(points[i], points[j]));
-  }
-  if (normals.empty()) return {};
-  const Point surest = std::ranges::max(normals, {}, [](const Point& each) { return norm(each); });
-  if (norm(surest) <= 1e-3 * squared(spread)) return {};
-  Point sum{};
-  for (const Point& each : normals) sum = sum + std::copysign(1.0, dot(each, surest)) * each;
-  const Point normal = (1 / norm(sum)) * sum;
-  const auto is_far = [&](const Point& point) { return std::abs(dot(point, normal)) > max_warp * spread; };
-  return std::ranges::any_of(points, is_far) ? std::nullopt : std::optional(normal);
+f32 pole_damping_on(const YeeGrid& grid, const PmlSettings& pml, const Node& edge, double time_step) {
+  const u32 along = axis_of(edge.component);
+  return pole_damping_at(grid, pml, edge.index, {along == 0, along == 1, along == 2}, time_step);
 }
 
 class InterfaceBuilder {
  public:
   InterfaceBuilder(const Structure& structure, const YeeGrid& local_grid, const std::vector<InterfaceEdge>& edges,
-                   double time_step)
-      : grid_(local_grid), edges_(edges), terms_(edges.size()), series_weights_(edges.size()) {
-    for (const InterfaceEdge& edge : edges) {
-      for (const MaterialSample& each : edge.materials) {
-        if (numbers_.try_emplace(each, static_cast<u32>(made_.media.size())).second)
-          add_medium(structure, each, time_step);
-      }
-    }
-  }
+                   const PmlSettings& pml, double time_step)
+      : structure_(structure),
+        grid_(local_grid),
+        edges_(edges),
+        pml_(pml),
+        time_step_(time_step),
+        terms_(edges.size()) {}
 
   /// Returns Cb for the main step, which is what the edge's two parts have in series.
-  f32 plain_update(const InterfaceEdge& edge) const {
+  f32 plain_update(const InterfaceEdge& edge) {
     const auto fill = static_cast<f32>(edge.fill);
-    return fill / made_.media[numbers_.at(edge.materials[0])].permittivity +
-           (1 - fill) / made_.media[numbers_.at(edge.materials[1])].permittivity;
+    const vec2u media = numbers_of(edge.materials, 0);
+    return fill / made_.media[media.x].plain_permittivity + (1 - fill) / made_.media[media.y].plain_permittivity;
   }
 
   Interfaces build(u64& states) {
-    const std::vector<CellEdge> all = cell_edges();
-    for (auto first = all.begin(); first != all.end();) {
-      const auto end =
-          std::find_if(first, all.end(), [&](const CellEdge& each) { return each.patch() != first->patch(); });
-      add_cell({first, end});
-      first = end;
-    }
-    add_series_edges();
+    const SurfacePatches patches = find_surface_patches(grid_, edges_, true);
+    for (const SurfacePatch& patch : patches.slanted) add_slanted(patch);
+    add_series_edges(patches.series_weights);
     for (InterfacePatch& patch : made_.patches) {
       patch.first_state = static_cast<u32>(states);
       states += (patch.quad_end - patch.first_quad) *
@@ -135,91 +69,63 @@ class InterfaceBuilder {
     return grid_.subdomain().owns(edges_[edge].node.index[grid_.last_axis()]) && grid_.is_stepped(edges_[edge].node);
   }
 
-  void add_medium(const Structure& structure, const MaterialSample& material, double time_step) {
-    const double damping = material.conductivity * time_step / (2 * vacuum_permittivity);
-    double permittivity = material.eps_or_mu + damping;
+  vec2u numbers_of(const MaterialPair& materials, f32 pole_damping) {
+    vec2u numbers;
+    for (u32 i = 0; i < 2; ++i) {
+      const auto [entry, is_new] =
+          numbers_.try_emplace({materials[i], pole_damping}, static_cast<u32>(made_.media.size()));
+      if (is_new) add_medium(materials[i], pole_damping);
+      numbers[i] = entry->second;
+    }
+    return numbers;
+  }
+
+  void add_medium(const MaterialSample& material, f32 pole_damping) {
+    const double damping = material.conductivity * time_step_ / (2 * vacuum_permittivity);
+    double plain_permittivity = material.eps_or_mu + damping;
+    double permittivity = plain_permittivity;
     InterfaceMedium medium{.loss = static_cast<f32>(2 * damping), .first_pole = static_cast<u32>(made_.poles.size())};
     std::span<const Pole> poles;
-    if (material.material != no_material) poles = structure.materials[material.material].poles;
+    if (material.material != no_material) poles = structure_.materials[material.material].poles;
     for (const Pole& pole : poles) {
-      const DiscretePole discrete = discretize_pole(pole, time_step);
+      DiscretePole discrete = discretize_pole(pole, time_step_);
+      plain_permittivity += discrete.permittivity;
+      if (pole_damping != 0 && discrete.term.has_rate)
+        discrete = damp_pole(discrete.term, pole_damping, two_pi * pml_.highest * time_step_);
       permittivity += discrete.permittivity;
       made_.poles.emplace_back(discrete.term).state = medium.states;
       medium.states += states_of(discrete.term);
     }
     medium.permittivity = static_cast<f32>(permittivity);
+    medium.plain_permittivity = static_cast<f32>(plain_permittivity);
     medium.pole_end = static_cast<u32>(made_.poles.size());
     made_.media.push_back(medium);
   }
 
-  /// On a magnetic wall an edge has cells on one side only, which then stand for their mirror images too.
-  void add_cell_edges(u32 i, const EdgeImage& image, std::vector<CellEdge>& all) const {
-    const Node& node = image.node;
-    for (u32 quadrant = 0; quadrant < 4; ++quadrant) {
-      CellEdge seen{node.index, edges_[i].materials, i, {}, 1, image.crossings, image.sign};
-      for (u32 turn = 1; turn < 3; ++turn) {
-        const u32 a = (axis_of(node.component) + turn) % 3;
-        const GridAxis& axis = grid_.axes[a];
-        const bool is_before = (quadrant & turn) != 0;
-        const bool is_wall = axis.is_flat() || axis.is_on_magnetic_wall(node.index[a], false);
-        if (is_before) seen.cell[a] = (node.index[a] + axis.cells - 1) % axis.cells;
-        if (is_before) seen.start[a] = axis.width(seen.cell[a], true);
-        seen.weight *= is_wall ? real(is_before == (node.index[a] != 0))
-                               : axis.width(seen.cell[a], true) / (2 * axis.width(node.index[a], false));
-      }
-      std::ranges::reverse(seen.cell);
-      if (seen.weight == 0) continue;
-      if (image.is_image) seen.weight = 0;
-      all.push_back(seen);
-    }
+  void add_slanted(const SurfacePatch& patch) {
+    const auto counts = [&](const SurfacePatch::Lane& lane) { return lane.weight != 0 && owns(lane.edge); };
+    if (std::ranges::none_of(patch.lanes, counts)) return;
+    start_patch(patch.materials, pole_damping_at(grid_, pml_, patch.cell, {true, true, true}, time_step_), false);
+    for (const SurfacePatch::Lane& lane : patch.lanes) add_lane(lane.edge, lane.normal, lane.weight);
   }
 
-  std::vector<CellEdge> cell_edges() const {
-    std::vector<CellEdge> all;
+  void add_series_edges(const std::vector<double>& weights) {
+    std::map<std::pair<MaterialPair, f32>, std::vector<u32>> by_media;
     for (u32 i = 0; i < edges_.size(); ++i) {
-      for (const EdgeImage& image : with_near_images(grid_, edges_[i])) add_cell_edges(i, image, all);
+      if (weights[i] != 0 && owns(i))
+        by_media[{edges_[i].materials, pole_damping_on(grid_, pml_, edges_[i].node, time_step_)}].push_back(i);
     }
-    std::ranges::sort(all, {}, [](const CellEdge& each) { return std::tuple(each.patch(), each.edge, each.start); });
-    return all;
-  }
-
-  void add_cell(std::span<const CellEdge> cut) {
-    if (std::ranges::none_of(cut, [&](const CellEdge& each) { return each.weight != 0 && owns(each.edge); })) return;
-    std::vector<Point> crossings;
-    for (const CellEdge& each : cut) {
-      const InterfaceEdge& edge = edges_[each.edge];
-      const u32 along = axis_of(edge.node.component);
-      for (const double share : {each.crossings.from, each.crossings.to})
-        crossings.emplace_back(each.start)[along] = share * grid_.cell_around(edge.node)[along];
-    }
-    const std::optional<Point> normal = normal_through(std::move(crossings), grid_.dimensions());
-    const auto along_edge = [&](const CellEdge& each) { return (*normal)[axis_of(edges_[each.edge].node.component)]; };
-    const auto is_across = [&](const CellEdge& each) { return std::abs(along_edge(each)) > 1 - tolerance; };
-    const auto is_along = [&](const CellEdge& each) { return std::abs(along_edge(each)) < 1e-3; };
-    if (!normal || std::ranges::all_of(cut, is_across) || std::ranges::all_of(cut, is_along)) {
-      for (const CellEdge& each : cut) series_weights_[each.edge] += each.weight;
-      return;
-    }
-    start_patch(cut.front().materials, false);
-    for (const CellEdge& each : cut) add_lane(each.edge, each.sign * along_edge(each), each.weight);
-  }
-
-  void add_series_edges() {
-    std::map<MaterialPair, std::vector<u32>> by_materials;
-    for (u32 i = 0; i < edges_.size(); ++i) {
-      if (series_weights_[i] != 0 && owns(i)) by_materials[edges_[i].materials].push_back(i);
-    }
-    for (const auto& [materials, edges] : by_materials) {
+    for (const auto& [media, edges] : by_media) {
       for (size_t i = 0; i < edges.size(); ++i) {
-        if (i % lanes == 0) start_patch(materials, true);
-        add_lane(edges[i], 1, series_weights_[edges[i]]);
+        if (i % lanes == 0) start_patch(media.first, media.second, true);
+        add_lane(edges[i], 1, weights[edges[i]]);
       }
     }
   }
 
-  void start_patch(const MaterialPair& materials, bool is_series) {
+  void start_patch(const MaterialPair& materials, f32 pole_damping, bool is_series) {
     const auto first = static_cast<u32>(made_.quads.size());
-    made_.patches.push_back({vec2u(numbers_.at(materials[0]), numbers_.at(materials[1])), first, first, 0, is_series});
+    made_.patches.push_back({numbers_of(materials, pole_damping), first, first, 0, is_series});
     lane_ = 0;
   }
 
@@ -240,20 +146,36 @@ class InterfaceBuilder {
     lane_ = (lane_ + 1) % lanes;
   }
 
+  const Structure& structure_;
   const YeeGrid& grid_;
   const std::vector<InterfaceEdge>& edges_;
+  const PmlSettings& pml_;
+  double time_step_;
   std::vector<std::vector<CouplingTerm>> terms_;
-  std::vector<double> series_weights_;
-  std::map<MaterialSample, u32> numbers_;
+  std::map<std::pair<MaterialSample, f32>, u32> numbers_;  ///< By the material, and the damping of its poles.
   Interfaces made_;
   u32 lane_ = 0;
 };
 
 }  // namespace
 
+bool is_metal_in_pml(const Structure& structure, const PmlSettings& pml, const InterfaceEdge& edge, double time_step) {
+  const auto is_metal = [&](const MaterialSample& each) {
+    if (each.material == no_material) return false;
+    double plasma_squared = 0;
+    for (const Pole& pole : structure.materials[each.material].poles) {
+      if (const auto* drude = std::get_if<Drude>(&pole)) plasma_squared += squared(drude->frequency);
+    }
+    return plasma_squared > each.eps_or_mu * squared(pml.highest);
+  };
+  return std::ranges::any_of(edge.materials, is_metal) &&
+         pole_damping_on(structure.grid, pml, edge.node, time_step) != 0;
+}
+
 Interfaces make_interfaces(const Structure& structure, const YeeGrid& local_grid,
-                           const std::vector<InterfaceEdge>& edges, double time_step, Media& electric) {
-  InterfaceBuilder builder(structure, local_grid, edges, time_step);
+                           const std::vector<InterfaceEdge>& edges, const PmlSettings& pml, double time_step,
+                           Media& electric) {
+  InterfaceBuilder builder(structure, local_grid, edges, pml, time_step);
   std::vector<std::pair<Node, f32>> updates;
   for (const InterfaceEdge& edge : edges) updates.emplace_back(edge.node, builder.plain_update(edge));
   set_plain_updates(electric, local_grid, updates);

@@ -7,12 +7,16 @@
 // Along the surface of a material with a negative permittivity, phase and power can run opposite ways, and the PML
 // makes such a wave grow (Loh, Oskooi, Ibanescu, Skorobogatiy and Johnson, Phys. Rev. E 79, 2009). So where a material
 // with Drude or Lorentz poles ends within a face, it is damped as strongly as the PML absorbs. An opaque metal gets a
-// conductivity, which keeps the field out of it. In any other material the poles are damped, which a wave far below
-// their resonance hardly notices.
+// conductivity, which keeps the field out of it. In any other material the poles are damped. With the rate γ, one that
+// resonates at ω₀ above the sources' band becomes
+//
+//   χ = Δε (ω₀² - iγω) / (ω₀² - iγω - ω²)
+//
+// Its loss falls as ω³ below the resonance, where that of a plain damping falls as ω. So a transparent guide hardly
+// notices it.
 #include "fdtd/structure/pml_loss.hpp"
 
 #include "fdtd/math/index_range.hpp"
-#include "fdtd/structure/poles.hpp"
 
 namespace weft::fdtd {
 namespace {
@@ -22,12 +26,7 @@ namespace {
 constexpr double matched_loss = 0.007;
 constexpr double matched_grading = 1.5;
 
-/// Poles are damped at the PML's own rate, which the backward wave of a lossless slot needs. Those that resonate above
-/// twice the sources' band belong to a transparent dielectric, and get this share of it, for a tenth of the echo's
-/// power.
-constexpr double transparent_share = 0.3;
-
-/// The conductivity of an opaque metal, over the PML's. With 1, that slot is only just stable.
+/// The conductivity of an opaque metal, over the PML's. With 1, a lossless slot is only just stable.
 constexpr f32 opaque_share = 1.5F;
 
 /// The rates of damping at one node, times half the time step.
@@ -63,12 +62,10 @@ bool is_opaque(std::span<const PoleTerm> poles, u32 lane, double cb, double turn
 /// Lanes that differ in their damping need terms of their own.
 void add_damped(const PoleTerm& pole, std::span<const Damping, lanes> damping, double turn, UpdateCoefficients& update,
                 std::vector<PoleTerm>& table) {
-  const auto [force, spring, own_damping] = oscillator_of(pole);
-  const double share = spring > squared(2 * turn) ? transparent_share : 1;
-  const double before = discretize_oscillator({force, spring, own_damping}).permittivity;
+  const double before = damp_pole(pole, 0, turn).permittivity;
   for (u32 lane = 0; lane < lanes;) {
     const f32 extra = damping[lane].resonant;
-    const DiscretePole after = discretize_oscillator({force, spring, own_damping + 2 * share * extra});
+    const DiscretePole after = damp_pole(pole, extra, turn);
     PoleTerm& term = table.emplace_back(after.term);
     for (; lane < lanes && damping[lane].resonant == extra; ++lane) {
       term.weight[lane] = pole.weight[lane];
@@ -176,12 +173,18 @@ void add_pml_loss(Media& media, const YeeGrid& local_grid, Field field, const Pm
   if (has_pml_loss(pml, field)) PmlDamper(local_grid, field, pml, time_step).apply(media);
 }
 
-bool is_in_damping_pml(const YeeGrid& grid, const PmlSettings& pml, const Node& edge) {
-  for (u32 a = 0; a < 3; ++a) {
-    const std::optional<PmlDepth> inside = pml_depth(grid.axes[a], edge.index[a], is_staggered(edge.component, a));
-    if (inside && inside->depth > 0 && pml.faces[a][inside->side].has_resonant_surface) return true;
-  }
-  return false;
+DiscretePole damp_pole(const PoleTerm& pole, double damping, double turn) {
+  Oscillator oscillator = oscillator_of(pole);
+  oscillator.damping += 2 * damping;
+  if (oscillator.spring > squared(turn)) oscillator.lead = 2 * damping * oscillator.force / oscillator.spring;
+  return discretize_oscillator(oscillator);
+}
+
+f32 pole_damping_at(const YeeGrid& grid, const PmlSettings& pml, const Index& node, std::array<bool, 3> is_half,
+                    double time_step) {
+  f32 sum = 0;
+  for (u32 a = 0; a < 3; ++a) sum += damping_at(grid, a, node[a], is_half[a], pml, time_step).resonant;
+  return sum;
 }
 
 }  // namespace weft::fdtd

@@ -2,6 +2,7 @@
 
 #include "fdtd/grid/cpml.hpp"
 #include "fdtd/structure/media.hpp"
+#include "fdtd/structure/poles.hpp"
 
 namespace weft::fdtd {
 
@@ -11,7 +12,12 @@ bool has_pml_loss(const PmlSettings& pml, Field field);
 /// Adds the loss that keeps the PML from amplifying trapped and backward waves.
 void add_pml_loss(Media& media, const YeeGrid& local_grid, Field field, const PmlSettings& pml, double time_step);
 
-/// Returns whether an edge lies in a PML that damps resonant materials.
-bool is_in_damping_pml(const YeeGrid& grid, const PmlSettings& pml, const Node& edge);
+/// Returns the rate at which the PML damps poles, times half the time step. On each axis, the place is a node's plane
+/// or half a cell past it.
+f32 pole_damping_at(const YeeGrid& grid, const PmlSettings& pml, const Index& node, std::array<bool, 3> is_half,
+                    double time_step);
+
+/// Returns a pole of second order with that damping added. `turn` is the phase of the highest frequency in a step.
+DiscretePole damp_pole(const PoleTerm& pole, double damping, double turn);
 
 }  // namespace weft::fdtd

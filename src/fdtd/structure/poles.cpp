@@ -16,10 +16,11 @@
 namespace weft::fdtd {
 
 DiscretePole discretize_oscillator(const Oscillator& oscillator) {
-  const auto [force, spring, damping] = oscillator;
+  const auto [force, spring, damping, lead] = oscillator;
   const double k = 1 / (1 + damping / 2 + spring / 4);
-  const Point p_row{-k * spring / 2, k, k * force / 4};
-  const Point r_row{-k * spring, -k * (damping + spring / 2), k * force / 2};
+  // The second state is p' - lead E.
+  const Point p_row{-k * spring / 2, k, k * (force + 2 * lead) / 4};
+  const Point r_row{-k * spring, -k * (damping + spring / 2), k * (force - (damping + spring / 2) * lead) / 2};
   const auto change = [&](const Point& row) {
     return vec3f(row[0], row[1], 2 * row[2] + row[0] * p_row[2] + row[1] * r_row[2]);
   };

@@ -67,9 +67,9 @@ Json lattice_summary(const fdtd::Lattice& lattice, const fdtd::Plan& plan) {
   return summary;
 }
 
-std::string starting_point(const fdtd::Progress& progress, bool has_normalizing_run) {
+std::string starting_point(const fdtd::Progress& progress, std::string_view word, bool has_normalizing_run) {
   if (progress.plan.runs > 1 && progress.run + progress.steps_done != 0)
-    return fmt::format("from step {} of {}", progress.steps_done, run_text(progress, "port"));
+    return fmt::format("from step {} of {}", progress.steps_done, run_text(progress, word));
   if (progress.steps_done == 0 && progress.is_normalizing == has_normalizing_run)
     return "from the start, as there is no later checkpoint";
   return fmt::format("from step {}{}", progress.steps_done,
@@ -117,8 +117,9 @@ void FdtdSession::report_plan(const fdtd::Plan& plan) {
     if (options_.team != nullptr && options_.team->size() > 1)
       log_.say("ranks", fmt::format("{}, each with about as much as this one:", options_.team->size()));
     const bool has_own_memory = log_.device().traits.has_own_memory;
-    log_.say_memory(plan.device_bytes + (has_own_memory ? 0 : plan.result_bytes));
-    if (has_own_memory) log_.say("results", detail::bytes_text(plan.result_bytes) + " of main memory");
+    if (plan.steps != 0) log_.say_memory(plan.device_bytes + (has_own_memory ? 0 : plan.result_bytes));
+    if (plan.steps != 0 && has_own_memory)
+      log_.say("results", detail::bytes_text(plan.result_bytes) + " of main memory");
   }
   plan_ = plan;
   warn(plan.notes);
@@ -153,7 +154,7 @@ bool FdtdSession::observe(const fdtd::Progress& progress) {
   // The scene has passed all its checks by now, and no rank has begun a checkpoint.
   if (is_first && folder_) checkpoints_->clear(job_);
   if (is_first && job_.resume && (runs_ == 1 || progress.steps_done != 0))
-    log_.say("resume", starting_point(progress, has_normalizing_run_));
+    log_.say("resume", starting_point(progress, run_word_, has_normalizing_run_));
   return log_.goes_on({.stage = progress.is_normalizing  ? "normalising"
                                 : progress.plan.runs > 1 ? run_text(progress, run_word_)
                                 : runs_ == 1             ? ""

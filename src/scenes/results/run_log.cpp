@@ -55,7 +55,8 @@ Outcome RunLog::finish(OutputFolder& folder, const Totals& totals, const nlohman
   outcome.files.insert(outcome.files.end(), elsewhere.begin(), elsewhere.end());
   constexpr size_t most_listed = 12;
   const size_t listed = std::min(outcome.files.size(), most_listed);
-  say("ran", fmt::format("{} steps in {:.3g} s, {}", totals.steps, totals.seconds, totals.speed));
+  if (totals.steps != 0 || !totals.is_finished)
+    say("ran", fmt::format("{} steps in {:.3g} s, {}", totals.steps, totals.seconds, totals.speed));
   say("wrote",
       fmt::format("{}{} in {}", fmt::join(std::span(outcome.files).first(listed), ", "),
                   listed == outcome.files.size() ? "" : fmt::format(" and {} more", outcome.files.size() - listed),
