@@ -78,7 +78,7 @@ def order_powers(
     k = frequency * math.sin(math.radians(degrees))
     components = [meep.Ez, meep.Hy] if is_s else [meep.Ey, meep.Hz]
     sheet = meep.Source(
-        meep.GaussianSource(frequency, fwidth=0.04 * frequency),
+        meep.GaussianSource(frequency, fwidth=0.04 * frequency, cutoff=4),
         components[0],
         center=Vector3(-0.9),
         size=Vector3(0, period),
@@ -90,13 +90,16 @@ def order_powers(
         boundary_layers=[meep.PML(1, direction=meep.X)],
         geometry=list(shapes),
         k_point=Vector3(0, k),
+        ensure_periodicity=False,
         sources=[sheet],
     )
     line = simulation.add_dft_fields(components, [frequency], center=Vector3(0.7), size=Vector3(0, period))
-    simulation.run(until_after_sources=100)
+    simulation.run(until_after_sources=60)
     count = round(period / cell)
     untilted = np.exp(-2j * np.pi * k * cell * np.arange(count))
-    e, h = (np.fft.fft(simulation.get_dft_array(line, each, 0)[1 : count + 1] * untilted) for each in components)
+    e, h = (
+        np.fft.fft(simulation.get_dft_array(line, each, 0)[1 : count + 1] * untilted) / count for each in components
+    )
     return np.asarray((-1 if is_s else 1) * (e * h.conj()).real, np.float64)
 
 
@@ -105,13 +108,15 @@ def transmitted_orders(
 ) -> NDArray[np.float64]:
     """The shares that go on in glass, which fills x > 0.5."""
     glass = meep.Block(Vector3(2, meep.inf, meep.inf), center=Vector3(1.5), material=GLASS)
-    incident = float(order_powers(period, cell, wavelength, degrees, is_s, [])[0])
+    incident = float(order_powers(4 * cell, cell, wavelength, degrees, is_s, [])[0])
     return order_powers(period, cell, wavelength, degrees, is_s, [glass, *ridges]) / incident
 
 
 def tilted_waves() -> None:
     found = [
-        1 - transmitted_orders(4 / 60, 1 / 60, 1, degrees, is_s)[0] for degrees in (30, 56.31, 70) for is_s in (True, False)
+        1 - transmitted_orders(4 / 60, 1 / 60, 1, degrees, is_s)[0]
+        for degrees in (30, 56.31, 70)
+        for is_s in (True, False)
     ]
     report("Fresnel's formulas", found, [0.05780, 0.02525, 0.14793, 0, 0.29959, 0.04249])
     ridge = [meep.Block(Vector3(0.6, 0.75, meep.inf), center=Vector3(0.2), material=GLASS)]

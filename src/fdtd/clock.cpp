@@ -95,11 +95,16 @@ Clock make_clock(double time_step, std::optional<double> duration) {
   return clock;
 }
 
-double max_refractive_index(const Structure& structure) {
+double max_refractive_index(const Structure& structure, double frequency) {
   double index = 0;
   for (const Material& material : structure.materials) {
-    if (index == 0 || !structure.is_good_conductor(material.conductivity))
-      index = std::max(index, std::sqrt(greatest_permittivity(material) * material.permeability));
+    if (index != 0 && structure.is_good_conductor(material.conductivity)) continue;
+    double permittivity = greatest_permittivity(material);
+    for (const Pole& pole : material.poles) {
+      const auto* lorentz = std::get_if<Lorentz>(&pole);
+      if (lorentz != nullptr && lorentz->frequency > frequency) permittivity += lorentz->strength;
+    }
+    index = std::max(index, std::sqrt(permittivity * material.permeability));
   }
   return index;
 }

@@ -20,7 +20,8 @@ double choose_time_step(const Scene& scene, std::span<const Structure* const> st
 /// Refuses a duration of too many steps.
 Clock make_clock(double time_step, std::optional<double> duration);
 
-/// Returns the greatest refractive index among the materials that are not good conductors. It ignores their poles.
-double max_refractive_index(const Structure& structure);
+/// Returns the greatest refractive index among the materials that are not good conductors. Of their poles, it counts
+/// only those that resonate above `frequency`, which hold most of a fitted dielectric's permittivity.
+double max_refractive_index(const Structure& structure, double frequency = infinity);
 
 }  // namespace weft::fdtd

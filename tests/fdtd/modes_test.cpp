@@ -295,6 +295,15 @@ TEST(ModePort, WarnsOfAPlaneThatIsTooNarrowForAMicrostrip) {
   EXPECT_EQ(notes_with(6, 10.9, 2.1), 1);
 }
 
+TEST(ModePort, WarnsOfCellsThatAreTooLargeForTheIndexInAPole) {
+  Scene scene = slab_guide(Polarization::tmz, 60 * nm);
+  scene.ports = {ModePort{"a", plane_x(um)}};
+  scene.s_parameters = {c_band};
+  scene.shapes[0].material = {.permittivity = 1, .poles = {Lorentz{11, 1e15, 0}}};
+  EXPECT_THAT(check(host(), scene).notes,
+              testing::Contains(testing::Field(&Note::text, testing::HasSubstr("in the densest material is only"))));
+}
+
 TEST(ModePort, RefusesAndWarnsOfWhatCannotWork) {
   Scene scene = hollow_guide(mm);
   scene.s_parameters->frequencies[0] = 5e9;

@@ -58,7 +58,8 @@ void plan_nonlinear_spectra(const Scene& scene, const Structure& structure, cons
     }
     plan.carrier = std::midpoint(band.low, band.high);
     const double highest = std::ranges::max(plan.frequencies);
-    const double cells = speed_of_light / (highest * structure.grid.largest_cell() * max_refractive_index(structure));
+    const double cells =
+        speed_of_light / (highest * structure.grid.largest_cell() * max_refractive_index(structure, highest));
     if (highest > excitation.highest * (1 + band_slack) && cells < min_cells_in_harmonic) {
       notes.push_back({plan.subject.place,
                        fmt::format("{} asks for {:g} Hz, where a wavelength in the densest material is only {:.2g} "

@@ -103,7 +103,7 @@ void Excitation::include_waveform(const Waveform& waveform, const Subject& subje
                    band.high, clock.step, clock.nyquist());
   }
   const double finest_wavelength =
-      min_cells_per_wavelength * structure.grid.largest_cell() * max_refractive_index(structure);
+      min_cells_per_wavelength * structure.grid.largest_cell() * max_refractive_index(structure, band.high);
   if (notes.empty() && band.high * finest_wavelength > speed_of_light) {
     notes.push_back(
         {subject.place,
