@@ -1,4 +1,4 @@
-"""The errors of Meep and MPB on the photonics problems of docs/fdtd-accuracy.md, at the same cells. Lengths are in µm."""
+"""The errors of Meep and MPB on the photonics problems of docs/fdtd-accuracy.md. Lengths are in µm."""
 
 import math
 from collections.abc import Iterable, Sequence

@@ -191,7 +191,7 @@ std::optional<Note> CheckpointStore::save_or_report(u64 number, const Persist& p
                                                     const Checkpoints& checkpoints) {
   const std::optional<std::string> failure = save(number, persist);
   if (!failure) return {};
-  const Note note{"checkpoints", *failure + ". The run goes on without it, and an earlier one is left whole"};
+  Note note{"checkpoints", *failure + ". The run goes on without it, and an earlier one is left whole"};
   if (checkpoints.on_failure) checkpoints.on_failure(note);
   return note;
 }
