@@ -2,7 +2,8 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/weft)
 
-foreach(target weft weftc weft-fdtd weft-rigid weft-effects weft-render weft-formats weft-window weft-cli weft-mpi)
+foreach(target weft weftc weft-fdtd weft-rigid weft-deformable weft-effects weft-render weft-formats
+               weft-window weft-cli weft-mpi)
   if(TARGET ${target})
     install(TARGETS ${target} EXPORT weft-targets)
   endif()

@@ -43,7 +43,8 @@ endforeach()
 if(SKBUILD)
   install(TARGETS weft-python DESTINATION . COMPONENT python)
   install(FILES ${modules} ${generated} DESTINATION . COMPONENT python)
-  install(TARGETS weft weft-fdtd weft-rigid weft-effects weft-render weft-formats weft-window weft-viewer DESTINATION lib
+  install(TARGETS weft weft-fdtd weft-rigid weft-deformable weft-effects weft-render weft-formats weft-window weft-viewer
+          DESTINATION lib
           COMPONENT python)
   install(TARGETS weft-cli weftc DESTINATION bin COMPONENT python)
   install(PROGRAMS ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${WEFT_WGPU_FILE_NAME} DESTINATION lib COMPONENT python)

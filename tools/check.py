@@ -25,7 +25,10 @@ TESTS = [
     (r"tests/weftc/random", "random-kernels"),
     (r"tests/weftc/(refus|outputs)|src/weftc/output/", "weftc-refusals weftc-outputs"),
     (r"(src|tests)/weftc/|include/weft/kernel", "weft-language-tests weftc-refusals"),
-    (r"(src|tests|include/weft(/detail)?)/(primitives|fdtd|rigid|effects|render|formats)\b", r"weft-\3-tests"),
+    (
+        r"(src|tests|include/weft(/detail)?)/(primitives|fdtd|rigid|deformable|effects|render|formats)\b",
+        r"weft-\3-tests",
+    ),
     (r"src/(files|scenes)/|docs/scene-keys", "weft-formats-tests"),
     (r"tests/support/", "test-selection weft-runtime-tests"),
     (r"tests/cli/schema", "schema"),

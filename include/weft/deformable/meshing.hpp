@@ -1,0 +1,30 @@
+// The meshes that cloths, soft bodies and fluids are made of. Bad values throw an `InputError`.
+#pragma once
+
+#include <array>
+#include <vector>
+#include <weft/rigid/shapes.hpp>
+
+namespace weft::deformable {
+
+/// Returns a rectangle in the plane y = 0, centred on the origin and facing up, with `resolution` vertices along x and
+/// along z. Vertex i + j × `resolution.x` is the i-th along x and the j-th along z.
+Mesh cloth_grid(vec2f size, vec2u resolution);
+
+struct TetrahedralMesh {
+  std::vector<vec3f> vertices;
+  std::vector<std::array<u32, 4>> tetrahedra;  ///< Each has (b − a) × (c − a) · (d − a) > 0.
+  std::vector<std::array<u32, 3>> surface;     ///< The faces that belong to one tetrahedron alone, facing outward.
+};
+
+/// Returns the cell that a soft body of this shape has by default.
+f32 default_cell(const rigid::Shape& shape);
+
+/// Fills a solid shape with well-shaped tetrahedra whose edges are about `cell` long. A box keeps its faces exactly.
+TetrahedralMesh fill_with_tetrahedra(const rigid::Shape& shape, f32 cell);
+
+/// Returns the centres of the cubes of a lattice that lie in a solid shape. The lattice is centred on the shape's
+/// bounds, so a box whose edges are multiples of `spacing` is filled exactly.
+std::vector<vec3f> fill_with_points(const rigid::Shape& shape, f32 spacing);
+
+}  // namespace weft::deformable

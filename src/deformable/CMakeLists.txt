@@ -1,0 +1,5 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_kernels.hpp)
+weft_add_module(deformable ${sources})
+target_link_libraries(weft-deformable PUBLIC weft::rigid)
+weft_add_kernels(weft-deformable ${kernels})

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "deformable/solver.hpp"
+
+namespace weft::deformable {
+
+/// Steps cloths and soft bodies.
+class SolidSolver : public Solver {
+ public:
+  /// A definition that is refused changes nothing.
+  virtual void add(Id id, const ClothDef& cloth, rigid::World& world) = 0;
+  virtual void add(Id id, const SoftBodyDef& body, rigid::World& world) = 0;
+
+  /// It does not wait, so it may be called while a step is recorded.
+  virtual Surfaces surfaces() const = 0;
+};
+
+std::unique_ptr<SolidSolver> make_solid_solver(const Device& device);
+
+/// Takes what `save` gave. It throws an `InputError` at `place` for bytes that do not fit together.
+std::unique_ptr<SolidSolver> open_solid_solver(const Device& device, std::string_view bytes, const std::string& place,
+                                               const rigid::SnapshotPart::HandleMap& handle_of);
+
+}  // namespace weft::deformable
