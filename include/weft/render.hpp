@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <weft/deformable/system.hpp>
 #include <weft/effects/system.hpp>
 #include <weft/render/default_color.hpp>
 #include <weft/render/model.hpp>
@@ -19,10 +20,15 @@ struct Subject {
   Subject(rigid::World& world, const Models& shown) : bodies(&world), models(&shown) {}
   Subject(rigid::World& world, effects::System& system, const Models& shown)
       : bodies(&world), particles(&system), models(&shown) {}
+  Subject(deformable::System& system) : deformables(&system) {}
+  Subject(rigid::World& world, deformable::System& system) : bodies(&world), deformables(&system) {}
+  Subject(rigid::World& world, deformable::System& system, effects::System& effects)
+      : bodies(&world), particles(&effects), deformables(&system) {}
 
   rigid::World* bodies = nullptr;
   effects::System* particles = nullptr;
   const Models* models = nullptr;  ///< They need `bodies`.
+  deformable::System* deformables = nullptr;
 };
 
 struct Camera {
