@@ -43,6 +43,7 @@ struct Step {
   const detail::StepContext* context = nullptr;  ///< It is no part of the API.
   f32 last_seconds = 0;                          ///< The length of the step before, or 0.
   bool is_rehearsal = false;  ///< Whether `World::compile` is recording it. Its commands then never run.
+  vec3f gravity{};            ///< The world's, in this step.
 
   bool contains(BodyId body) const;
 

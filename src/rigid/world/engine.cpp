@@ -149,7 +149,8 @@ void Engine::record(Commands& commands, const QueuedStep& step, const StepInputs
   const StepContext context{model};
   const Step shown{
       commands,     step.start.steps,        step.start.time, step.params.seconds,     inputs.views.bodies, contacts(),
-      work_.points, step.report.has_value(), &context,        step.start.last_seconds, step.is_rehearsal};
+      work_.points, step.report.has_value(), &context,        step.start.last_seconds, step.is_rehearsal,
+      step.params.gravity};
   const auto call = [&](const std::map<CallbackId, Callback>& each) {
     const auto scope = commands.only_if(is_running);
     for (const auto& [id, callback] : each) callback(shown);
