@@ -7,6 +7,11 @@
 
 namespace weft::deformable {
 
+/// The most that one call makes. More are refused before any is made.
+inline constexpr u32 max_grid_vertices = 1 << 23;
+inline constexpr u32 max_tetrahedra = 1 << 23;
+inline constexpr u32 max_points = 1 << 25;
+
 /// Returns a rectangle in the plane y = 0, centred on the origin and facing up, with `resolution` vertices along x and
 /// along z. Vertex i + j × `resolution.x` is the i-th along x and the j-th along z.
 Mesh cloth_grid(vec2f size, vec2u resolution);
