@@ -1,5 +1,6 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_kernels.hpp)
 weft_add_module(deformable ${sources})
-target_link_libraries(weft-deformable PUBLIC weft::rigid)
+target_link_libraries(weft-deformable PUBLIC weft::rigid PRIVATE Eigen3::Eigen)
 weft_add_kernels(weft-deformable ${kernels})

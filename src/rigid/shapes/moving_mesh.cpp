@@ -1,5 +1,7 @@
 #include "rigid/shapes/moving_mesh.hpp"
 
+#include <weft/detail/rigid/enclosed_solids.hpp>
+
 #include "rigid/decomposition/decomposition.hpp"
 #include "rigid/decomposition/shading_normals.hpp"
 #include "rigid/shapes/hull.hpp"
@@ -25,6 +27,17 @@ Shells checked_shells(const Mesh& mesh, const InputChecker& checker) {
   if (found.shells.empty()) checker.refuse("its mesh has no triangle with an area");
   checker.within("the size of its mesh", static_cast<f32>(found.size), 1e-5F, 1e9F);
   return found;
+}
+
+void append_shell(Mesh& mesh, const Shell& shell, const Shells& whole) {
+  for (const decomposition::Facet& facet : shell.facets) {
+    const auto first = static_cast<u32>(mesh.vertices.size());
+    mesh.triangles.push_back({first, first + 1, first + 2});
+    for (const Point& corner : facet.corners) {
+      const Point point = whole.center + whole.size * corner;
+      mesh.vertices.push_back({point.x(), point.y(), point.z()});
+    }
+  }
 }
 
 /// Returns a facet in metres from `origin`. Each piece rounds its facets in its own frame, which could open cracks, so
@@ -64,17 +77,7 @@ MassProperties mass_of_mesh(const Mesh& mesh, const InputChecker& checker) {
   const Shells found = checked_shells(mesh, checker);
   Mesh solids;
   Mesh sheets;
-  for (const Shell& shell : found.shells) {
-    Mesh& own = shell.is_solid ? solids : sheets;
-    for (const decomposition::Facet& facet : shell.facets) {
-      const auto first = static_cast<u32>(own.vertices.size());
-      own.triangles.push_back({first, first + 1, first + 2});
-      for (const Point& corner : facet.corners) {
-        const Point point = found.center + found.size * corner;
-        own.vertices.push_back({point.x(), point.y(), point.z()});
-      }
-    }
-  }
+  for (const Shell& shell : found.shells) append_shell(shell.is_solid ? solids : sheets, shell, found);
   return mass_of(solids, sheets, decomposition::sheet_thickness * found.size);
 }
 
@@ -104,6 +107,14 @@ void refuse_too_many_pieces(const InputChecker& checker) {
       "it moves, and its mesh is too intricate to be cut into at most {} convex pieces that keep within {:g}% of its "
       "size; simplify the mesh, use its hull, or make the body static",
       decomposition::max_pieces, 100 * decomposition::max_error);
+}
+
+std::vector<Mesh> detail::enclosed_solids(const Mesh& mesh) {
+  const Shells found = checked_shells(mesh, InputChecker("shape"));
+  if (!std::ranges::all_of(found.shells, &Shell::is_solid)) return {};
+  std::vector<Mesh> solids;
+  for (const Shell& shell : found.shells) append_shell(solids.emplace_back(), shell, found);
+  return solids;
 }
 
 }  // namespace weft::rigid
