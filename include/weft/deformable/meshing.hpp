@@ -22,10 +22,13 @@ struct TetrahedralMesh {
   std::vector<std::array<u32, 3>> surface;     ///< The faces that belong to one tetrahedron alone, facing outward.
 };
 
-/// Returns the cell that a soft body of this shape has by default.
+/// Returns the cell that a soft body of this shape has by default. It gives a few thousand tetrahedra, or up to about
+/// 20,000 to have four cells across a thin shape, or more if a thin part would be lost.
 f32 default_cell(const rigid::Shape& shape);
 
 /// Fills a solid shape with well-shaped tetrahedra whose edges are about `cell` long. A box keeps its faces exactly.
+/// Any other shape keeps its volume to 3%, and mostly to 1.5%: a cell that is too coarse for that, or that would lose
+/// or break a thin part, is refused. So are a plane, a height field and an open mesh.
 TetrahedralMesh fill_with_tetrahedra(const rigid::Shape& shape, f32 cell);
 
 /// Returns the centres of the cubes of a lattice that lie in a solid shape. The lattice is centred on the shape's

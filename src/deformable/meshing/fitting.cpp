@@ -29,7 +29,8 @@ class Fitter {
     const auto is_on_surface = [&](u32 vertex) { return ties_[vertex].to == Feature::surface; };
     for (u32 vertex = 0; vertex < ties_.size(); ++vertex) {
       if (is_on_surface(vertex)) on_surface_.push_back(vertex);
-      if (std::ranges::any_of(around_[vertex], [&](u32 t) { return std::ranges::any_of(mesh.tetrahedra[t], is_on_surface); }))
+      if (std::ranges::any_of(around_[vertex],
+                              [&](u32 t) { return std::ranges::any_of(mesh.tetrahedra[t], is_on_surface); }))
         near_surface_.push_back(vertex);
     }
   }

@@ -1,26 +1,11 @@
 // Where a solid is thinner than a cell, tetrahedra may touch at a vertex or an edge alone, and would hinge there.
 #include <map>
-#include <numeric>
 
+#include "deformable/meshing/disjoint_sets.hpp"
 #include "deformable/meshing/volume_mesh.hpp"
 
 namespace weft::deformable::meshing {
 namespace {
-
-class DisjointSets {
- public:
-  explicit DisjointSets(std::size_t count) : parents_(count) { std::iota(parents_.begin(), parents_.end(), 0); }
-
-  u32 find(u32 item) {
-    while (parents_[item] != item) item = parents_[item] = parents_[parents_[item]];
-    return item;
-  }
-
-  void unite(u32 a, u32 b) { parents_[find(a)] = find(b); }
-
- private:
-  std::vector<u32> parents_;
-};
 
 /// Returns the vertices about which the surface's triangles do not make one ring.
 std::vector<u32> pinched_vertices(const std::vector<Triangle>& surface) {

@@ -58,11 +58,12 @@ struct Filling {
     const double reach = std::max(2 * cell, solid.bounds.sizes().maxCoeff() / 10);
     const auto lost = std::ranges::find_if(solid.samples, [&](const Point& sample) {
       const auto is_near = [&](const Triangle& face) { return (mesh.vertices[face[0]] - sample).norm() < reach; };
-      return std::ranges::none_of(surface, is_near) && !solid.contains(sample + 1e-4 * cell * solid.nearest(sample).normal);
+      return std::ranges::none_of(surface, is_near) &&
+             !solid.contains(sample + 1e-4 * cell * solid.nearest(sample).normal);
     });
     if (volume_error > 0.03) {
       fault = fmt::format("the tetrahedra would have {:.0f}% of its volume", 100 * mesh.volume() / solid.volume);
-    } else if (pieces > solid.parts) {
+    } else if (pieces > solid.pieces) {
       fault = fmt::format("it would fall into {} pieces where it is thin", pieces);
     } else if (lost != solid.samples.end()) {
       fault = fmt::format("its thin part at ({:.3g}, {:.3g}, {:.3g}) would be lost", lost->x(), lost->y(), lost->z());
@@ -75,18 +76,22 @@ struct Filling {
   std::string fault;
 };
 
+/// Returns whether a solid may be tried with such a cell.
+bool is_within(const SolidShape& solid, double cell, double tetrahedra) {
+  return likely_tetrahedra(solid, cell) <= tetrahedra &&
+         solid.bounds.sizes().maxCoeff() <= most_cells_on_an_axis * cell;
+}
+
 double default_cell_of_solid(const SolidShape& solid) {
   const auto cell_for = [&](double tetrahedra) { return std::cbrt(12 * solid.volume / tetrahedra); };
   // The volume over the area is half the thickness of a plate, and a quarter of that of a rod.
   const double thickness = std::min(solid.bounds.sizes().minCoeff(), 4 * solid.volume / solid.area);
   double cell = std::clamp(thickness / 4, cell_for(affordable_tetrahedra), cell_for(usual_tetrahedra));
-  for (;; cell *= 0.8) {
-    const double next = 0.8 * cell;
-    if (likely_tetrahedra(solid, next) > utmost_tetrahedra || solid.bounds.sizes().maxCoeff() > most_cells_on_an_axis * next)
-      return cell;
+  for (; is_within(solid, 0.8 * cell, utmost_tetrahedra); cell *= 0.8) {
     const Filling filling(solid, static_cast<f32>(cell));
-    if (filling.fault.empty() && filling.volume_error < 0.02) return cell;
+    if (filling.fault.empty() && filling.volume_error < 0.02) break;
   }
+  return cell;
 }
 
 }  // namespace
@@ -115,7 +120,11 @@ TetrahedralMesh fill_with_tetrahedra(const rigid::Shape& shape, f32 cell) {
   }
   check_count("cell", cell, *solid, likely_tetrahedra(*solid, cell), max_tetrahedra, "tetrahedra");
   Filling filling(*solid, cell);
-  if (!filling.fault.empty()) checker.refuse("a cell of {} m is too coarse: {}", cell, filling.fault);
+  const std::string fault = filling.fault;
+  // Whether a thin part is caught depends on where the lattice falls, and a cell is only a rough length.
+  for (const double finer : {0.85 * cell, 0.7 * cell})
+    if (!filling.fault.empty() && is_within(*solid, finer, max_tetrahedra)) filling = Filling(*solid, finer);
+  if (!filling.fault.empty()) checker.refuse("a cell of {} m is too coarse: {}", cell, fault);
   TetrahedralMesh result{{}, std::move(filling.mesh.tetrahedra), std::move(filling.surface)};
   std::ranges::transform(filling.mesh.vertices, std::back_inserter(result.vertices), rounded);
   return result;
@@ -133,8 +142,9 @@ std::vector<vec3f> fill_with_points(const rigid::Shape& shape, f32 spacing) {
   const Lattice lattice{solid->bounds.center() - step / 2 * (counts - Point::Ones()), Point::Constant(step),
                         counts.cast<int>()};
   std::vector<vec3f> points;
-  visit_inner_points(*solid, lattice,
-                     [&](const Eigen::Vector3i& index) { points.push_back(rounded(lattice.at(index.cast<double>()))); });
+  visit_inner_points(*solid, lattice, [&](const Eigen::Vector3i& index) {
+    points.push_back(rounded(lattice.at(index.cast<double>())));
+  });
   if (points.empty()) checker.refuse("a spacing of {} m is too coarse: no particle lies within it", spacing);
   std::ranges::sort(points, {}, [](vec3f point) { return std::tuple(point.z, point.y, point.x); });
   return points;

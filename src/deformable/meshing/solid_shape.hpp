@@ -29,7 +29,8 @@ class SolidShape {
   Bounds bounds;
   double volume = 0;
   double area = 0;
-  std::size_t parts = 1;       ///< It has this many separate pieces at most.
+  std::size_t parts = 1;
+  std::size_t pieces = 1;      ///< The groups of parts that touch one another.
   std::vector<Point> corners;  ///< The sharpest come first.
   std::vector<Point> samples;  ///< Points that are spread over its surface.
 };

@@ -68,7 +68,8 @@ class Stuffer {
       const u32 outer = add(sites_[inner].index + edge);
       if (outer < inner_count_) return;
       double share = 0.5;
-      for (int bit = 2; bit < 32; ++bit) share += std::ldexp(solid_.contains(between(inner, outer, share)) ? 1 : -1, -bit);
+      for (int bit = 2; bit < 32; ++bit)
+        share += std::ldexp(solid_.contains(between(inner, outer, share)) ? 1 : -1, -bit);
       cuts_.emplace_back(inner, outer, 0, share);
     };
     for (int i = 0; i < 8; ++i) follow({(i & 1) * 2 - 1, (i & 2) - 1, (i & 4) / 2 - 1});
@@ -125,8 +126,10 @@ class Stuffer {
     inside_.clear();
     outside_.clear();
     for (const u32 site : corners) {
-      if (sites_[site].is_warped) piece[on_surface++] = site;
-      else (site < inner_count_ ? inside_ : outside_).push_back(site);
+      if (sites_[site].is_warped)
+        piece[on_surface++] = site;
+      else
+        (site < inner_count_ ? inside_ : outside_).push_back(site);
     }
     if (on_surface == 4) {
       Point centroid = Point::Zero();
@@ -141,8 +144,8 @@ class Stuffer {
   }
 
   /// What is left of a cut tetrahedron has a table of corners, with a row for each inner site: first the site, and then
-  /// its cuts toward each outer site. Each staircase through the table, with the sites on the surface, is a tetrahedron.
-  /// Rows and columns are in the order of the sites, so neighbours split the face between them alike.
+  /// its cuts toward each outer site. Each staircase through the table, with the sites on the surface, is a
+  /// tetrahedron. Rows and columns are in the order of the sites, so neighbours split the face between them alike.
   void climb(Tetrahedron piece, std::size_t filled, std::size_t row, std::size_t column) {
     piece[filled++] = column == 0 ? inside_[row] : cut_vertices_.at(u64{inside_[row]} << 32 | outside_[column - 1]);
     if (row + 1 < inside_.size()) climb(piece, filled, row + 1, column);

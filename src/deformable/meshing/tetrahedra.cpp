@@ -22,8 +22,10 @@ std::vector<Triangle> boundary_of(const std::vector<Tetrahedron>& tetrahedra) {
   std::ranges::sort(faces, {}, key);
   std::vector<Triangle> boundary;
   for (std::size_t i = 0; i < faces.size(); ++i) {
-    if (i + 1 < faces.size() && key(faces[i]) == key(faces[i + 1])) ++i;
-    else boundary.push_back(faces[i]);
+    if (i + 1 < faces.size() && key(faces[i]) == key(faces[i + 1]))
+      ++i;
+    else
+      boundary.push_back(faces[i]);
   }
   return boundary;
 }
@@ -45,7 +47,8 @@ TetrahedralMesh box_lattice(vec3f size, vec3u cells) {
       for (u32 i = 0; i < cells.x; ++i) {
         const u32 mirrored = (i + j + k) % 2;
         for (Tetrahedron corners : split) {
-          for (u32& c : corners) c = i + ((c & 1) ^ mirrored) + points.x * (j + (c >> 1 & 1) + points.y * (k + (c >> 2)));
+          for (u32& c : corners)
+            c = i + ((c & 1) ^ mirrored) + points.x * (j + (c >> 1 & 1) + points.y * (k + (c >> 2)));
           if (mirrored != 0) std::swap(corners[0], corners[1]);
           mesh.tetrahedra.push_back(corners);
         }

@@ -2,6 +2,7 @@
 #include <map>
 #include <numbers>
 
+#include "deformable/meshing/disjoint_sets.hpp"
 #include "deformable/meshing/solid_shape.hpp"
 
 namespace weft::deformable::meshing {
@@ -151,7 +152,8 @@ class TriangleSolid : public SolidShape {
       for (std::size_t i = 0; i < 3; ++i) {
         const Point first = points[(i + 1) % 3] - points[i];
         const Point second = points[(i + 2) % 3] - points[i];
-        angles[{points[i].x(), points[i].y(), points[i].z()}] += std::atan2(first.cross(second).norm(), first.dot(second));
+        angles[{points[i].x(), points[i].y(), points[i].z()}] +=
+            std::atan2(first.cross(second).norm(), first.dot(second));
       }
     }
     std::multimap<double, Point, std::greater<>> by_sharpness;
@@ -167,10 +169,35 @@ class TriangleSolid : public SolidShape {
   std::vector<Node> nodes_;
 };
 
+/// Parts touch if a sample of one lies in or on another. Too many parts are taken to be all apart.
+std::size_t count_pieces(const std::vector<Mesh>& meshes) {
+  if (meshes.size() == 1 || meshes.size() > most_landmarks) return meshes.size();
+  std::vector<TriangleSolid> parts;
+  for (const Mesh& mesh : meshes) parts.emplace_back(std::vector{mesh});
+  DisjointSets groups(parts.size());
+  std::size_t pieces = parts.size();
+  for (u32 i = 0; i < parts.size(); ++i) {
+    const double tolerance = 1e-6 * parts[i].bounds.diagonal().norm();
+    const auto is_held = [&](const Point& point) {
+      return parts[i].bounds.exteriorDistance(point) < tolerance &&
+             (parts[i].contains(point) || (parts[i].nearest(point).position - point).norm() < tolerance);
+    };
+    for (u32 k = 0; k < parts.size(); ++k) {
+      if (groups.find(i) == groups.find(k) || parts[i].bounds.exteriorDistance(parts[k].bounds) > tolerance) continue;
+      if (std::ranges::none_of(parts[k].samples, is_held)) continue;
+      groups.unite(i, k);
+      --pieces;
+    }
+  }
+  return pieces;
+}
+
 }  // namespace
 
 std::unique_ptr<SolidShape> make_triangle_solid(const std::vector<Mesh>& parts) {
-  return std::make_unique<TriangleSolid>(parts);
+  auto solid = std::make_unique<TriangleSolid>(parts);
+  solid->pieces = count_pieces(parts);
+  return solid;
 }
 
 }  // namespace weft::deformable::meshing

@@ -59,7 +59,7 @@ class FirstSolver final : public SolidSolver {
     std::vector<vec4f> x;
     std::vector<vec4f> v;
     std::vector<vec4u> t;
-    for (u32 index = 0; FirstSolid& s : solids) {
+    for (u32 index = 0; FirstSolid & s : solids) {
       const auto first = s.range.first_vertex = u32(x.size());
       s.range.vertices = u32(s.positions.size());
       s.range.first_triangle = u32(t.size());

@@ -147,10 +147,18 @@ void Engine::record(Commands& commands, const QueuedStep& step, const StepInputs
                     bool backs_up) {
   const View<u32> is_running = work_.count(&Counts::is_running);
   const StepContext context{model};
-  const Step shown{
-      commands,     step.start.steps,        step.start.time, step.params.seconds,     inputs.views.bodies, contacts(),
-      work_.points, step.report.has_value(), &context,        step.start.last_seconds, step.is_rehearsal,
-      step.params.gravity};
+  const Step shown{commands,
+                   step.start.steps,
+                   step.start.time,
+                   step.params.seconds,
+                   inputs.views.bodies,
+                   contacts(),
+                   work_.points,
+                   step.report.has_value(),
+                   &context,
+                   step.start.last_seconds,
+                   step.is_rehearsal,
+                   step.params.gravity};
   const auto call = [&](const std::map<CallbackId, Callback>& each) {
     const auto scope = commands.only_if(is_running);
     for (const auto& [id, callback] : each) callback(shown);
