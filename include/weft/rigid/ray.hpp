@@ -13,14 +13,28 @@ struct Ray {
   BodyId ignored{};  ///< It passes through this body, such as the one that casts it.
 };
 
+/// Names a cloth, a soft body or a fluid for as long as it is in its system, and no other ever. The default names none.
+struct DeformableId {
+  u32 serial = 0;
+
+  friend constexpr bool operator==(DeformableId, DeformableId) = default;
+  friend constexpr auto operator<=>(DeformableId, DeformableId) = default;
+  constexpr explicit operator bool() const { return serial != 0; }
+};
+
 struct Hit {
   vec3f point;
   vec3f normal;      ///< Out of what was hit.
-  BodyId body;       ///< None for a miss.
+  BodyId body;       ///< None for a miss, and for a cloth, a soft body or a fluid.
   u32 collider = 0;  ///< Its place among the body's.
   f32 fraction = 1;  ///< Of the path.
   /// For a mesh or a height field, the index of the triangle in `Shape::surface`. A sweep names none on a moving mesh.
+  /// For a cloth it is the index in its mesh, and for a soft body that in its surface.
   u32 triangle = none;
+  DeformableId deformable{};  ///< The cloth, the soft body or the fluid that was hit, if it was one.
+  u32 particle = none;        ///< For a fluid, the particle's number.
+
+  constexpr bool is_hit() const { return body.index != none || deformable.serial != 0; }
 };
 
 /// What one leaf of a world's bounding volume hierarchy holds: a collider, or one triangle of it.

@@ -13,7 +13,10 @@ namespace weft::rigid {
 
 namespace detail {
 struct StepContext;
-}
+struct DeformableSource;
+}  // namespace detail
+
+class DeformableQueryViews;
 
 struct Settings {
   vec3f gravity{0, -9.81F, 0};
@@ -51,6 +54,8 @@ struct Step {
   /// step.
   CollisionQueryViews collision_query() const;
   CollisionQueryViews collision_query(const View<Body>& moving_bodies, f32 duration) const;
+  /// This is `World::deformable_query` with no fluids. Each triangle also has its motion since the step began.
+  DeformableQueryViews deformable_query() const;
 };
 
 /// It records commands, and does not use the world. It may be called again for one step, when that had to wait for
@@ -249,7 +254,8 @@ class World {
 
   Statistics statistics();
 
-  /// Queries. Each leaves out the bodies in `ignored`, where a stale handle is no error and stands for no body.
+  /// Queries. Each leaves out the bodies in `ignored`, where a stale handle is no error and stands for no body. They
+  /// also meet the cloths, soft bodies and fluids of a `deformable::System` whose groups are in the mask.
   ///
   /// The first hit of each ray. The second form only records; submit `commands` before the world changes.
   std::vector<Hit> cast(std::span<const Ray> rays, std::span<const BodyId> ignored = {});
@@ -260,6 +266,8 @@ class World {
   /// The bodies that a convex shape overlaps in each place, by rising index. These two also pass over sensors.
   std::vector<std::vector<BodyId>> overlap(const Shape& shape, std::span<const Placement> placements,
                                            std::span<const BodyId> ignored = {});
+  /// The same for cloths, soft bodies and fluids, by rising handle.
+  std::vector<std::vector<DeformableId>> overlap_deformables(const Shape& shape, std::span<const Placement> placements);
   /// All the hits of each ray or path: one for each collider, where it is first met. They come by rising fraction, and
   /// then by the body's index and the collider's place.
   std::vector<std::vector<Hit>> cast_all(std::span<const Ray> rays, std::span<const BodyId> ignored = {});
@@ -272,6 +280,13 @@ class World {
   /// Here `moving_bodies` stands in for `bodies()`, and must leave the static ones where they are. Each bounding box
   /// also holds its collider's motion through `duration` seconds, so `for_each_leaf` finds what will cross a ray.
   CollisionQueryViews collision_query(Commands& commands, const View<Body>& moving_bodies, f32 duration);
+
+  /// Records the building of a tree over the cloths, the soft bodies and the fluids whose groups are in `mask`, and
+  /// returns the bindings for a kernel's `DeformableQuery`. Submit `commands` before the world changes.
+  DeformableQueryViews deformable_query(Commands& commands, u32 mask = ~0U);
+
+  /// A `deformable::System` joins the world's steps and queries with this. It is no part of the API.
+  CallbackId add_deformables(detail::DeformableSource source);
 
   /// Reads all colliders back, in the order of their indices in a `ContactKey` or a `BvhLeaf`. A mesh on a body that
   /// moves gives one for each of its convex pieces.

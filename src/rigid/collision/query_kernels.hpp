@@ -5,6 +5,7 @@
 #include <weft/rigid/collision_query.hpp>
 
 #include "rigid/collision/convex_pair.hpp"
+#include "rigid/collision/query_data.hpp"
 
 namespace weft::rigid {
 
@@ -22,26 +23,6 @@ struct IgnoredBodies {
       end = is_before ? end : middle;
     }
     return first < sorted.size() && is_same_body(sorted[first], body);
-  }
-};
-
-/// A leaf that a query has met.
-struct alignas(16) Finding {
-  u32 query = 0;
-  u32 body = none;
-  BvhLeaf leaf;
-};
-
-/// The findings of a batch of queries. Their order is left to chance, so the host sorts them.
-struct FindingLog {
-  MutStorage<Atomic<u32>> count;  ///< It counts all, also those that do not fit.
-  MutStorage<Finding> findings;
-  MutStorage<Hit> hits;  ///< It has the hit of each finding, or is empty if hits are not wanted.
-
-  void add(u32 query, BvhLeaf leaf, Hit hit) const {
-    const u32 slot = count[0].fetch_add(1);
-    if (slot < findings.size()) findings[slot] = {query, hit.body.index, leaf};
-    if (slot < hits.size()) hits[slot] = hit;
   }
 };
 
@@ -80,13 +61,6 @@ inline void list_hits_of_ray(AllRayHitsLayout res, Invocation ctx) {
   });
 }
 
-struct ShapeQuery {
-  Pose pose;
-  packed_vec3f path;
-  u32 mask;
-  BodyId ignored;
-};
-
 struct ShapeQueryLayout {
   Constant<bool> sweeps;
   /// Without this, nothing is added to the log, and its `hits` take the first hit of each query.
@@ -105,8 +79,7 @@ inline void query_shape(ShapeQueryLayout res, Invocation ctx) {
   const BroadPhase broad_phase = res.world.broad_phase;
   const Aabb start = swept_aabb(*res.shape, query.pose, {}, 0);
   const BroadPhase::SlabTest slabs(query.pose.position, query.path, 0.5F * (start.high - start.low));
-  // Advancement only approaches a surface, so a sweep stops within a thousandth of its shape's radius.
-  const f32 tolerance = res.sweeps ? 1e-3F * res.shape->inner_radius : 0;
+  const f32 tolerance = res.sweeps ? sweep_tolerance(*res.shape) : 0;
 
   Hit first;
   const auto enters = [&](u32 /*node*/, Aabb box) {

@@ -5,6 +5,7 @@
 #include "base/contract.hpp"
 #include "collision/proxy_kernels.weft.hpp"
 #include "collision/tree_kernels.weft.hpp"
+#include "rigid/collision/tree_builder.hpp"
 
 namespace weft::rigid {
 namespace {
@@ -86,7 +87,6 @@ void Trees::record_tree(Commands& commands, const ModelViews& views, const Tree&
   const auto boxes = commands.scratch<RankedAabb>(count);
   const auto codes = commands.scratch<u64>(count);
   const auto order = commands.scratch<u32>(count);
-  const auto pyramid = commands.scratch<RankedAabb>(count + count / (pyramid_fan - 1));
   commands.dispatch_threads(compute_morton_codes,
                             {tree.leaf_size,
                              leaves_.subspan(tree.first_leaf, count),
@@ -96,6 +96,15 @@ void Trees::record_tree(Commands& commands, const ModelViews& views, const Tree&
                              codes.as<vec2u>(),
                              order},
                             count);
+  record_nodes(commands, {boxes, codes, order}, {tree.first_node, tree.first_leaf, last_escape}, nodes_, ranks_);
+}
+
+void record_nodes(Commands& commands, const TreeLeaves& leaves, TreeOffsets offsets, const View<BvhNode>& nodes,
+                  const View<u32>& ranks) {
+  const auto& [boxes, codes, order] = leaves;
+  const auto count = static_cast<u32>(boxes.size());
+  WEFT_EXPECTS(count > 0 && offsets.first_node + 2 * count - 1 <= std::min(nodes.size(), ranks.size()));
+  const auto pyramid = commands.scratch<RankedAabb>(count + count / (pyramid_fan - 1));
   // Both sorts are stable. The radix sort takes 24 dispatches for any number of keys, and the merge sort far fewer.
   constexpr u32 most_merged = 1 << 17;
   if (count <= most_merged && commands.device().info().traits.is_wide)
@@ -107,7 +116,7 @@ void Trees::record_tree(Commands& commands, const ModelViews& views, const Tree&
     commands.dispatch_threads(build_pyramid_level, {vec2u(start, start + size), pyramid}, size / pyramid_fan);
   commands.dispatch_threads(
       build_nodes,
-      {TreeOffsets{tree.first_node, tree.first_leaf, last_escape}, codes.as<vec2u>(), order, pyramid, nodes_, ranks_},
+      {offsets, codes.as<vec2u>(), order, pyramid, nodes, ranks},
       count);
 }
 

@@ -146,7 +146,7 @@ StepInputs Engine::inputs_for(const QueuedStep& step, const Workspace& work) con
 void Engine::record(Commands& commands, const QueuedStep& step, const StepInputs& inputs, const Callbacks& callbacks,
                     bool backs_up) {
   const View<u32> is_running = work_.count(&Counts::is_running);
-  const StepContext context{model};
+  const StepContext context{model, callbacks.deformables};
   const Step shown{commands,
                    step.start.steps,
                    step.start.time,

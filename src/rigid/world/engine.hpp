@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <weft/detail/rigid/deformable_geometry.hpp>
 
 #include "rigid/fields/field_phase.hpp"
 #include "rigid/world/backup.hpp"
@@ -15,9 +16,12 @@ namespace weft::rigid {
 
 void check_settings(const Settings& settings);
 
+using DeformableSources = std::map<CallbackId, DeformableSource>;
+
 /// What a `Step` needs for its collision queries.
 struct detail::StepContext {
   const Model& model;
+  const DeformableSources& deformables;
 };
 
 struct SavedPart {
@@ -57,7 +61,11 @@ struct Callbacks {
   std::map<CallbackId, Callback> before;
   std::map<CallbackId, Callback> after;
   std::map<CallbackId, FieldEntry> fields;
-  u64 count = 0;
+  DeformableSources deformables;
+  /// Callbacks run in the order of their handles, and those of deformables come first. So others find those where the
+  /// step began and where it ends.
+  u64 deformables_count = 0;
+  u64 count = u64{1} << 32;
 };
 
 /// Runs a world's steps. Each is submitted without waiting, and is kept until its report says that it was done. One

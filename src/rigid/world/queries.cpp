@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "collision/query_kernels.weft.hpp"
+#include "rigid/deformables/queries.hpp"
 #include "rigid/world/world_state.hpp"
 
 namespace weft::rigid {
@@ -20,7 +21,12 @@ Buffer<Ray> upload_checked(const Device& device, std::span<const Ray> rays) {
   return Buffer(device, rays);
 }
 
-using FindingViews = weft::detail::Arguments<FindingLog>;
+/// Returns the groups that any of some rays or placements can hit.
+u32 any_mask(const auto& queries) {
+  u32 mask = 0;
+  for (const auto& query : queries) mask |= query.mask;
+  return mask;
+}
 
 struct Findings {
   std::vector<Finding> list;
@@ -43,12 +49,13 @@ Findings find_all(const Device& device, size_t queries, bool wants_hits, const a
   }
 }
 
-/// Returns each query's hits in order. Of those on the triangles or the hulls of one collider, only the first is kept.
+/// Returns each query's hits in order. Of those on the triangles or the hulls of one collider, or on one deformable,
+/// only the first is kept.
 std::vector<std::vector<Hit>> hits_by_query(const Findings& found, size_t queries) {
   std::vector<size_t> order(found.list.size());
   std::iota(order.begin(), order.end(), size_t{0});
   const auto collider_of = [&](size_t i) {
-    return std::tuple(found.list[i].query, found.list[i].body, found.hits[i].collider);
+    return std::tuple(found.list[i].query, found.list[i].body, found.hits[i].collider, found.hits[i].deformable);
   };
   std::ranges::sort(order, {}, [&](size_t i) {
     return std::tuple(collider_of(i), found.hits[i].fraction, found.list[i].leaf.collider, found.list[i].leaf.triangle);
@@ -63,9 +70,11 @@ std::vector<std::vector<Hit>> hits_by_query(const Findings& found, size_t querie
 /// One batch of sweeps or overlaps.
 class ShapeQueryBatch {
  public:
+  enum class Targets { bodies, deformables, both };
+
   ShapeQueryBatch(World& world, Model& model, const Shape& shape, std::span<const Placement> placements,
-                  std::span<const BodyId> ignored)
-      : world_(world), queries_(world.device(), placements.size()), ignored_(upload_sorted(world.device(), ignored)) {
+                  std::span<const BodyId> ignored, Targets targets = Targets::both)
+      : world_(world), model_(model), targets_(targets), mask_(any_mask(placements)), queries_(world.device(), placements.size()), ignored_(upload_sorted(world.device(), ignored)) {
     const InputChecker checker("query");
     const PreparedShape& prepared = ShapeInternals::prepare(shape, true, checker);
     if (!prepared.geometry.is_convex_solid()) checker.refuse("its shape cannot be a plane or a height field");
@@ -95,14 +104,48 @@ class ShapeQueryBatch {
  private:
   void record(Commands& commands, bool sweeps, bool finds_all, const FindingViews& log) {
     const CollisionQueryViews colliders = world_.collision_query(commands);
-    commands.dispatch_over(query_shapes, {sweeps, finds_all, shape_, colliders, {ignored_}, queries_, log}, queries_);
+    if (targets_ != Targets::deformables)
+      commands.dispatch_over(query_shapes, {sweeps, finds_all, shape_, colliders, {ignored_}, queries_, log}, queries_);
+    if (targets_ != Targets::bodies)
+      record_shape_queries(commands, world_.deformable_query(commands, mask_), {sweeps, finds_all, shape_, model_.views().pool},
+                           queries_, log);
   }
 
   World& world_;
+  const Model& model_;
+  Targets targets_;
+  u32 mask_;
   Geometry shape_;
   Buffer<ShapeQuery> queries_;
   Buffer<BodyId> ignored_;
 };
+
+std::vector<Placement> without_paths(std::span<const Placement> placements) {
+  std::vector<Placement> still(placements.begin(), placements.end());
+  for (Placement& placement : still) placement.path = {};
+  return still;
+}
+
+/// Returns the handles that each query has found, in rising order and each once.
+template <class HandleOf>
+auto handles_by_query(const std::vector<Finding>& found, size_t queries, const HandleOf& handle_of) {
+  std::vector<std::vector<std::invoke_result_t<HandleOf, Finding>>> handles(queries);
+  for (const Finding& each : found) handles[each.query].push_back(handle_of(each));
+  for (auto& each : handles) {
+    std::ranges::sort(each);
+    each.erase(std::ranges::unique(each).begin(), each.end());
+    each.shrink_to_fit();
+  }
+  return handles;
+}
+
+/// `mask` holds the groups that any of the rays can hit.
+void record_first_hits(World& world, Commands& commands, const View<Ray>& rays, const View<Hit>& hits,
+                       std::span<const BodyId> ignored, u32 mask) {
+  const CollisionQueryViews colliders = world.collision_query(commands);
+  commands.dispatch_over(cast_rays, {colliders, {upload_sorted(commands.device(), ignored)}, rays, hits}, rays);
+  record_nearer_hits(commands, world.deformable_query(commands, mask), rays, hits);
+}
 
 CollisionQueryViews record_query(Commands& commands, const Model& model, const View<Body>& bodies, f32 duration) {
   const ModelViews views = model.views();
@@ -161,15 +204,14 @@ std::vector<ColliderInfo> World::colliders() {
 
 void World::cast(Commands& commands, const View<Ray>& rays, const View<Hit>& hits, std::span<const BodyId> ignored) {
   if (hits.size() != rays.size()) fail("cast was given {} rays, and room for {} hits", rays.size(), hits.size());
-  const CollisionQueryViews colliders = collision_query(commands);
-  commands.dispatch_over(cast_rays, {colliders, {upload_sorted(commands.device(), ignored)}, rays, hits}, rays);
+  record_first_hits(*this, commands, rays, hits, ignored, ~0U);
 }
 
 std::vector<Hit> World::cast(std::span<const Ray> rays, std::span<const BodyId> ignored) {
   const Buffer<Ray> on_device = upload_checked(device(), rays);
   const Buffer<Hit> hits(device(), rays.size());
   Commands commands(device());
-  cast(commands, on_device, hits, ignored);
+  record_first_hits(*this, commands, on_device, hits, ignored, any_mask(rays));
   commands.submit();
   return hits.read();
 }
@@ -179,6 +221,7 @@ std::vector<std::vector<Hit>> World::cast_all(std::span<const Ray> rays, std::sp
   const Buffer<BodyId> sorted = upload_sorted(device(), ignored);
   const Findings found = find_all(device(), rays.size(), true, [&](Commands& commands, const FindingViews& log) {
     commands.dispatch_over(list_ray_hits, {collision_query(commands), {sorted}, on_device, log}, on_device);
+    record_all_hits(commands, deformable_query(commands, any_mask(rays)), on_device, log);
   });
   return hits_by_query(found, rays.size());
 }
@@ -197,15 +240,17 @@ std::vector<std::vector<Hit>> World::sweep_all(const Shape& shape, std::span<con
 std::vector<std::vector<BodyId>> World::overlap(const Shape& shape, std::span<const Placement> placements,
                                                 std::span<const BodyId> ignored) {
   Model& model = state().current().model;
-  std::vector<Placement> still(placements.begin(), placements.end());
-  for (Placement& placement : still) placement.path = {};
-  std::vector<Finding> found = ShapeQueryBatch(*this, model, shape, still, ignored).findings(false).list;
-  const auto query_and_body = [](const Finding& each) { return std::pair(each.query, each.body); };
-  std::ranges::sort(found, {}, query_and_body);
-  found.erase(std::ranges::unique(found, {}, query_and_body).begin(), found.end());
-  std::vector<std::vector<BodyId>> bodies(placements.size());
-  for (const Finding& each : found) bodies[each.query].push_back(model.registry().id_of(each.body));
-  return bodies;
+  ShapeQueryBatch batch(*this, model, shape, without_paths(placements), ignored, ShapeQueryBatch::Targets::bodies);
+  return handles_by_query(batch.findings(false).list, placements.size(),
+                          [&](const Finding& found) { return model.registry().id_of(found.body); });
+}
+
+std::vector<std::vector<DeformableId>> World::overlap_deformables(const Shape& shape,
+                                                                  std::span<const Placement> placements) {
+  ShapeQueryBatch batch(*this, state().current().model, shape, without_paths(placements), {},
+                        ShapeQueryBatch::Targets::deformables);
+  return handles_by_query(batch.findings(false).list, placements.size(),
+                          [](const Finding& found) { return DeformableId{found.leaf.collider}; });
 }
 
 }  // namespace weft::rigid

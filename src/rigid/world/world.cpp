@@ -237,6 +237,7 @@ CallbackId World::add_snapshot_part(std::string name, SnapshotPart part) {
 void World::remove(CallbackId callback) {
   if (state().parts.erase(callback) != 0) return;
   wait();
+  state().callbacks.deformables.erase(callback);
   if (state().callbacks.fields.erase(callback) != 0) return state().engine.note_changed_fields();
   if (state().callbacks.before.erase(callback) + state().callbacks.after.erase(callback) == 0)
     refuse_input("remove", "the callback's handle is stale");

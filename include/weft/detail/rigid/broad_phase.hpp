@@ -64,10 +64,16 @@ struct BroadPhase {
   /// Calls `visit(leaf)` for each leaf from `node` on whose nodes all pass `enters(index, bounds)`. It needs no stack.
   template <class Enters, class Visit>
   void traverse(u32 node, const Enters& enters, const Visit& visit) const {
+    traverse_tree(nodes, node, enters, [&](u32 leaf) { visit(leaves[leaf]); });
+  }
+
+  /// The same for any tree, whose `visit` takes the index of a leaf.
+  template <class Enters, class Visit>
+  static void traverse_tree(Storage<BvhNode> tree, u32 node, const Enters& enters, const Visit& visit) {
     while (node != none) {
-      const BvhNode here = nodes[node];
+      const BvhNode here = tree[node];
       const bool is_in = enters(node, here.bounds());
-      if (is_in && here.is_leaf()) visit(leaves[here.leaf()]);
+      if (is_in && here.is_leaf()) visit(here.leaf());
       node = is_in && !here.is_leaf() ? here.child : here.escape;
     }
   }
@@ -95,32 +101,42 @@ struct BroadPhase {
   /// `stops_at_any_hit` it returns the first that it finds, which need not be the nearest.
   template <class Accepts>
   LeafHit cast(u32 node, vec3f origin, vec3f path, const Accepts& accepts, bool stops_at_any_hit = false) const {
-    const SlabTest slabs(origin, path);
     LeafHit hit;
+    traverse_nearest_first(nodes, node, origin, path, hit.fraction, [&](u32 index) {
+      const BvhLeaf leaf = leaves[index];
+      if (accepts(leaf.collider)) intersect_leaf(leaf, origin, path, hit);
+      return stops_at_any_hit && hit.is_hit();
+    });
+    return hit;
+  }
+
+  /// Calls `visit(index)` for each leaf of a tree whose box a ray enters within the fraction `reach` of its path, until
+  /// that returns true. `visit` may lower `reach`.
+  template <class Visit>
+  static void traverse_nearest_first(Storage<BvhNode> tree, u32 node, vec3f origin, vec3f path, const f32& reach,
+                                     const Visit& visit) {
+    const SlabTest slabs(origin, path);
     // Each level of a tree uses up a bit of the 60 in a Morton code or the 26 in an index, so 96 places suffice.
     std::array<u32, 96> stack;
     u32 count = 0;
-    if (node != none && nodes[node].escape != none) stack[count++] = nodes[node].escape;
-    if (path == vec3f()) return hit;
+    if (node != none && tree[node].escape != none) stack[count++] = tree[node].escape;
+    if (path == vec3f()) return;
     while (node != none) {
-      const BvhNode here = nodes[node];
+      const BvhNode here = tree[node];
       node = none;
-      if (slabs.entry(here.bounds()) > hit.fraction) {
+      if (slabs.entry(here.bounds()) > reach) {
         // Something nearer was hit while this node was on the stack.
       } else if (here.is_leaf()) {
-        const BvhLeaf leaf = leaves[here.leaf()];
-        if (accepts(leaf.collider)) intersect_leaf(leaf, origin, path, hit);
-        if (stops_at_any_hit && hit.is_hit()) break;
+        if (visit(here.leaf())) break;
       } else {
-        const BvhNode left = nodes[here.child];
+        const BvhNode left = tree[here.child];
         const f32 to_left = slabs.entry(left.bounds());
-        const f32 to_right = slabs.entry(nodes[left.escape].bounds());
-        if (min(to_left, to_right) <= hit.fraction) node = to_left <= to_right ? here.child : left.escape;
-        if (max(to_left, to_right) <= hit.fraction) stack[count++] = to_left <= to_right ? left.escape : here.child;
+        const f32 to_right = slabs.entry(tree[left.escape].bounds());
+        if (min(to_left, to_right) <= reach) node = to_left <= to_right ? here.child : left.escape;
+        if (max(to_left, to_right) <= reach) stack[count++] = to_left <= to_right ? left.escape : here.child;
       }
       if (node == none && count > 0) node = stack[--count];
     }
-    return hit;
   }
 
   /// Tests a ray against boxes. With `half`, it tests a box of those half extents that moves along the ray.

@@ -22,8 +22,11 @@ inline u32 first_node_for(const BroadPhase& broad_phase, Ray ray) {
 }
 
 /// Hits are in the order of their fractions, then of their bodies' indices, and then of their colliders' places.
+/// Deformables follow the bodies in the order of their handles, and a miss comes last.
 constexpr bool comes_before(Hit a, Hit b) {
   if (a.fraction != b.fraction) return a.fraction < b.fraction;
+  if (a.deformable.serial != b.deformable.serial && a.body.index == b.body.index)
+    return a.deformable.serial - 1 < b.deformable.serial - 1;
   return a.body.index != b.body.index ? a.body.index < b.body.index : a.collider < b.collider;
 }
 

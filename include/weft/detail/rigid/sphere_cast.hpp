@@ -8,6 +8,13 @@
 
 namespace weft::rigid::detail {
 
+/// Returns the point of a triangle that is nearest to the origin.
+inline MinkowskiPoint nearest_of_triangle(MinkowskiPoint a, MinkowskiPoint b, MinkowskiPoint c) {
+  const Simplex from_a = with_point({b, c, b, b}, a);
+  const Simplex opposite = nearest_from(b, c, a);
+  return from_a.square() < opposite.square() ? from_a.nearest : opposite.nearest;
+}
+
 /// Returns the distance of a point from a shape or from one of its triangles, which is negative inside.
 inline Separation separation_of_point(ShapePool pool, Geometry shape, u32 triangle, vec3f point, f32 tolerance) {
   if (shape.type == ShapeType::plane) return {{0, 1, 0}, point, point.y};
@@ -16,9 +23,7 @@ inline Separation separation_of_point(ShapePool pool, Geometry shape, u32 triang
     const MinkowskiPoint a{point - corners[0], point};
     const MinkowskiPoint b{point - corners[1], point};
     const MinkowskiPoint c{point - corners[2], point};
-    const Simplex from_a = with_point({b, c, b, b}, a);
-    const Simplex opposite = nearest_from(b, c, a);
-    const vec3f offset = from_a.square() < opposite.square() ? from_a.nearest.difference : opposite.nearest.difference;
+    const vec3f offset = nearest_of_triangle(a, b, c).difference;
     return {normalize_or(offset, normal_of(corners)), point, length(offset)};
   }
   const auto support = [&](vec3f normal) { return MinkowskiPoint{point - core_support(pool, shape, normal), point}; };
