@@ -63,7 +63,14 @@ System::System(rigid::World& world) : state_(std::make_shared<State>(world.share
   own->callbacks.push_back(world.before_step(in_each_solver(&Solver::record_start)));
   own->callbacks.push_back(
       world.add_field(in_each_solver(&Solver::record_loads), "the load of a cloth, a soft body or a fluid"));
-  own->callbacks.push_back(world.after_step(in_each_solver(&Solver::record_end)));
+  const auto add_geometry = [weak](rigid::detail::DeformableGeometry& geometry, u32 mask, bool is_in_step) {
+    if (const std::shared_ptr<State> alive = weak.lock())
+      alive->queries.add_geometry(alive->contents, geometry, mask, is_in_step);
+  };
+  const auto keep_start = [weak](const rigid::Step& step) {
+    if (const std::shared_ptr<State> alive = weak.lock()) alive->queries.record_start(alive->contents, step);
+  };
+  own->callbacks.push_back(world.add_deformables({add_geometry, keep_start, in_each_solver(&Solver::record_end)}));
 }
 
 System::System(System&&) noexcept = default;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "deformable/fluid/fluid_solver.hpp"
+#include "deformable/query/query_source.hpp"
 #include "deformable/solid/solid_solver.hpp"
 
 namespace weft::deformable {
@@ -34,6 +35,7 @@ struct System::State {
   rigid::World world;
   Device device;
   Contents contents;
+  QuerySource queries;
   u32 last_serial = 0;  ///< The highest handle so far, which a snapshot does not take back.
   std::vector<rigid::CallbackId> callbacks;
 };

@@ -7,10 +7,11 @@
 //   c + R(−(1 − f) Δθ) (p − c − (1 − f) Δx)
 //
 // The mapped path is straight for a body that only translates. For one that turns it is curved, and is cast as several
-// segments.
+// segments. A triangle of a cloth or a soft body has no such frame, and is met as it moves.
 #pragma once
 
 #include <weft/rigid/collision_query.hpp>
+#include <weft/rigid/deformable_query.hpp>
 
 #include "effects/body_push.hpp"
 #include "effects/library/flight.hpp"
@@ -20,8 +21,10 @@ namespace weft::effects {
 struct FlightsLayout {
   Constant<bool> has_radius;
   Constant<bool> has_mass;
+  Constant<bool> has_deformables;
   Uniform<u32> obstacles_each;
   rigid::CollisionQuery world;  ///< Its boxes hold the bodies all through the step.
+  rigid::DeformableQuery deformables;
   Storage<rigid::Body> bodies;
   Storage<rigid::Body> unpushed;  ///< The bodies before any particle pushed them in this step.
   Storage<rigid::Body> rewound;
@@ -151,6 +154,20 @@ inline void sweep_collider(FlightsLayout res, const FlightState& state, const Ob
            body.motion == rigid::Motion::dynamic ? obstacle.mass : 0};
 }
 
+/// Replaces `first` if the flight meets a triangle of a cloth or a soft body sooner. The particle does not push it.
+inline void sweep_deformable(rigid::DeformableQuery deformables, const Flight& flight, const Obstacle& obstacle,
+                             u32 leaf, FirstHit& first) {
+  const f32 clearance = clearance_at(flight.from);
+  const rigid::DeformableSphereHit hit =
+      deformables.intersect_sphere(leaf, flight.from, flight.to - flight.from, obstacle.radius,
+                                   flight.time_scale * flight.seconds, 0.25F * clearance);
+  if (hit.fraction > 1 || hit.fraction >= first.sweep.fraction) return;
+  const vec3f velocity = flight.time_scale * hit.velocity;
+  const SurfacePoint at_hit{hit.center + clearance * hit.normal, hit.normal, velocity};
+  const SurfacePoint at_end{hit.center_at_end + clearance * hit.normal_at_end, hit.normal_at_end, velocity};
+  first = {{hit.fraction, obstacle.bounce, obstacle.friction, obstacle.kills, at_hit, at_end, obstacle.radius}};
+}
+
 /// Adds what a hit that has changed the flight from `before` to `state` does to its body. The whole flight
 /// lasts for `seconds`.
 inline void add_push(FlightsLayout res, u32 particle, const FirstHit& hit, const Flight& before,
@@ -209,6 +226,10 @@ inline void fly_among_bodies(FlightsLayout res, Invocation ctx) {
       if (obstacle.groups == 0) continue;
       res.world.for_each_leaf(swept.flight.from, path, res.has_radius ? obstacle.radius : 0.0F,
                               [&](rigid::BvhLeaf leaf) { sweep_collider(res, swept, obstacle, leaf, first); });
+      if (!res.has_deformables) continue;
+      res.deformables.for_each_leaf(swept.flight.from, path, obstacle.radius, obstacle.groups, [&](u32 leaf) {
+        sweep_deformable(res.deformables, swept.flight, obstacle, leaf, first);
+      });
     }
     if (is_probing && first.mass == 0) first = FirstHit();
     // A body's substeps let it fall a little further than a particle does. So one that may be carried and has hit

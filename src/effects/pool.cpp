@@ -284,10 +284,11 @@ void Pool::record_updates(Commands& commands, const Pass& pass, const Work& work
 void Pool::record_flights(Commands& commands, const Pass& pass, const View<Flight>& flights,
                           const View<Obstacle>& obstacles, WorldAccess& world_access) const {
   const auto& [query, bodies, rewound] = world_access.colliders(commands);
+  const rigid::DeformableQueryViews& deformables = world_access.deformables(commands);
   const bool pushes_bodies = pushes && pass.kind == Pass::Kind::step && !bodies.empty();
   const Buffer<ParticlePush> hits = commands.scratch<ParticlePush>(pushes_bodies ? flights.size() * pushes_each : 0);
   commands.dispatch_over(fly_particles,
-                         {has_radius(layout.effect), pushes_bodies, count_collisions(layout.effect), query, bodies,
+                         {has_radius(layout.effect), pushes_bodies, !deformables.empty(), count_collisions(layout.effect), query, deformables, bodies,
                           world_access.unpushed(), rewound, obstacles, flights, hits},
                          flights);
   if (pushes_bodies) pushes->record(commands, flights, hits, world_access);

@@ -22,6 +22,12 @@ const View<rigid::Body>& WorldAccess::rewound(Commands& commands) {
   return rewound_.emplace(made);
 }
 
+const rigid::DeformableQueryViews& WorldAccess::deformables(Commands& commands) {
+  WEFT_EXPECTS(world_ != nullptr);
+  if (!deformables_) deformables_ = step != nullptr ? step->deformable_query() : world_->deformable_query(commands);
+  return *deformables_;
+}
+
 void WorldAccess::keep_unpushed(Commands& commands) {
   if (!unpushed_) copy(commands, bodies(), unpushed_.emplace(commands.scratch<rigid::Body>(bodies().size())));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <weft/rigid/deformable_query_views.hpp>
 #include <weft/rigid/world.hpp>
 
 namespace weft::effects {
@@ -21,6 +22,8 @@ class WorldAccess {
 
   const Colliders& colliders(Commands& commands);
   const View<rigid::Body>& rewound(Commands& commands);
+  /// Outside a step, the cloths and soft bodies are taken to stand still.
+  const rigid::DeformableQueryViews& deformables(Commands& commands);
 
   /// Call the first before particles push the bodies. The second returns the bodies as they were before all pushes.
   void keep_unpushed(Commands& commands);
@@ -41,6 +44,7 @@ class WorldAccess {
   std::optional<View<rigid::Body>> rewound_;
   std::optional<View<rigid::Body>> unpushed_;
   std::optional<Colliders> colliders_;
+  std::optional<rigid::DeformableQueryViews> deformables_;
 };
 
 }  // namespace weft::effects

@@ -92,7 +92,7 @@ struct CollideWithDepth {
   Expr<f32> thickness = 0.25;  ///< A particle that is farther than this behind a surface passes behind it.
 };
 
-/// With the colliders of the system's world.
+/// With the colliders of the system's world, and with its cloths and soft bodies.
 struct CollideWithBodies {
   Expr<f32> bounce = 0.5;
   Expr<f32> friction = 0.2;

@@ -70,6 +70,7 @@ struct DeformableQuery {
   DeformableSphereHit intersect_sphere(u32 leaf, vec3f origin, vec3f path, f32 radius, f32 seconds,
                                        f32 tolerance) const {
     const detail::DeformableLeaf& shape = leaves[leaf];
+    if (shape.is_ball()) return {};
     const detail::Triangle ends = shape.corners();
     detail::CornerVelocities rates;
     if (leaf < velocities.size()) rates = velocities[leaf];
