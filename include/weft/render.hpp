@@ -98,6 +98,7 @@ class Framing {
  private:
   void include_bodies(const Subject& subject);
   void include(effects::System& system);
+  void include_deformables(deformable::System& system);
 
   std::vector<vec4f> moving_;
   std::vector<std::vector<vec4f>> fixed_;

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_kernels.hpp)
 weft_add_module(render ${sources})
-target_link_libraries(weft-render PUBLIC weft::effects)
+target_link_libraries(weft-render PUBLIC weft::effects weft::deformable)
 weft_add_kernels(weft-render ${kernels})

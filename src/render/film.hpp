@@ -15,7 +15,8 @@ struct alignas(16) FilmPixel {
   f32 sun_seen = 0;  ///< The visibility, summed over the samples that face the sun.
   packed_vec3f sky_light;
   f32 sun_faced = 0;
-  vec3f sunlit;
+  packed_vec3f sunlit;
+  f32 opaque_depth = 0;  ///< The least depth of anything but a fluid.
 };
 
 }  // namespace weft::render

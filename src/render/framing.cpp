@@ -121,6 +121,19 @@ f32 support(const Balls& balls, vec3f direction) {
 void Framing::include(const Subject& subject) {
   if (subject.bodies != nullptr) include_bodies(subject);
   if (subject.particles != nullptr) include(*subject.particles);
+  if (subject.deformables != nullptr) include_deformables(*subject.deformables);
+}
+
+void Framing::include_deformables(deformable::System& system) {
+  const auto add = [&](const View<vec4f>& positions, f32 radius) {
+    Balls balls = positions.read();
+    for (vec4f& ball : balls) ball.w = radius;
+    add_balls(std::move(balls), moving_);
+  };
+  const deformable::Surfaces surfaces = system.surfaces();
+  for (const deformable::SurfaceRange& range : surfaces.ranges)
+    add(surfaces.positions.subspan(range.first_vertex, range.vertices), 0);
+  for (const deformable::Particles& fluid : system.fluids()) add(fluid.positions, fluid.spacing / 2);
 }
 
 void Framing::include(effects::System& system) {

@@ -2,6 +2,7 @@
 
 #include "render/models.hpp"
 #include "render/particle_light.hpp"
+#include "render/shown_deformables.hpp"
 #include "render/shown_particles.hpp"
 
 namespace weft::render {
@@ -16,7 +17,7 @@ class Lighting {
 
   /// Returns a light for each sprite. `world` may be null.
   Buffer<ParticleLight> record_lights(Commands& commands, const ShownParticles& shown, const Sky& sky,
-                                      rigid::World* world, const ModelViews& models) const;
+                                      rigid::World* world, const ModelViews& models, const ShownDeformables& deformables) const;
 
   View<Lamp> lamps() const { return lamps_.first(has_lamps_ ? lamps_.size() : 0); }
   View<ShadowGrid> grid() const { return grid_; }

@@ -5,6 +5,7 @@
 #include <weft/rigid/collision_query.hpp>
 #include <weft/srgb.hpp>
 
+#include "render/deformable_scene.hpp"
 #include "render/mip_level.hpp"
 
 namespace weft::render {
@@ -239,10 +240,11 @@ struct ModelQuery {
   }
 };
 
-/// Returns whether a body or a model casts a shadow along the path.
-inline bool is_shadowed(rigid::CollisionQuery world, ModelQuery models, vec3f origin, vec3f path, f32 chance) {
+/// Returns whether a body, a model, a cloth or a soft body casts a shadow along the path.
+inline bool is_shadowed(rigid::CollisionQuery world, ModelQuery models, DeformableScene deformables, vec3f origin, vec3f path, f32 chance) {
   const auto casts = [&](const rigid::ColliderInfo& collider) { return models.shows(collider) && !collider.is_sensor; };
-  return world.any_hit(origin, path, casts) || models.cast(origin, path, 1, chance, true).is_hit();
+  return world.any_hit(origin, path, casts) || models.cast(origin, path, 1, chance, true).is_hit() ||
+ deformables.cast_at_solids(origin, path, 1, true).is_hit();
 }
 
 }  // namespace weft::render

@@ -18,8 +18,17 @@ struct Renderer::State {
   Buffer<u32> pixels;
   Atlas atlas{device};
   Lighting lighting{device};
+  std::optional<rigid::World> empty_world{};
 
-  void record_bodies(Commands& commands, rigid::World& world, const ModelViews& models, const Canvas& canvas,
+  /// Returns the world whose rays are cast, which is an empty one for deformables with no bodies, or else null.
+  rigid::World* world_of(const Subject& subject) {
+    if (subject.bodies != nullptr || subject.deformables == nullptr) return subject.bodies;
+    if (!empty_world) empty_world.emplace(device);
+    return &*empty_world;
+  }
+
+  void record_bodies(Commands& commands, rigid::World& world, const ModelViews& models,
+                     const ShownDeformables& deformables, const Canvas& canvas,
                      const std::function<bool()>& goes_on) const {
     const PinholeCamera& pinhole = canvas.camera;
     if (world.device() != device) fail("a Renderer was given a world on another device");
@@ -40,6 +49,7 @@ struct Renderer::State {
                                  params,
                                  colliders,
                                  models.as<weft::detail::Arguments<ModelQuery>>(),
+ deformables,
                                  {lighting.lamps(), lighting.grid(), lighting.optical_depths()},
                                  film},
                                 pinhole.size);
@@ -57,7 +67,10 @@ struct Renderer::State {
     if (subject.particles != nullptr && subject.particles->device() != device)
       fail("a Renderer was given effects on another device");
     if (subject.models != nullptr && subject.bodies == nullptr) fail("a Renderer was given models and no world");
+    if (subject.deformables != nullptr && subject.deformables->device() != device)
+      fail("a Renderer was given deformables on another device");
     const ModelViews models(device, subject);
+    rigid::World* const world = world_of(subject);
     const vec4f background = settings.background.value_or(vec4f());
     const Canvas canvas{pinhole_camera(camera, settings), sky_of(settings.light), background.w * background.xyz(),
                         commands.scratch<vec4f>(pixels.size()),
@@ -66,12 +79,13 @@ struct Renderer::State {
       if (subject.particles == nullptr) return std::nullopt;
       return record_shown_particles(commands, *subject.particles, atlas, canvas.camera, viewpoint(camera, settings));
     };
+    const ShownDeformables deformables = record_shown_deformables(commands, subject.deformables, goes_on != nullptr);
     std::optional<ShownParticles> shown = show_particles();
     const auto is_shaded = [](const ShownParticles::Part& part) { return part.style.shading > 0; };
-    const bool takes_light = subject.bodies != nullptr || (shown && std::ranges::any_of(shown->parts, is_shaded));
+    const bool takes_light = world != nullptr || (shown && std::ranges::any_of(shown->parts, is_shaded));
     lighting.record(commands, takes_light && shown ? &*shown : nullptr, canvas.sky);
-    if (subject.bodies != nullptr) {
-      record_bodies(commands, *subject.bodies, models, canvas, goes_on);
+    if (world != nullptr) {
+      record_bodies(commands, *world, models, deformables, canvas, goes_on);
       if (goes_on) shown = show_particles();
     } else {
       commands.dispatch_threads(draw_sky, {canvas.camera, canvas.sky, canvas.radiance, canvas.openings},
@@ -79,7 +93,7 @@ struct Renderer::State {
     }
     if (shown) {
       record_particles(commands, *subject.particles, *shown,
-                       lighting.record_lights(commands, *shown, canvas.sky, subject.bodies, models), atlas, canvas);
+                       lighting.record_lights(commands, *shown, canvas.sky, world, models, deformables), atlas, canvas);
     }
     if (subject.particles != nullptr && settings.bloom > 0) record_bloom(commands, settings, canvas.radiance);
     commands.dispatch_over(tone_map_pixels,

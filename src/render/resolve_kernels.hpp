@@ -60,9 +60,9 @@ inline void resolve_pixel(ResolveLayout res, Invocation ctx) {
   vec3f sum = here.direct;
   if (here.hits > 0) {
     const vec4f light = smoothed_light(res, pixel, here);
-    sum += vec3f(here.albedo) * light.xyz() + light.w * here.sunlit;
+    sum += vec3f(here.albedo) * light.xyz() + light.w * vec3f(here.sunlit);
   }
-  res.radiance[res.camera->index_of(pixel)] = {sum / *res.samples, here.depth};
+  res.radiance[res.camera->index_of(pixel)] = {sum / *res.samples, here.opaque_depth};
   if (!res.openings.empty()) res.openings[res.camera->index_of(pixel)] = vec3f(1 - here.hits / *res.samples);
 }
 

@@ -6,6 +6,7 @@
 // The sky light is estimated from one direction with a density of cos θ / π, so it needs no weight (Malley's method;
 // see Pharr, Jakob and Humphreys, "Physically Based Rendering"). The constants of the gloss and the haze were chosen
 // for their look. A model has the reflectance of its material instead, and a smooth one takes a mirrored ray as well.
+// So do cloths and soft bodies. The ray from the eye may first pass through fluids, as water.hpp describes.
 //
 // Samples follow the R2 sequence (Roberts, "The Unreasonable Effectiveness of Quasirandom Sequences", 2018), shifted in
 // each pixel so that neighbours differ most. That leaves noise which a small filter removes.
@@ -16,6 +17,7 @@
 #include "render/particle_light.hpp"
 #include "render/reflectance.hpp"
 #include "render/surface.hpp"
+#include "render/water.hpp"
 
 namespace weft::render {
 
@@ -36,6 +38,7 @@ struct TraceLayout {
   Uniform<SampleParams> params;
   rigid::CollisionQuery world;
   ModelQuery models;
+  DeformableScene deformables;
   ParticleLighting particles;
   MutStorage<FilmPixel> film;
 };
@@ -63,18 +66,29 @@ class Tracer {
                       static_cast<f32>(res.params->count))) {}
 
   FilmPixel sample() const {
-    const Found hit = find(origin_, ray_);
-    const vec3f sky = res_.params->shows_sky ? res_.sky->color(normalize(ray_)) : vec3f();
-    FilmPixel seen = hit.is_hit() ? shade(hit) : FilmPixel{sky, sky_depth};
+    WaterPath path{origin_, ray_};
+    Found hit;
+    f32 opaque_fraction = 1;
+    WEFT_NO_UNROLL for (bool goes_on = true; goes_on;) {
+      hit = find(path.origin, path.direction);
+      if (path.crossings == 0) opaque_fraction = hit.fraction();
+      goes_on = res_.deformables.has_fluids &&
+                path.advance(res_.deformables, *res_.sky, hit.fraction() * max_distance_, max_distance_);
+    }
+    const bool shows_sky = res_.params->shows_sky || path.crossings != 0;
+    FilmPixel seen = hit.is_hit() ? shade(hit, path)
+                                  : FilmPixel{shows_sky ? res_.sky->color(normalize(path.direction)) : vec3f(), sky_depth};
+    if (res_.deformables.has_fluids) seen = through_fluids(seen, path);
+    seen.opaque_depth = opaque_fraction < 1 ? opaque_fraction * max_distance_ : sky_depth;
     if (res_.params->has_sensors) {
       constexpr f32 opacity = 0.3F;
       const rigid::LeafHit sensor = cast(origin_, ray_, true);
-      if (sensor.is_hit() && sensor.fraction < hit.fraction()) {
+      if (sensor.is_hit() && sensor.fraction < opaque_fraction) {
         const vec3f tint =
             color_of(res_.world.collider(sensor.leaf.collider), false) * sunlight(sensor.normal, 1, 0.8F);
         seen.direct = mix(vec3f(seen.direct), tint, opacity);
         seen.albedo = (1 - opacity) * vec3f(seen.albedo);
-        seen.sunlit *= 1 - opacity;
+        seen.sunlit = (1 - opacity) * vec3f(seen.sunlit);
       }
     }
     return seen;
@@ -84,13 +98,14 @@ class Tracer {
   /// The sun's radius in radians is about eight times the real one, for softer shadows.
   static constexpr f32 sun_radius = 0.035F;
 
-  /// The first thing along a ray, which is the model if that is hit.
+  /// The first thing along a ray, which is the last of these that is hit.
   struct Found {
     rigid::LeafHit collider;
     ModelHit model;
+    DeformableHit solid;
 
-    bool is_hit() const { return collider.is_hit() || model.is_hit(); }
-    f32 fraction() const { return model.is_hit() ? model.fraction : collider.fraction; }
+    bool is_hit() const { return collider.is_hit() || model.is_hit() || solid.is_hit(); }
+    f32 fraction() const { return solid.is_hit() ? solid.fraction : model.is_hit() ? model.fraction : collider.fraction; }
   };
 
   /// How a point answers the light.
@@ -102,11 +117,16 @@ class Tracer {
     vec3f emission;
     vec3f mirrored;  ///< It multiplies the light from `reflection`.
     vec3f reflection;
+    vec3f lift;      ///< Rays start this far from the point.
+    vec3f sun_lift;  ///< The same for the one toward the sun.
+    f32 sun_side = 1;  ///< It is −1 where the sun shines through from behind.
   };
 
   Found find(vec3f origin, vec3f direction) const {
-    const rigid::LeafHit collider = cast(origin, direction, false);
-    return {collider, res_.models.cast(origin, max_distance_ * direction, collider.fraction, chance_, false)};
+    Found found{cast(origin, direction, false)};
+    found.model = res_.models.cast(origin, max_distance_ * direction, found.fraction(), chance_, false);
+    found.solid = res_.deformables.cast_at_solids(origin, max_distance_ * direction, found.fraction(), false);
+    return found;
   }
 
   /// Returns the first visible collider that is a sensor, or the first that is not.
@@ -117,7 +137,7 @@ class Tracer {
   }
 
   bool is_occluded(vec3f origin, vec3f path) const {
-    return is_shadowed(res_.world, res_.models, origin, path, chance_);
+    return is_shadowed(res_.world, res_.models, res_.deformables, origin, path, chance_);
   }
 
   /// Moves a ray's origin off a surface by over a hundred units of the rounding of its position and of the ray that
@@ -126,10 +146,12 @@ class Tracer {
     return point + 2e-5F * (length(point) + ray_length) * normal;
   }
 
+  vec3f sun_ray() const { return res_.sky->toward_sun + sun_radius * sample_disk(res_.sky->toward_sun, random_); }
+
   f32 sun_visibility(vec3f point, vec3f normal) const {
     const vec3f sun = res_.sky->toward_sun;
     if (dot(normal, sun) <= 0) return 0;
-    if (is_occluded(point, max_distance_ * (sun + sun_radius * sample_disk(sun, random_)))) return 0;
+    if (is_occluded(point, max_distance_ * sun_ray())) return 0;
     return res_.particles.transmittance(sun, point);
   }
 
@@ -167,7 +189,10 @@ class Tracer {
     if (!hit.is_hit()) return res_.sky->color(direction);
     const f32 way = hit.fraction() * max_distance_;
     ModelPoint there{.face_normal = hit.collider.normal};
-    if (hit.model.is_hit()) {
+    if (hit.solid.is_hit()) {
+      there.face_normal = hit.solid.face_normal;
+      there.color = res_.deformables.material_of(res_.deformables.solids.leaves[hit.solid.leaf]).color;
+    } else if (hit.model.is_hit()) {
       there = res_.models.point_at(hit.model, direction, spread * way);
     } else {
       const rigid::ColliderInfo collider = res_.world.collider(hit.collider.leaf.collider);
@@ -189,8 +214,7 @@ class Tracer {
   }
 
   /// A few mirrored rays would leave a rough surface noisy, so its lobe takes the smoothed sky light instead.
-  Response model_response(ModelHit hit, vec3f view, f32 width) const {
-    const ModelPoint at = res_.models.point_at(hit, view, width);
+  Response material_response(ModelPoint at, vec3f view) const {
     const Reflectance reflectance = Reflectance::of(at.color, at.metallic, at.roughness);
     const vec3f lobe = reflectance.of_surroundings(-dot(view, at.normal));
     const f32 blurred = smoothstep(0.15F, 0.55F, at.roughness);
@@ -206,22 +230,77 @@ class Tracer {
             normalize(reflection)};
   }
 
-  FilmPixel shade(Found hit) const {
-    const f32 depth = hit.fraction() * max_distance_;
-    const vec3f view = normalize(ray_);
-    const vec3f point = origin_ + depth * ray_;
+  /// A cloth is matt, with a sheen where it is seen edge-on, and lets some of the sun through. A soft body is glossy,
+  /// and glows a little with the light that scatters within it.
+  Response solid_response(DeformableHit hit, vec3f point, vec3f view) const {
+    const DeformableLeaf& leaf = res_.deformables.solids.leaves[hit.leaf];
+    const SmoothPoint smooth = smooth_point(leaf, res_.deformables.normals[hit.leaf], point, hit.face_normal);
+    const vec3f color = res_.deformables.material_of(leaf).color;
+    const vec3f scattered = color * sqrt(color);
+    Response at{smooth.normal, smooth.normal};
+    if (leaf.is_solid) {
+      const vec3f glow = 0.2F * scattered * (res_.sky->scattered_sun(smooth.normal) + res_.sky->ambient(smooth.normal));
+      at = material_response({0.8F * color, glow, smooth.normal, smooth.normal, 0, 0.24F}, view);
+    } else {
+      const f32 edge_on = 1 - abs(dot(view, smooth.normal));
+      at.to_sky = mix(color, sqrt(color), 0.4F * edge_on * edge_on * edge_on);
+      at.sun_side = dot(smooth.normal, res_.sky->toward_sun) < 0 ? -1 : 1;
+      at.to_sun = at.sun_side < 0 ? 0.45F * scattered : at.to_sky;
+    }
+    // The offset is along the true normal, as the smooth one may lie almost in the triangle.
+    const vec3f offset = offset_origin(point, hit.face_normal, distance(point, origin_)) - point;
+    at.lift = smooth.lift + offset;
+    at.sun_lift = at.sun_side < 0 ? smooth.back_lift - offset : at.lift;
+    return at;
+  }
+
+  /// Returns what the eye sees of a sample that lies at the end of a path through fluids.
+  FilmPixel through_fluids(FilmPixel seen, const WaterPath& path) const {
+    vec3f direct = path.throughput * vec3f(seen.direct) + path.reflected;
+    f32 sun = 1;
+    if (path.first_reflectance > 0) {
+      const vec3f normal = path.first_normal;
+      const Reflectance gloss{vec3f(), vec3f(0.02F), 0.2F};
+      sun = sun_visibility(path.first_point, res_.sky->toward_sun);
+      direct += path.first_reflectance * light_from(path.first_point, path.first_reflection, 1e-3F) +
+                sunlight(normal, sun, 0) * gloss.toward(normal, res_.sky->toward_sun, -normalize(ray_), sun_radius);
+    }
+    seen.direct = direct + path.scattering * sunlight({0, 1, 0}, 0.3F + 0.7F * sun, 1);
+    seen.albedo = path.throughput * vec3f(seen.albedo);
+    seen.sunlit = path.throughput * vec3f(seen.sunlit);
+    if (path.crossings == 0) return seen;
+    // The light beyond the surface is smoothed as if it lay on it.
+    if (seen.hits == 0) seen.sky_light = sunlight({0, 1, 0}, 0, 1);
+    seen.hits = 1;
+    seen.depth = path.first_distance;
+    seen.normal = path.first_normal;
+    return seen;
+  }
+
+  FilmPixel shade(Found hit, const WaterPath& path) const {
+    const f32 way = hit.fraction() * max_distance_;
+    const f32 depth = path.first_distance + way;
+    const vec3f view = normalize(path.direction);
+    const vec3f point = path.origin + way * path.direction;
     const f32 width = res_.camera->divisor(depth) / res_.camera->focal_length;
-    const Response at = res_.models.has_models && hit.model.is_hit()
-                            ? model_response(hit.model, view, width)
+    const Response at = res_.deformables.has_solids && hit.solid.is_hit() ? solid_response(hit.solid, point, view)
+                        : res_.models.has_models && hit.model.is_hit()
+                            ? material_response(res_.models.point_at(hit.model, view, width), view)
                             : collider_response(hit.collider, point, view, width);
-    const vec3f above = offset_origin(point, at.face_normal, depth);
-    const f32 faces_sun = dot(at.face_normal, res_.sky->toward_sun) > 0 ? 1 : 0;
+    const vec3f above = offset_origin(point + at.lift, at.face_normal, depth);
+    const vec3f sunward = at.sun_side * at.face_normal;
+    const vec3f below_sun = offset_origin(point + at.sun_lift, sunward, depth);
+    const f32 faces_sun = dot(sunward, res_.sky->toward_sun) > 0 ? 1 : 0;
+    const vec3f filtered = res_.deformables.has_fluids && faces_sun > 0
+                               ? fluid_transmittance(res_.deformables, below_sun, normalize(sun_ray()), max_distance_)
+                               : vec3f(1);
 
     // One loop casts both rays, which keeps the kernel short.
     const vec3f bounce = sample_disk(at.face_normal, random_.yx()) + sqrt(1 - random_.y) * at.face_normal;
     vec3f sky_light;
     vec3f own = at.emission;
-    WEFT_NO_UNROLL for (u32 ray = 0; ray < (res_.models.has_models && at.mirrored != vec3f() ? 2 : 1); ++ray) {
+    const bool mirrors = (res_.models.has_models || res_.deformables.has_solids) && at.mirrored != vec3f();
+    WEFT_NO_UNROLL for (u32 ray = 0; ray < (mirrors ? 2 : 1); ++ray) {
       const vec3f light = light_from(above, ray == 0 ? bounce : at.reflection, ray == 0 ? 0.5F : width / depth);
       if (ray == 0) sky_light = light;
       if (ray == 1) own += at.mirrored * light;
@@ -234,10 +313,10 @@ class Tracer {
             transmittance * at.to_sky,
             1,
             at.face_normal,
-            sun_visibility(above, at.face_normal),
+            sun_visibility(below_sun, sunward),
             sky_light + lamp_light(above, at.normal),
             faces_sun,
-            transmittance * faces_sun * sunlight(at.normal, 1, 0) * at.to_sun};
+            transmittance * faces_sun * sunlight(at.sun_side * at.normal, 1, 0) * at.to_sun * filtered};
   }
 
   TraceLayout res_;
@@ -266,7 +345,8 @@ inline void trace_pixel(TraceLayout res, Invocation ctx) {
          sum.sun_seen + seen.sun_seen,
          vec3f(sum.sky_light) + vec3f(seen.sky_light),
          sum.sun_faced + seen.sun_faced,
-         sum.sunlit + seen.sunlit};
+         vec3f(sum.sunlit) + vec3f(seen.sunlit),
+ min(sum.opaque_depth, seen.opaque_depth)};
 }
 
 struct SkyLayout {

@@ -28,6 +28,10 @@ class ConvexPair {
     if (triangle != none) corners_ = pool.triangle(shapes.large, triangle);
   }
 
+  /// This triangle is in no pool, so the pair can only `measure`. It counts if the large shape is a mesh.
+  ConvexPair(ShapePool pool, ShapePair shapes, Triangle corners)
+      : pool_(pool), shapes_(shapes), triangle_(shapes.large.has_triangles() ? 0 : none), corners_(corners) {}
+
   void place(ShapePair shapes) { shapes_ = shapes; }
 
   /// Returns the true separation, with the small shape at `fraction` of its path.

@@ -32,7 +32,4 @@ struct ShapeQuery {
   BodyId ignored;
 };
 
-/// Advancement only approaches a surface, so a sweep stops within a thousandth of its shape's radius.
-constexpr f32 sweep_tolerance(Geometry shape) { return 1e-3F * shape.inner_radius; }
-
 }  // namespace weft::rigid

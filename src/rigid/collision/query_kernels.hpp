@@ -4,8 +4,8 @@
 
 #include <weft/rigid/collision_query.hpp>
 
-#include "rigid/collision/convex_pair.hpp"
 #include "rigid/collision/query_data.hpp"
+#include "rigid/collision/shape_cast.hpp"
 
 namespace weft::rigid {
 
@@ -91,14 +91,9 @@ inline void query_shape(ShapeQueryLayout res, Invocation ctx) {
     const Proxy other = broad_phase.proxies[leaf.collider];
     if (res.sweeps && other.faces_away_from(query.pose.position)) return;
     const ShapePair shapes = make_shape_pair(*res.shape, query.pose, other.geometry, other.pose(), query.path);
-    ConvexPair pair(broad_phase.pool, shapes, leaf.triangle);
-    const f32 fraction = conservative_advancement([&](f32 at) { return pair.measure(at); }, shapes.path, tolerance);
-    const Separation found = pair.found();
-    if (found.distance > tolerance) return;
-    const vec3f point = shapes.frame * (shapes.is_swapped ? found.witness - fraction * shapes.path : found.witness);
-    const Hit hit =
-        collider.hit_at(broad_phase.pool, leaf.triangle, point,
-                        shapes.frame.rotation * (shapes.is_swapped ? -found.normal : found.normal), fraction);
+    const ShapeTouch touch = first_touch(ConvexPair(broad_phase.pool, shapes, leaf.triangle), shapes, tolerance);
+    if (touch.fraction > 1) return;
+    const Hit hit = collider.hit_at(broad_phase.pool, leaf.triangle, touch.point, touch.normal, touch.fraction);
     if (res.finds_all) {
       res.log.add(i, leaf, hit);
     } else if (comes_before(hit, first)) {

@@ -5,7 +5,7 @@
 #include <weft/rigid/deformable_query.hpp>
 
 #include "rigid/collision/query_data.hpp"
-#include "rigid/collision/shape_pair.hpp"
+#include "rigid/collision/shape_cast.hpp"
 
 namespace weft::rigid {
 
@@ -85,30 +85,14 @@ inline Hit enclosing_solid(DeformableQuery deformables, ShapeQuery query) {
   return hit;
 }
 
-/// Moves a convex shape along its path until it is within `tolerance` of a leaf. GJK works from the shape's start, where
-/// a far place costs it no precision.
+/// The leaf is taken as a sphere or as a mesh, whose frame is at its first corner.
 inline Hit sweep_at_leaf(ShapePool pool, Geometry shape, ShapeQuery query, DeformableLeaf leaf, f32 tolerance) {
-  const vec3f origin = query.pose.position;
-  const vec3f path = query.path;
-  const Triangle corners{vec3f(leaf.a) - origin, vec3f(leaf.b) - origin, vec3f(leaf.c) - origin};
-  const vec3f face = normalize_or(leaf.outward(), normalize_or(-corners[0], {0, 1, 0}));
-  const mat3x3f axes = to_matrix(query.pose.rotation);
-  Separation found;
-  const auto measure = [&](f32 fraction) {
-    const auto support = [&](vec3f normal) {
-      const vec3f on_shape = fraction * path + axes * core_support(pool, shape, -(normal * axes));
-      return MinkowskiPoint{on_shape - triangle_support(corners, normal), on_shape};
-    };
-    // GJK's direction is poor when the two almost touch, so the last one is kept if it separates them better.
-    const vec3f guess = fraction > 0 ? found.normal : dot(face, corners[0]) > 0 ? -face : face;
-    found = gjk(support, guess, -large_float);
-    found.witness -= shape.convex_radius() * found.normal;
-    found.distance -= shape.convex_radius() + leaf.radius;
-    return found;
-  };
-  const f32 fraction = conservative_advancement(measure, path, tolerance);
-  if (found.distance > tolerance) return {};
-  return leaf.hit_at(origin + found.witness, found.normal, fraction);
+  const Geometry other{vec3f(leaf.radius), leaf.radius, leaf.is_ball() ? ShapeType::sphere : ShapeType::mesh};
+  const Triangle corners = leaf.corners();
+  const ShapePair shapes = make_shape_pair(shape, query.pose, other, {corners[0]}, query.path);
+  const ConvexPair pair(pool, shapes, Triangle{vec3f(), corners[1] - corners[0], corners[2] - corners[0]});
+  const ShapeTouch touch = first_touch(pair, shapes, tolerance);
+  return touch.fraction > 1 ? Hit() : leaf.hit_at(touch.point, touch.normal, touch.fraction);
 }
 
 struct DeformableShapeLayout {

@@ -1,0 +1,88 @@
+#include "render/shown_deformables.hpp"
+
+#include <weft/deformable/fluid_surface.hpp>
+#include <weft/detail/rigid/deformable_geometry.hpp>
+#include <weft/primitives.hpp>
+#include <weft/render/deformable_color.hpp>
+#include <weft/srgb.hpp>
+
+#include "corner_normal_kernels.weft.hpp"
+
+namespace weft::render {
+namespace {
+
+using rigid::detail::DeformableGeometry;
+using rigid::detail::DeformablePart;
+
+class DeformableMaterials {
+ public:
+  /// Returns the part of a tree that has this material.
+  DeformablePart add(deformable::Kind kind, std::optional<vec3f> color, f32 spacing = 0, f32 tint_depth = 1) {
+    const vec3f srgb = color.value_or(default_color(kind, counts_[kind]));
+    ++counts_[kind];
+    list_.push_back({from_srgb(srgb), spacing, tint_depth});
+    return {{static_cast<u32>(list_.size() - 1)}, 1, 0, kind == deformable::Kind::soft_body};
+  }
+
+  const std::vector<DeformableMaterial>& list() const { return list_; }
+
+ private:
+  std::vector<DeformableMaterial> list_;
+  std::map<deformable::Kind, u32> counts_;
+};
+
+/// Real water is clear in a tank and dark in a lake. Here the depth goes by the amount, so that each shows its colour.
+f32 tint_depth_of(const deformable::Particles& fluid) {
+  return 0.6F * fluid.spacing * max(std::cbrt(static_cast<f32>(fluid.positions.size())), 16.0F);
+}
+
+void record_solid_normals(Commands& commands, const rigid::detail::DeformableMesh& mesh,
+                          const rigid::DeformableQueryViews& tree, const View<CornerNormals>& normals) {
+  const Buffer<u32> vertices = commands.scratch<u32>(3 * mesh.triangles.size());
+  const Buffer<u32> corners = commands.scratch<u32>(vertices.size());
+  const Buffer<BucketRange> ranges = commands.scratch<BucketRange>(mesh.positions.size());
+  commands.dispatch_over(list_corners, {mesh.triangles, vertices, corners}, corners);
+  bucket_sort(commands, vertices, corners, ranges);
+  commands.dispatch_over(blend_solid_normals, {tree, mesh.triangles, ranges, corners, normals}, normals);
+}
+
+}  // namespace
+
+ShownDeformables record_shown_deformables(Commands& commands, deformable::System* system, bool outlasts_submit) {
+  DeformableMaterials materials;
+  DeformableGeometry solids;
+  DeformableGeometry fluids;
+  std::vector<deformable::FluidSurface> surfaces;
+  size_t triangles = 0;
+  if (system != nullptr) {
+    const deformable::Surfaces all = system->surfaces();
+    if (!all.ranges.empty()) solids.meshes.push_back({all.positions, all.triangles, {}});
+    for (const deformable::SurfaceRange& range : all.ranges)
+      solids.meshes[0].parts.push_back(materials.add(range.kind, range.color));
+    for (const deformable::Particles& fluid : system->fluids()) {
+      const DeformablePart part =
+          materials.add(deformable::Kind::fluid, fluid.color, fluid.spacing, tint_depth_of(fluid));
+      const deformable::FluidSurface& surface = surfaces.emplace_back(deformable::mesh_surface(fluid));
+      fluids.meshes.push_back({surface.positions, surface.triangles, {part}});
+      fluids.balls.push_back({part, surface.droplets, surface.droplet_radius});
+      triangles += surface.triangles.size();
+    }
+  }
+
+  size_t first = solids.meshes.empty() ? 0 : solids.meshes[0].triangles.size();
+  triangles += first;
+  const ShownDeformables shown{record_deformable_tree(commands, solids, outlasts_submit),
+                               record_deformable_tree(commands, fluids, outlasts_submit),
+                               outlasts_submit ? Buffer<CornerNormals>(commands.device(), triangles, "normals")
+                                               : commands.scratch<CornerNormals>(triangles),
+                               Buffer(commands.device(), materials.list())};
+  if (first != 0) record_solid_normals(commands, solids.meshes[0], shown.solids, shown.normals.first(first));
+  for (const deformable::FluidSurface& surface : surfaces) {
+    const View<CornerNormals> normals = shown.normals.subspan(first, surface.triangles.size());
+    commands.dispatch_over(copy_fluid_normals, {surface.triangles, surface.normals, normals}, normals);
+    first += normals.size();
+  }
+  return shown;
+}
+
+}  // namespace weft::render
