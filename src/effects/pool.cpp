@@ -287,10 +287,11 @@ void Pool::record_flights(Commands& commands, const Pass& pass, const View<Fligh
   const rigid::DeformableQueryViews& deformables = world_access.deformables(commands);
   const bool pushes_bodies = pushes && pass.kind == Pass::Kind::step && !bodies.empty();
   const Buffer<ParticlePush> hits = commands.scratch<ParticlePush>(pushes_bodies ? flights.size() * pushes_each : 0);
-  commands.dispatch_over(fly_particles,
-                         {has_radius(layout.effect), pushes_bodies, !deformables.empty(), count_collisions(layout.effect), query, deformables, bodies,
-                          world_access.unpushed(), rewound, obstacles, flights, hits},
-                         flights);
+  commands.dispatch_over(
+      fly_particles,
+      {has_radius(layout.effect), pushes_bodies, !deformables.empty(), count_collisions(layout.effect), query,
+       deformables, bodies, world_access.unpushed(), rewound, obstacles, flights, hits},
+      flights);
   if (pushes_bodies) pushes->record(commands, flights, hits, world_access);
 }
 

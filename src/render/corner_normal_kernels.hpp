@@ -29,8 +29,8 @@ struct SolidNormalsLayout {
 };
 
 /// A corner takes the mean normal of the triangles around its vertex, by their angles there (Thürmer and Wüthrich,
-/// "Computing Vertex Normals from Polygonal Facets", 1998). On a soft body, an edge fades into a crease from 45° to 65°.
-/// A cloth's mesh may have triangles that face either way.
+/// "Computing Vertex Normals from Polygonal Facets", 1998). On a soft body, an edge fades into a crease from 45° to
+/// 65°. A cloth's mesh may have triangles that face either way.
 inline void blend_solid_normal(SolidNormalsLayout res, Invocation ctx) {
   // The limit bounds the work at the pole of a fan.
   constexpr u32 max_neighbours = 64;

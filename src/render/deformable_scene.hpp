@@ -26,18 +26,19 @@ struct DeformableHit {
 inline DeformableHit cast_at_both_sides(rigid::DeformableQuery tree, vec3f origin, vec3f path, f32 reach,
                                         bool stops_at_any_hit) {
   DeformableHit hit{reach};
-  rigid::detail::BroadPhase::traverse_nearest_first(tree.nodes, tree.root(), origin, path, hit.fraction, [&](u32 index) {
-    const DeformableLeaf& leaf = tree.leaves[index];
-    if (leaf.groups == 0) return false;
-    rigid::detail::RayEntry entry = leaf.intersect(origin, path);
-    if (leaf.is_ball() && entry.t < 0) {
-      // The ray leaves the ball as far beyond its middle as it has entered it before that.
-      entry.t = 2 * dot(vec3f(leaf.a) - origin, path) / dot(path, path) - entry.t;
-      entry.normal = -reflect(entry.normal, normalize(path));
-    }
-    if (entry.t >= 0 && entry.t < hit.fraction) hit = {entry.t, index, entry.normal};
-    return stops_at_any_hit && hit.is_hit();
-  });
+  rigid::detail::BroadPhase::traverse_nearest_first(
+      tree.nodes, tree.root(), origin, path, hit.fraction, [&](u32 index) {
+        const DeformableLeaf& leaf = tree.leaves[index];
+        if (leaf.groups == 0) return false;
+        rigid::detail::RayEntry entry = leaf.intersect(origin, path);
+        if (leaf.is_ball() && entry.t < 0) {
+          // The ray leaves the ball as far beyond its middle as it has entered it before that.
+          entry.t = 2 * dot(vec3f(leaf.a) - origin, path) / dot(path, path) - entry.t;
+          entry.normal = -reflect(entry.normal, normalize(path));
+        }
+        if (entry.t >= 0 && entry.t < hit.fraction) hit = {entry.t, index, entry.normal};
+        return stops_at_any_hit && hit.is_hit();
+      });
   return hit;
 }
 

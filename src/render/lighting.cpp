@@ -50,7 +50,8 @@ void Lighting::record_shadows(Commands& commands, const ShownParticles& shown, c
 }
 
 Buffer<ParticleLight> Lighting::record_lights(Commands& commands, const ShownParticles& shown, const Sky& sky,
-                                              rigid::World* world, const ModelViews& models, const ShownDeformables& deformables) const {
+                                              rigid::World* world, const ModelViews& models,
+                                              const ShownDeformables& deformables) const {
   Buffer<ParticleLight> lights = commands.scratch<ParticleLight>(shown.sprites.size());
   commands.dispatch_over(
       light_sprites,
@@ -61,7 +62,7 @@ Buffer<ParticleLight> Lighting::record_lights(Commands& commands, const ShownPar
                             {shown.sprites, shown.style_indices, shown.styles},
                             world->collision_query(commands),
                             models.as<weft::detail::Arguments<ModelQuery>>(),
- deformables,
+                            deformables,
                             lights},
                            lights);
   }

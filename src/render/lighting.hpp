@@ -17,7 +17,8 @@ class Lighting {
 
   /// Returns a light for each sprite. `world` may be null.
   Buffer<ParticleLight> record_lights(Commands& commands, const ShownParticles& shown, const Sky& sky,
-                                      rigid::World* world, const ModelViews& models, const ShownDeformables& deformables) const;
+                                      rigid::World* world, const ModelViews& models,
+                                      const ShownDeformables& deformables) const;
 
   View<Lamp> lamps() const { return lamps_.first(has_lamps_ ? lamps_.size() : 0); }
   View<ShadowGrid> grid() const { return grid_; }

@@ -229,7 +229,8 @@ inline void shade_by_bodies(BodyShadowLayout res, Invocation ctx) {
   f32 open = 0;
   for (u32 k = 0; k < 4; ++k) {
     const vec3f offset = (k < 2 ? 0.5F : -0.5F) * radius * (k % 2 == 0 ? side : cross(sun, side));
-    open += is_shadowed(res.world, res.models, res.deformables, start + offset, 1e5F * sun, 0.125F + 0.25F * static_cast<f32>(k))
+    open += is_shadowed(res.world, res.models, res.deformables, start + offset, 1e5F * sun,
+                        0.125F + 0.25F * static_cast<f32>(k))
                 ? 0
                 : 0.25F;
   }

@@ -241,10 +241,11 @@ struct ModelQuery {
 };
 
 /// Returns whether a body, a model, a cloth or a soft body casts a shadow along the path.
-inline bool is_shadowed(rigid::CollisionQuery world, ModelQuery models, DeformableScene deformables, vec3f origin, vec3f path, f32 chance) {
+inline bool is_shadowed(rigid::CollisionQuery world, ModelQuery models, DeformableScene deformables, vec3f origin,
+                        vec3f path, f32 chance) {
   const auto casts = [&](const rigid::ColliderInfo& collider) { return models.shows(collider) && !collider.is_sensor; };
   return world.any_hit(origin, path, casts) || models.cast(origin, path, 1, chance, true).is_hit() ||
- deformables.cast_at_solids(origin, path, 1, true).is_hit();
+         deformables.cast_at_solids(origin, path, 1, true).is_hit();
 }
 
 }  // namespace weft::render

@@ -49,7 +49,7 @@ struct Renderer::State {
                                  params,
                                  colliders,
                                  models.as<weft::detail::Arguments<ModelQuery>>(),
- deformables,
+                                 deformables,
                                  {lighting.lamps(), lighting.grid(), lighting.optical_depths()},
                                  film},
                                 pinhole.size);

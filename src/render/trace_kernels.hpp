@@ -76,8 +76,9 @@ class Tracer {
                 path.advance(res_.deformables, *res_.sky, hit.fraction() * max_distance_, max_distance_);
     }
     const bool shows_sky = res_.params->shows_sky || path.crossings != 0;
-    FilmPixel seen = hit.is_hit() ? shade(hit, path)
-                                  : FilmPixel{shows_sky ? res_.sky->color(normalize(path.direction)) : vec3f(), sky_depth};
+    FilmPixel seen = hit.is_hit()
+                         ? shade(hit, path)
+                         : FilmPixel{shows_sky ? res_.sky->color(normalize(path.direction)) : vec3f(), sky_depth};
     if (res_.deformables.has_fluids) seen = through_fluids(seen, path);
     seen.opaque_depth = opaque_fraction < 1 ? opaque_fraction * max_distance_ : sky_depth;
     if (res_.params->has_sensors) {
@@ -105,7 +106,9 @@ class Tracer {
     DeformableHit solid;
 
     bool is_hit() const { return collider.is_hit() || model.is_hit() || solid.is_hit(); }
-    f32 fraction() const { return solid.is_hit() ? solid.fraction : model.is_hit() ? model.fraction : collider.fraction; }
+    f32 fraction() const {
+      return solid.is_hit() ? solid.fraction : model.is_hit() ? model.fraction : collider.fraction;
+    }
   };
 
   /// How a point answers the light.
@@ -117,8 +120,8 @@ class Tracer {
     vec3f emission;
     vec3f mirrored;  ///< It multiplies the light from `reflection`.
     vec3f reflection;
-    vec3f lift;      ///< Rays start this far from the point.
-    vec3f sun_lift;  ///< The same for the one toward the sun.
+    vec3f lift;        ///< Rays start this far from the point.
+    vec3f sun_lift;    ///< The same for the one toward the sun.
     f32 sun_side = 1;  ///< It is −1 where the sun shines through from behind.
   };
 
@@ -337,16 +340,11 @@ inline void trace_pixel(TraceLayout res, Invocation ctx) {
     sum = seen;
     return;
   }
-  sum = {vec3f(sum.direct) + vec3f(seen.direct),
-         min(sum.depth, seen.depth),
-         vec3f(sum.albedo) + vec3f(seen.albedo),
-         sum.hits + seen.hits,
-         vec3f(sum.normal) + vec3f(seen.normal),
-         sum.sun_seen + seen.sun_seen,
-         vec3f(sum.sky_light) + vec3f(seen.sky_light),
-         sum.sun_faced + seen.sun_faced,
-         vec3f(sum.sunlit) + vec3f(seen.sunlit),
- min(sum.opaque_depth, seen.opaque_depth)};
+  sum = {vec3f(sum.direct) + vec3f(seen.direct),       min(sum.depth, seen.depth),
+         vec3f(sum.albedo) + vec3f(seen.albedo),       sum.hits + seen.hits,
+         vec3f(sum.normal) + vec3f(seen.normal),       sum.sun_seen + seen.sun_seen,
+         vec3f(sum.sky_light) + vec3f(seen.sky_light), sum.sun_faced + seen.sun_faced,
+         vec3f(sum.sunlit) + vec3f(seen.sunlit),       min(sum.opaque_depth, seen.opaque_depth)};
 }
 
 struct SkyLayout {

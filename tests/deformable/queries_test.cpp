@@ -12,8 +12,8 @@ using rigid::Ray;
 
 class DeformableQueries : public test::OnDevice {
  protected:
-  /// From the top: a cloth at 3, a soft body from 2.25 to 1.75, water from 1.2 to 0.8, and the floor at 0. They have the
-  /// groups 2, 4, 8 and 1.
+  /// From the top: a cloth at 3, a soft body from 2.25 to 1.75, water from 1.2 to 0.8, and the floor at 0. They have
+  /// the groups 2, 4, 8 and 1.
   void add_layers() {
     floor = world.add(rigid::fixed(rigid::Plane()));
     cloth = system.add(ClothDef{.mesh = cloth_grid({2, 2}, {5, 5}), .position = {0, 3, 0}, .filter = {2}});
@@ -35,7 +35,8 @@ using ManyDeformableQueries = DeformableQueries;
 
 TEST_P(DeformableQueries, ARayNamesWhatItHitsAndGoesByTheMask) {
   add_layers();
-  const std::vector<Hit> hits = world.cast(std::array{downward(), downward(~2U), downward(9), downward(1), downward(16)});
+  const std::vector<Hit> hits =
+      world.cast(std::array{downward(), downward(~2U), downward(9), downward(1), downward(16)});
   EXPECT_EQ(hits[0].deformable, cloth);
   EXPECT_FALSE(hits[0].body);
   EXPECT_THAT(hits[0].point, rigid::is_near(vec3f(0.05F, 3, 0.05F), 1e-5F));
@@ -60,7 +61,8 @@ TEST_P(DeformableQueries, AllHitsComeInOrderAndOnceForEach) {
   for (const std::vector<Hit>& hits :
        {world.cast_all(std::array{downward()})[0], world.sweep_all(rigid::Sphere{0.1F}, std::array{placement})[0]}) {
     ASSERT_EQ(hits.size(), 4U);
-    EXPECT_EQ((std::array{hits[0].deformable, hits[1].deformable, hits[2].deformable}), (std::array{cloth, jelly, water}));
+    EXPECT_EQ((std::array{hits[0].deformable, hits[1].deformable, hits[2].deformable}),
+              (std::array{cloth, jelly, water}));
     EXPECT_EQ(hits[3].body, floor);
     EXPECT_NEAR(hits[1].point.y, 2.25, 1e-3);
     EXPECT_NEAR(hits[2].point.y, 1.222, 1e-3);
@@ -72,12 +74,14 @@ TEST_P(ManyDeformableQueries, AClothHasTwoSidesAndASoftBodyAnInside) {
   const Hit from_within = cast({{0, 2, 0.01F}, {0, 5, 0}});
   EXPECT_EQ(from_within.deformable, cloth);
   EXPECT_THAT(from_within.normal, rigid::is_near(vec3f(0, -1, 0), 1e-5F));
-  const std::array<Placement, 4> places{{{{{0, 2, 0}}, {0, 5, 0}}, {{{0, 2.6F, 0}}}, {{{0, 0.02F, 0}}}, {{{0.9F, 3, 0}}}}};
+  const std::array<Placement, 4> places{
+      {{{{0, 2, 0}}, {0, 5, 0}}, {{{0, 2.6F, 0}}}, {{{0, 0.02F, 0}}}, {{{0.9F, 3, 0}}}}};
   const Hit swept = world.sweep(rigid::Sphere{0.05F}, places)[0];
   EXPECT_EQ(swept.deformable, jelly);
   EXPECT_EQ(swept.fraction, 0);
   using Ids = std::vector<Id>;
-  EXPECT_THAT(world.overlap_deformables(rigid::Sphere{0.05F}, places), testing::ElementsAre(Ids{jelly}, Ids(), Ids(), Ids{cloth}));
+  EXPECT_THAT(world.overlap_deformables(rigid::Sphere{0.05F}, places),
+              testing::ElementsAre(Ids{jelly}, Ids(), Ids(), Ids{cloth}));
   EXPECT_EQ(world.overlap_deformables(rigid::Box{{0.1F, 3, 0.1F}}, places)[0], (Ids{cloth, jelly, water}));
   EXPECT_THAT(world.overlap(rigid::cube(9), places)[0], testing::ElementsAre(floor));
 }

@@ -72,9 +72,9 @@ TEST_P(AmongDeformables, ARisingBowlOfClothCarriesPointsWithIt) {
 
 TEST_P(AmongDeformables, NothingPassesThroughAClothThatSwings) {
   world.set_gravity({0, -9.81F, 0});
-  const deformable::Id id = deformables->add(
-      deformable::ClothDef{.mesh = deformable::cloth_grid({2, 2}, {13, 13}),
-                           .pins = {{{-2, -1, -2}, {-0.99F, 1, 2}}, {{0.99F, -1, -2}, {2, 1, 2}}}});
+  const deformable::Id id =
+      deformables->add(deformable::ClothDef{.mesh = deformable::cloth_grid({2, 2}, {13, 13}),
+                                            .pins = {{{-2, -1, -2}, {-0.99F, 1, 2}}, {{0.99F, -1, -2}, {2, 1, 2}}}});
   play({.name = "a",
         .spawn = {Burst{200}},
         .init = {{t::position, {t::uniform(-0.7, 0.7), t::uniform(0.01, 1), t::uniform(-0.3, 0.3)}}},

@@ -2,8 +2,6 @@
 
 #include <weft/detail/rigid/deformable_geometry.hpp>
 
-
-
 namespace weft::deformable {
 
 struct Contents;

@@ -1,9 +1,9 @@
 // Meshes the zero of a level set as a surface net (Gibson, "Constrained Elastic Surface Nets", 1998). Each cell whose
 // corners differ in sign has a vertex, and each edge whose ends do has a quad that joins the four cells around it.
 //
-// The particles' disorder leaves small bumps, which refraction would magnify. So the normals are smoothed by a bilateral
-// filter, which spares sharp bends, and the vertices follow them (Sun and others, "Fast and Effective Feature-Preserving
-// Mesh Denoising", 2007).
+// The particles' disorder leaves small bumps, which refraction would magnify. So the normals are smoothed by a
+// bilateral filter, which spares sharp bends, and the vertices follow them (Sun and others, "Fast and Effective
+// Feature-Preserving Mesh Denoising", 2007).
 #pragma once
 
 #include "deformable/query/bricks.hpp"
@@ -97,7 +97,8 @@ inline void write_net_cell(NetLayout res, Invocation ctx) {
     for (u32 side = 0; side < 2; ++side) {
       const u32 face = side == 0 ? low_face : 255 - low_face;
       const bool is_crossed = (filled & face) != 0 && (filled & face) != face;
-      links[2 * axis + side] = is_crossed ? res.vertex_beside(slot, (side == 0 ? -1 : 1) * unit_offset(axis)) : rigid::none;
+      links[2 * axis + side] =
+          is_crossed ? res.vertex_beside(slot, (side == 0 ? -1 : 1) * unit_offset(axis)) : rigid::none;
     }
     if (!crosses_edge(filled, axis)) continue;
     const bool faces_up = (filled & 1) != 0;

@@ -114,10 +114,7 @@ void record_nodes(Commands& commands, const TreeLeaves& leaves, TreeOffsets offs
   commands.dispatch_threads(build_pyramid_base, {boxes, order, pyramid.first(count)}, count);
   for (u32 start = 0, size = count; size >= pyramid_fan; start += size, size /= pyramid_fan)
     commands.dispatch_threads(build_pyramid_level, {vec2u(start, start + size), pyramid}, size / pyramid_fan);
-  commands.dispatch_threads(
-      build_nodes,
-      {offsets, codes.as<vec2u>(), order, pyramid, nodes, ranks},
-      count);
+  commands.dispatch_threads(build_nodes, {offsets, codes.as<vec2u>(), order, pyramid, nodes, ranks}, count);
 }
 
 }  // namespace weft::rigid

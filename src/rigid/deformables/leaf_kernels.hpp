@@ -1,5 +1,5 @@
-// Copies the triangles and the particles of deformables into the leaves of a tree, and gives those their boxes and their
-// Morton codes. collision/tree_kernels.hpp builds the rest.
+// Copies the triangles and the particles of deformables into the leaves of a tree, and gives those their boxes and
+// their Morton codes. collision/tree_kernels.hpp builds the rest.
 #pragma once
 
 #include <weft/detail/rigid/deformable_leaf.hpp>
@@ -42,8 +42,8 @@ inline void copy_triangle_leaf(TriangleLeavesLayout res, Invocation ctx) {
       is_sound = is_sound && is_within_reach(corners[k]) && is_within_reach(start);
       if (is_sound && !res.velocities.empty()) velocities[k] = (corners[k] - start) / *res.seconds;
     }
-    const DeformableLeaf found{corners[0], 0,       corners[1], part.groups, corners[2], part.is_solid,
-                               part.id,    i - part.first_triangle};
+    const DeformableLeaf found{
+        corners[0], 0, corners[1], part.groups, corners[2], part.is_solid, part.id, i - part.first_triangle};
     if (is_sound && dot(found.outward(), found.outward()) > 1e-36F) leaf = found;
   }
   res.leaves[i] = leaf;
@@ -75,7 +75,8 @@ struct LeafSizeLayout {
   MutStorage<f32> size;
 };
 
-/// Takes the geometric mean of the radii of a few leaves. It sets only the cells of the Morton codes, so it may be rough.
+/// Takes the geometric mean of the radii of a few leaves. It sets only the cells of the Morton codes, so it may be
+/// rough.
 inline void sample_leaf_size(LeafSizeLayout res, Invocation /*ctx*/) {
   constexpr u32 samples = 32;
   vec2f sum(0, 1e-3F);

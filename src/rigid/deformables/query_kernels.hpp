@@ -66,8 +66,9 @@ inline void list_deformable_hits_of_ray(AllDeformableHitsLayout res, Invocation 
   run.flush();
 }
 
-/// Returns a hit at the start of the path if that lies within a soft body, which is so if the first skin that a ray from
-/// there meets is seen from behind. The ray's direction is along no axis or diagonal, where meshes have their edges.
+/// Returns a hit at the start of the path if that lies within a soft body, which is so if the first skin that a ray
+/// from there meets is seen from behind. The ray's direction is along no axis or diagonal, where meshes have their
+/// edges.
 inline Hit enclosing_solid(DeformableQuery deformables, ShapeQuery query) {
   const vec3f direction(0.3187F, 0.8213F, 0.4732F);
   const vec3f origin = query.pose.position;

@@ -1,7 +1,8 @@
+#include "rigid/deformables/queries.hpp"
+
 #include <numeric>
 
 #include "collision/query_kernels.weft.hpp"
-#include "rigid/deformables/queries.hpp"
 #include "rigid/world/world_state.hpp"
 
 namespace weft::rigid {
@@ -74,7 +75,12 @@ class ShapeQueryBatch {
 
   ShapeQueryBatch(World& world, Model& model, const Shape& shape, std::span<const Placement> placements,
                   std::span<const BodyId> ignored, Targets targets = Targets::both)
-      : world_(world), model_(model), targets_(targets), mask_(any_mask(placements)), queries_(world.device(), placements.size()), ignored_(upload_sorted(world.device(), ignored)) {
+      : world_(world),
+        model_(model),
+        targets_(targets),
+        mask_(any_mask(placements)),
+        queries_(world.device(), placements.size()),
+        ignored_(upload_sorted(world.device(), ignored)) {
     const InputChecker checker("query");
     const PreparedShape& prepared = ShapeInternals::prepare(shape, true, checker);
     if (!prepared.geometry.is_convex_solid()) checker.refuse("its shape cannot be a plane or a height field");
@@ -107,8 +113,8 @@ class ShapeQueryBatch {
     if (targets_ != Targets::deformables)
       commands.dispatch_over(query_shapes, {sweeps, finds_all, shape_, colliders, {ignored_}, queries_, log}, queries_);
     if (targets_ != Targets::bodies)
-      record_shape_queries(commands, world_.deformable_query(commands, mask_), {sweeps, finds_all, shape_, model_.views().pool},
-                           queries_, log);
+      record_shape_queries(commands, world_.deformable_query(commands, mask_),
+                           {sweeps, finds_all, shape_, model_.views().pool}, queries_, log);
   }
 
   World& world_;

@@ -8,7 +8,8 @@ namespace weft::rigid::detail {
 
 struct DeformableMesh {
   View<vec4f> positions;
-  View<vec4u> triangles;  ///< Each has three vertices and then an index into `parts`, or `none` if it is to be left out.
+  View<vec4u>
+      triangles;  ///< Each has three vertices and then an index into `parts`, or `none` if it is to be left out.
   std::vector<DeformablePart> parts;
   std::optional<View<vec4f>> starts{};  ///< The positions at the start of the step.
 };

@@ -2,8 +2,8 @@
 // (Mirtich, "Impulse-based Dynamic Simulation of Rigid Body Systems", 1996).
 //
 // Let n be the direction from the triangle's nearest point to the sphere's centre, s the gap between the two, Δp the
-// sphere's path, and Δxᵢ that of corner i. The plane across n separates the two, and no point of the triangle approaches
-// it faster than the fastest corner. So they cannot touch within the fraction
+// sphere's path, and Δxᵢ that of corner i. The plane across n separates the two, and no point of the triangle
+// approaches it faster than the fastest corner. So they cannot touch within the fraction
 //
 //   s / maxᵢ n · (Δxᵢ − Δp)
 //
