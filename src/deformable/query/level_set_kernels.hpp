@@ -14,8 +14,9 @@ namespace weft::deformable {
 
 /// R. It takes in about 65 particles.
 inline constexpr f32 level_set_reach = 2.5F;
-/// r. It is the depth of x̄ below a point that is half a spacing above a cubic lattice, which is the true surface.
-inline constexpr f32 level_set_radius = 0.67F;
+/// r. The true surface is half a spacing above a cubic lattice, and x̄ lies 0.67 below that. The rest makes up for the
+/// straight interpolation of φ between nodes, which sinks the surface.
+inline constexpr f32 level_set_radius = 0.7F;
 /// The edge of a cell. A single layer of particles is 2 r thick, so it holds a layer of nodes however it lies.
 inline constexpr f32 level_set_cell = 0.8F;
 /// D. The cells that a particle can fill then span one brick's edge, and so lie in two bricks along each axis.
