@@ -21,7 +21,7 @@ if(TARGET weft-python-lint)
 endif()
 
 set(generated)
-foreach(module fdtd rigid effects)
+foreach(module fdtd rigid deformable effects)
   list(APPEND generated ${package}/_${module}_parts.py ${package}/_${module}_parts.pyi)
 endforeach()
 file(GLOB generator CONFIGURE_DEPENDS tools/*.py)

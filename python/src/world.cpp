@@ -125,15 +125,17 @@ void bind_world(nb::module_& module) {
            [](GuardedWorld& guarded) { return guarded.with([](LiveWorld& live) { return live.world().snapshot(); }); })
       .def("restore",
            [](GuardedWorld& guarded, const rigid::Snapshot& snapshot) {
-             guarded.with([&](LiveWorld& live) { live.world().restore(snapshot); });
+             guarded.with([&](LiveWorld& live) { live.restore(snapshot); });
            })
       .def("set_drive", &set_joint_drive, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none())
       .def("joint_state", &joint_state)
       .def("take_events", &take_world_events)
       .def("joints", &world_table<&LiveWorld::joints>)
       .def("particles", &world_table<&LiveWorld::particles>)
+      .def("vertices", &world_table<&LiveWorld::vertices>)
       .def("draw", &draw_world);
   bind_world_bodies(world);
+  bind_world_deformables(world);
   bind_world_queries(world);
 }
 

@@ -45,12 +45,12 @@ class Module:
     name: str
     classes: dict[str, PartClass] = field(default_factory=dict)
     families: dict[str, list[str]] = field(default_factory=dict)
-    borrowed: set[str] = field(default_factory=set)
-    """The classes of `effects` that it names."""
+    borrowed: dict[str, set[str]] = field(default_factory=dict)
+    """The classes of each other module that it names."""
 
 
 def class_name(title: str) -> str:
-    words = re.split(r"[ _-]", title.removeprefix("FDTD ").removesuffix(" of a body"))
+    words = re.split(r"[ _-]", title.removeprefix("FDTD ").removesuffix(" of a body").removesuffix(" of a fluid"))
     return "".join(word.capitalize() for word in words)
 
 
@@ -66,9 +66,12 @@ class ClassFinder:
         self._definitions: dict[str, Schema] = schema["definitions"]
         self._annotations: dict[str, tuple[str, Module]] = {}
         fields, motion = (self._resolved(case["then"]) for case in schema["allOf"])
-        self.modules = [Module("fdtd"), Module("effects"), Module("rigid")]
+        self.modules = [Module("fdtd"), Module("effects"), Module("rigid"), Module("deformable")]
         self._add_scene(fields, self.modules[0], ("run", "fdtd"))
         self._annotation(motion["properties"]["effects"], self.modules[1])
+        self._annotation(motion["properties"]["bodies"], self.modules[2])
+        for key in ("cloths", "soft_bodies", "fluids"):
+            self._annotation(motion["properties"][key], self.modules[3])
         self._add_scene(motion, self.modules[2], ("run", "world"))
 
     def _resolved(self, schema: Schema) -> Schema:
@@ -134,7 +137,7 @@ class ClassFinder:
             self._annotations[name] = (annotation, module)
         annotation, owner = self._annotations[name]
         if owner is not module:
-            module.borrowed.update(annotation.split(" | "))
+            module.borrowed.setdefault(owner.name, set()).update(annotation.split(" | "))
         return annotation
 
     def _annotation(self, schema: Schema, module: Module) -> str:

@@ -86,8 +86,8 @@ def attribute_type(key: Key) -> str:
 
 def stub_lines(module: Module) -> Iterator[str]:
     yield HEADING + STUB_IMPORTS
-    if module.borrowed:
-        yield f"from weft._effects_parts import {', '.join(sorted(module.borrowed))}\n"
+    for owner, names in sorted(module.borrowed.items()):
+        yield f"from weft._{owner}_parts import {', '.join(sorted(names))}\n"
     yield f"__all__ = {public_names(module)}\n"
     for part in module.classes.values():
         yield f"class {part.name}(Part):\n{docstring(part)}\n"

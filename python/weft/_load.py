@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from weft import _core, _effects_parts, _fdtd_parts, _rigid_parts, fdtd, rigid
+from weft import _core, _deformable_parts, _effects_parts, _fdtd_parts, _rigid_parts, fdtd, rigid
 from weft._parts import Part
 from weft._threads import interruptibly
 
@@ -19,7 +19,7 @@ def _classes_in(*modules: ModuleType) -> dict[str, type[Part]]:
 
 
 _FIELDS = _classes_in(_fdtd_parts)
-_BODIES = _classes_in(_effects_parts, _rigid_parts)
+_BODIES = _classes_in(_effects_parts, _rigid_parts, _deformable_parts)
 _EFFECTS = _classes_in(_effects_parts)
 
 

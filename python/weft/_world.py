@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from weft import _core, _notebook
+from weft._deformable_handles import DeformableHandle
+from weft._deformable_parts import Cloth, Fluid, SoftBody
 from weft._device import DeviceLike, as_device, whole_number
 from weft._errors import InputError, UnknownNameError, choices
 from weft._handles import (
@@ -62,7 +64,7 @@ class Event:
 
 
 class Snapshot:
-    """All of a world's bodies, joints and particles between two steps. It can be pickled."""
+    """All of a world's bodies, joints, deformables and particles between two steps. It can be pickled."""
 
     __module__ = "weft.rigid"
 
@@ -166,8 +168,30 @@ class World:
         )
         return JointHandle(self, index, self._joint_names[index])
 
-    def add(self, body: Body) -> BodyHandle:
-        """Adds a body, and returns it, or the first copy of its layout. It may take the row of one that was removed."""
+    @property
+    def deformables(self) -> list[DeformableHandle]:
+        """The cloths, soft bodies and fluids, in the order in which they were added."""
+        return [DeformableHandle(self, *each) for each in self._usable().deformables()]
+
+    def deformable(self, name: str) -> DeformableHandle:
+        """Returns the cloth, the soft body or the fluid of that name."""
+        by_name = {each.name: each for each in self.deformables}
+        if name not in by_name:
+            raise UnknownNameError(f"there is no cloth, soft body or fluid {name!r}. {choices(name, by_name)}")
+        return by_name[name]
+
+    @overload
+    def add(self, body: Body) -> BodyHandle: ...
+    @overload
+    def add(self, body: Cloth | SoftBody | Fluid) -> DeformableHandle: ...
+    def add(self, body: Body | Cloth | SoftBody | Fluid) -> BodyHandle | DeformableHandle:
+        """Adds a body, and returns it, or the first copy of its layout. It may take the row of one that was removed.
+
+        It also adds a cloth, a soft body or a fluid.
+        """
+        if isinstance(body, Cloth | SoftBody | Fluid):
+            kind = 0 if isinstance(body, Cloth) else 1 if isinstance(body, SoftBody) else 2
+            return DeformableHandle(self, *self._usable().add_deformable(kind, plain(body)))
         added = self._usable().add(plain(body))
         taken = [name for _, name in added if name in self._rows_by_name]
         if taken:
@@ -177,8 +201,14 @@ class World:
         self._list_bodies()
         return BodyHandle(self, *added[0])
 
-    def remove(self, body: BodyHandle | str | int) -> None:
-        """Its joints go too, and what rested on it wakes."""
+    def remove(self, body: BodyHandle | DeformableHandle | str | int) -> None:
+        """Its joints go too, and what rested on it wakes. A name is that of a body, if any body has it."""
+        if isinstance(body, str) and body not in self._rows_by_name:
+            body = next((each for each in self.deformables if each.name == body), body)
+        if isinstance(body, DeformableHandle):
+            if body._world is not self:
+                raise InputError(f"{body.name!r} is of another world")
+            return self._usable().remove_deformable(body._serial)
         self._usable().remove(self._handle_of(body))
         self._list_bodies()
 
@@ -346,6 +376,11 @@ class World:
         if effect is None:
             return table
         return Table(effect, {name: column[table["effect"] == effect] for name, column in table.items()}, table.units)
+
+    def vertices(self) -> Table:
+        """Returns the vertices of all cloths, soft bodies and fluids, as `output.vertices` has them."""
+        table: Table = result_of("vertices", self._usable().vertices())
+        return table
 
     def snapshot(self) -> Snapshot:
         return Snapshot._of(self._usable().snapshot())

@@ -1,4 +1,6 @@
-"""Rigid bodies: scenes, their parts, and worlds that are stepped by hand. A scene may also hold `weft.effects`.
+"""Rigid bodies: scenes, their parts, and worlds that are stepped by hand.
+
+A scene may also hold the parts of `weft.deformable` and `weft.effects`.
 
 There is a class for each `type` of shape, layout and joint, and one for each other table of a scene. A number is in SI
 units, and text may have a unit. A bare angle is in degrees, and y is up. docs/rigid.md explains the parts.
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class Scene(_SceneKeys, _scene.Scene):
-    __doc__ = "A scene of bodies, effects or both. It needs a `duration` to run." + str(_SceneKeys.__doc__)[8:]
+    __doc__ = "A scene of bodies, deformables and effects. It needs a `duration` to run." + str(_SceneKeys.__doc__)[8:]
 
     def plot(
         self, camera: "_Camera | None" = None, *, ax: "Axes | None" = None, device: DeviceLike = "host"

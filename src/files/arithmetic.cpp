@@ -30,7 +30,7 @@ size_t name_size(std::string_view text) {
   return static_cast<size_t>(std::ranges::find_if_not(text, is_name_letter) - text.begin());
 }
 
-/// Reads the base unit of a quantity, such as `kg/m3`.
+/// Reads the base unit of a quantity, such as `kg/m3` or `1/s`.
 Dimension dimension_of(const Quantity& quantity) {
   static const std::map<std::string_view, Dimension> symbols{
       {"m", {1, 0, 0, 0, 0}},   {"kg", {0, 1, 0, 0, 0}},    {"s", {0, 0, 1, 0, 0}},    {"A", {0, 0, 0, 1, 0}},
@@ -43,8 +43,9 @@ Dimension dimension_of(const Quantity& quantity) {
     std::string_view symbol = rest.substr(0, name_size(rest));
     rest.remove_prefix(symbol.size());
     const int power = starts_number(symbol.back()) ? symbol.back() - '0' : 1;
-    if (power != 1) symbol.remove_suffix(1);
-    for (size_t i = 0; i < dimension.size(); ++i) dimension[i] += sign * power * symbols.at(symbol)[i];
+    if (starts_number(symbol.back())) symbol.remove_suffix(1);
+    for (size_t i = 0; i < dimension.size() && !symbol.empty(); ++i)
+      dimension[i] += sign * power * symbols.at(symbol)[i];
     if (rest.starts_with('/')) sign = -1;
     rest.remove_prefix(rest.empty() ? 0 : 1);
   }
@@ -69,7 +70,8 @@ const std::vector<const Quantity*>& quantities_with_units() {
                                &spin,           &acceleration,     &force,           &torque,
                                &impulse,        &conductivity,     &resistance,      &inductance,
                                &voltage,        &capacitance,      &current,         &magnetic_conductivity,
-                               &electric_field, &magnetic_field,   &current_density, &current_moment};
+                               &electric_field, &magnetic_field,   &current_density, &current_moment,
+                               &area_density,   &pressure,         &stiffness};
   return all;
 }
 

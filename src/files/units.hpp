@@ -25,6 +25,13 @@ inline const Quantity angle{"an angle", {}, "deg or rad", {{"deg", 1}, {"°", 1}
 inline const Quantity mass{"a mass", {}, "g, kg or t", {{"mg", 1e-6}, {"g", 1e-3}, {"kg", 1}, {"t", 1e3}}};
 inline const Quantity density{"a density", {"kg/m3", "kg/m³"}, "kg/m3 or g/cm3", {{"g/cm3", 1e3}, {"g/cm³", 1e3}}};
 inline const Quantity viscosity{"a viscosity", {"Pa s", "Pa·s"}, "Pa s or mPa s"};
+inline const Quantity area_density{
+    "a mass for each area", {"kg/m2", "kg/m²"}, "kg/m2 or g/m2", {{"g/m2", 1e-3}, {"g/m²", 1e-3}}};
+inline const Quantity pressure{"a pressure", {"Pa", "N/m2", "N/m²"}, "Pa, kPa, MPa or GPa"};
+inline const Quantity stiffness{"a stiffness", {"N/m"}, "N/m or kN/m", {{"N/mm", 1e3}}};
+inline const Quantity tension{"a surface tension", {"N/m"}, "N/m or mN/m"};
+inline const Quantity rigidity{"a flexural rigidity", {"Nm", "N m", "N·m"}, "Nm or uNm"};
+inline const Quantity decay_rate{"a rate of decay", {}, "1/s", {{"1/s", 1}, {"/s", 1}, {"Hz", 1}}};
 inline const Quantity speed{"a speed", {"m/s"}, "m/s or km/h", {{"cm/s", 0.01}, {"km/h", 1 / 3.6}}};
 inline const Quantity acceleration{"an acceleration", {"m/s2", "m/s²"}, "m/s2"};
 inline const Quantity spin{"a rate of turn",

@@ -23,6 +23,7 @@ std::string base64(std::string_view bytes) {
 std::string_view vtk_type_name(float) { return "Float32"; }
 std::string_view vtk_type_name(double) { return "Float64"; }
 std::string_view vtk_type_name(std::uint32_t) { return "UInt32"; }
+std::string_view vtk_type_name(std::uint8_t) { return "UInt8"; }
 std::string_view vtk_type_name(std::int8_t) { return "Int8"; }
 std::string_view vtk_type_name(auto) = delete;
 
@@ -99,6 +100,46 @@ std::string vtk_points(std::span<const float> points, std::string_view arrays) {
                   "<Verts>\n{2}{3}</Verts>\n<PointData>\n{4}</PointData>\n</Piece>\n</PolyData>\n",
                   all.size() - 1, vtk_array("Points", points, 3), vtk_array("connectivity", all.first(all.size() - 1)),
                   vtk_array("offsets", all.subspan(1)), arrays));
+}
+
+std::string vtk_surface(std::span<const float> points, const VtkCells& cells, std::string_view arrays) {
+  WEFT_EXPECTS(points.size() % 3 == 0 && cells.triangles.size() % 3 == 0 && cells.tetrahedra.empty());
+  const auto cell_arrays = [](const std::vector<std::uint32_t>& corners, std::uint32_t each) {
+    std::vector<std::uint32_t> offsets;
+    for (std::uint32_t end = each; end <= corners.size(); end += each) offsets.push_back(end);
+    return vtk_array<std::uint32_t>("connectivity", corners) + vtk_array<std::uint32_t>("offsets", offsets);
+  };
+  return vtk_file(
+      "PolyData",
+      fmt::format("<PolyData>\n<Piece NumberOfPoints=\"{}\" NumberOfVerts=\"{}\" NumberOfPolys=\"{}\">\n"
+                  "<Points>\n{}</Points>\n<Verts>\n{}</Verts>\n<Polys>\n{}</Polys>\n"
+                  "<PointData>\n{}</PointData>\n</Piece>\n</PolyData>\n",
+                  points.size() / 3, cells.vertices.size(), cells.triangles.size() / 3, vtk_array("Points", points, 3),
+                  cell_arrays(cells.vertices, 1), cell_arrays(cells.triangles, 3), arrays));
+}
+
+std::string vtk_unstructured(std::span<const float> points, const VtkCells& cells, std::string_view arrays) {
+  WEFT_EXPECTS(points.size() % 3 == 0 && cells.triangles.size() % 3 == 0 && cells.tetrahedra.size() % 4 == 0);
+  std::vector<std::uint32_t> connectivity;
+  std::vector<std::uint32_t> offsets;
+  std::vector<std::uint8_t> types;
+  const auto add = [&](const std::vector<std::uint32_t>& corners, size_t each, std::uint8_t type) {
+    for (size_t end = each; end <= corners.size(); end += each)
+      offsets.push_back(static_cast<std::uint32_t>(connectivity.size() + end));
+    connectivity.insert(connectivity.end(), corners.begin(), corners.end());
+    types.resize(offsets.size(), type);
+  };
+  // These are VTK_VERTEX, VTK_TRIANGLE and VTK_TETRA.
+  add(cells.vertices, 1, 1);
+  add(cells.triangles, 3, 5);
+  add(cells.tetrahedra, 4, 10);
+  return vtk_file(
+      "UnstructuredGrid",
+      fmt::format("<UnstructuredGrid>\n<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n<Points>\n{}</Points>\n"
+                  "<Cells>\n{}{}{}</Cells>\n<PointData>\n{}</PointData>\n</Piece>\n</UnstructuredGrid>\n",
+                  points.size() / 3, types.size(), vtk_array("Points", points, 3),
+                  vtk_array<std::uint32_t>("connectivity", connectivity), vtk_array<std::uint32_t>("offsets", offsets),
+                  vtk_array<std::uint8_t>("types", types), arrays));
 }
 
 std::string vtk_series(const std::vector<std::pair<double, std::string>>& files) {

@@ -32,6 +32,17 @@ std::string vtk_lines(std::span<const float> points, std::span<const std::uint32
 /// A .vtp file with a vertex at each point, and `arrays` for them.
 std::string vtk_points(std::span<const float> points, std::string_view arrays);
 
+/// The corners of cells of each kind, as indices of points.
+struct VtkCells {
+  std::vector<std::uint32_t> vertices;
+  std::vector<std::uint32_t> triangles;
+  std::vector<std::uint32_t> tetrahedra;
+};
+
+/// A .vtp file, which cannot have tetrahedra, and a .vtu file. `arrays` are for the points.
+std::string vtk_surface(std::span<const float> points, const VtkCells& cells, std::string_view arrays);
+std::string vtk_unstructured(std::span<const float> points, const VtkCells& cells, std::string_view arrays);
+
 /// A .pvd file, which makes files a series in time.
 std::string vtk_series(const std::vector<std::pair<double, std::string>>& files);
 

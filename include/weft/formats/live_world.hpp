@@ -18,6 +18,8 @@ class LiveWorld {
   const SceneHandles& handles() const;
   rigid::World& world();
   effects::System& system();
+  /// It is null until the world has had a cloth, a soft body or a fluid.
+  deformable::System* deformables();
 
   /// Compiles the kernels that steps need, on all cores.
   void compile();
@@ -31,14 +33,21 @@ class LiveWorld {
   /// Adds a table of `[[bodies]]`, and returns its handle, or those of its layout's copies.
   std::vector<rigid::BodyId> add(const SceneValue& body);
 
+  /// Adds a table of `[[cloths]]`, `[[soft_bodies]]` or `[[fluids]]`. Its pins may name any of the world's bodies.
+  deformable::Id add(deformable::Kind kind, const SceneValue& table);
+
+  /// Unlike the world's own call, it also restores cloths, soft bodies and fluids if the scene began with none.
+  void restore(const rigid::Snapshot& snapshot);
+
   /// Makes a table such as a body's `shape`, for a query.
   rigid::Shape shape(const SceneValue& table) const;
   /// The bits of the named groups, for a query's mask.
   u32 groups(const std::vector<std::string>& names) const;
 
-  /// The rows that `output.joints` and `output.particles` would have now.
+  /// The rows that `output.joints`, `output.particles` and `output.vertices` would have now.
   Records joints();
   Records particles();
+  Records vertices();
 
   /// `tables` may have the scene's `camera` and `picture`, which then replace those. With no camera, the first picture
   /// frames the scene, and later ones keep that view. `goes_on` is as for `Renderer::draw`.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <weft/deformable.hpp>
 #include <weft/effects/force_field.hpp>
 #include <weft/effects/time_function.hpp>
 #include <weft/render.hpp>
@@ -54,7 +55,14 @@ struct MotionScene {
   std::vector<VaryingDrives> varying_drives{};
   std::vector<effects::ForceField> force_fields{};
   std::vector<rigid::Buoyancy> buoyancy{};
-  std::vector<render::PlacedModel> models{};  ///< The `index` of each one's body is into `bodies`.
+  std::vector<render::PlacedModel> models{};   ///< The `index` of each one's body is into `bodies`.
+  std::vector<deformable::ClothDef> cloths{};  ///< So is that of each pin's body, here and below.
+  std::vector<deformable::SoftBodyDef> soft_bodies{};
+  std::vector<deformable::FluidDef> fluids{};
+
+  bool has_deformables() const { return !cloths.empty() || !soft_bodies.empty() || !fluids.empty(); }
+  /// Whether it has anything that a `rigid::World` steps. Effects can do without one.
+  bool has_world() const { return !bodies.empty() || has_deformables(); }
 };
 
 /// In the scene's order.
@@ -82,6 +90,12 @@ void follow_time(rigid::World& world, const MotionScene& scene, const SceneHandl
 /// stays. Instances that ride on bodies need `bodies`, which are the handles of the scene's.
 std::vector<effects::InstanceId> add_to(effects::System& system, const MotionScene& scene,
                                         std::span<const rigid::BodyId> bodies = {});
+
+/// Adds the cloths, then the soft bodies and then the fluids, and gives their handles in that order. If one is refused,
+/// none stays. Pins on bodies need `bodies`, which are the handles of the scene's. Add the bodies first in any case, so
+/// that no fluid starts within them.
+std::vector<deformable::Id> add_to(deformable::System& system, const MotionScene& scene,
+                                   std::span<const rigid::BodyId> bodies = {});
 
 /// Returns the scene's models on the bodies with these handles, which is what `render::Models` takes.
 std::vector<render::PlacedModel> models_on(const MotionScene& scene, std::span<const rigid::BodyId> bodies);

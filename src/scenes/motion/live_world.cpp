@@ -1,8 +1,10 @@
+#include <set>
 #include <weft/formats/live_world.hpp>
 
 #include "scenes/description/scene_values.hpp"
 #include "scenes/description/toml.hpp"
 #include "scenes/motion/makers.hpp"
+#include "scenes/motion/scene_deformables.hpp"
 #include "scenes/motion/writers.hpp"
 
 namespace weft::formats {
@@ -41,11 +43,36 @@ struct LiveWorld::State {
 
   static const ValueType& type_of(std::string_view key) { return keys::motion_scene().table->find(key)->type; }
 
+  /// Runs `work` with a system of deformables. One that is made for this stays only if it then has something in it.
+  template <class Work>
+  void with_deformables(const Work& work) {
+    if (stage.deformables) return work();
+    stage.deformables.emplace(stage.world);
+    const auto note_match = [this](std::string_view /*bytes*/, const auto& /*handle_of*/) {
+      return [this] { snapshot_is_from_before_deformables = false; };
+    };
+    const rigid::CallbackId marker =
+        stage.world.add_snapshot_part("weft::added_deformables", {[] { return std::string(); }, note_match});
+    const auto drop_if_empty = [&] {
+      if (!stage.deformable_ids().empty()) return;
+      stage.world.remove(marker);
+      stage.deformables.reset();
+    };
+    try {
+      work();
+    } catch (const Error&) {
+      drop_if_empty();
+      throw;
+    }
+    drop_if_empty();
+  }
+
   Description description;
   MotionFile file;
   Stage stage;
   std::vector<std::string> groups;
   size_t bodies_made;
+  bool snapshot_is_from_before_deformables = false;
   std::optional<render::Framing> framing;
   std::optional<render::Renderer> renderer;
   std::string renderer_keys;  ///< The table that it was made for, as TOML.
@@ -60,21 +87,24 @@ const MotionScene& LiveWorld::scene() const { return state_->file.scene; }
 const SceneHandles& LiveWorld::handles() const { return state_->stage.handles; }
 rigid::World& LiveWorld::world() { return state_->stage.world; }
 effects::System& LiveWorld::system() { return state_->stage.system; }
+deformable::System* LiveWorld::deformables() {
+  return state_->stage.deformables ? &*state_->stage.deformables : nullptr;
+}
 void LiveWorld::step() { state_->stage.step(); }
 void LiveWorld::wait() { state_->stage.wait(); }
 std::uint64_t LiveWorld::steps() const {
-  return scene().bodies.empty() ? state_->stage.steps() : state_->stage.world.steps();
+  return scene().has_world() ? state_->stage.world.steps() : state_->stage.steps();
 }
 double LiveWorld::time() const { return static_cast<double>(steps()) / scene().rate; }
 
 void LiveWorld::compile() {
-  if (!scene().bodies.empty()) world().compile();
+  if (scene().has_world()) world().compile();
   if (!scene().effects.empty()) system().compile();
 }
 
 std::vector<rigid::BodyId> LiveWorld::add(const SceneValue& body) {
   Entry table = state_->describe_part(body, State::type_of("bodies").parts[0]);
-  if (scene().bodies.empty()) table.refuse("cannot join a scene that began with no bodies");
+  if (!scene().has_world()) table.refuse("cannot join a scene that began with no bodies");
   if (!table.has("name")) table.insert("name").data = fmt::format("body_{}", state_->bodies_made);
   MotionFile added{.scene = {.seed = scene().seed + static_cast<u32>(state_->bodies_made)}, .groups = state_->groups};
   add_body(table, added);
@@ -84,6 +114,43 @@ std::vector<rigid::BodyId> LiveWorld::add(const SceneValue& body) {
   state_->groups = std::move(added.groups);
   state_->bodies_made += made.size();
   return made;
+}
+
+deformable::Id LiveWorld::add(deformable::Kind kind, const SceneValue& value) {
+  const std::string_view list = deformable_lists.at(static_cast<u32>(kind));
+  Entry table = state_->describe_part(value, State::type_of(list).parts[0]);
+  if (!scene().has_world()) table.refuse("cannot join a scene that began with only effects");
+  std::set<std::string> taken;
+  for (const deformable::Id id : state_->stage.deformable_ids()) taken.insert(deformables()->name(id));
+  if (!table.has("name")) {
+    size_t number = 0;
+    while (taken.contains(deformable_name(kind, number))) ++number;
+    table.insert("name").data = deformable_name(kind, number);
+  }
+  if (taken.contains(table["name"].text()))
+    table["name"].refuse("is {}, which a cloth, a soft body or a fluid has already", in_quotes(table["name"].text()));
+
+  BodyNames names;
+  std::vector<rigid::BodyId> bodies;
+  for (const rigid::Body& body : world().bodies().read()) {
+    const rigid::BodyId id = bodies.emplace_back(static_cast<u32>(bodies.size()), body.serial);
+    if (world().contains(id)) names.emplace(world().name(id), BodyRange{id.index});
+  }
+  MotionFile added{.groups = state_->groups};
+  add_deformable(table, kind, names, added);
+  deformable::Id made;
+  state_->with_deformables(
+      [&] { made = add_deformables(*deformables(), added.scene, bodies, added.deformable_places)[0]; });
+  state_->groups = std::move(added.groups);
+  return made;
+}
+
+void LiveWorld::restore(const rigid::Snapshot& snapshot) {
+  if (scene().has_deformables() || !scene().has_world()) return world().restore(snapshot);
+  state_->snapshot_is_from_before_deformables = deformables() != nullptr;
+  state_->with_deformables([&] { world().restore(snapshot); });
+  if (!state_->snapshot_is_from_before_deformables) return;
+  for (const deformable::Id id : state_->stage.deformable_ids()) deformables()->remove(id);
 }
 
 rigid::Shape LiveWorld::shape(const SceneValue& table) const {
@@ -116,6 +183,11 @@ Records LiveWorld::joints() {
 Records LiveWorld::particles() {
   return rows_now(state_->stage, "particles",
                   [](const Assignment& task) { return write_particles(task, OutputRequest::Kind::particle_csv); });
+}
+
+Records LiveWorld::vertices() {
+  return rows_now(state_->stage, "vertices",
+                  [](const Assignment& task) { return write_vertices(task, OutputRequest::Kind::vertex_csv); });
 }
 
 RgbPicture LiveWorld::draw(const SceneValue& tables, const std::function<bool()>& goes_on) {

@@ -169,23 +169,16 @@ class BodyMaker {
     take(table, "visible", collider.is_visible);
     if (const Entry* groups = table.find("groups")) {
       collider.filter.groups = 0;
-      for (const Entry& name : groups->items()) collider.filter.groups |= bit_of(name);
+      for (const Entry& name : groups->items()) collider.filter.groups |= group_bit(name, file_);
       joined_groups_ |= collider.filter.groups;
     }
     if (const Entry* others = table.find("collides_with")) {
       collider.filter.mask = 0;
       for (const Entry& name : others->items()) {
-        collider.filter.mask |= bit_of(name);
-        wanted_groups_.emplace(bit_of(name), &name);
+        collider.filter.mask |= group_bit(name, file_);
+        wanted_groups_.emplace(group_bit(name, file_), &name);
       }
     }
-  }
-
-  u32 bit_of(const Entry& name) {
-    const size_t index = static_cast<size_t>(std::ranges::find(file_.groups, name.text()) - file_.groups.begin());
-    if (index == 32) name.refuse("names a 33rd group, and the most is 32, with \"default\"");
-    if (index == file_.groups.size()) file_.groups.push_back(name.text());
-    return 1U << index;
   }
 
   MotionFile& file_;
@@ -199,6 +192,13 @@ class BodyMaker {
 
 }  // namespace
 
+u32 group_bit(const Entry& name, MotionFile& file) {
+  const size_t index = static_cast<size_t>(std::ranges::find(file.groups, name.text()) - file.groups.begin());
+  if (index == 32) name.refuse("names a 33rd group, and the most is 32, with \"default\"");
+  if (index == file.groups.size()) file.groups.push_back(name.text());
+  return 1U << index;
+}
+
 void add_body(const Entry& table, MotionFile& file) {
   BodyMaker maker(file, static_cast<u32>((std::uint64_t{1} << file.groups.size()) - 1));
   maker.add(table);
@@ -206,7 +206,7 @@ void add_body(const Entry& table, MotionFile& file) {
 }
 
 BodyNames make_bodies(const Entry& root, MotionFile& file) {
-  BodyMaker maker(file);
+  BodyMaker maker(file, 1 | join_deformables_to_groups(root, file));
   for (const Entry& table : root.items_at("bodies")) maker.add(table);
   maker.finish();
   return std::move(maker.names);

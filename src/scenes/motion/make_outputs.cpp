@@ -23,6 +23,9 @@ const std::vector<OutputKey> output_keys{
     {"particles",
      {"csv", "ply", "vtp", "pvd"},
      {Kind::particle_csv, Kind::particle_ply, Kind::particle_vtp, Kind::particle_series}},
+    {"vertices",
+     {"csv", "vtu", "vtp", "pvd"},
+     {Kind::vertex_csv, Kind::vertex_vtu, Kind::vertex_vtp, Kind::vertex_series}},
     {"picture", {"png", "gif"}, {Kind::picture, Kind::gif}},
     {"animation", {"glb", "gltf", "gif", "png"}, {Kind::gltf, Kind::gltf, Kind::gif, Kind::frames}}};
 
@@ -78,10 +81,13 @@ void add_request(const Entry& entry, const OutputKey& key, MotionFile& file) {
       entry.refuse("is {}, as is the file at {}", in_quotes(name), other.place);
   }
   const Kind kind = key.kinds[static_cast<size_t>(extension - key.extensions.begin())];
-  if (kind == Kind::gltf && file.scene.bodies.empty())
+  if (kind == Kind::gltf && !file.scene.has_world())
     entry.refuse("is {}, which holds only bodies, and the scene has none", in_quotes(name));
   if (kind == Kind::joints && file.scene.joints.empty())
     file.warnings.push_back({entry.place(), fmt::format("{} will have no rows: there are no joints", in_quotes(name))});
+  if (key.key == "vertices" && !file.scene.has_deformables())
+    file.warnings.push_back(
+        {entry.place(), fmt::format("{} will be empty: there is no cloth, soft body or fluid", in_quotes(name))});
   file.outputs.push_back({kind, name, entry.place()});
 }
 
@@ -100,6 +106,7 @@ void add_default_files(Entry& table, MotionFile& file) {
     table.insert(key).data = name;
   };
   if (!file.scene.bodies.empty()) add("bodies", Kind::bodies, "bodies.csv");
+  if (file.scene.has_deformables()) add("vertices", Kind::vertex_csv, "vertices.csv");
   if (!file.scene.effects.empty()) add("particles", Kind::particle_csv, "particles.csv");
   add("picture", Kind::picture, "final.png");
 }
@@ -112,7 +119,7 @@ void make_view(const Entry& root, MotionFile& file) {
 }
 
 void make_outputs(Entry& root, MotionFile& file) {
-  if (file.scene.bodies.empty()) file.scene.picture.light = render::night;
+  if (!file.scene.has_world()) file.scene.picture.light = render::night;
   make_view(root, file);
   const bool has_defaults = !root.has("output") || keeps_default_files(root["output"]);
   Entry& table = root.insert("output");
@@ -130,7 +137,8 @@ void make_outputs(Entry& root, MotionFile& file) {
     file.frame_rate = make_float(*rate);
     if (file.wants(Kind::gif) && file.frame_rate > 50)
       rate->refuse("is {}, and a GIF can show 50 at most", file.frame_rate);
-    if (!file.wants(Kind::gif) && !file.wants(Kind::frames) && !file.wants(Kind::particle_series))
+    if (!file.wants(Kind::gif) && !file.wants(Kind::frames) && !file.wants(Kind::particle_series) &&
+        !file.wants(Kind::vertex_series) && !(file.wants(Kind::gltf) && file.scene.has_deformables()))
       file.warnings.push_back({rate->place(), "'frame_rate' is for a GIF, frames or a .pvd series, and there is none"});
   }
 }

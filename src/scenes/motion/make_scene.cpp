@@ -70,11 +70,14 @@ MotionFile make_motion(Description& description) {
   if (const Entry* world = root.find("world")) make_world(*world, file);
   const BodyNames names = make_bodies(root, file);
   make_joints(root, names, file);
+  make_deformables(root, names, file);
   make_force_fields(root, file);
   make_effects(root, names, file);
-  if (file.scene.bodies.empty() && file.scene.effects.empty())
-    refuse_input(file.place, "there is nothing to run: a scene needs [fdtd], [[bodies]] or [[effects]]");
-  if (file.scene.bodies.empty() && root.has("world") && !root["world"].members().empty())
+  if (!file.scene.has_world() && file.scene.effects.empty())
+    refuse_input(file.place,
+                 "there is nothing to run: a scene needs [fdtd], [[bodies]], [[cloths]], [[soft_bodies]], [[fluids]] "
+                 "or [[effects]]");
+  if (!file.scene.has_world() && root.has("world") && !root["world"].members().empty())
     root["world"].refuse("acts only on bodies, and the scene has none. An effect takes its forces from its 'update'");
   make_outputs(root, file);
   const auto reporting = std::ranges::find_if(file.scene.bodies, [](const rigid::BodyDef& body) {

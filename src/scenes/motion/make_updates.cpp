@@ -72,10 +72,10 @@ effects::Varying make_varying(const Entry& entry) {
   return make_formula(entry);
 }
 
-u32 make_groups(const Entry& part, const MotionFile& file) {
-  if (!part.has("groups")) return ~0U;
+u32 make_groups(const Entry& part, const MotionFile& file, std::string_view key) {
+  if (!part.has(key)) return ~0U;
   u32 bits = 0;
-  for (const Entry& name : part["groups"].items()) {
+  for (const Entry& name : part[key].items()) {
     const auto found = std::ranges::find(file.groups, name.text());
     if (found == file.groups.end()) name.refuse("has {}, and no body is in that group", in_quotes(name.text()));
     bits |= 1U << (found - file.groups.begin());
@@ -143,7 +143,7 @@ effects::Update make_update(const Entry& update, const AttributeTypes& types, co
     return made;
   }
   if (type == "collide_with_bodies") {
-    if (file.scene.bodies.empty()) update.refuse("collides with bodies, and the scene has none");
+    if (!file.scene.has_world()) update.refuse("collides with bodies, and the scene has none");
     auto made = make_collision<effects::CollideWithBodies>(update);
     made.groups = make_groups(update, file);
     take(update, "mass", made.mass);

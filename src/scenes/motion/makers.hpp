@@ -76,8 +76,22 @@ effects::Varying make_varying(const Entry& entry);
 
 effects::Map make_map(const Entry& table);
 
-/// The bits of the groups that the key `groups` names, or else of all.
-u32 make_groups(const Entry& part, const MotionFile& file);
+/// The bits of the groups that a key names, or else of all.
+u32 make_groups(const Entry& part, const MotionFile& file, std::string_view key = "groups");
+
+/// The file gains the group if it is new.
+u32 group_bit(const Entry& name, MotionFile& file);
+
+/// Returns the bits of the groups that the cloths, soft bodies and fluids are in, which bodies may then collide with.
+u32 join_deformables_to_groups(const Entry& root, MotionFile& file);
+
+/// From `cloths`, `soft_bodies` and `fluids`. It comes after the bodies.
+void make_deformables(const Entry& root, const BodyNames& names, MotionFile& file);
+/// Adds one table of those lists.
+void add_deformable(const Entry& table, deformable::Kind kind, const BodyNames& names, MotionFile& file);
+
+/// The name that one has by default, such as `cloth_0`.
+std::string deformable_name(deformable::Kind kind, size_t number);
 
 /// The types of an effect's own attributes, by name.
 using AttributeTypes = std::map<std::string, std::string, std::less<>>;

@@ -29,6 +29,10 @@ struct OutputRequest {
     frames,
     gif,
     gltf,
+    vertex_csv,
+    vertex_vtu,
+    vertex_vtp,
+    vertex_series,
     particle_csv,
     particle_ply,
     particle_vtp,
@@ -55,6 +59,7 @@ struct MotionFile {
   Places body_places;
   Places joint_places;
   Places buoyancy_places;
+  std::vector<std::string> deformable_places;  ///< Of the cloths, then the soft bodies, and then the fluids.
   std::string world_place;
   std::string picture_place;
   std::string camera_place;

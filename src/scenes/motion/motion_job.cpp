@@ -4,6 +4,7 @@
 #include "base/machine.hpp"
 #include "scenes/jobs.hpp"
 #include "scenes/motion/overload_warnings.hpp"
+#include "scenes/motion/scene_deformables.hpp"
 #include "scenes/motion/writers.hpp"
 #include "scenes/results/run_log.hpp"
 
@@ -149,6 +150,7 @@ class MotionJob : public KeepableJob {
     if (!scene.bodies.empty())
       log.say("bodies", fmt::format("{} that move and {} static, with {} joints", moving_bodies(scene),
                                     scene.bodies.size() - moving_bodies(scene), scene.joints.size()));
+    if (scene.has_deformables()) log.say("meshes", DeformableCounts(scene).text(scene));
     if (!scene.effects.empty())
       log.say("effects", fmt::format("a capacity of {:.0f} particles", particle_capacity(scene)));
     log.say(
@@ -178,6 +180,8 @@ class MotionJob : public KeepableJob {
       if (request.kind == Kind::joints) writers.push_back(write_joints(task));
       if (request.kind == Kind::events) writers.push_back(write_events(task));
       if (request.kind == Kind::gltf) writers.push_back(write_gltf_animation(task));
+      if (request.kind >= Kind::vertex_csv && request.kind <= Kind::vertex_series)
+        writers.push_back(write_vertices(task, request.kind));
       if (request.kind >= Kind::particle_csv) writers.push_back(write_particles(task, request.kind));
     }
     writers.push_back(write_pictures(file_, output, device, framing));
@@ -186,9 +190,9 @@ class MotionJob : public KeepableJob {
 
   bool report(const RunLog& log, const Stage& stage, const char* phase) const {
     const auto bodies = static_cast<double>(file_.scene.bodies.size());
-    const bool has_effects = !file_.scene.effects.empty();
+    const bool counts_steps = !file_.scene.effects.empty() || file_.scene.has_deformables();
     return log.goes_on(
-        {phase, stage.steps(), file_.scene.steps, has_effects ? 1 : bodies, has_effects ? "step" : "body"});
+        {phase, stage.steps(), file_.scene.steps, counts_steps ? 1 : bodies, counts_steps ? "step" : "body"});
   }
 
   bool rehearse(Stage& stage, const RunLog& log, render::Framing& framing) const {
@@ -233,6 +237,15 @@ class MotionJob : public KeepableJob {
                       {"joints", statistics.joints},
                       {"contacts", statistics.contacts},
                       {"substeps", stage.file.scene.world.substeps}};
+    }
+    for (const deformable::Id id : stage.deformable_ids()) {
+      const deformable::Kind kind = stage.deformables->kind(id);
+      const deformable::Vertices read = stage.deformables->read(id);
+      nlohmann::ordered_json& own =
+          all[std::string(deformable_lists[static_cast<u32>(kind)])][stage.deformables->name(id)];
+      own[kind == deformable::Kind::fluid ? "particles" : "vertices"] = read.positions.size();
+      if (kind == deformable::Kind::cloth) own["triangles"] = read.triangles.size();
+      if (kind == deformable::Kind::soft_body) own["tetrahedra"] = read.tetrahedra.size();
     }
     for (const std::string& name : stage.system.names()) {
       const auto [alive, spawned, dropped] = stage.system.statistics(name);

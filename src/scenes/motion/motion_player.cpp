@@ -2,6 +2,7 @@
 
 #include "base/stopwatch.hpp"
 #include "scenes/jobs.hpp"
+#include "scenes/motion/scene_deformables.hpp"
 #include "scenes/motion/stage.hpp"
 
 namespace weft::formats {
@@ -29,6 +30,7 @@ class MotionPlayer : public Player {
     for (const std::string& name : stage_->system.names()) particles += stage_->system.statistics(name).alive;
     std::vector<std::string> parts;
     if (!file_.scene.bodies.empty()) parts.push_back(fmt::format("{} bodies", file_.scene.bodies.size()));
+    if (file_.scene.has_deformables()) parts.push_back(DeformableCounts(file_.scene).text(file_.scene));
     if (!file_.scene.effects.empty()) parts.push_back(fmt::format("{} particles", particles));
     return fmt::format("{}", fmt::join(parts, ", "));
   }

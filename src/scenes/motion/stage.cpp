@@ -3,6 +3,7 @@
 #include <charconv>
 #include <weft/render.hpp>
 
+#include "scenes/motion/scene_deformables.hpp"
 #include "scenes/motion/values.hpp"
 
 namespace weft::formats {
@@ -88,7 +89,7 @@ double Stage::likely_bytes(const MotionFile& file) {
   const MotionScene& scene = file.scene;
   double bytes = rigid::device_bytes(scene.bodies, scene.joints.size()) + render::device_bytes(scene.picture);
   for (const SceneEffect& each : scene.effects) bytes += effects::device_bytes(each.effect);
-  return bytes;
+  return bytes + DeformableCounts(scene).device_bytes();
 }
 
 double Stage::host_bytes(const rigid::BodyDef& body) {
@@ -116,6 +117,8 @@ Stage::Stage(const Device& device, const MotionFile& given)
     handles.joints.push_back(
         at_place(file.joint_places.of(i), [&] { return world.add(with_handles(scene.joints[i], handles.bodies)); }));
   }
+  if (scene.has_deformables())
+    add_deformables(deformables.emplace(world), scene, handles.bodies, file.deformable_places);
   for (size_t i = 0; i < scene.effects.size(); ++i) {
     const SceneEffect& each = scene.effects[i];
     system.add(each.effect);
@@ -151,21 +154,23 @@ void Stage::step() {
   // A world bounds its own queue. This keeps that of effects alone short enough to be interrupted.
   constexpr std::uint64_t most_queued = 64;
   follow_time(world, file.scene, handles);
-  if (!file.scene.bodies.empty()) world.step();
+  if (file.scene.has_world()) world.step();
   if (!file.scene.effects.empty() && !follows_the_world(file.scene)) system.step();
-  if (++steps_ % most_queued == 0 && file.scene.bodies.empty()) wait();
+  if (++steps_ % most_queued == 0 && !file.scene.has_world()) wait();
 }
 
 void Stage::wait() {
   world.wait();
   world.device().wait();
+  if (deformables) deformables->wait();
   // This throws if an attribute has not been finite.
   for (const std::string& name : system.names()) system.statistics(name);
 }
 
 render::Subject Stage::subject() {
-  if (file.scene.bodies.empty()) return system;
+  if (!file.scene.has_world()) return system;
   render::Subject all = file.scene.effects.empty() ? render::Subject(world) : render::Subject(world, system);
+  if (deformables) all.deformables = &*deformables;
   if (placed_.empty() || !file.shows_models) return all;
   if (!models_) models_ = at_place(file.picture_place, [&] { return render::Models(world.device(), placed_); });
   all.models = &*models_;

@@ -30,9 +30,16 @@ class Stage {
   /// In the scene's order. They are read once for each step.
   const std::vector<rigid::Body>& bodies();
 
+  /// Of the cloths, soft bodies and fluids that there are now.
+  std::vector<deformable::Id> deformable_ids() const {
+    return deformables ? deformables->ids() : std::vector<deformable::Id>();
+  }
+
   const MotionFile& file;
   rigid::World world;
   effects::System system;
+  /// A world steps more slowly beside such a system, so there is one only if it is needed.
+  std::optional<deformable::System> deformables;
   SceneHandles handles;
 
  private:

@@ -32,6 +32,11 @@ void take(const Entry& part, std::string_view key, vec3f& value);
 void take(const Entry& part, std::string_view key, bool& value);
 void take(const Entry& part, std::string_view key, u32& value);
 
+template <class T>
+void take(const Entry& part, std::string_view key, std::optional<T>& value) {
+  if (part.has(key)) take(part, key, value.emplace());
+}
+
 template <class Enum>
   requires std::is_enum_v<Enum>
 void take(const Entry& part, std::string_view key, Enum& value) {

@@ -36,6 +36,8 @@ std::unique_ptr<Writer> write_joints(const Assignment& task);
 std::unique_ptr<Writer> write_events(const Assignment& task);
 /// `kind` is any of those that hold particles.
 std::unique_ptr<Writer> write_particles(const Assignment& task, OutputRequest::Kind kind);
+/// Likewise for vertices.
+std::unique_ptr<Writer> write_vertices(const Assignment& task, OutputRequest::Kind kind);
 std::unique_ptr<Writer> write_gltf_animation(const Assignment& task);
 
 /// All of a file's pictures, which share a camera and a renderer. `framing` has seen the run, if they need that.

@@ -7,37 +7,6 @@ namespace weft::formats::keys {
 namespace {
 
 // clang-format off
-SharedKeys collider_keys() {
-  using rigid::Combine;
-  const rigid::Collider collider{rigid::Sphere()};
-  const rigid::Material& material = collider.material;
-  const ValueType rule = choice<Combine>({{"mean", Combine::mean}, {"minimum", Combine::minimum},
-                                          {"maximum", Combine::maximum}, {"product", Combine::product},
-                                          {"either", Combine::either}});
-  static const SharedKeys keys = shared({"Collider", "A body gives these to its shapes, and a shape may have its own", {
-    optional("friction", number(), material.friction, "The coefficient of friction"),
-    optional("static_friction", number(), "The coefficient while nothing slides. By default it is `friction`"),
-    optional("rolling_friction", number(quantities::length), material.rolling_friction,
-             "A contact resists rolling with a torque of up to this times its normal force. The greater of two holds"),
-    optional("spinning_friction", number(quantities::length), material.spinning_friction,
-             "The same for spinning about the contact's normal"),
-    optional("restitution", number(), material.restitution, "The fraction of the closing speed that a bounce keeps"),
-    optional("friction_rule", rule, material.friction_rule,
-             "How two colliders' values combine. Of two rules the earlier in this list holds, and `either` with "
-             "`either` is the mean"),
-    optional("restitution_rule", rule, material.restitution_rule, "The same for the restitution"),
-    optional("density", number(quantities::density), material.density, "The density"),
-    optional("sensor", flag(), collider.is_sensor, "A sensor pushes nothing, and reports what enters and leaves it"),
-    optional("one_sided", flag(), collider.is_one_sided,
-             "A flat shape then stops only what comes from its front, which faces along its y axis or its normal"),
-    optional("visible", flag(), collider.is_visible, "Whether pictures show it"),
-    optional("groups", one_or_list(text()), "The names of its groups, by default `default`. A scene may have 32"),
-    optional("collides_with", one_or_list(text(), 0),
-             "The groups that it meets, by default all. Two shapes meet if each collides with a group of the other"),
-  }});
-  return keys;
-}
-
 SharedKeys triangle_material_keys() {
   KeyTable material{"Material of triangles", "It has the shape's values for the keys that it leaves out", {
     optional("part", one_or_list(text()),
@@ -54,46 +23,6 @@ SharedKeys triangle_material_keys() {
              "An index into `materials`, from 0, for each triangle or for each cell of a height field"),
   }});
   return keys;
-}
-
-ValueType collider_shape() {
-  const ValueType length = number(quantities::length);
-  const Key radius = required("radius", length, "The radius");
-  const Key top_radius = optional("top_radius", length, "The radius at the top, if it differs");
-  const Key scale = optional("scale", extent(length.positive()), 1, "The length of its data's unit, on all axes or each");
-  return typed({"Shape of a body", "A shape is centred on its origin, with its axis along y. Its pose is in its body", {
-    optional("color", color(), "Its colour in pictures, in place of the body's"),
-  }, {pose_keys(), collider_keys()}}, {
-    {"sphere", "A sphere", {radius}},
-    {"box", "A box", {required("size", extent(length), "The lengths of its edges, or one length for a cube")}},
-    {"capsule", "The hull of two spheres", {
-      radius,
-      required("height", length, "The distance between the spheres' centres"),
-      top_radius,
-    }},
-    {"cylinder", "A cylinder, or a frustum", {radius, required("height", length, "The whole height"), top_radius}},
-    {"cone", "A cone with its tip up", {radius, required("height", length, "The whole height")}},
-    {"hull", "The convex hull of `points`, or of the vertices of a `file`", {
-      optional("points", list(vector(quantities::length)), "They must not lie in one plane")
-          .excluding({"file", "scale"}),
-      optional("file", file(), "An OBJ, STL or PLY file"),
-      scale,
-    }},
-    {"plane", "All that lies behind a plane. It is for static bodies", {
-      optional("normal", direction(), components(rigid::Plane().normal), "It points out of the solid"),
-    }},
-    {"mesh", "A surface with two sides, or on a body that moves the solid within it. It may be concave", {
-      scale,
-    }, {mesh_keys(), triangle_material_keys()}},
-    {"height_field", "Ground from `heights` or from a `file`. It is for static bodies", {
-      required("size", list(length, 2, 2), "Its lengths along x and z"),
-      optional("heights", list(list(length, 2), 2), "The rows of heights, from the least z")
-          .excluding({"file", "header", "row_labels", "decimal"}),
-      optional("file", file(), "A [table, `.npy` array or PNG picture](data-files.md#heights) of heights"),
-      optional("scale", length, 1, "A factor for the heights"),
-      optional("row_labels", flag(), "Whether a table's first column labels its rows"),
-    }, {text_table_keys(), triangle_material_keys()}},
-  });
 }
 
 /// Three quantities, of which each may be an expression of time, or one expression for all three.
@@ -139,6 +68,77 @@ ValueType layout() {
 }
 
 }  // namespace
+
+SharedKeys collider_keys() {
+  using rigid::Combine;
+  const rigid::Collider collider{rigid::Sphere()};
+  const rigid::Material& material = collider.material;
+  const ValueType rule = choice<Combine>({{"mean", Combine::mean}, {"minimum", Combine::minimum},
+                                          {"maximum", Combine::maximum}, {"product", Combine::product},
+                                          {"either", Combine::either}});
+  static const SharedKeys keys = shared({"Collider", "A body gives these to its shapes, and a shape may have its own", {
+    optional("friction", number(), material.friction, "The coefficient of friction"),
+    optional("static_friction", number(), "The coefficient while nothing slides. By default it is `friction`"),
+    optional("rolling_friction", number(quantities::length), material.rolling_friction,
+             "A contact resists rolling with a torque of up to this times its normal force. The greater of two holds"),
+    optional("spinning_friction", number(quantities::length), material.spinning_friction,
+             "The same for spinning about the contact's normal"),
+    optional("restitution", number(), material.restitution, "The fraction of the closing speed that a bounce keeps"),
+    optional("friction_rule", rule, material.friction_rule,
+             "How two colliders' values combine. Of two rules the earlier in this list holds, and `either` with "
+             "`either` is the mean"),
+    optional("restitution_rule", rule, material.restitution_rule, "The same for the restitution"),
+    optional("density", number(quantities::density), material.density, "The density"),
+    optional("sensor", flag(), collider.is_sensor, "A sensor pushes nothing, and reports what enters and leaves it"),
+    optional("one_sided", flag(), collider.is_one_sided,
+             "A flat shape then stops only what comes from its front, which faces along its y axis or its normal"),
+    optional("visible", flag(), collider.is_visible, "Whether pictures show it"),
+    optional("groups", one_or_list(text()), "The names of its groups, by default `default`. A scene may have 32"),
+    optional("collides_with", one_or_list(text(), 0),
+             "The groups that it meets, by default all. Two shapes meet if each collides with a group of the other"),
+  }});
+  return keys;
+}
+
+ValueType collider_shape() {
+  const ValueType length = number(quantities::length);
+  const Key radius = required("radius", length, "The radius");
+  const Key top_radius = optional("top_radius", length, "The radius at the top, if it differs");
+  const Key scale = optional("scale", extent(length.positive()), 1, "The length of its data's unit, on all axes or each");
+  return typed({"Shape of a body", "A shape is centred on its origin, with its axis along y. Its pose is in its body", {
+    optional("color", color(), "Its colour in pictures, in place of the body's"),
+  }, {pose_keys(), collider_keys()}}, {
+    {"sphere", "A sphere", {radius}},
+    {"box", "A box", {required("size", extent(length), "The lengths of its edges, or one length for a cube")}},
+    {"capsule", "The hull of two spheres", {
+      radius,
+      required("height", length, "The distance between the spheres' centres"),
+      top_radius,
+    }},
+    {"cylinder", "A cylinder, or a frustum", {radius, required("height", length, "The whole height"), top_radius}},
+    {"cone", "A cone with its tip up", {radius, required("height", length, "The whole height")}},
+    {"hull", "The convex hull of `points`, or of the vertices of a `file`", {
+      optional("points", list(vector(quantities::length)), "They must not lie in one plane")
+          .excluding({"file", "scale"}),
+      optional("file", file(), "An OBJ, STL or PLY file"),
+      scale,
+    }},
+    {"plane", "All that lies behind a plane. It is for static bodies", {
+      optional("normal", direction(), components(rigid::Plane().normal), "It points out of the solid"),
+    }},
+    {"mesh", "A surface with two sides, or on a body that moves the solid within it. It may be concave", {
+      scale,
+    }, {mesh_keys(), triangle_material_keys()}},
+    {"height_field", "Ground from `heights` or from a `file`. It is for static bodies", {
+      required("size", list(length, 2, 2), "Its lengths along x and z"),
+      optional("heights", list(list(length, 2), 2), "The rows of heights, from the least z")
+          .excluding({"file", "header", "row_labels", "decimal"}),
+      optional("file", file(), "A [table, `.npy` array or PNG picture](data-files.md#heights) of heights"),
+      optional("scale", length, 1, "A factor for the heights"),
+      optional("row_labels", flag(), "Whether a table's first column labels its rows"),
+    }, {text_table_keys(), triangle_material_keys()}},
+  });
+}
 
 ValueType body() {
   using rigid::Motion;

@@ -15,6 +15,9 @@ ValueType joint();
 ValueType force_field();
 ValueType buoyancy();
 ValueType effect();
+ValueType cloth();
+ValueType soft_body();
+ValueType fluid();
 
 /// Values that several of those have.
 ValueType vector(const Quantity& quantity = quantities::number);
@@ -23,6 +26,8 @@ ValueType direction();
 ValueType rotation();
 ValueType color();
 SharedKeys pose_keys();
+SharedKeys collider_keys();
+ValueType collider_shape();
 
 inline Default components(vec3f v) { return {v.x, v.y, v.z}; }
 

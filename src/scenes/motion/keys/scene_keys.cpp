@@ -54,7 +54,7 @@ ValueType picture() {
   return table({"Picture", "The table `[picture]` holds for all pictures and frames", {
     optional("size", list(whole(1, 8192), 2, 2), {settings.width, settings.height}, "The width and height in pixels"),
     optional("samples", whole(1, 4096), settings.samples, "The samples for each pixel"),
-    optional("light", choice({"day", "dusk", "night"}), "By default it is `day`, or `night` if there are no bodies"),
+    optional("light", choice({"day", "dusk", "night"}), "By default it is `day`, or `night` if there are only effects"),
     optional("sun", direction(), "The direction toward the sun, in place of the light's own"),
     optional("sun_color", vector(), "The sun's linear red, green and blue, where 1 is as bright as paper by day"),
     optional("zenith_color", vector(), "The same for the sky overhead"),
@@ -74,25 +74,27 @@ ValueType output() {
   const ValueType names = one_or_list(text(), 0);
   return table({"Output",
                 "The table `[output]` names the result files. If a scene names none, it gets `bodies.csv`, "
-                "`particles.csv` and `final.png`, as far as it has bodies and effects", {
+                "`vertices.csv`, `particles.csv` and `final.png`, as far as it has bodies, deformables and effects", {
     optional("bodies", names, "A `.csv` file of the bodies at the end"),
     optional("trajectory", names, "A `.csv` file of the bodies over time"),
     optional("joints", names, "A `.csv` file of the joints' positions, rates and forces over time"),
     optional("events", names, "A `.csv` file of contacts, sensors and broken joints"),
     optional("particles", names, "A `.csv`, `.ply` or `.vtp` file of the particles at the end, or a `.pvd` series"),
+    optional("vertices", names,
+             "A `.csv`, `.vtu` or `.vtp` file of the cloths, soft bodies and fluids at the end, or a `.pvd` series"),
     optional("picture", names, "A `.png` picture of the end, or a `.gif` animation"),
     optional("animation", names, "A `.glb`, `.gltf` or `.gif` animation, or `.png` frames"),
     optional("every", whole(1, 1'000'000'000), file.every,
              "The steps between the rows of `trajectory` and `joints`, or between glTF's keyframes"),
     optional("frame_rate", number(quantities::frequency).positive(), file.frame_rate,
-             "The frames a second of a GIF, of PNG frames and of a `.pvd` series"),
+             "The frames a second of a GIF, of PNG frames, of a `.pvd` series, and of deformables in glTF"),
   }, {}, output_section});
 }
 
 }  // namespace
 
 const ValueType& motion_scene() {
-  static const ValueType scene = table({"Scene of bodies and effects", "Any other scene needs bodies, effects or both", {
+  static const ValueType scene = table({"Scene of bodies and effects", "Any other scene needs bodies, deformables or effects", {
     format_key(),
     parameters_key(),
     required("run", motion_run(), "How long it runs"),
@@ -101,6 +103,9 @@ const ValueType& motion_scene() {
     optional("joints", list(joint()), "The joints between them"),
     optional("force_fields", list(force_field()), "Forces on the bodies, as expressions"),
     optional("buoyancy", list(buoyancy()), "Fluids that the bodies float in"),
+    optional("cloths", list(cloth()), "The cloths"),
+    optional("soft_bodies", list(soft_body()), "The soft bodies"),
+    optional("fluids", list(fluid()), "The liquids, as particles"),
     optional("effects", list(effect()), "The particle effects"),
     optional("camera", camera(), "By default the camera frames the scene"),
     optional("picture", picture(), "How pictures are drawn"),
