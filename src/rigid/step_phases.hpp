@@ -8,6 +8,9 @@
 
 namespace weft::rigid {
 
+class Characters;
+class Vehicles;
+
 /// Kernels that no collider of a world needs are left out of its steps.
 struct KernelSelection {
   bool box_pairs = false;
@@ -47,6 +50,8 @@ struct StepInputs {
   const Trees& trees;
   const Workspace& work;
   const LikelySizes& likely;
+  const Characters& characters;
+  const Vehicles& vehicles;
 
   View<Contact> contacts(u32 Counts::* count) const { return work.contacts.first(work.count(count)); }
 

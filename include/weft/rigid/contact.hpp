@@ -26,6 +26,7 @@ struct alignas(16) Contact {
     bouncy = 64,
     crushing = 128,
     was_reporting = 256,  ///< It had the flag `reporting` in the step before.
+    guided = 512,         ///< It is a character's. It has no friction, and keeps its points for the whole step.
   };
 
   packed_vec3f normal;  ///< From `a` to `b`.

@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 #include <weft/commands.hpp>
+#include <weft/rigid/agent_views.hpp>
 #include <weft/rigid/body_def.hpp>
 #include <weft/rigid/buoyancy.hpp>
 #include <weft/rigid/collision_query_views.hpp>
@@ -49,6 +50,10 @@ struct Step {
   vec3f gravity{};            ///< The world's, in this step.
 
   bool contains(BodyId body) const;
+
+  /// Controls that `before_step` writes act in this step.
+  CharacterViews characters() const;
+  VehicleViews vehicles() const;
 
   /// These are `World::collision_query`, recorded into `commands`, for the bodies as they are at this point of the
   /// step.
@@ -204,6 +209,30 @@ class World {
   /// Replaces one of the joint's drives, and keeps its axes. It wakes the joint's bodies only if that is a change.
   void set_drive(JointId joint, std::size_t index, const Drive& drive);
   void set_gravity(vec3f gravity);
+
+  /// Characters and vehicles. Each goes when its body is removed. Removing a character removes its body too, and
+  /// removing a vehicle takes only the wheels away.
+  CharacterId add_character(const CharacterDef& character);
+  VehicleId add_vehicle(const VehicleDef& vehicle);
+  void remove(CharacterId character);
+  void remove(VehicleId vehicle);
+  bool contains(CharacterId character) const;
+  bool contains(VehicleId vehicle) const;
+  /// These give the character or the vehicle that a body is, such as one from a hit or from a snapshot.
+  std::optional<CharacterId> find_character(BodyId body) const;
+  std::optional<VehicleId> find_vehicle(BodyId body) const;
+  /// These three set their controls, and are queued as pushes are.
+  void walk(CharacterId character, vec3f velocity);
+  void jump(CharacterId character, f32 speed);
+  void drive(VehicleId vehicle, const VehicleControl& control);
+  CharacterState read(CharacterId character);
+  VehicleState read(VehicleId vehicle);
+  std::vector<WheelState> read_wheels(VehicleId vehicle);
+  /// The bodies that show its wheels. A wheel that is not visible has none.
+  std::vector<BodyId> wheel_bodies(VehicleId vehicle) const;
+  /// For your own kernels, or to read many at once. Ask again after adding one, and after `restore`.
+  CharacterViews characters();
+  VehicleViews vehicles();
 
   /// Compiles, on all cores, the kernels that steps of the present bodies, joints, fields and callbacks may come to
   /// need, so that no later step waits for them. It changes no result.

@@ -4,17 +4,19 @@
 #include "collision/drive_kernels.weft.hpp"
 #include "collision/manifold_kernels.weft.hpp"
 #include "collision/pair_kernels.weft.hpp"
+#include "rigid/characters/characters.hpp"
 #include "rigid/step_phases.hpp"
 
 namespace weft::rigid {
 namespace {
 
 std::optional<View<f32>> record_drive_travels(Commands& commands, const StepInputs& in) {
-  if (!in.joints.has_drives) return {};
+  if (!in.joints.has_drives && in.characters.empty()) return {};
   const auto travels = commands.scratch<u32>(in.views.bodies.size());
   zero(commands, travels);
   commands.dispatch_over(predict_drives, {in.params, in.joints.joints, in.views.bodies, travels.as<FloatMax>()},
                          in.joints.joints);
+  in.characters.record_travels(commands, in, travels);
   return travels.as<f32>();
 }
 

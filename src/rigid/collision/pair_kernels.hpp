@@ -53,11 +53,13 @@ inline void find_pairs_of_leaf(PairLayout res, Invocation ctx) {
     return;
   }
 
+  // A collider that meets nothing, such as that which shows a wheel, is spared the search.
+  const u32 first_node = filter.groups != 0 && filter.mask != 0 ? moving_root : none;
   const auto enters = [&](u32 node, Aabb box) {
     const bool is_higher = res.ranks[node] > rank;
     return box.overlaps(own.bounds()) && (node < moving_root || is_higher);
   };
-  res.broad_phase.traverse(moving_root, enters, [&](BvhLeaf leaf) {
+  res.broad_phase.traverse(first_node, enters, [&](BvhLeaf leaf) {
     const Proxy& other = res.broad_phase.proxies[leaf.collider];
     const bool may_push = ((flags | other.flags) & (Proxy::sensor | Proxy::dynamic)) == Proxy::dynamic;
     const bool may_sense = ((flags ^ other.flags) & Proxy::sensor) != 0;

@@ -18,6 +18,7 @@ struct FastContacts {
   MutStorage<u32> indices;
 
   void add(Contact& contact, u32 index) const {
+    if (contact.has(Contact::guided)) return;
     contact.flags |= Contact::fast;
     const u32 place = counters[0].fast_contacts.fetch_add(1);
     indices[place] = index;

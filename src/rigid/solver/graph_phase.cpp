@@ -2,6 +2,7 @@
 
 #include "rigid/direct/direct_phase.hpp"
 #include "rigid/step_phases.hpp"
+#include "rigid/vehicles/vehicles.hpp"
 #include "solver/color_kernels.weft.hpp"
 #include "solver/island_kernels.weft.hpp"
 #include "solver/overflow_kernels.weft.hpp"
@@ -55,6 +56,7 @@ void record_graph(Commands& commands, const StepInputs& in) {
                          edges);
   commands.dispatch_over(note_lost_contacts, {old, work.is_kept, bodies, {work.graph_nodes}, work.counters}, old);
   commands.dispatch_over(merge_joint_islands, {in.joints.joints, bodies, {work.graph_nodes}}, in.joints.joints);
+  in.vehicles.record_casts(commands, in);
   for (const bool wakes_members : {false, true})
     commands.dispatch_over(wake_bodies, {wakes_members, in.params, bodies, {work.graph_nodes}}, bodies);
   record_plans(commands, in);

@@ -9,6 +9,7 @@
 
 #include "rigid/collision/narrow_phase.hpp"
 #include "rigid/sleep.hpp"
+#include "rigid/solver/combine.hpp"
 #include "rigid/solver/contact_rows.hpp"
 
 namespace weft::rigid {
@@ -61,12 +62,6 @@ inline void add_split_load(SplitLoadLayout res, Invocation ctx) {
     if (edge.a != none) res.sums[edge.a].load.add(load * res.sorted.inverse_mass_of(edge.a));
     if (edge.b != none) res.sums[edge.b].load.add(load * res.sorted.inverse_mass_of(edge.b));
   }
-}
-
-/// `rule` is the earlier of the two colliders' `Combine` values. Both `mean` and `either` give the mean.
-inline f32 combined(f32 a, f32 b, u32 rule) {
-  constexpr u32 minimum = 1, maximum = 2, product = 3;
-  return rule == minimum ? min(a, b) : rule == maximum ? max(a, b) : rule == product ? a * b : 0.5F * (a + b);
 }
 
 /// Returns whether a contact's points must be found again in each substep, from the start of the step. Outside a large
@@ -154,6 +149,10 @@ inline void prepare_contact(PrepareLayout res, Invocation ctx) {
   const u32 rule = min(a.combine_modes & 255, b.combine_modes & 255);
   contact.friction = min_tangent_speed < static_friction_speed ? combined(a.static_friction, b.static_friction, rule)
                                                                : combined(a.friction, b.friction, rule);
+  if (contact.has(Contact::guided)) {
+    contact.friction = 0;
+    contact.restitution = 0;
+  }
   res.contacts[i] = contact;
 }
 

@@ -3,8 +3,10 @@
 // them again with no bias to relax. An island is solved either in the batches or by the direct solver.
 #include "base/contract.hpp"
 #include "ir/grid_record.hpp"
+#include "rigid/characters/characters.hpp"
 #include "rigid/direct/direct_phase.hpp"
 #include "rigid/step_phases.hpp"
+#include "rigid/vehicles/vehicles.hpp"
 #include "solver/body_kernels.weft.hpp"
 #include "solver/contact_kernels.weft.hpp"
 #include "solver/continuous_kernels.weft.hpp"
@@ -32,12 +34,15 @@ class SolverRecorder {
         fast_contacts_{work_.counters, work_.fast_contacts} {}
 
   void record() {
+    in_.characters.record_start(commands_, in_);
     prepare();
     pass_contacts(ContactPass::warm_start);
     const Capacity& capacity = work_.capacity();
     for (; substep_ < in_.params.substeps * max(capacity.batch_refinement, capacity.direct_refinement); ++substep_)
       record_substep();
     finish();
+    in_.characters.record_end(commands_, in_);
+    in_.vehicles.record_end(commands_, in_);
   }
 
  private:
@@ -50,6 +55,10 @@ class SolverRecorder {
   }
 
   void record_substep() {
+    if (!in_.vehicles.empty()) {
+      in_.vehicles.record_substep(commands_, in_, substep_);
+      apply_split_batch();
+    }
     track_contacts();
     commands_.dispatch_over(integrate_velocities, {body_pass(), work_.sums}, bodies_);
     if (has_batches()) {

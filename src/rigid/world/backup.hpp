@@ -20,14 +20,14 @@ class Backup {
   static void record_check(Commands& commands, const StepInputs& in, StepStage stage);
 
   /// Undoes the step that gave `report`. Its pushes stay, but for forces that the solver could not bear.
-  void restore(const StepReport& report, const View<Body>& bodies, const View<Joint>& joints,
-               const Workspace& work) const;
+  void restore(const StepReport& report, const StepInputs& in) const;
 
  private:
   Buffer<Body> bodies_;
   Buffer<Joint> joints_;
   Buffer<Contact> contacts_;
   Buffer<ContactPoints> points_;
+  std::vector<Buffer<u32>> agents_;  ///< There is one for each array of the characters and the vehicles.
 };
 
 }  // namespace weft::rigid

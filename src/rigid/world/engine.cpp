@@ -3,6 +3,7 @@
 #include "base/contract.hpp"
 #include "rigid/world/contact_revision.hpp"
 #include "runtime/recorder.hpp"
+#include "world/control_kernels.weft.hpp"
 #include "world/push_kernels.weft.hpp"
 
 namespace weft::rigid {
@@ -19,6 +20,16 @@ Buffer<T> staged(Commands& commands, std::vector<T> items, u32 T::* target) {
   return buffer;
 }
 
+void record_controls(Commands& commands, const ControlWords& words, const View<u32>& controls,
+                     const View<u32>& is_running) {
+  std::vector<vec2u> changes;
+  for (const auto& [place, word] : words) changes.emplace_back(place, word);
+  const auto list = commands.scratch<vec2u>(changes.size());
+  commands.write(list, changes);
+  const auto scope = commands.only_if(is_running);
+  commands.dispatch_over(change_controls, {list, controls}, list);
+}
+
 void record_pushes(Commands& commands, const Pushes& pushes, const Model& model, const Workspace& work) {
   const View<u32> is_running = work.count(&Counts::is_running);
   if (!pushes.bodies.empty()) {
@@ -31,6 +42,10 @@ void record_pushes(Commands& commands, const Pushes& pushes, const Model& model,
     const auto scope = commands.only_if(is_running);
     commands.dispatch_over(change_drives, {list, model.joints()}, list);
   }
+  if (!pushes.character_controls.empty())
+    record_controls(commands, pushes.character_controls, model.characters.views().controls.as<u32>(), is_running);
+  if (!pushes.vehicle_controls.empty())
+    record_controls(commands, pushes.vehicle_controls, model.vehicles.views().controls.as<u32>(), is_running);
 }
 
 /// Returns a capacity with some to spare, so that a growing heap repeats few steps. Large buffers get less, to save
@@ -124,6 +139,8 @@ void Engine::compile(const Callbacks& callbacks) {
   QueuedStep step = prepare_step(settings.time_step);
   step.is_rehearsal = true;
   step.pushes = {.bodies = {{}}, .drives = std::vector<DriveChange>(model.joints().empty() ? 0 : 1)};
+  if (!model.characters.empty()) step.pushes.character_controls = {{0, 0}};
+  if (!model.vehicles.empty()) step.pushes.vehicle_controls = {{0, 0}};
   // This workspace has room for each part that a step adds only when it needs it.
   Capacity capacity = work_.capacity();
   capacity.batches = split_batch + 1;
@@ -140,7 +157,8 @@ void Engine::compile(const Callbacks& callbacks) {
 }
 
 StepInputs Engine::inputs_for(const QueuedStep& step, const Workspace& work) const {
-  return {step.params, model.kernels(), model.views(), model.joint_views(), model.trees(), work, likely_};
+  return {step.params, model.kernels(), model.views(),    model.joint_views(), model.trees(),
+          work,        likely_,         model.characters, model.vehicles};
 }
 
 void Engine::record(Commands& commands, const QueuedStep& step, const StepInputs& inputs, const Callbacks& callbacks,
@@ -287,7 +305,7 @@ void Engine::drop_queue() {
   QueuedStep& first = queue_.front();
   const StepReport report = first.report->get()[0];
   if (report.stage != StepStage::waiting) first.has_begun = true;
-  if (first.has_begun && first.is_backed_up) backup_.restore(report, model.views().bodies, model.joints(), work_);
+  if (first.has_begun && first.is_backed_up) backup_.restore(report, inputs_for(first, work_));
   clock_ = first.start;
   for (; !queue_.empty(); queue_.pop_back()) {
     const QueuedStep& step = queue_.back();
@@ -296,6 +314,8 @@ void Engine::drop_queue() {
     pushes.has_poses = pushes.has_poses || step.pushes.has_poses;
     pushes.bodies.insert(pushes.bodies.begin(), step.pushes.bodies.begin(), step.pushes.bodies.end());
     pushes.drives.insert(pushes.drives.begin(), step.pushes.drives.begin(), step.pushes.drives.end());
+    pushes.character_controls.insert(step.pushes.character_controls.begin(), step.pushes.character_controls.end());
+    pushes.vehicle_controls.insert(step.pushes.vehicle_controls.begin(), step.pushes.vehicle_controls.end());
   }
   read_events(clock_.steps);
 }

@@ -36,13 +36,20 @@ struct Clock {
   f32 soft_substep = 0;  ///< That of the last step's `StepParams`.
 };
 
+/// The new values of some words in a buffer of controls, by their places.
+using ControlWords = std::map<u32, u32>;
+
 /// What has been asked for since the last step.
 struct Pushes {
   std::vector<Push> bodies;
   std::vector<DriveChange> drives;
   bool has_poses = false;
+  ControlWords character_controls{};
+  ControlWords vehicle_controls{};
 
-  bool empty() const { return bodies.empty() && drives.empty(); }
+  bool empty() const {
+    return bodies.empty() && drives.empty() && character_controls.empty() && vehicle_controls.empty();
+  }
 };
 
 struct SnapshotData {

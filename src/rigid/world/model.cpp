@@ -33,7 +33,9 @@ KernelSelection select_kernels(std::span<const ColliderData> colliders, std::spa
 }  // namespace
 
 Model::Model(const Device& device)
-    : device_(device),
+    : characters(device),
+      vehicles(device),
+      device_(device),
       shapes_(device),
       bodies_(device, "rigid bodies"),
       colliders_(device, "rigid colliders"),
@@ -199,6 +201,8 @@ void Model::upload_changes() {
   bodies_.upload();
   colliders_.upload();
   joints_.upload();
+  characters.upload();
+  vehicles.upload(bodies_.size());
 }
 
 void Model::update_trees() {

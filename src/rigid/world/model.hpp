@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "rigid/characters/characters.hpp"
 #include "rigid/step_phases.hpp"
+#include "rigid/vehicles/vehicles.hpp"
 #include "rigid/world/contact_revision.hpp"
 #include "rigid/world/prepare.hpp"
 #include "rigid/world/registry.hpp"
@@ -58,7 +60,8 @@ class Model {
   void update_trees();
   bool is_current() const {
     return !colliders_changed_ && !joints_changed_ && !kernels_changed_ && !bodies_.has_changes() &&
-           !colliders_.has_changes() && !joints_.has_changes() && revisions_.empty();
+           !colliders_.has_changes() && !joints_.has_changes() && revisions_.empty() && !characters.has_changes() &&
+           !vehicles.has_changes();
   }
 
   /// These are valid after `upload_arrays` and `update_trees`.
@@ -68,6 +71,10 @@ class Model {
   const Trees& trees() const { return trees_; }
   const KernelSelection& kernels() const { return kernels_; }
   ModelData save() const;
+
+  /// They are uploaded with the rest, but snapshots hold them as parts.
+  Characters characters;
+  Vehicles vehicles;
 
  private:
   void require_capacity(const PreparedBody& prepared, const InputChecker& checker) const;

@@ -1,4 +1,5 @@
 #include "base/contract.hpp"
+#include "rigid/world/agent_parts.hpp"
 #include "rigid/world/snapshot_format.hpp"
 #include "rigid/world/world_state.hpp"
 
@@ -122,6 +123,7 @@ JointId World::add(const JointDef& joint) {
 void World::remove(BodyId body) {
   state().entry(body, "remove");
   Engine& engine = state().settled();
+  for (const BodyId wheel : state().remove_agent(body)) remove(wheel);
   for (const u32 joint : engine.model.joints_of(body.index)) remove_joint(engine, joint);
   engine.model.remove_body(body.index);
 }
@@ -276,6 +278,7 @@ Snapshot World::snapshot() {
   std::vector<SavedPart> parts;
   for (const auto& [id, part] : state().parts) parts.push_back({part.first, part.second.save()});
   SnapshotData data = state().settled().save();
+  add_agent_parts(state().engine.model, parts);
   data.parts = std::move(parts);
   state().serials.note(data.model.registry);
   return Snapshot(encode_snapshot(std::move(data)));
@@ -299,6 +302,7 @@ void World::restore(const Snapshot& snapshot) {
         saved.index < saved_serials.size() && saved.serial != 0 && saved_serials[saved.index] == saved.serial;
     return is_there ? BodyId{saved.index, data.model.registry.bodies[saved.index].serial} : BodyId();
   };
+  const AgentsData agents = take_agent_parts(data, handle_of);
   std::vector<std::function<void()>> opened;
   for (const auto& [id, part] : world.parts) {
     const auto saved = std::ranges::find(data.parts, part.first, &SavedPart::name);
@@ -306,7 +310,10 @@ void World::restore(const Snapshot& snapshot) {
     opened.push_back(part.second.open(saved->bytes, handle_of));
     data.parts.erase(saved);
   }
-  world.engine = Engine(world.device, std::move(data));
+  Engine restored(world.device, std::move(data));
+  restored.model.characters.assign(agents.characters);
+  restored.model.vehicles.assign(agents.vehicles, saved_serials.size());
+  world.engine = std::move(restored);
   world.serials = std::move(serials);
   for (const BuoyancyEntry& entry : world.engine.fluids)
     world.last_buoyancy = std::max(world.last_buoyancy, static_cast<u64>(entry.id));

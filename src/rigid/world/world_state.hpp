@@ -24,6 +24,10 @@ struct World::State {
   void change(BodyId id, std::string_view call, const std::function<void(BodyDef&)>& edit, u32 removed = none);
   void change_reports(BodyId id, std::string_view call, const std::function<void(ContactReports&)>& edit);
 
+  /// Removes the character or the vehicle that a body is, if it is one, but not the body. It returns the bodies of
+  /// its wheels, which the caller must remove. No step may be queued.
+  std::vector<BodyId> remove_agent(BodyId id);
+
   /// Throws for a stale handle. `call` is for the message.
   const BodyEntry& entry(BodyId id, std::string_view call) const;
   const JointEntry& entry(JointId id, std::string_view call) const;
