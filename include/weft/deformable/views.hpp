@@ -39,6 +39,7 @@ struct Particles {
   f32 spacing = 0;
   rigid::Filter filter;
   std::optional<vec3f> color;
+  View<u32> indices;  ///< The lasting number of each, as in `Vertices::indices`.
 };
 
 }  // namespace weft::deformable

@@ -1,94 +1,129 @@
 #include "deformable/fluid/fluid_solver.hpp"
 
-#include <weft/deformable/meshing.hpp>
+#include <numeric>
+#include <weft/primitives.hpp>
 
-#include "base/archive.hpp"
-#include "base/fail.hpp"
-#include "fluid/drop_kernels.weft.hpp"
+#include "base/input_checker.hpp"
+#include "deformable/fluid/filling.hpp"
+#include "deformable/fluid/fluid_step.hpp"
+#include "fluid/listing_kernels.weft.hpp"
 
 namespace weft::deformable {
 namespace {
 
-struct FallingFluidsLayout {
-  using Length = u32;
-  static constexpr bool copies_structs = true;
-};
-
-class FallingFluids final : public FluidSolver {
+class SphSolver final : public FluidSolver {
  public:
-  explicit FallingFluids(Device device) : device_(std::move(device)) {}
+  SphSolver(const Device& device, const FluidImage& image) : state_(device, image) {}
 
-  void add(Id id, const FluidDef& def, rigid::World& /*world*/) override {
-    if (!(def.spacing > 0)) refuse_input("fluid \"" + def.name + "\"", "its spacing must be above 0");
-    std::vector<vec4f> x;
-    for (const vec3f p : def.shape ? fill_with_points(*def.shape, def.spacing) : std::vector<vec3f>())
-      x.emplace_back(def.position + def.rotation * p, 0.0F);
-    const std::vector<vec4f> v(x.size(), vec4f(def.velocity, 0.0F));
-    fluids_.push_back({id, Buffer<vec4f>(device_, x), Buffer<vec4f>(device_, v), def.spacing, def.filter, def.color});
+  void add(Id id, const FluidDef& fluid, rigid::World& world) override {
+    FluidImage image = state_.image();
+    add_fluid_to(image, id, fluid, world);
+    replace(image);
   }
-  std::vector<Particles> particles() override { return fluids_; }
-  void record_start(const rigid::Step& /*step*/) override {}
-  void record_loads(const rigid::Step& /*step*/, const View<rigid::FieldLoad>& /*loads*/) override {}
-  void record_end(const rigid::Step& step) override {
-    for (const Particles& f : fluids_)
-      step.commands.dispatch_over(fluid_drops, {vec4f(step.gravity, step.seconds), f.positions, f.velocities},
-                                  f.positions);
-  }
+
   void remove(Id id) override {
-    std::erase_if(fluids_, [&](const Particles& f) { return f.id == id; });
+    FluidImage image = state_.image();
+    remove_fluid_from(image, id);
+    replace(image);
   }
+
+  void record_start(const rigid::Step& step) override { record_fluid_start(state_, step); }
+
+  void record_loads(const rigid::Step& step, const View<rigid::FieldLoad>& loads) override {
+    record_fluid_loads(state_, step, loads);
+  }
+
+  void record_end(const rigid::Step& step) override {
+    listed_.reset();
+    record_fluid_step(state_, step);
+  }
+
+  std::vector<Particles> particles() override {
+    if (!listed_) listed_ = list();
+    return *listed_;
+  }
+
   Vertices read(Id id) override {
-    const Particles& f = *std::ranges::find(fluids_, id, &Particles::id);
-    Vertices all;
-    for (const vec4f p : f.positions.read()) all.positions.push_back(p.xyz());
-    for (const vec4f p : f.velocities.read()) all.velocities.push_back(p.xyz());
-    for (u32 i = 0; i < all.positions.size(); ++i) all.indices.push_back(i);
-    all.pressures.resize(all.positions.size());
-    return all;
+    const std::vector<Particles> all = particles();
+    const Particles& fluid = *std::ranges::find(all, id, &Particles::id);
+    const std::vector<vec4f> positions = fluid.positions.read();
+    const std::vector<vec4f> velocities = fluid.velocities.read();
+    const std::vector<u32> numbers = fluid.indices.read();
+    std::vector<u32> order(numbers.size());
+    std::iota(order.begin(), order.end(), 0U);
+    std::ranges::stable_sort(order, {}, [&](u32 i) { return numbers[i]; });
+    Vertices vertices;
+    for (const u32 i : order) {
+      vertices.positions.push_back(positions[i].xyz());
+      vertices.velocities.push_back(velocities[i].xyz());
+      vertices.indices.push_back(numbers[i]);
+      vertices.pressures.push_back(velocities[i].w);
+    }
+    return vertices;
   }
+
   std::vector<Id> ids() const override {
-    std::vector<Id> all;
-    for (const Particles& f : fluids_) all.push_back(f.id);
+    std::vector<Id> all(state_.members.size());
+    std::ranges::transform(state_.members, all.begin(), &FluidMember::id);
     return all;
   }
-  void check() override {}
-  std::string save() override {
-    weft::detail::ByteArchive<FallingFluidsLayout> archive;
-    for (Particles& f : fluids_) {
-      std::vector<vec4f> x = f.positions.read();
-      std::vector<vec4f> v = f.velocities.read();
-      archive(f.id, f.spacing, f.filter, f.color, x, v);
-    }
-    return archive.saved;
+
+  void check() override {
+    if (state_.members.empty()) return;
+    const FluidReport report = state_.report.read()[0];
+    if (report.bad_material == rigid::none) return;
+    fail("particle {} of {} stopped being finite in step {}. Look for a body or a gravity that has run away",
+         report.bad_number, InputChecker("fluid", state_.members[report.bad_material].name).description(), report.bad_step);
   }
-  void load(std::string_view bytes, const std::string& place) {
-    weft::detail::ByteArchive<FallingFluidsLayout> archive(bytes, [&] { refuse_input(place, "it has been altered"); });
-    while (!archive.rest().empty()) {
-      Id id;
-      f32 spacing = 0;
-      rigid::Filter filter;
-      std::optional<vec3f> color;
-      std::vector<vec4f> x;
-      std::vector<vec4f> v;
-      archive(id, spacing, filter, color, x, v);
-      fluids_.push_back({id, Buffer<vec4f>(device_, x), Buffer<vec4f>(device_, v), spacing, filter, color});
-    }
-  }
+
+  std::string save() override { return encode_fluids(state_.image()); }
 
  private:
-  Device device_;
-  std::vector<Particles> fluids_;
+  void replace(const FluidImage& image) {
+    state_ = FluidState(state_.device, image);
+    listed_.reset();
+  }
+
+  std::vector<Particles> list() const {
+    const auto fluids = static_cast<u32>(state_.members.size());
+    if (fluids == 0) return {};
+    const Device& device = state_.device;
+    const u32 count = state_.particle_count().read()[0];
+    const Buffer<vec4f> positions(device, count, "listed fluid positions");
+    const Buffer<vec4f> velocities(device, count, "listed fluid velocities");
+    const Buffer<u32> numbers(device, count, "listed fluid indices");
+    Commands commands(device);
+    const Buffer<u32> keys = commands.scratch<u32>(count);
+    const Buffer<u32> order = commands.scratch<u32>(count);
+    const Buffer<BucketRange> ranges = commands.scratch<BucketRange>(fluids + 1);
+    commands.dispatch_over(key_fluid_particles, {fluids, state_.positions, state_.velocities, keys, order}, keys);
+    bucket_sort(commands, keys, order, ranges);
+    commands.dispatch_over(list_fluid_particles,
+                           {order, state_.materials, state_.positions, state_.velocities, state_.states, positions, velocities, numbers},
+                           order);
+    const Readback<BucketRange> found = commands.read(ranges);
+    commands.submit();
+    const std::vector<BucketRange> parts = found.get();
+    std::vector<Particles> all;
+    for (u32 i = 0; i < fluids; ++i) {
+      const FluidMember& fluid = state_.members[i];
+      const auto part = [&](const auto& view) { return view.subspan(parts[i].begin, parts[i].end - parts[i].begin); };
+      all.push_back({fluid.id, part(positions), part(velocities), fluid.material.spacing, fluid.material.filter, fluid.color, part(numbers)});
+    }
+    return all;
+  }
+
+  FluidState state_;
+  std::optional<std::vector<Particles>> listed_;  ///< Until the next step or change.
 };
 
 }  // namespace
 
-std::unique_ptr<FluidSolver> make_fluid_solver(const Device& device) { return std::make_unique<FallingFluids>(device); }
+std::unique_ptr<FluidSolver> make_fluid_solver(const Device& device) { return std::make_unique<SphSolver>(device, FluidImage()); }
 
 std::unique_ptr<FluidSolver> open_fluid_solver(const Device& device, std::string_view bytes, const std::string& place,
-                                               const rigid::SnapshotPart::HandleMap& /*handle_of*/) {
-  auto solver = std::make_unique<FallingFluids>(device);
-  solver->load(bytes, place);
-  return solver;
+                                               const rigid::SnapshotPart::HandleMap& handle_of) {
+  return std::make_unique<SphSolver>(device, decode_fluids(device, bytes, place, handle_of));
 }
 
 }  // namespace weft::deformable

@@ -14,7 +14,9 @@ struct BucketPointsLayout {
 inline void bucket_point(BucketPointsLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.points.size()) return;
-  res.buckets[i] = res.shape->bucket_of(res.shape->cell_of(res.points[i].xyz()));
+  const vec3f point = res.points[i].xyz();
+  const bool is_in_space = all(isfinite(point) & less_than(abs(point), vec3f(1e20F)));
+  res.buckets[i] = is_in_space ? res.shape->bucket_of(res.shape->cell_of(point)) : res.shape->buckets;
   res.order[i] = i;
 }
 

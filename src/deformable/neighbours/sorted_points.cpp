@@ -8,14 +8,16 @@
 
 namespace weft::deformable {
 
-SortedPoints sort_points(Commands& commands, const View<vec4f>& points, f32 cell) {
+SortedPoints sort_points(Commands& commands, const View<vec4f>& points, f32 cell,
+                         const std::optional<View<u32>>& count) {
   WEFT_EXPECTS(cell > 0);
   const u32 buckets = std::bit_ceil(max(static_cast<u32>(points.size()), GridShape::least_buckets));
   SortedPoints sorted{
-      {1 / cell, buckets}, commands.scratch<BucketRange>(buckets), commands.scratch<u32>(points.size())};
+      {1 / cell, buckets}, commands.scratch<BucketRange>(buckets + 1), commands.scratch<u32>(points.size())};
   const Buffer<u32> keys = commands.scratch<u32>(points.size());
-  commands.dispatch_over(bucket_points, {sorted.shape, points, keys, sorted.order}, points);
-  bucket_sort(commands, keys, sorted.order, sorted.ranges);
+  const auto counted = [&]<class T>(const View<T>& view) { return count ? view.first(*count) : view; };
+  commands.dispatch_over(bucket_points, {sorted.shape, counted(points), keys, sorted.order}, counted(points));
+  bucket_sort(commands, counted(keys), counted(sorted.order), sorted.ranges);
   return sorted;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <weft/commands.hpp>
 
 #include "deformable/neighbours/grid.hpp"
@@ -13,7 +14,9 @@ struct SortedPoints {
   Buffer<u32> order;  ///< The index of the point at each place.
 };
 
-/// Records the sort of the points' xyz into cells with edges of `cell`. It is stable.
-SortedPoints sort_points(Commands& commands, const View<vec4f>& points, f32 cell);
+/// Records the sort of the points' xyz into cells with edges of `cell`. It is stable. Points that are not finite or lie
+/// beyond 10²⁰ come last, in a further range that no search visits. With `count`, only so many points are sorted.
+SortedPoints sort_points(Commands& commands, const View<vec4f>& points, f32 cell,
+                         const std::optional<View<u32>>& count = {});
 
 }  // namespace weft::deformable

@@ -1,0 +1,120 @@
+// Through a round, a particle sees the colliders near it as a few planes, each of which is fixed in its body's frame.
+#pragma once
+
+#include "deformable/fluid/fluid_data.hpp"
+#include "deformable/fluid/smoothing.hpp"
+
+namespace weft::deformable {
+
+/// A tank's corner has three, which leaves one for a body.
+inline constexpr u32 most_walls = 4;
+
+/// A body as the fluid sees it in a substep.
+struct BodyMotion {
+  rigid::Pose pose;
+  rigid::Pose round_start;
+  vec3f center;
+  vec3f velocity;
+  vec3f spin;
+  rigid::Quat principal_axes;  ///< In the world.
+  f32 reach = 0;
+  f32 share = 1;  ///< The part of an impact that a particle takes at once, as many may strike the body together.
+  bool32 is_dynamic = false;
+
+  vec3f velocity_at(vec3f point) const { return velocity + cross(spin, point - center); }
+};
+
+/// A vector that many invocations add to, with the same bits in any order.
+struct VectorSum {
+  FixedPointSum<24> x;
+  FixedPointSum<24> y;
+  FixedPointSum<24> z;
+
+  void add(vec3f term) {
+    x += term.x;
+    y += term.y;
+    z += term.z;
+  }
+  vec3f value() const { return {x.value(), y.value(), z.value()}; }
+};
+
+/// What the particles have done to a body since the step began. Masses are in those of a particle, and lengths in
+/// spacings, so that the sums suit any scale.
+struct BodySums {
+  VectorSum impulse;
+  VectorSum angular_impulse;
+  VectorSum wet_mass;  ///< These two are of the particles that touch it, along and about its principal axes.
+  VectorSum wet_inertia;
+};
+
+constexpr f32 unit_mass(const FluidParams& params) {
+  return params.density * params.spacing * params.spacing * params.spacing;
+}
+
+inline void add_impulse(BodySums& sums, const FluidParams& params, vec3f arm, vec3f impulse) {
+  if (impulse == vec3f()) return;
+  const vec3f scaled = impulse / unit_mass(params);
+  sums.impulse.add(scaled);
+  sums.angular_impulse.add(cross(arm / params.spacing, scaled));
+}
+
+/// A plane as a particle sees it at one time.
+struct WallContact {
+  vec3f normal;
+  vec3f velocity;
+  f32 distance = 0;
+  u32 body = rigid::none;
+};
+
+/// It is in the frame of its body, or in the world's if it has none that moves.
+struct alignas(16) Wall {
+  packed_vec3f normal;
+  f32 offset = 0;
+  packed_vec3f velocity;  ///< Of a cloth or a soft body.
+  u32 body = rigid::none;
+};
+
+struct Walls {
+  Storage<BodyMotion> motions;
+  Storage<Wall> planes;  ///< Each particle has `most_walls` places, and its nearest wall is in the first.
+
+  /// `time` is from the round's start.
+  WallContact contact(u32 particle, u32 wall, vec3f point, f32 time) const {
+    const Wall plane = planes[most_walls * particle + wall];
+    const vec3f velocity = plane.velocity;
+    if (plane.body == rigid::none)
+      return {plane.normal, velocity, dot(vec3f(plane.normal), point - time * velocity) - plane.offset, rigid::none};
+    const BodyMotion& motion = motions[plane.body];
+    const vec3f normal = motion.pose.rotation * vec3f(plane.normal);
+    const f32 distance = dot(normal, point - motion.pose.position) - plane.offset;
+    return {normal, motion.velocity_at(point - distance * normal), distance, plane.body};
+  }
+};
+
+/// The walls of one particle, and the share ψ of its kernel that they fill together. A wall counts for less as it comes
+/// near to being parallel with a nearer one, and what two of them both fill counts once.
+struct WallSet {
+  /// Tuned so that a particle in the edge of a tank has the lattice's sum.
+  static constexpr f32 overlap = 0.92F;
+
+  WallSet(Walls walls, u32 particle, u32 count, vec3f point, f32 spacing, f32 time) {
+    WEFT_UNROLL for (u32 k = 0; k < most_walls; ++k) {
+      if (k >= count) continue;
+      contacts[k] = walls.contact(particle, k, point, time);
+      f32 apart = 1;
+      WEFT_UNROLL for (u32 nearer = 0; nearer < most_walls; ++nearer) {
+        if (nearer < k) apart = min(apart, 1 - dot(contacts[k].normal, contacts[nearer].normal));
+      }
+      weights[k] = sqrt(max(apart, 0.0F)) * wall_weight(contacts[k].distance / spacing);
+      open *= 1 - overlap * weights[k].x;
+    }
+  }
+
+  f32 filled() const { return (1 - open) / overlap; }
+
+  std::array<WallContact, most_walls> contacts{};
+  std::array<vec2f, most_walls> weights{};  ///< As `wall_weight` gives them.
+  f32 open = 1;
+};
+
+}  // namespace weft::deformable
