@@ -1,21 +1,16 @@
 // A run as a glTF animation: a node for each body, with one below it for each collider.
-#include <tiny_gltf.h>
-
 #include <sstream>
 #include <weft/render.hpp>
 #include <weft/render/default_color.hpp>
-#include <weft/srgb.hpp>
 
-#include "base/contract.hpp"
 #include "files/input_file.hpp"
+#include "scenes/gltf/deformable_animation.hpp"
 #include "scenes/motion/writers.hpp"
 
 namespace weft::formats {
 namespace {
 
 using Floats = std::vector<float>;
-
-void append(Floats& floats, vec3f v) { floats.insert(floats.end(), {v.x, v.y, v.z}); }
 
 void pose_node(tinygltf::Node& node, const rigid::Pose& pose) {
   const rigid::Quat turn = rigid::unit_quat(pose.rotation.xyzw());
@@ -51,19 +46,17 @@ std::pair<Floats, Floats> corners_of(const Mesh& mesh) {
   return corners;
 }
 
-class AnimationWriter : public Writer {
+class AnimationWriter : public Writer, GltfBuilder {
  public:
-  explicit AnimationWriter(const Assignment& task) : task_(task), tracks_(task.file.scene.bodies.size()) {
-    model_.asset.version = "2.0";
-    model_.asset.generator = "Weft " WEFT_VERSION;
-    model_.buffers.emplace_back();
-    model_.scenes.emplace_back();
-    model_.defaultScene = 0;
+  explicit AnimationWriter(const Assignment& task) : task_(task), tracks_(task.file.scene.bodies.size()) {}
+
+  bool wants(std::uint64_t steps) const override {
+    return task_.is_key(steps) || (task_.file.scene.has_deformables() && is_frame(task_.file, steps));
   }
 
-  bool wants(std::uint64_t steps) const override { return task_.is_key(steps); }
-
   void see(Stage& stage) override {
+    if (stage.deformables && is_frame(task_.file, stage.steps())) deformables_.see(stage);
+    if (!task_.is_key(stage.steps())) return;
     // glTF needs rising times, and late steps may round to the same float.
     if (!times_.empty() && static_cast<float>(stage.time()) <= times_.back()) return;
     times_.push_back(static_cast<float>(stage.time()));
@@ -80,12 +73,13 @@ class AnimationWriter : public Writer {
     const MotionScene& scene = task_.file.scene;
     for (u32 i = 0; i < scene.bodies.size(); ++i) add_body(i, scene.bodies[i]);
     add_animation();
+    if (stage.deformables) deformables_.finish(stage, *this);
     render::Framing framing;
     framing.include(stage.subject());
     add_camera(camera_for(task_.file, framing));
-    if (model_.buffers[0].data.empty()) model_.buffers.clear();
+    if (model.buffers[0].data.empty()) model.buffers.clear();
     std::ostringstream bytes;
-    if (!tinygltf::TinyGLTF().WriteGltfSceneToStream(&model_, bytes, false, extension_of(task_.name) == "glb"))
+    if (!tinygltf::TinyGLTF().WriteGltfSceneToStream(&model, bytes, false, extension_of(task_.name) == "glb"))
       fail("cannot make {}", task_.name);
     task_.output.write(task_.name, std::move(bytes).str());
   }
@@ -97,54 +91,8 @@ class AnimationWriter : public Writer {
     Floats rotations;
   };
 
-  template <class T>
-  static int add(std::vector<T>& list, T item) {
-    list.push_back(std::move(item));
-    return static_cast<int>(list.size() - 1);
-  }
-
-  int add_accessor(const Floats& values, size_t width, int target = 0) {
-    WEFT_EXPECTS((width == 1 || width == 3 || width == 4) && values.size() % width == 0);
-    std::vector<unsigned char>& data = model_.buffers[0].data;
-    tinygltf::BufferView view;
-    view.buffer = 0;
-    view.byteOffset = data.size();
-    view.byteLength = values.size() * sizeof(float);
-    view.target = target;
-    const auto* bytes = reinterpret_cast<const unsigned char*>(values.data());
-    data.insert(data.end(), bytes, bytes + view.byteLength);
-
-    tinygltf::Accessor accessor;
-    accessor.bufferView = add(model_.bufferViews, view);
-    accessor.componentType = TINYGLTF_COMPONENT_TYPE_FLOAT;
-    accessor.type = width == 1 ? TINYGLTF_TYPE_SCALAR : width == 3 ? TINYGLTF_TYPE_VEC3 : TINYGLTF_TYPE_VEC4;
-    accessor.count = values.size() / width;
-    if (width == 1 || target != 0) {
-      accessor.minValues.assign(width, HUGE_VAL);
-      accessor.maxValues.assign(width, -HUGE_VAL);
-      for (size_t i = 0; i < values.size(); ++i) {
-        accessor.minValues[i % width] = std::min<double>(accessor.minValues[i % width], values[i]);
-        accessor.maxValues[i % width] = std::max<double>(accessor.maxValues[i % width], values[i]);
-      }
-    }
-    return add(model_.accessors, accessor);
-  }
-
-  int material_for(vec4f color) {
-    const auto [found, is_new] = materials_.emplace(pack4x8unorm(color), std::ssize(model_.materials));
-    if (!is_new) return found->second;
-    tinygltf::Material& material = model_.materials.emplace_back();
-    const vec3f linear = saturate(from_srgb(color.xyz()));
-    material.pbrMetallicRoughness.baseColorFactor = {linear.x, linear.y, linear.z, color.w};
-    material.pbrMetallicRoughness.metallicFactor = 0;
-    material.pbrMetallicRoughness.roughnessFactor = 0.5;
-    material.doubleSided = true;
-    if (color.w < 1) material.alphaMode = "BLEND";
-    return found->second;
-  }
-
   int mesh_for(const rigid::Shape& shape, int material) {
-    const auto [found, is_new] = meshes_.emplace(std::pair(&shape.form(), material), std::ssize(model_.meshes));
+    const auto [found, is_new] = meshes_.emplace(std::pair(&shape.form(), material), std::ssize(model.meshes));
     if (!is_new) return found->second;
     std::map<std::string, int>& attributes = attributes_[&shape.form()];
     if (attributes.empty()) {
@@ -152,7 +100,7 @@ class AnimationWriter : public Writer {
       attributes["POSITION"] = add_accessor(positions, 3, TINYGLTF_TARGET_ARRAY_BUFFER);
       attributes["NORMAL"] = add_accessor(normals, 3, TINYGLTF_TARGET_ARRAY_BUFFER);
     }
-    tinygltf::Primitive& primitive = model_.meshes.emplace_back().primitives.emplace_back();
+    tinygltf::Primitive& primitive = model.meshes.emplace_back().primitives.emplace_back();
     primitive.attributes = attributes;
     primitive.material = material;
     primitive.mode = TINYGLTF_MODE_TRIANGLES;
@@ -173,30 +121,20 @@ class AnimationWriter : public Writer {
       if (node.mesh < 0 && collider.pose.position == vec3f() && collider.pose.rotation == rigid::Quat()) {
         node.mesh = part.mesh;
       } else {
-        node.children.push_back(add(model_.nodes, part));
+        node.children.push_back(add(model.nodes, part));
       }
     }
-    tracks_[index].node = add(model_.nodes, node);
-    model_.scenes[0].nodes.push_back(tracks_[index].node);
+    tracks_[index].node = add_root(node);
   }
 
   void add_animation() {
-    tinygltf::Animation animation;
-    animation.name = "simulation";
-    tinygltf::AnimationSampler sampler;
-    sampler.interpolation = "LINEAR";
+    int times = -1;
     for (Track& track : tracks_) {
       if (track.positions.empty()) continue;
-      if (sampler.input < 0) sampler.input = add_accessor(times_, 1);
-      for (const bool turns : {false, true}) {
-        sampler.output = add_accessor(std::exchange(turns ? track.rotations : track.positions, {}), turns ? 4 : 3);
-        tinygltf::AnimationChannel& channel = animation.channels.emplace_back();
-        channel.sampler = add(animation.samplers, sampler);
-        channel.target_node = track.node;
-        channel.target_path = turns ? "rotation" : "translation";
-      }
+      if (times < 0) times = add_accessor(times_, 1);
+      add_channel(track.node, "translation", times, add_accessor(std::exchange(track.positions, {}), 3));
+      add_channel(track.node, "rotation", times, add_accessor(std::exchange(track.rotations, {}), 4));
     }
-    if (!animation.channels.empty()) model_.animations.push_back(std::move(animation));
   }
 
   void add_camera(const render::Camera& view) {
@@ -208,18 +146,17 @@ class AnimationWriter : public Writer {
     const render::PinholeCamera pinhole = render::pinhole_camera(view, {});
     tinygltf::Node node;
     node.name = "camera";
-    node.camera = add(model_.cameras, camera);
+    node.camera = add(model.cameras, camera);
     for (const vec4f column :
          {vec4f(pinhole.right, 0), vec4f(-pinhole.down, 0), vec4f(-pinhole.forward, 0), vec4f(pinhole.eye, 1)})
       node.matrix.insert(node.matrix.end(), {column.x, column.y, column.z, column.w});
-    model_.scenes[0].nodes.push_back(add(model_.nodes, node));
+    add_root(node);
   }
 
   Assignment task_;
   Floats times_;
   std::vector<Track> tracks_;
-  tinygltf::Model model_;
-  std::map<u32, int> materials_;
+  DeformableAnimation deformables_;
   std::map<const rigid::Shape::Form*, std::map<std::string, int>> attributes_;
   std::map<std::pair<const rigid::Shape::Form*, int>, int> meshes_;
 };

@@ -55,11 +55,12 @@ class DeformableMaker {
       refuse_input(table.place(), "the name {} is taken by the cloth, soft body or fluid at {}", in_quotes(made.name),
                    found->second);
     rigid::Pose pose = make_pose(table);
-    if (const Entry* shape = table.find("shape")) pose = pose * make_pose(*shape);
+    const Entry* shape = kind == deformable::Kind::cloth ? nullptr : table.find("shape");
+    if (shape != nullptr) pose = pose * make_pose(*shape);
     made.position = pose.position;
     made.rotation = pose.rotation;
     take(table, "velocity", made.velocity);
-    for (const Entry* part : {&table, table.find("shape")}) {
+    for (const Entry* part : {&table, shape}) {
       if (part == nullptr) continue;
       take(*part, "density", made.density);
       if constexpr (requires { made.friction; }) take(*part, "friction", made.friction);
@@ -72,10 +73,10 @@ class DeformableMaker {
   }
 
   /// A shape's table is that of a rigid body's, but most of what a collider has means nothing here.
-  rigid::Shape shape_of(const Entry& table) {
+  rigid::Shape shape_of(const Entry& table, bool has_friction) {
     const Entry& shape = table["shape"];
     for (const Entry& member : shape.members()) {
-      const bool is_shared = member.key == "density" || (member.key == "friction" && !table.has("spacing"));
+      const bool is_shared = member.key == "density" || (member.key == "friction" && has_friction);
       if ((keys::collider_keys()->find(member.key) != nullptr && !is_shared) || member.key.ends_with("materials"))
         member.refuse("is for the shape of a rigid body");
     }
@@ -104,7 +105,7 @@ class DeformableMaker {
   }
 
   deformable::SoftBodyDef soft_body_of(const Entry& table) {
-    deformable::SoftBodyDef body{.shape = shape_of(table), .pins = pins_of(table)};
+    deformable::SoftBodyDef body{.shape = shape_of(table, true), .pins = pins_of(table)};
     take(table, "cell", body.cell);
     take(table, "youngs_modulus", body.youngs_modulus);
     take(table, "poisson_ratio", body.poisson_ratio);
@@ -114,7 +115,7 @@ class DeformableMaker {
 
   deformable::FluidDef fluid_of(const Entry& table) {
     deformable::FluidDef fluid;
-    if (table.has("shape")) fluid.shape = shape_of(table);
+    if (table.has("shape")) fluid.shape = shape_of(table, false);
     if (!fluid.shape && table.items_at("emitters").empty()) table.refuse("needs a 'shape' to fill, or 'emitters'");
     take(table, "spacing", fluid.spacing);
     take(table, "viscosity", fluid.viscosity);
