@@ -1,131 +1,178 @@
 #include "deformable/solid/solid_solver.hpp"
 
-#include <weft/deformable/meshing.hpp>
+#include <weft/transfer.hpp>
 
-#include "base/archive.hpp"
-#include "base/fail.hpp"
-#include "solid/fall_kernels.weft.hpp"
+#include "base/contract.hpp"
+#include "deformable/solid/solid_format.hpp"
+#include "deformable/solid/stepper.hpp"
+#include "solid/bodies/follower_kernels.weft.hpp"
 
 namespace weft::deformable {
+namespace solid {
 namespace {
 
-struct FirstSolid {
-  SurfaceRange range;
-  std::vector<vec4f> positions, velocities;
-  std::vector<std::array<u32, 3>> triangles;
-  std::vector<std::array<u32, 4>> tetrahedra;
-};
+/// Returns the bytes of the largest array that a solid adds to, with a few contacts for each vertex.
+u64 bound_bytes(const Solid& solid) {
+  return std::max({4 * solid.rest.size() * sizeof(Contact), solid.elements.links.size() * sizeof(Link),
+                   solid.triangles.size() * 6 * sizeof(packed_vec3f)});
+}
 
-struct FirstLayout {
-  using Length = u32;
-  static constexpr bool copies_structs = true;
-  static void fields(auto& io, FirstSolid& s) { io(s.range, s.positions, s.velocities, s.triangles, s.tetrahedra); }
-};
-
-class FirstSolver final : public SolidSolver {
+/// The solids go to the device when they are first needed there, so adding many takes no longer than each alone.
+class Solids final : public SolidSolver {
  public:
-  explicit FirstSolver(const Device& d) : device(d), positions(d, 0), velocities(d, 0), triangles(d, 0) {}
+  explicit Solids(const Device& device) : device_(device), starts_(device, 0), loads_(device, 0) {}
 
-  void add(Id id, const ClothDef& def, rigid::World& /*world*/) override {
-    std::vector<vec3f> points;
-    for (const auto& p : def.mesh.vertices) points.emplace_back(f32(p[0]), f32(p[1]), f32(p[2]));
-    insert({{.id = id, .kind = Kind::cloth, .thickness = 0.005F}, {}, {}, def.mesh.triangles, {}}, points, def);
+  Solids(const Device& device, SavedSolids saved, const std::string& place)
+      : device_(device), starts_(device, 0), loads_(device, saved.loads) {
+    for (Solid& solid : saved.solids) insert(std::move(solid));
+    if (!uploaded().restore(saved.memories)) refuse_altered_solids(place);
   }
-  void add(Id id, const SoftBodyDef& def, rigid::World& /*world*/) override {
-    const TetrahedralMesh mesh = fill_with_tetrahedra(def.shape, def.cell ? *def.cell : default_cell(def.shape));
-    insert({{.id = id, .kind = Kind::soft_body}, {}, {}, mesh.surface, mesh.tetrahedra}, mesh.vertices, def);
-  }
-  void insert(FirstSolid solid, const std::vector<vec3f>& points, const auto& def) {
-    download();
-    solid.range.filter = def.filter;
-    solid.range.color = def.color;
-    for (const vec3f point : points) {
-      const vec3f p = def.position + def.rotation * point;
-      bool is_free = true;
-      for (const Pin& pin : def.pins) is_free = is_free && !all(less_or_equal(pin.low, p) & less_or_equal(p, pin.high));
-      solid.positions.emplace_back(p, is_free ? 1.0F : 0.0F);
-      solid.velocities.emplace_back(is_free ? def.velocity : vec3f(), 0.0F);
-    }
-    solids.push_back(solid);
-    upload();
-  }
-  void download() {
-    for (FirstSolid& s : solids) {
-      s.positions = positions.subspan(s.range.first_vertex, s.range.vertices).read();
-      s.velocities = velocities.subspan(s.range.first_vertex, s.range.vertices).read();
-    }
-  }
-  void upload() {
-    std::vector<vec4f> x;
-    std::vector<vec4f> v;
-    std::vector<vec4u> t;
-    for (u32 index = 0; FirstSolid & s : solids) {
-      const auto first = s.range.first_vertex = u32(x.size());
-      s.range.vertices = u32(s.positions.size());
-      s.range.first_triangle = u32(t.size());
-      s.range.triangles = u32(s.triangles.size());
-      x.insert(x.end(), s.positions.begin(), s.positions.end());
-      v.insert(v.end(), s.velocities.begin(), s.velocities.end());
-      for (const auto& [a, b, c] : s.triangles) t.emplace_back(a + first, b + first, c + first, index);
-      ++index;
-    }
-    positions = Buffer<vec4f>(device, x);
-    velocities = Buffer<vec4f>(device, v);
-    triangles = Buffer<vec4u>(device, t);
-  }
-  Surfaces surfaces() const override {
-    Surfaces all{positions, velocities, triangles, {}};
-    for (const FirstSolid& s : solids) all.ranges.push_back(s.range);
-    return all;
-  }
-  void record_start(const rigid::Step& /*step*/) override {}
-  void record_loads(const rigid::Step& /*step*/, const View<rigid::FieldLoad>& /*loads*/) override {}
-  void record_end(const rigid::Step& step) override {
-    step.commands.dispatch_over(solid_falls, {vec4f(step.gravity, step.seconds), positions, velocities}, positions);
-  }
+
+  void add(Id id, const ClothDef& cloth, rigid::World& world) override { insert(make_solid(id, cloth, world)); }
+  void add(Id id, const SoftBodyDef& body, rigid::World& world) override { insert(make_solid(id, body, world)); }
+
   void remove(Id id) override {
-    download();
-    std::erase_if(solids, [&](const FirstSolid& s) { return s.range.id == id; });
-    upload();
+    take_back();
+    const auto found = find(id);
+    bytes_ -= bound_bytes(*found);
+    solids_.erase(found);
   }
+
+  Surfaces surfaces() const override {
+    const DeviceSolids& all = uploaded();
+    return {all.positions, all.velocities, all.triangles, all.ranges};
+  }
+
   Vertices read(Id id) override {
-    download();
-    const FirstSolid& s = *std::ranges::find(solids, id, [](const FirstSolid& each) { return each.range.id; });
-    Vertices all{{}, {}, s.triangles, s.tetrahedra, {}, {}};
-    for (const vec4f p : s.positions) all.positions.push_back(p.xyz());
-    for (const vec4f p : s.velocities) all.velocities.push_back(p.xyz());
-    return all;
+    const auto solid = find(id);
+    if (on_device_) on_device_->download(*solid, static_cast<std::size_t>(solid - solids_.begin()));
+    Vertices vertices;
+    vertices.positions = solid->positions;
+    vertices.velocities = solid->velocities;
+    vertices.tetrahedra = solid->tetrahedra;
+    for (u32 t = 0; t < solid->triangles.size(); ++t)
+      if (!std::ranges::binary_search(solid->torn, t)) vertices.triangles.push_back(solid->triangles[t]);
+    return vertices;
   }
+
   std::vector<Id> ids() const override {
     std::vector<Id> all;
-    for (const FirstSolid& s : solids) all.push_back(s.range.id);
+    for (const Solid& solid : solids_) all.push_back(solid.id);
     return all;
   }
-  void check() override {}
-  std::string save() override {
-    download();
-    weft::detail::ByteArchive<FirstLayout> archive;
-    archive(solids);
-    return archive.saved;
+
+  void record_start(const rigid::Step& step) override {
+    if (solids_.empty()) return;
+    uploaded();
+    fit_bodies(step.bodies.size());
+    copy(step.commands, step.bodies, starts_.first(step.bodies.size()));
   }
 
-  Device device;
-  std::vector<FirstSolid> solids;
-  Buffer<vec4f> positions, velocities;
-  Buffer<vec4u> triangles;
+  void record_loads(const rigid::Step& step, const View<rigid::FieldLoad>& loads) override {
+    if (loads_.empty()) return;
+    step.commands.dispatch_over(add_steady_loads, {solids_.empty() ? 1U : 0U, step.bodies, loads_, loads}, loads);
+  }
+
+  void record_end(const rigid::Step& step) override {
+    if (!solids_.empty()) {
+      record_step(step, uploaded(), starts_.first(step.bodies.size()), loads_.first(step.bodies.size()));
+    } else if (!loads_.empty()) {
+      zero(step.commands, loads_);
+    }
+  }
+
+  void check() override {
+    if (!on_device_ || solids_.empty()) return;
+    const std::vector<u32> words = on_device_->faults.as<u32>().read();
+    const u32 bad_step = ~words[0];
+    const u32 bad_vertex = ~words[1];
+    const u32 crowded_step = ~words[2];
+    for (std::size_t member = 0; member < solids_.size() && bad_step != none; ++member) {
+      const SurfaceRange& range = on_device_->ranges[member];
+      if (bad_vertex - range.first_vertex < range.vertices)
+        fail("vertex {} of {} is no longer finite in step {}. Look for a speed, a wind or a gravity that is far too great",
+             bad_vertex - range.first_vertex, solids_[member].checker().description(), u64{bad_step} + 1);
+    }
+    if (crowded_step != none)
+      fail("the cloths and soft bodies had more than {} contacts in step {}, which is all that there is room for. Look "
+           "for some that overlap at the start",
+           on_device_->contacts.size(), u64{crowded_step} + 1);
+  }
+
+  std::string save() override {
+    if (on_device_) on_device_->download(solids_);
+    std::vector<SteadyLoad> loads = loads_.read();
+    while (!loads.empty() && loads.back().serial == 0) loads.pop_back();
+    return encode_solids({solids_, on_device_ ? on_device_->saved_memories() : std::vector<OwnedMemory>(), loads});
+  }
+
+ private:
+  std::vector<Solid>::iterator find(Id id) {
+    const auto found = std::ranges::lower_bound(solids_, id, {}, &Solid::id);
+    WEFT_EXPECTS(found != solids_.end() && found->id == id);
+    return found;
+  }
+
+  void insert(Solid solid) {
+    const u64 bytes = bytes_ + bound_bytes(solid);
+    const u64 most = device_.info().limits.binding_bytes;
+    if (bytes > most)
+      solid.checker().refuse("with it, the cloths and soft bodies need a buffer of {} MiB, and the device binds at most {}",
+                             bytes >> 20, most >> 20);
+    take_back();
+    solids_.push_back(std::move(solid));
+    bytes_ = bytes;
+  }
+
+  /// The contacts' memories go, as their indices will change.
+  void take_back() {
+    if (on_device_) on_device_->download(solids_);
+    on_device_.reset();
+  }
+
+  const DeviceSolids& uploaded() const {
+    if (!on_device_) on_device_.emplace(device_, PackedSolids(solids_));
+    return *on_device_;
+  }
+
+  /// The number of bodies changes only while no step is queued.
+  void fit_bodies(std::size_t bodies) {
+    if (starts_.size() < bodies) starts_ = Buffer<rigid::Body>(device_, 2 * bodies);
+    if (loads_.size() >= bodies) return;
+    Buffer<SteadyLoad> larger(device_, 2 * bodies);
+    Commands commands(device_);
+    copy(commands, loads_, larger.first(loads_.size()));
+    commands.submit();
+    loads_ = std::move(larger);
+  }
+
+  Device device_;
+  std::vector<Solid> solids_;  ///< By rising handle.
+  u64 bytes_ = 0;              ///< The sum of their `bound_bytes`.
+  mutable std::optional<DeviceSolids> on_device_;
+  Buffer<rigid::Body> starts_;
+  Buffer<SteadyLoad> loads_;
 };
 
 }  // namespace
+}  // namespace solid
 
-std::unique_ptr<SolidSolver> make_solid_solver(const Device& device) { return std::make_unique<FirstSolver>(device); }
+std::unique_ptr<SolidSolver> make_solid_solver(const Device& device) { return std::make_unique<solid::Solids>(device); }
 
 std::unique_ptr<SolidSolver> open_solid_solver(const Device& device, std::string_view bytes, const std::string& place,
-                                               const rigid::SnapshotPart::HandleMap& /*handle_of*/) {
-  auto solver = std::make_unique<FirstSolver>(device);
-  weft::detail::ByteArchive<FirstLayout> archive(bytes, [&] { refuse_input(place, "it has been altered"); });
-  archive(solver->solids);
-  solver->upload();
-  return solver;
+                                               const rigid::SnapshotPart::HandleMap& handle_of) {
+  // No body has this serial number, so a pin or a load whose body had been removed stays without one.
+  constexpr u32 no_serial = 0;
+  const auto serial_now = [&](rigid::BodyId body) {
+    const rigid::BodyId now = handle_of(body);
+    return now ? now.serial : no_serial;
+  };
+  solid::SavedSolids saved = solid::decode_solids(bytes, place);
+  for (solid::Solid& solid : saved.solids)
+    for (solid::BodyPin& pin : solid.pins)
+      if (pin.body) pin.body.serial = serial_now(pin.body);
+  for (u32 index = 0; solid::SteadyLoad& load : saved.loads) load.serial = serial_now({index++, load.serial});
+  return std::make_unique<solid::Solids>(device, std::move(saved), place);
 }
 
 }  // namespace weft::deformable

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <weft/commands.hpp>
+
+#include "deformable/neighbours/box_tree.hpp"
+
+namespace weft::deformable {
+
+/// The nodes of a `BoxTree`, in scratch memory of a list.
+class BoxTreeNodes {
+ public:
+  BoxTreeNodes(Commands& commands, u32 items);
+
+  /// There are at least as many as items. Write them all, with empty boxes after the last item.
+  View<TreeBox> leaves() const { return nodes_.subspan(nodes_.size() / 4); }
+
+  /// Records the fit of all other nodes to the leaves, and returns what a `BoxTree` takes.
+  View<TreeBox> fit(Commands& commands) const;
+
+ private:
+  Buffer<TreeBox> nodes_;
+};
+
+}  // namespace weft::deformable

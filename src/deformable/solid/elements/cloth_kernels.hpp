@@ -1,0 +1,190 @@
+// The forces within a cloth, and those of the air.
+//
+// A triangle with the deformation gradient F = R S and the stretch stiffness K has the energy ½ K |S − I|² for each
+// area at rest. So its tension is K times its engineering strain, and its Poisson's ratio is 0. Its stress is
+//
+//   P = K (F − R) + K τ F Ė        Ė = ½ (Fᵀ Ḟ + Ḟᵀ F)
+//
+// where the viscous time τ is so short that it damps only waves of a few triangles.
+//
+// Its bending energy is ½ D |B|² for each area, where the shape operator B comes from the angles at its three edges
+// (Grinspun and others, "Computing Discrete Shape Operators on General Meshes", 2006).
+#pragma once
+
+#include "deformable/solid/elements/hinge.hpp"
+#include "deformable/solid/elements/rest_shapes.hpp"
+#include "deformable/solid/vertex_kernels.hpp"
+
+namespace weft::deformable::solid {
+
+struct StretchLayout {
+  Motions motions;
+  Storage<Material> materials;
+  Storage<Membrane> membranes;
+  MutStorage<vec4u> triangles;
+  MutStorage<packed_vec3f> forces;  ///< On each corner.
+};
+
+inline void stretch_triangle(StretchLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.membranes.size()) return;
+  const vec4u corners = res.triangles[i];
+  vec3f second;
+  vec3f third;
+  if (corners.w != none) {
+    const Membrane rest = res.membranes[i];
+    const vec3f edge = res.motions.between(corners.x, corners.y);
+    const vec3f edge_rate = res.motions.rate_between(corners.x, corners.y);
+    const vec3f u = rest.a * edge;
+    const vec3f v = rest.b * edge + rest.c * res.motions.between(corners.x, corners.z);
+    const vec3f u_rate = rest.a * edge_rate;
+    const vec3f v_rate = rest.b * edge_rate + rest.c * res.motions.rate_between(corners.x, corners.z);
+
+    // With C = Fᵀ F, S is (C + I det S) / tr S. The floor is for a triangle that is crushed to a line.
+    const vec3f c(dot(u, u), dot(v, v), dot(u, v));
+    const f32 determinant = sqrt(max(c.x * c.y - c.z * c.z, 1e-4F));
+    const f32 trace = sqrt(c.x + c.y + 2 * determinant);
+    const vec3f inverse = 1 / (trace * determinant) * vec3f(c.y + determinant, c.x + determinant, -c.z);
+    const f32 stretch = 0.5F * (trace + sqrt((c.x - c.y) * (c.x - c.y) + 4 * c.z * c.z) / trace);
+    const Material& material = res.materials[corners.w];
+    if (stretch - 1 > material.tear_strain) res.triangles[i].w = none;
+
+    const vec3f rate(dot(u, u_rate), dot(v, v_rate), 0.5F * (dot(u, v_rate) + dot(v, u_rate)));
+    const vec3f viscous = material.viscous_time / max(stretch * stretch, 1.0F) * rate;
+    const vec3f stress = -rest.stiffness * (vec3f(1, 1, 0) - inverse + viscous);
+    const vec3f along_v = stress.z * u + stress.y * v;
+    second = rest.a * (stress.x * u + stress.z * v) + rest.b * along_v;
+    third = rest.c * along_v;
+  }
+  res.forces[3 * i] = -second - third;
+  res.forces[3 * i + 1] = second;
+  res.forces[3 * i + 2] = third;
+}
+
+/// Returns the force on a triangle that moves through the air at `velocity`. The pressure on it goes with the speed
+/// times the part of that along its normal, which gives both drag and lift. Neither part can do more in a tick than to
+/// bring the triangle to the air's speed.
+inline vec3f air_force(vec3f area, vec3f velocity, f32 most_drag) {
+  constexpr f32 air_density = 1.204F;
+  // A square plate that faces the flow has a coefficient of 1.17 (Hoerner, "Fluid-Dynamic Drag", 1965). That of the
+  // friction is for the two sides of a rough cloth.
+  constexpr f32 pressure_coefficient = 1.17F;
+  constexpr f32 friction_coefficient = 0.02F;
+  const vec3f normal = rigid::normalize_or(area, {});
+  const f32 drag = 0.5F * air_density * length(area) * length(velocity);
+  const vec3f across = dot(velocity, normal) * normal;
+  return -min(pressure_coefficient * drag, most_drag) * across -
+         min(friction_coefficient * drag, most_drag) * (velocity - across);
+}
+
+/// What bending and the air do to a corner, and to the corner that faces it.
+struct CornerForces {
+  packed_vec3f own;
+  packed_vec3f facing;
+};
+
+struct BendLayout {
+  Uniform<Clock> clock;
+  Motions motions;
+  Storage<Material> materials;
+  Storage<Plate> plates;
+  Storage<vec4u> triangles;
+  MutStorage<CornerForces> forces;
+};
+
+inline void bend_triangle(BendLayout res, Invocation ctx) {
+  // A force that is held for a tick lags by half of it, which would feed each vibration. So it is taken further ahead.
+  constexpr f32 ticks_ahead = 0.75F;
+  // The decay rate of folds of one triangle, in 1/s. Longer ones decay as the fourth power of their wave number.
+  constexpr f32 crease_damping = 300;
+  const u32 i = ctx.global_id.x;
+  if (i >= res.plates.size()) return;
+  const vec4u corners = res.triangles[i];
+  std::array<vec3f, 3> own{};
+  std::array<vec3f, 3> facing{};
+  if (corners.w != none) {
+    const Plate plate = res.plates[i];
+    std::array<Hinge, 3> hinges{};
+    vec3f angles;
+    vec3f moments;
+    vec3f shares;
+    for (u32 k = 0; k < 3; ++k) {
+      const u32 far_corner = plate.facing[k];
+      if (far_corner == none || res.triangles[far_corner / 3].w == none) continue;
+      const vec4u at(corners[k], corners[(k + 1) % 3], corners[(k + 2) % 3],
+                     res.triangles[far_corner / 3][far_corner % 3]);
+      const Hinge hinge =
+          hinge_of(res.motions.between(at.y, at.x), res.motions.between(at.y, at.z), res.motions.between(at.y, at.w));
+      const f32 rate = dot(hinge.gradient[0], res.motions.rate_between(at.y, at.x)) +
+                       dot(hinge.gradient[2], res.motions.rate_between(at.y, at.z)) +
+                       dot(hinge.gradient[3], res.motions.rate_between(at.y, at.w));
+      const f32 sum = hinge.gradient_sum();
+      hinges[k] = hinge;
+      angles[k] = hinge.angle - plate.rest_angles[k] + ticks_ahead * res.clock->tick * rate;
+      moments[k] = crease_damping * plate.mass * rate / max(3 * sum * sum, 1e-20F);
+      // The gradient grows without bound as a triangle is crushed, so there the hinge lets go.
+      const f32 left = min(hinge.areas.x / plate.area, hinge.areas.y / res.plates[far_corner / 3].area);
+      shares[k] = min(1.5F * left * left, 1.0F);
+    }
+    moments += shares * (plate.stiffness() * angles);
+    for (u32 k = 0; k < 3; ++k) {
+      for (u32 j = 0; j < 3; ++j) own[(k + j) % 3] -= moments[k] * hinges[k].gradient[j];
+      facing[k] = -moments[k] * hinges[k].gradient[3];
+    }
+
+    const Material& material = res.materials[corners.w];
+    if (material.has_wind) {
+      const vec3f area = 0.5F * cross(res.motions.between(corners.x, corners.y), res.motions.between(corners.x, corners.z));
+      for (u32 k = 0; k < 3; ++k) {
+        const vec3f velocity = res.motions.velocities[corners[k]].xyz() - vec3f(material.wind);
+        own[k] += air_force(area, velocity, 0.5F * plate.mass / res.clock->tick) / 3;
+      }
+    }
+  }
+  for (u32 k = 0; k < 3; ++k) res.forces[3 * i + k] = {own[k], facing[k]};
+}
+
+struct HoldForcesLayout {
+  VertexCorners vertices;
+  Storage<Plate> plates;
+  Storage<RestVertex> rest;
+  Storage<Material> materials;
+  Storage<CornerForces> forces;
+  MutStorage<vec4f> held;  ///< The force on each vertex through a tick, and its damping in w.
+};
+
+inline void hold_force(HoldForcesLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.held.size()) return;
+  vec3f force;
+  for (u32 k = res.vertices.offsets[i]; k < res.vertices.offsets[i + 1]; ++k) {
+    const u32 corner = res.vertices.corners[k];
+    const u32 far_corner = res.plates[corner / 3].facing[corner % 3];
+    force += vec3f(res.forces[corner].own);
+    if (far_corner != none) force += vec3f(res.forces[far_corner].facing);
+  }
+  res.held[i] = vec4f(force, res.materials[res.rest[i].member].damping);
+}
+
+struct AccelerateClothLayout {
+  VertexCorners vertices;
+  Storage<packed_vec3f> forces;
+  Storage<vec4f> held;
+  Accelerator accelerator;
+};
+
+inline void accelerate_cloth_vertex(AccelerateClothLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.held.size()) return;
+  vec3f force;
+  for (u32 k = res.vertices.offsets[i]; k < res.vertices.offsets[i + 1]; ++k)
+    force += vec3f(res.forces[res.vertices.corners[k]]);
+  res.accelerator.apply(i, force + res.held[i].xyz(), res.held[i].w);
+}
+
+inline constexpr Compute<stretch_triangle, 128> stretch_triangles;
+inline constexpr Compute<bend_triangle, 128> bend_triangles;
+inline constexpr Compute<hold_force, 128> hold_forces;
+inline constexpr Compute<accelerate_cloth_vertex, 128> accelerate_cloth_vertices;
+
+}  // namespace weft::deformable::solid

@@ -1,0 +1,201 @@
+// The step of cloths and soft bodies.
+//
+// An implicit method such as vertex block descent (Chen and others, 2024) carries a force across one element in each
+// iteration. So it needs about as many iterations as an explicit method needs substeps, each of which costs more, and
+// with fewer it is too soft and too damped by an amount that depends on the step. Here each iteration is a substep of
+// its own, as Macklin and others advise in "Small Steps in Physics Simulation" (2019). It is so short that the elastic
+// forces need no solve at all. Only the contacts, which are stiffer, are implicit. A step has three levels:
+//
+//   A round finds the contacts.
+//   A tick, of which a round has one or more, works out the soft forces: those of bending and of the air.
+//   A substep, of which a tick has one or more, has the stiff forces, the contacts and the motion.
+//
+// Their lengths come from the solids alone, so results do not depend on the world's step.
+#include "deformable/solid/stepper.hpp"
+
+#include <weft/primitives.hpp>
+
+#include "base/contract.hpp"
+#include "deformable/neighbours/box_tree_nodes.hpp"
+#include "solid/bodies/follower_kernels.weft.hpp"
+#include "solid/contacts/body_contact_kernels.weft.hpp"
+#include "solid/contacts/contact_kernels.weft.hpp"
+#include "solid/contacts/solid_contact_kernels.weft.hpp"
+#include "solid/elements/cloth_kernels.weft.hpp"
+#include "solid/elements/soft_kernels.weft.hpp"
+
+namespace weft::deformable::solid {
+namespace {
+
+template <class Layout>
+using ViewsOf = weft::detail::Arguments<Layout>;
+
+/// How many parts of each level one part of the level above has.
+struct Schedule {
+  u32 rounds = 0;
+  u32 ticks = 0;
+  u32 substeps = 0;
+  Clock clock;
+
+  Schedule(const rigid::Step& step, const Rates& rates) {
+    // A step is recorded whole, and each substep takes about 2 kB of the list.
+    constexpr f32 most_substeps = 1 << 19;
+    if (step.seconds * rates.substeps > most_substeps)
+      fail("a step of {} s is too long for the world's cloths and soft bodies: the most is {:.3g} s", step.seconds,
+           most_substeps / rates.substeps);
+    const auto divide = [](f32 seconds, f32 rate, u32& count) {
+      count = static_cast<u32>(max(ceil(seconds * rate - 1e-3F), 1.0F));
+      return seconds / static_cast<f32>(count);
+    };
+    clock.gravity = step.gravity;
+    clock.step = step.seconds;
+    clock.round = divide(clock.step, rates.rounds, rounds);
+    clock.tick = divide(clock.round, rates.ticks, ticks);
+    clock.substep = divide(clock.tick, rates.substeps, substeps);
+  }
+};
+
+class StepRecorder {
+ public:
+  StepRecorder(const rigid::Step& step, const DeviceSolids& solids)
+      : step_(step), commands_(step.commands), solids_(solids), schedule_(step, solids.rates), clock_(schedule_.clock) {}
+
+  void record(const View<rigid::Body>& starts, const View<SteadyLoad>& loads) const {
+    const Buffer<BodyHold> holds = commands_.scratch<BodyHold>(bodies_);
+    zero(commands_, holds);
+    for (u32 footing = most_support_depth + 1; footing-- > 0;)
+      commands_.dispatch_over(hold_by_contacts, {clock_, footing, step_.bodies, step_.contacts, holds}, step_.contacts);
+    commands_.dispatch_over(
+        begin_followers, {clock_, starts, step_.bodies, loads, holds, step_.contacts, step_.points, followers_, supports_},
+        followers_);
+    if (solids_.solids_may_touch) sort_triangles();
+    for (u32 round = 0; round < schedule_.rounds; ++round) record_round(static_cast<f32>(round) * clock_.round);
+    commands_.dispatch_over(end_followers, {clock_, followers_, holds, step_.jointed_bodies(), step_.bodies, loads},
+                            followers_);
+  }
+
+ private:
+  ViewsOf<Motions> motions() const { return {solids_.positions, solids_.shifts, solids_.velocities}; }
+  ViewsOf<VertexCorners> corners() const { return {solids_.corner_offsets, solids_.corners}; }
+  ViewsOf<PushSums> sums() const { return {solids_.pushes.as<i32>(), body_pushes_}; }
+  ViewsOf<Accelerator> accelerator() const { return {clock_, solids_.shifts, solids_.velocities, solids_.pushes}; }
+  ViewsOf<Features> features() const {
+    return {clock_, motions(), solids_.rest, solids_.materials, solids_.edges, solids_.triangles, solids_.normals};
+  }
+  ViewsOf<ContactPool> pool(const View<vec2u>& runs) const {
+    return {step_number_, solids_.memories, runs, contact_count_, solids_.contacts, solids_.faults, sums()};
+  }
+
+  void sort_triangles() const {
+    const Buffer<u32> keys = commands_.scratch<u32>(order_.size());
+    commands_.dispatch_over(key_triangles, {solids_.shortest_edge, solids_.positions, solids_.triangles, keys, order_}, keys);
+    sort_by_key(commands_, keys, order_, {.end_bit = 30});
+  }
+
+  void record_round(f32 elapsed) const {
+    find_contacts(elapsed);
+    u32 done = 0;
+    for (u32 tick = 0; tick < schedule_.ticks; ++tick) {
+      record_tick();
+      for (u32 substep = 0; substep < schedule_.substeps; ++substep, ++done) {
+        const f32 before = static_cast<f32>(done) * clock_.substep;
+        record_substep({elapsed + before, before + clock_.substep, done % 2});
+      }
+    }
+    commands_.dispatch_over(remember_contacts, {clock_, solids_.shifts, body_motions_, contacts_, solids_.memories}, contacts_);
+    commands_.dispatch_over(commit_shifts, {step_number_, solids_.positions, solids_.shifts, solids_.pushes, solids_.faults},
+                            solids_.positions);
+  }
+
+  void find_contacts(f32 elapsed) const {
+    const Buffer<rigid::Body> placed = commands_.scratch<rigid::Body>(bodies_);
+    commands_.dispatch_over(place_followers, {clock_, elapsed, step_.bodies, followers_, body_motions_, body_pushes_, placed},
+                            placed);
+    zero(commands_, contact_count_);
+    commands_.dispatch_over(make_pin_contacts, {solids_.positions, solids_.pins, placed, followers_, pool(solids_.pin_runs())},
+                            solids_.pins);
+    if (!solids_.nodes.empty()) {
+      record_stresses();
+      commands_.dispatch_over(
+          find_normals, {solids_.cloth_vertices, corners(), solids_.positions, solids_.triangles, volume_ratios_, solids_.normals},
+          solids_.nodes);
+    }
+    commands_.dispatch_over(find_body_contacts,
+                            {features(), step_.collision_query(placed, clock_.round), placed, followers_, solids_.pinned_to,
+                             pool(solids_.body_runs())},
+                            solids_.body_runs());
+    if (!solids_.solids_may_touch) return;
+    const BoxTreeNodes tree(commands_, static_cast<u32>(order_.size()));
+    commands_.dispatch_over(box_triangles, {features(), order_, tree.leaves()}, tree.leaves());
+    commands_.dispatch_over(find_solid_contacts,
+                            {features(), {tree.fit(commands_)}, solids_.triangle_edges, pool(solids_.solid_runs())},
+                            solids_.solid_runs());
+  }
+
+  void record_tick() const {
+    if (solids_.plates.empty()) return;
+    commands_.dispatch_over(
+        bend_triangles, {clock_, motions(), solids_.materials, solids_.plates, solids_.triangles, bend_forces_}, solids_.plates);
+    commands_.dispatch_over(hold_forces, {corners(), solids_.plates, solids_.rest, solids_.materials, bend_forces_, held_}, held_);
+  }
+
+  void record_stresses() const {
+    commands_.dispatch_over(
+        stress_nodes,
+        {solids_.cloth_vertices, motions(), solids_.materials, solids_.nodes, solids_.links, stresses_, volume_ratios_},
+        solids_.nodes);
+  }
+
+  void record_substep(SubstepTime time) const {
+    if (!solids_.membranes.empty()) {
+      commands_.dispatch_over(stretch_triangles,
+                              {motions(), solids_.materials, solids_.membranes, solids_.triangles, stretch_forces_},
+                              solids_.membranes);
+      commands_.dispatch_over(accelerate_cloth_vertices, {corners(), stretch_forces_, held_, accelerator()}, held_);
+    }
+    if (!solids_.nodes.empty()) {
+      record_stresses();
+      commands_.dispatch_over(accelerate_nodes,
+                              {solids_.cloth_vertices, solids_.positions, solids_.materials, solids_.nodes, solids_.links,
+                               stresses_, accelerator()},
+                              solids_.nodes);
+    }
+    commands_.dispatch_over(solve_contacts,
+                            {clock_, time, solids_.shifts, solids_.velocities, body_motions_, contacts_, sums()}, contacts_);
+    commands_.dispatch_threads(advance_all,
+                               {clock_, time, solids_.shifts, solids_.velocities, solids_.pushes,
+                                {followers_, body_motions_, body_pushes_, supports_}},
+                               solids_.positions.size() + bodies_);
+  }
+
+  const rigid::Step& step_;
+  Commands& commands_;
+  const DeviceSolids& solids_;
+  const Schedule schedule_;
+  const Clock clock_;
+  const u32 step_number_ = static_cast<u32>(step_.index);
+  const std::size_t bodies_ = step_.bodies.size();
+
+  const Buffer<Follower> followers_ = commands_.scratch<Follower>(bodies_);
+  const Buffer<BodyMotion> body_motions_ = commands_.scratch<BodyMotion>(bodies_);
+  const Buffer<BodyPush> body_pushes_ = commands_.scratch<BodyPush>(bodies_);
+  const Buffer<Support> supports_ = commands_.scratch<Support>(most_supports * bodies_);
+  const Buffer<packed_vec3f> stretch_forces_ = commands_.scratch<packed_vec3f>(3 * solids_.membranes.size());
+  const Buffer<CornerForces> bend_forces_ = commands_.scratch<CornerForces>(3 * solids_.plates.size());
+  const Buffer<vec4f> held_ = commands_.scratch<vec4f>(solids_.cloth_vertices);
+  const Buffer<NodeStress> stresses_ = commands_.scratch<NodeStress>(solids_.nodes.size());
+  const Buffer<f32> volume_ratios_ = commands_.scratch<f32>(solids_.nodes.size());
+  const Buffer<u32> order_ = commands_.scratch<u32>(solids_.triangles.size());  ///< Of the triangles in their tree.
+  const Buffer<u32> contact_count_ = commands_.scratch<u32>(1);
+  const View<Contact> contacts_ = solids_.contacts.first(contact_count_);
+};
+
+}  // namespace
+
+void record_step(const rigid::Step& step, const DeviceSolids& solids, const View<rigid::Body>& starts,
+                 const View<SteadyLoad>& loads) {
+  WEFT_EXPECTS(starts.size() == step.bodies.size() && loads.size() == step.bodies.size());
+  StepRecorder(step, solids).record(starts, loads);
+}
+
+}  // namespace weft::deformable::solid
