@@ -32,9 +32,14 @@ vec3u groups_for_threads(const LoadedKernel& kernel, vec3u threads) {
   return groups;
 }
 
+/// Keeps a grid for the list's later dispatches, in place of the oldest.
+RawView keep_grid(Recorder& list, Recorder::PreparedGrid grid) {
+  if (list.prepared_grids.size() == most_prepared_grids) list.prepared_grids.erase(list.prepared_grids.begin());
+  return list.prepared_grids.emplace_back(std::move(grid)).record;
+}
+
 RawView grid_for_count(const RecorderRef& recorder, const RawView& items, u32 items_per_group) {
-  std::vector<Recorder::PreparedGrid>& prepared = recorder->prepared_grids;
-  for (const Recorder::PreparedGrid& grid : prepared) {
+  for (const Recorder::PreparedGrid& grid : recorder->prepared_grids) {
     if (overlap(grid.count, count_slice(items)) && grid.capacity == items.size &&
         grid.items_per_group == items_per_group)
       return grid.record;
@@ -42,9 +47,7 @@ RawView grid_for_count(const RecorderRef& recorder, const RawView& items, u32 it
   auto commands = Internals::make<Commands>(recorder);
   const auto record = commands.scratch<ir::GridRecord>(1);
   commands.dispatch_groups(grid_from_length, {items_per_group, length_of(items), record}, 1);
-  if (prepared.size() == most_prepared_grids) prepared.erase(prepared.begin());
-  return prepared.emplace_back(Recorder::PreparedGrid{count_slice(items), items.size, items_per_group, raw(record)})
-      .record;
+  return keep_grid(*recorder, {count_slice(items), items.size, items_per_group, raw(record)});
 }
 
 RawView grid_for_groups(const RecorderRef& recorder, const RawView& groups) {
@@ -56,17 +59,18 @@ RawView grid_for_groups(const RecorderRef& recorder, const RawView& groups) {
   return raw(record);
 }
 
-/// Returns a grid that has no workgroups unless all the flags are set. If they are, it is `grid`, or `groups` if `grid`
-/// is empty.
-RawView conditional_grid(const RecorderRef& recorder, std::span<const RawView> flags, RawView grid, vec3u groups) {
-  for (const RawView& flag : flags) {
-    auto commands = Internals::make<Commands>(recorder);
-    const auto record = commands.scratch<ir::GridRecord>(1);
-    const auto given = grid.buffer ? typed<ir::GridRecord>(grid) : record.first(0);
-    commands.dispatch_groups(grid_if, {typed<u32>(flag), groups, given, record}, 1);
-    grid = raw(record);
+/// Returns a grid that has no workgroups unless the flag is set. If it is, it is `grid`, or `groups` if `grid` is empty.
+RawView conditional_grid(const RecorderRef& recorder, const RawView& flag, const RawView& grid, vec3u groups) {
+  for (const Recorder::PreparedGrid& kept : recorder->prepared_grids) {
+    if (kept.items_per_group == 0 && kept.groups == groups && kept.given.buffer == grid.buffer &&
+        (!grid.buffer || overlap(slice_of(kept.given), slice_of(grid))) && overlap(kept.count, slice_of(flag)))
+      return kept.record;
   }
-  return grid;
+  auto commands = Internals::make<Commands>(recorder);
+  const auto record = commands.scratch<ir::GridRecord>(1);
+  const auto given = grid.buffer ? typed<ir::GridRecord>(grid) : record.first(0);
+  commands.dispatch_groups(grid_if, {typed<u32>(flag), groups, given, record}, 1);
+  return keep_grid(*recorder, {slice_of(flag), 0, 0, raw(record), grid, groups});
 }
 
 void add_dispatch(const RecorderRef& recorder, const KernelInfo& info, const ArgumentList& arguments,
@@ -94,7 +98,7 @@ void add_dispatch(const RecorderRef& recorder, const KernelInfo& info, const Arg
   }
   const vec3u groups = checked_groups(kernel, dispatch.groups);
   if (!grid.buffer && (groups.x == 0 || groups.y == 0 || groups.z == 0)) return;
-  grid = conditional_grid(recorder, conditions.flags(), std::move(grid), groups);
+  for (const RawView& flag : conditions.flags()) grid = conditional_grid(recorder, flag, grid, groups);
   if (grid.buffer) dispatch.grid = slice_of(grid);
 
   const Backend& backend = *device.backend;

@@ -50,12 +50,15 @@ class Recorder {
   std::size_t size() const { return list_.commands.size(); }
   void truncate(std::size_t size);
 
-  /// A `GridRecord` that was made from a count, and holds until something writes to that count.
+  /// A `GridRecord` that was made from a count or from the flag of an `only_if`, and holds until something writes to
+  /// that.
   struct PreparedGrid {
     Slice count;
     std::size_t capacity;
-    u32 items_per_group;
+    u32 items_per_group;  ///< It is 0 for a flag.
     RawView record;
+    RawView given{};  ///< These two are the grid that a flag lets through.
+    vec3u groups{};
   };
 
   const std::shared_ptr<DeviceState> device;

@@ -25,7 +25,7 @@ struct ClothDef {
   f32 density = 0.2F;            ///< In kg/m².
   f32 stretch_stiffness = 1e4F;  ///< In N/m: Young's modulus times the thickness.
   f32 bend_stiffness = 1e-5F;    ///< In N m: the flexural rigidity.
-  f32 damping = 0.1F;            ///< The share of the velocity that is lost, for each second.
+  f32 damping = 0;               ///< In 1/s: the rate at which all velocity decays.
   f32 friction = 0.5F;
   std::optional<f32> thickness;    ///< The distance that it keeps from itself. By default it goes by the mesh.
   std::optional<f32> tear_strain;  ///< It tears where it is stretched by more than this share of its length.
@@ -46,7 +46,7 @@ struct SoftBodyDef {
   f32 density = 1000;
   f32 youngs_modulus = 1e5F;
   f32 poisson_ratio = 0.3F;
-  f32 damping = 0.1F;  ///< The share of the velocity that is lost, for each second.
+  f32 damping = 0;  ///< In 1/s: the rate at which all velocity decays.
   f32 friction = 0.5F;
   std::vector<Pin> pins;
   rigid::Filter filter;

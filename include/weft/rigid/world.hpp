@@ -5,6 +5,7 @@
 #include <weft/commands.hpp>
 #include <weft/rigid/agent_views.hpp>
 #include <weft/rigid/body_def.hpp>
+#include <weft/rigid/body_freedom.hpp>
 #include <weft/rigid/buoyancy.hpp>
 #include <weft/rigid/collision_query_views.hpp>
 #include <weft/rigid/joints.hpp>
@@ -50,6 +51,9 @@ struct Step {
   vec3f gravity{};            ///< The world's, in this step.
 
   bool contains(BodyId body) const;
+
+  /// Records the working out of how each of `bodies` may move, as they are at this point of the step.
+  View<BodyFreedom> freedoms() const;
 
   /// Controls that `before_step` writes act in this step.
   CharacterViews characters() const;

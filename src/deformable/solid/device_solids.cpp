@@ -41,6 +41,7 @@ void PackedSolids::append(const Solid& solid, u32 member) {
     shifts.emplace_back(solid.remainders[i], 1 / own.masses[i]);
     velocities.emplace_back(solid.velocities[i], 0.0F);
   }
+  masses.insert(masses.end(), own.masses.begin(), own.masses.end());
   pinned_to.resize(rest.size());
   for (BodyPin pin : solid.pins) {
     pin.vertex += vertex;
@@ -86,6 +87,7 @@ DeviceSolids::DeviceSolids(const Device& device, const PackedSolids& packed)
       solids_may_touch(packed.solids_may_touch),
       materials(device, packed.materials),
       rest(device, packed.rest),
+      masses(device, packed.masses),
       positions(device, packed.positions),
       shifts(device, packed.shifts),
       velocities(device, packed.velocities),

@@ -23,6 +23,7 @@ struct PackedSolids {
 
   std::vector<Material> materials;
   std::vector<RestVertex> rest;
+  std::vector<f32> masses;
   std::vector<vec4f> positions;
   std::vector<vec4f> shifts;
   std::vector<vec4f> velocities;
@@ -68,6 +69,7 @@ struct DeviceSolids {
 
   Buffer<Material> materials;
   Buffer<RestVertex> rest;
+  Buffer<f32> masses;
   Buffer<vec4f> positions;
   Buffer<vec4f> shifts;
   Buffer<vec4f> velocities;

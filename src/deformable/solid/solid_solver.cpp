@@ -61,6 +61,8 @@ class Solids final : public SolidSolver {
     return all;
   }
 
+  void take_loads(const View<vec4f>& loads) override { vertex_loads_ = loads; }
+
   void record_start(const rigid::Step& step) override {
     if (solids_.empty()) return;
     uploaded();
@@ -75,7 +77,7 @@ class Solids final : public SolidSolver {
 
   void record_end(const rigid::Step& step) override {
     if (!solids_.empty()) {
-      record_step(step, uploaded(), starts_.first(step.bodies.size()), loads_.first(step.bodies.size()));
+      record_step(step, uploaded(), starts_.first(step.bodies.size()), loads_.first(step.bodies.size()), vertex_loads_);
     } else if (!loads_.empty()) {
       zero(step.commands, loads_);
     }
@@ -152,6 +154,7 @@ class Solids final : public SolidSolver {
   mutable std::optional<DeviceSolids> on_device_;
   Buffer<rigid::Body> starts_;
   Buffer<SteadyLoad> loads_;
+  View<vec4f> vertex_loads_ = Buffer<vec4f>(device_, 0);
 };
 
 }  // namespace

@@ -60,17 +60,18 @@ class StepRecorder {
   StepRecorder(const rigid::Step& step, const DeviceSolids& solids)
       : step_(step), commands_(step.commands), solids_(solids), schedule_(step, solids.rates), clock_(schedule_.clock) {}
 
-  void record(const View<rigid::Body>& starts, const View<SteadyLoad>& loads) const {
+  void record(const View<rigid::Body>& starts, const View<SteadyLoad>& loads, const View<vec4f>& vertex_loads) const {
+    commands_.dispatch_over(find_outer_forces, {clock_, solids_.rest, solids_.materials, solids_.masses, vertex_loads, solids_.shifts, outer_forces_}, outer_forces_);
     const Buffer<BodyHold> holds = commands_.scratch<BodyHold>(bodies_);
     zero(commands_, holds);
     for (u32 footing = most_support_depth + 1; footing-- > 0;)
       commands_.dispatch_over(hold_by_contacts, {clock_, footing, step_.bodies, step_.contacts, holds}, step_.contacts);
     commands_.dispatch_over(
-        begin_followers, {clock_, starts, step_.bodies, loads, holds, step_.contacts, step_.points, followers_, supports_},
+        begin_followers, {clock_, starts, step_.bodies, loads, holds, step_.freedoms(), step_.contacts, step_.points, followers_, supports_},
         followers_);
     if (solids_.solids_may_touch) sort_triangles();
     for (u32 round = 0; round < schedule_.rounds; ++round) record_round(static_cast<f32>(round) * clock_.round);
-    commands_.dispatch_over(end_followers, {clock_, followers_, holds, step_.jointed_bodies(), step_.bodies, loads},
+    commands_.dispatch_over(end_followers, {clock_, followers_, holds, step_.bodies, loads},
                             followers_);
   }
 
@@ -136,7 +137,7 @@ class StepRecorder {
     if (solids_.plates.empty()) return;
     commands_.dispatch_over(
         bend_triangles, {clock_, motions(), solids_.materials, solids_.plates, solids_.triangles, bend_forces_}, solids_.plates);
-    commands_.dispatch_over(hold_forces, {corners(), solids_.plates, solids_.rest, solids_.materials, bend_forces_, held_}, held_);
+    commands_.dispatch_over(hold_forces, {corners(), solids_.plates, outer_forces_, bend_forces_, held_}, held_);
   }
 
   void record_stresses() const {
@@ -157,7 +158,7 @@ class StepRecorder {
       record_stresses();
       commands_.dispatch_over(accelerate_nodes,
                               {solids_.cloth_vertices, solids_.positions, solids_.materials, solids_.nodes, solids_.links,
-                               stresses_, accelerator()},
+                               stresses_, outer_forces_, accelerator()},
                               solids_.nodes);
     }
     commands_.dispatch_over(solve_contacts,
@@ -182,6 +183,7 @@ class StepRecorder {
   const Buffer<Support> supports_ = commands_.scratch<Support>(most_supports * bodies_);
   const Buffer<packed_vec3f> stretch_forces_ = commands_.scratch<packed_vec3f>(3 * solids_.membranes.size());
   const Buffer<CornerForces> bend_forces_ = commands_.scratch<CornerForces>(3 * solids_.plates.size());
+  const Buffer<vec4f> outer_forces_ = commands_.scratch<vec4f>(solids_.rest.size());
   const Buffer<vec4f> held_ = commands_.scratch<vec4f>(solids_.cloth_vertices);
   const Buffer<NodeStress> stresses_ = commands_.scratch<NodeStress>(solids_.nodes.size());
   const Buffer<f32> volume_ratios_ = commands_.scratch<f32>(solids_.nodes.size());
@@ -193,9 +195,9 @@ class StepRecorder {
 }  // namespace
 
 void record_step(const rigid::Step& step, const DeviceSolids& solids, const View<rigid::Body>& starts,
-                 const View<SteadyLoad>& loads) {
+                 const View<SteadyLoad>& loads, const View<vec4f>& vertex_loads) {
   WEFT_EXPECTS(starts.size() == step.bodies.size() && loads.size() == step.bodies.size());
-  StepRecorder(step, solids).record(starts, loads);
+  StepRecorder(step, solids).record(starts, loads, vertex_loads);
 }
 
 }  // namespace weft::deformable::solid

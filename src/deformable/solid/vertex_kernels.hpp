@@ -1,6 +1,6 @@
 // Moves the vertices by the semi-implicit Euler method, which is the leapfrog method for a steady substep h:
 //
-//   v ← v + h (g + f / m − d v̄) + Δv        x ← x + h v
+//   v ← v + h (f / m − d v̄) + Δv        x ← x + h v
 //
 // The damping d acts on the mean v̄ of the old and the new velocity, and Δv is what the contacts do.
 #pragma once
@@ -9,6 +9,24 @@
 
 namespace weft::deformable::solid {
 
+struct OuterForcesLayout {
+  Uniform<Clock> clock;
+  Storage<RestVertex> rest;
+  Storage<Material> materials;
+  Storage<f32> masses;
+  Storage<vec4f> loads;  ///< See `SolidSolver::take_loads`.
+  MutStorage<vec4f> shifts;
+  MutStorage<vec4f> outer_forces;  ///< On each vertex through the step, with its damping in w.
+};
+
+inline void find_outer_force(OuterForcesLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.masses.size()) return;
+  const vec4f load = i < res.loads.size() ? res.loads[i] : vec4f();
+  if (res.shifts[i].w != 0) res.shifts[i].w = 1 / (res.masses[i] + load.w);
+  res.outer_forces[i] = vec4f(res.masses[i] * res.clock->gravity + load.xyz(), res.materials[res.rest[i].member].damping);
+}
+
 /// What the kernels that add up the forces on a vertex need in order to apply them.
 struct Accelerator {
   Uniform<Clock> clock;
@@ -16,14 +34,15 @@ struct Accelerator {
   MutStorage<vec4f> velocities;
   MutStorage<VertexPush> pushes;
 
-  void apply(u32 vertex, vec3f force, f32 damping) const {
+  /// The damping is in w.
+  void apply(u32 vertex, vec4f force) const {
     const f32 inverse_mass = shifts[vertex].w;
     const f32 weight = static_cast<f32>(pushes[vertex].weight) / VertexPush::steps_per_weight;
     if (weight != 0) pushes[vertex].weight = 0;
     if (inverse_mass == 0) return;
     const vec3f velocity = velocities[vertex].xyz();
-    const vec3f acceleration = clock->gravity + inverse_mass * force - damping * velocity;
-    const f32 seconds = clock->substep / (1 + 0.5F * damping * clock->substep);
+    const vec3f acceleration = inverse_mass * force.xyz() - force.w * velocity;
+    const f32 seconds = clock->substep / (1 + 0.5F * force.w * clock->substep);
     velocities[vertex] = vec4f(velocity + seconds * acceleration, weight * inverse_mass);
   }
 };
@@ -76,6 +95,7 @@ inline void commit_shift(CommitLayout res, Invocation ctx) {
   if (res.faults[0].bad_step.fetch_max(~*res.step) <= ~*res.step) res.faults[0].bad_vertex.fetch_max(~i);
 }
 
+inline constexpr Compute<find_outer_force, 128> find_outer_forces;
 inline constexpr Compute<advance_one, 128> advance_all;
 inline constexpr Compute<commit_shift, 128> commit_shifts;
 

@@ -7,9 +7,10 @@
 // the plate than each of the thousands of boxes on it.
 #pragma once
 
+#include <weft/detail/rigid/combine.hpp>
+
 #include "rigid/collision/narrow_phase.hpp"
 #include "rigid/sleep.hpp"
-#include "rigid/solver/combine.hpp"
 #include "rigid/solver/contact_rows.hpp"
 
 namespace weft::rigid {

@@ -6,8 +6,9 @@
 // wake together.
 #pragma once
 
+#include <weft/detail/rigid/combine.hpp>
+
 #include "rigid/forced_sleep.hpp"
-#include "rigid/solver/combine.hpp"
 #include "rigid/solver/islands.hpp"
 #include "rigid/solver/joint.hpp"
 #include "rigid/vehicles/wheel_geometry.hpp"

@@ -7,10 +7,11 @@
 //
 // At the end the deviation is added to the body. So a free body gets just the impulses of its contacts with the solids,
 // in the substeps in which they arise, whatever the guess was. δλ is the change in the forces of the body's supports,
-// which keep a light body from being pressed into the ground.
+// which keep a light body from being pressed into the ground. M has the axes taken out that joints to the world lock.
 #pragma once
 
 #include <weft/kernel/fixed_point_sum.hpp>
+#include <weft/rigid/body_freedom.hpp>
 
 #include "deformable/solid/device_data.hpp"
 
@@ -29,7 +30,7 @@ struct Screw {
 /// What a body bears in the world's next step. Snapshots store it.
 struct SteadyLoad {
   Screw force;
-  f32 added_mass = 0;  ///< See `end_follower`.
+  f32 added_mass = 0;  ///< See `next_added_mass`.
   u32 serial = 0;      ///< The body's.
 };
 
@@ -67,21 +68,28 @@ struct Follower {
   Screw deviation;
   Screw deviation_rate;
   Screw impulse;  ///< From the solids, so far.
-  mat3x3f inverse_inertia;
-  f32 inverse_mass = 0;
+  rigid::BodyFreedom freedom;
+  f32 inverse_mass = 0;  ///< With the added mass.
+  f32 own_share = 0;     ///< Of that mass.
   u32 supports = 0;
   bool32 is_loaded;  ///< Whether it has a guess, or has been touched.
   bool32 is_moving;  ///< Whether it is kinematic or dynamic.
 
-  Screw response(Screw push) const { return {inverse_mass * push.linear, inverse_inertia * push.angular}; }
+  Screw response(Screw push) const {
+    return own_share * Screw{freedom.velocity_from(push.linear, push.angular), freedom.spin_from(push.linear, push.angular)};
+  }
   Screw response(vec3f push, vec3f arm) const { return response({push, cross(arm, push)}); }
 
-  /// Returns the change of speed along a direction at the end of `arm` that a unit impulse there makes.
-  f32 mobility(vec3f arm, vec3f direction) const { return dot(direction, response(direction, arm).at(arm)); }
+  /// Returns the change of speed along a direction at the end of `arm` that a unit impulse there makes. It is 0 only
+  /// for a body that is not dynamic.
+  f32 mobility(vec3f arm, vec3f direction) const {
+    return max(dot(direction, response(direction, arm).at(arm)), 1e-4F * inverse_mass);
+  }
 
   /// Returns a bound on that for all directions.
   f32 most_mobility(vec3f arm) const {
-    return mobility(arm, {1, 0, 0}) + mobility(arm, {0, 1, 0}) + mobility(arm, {0, 0, 1}) - 2 * inverse_mass;
+    const f32 trace = mobility(arm, {1, 0, 0}) + mobility(arm, {0, 1, 0}) + mobility(arm, {0, 0, 1});
+    return freedom.is_anchored ? trace : trace - 2 * inverse_mass;
   }
 
   /// Returns its velocity in the substep that begins `elapsed` seconds into the step.

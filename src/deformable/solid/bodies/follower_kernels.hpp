@@ -37,6 +37,7 @@ struct BeginFollowersLayout {
   Storage<rigid::Body> bodies;
   Storage<SteadyLoad> steady;
   Storage<BodyHold> holds;
+  Storage<rigid::BodyFreedom> freedoms;
   Storage<rigid::Contact> contacts;
   Storage<rigid::ContactPoints> points;
   MutStorage<Follower> followers;
@@ -108,7 +109,9 @@ inline void begin_follower(BeginFollowersLayout res, Invocation ctx) {
   if (body.motion == rigid::Motion::dynamic && body.inverse_mass > 0) {
     const SteadyLoad steady = res.steady[i].serial == body.serial ? res.steady[i] : SteadyLoad();
     follower.guess = steady.force;
-    follower.inverse_mass = body.inverse_mass / (1 + body.inverse_mass * steady.added_mass);
+    follower.freedom = res.freedoms[i];
+    follower.own_share = 1 / (1 + body.inverse_mass * steady.added_mass);
+    follower.inverse_mass = follower.own_share * body.inverse_mass;
     follower.is_loaded = steady.force.linear != vec3f() || steady.force.angular != vec3f();
     for (const Atomic<u32>& place : res.holds[i].ranks) {
       const u32 index = place.load() & ~BodyHold::loaded_bit;
@@ -141,9 +144,8 @@ inline void place_follower(PlaceFollowersLayout res, Invocation ctx) {
     body.rotation =
         rigid::rotation_by(follower.deviation.angular) * rigid::rotation_by(path.angular) * follower.start_rotation;
     body.position = follower.start_center + (path.linear + follower.deviation.linear) - body.rotation * body.local_center;
-    if (follower.inverse_mass > 0)
-      follower.inverse_inertia = follower.inverse_mass / body.inverse_mass *
-                                 mat3x3f(body.spin_from({1, 0, 0}), body.spin_from({0, 1, 0}), body.spin_from({0, 0, 1}));
+    if (follower.inverse_mass > 0 && !follower.freedom.is_anchored)
+      follower.freedom.angular = rigid::BodyFreedom::of(body).angular;
     const Screw velocity = follower.velocity(*res.clock, elapsed);
     body.velocity = velocity.linear;
     body.angular_velocity = velocity.angular;
@@ -158,26 +160,57 @@ struct EndFollowersLayout {
   Uniform<Clock> clock;
   Storage<Follower> followers;
   Storage<BodyHold> holds;
-  Storage<u32> is_jointed;
   MutStorage<rigid::Body> bodies;
   MutStorage<SteadyLoad> steady;
 };
 
 /// Returns whether a sleeping body's load has changed by enough to move it.
-inline bool is_disturbed(const Follower& follower, const rigid::Body& body, Screw load, const Clock& clock) {
+inline bool is_disturbed(const Follower& follower, const rigid::Body& body, const Clock& clock) {
   constexpr f32 least_acceleration = 0.05F;
   constexpr f32 least_share = 0.1F;
   const f32 speed = length(follower.deviation_rate.linear) + body.reach * length(follower.deviation_rate.angular);
   const f32 borne = length(clock.gravity) / body.inverse_mass + length(follower.guess.linear);
-  return speed > least_acceleration * clock.step || distance(load.linear, follower.guess.linear) > least_share * borne;
+  return speed > least_acceleration * clock.step || distance(follower.impulse.linear / clock.step, follower.guess.linear) > least_share * borne;
 }
 
-/// A follower does not know of joints, nor of bodies that only lean on it. A load that is far beyond its weight would
-/// take it deep through them within one step. So there it gets the mass with which the load moves it by `most_stray`,
-/// in the world's step too. That changes its inertia, and not its weight.
+/// A follower does not know of joints to other dynamic bodies, nor of bodies that only lean on it. Under a load that is
+/// far beyond its weight it would stray deep through them within a step. So it gets a share of the mass that the load
+/// stands for, up to `heaviest` in all, and has that in the world's step too. It changes its inertia and not its weight.
+inline f32 next_added_mass(const Follower& follower, f32 mass, f32 heaviest, f32 seconds) {
+  constexpr f32 most_acceleration = 40;
+  constexpr f32 most_stray = 0.015F;
+  constexpr f32 settling_seconds = 0.1F;
+  const f32 force = length(follower.impulse.linear) / seconds;
+  const f32 wanted = min(force * max(1 / most_acceleration, seconds * seconds / most_stray), heaviest) - mass;
+  const f32 present = mass / follower.own_share - mass;
+  return heaviest > 0 ? max(mix(max(wanted, 0.0F), present, exp(-seconds / settling_seconds)), 0.0F) : 0;
+}
+
+/// Returns the guess at the next step's load. `body` is as the world's step left it.
+inline Screw next_guess(const Follower& follower, const rigid::Body& body, bool is_held, bool is_supported,
+                        const Clock& clock) {
+  // The world takes back the last deviation, and the solids feel that as a force. To expect it again would add up the
+  // deviations, which sets a light body swinging. A tenth of it is kept, so that they still end at 0.
+  constexpr f32 forgotten = 0.9F;
+  const Screw load = 1 / clock.step * follower.impulse;
+  const vec3f weight = body.gravity_scale / body.inverse_mass * clock.gravity;
+  if (is_held) {
+    const Screw end = follower.mean_velocity + 0.5F * follower.velocity_change;
+    const rigid::Quat axes = body.rotation * body.principal_axes;
+    const vec3f inertia = select(vec3f(), 1 / max(body.inverse_inertia, 1e-20F), greater_than(body.inverse_inertia, vec3f()));
+    const Screw taken_back{(end.linear - body.velocity) / body.inverse_mass,
+                           axes * (inertia * (inverse(axes) * (end.angular - body.angular_velocity)))};
+    return load + forgotten / (follower.own_share * clock.step) * taken_back;
+  }
+  if (follower.freedom.is_anchored) return load;
+  // An impact will not come again in the next step, so the guess grows by degrees.
+  if (is_supported)
+    return min(2 * (length(follower.guess.linear) + length(weight)) / max(length(load.linear), 1e-20F), 1.0F) * load;
+  // A free body needs no guess. One that cancels its weight lets it sleep.
+  return {-saturate(-dot(load.linear, weight) / max(dot(weight, weight), 1e-30F)) * weight, {}};
+}
+
 inline void end_follower(EndFollowersLayout res, Invocation ctx) {
-  constexpr f32 most_stray = 0.005F;
-  constexpr f32 added_mass_seconds = 0.5F;
   const u32 i = ctx.global_id.x;
   if (i >= res.bodies.size()) return;
   const Follower follower = res.followers[i];
@@ -186,32 +219,20 @@ inline void end_follower(EndFollowersLayout res, Invocation ctx) {
     res.steady[i] = SteadyLoad();
     return;
   }
-  const f32 seconds = res.clock->step;
-  Screw load = 1 / seconds * follower.impulse;
   if (body.is_asleep) {
-    if (!is_disturbed(follower, body, load, *res.clock)) return;
+    if (!is_disturbed(follower, body, *res.clock)) return;
     body.wake();
   }
+  const f32 heaviest = follower.freedom.is_linked ? 1e30F : std::bit_cast<f32>(res.holds[i].heaviest.load());
+  const bool is_supported = (res.holds[i].ranks[0].load() & BodyHold::loaded_bit) != 0;
+  res.steady[i] = {next_guess(follower, body, heaviest > 0, is_supported, *res.clock),
+                   next_added_mass(follower, 1 / body.inverse_mass, heaviest, res.clock->step), body.serial};
+
   const vec3f center = body.center_of_mass() + follower.deviation.linear;
   body.rotation = rigid::unit_quat((rigid::rotation_by(follower.deviation.angular) * body.rotation).xyzw());
   body.position = center - body.rotation * body.local_center;
   body.velocity += follower.deviation_rate.linear;
   body.angular_velocity += follower.deviation_rate.angular;
-
-  const f32 mass = 1 / body.inverse_mass;
-  const vec3f weight = body.gravity_scale * mass * res.clock->gravity;
-  const f32 heaviest = res.is_jointed[i] != 0 ? 1e30F : std::bit_cast<f32>(res.holds[i].heaviest.load());
-  const f32 wanted = min(length(load.linear) * seconds * seconds / most_stray, heaviest) - mass;
-  const f32 kept = heaviest > 0 ? (1 / follower.inverse_mass - mass) * exp(-seconds / added_mass_seconds) : 0;
-  if (heaviest == 0 && (res.holds[i].ranks[0].load() & BodyHold::loaded_bit) == 0) {
-    // A free body needs no guess. One that cancels its weight lets it sleep.
-    load = {-saturate(-dot(load.linear, weight) / max(dot(weight, weight), 1e-30F)) * weight, {}};
-  } else if (res.is_jointed[i] == 0) {
-    // An impact will not come again in the next step, so the guess grows by degrees.
-    const f32 most = 2 * (length(follower.guess.linear) + length(weight)) + heaviest * length(res.clock->gravity);
-    load = min(most / max(length(load.linear), 1e-20F), 1.0F) * load;
-  }
-  res.steady[i] = {load, max(max(wanted, kept), 0.0F), body.serial};
 }
 
 inline constexpr Compute<add_steady_load, 64> add_steady_loads;

@@ -2,6 +2,7 @@
 // contacts of their own where their inside is nearest, so nothing small or sharp slips between the vertices.
 #pragma once
 
+#include <weft/detail/rigid/combine.hpp>
 #include <weft/rigid/collision_query.hpp>
 
 #include "deformable/solid/contacts/contact_pool.hpp"
@@ -76,15 +77,6 @@ struct BodyContactsLayout {
 /// Within this share of its mean edge, a solid gets a contact with a body that it is not approaching.
 inline constexpr f32 body_margin = 0.25F;
 
-/// Combines the frictions as two colliders' are, where the solid has no rule of its own.
-inline f32 friction_with(const rigid::detail::Surface& surface, f32 own) {
-  constexpr u32 minimum = 1, maximum = 2, product = 3;
-  const u32 rule = surface.combine_modes & 255;
-  if (rule == minimum) return min(own, surface.friction);
-  if (rule == maximum) return max(own, surface.friction);
-  return rule == product ? own * surface.friction : 0.5F * (own + surface.friction);
-}
-
 inline bool may_touch(BodyContactsLayout res, Feature feature, u32 collider) {
   const rigid::detail::Proxy& proxy = res.world.broad_phase.proxies[collider];
   if (proxy.has(rigid::detail::Proxy::sensor) || (feature.count > 1 && proxy.geometry.type == rigid::ShapeType::plane) ||
@@ -154,7 +146,8 @@ inline Candidate body_candidate(BodyContactsLayout res, u32 owner, Feature featu
   contact.weights = feature.count == 3 ? nearest.weights : vec4f(feature.count == 1 ? 1 : weights.x, 1 - weights.x, 0, 0);
   contact.count = feature.count;
   contact.normal = proxy.rotation * nearest.normal;
-  contact.friction = friction_with(res.world.colliders[key.x].surface_at(obstacle.pool, key.y), material.friction);
+  const rigid::detail::Surface surface = res.world.colliders[key.x].surface_at(obstacle.pool, key.y);
+  contact.friction = rigid::combined(surface.friction, material.friction, surface.combine_modes & 255);
   contact.key = key;
   if (!is_static) {
     vec3f point = -nearest.distance * nearest.normal;

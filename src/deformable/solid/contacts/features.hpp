@@ -90,10 +90,10 @@ Nearest sweep(const Measure& measure, vec3f side, f32 reach, f32 skin) {
     nearest = measure(fraction, nearest.normal);
     nearest.fraction = fraction;
     const bool has_met = nearest.distance < hit + 0.25F * skin;
-    if (has_met || fraction == 1 || nearest.at_end() > min(reach, nearest.distance) - 0.05F * skin) break;
+    if (has_met || fraction == 1 || nearest.at_end() > min(reach, nearest.distance) - 0.005F * skin) break;
     fraction = min(fraction + (nearest.distance - hit) / nearest.closing, 1.0F);
   }
-  if (nearest.fraction > 0 && nearest.closing < 0 && nearest.at_start() < reach - 0.25F * skin) nearest.distance = 1e20F;
+  if (nearest.at_start() < min(reach, nearest.distance) - 0.02F * skin) nearest.distance = 1e20F;
   return nearest;
 }
 

@@ -120,7 +120,7 @@ inline void bend_triangle(BendLayout res, Invocation ctx) {
                        dot(hinge.gradient[3], res.motions.rate_between(at.y, at.w));
       const f32 sum = hinge.gradient_sum();
       hinges[k] = hinge;
-      angles[k] = hinge.angle - plate.rest_angles[k] + ticks_ahead * res.clock->tick * rate;
+      angles[k] = hinge.angle - vec3f(plate.rest_angles)[k] + ticks_ahead * res.clock->tick * rate;
       moments[k] = crease_damping * plate.mass * rate / max(3 * sum * sum, 1e-20F);
       // The gradient grows without bound as a triangle is crushed, so there the hinge lets go.
       const f32 left = min(hinge.areas.x / plate.area, hinge.areas.y / res.plates[far_corner / 3].area);
@@ -147,8 +147,7 @@ inline void bend_triangle(BendLayout res, Invocation ctx) {
 struct HoldForcesLayout {
   VertexCorners vertices;
   Storage<Plate> plates;
-  Storage<RestVertex> rest;
-  Storage<Material> materials;
+  Storage<vec4f> outer_forces;
   Storage<CornerForces> forces;
   MutStorage<vec4f> held;  ///< The force on each vertex through a tick, and its damping in w.
 };
@@ -163,7 +162,7 @@ inline void hold_force(HoldForcesLayout res, Invocation ctx) {
     force += vec3f(res.forces[corner].own);
     if (far_corner != none) force += vec3f(res.forces[far_corner].facing);
   }
-  res.held[i] = vec4f(force, res.materials[res.rest[i].member].damping);
+  res.held[i] = vec4f(force, 0) + res.outer_forces[i];
 }
 
 struct AccelerateClothLayout {
@@ -179,7 +178,7 @@ inline void accelerate_cloth_vertex(AccelerateClothLayout res, Invocation ctx) {
   vec3f force;
   for (u32 k = res.vertices.offsets[i]; k < res.vertices.offsets[i + 1]; ++k)
     force += vec3f(res.forces[res.vertices.corners[k]]);
-  res.accelerator.apply(i, force + res.held[i].xyz(), res.held[i].w);
+  res.accelerator.apply(i, vec4f(force, 0) + res.held[i]);
 }
 
 inline constexpr Compute<stretch_triangle, 128> stretch_triangles;

@@ -76,8 +76,7 @@ std::vector<vec3f> linear_response(const Elements& elements, const Material& mat
   return response;
 }
 
-/// Returns the highest frequency at rest, by the power method. That comes from below, and is within 5% after these
-/// iterations on boxes and spheres of up to 100,000 vertices.
+/// Returns the highest frequency at rest, by the power method. That comes from below, so it gets an allowance.
 f32 highest_soft_frequency(const Elements& elements) {
   constexpr u32 iterations = 30;
   constexpr double allowance = 1.06;
@@ -101,8 +100,8 @@ f32 highest_soft_frequency(const Elements& elements) {
 }  // namespace
 
 void add_soft_elements(const Solid& body, Elements& elements) {
-  // The stabilization over Young's modulus. It is tuned on cantilevers from 2 to 8 cells thick, with ν from 0 to 0.49.
-  const f32 stabilization = getenv("STAB") ? f32(atof(getenv("STAB"))) : 0.2F;
+  // The stabilization over Young's modulus. It is tuned on cantilevers from 2 to 6 cells thick, with ν from 0 to 0.45.
+  constexpr f32 stabilization = 0.14F;
   // The viscous time, times the highest frequency.
   constexpr f32 viscosity = 0.7F;
   // The leapfrog method is stable while h² k + 2 h c is below 4 m.

@@ -91,6 +91,7 @@ struct AccelerateNodesLayout {
   Storage<Node> nodes;
   Storage<Link> links;
   Storage<NodeStress> stresses;
+  Storage<vec4f> outer_forces;
   Accelerator accelerator;
 };
 
@@ -109,7 +110,7 @@ inline void accelerate_node(AccelerateNodesLayout res, Invocation ctx) {
                        (other.shift_ahead() - own.shift_ahead());
     force += own.times(link.outward) - other.times(link.inward) + material.stabilization * link.laplacian * edge;
   }
-  res.accelerator.apply(vertex, force, material.damping);
+  res.accelerator.apply(vertex, vec4f(force, 0) + res.outer_forces[vertex]);
 }
 
 inline constexpr Compute<stress_node, 64> stress_nodes;

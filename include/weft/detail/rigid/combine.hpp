@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rigid/device_types.hpp"
+#include <weft/kernel.hpp>
 
 namespace weft::rigid {
 

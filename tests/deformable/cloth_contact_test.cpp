@@ -1,0 +1,197 @@
+// Cloths against bodies, each other and themselves.
+#include "deformable/solid_test.hpp"
+
+namespace weft::deformable::solid_test {
+namespace {
+
+using ClothContact = test::OnDevice;
+WEFT_TEST_ON(ClothContact, test::fast_device_names());
+
+f32 greatest_stretch(const Vertices& rest, const Vertices& now) {
+  f32 most = 0;
+  for (const auto& triangle : now.triangles) {
+    for (u32 k = 0; k < 3; ++k) {
+      const u32 a = triangle[k];
+      const u32 b = triangle[(k + 1) % 3];
+      most = max(most, distance(now.positions[a], now.positions[b]) / distance(rest.positions[a], rest.positions[b]) - 1);
+    }
+  }
+  return most;
+}
+
+/// A square metre at y = 0 that is held along its whole border.
+ClothDef taut_square(u32 resolution, f32 damping) {
+  return {.mesh = cloth_grid({1, 1}, {resolution, resolution}),
+          .damping = damping,
+          .pins = {pin_up_to(-0.5F), pin_from(0.5F), {vec3f(-far), {far, far, -0.5F}}, {{-far, -far, 0.5F}, vec3f(far)}}};
+}
+
+void drape_over_sphere(const Device& device, u32 resolution, f32 rate, u32 tenths) {
+  World world(device, {.time_step = 1 / rate});
+  System system(world);
+  add_fixed(world, rigid::Sphere{0.4F});
+  const Id id = system.add(ClothDef{.mesh = cloth_grid({2, 2}, {resolution, resolution}), .position = {0, 1.4F, 0}});
+  const Vertices rest = system.read(id);
+  f32 stretch = 0;
+  f32 nearest = far;
+  u32 crossed = 0;
+  for (u32 tenth = 0; tenth < tenths; ++tenth) {
+    run_for(world, 0.1);
+    const Vertices now = system.read(id);
+    stretch = max(stretch, greatest_stretch(rest, now));
+    crossed = max(crossed, crossings(now, now));
+    for (const auto& [a, b, c] : now.triangles)
+      nearest = min(nearest, min(length(now.positions[a]), length(now.positions[a] + now.positions[b] + now.positions[c]) / 3));
+  }
+  EXPECT_LT(measured("stretch", stretch), 0.02F);
+  EXPECT_GT(measured("nearest", nearest), 0.4F);
+  EXPECT_EQ(crossed, 0U);
+  EXPECT_GT(highest(system.read(id).positions).y, 0.4F);
+}
+
+TEST_P(ClothContact, DrapesOverASphere) { drape_over_sphere(device, 21, 60, 15); }
+TEST_P(ClothContact, DrapesOverASphereWhenFine) { drape_over_sphere(device, 41, 240, 25); }
+
+TEST_P(ClothContact, SticksOrSlidesByCoulombsLaw) {
+  // The mean of the two frictions is 0.55.
+  for (const f32 slope : {0.5F, 0.7F}) {
+    const vec3f gravity = g * normalize(vec3f(slope, -1, 0));
+    World world(device, {.gravity = gravity});
+    System system(world);
+    add_ground(world);
+    const Id id = system.add(ClothDef{.mesh = cloth_grid({0.4F, 0.4F}, {5, 5}), .position = {0, 0.005F, 0}});
+    run_for(world, 1);
+    const f32 expected = max(gravity.x + 0.55F * gravity.y, 0.0F) / 2;
+    EXPECT_NEAR(system.read(id).positions[12].x, expected, 0.01F * expected + 1e-5F);
+  }
+}
+
+TEST_P(ClothContact, SlidesOverTheSeamsOfAMesh) {
+  World world(device);
+  System system(world);
+  add_fixed(world, cloth_grid({4, 1}, {28, 8}));
+  const Id id = system.add(ClothDef{.mesh = cloth_grid({0.2F, 0.2F}, {3, 3}), .position = {-1.5F, 0.005F, 0}, .velocity = {4, 0, 0}});
+  run_for(world, 1);
+  EXPECT_NEAR(measured("slide", system.read(id).positions[4].x + 1.5F), 16 / (2 * 0.55F * g), 0.05F);
+}
+
+TEST_P(ClothContact, IsHeldByWhatIsThinnerThanItsTriangles) {
+  const rigid::Quat along_z = rigid::rotation_by({std::numbers::pi_v<f32> / 2, 0, 0});
+  const std::array<std::pair<rigid::Shape, rigid::Quat>, 3> holders{
+      {{rigid::Capsule{0.002F, 3}, along_z}, {rigid::Box{{0.002F, 0.2F, 3}}, {}}, {rigid::Cone{0.05F, 0.4F}, {}}}};
+  for (const auto& [shape, rotation] : holders) {
+    World world(device);
+    System system(world);
+    add_fixed(world, shape, {0.013F, 0, 0.021F}, rotation);
+    const Id id = system.add(ClothDef{.mesh = cloth_grid({1, 1}, {10, 10}), .position = {0, 0.5F, 0}, .damping = 1, .friction = 1});
+    run_for(world, 1);
+    EXPECT_GT(highest(system.read(id).positions).y, 0) << shape.form().index();
+  }
+}
+
+TEST_P(ClothContact, StopsASmallFastBall) {
+  for (const f32 speed : {10.0F, 100.0F}) {
+    World world(device);
+    System system(world);
+    system.add(taut_square(11, 0));
+    const BodyId ball = add_body(world, rigid::Sphere{0.005F}, 0.01F, {0.031F, 0.5F, 0.012F}, {0, -speed, 0});
+    run_for(world, 0.25);
+    EXPECT_GT(world.read(ball).position.y, 0) << speed;
+    EXPECT_LT(length(world.read(ball).velocity), speed);
+  }
+}
+
+TEST_P(ClothContact, BearsCratesOfAnyMassAndLetsThemFallWhenRemoved) {
+  for (const auto& [mass, rate] : {std::pair(10.0F, 60.0F), std::pair(10.0F, 240.0F), std::pair(0.002F, 60.0F)}) {
+    World world(device, {.time_step = 1 / rate});
+    System system(world);
+    const Id id = system.add(taut_square(9, 5));
+    const BodyId crate = world.add(BodyDef{.colliders = {Collider{rigid::Box{vec3f(0.3F)}}},
+                                           .position = {0, 0.2F, 0},
+                                           .mass = mass,
+                                           .linear_damping = 5,
+                                           .angular_damping = 5});
+    run_for(world, 3);
+    const rigid::Body rest = world.read(crate);
+    EXPECT_NEAR(measured(testing::PrintToString(std::pair(mass, rate)), rest.position.y), mass > 1 ? 0.095F : 0.14F, 0.015F);
+    EXPECT_TRUE(rest.is_asleep) << mass << " " << length(rest.velocity);
+    system.remove(id);
+    run_for(world, 0.2);
+    EXPECT_LT(world.read(crate).position.y, rest.position.y - 0.1F);
+  }
+}
+
+TEST_P(ClothContact, PullsOnTheBodyThatItIsPinnedToUntilThatIsRemoved) {
+  World world(device);
+  System system(world);
+  const BodyId pole = add_body(world, rigid::Box{{0.02F, 0.02F, 1}}, 0.05F, {-0.5F, 0, 0});
+  const rigid::JointId joint = world.add(rigid::fixed_joint({}, pole, {-0.5F, 0, 0}));
+  const Id id = system.add(ClothDef{.mesh = cloth_grid({1, 1}, {5, 5}), .damping = 6, .pins = {pin_up_to(-0.5F, pole)}});
+  run_for(world, 3);
+  EXPECT_NEAR(measured("pull", length(world.read(joint).force)), 0.25F * g, 0.02F);
+  EXPECT_NEAR(highest(system.read(id).positions).y, 0, 1e-3F);
+  world.remove(pole);
+  run_for(world, 0.25);
+  EXPECT_LT(highest(system.read(id).positions).y, -0.1F);
+}
+
+TEST_P(ClothContact, HoldsAWeightThatIsPinnedToIt) {
+  World world(device, {.gravity = {g, 0, 0}});
+  System system(world);
+  const BodyId weight = world.add(
+      BodyDef{.colliders = {Collider{rigid::Box{{0.1F, 0.1F, 0.2F}}}}, .position = {0.55F, 0, 0}, .mass = 5, .linear_damping = 15});
+  system.add(ClothDef{.mesh = cloth_grid({1, 0.2F}, {6, 3}),
+                      .pins = {pin_up_to(-0.5F), {{0.5F, -far, -far}, vec3f(far), weight}}});
+  run_for(world, 1.5);
+  EXPECT_NEAR(measured("stretch", world.read(weight).position.x - 0.55F), 5.02F * g / 2e3F, 5e-4F);
+}
+
+TEST_P(ClothContact, PilesUpWithoutCrossingItself) {
+  World world(device);
+  System system(world);
+  add_ground(world);
+  const Id id = system.add(ClothDef{.mesh = cloth_grid({1.5F, 0.3F}, {31, 7}),
+                                    .position = {0, 1, 0},
+                                    .rotation = rigid::rotation_by({0.05F, 0.1F, 1.55F})});
+  u32 crossed = 0;
+  for (u32 tenth = 0; tenth < 15; ++tenth) {
+    run_for(world, 0.1);
+    const Vertices now = system.read(id);
+    crossed = max(crossed, crossings(now, now));
+  }
+  EXPECT_EQ(crossed, 0U);
+  EXPECT_GT(measured("lowest", lowest(system.read(id).positions).y), 0.004F);
+  EXPECT_LT(measured("speed", top_speed(system.read(id))), 0.2F);
+}
+
+TEST_P(ClothContact, CatchesAnotherClothUnlessAFilterForbidsIt) {
+  for (const u32 mask : {~0U, 2U}) {
+    World world(device);
+    System system(world);
+    const Id net = system.add(taut_square(7, 1));
+    const Id id = system.add(ClothDef{.mesh = cloth_grid({0.4F, 0.4F}, {6, 6}),
+                                      .position = {0, 0.5F, 0},
+                                      .rotation = rigid::rotation_by({0.1F, 0.4F, 0}),
+                                      .velocity = {0, -8, 0},
+                                      .filter = {.mask = mask}});
+    run_for(world, 0.5);
+    EXPECT_EQ(lowest(system.read(id).positions).y > -0.05F, mask == ~0U);
+    EXPECT_EQ(crossings(system.read(id), system.read(net)), 0U);
+  }
+}
+
+TEST_P(ClothContact, PassesSensorsAndOneSidedCollidersFromBehind) {
+  World world(device);
+  System system(world);
+  const rigid::Box slab{{2, 0.02F, 2}};
+  world.add(BodyDef{.motion = Motion::fixed, .colliders = {Collider{.shape = slab, .is_one_sided = true}}});
+  world.add(BodyDef{.motion = Motion::fixed, .colliders = {Collider{.shape = slab, .is_sensor = true}}, .position = {0, 0.1F, 0}});
+  const Id id = system.add(ClothDef{.mesh = cloth_grid({0.4F, 0.4F}, {3, 3}), .position = {0, -0.2F, 0}, .velocity = {0, 3, 0}});
+  run_for(world, 0.3);
+  EXPECT_NEAR(system.read(id).positions[4].y, 0.7F - 0.045F * g, 2e-3F);
+  run_for(world, 0.5);
+  EXPECT_NEAR(system.read(id).positions[4].y, 0.015F, 1e-3F);
+}
+
+}  // namespace
+}  // namespace weft::deformable::solid_test
