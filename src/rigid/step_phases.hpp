@@ -22,13 +22,21 @@ struct KernelSelection {
   friend bool operator==(const KernelSelection&, const KernelSelection&) = default;
 };
 
+template <class Batched>
+struct JointBatches {
+  std::vector<View<Batched>> colors;
+  View<Batched> split;  ///< Those that found no colour.
+};
+
 struct JointViews {
   View<Joint> joints;
   View<Exclusion> exclusions;
-  std::vector<View<BatchedJoint>> colors;
-  View<BatchedJoint> split;  ///< The joints that found no colour.
+  JointBatches<BatchedJoint> plain;
+  JointBatches<BatchedCoupling> couplings;
   u32 breakable = 0;
   bool has_drives = false;
+
+  bool has_couplings() const { return !couplings.colors.empty(); }
 };
 
 /// The sizes that a step is likely to have. They shape its dispatches, and change no result.

@@ -170,7 +170,7 @@ TEST_F(Descriptions, ASceneOfBodiesSaysWhatCppSays) {
   EXPECT_EQ(rock.colliders[0].material.restitution_rule, rigid::Combine::product);
   EXPECT_EQ(rock.tag, 7);
   EXPECT_FLOAT_EQ(rock.inertia_rotation.z, std::sqrt(0.5F));
-  const rigid::JointDef& joint = scene.joints.back();
+  const rigid::JointDef& joint = scene.joints.at(scene.joints.size() - 4);
   EXPECT_EQ(joint.a.value().index, scene.bodies.size() - 1);
   EXPECT_FALSE(joint.b);
   EXPECT_EQ(joint.frame_b.position.y, 2);

@@ -2,6 +2,7 @@
 // The functions at the end make the usual ones. Angles are in radians.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -78,7 +79,23 @@ struct JointId {
   constexpr explicit operator bool() const { return index != none; }
 };
 
-/// With no limits and no drives, all six axes are free.
+using OptionalBody = std::optional<BodyId>;
+
+/// Ties a measure of the first body to one of the second. `gear_joint`, `rack_joint` and `pulley_joint` say how.
+struct Coupling {
+  enum class Kind : u32 { gear, rack, pulley };
+
+  Kind kind = Kind::gear;
+  f32 ratio = 1;
+  /// What each gear's angle is measured against, or what holds each of a pulley's ground anchors. One that is left out
+  /// is the world. By default a pulley has the world, and gears have the bodies in which their axles turn. Those are
+  /// found from the joints that the world has at the gears' first step. A rack needs none.
+  std::optional<std::array<OptionalBody, 2>> carriers{};
+  std::array<vec3f, 2> ground_anchors{};  ///< A pulley's, in the world.
+  std::optional<f32> length{};            ///< That of a pulley's rope. By default the rope starts taut.
+};
+
+/// With no limits, no drives and no coupling, all six axes are free.
 struct JointDef {
   /// Of limits and drives together. Rigid limits that hold their axes at 0 do not count.
   static constexpr std::size_t max_rules = 12;
@@ -96,6 +113,8 @@ struct JointDef {
   /// Dry friction. The joint resists any sliding with up to this force, and any turning with up to this torque.
   f32 friction_force = 0;
   f32 friction_torque = 0;
+  /// A joint with a coupling needs two bodies, and has no limits, no drives and no friction.
+  std::optional<Coupling> coupling{};
 };
 
 /// One measure that a joint leaves free.
@@ -116,7 +135,8 @@ struct JointState {
   f32 rate = 0;
   f32 drive_force = 0;
   /// Each axis that is not locked, and each distance or angle that has a limit or a drive, in the order of their
-  /// `Axes`. A joint that only bounds or drives the distance between its origins has only that.
+  /// `Axes`. A joint that only bounds or drives the distance between its origins has only that. A gear joint has the
+  /// second gear's angle, a rack joint the rack's travel, and a pulley its length_a + ratio × length_b.
   std::vector<AxisState> axes{};
 };
 
@@ -127,8 +147,6 @@ struct FreeAxis {
   std::vector<Drive> drives;
 };
 
-using OptionalBody = std::optional<BodyId>;
-
 /// Points and axes are in the world. A frame's x is `axis`.
 JointDef ball_joint(OptionalBody a, OptionalBody b, vec3f anchor, vec3f axis = {1, 0, 0});
 JointDef fixed_joint(OptionalBody a, OptionalBody b, vec3f anchor);
@@ -138,5 +156,20 @@ JointDef slider_joint(OptionalBody a, OptionalBody b, vec3f anchor, vec3f axis, 
 /// A rod of the anchors' present distance; or with `length`, a rope or a spring.
 JointDef distance_joint(OptionalBody a, OptionalBody b, vec3f anchor_a, vec3f anchor_b,
                         const std::optional<FreeAxis>& length = {});
+
+/// These three hold only what they say, so gears and racks also need their hinges and sliders.
+///
+/// Gears keep angle_a + `ratio` × angle_b at 0, where each angle is about that body's axis. So with a ratio of 3 the
+/// second turns at a third of the first's rate, the other way. An internal gear or a belt has a negative ratio.
+JointDef gear_joint(BodyId a, BodyId b, vec3f axis_a, vec3f axis_b, f32 ratio);
+
+/// The pinion turns about `axis` by `ratio` radians for each metre that the rack moves past it along `direction`. So
+/// the ratio's size is one over the pinion's pitch radius.
+JointDef rack_joint(BodyId pinion, BodyId rack, vec3f axis, vec3f direction, f32 ratio);
+
+/// A rope runs from each body's anchor to its ground anchor, and keeps length_a + `ratio` × length_b at most what it is
+/// at first. So it pulls `ratio` times as hard on the second body, and never pushes.
+JointDef pulley_joint(BodyId a, BodyId b, std::array<vec3f, 2> anchors, std::array<vec3f, 2> ground_anchors,
+                      f32 ratio = 1);
 
 }  // namespace weft::rigid

@@ -92,9 +92,11 @@ void sort_members(const AnalysisLayout& res, const IslandView& view, const Team<
     link.first_group = before.y;
     link.group_count = gathered.y;
     link.contact = none;
-    const vec2u bodies = link.is_joint() ? vec2u(res.joints[link.joint()].a, res.joints[link.joint()].b)
-                                         : vec2u(res.edges[link.source].a, res.edges[link.source].b);
-    link.nodes = {node_of(view, bodies.x), node_of(view, bodies.y)};
+    const vec4u bodies = link.is_joint() ? res.joints[link.joint()].bodies()
+                                         : vec4u(res.edges[link.source].a, res.edges[link.source].b, none, none);
+    vec4u nodes;
+    for (u32 side = 0; side < 4; ++side) nodes[side] = bodies[side] == none ? none : node_of(view, bodies[side]);
+    link.nodes = nodes;
   });
 }
 
@@ -103,13 +105,14 @@ inline void connect_node(const EliminationGraph& graph, u32 i) {
   for (u32 w = 0; w < view.island.row_words(); ++w) graph.word(i, w) = 0;
   u32 first_end = none;
   for (u32 j = 0; j < view.island.link_count; ++j) {
-    const vec2u nodes = view.link(j).nodes;
-    if (nodes.x != i && nodes.y != i) continue;
-    const u32 side = nodes.x == i ? 0 : 1;
-    const u32 other = nodes[1 - side];
+    const vec4u nodes = view.link(j).nodes;
+    if (nodes.x != i && nodes.y != i && nodes.z != i && nodes.w != i) continue;
+    const u32 side = view.link(j).side_at(i);
     view.link(j).next_ends[side] = first_end;
-    first_end = 2 * j + side;
-    if (other != none) graph.word(i, other / 32) |= 1U << other % 32;
+    first_end = 4 * j + side;
+    for (u32 k = 0; k < 4; ++k) {
+      if (k != side && nodes[k] != none) graph.word(i, nodes[k] / 32) |= 1U << nodes[k] % 32;
+    }
   }
   view.node(i).first_end = first_end;
   view.node(i).level = none;

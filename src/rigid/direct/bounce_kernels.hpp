@@ -5,6 +5,7 @@
 #pragma once
 
 #include "rigid/direct/contact_groups.hpp"
+#include "rigid/direct/coupling_group.hpp"
 #include "rigid/direct/joint_groups.hpp"
 #include "rigid/direct/newton.hpp"
 #include "rigid/solver/impact.hpp"
@@ -125,7 +126,10 @@ inline void write_joint_in_impact(const DirectLayout& res, const IslandView& vie
 /// Adds an impact's impulses to a contact's total, or breaks a joint that cannot bear them.
 inline void note_impact(const DirectLayout& res, const IslandView& view, const DirectLink& link, f32 factor, f32 h) {
   const auto impulse_of = [&](u32 group) { return factor * length(view.group(link.first_group + group).impulse()); };
-  if (link.is_joint()) {
+  if (res.has_couplings && link.is_coupling()) {
+    Joint& joint = res.joints[link.joint()];
+    if (is_too_great_for(joint, impulse_of(0) / h)) joint.condition = Joint::breaking;
+  } else if (link.is_joint()) {
     Joint& joint = res.joints[link.joint()];
     if (impulse_of(0) > h * joint.breaking_force || impulse_of(1) > h * joint.breaking_torque)
       joint.condition = Joint::breaking;
@@ -167,7 +171,9 @@ bool project_island(const DirectLayout& res, const IslandView& view, const Team<
     node.push = {};
   });
   team.for_each(0, view.island.link_count, [&](u32 i) {
-    if (view.link(i).is_joint()) {
+    if (res.has_couplings && view.link(i).is_coupling()) {
+      write_coupling_in_impact(res, view, view.link(i), substep);
+    } else if (view.link(i).is_joint()) {
       write_joint_in_impact(res, view, view.link(i), substep);
     } else {
       ContactInFlight(res, view.link(i).contact, substep).write(view, view.link(i), impact);

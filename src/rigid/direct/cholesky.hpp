@@ -17,8 +17,8 @@ inline void add_link_hessian(const IslandView& view, const DirectLink& link, u32
     Vector6 along_row;
     Vector6 along_column;
     for (u32 r = 0; r < group.size; ++r) {
-      const Vector6 u = group.rows[r][row_side];
-      const Vector6 v = group.rows[r][column_side];
+      const Vector6 u = group.part(r, row_side);
+      const Vector6 v = group.part(r, column_side);
       matrix.add_outer(u, group.weight * v);
       along_row = along_row + vec3f(group.direction)[r] * u;
       along_column = along_column + vec3f(group.direction)[r] * v;
@@ -35,8 +35,8 @@ void assemble(const IslandView& view, const Team<Lanes>& team) {
     const u32 row = is_diagonal ? i : view.block(i - nodes).row;
     Matrix6 matrix = is_diagonal ? Matrix6::identity() : Matrix6();
     view.for_each_end(is_diagonal ? i : view.block(i - nodes).column, [&](const DirectLink& link, u32 side) {
-      const u32 row_side = is_diagonal ? side : 1 - side;
-      if (link.nodes[row_side] == row) add_link_hessian(view, link, row_side, side, matrix);
+      const u32 row_side = link.side_at(row);
+      if (row_side < 4) add_link_hessian(view, link, row_side, side, matrix);
     });
     if (is_diagonal) {
       view.node(i).diagonal = matrix;

@@ -23,10 +23,12 @@ inline constexpr u32 spinning_group = 9;
 constexpr u32 contact_group_count(const StepParams& step) { return step.has_rolling_friction ? 10 : 8; }
 
 /// A joint has groups for its locked translations, its locked rotations, and its friction in each of those. Three that
-/// steady it follow, and then one for each limit and drive.
+/// steady it follow, and then one for each limit and drive. A coupling has a single group.
 inline constexpr u32 first_steadying_group = 4;
 inline constexpr u32 first_limit_group = 7;
-constexpr u32 joint_group_count(const Joint& joint) { return first_limit_group + joint.constraint_count; }
+constexpr u32 joint_group_count(const Joint& joint) {
+  return joint.is_coupling() ? 1 : first_limit_group + joint.constraint_count;
+}
 
 struct DirectIsland {
   u32 root = 0;
@@ -84,7 +86,7 @@ struct DirectNode {
   Matrix6 diagonal;  ///< Its block of H, and then the inverse of its block of the factor.
 
   u32 body = none;
-  u32 first_end = none;     ///< The ends of links at it form a list. An end is twice its link's index, plus its side.
+  u32 first_end = none;     ///< The ends of links at it form a list. An end is 4 times its link's index, plus its side.
   u32 degree = 0;           ///< Its neighbours that are eliminated after it. It has a block for each.
   u32 level = none;         ///< The round in which it is eliminated.
   u32 first_block = 0;      ///< The first in its column.
@@ -103,12 +105,18 @@ struct DirectLink {
   u32 first_group = 0;
   u32 group_count = 0;
   u32 contact = none;  ///< The index that the edge has among the sorted contacts.
-  vec2u nodes;         ///< A body that is not dynamic has `none`.
-  std::array<u32, 2> next_ends{};
+  vec4u nodes;         ///< One for each side. A body that is not dynamic has `none`, and only a coupling has over two.
+  std::array<u32, 4> next_ends{};
   vec2u gathered;  ///< The sources and the group counts in the order in which they came.
 
   constexpr bool is_joint() const { return source >= joint_bit; }
   constexpr u32 joint() const { return source - joint_bit; }
+  constexpr bool is_coupling() const { return group_count == 1; }
+
+  /// Returns the side that has a node, or 4 if none does.
+  constexpr u32 side_at(u32 node) const {
+    return nodes.x == node ? 0 : nodes.y == node ? 1 : nodes.z == node ? 2 : nodes.w == node ? 3 : 4;
+  }
 };
 
 struct DirectBlock {
@@ -121,7 +129,8 @@ struct DirectBlock {
 /// The impulses λ of a group are the point nearest to `trial` that is within its bounds. One row lies between `lower`
 /// and `upper`, and several rows lie in a ball of the radius `upper`.
 struct RowGroup {
-  std::array<std::array<Vector6, 2>, 3> rows;  ///< Each row has a part for each of the two nodes.
+  /// Each row has a part for each of the two nodes. A coupling's only row goes on into the second, for two more nodes.
+  std::array<std::array<Vector6, 2>, 3> rows;
   packed_vec3f trial;                          ///< y
   f32 stiffness = 0;                           ///< D
   packed_vec3f applied;                        ///< The impulses that the starting velocities hold already.
@@ -130,9 +139,11 @@ struct RowGroup {
   f32 upper = 0;
   packed_vec3f direction;  ///< λ changes by `weight` times a change of the rows' velocity, except along this.
   f32 weight = 0;
-  vec2u nodes;
+  vec4u nodes;
   u32 size = 0;          ///< It is 0 for a group that is not in use.
   f32 last_impulse = 0;  ///< A contact point keeps here what it had before the last pass.
+
+  const Vector6& part(u32 row, u32 side) const { return rows[row + side / 2][side % 2]; }
 
   vec3f impulse_for(vec3f value) const {
     return size == 1 ? vec3f(clamp(value.x, lower, upper), 0, 0) : limited(value, upper);
@@ -163,8 +174,8 @@ struct IslandView {
   /// Calls `visit(link, side)` for each link at a node, always in the same order.
   template <class Visit>
   void for_each_end(u32 index, const Visit& visit) const {
-    for (u32 end = node(index).first_end; end != none; end = link(end / 2).next_ends[end % 2])
-      visit(link(end / 2), end % 2);
+    for (u32 end = node(index).first_end; end != none; end = link(end / 4).next_ends[end % 4])
+      visit(link(end / 4), end % 4);
   }
 
   /// Returns the block in a row and a column, or `none`.

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "rigid/direct/contact_groups.hpp"
+#include "rigid/direct/coupling_group.hpp"
 #include "rigid/direct/joint_groups.hpp"
 #include "rigid/direct/newton.hpp"
 #include "rigid/direct/steadying_groups.hpp"
@@ -75,6 +76,7 @@ void solve_in_rounds(const DirectLayout& res, const IslandView& view, const Team
     bool has_changed = round == 0;
     team.share(0, view.island.link_count, [&](u32 i) {
       const DirectLink& link = view.link(i);
+      if (res.has_couplings && link.is_coupling()) return;
       if (link.is_joint() ? steady_joint(res, view, link, substep, round == 0)
                           : round > 0 && update_friction_bounds(res, view, link))
         has_changed = true;
@@ -99,7 +101,9 @@ void solve_island(DirectLayout res, Invocation ctx, Workgroup<TeamMemory<Lanes>>
   team.for_each(0, link_count, [&](u32 i) {
     DirectLink& link = view.link(i);
     find_contact(res, link);
-    if (link.is_joint()) {
+    if (res.has_couplings && link.is_coupling()) {
+      write_coupling(res, view, link, substep);
+    } else if (link.is_joint()) {
       JointGroups(res, view, link, substep).write(link.group_count);
     } else {
       write_contact(res, view, link, substep);
@@ -107,7 +111,9 @@ void solve_island(DirectLayout res, Invocation ctx, Workgroup<TeamMemory<Lanes>>
   });
   solve_in_rounds(res, view, team, substep);
   team.for_each(0, link_count, [&](u32 i) {
-    if (view.link(i).is_joint()) {
+    if (res.has_couplings && view.link(i).is_coupling()) {
+      store_coupling(res, view, view.link(i), substep);
+    } else if (view.link(i).is_joint()) {
       store_joint(res, view, view.link(i), substep);
     } else {
       store_contact(res, view, view.link(i));

@@ -29,7 +29,7 @@ inline void gather_member(GatherLayout res, Invocation ctx) {
   if (res.kind == Gathered::bodies && i < res.bodies.size()) body = i;
   if (res.kind == Gathered::contacts && i < res.edges.size()) body = min(res.edges[i].a, res.edges[i].b);
   if (res.kind == Gathered::joints && i < res.joints.size() && res.joints[i].condition == Joint::intact) {
-    body = res.surveys.is_awake(res.joints[i].a) ? res.joints[i].a : res.joints[i].b;
+    body = res.surveys.first_awake(res.joints[i].bodies());
     link = {i | DirectLink::joint_bit, joint_group_count(res.joints[i])};
   }
   if (!res.surveys.is_awake(body)) return;

@@ -15,6 +15,7 @@ struct DirectPass {
 };
 
 struct DirectLayout {
+  Constant<bool> has_couplings;
   Uniform<DirectPass> pass;
   Uniform<StepParams> step;
   Storage<Counts> counts;
@@ -51,6 +52,10 @@ inline f32 bias_rate_of(const StepParams& step, const IslandView& view) {
   return direct_bias * static_cast<f32>(view.island.refinement) / step.soft_substep;
 }
 
+/// A joint's large error is taken away over many substeps, since the rows hold only for small moves. `size` is the
+/// least inner radius of its bodies.
+constexpr f32 greatest_corrected_error(bool turns, f32 size) { return turns ? 0.1F : 0.5F * size; }
+
 /// One to three rows, and what is asked of them: y = `impulse` − D (J V + `bias`).
 struct GroupRequest {
   std::array<JacobianRow, 3> rows;
@@ -73,7 +78,7 @@ struct GroupWriter {
 
   /// A body that is not dynamic has the velocity that is given for it.
   GroupWriter(const IslandView& island, const DirectLink& link, Velocity given_a, Velocity given_b)
-      : view(island), nodes(link.nodes), first_group(link.first_group), a(given_a), b(given_b) {
+      : view(island), nodes(link.nodes.xy()), first_group(link.first_group), a(given_a), b(given_b) {
     if (nodes.x != none) whitening_a = island.node(nodes.x).whitening;
     if (nodes.x != none) a = island.node(nodes.x).start;
     if (nodes.y != none) whitening_b = island.node(nodes.y).whitening;
@@ -119,7 +124,7 @@ struct GroupWriter {
     group.applied = applied;
     group.lower = request.lower;
     group.upper = request.upper;
-    group.nodes = nodes;
+    group.nodes = {nodes.x, nodes.y, none, none};
   }
 };
 

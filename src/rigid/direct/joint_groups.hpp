@@ -53,9 +53,7 @@ class JointGroups {
     const vec3f lead_b = link.nodes.y != none ? view.node(link.nodes.y).spin_lead : vec3f();
     next_a_ = {writer_.a.linear, writer_.a.angular + lead_a};
     next_b_ = {writer_.b.linear, writer_.b.angular + lead_b};
-    next_ = joint_frames(Pose{{}, rotation_through(h_ * next_a_.angular)} * frame_a,
-                         Pose{{}, rotation_through(h_ * next_b_.angular)} * frame_b,
-                         offset + h_ * (writer_.b.linear - writer_.a.linear));
+    next_ = frames_after(frame_a, frame_b, offset, next_a_, next_b_, h_);
   }
 
   void write(u32 group_count) {
@@ -70,9 +68,8 @@ class JointGroups {
   }
 
  private:
-  /// A large error is taken away over many substeps, since the rows hold only for small moves.
   f32 bias_for(f32 error, bool turns) const {
-    const f32 most = turns ? 0.1F : 0.5F * min(a_.pose.size, b_.pose.size);
+    const f32 most = greatest_corrected_error(turns, min(a_.pose.size, b_.pose.size));
     return relaxes_ ? 0 : bias_rate_ * clamp(error, -most, most);
   }
 

@@ -7,7 +7,6 @@ namespace weft::rigid {
 
 using Vector6 = Velocity;
 
-constexpr f32 inner(Vector6 a, Vector6 b) { return dot(a.linear, b.linear) + dot(a.angular, b.angular); }
 constexpr f32 entry(Vector6 v, u32 i) { return i < 3 ? v.linear[i % 3] : v.angular[i % 3]; }
 inline f32 norm(Vector6 v) { return sqrt(inner(v, v)); }
 

@@ -45,7 +45,7 @@ inline bool update_gradient(const IslandView& view, u32 index) {
       if (group.size == 0) continue;
       const vec3f impulse = group.impulse();
       for (u32 r = 0; r < group.size; ++r) {
-        const Vector6 row = group.rows[r][side];
+        const Vector6 row = group.part(r, side);
         gradient = gradient - (impulse[r] - vec3f(group.applied)[r]) * row;
         rounding += impulse[r] * impulse[r] * inner(row, row);
       }
@@ -58,10 +58,11 @@ inline bool update_gradient(const IslandView& view, u32 index) {
 
 inline void update_rate(const IslandView& view, RowGroup& group) {
   vec3f rate;
-  for (u32 side = 0; side < 2 && group.size != 0; ++side) {
+  const u32 sides = group.size == 0 ? 0 : min(group.nodes.z, group.nodes.w) == none ? 2 : 4;
+  for (u32 side = 0; side < sides; ++side) {
     if (group.nodes[side] == none) continue;
     const Vector6 step = view.node(group.nodes[side]).step;
-    for (u32 r = 0; r < group.size; ++r) rate[r] += inner(group.rows[r][side], step);
+    for (u32 r = 0; r < group.size; ++r) rate[r] += inner(group.part(r, side), step);
   }
   group.rate = rate;
 }

@@ -58,8 +58,10 @@ struct JointHoldLayout {
 inline void hold_by_joint(JointHoldLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.joints.size() || res.joints[i].condition != Joint::intact) return;
-  if (res.joints[i].a != none) res.is_held[res.joints[i].a].store(1);
-  if (res.joints[i].b != none) res.is_held[res.joints[i].b].store(1);
+  const vec4u bodies = res.joints[i].bodies();
+  for (u32 k = 0; k < 4; ++k) {
+    if (bodies[k] != none) res.is_held[bodies[k]].store(1);
+  }
 }
 
 struct FieldCheckLayout {

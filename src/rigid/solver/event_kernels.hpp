@@ -117,8 +117,10 @@ inline void report_break(BreakLayout res, Invocation ctx) {
   joint.condition = Joint::broken;
   joint.force = {};
   joint.torque = {};
-  if (joint.a != none) res.graph_nodes[joint.a].flags.fetch_or(GraphNode::disturbed);
-  if (joint.b != none) res.graph_nodes[joint.b].flags.fetch_or(GraphNode::disturbed);
+  const vec4u bodies = joint.bodies();
+  for (u32 k = 0; k < 4; ++k) {
+    if (bodies[k] != none) res.graph_nodes[bodies[k]].flags.fetch_or(GraphNode::disturbed);
+  }
   res.events.add({.key = {i}, .kind = EventRecord::broke, .body_a = joint.a, .body_b = joint.b});
 }
 

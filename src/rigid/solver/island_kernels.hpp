@@ -92,9 +92,26 @@ struct JointIslandLayout {
   Islands islands;
 };
 
+/// A coupling has up to four bodies.
+inline void merge_coupling_island(const JointIslandLayout& res, vec4u bodies) {
+  const auto is_dynamic = [&](u32 body) { return body != none && res.bodies[body].motion == Motion::dynamic; };
+  u32 first = none;
+  for (u32 k = 0; k < 4; ++k) {
+    if (!is_dynamic(bodies[k])) continue;
+    if (first == none) first = bodies[k];
+    res.islands.join(first, bodies[k]);
+    res.islands.graph_nodes[bodies[k]].flags.fetch_or(GraphNode::jointed);
+  }
+  for (u32 k = 0; k < 4 && first != none; ++k) {
+    if (bodies[k] != none && !is_dynamic(bodies[k]) && disturbs(res.bodies[bodies[k]], res.bodies[first]))
+      res.islands.disturb(first);
+  }
+}
+
 inline void merge_joint_island(JointIslandLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.joints.size() || res.joints[i].condition != Joint::intact) return;
+  if (res.joints[i].is_coupling()) return merge_coupling_island(res, res.joints[i].bodies());
   // A motor may turn too slowly to count as motion, so a joint with a running one keeps its island awake.
   bool keeps_awake = false;
   for (u32 r = 0; r < res.joints[i].constraint_count; ++r)

@@ -33,6 +33,7 @@ struct IslandSurvey {
     was_direct = 8,
     has_newcomer = 16,  ///< One of its bodies has not yet had a step, so its loads are unknown.
     moves = 32,         ///< One of its bodies is above its `resting_speed`.
+    coupled = 64,       ///< It has a gear, a rack or a pulley.
   };
 
   Atomic<u32> bodies;  ///< These two stop counting soon after the direct solver's limits.
@@ -104,6 +105,14 @@ struct IslandSurveys {
 
   IslandSurvey& of(u32 body) const { return surveys[islands.root_of(body)]; }
   bool is_awake(u32 body) const { return body != none && islands.graph_nodes[body].has(GraphNode::awake); }
+
+  /// Returns the first of a joint's bodies that is awake, or `none`.
+  u32 first_awake(vec4u bodies) const {
+    for (u32 k = 0; k < 4; ++k) {
+      if (is_awake(bodies[k])) return bodies[k];
+    }
+    return none;
+  }
 };
 
 }  // namespace weft::rigid

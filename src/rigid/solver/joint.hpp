@@ -46,8 +46,24 @@ struct alignas(16) LimitOrDrive {
 
 inline constexpr u32 max_constraints = 12;
 
+constexpr vec4u distinct_bodies(vec4u all) {
+  return {all.x, all.y, all.z == all.x || all.z == all.y ? none : all.z,
+          all.w == all.x || all.w == all.y || all.w == all.z ? none : all.w};
+}
+
+/// What only a gear, a rack or a pulley has. coupling_row.hpp has the symbols.
+struct CouplingData {
+  Pose carrier_frame_a;
+  Pose carrier_frame_b;
+  f32 ratio = 0;
+  f32 length = 0;
+  f32 phase = 0;
+  f32 impulse = 0;
+};
+
 struct Joint {
   enum Condition : u32 { absent, intact, breaking, broken };
+  enum Kind : u32 { plain, gear, rack, pulley };
 
   /// A frame is relative to its body's centre of mass and axes, or to the world if it has no body.
   Pose frame_a;
@@ -72,10 +88,20 @@ struct Joint {
   u32 locks = 0;  ///< The `Axes` that are held at 0.
   u32 constraint_count = 0;
   Condition condition = absent;
-  vec3f twists;  ///< The twist about each axis at the end of the last step, less its whole `turns`.
+  Kind kind = plain;
+  u32 carrier_a = none;  ///< A coupling measures each of its bodies against that one's carrier.
+  u32 carrier_b = none;
+  /// The twist about each axis at the end of the last step, less its whole `turns`. A coupling has one for each side.
+  vec3f twists;
   vec3f turns;
 
   std::array<LimitOrDrive, max_constraints> constraints;
+  CouplingData coupling;
+
+  constexpr bool is_coupling() const { return kind != plain; }
+
+  /// Returns `a`, `b` and their carriers, with `none` in place of a body that has come before.
+  constexpr vec4u bodies() const { return distinct_bodies({a, b, carrier_a, carrier_b}); }
 };
 
 /// A joint in a batch of the solver, with the number of parts that each body's mass is split into.
@@ -83,6 +109,12 @@ struct alignas(16) BatchedJoint {
   u32 joint = 0;
   f32 split_a = 1;
   f32 split_b = 1;
+};
+
+/// The same for a coupling, whose splits are in the order of `Joint::bodies`.
+struct BatchedCoupling {
+  vec4f splits{1, 1, 1, 1};
+  u32 joint = 0;
 };
 
 /// Two bodies that do not collide while a joint is intact. The list of these is sorted by `low`, and then by `high`.

@@ -6,6 +6,8 @@
 
 namespace weft::rigid {
 
+inline constexpr f32 whole_turn = 2 * std::numbers::pi_v<f32>;
+
 struct JointEnd {
   SolverBody solver_body;
   SolverPose pose;
@@ -29,6 +31,13 @@ inline vec3f center_offset_at(const JointEnd& a, const JointEnd& b, f32 fraction
 /// Returns the frames of a joint whose island has come to `fraction` of the step.
 inline JointFrames frames_at(const JointEnd& a, const JointEnd& b, f32 fraction) {
   return joint_frames(a.frame_at(fraction), b.frame_at(fraction), center_offset_at(a, b, fraction));
+}
+
+/// Returns the frames after a time `h` at these velocities. The first three arguments are those of `joint_frames`.
+inline JointFrames frames_after(Pose a, Pose b, vec3f center_offset, Velocity velocity_a, Velocity velocity_b, f32 h) {
+  return joint_frames(Pose{{}, rotation_through(h * velocity_a.angular)} * a,
+                      Pose{{}, rotation_through(h * velocity_b.angular)} * b,
+                      center_offset + h * (velocity_b.linear - velocity_a.linear));
 }
 
 /// Returns the frames of a joint between steps. A default `Body` stands for the world.

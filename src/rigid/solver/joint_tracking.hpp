@@ -7,8 +7,6 @@
 
 namespace weft::rigid {
 
-inline constexpr f32 whole_turn = 2 * std::numbers::pi_v<f32>;
-
 inline f32 rate_along(JacobianRow row, const Body& a, const Body& b) {
   return jacobian_times(row, {a.velocity, a.angular_velocity}, {b.velocity, b.angular_velocity});
 }

@@ -33,4 +33,13 @@ inline u32 overload_key(f32 severity, u32 index) {
 
 constexpr u32 overload_index(u32 key) { return key & ((1U << overload_index_bits) - 1); }
 
+/// Keeps a joint's error, which is a distance and an angle, and counts the joint if it has given way. One that starts
+/// far out, or that has just been pulled out by `set_pose`, is already coming back by the next step.
+inline void note_joint_error(packed_vec3f& kept, u32 index, vec2f error, f32 size, Counters& counters) {
+  const f32 severity = max(error.x / (joint_distance_tolerance * size), error.y / joint_angle_tolerance);
+  if (min(severity_unless_shrinking(kept.z, severity), kept.z) > 1)
+    counters.worst_joint.fetch_max(overload_key(severity, index));
+  kept = vec3f(error, severity);
+}
+
 }  // namespace weft::rigid

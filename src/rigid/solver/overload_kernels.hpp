@@ -35,19 +35,13 @@ inline vec2f joint_error(const Joint& joint, const JointFrames& frames) {
 
 inline void check_joint(OverloadLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
-  if (i >= res.joints.size() || res.counts[0].is_running == 0) return;
+  if (i >= res.joints.size() || res.counts[0].is_running == 0 || res.joints[i].is_coupling()) return;
   Joint& joint = res.joints[i];
   const JointEnd a = end_of(res.solver_bodies, res.poses, joint.a, joint.frame_a);
   const JointEnd b = end_of(res.solver_bodies, res.poses, joint.b, joint.frame_b);
   if (joint.condition != Joint::intact || (!a.solver_body.is_simulated() && !b.solver_body.is_simulated())) return;
-  const vec2f error = joint_error(joint, frames_at(a, b, 1));
-  const f32 severity =
-      max(error.x / (joint_distance_tolerance * min(a.pose.size, b.pose.size)), error.y / joint_angle_tolerance);
-  // A joint that starts far out, or that has just been pulled out by `set_pose`, is already coming back by the next
-  // step.
-  if (min(severity_unless_shrinking(joint.error.z, severity), joint.error.z) > 1)
-    res.counters[0].worst_joint.fetch_max(overload_key(severity, i));
-  joint.error = vec3f(error, severity);
+  note_joint_error(joint.error, i, joint_error(joint, frames_at(a, b, 1)), min(a.pose.size, b.pose.size),
+                   res.counters[0]);
 }
 
 inline void report_overload(OverloadLayout res, Invocation /*ctx*/) {

@@ -49,6 +49,8 @@ inline bool wants_direct_solver(const IslandSurvey& island, const StepParams& st
   const u32 busy = island.busy_contacts.load();
   const bool was_direct = island.has(IslandSurvey::was_direct);
   const bool is_jointed = island.has(IslandSurvey::jointed);
+  // Through a ratio r a body seems r² times as heavy, which no survey of the masses shows.
+  if (island.has(IslandSurvey::coupled) && busy <= (was_direct ? 2U : 1U) * small_heap) return true;
   // The batches would slow a body that whirls about a single joint, by a share that goes with (ω h)².
   const bool whirls = island.tension.value() > 0 && h * island.rate.value() > 0.2F;
   if (island.links.load() < 2) return whirls || island.has(IslandSurvey::has_joint_friction);

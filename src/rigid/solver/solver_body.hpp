@@ -24,6 +24,8 @@ struct Velocity {
   friend constexpr Velocity operator*(f32 factor, Velocity a) { return {factor * a.linear, factor * a.angular}; }
 };
 
+constexpr f32 inner(Velocity a, Velocity b) { return dot(a.linear, b.linear) + dot(a.angular, b.angular); }
+
 /// A body's inverse mass, and its inverse inertia tensor in the world's axes. Both are zero unless the body is
 /// simulated, which means dynamic and awake.
 struct alignas(16) InverseMass {

@@ -10,6 +10,7 @@
 #include "solver/body_kernels.weft.hpp"
 #include "solver/contact_kernels.weft.hpp"
 #include "solver/continuous_kernels.weft.hpp"
+#include "solver/coupling_kernels.weft.hpp"
 #include "solver/event_kernels.weft.hpp"
 #include "solver/fast_contact_kernels.weft.hpp"
 #include "solver/impact_kernels.weft.hpp"
@@ -123,6 +124,9 @@ class SolverRecorder {
     const Bindings<decltype(check_joints)> overloads{work_.counts,   solver_bodies_, work_.poses,    joints,
                                                      work_.contacts, work_.points,   work_.counters, work_.report};
     commands_.dispatch_over(check_joints, overloads, joints);
+    if (in_.joints.has_couplings())
+      commands_.dispatch_over(finish_couplings, {work_.counts, solver_bodies_, work_.poses, joints, work_.counters},
+                              joints);
     commands_.dispatch_groups(report_overloads, overloads, 1);
     if (in_.joints.breakable != 0) commands_.dispatch_over(report_breaks, {joints, work_.graph_nodes, events_}, joints);
     commands_.dispatch_over(
@@ -202,17 +206,24 @@ class SolverRecorder {
   }
 
   void pass_joints(JointPass pass) {
-    const auto solve = [&](const View<BatchedJoint>& batch, bool32 is_split) {
-      commands_.dispatch_over(solve_joints,
-                              {pass, substep_, is_split, in_.params, work_.counts, batch, work_.poses,
-                               in_.joints.joints, solver_bodies_, work_.sums},
+    pass_joint_batches(pass, solve_joints, in_.joints.plain);
+    pass_joint_batches(pass, solve_couplings, in_.joints.couplings);
+  }
+
+  template <class Kernel, class Batched>
+  void pass_joint_batches(JointPass pass, Kernel kernel, const JointBatches<Batched>& batches) {
+    const auto solve = [&](const View<Batched>& batch, bool32 is_split) {
+      commands_.dispatch_over(kernel,
+                              {{pass, substep_, is_split, in_.params, work_.counts, work_.poses, in_.joints.joints,
+                                solver_bodies_, work_.sums},
+                               batch},
                               batch);
     };
-    if (!in_.joints.split.empty()) {
-      solve(in_.joints.split, true);
+    if (!batches.split.empty()) {
+      solve(batches.split, true);
       apply_split_batch();
     }
-    for (const View<BatchedJoint>& batch : in_.joints.colors) solve(batch, false);
+    for (const View<Batched>& batch : batches.colors) solve(batch, false);
   }
 
   void apply_split_batch() { commands_.dispatch_over(apply_split_changes, {work_.sums, solver_bodies_}, bodies_); }

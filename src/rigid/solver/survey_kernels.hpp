@@ -4,8 +4,8 @@
 #include "rigid/collision/narrow_phase.hpp"
 #include "rigid/direct/direct_data.hpp"
 #include "rigid/sleep.hpp"
+#include "rigid/solver/coupling_row.hpp"
 #include "rigid/solver/island_survey.hpp"
-#include "rigid/solver/joint_ends.hpp"
 
 namespace weft::rigid {
 
@@ -112,12 +112,52 @@ struct JointSurveyLayout {
   IslandSurveys surveys;
 };
 
+/// Notes a joint's force on one body, and returns the square of the angular frequency at which that swings the body.
+inline f32 survey_joint_end(const JointSurveyLayout& res, IslandSurvey& island, u32 end, f32 force, vec3f lever_arm) {
+  if (!res.surveys.is_awake(end)) return 0;
+  const vec3f inverse_inertia = res.bodies[end].inverse_inertia;
+  const f32 middle =
+      max(min(inverse_inertia.x, inverse_inertia.y), min(max(inverse_inertia.x, inverse_inertia.y), inverse_inertia.z));
+  if (force > 0) res.surveys.islands.graph_nodes[end].flags.fetch_or(GraphNode::loaded);
+  // A joint is about seven times as stiff as a contact.
+  island.stress.raise(force * res.surveys.surveys[end].own_fragility / 7);
+  const f32 tension = 2 * force * length(lever_arm) * middle;
+  island.tension.raise(tension);
+  return tension;
+}
+
+/// A torque counts as a force at the body's rim. The direct solver does not steady a pulley's rope as it does other
+/// joints, so the substeps must follow a body that the rope swings, about the anchor or across the rope.
+inline void survey_coupling(const JointSurveyLayout& res, IslandSurvey& island, const Joint& joint) {
+  island.add(IslandSurvey::coupled);
+  const f32 load = length(vec3f(joint.kind == Joint::gear ? joint.torque : joint.force)) / abs(joint.coupling.ratio);
+  for (u32 index = 0; index < 2; ++index) {
+    const CouplingSide side = side_of(joint, index);
+    const bool is_rope = joint.kind == Joint::pulley;
+    const f32 span = is_rope ? length(frames_between(side.first_frame, side.second_frame,
+                                                     body_or_world(res.bodies, side.first),
+                                                     body_or_world(res.bodies, side.second))
+                                          .offset)
+                             : 0;
+    const auto add_end = [&](u32 end, vec3f lever_arm) {
+      if (!res.surveys.is_awake(end)) return;
+      const Body& body = res.bodies[end];
+      const f32 force = abs(side.weight) * load / (side.turns() ? body.reach : 1);
+      island.force.raise(force);
+      const f32 tension = survey_joint_end(res, island, end, force, is_rope ? lever_arm : vec3f());
+      if (is_rope) island.rate.raise(sqrt(tension + 2 * force * body.inverse_mass / max(span, body.inner_radius)));
+    };
+    add_end(side.first, side.first_frame.position);
+    add_end(side.second, side.second_frame.position);
+  }
+}
+
 inline void survey_joint(JointSurveyLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.joints.size() || res.joints[i].condition != Joint::intact) return;
   const Joint& joint = res.joints[i];
-  const u32 body = res.surveys.is_awake(joint.a) ? joint.a : joint.b;
-  if (!res.surveys.is_awake(body)) return;
+  const u32 body = res.surveys.first_awake(joint.bodies());
+  if (body == none) return;
   IslandSurvey& island = res.surveys.of(body);
   const f32 force = length(vec3f(joint.force));
   island.add_link(joint_group_count(joint));
@@ -136,18 +176,9 @@ inline void survey_joint(JointSurveyLayout res, Invocation ctx) {
     if (drive.has(LimitOrDrive::rigid) && drive.max_force == large_float) continue;
     island.weight.raise(abs(drive.force) / (drive.axes < 8 ? 1 : res.bodies[body].reach));
   }
-  const auto add_end = [&](u32 end, vec3f lever_arm) {
-    if (!res.surveys.is_awake(end)) return;
-    const vec3f inverse_inertia = res.bodies[end].inverse_inertia;
-    const f32 middle = max(min(inverse_inertia.x, inverse_inertia.y),
-                           min(max(inverse_inertia.x, inverse_inertia.y), inverse_inertia.z));
-    if (force > 0) res.surveys.islands.graph_nodes[end].flags.fetch_or(GraphNode::loaded);
-    // A joint is about seven times as stiff as a contact.
-    island.stress.raise(force * res.surveys.surveys[end].own_fragility / 7);
-    island.tension.raise(2 * force * length(lever_arm) * middle);
-  };
-  add_end(joint.a, joint.frame_a.position);
-  add_end(joint.b, joint.frame_b.position);
+  if (joint.is_coupling()) return survey_coupling(res, island, joint);
+  survey_joint_end(res, island, joint.a, force, joint.frame_a.position);
+  survey_joint_end(res, island, joint.b, force, joint.frame_b.position);
 }
 
 inline constexpr Compute<survey_body, 64> survey_bodies;

@@ -9,11 +9,12 @@ namespace {
 constexpr u32 joint_colors = 16;
 
 /// Joints to the ground come first, so a body with thousands has colours left for what holds it up.
-std::vector<u32> coloring_order(const Registry& registry) {
+std::vector<u32> coloring_order(const Registry& registry, bool of_couplings) {
   std::vector<u32> order;
   for (u32 i = 0; i < registry.joints.size(); ++i) {
     const JointEntry& joint = registry.joints[i];
-    if (joint.serial != 0 && (registry.is_dynamic(joint.a) || registry.is_dynamic(joint.b))) order.push_back(i);
+    if (joint.serial != 0 && (joint.kind != Joint::plain) == of_couplings && registry.is_solved(joint))
+      order.push_back(i);
   }
   std::ranges::stable_partition(order, [&](u32 i) {
     return !registry.is_dynamic(registry.joints[i].a) || !registry.is_dynamic(registry.joints[i].b);
@@ -21,33 +22,49 @@ std::vector<u32> coloring_order(const Registry& registry) {
   return order;
 }
 
-}  // namespace
+void set_splits(BatchedJoint& batched, vec4f splits) { batched = {batched.joint, splits.x, splits.y}; }
+void set_splits(BatchedCoupling& batched, vec4f splits) { batched.splits = splits; }
 
-JointViews color_joints(const Registry& registry, const View<Joint>& joints) {
-  WEFT_EXPECTS(joints.size() == registry.joints.size());
+template <class Batched>
+JointBatches<Batched> batches_of(const Device& device, const Registry& registry, const std::vector<u32>& order) {
   struct Use {
     u32 colors = 0;
     f32 in_split = 0;
   };
-  std::vector<Use> uses(registry.joints.empty() ? 0 : registry.bodies.size());
-  std::array<std::vector<BatchedJoint>, joint_colors + 1> batches;
-  for (const u32 i : coloring_order(registry)) {
-    std::array<Use, 2> unshared;
-    Use& a = registry.is_dynamic(registry.joints[i].a) ? uses[registry.joints[i].a] : unshared[0];
-    Use& b = registry.is_dynamic(registry.joints[i].b) ? uses[registry.joints[i].b] : unshared[1];
-    const u32 color = min(static_cast<u32>(std::countr_one(a.colors | b.colors)), joint_colors);
-    batches[color].push_back({i});
-    for (Use* use : {&a, &b}) {
-      use->colors |= 1U << color;
-      use->in_split += color == joint_colors ? 1 : 0;
+  std::vector<Use> uses(order.empty() ? 0 : registry.bodies.size());
+  const auto for_each_use = [&](u32 joint, const auto& visit) {
+    const vec4u bodies = registry.joints[joint].bodies();
+    for (u32 k = 0; k < 4; ++k) {
+      if (registry.is_dynamic(bodies[k])) visit(uses[bodies[k]], k);
     }
+  };
+  std::array<std::vector<Batched>, joint_colors + 1> batches;
+  for (const u32 i : order) {
+    u32 taken = 0;
+    for_each_use(i, [&](const Use& use, u32) { taken |= use.colors; });
+    const u32 color = min(static_cast<u32>(std::countr_one(taken)), joint_colors);
+    batches[color].push_back({.joint = i});
+    for_each_use(i, [&](Use& use, u32) {
+      use.colors |= 1U << color;
+      use.in_split += color == joint_colors ? 1 : 0;
+    });
   }
-  for (BatchedJoint& batched : batches.back()) {
-    const JointEntry& joint = registry.joints[batched.joint];
-    if (registry.is_dynamic(joint.a)) batched.split_a = uses[joint.a].in_split;
-    if (registry.is_dynamic(joint.b)) batched.split_b = uses[joint.b].in_split;
+  for (Batched& batched : batches.back()) {
+    vec4f splits(1);
+    for_each_use(batched.joint, [&](const Use& use, u32 k) { splits[k] = use.in_split; });
+    set_splits(batched, splits);
   }
+  JointBatches<Batched> views{{}, Buffer(device, batches.back(), "rigid joint batches")};
+  for (u32 color = joint_colors; color-- > 0;) {
+    if (!batches[color].empty()) views.colors.push_back(Buffer(device, batches[color], "rigid joint batches"));
+  }
+  return views;
+}
 
+}  // namespace
+
+JointViews color_joints(const Registry& registry, const View<Joint>& joints) {
+  WEFT_EXPECTS(joints.size() == registry.joints.size());
   std::vector<Exclusion> exclusions;
   u32 breakable = 0;
   for (u32 i = 0; i < registry.joints.size(); ++i) {
@@ -60,14 +77,12 @@ JointViews color_joints(const Registry& registry, const View<Joint>& joints) {
   std::ranges::sort(exclusions, {}, [](const Exclusion& each) { return std::pair(each.low, each.high); });
 
   const Device device = joints.device();
-  JointViews views{
-      joints,    Buffer(device, exclusions, "rigid exclusions"),
-      {},        Buffer(device, batches.back(), "rigid joint batches"),
-      breakable, std::ranges::any_of(registry.joints, [](const JointEntry& joint) { return joint.drives != 0; })};
-  for (u32 color = joint_colors; color-- > 0;) {
-    if (!batches[color].empty()) views.colors.push_back(Buffer(device, batches[color], "rigid joint batches"));
-  }
-  return views;
+  return {joints,
+          Buffer(device, exclusions, "rigid exclusions"),
+          batches_of<BatchedJoint>(device, registry, coloring_order(registry, false)),
+          batches_of<BatchedCoupling>(device, registry, coloring_order(registry, true)),
+          breakable,
+          std::ranges::any_of(registry.joints, [](const JointEntry& joint) { return joint.drives != 0; })};
 }
 
 }  // namespace weft::rigid

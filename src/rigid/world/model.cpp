@@ -2,7 +2,9 @@
 
 #include "base/contract.hpp"
 #include "rigid/shapes/triangle_surfaces.hpp"
+#include "rigid/world/bearing_search.hpp"
 #include "rigid/world/joint_coloring.hpp"
+#include "rigid/world/prepare_coupling.hpp"
 #include "rigid/world/serial_history.hpp"
 
 namespace weft::rigid {
@@ -51,8 +53,7 @@ Model::Model(const Device& device, ModelData data) : Model(device) {
   for (const ColliderData& collider : registry_.colliders)
     leaves_ += collider.body == none ? 0 : leaf_count(collider.geometry);
   for (u32 i = 0; i < registry_.joints.size(); ++i) {
-    if (const JointEntry& joint = registry_.joints[i]; joint.serial != 0)
-      body_joints_.insert({{joint.a, i}, {joint.b, i}});
+    if (registry_.joints[i].serial != 0) link_bodies(i);
   }
 }
 
@@ -140,7 +141,16 @@ JointId Model::add(const JointDef& def) {
   if (def.a == def.b) checker.refuse("it needs two different bodies, or one body and the world");
   if (registry_.joints.size() >= max_elements<Joint>(device_) && registry_.free_joints.ready.empty())
     checker.refuse("the device ({}) holds at most {} joints", device_.info().adapter, registry_.joints.size());
-  const Joint joint = prepare_joint(def, a ? &*a : nullptr, b ? &*b : nullptr);
+  Joint joint = prepare_joint(def, a ? &*a : nullptr, b ? &*b : nullptr);
+  if (def.coupling) {
+    const std::array<OptionalBody, 2> carriers = def.coupling->carriers.value_or(std::array<OptionalBody, 2>());
+    const auto coupled = [&](const OptionalBody& id, std::string_view which) {
+      return id ? CoupledBody{id->index, body_of(id, which).value_or(Body())} : CoupledBody();
+    };
+    prepare_coupling(joint, def,
+                     {CoupledBody{joint.a, a.value_or(Body())}, CoupledBody{joint.b, b.value_or(Body())},
+                      coupled(carriers[0], "first carrier"), coupled(carriers[1], "second carrier")});
+  }
 
   const JointId id{registry_.free_joints.take(registry_.joints), ++registry_.last_serial};
   const auto drives = static_cast<u32>(def.drives.size());
@@ -152,8 +162,12 @@ JointId Model::add(const JointDef& def) {
                                 def.bodies_collide,
                                 min(joint.breaking_force, joint.breaking_torque) < large_float,
                                 def.name,
-                                creation_hash_of(joint, registry_)};
-  body_joints_.insert({{joint.a, id.index}, {joint.b, id.index}});
+                                creation_hash_of(joint, registry_),
+                                joint.kind,
+                                joint.carrier_a,
+                                joint.carrier_b};
+  link_bodies(id.index);
+  if (def.coupling && !def.coupling->carriers && joint.kind != Joint::pulley) new_couplings_.insert(id.index);
   joints_.set(id.index, joint);
   joints_changed_ = true;
   return id;
@@ -171,12 +185,43 @@ void Model::remove_body(u32 index) {
 
 void Model::remove_joint(u32 index) {
   WEFT_EXPECTS(index < registry_.joints.size() && registry_.joints[index].serial != 0);
-  const JointEntry entry = std::exchange(registry_.joints[index], {});
-  body_joints_.erase({entry.a, index});
-  body_joints_.erase({entry.b, index});
+  unlink_bodies(index);
+  new_couplings_.erase(index);
+  registry_.joints[index] = {};
   registry_.free_joints.ready.push_back(index);
   joints_.set(index, {});
   joints_changed_ = true;
+}
+
+void Model::link_bodies(u32 joint) {
+  const vec4u bodies = registry_.joints[joint].bodies();
+  for (u32 k = 0; k < 4; ++k) {
+    if (bodies[k] != none) body_joints_.insert({bodies[k], joint});
+  }
+}
+
+void Model::unlink_bodies(u32 joint) {
+  const vec4u bodies = registry_.joints[joint].bodies();
+  for (u32 k = 0; k < 4; ++k) body_joints_.erase({bodies[k], joint});
+}
+
+void Model::seat_new_couplings() {
+  BearingSearch search(*this);
+  const auto coupled = [&](u32 index) { return index == none ? CoupledBody() : CoupledBody{index, body(index)}; };
+  for (const u32 index : new_couplings_) {
+    Joint joint = joints_.get(index);
+    if (joint.kind == Joint::rack) {
+      seat_rack(joint, body(joint.a), body(joint.b), search.pinion_center(joint));
+    } else {
+      const vec2u carriers = search.carriers(joint);
+      seat_gears(joint, {coupled(joint.a), coupled(joint.b), coupled(carriers.x), coupled(carriers.y)});
+    }
+    unlink_bodies(index);
+    registry_.joints[index].carrier_a = joint.carrier_a;
+    registry_.joints[index].carrier_b = joint.carrier_b;
+    link_bodies(index);
+    joints_.set(index, joint);
+  }
 }
 
 std::vector<u32> Model::joints_of(u32 body) const {
@@ -189,9 +234,11 @@ std::vector<u32> Model::joints_of(u32 body) const {
 void Model::note_step() {
   registry_.free_bodies.release();
   registry_.free_colliders.release();
+  new_couplings_.clear();
 }
 
 void Model::upload_arrays() {
+  if (joints_changed_) seat_new_couplings();
   if (colliders_changed_ && shapes_.pack(registry_.colliders)) colliders_.assign(registry_.colliders);
   upload_changes();
 }

@@ -86,10 +86,14 @@ class Model {
   KernelSelection kernels_for(u32 body) const;
   std::vector<u32> match_colliders(u32 body, const PreparedBody& prepared, u32 removed) const;
   void adapt_joints(u32 body, const Body& before, const Body& after);
+  void link_bodies(u32 joint);
+  void unlink_bodies(u32 joint);
+  void seat_new_couplings();
 
   Device device_;
   Registry registry_;
   std::set<std::pair<u32, u32>> body_joints_;
+  std::set<u32> new_couplings_;  ///< The gears and racks that have had no step, and whose bearings are to be found.
   size_t leaves_ = 0;
   ShapeStore shapes_;
   DeviceArray<Body> bodies_;

@@ -64,6 +64,7 @@ void scale_warm_start(Joint& joint, f32 scale) {
   joint.sliding_impulse = scale * vec3f(joint.sliding_impulse);
   joint.turning_impulse = scale * vec3f(joint.turning_impulse);
   joint.peak_force *= scale;
+  joint.coupling.impulse *= scale;
   for (LimitOrDrive& constraint : joint.constraints) constraint.impulse *= scale;
 }
 
@@ -97,8 +98,11 @@ void Model::adapt_joints(u32 body, const Body& before, const Body& after) {
   if (shift == vec3f() && scale == 1 && !recolors) return;
   for (const u32 index : joints_of(body)) {
     Joint joint = joints_.get(index);
-    (joint.a == body ? joint.frame_a : joint.frame_b).position -= shift;
-    const bool is_solved = registry_.is_dynamic(joint.a) || registry_.is_dynamic(joint.b);
+    if (joint.a == body) joint.frame_a.position -= shift;
+    if (joint.b == body) joint.frame_b.position -= shift;
+    if (joint.carrier_a == body) joint.coupling.carrier_frame_a.position -= shift;
+    if (joint.carrier_b == body) joint.coupling.carrier_frame_b.position -= shift;
+    const bool is_solved = registry_.is_solved(registry_.joints[index]);
     scale_warm_start(joint, is_solved ? scale : 0);
     if (!is_solved) joint.force = joint.torque = {};
     joints_.set(index, joint);

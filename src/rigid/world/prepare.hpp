@@ -26,6 +26,9 @@ PreparedBody prepare_body(const BodyDef& def);
 /// `a` and `b` are the bodies as they are now, or null for the world. The drives follow the limits in the result.
 Joint prepare_joint(const JointDef& def, const Body* a, const Body* b);
 
+/// Returns a frame in the world as a `Joint` holds it. `body` is null for the world.
+Pose frame_on(const Body* body, const Pose& frame);
+
 LimitOrDrive prepare_drive(const Drive& drive, const InputChecker& checker);
 
 /// Returns `Body::inner_radius` for a body with these colliders. One that has nothing solid counts as 1 m.

@@ -41,13 +41,13 @@ void add_limit(Joint& joint, std::vector<LimitOrDrive>& constraints, const Limit
   }
 }
 
+}  // namespace
+
 Pose frame_on(const Body* body, const Pose& frame) {
   if (body == nullptr) return frame;
   const Pose local = relative_to(body->pose(), frame);
   return {local.position - body->local_center, local.rotation};
 }
-
-}  // namespace
 
 LimitOrDrive prepare_drive(const Drive& drive, const InputChecker& checker) {
   const f32 position = checker.finite("a drive's position", drive.position);

@@ -6,6 +6,7 @@
 #include <weft/rigid/joints.hpp>
 
 #include "rigid/device_types.hpp"
+#include "rigid/solver/joint.hpp"
 #include "rigid/world/kept_definition.hpp"
 
 namespace weft::rigid {
@@ -54,6 +55,12 @@ struct JointEntry {
   bool32 can_break;
   std::string name;
   u32 creation_hash = 0;  ///< It is as in a `BodyEntry`.
+  Joint::Kind kind = Joint::plain;
+  u32 carrier_a = none;
+  u32 carrier_b = none;
+
+  /// It is as `Joint::bodies`.
+  vec4u bodies() const { return distinct_bodies({a, b, carrier_a, carrier_b}); }
 };
 
 struct Registry {
@@ -73,6 +80,9 @@ struct Registry {
   }
   BodyId id_of(u32 body) const { return body == none ? BodyId() : BodyId{body, bodies[body].serial}; }
   bool is_dynamic(u32 body) const { return body != none && bodies[body].motion == Motion::dynamic; }
+  bool is_solved(const JointEntry& joint) const {
+    return is_dynamic(joint.a) || is_dynamic(joint.b) || is_dynamic(joint.carrier_a) || is_dynamic(joint.carrier_b);
+  }
 };
 
 }  // namespace weft::rigid

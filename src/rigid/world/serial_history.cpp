@@ -45,6 +45,7 @@ u32 creation_hash_of(const BodyDef& def, const PreparedBody& prepared) {
 u32 creation_hash_of(const Joint& joint, const Registry& registry) {
   Fingerprint print;
   print.add(joint.frame_a, joint.frame_b, joint.locks);
+  if (joint.is_coupling()) print.add(joint.kind, joint.coupling.ratio, joint.coupling.length);
   for (const u32 body : {joint.a, joint.b}) print.add(body == none ? 0 : registry.bodies[body].creation_hash);
   return print.value();
 }

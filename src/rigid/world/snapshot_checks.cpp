@@ -94,6 +94,15 @@ bool has_valid_bodies(const ModelData& model) {
          registry.colliders.size();
 }
 
+bool has_valid_coupling(const JointEntry& entry, const Joint& joint) {
+  if (entry.kind != joint.kind || entry.carrier_a != joint.carrier_a || entry.carrier_b != joint.carrier_b) return false;
+  const CouplingData& coupling = joint.coupling;
+  return !joint.is_coupling() ||
+         (joint.kind <= Joint::pulley && entry.serial != 0 && joint.constraint_count == 0 && joint.a != none &&
+          joint.b != none && joint.carrier_a != joint.a && joint.carrier_b != joint.b && coupling.ratio != 0 &&
+          are_sizes({abs(coupling.ratio), coupling.length, abs(coupling.phase)}));
+}
+
 bool has_valid_joints(const ModelData& model) {
   const Registry& registry = model.registry;
   const auto is_body = [&](u32 i) {
@@ -101,6 +110,7 @@ bool has_valid_joints(const ModelData& model) {
   };
   return std::ranges::equal(registry.joints, model.joints, [&](const JointEntry& entry, const Joint& joint) {
     return entry.a == joint.a && entry.b == joint.b && is_body(joint.a) && is_body(joint.b) &&
+           is_body(joint.carrier_a) && is_body(joint.carrier_b) && has_valid_coupling(entry, joint) &&
            joint.constraint_count <= max_constraints &&
            u64{entry.first_drive} + entry.drives == joint.constraint_count && joint.locks < 64 &&
            std::ranges::all_of(

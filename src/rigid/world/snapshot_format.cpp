@@ -10,7 +10,7 @@
 namespace weft::rigid {
 namespace {
 
-constexpr weft::detail::Seal seal{"WEFTRIGD", 4, "a snapshot of rigid bodies"};
+constexpr weft::detail::Seal seal{"WEFTRIGD", 5, "a snapshot of rigid bodies"};
 constexpr size_t header_bytes = weft::detail::Seal::header_bytes;
 
 /// The fields of each type in a snapshot. A change to any of them makes a new version of the format.
@@ -40,6 +40,7 @@ struct SnapshotLayout {
   static void fields(auto& io, JointEntry& j) {
     io(j.serial, j.a, j.b, j.first_drive, j.drives, j.bodies_collide, j.can_break, j.name);
     if (io.version >= 2) io(j.creation_hash);
+    if (io.version >= 5) io(j.kind, j.carrier_a, j.carrier_b);
   }
   static void fields(auto& io, Geometry& g) { io(g.size, g.inner_radius, g.type, g.first, g.vertices, g.faces); }
   static void fields(auto& io, Surface& s) {
@@ -64,6 +65,9 @@ struct SnapshotLayout {
        r.twist);
     if (io.version >= 3) io(r.force, r.max_speed, r.memory);
   }
+  static void fields(auto& io, CouplingData& c) {
+    io(c.carrier_frame_a, c.carrier_frame_b, c.ratio, c.length, c.phase, c.impulse);
+  }
   static void fields(auto& io, Joint& j) {
     io(j.frame_a, j.frame_b, j.linear_impulse, j.angular_impulse, j.force, j.breaking_force, j.torque,
        j.breaking_torque, j.a, j.b, j.locks, j.constraint_count, j.condition);
@@ -72,6 +76,8 @@ struct SnapshotLayout {
          j.mean_motions[1], j.mean_motions[2], j.peak_force, j.error);
     if (io.version >= 3) io(j.twists, j.turns);
     for (u32 r = 0; r < min(j.constraint_count, max_constraints); ++r) io(j.constraints[r]);
+    if (io.version >= 5) io(j.kind);
+    if (j.is_coupling()) io(j.carrier_a, j.carrier_b, j.coupling);
   }
   static void fields(auto& io, Contact& c) {
     io(c.normal, c.friction, c.arm_offset, c.restitution, c.body_a, c.body_b, c.point_count, c.flags, c.key.a, c.key.b,

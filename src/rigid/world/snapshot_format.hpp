@@ -2,6 +2,7 @@
 // u64s, and then each field that snapshot_format.cpp lists, little-endian and with no padding. A list or a text starts
 // with its length as a u32. Format 2 adds the `creation_hash` of each body and joint. Format 3 ends with the bodies'
 // definitions, as definition_format.hpp lists them. Format 4 has the parts before those, each with a size in a u64.
+// Format 5 adds gears, racks and pulleys.
 #pragma once
 
 #include "rigid/world/engine.hpp"

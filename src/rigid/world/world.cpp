@@ -21,7 +21,7 @@ class InStep {
 };
 
 void wake_ends(Engine& engine, const JointEntry& joint, Push::Kind kind = Push::wake) {
-  for (const u32 body : {joint.a, joint.b}) {
+  for (const u32 body : {joint.a, joint.b, joint.carrier_a, joint.carrier_b}) {
     if (engine.model.registry().is_dynamic(body)) engine.pushes.bodies.push_back({.body = body, .kind = kind});
   }
 }

@@ -1,3 +1,4 @@
+#include "scenes/motion/make_couplings.hpp"
 #include "scenes/motion/makers.hpp"
 #include "scenes/motion/varying.hpp"
 
@@ -155,14 +156,16 @@ bool locks_all(const rigid::JointDef& joint, Axes axes) {
 
 class JointMaker {
  public:
-  JointMaker(const Entry& table, const BodyNames& names, MotionFile& file)
-      : table_(table), names_(names), file_(file), type_(table.type()) {}
+  JointMaker(const Entry& table, const BodyNames& names, const FreeAxes& axes, MotionFile& file)
+      : table_(table), names_(names), axes_(axes), file_(file), type_(table.type()) {}
 
   void make() {
     const size_t first = file_.scene.joints.size();
     file_.joint_places.mark(first, table_.place());
     if (type_ == "general") {
       add(general_joint());
+    } else if (is_coupling(table_)) {
+      add(make_coupling(table_, names_, axes_, file_));
     } else if (const Entry* chain = table_.find("chain")) {
       add_chain(*chain);
     } else {
@@ -181,7 +184,7 @@ class JointMaker {
     const auto is_dynamic = [&](const rigid::OptionalBody& end) {
       return end && file_.scene.bodies[end->index].motion == rigid::Motion::dynamic;
     };
-    if (!is_dynamic(joint.a) && !is_dynamic(joint.b))
+    if (!is_dynamic(joint.a) && !is_dynamic(joint.b) && !table_.has("carriers"))
       file_.warnings.push_back({table_.place(), "the joint has no dynamic body, so it holds and drives nothing"});
     if (joint.friction_force > 0 && locks_all(joint, Axes::along_all))
       file_.warnings.push_back(
@@ -312,6 +315,7 @@ class JointMaker {
 
   const Entry& table_;
   const BodyNames& names_;
+  const FreeAxes& axes_;
   MotionFile& file_;
   std::string_view type_;
   DriveValues values_;
@@ -333,7 +337,8 @@ rigid::BodyId body_named(const BodyNames& names, const Entry& name) {
 }
 
 void make_joints(const Entry& root, const BodyNames& names, MotionFile& file) {
-  for (const Entry& table : root.items_at("joints")) JointMaker(table, names, file).make();
+  const FreeAxes axes(root, names);
+  for (const Entry& table : root.items_at("joints")) JointMaker(table, names, axes, file).make();
 }
 
 }  // namespace weft::formats

@@ -10,9 +10,12 @@ namespace weft::formats {
 namespace {
 
 rigid::JointDef with_handles(rigid::JointDef joint, const std::vector<rigid::BodyId>& handles) {
-  for (rigid::OptionalBody* end : {&joint.a, &joint.b}) {
-    if (*end) **end = (*end)->index < handles.size() ? handles[(*end)->index] : rigid::BodyId();
-  }
+  const auto to_handle = [&](rigid::OptionalBody& end) {
+    if (end) end = end->index < handles.size() ? handles[end->index] : rigid::BodyId();
+  };
+  to_handle(joint.a);
+  to_handle(joint.b);
+  if (joint.coupling && joint.coupling->carriers) std::ranges::for_each(*joint.coupling->carriers, to_handle);
   return joint;
 }
 

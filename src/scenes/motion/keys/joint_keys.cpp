@@ -83,6 +83,45 @@ std::vector<Key> general_joint_keys() {
   };
 }
 
+Key coupled_bodies(std::string_view meaning) { return required("bodies", list(text(), 2, 2), meaning); }
+
+KeyTable gear_keys() {
+  return {"gear", "It ties the rotations of two bodies, which also need their hinges", {
+    coupled_bodies("The names of the two gears"),
+    optional("ratio", number(), rigid::Coupling().ratio,
+             "The first's turns for each turn that the second makes the other way. A belt's or a ring's is negative"),
+    optional("axes", list(direction(), 2, 2), "The axis of each. By default they are those of their hinges"),
+    optional("carriers", list(text(), 1, 2),
+             "The names of the bodies against which their angles are measured, or one for both. By default their "
+             "hinges tell"),
+  }};
+}
+
+KeyTable rack_keys() {
+  return {"rack", "It ties a pinion's rotation to a rack's travel. They also need their hinge and their slider", {
+    coupled_bodies("The names of the pinion and of the rack"),
+    optional("radius", number(quantities::length),
+             "The rack's travel for each radian of the pinion. It is negative if the rack goes against its axis"),
+    optional("ratio", number(), "One over `radius`, in radians for each metre").excluding({"radius"}),
+    optional("axes", list(direction(), 2, 2),
+             "The pinion's axis and the rack's. By default they are those of the hinge and of the slider"),
+  }};
+}
+
+KeyTable pulley_keys() {
+  const ValueType points = list(vector(quantities::length), 2, 2);
+  return {"pulley", "A rope runs from one body over two ground anchors to the other. It can go slack", {
+    coupled_bodies("The names of the bodies at the rope's ends"),
+    required("ground_anchors", points, "The point that each body hangs from"),
+    optional("anchors", points, "The rope's end on each body. By default they are the bodies' positions"),
+    optional("ratio", number().positive(), rigid::Coupling().ratio,
+             "The rope keeps the first body's length + ratio × the second's at most `length`"),
+    optional("length", number(quantities::length).positive(), "By default the rope is just taut at the start"),
+    optional("carriers", list(text(), 1, 2),
+             "The names of the bodies that hold the ground anchors, or one for both. By default the world does"),
+  }};
+}
+
 }  // namespace
 
 ValueType joint() {
@@ -156,6 +195,9 @@ ValueType joint() {
       optional("about_y", about, "locked", "The rotation about y"),
       optional("about_z", about, "locked", "The rotation about z"),
     }, {bodies}},
+    gear_keys(),
+    rack_keys(),
+    pulley_keys(),
     {"general", "Two frames with any limits and drives, as `rigid::JointDef` has them", general_joint_keys()},
   });
 }
