@@ -209,5 +209,20 @@ TEST_F(Stored, ASnapshotWithEffectsOfFormat2KeepsTheLoadsOnItsBodies) {
   EXPECT_NEAR(restored.velocity.y, unbroken.velocity.y, 1e-3);
 }
 
+/// In a housing that swings, a motor has turned gears and a rack for a second, and a pulley has lifted a weight.
+TEST_F(Stored, ASnapshotOfFormat5KeepsItsGearsInMesh) {
+  const MotionScene scene = read_motion_scene(stored / "format5_couplings.toml");
+  const auto weight_at_step_90 = [&](bool is_restored) {
+    rigid::World world(host(), scene.world);
+    const rigid::BodyId weight = add_to(world, scene).back();
+    if (is_restored) world.restore(rigid::Snapshot::load(stored / "format5_couplings.snapshot"));
+    for (int step = is_restored ? 60 : 0; step < 90; ++step) world.step();
+    return world.read(weight).position;
+  };
+  const vec3f unbroken = weight_at_step_90(false);
+  EXPECT_GT(unbroken.y, 0.3F);
+  EXPECT_LT(distance(weight_at_step_90(true), unbroken), 1e-3F);
+}
+
 }  // namespace
 }  // namespace weft::formats

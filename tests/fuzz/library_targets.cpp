@@ -115,6 +115,12 @@ std::vector<std::string> snapshots() {
                                           .position = {0, 0.5F, 0},
                                           .reports_contacts = true});
     if (i == 0) world.add(hinge_joint({}, body, {}, {0, 1, 0}, {-1, 1, {motor(1)}}));
+    if (i == 1) {
+      const BodyId other = world.add(BodyDef{.colliders = {{Sphere{1}}}, .position = {3, 1, 0}});
+      world.add(gear_joint(body, other, {0, 1, 0}, {1, 0, 0}, 2));
+      world.add(rack_joint(body, other, {0, 1, 0}, {1, 0, 0}, 2));
+      world.add(pulley_joint(body, other, {vec3f(0, 1, 0), vec3f(3, 2, 0)}, {vec3f(0, 5, 0), vec3f(3, 5, 0)}));
+    }
     world.remove(gone);
     world.step();
     all.push_back(world.snapshot().bytes());

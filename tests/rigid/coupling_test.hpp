@@ -56,7 +56,8 @@ class CouplingTest : public InWorld {
 
   /// The tolerance is a share of the right value.
   void expect_close(const std::string& what, double found, double right, double tolerance = 1e-3) {
-    expect_figure(what + (world.settings().direct_solver ? "" : ", batches"), found, right, tolerance * std::abs(right));
+    expect_figure(what + (world.settings().direct_solver ? "" : ", batches"), found, right,
+                  tolerance * std::abs(right));
   }
 
   JointId axle;

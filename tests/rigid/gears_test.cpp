@@ -10,7 +10,8 @@ class Gears : public CouplingTest {
     double sum = 0;
     for (const BodyId id : ids) {
       const Body each = world.read(id);
-      sum += each.angular_velocity.z / each.inverse_inertia.z + cross(each.position, each.velocity).z / each.inverse_mass;
+      sum +=
+          each.angular_velocity.z / each.inverse_inertia.z + cross(each.position, each.velocity).z / each.inverse_mass;
     }
     return sum;
   }
@@ -100,6 +101,17 @@ TEST_P(Gears, ASmallMotorLiftsAHeavyArmThroughAReducer) {
     const double inertia = 51 + 1e-3 * 1e4 + 1e-5 * 1e6;
     expect_close("The spin of an arm behind 1000:1", spin(arm), 0.1 * (1000 * torque - 50 * g) / inertia, 5e-3);
   }
+}
+
+TEST_P(Gears, ALightRotorHoldsItsSpeedUnderAHeavyArm) {
+  with_each_solver({}, [&] {
+    const BodyId rotor = wheel({}, 1e-4F, {}, {.drives = {motor(10, 15)}});
+    const BodyId arm = world.add(part(x, 10, 1));
+    world.add(hinge_joint({}, arm, {}, z));
+    world.add(gear_joint(rotor, arm, z, z, -10));
+    advance(1);
+    expect_close("The spin of an arm behind a light rotor", spin(arm), 1, 0.01);
+  });
 }
 
 TEST_P(Gears, AServoPlacesALoadThroughThem) {
@@ -235,7 +247,8 @@ TEST_P(Gears, TieAnElbowToItsShoulder) {
       world.add(belt);
       advance(0.5F);
       EXPECT_LT(world.read(shoulder).position, -0.5F);
-      EXPECT_NEAR(world.read(shoulder).position, 2 * (names_carriers ? angle(lower) : world.read(elbow).position), 2e-3);
+      EXPECT_NEAR(world.read(shoulder).position, 2 * (names_carriers ? angle(lower) : world.read(elbow).position),
+                  2e-3);
     });
   }
 }
@@ -392,7 +405,8 @@ TEST_P(Gears, GoWithTheirBodiesOrTheirCarrier) {
 TEST_P(Gears, BadOnesAreRefusedByName) {
   const BodyId a = wheel({}, 0.1F);
   const BodyId b = wheel(x, 0.1F);
-  const auto add = [&](JointDef def, const std::function<void(JointDef&)>& change = [](JointDef&) {}) {
+  const auto add = [&](
+                       JointDef def, const std::function<void(JointDef&)>& change = [](JointDef&) {}) {
     def.name = "mesh";
     change(def);
     world.add(def);

@@ -22,7 +22,8 @@ TEST_P(Pulleys, AtwoodsMachineHasItsAccelerationAndTensionAtAnyStepRate) {
   for (const f32 rate : {60.0F, 20.0F, 500.0F}) {
     with_each_solver({.time_step = 1 / rate}, [&] {
       const JointId rope = world.add(hang(3, 2));
-      advance(1);
+      advance(0.25F);
+      advance(0.75F, [&] { EXPECT_NEAR(world.read(rope).force.y, 2.4 * g, 0.1); });
       expect_close("The acceleration of Atwood's machine", rise(b), g / 5);
       EXPECT_NEAR(rise(a), -rise(b), 1e-4);
       const JointState state = world.read(rope);
@@ -34,30 +35,30 @@ TEST_P(Pulleys, AtwoodsMachineHasItsAccelerationAndTensionAtAnyStepRate) {
 }
 
 TEST_P(Pulleys, ATackleLiftsMoreThanItsOwnWeight) {
-    with_each_solver({}, [&] {
-      const JointId rope = world.add(hang(2, 3, 2));
-      advance(1);
-      expect_close("The fall of a tackle's free end", rise(a), -2 * g / 11);
-      EXPECT_NEAR(rise(b), g / 11, 1e-3);
-      EXPECT_NEAR(world.read(rope).force.y, 3 * (g + g / 11), 0.03);
-      EXPECT_EQ(world.statistics().direct_islands, world.settings().direct_solver ? 1U : 0U);
-    });
+  with_each_solver({}, [&] {
+    const JointId rope = world.add(hang(2, 3, 2));
+    advance(1);
+    expect_close("The fall of a tackle's free end", rise(a), -2 * g / 11);
+    EXPECT_NEAR(rise(b), g / 11, 1e-3);
+    EXPECT_NEAR(world.read(rope).force.y, 3 * (g + g / 11), 0.03);
+    EXPECT_EQ(world.statistics().direct_islands, world.settings().direct_solver ? 1U : 0U);
+  });
 }
 
 TEST_P(Pulleys, ASlackRopeNeverPushesAndSnapsTautWithNoBounce) {
-    with_each_solver({}, [&] {
-      const JointId rope = world.add(hang(3, 2));
-      world.set_velocity(a, 5 * y, {});
-      advance(0.5F, [&] { EXPECT_EQ(world.read(rope).force, vec3f()); });
-      EXPECT_NEAR(rise(a), 5 - 0.5 * g, 1e-3);
-      EXPECT_NEAR(rise(b), -0.5 * g, 1e-3);
-      f32 longest = 0;
-      advance(0.5F, [&] { longest = max(longest, world.read(rope).position); });
-      // The rope changes neither 3 v_a − 2 v_b, nor the rate at which gravity does.
-      expect_close("The speed after a rope has snapped taut", rise(a), (15 - g) / 5, 5e-3);
-      EXPECT_NEAR(rise(b), -rise(a), 1e-3);
-      EXPECT_LT(longest, 20.001F);
-    });
+  with_each_solver({}, [&] {
+    const JointId rope = world.add(hang(3, 2));
+    world.set_velocity(a, 5 * y, {});
+    advance(0.5F, [&] { EXPECT_EQ(world.read(rope).force, vec3f()); });
+    EXPECT_NEAR(rise(a), 5 - 0.5 * g, 1e-3);
+    EXPECT_NEAR(rise(b), -0.5 * g, 1e-3);
+    f32 longest = 0;
+    advance(0.5F, [&] { longest = max(longest, world.read(rope).position); });
+    // The rope changes neither 3 v_a − 2 v_b, nor the rate at which gravity does.
+    expect_close("The speed after a rope has snapped taut", rise(a), (15 - g) / 5, 5e-3);
+    EXPECT_NEAR(rise(b), -rise(a), 1e-3);
+    EXPECT_LT(longest, 20.001F);
+  });
 }
 
 TEST_P(Pulleys, HoldVeryUnequalMasses) {
@@ -76,23 +77,26 @@ TEST_P(Pulleys, ALightHookCarriesAHeavyLoad) {
   const BodyId load = world.add(moving(part(x - y, 99.9F, 1), 0.3F * x));
   world.add(distance_joint(b, load, x - 0.1F * y, x - y));
   f32 longest = 0;
-  advance(3, [&] { longest = max(longest, world.read(rope).position); });
+  advance(0.25F);
+  advance(3, [&] {
+    longest = max(longest, world.read(rope).position);
+    EXPECT_NEAR(world.read(rope).force.y, 100 * g, 10);
+  });
   EXPECT_LT(longest, 20.002F);
-  EXPECT_NEAR(world.read(rope).force.y, 100 * g, 10);
   EXPECT_LT(length(world.read(load).velocity), 0.35F);
   EXPECT_LT(length(world.read(b).angular_velocity), 1);
 }
 
 TEST_P(Pulleys, ASwingingAtwoodsMachineKeepsItsEnergy) {
-      a = world.add(part(-5 * y, 3));
-      b = world.add(part(3 * x));
-      world.add(pulley_joint(a, b, {-5 * y, 3 * x}, {vec3f(), 2 * x}));
-      world.set_velocity(b, -4 * y, {});
-      advance(4);
-      double energy = 0;
-      for (const Body& each : {world.read(a), world.read(b)})
-        energy += (0.5 * dot(each.velocity, each.velocity) + g * each.position.y) / each.inverse_mass;
-      expect_figure("The energy of a swinging Atwood's machine", energy + 15 * g, 8, 0.15);
+  a = world.add(part(-5 * y, 3));
+  b = world.add(part(3 * x));
+  world.add(pulley_joint(a, b, {-5 * y, 3 * x}, {vec3f(), 2 * x}));
+  world.set_velocity(b, -4 * y, {});
+  advance(4);
+  double energy = 0;
+  for (const Body& each : {world.read(a), world.read(b)})
+    energy += (0.5 * dot(each.velocity, each.velocity) + g * each.position.y) / each.inverse_mass;
+  expect_figure("The energy of a swinging Atwood's machine", energy + 15 * g, 8, 0.15);
 }
 
 TEST_P(Pulleys, ACraneBearsBothEndsOfItsRope) {
@@ -100,7 +104,8 @@ TEST_P(Pulleys, ACraneBearsBothEndsOfItsRope) {
     const BodyId crane = world.add(part(0.5F * x + 10.1F * y, 5, 2));
     const JointId mast = world.add(fixed_joint({}, crane, 0.5F * x + 10.1F * y));
     JointDef def = hang(3, 2);
-    def.coupling = {.kind = Coupling::Kind::pulley, .carriers = {{crane, crane}}, .ground_anchors = {10 * y, x + 10 * y}};
+    def.coupling = {
+        .kind = Coupling::Kind::pulley, .carriers = {{crane, crane}}, .ground_anchors = {10 * y, x + 10 * y}};
     world.add(def);
     advance(1);
     expect_close("The load on a crane", world.read(mast).force.y, (5 + 4.8) * g, 5e-3);

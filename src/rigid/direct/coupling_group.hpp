@@ -8,7 +8,7 @@
 
 namespace weft::rigid {
 
-/// Writes a coupling's rows into its group, which is then in use if the joint is intact. Returns J V.
+/// Writes a coupling's row into its group, which is then in use if the joint is intact. Returns J V.
 inline f32 write_coupling_row(const DirectLayout& res, const IslandView& view, const DirectLink& link,
                               const CouplingRow& row) {
   const Joint& joint = res.joints[link.joint()];
@@ -20,7 +20,7 @@ inline f32 write_coupling_row(const DirectLayout& res, const IslandView& view, c
     if (link.nodes[k] != none) {
       const DirectNode& node = view.node(link.nodes[k]);
       const Vector6 part = node.whitening.of_impulse(row.parts[k].linear, row.parts[k].angular);
-      group.rows[k / 2][k % 2] = part;
+      group.parts[k] = part;
       mobility += inner(part, part);
       rate += inner(row.parts[k], node.start);
     } else if (bodies[k] != none) {
@@ -69,10 +69,10 @@ inline void write_coupling(const DirectLayout& res, const IslandView& view, cons
 
   const bool is_slack = joint.kind == Joint::pulley && row.error < 0;
   const f32 most = error_scale(joint) * greatest_corrected_error(joint.kind == Joint::gear, row.size);
-  const f32 correction = relaxes ? 0 : bias_rate_of(*res.step, view) * clamp(row.error, -most, most);
+  const f32 correction = is_slack ? row.error / h : bias_rate_of(*res.step, view) * clamp(row.error, -most, most);
   const f32 applied = relaxes ? joint.coupling.impulse : 0;
   RowGroup& group = view.group(link.first_group);
-  group.trial = vec3f(applied - group.stiffness * (rate + (is_slack ? row.error / h : correction) + curvature), 0, 0);
+  group.trial = vec3f(applied - group.stiffness * (relaxes ? rate : rate + correction + curvature), 0, 0);
   group.applied = vec3f(applied, 0, 0);
   if (relaxes && is_slack && applied == 0) group.size = 0;
 }

@@ -130,10 +130,10 @@ struct DirectBlock {
 /// and `upper`, and several rows lie in a ball of the radius `upper`.
 struct RowGroup {
   /// Each row has a part for each of the two nodes. A coupling's only row goes on into the second, for two more nodes.
-  std::array<std::array<Vector6, 2>, 3> rows;
-  packed_vec3f trial;                          ///< y
-  f32 stiffness = 0;                           ///< D
-  packed_vec3f applied;                        ///< The impulses that the starting velocities hold already.
+  std::array<Vector6, 6> parts;
+  packed_vec3f trial;    ///< y
+  f32 stiffness = 0;     ///< D
+  packed_vec3f applied;  ///< The impulses that the starting velocities hold already.
   f32 lower = 0;
   packed_vec3f rate;  ///< J times the Newton step.
   f32 upper = 0;
@@ -143,7 +143,7 @@ struct RowGroup {
   u32 size = 0;          ///< It is 0 for a group that is not in use.
   f32 last_impulse = 0;  ///< A contact point keeps here what it had before the last pass.
 
-  const Vector6& part(u32 row, u32 side) const { return rows[row + side / 2][side % 2]; }
+  const Vector6& part(u32 row, u32 side) const { return parts[2 * row + side]; }
 
   vec3f impulse_for(vec3f value) const {
     return size == 1 ? vec3f(clamp(value.x, lower, upper), 0, 0) : limited(value, upper);

@@ -48,7 +48,7 @@ void record_direct_analysis(Commands& commands, const StepInputs& in) {
 void record_direct_pass(Commands& commands, const StepInputs& in, u32 substep, bool relaxes) {
   const Workspace& work = in.work;
   const Bindings<decltype(solve_islands)> bindings{in.joints.has_couplings(),
- DirectPass{substep, relaxes},
+                                                   DirectPass{substep, relaxes},
                                                    in.params,
                                                    work.counts,
                                                    work.ranges,

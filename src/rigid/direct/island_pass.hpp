@@ -113,7 +113,8 @@ struct GroupWriter {
       const JacobianRow row = request.rows[r];
       const Vector6 part_a = whitening_a.of_impulse(-row.linear, -row.angular_a);
       const Vector6 part_b = whitening_b.of_impulse(row.linear, row.angular_b);
-      group.rows[r] = {part_a, part_b};
+      group.parts[2 * r] = part_a;
+      group.parts[2 * r + 1] = part_b;
       greatest = max(greatest, inner(part_a, part_a) + inner(part_b, part_b));
       rates[r] = rate(row) + inner(part_a, change_a) + inner(part_b, change_b);
     }

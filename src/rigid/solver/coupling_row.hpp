@@ -87,6 +87,8 @@ CouplingRow coupling_row_at(const Joint& joint, SolverBodies solver_bodies, Pose
   const CouplingData& coupling = joint.coupling;
   row.phase = coupling.phase + (row.turns.x + coupling.ratio * row.turns.y);
   row.error = row.values.x + coupling.ratio * row.values.y + whole_turn * row.phase - coupling.length;
+  // A taut rope would go slack by the rounding of its length, which is within about five units in the last place.
+  if (joint.kind == Joint::pulley && row.error < 0) row.error = min(row.error + 5e-7F * coupling.length, 0.0F);
   return row;
 }
 

@@ -126,19 +126,37 @@ inline f32 survey_joint_end(const JointSurveyLayout& res, IslandSurvey& island, 
   return tension;
 }
 
+/// Returns how many times heavier one end of gears or of a rack seems than the other, or 0 if only one can move.
+inline f32 coupled_mass_ratio(const Joint& joint, const Body& a, const Body& b) {
+  const auto inverse_moment = [](const Body& body, Quat frame) {
+    const vec3f axis = body.rotation * (frame * vec3f(1, 0, 0));
+    return dot(axis, body.spin_from(axis));
+  };
+  const f32 first = inverse_moment(a, joint.frame_a.rotation);
+  const f32 second = joint.coupling.ratio * joint.coupling.ratio *
+                     (joint.kind == Joint::rack ? b.inverse_mass : inverse_moment(b, joint.frame_b.rotation));
+  return min(max(first, second) * inverse_or_zero(min(first, second)), 1e12F);
+}
+
 /// A torque counts as a force at the body's rim. The direct solver does not steady a pulley's rope as it does other
 /// joints, so the substeps must follow a body that the rope swings, about the anchor or across the rope.
 inline void survey_coupling(const JointSurveyLayout& res, IslandSurvey& island, const Joint& joint) {
+  // In the batches, a light gear that is held lets a heavy one ring with an angular frequency of about 1 / (h √ratio).
+  // They are refined until it is this, which was tuned on a motor that lifts an arm through 10:1 and 100:1.
+  constexpr f32 least_ringing = 250;
   island.add(IslandSurvey::coupled);
+  if (joint.kind != Joint::pulley)
+    island.tension.raise(least_ringing * least_ringing *
+                         coupled_mass_ratio(joint, res.bodies[joint.a], res.bodies[joint.b]));
   const f32 load = length(vec3f(joint.kind == Joint::gear ? joint.torque : joint.force)) / abs(joint.coupling.ratio);
   for (u32 index = 0; index < 2; ++index) {
     const CouplingSide side = side_of(joint, index);
     const bool is_rope = joint.kind == Joint::pulley;
-    const f32 span = is_rope ? length(frames_between(side.first_frame, side.second_frame,
-                                                     body_or_world(res.bodies, side.first),
-                                                     body_or_world(res.bodies, side.second))
-                                          .offset)
-                             : 0;
+    const f32 span =
+        is_rope ? length(frames_between(side.first_frame, side.second_frame, body_or_world(res.bodies, side.first),
+                                        body_or_world(res.bodies, side.second))
+                             .offset)
+                : 0;
     const auto add_end = [&](u32 end, vec3f lever_arm) {
       if (!res.surveys.is_awake(end)) return;
       const Body& body = res.bodies[end];

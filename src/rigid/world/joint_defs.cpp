@@ -52,15 +52,28 @@ JointDef distance_joint(OptionalBody a, OptionalBody b, vec3f anchor_a, vec3f an
 }
 
 JointDef gear_joint(BodyId a, BodyId b, vec3f axis_a, vec3f axis_b, f32 ratio) {
-  return {.a = a, .b = b, .frame_a = frame_along(axis_a), .frame_b = frame_along(axis_b), .coupling = Coupling{Coupling::Kind::gear, ratio}};
+  return {.a = a,
+          .b = b,
+          .frame_a = frame_along(axis_a),
+          .frame_b = frame_along(axis_b),
+          .coupling = Coupling{Coupling::Kind::gear, ratio}};
 }
 
 JointDef rack_joint(BodyId pinion, BodyId rack, vec3f axis, vec3f direction, f32 ratio) {
-  return {.a = pinion, .b = rack, .frame_a = frame_along(axis), .frame_b = frame_along(direction), .coupling = Coupling{Coupling::Kind::rack, ratio}};
+  return {.a = pinion,
+          .b = rack,
+          .frame_a = frame_along(axis),
+          .frame_b = frame_along(direction),
+          .coupling = Coupling{Coupling::Kind::rack, ratio}};
 }
 
-JointDef pulley_joint(BodyId a, BodyId b, std::array<vec3f, 2> anchors, std::array<vec3f, 2> ground_anchors, f32 ratio) {
-  return {.a = a, .b = b, .frame_a = {anchors[0]}, .frame_b = {anchors[1]}, .bodies_collide = true,
+JointDef pulley_joint(BodyId a, BodyId b, std::array<vec3f, 2> anchors, std::array<vec3f, 2> ground_anchors,
+                      f32 ratio) {
+  return {.a = a,
+          .b = b,
+          .frame_a = {anchors[0]},
+          .frame_b = {anchors[1]},
+          .bodies_collide = true,
           .coupling = Coupling{.kind = Coupling::Kind::pulley, .ratio = ratio, .ground_anchors = ground_anchors}};
 }
 

@@ -45,7 +45,8 @@ std::vector<AxisState> free_axes(const Joint& joint, const Body& a, const Body& 
                                            : frames.measure(axes, 0);
     AxisState& axis = all.emplace_back(Axes(axes), coordinate.value, rate_along(coordinate.row, a, b));
     for (const LimitOrDrive& drive : std::span(joint.constraints).first(joint.constraint_count)) {
-      if (joint.condition == Joint::intact && drive.has(LimitOrDrive::drives) && drive.axes == axes) axis.drive_force += drive.force;
+      if (joint.condition == Joint::intact && drive.has(LimitOrDrive::drives) && drive.axes == axes)
+        axis.drive_force += drive.force;
     }
   }
   return all;

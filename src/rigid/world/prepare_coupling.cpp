@@ -26,7 +26,8 @@ void check_coupling(const JointDef& def, const Coupling& coupling, const InputCh
   checker.within("the size of its ratio", abs(coupling.ratio), least_ratio, greatest_ratio);
   if (coupling.length && !is_pulley) checker.refuse("it has a length, which only a pulley can have");
   if (!coupling.carriers) return;
-  if (coupling.kind == Coupling::Kind::rack) checker.refuse("a rack is measured against its pinion, and has no carriers");
+  if (coupling.kind == Coupling::Kind::rack)
+    checker.refuse("a rack is measured against its pinion, and has no carriers");
   if ((*coupling.carriers)[0] == def.a || (*coupling.carriers)[1] == def.b)
     checker.refuse("a body cannot be its own carrier");
 }
@@ -68,7 +69,8 @@ void prepare_coupling(Joint& joint, const JointDef& def, const CoupledBodies& bo
     const vec3f ground_a = checker.finite("its first ground anchor", coupling.ground_anchors[0]);
     const vec3f ground_b = checker.finite("its second ground anchor", coupling.ground_anchors[1]);
     set_carriers(joint, bodies, {ground_a}, {ground_b});
-    const f32 taut = distance(def.frame_a.position, ground_a) + coupling.ratio * distance(def.frame_b.position, ground_b);
+    const f32 taut =
+        distance(def.frame_a.position, ground_a) + coupling.ratio * distance(def.frame_b.position, ground_b);
     joint.coupling.length = checker.within("the length of its rope", coupling.length.value_or(taut), 0);
     if (joint.coupling.length == 0) checker.refuse("its rope has no length");
   }

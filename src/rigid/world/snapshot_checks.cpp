@@ -95,7 +95,8 @@ bool has_valid_bodies(const ModelData& model) {
 }
 
 bool has_valid_coupling(const JointEntry& entry, const Joint& joint) {
-  if (entry.kind != joint.kind || entry.carrier_a != joint.carrier_a || entry.carrier_b != joint.carrier_b) return false;
+  if (entry.kind != joint.kind || entry.carrier_a != joint.carrier_a || entry.carrier_b != joint.carrier_b)
+    return false;
   const CouplingData& coupling = joint.coupling;
   return !joint.is_coupling() ||
          (joint.kind <= Joint::pulley && entry.serial != 0 && joint.constraint_count == 0 && joint.a != none &&

@@ -36,8 +36,9 @@ rigid::JointDef make_toothed(const Entry& table, rigid::BodyId a, rigid::BodyId 
     return rigid::rack_joint(a, b, both[0], both[1], ratio);
   }
   if (table.has("breaking_force"))
-    file.warnings.push_back({table["breaking_force"].place(),
-                             "'breaking_force' has no effect, as gears only turn each other. 'breaking_torque' breaks them"});
+    file.warnings.push_back(
+        {table["breaking_force"].place(),
+         "'breaking_force' has no effect, as gears only turn each other. 'breaking_torque' breaks them"});
   return rigid::gear_joint(a, b, both[0], both[1], coupling_factor(table["ratio"]));
 }
 
@@ -71,8 +72,8 @@ rigid::JointDef make_coupling(const Entry& table, const BodyNames& names, const 
   rigid::JointDef joint =
       table.type() == "pulley" ? make_pulley(table, a, b, file) : make_toothed(table, a, b, axes, file);
   rigid::Coupling coupling = joint.coupling.value_or(rigid::Coupling());
-  if (const Entry* length = table.find("length")) coupling.length = make_float(*length);
-  if (const Entry* carriers = table.find("carriers"))
+  if (table.type() == "pulley" && table.has("length")) coupling.length = make_float(table["length"]);
+  if (const Entry* carriers = table.type() == "rack" ? nullptr : table.find("carriers"))
     coupling.carriers = {{body_named(names, carriers->list().front()), body_named(names, carriers->list().back())}};
   joint.coupling = coupling;
   return joint;

@@ -184,7 +184,9 @@ class JointMaker {
     const auto is_dynamic = [&](const rigid::OptionalBody& end) {
       return end && file_.scene.bodies[end->index].motion == rigid::Motion::dynamic;
     };
-    if (!is_dynamic(joint.a) && !is_dynamic(joint.b) && !table_.has("carriers"))
+    const bool has_dynamic_carrier =
+        joint.coupling && joint.coupling->carriers && std::ranges::any_of(*joint.coupling->carriers, is_dynamic);
+    if (!is_dynamic(joint.a) && !is_dynamic(joint.b) && !has_dynamic_carrier)
       file_.warnings.push_back({table_.place(), "the joint has no dynamic body, so it holds and drives nothing"});
     if (joint.friction_force > 0 && locks_all(joint, Axes::along_all))
       file_.warnings.push_back(
