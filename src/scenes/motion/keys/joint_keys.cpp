@@ -142,7 +142,8 @@ ValueType joint() {
   }});
   return typed({"Joint", "Each entry of `[[joints]]` joins two bodies. Its points and axes are in the world", {
     optional("name", text(), "By default it is `joint_` and the joint's number"),
-    optional("collide", flag(), joint.bodies_collide, "Whether the two bodies collide with each other"),
+    optional("collide", flag(), joint.bodies_collide,
+             "Whether the two bodies collide with each other. With a `distance` or a `pulley` they do unless told"),
     optional("breaking_force", number(quantities::force).or_endless(), joint.breaking_force, "It breaks above this"),
     optional("breaking_torque", number(quantities::torque).or_endless(), joint.breaking_torque, "It breaks above this"),
     optional("friction_force", number(quantities::force), joint.friction_force, "It resists sliding with up to this"),
