@@ -57,6 +57,10 @@ expect 0 "waves.gif" "$weft" run "$root/examples/fdtd/double_slit.toml" --set fd
 echo "Khronos's validator passes an animation:"
 "$weft" run "$root/examples/rigid/cart.toml" --duration 0.2 --set 'output={ animation = ["cart.glb", "cart.gltf"] }'
 node "$root/tests/dawn/validate_gltf.mjs" cart_results/cart.{glb,gltf}
+for scene in flag jelly dam_break; do
+  "$weft" run "$root/examples/deformable/$scene.toml" --duration 0.05 --set 'output={ animation = "run.glb" }'
+  node "$root/tests/dawn/validate_gltf.mjs" "${scene}_results/run.glb"
+done
 
 echo "A file that cannot be written, or Ctrl-C, leaves earlier results whole:"
 "$weft" run scene.toml >/dev/null
