@@ -87,6 +87,9 @@ solve rigid
 expect "The ball" "$(speed ball)" 0.0003
 expect "The cylinder" "$(speed cylinder)" 0.0003
 
+solve deformable
+expect "Sag, m" "$(from_csv vertices.csv '1 - cell("y") > sag { sag = 1 - cell("y") } END { print sag }')" 0.01
+
 # The drops' directions are random, so none rises quite straight up, and their number varies by about 0.1%.
 solve effects
 height=$(from_csv particles.csv 'cell("y") > top { top = cell("y") } END { print top }')

@@ -30,6 +30,11 @@ def test_arrays_and_kernels():
     assert output_of("docs/python-compute.md").splitlines() == re.findall(r"^print\(.*\) +# (.*)", page, re.MULTILINE)
 
 
+def test_deformables():
+    page = (ROOT / "docs/deformable.md").read_text()
+    assert output_of("docs/deformable.md").splitlines() == re.findall(r"^print\(.*\) +# (.*)", page, re.MULTILINE)
+
+
 def test_layouts(tmp_path):
     assert output_of("docs/fdtd-layouts.md") == ""
     assert b"ring" in (tmp_path / "ring.gds").read_bytes()

@@ -122,7 +122,7 @@ deformable::Id LiveWorld::add(deformable::Kind kind, const SceneValue& value) {
   if (!scene().has_world()) table.refuse("cannot join a scene that began with only effects");
   std::set<std::string> taken;
   for (const deformable::Id id : state_->stage.deformable_ids()) taken.insert(deformables()->name(id));
-  if (!table.has("name")) {
+  if (!table.has("name") || table["name"].text().empty()) {
     size_t number = 0;
     while (taken.contains(deformable_name(kind, number))) ++number;
     table.insert("name").data = deformable_name(kind, number);

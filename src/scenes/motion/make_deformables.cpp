@@ -50,7 +50,8 @@ class DeformableMaker {
   /// Takes the keys that all kinds have.
   template <class Definition>
   void keep(const Entry& table, Definition made, std::vector<Definition>& list, deformable::Kind kind) {
-    made.name = table.has("name") ? table["name"].text() : deformable_name(kind, list.size());
+    if (table.has("name")) made.name = table["name"].text();
+    if (made.name.empty()) made.name = deformable_name(kind, list.size());
     if (const auto [found, is_new] = places_.emplace(made.name, table.place()); !is_new)
       refuse_input(table.place(), "the name {} is taken by the cloth, soft body or fluid at {}", in_quotes(made.name),
                    found->second);
