@@ -56,7 +56,9 @@ def test_a_cloth_joins_a_world_of_bodies_and_leaves_it():
     with pytest.raises(weft.InputError, match=r"deformables_test\.py:\d+.*tetrahedra"):
         world.add(deformable.SoftBody(shape=rigid.Sphere(radius=1), cell=1e-4))
     assert world.deformables == []
-    world.add(rigid.Body(name="hook", motion="kinematic", position=(0, 9, 0), velocity=(0, 1, 0), shape=rigid.Box(size=1)))
+    world.add(
+        rigid.Body(name="hook", motion="kinematic", position=(0, 9, 0), velocity=(0, 1, 0), shape=rigid.Box(size=1))
+    )
     cloth = world.add(sheet(pins=[{"x": 2.5, "body": "hook"}]))
     with pytest.raises(weft.InputError, match="has already"):
         world.add(sheet())
