@@ -59,7 +59,8 @@ RawView grid_for_groups(const RecorderRef& recorder, const RawView& groups) {
   return raw(record);
 }
 
-/// Returns a grid that has no workgroups unless the flag is set. If it is, it is `grid`, or `groups` if `grid` is empty.
+/// Returns a grid that has no workgroups unless the flag is set. If it is, it is `grid`, or `groups` if `grid` is
+/// empty.
 RawView conditional_grid(const RecorderRef& recorder, const RawView& flag, const RawView& grid, vec3u groups) {
   for (const Recorder::PreparedGrid& kept : recorder->prepared_grids) {
     if (kept.items_per_group == 0 && kept.groups == groups && kept.given.buffer == grid.buffer &&

@@ -13,7 +13,8 @@ f32 greatest_stretch(const Vertices& rest, const Vertices& now) {
     for (u32 k = 0; k < 3; ++k) {
       const u32 a = triangle[k];
       const u32 b = triangle[(k + 1) % 3];
-      most = max(most, distance(now.positions[a], now.positions[b]) / distance(rest.positions[a], rest.positions[b]) - 1);
+      most =
+          max(most, distance(now.positions[a], now.positions[b]) / distance(rest.positions[a], rest.positions[b]) - 1);
     }
   }
   return most;
@@ -21,9 +22,10 @@ f32 greatest_stretch(const Vertices& rest, const Vertices& now) {
 
 /// A square metre at y = 0 that is held along its whole border.
 ClothDef taut_square(u32 resolution, f32 damping) {
-  return {.mesh = cloth_grid({1, 1}, {resolution, resolution}),
-          .damping = damping,
-          .pins = {pin_up_to(-0.5F), pin_from(0.5F), {vec3f(-far), {far, far, -0.5F}}, {{-far, -far, 0.5F}, vec3f(far)}}};
+  return {
+      .mesh = cloth_grid({1, 1}, {resolution, resolution}),
+      .damping = damping,
+      .pins = {pin_up_to(-0.5F), pin_from(0.5F), {vec3f(-far), {far, far, -0.5F}}, {{-far, -far, 0.5F}, vec3f(far)}}};
 }
 
 void drape_over_sphere(const Device& device, u32 resolution, f32 rate, u32 tenths) {
@@ -41,7 +43,8 @@ void drape_over_sphere(const Device& device, u32 resolution, f32 rate, u32 tenth
     stretch = max(stretch, greatest_stretch(rest, now));
     crossed = max(crossed, crossings(now, now));
     for (const auto& [a, b, c] : now.triangles)
-      nearest = min(nearest, min(length(now.positions[a]), length(now.positions[a] + now.positions[b] + now.positions[c]) / 3));
+      nearest = min(nearest,
+                    min(length(now.positions[a]), length(now.positions[a] + now.positions[b] + now.positions[c]) / 3));
   }
   EXPECT_LT(measured("stretch", stretch), 0.02F);
   EXPECT_GT(measured("nearest", nearest), 0.4F);
@@ -70,7 +73,8 @@ TEST_P(ClothContact, SlidesOverTheSeamsOfAMesh) {
   World world(device);
   System system(world);
   add_fixed(world, cloth_grid({4, 1}, {28, 8}));
-  const Id id = system.add(ClothDef{.mesh = cloth_grid({0.2F, 0.2F}, {3, 3}), .position = {-1.5F, 0.005F, 0}, .velocity = {4, 0, 0}});
+  const Id id = system.add(
+      ClothDef{.mesh = cloth_grid({0.2F, 0.2F}, {3, 3}), .position = {-1.5F, 0.005F, 0}, .velocity = {4, 0, 0}});
   run_for(world, 1);
   EXPECT_NEAR(measured("slide", system.read(id).positions[4].x + 1.5F), 16 / (2 * 0.55F * g), 0.05F);
 }
@@ -83,7 +87,8 @@ TEST_P(ClothContact, IsHeldByWhatIsThinnerThanItsTriangles) {
     World world(device);
     System system(world);
     add_fixed(world, shape, {0.013F, 0, 0.021F}, rotation);
-    const Id id = system.add(ClothDef{.mesh = cloth_grid({1, 1}, {10, 10}), .position = {0, 0.5F, 0}, .damping = 1, .friction = 1});
+    const Id id = system.add(
+        ClothDef{.mesh = cloth_grid({1, 1}, {10, 10}), .position = {0, 0.5F, 0}, .damping = 1, .friction = 1});
     run_for(world, 1);
     EXPECT_GT(highest(system.read(id).positions).y, 0) << shape.form().index();
   }
@@ -113,7 +118,8 @@ TEST_P(ClothContact, BearsCratesOfAnyMassAndLetsThemFallWhenRemoved) {
                                            .angular_damping = 5});
     run_for(world, 3);
     const rigid::Body rest = world.read(crate);
-    EXPECT_NEAR(measured(testing::PrintToString(std::pair(mass, rate)), rest.position.y), mass > 1 ? 0.095F : 0.14F, 0.015F);
+    EXPECT_NEAR(measured(testing::PrintToString(std::pair(mass, rate)), rest.position.y), mass > 1 ? 0.095F : 0.14F,
+                0.015F);
     EXPECT_TRUE(rest.is_asleep) << mass << " " << length(rest.velocity);
     system.remove(id);
     run_for(world, 0.2);
@@ -126,7 +132,8 @@ TEST_P(ClothContact, PullsOnTheBodyThatItIsPinnedToUntilThatIsRemoved) {
   System system(world);
   const BodyId pole = add_body(world, rigid::Box{{0.02F, 0.02F, 1}}, 0.05F, {-0.5F, 0, 0});
   const rigid::JointId joint = world.add(rigid::fixed_joint({}, pole, {-0.5F, 0, 0}));
-  const Id id = system.add(ClothDef{.mesh = cloth_grid({1, 1}, {5, 5}), .damping = 6, .pins = {pin_up_to(-0.5F, pole)}});
+  const Id id =
+      system.add(ClothDef{.mesh = cloth_grid({1, 1}, {5, 5}), .damping = 6, .pins = {pin_up_to(-0.5F, pole)}});
   run_for(world, 3);
   EXPECT_NEAR(measured("pull", length(world.read(joint).force)), 0.25F * g, 0.02F);
   EXPECT_NEAR(highest(system.read(id).positions).y, 0, 1e-3F);
@@ -138,8 +145,10 @@ TEST_P(ClothContact, PullsOnTheBodyThatItIsPinnedToUntilThatIsRemoved) {
 TEST_P(ClothContact, HoldsAWeightThatIsPinnedToIt) {
   World world(device, {.gravity = {g, 0, 0}});
   System system(world);
-  const BodyId weight = world.add(
-      BodyDef{.colliders = {Collider{rigid::Box{{0.1F, 0.1F, 0.2F}}}}, .position = {0.55F, 0, 0}, .mass = 5, .linear_damping = 15});
+  const BodyId weight = world.add(BodyDef{.colliders = {Collider{rigid::Box{{0.1F, 0.1F, 0.2F}}}},
+                                          .position = {0.55F, 0, 0},
+                                          .mass = 5,
+                                          .linear_damping = 15});
   system.add(ClothDef{.mesh = cloth_grid({1, 0.2F}, {6, 3}),
                       .pins = {pin_up_to(-0.5F), {{0.5F, -far, -far}, vec3f(far), weight}}});
   run_for(world, 1.5);
@@ -185,8 +194,10 @@ TEST_P(ClothContact, PassesSensorsAndOneSidedCollidersFromBehind) {
   System system(world);
   const rigid::Box slab{{2, 0.02F, 2}};
   world.add(BodyDef{.motion = Motion::fixed, .colliders = {Collider{.shape = slab, .is_one_sided = true}}});
-  world.add(BodyDef{.motion = Motion::fixed, .colliders = {Collider{.shape = slab, .is_sensor = true}}, .position = {0, 0.1F, 0}});
-  const Id id = system.add(ClothDef{.mesh = cloth_grid({0.4F, 0.4F}, {3, 3}), .position = {0, -0.2F, 0}, .velocity = {0, 3, 0}});
+  world.add(BodyDef{
+      .motion = Motion::fixed, .colliders = {Collider{.shape = slab, .is_sensor = true}}, .position = {0, 0.1F, 0}});
+  const Id id =
+      system.add(ClothDef{.mesh = cloth_grid({0.4F, 0.4F}, {3, 3}), .position = {0, -0.2F, 0}, .velocity = {0, 3, 0}});
   run_for(world, 0.3);
   EXPECT_NEAR(system.read(id).positions[4].y, 0.7F - 0.045F * g, 2e-3F);
   run_for(world, 0.5);

@@ -29,8 +29,8 @@ TEST_P(Cloth, HangsInACatenary) {
     }
     World world(device, {.time_step = 1 / rate});
     System system(world);
-    const Id id = system.add(
-        ClothDef{.mesh = strip, .bend_stiffness = 0, .damping = 6, .pins = {pin_up_to(-1), pin_from(1)}});
+    const Id id =
+        system.add(ClothDef{.mesh = strip, .bend_stiffness = 0, .damping = 6, .pins = {pin_up_to(-1), pin_from(1)}});
     run_for(world, 2.5);
     const std::vector<vec3f> now = system.read(id).positions;
     EXPECT_NEAR(measured(testing::PrintToString(rate), -lowest(now).y), 0.5847F, 0.002F);
@@ -152,7 +152,8 @@ TEST_P(Cloth, SaysWhichVertexStoppedBeingFiniteAndWhen) {
   System system(world);
   system.add(ClothDef{.name = "calm", .mesh = cloth_grid({1, 1}, {2, 2}), .position = {9, 0, 0}});
   run_for(world, 0.05);
-  system.add(ClothDef{.name = "wild", .mesh = cloth_grid({1, 1}, {2, 2}), .velocity = vec3f(1e15F), .pins = {pin_from(0)}});
+  system.add(
+      ClothDef{.name = "wild", .mesh = cloth_grid({1, 1}, {2, 2}), .velocity = vec3f(1e15F), .pins = {pin_from(0)}});
   run_for(world, 0.05);
   EXPECT_FAILS(system.wait(), "vertex 0 of the cloth 'wild' is no longer finite in step 4");
 }

@@ -59,7 +59,8 @@ TEST_P(SoftContact, BearsALightBallAndAHeavyCrate) {
     const BodyId body = add_body(world, shape, mass, {0, 0.225F, 0});
     run_for(world, 2);
     const f32 sunk = 0.2F * g * (4 + mass) / (0.04F * 1e5F);
-    EXPECT_NEAR(measured(testing::PrintToString(mass), 0.22F - world.read(body).position.y), sunk, 0.06F * sunk + 2e-4F);
+    EXPECT_NEAR(measured(testing::PrintToString(mass), 0.22F - world.read(body).position.y), sunk,
+                0.06F * sunk + 2e-4F);
     EXPECT_LT(length(world.read(body).velocity), 0.005F);
   }
 }
@@ -126,7 +127,8 @@ TEST_P(SoftContact, ReboundsFromAnotherAndFromACloth) {
   jelly.velocity = {0, -6, 0};
   const Id upper = system.add(jelly);
   const Id lower = system.add(jelly_at({0, 0.4F, 0}));
-  const Id net = system.add(ClothDef{.mesh = cloth_grid({1.5F, 1.5F}, {11, 11}), .pins = {pin_up_to(-0.75F), pin_from(0.75F)}});
+  const Id net =
+      system.add(ClothDef{.mesh = cloth_grid({1.5F, 1.5F}, {11, 11}), .pins = {pin_up_to(-0.75F), pin_from(0.75F)}});
   run_for(world, 0.5);
   EXPECT_GT(measured("lower", lowest(system.read(lower).positions).y), -0.05F);
   EXPECT_GT(measured("upper", lowest(system.read(upper).positions).y), -0.05F);

@@ -78,10 +78,13 @@ TEST_P(SoftBody, RegainsItsVolumeAfterBeingPressedFlat) {
     World world(device, {.gravity = {}});
     System system(world);
     add_ground(world);
-    const BodyId press = world.add(
-        BodyDef{.motion = Motion::kinematic, .colliders = {Collider{rigid::Box{{2, 0.2F, 2}}}}, .position = {0, 0.3F, 0}});
-    const Id id = system.add(SoftBodyDef{
-        .shape = rigid::Box{vec3f(0.2F)}, .cell = 0.04F, .position = {0, 0.1F, 0}, .poisson_ratio = 0.45F, .damping = 10});
+    const BodyId press = world.add(BodyDef{
+        .motion = Motion::kinematic, .colliders = {Collider{rigid::Box{{2, 0.2F, 2}}}}, .position = {0, 0.3F, 0}});
+    const Id id = system.add(SoftBodyDef{.shape = rigid::Box{vec3f(0.2F)},
+                                         .cell = 0.04F,
+                                         .position = {0, 0.1F, 0},
+                                         .poisson_ratio = 0.45F,
+                                         .damping = 10});
     world.set_velocity(press, {0, 4 * (left - 0.2F), 0});
     run_for(world, 0.25);
     world.set_velocity(press, {});
@@ -97,7 +100,8 @@ TEST_P(SoftBody, RegainsItsVolumeAfterBeingPressedFlat) {
 TEST_P(SoftBody, RecoversFromBeingTurnedInsideOut) {
   World world(device, {.gravity = {}});
   System system(world);
-  const Id id = system.add(SoftBodyDef{.shape = rigid::Box{vec3f(0.2F)}, .cell = 0.05F, .poisson_ratio = 0.45F, .damping = 10});
+  const Id id =
+      system.add(SoftBodyDef{.shape = rigid::Box{vec3f(0.2F)}, .cell = 0.05F, .poisson_ratio = 0.45F, .damping = 10});
   const View<vec4f> positions = system.surfaces().positions;
   std::vector<vec4f> mirrored = positions.read();
   for (vec4f& position : mirrored) position.y *= -0.7F;
@@ -111,7 +115,8 @@ TEST_P(SoftBody, IsRefusedByNameAndChangesNothing) {
   World world(device);
   System system(world);
   const rigid::Box box{vec3f(0.1F)};
-  EXPECT_FAILS(system.add(SoftBodyDef{.name = "jelly", .shape = box, .poisson_ratio = 0.5F}), "the soft body 'jelly'", "Poisson's ratio is 0.5");
+  EXPECT_FAILS(system.add(SoftBodyDef{.name = "jelly", .shape = box, .poisson_ratio = 0.5F}), "the soft body 'jelly'",
+               "Poisson's ratio is 0.5");
   EXPECT_FAILS(system.add(SoftBodyDef{.shape = box, .youngs_modulus = 0}), "Young's modulus is 0");
   EXPECT_FAILS(system.add(SoftBodyDef{.shape = box, .youngs_modulus = 1e14F}), "too stiff");
   EXPECT_FAILS(system.add(SoftBodyDef{.name = "jelly", .shape = box, .cell = -1}), "the soft body 'jelly'", "cell");

@@ -90,7 +90,8 @@ drains = [{ y = [-inf, -1] }]
   constexpr f32 endless = std::numeric_limits<f32>::infinity();
   const deformable::ClothDef& cloth = scene.cloths.at(0);
   EXPECT_EQ(cloth.mesh.vertices.size(), 41 * 11);
-  EXPECT_THAT((std::vector{cloth.density, cloth.stretch_stiffness, cloth.bend_stiffness, cloth.damping, *cloth.thickness, *cloth.tear_strain}),
+  EXPECT_THAT((std::vector{cloth.density, cloth.stretch_stiffness, cloth.bend_stiffness, cloth.damping,
+                           *cloth.thickness, *cloth.tear_strain}),
               ElementsAre(0.3F, 3000, 2.5e-5F, 2, 0.004F, 0.25F));
   EXPECT_FALSE(cloth.self_collision);
   EXPECT_EQ(cloth.wind, vec3f(10, 0, 0));
@@ -107,7 +108,8 @@ drains = [{ y = [-inf, -1] }]
 
   const deformable::SoftBodyDef& body = scene.soft_bodies.at(0);
   EXPECT_LT(distance(body.position, vec3f(0, 4, 0)), 1e-6);
-  EXPECT_THAT((std::vector{body.density, body.youngs_modulus, body.poisson_ratio, body.friction}), ElementsAre(500, 1e6F, 0.45F, 0.25F));
+  EXPECT_THAT((std::vector{body.density, body.youngs_modulus, body.poisson_ratio, body.friction}),
+              ElementsAre(500, 1e6F, 0.45F, 0.25F));
 
   const deformable::FluidDef& fluid = scene.fluids.at(0);
   const deformable::Emitter& tap = fluid.emitters.at(0);
@@ -117,8 +119,11 @@ drains = [{ y = [-inf, -1] }]
 }
 
 TEST_F(DeformableScenes, JoinAProgramsOwnWorldWholeOrNotAtAll) {
-  const std::string bar = "bodies = [{ name = 'bar', motion = 'kinematic', velocity = [0, 1, 0], position = [0, 9, 0], shape = { type = 'sphere', radius = 0.1 } }]";
-  MotionScene scene = read_motion_scene(write("a.toml", replaced(falling_three, "[4, 3]", "[4, 3], pins = [{ x = -0.5, body = 'bar' }]") + bar));
+  const std::string bar =
+      "bodies = [{ name = 'bar', motion = 'kinematic', velocity = [0, 1, 0], position = [0, 9, 0], shape = { type = "
+      "'sphere', radius = 0.1 } }]";
+  MotionScene scene = read_motion_scene(
+      write("a.toml", replaced(falling_three, "[4, 3]", "[4, 3], pins = [{ x = -0.5, body = 'bar' }]") + bar));
   rigid::World world(host());
   world.add(rigid::BodyDef{.motion = rigid::Motion::fixed, .colliders = {{rigid::Plane{}}}});
   const std::vector<rigid::BodyId> bodies = add_to(world, scene);
@@ -148,7 +153,8 @@ TEST_F(DeformableScenes, MistakesAreRefusedAtTheirLines) {
            {"\"box\", size = 0.2 }, cell", "'plane' }, cell", 5, "a plane has no end"},
            {"\"5 cm\"", "'0.1 mm'", 6, "particles, and the most is"},
            {"\"5 cm\"", "0.05, drains = [{}]", 6, "needs a box"},
-           {"shape = { type = \"box\", size = 0.2 }, spacing", "spacing", 6, "needs a 'shape' to fill, or 'emitters'"}}) {
+           {"shape = { type = \"box\", size = 0.2 }, spacing", "spacing", 6,
+            "needs a 'shape' to fill, or 'emitters'"}}) {
     EXPECT_THAT(refusal("three.toml", replaced(falling_three, from, to)),
                 AllOf(testing::StartsWith(fmt::format("three.toml:{}:", line)), HasSubstr(message)));
   }
@@ -183,7 +189,8 @@ TEST_F(DeformableScenes, AGltfAnimationEndsWhereTheRunDoes) {
   const auto glb = glb_parts(read_bytes(out / "run.glb"));
   const nlohmann::json& sheet = glb.first["meshes"][0]["primitives"][0];
   ASSERT_EQ(sheet["targets"].size(), 3);
-  EXPECT_NEAR(accessor_floats(glb, sheet["attributes"]["POSITION"])[1] + accessor_floats(glb, sheet["targets"][2]["POSITION"])[1],
+  EXPECT_NEAR(accessor_floats(glb, sheet["attributes"]["POSITION"])[1] +
+                  accessor_floats(glb, sheet["targets"][2]["POSITION"])[1],
               rows("end.csv")[0]["y"], 1e-5);
   const nlohmann::json& samplers = glb.first["animations"][0]["samplers"];
   EXPECT_THAT(accessor_floats(glb, samplers[0]["output"]), ElementsAre(0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1));

@@ -24,7 +24,9 @@ struct BodyFreedom {
             false};
   }
 
-  vec3f velocity_from(vec3f impulse, vec3f angular_impulse) const { return linear * impulse + coupling * angular_impulse; }
+  vec3f velocity_from(vec3f impulse, vec3f angular_impulse) const {
+    return linear * impulse + coupling * angular_impulse;
+  }
   vec3f spin_from(vec3f impulse, vec3f angular_impulse) const { return impulse * coupling + angular * angular_impulse; }
 };
 

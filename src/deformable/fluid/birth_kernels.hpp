@@ -27,7 +27,9 @@ inline void emit_fluid_particle(EmitFluidLayout res, Invocation ctx) {
   const f32 age = round.start - res.birth_times[i];
   const vec3f velocity = vec3f(birth.velocity) + age * res.params->gravity;
   const vec3f path = 0.5F * age * (vec3f(birth.velocity) + velocity);
-  const auto stops = [&](const rigid::ColliderInfo& collider) { return !collider.is_sensor && collider.filter.meets(fluid.filter); };
+  const auto stops = [&](const rigid::ColliderInfo& collider) {
+    return !collider.is_sensor && collider.filter.meets(fluid.filter);
+  };
   const vec3f point = vec3f(birth.position) + (res.world.any_hit(birth.position, 1.5F * path, stops) ? vec3f() : path);
   const u32 place = round.first_newborn + ctx.global_id.x;
   res.positions[place] = is_buried(res.world, point, fluid) ? vec4f(gone_coordinate) : vec4f(point, -fluid.spacing);

@@ -45,7 +45,9 @@ struct CoupledPath {
 
   vec3f bend(f32 time, f32 seconds) const { return deviation + 0.5F * time * (time - seconds) * acceleration; }
   vec3f offset(f32 time, f32 seconds) const { return (time - seconds) * mean_velocity + bend(time, seconds); }
-  vec3f velocity(f32 time, f32 seconds) const { return mean_velocity + (time - 0.5F * seconds) * acceleration + extra_velocity; }
+  vec3f velocity(f32 time, f32 seconds) const {
+    return mean_velocity + (time - 0.5F * seconds) * acceleration + extra_velocity;
+  }
 };
 
 struct CoupledBody {
@@ -118,7 +120,8 @@ inline void couple_body(CoupleBodiesLayout res, Invocation ctx) {
     path.angular.guess = wetting.torque;
     path.added = {wetting.added_inertia, wetting.added_mass};
     const vec3f weight = body.gravity_scale / body.inverse_mass * res.params->gravity;
-    path.holding = length((1 / body.inverse_mass + wetting.added_mass) * path.linear.acceleration - weight - start.force - wetting.force);
+    path.holding = length((1 / body.inverse_mass + wetting.added_mass) * path.linear.acceleration - weight -
+                          start.force - wetting.force);
   }
   BodyMotion motion{.reach = body.reach, .is_dynamic = is_dynamic};
   place_body(motion, body, path, 0, h);

@@ -22,7 +22,8 @@ inline vec4f distance_from_leaf(rigid::CollisionQuery world, rigid::BvhLeaf leaf
   if (shape.type == rigid::ShapeType::box) {
     const vec3f half = shape.size;
     const vec3f outside = local_point - clamp(local_point, -half, half);
-    const vec3f normal = rigid::normalize_or(outside, rigid::detail::dominant_axis(abs(local_point) - half, local_point));
+    const vec3f normal =
+        rigid::normalize_or(outside, rigid::detail::dominant_axis(abs(local_point) - half, local_point));
     return {normal, dot(normal, local_point - rigid::detail::box_support(half, normal))};
   }
   const rigid::detail::Separation found =

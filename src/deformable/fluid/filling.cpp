@@ -14,7 +14,8 @@ namespace {
 std::vector<vec4f> lattice_of_fluid(const FluidImage& image, const FluidDef& definition, const Device& device) {
   const FluidMember& fluid = image.members.back();
   const InputChecker checker("fluid", fluid.name);
-  const rigid::Pose pose{checker.finite("its position", definition.position), checker.rotation("its rotation", definition.rotation)};
+  const rigid::Pose pose{checker.finite("its position", definition.position),
+                         checker.rotation("its rotation", definition.rotation)};
   if (!definition.shape) return {};
   const double cube = std::pow(double{definition.spacing}, 3);
   const auto named = [&](const auto& call) {
@@ -31,7 +32,8 @@ std::vector<vec4f> lattice_of_fluid(const FluidImage& image, const FluidDef& def
     check_fluid_place(fluid, "a point of its shape", pose * point);
     positions.emplace_back(pose * point, -definition.spacing);
   }
-  if (positions.empty()) checker.refuse("its shape is too small to hold a particle at its spacing of {}", definition.spacing);
+  if (positions.empty())
+    checker.refuse("its shape is too small to hold a particle at its spacing of {}", definition.spacing);
   return positions;
 }
 
@@ -41,16 +43,24 @@ std::vector<vec4f> free_fluid_points(const FluidImage& image, std::vector<vec4f>
   const Device& device = world.device();
   const Buffer<FluidMaterial> materials(device, materials_of(image.members));
   const Buffer<vec4f> positions(device, points);
-  const Buffer<vec4f> velocities(device, std::vector(points.size(), vec4f(vec3f(), static_cast<f32>(image.members.size() - 1))));
+  const Buffer<vec4f> velocities(
+      device, std::vector(points.size(), vec4f(vec3f(), static_cast<f32>(image.members.size() - 1))));
   Commands commands(device);
-  commands.dispatch_over(bury_fluid_particles, {materials, world.collision_query(commands), velocities, positions}, positions);
+  commands.dispatch_over(bury_fluid_particles, {materials, world.collision_query(commands), velocities, positions},
+                         positions);
   if (!image.positions.empty()) {
     const Buffer<vec4f> others(device, image.positions);
     const f32 reach = widest_spacing(image.members);
     const SortedPoints grid = sort_points(commands, others, reach);
     commands.dispatch_over(yield_fluid_particles,
-                           {image.members.back().material, reach, materials, {grid.shape, grid.ranges}, grid.order, others,
-                            Buffer<vec4f>(device, image.velocities), positions},
+                           {image.members.back().material,
+                            reach,
+                            materials,
+                            {grid.shape, grid.ranges},
+                            grid.order,
+                            others,
+                            Buffer<vec4f>(device, image.velocities),
+                            positions},
                            positions);
   }
   commands.submit();
@@ -76,13 +86,14 @@ void restart_forecast(FluidImage& image, f32 least_rate) {
 
 void add_fluid_to(FluidImage& image, Id id, const FluidDef& definition, rigid::World& world) {
   const InputChecker checker("fluid", definition.name);
-  FluidMember member{id,
-                     definition.name,
-                     {definition.spacing, definition.density, definition.viscosity, definition.surface_tension, definition.filter},
-                     definition.emitters,
-                     definition.drains,
-                     definition.color,
-                     image.forecast.time};
+  FluidMember member{
+      id,
+      definition.name,
+      {definition.spacing, definition.density, definition.viscosity, definition.surface_tension, definition.filter},
+      definition.emitters,
+      definition.drains,
+      definition.color,
+      image.forecast.time};
   check_fluid(member, image.members);
   const f32 speed = checker.within("its speed", length(checker.finite("its velocity", definition.velocity)), 0, 1000);
   if (!definition.shape && definition.emitters.empty()) checker.refuse("it needs a shape or an emitter");
@@ -91,8 +102,10 @@ void add_fluid_to(FluidImage& image, Id id, const FluidDef& definition, rigid::W
   const FluidParams params = fluid_params(image.members, settings.gravity, image.forecast.time, settings.time_step);
   check_substeps(fluid, params);
 
-  const std::vector<vec4f> points = free_fluid_points(image, lattice_of_fluid(image, definition, world.device()), world);
-  check_particle_count(world.device(), image.members, fluid, static_cast<double>(image.positions.size() + points.size()));
+  const std::vector<vec4f> points =
+      free_fluid_points(image, lattice_of_fluid(image, definition, world.device()), world);
+  check_particle_count(world.device(), image.members, fluid,
+                       static_cast<double>(image.positions.size() + points.size()));
   for (const vec4f point : points) {
     image.positions.push_back(point);
     image.velocities.emplace_back(definition.velocity, static_cast<f32>(image.members.size() - 1));

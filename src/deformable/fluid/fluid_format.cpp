@@ -62,14 +62,16 @@ bool fluid_forecast_fits(const FluidImage& image, u32 most) {
   }
   const double time = image.forecast.time;
   return time >= 0 && time < 1e10 &&
-         std::ranges::all_of(image.members, [&](const FluidMember& f) { return f.added_at >= 0 && f.added_at <= time; });
+         std::ranges::all_of(
+             image.members, [&](const FluidMember& f) { return f.added_at >= 0 && f.added_at <= time; });
 }
 
 bool fluid_loads_fit(const FluidImage& image) {
   const FluidReport& report = image.report;
   const auto is_sound = [](const WetBody& body) {
     const Wetting& w = body.wetting;
-    return all(isfinite(w.force) & isfinite(w.torque) & isfinite(w.added_inertia) & greater_or_equal(w.added_inertia, vec3f())) &&
+    return all(isfinite(w.force) & isfinite(w.torque) & isfinite(w.added_inertia) &
+               greater_or_equal(w.added_inertia, vec3f())) &&
            is_finite_size(w.added_mass);
   };
   return is_finite_size(report.sound_speed) && is_finite_size(report.stiffness) && is_finite_size(report.lightness) &&

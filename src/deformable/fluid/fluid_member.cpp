@@ -51,8 +51,8 @@ void check_fluid(const FluidMember& fluid, std::span<const FluidMember> others) 
   for (const FluidMember& other : others) {
     const auto compare = [&](std::string_view what, f32 a, f32 b, f32 most) {
       if (max(a, b) > 1.0001F * most * min(a, b))
-        checker.refuse("its {} is {}, and that of {} is {}, but those of one world may differ by at most {} times", what,
-                       a, InputChecker("fluid", other.name).description(), b, most);
+        checker.refuse("its {} is {}, and that of {} is {}, but those of one world may differ by at most {} times",
+                       what, a, InputChecker("fluid", other.name).description(), b, most);
     };
     compare("spacing", own.spacing, other.material.spacing, most_spacing_ratio);
     compare("density", own.density, other.material.density, most_density_ratio);
@@ -73,18 +73,21 @@ void check_particle_count(const Device& device, std::span<const FluidMember> all
   const u32 most = most_particles(device, all);
   if (!(particles <= most))
     InputChecker("fluid", culprit.name)
-        .refuse("with it the world would have {:.0f} particles, and this device holds at most {}. Use a larger spacing{}",
-                particles, most, culprit.emitters.empty() ? "" : ", a drain, or an emitter that stops");
+        .refuse(
+            "with it the world would have {:.0f} particles, and this device holds at most {}. Use a larger spacing{}",
+            particles, most, culprit.emitters.empty() ? "" : ", a drain, or an emitter that stops");
 }
 
 void check_substeps(const FluidMember& culprit, const FluidParams& params) {
   const f32 substeps = params.seconds * params.substep_rate(params.least_sound_speed);
   if (!(spare_rounds * substeps <= most_fluid_substeps))
     InputChecker("fluid", culprit.name)
-        .refuse("a step of {} s would take {:.0f} substeps for its {}, and may take at most {}. Use a larger spacing or shorter steps",
-                params.seconds, substeps,
-                2 * params.viscous_rate * params.seconds > substeps ? "viscosity" : "weight, speed and surface tension",
-                most_fluid_substeps / spare_rounds);
+        .refuse(
+            "a step of {} s would take {:.0f} substeps for its {}, and may take at most {}. Use a larger spacing or "
+            "shorter steps",
+            params.seconds, substeps,
+            2 * params.viscous_rate * params.seconds > substeps ? "viscosity" : "weight, speed and surface tension",
+            most_fluid_substeps / spare_rounds);
 }
 
 FluidParams fluid_params(std::span<const FluidMember> all, vec3f gravity, double start, f32 seconds) {
@@ -94,8 +97,10 @@ FluidParams fluid_params(std::span<const FluidMember> all, vec3f gravity, double
   constexpr f32 diffusion_number = 0.12F;
   // That of real water.
   constexpr f32 greatest_sound_speed = 1500;
-  FluidParams params{.gravity = gravity, .seconds = seconds, .spacing = least_spacing(all), .density = all.empty() ? 1.0F : 0.0F};
-  params.tune = {fluid_tune("ZENER", 0.25F), fluid_tune("BULK", 0.1F), fluid_tune("ALPHA", 0.002F), fluid_tune("BETA", 0.1F)};
+  FluidParams params{
+      .gravity = gravity, .seconds = seconds, .spacing = least_spacing(all), .density = all.empty() ? 1.0F : 0.0F};
+  params.tune = {fluid_tune("ZENER", 0.25F), fluid_tune("BULK", 0.1F), fluid_tune("ALPHA", 0.002F),
+                 fluid_tune("BETA", 0.1F)};
   params.tune2 = {fluid_tune("SIGMA", 100), fluid_tune("SEEP", 1), fluid_tune("WET", 0), fluid_tune("LIGHT", 1)};
   for (const FluidMember& fluid : all) params.density = max(params.density, fluid.material.density);
   params.acoustic_rate = 1 / (courant * params.spacing);

@@ -73,7 +73,8 @@ class SphSolver final : public FluidSolver {
     const FluidReport report = state_.report.read()[0];
     if (report.bad_material == rigid::none) return;
     fail("particle {} of {} stopped being finite in step {}. Look for a body or a gravity that has run away",
-         report.bad_number, InputChecker("fluid", state_.members[report.bad_material].name).description(), report.bad_step);
+         report.bad_number, InputChecker("fluid", state_.members[report.bad_material].name).description(),
+         report.bad_step);
   }
 
   std::string save() override { return encode_fluids(state_.image()); }
@@ -98,9 +99,10 @@ class SphSolver final : public FluidSolver {
     const Buffer<BucketRange> ranges = commands.scratch<BucketRange>(fluids + 1);
     commands.dispatch_over(key_fluid_particles, {fluids, state_.positions, state_.velocities, keys, order}, keys);
     bucket_sort(commands, keys, order, ranges);
-    commands.dispatch_over(list_fluid_particles,
-                           {order, state_.materials, state_.positions, state_.velocities, state_.states, positions, velocities, numbers},
-                           order);
+    commands.dispatch_over(
+        list_fluid_particles,
+        {order, state_.materials, state_.positions, state_.velocities, state_.states, positions, velocities, numbers},
+        order);
     const Readback<BucketRange> found = commands.read(ranges);
     commands.submit();
     const std::vector<BucketRange> parts = found.get();
@@ -108,7 +110,8 @@ class SphSolver final : public FluidSolver {
     for (u32 i = 0; i < fluids; ++i) {
       const FluidMember& fluid = state_.members[i];
       const auto part = [&](const auto& view) { return view.subspan(parts[i].begin, parts[i].end - parts[i].begin); };
-      all.push_back({fluid.id, part(positions), part(velocities), fluid.material.spacing, fluid.material.filter, fluid.color, part(numbers)});
+      all.push_back({fluid.id, part(positions), part(velocities), fluid.material.spacing, fluid.material.filter,
+                     fluid.color, part(numbers)});
     }
     return all;
   }
@@ -119,7 +122,9 @@ class SphSolver final : public FluidSolver {
 
 }  // namespace
 
-std::unique_ptr<FluidSolver> make_fluid_solver(const Device& device) { return std::make_unique<SphSolver>(device, FluidImage()); }
+std::unique_ptr<FluidSolver> make_fluid_solver(const Device& device) {
+  return std::make_unique<SphSolver>(device, FluidImage());
+}
 
 std::unique_ptr<FluidSolver> open_fluid_solver(const Device& device, std::string_view bytes, const std::string& place,
                                                const rigid::SnapshotPart::HandleMap& handle_of) {

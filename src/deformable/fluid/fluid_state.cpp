@@ -9,7 +9,8 @@ std::vector<rigid::detail::Aabb> finite_drains(std::span<const FluidMember> memb
   constexpr f32 far = rigid::detail::large_float;
   std::vector<rigid::detail::Aabb> drains;
   for (const FluidMember& fluid : members) {
-    for (const Drain& drain : fluid.drains) drains.push_back({clamp(drain.low, -far, far), clamp(drain.high, -far, far)});
+    for (const Drain& drain : fluid.drains)
+      drains.push_back({clamp(drain.low, -far, far), clamp(drain.high, -far, far)});
   }
   return drains;
 }
@@ -77,7 +78,8 @@ FluidImage FluidState::image() {
   image.drop_particles([&](std::size_t i) { return is_gone(image.positions[i]); });
   for (u32 index = 0; const Wetting& wetting : wettings.read()) {
     const vec4f added(wetting.added_inertia, wetting.added_mass);
-    if (wetting.force != vec3f() || wetting.torque != vec3f() || added != vec4f()) image.wet_bodies.push_back({index, wetting});
+    if (wetting.force != vec3f() || wetting.torque != vec3f() || added != vec4f())
+      image.wet_bodies.push_back({index, wetting});
     ++index;
   }
   return image;

@@ -16,7 +16,9 @@ struct FluidState {
   void make_room_for_particles(u32 count);
   void make_room_for_bodies(std::size_t count);
 
-  View<u32> particle_count() const { return report.as<u32>().subspan(offsetof(FluidReport, particles) / sizeof(u32), 1); }
+  View<u32> particle_count() const {
+    return report.as<u32>().subspan(offsetof(FluidReport, particles) / sizeof(u32), 1);
+  }
 
   Device device;
   std::vector<FluidMember> members;

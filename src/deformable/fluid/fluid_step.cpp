@@ -33,26 +33,40 @@ class FluidStep {
   void record_round(u32 rounds_left, bool is_first) {
     record_plan(rounds_left, is_first);
     if (room_ != 0) record_search();
-    commands_.dispatch_over(weigh_wet_bodies, {params_, 0U, round_, bodies_, sums_, coupled_, motions_, peaks_, stray_}, bodies_);
+    commands_.dispatch_over(weigh_wet_bodies, {params_, 0U, round_, bodies_, sums_, coupled_, motions_, peaks_, stray_},
+                            bodies_);
     for (u32 substep = 0; substep < fluid_substeps; ++substep) {
       record_substep(substep);
-      commands_.dispatch_over(move_wet_bodies, {params_, substep, round_, bodies_, sums_, coupled_, motions_, peaks_, stray_}, bodies_);
+      commands_.dispatch_over(move_wet_bodies,
+                              {params_, substep, round_, bodies_, sums_, coupled_, motions_, peaks_, stray_}, bodies_);
     }
     const View<vec4f> starts = active(sorted_positions_);
     commands_.dispatch_over(end_fluid_rounds,
-                            {params_, state_.materials, state_.drains, {world_, motions_, stray_}, starts, sorted_states_,
-                             state_.positions, velocities_[0], state_.velocities, state_.states, sums_, peaks_},
+                            {params_,
+                             state_.materials,
+                             state_.drains,
+                             {world_, motions_, stray_},
+                             starts,
+                             sorted_states_,
+                             state_.positions,
+                             velocities_[0],
+                             state_.velocities,
+                             state_.states,
+                             sums_,
+                             peaks_},
                             starts);
   }
 
   void record_end() {
     record_plan(0, false);
-    commands_.dispatch_over(release_wet_bodies, {params_, coupled_, motions_, sums_, state_.wettings, bodies_}, bodies_);
+    commands_.dispatch_over(release_wet_bodies, {params_, coupled_, motions_, sums_, state_.wettings, bodies_},
+                            bodies_);
     const View<vec4f> positions = state_.positions.first(room_).first(state_.particle_count());
     const Buffer<FluidOutlook> outlooks = commands_.scratch<FluidOutlook>(room_);
     const Buffer<FluidOutlook> outlook = commands_.scratch<FluidOutlook>(1);
     commands_.dispatch_over(look_ahead_of_particles,
-                            {params_, state_.report, state_.materials, world_, positions, state_.velocities, outlooks}, positions);
+                            {params_, state_.report, state_.materials, world_, positions, state_.velocities, outlooks},
+                            positions);
     reduce(commands_, outlooks.first(state_.particle_count()), outlook, fluid_outlook_merge);
     commands_.dispatch_over(look_ahead_of_bodies, {params_, outlook, bodies_, peaks_}, bodies_);
     commands_.dispatch_groups(end_fluid_steps, {params_, outlook, peaks_, state_.report}, 1);
@@ -80,14 +94,16 @@ class FluidStep {
 
   rigid::CollisionQueryViews couple(const rigid::Step& step) {
     const Buffer<rigid::Body> rewound = commands_.scratch<rigid::Body>(bodies_.size());
-    commands_.dispatch_over(couple_bodies, {params_, state_.starts, bodies_, state_.wettings, coupled_, motions_, rewound, stray_}, bodies_);
+    commands_.dispatch_over(couple_bodies,
+                            {params_, state_.starts, bodies_, state_.wettings, coupled_, motions_, rewound, stray_},
+                            bodies_);
     return step.collision_query(rewound, step.seconds);
   }
 
   void record_plan(u32 rounds_left, bool is_first) {
     commands_.dispatch_groups(plan_fluid_rounds,
-                              {params_, rounds_left, bool32(is_first), survey_, birth_times_, state_.velocities, state_.states,
-                               peaks_, state_.report, round_, sorted_},
+                              {params_, rounds_left, bool32(is_first), survey_, birth_times_, state_.velocities,
+                               state_.states, peaks_, state_.report, round_, sorted_},
                               1);
     commands_.dispatch_over(emit_fluid_particles,
                             {params_, round_, state_.materials, world_, births_, birth_times_, state_.positions,
@@ -98,7 +114,8 @@ class FluidStep {
   void record_search() {
     const f32 widest = widest_spacing(state_.members);
     const SortedPoints grid = sort_points(commands_, state_.positions.first(room_), listed_spacings * widest, sorted_);
-    commands_.dispatch_groups(count_fluid, {round_, grid.ranges.subspan(grid.shape.buckets), state_.report, active_}, 1);
+    commands_.dispatch_groups(count_fluid, {round_, grid.ranges.subspan(grid.shape.buckets), state_.report, active_},
+                              1);
     const View<vec4f> positions = active(sorted_positions_);
     commands_.dispatch_over(reorder_fluid_particles,
                             {round_, active(grid.order), state_.positions, state_.velocities, state_.states,
@@ -107,12 +124,32 @@ class FluidStep {
     const Buffer<u32> wall_counts = commands_.scratch<u32>(room_);
     const Buffer<FluidSurvey> surveys = commands_.scratch<FluidSurvey>(room_);
     commands_.dispatch_over(find_fluid_walls,
-                            {params_, round_, state_.materials, {world_, motions_, stray_}, positions, velocities_[0],
-                             walls_, wall_counts, surveys, sums_},
+                            {params_,
+                             round_,
+                             state_.materials,
+                             {world_, motions_, stray_},
+                             positions,
+                             velocities_[0],
+                             walls_,
+                             wall_counts,
+                             surveys,
+                             sums_},
                             positions);
     commands_.dispatch_over(list_fluid_neighbours,
-                            {is_mixed_, widest, most_neighbours_, round_, state_.materials, {grid.shape, grid.ranges},
-                             {motions_, walls_}, wall_counts, positions, velocities_[0], sorted_states_, counts_, slots_, surveys},
+                            {is_mixed_,
+                             widest,
+                             most_neighbours_,
+                             round_,
+                             state_.materials,
+                             {grid.shape, grid.ranges},
+                             {motions_, walls_},
+                             wall_counts,
+                             positions,
+                             velocities_[0],
+                             sorted_states_,
+                             counts_,
+                             slots_,
+                             surveys},
                             positions);
     reduce(commands_, active(surveys), survey_, fluid_survey_merge);
   }
@@ -121,13 +158,31 @@ class FluidStep {
     static_assert(fluid_substeps % 2 == 0, "a round's velocities end in the array where they began");
     const View<vec4f> positions = active(substep == 0 ? sorted_positions_ : state_.positions.first(room_));
     commands_.dispatch_over(find_fluid_pressures,
-                            {is_mixed_, params_, substep, round_, {most_neighbours_, counts_, slots_}, {motions_, walls_},
-                             positions, sorted_states_, pressed_},
+                            {is_mixed_,
+                             params_,
+                             substep,
+                             round_,
+                             {most_neighbours_, counts_, slots_},
+                             {motions_, walls_},
+                             positions,
+                             sorted_states_,
+                             pressed_},
                             positions);
     commands_.dispatch_over(move_fluid_particles,
-                            {is_mixed_, has_tension_, params_, substep, round_, state_.materials,
-                             {most_neighbours_, counts_, slots_}, {motions_, walls_}, active(pressed_),
-                             velocities_[substep % 2], sorted_states_, state_.positions, velocities_[1 - substep % 2], sums_},
+                            {is_mixed_,
+                             has_tension_,
+                             params_,
+                             substep,
+                             round_,
+                             state_.materials,
+                             {most_neighbours_, counts_, slots_},
+                             {motions_, walls_},
+                             active(pressed_),
+                             velocities_[substep % 2],
+                             sorted_states_,
+                             state_.positions,
+                             velocities_[1 - substep % 2],
+                             sums_},
                             active(pressed_));
   }
 
@@ -137,7 +192,8 @@ class FluidStep {
   FluidParams params_;
   u32 room_;  ///< The most particles that there can be in this step.
   bool is_mixed_ = state_.members.size() > 1;
-  bool has_tension_ = std::ranges::any_of(state_.members, [](const FluidMember& f) { return f.material.surface_tension > 0; });
+  bool has_tension_ =
+      std::ranges::any_of(state_.members, [](const FluidMember& f) { return f.material.surface_tension > 0; });
   u32 most_neighbours_ = most_neighbours(state_.members);
 
   Buffer<FluidRound> round_ = commands_.scratch<FluidRound>(1);
@@ -172,7 +228,8 @@ void record_fluid_start(FluidState& state, const rigid::Step& step) {
   // Bodies may have been added after the fluid.
   if (!state.forecast.begin(step, state.report).has_new_fluid) return;
   const View<vec4f> positions = state.positions.first(state.particle_count());
-  step.commands.dispatch_over(bury_fluid_particles, {state.materials, step.collision_query(), state.velocities, positions}, positions);
+  step.commands.dispatch_over(bury_fluid_particles,
+                              {state.materials, step.collision_query(), state.velocities, positions}, positions);
 }
 
 void record_fluid_loads(FluidState& state, const rigid::Step& step, const View<rigid::FieldLoad>& loads) {
@@ -199,7 +256,8 @@ void record_fluid_step(FluidState& state, const rigid::Step& step) {
   FluidStep recorder(state, step, params, static_cast<u32>(room), births);
   for (u32 round = 0; round < rounds; ++round) recorder.record_round(rounds - round, round == 0);
   recorder.record_end();
-  if (!step.is_rehearsal) state.forecast.end(step, static_cast<u32>(births.particles.size()), step.commands.read(state.report));
+  if (!step.is_rehearsal)
+    state.forecast.end(step, static_cast<u32>(births.particles.size()), step.commands.read(state.report));
 }
 
 }  // namespace weft::deformable

@@ -45,7 +45,8 @@ ForecastState FluidForecast::state(const FluidReport& report) {
   while (entries_.back().steps > report.steps) entries_.pop_back();
   WEFT_EXPECTS(entries_.size() >= report_lag);
   ForecastState state{.time = entries_.back().end_time, .has_new_fluid = has_new_fluid_ && report.steps == 0};
-  for (std::size_t i = 0; i < report_lag; ++i) state.outcomes[i] = outcome_of(entries_[entries_.size() - report_lag + i]);
+  for (std::size_t i = 0; i < report_lag; ++i)
+    state.outcomes[i] = outcome_of(entries_[entries_.size() - report_lag + i]);
   return state;
 }
 

@@ -40,7 +40,8 @@ inline void list_fluid_particle(ListFluidLayout res, Invocation ctx) {
   if (i >= res.order.size()) return;
   const u32 from = res.order[i];
   const FluidMaterial& fluid = res.materials[material_of(res.velocities[from])];
-  const f32 pressure = virial * res.states[from].mean_pressure - cohesive_pressure * fluid.surface_tension / fluid.spacing;
+  const f32 pressure =
+      virial * res.states[from].mean_pressure - cohesive_pressure * fluid.surface_tension / fluid.spacing;
   res.listed_positions[i] = {res.positions[from].xyz(), 0};
   res.listed_velocities[i] = {res.velocities[from].xyz(), max(pressure, 0.0F)};
   res.numbers[i] = res.states[from].number;

@@ -1,6 +1,6 @@
 // The device chooses the speed of sound c and the substeps of each round from what the last round met. Under a pressure
-// p a fluid is compressed by p / ρc², and in a flow that stops from the speed v by v² / 2c². The plan holds both near 1%
-// or under. Speeds count relative to neighbours and walls, so water that falls for ever asks for nothing.
+// p a fluid is compressed by p / ρc², and in a flow that stops from the speed v by v² / 2c². The plan holds both near
+// 1% or under. Speeds count relative to neighbours and walls, so water that falls for ever asks for nothing.
 //
 // The host records more rounds than a step is likely to need, and the rest are idle. If they are too few, the fluid is
 // softer through that step.
@@ -26,7 +26,6 @@ struct PlanRoundLayout {
   MutStorage<FluidReport> report;
   MutStorage<FluidRound> round;
   MutStorage<u32> sorted;  ///< The number of particles, or 0 in an idle round.
-
 };
 
 inline f32 next_sound_speed(const FluidParams& params, const FluidSurvey& survey, f32 speed, f32 seconds) {
@@ -61,7 +60,8 @@ inline void plan_fluid_round(PlanRoundLayout res, Invocation /*ctx*/) {
   const f32 rate = params.substep_rate(report.sound_speed) * sqrt(clamp(report.lightness, 1.0F, 4.0F));
   report.rate = max(report.rate, rate);
 
-  FluidRound round{.start = last.end, .end = last.end, .first_birth = last.end_birth, .first_newborn = report.particles};
+  FluidRound round{
+      .start = last.end, .end = last.end, .first_birth = last.end_birth, .first_newborn = report.particles};
   const f32 left = params.seconds - round.start;
   if (left > 0 && *res.rounds_left > 0) {
     const f32 rounds = clamp(ceil(left * rate / fluid_substeps - 0.01F), 1.0F, static_cast<f32>(*res.rounds_left));
@@ -73,7 +73,8 @@ inline void plan_fluid_round(PlanRoundLayout res, Invocation /*ctx*/) {
     round.softening = report.stiffness > 0 ? 1 / round.stiffness - 1 / report.stiffness : 0;
     report.stiffness = round.stiffness;
   }
-  round.end_birth = static_cast<u32>(std::upper_bound(res.birth_times.begin(), res.birth_times.end(), round.start) - res.birth_times.begin());
+  round.end_birth = static_cast<u32>(std::upper_bound(res.birth_times.begin(), res.birth_times.end(), round.start) -
+                                     res.birth_times.begin());
   report.particles += round.end_birth - round.first_birth;
   res.sorted[0] = round.substep > 0 ? report.particles : 0;
   res.report[0] = report;
@@ -127,8 +128,11 @@ inline void look_ahead_of_particle(FluidOutlookLayout res, Invocation ctx) {
     outlook = {point, 0, point};
     // The ray is long enough to find the floor under a deep pool.
     const vec3f path = max(outlook_seconds(*res.params), 2.0F) * velocity;
-    const auto stops = [&](const rigid::ColliderInfo& collider) { return !collider.is_sensor && collider.filter.meets(filter); };
-    if (bulk_mach_inverse * length(velocity) > spare_rounds * res.report[0].sound_speed && res.world.any_hit(point, path, stops))
+    const auto stops = [&](const rigid::ColliderInfo& collider) {
+      return !collider.is_sensor && collider.filter.meets(filter);
+    };
+    if (bulk_mach_inverse * length(velocity) > spare_rounds * res.report[0].sound_speed &&
+        res.world.any_hit(point, path, stops))
       outlook.speed = length(velocity);
   }
   res.outlooks[i] = outlook;
@@ -144,9 +148,11 @@ struct ComingBodiesLayout {
 inline void look_ahead_of_body(ComingBodiesLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   const FluidOutlook outlook = res.outlook[0];
-  if (i >= res.bodies.size() || res.bodies[i].motion < rigid::Motion::kinematic || outlook.low.x > outlook.high.x) return;
+  if (i >= res.bodies.size() || res.bodies[i].motion < rigid::Motion::kinematic || outlook.low.x > outlook.high.x)
+    return;
   const rigid::Body& body = res.bodies[i];
-  const rigid::detail::BroadPhase::SlabTest slabs(body.center_of_mass(), outlook_seconds(*res.params) * body.velocity, vec3f(body.reach));
+  const rigid::detail::BroadPhase::SlabTest slabs(body.center_of_mass(), outlook_seconds(*res.params) * body.velocity,
+                                                  vec3f(body.reach));
   if (slabs.entry({outlook.low, outlook.high}) <= 1)
     raise_peak(res.peaks[0].coming_speed, length(body.velocity) + body.reach * length(body.angular_velocity));
 }

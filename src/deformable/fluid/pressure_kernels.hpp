@@ -67,7 +67,8 @@ inline void find_fluid_pressure(FluidPressureLayout res, Invocation ctx) {
     sum += SmoothedPair(point - other.xyz(), 0.5F * (spacing + edge), edge * edge * edge).weight();
   });
   const u32 walls = res.neighbours.counts[i].y;
-  if (walls != 0) sum += WallSet(res.walls, i, walls, point, spacing, static_cast<f32>(*res.substep) * round.substep).filled();
+  if (walls != 0)
+    sum += WallSet(res.walls, i, walls, point, spacing, static_cast<f32>(*res.substep) * round.substep).filled();
 
   ParticleState state = res.states[i];
   const f32 crossed = round.substep * round.sound_speed / spacing;
@@ -75,7 +76,8 @@ inline void find_fluid_pressure(FluidPressureLayout res, Invocation ctx) {
   const f32 most = state.is_settling ? state.pressure / round.stiffness : most_compression;
   state.offset = min(state.offset, most + 1 - sum);
   const f32 pressure = round.stiffness * max(sum - 1 + state.offset, 0.0F);
-  const f32 damping = relaxing_share * (pressure - state.mean_pressure) + res.params->tune.y * (pressure - state.pressure);
+  const f32 damping =
+      relaxing_share * (pressure - state.mean_pressure) + res.params->tune.y * (pressure - state.pressure);
   state.mean_pressure += crossed / relaxing_spacings * (pressure - state.mean_pressure);
   state.pressure = pressure;
   state.is_settling = false;
@@ -136,9 +138,11 @@ inline void move_fluid_particle(FluidForceLayout res, Invocation ctx) {
     const SmoothedPair pair(offset, mean.spacing, edge * edge * edge);
     const f32 slope = pair.slope();
     const f32 parting = dot(velocity.xyz() - other_velocity.xyz(), offset);
-    const f32 viscosity = max(mean.viscosity, mean.density * (least_viscosity * round.sound_speed * res.params->spacing -
-                                                              impact_viscosity * min(parting, 0.0F)));
-    f32 push = slope * (pressure + other.w - viscous_scale * pair.inverse_support * pair.inverse_support * viscosity * parting);
+    const f32 viscosity =
+        max(mean.viscosity, mean.density * (least_viscosity * round.sound_speed * res.params->spacing -
+                                            impact_viscosity * min(parting, 0.0F)));
+    f32 push = slope *
+               (pressure + other.w - viscous_scale * pair.inverse_support * pair.inverse_support * viscosity * parting);
     if (res.has_tension) push -= res.params->tune2.x * mean.surface_tension * cohesion_weight(pair);
     force += push * offset;
     inflow += other.w > 0 ? slope * (other.w - pressure) : 0.0F;

@@ -48,8 +48,8 @@ struct ListNeighboursLayout {
 
 inline bool is_behind_walls_of(ListNeighboursLayout res, u32 particle, vec3f point) {
   bool is_behind = false;
-  WEFT_NO_UNROLL for (u32 k = 0; k < res.wall_counts[particle] && !is_behind; ++k)
-    is_behind = res.walls.contact(particle, k, point, 0).distance < 0;
+  WEFT_NO_UNROLL for (u32 k = 0; k < res.wall_counts[particle] && !is_behind; ++k) is_behind =
+      res.walls.contact(particle, k, point, 0).distance < 0;
   return is_behind;
 }
 
@@ -69,7 +69,8 @@ inline void list_particle_neighbours(ListNeighboursLayout res, Invocation ctx) {
       const vec4f other = res.positions[j];
       const f32 reach = listed_spacings * (res.is_mixed ? 0.5F * (spacing + abs(other.w)) : spacing);
       const vec3f offset = point - other.xyz();
-      if (dot(offset, offset) < reach * reach && j != i && found < *res.most) res.slots[first + neighbour_stride * found++] = j;
+      if (dot(offset, offset) < reach * reach && j != i && found < *res.most)
+        res.slots[first + neighbour_stride * found++] = j;
     });
   }
 

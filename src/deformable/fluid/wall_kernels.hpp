@@ -89,23 +89,26 @@ inline void find_particle_walls(FindWallsLayout res, Invocation ctx) {
       if (wall.distance > reach + ahead * max(-dot(relative, wall.normal), 0.0F)) return;
       bool is_hidden = false;
       for (const vec4f plane : kept)
-        is_hidden = is_hidden || (plane.xyz() != vec3f() && plane.w - wall.distance * dot(plane.xyz(), wall.normal) < tolerance);
+        is_hidden = is_hidden ||
+                    (plane.xyz() != vec3f() && plane.w - wall.distance * dot(plane.xyz(), wall.normal) < tolerance);
       if (is_hidden) return;
       speed = max(speed, length(relative));
       if (candidates == 0 || wall.distance < nearest.distance) nearest = wall;
       ++candidates;
     };
-    res.colliders.for_each(point, ahead * velocity, reach, fluid, [&](rigid::BvhLeaf leaf, const rigid::detail::Proxy& proxy) {
-      const bool is_static = proxy.has(rigid::detail::Proxy::fixed);
-      const BodyMotion& motion = res.colliders.motions[proxy.body];
-      const rigid::Pose pose = is_static ? proxy.pose() : motion.pose * res.colliders.world.colliders[leaf.collider].pose;
-      const vec3f local = inverse(pose.rotation) * (point - pose.position);
-      if (is_behind_one_side(proxy, local)) return;
-      const vec4f found = distance_from_leaf(res.colliders.world, leaf, local, fluid.spacing);
-      const vec3f normal = pose.rotation * found.xyz();
-      consider({normal, is_static ? vec3f() : motion.velocity_at(point - found.w * normal), found.w,
-                is_static ? rigid::none : proxy.body});
-    });
+    res.colliders.for_each(
+        point, ahead * velocity, reach, fluid, [&](rigid::BvhLeaf leaf, const rigid::detail::Proxy& proxy) {
+          const bool is_static = proxy.has(rigid::detail::Proxy::fixed);
+          const BodyMotion& motion = res.colliders.motions[proxy.body];
+          const rigid::Pose pose =
+              is_static ? proxy.pose() : motion.pose * res.colliders.world.colliders[leaf.collider].pose;
+          const vec3f local = inverse(pose.rotation) * (point - pose.position);
+          if (is_behind_one_side(proxy, local)) return;
+          const vec4f found = distance_from_leaf(res.colliders.world, leaf, local, fluid.spacing);
+          const vec3f normal = pose.rotation * found.xyz();
+          consider({normal, is_static ? vec3f() : motion.velocity_at(point - found.w * normal), found.w,
+                    is_static ? rigid::none : proxy.body});
+        });
     if (candidates == 0) break;
     keep_wall(res, most_walls * i + count, nearest, point, fluid);
     kept[count++] = {nearest.normal, nearest.distance};
@@ -141,23 +144,24 @@ struct Crossing {
 inline Crossing first_crossing(EndRoundLayout res, vec3f from, vec3f to, const FluidMaterial& fluid, bool of_static) {
   Crossing first;
   const rigid::CollisionQuery world = res.colliders.world;
-  res.colliders.for_each(from, to - from, 0.1F * fluid.spacing, fluid, [&](rigid::BvhLeaf leaf, const rigid::detail::Proxy& proxy) {
-    if (proxy.has(rigid::detail::Proxy::fixed) != of_static) return;
-    const BodyMotion& motion = res.colliders.motions[proxy.body];
-    const rigid::Pose before = of_static ? proxy.pose() : motion.round_start * world.colliders[leaf.collider].pose;
-    const rigid::Pose after = of_static ? proxy.pose() : motion.pose * world.colliders[leaf.collider].pose;
-    const vec3f origin = inverse(before.rotation) * (from - before.position);
-    const vec3f path = inverse(after.rotation) * (to - after.position) - origin;
-    const f32 path_length = length(path);
-    if (path_length < 1e-4F * fluid.spacing || is_behind_one_side(proxy, origin)) return;
-    const rigid::detail::RayEntry entry =
-        rigid::detail::intersect_shape(world.broad_phase.pool, proxy.geometry, leaf.triangle, origin, path);
-    // A path that ends on a surface has crossed it, as rounding would decide its side.
-    const f32 fraction = entry.t / (1 + 0.02F * fluid.spacing / path_length);
-    if (fraction < 0 || fraction > min(first.fraction, 1.0F)) return;
-    first = {after.rotation * entry.normal, of_static ? from : after * origin,
-             of_static ? vec3f() : motion.velocity_at(to), fraction, of_static ? rigid::none : proxy.body};
-  });
+  res.colliders.for_each(
+      from, to - from, 0.1F * fluid.spacing, fluid, [&](rigid::BvhLeaf leaf, const rigid::detail::Proxy& proxy) {
+        if (proxy.has(rigid::detail::Proxy::fixed) != of_static) return;
+        const BodyMotion& motion = res.colliders.motions[proxy.body];
+        const rigid::Pose before = of_static ? proxy.pose() : motion.round_start * world.colliders[leaf.collider].pose;
+        const rigid::Pose after = of_static ? proxy.pose() : motion.pose * world.colliders[leaf.collider].pose;
+        const vec3f origin = inverse(before.rotation) * (from - before.position);
+        const vec3f path = inverse(after.rotation) * (to - after.position) - origin;
+        const f32 path_length = length(path);
+        if (path_length < 1e-4F * fluid.spacing || is_behind_one_side(proxy, origin)) return;
+        const rigid::detail::RayEntry entry =
+            rigid::detail::intersect_shape(world.broad_phase.pool, proxy.geometry, leaf.triangle, origin, path);
+        // A path that ends on a surface has crossed it, as rounding would decide its side.
+        const f32 fraction = entry.t / (1 + 0.02F * fluid.spacing / path_length);
+        if (fraction < 0 || fraction > min(first.fraction, 1.0F)) return;
+        first = {after.rotation * entry.normal, of_static ? from : after * origin,
+                 of_static ? vec3f() : motion.velocity_at(to), fraction, of_static ? rigid::none : proxy.body};
+      });
   return first;
 }
 

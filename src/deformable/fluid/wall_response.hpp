@@ -1,9 +1,9 @@
 // What a particle's walls do to it in a substep, and what it does to their bodies.
 //
 // Water cannot enter a gap that is narrower than its particles, so a crate on the floor of a tank would have no
-// pressure under it, and would never float. Real water seeps in. So a particle that touches two bodies, with the force f
-// along their common face, also presses them apart with its pressure times the area of the triangle between it and the
-// middle c of that face. That is f · (c − x) / 2Δ, and the triangles around a rim add up to the whole face.
+// pressure under it, and would never float. Real water seeps in. So a particle that touches two bodies, with the force
+// f along their common face, also presses them apart with its pressure times the area of the triangle between it and
+// the middle c of that face. That is f · (c − x) / 2Δ, and the triangles around a rim add up to the whole face.
 #pragma once
 
 #include "deformable/fluid/cohesion.hpp"
@@ -74,8 +74,9 @@ inline ParticleMove respond_to_walls(PushedBodies bodies, const WallSet& set, u3
     const vec3f relative = particle.velocity - wall.velocity;
     const vec3f sliding = relative - dot(relative, wall.normal) * wall.normal;
     const f32 drag = max(2 * fluid.viscosity / (fluid.density * spacing), skin_friction * length(sliding));
-    changes[k] = h / spacing * (pressure / fluid.density * set.weights[k].y * wall.normal -
-                                min(set.weights[k].x / at_rest, 1.5F) * drag * sliding);
+    changes[k] = h / spacing *
+                 (pressure / fluid.density * set.weights[k].y * wall.normal -
+                  min(set.weights[k].x / at_rest, 1.5F) * drag * sliding);
     move.velocity += changes[k];
   }
 

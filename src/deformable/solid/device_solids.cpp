@@ -9,7 +9,8 @@ PackedSolids::PackedSolids(const std::vector<Solid>& solids) : ranges(solids.siz
   for (const Solid& solid : solids) {
     const Elements& own = solid.elements;
     materials.push_back(own.material);
-    rates = {max(rates.rounds, own.rates.rounds), max(rates.ticks, own.rates.ticks), max(rates.substeps, own.rates.substeps)};
+    rates = {max(rates.rounds, own.rates.rounds), max(rates.ticks, own.rates.ticks),
+             max(rates.substeps, own.rates.substeps)};
     shortest_edge = min(shortest_edge, own.material.edge);
     solids_may_touch = solids.size() > 1 || own.material.self_collision;
   }
@@ -63,7 +64,8 @@ void PackedSolids::append(const Solid& solid, u32 member) {
       if (plate.facing[k] != none) plate.facing[k] += 3 * triangle;
     plates.push_back(plate);
   }
-  for (const Node& node : own.nodes) nodes.push_back({link + node.first_link, link + node.end_link, node.volume, member});
+  for (const Node& node : own.nodes)
+    nodes.push_back({link + node.first_link, link + node.end_link, node.volume, member});
   for (Link each : own.links) {
     each.neighbour += vertex;
     links.push_back(each);

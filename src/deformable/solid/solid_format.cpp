@@ -22,7 +22,9 @@ struct SolidsLayout {
     io(s.id.serial, s.kind, s.name, s.parameters, s.rest, s.triangles, s.tetrahedra, s.pins, s.positions, s.remainders,
        s.velocities, s.torn);
   }
-  static void fields(auto& io, OwnedMemory& m) { io(m.owner, m.memory.normal, m.memory.offset, m.memory.key.x, m.memory.key.y); }
+  static void fields(auto& io, OwnedMemory& m) {
+    io(m.owner, m.memory.normal, m.memory.offset, m.memory.key.x, m.memory.key.y);
+  }
   static void fields(auto& io, SteadyLoad& l) { io(l.force.linear, l.force.angular, l.added_mass, l.serial); }
   static void fields(auto& io, SavedSolids& s) { io(s.solids, s.memories, s.loads); }
 };
@@ -37,13 +39,15 @@ bool fits_together(const Solid& solid) {
     is_pinned[pin.vertex] = true;
   }
   return (solid.kind == Kind::cloth ? solid.tetrahedra.empty() : solid.kind == Kind::soft_body && solid.torn.empty()) &&
-         solid.positions.size() == vertices && solid.remainders.size() == vertices && solid.velocities.size() == vertices &&
-         std::ranges::all_of(solid.triangles, has_vertices) && std::ranges::all_of(solid.tetrahedra, has_vertices) &&
+         solid.positions.size() == vertices && solid.remainders.size() == vertices &&
+         solid.velocities.size() == vertices && std::ranges::all_of(solid.triangles, has_vertices) &&
+         std::ranges::all_of(solid.tetrahedra, has_vertices) &&
          std::ranges::all_of(solid.torn, [&](u32 index) { return index < solid.triangles.size(); });
 }
 
 bool is_sound_load(const SteadyLoad& load) {
-  return all(isfinite(load.force.linear) & isfinite(load.force.angular)) && load.added_mass >= 0 && std::isfinite(load.added_mass);
+  return all(isfinite(load.force.linear) & isfinite(load.force.angular)) && load.added_mass >= 0 &&
+         std::isfinite(load.added_mass);
 }
 
 }  // namespace

@@ -92,13 +92,16 @@ class Solids final : public SolidSolver {
     for (std::size_t member = 0; member < solids_.size() && bad_step != none; ++member) {
       const SurfaceRange& range = on_device_->ranges[member];
       if (bad_vertex - range.first_vertex < range.vertices)
-        fail("vertex {} of {} is no longer finite in step {}. Look for a speed, a wind or a gravity that is far too great",
-             bad_vertex - range.first_vertex, solids_[member].checker().description(), u64{bad_step} + 1);
+        fail(
+            "vertex {} of {} is no longer finite in step {}. Look for a speed, a wind or a gravity that is far too "
+            "great",
+            bad_vertex - range.first_vertex, solids_[member].checker().description(), u64{bad_step} + 1);
     }
     if (crowded_step != none)
-      fail("the cloths and soft bodies had more than {} contacts in step {}, which is all that there is room for. Look "
-           "for some that overlap at the start",
-           on_device_->contacts.size(), u64{crowded_step} + 1);
+      fail(
+          "the cloths and soft bodies had more than {} contacts in step {}, which is all that there is room for. Look "
+          "for some that overlap at the start",
+          on_device_->contacts.size(), u64{crowded_step} + 1);
   }
 
   std::string save() override {
@@ -119,8 +122,9 @@ class Solids final : public SolidSolver {
     const u64 bytes = bytes_ + bound_bytes(solid);
     const u64 most = device_.info().limits.binding_bytes;
     if (bytes > most)
-      solid.checker().refuse("with it, the cloths and soft bodies need a buffer of {} MiB, and the device binds at most {}",
-                             bytes >> 20, most >> 20);
+      solid.checker().refuse(
+          "with it, the cloths and soft bodies need a buffer of {} MiB, and the device binds at most {}", bytes >> 20,
+          most >> 20);
     take_back();
     solids_.push_back(std::move(solid));
     bytes_ = bytes;
@@ -174,7 +178,7 @@ std::unique_ptr<SolidSolver> open_solid_solver(const Device& device, std::string
   for (solid::Solid& solid : saved.solids)
     for (solid::BodyPin& pin : solid.pins)
       if (pin.body) pin.body.serial = serial_now(pin.body);
-  for (u32 index = 0; solid::SteadyLoad& load : saved.loads) load.serial = serial_now({index++, load.serial});
+  for (u32 index = 0; solid::SteadyLoad & load : saved.loads) load.serial = serial_now({index++, load.serial});
   return std::make_unique<solid::Solids>(device, std::move(saved), place);
 }
 

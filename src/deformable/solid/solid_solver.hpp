@@ -11,8 +11,8 @@ class SolidSolver : public Solver {
   virtual void add(Id id, const ClothDef& cloth, rigid::World& world) = 0;
   virtual void add(Id id, const SoftBodyDef& body, rigid::World& world) = 0;
 
-  /// Takes the loads for the next `record_end`. Each vertex of `surfaces` has a force in xyz and an added mass in w, which
-  /// has no weight. Those beyond the view's end have none.
+  /// Takes the loads for the next `record_end`. Each vertex of `surfaces` has a force in xyz and an added mass in w,
+  /// which has no weight. Those beyond the view's end have none.
   virtual void take_loads(const View<vec4f>& loads) = 0;
 
   /// It does not wait, so it may be called while a step is recorded.

@@ -58,21 +58,28 @@ struct Schedule {
 class StepRecorder {
  public:
   StepRecorder(const rigid::Step& step, const DeviceSolids& solids)
-      : step_(step), commands_(step.commands), solids_(solids), schedule_(step, solids.rates), clock_(schedule_.clock) {}
+      : step_(step),
+        commands_(step.commands),
+        solids_(solids),
+        schedule_(step, solids.rates),
+        clock_(schedule_.clock) {}
 
   void record(const View<rigid::Body>& starts, const View<SteadyLoad>& loads, const View<vec4f>& vertex_loads) const {
-    commands_.dispatch_over(find_outer_forces, {clock_, solids_.rest, solids_.materials, solids_.masses, vertex_loads, solids_.shifts, outer_forces_}, outer_forces_);
+    commands_.dispatch_over(
+        find_outer_forces,
+        {clock_, solids_.rest, solids_.materials, solids_.masses, vertex_loads, solids_.shifts, outer_forces_},
+        outer_forces_);
     const Buffer<BodyHold> holds = commands_.scratch<BodyHold>(bodies_);
     zero(commands_, holds);
     for (u32 footing = most_support_depth + 1; footing-- > 0;)
       commands_.dispatch_over(hold_by_contacts, {clock_, footing, step_.bodies, step_.contacts, holds}, step_.contacts);
-    commands_.dispatch_over(
-        begin_followers, {clock_, starts, step_.bodies, loads, holds, step_.freedoms(), step_.contacts, step_.points, followers_, supports_},
-        followers_);
+    commands_.dispatch_over(begin_followers,
+                            {clock_, starts, step_.bodies, loads, holds, step_.freedoms(), step_.contacts, step_.points,
+                             followers_, supports_},
+                            followers_);
     if (solids_.solids_may_touch) sort_triangles();
     for (u32 round = 0; round < schedule_.rounds; ++round) record_round(static_cast<f32>(round) * clock_.round);
-    commands_.dispatch_over(end_followers, {clock_, followers_, holds, step_.bodies, loads},
-                            followers_);
+    commands_.dispatch_over(end_followers, {clock_, followers_, holds, step_.bodies, loads}, followers_);
   }
 
  private:
@@ -89,7 +96,8 @@ class StepRecorder {
 
   void sort_triangles() const {
     const Buffer<u32> keys = commands_.scratch<u32>(order_.size());
-    commands_.dispatch_over(key_triangles, {solids_.shortest_edge, solids_.positions, solids_.triangles, keys, order_}, keys);
+    commands_.dispatch_over(key_triangles, {solids_.shortest_edge, solids_.positions, solids_.triangles, keys, order_},
+                            keys);
     sort_by_key(commands_, keys, order_, {.end_bit = 30});
   }
 
@@ -103,27 +111,31 @@ class StepRecorder {
         record_substep({elapsed + before, before + clock_.substep, done % 2});
       }
     }
-    commands_.dispatch_over(remember_contacts, {clock_, solids_.shifts, body_motions_, contacts_, solids_.memories}, contacts_);
-    commands_.dispatch_over(commit_shifts, {step_number_, solids_.positions, solids_.shifts, solids_.pushes, solids_.faults},
+    commands_.dispatch_over(remember_contacts, {clock_, solids_.shifts, body_motions_, contacts_, solids_.memories},
+                            contacts_);
+    commands_.dispatch_over(commit_shifts,
+                            {step_number_, solids_.positions, solids_.shifts, solids_.pushes, solids_.faults},
                             solids_.positions);
   }
 
   void find_contacts(f32 elapsed) const {
     const Buffer<rigid::Body> placed = commands_.scratch<rigid::Body>(bodies_);
-    commands_.dispatch_over(place_followers, {clock_, elapsed, step_.bodies, followers_, body_motions_, body_pushes_, placed},
-                            placed);
+    commands_.dispatch_over(place_followers,
+                            {clock_, elapsed, step_.bodies, followers_, body_motions_, body_pushes_, placed}, placed);
     zero(commands_, contact_count_);
-    commands_.dispatch_over(make_pin_contacts, {solids_.positions, solids_.pins, placed, followers_, pool(solids_.pin_runs())},
+    commands_.dispatch_over(make_pin_contacts,
+                            {solids_.positions, solids_.pins, placed, followers_, pool(solids_.pin_runs())},
                             solids_.pins);
     if (!solids_.nodes.empty()) {
       record_stresses();
       commands_.dispatch_over(
-          find_normals, {solids_.cloth_vertices, corners(), solids_.positions, solids_.triangles, volume_ratios_, solids_.normals},
+          find_normals,
+          {solids_.cloth_vertices, corners(), solids_.positions, solids_.triangles, volume_ratios_, solids_.normals},
           solids_.nodes);
     }
     commands_.dispatch_over(find_body_contacts,
-                            {features(), step_.collision_query(placed, clock_.round), placed, followers_, solids_.pinned_to,
-                             pool(solids_.body_runs())},
+                            {features(), step_.collision_query(placed, clock_.round), placed, followers_,
+                             solids_.pinned_to, pool(solids_.body_runs())},
                             solids_.body_runs());
     if (!solids_.solids_may_touch) return;
     const BoxTreeNodes tree(commands_, static_cast<u32>(order_.size()));
@@ -135,8 +147,9 @@ class StepRecorder {
 
   void record_tick() const {
     if (solids_.plates.empty()) return;
-    commands_.dispatch_over(
-        bend_triangles, {clock_, motions(), solids_.materials, solids_.plates, solids_.triangles, bend_forces_}, solids_.plates);
+    commands_.dispatch_over(bend_triangles,
+                            {clock_, motions(), solids_.materials, solids_.plates, solids_.triangles, bend_forces_},
+                            solids_.plates);
     commands_.dispatch_over(hold_forces, {corners(), solids_.plates, outer_forces_, bend_forces_, held_}, held_);
   }
 
@@ -157,14 +170,19 @@ class StepRecorder {
     if (!solids_.nodes.empty()) {
       record_stresses();
       commands_.dispatch_over(accelerate_nodes,
-                              {solids_.cloth_vertices, solids_.positions, solids_.materials, solids_.nodes, solids_.links,
-                               stresses_, outer_forces_, accelerator()},
+                              {solids_.cloth_vertices, solids_.positions, solids_.materials, solids_.nodes,
+                               solids_.links, stresses_, outer_forces_, accelerator()},
                               solids_.nodes);
     }
     commands_.dispatch_over(solve_contacts,
-                            {clock_, time, solids_.shifts, solids_.velocities, body_motions_, contacts_, sums()}, contacts_);
+                            {clock_, time, solids_.shifts, solids_.velocities, body_motions_, contacts_, sums()},
+                            contacts_);
     commands_.dispatch_threads(advance_all,
-                               {clock_, time, solids_.shifts, solids_.velocities, solids_.pushes,
+                               {clock_,
+                                time,
+                                solids_.shifts,
+                                solids_.velocities,
+                                solids_.pushes,
                                 {followers_, body_motions_, body_pushes_, supports_}},
                                solids_.positions.size() + bodies_);
   }

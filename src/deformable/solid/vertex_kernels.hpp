@@ -24,7 +24,8 @@ inline void find_outer_force(OuterForcesLayout res, Invocation ctx) {
   if (i >= res.masses.size()) return;
   const vec4f load = i < res.loads.size() ? res.loads[i] : vec4f();
   if (res.shifts[i].w != 0) res.shifts[i].w = 1 / (res.masses[i] + load.w);
-  res.outer_forces[i] = vec4f(res.masses[i] * res.clock->gravity + load.xyz(), res.materials[res.rest[i].member].damping);
+  res.outer_forces[i] =
+      vec4f(res.masses[i] * res.clock->gravity + load.xyz(), res.materials[res.rest[i].member].damping);
 }
 
 /// What the kernels that add up the forces on a vertex need in order to apply them.

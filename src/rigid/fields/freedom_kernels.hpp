@@ -41,7 +41,8 @@ inline void hold_row(BodyFreedom& freedom, const BodyFreedom& free, vec3f linear
   const vec3f velocity = freedom.velocity_from(linear, angular);
   const vec3f spin = freedom.spin_from(linear, angular);
   const f32 pivot = dot(linear, velocity) + dot(angular, spin);
-  if (!(pivot > 2e-6F * (dot(linear, free.linear * linear) + dot(angular, free.angular * angular)) && pivot > 1e-30F)) return;
+  if (!(pivot > 2e-6F * (dot(linear, free.linear * linear) + dot(angular, free.angular * angular)) && pivot > 1e-30F))
+    return;
   for (u32 k = 0; k < 3; ++k) {
     freedom.linear[k] -= velocity[k] / pivot * velocity;
     freedom.coupling[k] -= spin[k] / pivot * velocity;
@@ -66,9 +67,11 @@ inline void find_freedom(FreedomsLayout res, Invocation ctx) {
   WEFT_NO_UNROLL
   for (u32 place = 0; place < 3 && res.anchors[i].joints[place].load() != 0; ++place) {
     const Joint& joint = res.joints[res.anchors[i].joints[place].load() - 1];
-    const JointFrames frames =
-        frames_between(joint.frame_a, joint.frame_b, body_or_world(res.bodies, joint.a), body_or_world(res.bodies, joint.b));
-    const auto hold = [&](JacobianRow row) { hold_row(freedom, free, row.linear, joint.a == i ? row.angular_a : row.angular_b); };
+    const JointFrames frames = frames_between(joint.frame_a, joint.frame_b, body_or_world(res.bodies, joint.a),
+                                              body_or_world(res.bodies, joint.b));
+    const auto hold = [&](JacobianRow row) {
+      hold_row(freedom, free, row.linear, joint.a == i ? row.angular_a : row.angular_b);
+    };
     // The rotations go first. A slender body turns so easily that its translations would be lost in the rounding.
     WEFT_NO_UNROLL
     for (u32 axis = 6; axis-- > 0;)

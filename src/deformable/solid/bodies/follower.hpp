@@ -76,7 +76,8 @@ struct Follower {
   bool32 is_moving;  ///< Whether it is kinematic or dynamic.
 
   Screw response(Screw push) const {
-    return own_share * Screw{freedom.velocity_from(push.linear, push.angular), freedom.spin_from(push.linear, push.angular)};
+    return own_share *
+           Screw{freedom.velocity_from(push.linear, push.angular), freedom.spin_from(push.linear, push.angular)};
   }
   Screw response(vec3f push, vec3f arm) const { return response({push, cross(arm, push)}); }
 
@@ -158,7 +159,8 @@ struct Followers {
       const vec3f whole = support.impulse + seconds * support.force;
       const f32 room = max(support.gap + dot(normal, follower.deviation.at(arm)), 0.0F);
       const f32 pressed = dot(whole, normal);
-      const f32 pressing = max(pressed - (dot(normal, rate.at(arm)) + room / seconds) / follower.mobility(arm, normal), 0.0F);
+      const f32 pressing =
+          max(pressed - (dot(normal, rate.at(arm)) + room / seconds) / follower.mobility(arm, normal), 0.0F);
       rate = rate + follower.response((pressing - pressed) * normal, arm);
 
       const vec3f rubbed = whole - pressed * normal;

@@ -143,7 +143,8 @@ inline void place_follower(PlaceFollowersLayout res, Invocation ctx) {
         elapsed * (follower.mean_velocity + 0.5F * (elapsed / res.clock->step - 1) * follower.velocity_change);
     body.rotation =
         rigid::rotation_by(follower.deviation.angular) * rigid::rotation_by(path.angular) * follower.start_rotation;
-    body.position = follower.start_center + (path.linear + follower.deviation.linear) - body.rotation * body.local_center;
+    body.position =
+        follower.start_center + (path.linear + follower.deviation.linear) - body.rotation * body.local_center;
     if (follower.inverse_mass > 0 && !follower.freedom.is_anchored)
       follower.freedom.angular = rigid::BodyFreedom::of(body).angular;
     const Screw velocity = follower.velocity(*res.clock, elapsed);
@@ -170,12 +171,14 @@ inline bool is_disturbed(const Follower& follower, const rigid::Body& body, cons
   constexpr f32 least_share = 0.1F;
   const f32 speed = length(follower.deviation_rate.linear) + body.reach * length(follower.deviation_rate.angular);
   const f32 borne = length(clock.gravity) / body.inverse_mass + length(follower.guess.linear);
-  return speed > least_acceleration * clock.step || distance(follower.impulse.linear / clock.step, follower.guess.linear) > least_share * borne;
+  return speed > least_acceleration * clock.step ||
+         distance(follower.impulse.linear / clock.step, follower.guess.linear) > least_share * borne;
 }
 
 /// A follower does not know of joints to other dynamic bodies, nor of bodies that only lean on it. Under a load that is
 /// far beyond its weight it would stray deep through them within a step. So it gets a share of the mass that the load
-/// stands for, up to `heaviest` in all, and has that in the world's step too. It changes its inertia and not its weight.
+/// stands for, up to `heaviest` in all, and has that in the world's step too. It changes its inertia and not its
+/// weight.
 inline f32 next_added_mass(const Follower& follower, f32 mass, f32 heaviest, f32 seconds) {
   constexpr f32 most_acceleration = 40;
   constexpr f32 most_stray = 0.015F;
@@ -197,7 +200,8 @@ inline Screw next_guess(const Follower& follower, const rigid::Body& body, bool 
   if (is_held) {
     const Screw end = follower.mean_velocity + 0.5F * follower.velocity_change;
     const rigid::Quat axes = body.rotation * body.principal_axes;
-    const vec3f inertia = select(vec3f(), 1 / max(body.inverse_inertia, 1e-20F), greater_than(body.inverse_inertia, vec3f()));
+    const vec3f inertia =
+        select(vec3f(), 1 / max(body.inverse_inertia, 1e-20F), greater_than(body.inverse_inertia, vec3f()));
     const Screw taken_back{(end.linear - body.velocity) / body.inverse_mass,
                            axes * (inertia * (inverse(axes) * (end.angular - body.angular_velocity)))};
     return load + forgotten / (follower.own_share * clock.step) * taken_back;

@@ -51,7 +51,8 @@ inline void hold_body(HoldLayout res, u32 contact, u32 body, u32 other, vec3f no
 
 inline void hold_by_contact(HoldLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
-  if (i >= res.contacts.size() || res.contacts[i].has(rigid::Contact::sensing) || res.contacts[i].point_count == 0) return;
+  if (i >= res.contacts.size() || res.contacts[i].has(rigid::Contact::sensing) || res.contacts[i].point_count == 0)
+    return;
   const rigid::Contact& contact = res.contacts[i];
   hold_body(res, i, contact.body_b, contact.body_a, contact.normal);
   hold_body(res, i, contact.body_a, contact.body_b, -vec3f(contact.normal));

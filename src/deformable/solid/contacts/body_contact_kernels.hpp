@@ -79,7 +79,8 @@ inline constexpr f32 body_margin = 0.25F;
 
 inline bool may_touch(BodyContactsLayout res, Feature feature, u32 collider) {
   const rigid::detail::Proxy& proxy = res.world.broad_phase.proxies[collider];
-  if (proxy.has(rigid::detail::Proxy::sensor) || (feature.count > 1 && proxy.geometry.type == rigid::ShapeType::plane) ||
+  if (proxy.has(rigid::detail::Proxy::sensor) ||
+      (feature.count > 1 && proxy.geometry.type == rigid::ShapeType::plane) ||
       !proxy.filter.meets(res.features.materials[res.features.member_of(feature)].filter))
     return false;
   const rigid::BodyId body{proxy.body, res.world.colliders[collider].serial};
@@ -143,7 +144,8 @@ inline Candidate body_candidate(BodyContactsLayout res, u32 owner, Feature featu
 
   Contact contact;
   contact.vertices = vec4u(feature.vertices, 0);
-  contact.weights = feature.count == 3 ? nearest.weights : vec4f(feature.count == 1 ? 1 : weights.x, 1 - weights.x, 0, 0);
+  contact.weights =
+      feature.count == 3 ? nearest.weights : vec4f(feature.count == 1 ? 1 : weights.x, 1 - weights.x, 0, 0);
   contact.count = feature.count;
   contact.normal = proxy.rotation * nearest.normal;
   const rigid::detail::Surface surface = res.world.colliders[key.x].surface_at(obstacle.pool, key.y);
@@ -170,7 +172,8 @@ inline void find_body_contact(BodyContactsLayout res, Invocation ctx) {
     const TreeBox box = res.features.swept_box(feature, body_margin);
     const rigid::detail::Aabb bounds{box.low, box.high};
     res.world.broad_phase.traverse(
-        res.world.broad_phase.first_node(), [&](u32 /*node*/, rigid::detail::Aabb other) { return bounds.overlaps(other); },
+        res.world.broad_phase.first_node(),
+        [&](u32 /*node*/, rigid::detail::Aabb other) { return bounds.overlaps(other); },
         [&](rigid::BvhLeaf leaf) {
           const vec2u key(leaf.collider, leaf.triangle);
           if (may_touch(res, feature, leaf.collider)) list.offer(key, body_candidate(res, owner, feature, key));

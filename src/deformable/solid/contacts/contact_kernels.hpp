@@ -79,7 +79,8 @@ inline void solve_contact(SolveContactsLayout res, Invocation ctx) {
     apart = held * slip - overlap * normal;
   }
   if (contact.body_mobility > 0)
-    mobility += contact.body_mobility * static_cast<f32>(res.sums.bodies[contact.body].contacts[res.time->parity].load());
+    mobility +=
+        contact.body_mobility * static_cast<f32>(res.sums.bodies[contact.body].contacts[res.time->parity].load());
   if (mobility == 0) return;
   const vec3f impulse = -1 / (substep * mobility) * apart;
   if (all(isfinite(impulse))) apply_impulse(res, contact, impulse);

@@ -147,7 +147,9 @@ inline Candidate solid_candidate(SolidContactsLayout res, u32 owner, FeaturePair
   const auto measure = [&](f32 fraction, vec3f side) {
     FourPoints now{};
     for (u32 k = 1; k < 4; ++k) now[k] = points[k] + fraction * paths[k];
-    Nearest found = is_face ? foot_on_triangle(now) : is_vertex ? nearest_on_triangle(now, side) : nearest_on_edges(now, side);
+    Nearest found = is_face     ? foot_on_triangle(now)
+                    : is_vertex ? nearest_on_triangle(now, side)
+                                : nearest_on_edges(now, side);
     found.closing = -dot(found.normal, weighted_sum(paths, found.weights));
     return found;
   };
@@ -167,7 +169,8 @@ inline Candidate solid_candidate(SolidContactsLayout res, u32 owner, FeaturePair
   const f32 travel = max(abs(dot(normal, own_path)), abs(dot(normal, own_path + paths[3])));
   if (!(least - reach < solid_margin * (a.edge + b.edge) + travel) || normal == vec3f()) return {};
   if (!memory.is_there() && nearest.at_start() < -0.3F * min(a.edge, b.edge)) return {};
-  if ((a.is_soft && dot(normal, outward_a) > -0.1F) || (b.is_soft && !is_face && dot(normal, outward_b) < 0.1F)) return {};
+  if ((a.is_soft && dot(normal, outward_a) > -0.1F) || (b.is_soft && !is_face && dot(normal, outward_b) < 0.1F))
+    return {};
   const bool is_wanted = is_face     ? max(weights.y, max(weights.z, weights.w)) < 0.02F
                          : is_vertex ? keeps_nearest_point(res, other, weights)
                                      : min(min(weights.x, weights.y), -max(weights.z, weights.w)) > 0.01F;
@@ -202,7 +205,8 @@ inline void find_solid_contact(SolidContactsLayout res, Invocation ctx) {
     const TreeBox box = features.swept_box(feature, solid_margin);
     res.tree.for_each_overlap(box, [&](u32 triangle) {
       const u32 other_member = features.triangles[triangle].w;
-      if (other_member == member ? !material.self_collision : !material.filter.meets(features.materials[other_member].filter))
+      if (other_member == member ? !material.self_collision
+                                 : !material.filter.meets(features.materials[other_member].filter))
         return;
       WEFT_NO_UNROLL
       for (u32 k = 0; k < (is_vertex ? 1U : 3U); ++k) {

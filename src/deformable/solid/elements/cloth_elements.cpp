@@ -168,7 +168,8 @@ void add_cloth_elements(const Solid& cloth, Elements& elements) {
   constexpr f32 least_tick_rate = 960;
   set_cloth_material(cloth, elements.material);
   const f32 density = cloth.parameters.density;
-  const f32 stiffness = min(cloth.parameters.stiffness, max(most_stiffness, density * most_wave_speed * most_wave_speed));
+  const f32 stiffness =
+      min(cloth.parameters.stiffness, max(most_stiffness, density * most_wave_speed * most_wave_speed));
 
   // At any stretch, a triangle is no stiffer than K times its Laplacian, whose weights are half its cotangents.
   std::vector<f32> stretch_rows(cloth.rest.size());

@@ -134,7 +134,8 @@ inline void bend_triangle(BendLayout res, Invocation ctx) {
 
     const Material& material = res.materials[corners.w];
     if (material.has_wind) {
-      const vec3f area = 0.5F * cross(res.motions.between(corners.x, corners.y), res.motions.between(corners.x, corners.z));
+      const vec3f area =
+          0.5F * cross(res.motions.between(corners.x, corners.y), res.motions.between(corners.x, corners.z));
       for (u32 k = 0; k < 3; ++k) {
         const vec3f velocity = res.motions.velocities[corners[k]].xyz() - vec3f(material.wind);
         own[k] += air_force(area, velocity, 0.5F * plate.mass / res.clock->tick) / 3;

@@ -54,7 +54,8 @@ void link_nodes(const Solid& body, Elements& elements) {
 }
 
 /// Returns the accelerations that small displacements of the body at rest cause.
-std::vector<vec3f> linear_response(const Elements& elements, const Material& material, const std::vector<vec3f>& shifts) {
+std::vector<vec3f> linear_response(const Elements& elements, const Material& material,
+                                   const std::vector<vec3f>& shifts) {
   const auto links_of = [&](const Node& node) {
     return std::span(elements.links).subspan(node.first_link, node.end_link - node.first_link);
   };
@@ -109,7 +110,8 @@ void add_soft_elements(const Solid& body, Elements& elements) {
   const InputChecker checker = body.checker();
   const f32 modulus = checker.within("its Young's modulus", body.parameters.stiffness, 1e-3F);
   const f32 ratio = body.parameters.poisson_ratio;
-  if (!(ratio > -1 && ratio < 0.5F)) checker.refuse("its Poisson's ratio is {}, and must be above -1 and below 0.5", ratio);
+  if (!(ratio > -1 && ratio < 0.5F))
+    checker.refuse("its Poisson's ratio is {}, and must be above -1 and below 0.5", ratio);
 
   Material& material = elements.material;
   material.is_soft = true;
@@ -123,7 +125,8 @@ void add_soft_elements(const Solid& body, Elements& elements) {
 
   const f32 frequency = highest_soft_frequency(elements);
   material.viscous_time = viscosity / frequency;
-  elements.rates.substeps = frequency * (sqrt(viscosity * viscosity + stable_sum * material.most_stiffening) + viscosity) / stable_sum;
+  elements.rates.substeps =
+      frequency * (sqrt(viscosity * viscosity + stable_sum * material.most_stiffening) + viscosity) / stable_sum;
 }
 
 }  // namespace weft::deformable::solid

@@ -106,8 +106,8 @@ inline void accelerate_node(AccelerateNodesLayout res, Invocation ctx) {
   for (u32 k = node.first_link; k < node.end_link; ++k) {
     const Link& link = res.links[k];
     const NodeStress& other = res.stresses[link.neighbour - *res.first];
-    const vec3f edge = (res.positions[link.neighbour].xyz() - res.positions[vertex].xyz()) +
-                       (other.shift_ahead() - own.shift_ahead());
+    const vec3f edge =
+        (res.positions[link.neighbour].xyz() - res.positions[vertex].xyz()) + (other.shift_ahead() - own.shift_ahead());
     force += own.times(link.outward) - other.times(link.inward) + material.stabilization * link.laplacian * edge;
   }
   res.accelerator.apply(vertex, vec4f(force, 0) + res.outer_forces[vertex]);
