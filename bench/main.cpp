@@ -68,6 +68,7 @@ int main(int argc, char** argv) try {
   bench::add_fdtd_benchmarks();
   bench::add_rigid_benchmarks();
   bench::add_effects_benchmarks();
+  bench::add_fluid_benchmarks();
   return bench::run_all(argc, argv);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -24,5 +24,6 @@ void add_family_benchmarks();
 void add_fdtd_benchmarks();
 void add_rigid_benchmarks();
 void add_effects_benchmarks();
+void add_fluid_benchmarks();
 
 }  // namespace bench

@@ -76,6 +76,7 @@ Contents decode_snapshot(const Device& device, std::string_view bytes,
   Contents contents{{},
                     open_solid_solver(device, saved.solids.bytes, place, handle_of),
                     open_fluid_solver(device, saved.fluids.bytes, place, handle_of)};
+  contents.fluids->meet(*contents.solids);
   for (const auto& [id, member] : saved.members) contents.members[id] = member;
   if (!archive.rest().empty() || !members_fit(contents)) refuse();
   return contents;

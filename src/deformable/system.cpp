@@ -22,7 +22,9 @@ Id add_member(State& state, Solver& solver, Kind kind, const Definition& definit
 System::State::State(rigid::World shared)
     : world(std::move(shared)),
       device(world.device()),
-      contents{{}, make_solid_solver(device), make_fluid_solver(device)} {}
+      contents{{}, make_solid_solver(device), make_fluid_solver(device)} {
+  contents.fluids->meet(*contents.solids);
+}
 
 System::State::~State() {
   try {

@@ -7,7 +7,7 @@
 // substeps, with no lag to make a light one unstable, and momentum is kept exactly.
 //
 // The deviation knows nothing of contacts and joints. A light body that those hold against much water would give way by
-// F h² / m in a step of length h. While it is held, it has the inertia that keeps this to half a spacing.
+// F h² / m in a step of length h. While it is held, it has about the inertia of the water that it bears.
 #pragma once
 
 #include <weft/rigid/field_load.hpp>
@@ -54,7 +54,8 @@ struct CoupledBody {
   CoupledPath linear;
   CoupledPath angular;
   vec4f added;     ///< The inertia about each principal axis, and the mass, that it had in the world's solver.
-  vec4f needed;    ///< The most of those that the fluids have needed in this step.
+  vec4f held;      ///< The most of those that it has needed in this step for being held.
+  vec4f sprung;    ///< Those that it needs in this round for the particles that touch it.
   vec3f wet_mass;  ///< These two are the `BodySums` of the earlier rounds.
   vec3f wet_inertia;
   f32 holding = 0;  ///< The force of its contacts and joints.
@@ -111,7 +112,7 @@ inline void couple_body(CoupleBodiesLayout res, Invocation ctx) {
     path.linear.mean_velocity = has_jumped ? body.velocity : mean;
     path.angular.mean_velocity = spin_between(start, body, h);
   }
-  const bool is_dynamic = body.motion == rigid::Motion::dynamic && body.inverse_mass > 0;
+  const bool is_dynamic = body.motion == rigid::Motion::dynamic;
   if (is_dynamic) {
     const Wetting wetting = res.wettings[i].serial == body.serial ? res.wettings[i] : Wetting();
     path.linear.acceleration = (body.velocity - start.velocity) / h;
@@ -119,9 +120,14 @@ inline void couple_body(CoupleBodiesLayout res, Invocation ctx) {
     path.linear.guess = wetting.force;
     path.angular.guess = wetting.torque;
     path.added = {wetting.added_inertia, wetting.added_mass};
-    const vec3f weight = body.gravity_scale / body.inverse_mass * res.params->gravity;
-    path.holding = length((1 / body.inverse_mass + wetting.added_mass) * path.linear.acceleration - weight -
-                          start.force - wetting.force);
+    // What it needed fades over some steps, so that a body that bounces still has it when it lands.
+    const vec4f fading = 0.8F * path.added;
+    path.held =
+        select(vec4f(), fading, greater_than(fading * vec4f(body.inverse_inertia, body.inverse_mass), vec4f(0.1F)));
+    const f32 mass = body.inverse_mass > 0 ? 1 / body.inverse_mass : 0;
+    const vec3f weight = body.gravity_scale * mass * res.params->gravity;
+    path.holding =
+        length((mass + wetting.added_mass) * path.linear.acceleration - weight - start.force - wetting.force);
   }
   BodyMotion motion{.reach = body.reach, .is_dynamic = is_dynamic};
   place_body(motion, body, path, 0, h);
@@ -150,12 +156,12 @@ struct MoveWetBodiesLayout {
 /// Returns the inverses of the inertia and the mass that a body has with what it needs added.
 inline vec4f laden_inverses(const rigid::Body& body, const CoupledBody& path) {
   const vec4f inverses(body.inverse_inertia, body.inverse_mass);
-  return inverses / (1 + inverses * max(path.added, path.needed));
+  return inverses / (1 + inverses * max(path.added, max(path.held, path.sprung)));
 }
 
-/// Raises what a body needs added so that its inertia and its mass are at least `least`.
-inline void need_inertia(CoupledBody& path, const rigid::Body& body, vec4f least) {
-  path.needed = max(path.needed, least - 1 / max(vec4f(body.inverse_inertia, body.inverse_mass), 1e-30F));
+/// Returns what a body needs added so that its inertia and its mass are at least `least`.
+inline vec4f lacking_inertia(const rigid::Body& body, vec4f least) {
+  return max(least - 1 / max(vec4f(body.inverse_inertia, body.inverse_mass), 1e-30F), 0.0F);
 }
 
 /// It runs once the walls of a round are found. The particles that touch a body are springs on it, which are stable in
@@ -171,15 +177,14 @@ inline void weigh_wet_body(MoveWetBodiesLayout res, Invocation ctx) {
   const vec3f along = res.sums[i].wet_mass.value() - path.wet_mass;
   const vec3f about = res.sums[i].wet_inertia.value() - path.wet_inertia;
   const f32 spacing = res.params->spacing;
-  const vec4f wet = res.params->tune2.w * unit_mass(*res.params) *
-                    vec4f(spacing * spacing * about, max(along.x, max(along.y, along.z)));
+  const vec4f wet = unit_mass(*res.params) * vec4f(spacing * spacing * about, max(along.x, max(along.y, along.z)));
   path.wet_mass = res.sums[i].wet_mass.value();
   path.wet_inertia = res.sums[i].wet_inertia.value();
   const auto greatest = [](vec4f v) { return max(max(v.x, v.y), max(v.z, v.w)); };
   if (!all(isfinite(wet))) return;
-  // The plan learns of it a round late, and so leaves some room.
+  // More particles may touch it by the next round.
   raise_peak(res.peaks[0].lightness, 1.3F * greatest(wet * vec4f(body.inverse_inertia, body.inverse_mass)));
-  need_inertia(path, body, res.round[0].courant * res.round[0].courant * wet);
+  path.sprung = lacking_inertia(body, res.round[0].courant * res.round[0].courant * wet);
   motion.share = 1 / (1 + greatest(wet * laden_inverses(body, path)));
 }
 
@@ -190,10 +195,11 @@ inline void take_impulses(CoupledBody& path, const rigid::Body& body, const Body
   const vec3f angular_impulse = unit_mass(params) * params.spacing * sums.angular_impulse.value();
   // A particle that is not finite is reported by its fluid, and spoils no body.
   if (!all(isfinite(impulse) & isfinite(angular_impulse))) return;
-  // The cap is half of the mass whose weight the force would be on Earth, so that small spacings add no more.
+  // It is the mass whose weight that force would be on Earth. A body with a third of it needs none.
   const f32 borne = min(max(length(path.linear.guess), length(impulse) / params.seconds), 4 * path.holding);
-  const f32 held_mass = borne * min(2 * params.seconds * params.seconds / params.spacing, 0.05F);
-  need_inertia(path, body, held_mass * vec4f(body.inverse_mass / max(body.inverse_inertia, 1e-20F), 1.0F));
+  const f32 held_mass = 0.1F * borne - 2 / max(body.inverse_mass, 1e-20F);
+  path.held = max(
+      path.held, lacking_inertia(body, held_mass * vec4f(body.inverse_mass / max(body.inverse_inertia, 1e-20F), 1.0F)));
 
   const vec4f inverses = laden_inverses(body, path);
   const vec3f twist = angular_impulse - path.angular.impulse - seconds * path.angular.guess;
@@ -246,7 +252,8 @@ inline void release_wet_body(ReleaseBodiesLayout res, Invocation ctx) {
   take_impulses(path, body, motion, res.sums[i], *res.params, 0);
   const f32 change = length(path.linear.extra_velocity) + body.reach * length(path.angular.extra_velocity);
   if (body.is_asleep && change <= waking_share * h * length(res.params->gravity)) return;
-  res.wettings[i] = {path.linear.impulse / h, path.angular.impulse / h, path.needed.xyz(), path.needed.w, body.serial};
+  const vec4f needed = path.linear.impulse == vec3f() ? vec4f() : max(path.held, path.sprung);
+  res.wettings[i] = {path.linear.impulse / h, path.angular.impulse / h, needed.xyz(), needed.w, body.serial};
   if (change == 0) return;
   const vec3f center = body.center_of_mass() + path.linear.deviation;
   body.rotation = rigid::unit_quat((rigid::rotation_by(path.angular.deviation) * body.rotation).xyzw());

@@ -38,7 +38,7 @@ struct alignas(16) ParticleState {
   f32 pressure = 0;
   f32 mean_pressure = 0;
   u32 number = 0;
-  bool32 is_settling = false;  ///< Whether it or a neighbour is new, so that its pressure may not jump.
+  f32 true_pressure = 0;  ///< The mean stress that its forces add up to, which is what users get.
 };
 
 inline u32 material_of(vec4f velocity) { return static_cast<u32>(velocity.w); }
@@ -52,11 +52,14 @@ struct alignas(16) Birth {
   u32 number = 0;
 };
 
+inline f32 spacings_from_origin(vec4f position) {
+  const vec4f sizes = abs(position);
+  return max(sizes.x, max(sizes.y, sizes.z)) / sizes.w;
+}
+
 /// What the host knows of a step.
 struct FluidParams {
   vec3f gravity;
-  vec4f tune;
-  vec4f tune2;
   f32 seconds = 0;
   f32 spacing = 1;            ///< The least of any fluid.
   f32 density = 1;            ///< The greatest.
@@ -121,6 +124,13 @@ inline FluidSurvey merge_surveys(FluidSurvey a, FluidSurvey b) {
   return {a.pressure + b.pressure, a.squared_pressure + b.squared_pressure, max(a.bulk_speed, b.bulk_speed),
           max(a.spray_speed, b.spray_speed)};
 }
+
+/// What a particle has found for a round.
+struct alignas(16) Surroundings {
+  u32 neighbours = 0;
+  u32 walls = 0;
+  bool32 is_settling = false;  ///< Whether it or a neighbour is new, so that its pressure may not jump.
+};
 
 /// The neighbours of 32 particles are interleaved, so that a warp reads one line of memory for each.
 inline u32 first_neighbour_slot(u32 particle, u32 most_neighbours) {

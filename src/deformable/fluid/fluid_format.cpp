@@ -20,7 +20,7 @@ struct FluidFields {
        f.emitters, f.drains, f.color, f.added_at, f.filled);
   }
   static void fields(auto& io, ParticleState& s) {
-    io(s.carry.x, s.carry.y, s.carry.z, s.offset, s.pressure, s.mean_pressure, s.number);
+    io(s.carry.x, s.carry.y, s.carry.z, s.offset, s.pressure, s.mean_pressure, s.number, s.true_pressure);
   }
   static void fields(auto& io, WetBody& b) {
     Wetting& w = b.wetting;
@@ -28,7 +28,7 @@ struct FluidFields {
   }
   static void fields(auto& io, FluidImage& image) {
     FluidReport& r = image.report;
-    io(image.members, image.positions, image.velocities, image.states, image.wet_bodies);
+    io(image.members, image.positions, image.velocities, image.states, image.wet_bodies, image.vertex_loads);
     io(r.sound_speed, r.stiffness, r.lightness, r.bad_material, r.bad_number, r.bad_step);
     io(image.forecast.time, image.forecast.has_new_fluid);
     for (StepOutcome& outcome : image.forecast.outcomes) io(outcome.particles, outcome.births, outcome.rate);
@@ -43,7 +43,7 @@ bool fluid_particles_fit(const FluidImage& image) {
     const vec4f velocity = image.velocities[i];
     const ParticleState& state = image.states[i];
     if (!all(isfinite(image.positions[i]) & isfinite(velocity) & isfinite(vec4f(vec3f(state.carry), state.offset))) ||
-        !is_finite_size(state.pressure) || !is_finite_size(state.mean_pressure) || velocity.w < 0 ||
+        !all(isfinite(vec3f(state.pressure, state.mean_pressure, state.true_pressure))) || velocity.w < 0 ||
         velocity.w >= static_cast<f32>(image.members.size()) ||
         abs(image.positions[i].w) != image.members[material_of(velocity)].material.spacing)
       return false;
@@ -76,7 +76,8 @@ bool fluid_loads_fit(const FluidImage& image) {
   };
   return is_finite_size(report.sound_speed) && is_finite_size(report.stiffness) && is_finite_size(report.lightness) &&
          (report.bad_material == rigid::none || report.bad_material < image.members.size()) &&
-         std::ranges::all_of(image.wet_bodies, is_sound);
+         std::ranges::all_of(image.wet_bodies, is_sound) &&
+         std::ranges::all_of(image.vertex_loads, [](vec4f load) { return all(isfinite(load)) && load.w >= 0; });
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ struct FluidImage {
   std::vector<vec4f> velocities;
   std::vector<ParticleState> states;
   std::vector<WetBody> wet_bodies;
+  std::vector<vec4f> vertex_loads;
   FluidReport report;
   ForecastState forecast;
 

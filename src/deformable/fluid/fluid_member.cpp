@@ -24,11 +24,6 @@ void check_emitter(const InputChecker& checker, const FluidMember& fluid, std::s
   if (emitter.stop) checker.within(its("stop"), *emitter.stop, emitter.start, std::numeric_limits<f32>::infinity());
 }
 
-f32 fluid_tune(const char* name, f32 value) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::strtof(text, nullptr) : value;
-}
-
 }  // namespace
 
 void check_fluid(const FluidMember& fluid, std::span<const FluidMember> others) {
@@ -92,16 +87,13 @@ void check_substeps(const FluidMember& culprit, const FluidParams& params) {
 
 FluidParams fluid_params(std::span<const FluidMember> all, vec3f gravity, double start, f32 seconds) {
   // Sound crosses this part of a spacing in a substep, and viscosity diffuses over this part of its square. Both are
-  // about two thirds of what is stable in a violent dam break.
-  const f32 courant = fluid_tune("CFL", 0.8F);
+  // about two thirds of the limits of linear stability.
+  constexpr f32 courant = 1.05F;
   constexpr f32 diffusion_number = 0.12F;
   // That of real water.
   constexpr f32 greatest_sound_speed = 1500;
   FluidParams params{
       .gravity = gravity, .seconds = seconds, .spacing = least_spacing(all), .density = all.empty() ? 1.0F : 0.0F};
-  params.tune = {fluid_tune("ZENER", 0.25F), fluid_tune("BULK", 0.1F), fluid_tune("ALPHA", 0.002F),
-                 fluid_tune("BETA", 0.1F)};
-  params.tune2 = {fluid_tune("SIGMA", 100), fluid_tune("SEEP", 1), fluid_tune("WET", 0), fluid_tune("LIGHT", 1)};
   for (const FluidMember& fluid : all) params.density = max(params.density, fluid.material.density);
   params.acoustic_rate = 1 / (courant * params.spacing);
   // With nothing to go by, sound crosses a spacing in 5 ms.
@@ -130,9 +122,9 @@ f32 widest_spacing(std::span<const FluidMember> all) {
 }
 
 u32 most_neighbours(std::span<const FluidMember> all) {
-  // A particle at rest has 58, and the most are those of a large one among small ones.
+  // A particle at rest has about 50, and the most are those of a large one among small ones.
   const f32 reach = 0.5F + 0.5F * widest_spacing(all) / least_spacing(all);
-  return static_cast<u32>(96 * reach * reach * reach);
+  return static_cast<u32>(80 * reach * reach * reach);
 }
 
 u32 most_particles(const Device& device, std::span<const FluidMember> all) {

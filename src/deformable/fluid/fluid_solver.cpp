@@ -3,6 +3,7 @@
 #include <numeric>
 #include <weft/primitives.hpp>
 
+#include "base/contract.hpp"
 #include "base/input_checker.hpp"
 #include "deformable/fluid/filling.hpp"
 #include "deformable/fluid/fluid_step.hpp"
@@ -27,15 +28,21 @@ class SphSolver final : public FluidSolver {
     replace(image);
   }
 
-  void record_start(const rigid::Step& step) override { record_fluid_start(state_, step); }
+  void meet(SolidSolver& solids) override { solids_ = &solids; }
+
+  void record_start(const rigid::Step& step) override {
+    record_fluid_start(state_, step);
+    load_solids();
+  }
 
   void record_loads(const rigid::Step& step, const View<rigid::FieldLoad>& loads) override {
     record_fluid_loads(state_, step, loads);
+    load_solids();
   }
 
   void record_end(const rigid::Step& step) override {
     listed_.reset();
-    record_fluid_step(state_, step);
+    record_fluid_step(state_, step, solids_->surfaces());
   }
 
   std::vector<Particles> particles() override {
@@ -80,6 +87,15 @@ class SphSolver final : public FluidSolver {
   std::string save() override { return encode_fluids(state_.image()); }
 
  private:
+  /// The loads are by vertex, so they are dropped when a cloth or a soft body comes or goes.
+  void load_solids() {
+    WEFT_EXPECTS(solids_ != nullptr);
+    const std::size_t vertices = state_.members.empty() ? 0 : solids_->surfaces().positions.size();
+    if (state_.vertex_loads.size() != vertices)
+      state_.vertex_loads = Buffer<vec4f>(state_.device, vertices, "fluid loads on vertices");
+    solids_->take_loads(state_.vertex_loads);
+  }
+
   void replace(const FluidImage& image) {
     state_ = FluidState(state_.device, image);
     listed_.reset();
@@ -99,10 +115,9 @@ class SphSolver final : public FluidSolver {
     const Buffer<BucketRange> ranges = commands.scratch<BucketRange>(fluids + 1);
     commands.dispatch_over(key_fluid_particles, {fluids, state_.positions, state_.velocities, keys, order}, keys);
     bucket_sort(commands, keys, order, ranges);
-    commands.dispatch_over(
-        list_fluid_particles,
-        {order, state_.materials, state_.positions, state_.velocities, state_.states, positions, velocities, numbers},
-        order);
+    commands.dispatch_over(list_fluid_particles,
+                           {order, state_.positions, state_.velocities, state_.states, positions, velocities, numbers},
+                           order);
     const Readback<BucketRange> found = commands.read(ranges);
     commands.submit();
     const std::vector<BucketRange> parts = found.get();
@@ -117,6 +132,7 @@ class SphSolver final : public FluidSolver {
   }
 
   FluidState state_;
+  SolidSolver* solids_ = nullptr;
   std::optional<std::vector<Particles>> listed_;  ///< Until the next step or change.
 };
 

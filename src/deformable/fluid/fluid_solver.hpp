@@ -1,6 +1,6 @@
 #pragma once
 
-#include "deformable/solver.hpp"
+#include "deformable/solid/solid_solver.hpp"
 
 namespace weft::deformable {
 
@@ -9,6 +9,9 @@ class FluidSolver : public Solver {
  public:
   /// A definition that is refused changes nothing.
   virtual void add(Id id, const FluidDef& fluid, rigid::World& world) = 0;
+
+  /// Names the cloths and soft bodies that the fluids meet. They must outlive every later step.
+  virtual void meet(SolidSolver& solids) = 0;
 
   /// It is called only when no step is queued.
   virtual std::vector<Particles> particles() = 0;

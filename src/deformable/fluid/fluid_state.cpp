@@ -65,6 +65,7 @@ FluidState::FluidState(const Device& on, const FluidImage& image)
       velocities(on, image.velocities, "fluid velocities"),
       states(on, image.states, "fluid states"),
       wettings(on, wettings_by_body(image.wet_bodies), "fluid loads"),
+      vertex_loads(on, image.vertex_loads, "fluid loads on vertices"),
       starts(on, 0, "bodies before the fluid's step") {}
 
 FluidImage FluidState::image() {
@@ -73,6 +74,7 @@ FluidImage FluidState::image() {
                    .positions = positions.first(now.particles).read(),
                    .velocities = velocities.first(now.particles).read(),
                    .states = states.first(now.particles).read(),
+                   .vertex_loads = vertex_loads.read(),
                    .report = now,
                    .forecast = forecast.state(now)};
   image.drop_particles([&](std::size_t i) { return is_gone(image.positions[i]); });

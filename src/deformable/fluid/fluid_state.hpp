@@ -30,6 +30,7 @@ struct FluidState {
   Buffer<vec4f> velocities;
   Buffer<ParticleState> states;
   Buffer<Wetting> wettings;
+  Buffer<vec4f> vertex_loads;  ///< As `SolidSolver::take_loads` takes them.
   Buffer<rigid::Body> starts;  ///< The bodies as the step found them.
 };
 

@@ -1,14 +1,17 @@
 #include "deformable/fluid/fluid_step.hpp"
 
 #include <weft/primitives.hpp>
+#include <weft/rigid/deformable_query_views.hpp>
 
 #include "deformable/fluid/nozzle.hpp"
 #include "deformable/neighbours/sorted_points.hpp"
 #include "fluid/birth_kernels.weft.hpp"
 #include "fluid/body_kernels.weft.hpp"
+#include "fluid/cohesion_kernels.weft.hpp"
 #include "fluid/plan_kernels.weft.hpp"
 #include "fluid/pressure_kernels.weft.hpp"
 #include "fluid/search_kernels.weft.hpp"
+#include "fluid/solid_load_kernels.weft.hpp"
 #include "fluid/wall_kernels.weft.hpp"
 
 namespace weft::deformable {
@@ -20,15 +23,25 @@ bool has_fluid_work(const FluidState& state) { return !state.members.empty() || 
 /// Records the rounds of one step. The particles begin and end each round in the state's own arrays.
 class FluidStep {
  public:
-  FluidStep(FluidState& state, const rigid::Step& step, const FluidParams& params, u32 room, const Births& births)
+  FluidStep(FluidState& state, const rigid::Step& step, const FluidParams& params, u32 room, const Births& births,
+            const Surfaces& solids)
       : state_(state),
         commands_(step.commands),
         bodies_(step.bodies),
         params_(params),
         room_(room),
+        solids_(solids),
         births_(staged(births.particles)),
         birth_times_(staged(births.times)),
-        world_(couple(step)) {}
+        world_(couple(step)),
+        tree_(step.deformable_query()) {}
+
+  /// Drops the new particles that lie in soft bodies.
+  void record_burial() {
+    if (tree_.empty()) return;
+    const View<vec4f> positions = state_.positions.first(state_.particle_count());
+    commands_.dispatch_over(bury_in_solids, {state_.materials, solid_walls(), state_.velocities, positions}, positions);
+  }
 
   void record_round(u32 rounds_left, bool is_first) {
     record_plan(rounds_left, is_first);
@@ -43,9 +56,11 @@ class FluidStep {
     const View<vec4f> starts = active(sorted_positions_);
     commands_.dispatch_over(end_fluid_rounds,
                             {params_,
+                             round_,
                              state_.materials,
                              state_.drains,
                              {world_, motions_, stray_},
+                             solid_walls(),
                              starts,
                              sorted_states_,
                              state_.positions,
@@ -53,6 +68,7 @@ class FluidStep {
                              state_.velocities,
                              state_.states,
                              sums_,
+                             triangle_sums_,
                              peaks_},
                             starts);
   }
@@ -61,6 +77,7 @@ class FluidStep {
     record_plan(0, false);
     commands_.dispatch_over(release_wet_bodies, {params_, coupled_, motions_, sums_, state_.wettings, bodies_},
                             bodies_);
+    if (!state_.vertex_loads.empty()) record_solid_loads();
     const View<vec4f> positions = state_.positions.first(room_).first(state_.particle_count());
     const Buffer<FluidOutlook> outlooks = commands_.scratch<FluidOutlook>(room_);
     const Buffer<FluidOutlook> outlook = commands_.scratch<FluidOutlook>(1);
@@ -100,6 +117,25 @@ class FluidStep {
     return step.collision_query(rewound, step.seconds);
   }
 
+  weft::detail::Arguments<SolidWalls> solid_walls() const { return {!tree_.empty(), tree_, solids_.triangles, masks_}; }
+
+  std::vector<u32> solid_masks() const {
+    std::vector<u32> masks(solids_.ranges.size());
+    std::ranges::transform(solids_.ranges, masks.begin(), [](const SurfaceRange& range) { return range.filter.mask; });
+    return masks;
+  }
+
+  void record_solid_loads() {
+    const Buffer<SolidSums> totals = zeroed<SolidSums>(solids_.ranges.size());
+    const Buffer<SolidSums> vertex_sums = zeroed<SolidSums>(state_.vertex_loads.size());
+    commands_.dispatch_over(total_wet_areas, {solids_.triangles, triangle_sums_, totals}, solids_.triangles);
+    commands_.dispatch_over(spread_triangle_loads,
+                            {params_, tree_, solids_.triangles, triangle_sums_, totals, vertex_sums},
+                            solids_.triangles);
+    commands_.dispatch_over(load_wet_vertices, {params_, solids_.velocities, vertex_sums, state_.vertex_loads},
+                            state_.vertex_loads);
+  }
+
   void record_plan(u32 rounds_left, bool is_first) {
     commands_.dispatch_groups(plan_fluid_rounds,
                               {params_, rounds_left, bool32(is_first), survey_, birth_times_, state_.velocities,
@@ -128,6 +164,7 @@ class FluidStep {
                              round_,
                              state_.materials,
                              {world_, motions_, stray_},
+                             solid_walls(),
                              positions,
                              velocities_[0],
                              walls_,
@@ -149,8 +186,16 @@ class FluidStep {
                              sorted_states_,
                              counts_,
                              slots_,
+                             stresses_,
                              surveys},
                             positions);
+    commands_.dispatch_over(find_stress_forces,
+                            {{most_neighbours_, counts_, slots_}, positions, stresses_, round_forces_}, positions);
+    if (std::ranges::any_of(state_.members, [](const FluidMember& f) { return f.material.surface_tension > 0; }))
+      commands_.dispatch_over(
+          attract_fluid_particles,
+          {widest, round_, state_.materials, {grid.shape, grid.ranges}, positions, velocities_[0], round_forces_},
+          positions);
     reduce(commands_, active(surveys), survey_, fluid_survey_merge);
   }
 
@@ -159,30 +204,31 @@ class FluidStep {
     const View<vec4f> positions = active(substep == 0 ? sorted_positions_ : state_.positions.first(room_));
     commands_.dispatch_over(find_fluid_pressures,
                             {is_mixed_,
-                             params_,
                              substep,
                              round_,
                              {most_neighbours_, counts_, slots_},
                              {motions_, walls_},
+                             round_forces_,
                              positions,
                              sorted_states_,
                              pressed_},
                             positions);
     commands_.dispatch_over(move_fluid_particles,
                             {is_mixed_,
-                             has_tension_,
                              params_,
                              substep,
                              round_,
                              state_.materials,
                              {most_neighbours_, counts_, slots_},
                              {motions_, walls_},
+                             round_forces_,
                              active(pressed_),
                              velocities_[substep % 2],
                              sorted_states_,
                              state_.positions,
                              velocities_[1 - substep % 2],
-                             sums_},
+                             sums_,
+                             triangle_sums_},
                             active(pressed_));
   }
 
@@ -191,9 +237,8 @@ class FluidStep {
   View<rigid::Body> bodies_;
   FluidParams params_;
   u32 room_;  ///< The most particles that there can be in this step.
+  Surfaces solids_;
   bool is_mixed_ = state_.members.size() > 1;
-  bool has_tension_ =
-      std::ranges::any_of(state_.members, [](const FluidMember& f) { return f.material.surface_tension > 0; });
   u32 most_neighbours_ = most_neighbours(state_.members);
 
   Buffer<FluidRound> round_ = commands_.scratch<FluidRound>(1);
@@ -207,16 +252,21 @@ class FluidStep {
   Buffer<vec4f> pressed_ = commands_.scratch<vec4f>(room_);
   std::array<Buffer<vec4f>, 2> velocities_{commands_.scratch<vec4f>(room_), commands_.scratch<vec4f>(room_)};
   Buffer<ParticleState> sorted_states_ = commands_.scratch<ParticleState>(room_);
-  Buffer<vec2u> counts_ = commands_.scratch<vec2u>(room_);
+  Buffer<SymmetricStress> stresses_ = commands_.scratch<SymmetricStress>(room_);
+  Buffer<vec4f> round_forces_ = commands_.scratch<vec4f>(room_);
+  Buffer<Surroundings> counts_ = commands_.scratch<Surroundings>(room_);
   Buffer<u32> slots_ = commands_.scratch<u32>(std::size_t{most_neighbours_} * (room_ + neighbour_stride));
   Buffer<Wall> walls_ = commands_.scratch<Wall>(std::size_t{most_walls} * room_);
 
   Buffer<BodySums> sums_ = zeroed<BodySums>(bodies_.size());
   Buffer<CoupledBody> coupled_ = commands_.scratch<CoupledBody>(bodies_.size());
   Buffer<BodyMotion> motions_ = commands_.scratch<BodyMotion>(bodies_.size());
+  Buffer<SolidSums> triangle_sums_ = zeroed<SolidSums>(solids_.triangles.size());
+  Buffer<u32> masks_ = staged(solid_masks());
   Buffer<Birth> births_;
   Buffer<f32> birth_times_;
   rigid::CollisionQueryViews world_;
+  rigid::DeformableQueryViews tree_;
 };
 
 }  // namespace
@@ -236,7 +286,7 @@ void record_fluid_loads(FluidState& state, const rigid::Step& step, const View<r
   if (has_fluid_work(state)) step.commands.dispatch_over(add_wet_loads, {step.bodies, state.wettings, loads}, loads);
 }
 
-void record_fluid_step(FluidState& state, const rigid::Step& step) {
+void record_fluid_step(FluidState& state, const rigid::Step& step, const Surfaces& solids) {
   if (!has_fluid_work(state)) return;
   const FluidForecast::Needs needs = state.forecast.begin(step, state.report);
   FluidParams params = fluid_params(state.members, step.gravity, needs.time, step.seconds);
@@ -253,7 +303,8 @@ void record_fluid_step(FluidState& state, const rigid::Step& step) {
   const f32 rate = max(needs.rate, params.substep_rate(params.least_sound_speed));
   const f32 substeps = min(spare_rounds * rate * step.seconds, most_fluid_substeps);
   const u32 rounds = room == 0 || step.is_rehearsal ? 1 : static_cast<u32>(substeps / fluid_substeps) + 1;
-  FluidStep recorder(state, step, params, static_cast<u32>(room), births);
+  FluidStep recorder(state, step, params, static_cast<u32>(room), births, solids);
+  if (needs.has_new_fluid) recorder.record_burial();
   for (u32 round = 0; round < rounds; ++round) recorder.record_round(rounds - round, round == 0);
   recorder.record_end();
   if (!step.is_rehearsal)

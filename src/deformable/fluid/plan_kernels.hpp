@@ -28,10 +28,16 @@ struct PlanRoundLayout {
   MutStorage<u32> sorted;  ///< The number of particles, or 0 in an idle round.
 };
 
-inline f32 next_sound_speed(const FluidParams& params, const FluidSurvey& survey, f32 speed, f32 seconds) {
+inline f32 next_sound_speed(const FluidParams& params, const FluidSurvey& survey, const FluidReport& report,
+                            f32 seconds) {
+  const f32 speed = report.sound_speed;
   // In a tank, the mean of the pressure that is weighted by itself is two thirds of that at the bottom.
   const f32 load = survey.pressure > 0 ? survey.squared_pressure / survey.pressure : 0;
-  const f32 wanted = sound_speed_for_pressure(1.5F * load, params.density);
+  // A closed vessel that is too full has a pressure that rises with the speed of sound. So the plan follows no more
+  // than that of twenty times the depth of all the fluid as a cube, on Earth or under more gravity.
+  const f32 depth = 20 * params.spacing * fast::pow(static_cast<f32>(report.particles + 1), 1.0F / 3);
+  const f32 most = params.density * max(length(params.gravity), 10.0F) * depth;
+  const f32 wanted = sound_speed_for_pressure(min(1.5F * load, most), params.density);
   // It rises while sound crosses 400 spacings, so that the brief pressure of an impact does not run away with it. It
   // falls within about a second.
   const f32 rate = wanted > speed ? speed / (400 * params.spacing) : 1.0F;
@@ -46,7 +52,7 @@ inline void plan_fluid_round(PlanRoundLayout res, Invocation /*ctx*/) {
   const FluidRound last = *res.is_first ? FluidRound() : res.round[0];
   if (*res.is_first) report.rate = 0;
   if (last.substep > 0) {
-    report.sound_speed = next_sound_speed(params, res.survey[0], report.sound_speed, last.seconds());
+    report.sound_speed = next_sound_speed(params, res.survey[0], report, last.seconds());
     report.lightness = std::bit_cast<f32>(peaks.lightness.exchange(0));
   }
   const u32 bad_place = ~peaks.bad_place.exchange(0);
@@ -57,7 +63,8 @@ inline void plan_fluid_round(PlanRoundLayout res, Invocation /*ctx*/) {
   }
   report.sound_speed = min(max(report.sound_speed, params.least_sound_speed), params.most_sound_speed);
   // A light body halves the substep at most. Beyond that, it is given more inertia.
-  const f32 rate = params.substep_rate(report.sound_speed) * sqrt(clamp(report.lightness, 1.0F, 4.0F));
+  const f32 refinement = sqrt(clamp(report.lightness, 1.0F, 4.0F));
+  const f32 rate = refinement * params.substep_rate(report.sound_speed);
   report.rate = max(report.rate, rate);
 
   FluidRound round{
@@ -67,7 +74,8 @@ inline void plan_fluid_round(PlanRoundLayout res, Invocation /*ctx*/) {
     const f32 rounds = clamp(ceil(left * rate / fluid_substeps - 0.01F), 1.0F, static_cast<f32>(*res.rounds_left));
     round.end = rounds == 1 ? params.seconds : round.start + left / rounds;
     round.substep = round.seconds() / fluid_substeps;
-    round.sound_speed = min(report.sound_speed, (1.01F / round.substep - params.viscous_rate) / params.acoustic_rate);
+    const f32 stable = (1.01F / round.substep - params.viscous_rate) / params.acoustic_rate;
+    round.sound_speed = min(report.sound_speed, stable / refinement);
     round.courant = round.substep * params.substep_rate(round.sound_speed);
     round.stiffness = params.density * round.sound_speed * round.sound_speed;
     round.softening = report.stiffness > 0 ? 1 / round.stiffness - 1 / report.stiffness : 0;

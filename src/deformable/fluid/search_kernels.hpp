@@ -1,6 +1,7 @@
 // Puts the particles in the grid's order, and lists the neighbours of each for a round.
 #pragma once
 
+#include "deformable/fluid/stress.hpp"
 #include "deformable/fluid/walls.hpp"
 #include "deformable/neighbours/grid.hpp"
 
@@ -40,28 +41,54 @@ struct ListNeighboursLayout {
   Storage<u32> wall_counts;
   Storage<vec4f> positions;
   Storage<vec4f> velocities;
-  MutStorage<ParticleState> states;
-  MutStorage<vec2u> counts;
+  Storage<ParticleState> states;
+  MutStorage<Surroundings> counts;
   MutStorage<u32> slots;
+  MutStorage<SymmetricStress> stresses;
   MutStorage<FluidSurvey> surveys;
 };
 
-inline bool is_behind_walls_of(ListNeighboursLayout res, u32 particle, vec3f point) {
-  bool is_behind = false;
-  WEFT_NO_UNROLL for (u32 k = 0; k < res.wall_counts[particle] && !is_behind; ++k) is_behind =
-      res.walls.contact(particle, k, point, 0).distance < 0;
-  return is_behind;
+/// Returns whether each of two particles is behind a wall of the other, and those walls stand back to back. Around the
+/// edge of a body they do not, and the two stay neighbours.
+inline bool are_walled_off(ListNeighboursLayout res, u32 i, u32 j) {
+  bool are_apart = false;
+  WEFT_NO_UNROLL for (u32 k = 0; k < res.wall_counts[i]; ++k) {
+    const WallContact own = res.walls.contact(i, k, res.positions[j].xyz(), 0);
+    WEFT_NO_UNROLL for (u32 l = 0; own.distance < 0 && l < res.wall_counts[j]; ++l) {
+      const WallContact theirs = res.walls.contact(j, l, res.positions[i].xyz(), 0);
+      are_apart = are_apart || (theirs.distance < 0 && dot(own.normal, theirs.normal) < -0.8F);
+    }
+  }
+  return are_apart;
+}
+
+inline SymmetricStress stress_of_particle(ListNeighboursLayout res, u32 i, const FluidMaterial& fluid,
+                                          const SymmetricStress& moment) {
+  // A larger deviator is that of a free surface, and not that of a shear.
+  constexpr f32 most_deviator = 0.2F;
+  vec3f normal;
+  u32 near_walls = 0;
+  if (res.wall_counts[i] != 0) {
+    const WallSet set(res.walls, i, res.wall_counts[i], res.positions[i].xyz(), fluid.spacing, 0);
+    WEFT_UNROLL for (u32 k = 0; k < most_walls; ++k) {
+      if (set.weights[k].x > 0.01F && near_walls++ == 0) normal = set.contacts[k].normal;
+    }
+  }
+  const SymmetricStress stress = deviator_along(moment, normal);
+  const f32 size = sqrt(dot(stress.diagonal, stress.diagonal) + 2 * dot(stress.shear, stress.shear));
+  const f32 scale = near_walls > 1 ? 0 : -res.states[i].mean_pressure * most_deviator / max(size, most_deviator);
+  return {scale * stress.diagonal, scale * stress.shear};
 }
 
 inline void list_particle_neighbours(ListNeighboursLayout res, Invocation ctx) {
-  // A particle in a flat surface has 38 neighbours, and one in a sheet has 20.
-  constexpr u32 bulk_neighbours = 28;
+  // A particle in a flat surface has about 33 neighbours, and one in a sheet has 18.
+  constexpr u32 bulk_neighbours = 25;
   const u32 i = ctx.global_id.x;
   if (i >= res.positions.size()) return;
   const vec3f point = res.positions[i].xyz();
   const f32 spacing = abs(res.positions[i].w);
   const u32 first = first_neighbour_slot(i, *res.most);
-  const f32 farthest = max(abs(point.x), max(abs(point.y), abs(point.z))) / spacing;
+  const f32 farthest = spacings_from_origin(res.positions[i]);
 
   u32 found = 0;
   if (farthest < farthest_spacings) {
@@ -79,24 +106,29 @@ inline void list_particle_neighbours(ListNeighboursLayout res, Invocation ctx) {
   const u32 walls = res.wall_counts[i];
   bool is_settling = res.positions[i].w < 0;
   f32 squared_speed = 0;
+  const FluidMaterial own = res.materials[material_of(velocity)];
+  SymmetricStress moment;
   u32 count = 0;
   for (u32 k = 0; k < found; ++k) {
     const u32 j = res.slots[first + neighbour_stride * k];
     const vec4f other = res.positions[j];
     const vec4f other_velocity = res.velocities[j];
-    if (res.is_mixed && other_velocity.w != velocity.w &&
-        !res.materials[material_of(velocity)].filter.meets(res.materials[material_of(other_velocity)].filter))
-      continue;
+    const FluidMaterial theirs = res.is_mixed ? res.materials[material_of(other_velocity)] : own;
+    if (other_velocity.w != velocity.w && !own.filter.meets(theirs.filter)) continue;
     // Particles do not feel one another through a thin wall.
-    if (walls != 0 && is_behind_walls_of(res, i, other.xyz()) && is_behind_walls_of(res, j, point)) continue;
+    if (walls != 0 && are_walled_off(res, i, j)) continue;
     if (count != k) res.slots[first + neighbour_stride * count] = j;
     ++count;
     is_settling = is_settling || other.w < 0;
     const vec3f relative = velocity.xyz() - other_velocity.xyz();
     squared_speed = max(squared_speed, dot(relative, relative));
+    const vec3f offset = point - other.xyz() + 0.5F * res.round[0].seconds() * relative;
+    const f32 edge = theirs.spacing;
+    const f32 slope = SmoothedPair(offset, 0.5F * (spacing + edge), edge * edge * edge).slope();
+    moment.add(slope, offset, offset);
   }
-  res.counts[i] = {count, walls};
-  if (is_settling) res.states[i].is_settling = true;
+  res.counts[i] = {count, walls, is_settling};
+  res.stresses[i] = stress_of_particle(res, i, own, moment);
 
   // Far from the origin, the rounding of positions gives a pressure that no speed of sound would lower.
   const f32 pressure = max(res.states[i].mean_pressure - 2e-7F * farthest * res.round[0].stiffness, 0.0F);

@@ -14,19 +14,19 @@
 namespace weft::deformable {
 
 /// R, in spacings. With this one, the cubic lattice that a fluid starts as and the denser packings that it turns into
-/// have the same sum of V W to 0.13%, so it keeps its volume.
-inline constexpr f32 support_spacings = 2.2F;
+/// have the same sum of V W to 0.5%, so it keeps its volume.
+inline constexpr f32 support_spacings = 2.1F;
 /// That sum, by which W is divided.
-inline constexpr f32 lattice_sum = 1.0246F;
+inline constexpr f32 lattice_sum = 1.0281F;
 inline constexpr f32 wendland_scale = 21 / (2 * std::numbers::pi_v<f32> * lattice_sum);
 
 /// Neighbours are listed up to this many spacings away. One that comes from beyond within a round is so far out in the
 /// kernel's tail that it counts for under 0.1%.
-inline constexpr f32 listed_spacings = 2.4F;
+inline constexpr f32 listed_spacings = 2.3F;
 
 /// No particle comes nearer to a wall than this many spacings. Up to there, two walls cannot give a lone particle any
 /// pressure, so a body that sinks does not come to rest on stray particles.
-inline constexpr f32 clearance_spacings = 0.3F;
+inline constexpr f32 clearance_spacings = 0.32F;
 
 /// A pair of particles whose mean spacing is Δ.
 struct SmoothedPair {
@@ -49,7 +49,9 @@ struct SmoothedPair {
 
 /// Returns ψ and −ψ′ Δ at a distance in spacings.
 constexpr vec2f wall_weight(f32 spacings) {
-  const f32 q = min(2 / support_spacings * max(spacings, clearance_spacings), 1.0F);
+  // Particles pack a little closer along a wall, which gives them this much room. It was tuned on narrow tanks' levels.
+  constexpr f32 packing = 0.01F;
+  const f32 q = min(2 / support_spacings * max(spacings - packing, clearance_spacings), 1.0F);
   const f32 fourth = (1 - q) * (1 - q) * (1 - q) * (1 - q);
   return {1.5F / (support_spacings * lattice_sum) * fourth * (1 - q) * (1 + q * (5 + 8 * q)),
           42 / (support_spacings * support_spacings * lattice_sum) * fourth * q * (1 + 4 * q)};

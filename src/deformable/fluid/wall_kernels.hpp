@@ -5,6 +5,7 @@
 #pragma once
 
 #include "deformable/fluid/collider_distance.hpp"
+#include "deformable/fluid/solid_walls.hpp"
 #include "deformable/fluid/wall_response.hpp"
 
 namespace weft::deformable {
@@ -36,6 +37,7 @@ struct FindWallsLayout {
   Storage<FluidRound> round;
   Storage<FluidMaterial> materials;
   MovingColliders colliders;
+  SolidWalls solids;
   Storage<vec4f> positions;
   Storage<vec4f> velocities;
   MutStorage<Wall> walls;
@@ -44,10 +46,10 @@ struct FindWallsLayout {
   MutStorage<BodySums> sums;
 };
 
-/// Keeps a wall, and counts the particle among those that touch its body.
+/// Keeps a wall, and counts the particle among those that touch its body or soon will.
 inline void keep_wall(FindWallsLayout res, u32 slot, const WallContact& wall, vec3f point, const FluidMaterial& fluid) {
   if (wall.body == rigid::none) {
-    res.walls[slot] = {wall.normal, dot(wall.normal, point) - wall.distance, wall.velocity, rigid::none};
+    res.walls[slot] = {wall.normal, dot(wall.normal, point) - wall.distance, wall.velocity, Wall::flip(wall.triangle)};
     return;
   }
   const BodyMotion& motion = res.colliders.motions[wall.body];
@@ -56,7 +58,7 @@ inline void keep_wall(FindWallsLayout res, u32 slot, const WallContact& wall, ve
                      {},
                      wall.body};
   const f32 closing = max(dot(wall.velocity - res.velocities[slot / most_walls].xyz(), wall.normal), 0.0F);
-  if (!motion.is_dynamic || wall.distance - closing * res.round[0].seconds() > 0.9F * fluid.spacing) return;
+  if (!motion.is_dynamic || wall.distance - 2 * closing * res.round[0].seconds() > 0.9F * fluid.spacing) return;
   const vec3f normal = inverse(motion.principal_axes) * wall.normal;
   const vec3f arm = inverse(motion.principal_axes) * (point - motion.center) / res.params->spacing;
   const vec3f lever = cross(arm, normal);
@@ -109,6 +111,14 @@ inline void find_particle_walls(FindWallsLayout res, Invocation ctx) {
           consider({normal, is_static ? vec3f() : motion.velocity_at(point - found.w * normal), found.w,
                     is_static ? rigid::none : proxy.body});
         });
+    res.solids.for_each(point, ahead * velocity, reach, fluid, [&](u32 leaf) {
+      const rigid::detail::Triangle corners = res.solids.corners(leaf, res.params->seconds - res.round[0].start);
+      const rigid::detail::MinkowskiPoint found = nearest_on(corners, point);
+      const vec3f face = face_normal(corners);
+      if (face == vec3f() || (res.solids.tree.leaves[leaf].is_solid && dot(face, found.difference) < 0)) return;
+      consider({rigid::normalize_or(found.difference, face), res.solids.velocity(leaf, found.on_small),
+                length(found.difference), rigid::none, leaf});
+    });
     if (candidates == 0) break;
     keep_wall(res, most_walls * i + count, nearest, point, fluid);
     kept[count++] = {nearest.normal, nearest.distance};
@@ -119,9 +129,11 @@ inline void find_particle_walls(FindWallsLayout res, Invocation ctx) {
 
 struct EndRoundLayout {
   Uniform<FluidParams> params;
+  Storage<FluidRound> round;
   Storage<FluidMaterial> materials;
   Storage<rigid::detail::Aabb> drains;
   MovingColliders colliders;
+  SolidWalls solids;
   Storage<vec4f> starts;
   Storage<ParticleState> states;
   MutStorage<vec4f> positions;
@@ -129,6 +141,7 @@ struct EndRoundLayout {
   MutStorage<vec4f> kept_velocities;
   MutStorage<ParticleState> kept_states;
   MutStorage<BodySums> sums;
+  MutStorage<SolidSums> triangle_sums;
   MutStorage<FluidPeaks> peaks;
 };
 
@@ -139,7 +152,31 @@ struct Crossing {
   vec3f velocity;
   f32 fraction = 2;
   u32 body = rigid::none;
+  u32 triangle = rigid::none;
 };
+
+inline Crossing first_solid_crossing(EndRoundLayout res, vec3f from, vec3f to, const FluidMaterial& fluid) {
+  Crossing first;
+  res.solids.for_each(from, to - from, 0.1F * fluid.spacing, fluid, [&](u32 leaf) {
+    const FluidRound round = res.round[0];
+    const rigid::detail::Triangle before = res.solids.corners(leaf, res.params->seconds - round.start);
+    const rigid::detail::Triangle after = res.solids.corners(leaf, res.params->seconds - round.end);
+    const vec2f heights(dot(face_normal(before), from - before[0]), dot(face_normal(after), to - after[0]));
+    const f32 side = heights.x < 0 ? -1.0F : 1.0F;
+    if (side * heights.y > 0 || heights.x == heights.y || (side < 0 && res.solids.tree.leaves[leaf].is_solid)) return;
+    const f32 fraction = heights.x / (heights.x - heights.y);
+    const rigid::detail::MinkowskiPoint hit = nearest_on(
+        res.solids.corners(leaf, res.params->seconds - mix(round.start, round.end, fraction)), mix(from, to, fraction));
+    // The height does not fall quite evenly where the triangle turns.
+    if (fraction >= first.fraction || length(hit.difference) > 0.15F * fluid.spacing) return;
+    const vec3f velocity = res.solids.velocity(leaf, hit.on_small);
+    const vec3f normal = side * face_normal(after);
+    const vec3f start = from + round.seconds() * velocity;
+    const f32 sunk = max(min(side * heights.x, 0.1F * fluid.spacing) - dot(normal, start - after[0]), 0.0F);
+    first = {normal, start + sunk * normal, velocity, fraction, rigid::none, leaf};
+  });
+  return first;
+}
 
 inline Crossing first_crossing(EndRoundLayout res, vec3f from, vec3f to, const FluidMaterial& fluid, bool of_static) {
   Crossing first;
@@ -179,14 +216,16 @@ inline void end_particle_round(EndRoundLayout res, Invocation ctx) {
     return;
   }
   const FluidMaterial fluid = res.materials[material_of(res.velocities[i])];
-  const PushedBodies bodies{res.params, res.colliders.motions, res.sums};
+  const PushedBodies bodies{res.params, res.colliders.motions, res.sums, res.triangle_sums};
   // What is static comes last, so that no body pushes a particle through it.
-  WEFT_NO_UNROLL for (u32 pass = 0; pass < 2; ++pass) {
-    const Crossing crossing = first_crossing(res, from, to, fluid, pass == 1);
+  WEFT_NO_UNROLL for (u32 pass = 0; pass < 3; ++pass) {
+    const Crossing crossing =
+        pass == 0 ? first_solid_crossing(res, from, to, fluid) : first_crossing(res, from, to, fluid, pass == 2);
     if (crossing.fraction > 1) continue;
     const f32 share = crossing.body == rigid::none ? 1 : bodies.motions[crossing.body].share;
     const vec3f change = share * max(dot(crossing.velocity - velocity, crossing.normal), 0.0F) * crossing.normal;
     bodies.push(crossing.body, to, -fluid.mass() * change);
+    bodies.push_triangle(crossing.triangle, -fluid.mass() * change, 0);
     to = crossing.start;
     velocity += change;
   }

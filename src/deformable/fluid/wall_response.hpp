@@ -6,7 +6,6 @@
 // the middle c of that face. That is f · (c − x) / 2Δ, and the triangles around a rim add up to the whole face.
 #pragma once
 
-#include "deformable/fluid/cohesion.hpp"
 #include "deformable/fluid/walls.hpp"
 
 namespace weft::deformable {
@@ -15,11 +14,19 @@ struct PushedBodies {
   Uniform<FluidParams> params;
   Storage<BodyMotion> motions;
   MutStorage<BodySums> sums;
+  MutStorage<SolidSums> triangle_sums;
 
   bool is_dynamic(u32 body) const { return body != rigid::none && motions[body].is_dynamic; }
 
   void push(u32 body, vec3f point, vec3f impulse) const {
     if (is_dynamic(body)) add_impulse(sums[body], *params, point - motions[body].center, impulse);
+  }
+
+  /// `wetting` is an area times a time.
+  void push_triangle(u32 triangle, vec3f impulse, f32 wetting) const {
+    if (triangle >= triangle_sums.size()) return;
+    triangle_sums[triangle].impulse.add(impulse / unit_mass(*params));
+    triangle_sums[triangle].area += wetting / (params->seconds * params->spacing * params->spacing);
   }
 };
 
@@ -48,8 +55,8 @@ inline void seep_between(PushedBodies bodies, const WallSet& set, u32 count, vec
     vec3f inward = bodies.motions[side.body].center - point;
     inward -= dot(inward, floor.normal) * floor.normal;
     const f32 weight = set.weights[pair / count].y * set.weights[pair % count].y / (at_rest * at_rest);
-    const f32 height = -dot(inward, side.normal) - side.distance;
-    const vec3f lift = bodies.params->tune2.y * impulse * weight * height / (2 * spacing) * floor.normal;
+    const f32 height = -dot(inward, side.normal) - side.distance * length(cross(side.normal, floor.normal));
+    const vec3f lift = impulse * weight * height / (2 * spacing) * floor.normal;
     bodies.push(side.body, point + inward / 3, lift);
     bodies.push(floor.body, point + inward / 3, -lift);
   }
@@ -63,8 +70,9 @@ inline ParticleMove respond_to_walls(PushedBodies bodies, const WallSet& set, u3
   constexpr f32 at_rest = wall_weight(0.5F).x;
   const f32 h = round.substep;
   const f32 spacing = fluid.spacing;
-  // The images of a particle attract it as its neighbours do, so a fluid meets a wall at a right angle.
-  const f32 pressure = particle.pressure - bodies.params->tune2.z * fluid.surface_tension / spacing;
+  // A wall attracts a fluid with this times σ / Δ. With it, a drop meets a wall at about 100°.
+  constexpr f32 adhesion = 16;
+  const f32 pressure = particle.pressure - adhesion * fluid.surface_tension / spacing;
 
   ParticleMove move{free, {}};
   std::array<vec3f, most_walls> changes{};
@@ -86,7 +94,7 @@ inline ParticleMove respond_to_walls(PushedBodies bodies, const WallSet& set, u3
   WEFT_NO_UNROLL for (u32 pass = 0; pass < 2; ++pass) {
     WEFT_UNROLL for (u32 k = 0; k < most_walls; ++k) {
       const WallContact& wall = set.contacts[k];
-      const bool is_static = wall.body == rigid::none && wall.velocity == vec3f();
+      const bool is_static = wall.body == rigid::none && wall.triangle == rigid::none;
       if (k >= count || (pass == 1 && !is_static) || (pass == 0 && is_static && count == 1)) continue;
       const f32 gap = wall.distance - clearance_spacings * spacing;
       const f32 share = wall.body == rigid::none ? 1 : bodies.motions[wall.body].share;
@@ -101,14 +109,16 @@ inline ParticleMove respond_to_walls(PushedBodies bodies, const WallSet& set, u3
   bool touches_body = false;
   WEFT_UNROLL for (u32 k = 0; k < most_walls; ++k) {
     const WallContact& wall = set.contacts[k];
-    if (k >= count || !bodies.is_dynamic(wall.body)) continue;
-    touches_body = true;
+    if (k >= count) continue;
+    touches_body = touches_body || bodies.is_dynamic(wall.body);
     // A crushed particle is not stopped in the end, and so does not hold the body up.
     const f32 stop = clamp(dot(move.velocity - unstopped, wall.normal), 0.0F, stops[k]);
-    bodies.push(wall.body, particle.point, -fluid.mass() * (changes[k] + stop * wall.normal));
+    const vec3f impulse = -fluid.mass() * (changes[k] + stop * wall.normal);
+    bodies.push(wall.body, particle.point, impulse);
+    bodies.push_triangle(wall.triangle, impulse, min(set.weights[k].x / at_rest, 1.0F) * spacing * spacing * h);
   }
   if (touches_body && count > 1 && particle.pressure > 0)
-    seep_between(bodies, set, count, particle.point, spacing, h * max(pressure, 0.0F) * spacing * spacing);
+    seep_between(bodies, set, count, particle.point, spacing, h * particle.pressure * spacing * spacing);
   return move;
 }
 

@@ -47,6 +47,13 @@ struct BodySums {
   VectorSum wet_inertia;
 };
 
+/// The same for a triangle, a vertex, or a whole cloth or soft body.
+struct SolidSums {
+  VectorSum impulse;
+  FixedPointSum<24> area;  ///< What is wet, in the mean over the step.
+  FixedPointSum<24> added_mass;
+};
+
 constexpr f32 unit_mass(const FluidParams& params) {
   return params.density * params.spacing * params.spacing * params.spacing;
 }
@@ -63,15 +70,20 @@ struct WallContact {
   vec3f normal;
   vec3f velocity;
   f32 distance = 0;
-  u32 body = rigid::none;
+  u32 body = rigid::none;      ///< If it is one that moves.
+  u32 triangle = rigid::none;  ///< If it is of a cloth or a soft body.
 };
 
 /// It is in the frame of its body, or in the world's if it has none that moves.
 struct alignas(16) Wall {
   packed_vec3f normal;
   f32 offset = 0;
-  packed_vec3f velocity;  ///< Of a cloth or a soft body.
-  u32 body = rigid::none;
+  packed_vec3f velocity;    ///< Of a cloth or a soft body.
+  u32 owner = rigid::none;  ///< A body, or what `flip` makes of a triangle.
+
+  constexpr bool has_body() const { return owner < 1U << 31; }
+  /// It is its own inverse, and keeps `none`.
+  static constexpr u32 flip(u32 triangle) { return triangle == rigid::none ? triangle : rigid::none - 1 - triangle; }
 };
 
 struct Walls {
@@ -82,12 +94,13 @@ struct Walls {
   WallContact contact(u32 particle, u32 wall, vec3f point, f32 time) const {
     const Wall plane = planes[most_walls * particle + wall];
     const vec3f velocity = plane.velocity;
-    if (plane.body == rigid::none)
-      return {plane.normal, velocity, dot(vec3f(plane.normal), point - time * velocity) - plane.offset, rigid::none};
-    const BodyMotion& motion = motions[plane.body];
+    if (!plane.has_body())
+      return {plane.normal, velocity, dot(vec3f(plane.normal), point - time * velocity) - plane.offset, rigid::none,
+              Wall::flip(plane.owner)};
+    const BodyMotion& motion = motions[plane.owner];
     const vec3f normal = motion.pose.rotation * vec3f(plane.normal);
     const f32 distance = dot(normal, point - motion.pose.position) - plane.offset;
-    return {normal, motion.velocity_at(point - distance * normal), distance, plane.body};
+    return {normal, motion.velocity_at(point - distance * normal), distance, plane.owner};
   }
 };
 
@@ -95,7 +108,7 @@ struct Walls {
 /// near to being parallel with a nearer one, and what two of them both fill counts once.
 struct WallSet {
   /// Tuned so that a particle in the edge of a tank has the lattice's sum.
-  static constexpr f32 overlap = 0.92F;
+  static constexpr f32 overlap = 0.88F;
 
   WallSet(Walls walls, u32 particle, u32 count, vec3f point, f32 spacing, f32 time) {
     WEFT_UNROLL for (u32 k = 0; k < most_walls; ++k) {

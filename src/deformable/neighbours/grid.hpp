@@ -32,7 +32,7 @@ struct Grid {
   Storage<BucketRange> ranges;
 
   /// Calls `visit(place)` once for each point within `reach` of `point`, and for some others, in an order that is the
-  /// same on every run. `place` is the point's index in the sorted order. `reach` is at most a cell.
+  /// same on every run. `place` is the point's index in the sorted order. `reach` is under 1½ cells.
   template <class Visit>
   void for_each_near(vec3f point, f32 reach, const Visit& visit) const {
     const vec3i low = shape->cell_of(point - reach);
