@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-add_executable(weft-bench main.cpp effects_bench.cpp family_bench.cpp fdtd_bench.cpp ordinary_bench.cpp
+add_executable(weft-bench main.cpp agents_bench.cpp effects_bench.cpp family_bench.cpp fdtd_bench.cpp ordinary_bench.cpp
                primitives_bench.cpp rigid_bench.cpp runtime_bench.cpp)
 target_link_libraries(weft-bench PRIVATE weft::effects weft::fdtd weft::formats benchmark::benchmark)
 target_compile_definitions(weft-bench PRIVATE WEFT_BENCH_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")

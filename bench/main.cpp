@@ -67,6 +67,7 @@ int main(int argc, char** argv) try {
   bench::add_family_benchmarks();
   bench::add_fdtd_benchmarks();
   bench::add_rigid_benchmarks();
+  bench::add_agent_benchmarks();
   bench::add_effects_benchmarks();
   bench::add_fluid_benchmarks();
   return bench::run_all(argc, argv);

@@ -23,6 +23,7 @@ void add_primitive_benchmarks();
 void add_family_benchmarks();
 void add_fdtd_benchmarks();
 void add_rigid_benchmarks();
+void add_agent_benchmarks();
 void add_effects_benchmarks();
 void add_fluid_benchmarks();
 

@@ -136,6 +136,7 @@ void bind_world(nb::module_& module) {
       .def("draw", &draw_world);
   bind_world_bodies(world);
   bind_world_deformables(world);
+  bind_world_agents(world);
   bind_world_queries(world);
 }
 

@@ -29,6 +29,7 @@ rigid::Pose pose_in(const Rows<Columns>& rows, std::size_t row) {
 
 void bind_world_bodies(nb::class_<GuardedWorld>& world);
 void bind_world_deformables(nb::class_<GuardedWorld>& world);
+void bind_world_agents(nb::class_<GuardedWorld>& world);
 void bind_world_queries(nb::class_<GuardedWorld>& world);
 
 }  // namespace weft::python

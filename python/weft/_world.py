@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from weft import _core, _notebook
 from weft._deformable_handles import DeformableHandle
 from weft._deformable_parts import Cloth, Fluid, SoftBody
+from weft._agents import CharacterHandle, Gear, VehicleHandle, drive_vehicles
 from weft._device import DeviceLike, as_device, whole_number
 from weft._errors import InputError, UnknownNameError, choices
 from weft._handles import (
@@ -27,7 +28,7 @@ from weft._handles import (
 )
 from weft._parts import Part, plain
 from weft._results import Table, result_of
-from weft._rigid_parts import Body, Camera, Picture, Shape
+from weft._rigid_parts import Body, Camera, Character, Picture, Shape, Vehicle
 from weft._threads import interruptibly
 
 if TYPE_CHECKING:
@@ -108,6 +109,7 @@ class World:
         self._live = interruptibly(lambda: _core.LiveWorld(self.device._raw, keys))
         rate, self._joint_names, self._effects = self._live.contents()
         self.time_step: float = 1 / rate
+        self._chassis_names = self._live.vehicle_names()
         self._list_bodies()
 
     def _usable(self) -> _core.LiveWorld:
@@ -118,6 +120,7 @@ class World:
         self._handles, self._names = self._live.bodies()
         self._rows: dict[int, int] = {handle: row for row, handle in enumerate(self._handles.tolist())}
         self._rows_by_name = {name: row for row, name in enumerate(self._names)}
+        self._characters, self._vehicles = (np.array(each, np.uint64) for each in self._live.agents(self._handles))
 
     @property
     def steps(self) -> int:
@@ -180,26 +183,80 @@ class World:
             raise UnknownNameError(f"there is no cloth, soft body or fluid {name!r}. {choices(name, by_name)}")
         return by_name[name]
 
+    def _names_of(self, handles: NDArray[np.uint64]) -> list[str]:
+        return [self._names[self._rows[handle]] for handle in handles.tolist()]
+
+    def _find_agent(self, kind: str, handles: NDArray[np.uint64], name: str | int) -> tuple[int, str]:
+        if not isinstance(name, str):
+            handle = int(handles[whole_number(name, f"a {kind}'s number", most=len(handles) - 1)])
+            return handle, self._names[self._rows[handle]]
+        row = self._rows_by_name.get(name)
+        if row is None or self._handles[row] not in handles:
+            raise UnknownNameError(f"there is no {kind} {name!r}. {choices(name, self._names_of(handles[:1000]))}")
+        return int(self._handles[row]), name
+
+    @property
+    def character_names(self) -> list[str]:
+        return self._names_of(self._characters)
+
+    @property
+    def vehicle_names(self) -> list[str]:
+        """Those of their bodies."""
+        return self._names_of(self._vehicles)
+
+    def character(self, name: str | int) -> CharacterHandle:
+        """Returns the character of that name, or at that place in `character_names`."""
+        return CharacterHandle(self, *self._find_agent("character", self._characters, name))
+
+    def vehicle(self, name: str | int) -> VehicleHandle:
+        """Returns the vehicle of that name, or with a body of that name, or at that place in `vehicle_names`."""
+        body = self._chassis_names.get(name, name) if isinstance(name, str) else name
+        return VehicleHandle(self, *self._find_agent("vehicle", self._vehicles, body))
+
+    def walk(self, velocities: ArrayLike) -> None:
+        """Sets the velocities that the characters want: one for all, or a row for each of `character_names`."""
+        self._usable().walk(self._characters, rows_of(velocities, 3, "velocities", len(self._characters)))
+
+    def drive(
+        self, *, throttle: ArrayLike = 0, brake: ArrayLike = 0, steer: ArrayLike = 0, gear: Gear = "automatic"
+    ) -> None:
+        """It is `VehicleHandle.drive` for all vehicles, with one value for all or one for each of `vehicle_names`."""
+        drive_vehicles(self, self._vehicles, throttle, brake, steer, gear)
+
+    def _add_vehicle(self, vehicle: Vehicle) -> VehicleHandle:
+        chassis = self.body(vehicle.body)
+        self._usable().add_vehicle(plain(vehicle), self._handle_of(chassis))
+        self._chassis_names[vehicle.name or chassis.name] = chassis.name
+        self._list_bodies()
+        return VehicleHandle(self, self._handle_of(chassis), chassis.name)
+
+    @overload
+    def add(self, body: Character) -> CharacterHandle: ...
+    @overload
+    def add(self, body: Vehicle) -> VehicleHandle: ...
     @overload
     def add(self, body: Body) -> BodyHandle: ...
     @overload
     def add(self, body: Cloth | SoftBody | Fluid) -> DeformableHandle: ...
-    def add(self, body: Body | Cloth | SoftBody | Fluid) -> BodyHandle | DeformableHandle:
+    def add(self, body: Body | Character | Vehicle | Cloth | SoftBody | Fluid) -> BodyHandle | DeformableHandle:
         """Adds a body, and returns it, or the first copy of its layout. It may take the row of one that was removed.
 
-        It also adds a cloth, a soft body or a fluid.
+        It also adds a character, a cloth, a soft body or a fluid, or puts a body of the world on wheels.
         """
         if isinstance(body, Cloth | SoftBody | Fluid):
             kind = 0 if isinstance(body, Cloth) else 1 if isinstance(body, SoftBody) else 2
             return DeformableHandle(self, *self._usable().add_deformable(kind, plain(body)))
-        added = self._usable().add(plain(body))
+        if isinstance(body, Vehicle):
+            return self._add_vehicle(body)
+        is_character = isinstance(body, Character)
+        added = (self._usable().add_character if is_character else self._usable().add)(plain(body))
         taken = [name for _, name in added if name in self._rows_by_name]
         if taken:
             for handle, _ in added:
                 self._live.remove(handle)
             raise InputError(f"the world has a body named {taken[0]!r} already")
         self._list_bodies()
-        return BodyHandle(self, *added[0])
+        return (CharacterHandle if is_character else BodyHandle)(self, *added[0])
 
     def remove(self, body: BodyHandle | DeformableHandle | str | int) -> None:
         """Its joints go too, and what rested on it wakes. A name is that of a body, if any body has it."""

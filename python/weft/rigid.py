@@ -9,6 +9,9 @@ units, and text may have a unit. A bare angle is in degrees, and y is up. docs/r
 from typing import TYPE_CHECKING
 
 from weft import _notebook, _scene
+from weft._agents import CharacterHandle as CharacterHandle
+from weft._agents import VehicleHandle as VehicleHandle
+from weft._agents import Wheels as Wheels
 from weft._device import DeviceLike
 from weft._effects_parts import AxisAndAngle as AxisAndAngle
 from weft._handles import BodyHandle as BodyHandle

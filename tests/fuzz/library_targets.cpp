@@ -121,6 +121,8 @@ std::vector<std::string> snapshots() {
       world.add(rack_joint(body, other, {0, 1, 0}, {1, 0, 0}, 2));
       world.add(pulley_joint(body, other, {vec3f(0, 1, 0), vec3f(3, 2, 0)}, {vec3f(0, 5, 0), vec3f(3, 5, 0)}));
     }
+    if (i == 1) world.add_character({.position = {-3, 0, 0}, .velocity = {1, 0, 0}});
+    if (i == 2) world.drive(world.add_vehicle({.body = body, .wheels = {{.radius = 0.5F}}}), {.throttle = 1});
     world.remove(gone);
     world.step();
     all.push_back(world.snapshot().bytes());

@@ -32,6 +32,9 @@ class LiveWorld {
 
   /// Adds a table of `[[bodies]]`, and returns its handle, or those of its layout's copies.
   std::vector<rigid::BodyId> add(const SceneValue& body);
+  /// These two add a table of `[[characters]]` or of `[[vehicles]]`. `chassis` takes the place of the key `body`.
+  std::vector<rigid::CharacterId> add_character(const SceneValue& character);
+  rigid::VehicleId add_vehicle(const SceneValue& vehicle, rigid::BodyId chassis);
 
   /// Adds a table of `[[cloths]]`, `[[soft_bodies]]` or `[[fluids]]`. Its pins may name any of the world's bodies.
   deformable::Id add(deformable::Kind kind, const SceneValue& table);

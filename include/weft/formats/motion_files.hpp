@@ -40,6 +40,28 @@ struct VaryingBodies {
   bool follows_pose() const { return position || angle; }
 };
 
+struct SceneCharacter {
+  std::size_t body = 0;  ///< Its index in the scene's `bodies`, where its `rigid::body_of` stands for it.
+  rigid::CharacterDef character;
+};
+
+/// A run of a scene's characters whose wanted velocity follows the time.
+struct VaryingCharacters {
+  std::size_t first_character = 0;
+  std::size_t characters = 1;
+  effects::TimeFunction velocity;
+};
+
+struct TimedControl {
+  double time = 0;  ///< It holds from then on.
+  rigid::VehicleControl control;
+};
+
+struct SceneVehicle {
+  rigid::VehicleDef vehicle;           ///< The `index` of its body is into the scene's `bodies`.
+  std::vector<TimedControl> controls;  ///< Their times rise.
+};
+
 struct MotionScene {
   std::uint64_t steps = 0;
   double rate = 60;  ///< Steps a second.
@@ -59,6 +81,9 @@ struct MotionScene {
   std::vector<deformable::ClothDef> cloths{};  ///< So is that of each pin's body, here and below.
   std::vector<deformable::SoftBodyDef> soft_bodies{};
   std::vector<deformable::FluidDef> fluids{};
+  std::vector<SceneCharacter> characters{};  ///< They are in the order of their bodies.
+  std::vector<VaryingCharacters> varying_characters{};
+  std::vector<SceneVehicle> vehicles{};
 
   bool has_deformables() const { return !cloths.empty() || !soft_bodies.empty() || !fluids.empty(); }
   /// Whether it has anything that a `rigid::World` steps. Effects can do without one.
@@ -69,21 +94,23 @@ struct MotionScene {
 struct SceneHandles {
   std::vector<rigid::BodyId> bodies;
   std::vector<rigid::JointId> joints;
+  std::vector<rigid::CharacterId> characters{};
+  std::vector<rigid::VehicleId> vehicles{};
 };
 
 /// Reads a `.toml` scene, or a `.gltf` or `.glb` file with physics. `overrides` are as in `JobOptions`.
 MotionScene read_motion_scene(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
 
-/// Adds the bodies, the joints, the force fields and the buoyancy, and gives the bodies' handles in the scene's order.
-/// If one is refused, none stays.
+/// Adds the bodies, the characters, the vehicles, the joints, the force fields and the buoyancy, and gives the bodies'
+/// handles in the scene's order. If one is refused, none stays.
 std::vector<rigid::BodyId> add_to(rigid::World& world, const MotionScene& scene);
 
-/// Does the same, and gives the joints' handles too.
+/// Does the same, and gives the other handles too.
 SceneHandles add_with_joints(rigid::World& world, const MotionScene& scene);
 
-/// Call this before each `World::step()`. It gives the drives and the kinematic bodies that follow an expression their
-/// values for that step, and passes over those that have been removed. It waits for nothing and goes only by the
-/// world's time, so a world that was restored from a snapshot goes on with the same bits.
+/// Call this before each `World::step()`. It gives all that follows an expression or a list of controls its values for
+/// that step, and passes over those that have been removed. It waits for nothing and goes only by the world's time, so
+/// a world that was restored from a snapshot goes on with the same bits.
 void follow_time(rigid::World& world, const MotionScene& scene, const SceneHandles& handles);
 
 /// Adds the effects and starts their instances, whose handles it gives in the scene's order. If one is refused, none

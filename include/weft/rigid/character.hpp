@@ -27,7 +27,8 @@ struct CharacterDef {
   std::optional<f32> step_height;
   f32 max_slope = 0.78539816F;  ///< The steepest ground that it stands and walks on, in radians.
   std::optional<f32> mass;      ///< By default it is 80 kg at the default size, and goes with the volume.
-  /// The greatest force with which it pushes, or resists a push. By default it is its weight on Earth.
+  /// The greatest force with which it pushes. By default it is its weight on Earth. Standing still, it resists twice
+  /// that.
   std::optional<f32> strength;
   Filter filter;
   std::optional<vec3f> color;

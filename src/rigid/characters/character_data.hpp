@@ -30,7 +30,7 @@ struct alignas(16) Character {
   packed_vec3f resistance;      ///< The level acceleration that other things gave it.
   bool32 is_sliding;
   packed_vec3f hold;  ///< The level acceleration that kept it from sliding down its slope.
-  u32 unused = 0;
+  bool32 has_stepped;
 
   constexpr bool is_grounded() const { return ground != none; }
 

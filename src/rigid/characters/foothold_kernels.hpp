@@ -11,7 +11,7 @@
 // in this step. Faces and steps are footholds, and are linked into a list for each character.
 #pragma once
 
-#include <weft/detail/rigid/support_points.hpp>
+#include <weft/detail/rigid/sphere_cast.hpp>
 
 #include "rigid/characters/foothold.hpp"
 #include "rigid/step_data.hpp"
@@ -38,7 +38,7 @@ struct FootholdLayout {
 struct Touch {
   vec3f up;
   vec3f normal;  ///< It points toward the character.
-  vec3f point;   ///< The highest of those on the other shape.
+  vec3f point;   ///< It is on the other shape, or near it.
   f32 separation = large_float;
   BvhLeaf leaf;
 
@@ -46,6 +46,7 @@ struct Touch {
   vec3f ahead() const { return -normalize_or(level_part(normal, up), vec3f()); }
 };
 
+/// Its point is the highest of the manifold's.
 inline Touch touch_of(const Manifold& manifold, const Body& body, const Body& other, bool is_first) {
   Touch touch{.up = up_of(body),
               .normal = is_first ? -vec3f(manifold.normal) : vec3f(manifold.normal),
@@ -58,6 +59,19 @@ inline Touch touch_of(const Manifold& manifold, const Body& body, const Body& ot
     touch.separation = min(touch.separation, found.w);
   }
   return touch;
+}
+
+/// Returns the point of the other shape that is nearest to the capsule's lower sphere, where the two meet on the
+/// character's `path`. A manifold's points may lie on the capsule instead, or along its side.
+inline vec3f nearest_to_feet(const BroadPhase& broad_phase, const Touch& touch, vec3f feet, vec3f path, f32 radius) {
+  const Proxy& proxy = broad_phase.proxies[touch.leaf.collider];
+  const f32 closing = -dot(path, touch.normal);
+  const f32 fraction = touch.separation <= 0 || closing <= 0 ? 0 : min(touch.separation, closing) / closing;
+  const vec3f center = radius * touch.up + fraction * path;
+  const Separation found =
+      separation_of_point(broad_phase.pool, proxy.geometry, touch.leaf.triangle,
+                          inverse(proxy.rotation) * (feet - vec3f(proxy.position) + center), 0.01F * radius);
+  return center - found.distance * (proxy.rotation * found.normal);
 }
 
 /// Returns whether the normal is that of the surface itself, to within 2.5°, and not that of an edge or a corner.
@@ -82,7 +96,7 @@ inline f32 step_limit(const Character& character, vec3f up, vec3f point) {
          0.003F * character.radius;
 }
 
-/// Where a capsule's side meets a riser, the contact's points may lie this many radii above its top.
+/// A step's top may be this many radii below the point of its contact, where that is near the sphere's equator.
 inline constexpr f32 riser_tolerance = 0.1F;
 
 /// Returns the height of a step's top over the feet, or nothing if the touch is no step. It looks for the top just
@@ -165,25 +179,33 @@ inline void shape_character_contact(FootholdLayout res, Invocation ctx) {
   const Body& body = res.bodies[own.body];
   const u32 other_index = is_first ? b.body : a.body;
   const Body& other = res.bodies[other_index];
-  const Touch touch = touch_of(manifold, body, other, is_first);
+  Touch touch = touch_of(manifold, body, other, is_first);
   const vec3f up = touch.up;
   const f32 upward = touch.upward();
   if (upward < -0.05F) return;
 
   const f32 sense = is_first ? -1 : 1;
-  const vec3f travel = res.step->seconds * level_part(body.velocity - other.velocity_at(body.position), up);
+  const f32 r = character.radius;
+  const vec3f path = res.step->seconds * (body.velocity - other.velocity_at(body.position));
+  const vec3f travel = level_part(path, up);
+  // Before its first step, it is taken to stand.
+  const bool stands = character.is_grounded() || !character.has_stepped;
+  // What is less than half as heavy as the character is pushed, not climbed. If it is small, it is not even trodden on.
+  const bool is_light = other.inverse_mass > 2 * body.inverse_mass && other_index != character.ground;
+  const bool is_flat = upward > 0.9999F;
+  const bool is_flat_enough = is_flat || (character.can_stand_on(upward) && !(stands && is_light && other.reach < r));
+  const f32 limit = stands ? step_limit(character, up, touch.point) : large_float;
+  const bool may_climb = stands && !is_light && (first == none || second == none) && dot(touch.point, up) <= limit + r;
+  if (!is_flat && (is_flat_enough || may_climb))
+    touch.point = nearest_to_feet(res.broad_phase, touch, body.position, path, r);
   const f32 height = dot(touch.point, up);
-  const f32 limit = character.is_grounded() ? step_limit(character, up, touch.point) : large_float;
-  const bool is_flat_enough = character.can_stand_on(upward);
   Foothold foothold{.normal = touch.normal, .gap = touch.separation, .kind = Foothold::steep};
-  if (is_flat_enough && (upward > 0.9999F || is_on_face(res.broad_phase, touch, body.position))) {
+  if (is_flat || (is_flat_enough && is_on_face(res.broad_phase, touch, body.position))) {
     foothold = face_foothold(character, touch, travel);
   } else if (is_flat_enough && height <= limit) {
     foothold = step_foothold(character, touch, travel, height);
-  } else if (character.is_grounded()) {
-    // What is less than half as heavy as the character is pushed, not climbed, and so is another character.
-    const bool is_firm = other.inverse_mass <= 2 * body.inverse_mass && (first == none || second == none);
-    const std::optional<f32> top = is_firm && height <= limit + riser_tolerance * character.radius
+  } else if (stands) {
+    const std::optional<f32> top = may_climb && height <= limit + riser_tolerance * r
                                        ? find_step_top(res.broad_phase, character, own, body.position, touch, limit)
                                        : std::nullopt;
     if (!top && upward > 1e-3F)

@@ -61,7 +61,7 @@ inline void predict_character(CharacterTravelLayout res, Invocation ctx) {
                                                 : vec3f(character.ground_velocity);
   if (speed + intent.jump > 0 || (body.is_asleep && carried != vec3f())) body.wake();
   const f32 change = distance(intent.velocity + carried, vec3f(character.wanted) + vec3f(character.ground_velocity)) +
-                     intent.jump + seconds * character.strength * body.inverse_mass;
+                     intent.jump + 2 * seconds * character.strength * body.inverse_mass;
   res.travels[character.body].raise(seconds * (change + (speed > 0 ? snap_speed(character, speed) : 0)));
 }
 
@@ -235,9 +235,11 @@ inline void plan_walk(WalkLayout res, Invocation ctx) {
   // The resistance fades in half a second, and at once when the character stops, or it would lean on a wall for ever.
   const bool stops = change_of_mind > 0 && intent.velocity == vec3f();
   const vec3f resistance = (stops ? 0 : max(1 - 2 * seconds, 0.0F)) * vec3f(character.resistance);
-  const vec3f effort =
-      limited(not_uphill((target - velocity) / seconds - resistance), character.strength * body.inverse_mass);
+  // One who stands still is twice as strong, so another cannot push it along.
+  const vec3f effort = limited(not_uphill((target - velocity) / seconds - resistance),
+                               (intent.velocity == vec3f() ? 2.0F : 1.0F) * character.strength * body.inverse_mass);
 
+  character.has_stepped = true;
   character.wanted = intent.velocity;
   character.effort = effort;
   character.hold = vec3f();

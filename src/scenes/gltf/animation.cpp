@@ -48,7 +48,7 @@ std::pair<Floats, Floats> corners_of(const Mesh& mesh) {
 
 class AnimationWriter : public Writer, GltfBuilder {
  public:
-  explicit AnimationWriter(const Assignment& task) : task_(task), tracks_(task.file.scene.bodies.size()) {}
+  explicit AnimationWriter(const Assignment& task) : task_(task) {}
 
   bool wants(std::uint64_t steps) const override {
     return task_.is_key(steps) || (task_.file.scene.has_deformables() && is_frame(task_.file, steps));
@@ -61,6 +61,7 @@ class AnimationWriter : public Writer, GltfBuilder {
     if (!times_.empty() && static_cast<float>(stage.time()) <= times_.back()) return;
     times_.push_back(static_cast<float>(stage.time()));
     const std::vector<rigid::Body>& bodies = stage.bodies();
+    tracks_.resize(bodies.size());
     for (size_t i = 0; i < tracks_.size(); ++i) {
       if (bodies[i].motion == rigid::Motion::fixed) continue;
       append(tracks_[i].positions, bodies[i].position);
@@ -71,7 +72,9 @@ class AnimationWriter : public Writer, GltfBuilder {
 
   void finish(Stage& stage) override {
     const MotionScene& scene = task_.file.scene;
+    tracks_.resize(stage.bodies().size());
     for (u32 i = 0; i < scene.bodies.size(); ++i) add_body(i, scene.bodies[i]);
+    add_wheels(stage);
     add_animation();
     if (stage.deformables) deformables_.finish(stage, *this);
     render::Framing framing;
@@ -125,6 +128,20 @@ class AnimationWriter : public Writer, GltfBuilder {
       }
     }
     tracks_[index].node = add_root(node);
+  }
+
+  /// The world keeps the wheels' shapes alive, by which their meshes are shared.
+  void add_wheels(Stage& stage) {
+    for (const rigid::VehicleId vehicle : stage.handles.vehicles) {
+      for (const rigid::BodyId wheel : stage.world.wheel_bodies(vehicle)) {
+        if (!wheel || times_.empty()) continue;
+        rigid::BodyDef body = stage.world.definition(wheel);
+        const Track& track = tracks_.at(wheel.index);
+        body.position = {track.positions.at(0), track.positions.at(1), track.positions.at(2)};
+        body.rotation = {track.rotations.at(0), track.rotations.at(1), track.rotations.at(2), track.rotations.at(3)};
+        add_body(wheel.index, body);
+      }
+    }
   }
 
   void add_animation() {

@@ -1,5 +1,6 @@
 // Gives a world the values of a scene's expressions for its next step. They depend only on the world's time, and the
 // device finds out which of them have changed. So nothing here is read back, and nothing needs to be saved.
+#include "scenes/motion/agents.hpp"
 #include "scenes/motion/motion_file.hpp"
 #include "scenes/motion/values.hpp"
 
@@ -99,6 +100,7 @@ void follow_time(rigid::World& world, const MotionScene& scene, const SceneHandl
   for (const VaryingDrives& varying : scene.varying_drives) follow_drives(world, scene, handles, varying, step);
   for (const VaryingBodies& varying : scene.varying_bodies)
     (varying.follows_pose() ? follow_pose : follow_velocities)(world, scene, handles, varying, step);
+  follow_controls(world, scene, handles, step.start, step.seconds);
 }
 
 }  // namespace weft::formats

@@ -3,6 +3,7 @@
 
 #include "scenes/description/scene_values.hpp"
 #include "scenes/description/toml.hpp"
+#include "scenes/motion/agents.hpp"
 #include "scenes/motion/makers.hpp"
 #include "scenes/motion/scene_deformables.hpp"
 #include "scenes/motion/writers.hpp"
@@ -67,6 +68,25 @@ struct LiveWorld::State {
     drop_if_empty();
   }
 
+  /// Adds a table of `[[bodies]]` or of `[[characters]]`. `kind` begins its default name.
+  SceneHandles add(const SceneValue& value, std::string_view key, std::string_view kind,
+                   void (*make)(const Entry&, MotionFile&)) {
+    Entry table = describe_part(value, type_of(key).parts[0]);
+    if (!file.scene.has_world()) table.refuse("cannot join a scene that began with no bodies");
+    if (!table.has("name")) table.insert("name").data = fmt::format("{}_{}", kind, bodies_made);
+    MotionFile added{
+        .scene = {.world = stage.world.settings(), .seed = file.scene.seed + static_cast<u32>(bodies_made)},
+        .groups = groups};
+    make(table, added);
+    if (!added.scene.varying_bodies.empty() || !added.scene.varying_characters.empty())
+      table.refuse("follows the time, which only a {} of the scene itself can", kind);
+    SceneHandles made = at_place(table.place(), [&] { return add_with_joints(stage.world, added.scene); });
+    stage.add_models(models_on(added.scene, made.bodies));
+    groups = std::move(added.groups);
+    bodies_made += made.bodies.size();
+    return made;
+  }
+
   Description description;
   MotionFile file;
   Stage stage;
@@ -103,17 +123,20 @@ void LiveWorld::compile() {
 }
 
 std::vector<rigid::BodyId> LiveWorld::add(const SceneValue& body) {
-  Entry table = state_->describe_part(body, State::type_of("bodies").parts[0]);
-  if (!scene().has_world()) table.refuse("cannot join a scene that began with no bodies");
-  if (!table.has("name")) table.insert("name").data = fmt::format("body_{}", state_->bodies_made);
-  MotionFile added{.scene = {.seed = scene().seed + static_cast<u32>(state_->bodies_made)}, .groups = state_->groups};
-  add_body(table, added);
-  if (!added.scene.varying_bodies.empty()) table.refuse("follows the time, which only a body of the scene itself can");
-  std::vector<rigid::BodyId> made = at_place(table.place(), [&] { return add_to(world(), added.scene); });
-  state_->stage.add_models(models_on(added.scene, made));
-  state_->groups = std::move(added.groups);
-  state_->bodies_made += made.size();
-  return made;
+  return state_->add(body, "bodies", "body", add_body).bodies;
+}
+
+std::vector<rigid::CharacterId> LiveWorld::add_character(const SceneValue& character) {
+  return state_->add(character, "characters", "character", formats::add_character).characters;
+}
+
+rigid::VehicleId LiveWorld::add_vehicle(const SceneValue& vehicle, rigid::BodyId chassis) {
+  const Entry table = state_->describe_part(vehicle, State::type_of("vehicles").parts[0]);
+  if (!table.items_at("controls").empty())
+    table["controls"].refuse("follows the time, which only a vehicle of the scene itself can");
+  rigid::VehicleDef def = make_vehicle(table);
+  def.body = chassis;
+  return at_place(table.place(), [&] { return world().add_vehicle(def); });
 }
 
 deformable::Id LiveWorld::add(deformable::Kind kind, const SceneValue& value) {

@@ -1,4 +1,5 @@
 #include "scenes/gltf/models.hpp"
+#include "scenes/motion/agents.hpp"
 #include "scenes/motion/makers.hpp"
 #include "scenes/motion/stage.hpp"
 #include "scenes/motion/varying.hpp"
@@ -34,10 +35,40 @@ class BodyMaker {
   }
 
   void add(const Entry& table) {
-    const auto first = static_cast<u32>(file_.scene.bodies.size());
     std::optional<VaryingBodies> varying;
     rigid::BodyDef body = body_of(table, make_body_motion(table, varying));
-    if (body.name.empty()) body.name = fmt::format("body_{}", first);
+    if (body.name.empty()) body.name = fmt::format("body_{}", file_.scene.bodies.size());
+    const BodyRange copies = add_copies(table, body);
+    if (!varying) return;
+    varying->first_body = copies.first;
+    varying->bodies = copies.count;
+    file_.scene.varying_bodies.push_back(std::move(*varying));
+  }
+
+  /// A layout gives its copies their places, names and colours, and they all stay upright.
+  void add_character(const Entry& table) {
+    MotionScene& scene = file_.scene;
+    std::optional<effects::TimeFunction> velocity;
+    rigid::CharacterDef character = make_character(table, velocity);
+    if (character.name.empty()) character.name = fmt::format("character_{}", scene.characters.size());
+    if (table.has("color") && !is_gradient(table["color"])) character.color = make_color(table["color"]);
+    take_filter_keys(table, character.filter);
+    const rigid::BodyDef body = at_place(table.place(), [&] { return rigid::body_of(character, scene.world.gravity); });
+    const BodyRange copies = add_copies(table, body);
+    if (velocity) scene.varying_characters.push_back({scene.characters.size(), copies.count, std::move(*velocity)});
+    for (u32 i = copies.first; i < copies.first + copies.count; ++i) {
+      rigid::BodyDef& copy = scene.bodies[i];
+      copy.rotation = body.rotation;
+      character.name = copy.name;
+      character.position = copy.position;
+      character.color = copy.colliders[0].color;
+      scene.characters.push_back({i, character});
+    }
+  }
+
+  /// Adds the body, or the copies of its layout.
+  BodyRange add_copies(const Entry& table, const rigid::BodyDef& body) {
+    const auto first = static_cast<u32>(file_.scene.bodies.size());
     std::vector<rigid::Pose> copies{{}};
     const Entry* layout = table.find("layout");
     const LayoutMemory memory{bytes_, Stage::host_bytes(body)};
@@ -46,11 +77,6 @@ class BodyMaker {
                            memory);
     bytes_ += memory.each_copy * static_cast<double>(copies.size());
     take_name(table, body.name, {first, static_cast<u32>(copies.size())});
-    if (varying) {
-      varying->first_body = first;
-      varying->bodies = copies.size();
-      file_.scene.varying_bodies.push_back(std::move(*varying));
-    }
 
     std::vector<vec3f> gradient;
     if (table.has("color") && is_gradient(table["color"])) {
@@ -69,6 +95,7 @@ class BodyMaker {
         if (!collider.color && !gradient.empty()) collider.color = color_along(gradient, share);
       }
     }
+    return {first, static_cast<u32>(copies.size())};
   }
 
   /// A slip in a group's name would let a body fall through the floor.
@@ -167,15 +194,19 @@ class BodyMaker {
     take(table, "sensor", collider.is_sensor);
     take(table, "one_sided", collider.is_one_sided);
     take(table, "visible", collider.is_visible);
+    take_filter_keys(table, collider.filter);
+  }
+
+  void take_filter_keys(const Entry& table, rigid::Filter& filter) {
     if (const Entry* groups = table.find("groups")) {
-      collider.filter.groups = 0;
-      for (const Entry& name : groups->items()) collider.filter.groups |= group_bit(name, file_);
-      joined_groups_ |= collider.filter.groups;
+      filter.groups = 0;
+      for (const Entry& name : groups->items()) filter.groups |= group_bit(name, file_);
+      joined_groups_ |= filter.groups;
     }
     if (const Entry* others = table.find("collides_with")) {
-      collider.filter.mask = 0;
+      filter.mask = 0;
       for (const Entry& name : others->items()) {
-        collider.filter.mask |= group_bit(name, file_);
+        filter.mask |= group_bit(name, file_);
         wanted_groups_.emplace(group_bit(name, file_), &name);
       }
     }
@@ -190,6 +221,12 @@ class BodyMaker {
   std::map<u32, const Entry*> wanted_groups_;
 };
 
+void add_alone(const Entry& table, MotionFile& file, void (BodyMaker::*add)(const Entry&)) {
+  BodyMaker maker(file, static_cast<u32>((std::uint64_t{1} << file.groups.size()) - 1));
+  (maker.*add)(table);
+  maker.finish();
+}
+
 }  // namespace
 
 u32 group_bit(const Entry& name, MotionFile& file) {
@@ -199,15 +236,13 @@ u32 group_bit(const Entry& name, MotionFile& file) {
   return 1U << index;
 }
 
-void add_body(const Entry& table, MotionFile& file) {
-  BodyMaker maker(file, static_cast<u32>((std::uint64_t{1} << file.groups.size()) - 1));
-  maker.add(table);
-  maker.finish();
-}
+void add_body(const Entry& table, MotionFile& file) { add_alone(table, file, &BodyMaker::add); }
+void add_character(const Entry& table, MotionFile& file) { add_alone(table, file, &BodyMaker::add_character); }
 
 BodyNames make_bodies(const Entry& root, MotionFile& file) {
   BodyMaker maker(file, 1 | join_deformables_to_groups(root, file));
   for (const Entry& table : root.items_at("bodies")) maker.add(table);
+  for (const Entry& table : root.items_at("characters")) maker.add_character(table);
   maker.finish();
   return std::move(maker.names);
 }

@@ -1,6 +1,7 @@
 #include "files/input_file.hpp"
 #include "scenes/description/toml.hpp"
 #include "scenes/gltf/import.hpp"
+#include "scenes/motion/agents.hpp"
 #include "scenes/motion/makers.hpp"
 
 namespace weft::formats {
@@ -70,6 +71,7 @@ MotionFile make_motion(Description& description) {
   if (const Entry* world = root.find("world")) make_world(*world, file);
   const BodyNames names = make_bodies(root, file);
   make_joints(root, names, file);
+  make_vehicles(root, names, file);
   make_deformables(root, names, file);
   make_force_fields(root, file);
   make_effects(root, names, file);

@@ -49,9 +49,12 @@ struct LayoutMemory {
 /// The poses of a body's copies, about its own position. `size` is that of a box around the body.
 std::vector<rigid::Pose> make_layout(const Entry& layout, vec3f size, u32 seed, const LayoutMemory& memory);
 
+/// It makes the characters too, after the other bodies.
 BodyNames make_bodies(const Entry& root, MotionFile& file);
 /// Adds one table of `bodies` to a file whose groups all have members elsewhere.
 void add_body(const Entry& table, MotionFile& file);
+/// The same for one of `characters`.
+void add_character(const Entry& table, MotionFile& file);
 void make_joints(const Entry& root, const BodyNames& names, MotionFile& file);
 
 /// Returns an expression's text with the parameters that it names. `text` is that of `entry`, or holds those of its

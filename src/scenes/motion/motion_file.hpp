@@ -58,6 +58,7 @@ struct MotionFile {
   std::vector<std::vector<std::string>> instance_places;  ///< For each of the scene's effects.
   Places body_places;
   Places joint_places;
+  Places vehicle_places;
   Places buoyancy_places;
   std::vector<std::string> deformable_places;  ///< Of the cloths, then the soft bodies, and then the fluids.
   std::string world_place;

@@ -19,6 +19,12 @@ size_t moving_bodies(const MotionScene& scene) {
          static_cast<size_t>(std::ranges::count(scene.bodies, rigid::Motion::fixed, &rigid::BodyDef::motion));
 }
 
+size_t wheel_count(const MotionScene& scene) {
+  size_t count = 0;
+  for (const SceneVehicle& each : scene.vehicles) count += each.vehicle.wheels.size();
+  return count;
+}
+
 double particle_capacity(const effects::Effect& effect) {
   double capacity = effect.capacity;
   for (const effects::Effect& child : effect.children) capacity += particle_capacity(child);
@@ -43,8 +49,8 @@ void check_outputs(const MotionFile& file) {
     };
     const double keys = 2 + static_cast<double>(scene.steps) / static_cast<double>(file.every);
     if (request.kind == Kind::gltf)
-      require((28 * keys + 1000) * static_cast<double>(moving_bodies(scene)), std::min(memory / 4, 2e9),
-              "Raise output.every");
+      require((28 * keys + 1000) * static_cast<double>(moving_bodies(scene) + wheel_count(scene)),
+              std::min(memory / 4, 2e9), "Raise output.every");
     if (request.kind == Kind::gif)
       require(3.0 * scene.picture.width * scene.picture.height * frame_count(file), memory,
               "Lower picture.size or output.frame_rate");
@@ -151,6 +157,9 @@ class MotionJob : public KeepableJob {
       log.say("bodies", fmt::format("{} that move and {} static, with {} joints", moving_bodies(scene),
                                     scene.bodies.size() - moving_bodies(scene), scene.joints.size()));
     if (scene.has_deformables()) log.say("meshes", DeformableCounts(scene).text(scene));
+    if (!scene.characters.empty()) log.say("characters", fmt::format("{} of those bodies", scene.characters.size()));
+    if (!scene.vehicles.empty())
+      log.say("vehicles", fmt::format("{} of those bodies, on {} wheels", scene.vehicles.size(), wheel_count(scene)));
     if (!scene.effects.empty())
       log.say("effects", fmt::format("a capacity of {:.0f} particles", particle_capacity(scene)));
     log.say(

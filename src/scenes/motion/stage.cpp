@@ -3,6 +3,7 @@
 #include <charconv>
 #include <weft/render.hpp>
 
+#include "scenes/motion/agents.hpp"
 #include "scenes/motion/scene_deformables.hpp"
 #include "scenes/motion/values.hpp"
 
@@ -62,7 +63,8 @@ SceneHandles add_with_joints(rigid::World& world, const MotionScene& scene) {
   try {
     for (const effects::ForceField& field : scene.force_fields) fields.push_back(add_force_field(world, field));
     for (const rigid::Buoyancy& fluid : scene.buoyancy) fluids.push_back(world.add_buoyancy(fluid));
-    for (const rigid::BodyDef& body : scene.bodies) handles.bodies.push_back(world.add(body));
+    while (handles.bodies.size() < scene.bodies.size()) add_next_body(world, scene, handles);
+    while (handles.vehicles.size() < scene.vehicles.size()) add_next_vehicle(world, scene, handles);
     for (const rigid::JointDef& joint : scene.joints)
       handles.joints.push_back(world.add(with_handles(joint, handles.bodies)));
   } catch (const InputError&) {
@@ -115,7 +117,9 @@ Stage::Stage(const Device& device, const MotionFile& given)
   for (size_t i = 0; i < scene.buoyancy.size(); ++i)
     at_place(file.buoyancy_places.of(i), [&] { world.add_buoyancy(scene.buoyancy[i]); });
   for (size_t i = 0; i < scene.bodies.size(); ++i)
-    handles.bodies.push_back(at_place(file.body_places.of(i), [&] { return world.add(scene.bodies[i]); }));
+    at_place(file.body_places.of(i), [&] { add_next_body(world, scene, handles); });
+  for (size_t i = 0; i < scene.vehicles.size(); ++i)
+    at_place(file.vehicle_places.of(i), [&] { add_next_vehicle(world, scene, handles); });
   for (size_t i = 0; i < scene.joints.size(); ++i) {
     handles.joints.push_back(
         at_place(file.joint_places.of(i), [&] { return world.add(with_handles(scene.joints[i], handles.bodies)); }));

@@ -23,15 +23,6 @@ TimeFunction vector_function(const Entry& entry) {
   return TimeFunction(with_parameters(fmt::format("[{}]", fmt::join(parts, ", ")), entry), entry.name(), 3);
 }
 
-void take_vector(const Entry& table, std::string_view key, vec3f& value, std::optional<TimeFunction>& function) {
-  const Entry* given = table.find(key);
-  if (given == nullptr) return;
-  if (given->is_text() && !varies(*given)) given->refuse_kind("a list of three values, or an expression of time");
-  if (!varies(*given)) return take(table, key, value);
-  const std::array<double, 4> start = function.emplace(vector_function(*given))(0);
-  value = vec3f(start[0], start[1], start[2]);
-}
-
 /// Only a kinematic body follows expressions, and it follows either a pose or velocities.
 void check_varying_keys(const Entry& table, const VaryingBodies& varying) {
   const std::string_view key = varying.position   ? "position"
@@ -52,6 +43,15 @@ void check_varying_keys(const Entry& table, const VaryingBodies& varying) {
 }  // namespace
 
 bool varies(const Entry& entry) { return std::ranges::any_of(entry.items(), &Entry::is_of_time); }
+
+void take_vector(const Entry& table, std::string_view key, vec3f& value, std::optional<TimeFunction>& function) {
+  const Entry* given = table.find(key);
+  if (given == nullptr) return;
+  if (given->is_text() && !varies(*given)) given->refuse_kind("a list of three values, or an expression of time");
+  if (!varies(*given)) return take(table, key, value);
+  const std::array<double, 4> start = function.emplace(vector_function(*given))(0);
+  value = vec3f(start[0], start[1], start[2]);
+}
 
 rigid::BodyDef make_body_motion(const Entry& table, std::optional<VaryingBodies>& varying) {
   rigid::BodyDef body;

@@ -8,6 +8,10 @@ namespace weft::formats {
 /// Whether an entry, or any item of it, is an expression.
 bool varies(const Entry& entry);
 
+/// Sets `value` to a vector that the scene gives, at time 0. If that is an expression, it also sets `function`.
+void take_vector(const Entry& table, std::string_view key, vec3f& value,
+                 std::optional<effects::TimeFunction>& function);
+
 /// Returns a body's pose and velocities at time 0, in an otherwise default definition. If any is an expression, it sets
 /// `varying`, but for which bodies that is.
 rigid::BodyDef make_body_motion(const Entry& table, std::optional<VaryingBodies>& varying);

@@ -25,11 +25,6 @@ SharedKeys triangle_material_keys() {
   return keys;
 }
 
-/// Three quantities, of which each may be an expression of time, or one expression for all three.
-ValueType varying_vector(const Quantity& quantity) {
-  return either({list(number(quantity).or_of_time(), 3, 3), text()});
-}
-
 ValueType model() {
   return either({file(), table({"Model", "A model's pose is in its body", {
     required("file", file(), "A `.glb` or `.gltf` file. Its scene's meshes are shown, and any physics in it is passed over"),
@@ -138,6 +133,10 @@ ValueType collider_shape() {
       optional("row_labels", flag(), "Whether a table's first column labels its rows"),
     }, {text_table_keys(), triangle_material_keys()}},
   });
+}
+
+ValueType varying_vector(const Quantity& quantity) {
+  return either({list(number(quantity).or_of_time(), 3, 3), text()});
 }
 
 ValueType body() {

@@ -12,6 +12,8 @@ inline constexpr size_t most_copies = 10'000'000;
 
 ValueType body();
 ValueType joint();
+ValueType character();
+ValueType vehicle();
 ValueType force_field();
 ValueType buoyancy();
 ValueType effect();
@@ -21,6 +23,8 @@ ValueType fluid();
 
 /// Values that several of those have.
 ValueType vector(const Quantity& quantity = quantities::number);
+/// Three quantities, of which each may be an expression of time, or one expression for all three.
+ValueType varying_vector(const Quantity& quantity);
 ValueType extent(const ValueType& each);
 ValueType direction();
 ValueType rotation();

@@ -101,6 +101,8 @@ const ValueType& motion_scene() {
     optional("world", world(), "Gravity, and how the bodies are stepped"),
     optional("bodies", list(body()), "The rigid bodies"),
     optional("joints", list(joint()), "The joints between them"),
+    optional("characters", list(character()), "Capsules that walk among the bodies"),
+    optional("vehicles", list(vehicle()), "Bodies on wheels"),
     optional("force_fields", list(force_field()), "Forces on the bodies, as expressions"),
     optional("buoyancy", list(buoyancy()), "Fluids that the bodies float in"),
     optional("cloths", list(cloth()), "The cloths"),

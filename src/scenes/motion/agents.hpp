@@ -1,0 +1,24 @@
+// A scene's characters and vehicles: their makers, and their way into a world.
+#pragma once
+
+#include "scenes/motion/makers.hpp"
+
+namespace weft::formats {
+
+/// It leaves out the keys that a character shares with a body's colliders. If the velocity is an expression, it sets
+/// `velocity`.
+rigid::CharacterDef make_character(const Entry& table, std::optional<effects::TimeFunction>& velocity);
+
+/// It leaves out the body and the controls.
+rigid::VehicleDef make_vehicle(const Entry& table);
+void make_vehicles(const Entry& root, const BodyNames& names, MotionFile& file);
+
+/// These add the next of a scene's bodies, as a character if it is one, or the next of its vehicles.
+void add_next_body(rigid::World& world, const MotionScene& scene, SceneHandles& handles);
+void add_next_vehicle(rigid::World& world, const MotionScene& scene, SceneHandles& handles);
+
+/// Gives the characters and the vehicles their controls for the step of `seconds` that begins at `start`.
+void follow_controls(rigid::World& world, const MotionScene& scene, const SceneHandles& handles, double start,
+                     double seconds);
+
+}  // namespace weft::formats
