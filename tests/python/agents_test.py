@@ -1,9 +1,12 @@
 """Characters and vehicles in a world that is stepped by hand."""
 
+import re
+
 import numpy as np
 import pytest
 
 import weft
+from support import ROOT, in_new_process
 from weft import rigid
 
 WHEELS = [
@@ -94,3 +97,10 @@ def test_they_are_added_removed_and_restored():
 def test_mistakes_are_refused(call, words):
     with pytest.raises(weft.InputError, match=words):
         call(street())
+
+
+@pytest.mark.parametrize("name", ["characters", "vehicles"])
+def test_the_manual_prints_what_it_says(name):
+    page = (ROOT / "docs" / f"{name}.md").read_text()
+    said = in_new_process("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)))
+    assert said.splitlines() == re.findall(r"^print\(.*\) +# (.*)", page, re.MULTILINE)

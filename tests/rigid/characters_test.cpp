@@ -80,6 +80,51 @@ TEST_P(Walkers, KeepTheStepLimitAtOtherSizesSpeedsAndAngles) {
   }
 }
 
+TEST_P(Walkers, ClimbRandomStepsWithNoHopAndNoLossOfSpeed) {
+  RandomValues random;
+  for (size_t i = 0; i < 36; ++i) {
+    const f32 radius = random.between(0.1F, 0.6F);
+    const f32 height = radius * random.between(2.5F, 8);
+    const f32 limit = height * random.between(0.03F, 0.3F);
+    const vec3f size(40, limit * random.between(0.3F, 0.98F), 60);
+    const vec3f velocity = random.between(1, 8) * (rotation_by({0, random.between(-1.1F, 1.1F), 0}) * vec3f(1, 0, 0));
+    const f32 edge = radius + random.between(0, 0.5F);
+    const CharacterId walker =
+        start(agent_rates[i % 3], {.radius = radius, .height = height, .velocity = velocity, .step_height = limit});
+    const std::array<Shape, 3> shapes{Box{size}, seamed_box(size, 1), hull_of_box(size)};
+    world.add(fixed(shapes[i / 3 % 3], {edge + 20, size.y / 2, 0}));
+    while (world.time() < (edge + radius) / velocity.x + 0.3F) {
+      world.step();
+      ASSERT_LT(feet(walker).y, size.y + 0.01F) << i;
+    }
+    EXPECT_THAT(feet(walker), is_near(static_cast<f32>(world.time()) * velocity + vec3f(0, size.y, 0), 0.03F)) << i;
+  }
+}
+
+TEST_P(Walkers, CrossRoughGroundAndStopAtAHeightFieldThatIsTooSteep) {
+  RandomValues random;
+  HeightField rough_ground = flat_field(40, 12);
+  HeightField hill = rough_ground;
+  for (f32& height : rough_ground.heights) height = random.between(-0.14F, 0);
+  for (size_t i = 0; i < hill.heights.size(); ++i)
+    hill.heights[i] = max(0.3F * static_cast<f32>(i % 41) - 6, 0.0F) * tan(radians(49.0F));
+  for (const int rate : agent_rates) {
+    const CharacterId walker = start(rate, {.position = {-3, 0, -1}, .velocity = {4, 0, 1.5F}}, fixed(rough_ground));
+    run_for(world, 0.2F);
+    for (int step = 0; step < rate; ++step) {
+      world.step();
+      ASSERT_TRUE(world.read(walker).is_grounded) << rate;
+    }
+    EXPECT_LT(distance(feet(walker).xz(), vec2f(1.8F, 0.8F)), 0.01F) << rate;
+
+    const CharacterId climber = start(rate, {.position = {-1, 0, -1}, .velocity = {4, 0, 1.5F}}, fixed(hill));
+    for (int step = 0; step < rate; ++step) {
+      world.step();
+      ASSERT_LT(feet(climber).y, 5e-3F) << rate;
+    }
+  }
+}
+
 TEST_P(Walkers, DoNotStepUnderALowCeilingOrThroughAThinWall) {
   for (const BodyDef& obstacle : {fixed(Box{{4, 0.2F, 4}}, {4, 2, 0}), fixed(Box{{0.002F, 3, 4}}, {2.03F, 1.5F, 0})}) {
     const CharacterId walker = start(60, {.velocity = {3, 0, 0}});
@@ -257,7 +302,8 @@ TEST_P(Walkers, ArePushedByACarAndByAKinematicBody) {
   const VehicleId car = add_car(world, {5, 0, 0});
   run_for(world, 1);
   EXPECT_NEAR(feet(walker).x, world.read(car.body).position.x + 2.3F, 0.03);
-  EXPECT_GT(world.read(car).speed, 4);
+  // They share the car's momentum after 0.34 s, and the character then resists with twice its weight.
+  EXPECT_NEAR(world.read(car).speed, (1224 * 5 - 2 * 80 * g * 0.66) / 1304, 0.05);
 
   const CharacterId other = start(60, {.position = {2, 0, 0}, .velocity = {-1, 0, 0}});
   world.add(kinematic(body(Box{{1, 2, 4}}, {0, 1, 0}), {2, 0, 0}));

@@ -2,6 +2,12 @@
 
 namespace weft::formats {
 
+size_t wheel_count(const MotionScene& scene) {
+  size_t count = 0;
+  for (const SceneVehicle& each : scene.vehicles) count += each.vehicle.wheels.size();
+  return count;
+}
+
 void add_next_body(rigid::World& world, const MotionScene& scene, SceneHandles& handles) {
   const size_t body = handles.bodies.size();
   const size_t character = handles.characters.size();

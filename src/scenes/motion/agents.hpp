@@ -5,6 +5,13 @@
 
 namespace weft::formats {
 
+/// What a wheel takes with the body that shows it, on a device and in main memory. They are rounded up from the sizes
+/// of the records of a body with two colliders.
+inline constexpr double wheel_device_bytes = 3000;
+inline constexpr double wheel_host_bytes = 1800;
+
+size_t wheel_count(const MotionScene& scene);
+
 /// It leaves out the keys that a character shares with a body's colliders. If the velocity is an expression, it sets
 /// `velocity`.
 rigid::CharacterDef make_character(const Entry& table, std::optional<effects::TimeFunction>& velocity);

@@ -1,4 +1,5 @@
 // The makers of characters and vehicles.
+#include "base/machine.hpp"
 #include "scenes/motion/agents.hpp"
 #include "scenes/motion/varying.hpp"
 
@@ -102,10 +103,16 @@ rigid::VehicleDef make_vehicle(const Entry& table) {
 void make_vehicles(const Entry& root, const BodyNames& names, MotionFile& file) {
   MotionScene& scene = file.scene;
   std::map<std::string, size_t> taken;
+  double bytes = 0;
   for (const Entry& table : root.items_at("vehicles")) {
     const BodyRange bodies = bodies_named(names, table["body"]);
     const rigid::VehicleDef vehicle = make_vehicle(table);
     const std::vector<TimedControl> controls = make_controls(table, vehicle.drivetrain.gears.size());
+    bytes += bodies.count * (wheel_host_bytes * static_cast<double>(vehicle.wheels.size()) +
+                             static_cast<double>(std::span(controls).size_bytes()));
+    if (const auto most = static_cast<double>(detail::main_memory_bytes()); bytes > most)
+      table["body"].refuse("makes {} vehicles, which need {} of memory, and the machine has {}", bodies.count,
+                           detail::bytes_text(bytes), detail::bytes_text(most));
     file.vehicle_places.mark(scene.vehicles.size(), table.place());
     for (u32 i = 0; i < bodies.count; ++i) {
       rigid::VehicleDef& copy = scene.vehicles.emplace_back(vehicle, controls).vehicle;

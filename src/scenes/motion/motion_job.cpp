@@ -3,6 +3,7 @@
 
 #include "base/machine.hpp"
 #include "scenes/jobs.hpp"
+#include "scenes/motion/agents.hpp"
 #include "scenes/motion/overload_warnings.hpp"
 #include "scenes/motion/scene_deformables.hpp"
 #include "scenes/motion/writers.hpp"
@@ -17,12 +18,6 @@ using Clock = std::chrono::steady_clock;
 size_t moving_bodies(const MotionScene& scene) {
   return scene.bodies.size() -
          static_cast<size_t>(std::ranges::count(scene.bodies, rigid::Motion::fixed, &rigid::BodyDef::motion));
-}
-
-size_t wheel_count(const MotionScene& scene) {
-  size_t count = 0;
-  for (const SceneVehicle& each : scene.vehicles) count += each.vehicle.wheels.size();
-  return count;
 }
 
 double particle_capacity(const effects::Effect& effect) {

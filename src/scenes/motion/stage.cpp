@@ -94,6 +94,7 @@ double Stage::likely_bytes(const MotionFile& file) {
   const MotionScene& scene = file.scene;
   double bytes = rigid::device_bytes(scene.bodies, scene.joints.size()) + render::device_bytes(scene.picture);
   for (const SceneEffect& each : scene.effects) bytes += effects::device_bytes(each.effect);
+  bytes += wheel_device_bytes * static_cast<double>(wheel_count(scene));
   return bytes + DeformableCounts(scene).device_bytes();
 }
 

@@ -89,6 +89,7 @@ ValueType character() {
     as_for_a_body("report_contacts"),
     as_for_a_body("tag"),
     as_for_a_body("color"),
+    as_for_a_body("model"),
     as_for_a_body("layout"),
   }, {}, agents_section});
 }
