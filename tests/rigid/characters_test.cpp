@@ -259,6 +259,10 @@ TEST_P(Walkers, RideATurntableAndALift) {
       world.set_velocity(world.read(passenger).ground, velocity);
       run_for(world, 1);
       EXPECT_THAT(feet(passenger), is_near(velocity, 0.01F)) << rate;
+
+      const CharacterId newcomer = start(rate, {}, kinematic(table, velocity));
+      run_for(world, 1);
+      EXPECT_THAT(feet(newcomer), is_near(velocity, 0.01F)) << rate;
     }
   }
 }

@@ -33,6 +33,8 @@ struct alignas(16) Character {
   bool32 has_stepped;
 
   constexpr bool is_grounded() const { return ground != none; }
+  /// Before its first step, it stands on whatever it touches.
+  constexpr bool may_be_standing() const { return is_grounded() || !has_stepped; }
 
   /// Returns whether ground whose normal has this upward part is not too steep. The margin is for rounding.
   constexpr bool can_stand_on(f32 upward) const { return upward >= slope_cosine - 1e-4F; }

@@ -188,8 +188,7 @@ inline void shape_character_contact(FootholdLayout res, Invocation ctx) {
   const f32 r = character.radius;
   const vec3f path = res.step->seconds * (body.velocity - other.velocity_at(body.position));
   const vec3f travel = level_part(path, up);
-  // Before its first step, it is taken to stand.
-  const bool stands = character.is_grounded() || !character.has_stepped;
+  const bool stands = character.may_be_standing();
   // What is less than half as heavy as the character is pushed, not climbed. If it is small, it is not even trodden on.
   const bool is_light = other.inverse_mass > 2 * body.inverse_mass && other_index != character.ground;
   const bool is_flat = upward > 0.9999F;

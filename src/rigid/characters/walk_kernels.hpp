@@ -106,7 +106,7 @@ inline Footing find_footing(const WalkLayout& res, u32 index, const Body& body) 
       // One who has jumped is not caught by what it is leaving.
       const vec3f velocity = body.velocity - res.bodies[foothold.body].velocity_at(body.position);
       const f32 leaving = dot(velocity, vec3f(foothold.normal)) * res.step->seconds;
-      footing.touches = footing.touches || character.is_grounded() || leaving <= 0.1F * reach;
+      footing.touches = footing.touches || character.may_be_standing() || leaving <= 0.1F * reach;
     }
     if (foothold.end_gap > footing.best.end_gap || (foothold.end_gap == footing.best.end_gap && next < best)) continue;
     best = next;
