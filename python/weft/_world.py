@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from weft import _core, _notebook
+from weft._agents import CharacterHandle, Gear, VehicleHandle, drive_vehicles
 from weft._deformable_handles import DeformableHandle
 from weft._deformable_parts import Cloth, Fluid, SoftBody
-from weft._agents import CharacterHandle, Gear, VehicleHandle, drive_vehicles
 from weft._device import DeviceLike, as_device, whole_number
 from weft._errors import InputError, UnknownNameError, choices
 from weft._handles import (

@@ -69,7 +69,7 @@ TEST_F(AgentScenes, AVehicleFollowsItsControlsInTurn) {
 engine = { torque = "100 Nm", max_speed = "6000 rpm", curve = [1] }
 gears = [3, 2]
 final_drive = 3
-differential = "open")");
+differential = "locked")");
   EXPECT_NEAR(body("car")["vz"], -2 * 600 / 0.3 / 1224, 0.03);
 }
 

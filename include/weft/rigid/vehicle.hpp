@@ -64,7 +64,7 @@ struct Drivetrain {
   std::optional<f32> reverse_gear;                    ///< By default it has the ratio of the first.
   /// By default the last gear reaches 50 m/s, or less on wheels of under 0.3 m, by the square root of their radius.
   std::optional<f32> final_drive;
-  Differential differential = Differential::limited_slip;
+  Differential differential = Differential::open;
   bool has_traction_control = true;  ///< A wheel then gets no more torque than its tyre can pass on.
 };
 
