@@ -1,5 +1,3 @@
-#include <weft/deformable/fluid_surface.hpp>
-
 #include "deformable/deformable_test.hpp"
 #include "rigid/rigid_test.hpp"
 
