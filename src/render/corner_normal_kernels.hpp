@@ -38,7 +38,7 @@ inline void blend_solid_normal(SolidNormalsLayout res, Invocation ctx) {
   if (i >= res.normals.size()) return;
   const DeformableLeaf& leaf = res.solids.leaves[i];
   const vec3f own = rigid::normalize_or(leaf.outward(), {0, 1, 0});
-  CornerNormals normals{own, own, own};
+  CornerNormals normals;
   for (u32 k = 0; k < 3 && leaf.groups != 0; ++k) {
     const BucketRange range = res.ranges[res.triangles[i][k]];
     vec3f sum;
@@ -53,7 +53,7 @@ inline void blend_solid_normal(SolidNormalsLayout res, Invocation ctx) {
       const f32 weight = leaf.is_solid ? smoothstep(0.42F, 0.71F, cosine) : clamp(4 * cosine, -1.0F, 1.0F);
       sum += weight * fast::acos(clamp(dot(edge(1), edge(2)), -1.0F, 1.0F)) * normal;
     }
-    normals[k] = rigid::normalize_or(sum, own);
+    normals[k] = {rigid::normalize_or(sum, own), 0};
   }
   res.normals[i] = normals;
 }
@@ -67,7 +67,7 @@ struct FluidNormalsLayout {
 inline void copy_fluid_normal(FluidNormalsLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.normals.size()) return;
-  for (u32 k = 0; k < 3; ++k) res.normals[i][k] = res.vertex_normals[res.triangles[i][k]].xyz();
+  for (u32 k = 0; k < 3; ++k) res.normals[i][k] = res.vertex_normals[res.triangles[i][k]];
 }
 
 inline constexpr Compute<list_corner, 64> list_corners;

@@ -6,7 +6,9 @@
 namespace weft::render {
 
 using rigid::detail::DeformableLeaf;
-using CornerNormals = std::array<packed_vec3f, 3>;
+
+/// A fluid's have their mean curvature in w.
+using CornerNormals = std::array<vec4f, 3>;
 
 struct alignas(16) DeformableMaterial {
   packed_vec3f color;  ///< In linear light.
@@ -49,6 +51,7 @@ struct SmoothPoint {
   /// "Hacking the Shadow Terminator", 2021).
   vec3f lift;
   vec3f back_lift;  ///< The same for the other side.
+  f32 curvature = 0;  ///< It is positive on a bulge, as seen from either side.
 };
 
 inline SmoothPoint smooth_point(const DeformableLeaf& leaf, const CornerNormals& normals, vec3f point,
@@ -60,9 +63,10 @@ inline SmoothPoint smooth_point(const DeformableLeaf& leaf, const CornerNormals&
   for (u32 i = 0; i < 3; ++i) {
     const f32 area = dot(cross(corners[(i + 1) % 3] - point, corners[(i + 2) % 3] - point), outward);
     const f32 weight = saturate(area / dot(outward, outward));
-    const vec3f normal = side * vec3f(normals[i]);
+    const vec3f normal = side * normals[i].xyz();
     const f32 depth = dot(corners[i] - point, normal);
     smooth.normal += weight * normal;
+    smooth.curvature += weight * normals[i].w;
     smooth.lift += weight * max(depth, 0.0F) * normal;
     smooth.back_lift += weight * min(depth, 0.0F) * normal;
   }
@@ -84,10 +88,10 @@ struct DeformableScene {
 
   DeformableMaterial material_of(const DeformableLeaf& leaf) const { return materials[leaf.id.serial]; }
 
-  vec3f fluid_normal(DeformableHit hit, vec3f point) const {
+  SmoothPoint fluid_point(DeformableHit hit, vec3f point) const {
     const DeformableLeaf& leaf = fluids.leaves[hit.leaf];
-    if (leaf.is_ball()) return hit.face_normal;
-    return smooth_point(leaf, normals[solids.leaves.size() + hit.leaf], point, hit.face_normal).normal;
+    if (leaf.is_ball()) return {hit.face_normal};
+    return smooth_point(leaf, normals[solids.leaves.size() + hit.leaf], point, hit.face_normal);
   }
 };
 

@@ -13,10 +13,8 @@
 #pragma once
 
 #include "render/film.hpp"
-#include "render/model_query.hpp"
 #include "render/particle_light.hpp"
-#include "render/reflectance.hpp"
-#include "render/surface.hpp"
+#include "render/response.hpp"
 #include "render/water.hpp"
 
 namespace weft::render {
@@ -46,13 +44,6 @@ struct TraceLayout {
 /// Returns point `index` of the R2 sequence, in the unit square. The constants are its two steps, times 2³².
 inline vec2f r2_point(u32 index) { return vec2f(index * vec2u(0xc13fa9a9U, 0x91e10da5U) >> 8U) * 0x1p-24F; }
 
-/// Maps a point of the unit square evenly to the unit disc across `axis`.
-inline vec3f sample_disk(vec3f axis, vec2f square) {
-  const vec3f side = rigid::perpendicular(axis);
-  const f32 angle = std::numbers::pi_v<f32> * (2 * square.y - 1);
-  return fast::sqrt(square.x) * (fast::cos(angle) * side + fast::sin(angle) * cross(axis, side));
-}
-
 class Tracer {
  public:
   Tracer(TraceLayout res, vec2u pixel)
@@ -75,11 +66,12 @@ class Tracer {
       goes_on = res_.deformables.has_fluids &&
                 path.advance(res_.deformables, *res_.sky, hit.fraction() * max_distance_, max_distance_);
     }
+    const vec3f view = normalize(path.direction);
+    const Shaded point = hit.is_hit() ? shaded_at(hit, path, view) : Shaded();
+    const Incoming light = gather_light(hit.is_hit(), point, path);
     const bool shows_sky = res_.params->shows_sky || path.crossings != 0;
-    FilmPixel seen = hit.is_hit()
-                         ? shade(hit, path)
-                         : FilmPixel{shows_sky ? res_.sky->color(normalize(path.direction)) : vec3f(), sky_depth};
-    if (res_.deformables.has_fluids) seen = through_fluids(seen, path);
+    FilmPixel seen = hit.is_hit() ? shade(point, light, view) : FilmPixel{shows_sky ? res_.sky->color(view) : vec3f(), sky_depth};
+    if (res_.deformables.has_fluids) seen = through_fluids(seen, path, light);
     seen.opaque_depth = opaque_fraction < 1 ? opaque_fraction * max_distance_ : sky_depth;
     if (res_.params->has_sensors) {
       constexpr f32 opacity = 0.3F;
@@ -96,9 +88,6 @@ class Tracer {
   }
 
  private:
-  /// The sun's radius in radians is about eight times the real one, for softer shadows.
-  static constexpr f32 sun_radius = 0.035F;
-
   /// The first thing along a ray, which is the last of these that is hit.
   struct Found {
     rigid::LeafHit collider;
@@ -111,18 +100,23 @@ class Tracer {
     }
   };
 
-  /// How a point answers the light.
-  struct Response {
-    vec3f face_normal;
-    vec3f normal;
-    vec3f to_sun;  ///< These two multiply the sun's light and the sky's.
-    vec3f to_sky;
-    vec3f emission;
-    vec3f mirrored;  ///< It multiplies the light from `reflection`.
-    vec3f reflection;
-    vec3f lift;        ///< Rays start this far from the point.
-    vec3f sun_lift;    ///< The same for the one toward the sun.
-    f32 sun_side = 1;  ///< It is −1 where the sun shines through from behind.
+  /// The point at the end of the ray from the eye.
+  struct Shaded {
+    Response response;
+    vec3f above;      ///< Its rays start here,
+    vec3f below_sun;  ///< and that to the sun here.
+    f32 depth = 0;
+
+    vec3f sunward() const { return response.sun_side * response.face_normal; }
+  };
+
+  /// The light that reaches that point, and the first surface of a fluid before it.
+  struct Incoming {
+    vec3f sky;
+    vec3f mirrored;
+    vec3f mirrored_by_fluid;
+    f32 sun = 0;  ///< These two are visibilities.
+    f32 sun_on_fluid = 1;
   };
 
   Found find(vec3f origin, vec3f direction) const {
@@ -192,10 +186,10 @@ class Tracer {
     if (!hit.is_hit()) return res_.sky->color(direction);
     const f32 way = hit.fraction() * max_distance_;
     ModelPoint there{.face_normal = hit.collider.normal};
-    if (hit.solid.is_hit()) {
+    if (res_.deformables.has_solids && hit.solid.is_hit()) {
       there.face_normal = hit.solid.face_normal;
       there.color = res_.deformables.material_of(res_.deformables.solids.leaves[hit.solid.leaf]).color;
-    } else if (hit.model.is_hit()) {
+    } else if (res_.models.has_models && hit.model.is_hit()) {
       there = res_.models.point_at(hit.model, direction, spread * way);
     } else {
       const rigid::ColliderInfo collider = res_.world.collider(hit.collider.leaf.collider);
@@ -206,69 +200,87 @@ class Tracer {
     return there.emission + there.color * sunlight(there.face_normal, visibility, 0.55F);
   }
 
-  /// The gloss is a clear coat, with Blinn's highlight, and a reflection of the sky by Schlick's Fresnel term.
-  Response collider_response(rigid::LeafHit hit, vec3f point, vec3f view, f32 width) const {
-    const f32 footprint = width / max(abs(dot(view, hit.normal)), 0.02F);
-    const Surface surface = surface_at(res_.world, hit, point, footprint, res_.params->tile);
-    const f32 highlight = fast::pow(max(dot(surface.normal, normalize(res_.sky->toward_sun - view)), 1e-3F), 60.0F);
-    const f32 grazing = fast::pow(clamp(1 + dot(view, surface.normal), 1e-3F, 1.0F), 5.0F);
-    return {hit.normal, surface.normal, surface.albedo + 0.5F * surface.gloss * highlight,
-            surface.albedo + surface.gloss * (0.02F + 0.35F * grazing)};
-  }
-
-  /// A few mirrored rays would leave a rough surface noisy, so its lobe takes the smoothed sky light instead.
-  Response material_response(ModelPoint at, vec3f view) const {
-    const Reflectance reflectance = Reflectance::of(at.color, at.metallic, at.roughness);
-    const vec3f lobe = reflectance.of_surroundings(-dot(view, at.normal));
-    const f32 blurred = smoothstep(0.15F, 0.55F, at.roughness);
-    vec3f reflection =
-        reflect(view, normalize(at.normal + 0.7F * at.roughness * at.roughness * sample_disk(at.normal, random_)));
-    reflection += max(0.02F - dot(reflection, at.face_normal), 0.0F) * at.face_normal;
-    return {at.face_normal,
-            at.normal,
-            reflectance.toward(at.normal, res_.sky->toward_sun, -view, sun_radius),
-            (1 - lobe) * reflectance.diffuse + blurred * lobe,
-            at.emission,
-            (1 - blurred) * lobe,
-            normalize(reflection)};
-  }
-
-  /// A cloth is matt, with a sheen where it is seen edge-on, and lets some of the sun through. A soft body is glossy,
-  /// and glows a little with the light that scatters within it.
-  Response solid_response(DeformableHit hit, vec3f point, vec3f view) const {
+  Response solid_response(DeformableHit hit, vec3f point, vec3f view, f32 depth) const {
     const DeformableLeaf& leaf = res_.deformables.solids.leaves[hit.leaf];
     const SmoothPoint smooth = smooth_point(leaf, res_.deformables.normals[hit.leaf], point, hit.face_normal);
     const vec3f color = res_.deformables.material_of(leaf).color;
-    const vec3f scattered = color * sqrt(color);
-    Response at{smooth.normal, smooth.normal};
-    if (leaf.is_solid) {
-      const vec3f glow = 0.2F * scattered * (res_.sky->scattered_sun(smooth.normal) + res_.sky->ambient(smooth.normal));
-      at = material_response({0.8F * color, glow, smooth.normal, smooth.normal, 0, 0.24F}, view);
-    } else {
-      const f32 edge_on = 1 - abs(dot(view, smooth.normal));
-      at.to_sky = mix(color, sqrt(color), 0.4F * edge_on * edge_on * edge_on);
-      at.sun_side = dot(smooth.normal, res_.sky->toward_sun) < 0 ? -1 : 1;
-      at.to_sun = at.sun_side < 0 ? 0.45F * scattered : at.to_sky;
-    }
+    Response at = leaf.is_solid ? jelly_response(color, smooth.normal, view, *res_.sky, random_)
+                                : cloth_response(color, smooth.normal, view, *res_.sky);
     // The offset is along the true normal, as the smooth one may lie almost in the triangle.
-    const vec3f offset = offset_origin(point, hit.face_normal, distance(point, origin_)) - point;
+    const vec3f offset = offset_origin(point, hit.face_normal, depth) - point;
     at.lift = smooth.lift + offset;
     at.sun_lift = at.sun_side < 0 ? smooth.back_lift - offset : at.lift;
     return at;
   }
 
-  /// Returns what the eye sees of a sample that lies at the end of a path through fluids.
-  FilmPixel through_fluids(FilmPixel seen, const WaterPath& path) const {
-    vec3f direct = path.throughput * vec3f(seen.direct) + path.reflected;
-    f32 sun = 1;
-    if (path.first_reflectance > 0) {
-      const vec3f normal = path.first_normal;
-      const Reflectance gloss{vec3f(), vec3f(0.02F), 0.2F};
-      sun = sun_visibility(path.first_point, res_.sky->toward_sun);
-      direct += path.first_reflectance * light_from(path.first_point, path.first_reflection, 1e-3F) +
-                sunlight(normal, sun, 0) * gloss.toward(normal, res_.sky->toward_sun, -normalize(ray_), sun_radius);
+  f32 pixel_width(f32 depth) const { return res_.camera->divisor(depth) / res_.camera->focal_length; }
+
+  Shaded shaded_at(Found hit, const WaterPath& path, vec3f view) const {
+    const f32 way = hit.fraction() * max_distance_;
+    const f32 depth = path.first_distance + way;
+    const vec3f point = path.origin + way * path.direction;
+    Response at;
+    if (res_.deformables.has_solids && hit.solid.is_hit()) {
+      at = solid_response(hit.solid, point, view, depth);
+    } else if (res_.models.has_models && hit.model.is_hit()) {
+      at = material_response(res_.models.point_at(hit.model, view, pixel_width(depth)), view, *res_.sky, random_);
+    } else {
+      const f32 footprint = pixel_width(depth) / max(abs(dot(view, hit.collider.normal)), 0.02F);
+      at = collider_response(surface_at(res_.world, hit.collider, point, footprint, res_.params->tile),
+                             hit.collider.normal, view, *res_.sky);
     }
-    seen.direct = direct + path.scattering * sunlight({0, 1, 0}, 0.3F + 0.7F * sun, 1);
+    return {at, offset_origin(point + at.lift, at.face_normal, depth),
+            offset_origin(point + at.sun_lift, at.sun_side * at.face_normal, depth), depth};
+  }
+
+  /// One loop casts all rays of a kind, which keeps the kernel short.
+  Incoming gather_light(bool is_hit, const Shaded& point, const WaterPath& path) const {
+    const Response& at = point.response;
+    const bool mirrors = (res_.models.has_models || res_.deformables.has_solids) && at.mirrored != vec3f();
+    const bool sees_fluid = res_.deformables.has_fluids && path.first_reflectance > 0;
+    Incoming light;
+    WEFT_NO_UNROLL for (u32 ray = is_hit ? 0 : 1; ray < (sees_fluid ? 2 : 1); ++ray) {
+      const f32 visibility = sun_visibility(ray == 0 ? point.below_sun : path.first_point,
+                                            ray == 0 ? point.sunward() : res_.sky->toward_sun);
+      (ray == 0 ? light.sun : light.sun_on_fluid) = visibility;
+    }
+    const vec3f bounce = is_hit ? sample_disk(at.face_normal, random_.yx()) + sqrt(1 - random_.y) * at.face_normal : vec3f();
+    WEFT_NO_UNROLL for (u32 ray = is_hit ? 0 : 2; ray < (sees_fluid ? 3 : mirrors ? 2 : 1); ++ray) {
+      if (ray == 1 && !mirrors) continue;
+      const vec3f found = light_from(ray == 2 ? path.first_point : point.above,
+                                     ray == 0 ? bounce : ray == 1 ? at.reflection : path.first_reflection,
+                                     ray == 0 ? 0.5F : ray == 1 ? pixel_width(point.depth) / point.depth : 1 / res_.camera->focal_length);
+      (ray == 0 ? light.sky : ray == 1 ? light.mirrored : light.mirrored_by_fluid) = found;
+    }
+    return light;
+  }
+
+  FilmPixel shade(const Shaded& point, const Incoming& light, vec3f view) const {
+    const Response& at = point.response;
+    const f32 faces_sun = dot(point.sunward(), res_.sky->toward_sun) > 0 ? 1 : 0;
+    vec3f sunlit = faces_sun * sunlight(at.sun_side * at.normal, 1, 0) * at.to_sun;
+    if (res_.deformables.has_fluids && faces_sun > 0)
+      sunlit *= fluid_transmittance(res_.deformables, point.below_sun, normalize(sun_ray()), max_distance_);
+    const f32 transmittance =
+        res_.params->shows_sky ? fast::exp(-max(point.depth / res_.camera->target_depth - 1.5F, 0.0F) / 5) : 1;
+    const vec3f haze = res_.sky->color(normalize(vec3f(view.x, max(view.y, 0.0F), view.z) + 1e-6F));
+    return {(1 - transmittance) * haze + transmittance * (at.emission + at.mirrored * light.mirrored),
+            point.depth,
+            transmittance * at.to_sky,
+            1,
+            at.face_normal,
+            light.sun,
+            light.sky + lamp_light(point.above, at.normal),
+            faces_sun,
+            transmittance * sunlit};
+  }
+
+  /// Returns what the eye sees of a sample that lies at the end of a path through fluids.
+  FilmPixel through_fluids(FilmPixel seen, const WaterPath& path, const Incoming& light) const {
+    seen.direct = path.throughput * vec3f(seen.direct) + path.reflected +
+                  path.scattering * sunlight({0, 1, 0}, 0.3F + 0.7F * light.sun_on_fluid, 1) +
+                  path.first_reflectance * light.mirrored_by_fluid +
+                  light.sun_on_fluid * path.first_glint * res_.sky->sun;
     seen.albedo = path.throughput * vec3f(seen.albedo);
     seen.sunlit = path.throughput * vec3f(seen.sunlit);
     if (path.crossings == 0) return seen;
@@ -278,48 +290,6 @@ class Tracer {
     seen.depth = path.first_distance;
     seen.normal = path.first_normal;
     return seen;
-  }
-
-  FilmPixel shade(Found hit, const WaterPath& path) const {
-    const f32 way = hit.fraction() * max_distance_;
-    const f32 depth = path.first_distance + way;
-    const vec3f view = normalize(path.direction);
-    const vec3f point = path.origin + way * path.direction;
-    const f32 width = res_.camera->divisor(depth) / res_.camera->focal_length;
-    const Response at = res_.deformables.has_solids && hit.solid.is_hit() ? solid_response(hit.solid, point, view)
-                        : res_.models.has_models && hit.model.is_hit()
-                            ? material_response(res_.models.point_at(hit.model, view, width), view)
-                            : collider_response(hit.collider, point, view, width);
-    const vec3f above = offset_origin(point + at.lift, at.face_normal, depth);
-    const vec3f sunward = at.sun_side * at.face_normal;
-    const vec3f below_sun = offset_origin(point + at.sun_lift, sunward, depth);
-    const f32 faces_sun = dot(sunward, res_.sky->toward_sun) > 0 ? 1 : 0;
-    const vec3f filtered = res_.deformables.has_fluids && faces_sun > 0
-                               ? fluid_transmittance(res_.deformables, below_sun, normalize(sun_ray()), max_distance_)
-                               : vec3f(1);
-
-    // One loop casts both rays, which keeps the kernel short.
-    const vec3f bounce = sample_disk(at.face_normal, random_.yx()) + sqrt(1 - random_.y) * at.face_normal;
-    vec3f sky_light;
-    vec3f own = at.emission;
-    const bool mirrors = (res_.models.has_models || res_.deformables.has_solids) && at.mirrored != vec3f();
-    WEFT_NO_UNROLL for (u32 ray = 0; ray < (mirrors ? 2 : 1); ++ray) {
-      const vec3f light = light_from(above, ray == 0 ? bounce : at.reflection, ray == 0 ? 0.5F : width / depth);
-      if (ray == 0) sky_light = light;
-      if (ray == 1) own += at.mirrored * light;
-    }
-    const f32 transmittance =
-        res_.params->shows_sky ? fast::exp(-max(depth / res_.camera->target_depth - 1.5F, 0.0F) / 5) : 1;
-    const vec3f haze = res_.sky->color(normalize(vec3f(view.x, max(view.y, 0.0F), view.z) + 1e-6F));
-    return {(1 - transmittance) * haze + transmittance * own,
-            depth,
-            transmittance * at.to_sky,
-            1,
-            at.face_normal,
-            sun_visibility(below_sun, sunward),
-            sky_light + lamp_light(above, at.normal),
-            faces_sun,
-            transmittance * faces_sun * sunlight(at.sun_side * at.normal, 1, 0) * at.to_sun * filtered};
   }
 
   TraceLayout res_;

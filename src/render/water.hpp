@@ -8,6 +8,7 @@
 #pragma once
 
 #include "render/deformable_scene.hpp"
+#include "render/reflectance.hpp"
 #include "render/sky.hpp"
 
 namespace weft::render {
@@ -29,24 +30,30 @@ inline vec3f beer_transmittance(DeformableMaterial fluid, f32 depth) {
 }
 
 /// Returns the light that comes through all fluids along a unit direction, with no bending. Each crossing of a surface
-/// adds or takes off its distance, which leaves the depth within. A slanted one also turns some light away.
+/// adds or takes off its distance, which leaves the depth within. A slanted one also turns some light away. The
+/// nearest acts as a thin lens: with the mean curvature κ, at a distance d, it brightens by 2 (1 − 1 / n) κ d, to first
+/// order.
 inline vec3f fluid_transmittance(DeformableScene scene, vec3f origin, vec3f direction, f32 reach) {
   vec3f exponent;
   f32 passed = 1;
+  f32 focus = 0;
+  f32 nearest = reach;
   scene.fluids.for_each_leaf(origin, reach * direction, 0, ~0U, [&](u32 index) {
     const DeformableLeaf& leaf = scene.fluids.leaves[index];
     const rigid::detail::RayEntry entry = leaf.intersect(origin, direction);
     if (!(entry.t >= 0 && entry.t < reach)) return;
     const DeformableMaterial fluid = scene.material_of(leaf);
-    const vec3f normal = scene.fluid_normal({0, index, entry.normal}, origin + entry.t * direction);
-    const f32 cosine = abs(dot(normal, direction));
+    const SmoothPoint smooth = scene.fluid_point({0, index, entry.normal}, origin + entry.t * direction);
+    const f32 cosine = abs(dot(smooth.normal, direction));
     const bool leaves = !leaf.is_ball() && dot(leaf.outward(), direction) > 0;
     const f32 depth = leaf.is_ball() ? 2 * leaf.radius * cosine : leaves ? entry.t : -entry.t;
     exponent += depth / fluid.tint_depth * fast::log2(max(vec3f(fluid.color), 1e-3F));
     if (leaves || leaf.is_ball()) passed *= mix(0.45F, 0.95F, smoothstep(0.0F, 0.7F, cosine));
+    if (leaves && entry.t < nearest) focus = 2 * (1 - 1 / water_index) * smooth.curvature * entry.t;
+    if (leaves) nearest = min(nearest, entry.t);
   });
   // Scattered light reaches deeper than the beam does.
-  return passed * fast::exp2(0.6F * min(exponent, 0.0F));
+  return passed * fast::exp2(0.6F * min(exponent, 0.0F) + 1.44F * focus / (1 + 1.5F * abs(focus)));
 }
 
 /// A ray from the eye on its way through fluids, up to the first thing that is opaque.
@@ -63,6 +70,7 @@ struct WaterPath {
   /// The rest are those of the first surface. The distance is in units of the first direction.
   f32 first_distance = 0;
   f32 first_reflectance = 0;  ///< It is 0 if that is seen from within.
+  f32 first_glint = 0;  ///< The part of the sun's light that it sends to the eye.
   vec3f first_normal;
   vec3f first_point;  ///< It is a little off the surface, toward the eye.
   vec3f first_reflection;
@@ -86,7 +94,7 @@ struct WaterPath {
     if (ends) return false;
 
     // A smoothed normal may face away from the ray, and is then turned just far enough.
-    const vec3f normal = kept_toward(scene.fluid_normal(hit, point), -view);
+    const vec3f normal = kept_toward(scene.fluid_point(hit, point).normal, -view);
     const f32 ratio = is_within ? 1 / water_index : water_index;
     const f32 reflectance = fresnel_reflectance(-dot(normal, view), ratio);
     const vec3f reflection = kept_toward(reflect(view, normal), hit.face_normal);
@@ -94,6 +102,7 @@ struct WaterPath {
     if (crossings == 0) {
       first_distance = hit.fraction;
       first_reflectance = is_within ? 0 : reflectance;
+      first_glint = is_within ? 0 : glint(normal, view, sky);
       first_normal = normal;
       first_point = point + offset;
       first_reflection = reflection;
@@ -116,6 +125,14 @@ struct WaterPath {
     const f32 clear = fast::exp(-0.35F * depth / fluid.tint_depth);
     scattering += 0.45F * (1 - clear) * throughput * beer_transmittance(fluid, fluid.tint_depth + 0.25F * depth);
     throughput *= clear * beer_transmittance(fluid, depth);
+  }
+
+  /// A sharp lobe gives sparkles. A wide one stands for ripples too small to simulate, and shows the shape of waves.
+  static f32 glint(vec3f normal, vec3f view, const Sky& sky) {
+    const auto lobe = [&](f32 roughness) {
+      return Reflectance{vec3f(), vec3f(0.02F), roughness}.toward(normal, sky.toward_sun, -view, 0).x;
+    };
+    return max(dot(normal, sky.toward_sun), 0.0F) * (1.5F * lobe(0.2F) + 1.5F * lobe(0.45F));
   }
 
   static vec3f kept_toward(vec3f direction, vec3f side) {

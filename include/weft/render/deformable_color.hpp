@@ -9,7 +9,7 @@ namespace weft::render {
 inline vec3f default_color(deformable::Kind kind, u32 place) {
   constexpr std::array<u32, 5> cloths{0x3a38d0, 0x38b4f0, 0xb8742c, 0xdce8ee, 0x78a030};
   constexpr std::array<u32, 5> soft_bodies{0x48c868, 0x7848ec, 0x309cf8, 0xe068a0, 0xe8b848};
-  constexpr std::array<u32, 3> fluids{0xe0c070, 0x58b8f0, 0x90d880};
+  constexpr std::array<u32, 3> fluids{0xe8cc80, 0x58b8f0, 0x90d880};
   return unpack4x8unorm(kind == deformable::Kind::cloth       ? cloths[place % cloths.size()]
                         : kind == deformable::Kind::soft_body ? soft_bodies[place % soft_bodies.size()]
                                                               : fluids[place % fluids.size()])

@@ -131,16 +131,19 @@ inline void smooth_net_vertex(NetSmoothingLayout res, Invocation ctx) {
   const vec3f normal = res.normals[i].xyz();
   vec4f sum(normal, 1);
   f32 rise = 0;
+  vec2f bend(0, 1e-30F);
   for (const u32 other : res.links[i]) {
     if (other == rigid::none) continue;
     const vec3f beside = res.normals[other].xyz();
     const f32 weight = fast::exp(-sharpness * dot(beside - normal, beside - normal));
     sum += weight * vec4f(beside, 1);
+    const vec3f edge = res.positions[other].xyz() - position;
+    bend += vec2f(dot(beside - normal, edge), dot(edge, edge));
     // Along the mean of two normals, the points of a sphere are level with each other. So nothing shrinks.
-    rise += weight * 0.5F * dot(normal + beside, res.positions[other].xyz() - position);
+    rise += weight * 0.5F * dot(normal + beside, edge);
   }
   res.next_positions[i] = {position + rise / sum.w * normal, 0};
-  res.next_normals[i] = {rigid::normalize_or(sum.xyz(), normal), 0};
+  res.next_normals[i] = {rigid::normalize_or(sum.xyz(), normal), bend.x / bend.y};
 }
 
 inline constexpr Compute<count_net_cell, brick_slots> count_net_cells;
