@@ -21,16 +21,20 @@ std::vector<rigid::Placement> placements_of(const Rows<10>& rows, u32 mask) {
   return placements;
 }
 
-/// Returns the bodies' handles, and for each hit its point, its normal and its fraction.
+/// Returns three arrays with a row for each hit: its body's handle; its point, its normal and its fraction; and its
+/// deformable's serial, its triangle and its particle.
 nb::tuple plain_hits(const std::vector<rigid::Hit>& hits) {
   std::vector<u64> bodies;
   std::vector<f32> rows;
+  std::vector<u32> parts;
   for (const rigid::Hit& hit : hits) {
     bodies.push_back(number_of(hit.body));
     rows.insert(rows.end(),
                 {hit.point.x, hit.point.y, hit.point.z, hit.normal.x, hit.normal.y, hit.normal.z, hit.fraction});
+    parts.insert(parts.end(), {hit.deformable.serial, hit.triangle, hit.particle});
   }
-  return nb::make_tuple(array_of(std::move(bodies)), array_of(std::move(rows), {hits.size(), 7}));
+  return nb::make_tuple(array_of(std::move(bodies)), array_of(std::move(rows), {hits.size(), 7}),
+ array_of(std::move(parts), {hits.size(), 3}));
 }
 
 /// Each row is an origin and a path.
@@ -65,12 +69,25 @@ std::vector<std::vector<u64>> overlap_shape(GuardedWorld& guarded, nb::handle sh
   });
 }
 
+std::vector<std::vector<u32>> overlap_deformables(GuardedWorld& guarded, nb::handle shape, const Rows<10>& rows,
+                                                  const GroupNames& groups) {
+  const formats::SceneValue table = scene_value_of(shape);
+  return guarded.with([&](formats::LiveWorld& live) {
+    std::vector<std::vector<u32>> all;
+    for (const std::vector<deformable::Id>& ids :
+         live.world().overlap_deformables(live.shape(table), placements_of(rows, mask_of(live, groups))))
+      std::ranges::transform(ids, std::back_inserter(all.emplace_back()), &deformable::Id::serial);
+    return all;
+  });
+}
+
 }  // namespace
 
 void bind_world_queries(nb::class_<GuardedWorld>& world) {
   world.def("cast", &cast_rays, nb::arg(), nb::arg().none(), nb::arg())
       .def("sweep", &sweep_shape, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
-      .def("overlap", &overlap_shape, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+      .def("overlap", &overlap_shape, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def("overlap_deformables", &overlap_deformables, nb::arg(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace weft::python

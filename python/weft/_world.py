@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -37,16 +37,26 @@ if TYPE_CHECKING:
 _UNTURNED = (0, 0, 0, 1)
 
 
+def _no_rows() -> NDArray[np.int64]:
+    return np.zeros(0, np.int64)
+
+
 @dataclass(frozen=True)
 class Hits:
     """The first hit of each ray or sweep."""
 
     bodies: NDArray[np.int64]
-    """The row of the body in the world's arrays, or -1 for a miss."""
+    """The row of the body in the world's arrays, or -1 if no body was hit."""
     points: Floats
     normals: Floats
     fractions: Floats
     """Of the path. It is 1 for a miss."""
+    deformables: NDArray[np.int64] = field(default_factory=_no_rows)
+    """The place in `World.deformables` of the cloth, the soft body or the fluid that was hit, or -1."""
+    triangles: NDArray[np.int64] = field(default_factory=_no_rows)
+    """The triangle of a mesh, a height field, a cloth or a soft body's skin, or -1."""
+    particles: NDArray[np.int64] = field(default_factory=_no_rows)
+    """The number of a fluid's particle, or -1."""
 
 
 @dataclass(frozen=True)
@@ -356,9 +366,15 @@ class World:
         names = [groups] if isinstance(groups, str) else None if groups is None else [str(name) for name in groups]
         return names, [self._handle_of(body) for body in ([ignore] if isinstance(ignore, str | BodyHandle) else ignore)]
 
-    def _hits(self, found: tuple[NDArray[np.uint64], Floats]) -> Hits:
+    def _deformable_rows(self) -> dict[int, int]:
+        return {serial: row for row, (serial, _, _) in enumerate(self._usable().deformables())}
+
+    def _hits(self, found: tuple[NDArray[np.uint64], Floats, NDArray[np.uint32]]) -> Hits:
         bodies = np.array([self._rows.get(handle, -1) for handle in found[0].tolist()], np.int64)
-        return Hits(bodies, found[1][:, :3], found[1][:, 3:6], found[1][:, 6])
+        rows = self._deformable_rows()
+        deformables = np.array([rows.get(serial, -1) for serial in found[2][:, 0].tolist()], np.int64)
+        triangles, particles = found[2][:, 1:].astype(np.int32).astype(np.int64).T
+        return Hits(bodies, found[1][:, :3], found[1][:, 3:6], found[1][:, 6], deformables, triangles, particles)
 
     @staticmethod
     def _side_by_side(**parts: tuple[ArrayLike, int]) -> Floats:
@@ -408,6 +424,20 @@ class World:
         rows = self._side_by_side(positions=(positions, 3), rotations=(rotations, 4), paths=((0, 0, 0), 3))
         found = self._usable().overlap(plain(shape), rows, *self._filter(groups, ignore))
         return [[self._rows[handle] for handle in handles] for handles in found]
+
+    def overlap_deformables(
+        self,
+        shape: Shape,
+        positions: ArrayLike,
+        rotations: ArrayLike = _UNTURNED,
+        *,
+        groups: str | Iterable[str] | None = None,
+    ) -> list[list[int]]:
+        """Returns the places in `deformables` of those that a convex shape overlaps, for each of its positions."""
+        rows = self._side_by_side(positions=(positions, 3), rotations=(rotations, 4), paths=((0, 0, 0), 3))
+        found = self._usable().overlap_deformables(plain(shape), rows, self._filter(groups, ())[0])
+        places = self._deformable_rows()
+        return [[places[serial] for serial in serials] for serials in found]
 
     def take_events(self) -> list[Event]:
         """Returns the events since the last call. Contacts count only for bodies with `report_contacts`."""

@@ -91,6 +91,8 @@ struct WaterPath {
     const f32 film = is_within ? 1.2F * fluid.spacing / max(-dot(view, hit.face_normal), 0.2F) / scale : 0;
     const bool ends = opaque_distance < hit.fraction + film;
     if (is_within) absorb(fluid, scale * (ends ? opaque_distance : hit.fraction));
+    // What is wet is darker, which shows the waterline.
+    if (ends && is_within) throughput *= 0.8F;
     if (ends) return false;
 
     // A smoothed normal may face away from the ray, and is then turned just far enough.

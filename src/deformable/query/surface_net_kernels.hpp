@@ -124,7 +124,7 @@ struct NetSmoothingLayout {
 
 inline void smooth_net_vertex(NetSmoothingLayout res, Invocation ctx) {
   // The normals of calm water differ by under 0.1 from cell to cell, and those at a tank's edge by 0.3 or more.
-  constexpr f32 sharpness = 1 / (0.2F * 0.2F);
+  constexpr f32 sharpness = 1 / (0.25F * 0.25F);
   const u32 i = ctx.global_id.x;
   if (i >= res.links.size()) return;
   const vec3f position = res.positions[i].xyz();
