@@ -157,13 +157,18 @@ inline void sweep_collider(FlightsLayout res, const FlightState& state, const Ob
 /// Replaces `first` if the flight meets a triangle of a cloth or a soft body sooner. The particle does not push it.
 inline void sweep_deformable(rigid::DeformableQuery deformables, const Flight& flight, const Obstacle& obstacle,
                              u32 leaf, FirstHit& first) {
+  // More than this might lift a particle through the next layer of a folded cloth.
+  constexpr f32 max_dip = 1e-3F;
   const f32 clearance = clearance_at(flight.from);
   const rigid::DeformableSphereHit hit =
       deformables.intersect_sphere(leaf, flight.from, flight.to - flight.from, obstacle.radius,
                                    flight.time_scale * flight.seconds, 0.25F * clearance);
   if (hit.fraction > 1 || hit.fraction >= first.sweep.fraction) return;
   const vec3f velocity = flight.time_scale * hit.velocity;
-  const SurfacePoint at_hit{hit.center + clearance * hit.normal, hit.normal, velocity};
+  // A straight slide over a triangle that turns would dip into it on the way, and use up the bounces. So it starts higher.
+  const f32 slide = distance(flight.to - flight.from, flight.seconds * velocity);
+  const f32 dip = obstacle.kills != 0 ? 0 : min(slide * distance(hit.normal, hit.normal_at_end), max_dip);
+  const SurfacePoint at_hit{hit.center + (clearance + dip) * hit.normal, hit.normal, velocity};
   const SurfacePoint at_end{hit.center_at_end + clearance * hit.normal_at_end, hit.normal_at_end, velocity};
   first = {{hit.fraction, obstacle.bounce, obstacle.friction, obstacle.kills, at_hit, at_end, obstacle.radius}};
 }

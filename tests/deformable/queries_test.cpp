@@ -138,6 +138,18 @@ TEST_P(ManyDeformableQueries, TheyFollowStepsSnapshotsAndRemovals) {
   EXPECT_FALSE(cast(downward()).is_hit());
 }
 
+TEST_P(ManyDeformableQueries, RaysPassThroughWhatHasTorn) {
+  rigid::BodyDef puller = rigid::moving(rigid::body(rigid::cube(0.1F), {2, 0, 0}), {1, 0, 0});
+  puller.motion = rigid::Motion::kinematic;
+  cloth = system.add(ClothDef{.mesh = cloth_grid({1, 1}, {6, 6}),
+                              .tear_strain = 0.1F,
+                              .pins = {{{-1, -1, -1}, {-0.05F, 1, 1}}, {{0.05F, -1, -1}, {1, 1, 1}, world.add(puller)}}});
+  EXPECT_TRUE(cast(downward()).is_hit());
+  run_for(world, 0.5);
+  EXPECT_FALSE(cast({{0.25F, 1, 0.05F}, {0, -2, 0}}).is_hit());
+  EXPECT_TRUE(cast({{0.75F, 1, 0.05F}, {0, -2, 0}}).is_hit());
+}
+
 TEST_P(DeformableQueries, AFluidsSurfaceIsClosedAndFlatAndHoldsItsVolume) {
   constexpr f32 spacing = 0.02F;
   const vec3f size = spacing * vec3f(20, 4, 20);

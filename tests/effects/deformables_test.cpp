@@ -87,6 +87,28 @@ TEST_P(AmongDeformables, NothingPassesThroughAClothThatSwings) {
   }
 }
 
+TEST_P(AmongDeformables, ParticlesSlideFreelyOverASheetThatTilts) {
+  for (const f32 turn : {-0.3F, 0.3F}) {
+    const vec3f center(0, 0, 20 * turn);
+    rigid::BodyDef holder = rigid::moving(rigid::body(rigid::cube(0.1F), center - vec3f(0, 1, 0)), {turn, 0, 0}, {0, 0, turn});
+    holder.motion = rigid::Motion::kinematic;
+    deformables->add(deformable::ClothDef{.mesh = deformable::cloth_grid({6, 2}, {7, 3}), .position = center,
+                                          .pins = {{center - 4, center + 4, world.add(holder)}}});
+    rigid::BodyDef twin = rigid::moving(rigid::body(rigid::Box{{6, 2, 2}}, center + vec3f(0, -1, 3)), holder.velocity, holder.angular_velocity);
+    twin.motion = rigid::Motion::kinematic;
+    world.add(twin);
+    play({.name = std::to_string(turn),
+          .spawn = {Burst{2}},
+          .init = {{t::position, {-1, 0.051, center.z + 0.1 + 3 * t::index}}, {t::velocity, {3, 0, 0}}},
+          .update = {gravity, CollideWithBodies{.bounce = 0, .friction = 0, .radius = 0.05}}});
+  }
+  run(40);
+  for (const f32 turn : {-0.3F, 0.3F}) {
+    const std::vector<vec3f> places = values(std::to_string(turn), t::position);
+    EXPECT_THAT(places[0], is_near(places[1] - vec3f(0, 0, 3), 0.005F)) << "it keeps up with one on a body";
+  }
+}
+
 TEST_P(AmongDeformables, WhatIsBornInASoftBodyLeavesIt) {
   deformables->add(deformable::SoftBodyDef{.shape = rigid::cube(), .cell = 0.5F});
   play({.name = "a", .spawn = {Burst{1}}, .init = {{t::velocity, {0.3, 2, 0.1}}}, .update = {CollideWithBodies{}}});

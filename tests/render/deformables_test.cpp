@@ -1,3 +1,4 @@
+#include <chrono>
 #include <weft/deformable.hpp>
 #include <weft/render.hpp>
 #include <weft/srgb.hpp>
@@ -107,6 +108,24 @@ TEST_P(DeformablesLooks, DeepWaterShowsMoreOfItsColour) {
   const auto blueness = [&](u32 y) { return at(picture, 20, y).z / at(picture, 20, y).x; };
   EXPECT_GT(blueness(10), 1.3);
   EXPECT_GT(blueness(30), 2 * blueness(10));
+}
+
+TEST_P(DeformablesLooks, ALargeTankShowsNoLattice) {
+  const bool is_card = test::is_card(GetParam());
+  const f32 spacing = is_card ? 0.025F : 0.125F;
+  world.add({.motion = rigid::Motion::fixed, .colliders = {{rigid::Box{{20, 1, 20}}}}, .position = {0, -1, 0}});
+  system.add(FluidDef{.shape = rigid::Box{{4, 1, 4}}, .spacing = spacing});
+  renderer = Renderer(device, {.width = is_card ? 1920U : 96, .height = is_card ? 1080U : 54, .light = {.toward_sun = {0.3F, 1, 0}}});
+  const Camera camera{.position = {0, 9, 0}, .up = {0, 0, -1}, .orthographic_height = 1};
+  renderer.draw({world, system}, camera);
+  const auto start = std::chrono::steady_clock::now();
+  const Picture picture = renderer.draw({world, system}, camera);
+  std::printf("  A picture of %zu particles took %.3f s\n", system.fluids()[0].positions.size(),
+              std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  const vec3f middle = at(picture, picture.width / 2, picture.height / 2);
+  EXPECT_GT(middle.z, 1.5F * middle.x);
+  for (u32 x = 0; x < picture.width; ++x)
+    ASSERT_THAT(at(picture, x, x * picture.height / picture.width), rigid::is_near(middle, 0.05F)) << x;
 }
 
 TEST(Water, ReflectsByFresnelsEquations) {
