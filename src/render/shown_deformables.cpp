@@ -36,6 +36,38 @@ f32 tint_depth_of(const deformable::Particles& fluid) {
   return 0.6F * fluid.spacing * max(std::cbrt(static_cast<f32>(fluid.positions.size())), 16.0F);
 }
 
+/// Joins the fluids that look alike, so that they have one surface where they meet or mix. Of a joined one, only the
+/// positions, the spacing and the colour count.
+std::vector<deformable::Particles> joined_by_look(const std::vector<deformable::Particles>& fluids) {
+  // The coarser spacing serves both, which would blur a much finer fluid.
+  constexpr f32 greatest_ratio = 1.5F;
+  std::vector<std::vector<deformable::Particles>> groups;
+  for (const deformable::Particles& fluid : fluids) {
+    const auto group = std::ranges::find_if(groups, [&](const std::vector<deformable::Particles>& each) {
+      const auto [finer, coarser] = std::minmax(each[0].spacing, fluid.spacing);
+      return each[0].color == fluid.color && coarser <= greatest_ratio * finer;
+    });
+    (group == groups.end() ? groups.emplace_back() : *group).push_back(fluid);
+  }
+  std::vector<deformable::Particles> joined;
+  for (const std::vector<deformable::Particles>& group : groups) {
+    deformable::Particles& all = joined.emplace_back(group[0]);
+    if (group.size() == 1) continue;
+    size_t count = 0;
+    for (const deformable::Particles& fluid : group) count += fluid.positions.size();
+    Commands commands(all.positions.device());
+    all.positions = Buffer<vec4f>(commands.device(), count, "joined fluids");
+    size_t first = 0;
+    for (const deformable::Particles& fluid : group) {
+      copy(commands, fluid.positions, all.positions.subspan(first, fluid.positions.size()));
+      first += fluid.positions.size();
+      all.spacing = max(all.spacing, fluid.spacing);
+    }
+    commands.submit();
+  }
+  return joined;
+}
+
 void record_solid_normals(Commands& commands, const rigid::detail::DeformableMesh& mesh,
                           const rigid::DeformableQueryViews& tree, const View<CornerNormals>& normals) {
   const Buffer<u32> vertices = commands.scratch<u32>(3 * mesh.triangles.size());
@@ -59,7 +91,7 @@ ShownDeformables record_shown_deformables(Commands& commands, deformable::System
     if (!all.ranges.empty()) solids.meshes.push_back({all.positions, all.triangles, {}});
     for (const deformable::SurfaceRange& range : all.ranges)
       solids.meshes[0].parts.push_back(materials.add(range.kind, range.color));
-    for (const deformable::Particles& fluid : system->fluids()) {
+    for (const deformable::Particles& fluid : joined_by_look(system->fluids())) {
       const DeformablePart part =
           materials.add(deformable::Kind::fluid, fluid.color, fluid.spacing, tint_depth_of(fluid));
       const deformable::FluidSurface& surface = surfaces.emplace_back(deformable::mesh_surface(fluid));

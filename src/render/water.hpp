@@ -67,6 +67,9 @@ struct WaterPath {
   vec3f scattering;  ///< It multiplies the light that falls on the fluid.
   vec3f reflected;   ///< What later surfaces reflect of the sky.
   u32 crossings = 0;
+  /// The number of fluids that it has entered and not left, and the last of them. Two that touch may overlap.
+  u32 entered = 0;
+  DeformableMaterial medium;
   /// The rest are those of the first surface. The distance is in units of the first direction.
   f32 first_distance = 0;
   f32 first_reflectance = 0;  ///< It is 0 if that is seen from within.
@@ -88,19 +91,28 @@ struct WaterPath {
     const vec3f point = origin + hit.fraction * direction;
     const bool is_within = dot(leaf.is_ball() ? point - vec3f(leaf.a) : leaf.outward(), view) > 0;
     // The surface may stop short of a wall that the fluid wets, and a film of air there would act as a mirror.
-    const f32 film = is_within ? 1.2F * fluid.spacing / max(-dot(view, hit.face_normal), 0.2F) / scale : 0;
+    const f32 film = is_within && !leaf.is_ball() ? 1.2F * fluid.spacing / max(-dot(view, hit.face_normal), 0.2F) / scale : 0;
     const bool ends = opaque_distance < hit.fraction + film;
-    if (is_within) absorb(fluid, scale * (ends ? opaque_distance : hit.fraction));
+    if (is_within || entered > 0) absorb(is_within ? fluid : medium, scale * (ends ? opaque_distance : hit.fraction));
     // What is wet is darker, which shows the waterline.
     if (ends && is_within) throughput *= 0.8F;
     if (ends) return false;
+
+    const vec3f offset = 2e-5F * (length(point) + scale * hit.fraction) * hit.face_normal;
+    const bool is_between_fluids = entered > (is_within ? 1 : 0);
+    entered = is_within ? max(entered, 1U) - 1 : entered + 1;
+    if (!is_within) medium = fluid;
+    if (is_between_fluids) {
+      ++crossings;
+      origin = point - offset;
+      return true;
+    }
 
     // A smoothed normal may face away from the ray, and is then turned just far enough.
     const vec3f normal = kept_toward(scene.fluid_point(hit, point).normal, -view);
     const f32 ratio = is_within ? 1 / water_index : water_index;
     const f32 reflectance = fresnel_reflectance(-dot(normal, view), ratio);
     const vec3f reflection = kept_toward(reflect(view, normal), hit.face_normal);
-    const vec3f offset = 2e-5F * (length(point) + scale * hit.fraction) * hit.face_normal;
     if (crossings == 0) {
       first_distance = hit.fraction;
       first_reflectance = is_within ? 0 : reflectance;
@@ -110,7 +122,9 @@ struct WaterPath {
       first_reflection = reflection;
     }
     ++crossings;
-    if (reflectance == 1) {
+    if (is_within && reflectance == 1) {
+      entered = 1;
+      medium = fluid;
       origin = point + offset;
       direction = reflection;
       return true;

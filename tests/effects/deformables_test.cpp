@@ -88,6 +88,10 @@ TEST_P(AmongDeformables, NothingPassesThroughAClothThatSwings) {
 }
 
 TEST_P(AmongDeformables, ParticlesSlideFreelyOverASheetThatTilts) {
+  system.add({.name = "a",
+          .spawn = {Burst{1}},
+          .init = {{t::position, {-1, 0.051, 0.1}}, {t::velocity, {3, 0, 0}}},
+          .update = {gravity, CollideWithBodies{.bounce = 0, .friction = 0, .radius = 0.05}}});
   for (const f32 turn : {-0.3F, 0.3F}) {
     const vec3f center(0, 0, 20 * turn);
     rigid::BodyDef holder = rigid::moving(rigid::body(rigid::cube(0.1F), center - vec3f(0, 1, 0)), {turn, 0, 0}, {0, 0, turn});
@@ -97,16 +101,14 @@ TEST_P(AmongDeformables, ParticlesSlideFreelyOverASheetThatTilts) {
     rigid::BodyDef twin = rigid::moving(rigid::body(rigid::Box{{6, 2, 2}}, center + vec3f(0, -1, 3)), holder.velocity, holder.angular_velocity);
     twin.motion = rigid::Motion::kinematic;
     world.add(twin);
-    play({.name = std::to_string(turn),
-          .spawn = {Burst{2}},
-          .init = {{t::position, {-1, 0.051, center.z + 0.1 + 3 * t::index}}, {t::velocity, {3, 0, 0}}},
-          .update = {gravity, CollideWithBodies{.bounce = 0, .friction = 0, .radius = 0.05}}});
+    system.start("a", {.pose = {center}});
+    system.start("a", {.pose = {center + vec3f(0, 0, 3)}});
   }
   run(40);
-  for (const f32 turn : {-0.3F, 0.3F}) {
-    const std::vector<vec3f> places = values(std::to_string(turn), t::position);
-    EXPECT_THAT(places[0], is_near(places[1] - vec3f(0, 0, 3), 0.005F)) << "it keeps up with one on a body";
-  }
+  const std::vector<vec3f> places = values("a", t::position);
+  ASSERT_EQ(places.size(), 4U);
+  for (const size_t i : {0U, 2U})
+    EXPECT_THAT(places[i], is_near(places[i + 1] - vec3f(0, 0, 3), 0.005F)) << "it keeps up with one on a body";
 }
 
 TEST_P(AmongDeformables, WhatIsBornInASoftBodyLeavesIt) {

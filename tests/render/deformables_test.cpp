@@ -110,6 +110,16 @@ TEST_P(DeformablesLooks, DeepWaterShowsMoreOfItsColour) {
   EXPECT_GT(blueness(30), 2 * blueness(10));
 }
 
+TEST_P(DeformablesLooks, LikeFluidsShareASurfaceAndALayerKeepsItsColour) {
+  world.add(rigid::fixed(rigid::Plane()));
+  for (const f32 x : {-0.8F, 0.8F})
+    system.add(FluidDef{.shape = rigid::Box{{1.6F, 0.8F, 3}}, .position = {x, 0.4F, 0}, .spacing = 0.2F});
+  const Picture water = renderer.draw({world, system}, looking_from({0, 9, 0}));
+  for (u32 x = 16; x < 24; ++x) EXPECT_NEAR(at(water, x, 20).y / at(water, x + 1, 20).y, 1, 0.15) << x;
+  system.add(FluidDef{.shape = rigid::Box{{3.2F, 0.8F, 3}}, .position = {0, 1.2F, 0}, .spacing = 0.2F, .color = red});
+  EXPECT_GT(red_patch(renderer.draw({world, system}, looking_from({0, 9, 0}))).first, 700);
+}
+
 TEST_P(DeformablesLooks, ALargeTankShowsNoLattice) {
   const bool is_card = test::is_card(GetParam());
   const f32 spacing = is_card ? 0.025F : 0.125F;

@@ -14,8 +14,8 @@ struct DeformableSphereHit {
   /// These two are the same for a sphere that stays on that point of the triangle until the end of the path.
   vec3f center_at_end;
   vec3f normal_at_end;
-  vec3f velocity;    ///< Of that point.
-  vec3f weights;     ///< Its barycentric coordinates.
+  vec3f velocity;    ///< Of that sphere.
+  vec3f weights;     ///< The barycentric coordinates of that point.
   f32 fraction = 2;  ///< The part of the path that lies before the hit, or more than 1 for a miss.
 };
 
@@ -89,9 +89,15 @@ struct DeformableQuery {
     const vec3f center = origin + entry.fraction * path - entry.gap * entry.normal;
     const vec3f normal_at_end = rotation_between(face, face_at_end) * entry.normal;
     const vec3f velocity = detail::blend_corners(rates, entry.weights);
-    return {center,        entry.normal, center + left * seconds * velocity + radius * (normal_at_end - entry.normal),
-            normal_at_end, velocity,     entry.weights,
-            entry.fraction};
+    const vec3f turning = cross(rates[1] - rates[0], ends[2] - ends[0]) + cross(ends[1] - ends[0], rates[2] - rates[0]);
+    const vec3f spin = cross(face_at_end, turning) / length(shape.outward());
+    return {.center = center,
+            .normal = entry.normal,
+            .center_at_end = center + left * seconds * velocity + radius * (normal_at_end - entry.normal),
+            .normal_at_end = normal_at_end,
+            .velocity = velocity + radius * cross(spin, normal_at_end),
+            .weights = entry.weights,
+            .fraction = entry.fraction};
   }
 };
 

@@ -74,8 +74,8 @@ void record_net_smoothing(Commands& commands, const View<NetLinks>& links, const
 FluidSurface mesh_surface(const Particles& fluid) {
   WEFT_EXPECTS(fluid.spacing > 0);
   const Device device = fluid.positions.device();
-  // A droplet is drawn as large as a particle of the lattice, whose neighbours it would touch.
-  const f32 droplet_radius = 0.5F * fluid.spacing;
+  // A ball of a particle's whole volume has a radius of 0.62 spacings, and looks like a bubble rather than spray.
+  const f32 droplet_radius = 0.4F * fluid.spacing;
   if (fluid.positions.empty()) {
     const Buffer<vec4f> nothing(device, 0);
     return {nothing, nothing, nothing.as<vec4u>(), nothing, droplet_radius};
