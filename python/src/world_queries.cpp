@@ -34,7 +34,7 @@ nb::tuple plain_hits(const std::vector<rigid::Hit>& hits) {
     parts.insert(parts.end(), {hit.deformable.serial, hit.triangle, hit.particle});
   }
   return nb::make_tuple(array_of(std::move(bodies)), array_of(std::move(rows), {hits.size(), 7}),
- array_of(std::move(parts), {hits.size(), 3}));
+                        array_of(std::move(parts), {hits.size(), 3}));
 }
 
 /// Each row is an origin and a path.

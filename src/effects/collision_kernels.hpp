@@ -165,7 +165,8 @@ inline void sweep_deformable(rigid::DeformableQuery deformables, const Flight& f
                                    flight.time_scale * flight.seconds, 0.25F * clearance);
   if (hit.fraction > 1 || hit.fraction >= first.sweep.fraction) return;
   const vec3f velocity = flight.time_scale * hit.velocity;
-  // A straight slide over a triangle that turns would dip into it on the way, and use up the bounces. So it starts higher.
+  // A straight slide over a triangle that turns would dip into it on the way, and use up the bounces. So it starts
+  // higher.
   const f32 slide = distance(flight.to - flight.from, flight.seconds * velocity);
   const f32 dip = obstacle.kills != 0 ? 0 : min(slide * distance(hit.normal, hit.normal_at_end), max_dip);
   const SurfacePoint at_hit{hit.center + (clearance + dip) * hit.normal, hit.normal, velocity};

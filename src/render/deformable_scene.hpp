@@ -50,7 +50,7 @@ struct SmoothPoint {
   /// From the triangle to the curved surface. A shadow ray that starts there is not stopped by the next facet (Hanika,
   /// "Hacking the Shadow Terminator", 2021).
   vec3f lift;
-  vec3f back_lift;  ///< The same for the other side.
+  vec3f back_lift;    ///< The same for the other side.
   f32 curvature = 0;  ///< It is positive on a bulge, as seen from either side.
 };
 

@@ -1,4 +1,5 @@
-// How a point of a collider, a model, a cloth or a soft body answers the light. The constants were chosen for their look.
+// How a point of a collider, a model, a cloth or a soft body answers the light. The constants were chosen for their
+// look.
 #pragma once
 
 #include "render/model_query.hpp"

@@ -70,7 +70,8 @@ class Tracer {
     const Shaded point = hit.is_hit() ? shaded_at(hit, path, view) : Shaded();
     const Incoming light = gather_light(hit.is_hit(), point, path);
     const bool shows_sky = res_.params->shows_sky || path.crossings != 0;
-    FilmPixel seen = hit.is_hit() ? shade(point, light, view) : FilmPixel{shows_sky ? res_.sky->color(view) : vec3f(), sky_depth};
+    FilmPixel seen =
+        hit.is_hit() ? shade(point, light, view) : FilmPixel{shows_sky ? res_.sky->color(view) : vec3f(), sky_depth};
     if (res_.deformables.has_fluids) seen = through_fluids(seen, path, light);
     seen.opaque_depth = opaque_fraction < 1 ? opaque_fraction * max_distance_ : sky_depth;
     if (res_.params->has_sensors) {
@@ -244,12 +245,17 @@ class Tracer {
                                             ray == 0 ? point.sunward() : res_.sky->toward_sun);
       (ray == 0 ? light.sun : light.sun_on_fluid) = visibility;
     }
-    const vec3f bounce = is_hit ? sample_disk(at.face_normal, random_.yx()) + sqrt(1 - random_.y) * at.face_normal : vec3f();
+    const vec3f bounce =
+        is_hit ? sample_disk(at.face_normal, random_.yx()) + sqrt(1 - random_.y) * at.face_normal : vec3f();
     WEFT_NO_UNROLL for (u32 ray = is_hit ? 0 : 2; ray < (sees_fluid ? 3 : mirrors ? 2 : 1); ++ray) {
       if (ray == 1 && !mirrors) continue;
       const vec3f found = light_from(ray == 2 ? path.first_point : point.above,
-                                     ray == 0 ? bounce : ray == 1 ? at.reflection : path.first_reflection,
-                                     ray == 0 ? 0.5F : ray == 1 ? pixel_width(point.depth) / point.depth : 1 / res_.camera->focal_length);
+                                     ray == 0   ? bounce
+                                     : ray == 1 ? at.reflection
+                                                : path.first_reflection,
+                                     ray == 0   ? 0.5F
+                                     : ray == 1 ? pixel_width(point.depth) / point.depth
+                                                : 1 / res_.camera->focal_length);
       (ray == 0 ? light.sky : ray == 1 ? light.mirrored : light.mirrored_by_fluid) = found;
     }
     return light;

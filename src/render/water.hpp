@@ -73,7 +73,7 @@ struct WaterPath {
   /// The rest are those of the first surface. The distance is in units of the first direction.
   f32 first_distance = 0;
   f32 first_reflectance = 0;  ///< It is 0 if that is seen from within.
-  f32 first_glint = 0;  ///< The part of the sun's light that it sends to the eye.
+  f32 first_glint = 0;        ///< The part of the sun's light that it sends to the eye.
   vec3f first_normal;
   vec3f first_point;  ///< It is a little off the surface, toward the eye.
   vec3f first_reflection;
@@ -91,7 +91,8 @@ struct WaterPath {
     const vec3f point = origin + hit.fraction * direction;
     const bool is_within = dot(leaf.is_ball() ? point - vec3f(leaf.a) : leaf.outward(), view) > 0;
     // The surface may stop short of a wall that the fluid wets, and a film of air there would act as a mirror.
-    const f32 film = is_within && !leaf.is_ball() ? 1.2F * fluid.spacing / max(-dot(view, hit.face_normal), 0.2F) / scale : 0;
+    const f32 film =
+        is_within && !leaf.is_ball() ? 1.2F * fluid.spacing / max(-dot(view, hit.face_normal), 0.2F) / scale : 0;
     const bool ends = opaque_distance < hit.fraction + film;
     if (is_within || entered > 0) absorb(is_within ? fluid : medium, scale * (ends ? opaque_distance : hit.fraction));
     // What is wet is darker, which shows the waterline.

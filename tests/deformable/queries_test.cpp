@@ -141,9 +141,10 @@ TEST_P(ManyDeformableQueries, TheyFollowStepsSnapshotsAndRemovals) {
 TEST_P(ManyDeformableQueries, RaysPassThroughWhatHasTorn) {
   rigid::BodyDef puller = rigid::moving(rigid::body(rigid::cube(0.1F), {2, 0, 0}), {1, 0, 0});
   puller.motion = rigid::Motion::kinematic;
-  cloth = system.add(ClothDef{.mesh = cloth_grid({1, 1}, {6, 6}),
-                              .tear_strain = 0.1F,
-                              .pins = {{{-1, -1, -1}, {-0.05F, 1, 1}}, {{0.05F, -1, -1}, {1, 1, 1}, world.add(puller)}}});
+  cloth =
+      system.add(ClothDef{.mesh = cloth_grid({1, 1}, {6, 6}),
+                          .tear_strain = 0.1F,
+                          .pins = {{{-1, -1, -1}, {-0.05F, 1, 1}}, {{0.05F, -1, -1}, {1, 1, 1}, world.add(puller)}}});
   EXPECT_TRUE(cast(downward()).is_hit());
   run_for(world, 0.5);
   EXPECT_FALSE(cast({{0.25F, 1, 0.05F}, {0, -2, 0}}).is_hit());

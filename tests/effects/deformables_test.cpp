@@ -89,16 +89,19 @@ TEST_P(AmongDeformables, NothingPassesThroughAClothThatSwings) {
 
 TEST_P(AmongDeformables, ParticlesSlideFreelyOverASheetThatTilts) {
   system.add({.name = "a",
-          .spawn = {Burst{1}},
-          .init = {{t::position, {-1, 0.051, 0.1}}, {t::velocity, {3, 0, 0}}},
-          .update = {gravity, CollideWithBodies{.bounce = 0, .friction = 0, .radius = 0.05}}});
+              .spawn = {Burst{1}},
+              .init = {{t::position, {-1, 0.051, 0.1}}, {t::velocity, {3, 0, 0}}},
+              .update = {gravity, CollideWithBodies{.bounce = 0, .friction = 0, .radius = 0.05}}});
   for (const f32 turn : {-0.3F, 0.3F}) {
     const vec3f center(0, 0, 20 * turn);
-    rigid::BodyDef holder = rigid::moving(rigid::body(rigid::cube(0.1F), center - vec3f(0, 1, 0)), {turn, 0, 0}, {0, 0, turn});
+    rigid::BodyDef holder =
+        rigid::moving(rigid::body(rigid::cube(0.1F), center - vec3f(0, 1, 0)), {turn, 0, 0}, {0, 0, turn});
     holder.motion = rigid::Motion::kinematic;
-    deformables->add(deformable::ClothDef{.mesh = deformable::cloth_grid({6, 2}, {7, 3}), .position = center,
+    deformables->add(deformable::ClothDef{.mesh = deformable::cloth_grid({6, 2}, {7, 3}),
+                                          .position = center,
                                           .pins = {{center - 4, center + 4, world.add(holder)}}});
-    rigid::BodyDef twin = rigid::moving(rigid::body(rigid::Box{{6, 2, 2}}, center + vec3f(0, -1, 3)), holder.velocity, holder.angular_velocity);
+    rigid::BodyDef twin = rigid::moving(rigid::body(rigid::Box{{6, 2, 2}}, center + vec3f(0, -1, 3)), holder.velocity,
+                                        holder.angular_velocity);
     twin.motion = rigid::Motion::kinematic;
     world.add(twin);
     system.start("a", {.pose = {center}});

@@ -7,7 +7,9 @@ def test_queries_name_the_cloth_or_the_fluid_that_they_meet() -> None:
         bodies=[rigid.Body(shape=rigid.Sphere(radius=0.2))],
         cloths=[deformable.Cloth(name="sheet", size=(1, 1), resolution=(2, 2), position=(0, 2, 0))],
         fluids=[
-            deformable.Fluid(name="drop", shape=rigid.Box(size=(0.1,) * 3), position=(0, 1, 0), spacing=0.1, groups="wet")
+            deformable.Fluid(
+                name="drop", shape=rigid.Box(size=(0.1,) * 3), position=(0, 1, 0), spacing=0.1, groups="wet"
+            )
         ],
     )
     world = rigid.World(scene, device="host")

@@ -39,8 +39,12 @@ class DrawingDeformables : public test::OnDevice {
 
   rigid::World world{device, {.gravity = {}}};
   deformable::System system{world};
-  Renderer renderer{device, {.width = side, .height = side, .samples = 2, .light = {.toward_sun = {1, 1, 0}},
-                             .tone_mapping = ToneMapping::none}};
+  Renderer renderer{device,
+                    {.width = side,
+                     .height = side,
+                     .samples = 2,
+                     .light = {.toward_sun = {1, 1, 0}},
+                     .tone_mapping = ToneMapping::none}};
 };
 using DeformablesLooks = DrawingDeformables;
 
@@ -77,8 +81,9 @@ TEST_P(DeformablesLooks, ABoxOfJellyKeepsItsEdgesAndABallHasNoFacets) {
   EXPECT_NEAR(at(picture, 6, 20).x, at(picture, 33, 20).x, 0.05);
   system.remove(box);
   system.add(SoftBodyDef{.shape = rigid::Sphere{1.8F}, .cell = 0.7F, .color = vec3f(0.6F, 0, 0)});
-  picture = Renderer(device, {.width = 200, .height = 200, .light = {.toward_sun = {1, 1, 0}, .zenith = {}, .horizon = {}}})
-                .draw(system, looking_from({0, 9, 0}));
+  picture =
+      Renderer(device, {.width = 200, .height = 200, .light = {.toward_sun = {1, 1, 0}, .zenith = {}, .horizon = {}}})
+          .draw(system, looking_from({0, 9, 0}));
   for (u32 x = 40; x < 100; ++x) ASSERT_NEAR(at(picture, x, 90).x, at(picture, x + 1, 90).x, 0.008) << x;
   EXPECT_GT(at(picture, 100, 90).x, at(picture, 40, 90).x + 0.1);
 }
@@ -88,7 +93,8 @@ TEST_P(DeformablesLooks, WaterShiftsWhatLiesInItBySnellsLaw) {
   world.add({.motion = rigid::Motion::fixed,
              .colliders = {{.shape = rigid::Box{{0.6F, 0.02F, 0.6F}}, .color = red}},
              .position = {0, -depth - 0.01F, 0}});
-  system.add(FluidDef{.shape = rigid::Box{{6, depth, 3}}, .position = {0, -depth / 2, 0}, .spacing = 0.2F, .color = vec3f(1)});
+  system.add(
+      FluidDef{.shape = rigid::Box{{6, depth, 3}}, .position = {0, -depth / 2, 0}, .spacing = 0.2F, .color = vec3f(1)});
   // The ray to the patch comes in at 45°, and meets the surface where the bent ray from the patch does.
   const f32 sine = std::sqrt(0.5F) / 1.333F;
   const f32 across = depth * sine / std::sqrt(1 - sine * sine);
@@ -125,7 +131,8 @@ TEST_P(DeformablesLooks, ALargeTankShowsNoLattice) {
   const f32 spacing = is_card ? 0.025F : 0.125F;
   world.add({.motion = rigid::Motion::fixed, .colliders = {{rigid::Box{{20, 1, 20}}}}, .position = {0, -1, 0}});
   system.add(FluidDef{.shape = rigid::Box{{4, 1, 4}}, .spacing = spacing});
-  renderer = Renderer(device, {.width = is_card ? 1920U : 96, .height = is_card ? 1080U : 54, .light = {.toward_sun = {0.3F, 1, 0}}});
+  renderer = Renderer(
+      device, {.width = is_card ? 1920U : 96, .height = is_card ? 1080U : 54, .light = {.toward_sun = {0.3F, 1, 0}}});
   const Camera camera{.position = {0, 9, 0}, .up = {0, 0, -1}, .orthographic_height = 1};
   renderer.draw({world, system}, camera);
   const auto start = std::chrono::steady_clock::now();
