@@ -1,4 +1,5 @@
 import pytest
+
 from weft import deformable, rigid
 
 
