@@ -1,8 +1,8 @@
 find_package(benchmark REQUIRED)
 
 add_executable(weft-bench main.cpp agents_bench.cpp effects_bench.cpp family_bench.cpp fdtd_bench.cpp ordinary_bench.cpp
-               primitives_bench.cpp rigid_bench.cpp runtime_bench.cpp)
-target_link_libraries(weft-bench PRIVATE weft::effects weft::fdtd weft::formats benchmark::benchmark)
+               primitives_bench.cpp rigid_bench.cpp runtime_bench.cpp solids_bench.cpp)
+target_link_libraries(weft-bench PRIVATE weft::deformable weft::effects weft::fdtd weft::formats benchmark::benchmark)
 target_compile_definitions(weft-bench PRIVATE WEFT_BENCH_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_sources(weft-bench PRIVATE fluid_bench.cpp)
 weft_own_target(weft-bench)

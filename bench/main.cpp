@@ -66,6 +66,7 @@ int main(int argc, char** argv) try {
   bench::add_primitive_benchmarks();
   bench::add_family_benchmarks();
   bench::add_fdtd_benchmarks();
+  bench::add_solid_benchmarks();
   bench::add_rigid_benchmarks();
   bench::add_agent_benchmarks();
   bench::add_effects_benchmarks();

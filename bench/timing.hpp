@@ -22,6 +22,7 @@ void add_ordinary_benchmarks();
 void add_primitive_benchmarks();
 void add_family_benchmarks();
 void add_fdtd_benchmarks();
+void add_solid_benchmarks();
 void add_rigid_benchmarks();
 void add_agent_benchmarks();
 void add_effects_benchmarks();

@@ -76,7 +76,7 @@ TEST_P(ClothContact, SlidesOverTheSeamsOfAMesh) {
   const Id id = system.add(
       ClothDef{.mesh = cloth_grid({0.2F, 0.2F}, {3, 3}), .position = {-1.5F, 0.005F, 0}, .velocity = {4, 0, 0}});
   run_for(world, 1);
-  EXPECT_NEAR(measured("slide", system.read(id).positions[4].x + 1.5F), 16 / (2 * 0.55F * g), 0.05F);
+  EXPECT_NEAR(measured("slide", system.read(id).positions[4].x + 1.5F), 16 / (2 * 0.55F * g), 0.01F);
 }
 
 TEST_P(ClothContact, IsHeldByWhatIsThinnerThanItsTriangles) {
@@ -116,14 +116,47 @@ TEST_P(ClothContact, BearsCratesOfAnyMassAndLetsThemFallWhenRemoved) {
                                            .mass = mass,
                                            .linear_damping = 5,
                                            .angular_damping = 5});
-    run_for(world, 3);
+    run_for(world, 4);
     const rigid::Body rest = world.read(crate);
-    EXPECT_NEAR(measured(testing::PrintToString(std::pair(mass, rate)), rest.position.y), mass > 1 ? 0.095F : 0.14F,
-                0.015F);
-    EXPECT_TRUE(rest.is_asleep) << mass << " " << length(rest.velocity);
+    const f32 bottom = measured(testing::PrintToString(std::pair(mass, rate)), rest.position.y - 0.15F);
+    EXPECT_NEAR(bottom, lowest(system.read(id).positions).y + 0.005F, 0.015F);
+    EXPECT_GT(bottom, -0.1F);
+    EXPECT_TRUE(rest.is_asleep) << mass;
     system.remove(id);
     run_for(world, 0.2);
     EXPECT_LT(world.read(crate).position.y, rest.position.y - 0.1F);
+  }
+}
+
+/// Returns how far a body moves up and down in the next second.
+f32 swing_of(World& world, BodyId body) {
+  std::vector<vec3f> path;
+  for (u32 step = 0; step < 60; ++step) {
+    world.step();
+    path.push_back(world.read(body).position);
+  }
+  return highest(path).y - lowest(path).y;
+}
+
+TEST_P(ClothContact, CalmsAHeavyBodyThatItBearsThroughALightOne) {
+  for (const bool is_hung : {false, true}) {
+    World world(device);
+    System system(world);
+    const BodyId light = add_body(world, rigid::Box{{0.3F, 0.1F, 0.3F}}, 0.2F, {0, is_hung ? -0.05F : 0.055F, 0});
+    const BodyId heavy = world.add(BodyDef{.colliders = {Collider{rigid::Box{vec3f(0.2F)}}},
+                                           .position = {0, is_hung ? -0.4F : 0.205F, 0},
+                                           .mass = 10,
+                                           .linear_damping = 2});
+    ClothDef net = taut_square(7, 2);
+    if (is_hung) {
+      world.add(rigid::ball_joint(light, heavy, {0, -0.05F, 0}));
+      net.pins.push_back({vec3f(-0.2F), vec3f(0.2F), light});
+    }
+    system.add(net);
+    const f32 first = swing_of(world, heavy);
+    run_for(world, 1);
+    // A damping of 2 /s leaves e⁻² of the swing after 2 s, and the spring is not linear.
+    EXPECT_LT(measured(is_hung ? "hung" : "stacked", swing_of(world, heavy) / first), 0.2F);
   }
 }
 
@@ -150,6 +183,7 @@ TEST_P(ClothContact, HoldsAWeightThatIsPinnedToIt) {
                                           .mass = 5,
                                           .linear_damping = 15});
   system.add(ClothDef{.mesh = cloth_grid({1, 0.2F}, {6, 3}),
+                      .stretch_stiffness = 1e4F,
                       .pins = {pin_up_to(-0.5F), {{0.5F, -far, -far}, vec3f(far), weight}}});
   run_for(world, 1.5);
   EXPECT_NEAR(measured("stretch", world.read(weight).position.x - 0.55F), 5.02F * g / 2e3F, 5e-4F);
@@ -170,7 +204,8 @@ TEST_P(ClothContact, PilesUpWithoutCrossingItself) {
   }
   EXPECT_EQ(crossed, 0U);
   EXPECT_GT(measured("lowest", lowest(system.read(id).positions).y), 0.004F);
-  EXPECT_LT(measured("speed", top_speed(system.read(id))), 0.2F);
+  run_for(world, 1);
+  EXPECT_LT(measured("speed", top_speed(system.read(id))), 0.02F);
 }
 
 TEST_P(ClothContact, CatchesAnotherClothUnlessAFilterForbidsIt) {

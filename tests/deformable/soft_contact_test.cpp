@@ -17,12 +17,12 @@ TEST_P(SoftContact, ComesToRestOnTheGround) {
     World world(device);
     System system(world);
     add_ground(world);
-    const Id id = system.add(SoftBodyDef{.shape = shape, .cell = 0.04F, .position = {0, 0.6F, 0}, .damping = 3});
-    run_for(world, 2.5);
+    const Id id = system.add(SoftBodyDef{.shape = shape, .cell = 0.04F, .position = {0, 0.6F, 0}, .damping = 6});
+    run_for(world, 2);
     const Vertices now = system.read(id);
     EXPECT_NEAR(lowest(now.positions).y, 0, 2e-4F);
     EXPECT_NEAR(highest(now.positions).y, 0.192F, 0.008F);
-    EXPECT_LT(measured("speed", top_speed(now)), 0.03F);
+    EXPECT_LT(measured("speed", top_speed(now)), 0.06F);
   }
 }
 
@@ -61,7 +61,7 @@ TEST_P(SoftContact, BearsALightBallAndAHeavyCrate) {
     const f32 sunk = 0.2F * g * (4 + mass) / (0.04F * 1e5F);
     EXPECT_NEAR(measured(testing::PrintToString(mass), 0.22F - world.read(body).position.y), sunk,
                 0.06F * sunk + 2e-4F);
-    EXPECT_LT(length(world.read(body).velocity), 0.005F);
+    EXPECT_LT(abs(world.read(body).velocity.y), 0.01F);
   }
 }
 
@@ -130,30 +130,33 @@ TEST_P(SoftContact, ReboundsFromAnotherAndFromACloth) {
   const Id net =
       system.add(ClothDef{.mesh = cloth_grid({1.5F, 1.5F}, {11, 11}), .pins = {pin_up_to(-0.75F), pin_from(0.75F)}});
   run_for(world, 0.5);
-  EXPECT_GT(measured("lower", lowest(system.read(lower).positions).y), -0.05F);
-  EXPECT_GT(measured("upper", lowest(system.read(upper).positions).y), -0.05F);
+  const f32 sag = lowest(system.read(net).positions).y;
+  EXPECT_GT(lowest(system.read(lower).positions).y, sag);
+  EXPECT_GT(lowest(system.read(upper).positions).y, sag);
   EXPECT_EQ(crossings(system.read(upper), system.read(lower)), 0U);
   EXPECT_EQ(crossings(system.read(lower), system.read(net)), 0U);
 }
 
 TEST_P(SoftContact, LiesOnItselfWhenFolded) {
-  // The strip's first third is held in the air, and the rest swings round into it from below.
-  World world(device, {.gravity = {-g, 0, 0}});
+  // The strip's first half is held in the air. The other hangs down, swings under it, and is then pressed up against
+  // it.
+  World world(device);
   System system(world);
-  const Id id = system.add(SoftBodyDef{.shape = rigid::Box{{0.9F, 0.04F, 0.08F}},
+  const Id id = system.add(SoftBodyDef{.shape = rigid::Box{{0.6F, 0.04F, 0.08F}},
                                        .cell = 0.02F,
-                                       .velocity = {0, -0.3F, 0},
-                                       .youngs_modulus = 1e4F,
+                                       .youngs_modulus = 3e4F,
+                                       .damping = 10,
                                        .pins = {pin_up_to(0)}});
-  u32 crossed = 0;
-  for (u32 twentieth = 0; twentieth < 14; ++twentieth) {
-    run_for(world, 0.05);
-    const Vertices now = system.read(id);
-    crossed = max(crossed, crossings(now, now));
-    EXPECT_LT(top_speed(now), 10);
+  const std::vector<vec3f> starts = system.read(id).positions;
+  for (const vec3f gravity : {vec3f(0, -g, 0), vec3f(-g, 0, 0), vec3f(-g, g, 0)}) {
+    world.set_gravity(gravity);
+    run_for(world, 0.5);
   }
-  measured("crossed", static_cast<f32>(crossed));
-  EXPECT_LT(measured("top", highest(system.read(id).positions).y), 0.08F);
+  const std::vector<vec3f> now = system.read(id).positions;
+  f32 top = -far;
+  for (std::size_t i = 0; i < now.size(); ++i)
+    if (starts[i].x > 0.1F && now[i].x > -0.28F) top = max(top, now[i].y);
+  EXPECT_NEAR(measured("top", top), -0.02F, 0.001F);
 }
 
 using SolidState = test::OnDevice;

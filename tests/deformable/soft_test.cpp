@@ -36,8 +36,7 @@ void swing_cantilever(const Device& device, std::optional<f32> cell, f32 ratio, 
     const f32 error = sums.z - sums.x * sums.x / sums.y;
     if (error < best.z) best = {sums.x / sums.y, frequency, error};
   }
-  const std::string name = testing::PrintToString(vec3f(cell.value_or(0), ratio, rate).x) + " " +
-                           testing::PrintToString(std::pair(ratio, rate));
+  const std::string name = testing::PrintToString(std::tuple(cell.value_or(0), ratio, rate));
   EXPECT_NEAR(measured("tip " + name, best.x), 0.0148F, 0.05F * 0.0148F) << name;
   EXPECT_NEAR(measured("mode " + name, best.y), 5.1F, 0.03F * 5.1F) << name;
 }
@@ -106,7 +105,7 @@ TEST_P(SoftBody, RecoversFromBeingTurnedInsideOut) {
   std::vector<vec4f> mirrored = positions.read();
   for (vec4f& position : mirrored) position.y *= -0.7F;
   positions.write(mirrored);
-  run_for(world, 1.5);
+  run_for(world, 2.5);
   const Vertices now = system.read(id);
   EXPECT_NEAR(measured("volume", volume_mean(now, now.positions).w / 0.008F), 1, 0.01F);
 }

@@ -1,6 +1,6 @@
 # Every build compiles the targets, so that they keep up with the readers.
-add_library(weft-fuzz-targets OBJECT main.cpp checkpoint_target.cpp file_targets.cpp layout_target.cpp
-            library_targets.cpp material_targets.cpp)
+add_library(weft-fuzz-targets OBJECT main.cpp checkpoint_target.cpp deformable_target.cpp file_targets.cpp
+            layout_target.cpp library_targets.cpp material_targets.cpp)
 target_include_directories(weft-fuzz-targets PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(weft-fuzz-targets PUBLIC weft::formats fmt::fmt)
 weft_own_target(weft-fuzz-targets)
@@ -21,6 +21,7 @@ function(weft_guide_fuzzer module)
   set_source_files_properties(${sources} TARGET_DIRECTORY weft-${module} PROPERTIES
                               COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
+weft_guide_fuzzer(deformable snapshot_format.cpp */*_format.cpp solid/elements/*.cpp)
 weft_guide_fuzzer(effects expression/*.cpp effect_tree.cpp snapshot_format.cpp)
 weft_guide_fuzzer(fdtd check_scene.cpp checkpoint_store.cpp run.cpp runner.cpp solver/accumulators.cpp solver/member.cpp solver/stepper.cpp solver/watchdog.cpp)
 weft_guide_fuzzer(rigid world/definition_*.cpp world/snapshot_*.cpp)

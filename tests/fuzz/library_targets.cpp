@@ -41,19 +41,6 @@ std::vector<std::string> expressions() {
           "3 gradient(life, #ff8000, #00000000) * vec4f(hsv(x, 1, 1), select(0, 1, k < 0))"};
 }
 
-/// Mends the size and the checksum, as hardly any change would get past them.
-std::string sealed_again(std::string_view given) {
-  constexpr std::size_t size_at = 12;
-  constexpr std::size_t header_bytes = 28;
-  std::string bytes(given);
-  if (bytes.size() > header_bytes) {
-    const auto rest = std::as_bytes(std::span(bytes)).subspan(header_bytes);
-    const std::array<std::uint64_t, 2> words{rest.size(), detail::checksum_of(rest)};
-    std::memcpy(&bytes[size_at], words.data(), sizeof words);
-  }
-  return bytes;
-}
-
 effects::System system_for_snapshots() {
   using namespace effects;
   rigid::World world(host());
@@ -131,6 +118,18 @@ std::vector<std::string> snapshots() {
 }
 
 }  // namespace
+
+std::string sealed_again(std::string_view given) {
+  constexpr std::size_t size_at = 12;
+  constexpr std::size_t header_bytes = 28;
+  std::string bytes(given);
+  if (bytes.size() > header_bytes) {
+    const auto rest = std::as_bytes(std::span(bytes)).subspan(header_bytes);
+    const std::array<std::uint64_t, 2> words{rest.size(), detail::checksum_of(rest)};
+    std::memcpy(&bytes[size_at], words.data(), sizeof words);
+  }
+  return bytes;
+}
 
 std::vector<Target> library_targets() {
   return {{"expression", read_expression, expressions},

@@ -25,6 +25,7 @@ bool choose(const std::vector<std::string>& arguments) {
   std::ranges::copy(library_targets(), std::back_inserter(targets));
   std::ranges::copy(material_targets(), std::back_inserter(targets));
   targets.push_back(checkpoint_target());
+  targets.push_back(deformable_target());
   targets.push_back(layout_target());
   for (const Target& target : targets) {
     if (arguments.size() > 2 && arguments[1] == "--target=" + std::string(target.name)) chosen = target;

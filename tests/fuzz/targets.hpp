@@ -19,7 +19,11 @@ std::vector<Target> file_targets();
 std::vector<Target> library_targets();
 std::vector<Target> material_targets();
 Target checkpoint_target();
+Target deformable_target();
 Target layout_target();
+
+/// Mends a snapshot's size and checksum, as hardly any change would get past them.
+std::string sealed_again(std::string_view given);
 
 const Device& host();
 

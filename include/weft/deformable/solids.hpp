@@ -23,7 +23,7 @@ struct ClothDef {
   rigid::Quat rotation;
   vec3f velocity;
   f32 density = 0.2F;            ///< In kg/m².
-  f32 stretch_stiffness = 1e4F;  ///< In N/m: Young's modulus times the thickness.
+  f32 stretch_stiffness = 3e4F;  ///< In N/m: Young's modulus times the thickness.
   f32 bend_stiffness = 1e-5F;    ///< In N m: the flexural rigidity.
   f32 damping = 0;               ///< In 1/s: the rate at which all velocity decays.
   f32 friction = 0.5F;

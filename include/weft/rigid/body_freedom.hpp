@@ -13,14 +13,12 @@ struct BodyFreedom {
   mat3x3f coupling;
   mat3x3f angular;
   bool32 is_anchored;  ///< Whether it has such a joint.
-  bool32 is_linked;    ///< Whether a joint holds it in a way that the matrices leave out.
 
   /// Returns that of a body with no joints.
   static BodyFreedom of(const Body& body) {
     return {body.inverse_mass * mat3x3f::identity(),
             {},
             {body.spin_from({1, 0, 0}), body.spin_from({0, 1, 0}), body.spin_from({0, 0, 1})},
-            false,
             false};
   }
 
@@ -28,6 +26,18 @@ struct BodyFreedom {
     return linear * impulse + coupling * angular_impulse;
   }
   vec3f spin_from(vec3f impulse, vec3f angular_impulse) const { return impulse * coupling + angular * angular_impulse; }
+};
+
+/// One way in which a joint holds its bodies, and which their freedoms leave out. Its rate is `linear` · (v_b − v_a) +
+/// `angular_b` · ω_b − `angular_a` · ω_a. A row with no stiffness and no damping stands for nothing.
+struct JointRow {
+  vec3f linear;
+  vec3f angular_a;
+  vec3f angular_b;
+  u32 a = none;
+  u32 b = none;
+  f32 stiffness = 0;  ///< It is huge for a row that is rigid.
+  f32 damping = 0;
 };
 
 }  // namespace weft::rigid

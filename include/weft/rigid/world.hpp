@@ -52,8 +52,9 @@ struct Step {
 
   bool contains(BodyId body) const;
 
-  /// Records the working out of how each of `bodies` may move, as they are at this point of the step.
-  View<BodyFreedom> freedoms() const;
+  /// Records the working out of how the joints let `bodies` move, as they are at this point of the step. The rows are
+  /// those of locked axes, and of limits and drives that pushed. They leave out gears, racks and pulleys.
+  std::pair<View<BodyFreedom>, View<JointRow>> freedoms() const;
 
   /// Controls that `before_step` writes act in this step.
   CharacterViews characters() const;

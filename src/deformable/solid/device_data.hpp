@@ -22,6 +22,8 @@ struct alignas(16) Material {
   f32 skin = 0;          ///< The distance that it keeps from a surface with no inside. Tolerances scale with it.
   f32 viscous_time = 0;  ///< Its viscosity over its stiffness.
   f32 tear_strain = 0;
+  f32 slack_strain = 0;
+  f32 slackness = 0;      ///< The share of a cloth's stiffness that it lacks while it is slack.
   f32 shear_modulus = 0;  ///< This and the next three are a soft body's (elements/soft_kernels.hpp).
   f32 lame_lambda = 0;
   f32 stabilization = 0;

@@ -72,14 +72,17 @@ void PackedSolids::append(const Solid& solid, u32 member) {
   }
 }
 
-std::size_t contact_capacity(const Device& device, std::size_t vertices) {
-  // A vertex comes with three edges and two triangles, which gives ten owners. Small solids have room for all that
-  // those can ask for. Layers that fall in a dense stack were seen to need a third of what large ones have.
-  constexpr std::size_t usual_each = 24;
+namespace {
+
+/// Small solids have room for all the contacts that their owners can ask for.
+std::size_t contact_capacity(const Device& device, std::size_t owners, std::size_t triangles) {
+  constexpr std::size_t for_each_triangle = 12;
   constexpr std::size_t small = 1 << 17;
-  const std::size_t wanted = std::min(10 * vertices * most_contacts_each, std::max(usual_each * vertices, small));
-  return std::min<std::size_t>(wanted, device.info().limits.binding_bytes / sizeof(Contact) - vertices);
+  const std::size_t wanted = std::min(owners * most_contacts_each, std::max(for_each_triangle * triangles, small));
+  return std::min<std::size_t>(wanted, device.info().limits.binding_bytes / sizeof(Contact));
 }
+
+}  // namespace
 
 DeviceSolids::DeviceSolids(const Device& device, const PackedSolids& packed)
     : ranges(packed.ranges),
@@ -107,7 +110,7 @@ DeviceSolids::DeviceSolids(const Device& device, const PackedSolids& packed)
       normals(device, rest.size()),
       pushes(device, rest.size()),
       runs(device, 2 * (rest.size() + edges.size()) + triangles.size() + pins.size()),
-      contacts(device, contact_capacity(device, rest.size()) + pins.size()),
+      contacts(device, contact_capacity(device, runs.size(), triangles.size())),
       memories(device, contacts.size()),
       faults(device, 1) {
   std::vector<std::array<u32, 3>> all;

@@ -41,9 +41,6 @@ struct PackedSolids {
   void append(const Solid& solid, u32 member);
 };
 
-/// The number of contacts that there is room for on a device, apart from those of pins.
-std::size_t contact_capacity(const Device& device, std::size_t vertices);
-
 /// All solids on their device. The members are those of `PackedSolids`, and then those of `ContactPool`.
 struct DeviceSolids {
   DeviceSolids(const Device& device, const PackedSolids& packed);

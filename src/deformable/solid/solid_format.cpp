@@ -25,7 +25,7 @@ struct SolidsLayout {
   static void fields(auto& io, OwnedMemory& m) {
     io(m.owner, m.memory.normal, m.memory.offset, m.memory.key.x, m.memory.key.y);
   }
-  static void fields(auto& io, SteadyLoad& l) { io(l.force.linear, l.force.angular, l.added_mass, l.serial); }
+  static void fields(auto& io, SteadyLoad& l) { io(l.force.linear, l.force.angular, l.tension, l.serial); }
   static void fields(auto& io, SavedSolids& s) { io(s.solids, s.memories, s.loads); }
 };
 
@@ -46,8 +46,7 @@ bool fits_together(const Solid& solid) {
 }
 
 bool is_sound_load(const SteadyLoad& load) {
-  return all(isfinite(load.force.linear) & isfinite(load.force.angular)) && load.added_mass >= 0 &&
-         std::isfinite(load.added_mass);
+  return all(isfinite(load.force.linear) & isfinite(load.force.angular)) && std::isfinite(load.tension);
 }
 
 }  // namespace

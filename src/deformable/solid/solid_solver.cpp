@@ -11,10 +11,9 @@ namespace weft::deformable {
 namespace solid {
 namespace {
 
-/// Returns the bytes of the largest array that a solid adds to, with a few contacts for each vertex.
+/// Returns the bytes of the largest array that a solid adds to, with a few contacts for each triangle.
 u64 bound_bytes(const Solid& solid) {
-  return std::max({4 * solid.rest.size() * sizeof(Contact), solid.elements.links.size() * sizeof(Link),
-                   solid.triangles.size() * 6 * sizeof(packed_vec3f)});
+  return std::max({2 * solid.triangles.size() * sizeof(Contact), solid.elements.links.size() * sizeof(Link)});
 }
 
 /// The solids go to the device when they are first needed there, so adding many takes no longer than each alone.
@@ -72,7 +71,8 @@ class Solids final : public SolidSolver {
 
   void record_loads(const rigid::Step& step, const View<rigid::FieldLoad>& loads) override {
     if (loads_.empty()) return;
-    step.commands.dispatch_over(add_steady_loads, {solids_.empty() ? 1U : 0U, step.bodies, loads_, loads}, loads);
+    step.commands.dispatch_over(add_steady_loads, {step.seconds, solids_.empty() ? 1U : 0U, step.bodies, loads_, loads},
+                                loads);
   }
 
   void record_end(const rigid::Step& step) override {

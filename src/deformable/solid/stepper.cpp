@@ -18,6 +18,7 @@
 #include "base/contract.hpp"
 #include "deformable/neighbours/box_tree_nodes.hpp"
 #include "solid/bodies/follower_kernels.weft.hpp"
+#include "solid/bodies/tie_kernels.weft.hpp"
 #include "solid/contacts/body_contact_kernels.weft.hpp"
 #include "solid/contacts/contact_kernels.weft.hpp"
 #include "solid/contacts/solid_contact_kernels.weft.hpp"
@@ -57,6 +58,7 @@ struct Schedule {
 
 class StepRecorder {
  public:
+  /// The step's bodies are those of `lade_body`.
   StepRecorder(const rigid::Step& step, const DeviceSolids& solids)
       : step_(step),
         commands_(step.commands),
@@ -64,7 +66,8 @@ class StepRecorder {
         schedule_(step, solids.rates),
         clock_(schedule_.clock) {}
 
-  void record(const View<rigid::Body>& starts, const View<SteadyLoad>& loads, const View<vec4f>& vertex_loads) const {
+  void record(const View<rigid::Body>& starts, const View<rigid::Body>& ends, const View<SteadyLoad>& loads,
+              const View<vec4f>& vertex_loads) const {
     commands_.dispatch_over(
         find_outer_forces,
         {clock_, solids_.rest, solids_.materials, solids_.masses, vertex_loads, solids_.shifts, outer_forces_},
@@ -73,13 +76,17 @@ class StepRecorder {
     zero(commands_, holds);
     for (u32 footing = most_support_depth + 1; footing-- > 0;)
       commands_.dispatch_over(hold_by_contacts, {clock_, footing, step_.bodies, step_.contacts, holds}, step_.contacts);
-    commands_.dispatch_over(begin_followers,
-                            {clock_, starts, step_.bodies, loads, holds, step_.freedoms(), step_.contacts, step_.points,
-                             followers_, supports_},
+    const ViewsOf<WorldContacts> world{starts, step_.bodies, step_.contacts, step_.points};
+    commands_.dispatch_over(begin_followers, {clock_, world, loads, holds, freedoms_.first, followers_, supports_},
                             followers_);
+    zero(commands_, tie_count_);
+    zero(commands_, tie_counts_);
+    const ViewsOf<TieList> list{followers_, tie_count_, tie_counts_, ties_};
+    commands_.dispatch_over(list_all_contact_ties, {clock_, world, holds, list}, step_.contacts);
+    commands_.dispatch_over(list_joint_ties, {freedoms_.second, list}, freedoms_.second);
     if (solids_.solids_may_touch) sort_triangles();
     for (u32 round = 0; round < schedule_.rounds; ++round) record_round(static_cast<f32>(round) * clock_.round);
-    commands_.dispatch_over(end_followers, {clock_, followers_, holds, step_.bodies, loads}, followers_);
+    commands_.dispatch_over(end_followers, {clock_, followers_, holds, ends, loads}, followers_);
   }
 
  private:
@@ -120,8 +127,9 @@ class StepRecorder {
 
   void find_contacts(f32 elapsed) const {
     const Buffer<rigid::Body> placed = commands_.scratch<rigid::Body>(bodies_);
-    commands_.dispatch_over(place_followers,
-                            {clock_, elapsed, step_.bodies, followers_, body_motions_, body_pushes_, placed}, placed);
+    commands_.dispatch_over(
+        place_followers, {clock_, elapsed, step_.bodies, tie_counts_, followers_, body_motions_, body_pushes_, placed},
+        placed);
     zero(commands_, contact_count_);
     commands_.dispatch_over(make_pin_contacts,
                             {solids_.positions, solids_.pins, placed, followers_, pool(solids_.pin_runs())},
@@ -139,10 +147,12 @@ class StepRecorder {
                             solids_.body_runs());
     if (!solids_.solids_may_touch) return;
     const BoxTreeNodes tree(commands_, static_cast<u32>(order_.size()));
-    commands_.dispatch_over(box_triangles, {features(), order_, tree.leaves()}, tree.leaves());
-    commands_.dispatch_over(find_solid_contacts,
-                            {features(), {tree.fit(commands_)}, solids_.triangle_edges, pool(solids_.solid_runs())},
-                            solids_.solid_runs());
+    const Buffer<FeatureSummary> summaries = commands_.scratch<FeatureSummary>(order_.size());
+    commands_.dispatch_over(box_triangles, {features(), order_, tree.leaves(), summaries}, tree.leaves());
+    commands_.dispatch_over(
+        find_solid_contacts,
+        {features(), {tree.fit(commands_)}, summaries, solids_.triangle_edges, pool(solids_.solid_runs())},
+        solids_.solid_runs());
   }
 
   void record_tick() const {
@@ -177,12 +187,18 @@ class StepRecorder {
     commands_.dispatch_over(solve_contacts,
                             {clock_, time, solids_.shifts, solids_.velocities, body_motions_, contacts_, sums()},
                             contacts_);
+    if (bodies_ > 1 || !freedoms_.second.empty()) {
+      const View<Tie> ties = ties_.first(tie_count_);
+      commands_.dispatch_over(solve_ties, {clock_, body_motions_, tie_counts_, ties, body_pushes_}, ties);
+    }
     commands_.dispatch_threads(advance_all,
                                {clock_,
                                 time,
                                 solids_.shifts,
                                 solids_.velocities,
                                 solids_.pushes,
+                                solids_.body_runs(),
+                                solids_.contacts,
                                 {followers_, body_motions_, body_pushes_, supports_}},
                                solids_.positions.size() + bodies_);
   }
@@ -195,6 +211,10 @@ class StepRecorder {
   const u32 step_number_ = static_cast<u32>(step_.index);
   const std::size_t bodies_ = step_.bodies.size();
 
+  const std::pair<View<rigid::BodyFreedom>, View<rigid::JointRow>> freedoms_ = step_.freedoms();
+  const Buffer<Tie> ties_ = commands_.scratch<Tie>(4 * step_.contacts.size() + freedoms_.second.size());
+  const Buffer<u32> tie_count_ = commands_.scratch<u32>(1);
+  const Buffer<u32> tie_counts_ = commands_.scratch<u32>(bodies_);
   const Buffer<Follower> followers_ = commands_.scratch<Follower>(bodies_);
   const Buffer<BodyMotion> body_motions_ = commands_.scratch<BodyMotion>(bodies_);
   const Buffer<BodyPush> body_pushes_ = commands_.scratch<BodyPush>(bodies_);
@@ -215,7 +235,10 @@ class StepRecorder {
 void record_step(const rigid::Step& step, const DeviceSolids& solids, const View<rigid::Body>& starts,
                  const View<SteadyLoad>& loads, const View<vec4f>& vertex_loads) {
   WEFT_EXPECTS(starts.size() == step.bodies.size() && loads.size() == step.bodies.size());
-  StepRecorder(step, solids).record(starts, loads, vertex_loads);
+  rigid::Step laden = step;
+  laden.bodies = step.commands.scratch<rigid::Body>(step.bodies.size());
+  step.commands.dispatch_over(lade_bodies, {step.seconds, step.bodies, loads, laden.bodies}, loads);
+  StepRecorder(laden, solids).record(starts, step.bodies, loads, vertex_loads);
 }
 
 }  // namespace weft::deformable::solid

@@ -5,7 +5,7 @@
 // The damping d acts on the mean v̄ of the old and the new velocity, and Δv is what the contacts do.
 #pragma once
 
-#include "deformable/solid/bodies/follower.hpp"
+#include "deformable/solid/contacts/contact.hpp"
 
 namespace weft::deformable::solid {
 
@@ -54,8 +54,28 @@ struct AdvanceLayout {
   MutStorage<vec4f> shifts;
   MutStorage<vec4f> velocities;
   MutStorage<VertexPush> pushes;
+  Storage<vec2u> runs;  ///< Of each vertex's contacts with bodies.
+  MutStorage<Contact> contacts;
   Followers followers;
 };
+
+/// Returns a vertex's velocity after its firm contacts. The nearest has the last word.
+inline vec3f solve_firm_contacts(AdvanceLayout res, u32 vertex, vec3f velocity) {
+  const f32 substep = res.clock->substep;
+  for (u32 k = res.runs[vertex].y; k > res.runs[vertex].x; --k) {
+    Contact& contact = res.contacts[k - 1];
+    if (!contact.has(Contact::firm)) continue;
+    const vec3f normal = contact.normal;
+    const vec3f apart =
+        contact.offset_at(res.time->in_round, *res.clock) + res.shifts[vertex].xyz() + substep * velocity;
+    const f32 separation = dot(apart, normal);
+    const bool was_counted = contact.has(Contact::counted);
+    const bool is_counted = may_push_soon(separation, dot(velocity, normal), substep);
+    if (is_counted != was_counted) contact.flags ^= Contact::counted;
+    if (is_counted) velocity -= contact.resisted(apart, max(-separation, 0.0F)) / substep;
+  }
+  return velocity;
+}
 
 /// Ends a substep. The invocations after the vertices' move the bodies, which saves a dispatch.
 inline void advance_one(AdvanceLayout res, Invocation ctx) {
@@ -66,10 +86,12 @@ inline void advance_one(AdvanceLayout res, Invocation ctx) {
   }
   const VertexPush push = res.pushes[i];
   vec4f velocity = res.velocities[i];
-  if ((push.change[0] | push.change[1] | push.change[2]) != 0) {
-    velocity += vec4f(vec3f(push.change[0], push.change[1], push.change[2]) / VertexPush::steps_per_speed, 0);
+  const bool is_pushed = (push.change[0] | push.change[1] | push.change[2]) != 0;
+  if (is_pushed) res.pushes[i] = {{}, push.weight};
+  if (is_pushed || res.runs[i].y != 0) {
+    const vec3f change = vec3f(push.change[0], push.change[1], push.change[2]) / VertexPush::steps_per_speed;
+    velocity = vec4f(solve_firm_contacts(res, i, velocity.xyz() + change), velocity.w);
     res.velocities[i] = velocity;
-    res.pushes[i] = {{}, push.weight};
   }
   res.shifts[i] += vec4f(res.clock->substep * velocity.xyz(), 0);
 }

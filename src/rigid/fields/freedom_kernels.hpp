@@ -12,7 +12,10 @@ namespace weft::rigid {
 /// All its bytes start as zeros.
 struct BodyAnchors {
   std::array<Atomic<u32>, 3> joints;  ///< The highest indices of those that anchor the body, plus one.
-  Atomic<u32> is_linked;
+
+  bool has(u32 joint) const {
+    return joints[0].load() == joint + 1 || joints[1].load() == joint + 1 || joints[2].load() == joint + 1;
+  }
 };
 
 struct ListAnchorsLayout {
@@ -32,7 +35,31 @@ inline void list_anchor(ListAnchorsLayout res, Invocation ctx) {
     u32 number = i + 1;
     if (ends[1 - k] == none || res.bodies[ends[1 - k]].motion != Motion::dynamic)
       for (Atomic<u32>& place : own.joints) number = min(number, place.fetch_max(number));
-    if (number != 0) own.is_linked.store(1);
+  }
+}
+
+/// Calls `visit(row, stiffness, damping, is_firm)` for each way in which a joint holds. A firm row bears any force.
+template <class Visit>
+void for_each_holding_row(const Joint& joint, Storage<Body> bodies, const Visit& visit) {
+  const Body a = body_or_world(bodies, joint.a);
+  const Body b = body_or_world(bodies, joint.b);
+  const JointFrames frames = frames_between(joint.frame_a, joint.frame_b, a, b);
+  // The rotations go first. A slender body turns so easily that its translations would be lost in the rounding.
+  WEFT_NO_UNROLL
+  for (u32 axis = 6; axis-- > 0;)
+    if ((joint.locks >> axis & 1) != 0) visit(frames.lock(axis, (joint.locks & 7) == 7).row, large_float, 0.0F, true);
+  WEFT_NO_UNROLL
+  for (u32 k = 0; k < joint.constraint_count; ++k) {
+    const LimitOrDrive& each = joint.constraints[k];
+    const bool is_rigid = each.has(LimitOrDrive::rigid);
+    const bool is_firm = is_rigid && each.max_force == large_float && each.lower == each.upper;
+    if (!is_firm && (each.force == 0 || abs(each.force) > 0.99F * each.max_force)) continue;
+    const JacobianRow row = frames.measure(each.axes, each.twist).row;
+    const f32 mobility = (a.inverse_mass + b.inverse_mass) * dot(row.linear, row.linear) +
+                         dot(row.angular_a, a.spin_from(row.angular_a)) +
+                         dot(row.angular_b, b.spin_from(row.angular_b));
+    const f32 scale = each.has(LimitOrDrive::per_mass) ? 1 / max(mobility, 1e-15F) : 1;
+    visit(row, is_rigid ? large_float : scale * each.stiffness, is_rigid ? 0 : scale * each.damping, is_firm);
   }
 }
 
@@ -63,34 +90,43 @@ inline void find_freedom(FreedomsLayout res, Invocation ctx) {
   if (i >= res.bodies.size()) return;
   const BodyFreedom free = res.bodies[i].motion == Motion::dynamic ? BodyFreedom::of(res.bodies[i]) : BodyFreedom();
   BodyFreedom freedom = free;
-  freedom.is_linked = res.anchors[i].is_linked.load() != 0;
   WEFT_NO_UNROLL
   for (u32 place = 0; place < 3 && res.anchors[i].joints[place].load() != 0; ++place) {
     const Joint& joint = res.joints[res.anchors[i].joints[place].load() - 1];
-    const JointFrames frames = frames_between(joint.frame_a, joint.frame_b, body_or_world(res.bodies, joint.a),
-                                              body_or_world(res.bodies, joint.b));
-    const auto hold = [&](JacobianRow row) {
-      hold_row(freedom, free, row.linear, joint.a == i ? row.angular_a : row.angular_b);
-    };
-    // The rotations go first. A slender body turns so easily that its translations would be lost in the rounding.
-    WEFT_NO_UNROLL
-    for (u32 axis = 6; axis-- > 0;)
-      if ((joint.locks >> axis & 1) != 0) hold(frames.lock(axis, (joint.locks & 7) == 7).row);
-    WEFT_NO_UNROLL
-    for (u32 k = 0; k < joint.constraint_count; ++k) {
-      const LimitOrDrive& each = joint.constraints[k];
-      const bool is_firm = each.has(LimitOrDrive::rigid) && each.max_force == large_float;
-      if (is_firm && each.lower == each.upper) {
-        hold(frames.measure(each.axes, each.twist).row);
-      } else if (each.force != 0) {
-        freedom.is_linked = true;
-      }
-    }
-    if (!freedom.is_anchored) freedom.is_linked = true;
+    for_each_holding_row(joint, res.bodies, [&](JacobianRow row, f32 /*stiffness*/, f32 /*damping*/, bool is_firm) {
+      if (is_firm) hold_row(freedom, free, row.linear, joint.a == i ? row.angular_a : row.angular_b);
+    });
   }
   res.freedoms[i] = freedom;
 }
 
+inline constexpr u32 joint_rows_each = 7;
+
+struct JointRowsLayout {
+  Storage<Joint> joints;
+  Storage<Body> bodies;
+  Storage<BodyAnchors> anchors;
+  MutStorage<JointRow> rows;
+};
+
+inline void list_joint_row(JointRowsLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.joints.size()) return;
+  const Joint& joint = res.joints[i];
+  u32 count = 0;
+  if (joint.condition == Joint::intact) {
+    const bool is_anchor =
+        (joint.a != none && res.anchors[joint.a].has(i)) || (joint.b != none && res.anchors[joint.b].has(i));
+    for_each_holding_row(joint, res.bodies, [&](JacobianRow row, f32 stiffness, f32 damping, bool is_firm) {
+      if (count == joint_rows_each || (is_firm && is_anchor)) return;
+      res.rows[joint_rows_each * i + count++] = {row.linear, row.angular_a, row.angular_b, joint.a,
+                                                 joint.b,    stiffness,     damping};
+    });
+  }
+  for (; count < joint_rows_each; ++count) res.rows[joint_rows_each * i + count] = JointRow();
+}
+
+inline constexpr Compute<list_joint_row, 64> list_joint_rows;
 inline constexpr Compute<list_anchor, 64> list_anchors;
 inline constexpr Compute<find_freedom, 64> find_freedoms;
 

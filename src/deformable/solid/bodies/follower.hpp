@@ -7,7 +7,8 @@
 //
 // At the end the deviation is added to the body. So a free body gets just the impulses of its contacts with the solids,
 // in the substeps in which they arise, whatever the guess was. δλ is the change in the forces of the body's supports,
-// which keep a light body from being pressed into the ground. M has the axes taken out that joints to the world lock.
+// which keep a light body from being pressed into the ground, and of its ties (tie_kernels.hpp). M has the axes taken
+// out that joints to the world lock.
 #pragma once
 
 #include <weft/kernel/fixed_point_sum.hpp>
@@ -30,20 +31,46 @@ struct Screw {
 /// What a body bears in the world's next step. Snapshots store it.
 struct SteadyLoad {
   Screw force;
-  f32 added_mass = 0;  ///< See `next_added_mass`.
-  u32 serial = 0;      ///< The body's.
+  f32 tension = 0;  ///< The recent greatest force of the solids, if the body is held by a joint or a tie.
+  u32 serial = 0;   ///< The body's.
 };
 
 /// What a contact needs of a body.
 struct BodyMotion {
   Screw shift;     ///< Since the round's start.
   Screw velocity;  ///< In this substep, were it not for the contacts.
+  Screw deviation;
+  Screw deviation_rate;  ///< Likewise.
 };
 
-/// What contacts do to one body in a substep.
+struct ImpulseSum {
+  std::array<FixedPointSum<40>, 6> parts;
+
+  void add(Screw impulse) {
+    for (u32 k = 0; k < 3; ++k) {
+      parts[k].add(impulse.linear[k]);
+      parts[k + 3].add(impulse.angular[k]);
+    }
+  }
+
+  /// Returns the sum and clears it. A solid that is not finite does nothing to a body, so the error names the solid.
+  Screw take() {
+    Screw impulse;
+    for (u32 k = 0; k < 3; ++k) {
+      impulse.linear[k] = parts[k].value();
+      impulse.angular[k] = parts[k + 3].value();
+    }
+    parts = {};
+    return all(isfinite(impulse.linear) & isfinite(impulse.angular)) ? impulse : Screw();
+  }
+};
+
+/// What is done to one body in a substep.
 struct BodyPush {
-  std::array<FixedPointSum<40>, 6> impulse;
+  ImpulseSum from_solids;
+  ImpulseSum from_ties;
   std::array<Atomic<u32>, 2> contacts;  ///< The number that may push in an even substep, and in an odd one.
+  Atomic<u32> is_tugged;                ///< Whether a tie has.
 };
 
 /// A point at which a body touches something that will not give way, or soon may.
@@ -69,15 +96,14 @@ struct Follower {
   Screw deviation_rate;
   Screw impulse;  ///< From the solids, so far.
   rigid::BodyFreedom freedom;
-  f32 inverse_mass = 0;  ///< With the added mass.
-  f32 own_share = 0;     ///< Of that mass.
+  f32 inverse_mass = 0;
   u32 supports = 0;
   bool32 is_loaded;  ///< Whether it has a guess, or has been touched.
+  bool32 is_tied;
   bool32 is_moving;  ///< Whether it is kinematic or dynamic.
 
   Screw response(Screw push) const {
-    return own_share *
-           Screw{freedom.velocity_from(push.linear, push.angular), freedom.spin_from(push.linear, push.angular)};
+    return {freedom.velocity_from(push.linear, push.angular), freedom.spin_from(push.linear, push.angular)};
   }
   Screw response(vec3f push, vec3f arm) const { return response({push, cross(arm, push)}); }
 
@@ -93,12 +119,16 @@ struct Follower {
     return freedom.is_anchored ? trace : trace - 2 * inverse_mass;
   }
 
+  /// Returns that for the part of its mass which its contacts with solids share.
+  f32 contact_mobility(vec3f arm) const { return (is_tied ? 2.0F : 1.0F) * most_mobility(arm); }
+
   /// Returns its velocity in the substep that begins `elapsed` seconds into the step.
   Screw velocity(const Clock& clock, f32 elapsed) const {
     return mean_velocity + ((elapsed + 0.5F * clock.substep) / clock.step - 0.5F) * velocity_change + deviation_rate;
   }
-  Screw free_velocity(const Clock& clock, f32 elapsed) const {
-    return velocity(clock, elapsed) + -clock.substep * response(guess);
+  BodyMotion motion(const Clock& clock, f32 elapsed, Screw shift) const {
+    const Screw change = -clock.substep * response(guess);
+    return {shift, velocity(clock, elapsed) + change, deviation, deviation_rate + change};
   }
 };
 
@@ -119,9 +149,14 @@ struct Followers {
     Follower& follower = followers[i];
     if (pushes[i].contacts[time.parity].load() != 0) {
       pushes[i].contacts[time.parity].store(0);
-      const Screw impulse = take_impulse(pushes[i]);
+      const Screw impulse = pushes[i].from_solids.take();
       follower.impulse = follower.impulse + impulse;
       follower.deviation_rate = follower.deviation_rate + follower.response(impulse);
+      follower.is_loaded = true;
+    }
+    if (pushes[i].is_tugged.load() != 0) {
+      pushes[i].is_tugged.store(0);
+      follower.deviation_rate = follower.deviation_rate + follower.response(pushes[i].from_ties.take());
       follower.is_loaded = true;
     }
     if (follower.is_loaded) {
@@ -129,21 +164,11 @@ struct Followers {
       if (follower.supports > 0) solve_supports(i, clock.substep);
       follower.deviation = follower.deviation + clock.substep * follower.deviation_rate;
     }
-    motions[i] = {motions[i].shift + clock.substep * follower.velocity(clock, time.in_step),
-                  follower.free_velocity(clock, time.in_step + clock.substep)};
+    motions[i] = follower.motion(clock, time.in_step + clock.substep,
+                                 motions[i].shift + clock.substep * follower.velocity(clock, time.in_step));
   }
 
  private:
-  static Screw take_impulse(BodyPush& push) {
-    Screw impulse;
-    for (u32 k = 0; k < 3; ++k) {
-      impulse.linear[k] = push.impulse[k].value();
-      impulse.angular[k] = push.impulse[k + 3].value();
-    }
-    push.impulse = {};
-    return all(isfinite(impulse.linear) & isfinite(impulse.angular)) ? impulse : Screw();
-  }
-
   /// Projected Gauss-Seidel with a warm start. The limits hold for the whole force, of which the world's is a part.
   void solve_supports(u32 i, f32 seconds) const {
     constexpr u32 iterations = 3;

@@ -151,13 +151,14 @@ inline Candidate body_candidate(BodyContactsLayout res, u32 owner, Feature featu
   const rigid::detail::Surface surface = res.world.colliders[key.x].surface_at(obstacle.pool, key.y);
   contact.friction = rigid::combined(surface.friction, material.friction, surface.combine_modes & 255);
   contact.key = key;
+  if (is_static && feature.count == 1) contact.flags = Contact::firm;
   if (!is_static) {
     vec3f point = -nearest.distance * nearest.normal;
     for (u32 k = 0; k < 3; ++k) point += weights[k] * (corners[k] + nearest.fraction * paths[k]);
     const vec3f arm = proxy.pose() * point - body.center_of_mass();
     contact.body = proxy.body;
     contact.arm = arm;
-    contact.body_mobility = res.followers[proxy.body].most_mobility(arm);
+    contact.body_mobility = res.followers[proxy.body].contact_mobility(arm);
   }
   set_separation(contact, separation, -nearest.closing / clock.round, memory, clock.substep);
   return {contact, min(separation, nearest.at_end() - reach)};
@@ -212,7 +213,7 @@ inline void make_pin_contact(PinContactsLayout res, Invocation ctx) {
     contact.excused = length(jump);
     contact.body = pin.body.index;
     contact.arm = arm;
-    contact.body_mobility = res.followers[pin.body.index].most_mobility(arm);
+    contact.body_mobility = res.followers[pin.body.index].contact_mobility(arm);
     return contact;
   });
 }

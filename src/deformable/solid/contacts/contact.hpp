@@ -15,6 +15,9 @@ struct alignas(16) Contact {
   enum Flag : u32 {
     counted = 1,  ///< Its vertices and its body expect it to push in the next substep.
     pinning = 2,  ///< It holds r at 0.
+    /// It is of a vertex with a static body. The vertex solves it alone and after all others, so nothing can press the
+    /// vertex into the ground.
+    firm = 4,
   };
 
   vec4u vertices;
@@ -34,6 +37,19 @@ struct alignas(16) Contact {
   vec2u key;  ///< What its owner touches.
 
   constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
+
+  /// Returns r₀ and the excused overlap, so many seconds into the round.
+  vec3f offset_at(f32 seconds, const Clock& clock) const {
+    return excused > 0 ? vec3f(offset) + excused_at(seconds, clock) * vec3f(normal) : vec3f(offset);
+  }
+
+  /// Returns the part of r that it resists within Coulomb's cone, and forgets the slip beyond that.
+  vec3f resisted(vec3f apart, f32 overlap) {
+    const vec3f slip = apart - dot(apart, vec3f(normal)) * vec3f(normal);
+    const f32 held = min(friction * overlap / max(length(slip), 1e-20F), 1.0F);
+    if (held < 1) offset = vec3f(offset) - (1 - held) * slip;
+    return held * slip - overlap * vec3f(normal);
+  }
 
   /// Returns the overlap that is still excused so many seconds into the round.
   f32 excused_at(f32 seconds, const Clock& clock) const {

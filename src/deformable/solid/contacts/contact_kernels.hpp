@@ -33,22 +33,18 @@ inline void apply_impulse(SolveContactsLayout res, const Contact& contact, vec3f
       if (rounded != 0) res.sums.vertices[4 * vertex + axis].fetch_add(rounded);
     }
   }
-  if (contact.body_mobility == 0) return;
-  const vec3f turning = cross(vec3f(contact.arm), impulse);
-  for (u32 axis = 0; axis < 3; ++axis) {
-    res.sums.bodies[contact.body].impulse[axis].add(-impulse[axis]);
-    res.sums.bodies[contact.body].impulse[axis + 3].add(-turning[axis]);
-  }
+  if (contact.body_mobility > 0)
+    res.sums.bodies[contact.body].from_solids.add({-impulse, cross(impulse, vec3f(contact.arm))});
 }
 
 inline void solve_contact(SolveContactsLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.contacts.size()) return;
   Contact& contact = res.contacts[i];
+  if (contact.has(Contact::firm)) return;
   const f32 substep = res.clock->substep;
   const vec3f normal = contact.normal;
-  vec3f apart = contact.offset;
-  if (contact.excused > 0) apart += contact.excused_at(res.time->in_round, *res.clock) * normal;
+  vec3f apart = contact.offset_at(res.time->in_round, *res.clock);
   vec3f velocity;
   f32 mobility = 0;
   for (u32 k = 0; k < contact.count; ++k) {
@@ -72,11 +68,8 @@ inline void solve_contact(SolveContactsLayout res, Invocation ctx) {
 
   const f32 overlap = was_counted ? max(-separation, 0.0F) : 0.0F;
   if (!is_pin) {
-    const vec3f slip = apart - separation * normal;
-    const f32 held = min(contact.friction * overlap / max(length(slip), 1e-20F), 1.0F);
-    if (held < 1) contact.offset = vec3f(contact.offset) - (1 - held) * slip;
+    apart = contact.resisted(apart, overlap);
     if (overlap == 0) return;
-    apart = held * slip - overlap * normal;
   }
   if (contact.body_mobility > 0)
     mobility +=
@@ -98,10 +91,9 @@ inline void remember_contact(RememberLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.contacts.size()) return;
   const Contact& contact = res.contacts[i];
-  const f32 excused = contact.excused_at(res.clock->round, *res.clock);
   ContactMemory memory;
-  if (contact.has(Contact::counted) || excused > 0) {
-    vec3f apart = vec3f(contact.offset) + excused * vec3f(contact.normal);
+  if (contact.has(Contact::counted) || contact.excused_at(res.clock->round, *res.clock) > 0) {
+    vec3f apart = contact.offset_at(res.clock->round, *res.clock);
     for (u32 k = 0; k < contact.count; ++k) apart += contact.weights[k] * res.shifts[contact.vertices[k]].xyz();
     if (contact.body != none) apart -= res.bodies[contact.body].shift.at(contact.arm);
     memory = {contact.normal, apart, contact.key};

@@ -57,7 +57,8 @@ inline void set_separation(Contact& contact, f32 separation, f32 separation_rate
   const vec3f slip = vec3f(memory.offset) - before * vec3f(memory.normal);
   contact.offset = (separation - dot(slip, normal)) * normal + slip;
   contact.excused = max(min(before, 0.0F) - separation, 0.0F);
-  if (memory.is_there() || may_push_soon(separation, 1.5F * separation_rate, substep)) contact.flags = Contact::counted;
+  if (memory.is_there() || may_push_soon(separation, 1.5F * separation_rate, substep))
+    contact.flags |= Contact::counted;
 }
 
 struct ContactPool {
@@ -89,7 +90,7 @@ struct ContactPool {
     for (u32 k = run.x; k < run.y; ++k) {
       const Contact contact = make(k - run.x);
       contacts[k] = contact;
-      if (contact.has(Contact::counted)) sums.count(contact, 0);
+      if (contact.has(Contact::counted) && !contact.has(Contact::firm)) sums.count(contact, 0);
     }
     if (runs[owner] != run) runs[owner] = run;
   }

@@ -52,10 +52,42 @@ inline void key_triangle(TriangleKeysLayout res, Invocation ctx) {
   res.order[i] = i;
 }
 
+/// The means over a feature's vertices. They rule out most pairs, which are neighbours on a smooth part of one surface.
+struct FeatureSummary {
+  packed_vec3f start;
+  u32 member = 0;
+  vec3f end;    ///< Of the round.
+  vec3f other;  ///< A cloth's place at rest, or a soft body's outward normal.
+
+  static FeatureSummary of(const Features& features, Feature feature) {
+    const u32 member = features.member_of(feature);
+    const f32 share = 1 / static_cast<f32>(max(feature.count, 1U));
+    vec3f start;
+    vec3f path;
+    vec3f rest;
+    for (u32 k = 0; k < feature.count; ++k) {
+      start += share * features.motions.positions[feature.vertices[k]].xyz();
+      path += share * features.path_of(feature.vertices[k]);
+      rest += share * vec3f(features.rest[feature.vertices[k]].position);
+    }
+    return {start, member, start + path, features.materials[member].is_soft ? features.outward_of(feature) : rest};
+  }
+
+  /// Two parts of a soft body cannot meet while they face the same way, nor two of a flat cloth while they keep 85% of
+  /// their distance at rest.
+  bool may_meet_own(const FeatureSummary& part, const Material& material) const {
+    if (material.is_soft) return dot(other, part.other) < 0.7F;
+    const vec3f apart = vec3f(part.start) - vec3f(start);
+    const f32 least = 0.72F * dot(part.other - other, part.other - other);
+    return !material.is_flat || dot(apart, apart) < least || dot(apart, part.end - end) < least;
+  }
+};
+
 struct TriangleBoxesLayout {
   Features features;
   Storage<u32> order;
   MutStorage<TreeBox> leaves;
+  MutStorage<FeatureSummary> summaries;
 };
 
 inline void box_triangle(TriangleBoxesLayout res, Invocation ctx) {
@@ -63,8 +95,10 @@ inline void box_triangle(TriangleBoxesLayout res, Invocation ctx) {
   if (i >= res.leaves.size()) return;
   TreeBox box;
   if (i < res.order.size()) {
-    box = res.features.swept_box(res.features.triangle(res.order[i]), solid_margin);
-    box.item = res.order[i];
+    const u32 triangle = res.order[i];
+    box = res.features.swept_box(res.features.triangle(triangle), solid_margin);
+    box.item = triangle;
+    res.summaries[triangle] = FeatureSummary::of(res.features, res.features.triangle(triangle));
   }
   res.leaves[i] = box;
 }
@@ -72,7 +106,8 @@ inline void box_triangle(TriangleBoxesLayout res, Invocation ctx) {
 struct SolidContactsLayout {
   Features features;
   BoxTree tree;
-  Storage<vec4u> triangle_edges;  ///< The edges that are opposite each triangle's corners.
+  Storage<FeatureSummary> summaries;  ///< Of the triangles.
+  Storage<vec4u> triangle_edges;      ///< The edges that are opposite each triangle's corners.
   ContactPool pool;
 };
 
@@ -98,6 +133,14 @@ inline FourPoints rest_points_of(const Features& features, vec4u vertices) {
   return points;
 }
 
+/// Returns whether a soft body is so crushed at four vertices that it must pass through itself to recover. A fold of a
+/// few elements hides in the mean volume, so less is enough for vertices that are near each other at rest.
+inline bool may_be_inside_out(const Features& features, vec4u vertices, f32 edge) {
+  f32 least = 1;
+  for (u32 k = 0; k < 4; ++k) least = min(least, features.normals[vertices[k]].w);
+  return least < (length(rest_points_of(features, vertices)[3]) < 3 * edge ? 0.85F : 0.3F);
+}
+
 /// Returns whether a triangle is the one to hold a vertex that is nearest to its border, which its neighbours share.
 inline bool keeps_nearest_point(SolidContactsLayout res, u32 triangle, vec4f weights) {
   bool is_inside = true;
@@ -111,8 +154,6 @@ inline bool keeps_nearest_point(SolidContactsLayout res, u32 triangle, vec4f wei
 
 /// `other` is the index of a triangle for a vertex, and that of an edge for an edge.
 inline Candidate solid_candidate(SolidContactsLayout res, u32 owner, FeaturePair pair, u32 other) {
-  // A soft body that is crushed to less than this of its volume may be inside out, and must pass through itself.
-  constexpr f32 least_volume_ratio = 0.3F;
   const Features& features = res.features;
   const Material& a = features.materials[features.member_of(pair.first)];
   const Material& b = features.materials[features.member_of(pair.second)];
@@ -122,8 +163,7 @@ inline Candidate solid_candidate(SolidContactsLayout res, u32 owner, FeaturePair
   const vec3f outward_a = a.is_soft ? features.outward_of(pair.first) : vec3f();
   const vec3f outward_b = b.is_soft ? features.outward_of(pair.second) : vec3f();
   if (dot(outward_a, outward_b) > 0.5F) return {};
-  if (is_self && a.is_soft && min(features.normals[vertices.x].w, features.normals[vertices.w].w) < least_volume_ratio)
-    return {};
+  if (is_self && a.is_soft && may_be_inside_out(features, vertices, a.edge)) return {};
 
   FourPoints points{};
   FourPoints paths{};
@@ -131,15 +171,6 @@ inline Candidate solid_candidate(SolidContactsLayout res, u32 owner, FeaturePair
   for (u32 k = 1; k < 4; ++k) {
     points[k] = features.motions.positions[vertices[k]].xyz() - features.motions.positions[vertices.x].xyz();
     paths[k] = features.path_of(vertices[k]) - own_path;
-  }
-  const FourPoints rest = is_self ? rest_points_of(features, vertices) : FourPoints{};
-  if (is_self && a.is_flat) {
-    // Most pairs are neighbours in a flat part of the cloth, whose centres are as far apart as ever.
-    const vec4f centers = is_vertex ? vec4f(3, -1, -1, -1) : vec4f(1, 1, -1, -1);
-    const vec3f start = weighted_sum(points, centers);
-    const vec3f end = start + weighted_sum(paths, centers);
-    const vec3f at_rest = weighted_sum(rest, centers);
-    if (dot(start, end) > 0.72F * dot(at_rest, at_rest) && dot(start, start) > 0.72F * dot(at_rest, at_rest)) return {};
   }
 
   // A soft body's triangle has an inside, so it needs no memory and no thickness to tell the side.
@@ -161,7 +192,7 @@ inline Candidate solid_candidate(SolidContactsLayout res, u32 owner, FeaturePair
   const vec4f weights = nearest.weights;
   const f32 least = min(nearest.at_start(), nearest.at_end());
   if (is_self) {
-    const f32 at_rest = length(weighted_sum(rest, weights));
+    const f32 at_rest = length(weighted_sum(rest_points_of(features, vertices), weights));
     if (least > 0.6F * at_rest) return {};
     reach = min(reach, 0.4F * at_rest);
   }
@@ -194,8 +225,7 @@ inline void find_solid_contact(SolidContactsLayout res, Invocation ctx) {
   if (owner >= features.first_triangle()) return;
   const Feature feature = features.at(owner);
   const bool is_vertex = owner < features.first_edge();
-  const u32 member = features.member_of(feature);
-  const Material& material = features.materials[member];
+  const Material& material = features.materials[features.member_of(feature)];
   const auto pair_with = [&](u32 other) {
     return FeaturePair{feature, is_vertex ? features.triangle(other) : features.edge(other)};
   };
@@ -203,17 +233,20 @@ inline void find_solid_contact(SolidContactsLayout res, Invocation ctx) {
   const bool is_within = material.is_soft && features.normals[feature.vertices.x].xyz() == vec3f();
   if (feature.count > 0 && !is_within) {
     const TreeBox box = features.swept_box(feature, solid_margin);
+    const FeatureSummary own = FeatureSummary::of(features, feature);
     res.tree.for_each_overlap(box, [&](u32 triangle) {
-      const u32 other_member = features.triangles[triangle].w;
-      if (other_member == member ? !material.self_collision
-                                 : !material.filter.meets(features.materials[other_member].filter))
-        return;
+      const FeatureSummary& found = res.summaries[triangle];
+      const bool may_meet = found.member == own.member ? material.self_collision && own.may_meet_own(found, material)
+                                                       : material.filter.meets(features.materials[found.member].filter);
+      if (!may_meet) return;
       WEFT_NO_UNROLL
       for (u32 k = 0; k < (is_vertex ? 1U : 3U); ++k) {
         const u32 other = is_vertex ? triangle : res.triangle_edges[triangle][k];
         if (!is_vertex && (other <= owner - features.first_edge() || features.keeper_of(other) != triangle)) continue;
         const FeaturePair pair = pair_with(other);
-        if (!pair.shares_a_vertex()) list.offer(vec2u(other), solid_candidate(res, owner, pair, other));
+        if (pair.shares_a_vertex() || (!is_vertex && !box.overlaps(features.swept_box(pair.second, solid_margin))))
+          continue;
+        list.offer(vec2u(other), solid_candidate(res, owner, pair, other));
       }
     });
   }

@@ -171,6 +171,14 @@ void add_cloth_elements(const Solid& cloth, Elements& elements) {
   const f32 stiffness =
       min(cloth.parameters.stiffness, max(most_stiffness, density * most_wave_speed * most_wave_speed));
 
+  // A slack cloth keeps what its weight needs, so that it folds rather than shrinks, and all of the load at which a
+  // triangle would buckle, 4 π² D / h², within its slack. The slack and the first are tuned on a square that
+  // drapes over a sphere.
+  Material& material = elements.material;
+  material.slack_strain = 0.015F;
+  const f32 buckling = 40 * cloth.parameters.bend_stiffness / (material.edge * material.edge);
+  material.slackness = saturate(1 - max(100 * density, buckling / material.slack_strain) / stiffness);
+
   // At any stretch, a triangle is no stiffer than K times its Laplacian, whose weights are half its cotangents.
   std::vector<f32> stretch_rows(cloth.rest.size());
   elements.masses.resize(cloth.rest.size());

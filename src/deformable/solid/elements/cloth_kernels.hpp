@@ -7,6 +7,10 @@
 //
 // where the viscous time τ is so short that it damps only waves of a few triangles.
 //
+// A flat triangle that stands for a curved piece of cloth is a little shorter than that piece. If it resisted this with
+// all of K, the mesh would lock, and fold only along its edges as paper does. So the first 1.5% of a
+// compression is slack, as it is in a real cloth, which wrinkles.
+//
 // Its bending energy is ½ D |B|² for each area, where the shape operator B comes from the angles at its three edges
 // (Grinspun and others, "Computing Discrete Shape Operators on General Meshes", 2006).
 #pragma once
@@ -40,18 +44,22 @@ inline void stretch_triangle(StretchLayout res, Invocation ctx) {
     const vec3f u_rate = rest.a * edge_rate;
     const vec3f v_rate = rest.b * edge_rate + rest.c * res.motions.rate_between(corners.x, corners.z);
 
-    // With C = Fᵀ F, S is (C + I det S) / tr S. The floor is for a triangle that is crushed to a line.
+    // A symmetric matrix is kept as its two diagonal entries and the third. The floor is for a crushed triangle.
     const vec3f c(dot(u, u), dot(v, v), dot(u, v));
-    const f32 determinant = sqrt(max(c.x * c.y - c.z * c.z, 1e-4F));
-    const f32 trace = sqrt(c.x + c.y + 2 * determinant);
-    const vec3f inverse = 1 / (trace * determinant) * vec3f(c.y + determinant, c.x + determinant, -c.z);
-    const f32 stretch = 0.5F * (trace + sqrt((c.x - c.y) * (c.x - c.y) + 4 * c.z * c.z) / trace);
+    const f32 spread = sqrt((c.x - c.y) * (c.x - c.y) + 4 * c.z * c.z);
+    const vec2f stretches = sqrt(max(0.5F * (c.x + c.y + vec2f(spread, -spread)), 1e-4F));
+    const f32 stretch = stretches.x;
     const Material& material = res.materials[corners.w];
     if (stretch - 1 > material.tear_strain) res.triangles[i].w = none;
+    const vec2f tensions =
+        (stretches - 1 + material.slackness * clamp(1 - stretches, 0.0F, material.slack_strain)) / stretches;
+    const vec3f elastic =
+        0.5F * ((tensions.x + tensions.y) * vec3f(1, 1, 0) +
+                (tensions.x - tensions.y) / max(spread, 1e-20F) * vec3f(c.x - c.y, c.y - c.x, 2 * c.z));
 
     const vec3f rate(dot(u, u_rate), dot(v, v_rate), 0.5F * (dot(u, v_rate) + dot(v, u_rate)));
     const vec3f viscous = material.viscous_time / max(stretch * stretch, 1.0F) * rate;
-    const vec3f stress = -rest.stiffness * (vec3f(1, 1, 0) - inverse + viscous);
+    const vec3f stress = -rest.stiffness * (elastic + viscous);
     const vec3f along_v = stress.z * u + stress.y * v;
     second = rest.a * (stress.x * u + stress.z * v) + rest.b * along_v;
     third = rest.c * along_v;
