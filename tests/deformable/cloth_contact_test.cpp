@@ -175,6 +175,22 @@ TEST_P(ClothContact, PullsOnTheBodyThatItIsPinnedToUntilThatIsRemoved) {
   EXPECT_LT(highest(system.read(id).positions).y, -0.1F);
 }
 
+TEST_P(ClothContact, DragsACrateThatLiesOnIt) {
+  World world(device);
+  System system(world);
+  add_ground(world);
+  const BodyId hand = world.add(BodyDef{
+      .motion = Motion::kinematic, .colliders = {Collider{rigid::Sphere{0.01F}}}, .position = {-0.5F, 0.05F, 0}});
+  system.add(
+      ClothDef{.mesh = cloth_grid({1, 0.5F}, {11, 6}), .position = {0, 0.005F, 0}, .pins = {pin_up_to(-0.5F, hand)}});
+  const BodyId crate = add_body(world, rigid::Box{vec3f(0.2F)}, 2, {0.23F, 0.11F, 0});
+  run_for(world, 0.2);
+  world.set_velocity(hand, {-0.3F, 0, 0});
+  run_for(world, 1);
+  // It slips until friction has brought it up to speed.
+  EXPECT_NEAR(measured("dragged", 0.23F - world.read(crate).position.x), 0.3F - 0.09F / (2 * 0.55F * g), 0.01F);
+}
+
 TEST_P(ClothContact, HoldsAWeightThatIsPinnedToIt) {
   World world(device, {.gravity = {g, 0, 0}});
   System system(world);

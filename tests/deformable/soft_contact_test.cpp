@@ -101,6 +101,20 @@ TEST_P(SoftContact, WeighsOnAPlankThatAJointHolds) {
   }
 }
 
+TEST_P(SoftContact, TurnsAHeavyWheelThroughALightLeverAndGears) {
+  World world(device);
+  System system(world);
+  const BodyId lever = add_body(world, rigid::Box{{1, 0.04F, 0.4F}}, 0.2F, {0, -0.02F, 0});
+  const BodyId wheel = world.add(BodyDef{.position = {0, -2, 0}, .mass = 100, .inertia = vec3f(50)});
+  world.add(rigid::hinge_joint({}, lever, {0, -0.02F, 0}, {0, 0, 1}));
+  world.add(rigid::hinge_joint({}, wheel, {0, -2, 0}, {0, 0, 1}));
+  world.add(rigid::gear_joint(lever, wheel, {0, 0, 1}, {0, 0, 1}, 0.5F));
+  system.add(jelly_at({0.3F, 0.1F, 0}));
+  run_for(world, 0.5);
+  const f32 inertia = 4 * 50 + 8 * 0.11F;
+  EXPECT_NEAR(measured("spin", abs(world.read(lever).angular_velocity.z)), 8 * g * 0.3F * 0.5F / inertia, 0.003F);
+}
+
 TEST_P(SoftContact, StandsInAStack) {
   World world(device);
   System system(world);

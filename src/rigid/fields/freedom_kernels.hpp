@@ -5,7 +5,7 @@
 
 #include <weft/rigid/body_freedom.hpp>
 
-#include "rigid/solver/joint_ends.hpp"
+#include "rigid/solver/coupling_row.hpp"
 
 namespace weft::rigid {
 
@@ -38,9 +38,30 @@ inline void list_anchor(ListAnchorsLayout res, Invocation ctx) {
   }
 }
 
+/// Returns the row of a gear or a rack for its own two bodies, with any other carriers held still.
+inline JacobianRow geared_row(const Joint& joint, Storage<Body> bodies) {
+  JacobianRow sum;
+  WEFT_NO_UNROLL
+  for (u32 index = 0; index < 2; ++index) {
+    const CouplingSide side = side_of(joint, index);
+    const JacobianRow own = frames_between(side.first_frame, side.second_frame, body_or_world(bodies, side.first),
+                                           body_or_world(bodies, side.second))
+                                .measure(side.axes, 0)
+                                .row;
+    const vec2f of_a = side.weight * vec2f(side.first == joint.a ? 1 : 0, side.second == joint.a ? -1 : 0);
+    const vec2f of_b = side.weight * vec2f(side.first == joint.b ? -1 : 0, side.second == joint.b ? 1 : 0);
+    sum.linear += (of_b.x + of_b.y) * own.linear;
+    sum.angular_a += of_a.x * own.angular_a + of_a.y * own.angular_b;
+    sum.angular_b += of_b.x * own.angular_a + of_b.y * own.angular_b;
+  }
+  return sum;
+}
+
 /// Calls `visit(row, stiffness, damping, is_firm)` for each way in which a joint holds. A firm row bears any force.
 template <class Visit>
 void for_each_holding_row(const Joint& joint, Storage<Body> bodies, const Visit& visit) {
+  if (joint.kind == Joint::gear || joint.kind == Joint::rack) visit(geared_row(joint, bodies), large_float, 0.0F, true);
+  if (joint.is_coupling()) return;
   const Body a = body_or_world(bodies, joint.a);
   const Body b = body_or_world(bodies, joint.b);
   const JointFrames frames = frames_between(joint.frame_a, joint.frame_b, a, b);

@@ -73,7 +73,7 @@ DeformableCounts::DeformableCounts(const MotionScene& scene) {
   }
 }
 
-double DeformableCounts::device_bytes() const { return 1000 * cloth_vertices + 300 * tetrahedra + 800 * particles; }
+double DeformableCounts::device_bytes() const { return 4300 * cloth_vertices + 700 * tetrahedra + 800 * particles; }
 
 std::string DeformableCounts::text(const MotionScene& scene) const {
   std::vector<std::string> parts;

@@ -125,10 +125,22 @@ inline Candidate body_candidate(BodyContactsLayout res, u32 owner, Feature featu
     if (inward != vec3f() && obstacle.separation_along(corners, inward) > least) guess = inward;
   }
 
+  // Where a feature lies flat against the border of a face, its nearest point would jump between that border and its
+  // vertices with each slight tilt. The vertices have their own contacts, so those over the face are lifted a little.
+  vec3f face;
+  vec3f lifts;
+  for (u32 k = 0; k < 3 && feature.count > 1 && !proxy.geometry.has_triangles(); ++k) {
+    const vec3f normal = obstacle.normal_toward(corners[k]);
+    if (dot(normal, guess) < 0.9995F) continue;
+    face = normal;
+    lifts[k] = 0.002F * material.edge;
+  }
   const auto measure = [&](f32 fraction, vec3f side) {
-    const rigid::detail::Separation found = obstacle.separation(
-        {corners[0] + fraction * paths[0], corners[1] + fraction * paths[1], corners[2] + fraction * paths[2]}, side,
-        0.5F * material.skin);
+    rigid::detail::Triangle now;
+    for (u32 k = 0; k < 3; ++k) now[k] = corners[k] + fraction * paths[k] + lifts[k] * face;
+    rigid::detail::Separation found = obstacle.separation(now, side, 0.5F * material.skin);
+    found.distance -= dot(found.witness, lifts) * dot(found.normal, face);
+    if (dot(found.normal, face) > 0.99995F) found.normal = face;
     const vec3f path = found.witness.x * paths[0] + found.witness.y * paths[1] + found.witness.z * paths[2];
     return Nearest{found.normal, vec4f(found.witness, 0), found.distance, -dot(found.normal, path)};
   };

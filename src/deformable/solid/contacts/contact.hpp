@@ -53,10 +53,14 @@ struct alignas(16) Contact {
 
   /// Returns the overlap that is still excused so many seconds into the round.
   f32 excused_at(f32 seconds, const Clock& clock) const {
-    // An overlap is undone at the speed of a fall through 1 mm. A pin catches up with a body that was put elsewhere.
+    // An overlap is undone at up to the speed of a fall through 1 mm. A small one takes several rounds too, or it would
+    // keep a body rocking. A pin catches up within a round with a body that was put elsewhere.
     constexpr f32 recovery_speed = 0.15F;
+    constexpr f32 recovery_seconds = 0.04F;
     constexpr f32 most_pin_speed = 20;
-    return max(excused - seconds * (has(pinning) ? min(excused / clock.round, most_pin_speed) : recovery_speed), 0.0F);
+    const f32 speed =
+        has(pinning) ? min(excused / clock.round, most_pin_speed) : min(excused / recovery_seconds, recovery_speed);
+    return max(excused - seconds * speed, 0.0F);
   }
 };
 

@@ -92,7 +92,7 @@ inline void remember_contact(RememberLayout res, Invocation ctx) {
   if (i >= res.contacts.size()) return;
   const Contact& contact = res.contacts[i];
   ContactMemory memory;
-  if (contact.has(Contact::counted) || contact.excused_at(res.clock->round, *res.clock) > 0) {
+  if (contact.has(Contact::counted) || contact.excused > 1e-6F) {
     vec3f apart = contact.offset_at(res.clock->round, *res.clock);
     for (u32 k = 0; k < contact.count; ++k) apart += contact.weights[k] * res.shifts[contact.vertices[k]].xyz();
     if (contact.body != none) apart -= res.bodies[contact.body].shift.at(contact.arm);
