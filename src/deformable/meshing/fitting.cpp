@@ -148,8 +148,9 @@ class Fitter {
     return true;
   }
 
-  /// Looks for a crease that an edge of the mesh cuts across, by halving the edge toward where the normal turns.
-  std::optional<CreaseMove> crease_across(std::array<u32, 2> edge) const {
+  /// Looks for a crease that an edge of the mesh cuts across, by halving the edge toward where the normal turns. Either end
+  /// may move onto it.
+  std::vector<CreaseMove> moves_to_crease(std::array<u32, 2> edge) const {
     std::array<Point, 2> ends{mesh_.vertices[edge[0]], mesh_.vertices[edge[1]]};
     std::array<SurfacePoint, 2> sides{solid_.nearest(ends[0]), solid_.nearest(ends[1])};
     for (int i = 0; i < 4; ++i) {
@@ -173,16 +174,16 @@ class Fitter {
     const bool is_convex = !solid_.contains(meeting + 0.05 * cell_ * (first.normal - second.normal).normalized());
     const Point wedge = (is_convex ? 0.3 : -0.3) * cell_ * outward;
 
-    std::optional<CreaseMove> best;
+    std::vector<CreaseMove> moves;
     for (int i = 0; i < 2; ++i, std::swap(edge[0], edge[1])) {
       const Point& from = mesh_.vertices[edge[0]];
       const Point on_line = meeting + along * along.dot(from - meeting);
       const Point target = solid_.nearest(on_line + wedge).position;
       const double distance = (target - from).norm();
-      if ((target - on_line).norm() < 0.2 * cell_ && distance < (best ? best->distance : cell_))
-        best = {distance, edge, target, {Feature::crease, wedge, along}};
+      if ((target - on_line).norm() < 0.2 * cell_ && distance < cell_)
+        moves.push_back({distance, edge, target, {Feature::crease, wedge, along}});
     }
-    return best;
+    return moves;
   }
 
   void pull_to_creases() {
@@ -194,7 +195,7 @@ class Fitter {
       for (std::size_t i = 0; i < 3; ++i) {
         const std::array<u32, 2> edge{face[i], face[(i + 1) % 3]};
         if (edge[0] > edge[1] || !is_loose(edge)) continue;
-        if (const std::optional<CreaseMove> move = crease_across(edge)) moves.push_back(*move);
+        std::ranges::copy(moves_to_crease(edge), std::back_inserter(moves));
       }
     }
     std::ranges::stable_sort(moves, {}, &CreaseMove::distance);
