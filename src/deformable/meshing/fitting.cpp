@@ -148,8 +148,8 @@ class Fitter {
     return true;
   }
 
-  /// Looks for a crease that an edge of the mesh cuts across, by halving the edge toward where the normal turns. Either end
-  /// may move onto it.
+  /// Looks for a crease that an edge of the mesh cuts across, by halving the edge toward where the normal turns. Either
+  /// end may move onto it.
   std::vector<CreaseMove> moves_to_crease(std::array<u32, 2> edge) const {
     std::array<Point, 2> ends{mesh_.vertices[edge[0]], mesh_.vertices[edge[1]]};
     std::array<SurfacePoint, 2> sides{solid_.nearest(ends[0]), solid_.nearest(ends[1])};
