@@ -72,6 +72,12 @@ void Characters::record_travels(Commands& commands, const StepInputs& in, const 
       characters_.view());
 }
 
+void Characters::record_marks(Commands& commands, const StepInputs& in) const {
+  if (empty()) return;
+  commands.dispatch_over(mark_characters, {characters_.view(), in.views.bodies, in.trees.broad_phase(in.views).proxies},
+                         characters_.view());
+}
+
 void Characters::record_start(Commands& commands, const StepInputs& in) const {
   if (empty()) return;
   const Workspace& work = in.work;

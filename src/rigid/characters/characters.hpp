@@ -51,6 +51,8 @@ class Characters {
 
   /// Records the widening of their margins, before collision detection.
   void record_travels(Commands& commands, const StepInputs& in, const View<u32>& travels) const;
+  /// Records the marking of their proxies, once those are placed.
+  void record_marks(Commands& commands, const StepInputs& in) const;
   /// Records the shaping of their contacts, and their velocities and forces. It comes first in the solver.
   void record_start(Commands& commands, const StepInputs& in) const;
   /// It comes last in the solver.

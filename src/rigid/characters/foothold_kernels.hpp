@@ -14,9 +14,23 @@
 #include <weft/detail/rigid/sphere_cast.hpp>
 
 #include "rigid/characters/foothold.hpp"
+#include "rigid/collision/guided_proxy.hpp"
 #include "rigid/step_data.hpp"
 
 namespace weft::rigid {
+
+struct CharacterMarkLayout {
+  Storage<Character> characters;
+  Storage<Body> bodies;
+  MutStorage<Proxy> proxies;
+};
+
+inline void mark_character(CharacterMarkLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.characters.size() || res.characters[i].body == none) return;
+  const Body& body = res.bodies[res.characters[i].body];
+  if (body.motion == Motion::dynamic && body.first_collider != none) res.proxies[body.first_collider].flags |= guided_proxy;
+}
 
 struct FootholdLayout {
   Uniform<StepParams> step;
@@ -220,6 +234,7 @@ inline void shape_character_contact(FootholdLayout res, Invocation ctx) {
   res.footholds[i] = foothold;
 }
 
+inline constexpr Compute<mark_character, 64> mark_characters;
 inline constexpr Compute<shape_character_contact, 64> shape_character_contacts;
 
 }  // namespace weft::rigid

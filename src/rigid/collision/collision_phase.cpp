@@ -68,6 +68,7 @@ void record_manifolds(Commands& commands, const StepInputs& in) {
 
 void record_collision(Commands& commands, const StepInputs& in) {
   in.trees.record(commands, in.views, in.params, record_drive_travels(commands, in));
+  in.characters.record_marks(commands, in);
   record_pairs(commands, in);
   record_manifolds(commands, in);
 }
