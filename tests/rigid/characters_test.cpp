@@ -33,7 +33,7 @@ class Walkers : public InWorld {
   vec3f feet(CharacterId character) { return world.read(character).position; }
 
   /// Returns where a character is after it has walked for 4 m toward a step that begins at 2 m.
-  vec3f after_step(int rate, CharacterDef def, f32 height, bool is_mesh = false) {
+  vec3f after_step(int rate, const CharacterDef& def, f32 height, bool is_mesh = false) {
     const CharacterId walker = start(rate, def);
     const vec3f size(20, height, 40);
     world.add(fixed(is_mesh ? Shape(seamed_box(size, 3)) : Shape(Box{size}), {12, height / 2, 0}));

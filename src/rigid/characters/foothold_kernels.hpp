@@ -29,7 +29,8 @@ inline void mark_character(CharacterMarkLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.characters.size() || res.characters[i].body == none) return;
   const Body& body = res.bodies[res.characters[i].body];
-  if (body.motion == Motion::dynamic && body.first_collider != none) res.proxies[body.first_collider].flags |= guided_proxy;
+  if (body.motion == Motion::dynamic && body.first_collider != none)
+    res.proxies[body.first_collider].flags |= guided_proxy;
 }
 
 struct FootholdLayout {

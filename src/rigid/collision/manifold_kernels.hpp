@@ -42,7 +42,8 @@ void find_step_points(const CollideLayout& res, const Proxy& a, const Proxy& b, 
   const f32 size = min(a.has(Proxy::dynamic) ? a.geometry.inner_radius : large_float,
                        b.has(Proxy::dynamic) ? b.geometry.inner_radius : large_float);
   // A pair that may become fast keeps a contact even if it has no points yet, so that a substep can find them.
-  if (travel > tracking_travel * size && ((a.flags | b.flags) & guided_proxy) == 0) manifold.point_count = max(manifold.point_count, 1U);
+  if (travel > tracking_travel * size && ((a.flags | b.flags) & guided_proxy) == 0)
+    manifold.point_count = max(manifold.point_count, 1U);
   manifold.travel = length(path) / size;
   if ((a.has(Proxy::bouncy) || b.has(Proxy::bouncy)) && meeting.distance < travel + slop_of(a, b))
     manifold.flags |= Contact::bouncy;
