@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from weft import _core, _notebook
+from weft._agents import CharacterHandle, Gear, VehicleHandle, drive_vehicles
+from weft._deformable_handles import DeformableHandle
+from weft._deformable_parts import Cloth, Fluid, SoftBody
 from weft._device import DeviceLike, as_device, whole_number
 from weft._errors import InputError, UnknownNameError, choices
 from weft._handles import (
@@ -25,7 +28,7 @@ from weft._handles import (
 )
 from weft._parts import Part, plain
 from weft._results import Table, result_of
-from weft._rigid_parts import Body, Camera, Picture, Shape
+from weft._rigid_parts import Body, Camera, Character, Picture, Shape, Vehicle
 from weft._threads import interruptibly
 
 if TYPE_CHECKING:
@@ -34,16 +37,26 @@ if TYPE_CHECKING:
 _UNTURNED = (0, 0, 0, 1)
 
 
+def _no_rows() -> NDArray[np.int64]:
+    return np.zeros(0, np.int64)
+
+
 @dataclass(frozen=True)
 class Hits:
     """The first hit of each ray or sweep."""
 
     bodies: NDArray[np.int64]
-    """The row of the body in the world's arrays, or -1 for a miss."""
+    """The row of the body in the world's arrays, or -1 if no body was hit."""
     points: Floats
     normals: Floats
     fractions: Floats
     """Of the path. It is 1 for a miss."""
+    deformables: NDArray[np.int64] = field(default_factory=_no_rows)
+    """The place in `World.deformables` of the cloth, the soft body or the fluid that was hit, or -1."""
+    triangles: NDArray[np.int64] = field(default_factory=_no_rows)
+    """The triangle of a mesh, a height field, a cloth or a soft body's skin, or -1."""
+    particles: NDArray[np.int64] = field(default_factory=_no_rows)
+    """The number of a fluid's particle, or -1."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +75,7 @@ class Event:
 
 
 class Snapshot:
-    """All of a world's bodies, joints and particles between two steps. It can be pickled."""
+    """All of a world's bodies, joints, deformables and particles between two steps. It can be pickled."""
 
     __module__ = "weft.rigid"
 
@@ -106,6 +119,7 @@ class World:
         self._live = interruptibly(lambda: _core.LiveWorld(self.device._raw, keys))
         rate, self._joint_names, self._effects = self._live.contents()
         self.time_step: float = 1 / rate
+        self._chassis_names = self._live.vehicle_names()
         self._list_bodies()
 
     def _usable(self) -> _core.LiveWorld:
@@ -116,6 +130,7 @@ class World:
         self._handles, self._names = self._live.bodies()
         self._rows: dict[int, int] = {handle: row for row, handle in enumerate(self._handles.tolist())}
         self._rows_by_name = {name: row for row, name in enumerate(self._names)}
+        self._characters, self._vehicles = (np.array(each, np.uint64) for each in self._live.agents(self._handles))
 
     @property
     def steps(self) -> int:
@@ -166,19 +181,101 @@ class World:
         )
         return JointHandle(self, index, self._joint_names[index])
 
-    def add(self, body: Body) -> BodyHandle:
-        """Adds a body, and returns it, or the first copy of its layout. It may take the row of one that was removed."""
-        added = self._usable().add(plain(body))
+    @property
+    def deformables(self) -> list[DeformableHandle]:
+        """The cloths, soft bodies and fluids, in the order in which they were added."""
+        return [DeformableHandle(self, *each) for each in self._usable().deformables()]
+
+    def deformable(self, name: str) -> DeformableHandle:
+        """Returns the cloth, the soft body or the fluid of that name."""
+        by_name = {each.name: each for each in self.deformables}
+        if name not in by_name:
+            raise UnknownNameError(f"there is no cloth, soft body or fluid {name!r}. {choices(name, by_name)}")
+        return by_name[name]
+
+    def _names_of(self, handles: NDArray[np.uint64]) -> list[str]:
+        return [self._names[self._rows[handle]] for handle in handles.tolist()]
+
+    def _find_agent(self, kind: str, handles: NDArray[np.uint64], name: str | int) -> tuple[int, str]:
+        if not isinstance(name, str):
+            handle = int(handles[whole_number(name, f"a {kind}'s number", most=len(handles) - 1)])
+            return handle, self._names[self._rows[handle]]
+        row = self._rows_by_name.get(name)
+        if row is None or self._handles[row] not in handles:
+            raise UnknownNameError(f"there is no {kind} {name!r}. {choices(name, self._names_of(handles[:1000]))}")
+        return int(self._handles[row]), name
+
+    @property
+    def character_names(self) -> list[str]:
+        return self._names_of(self._characters)
+
+    @property
+    def vehicle_names(self) -> list[str]:
+        """Those of their bodies."""
+        return self._names_of(self._vehicles)
+
+    def character(self, name: str | int) -> CharacterHandle:
+        """Returns the character of that name, or at that place in `character_names`."""
+        return CharacterHandle(self, *self._find_agent("character", self._characters, name))
+
+    def vehicle(self, name: str | int) -> VehicleHandle:
+        """Returns the vehicle of that name, or with a body of that name, or at that place in `vehicle_names`."""
+        body = self._chassis_names.get(name, name) if isinstance(name, str) else name
+        return VehicleHandle(self, *self._find_agent("vehicle", self._vehicles, body))
+
+    def walk(self, velocities: ArrayLike) -> None:
+        """Sets the velocities that the characters want: one for all, or a row for each of `character_names`."""
+        self._usable().walk(self._characters, rows_of(velocities, 3, "velocities", len(self._characters)))
+
+    def drive(
+        self, *, throttle: ArrayLike = 0, brake: ArrayLike = 0, steer: ArrayLike = 0, gear: Gear = "automatic"
+    ) -> None:
+        """It is `VehicleHandle.drive` for all vehicles, with one value for all or one for each of `vehicle_names`."""
+        drive_vehicles(self, self._vehicles, throttle, brake, steer, gear)
+
+    def _add_vehicle(self, vehicle: Vehicle) -> VehicleHandle:
+        chassis = self.body(vehicle.body)
+        self._usable().add_vehicle(plain(vehicle), self._handle_of(chassis))
+        self._chassis_names[vehicle.name or chassis.name] = chassis.name
+        self._list_bodies()
+        return VehicleHandle(self, self._handle_of(chassis), chassis.name)
+
+    @overload
+    def add(self, body: Character) -> CharacterHandle: ...
+    @overload
+    def add(self, body: Vehicle) -> VehicleHandle: ...
+    @overload
+    def add(self, body: Body) -> BodyHandle: ...
+    @overload
+    def add(self, body: Cloth | SoftBody | Fluid) -> DeformableHandle: ...
+    def add(self, body: Body | Character | Vehicle | Cloth | SoftBody | Fluid) -> BodyHandle | DeformableHandle:
+        """Adds a body, and returns it, or the first copy of its layout. It may take the row of one that was removed.
+
+        It also adds a character, a cloth, a soft body or a fluid, or puts a body of the world on wheels.
+        """
+        if isinstance(body, Cloth | SoftBody | Fluid):
+            kind = 0 if isinstance(body, Cloth) else 1 if isinstance(body, SoftBody) else 2
+            return DeformableHandle(self, *self._usable().add_deformable(kind, plain(body)))
+        if isinstance(body, Vehicle):
+            return self._add_vehicle(body)
+        is_character = isinstance(body, Character)
+        added = (self._usable().add_character if is_character else self._usable().add)(plain(body))
         taken = [name for _, name in added if name in self._rows_by_name]
         if taken:
             for handle, _ in added:
                 self._live.remove(handle)
             raise InputError(f"the world has a body named {taken[0]!r} already")
         self._list_bodies()
-        return BodyHandle(self, *added[0])
+        return (CharacterHandle if is_character else BodyHandle)(self, *added[0])
 
-    def remove(self, body: BodyHandle | str | int) -> None:
-        """Its joints go too, and what rested on it wakes."""
+    def remove(self, body: BodyHandle | DeformableHandle | str | int) -> None:
+        """Its joints go too, and what rested on it wakes. A name is that of a body, if any body has it."""
+        if isinstance(body, str) and body not in self._rows_by_name:
+            body = next((each for each in self.deformables if each.name == body), body)
+        if isinstance(body, DeformableHandle):
+            if body._world is not self:
+                raise InputError(f"{body.name!r} is of another world")
+            return self._usable().remove_deformable(body._serial)
         self._usable().remove(self._handle_of(body))
         self._list_bodies()
 
@@ -269,9 +366,15 @@ class World:
         names = [groups] if isinstance(groups, str) else None if groups is None else [str(name) for name in groups]
         return names, [self._handle_of(body) for body in ([ignore] if isinstance(ignore, str | BodyHandle) else ignore)]
 
-    def _hits(self, found: tuple[NDArray[np.uint64], Floats]) -> Hits:
+    def _deformable_rows(self) -> dict[int, int]:
+        return {serial: row for row, (serial, _, _) in enumerate(self._usable().deformables())}
+
+    def _hits(self, found: tuple[NDArray[np.uint64], Floats, NDArray[np.uint32]]) -> Hits:
         bodies = np.array([self._rows.get(handle, -1) for handle in found[0].tolist()], np.int64)
-        return Hits(bodies, found[1][:, :3], found[1][:, 3:6], found[1][:, 6])
+        rows = self._deformable_rows()
+        deformables = np.array([rows.get(serial, -1) for serial in found[2][:, 0].tolist()], np.int64)
+        triangles, particles = found[2][:, 1:].astype(np.int32).astype(np.int64).T
+        return Hits(bodies, found[1][:, :3], found[1][:, 3:6], found[1][:, 6], deformables, triangles, particles)
 
     @staticmethod
     def _side_by_side(**parts: tuple[ArrayLike, int]) -> Floats:
@@ -322,6 +425,20 @@ class World:
         found = self._usable().overlap(plain(shape), rows, *self._filter(groups, ignore))
         return [[self._rows[handle] for handle in handles] for handles in found]
 
+    def overlap_deformables(
+        self,
+        shape: Shape,
+        positions: ArrayLike,
+        rotations: ArrayLike = _UNTURNED,
+        *,
+        groups: str | Iterable[str] | None = None,
+    ) -> list[list[int]]:
+        """Returns the places in `deformables` of those that a convex shape overlaps, for each of its positions."""
+        rows = self._side_by_side(positions=(positions, 3), rotations=(rotations, 4), paths=((0, 0, 0), 3))
+        found = self._usable().overlap_deformables(plain(shape), rows, self._filter(groups, ())[0])
+        places = self._deformable_rows()
+        return [[places[serial] for serial in serials] for serials in found]
+
     def take_events(self) -> list[Event]:
         """Returns the events since the last call. Contacts count only for bodies with `report_contacts`."""
 
@@ -346,6 +463,11 @@ class World:
         if effect is None:
             return table
         return Table(effect, {name: column[table["effect"] == effect] for name, column in table.items()}, table.units)
+
+    def vertices(self) -> Table:
+        """Returns the vertices of all cloths, soft bodies and fluids, as `output.vertices` has them."""
+        table: Table = result_of("vertices", self._usable().vertices())
+        return table
 
     def snapshot(self) -> Snapshot:
         return Snapshot._of(self._usable().snapshot())

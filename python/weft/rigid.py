@@ -1,4 +1,6 @@
-"""Rigid bodies: scenes, their parts, and worlds that are stepped by hand. A scene may also hold `weft.effects`.
+"""Rigid bodies: scenes, their parts, and worlds that are stepped by hand.
+
+A scene may also hold the parts of `weft.deformable` and `weft.effects`.
 
 There is a class for each `type` of shape, layout and joint, and one for each other table of a scene. A number is in SI
 units, and text may have a unit. A bare angle is in degrees, and y is up. docs/rigid.md explains the parts.
@@ -7,6 +9,9 @@ units, and text may have a unit. A bare angle is in degrees, and y is up. docs/r
 from typing import TYPE_CHECKING
 
 from weft import _notebook, _scene
+from weft._agents import CharacterHandle as CharacterHandle
+from weft._agents import VehicleHandle as VehicleHandle
+from weft._agents import Wheels as Wheels
 from weft._device import DeviceLike
 from weft._effects_parts import AxisAndAngle as AxisAndAngle
 from weft._handles import BodyHandle as BodyHandle
@@ -26,7 +31,7 @@ if TYPE_CHECKING:
 
 
 class Scene(_SceneKeys, _scene.Scene):
-    __doc__ = "A scene of bodies, effects or both. It needs a `duration` to run." + str(_SceneKeys.__doc__)[8:]
+    __doc__ = "A scene of bodies, deformables and effects. It needs a `duration` to run." + str(_SceneKeys.__doc__)[8:]
 
     def plot(
         self, camera: "_Camera | None" = None, *, ax: "Axes | None" = None, device: DeviceLike = "host"

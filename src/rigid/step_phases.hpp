@@ -8,6 +8,9 @@
 
 namespace weft::rigid {
 
+class Characters;
+class Vehicles;
+
 /// Kernels that no collider of a world needs are left out of its steps.
 struct KernelSelection {
   bool box_pairs = false;
@@ -19,13 +22,21 @@ struct KernelSelection {
   friend bool operator==(const KernelSelection&, const KernelSelection&) = default;
 };
 
+template <class Batched>
+struct JointBatches {
+  std::vector<View<Batched>> colors;
+  View<Batched> split;  ///< Those that found no colour.
+};
+
 struct JointViews {
   View<Joint> joints;
   View<Exclusion> exclusions;
-  std::vector<View<BatchedJoint>> colors;
-  View<BatchedJoint> split;  ///< The joints that found no colour.
+  JointBatches<BatchedJoint> plain;
+  JointBatches<BatchedCoupling> couplings;
   u32 breakable = 0;
   bool has_drives = false;
+
+  bool has_couplings() const { return !couplings.colors.empty(); }
 };
 
 /// The sizes that a step is likely to have. They shape its dispatches, and change no result.
@@ -47,6 +58,8 @@ struct StepInputs {
   const Trees& trees;
   const Workspace& work;
   const LikelySizes& likely;
+  const Characters& characters;
+  const Vehicles& vehicles;
 
   View<Contact> contacts(u32 Counts::* count) const { return work.contacts.first(work.count(count)); }
 

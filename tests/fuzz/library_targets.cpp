@@ -41,19 +41,6 @@ std::vector<std::string> expressions() {
           "3 gradient(life, #ff8000, #00000000) * vec4f(hsv(x, 1, 1), select(0, 1, k < 0))"};
 }
 
-/// Mends the size and the checksum, as hardly any change would get past them.
-std::string sealed_again(std::string_view given) {
-  constexpr std::size_t size_at = 12;
-  constexpr std::size_t header_bytes = 28;
-  std::string bytes(given);
-  if (bytes.size() > header_bytes) {
-    const auto rest = std::as_bytes(std::span(bytes)).subspan(header_bytes);
-    const std::array<std::uint64_t, 2> words{rest.size(), detail::checksum_of(rest)};
-    std::memcpy(&bytes[size_at], words.data(), sizeof words);
-  }
-  return bytes;
-}
-
 effects::System system_for_snapshots() {
   using namespace effects;
   rigid::World world(host());
@@ -115,6 +102,14 @@ std::vector<std::string> snapshots() {
                                           .position = {0, 0.5F, 0},
                                           .reports_contacts = true});
     if (i == 0) world.add(hinge_joint({}, body, {}, {0, 1, 0}, {-1, 1, {motor(1)}}));
+    if (i == 1) {
+      const BodyId other = world.add(BodyDef{.colliders = {{Sphere{1}}}, .position = {3, 1, 0}});
+      world.add(gear_joint(body, other, {0, 1, 0}, {1, 0, 0}, 2));
+      world.add(rack_joint(body, other, {0, 1, 0}, {1, 0, 0}, 2));
+      world.add(pulley_joint(body, other, {vec3f(0, 1, 0), vec3f(3, 2, 0)}, {vec3f(0, 5, 0), vec3f(3, 5, 0)}));
+    }
+    if (i == 1) world.add_character({.position = {-3, 0, 0}, .velocity = {1, 0, 0}});
+    if (i == 2) world.drive(world.add_vehicle({.body = body, .wheels = {{.radius = 0.5F}}}), {.throttle = 1});
     world.remove(gone);
     world.step();
     all.push_back(world.snapshot().bytes());
@@ -123,6 +118,18 @@ std::vector<std::string> snapshots() {
 }
 
 }  // namespace
+
+std::string sealed_again(std::string_view given) {
+  constexpr std::size_t size_at = 12;
+  constexpr std::size_t header_bytes = 28;
+  std::string bytes(given);
+  if (bytes.size() > header_bytes) {
+    const auto rest = std::as_bytes(std::span(bytes)).subspan(header_bytes);
+    const std::array<std::uint64_t, 2> words{rest.size(), detail::checksum_of(rest)};
+    std::memcpy(&bytes[size_at], words.data(), sizeof words);
+  }
+  return bytes;
+}
 
 std::vector<Target> library_targets() {
   return {{"expression", read_expression, expressions},

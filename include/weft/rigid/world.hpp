@@ -3,7 +3,9 @@
 #include <functional>
 #include <span>
 #include <weft/commands.hpp>
+#include <weft/rigid/agent_views.hpp>
 #include <weft/rigid/body_def.hpp>
+#include <weft/rigid/body_freedom.hpp>
 #include <weft/rigid/buoyancy.hpp>
 #include <weft/rigid/collision_query_views.hpp>
 #include <weft/rigid/joints.hpp>
@@ -13,7 +15,10 @@ namespace weft::rigid {
 
 namespace detail {
 struct StepContext;
-}
+struct DeformableSource;
+}  // namespace detail
+
+class DeformableQueryViews;
 
 struct Settings {
   vec3f gravity{0, -9.81F, 0};
@@ -43,13 +48,24 @@ struct Step {
   const detail::StepContext* context = nullptr;  ///< It is no part of the API.
   f32 last_seconds = 0;                          ///< The length of the step before, or 0.
   bool is_rehearsal = false;  ///< Whether `World::compile` is recording it. Its commands then never run.
+  vec3f gravity{};            ///< The world's, in this step.
 
   bool contains(BodyId body) const;
+
+  /// Records the working out of how the joints let `bodies` move, as they are at this point of the step. The rows are
+  /// those of locked axes, and of limits and drives that pushed. They leave out gears, racks and pulleys.
+  std::pair<View<BodyFreedom>, View<JointRow>> freedoms() const;
+
+  /// Controls that `before_step` writes act in this step.
+  CharacterViews characters() const;
+  VehicleViews vehicles() const;
 
   /// These are `World::collision_query`, recorded into `commands`, for the bodies as they are at this point of the
   /// step.
   CollisionQueryViews collision_query() const;
   CollisionQueryViews collision_query(const View<Body>& moving_bodies, f32 duration) const;
+  /// This is `World::deformable_query` with no fluids. Each triangle also has its motion since the step began.
+  DeformableQueryViews deformable_query() const;
 };
 
 /// It records commands, and does not use the world. It may be called again for one step, when that had to wait for
@@ -199,6 +215,30 @@ class World {
   void set_drive(JointId joint, std::size_t index, const Drive& drive);
   void set_gravity(vec3f gravity);
 
+  /// Characters and vehicles. Each goes when its body is removed. Removing a character removes its body too, and
+  /// removing a vehicle takes only the wheels away.
+  CharacterId add_character(const CharacterDef& character);
+  VehicleId add_vehicle(const VehicleDef& vehicle);
+  void remove(CharacterId character);
+  void remove(VehicleId vehicle);
+  bool contains(CharacterId character) const;
+  bool contains(VehicleId vehicle) const;
+  /// These give the character or the vehicle that a body is, such as one from a hit or from a snapshot.
+  std::optional<CharacterId> find_character(BodyId body) const;
+  std::optional<VehicleId> find_vehicle(BodyId body) const;
+  /// These three set their controls, and are queued as pushes are.
+  void walk(CharacterId character, vec3f velocity);
+  void jump(CharacterId character, f32 speed);
+  void drive(VehicleId vehicle, const VehicleControl& control);
+  CharacterState read(CharacterId character);
+  VehicleState read(VehicleId vehicle);
+  std::vector<WheelState> read_wheels(VehicleId vehicle);
+  /// The bodies that show its wheels. A wheel that is not visible has none.
+  std::vector<BodyId> wheel_bodies(VehicleId vehicle) const;
+  /// For your own kernels, or to read many at once. Ask again after adding one, and after `restore`.
+  CharacterViews characters();
+  VehicleViews vehicles();
+
   /// Compiles, on all cores, the kernels that steps of the present bodies, joints, fields and callbacks may come to
   /// need, so that no later step waits for them. It changes no result.
   void compile();
@@ -248,7 +288,8 @@ class World {
 
   Statistics statistics();
 
-  /// Queries. Each leaves out the bodies in `ignored`, where a stale handle is no error and stands for no body.
+  /// Queries. Each leaves out the bodies in `ignored`, where a stale handle is no error and stands for no body. They
+  /// also meet the cloths, soft bodies and fluids of a `deformable::System` whose groups are in the mask.
   ///
   /// The first hit of each ray. The second form only records; submit `commands` before the world changes.
   std::vector<Hit> cast(std::span<const Ray> rays, std::span<const BodyId> ignored = {});
@@ -259,6 +300,8 @@ class World {
   /// The bodies that a convex shape overlaps in each place, by rising index. These two also pass over sensors.
   std::vector<std::vector<BodyId>> overlap(const Shape& shape, std::span<const Placement> placements,
                                            std::span<const BodyId> ignored = {});
+  /// The same for cloths, soft bodies and fluids, by rising handle.
+  std::vector<std::vector<DeformableId>> overlap_deformables(const Shape& shape, std::span<const Placement> placements);
   /// All the hits of each ray or path: one for each collider, where it is first met. They come by rising fraction, and
   /// then by the body's index and the collider's place.
   std::vector<std::vector<Hit>> cast_all(std::span<const Ray> rays, std::span<const BodyId> ignored = {});
@@ -271,6 +314,13 @@ class World {
   /// Here `moving_bodies` stands in for `bodies()`, and must leave the static ones where they are. Each bounding box
   /// also holds its collider's motion through `duration` seconds, so `for_each_leaf` finds what will cross a ray.
   CollisionQueryViews collision_query(Commands& commands, const View<Body>& moving_bodies, f32 duration);
+
+  /// Records the building of a tree over the cloths, the soft bodies and the fluids whose groups are in `mask`, and
+  /// returns the bindings for a kernel's `DeformableQuery`. Submit `commands` before the world changes.
+  DeformableQueryViews deformable_query(Commands& commands, u32 mask = ~0U);
+
+  /// A `deformable::System` joins the world's steps and queries with this. It is no part of the API.
+  CallbackId add_deformables(detail::DeformableSource source);
 
   /// Reads all colliders back, in the order of their indices in a `ContactKey` or a `BvhLeaf`. A mesh on a body that
   /// moves gives one for each of its convex pieces.

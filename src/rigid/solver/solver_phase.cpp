@@ -3,11 +3,14 @@
 // them again with no bias to relax. An island is solved either in the batches or by the direct solver.
 #include "base/contract.hpp"
 #include "ir/grid_record.hpp"
+#include "rigid/characters/characters.hpp"
 #include "rigid/direct/direct_phase.hpp"
 #include "rigid/step_phases.hpp"
+#include "rigid/vehicles/vehicles.hpp"
 #include "solver/body_kernels.weft.hpp"
 #include "solver/contact_kernels.weft.hpp"
 #include "solver/continuous_kernels.weft.hpp"
+#include "solver/coupling_kernels.weft.hpp"
 #include "solver/event_kernels.weft.hpp"
 #include "solver/fast_contact_kernels.weft.hpp"
 #include "solver/impact_kernels.weft.hpp"
@@ -32,12 +35,15 @@ class SolverRecorder {
         fast_contacts_{work_.counters, work_.fast_contacts} {}
 
   void record() {
+    in_.characters.record_start(commands_, in_);
     prepare();
     pass_contacts(ContactPass::warm_start);
     const Capacity& capacity = work_.capacity();
     for (; substep_ < in_.params.substeps * max(capacity.batch_refinement, capacity.direct_refinement); ++substep_)
       record_substep();
     finish();
+    in_.characters.record_end(commands_, in_);
+    in_.vehicles.record_end(commands_, in_);
   }
 
  private:
@@ -50,6 +56,10 @@ class SolverRecorder {
   }
 
   void record_substep() {
+    if (!in_.vehicles.empty()) {
+      in_.vehicles.record_substep(commands_, in_, substep_);
+      apply_split_batch();
+    }
     track_contacts();
     commands_.dispatch_over(integrate_velocities, {body_pass(), work_.sums}, bodies_);
     if (has_batches()) {
@@ -114,6 +124,9 @@ class SolverRecorder {
     const Bindings<decltype(check_joints)> overloads{work_.counts,   solver_bodies_, work_.poses,    joints,
                                                      work_.contacts, work_.points,   work_.counters, work_.report};
     commands_.dispatch_over(check_joints, overloads, joints);
+    if (in_.joints.has_couplings())
+      commands_.dispatch_over(finish_couplings, {work_.counts, solver_bodies_, work_.poses, joints, work_.counters},
+                              joints);
     commands_.dispatch_groups(report_overloads, overloads, 1);
     if (in_.joints.breakable != 0) commands_.dispatch_over(report_breaks, {joints, work_.graph_nodes, events_}, joints);
     commands_.dispatch_over(
@@ -193,17 +206,24 @@ class SolverRecorder {
   }
 
   void pass_joints(JointPass pass) {
-    const auto solve = [&](const View<BatchedJoint>& batch, bool32 is_split) {
-      commands_.dispatch_over(solve_joints,
-                              {pass, substep_, is_split, in_.params, work_.counts, batch, work_.poses,
-                               in_.joints.joints, solver_bodies_, work_.sums},
+    pass_joint_batches(pass, solve_joints, in_.joints.plain);
+    pass_joint_batches(pass, solve_couplings, in_.joints.couplings);
+  }
+
+  template <class Kernel, class Batched>
+  void pass_joint_batches(JointPass pass, Kernel kernel, const JointBatches<Batched>& batches) {
+    const auto solve = [&](const View<Batched>& batch, bool32 is_split) {
+      commands_.dispatch_over(kernel,
+                              {{pass, substep_, is_split, in_.params, work_.counts, work_.poses, in_.joints.joints,
+                                solver_bodies_, work_.sums},
+                               batch},
                               batch);
     };
-    if (!in_.joints.split.empty()) {
-      solve(in_.joints.split, true);
+    if (!batches.split.empty()) {
+      solve(batches.split, true);
       apply_split_batch();
     }
-    for (const View<BatchedJoint>& batch : in_.joints.colors) solve(batch, false);
+    for (const View<Batched>& batch : batches.colors) solve(batch, false);
   }
 
   void apply_split_batch() { commands_.dispatch_over(apply_split_changes, {work_.sums, solver_bodies_}, bodies_); }

@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "rigid/characters/characters.hpp"
 #include "rigid/step_phases.hpp"
+#include "rigid/vehicles/vehicles.hpp"
 #include "rigid/world/contact_revision.hpp"
 #include "rigid/world/prepare.hpp"
 #include "rigid/world/registry.hpp"
@@ -58,7 +60,8 @@ class Model {
   void update_trees();
   bool is_current() const {
     return !colliders_changed_ && !joints_changed_ && !kernels_changed_ && !bodies_.has_changes() &&
-           !colliders_.has_changes() && !joints_.has_changes() && revisions_.empty();
+           !colliders_.has_changes() && !joints_.has_changes() && revisions_.empty() && !characters.has_changes() &&
+           !vehicles.has_changes();
   }
 
   /// These are valid after `upload_arrays` and `update_trees`.
@@ -68,6 +71,10 @@ class Model {
   const Trees& trees() const { return trees_; }
   const KernelSelection& kernels() const { return kernels_; }
   ModelData save() const;
+
+  /// They are uploaded with the rest, but snapshots hold them as parts.
+  Characters characters;
+  Vehicles vehicles;
 
  private:
   void require_capacity(const PreparedBody& prepared, const InputChecker& checker) const;
@@ -79,10 +86,14 @@ class Model {
   KernelSelection kernels_for(u32 body) const;
   std::vector<u32> match_colliders(u32 body, const PreparedBody& prepared, u32 removed) const;
   void adapt_joints(u32 body, const Body& before, const Body& after);
+  void link_bodies(u32 joint);
+  void unlink_bodies(u32 joint);
+  void seat_new_couplings();
 
   Device device_;
   Registry registry_;
   std::set<std::pair<u32, u32>> body_joints_;
+  std::set<u32> new_couplings_;  ///< The gears and racks that have had no step, and whose bearings are to be found.
   size_t leaves_ = 0;
   ShapeStore shapes_;
   DeviceArray<Body> bodies_;

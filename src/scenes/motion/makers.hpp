@@ -49,9 +49,12 @@ struct LayoutMemory {
 /// The poses of a body's copies, about its own position. `size` is that of a box around the body.
 std::vector<rigid::Pose> make_layout(const Entry& layout, vec3f size, u32 seed, const LayoutMemory& memory);
 
+/// It makes the characters too, after the other bodies.
 BodyNames make_bodies(const Entry& root, MotionFile& file);
 /// Adds one table of `bodies` to a file whose groups all have members elsewhere.
 void add_body(const Entry& table, MotionFile& file);
+/// The same for one of `characters`.
+void add_character(const Entry& table, MotionFile& file);
 void make_joints(const Entry& root, const BodyNames& names, MotionFile& file);
 
 /// Returns an expression's text with the parameters that it names. `text` is that of `entry`, or holds those of its
@@ -76,8 +79,22 @@ effects::Varying make_varying(const Entry& entry);
 
 effects::Map make_map(const Entry& table);
 
-/// The bits of the groups that the key `groups` names, or else of all.
-u32 make_groups(const Entry& part, const MotionFile& file);
+/// The bits of the groups that a key names, or else of all.
+u32 make_groups(const Entry& part, const MotionFile& file, std::string_view key = "groups");
+
+/// The file gains the group if it is new.
+u32 group_bit(const Entry& name, MotionFile& file);
+
+/// Returns the bits of the groups that the cloths, soft bodies and fluids are in, which bodies may then collide with.
+u32 join_deformables_to_groups(const Entry& root, MotionFile& file);
+
+/// From `cloths`, `soft_bodies` and `fluids`. It comes after the bodies.
+void make_deformables(const Entry& root, const BodyNames& names, MotionFile& file);
+/// Adds one table of those lists.
+void add_deformable(const Entry& table, deformable::Kind kind, const BodyNames& names, MotionFile& file);
+
+/// The name that one has by default, such as `cloth_0`.
+std::string deformable_name(deformable::Kind kind, size_t number);
 
 /// The types of an effect's own attributes, by name.
 using AttributeTypes = std::map<std::string, std::string, std::less<>>;

@@ -3,7 +3,9 @@
 
 #include "base/machine.hpp"
 #include "scenes/jobs.hpp"
+#include "scenes/motion/agents.hpp"
 #include "scenes/motion/overload_warnings.hpp"
+#include "scenes/motion/scene_deformables.hpp"
 #include "scenes/motion/writers.hpp"
 #include "scenes/results/run_log.hpp"
 
@@ -42,8 +44,8 @@ void check_outputs(const MotionFile& file) {
     };
     const double keys = 2 + static_cast<double>(scene.steps) / static_cast<double>(file.every);
     if (request.kind == Kind::gltf)
-      require((28 * keys + 1000) * static_cast<double>(moving_bodies(scene)), std::min(memory / 4, 2e9),
-              "Raise output.every");
+      require((28 * keys + 1000) * static_cast<double>(moving_bodies(scene) + wheel_count(scene)),
+              std::min(memory / 4, 2e9), "Raise output.every");
     if (request.kind == Kind::gif)
       require(3.0 * scene.picture.width * scene.picture.height * frame_count(file), memory,
               "Lower picture.size or output.frame_rate");
@@ -149,6 +151,10 @@ class MotionJob : public KeepableJob {
     if (!scene.bodies.empty())
       log.say("bodies", fmt::format("{} that move and {} static, with {} joints", moving_bodies(scene),
                                     scene.bodies.size() - moving_bodies(scene), scene.joints.size()));
+    if (scene.has_deformables()) log.say("meshes", DeformableCounts(scene).text(scene));
+    if (!scene.characters.empty()) log.say("characters", fmt::format("{} of those bodies", scene.characters.size()));
+    if (!scene.vehicles.empty())
+      log.say("vehicles", fmt::format("{} of those bodies, on {} wheels", scene.vehicles.size(), wheel_count(scene)));
     if (!scene.effects.empty())
       log.say("effects", fmt::format("a capacity of {:.0f} particles", particle_capacity(scene)));
     log.say(
@@ -178,6 +184,8 @@ class MotionJob : public KeepableJob {
       if (request.kind == Kind::joints) writers.push_back(write_joints(task));
       if (request.kind == Kind::events) writers.push_back(write_events(task));
       if (request.kind == Kind::gltf) writers.push_back(write_gltf_animation(task));
+      if (request.kind >= Kind::vertex_csv && request.kind <= Kind::vertex_series)
+        writers.push_back(write_vertices(task, request.kind));
       if (request.kind >= Kind::particle_csv) writers.push_back(write_particles(task, request.kind));
     }
     writers.push_back(write_pictures(file_, output, device, framing));
@@ -186,9 +194,9 @@ class MotionJob : public KeepableJob {
 
   bool report(const RunLog& log, const Stage& stage, const char* phase) const {
     const auto bodies = static_cast<double>(file_.scene.bodies.size());
-    const bool has_effects = !file_.scene.effects.empty();
+    const bool counts_steps = !file_.scene.effects.empty() || file_.scene.has_deformables();
     return log.goes_on(
-        {phase, stage.steps(), file_.scene.steps, has_effects ? 1 : bodies, has_effects ? "step" : "body"});
+        {phase, stage.steps(), file_.scene.steps, counts_steps ? 1 : bodies, counts_steps ? "step" : "body"});
   }
 
   bool rehearse(Stage& stage, const RunLog& log, render::Framing& framing) const {
@@ -233,6 +241,15 @@ class MotionJob : public KeepableJob {
                       {"joints", statistics.joints},
                       {"contacts", statistics.contacts},
                       {"substeps", stage.file.scene.world.substeps}};
+    }
+    for (const deformable::Id id : stage.deformable_ids()) {
+      const deformable::Kind kind = stage.deformables->kind(id);
+      const deformable::Vertices read = stage.deformables->read(id);
+      nlohmann::ordered_json& own =
+          all[std::string(deformable_lists[static_cast<u32>(kind)])][stage.deformables->name(id)];
+      own[kind == deformable::Kind::fluid ? "particles" : "vertices"] = read.positions.size();
+      if (kind == deformable::Kind::cloth) own["triangles"] = read.triangles.size();
+      if (kind == deformable::Kind::soft_body) own["tetrahedra"] = read.tetrahedra.size();
     }
     for (const std::string& name : stage.system.names()) {
       const auto [alive, spawned, dropped] = stage.system.statistics(name);

@@ -3,15 +3,20 @@
 #include <charconv>
 #include <weft/render.hpp>
 
+#include "scenes/motion/agents.hpp"
+#include "scenes/motion/scene_deformables.hpp"
 #include "scenes/motion/values.hpp"
 
 namespace weft::formats {
 namespace {
 
 rigid::JointDef with_handles(rigid::JointDef joint, const std::vector<rigid::BodyId>& handles) {
-  for (rigid::OptionalBody* end : {&joint.a, &joint.b}) {
-    if (*end) **end = (*end)->index < handles.size() ? handles[(*end)->index] : rigid::BodyId();
-  }
+  const auto to_handle = [&](rigid::OptionalBody& end) {
+    if (end) end = end->index < handles.size() ? handles[end->index] : rigid::BodyId();
+  };
+  to_handle(joint.a);
+  to_handle(joint.b);
+  if (joint.coupling && joint.coupling->carriers) std::ranges::for_each(*joint.coupling->carriers, to_handle);
   return joint;
 }
 
@@ -58,7 +63,8 @@ SceneHandles add_with_joints(rigid::World& world, const MotionScene& scene) {
   try {
     for (const effects::ForceField& field : scene.force_fields) fields.push_back(add_force_field(world, field));
     for (const rigid::Buoyancy& fluid : scene.buoyancy) fluids.push_back(world.add_buoyancy(fluid));
-    for (const rigid::BodyDef& body : scene.bodies) handles.bodies.push_back(world.add(body));
+    while (handles.bodies.size() < scene.bodies.size()) add_next_body(world, scene, handles);
+    while (handles.vehicles.size() < scene.vehicles.size()) add_next_vehicle(world, scene, handles);
     for (const rigid::JointDef& joint : scene.joints)
       handles.joints.push_back(world.add(with_handles(joint, handles.bodies)));
   } catch (const InputError&) {
@@ -88,7 +94,8 @@ double Stage::likely_bytes(const MotionFile& file) {
   const MotionScene& scene = file.scene;
   double bytes = rigid::device_bytes(scene.bodies, scene.joints.size()) + render::device_bytes(scene.picture);
   for (const SceneEffect& each : scene.effects) bytes += effects::device_bytes(each.effect);
-  return bytes;
+  bytes += wheel_device_bytes * static_cast<double>(wheel_count(scene));
+  return bytes + DeformableCounts(scene).device_bytes();
 }
 
 double Stage::host_bytes(const rigid::BodyDef& body) {
@@ -111,11 +118,15 @@ Stage::Stage(const Device& device, const MotionFile& given)
   for (size_t i = 0; i < scene.buoyancy.size(); ++i)
     at_place(file.buoyancy_places.of(i), [&] { world.add_buoyancy(scene.buoyancy[i]); });
   for (size_t i = 0; i < scene.bodies.size(); ++i)
-    handles.bodies.push_back(at_place(file.body_places.of(i), [&] { return world.add(scene.bodies[i]); }));
+    at_place(file.body_places.of(i), [&] { add_next_body(world, scene, handles); });
+  for (size_t i = 0; i < scene.vehicles.size(); ++i)
+    at_place(file.vehicle_places.of(i), [&] { add_next_vehicle(world, scene, handles); });
   for (size_t i = 0; i < scene.joints.size(); ++i) {
     handles.joints.push_back(
         at_place(file.joint_places.of(i), [&] { return world.add(with_handles(scene.joints[i], handles.bodies)); }));
   }
+  if (scene.has_deformables())
+    add_deformables(deformables.emplace(world), scene, handles.bodies, file.deformable_places);
   for (size_t i = 0; i < scene.effects.size(); ++i) {
     const SceneEffect& each = scene.effects[i];
     system.add(each.effect);
@@ -151,21 +162,23 @@ void Stage::step() {
   // A world bounds its own queue. This keeps that of effects alone short enough to be interrupted.
   constexpr std::uint64_t most_queued = 64;
   follow_time(world, file.scene, handles);
-  if (!file.scene.bodies.empty()) world.step();
+  if (file.scene.has_world()) world.step();
   if (!file.scene.effects.empty() && !follows_the_world(file.scene)) system.step();
-  if (++steps_ % most_queued == 0 && file.scene.bodies.empty()) wait();
+  if (++steps_ % most_queued == 0 && !file.scene.has_world()) wait();
 }
 
 void Stage::wait() {
   world.wait();
   world.device().wait();
+  if (deformables) deformables->wait();
   // This throws if an attribute has not been finite.
   for (const std::string& name : system.names()) system.statistics(name);
 }
 
 render::Subject Stage::subject() {
-  if (file.scene.bodies.empty()) return system;
+  if (!file.scene.has_world()) return system;
   render::Subject all = file.scene.effects.empty() ? render::Subject(world) : render::Subject(world, system);
+  if (deformables) all.deformables = &*deformables;
   if (placed_.empty() || !file.shows_models) return all;
   if (!models_) models_ = at_place(file.picture_place, [&] { return render::Models(world.device(), placed_); });
   all.models = &*models_;

@@ -7,6 +7,63 @@ namespace weft::formats::keys {
 namespace {
 
 // clang-format off
+SharedKeys triangle_material_keys() {
+  KeyTable material{"Material of triangles", "It has the shape's values for the keys that it leaves out", {
+    optional("part", one_or_list(text()),
+             "The faces that have it, by a name from an OBJ file's `usemtl`, `g` or `o`. A later material overrides"),
+  }};
+  for (Key key : collider_keys()->own_keys) {
+    key.default_value.reset();
+    if (key.name.find("friction") != std::string_view::npos || key.name.starts_with("restitution"))
+      material.own_keys.push_back(key);
+  }
+  static const SharedKeys keys = shared({"Triangle materials", "On a static body, triangles may differ in material", {
+    optional("materials", list(table(material), 1), "Materials that take the place of the shape's on some triangles"),
+    optional("triangle_materials", list(whole(0, 0xffff'fffe), 1),
+             "An index into `materials`, from 0, for each triangle or for each cell of a height field"),
+  }});
+  return keys;
+}
+
+ValueType model() {
+  return either({file(), table({"Model", "A model's pose is in its body", {
+    required("file", file(), "A `.glb` or `.gltf` file. Its scene's meshes are shown, and any physics in it is passed over"),
+    optional("scale", extent(number().positive()), 1, "A factor for its size, on all axes or each"),
+  }, {pose_keys()}})});
+}
+
+ValueType layout() {
+  const ValueType length = number(quantities::length);
+  const ValueType spacing = extent(length.positive());
+  const ValueType copies = whole(1, most_copies);
+  const Key count = required("count", copies, "The number of copies");
+  return typed({"Layout", "A layout makes copies of a body about its position, which are named `NAME_0` and so on"}, {
+    {"grid", "A grid that is centred along x and z, and rises along y", {
+      required("count", list(copies, 3, 3), "The number of copies along each axis"),
+      optional("spacing", spacing, "The distance between centres. By default the copies touch"),
+    }},
+    {"pile", "Layers of copies that are turned at random", {
+      count,
+      optional("columns", whole(1, 10'000), "The copies along x and z. By default it is three times as high as wide"),
+      optional("spacing", spacing, "The distance between centres. By default no two copies can touch"),
+    }},
+    {"pyramid", "A square pyramid, or a triangular wall", {
+      required("levels", whole(1, 10'000), "The number of levels"),
+      optional("depth", whole(1, 10'000), "It makes a wall of so many rows"),
+      optional("spacing", spacing, "The distance between centres. By default a level's copies are 2% apart"),
+    }},
+    {"spiral", "A spiral that starts on the x axis and heads toward -z", {
+      count,
+      required("spacing", length.positive(), "The distance between copies along it"),
+      required("radius", length.positive(), "The radius at its start"),
+      optional("growth", length, 0, "What the radius gains in each turn"),
+    }},
+    {"line", "A straight line", {count, required("step", vector(quantities::length), "From one copy to the next")}},
+  });
+}
+
+}  // namespace
+
 SharedKeys collider_keys() {
   using rigid::Combine;
   const rigid::Collider collider{rigid::Sphere()};
@@ -34,24 +91,6 @@ SharedKeys collider_keys() {
     optional("groups", one_or_list(text()), "The names of its groups, by default `default`. A scene may have 32"),
     optional("collides_with", one_or_list(text(), 0),
              "The groups that it meets, by default all. Two shapes meet if each collides with a group of the other"),
-  }});
-  return keys;
-}
-
-SharedKeys triangle_material_keys() {
-  KeyTable material{"Material of triangles", "It has the shape's values for the keys that it leaves out", {
-    optional("part", one_or_list(text()),
-             "The faces that have it, by a name from an OBJ file's `usemtl`, `g` or `o`. A later material overrides"),
-  }};
-  for (Key key : collider_keys()->own_keys) {
-    key.default_value.reset();
-    if (key.name.find("friction") != std::string_view::npos || key.name.starts_with("restitution"))
-      material.own_keys.push_back(key);
-  }
-  static const SharedKeys keys = shared({"Triangle materials", "On a static body, triangles may differ in material", {
-    optional("materials", list(table(material), 1), "Materials that take the place of the shape's on some triangles"),
-    optional("triangle_materials", list(whole(0, 0xffff'fffe), 1),
-             "An index into `materials`, from 0, for each triangle or for each cell of a height field"),
   }});
   return keys;
 }
@@ -96,49 +135,9 @@ ValueType collider_shape() {
   });
 }
 
-/// Three quantities, of which each may be an expression of time, or one expression for all three.
 ValueType varying_vector(const Quantity& quantity) {
   return either({list(number(quantity).or_of_time(), 3, 3), text()});
 }
-
-ValueType model() {
-  return either({file(), table({"Model", "A model's pose is in its body", {
-    required("file", file(), "A `.glb` or `.gltf` file. Its scene's meshes are shown, and any physics in it is passed over"),
-    optional("scale", extent(number().positive()), 1, "A factor for its size, on all axes or each"),
-  }, {pose_keys()}})});
-}
-
-ValueType layout() {
-  const ValueType length = number(quantities::length);
-  const ValueType spacing = extent(length.positive());
-  const ValueType copies = whole(1, most_copies);
-  const Key count = required("count", copies, "The number of copies");
-  return typed({"Layout", "A layout makes copies of a body about its position, which are named `NAME_0` and so on"}, {
-    {"grid", "A grid that is centred along x and z, and rises along y", {
-      required("count", list(copies, 3, 3), "The number of copies along each axis"),
-      optional("spacing", spacing, "The distance between centres. By default the copies touch"),
-    }},
-    {"pile", "Layers of copies that are turned at random", {
-      count,
-      optional("columns", whole(1, 10'000), "The copies along x and z. By default it is three times as high as wide"),
-      optional("spacing", spacing, "The distance between centres. By default no two copies can touch"),
-    }},
-    {"pyramid", "A square pyramid, or a triangular wall", {
-      required("levels", whole(1, 10'000), "The number of levels"),
-      optional("depth", whole(1, 10'000), "It makes a wall of so many rows"),
-      optional("spacing", spacing, "The distance between centres. By default a level's copies are 2% apart"),
-    }},
-    {"spiral", "A spiral that starts on the x axis and heads toward -z", {
-      count,
-      required("spacing", length.positive(), "The distance between copies along it"),
-      required("radius", length.positive(), "The radius at its start"),
-      optional("growth", length, 0, "What the radius gains in each turn"),
-    }},
-    {"line", "A straight line", {count, required("step", vector(quantities::length), "From one copy to the next")}},
-  });
-}
-
-}  // namespace
 
 ValueType body() {
   using rigid::Motion;

@@ -12,17 +12,26 @@ inline constexpr size_t most_copies = 10'000'000;
 
 ValueType body();
 ValueType joint();
+ValueType character();
+ValueType vehicle();
 ValueType force_field();
 ValueType buoyancy();
 ValueType effect();
+ValueType cloth();
+ValueType soft_body();
+ValueType fluid();
 
 /// Values that several of those have.
 ValueType vector(const Quantity& quantity = quantities::number);
+/// Three quantities, of which each may be an expression of time, or one expression for all three.
+ValueType varying_vector(const Quantity& quantity);
 ValueType extent(const ValueType& each);
 ValueType direction();
 ValueType rotation();
 ValueType color();
 SharedKeys pose_keys();
+SharedKeys collider_keys();
+ValueType collider_shape();
 
 inline Default components(vec3f v) { return {v.x, v.y, v.z}; }
 
