@@ -134,12 +134,13 @@ class StepRecorder {
     commands_.dispatch_over(make_pin_contacts,
                             {solids_.positions, solids_.pins, placed, followers_, pool(solids_.pin_runs())},
                             solids_.pins);
+    zero(commands_, is_crushed_);
     if (!solids_.nodes.empty()) {
       record_stresses();
-      commands_.dispatch_over(
-          find_normals,
-          {solids_.cloth_vertices, corners(), solids_.positions, solids_.triangles, volume_ratios_, solids_.normals},
-          solids_.nodes);
+      commands_.dispatch_over(find_normals,
+                              {solids_.cloth_vertices, corners(), solids_.positions, solids_.triangles, solids_.nodes,
+                               volume_ratios_, solids_.normals, is_crushed_},
+                              solids_.nodes);
     }
     commands_.dispatch_over(find_body_contacts,
                             {features(), step_.collision_query(placed, clock_.round), placed, followers_,
@@ -151,7 +152,7 @@ class StepRecorder {
     commands_.dispatch_over(box_triangles, {features(), order_, tree.leaves(), summaries}, tree.leaves());
     commands_.dispatch_over(
         find_solid_contacts,
-        {features(), {tree.fit(commands_)}, summaries, solids_.triangle_edges, pool(solids_.solid_runs())},
+        {features(), {tree.fit(commands_)}, summaries, is_crushed_, solids_.triangle_edges, pool(solids_.solid_runs())},
         solids_.solid_runs());
   }
 
@@ -225,6 +226,7 @@ class StepRecorder {
   const Buffer<vec4f> held_ = commands_.scratch<vec4f>(solids_.cloth_vertices);
   const Buffer<NodeStress> stresses_ = commands_.scratch<NodeStress>(solids_.nodes.size());
   const Buffer<f32> volume_ratios_ = commands_.scratch<f32>(solids_.nodes.size());
+  const Buffer<u32> is_crushed_ = commands_.scratch<u32>(solids_.materials.size());
   const Buffer<u32> order_ = commands_.scratch<u32>(solids_.triangles.size());  ///< Of the triangles in their tree.
   const Buffer<u32> contact_count_ = commands_.scratch<u32>(1);
   const View<Contact> contacts_ = solids_.contacts.first(contact_count_);

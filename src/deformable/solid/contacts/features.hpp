@@ -20,7 +20,7 @@ struct Features {
   Storage<Material> materials;
   Storage<vec4u> edges;  ///< Two vertices, and the triangles on its two sides. At a border they are the same.
   Storage<vec4u> triangles;
-  Storage<vec4f> normals;  ///< A soft body's outward normal at each vertex, and its ratio of volumes there.
+  Storage<vec4f> normals;  ///< A soft body's outward normal at each vertex.
 
   u32 first_edge() const { return rest.size(); }
   u32 first_triangle() const { return rest.size() + edges.size(); }

@@ -4,19 +4,25 @@
 
 #include "deformable/solid/contacts/contact_pool.hpp"
 #include "deformable/solid/contacts/nearest_points.hpp"
+#include "deformable/solid/elements/rest_shapes.hpp"
 
 namespace weft::deformable::solid {
 
 /// Each of two solids looks this share of its mean edge beyond its thickness and its motion.
 inline constexpr f32 solid_margin = 0.08F;
 
+/// A soft body that has less than this of its volume anywhere may be inside out, and passes through itself to recover.
+inline constexpr f32 crushed_volume_ratio = 0.1F;
+
 struct NormalsLayout {
   Uniform<u32> first;  ///< The first soft body's first vertex.
   VertexCorners vertices;
   Storage<vec4f> positions;
   Storage<vec4u> triangles;
+  Storage<Node> nodes;
   Storage<f32> volume_ratios;
   MutStorage<vec4f> normals;
+  MutStorage<Atomic<u32>> is_crushed;  ///< For each solid.
 };
 
 /// Each triangle counts by its angle at the vertex, so a box's edge has the same normal however its faces are cut.
@@ -32,7 +38,8 @@ inline void find_normal(NormalsLayout res, Invocation ctx) {
     const vec3f v = res.positions[triangle[(corner + 2) % 3]].xyz() - res.positions[vertex].xyz();
     sum += atan2(length(cross(u, v)), dot(u, v)) * rigid::normalize_or(cross(u, v), {});
   }
-  res.normals[vertex] = vec4f(rigid::normalize_or(sum, {}), res.volume_ratios[i]);
+  res.normals[vertex] = vec4f(rigid::normalize_or(sum, {}), 0);
+  if (res.volume_ratios[i] < crushed_volume_ratio) res.is_crushed[res.nodes[i].member].store(1);
 }
 
 struct TriangleKeysLayout {
@@ -107,7 +114,8 @@ struct SolidContactsLayout {
   Features features;
   BoxTree tree;
   Storage<FeatureSummary> summaries;  ///< Of the triangles.
-  Storage<vec4u> triangle_edges;      ///< The edges that are opposite each triangle's corners.
+  Storage<u32> is_crushed;
+  Storage<vec4u> triangle_edges;  ///< The edges that are opposite each triangle's corners.
   ContactPool pool;
 };
 
@@ -133,14 +141,6 @@ inline FourPoints rest_points_of(const Features& features, vec4u vertices) {
   return points;
 }
 
-/// Returns whether a soft body is so crushed at four vertices that it must pass through itself to recover. A fold of a
-/// few elements hides in the mean volume, so less is enough for vertices that are near each other at rest.
-inline bool may_be_inside_out(const Features& features, vec4u vertices, f32 edge) {
-  f32 least = 1;
-  for (u32 k = 0; k < 4; ++k) least = min(least, features.normals[vertices[k]].w);
-  return least < (length(rest_points_of(features, vertices)[3]) < 3 * edge ? 0.85F : 0.3F);
-}
-
 /// Returns whether a triangle is the one to hold a vertex that is nearest to its border, which its neighbours share.
 inline bool keeps_nearest_point(SolidContactsLayout res, u32 triangle, vec4f weights) {
   bool is_inside = true;
@@ -163,7 +163,6 @@ inline Candidate solid_candidate(SolidContactsLayout res, u32 owner, FeaturePair
   const vec3f outward_a = a.is_soft ? features.outward_of(pair.first) : vec3f();
   const vec3f outward_b = b.is_soft ? features.outward_of(pair.second) : vec3f();
   if (dot(outward_a, outward_b) > 0.5F) return {};
-  if (is_self && a.is_soft && may_be_inside_out(features, vertices, a.edge)) return {};
 
   FourPoints points{};
   FourPoints paths{};
@@ -233,10 +232,11 @@ inline void find_solid_contact(SolidContactsLayout res, Invocation ctx) {
   const bool is_within = material.is_soft && features.normals[feature.vertices.x].xyz() == vec3f();
   if (feature.count > 0 && !is_within) {
     const TreeBox box = features.swept_box(feature, solid_margin);
+    const bool meets_itself = material.self_collision && res.is_crushed[features.member_of(feature)] == 0;
     const FeatureSummary own = FeatureSummary::of(features, feature);
     res.tree.for_each_overlap(box, [&](u32 triangle) {
       const FeatureSummary& found = res.summaries[triangle];
-      const bool may_meet = found.member == own.member ? material.self_collision && own.may_meet_own(found, material)
+      const bool may_meet = found.member == own.member ? meets_itself && own.may_meet_own(found, material)
                                                        : material.filter.meets(features.materials[found.member].filter);
       if (!may_meet) return;
       WEFT_NO_UNROLL
