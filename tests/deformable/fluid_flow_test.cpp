@@ -120,7 +120,7 @@ TEST_P(FluidFlow, OilRisesThroughWater) {
   World world(device);
   add_plane_tank(world, 0.48F, 0.12F);
   System system(world);
-  FluidDef oil = water_block({0.24F, 0.16F, 0.12F}, 0.04F);
+  FluidDef oil = water_block({0.24F, 0.16F, 0.12F}, 0.04F, {0.08F, 0.04F, 0});
   oil.density = 700;
   const Id oil_id = system.add(oil);
   const Id water_id = system.add(water_block({0.48F, 0.4F, 0.12F}, 0.04F));

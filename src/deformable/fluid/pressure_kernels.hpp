@@ -136,8 +136,8 @@ struct FluidForceLayout {
 inline f32 harmonic_mean(f32 a, f32 b) { return a + b > 0 ? 2 * a * (b / (a + b)) : 0.0F; }
 
 inline void move_fluid_particle(FluidForceLayout res, Invocation ctx) {
-  // This makes the sum over the neighbours μ ∇²v. It is 1.5% below the integral's, between the lattice's and a glass's.
-  constexpr f32 viscous_scale = 0.985F * 6300 / (20 * std::numbers::pi_v<f32> * wendland_scale);
+  // This makes the sum over the neighbours μ ∇²v. The integral gives it but for 3%, which was tuned on Poiseuille flow.
+  constexpr f32 viscous_scale = 1.03F * 6300 / (20 * std::numbers::pi_v<f32> * wendland_scale);
   // The least kinematic viscosity is this times c Δ. Sloshing lasts longest with it, as less leaves more noise.
   constexpr f32 least_viscosity = 0.002F;
   // Particles that close in have this times their speed and Δ on top of it, which makes impacts inelastic.

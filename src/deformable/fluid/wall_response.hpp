@@ -67,7 +67,8 @@ inline ParticleMove respond_to_walls(PushedBodies bodies, const WallSet& set, u3
                                      const FluidRound& round, const WallParticle& particle, vec3f free) {
   // The shear of a turbulent flow along a smooth wall is about this times ρ v².
   constexpr f32 skin_friction = 0.002F;
-  constexpr f32 at_rest = wall_weight(0.5F).x;
+  // A particle is of the first layer up to this distance, and fades out of it beyond.
+  constexpr f32 of_first_layer = wall_weight(0.6F).x;
   const f32 h = round.substep;
   const f32 spacing = fluid.spacing;
   // A wall attracts a fluid with this times σ / Δ. With it, a drop meets a wall at about 100°.
@@ -81,10 +82,11 @@ inline ParticleMove respond_to_walls(PushedBodies bodies, const WallSet& set, u3
     const WallContact& wall = set.contacts[k];
     const vec3f relative = particle.velocity - wall.velocity;
     const vec3f sliding = relative - dot(relative, wall.normal) * wall.normal;
-    const f32 drag = max(2 * fluid.viscosity / (fluid.density * spacing), skin_friction * length(sliding));
+    const f32 drag =
+        max(fluid.viscosity / (fluid.density * max(wall.distance, 0.4F * spacing)), skin_friction * length(sliding));
     changes[k] = h / spacing *
                  (pressure / fluid.density * set.weights[k].y * wall.normal -
-                  min(set.weights[k].x / at_rest, 1.5F) * drag * sliding);
+                  min(set.weights[k].x / of_first_layer, 1.0F) * drag * sliding);
     move.velocity += changes[k];
   }
 
@@ -115,7 +117,7 @@ inline ParticleMove respond_to_walls(PushedBodies bodies, const WallSet& set, u3
     const f32 stop = clamp(dot(move.velocity - unstopped, wall.normal), 0.0F, stops[k]);
     const vec3f impulse = -fluid.mass() * (changes[k] + stop * wall.normal);
     bodies.push(wall.body, particle.point, impulse);
-    bodies.push_triangle(wall.triangle, impulse, min(set.weights[k].x / at_rest, 1.0F) * spacing * spacing * h);
+    bodies.push_triangle(wall.triangle, impulse, min(set.weights[k].x / of_first_layer, 1.0F) * spacing * spacing * h);
   }
   if (touches_body && count > 1 && particle.pressure > 0)
     seep_between(bodies, set, count, particle.point, spacing, h * particle.pressure * spacing * spacing);
