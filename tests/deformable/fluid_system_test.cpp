@@ -138,6 +138,24 @@ TEST_P(FluidSystem, GivesTheSameBitsAfterReadsRepeatedStepsAndSnapshots) {
   EXPECT_EQ(plain, state_after(1000, true));
 }
 
+/// The sample is of `add_busy_fluids` after 12 steps.
+TEST_P(FluidSystem, OpensAStoredSnapshot) {
+  const auto state_after = [&](bool is_restored) {
+    World world(device);
+    System system(world);
+    const std::array ids = add_busy_fluids(world, system);
+    if (is_restored)
+      world.restore(rigid::Snapshot::load(std::filesystem::path(WEFT_SOURCE_DIR) /
+                                          "tests/formats/stored/format5_fluids.snapshot"));
+    for (int step = is_restored ? 12 : 0; step < 15; ++step) world.step();
+    return std::pair(mean_of(system.read(ids[0]).positions), system.read(ids[1]).indices.back());
+  };
+  const auto [center, last_poured] = state_after(false);
+  const auto [restored_center, restored_last] = state_after(true);
+  EXPECT_LT(distance(restored_center, center), 0.01F);
+  EXPECT_EQ(restored_last, last_poured);
+}
+
 TEST_P(FluidSystem, RemovingOneFluidLeavesTheOther) {
   World world(device);
   System system(world);
