@@ -1,4 +1,4 @@
-// Couples bodies with fluids. The world's solver steps first, and takes the fluids' load F̂ of the last step as a guess.
+// Couples bodies with fluids. The world's solver steps first, and takes the fluids' last load F̂ as a guess.
 // The fluids then follow each body along that path, and in each substep move it off the path by what the guess missed:
 //
 //   m δa = F − F̂
