@@ -145,6 +145,17 @@ TEST_P(FluidWalls, AClothHoldsWaterAndSagsUnderIt) {
   EXPECT_GT(held, 150);
 }
 
+TEST_P(FluidWalls, ASpillDoesNotFlingAClothThatFlapsIntoIt) {
+  World world(device);
+  add_ground(world);
+  add_fixed(world, rigid::Sphere{0.4F}, {0, 0.5F, 0});
+  System system(world);
+  const Id cloth = system.add(ClothDef{.mesh = cloth_grid({1.8F, 1.8F}, {20, 20}), .position = {0, 1.1F, 0}});
+  system.add(water_block(vec3f(0.6F), 0.075F, {0.3F, 0, 1}));
+  run_for(world, 1.2);
+  EXPECT_LT(length(mean_of(system.read(cloth).positions).xz()), 0.08F);
+}
+
 TEST_P(FluidWalls, ASoftBodyFloats) {
   World world(device);
   add_plane_tank(world, 0.5F, 0.4F);

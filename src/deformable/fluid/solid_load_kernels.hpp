@@ -65,6 +65,8 @@ inline void load_wet_vertex(VertexLoadsLayout res, Invocation ctx) {
   // The added mass fades over some steps, so that a vertex that has just left the water still has it.
   const f32 fading = 0.8F * res.loads[i].w;
   if (fading > 1e-3F * unit_mass(params)) load.w = max(load.w, fading);
+  // Mass that is newly added starts at rest. With the speed of a light cloth that flaps, it would drag all of it along.
+  load -= vec4f(max(load.w - res.loads[i].w, 0.0F) / params.seconds * res.velocities[i].xyz(), 0);
   // Buoyancy that lags by h feeds the bobbing at the rate ρ g A h. This damps it by at least as much.
   const vec3f down = rigid::normalize_or(params.gravity, {});
   const f32 area = params.spacing * params.spacing * res.vertex_sums[i].area.value();
