@@ -151,7 +151,7 @@ TEST_F(DeformableScenes, MistakesAreRefusedAtTheirLines) {
            {"cell = 0.1", "cell = 1e-5", 5, "tetrahedra, and the most is"},
            {"size = 0.2 }, cell", "size = 0.2, restitution = 1 }, cell", 5, "is for the shape of a rigid body"},
            {"\"box\", size = 0.2 }, cell", "'plane' }, cell", 5, "a plane has no end"},
-           {"\"5 cm\"", "'0.1 mm'", 6, "particles, and the most is"},
+           {"\"5 cm\"", "'0.1 mm'", 6, "particles, and this device holds at most"},
            {"\"5 cm\"", "0.05, drains = [{}]", 6, "needs a box"},
            {"shape = { type = \"box\", size = 0.2 }, spacing", "spacing", 6,
             "needs a 'shape' to fill, or 'emitters'"}}) {
