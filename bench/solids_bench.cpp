@@ -65,7 +65,9 @@ void time_steps(benchmark::State& state, rigid::World& world, f32 untimed, f32 t
   world.compile();
   while (state.KeepRunning()) {
     state.counters["falling_ms"] = 1e3 * run(untimed);
-    state.SetIterationTime(run(timed));
+    const double seconds = run(timed);
+    state.SetIterationTime(seconds);
+    state.counters["step_ms"] = 1e3 * seconds;
   }
   state.counters["recording_ms"] = 1e3 * wall_seconds([&] { world.step(); });
 }
@@ -140,8 +142,7 @@ void add_soft_pile(u32 tetrahedra, u32 across) {
     }
     time_steps(state, world, 0.5F, 1.5F);
 
-    // Surfaces that touch also cross, by the give of their contacts. So each is first drawn in by 2 mm. In
-    // the small pile, 0.26% of the triangles cross even then.
+    // Surfaces that touch also cross, by the give of their contacts. So each is first drawn in by 2 mm.
     std::vector<Vertices> now = read_all(system);
     f32 volume_error = 0;
     f32 lowest = infinity;
@@ -160,7 +161,7 @@ void add_soft_pile(u32 tetrahedra, u32 across) {
     state.counters["volume_error"] = volume_error;
     state.counters["lowest"] = lowest;
     state.counters["crossing"] = crossing;
-    require(state, volume_error < 0.15F && abs(lowest) < 0.002F && crossing < 0.005,
+    require(state, volume_error < 0.15F && abs(lowest) < 0.002F && crossing < 0.001,
             "the cubes have lost volume, or are in the ground or in each other");
   });
 }
