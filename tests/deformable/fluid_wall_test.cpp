@@ -38,6 +38,52 @@ TEST_P(FluidWalls, TanksOfBoxesAndOfMeshesHoldTheSameLevel) {
   }
 }
 
+/// Returns a vessel around the y axis, 0.14 m high, with these radii at its base and at its rim.
+Mesh cup_mesh(u32 sides, double base, double rim) {
+  Mesh mesh{{{0, 0, 0}}, {}};
+  for (u32 side = 0; side < sides; ++side) {
+    const double angle = 2 * std::numbers::pi * side / sides;
+    mesh.vertices.push_back({base * std::cos(angle), 0, base * std::sin(angle)});
+    mesh.vertices.push_back({rim * std::cos(angle), 0.14, rim * std::sin(angle)});
+    const u32 low = 1 + 2 * side;
+    const u32 next = 1 + 2 * ((side + 1) % sides);
+    mesh.triangles.push_back({low, next + 1, low + 1});
+    if (base > 0) mesh.triangles.insert(mesh.triangles.end(), {{low, next, next + 1}, {0, next, low}});
+  }
+  return mesh;
+}
+
+TEST_P(FluidWalls, WhatIsPouredIntoARoundCupOrAFunnelStaysAndCalmsDown) {
+  for (const auto& [sides, base, rim] : {std::tuple(16U, 0.04, 0.04), {32U, 0.04, 0.04}, {16U, 0.0, 0.06}}) {
+    SCOPED_TRACE(testing::Message() << sides << " sides, base " << base);
+    World world(device);
+    add_fixed(world, cup_mesh(sides, base, rim));
+    System system(world);
+    const Id id = system.add(FluidDef{.spacing = 0.008F, .emitters = {{{0, 0.12F, 0}, {0, -0.6F, 0}, 0.01F, 0, 0.6F}}});
+    run_for(world, 1.5);
+    const Vertices now = system.read(id);
+    const auto count = static_cast<double>(now.positions.size());
+    const double volume = count * std::pow(0.008, 3);
+    const double area = sides / 2.0 * std::sin(2 * std::numbers::pi / sides) * rim * rim;
+    const double center = base > 0 ? volume / area / 2 : 0.75 * std::cbrt(3 * volume * 0.14 * 0.14 / area);
+    EXPECT_NEAR(mean_of(now.positions).y, center, 0.002);
+    double speeds = 0;
+    for (const vec3f velocity : now.velocities) speeds += length(velocity);
+    EXPECT_LT(speeds / count, 0.1);
+  }
+}
+
+TEST_P(FluidWalls, ATrickleInSingleFileSpreadsOverTheFloor) {
+  World world(device);
+  add_fixed(world, rigid::Plane{});
+  System system(world);
+  const Id id = system.add(FluidDef{.spacing = 0.008F, .emitters = {{{0, 0.15F, 0}, {0, -0.6F, 0}, 0.005F, 0, 0.5F}}});
+  run_for(world, 1.5);
+  const vec3f farthest = highest(system.read(id).positions);
+  EXPECT_LT(farthest.y, 0.016F);
+  EXPECT_GT(min(farthest.x, farthest.z), 0.016F);
+}
+
 TEST_P(FluidWalls, AShapeIsFilledOnlyOutsideBodiesWhicheverComesFirst) {
   for (const bool is_fluid_first : {false, true}) {
     World world(device);

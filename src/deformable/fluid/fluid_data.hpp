@@ -129,7 +129,8 @@ inline FluidSurvey merge_surveys(FluidSurvey a, FluidSurvey b) {
 struct alignas(16) Surroundings {
   u32 neighbours = 0;
   u32 walls = 0;
-  bool32 is_settling = false;  ///< Whether it or a neighbour is new, so that its pressure may not jump.
+  /// Whether it or a neighbour is new, or it lies in a hollow of its walls, so that its pressure may not jump.
+  bool32 is_settling = false;
 };
 
 /// The neighbours of 32 particles are interleaved, so that a warp reads one line of memory for each.

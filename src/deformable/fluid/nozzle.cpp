@@ -50,6 +50,13 @@ class Nozzle {
   double period_;
 };
 
+/// Returns a shift of up to 2% of the spacing, by Roberts's R3 sequence. Particles that lay exactly in a line or a
+/// plane would stay in it, and could stand up as a column.
+vec3f scatter_of(u32 number, f32 spacing) {
+  const vec3u turns = number * vec3u(0xd1b54a33U, 0xabc98389U, 0x8cb92ba7U);
+  return 0.04F * spacing * (vec3f(turns >> 8U) * 0x1p-24F - 0.5F);
+}
+
 }  // namespace
 
 bool is_running(const Emitter& emitter, double age, f32 seconds) {
@@ -86,6 +93,7 @@ Births list_births(std::span<const FluidMember> all, double start, f32 seconds) 
   Births births;
   for (auto& [time, birth] : timed) {
     birth.number = numbers[birth.material]++;
+    birth.position = vec3f(birth.position) + scatter_of(birth.number, all[birth.material].material.spacing);
     births.particles.push_back(birth);
     births.times.push_back(time);
   }

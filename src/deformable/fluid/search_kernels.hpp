@@ -62,6 +62,22 @@ inline bool are_walled_off(ListNeighboursLayout res, u32 i, u32 j) {
   return are_apart;
 }
 
+/// Returns whether two walls of one body, or of the static world, meet at a slant. In such a hollow the planes that a
+/// particle keeps change from round to round, and each jump in their share would give it energy.
+inline bool is_in_hollow(ListNeighboursLayout res, u32 i) {
+  bool is_found = false;
+  const u32 first = most_walls * i;
+  WEFT_NO_UNROLL for (u32 k = 1; k < res.wall_counts[i]; ++k) {
+    WEFT_NO_UNROLL for (u32 nearer = 0; nearer < k; ++nearer) {
+      const Wall& a = res.walls.planes[first + k];
+      const Wall& b = res.walls.planes[first + nearer];
+      const f32 cosine = dot(vec3f(a.normal), vec3f(b.normal));
+      is_found = is_found || (a.owner == b.owner && abs(cosine) > 0.05F && cosine > -0.999F);
+    }
+  }
+  return is_found;
+}
+
 inline SymmetricStress stress_of_particle(ListNeighboursLayout res, u32 i, const FluidMaterial& fluid,
                                           const SymmetricStress& moment) {
   // A larger deviator is that of a free surface, and not that of a shear.
@@ -104,7 +120,7 @@ inline void list_particle_neighbours(ListNeighboursLayout res, Invocation ctx) {
   // The rarer tests are kept out of the search, where the invocations of a warp would wait for one another's.
   const vec4f velocity = res.velocities[i];
   const u32 walls = res.wall_counts[i];
-  bool is_settling = res.positions[i].w < 0;
+  bool is_settling = res.positions[i].w < 0 || is_in_hollow(res, i);
   f32 squared_speed = 0;
   const FluidMaterial own = res.materials[material_of(velocity)];
   SymmetricStress moment;

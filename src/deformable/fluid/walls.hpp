@@ -104,21 +104,42 @@ struct Walls {
   }
 };
 
-/// The walls of one particle, and the share ψ of its kernel that they fill together. A wall counts for less as it comes
-/// near to being parallel with a nearer one, and what two of them both fill counts once.
+/// The walls of one particle, and the share ψ of its kernel that they fill together. What two of them both fill counts
+/// once. A wall at the distance d counts by how far its nearest point stands out from a nearer one at d₀,
+///
+///   a = (d₀ − d cos θ − t) / (d₀ − t)
+///
+/// where θ is the angle between them and t is `least_protrusion`. So ψ does not jump where a particle passes from one
+/// facet of a hollow mesh to the next, and with the gradient of a in the forces it gains no energy there.
 struct WallSet {
   /// Tuned so that a particle in the edge of a tank has the lattice's sum.
   static constexpr f32 overlap = 0.88F;
+  /// In spacings. The next facets of a smooth hollow stand out less, and a round's planes are too rough a picture of
+  /// them to take forces from. Water rests in cups of 8 to 64 sides with anything from 0.1 to 0.2.
+  static constexpr f32 least_protrusion = 0.15F;
 
   WallSet(Walls walls, u32 particle, u32 count, vec3f point, f32 spacing, f32 time) {
     WEFT_UNROLL for (u32 k = 0; k < most_walls; ++k) {
       if (k >= count) continue;
       contacts[k] = walls.contact(particle, k, point, time);
+      weights[k] = wall_weight(contacts[k].distance / spacing);
+      const f32 own = max(contacts[k].distance / spacing, clearance_spacings);
       f32 apart = 1;
+      vec2f slopes;  // Those of a by d₀ and by d.
+      u32 hiding = most_walls;
       WEFT_UNROLL for (u32 nearer = 0; nearer < most_walls; ++nearer) {
-        if (nearer < k) apart = min(apart, 1 - dot(contacts[k].normal, contacts[nearer].normal));
+        if (nearer >= k) continue;
+        const f32 room = max(contacts[nearer].distance / spacing, clearance_spacings) - least_protrusion;
+        const f32 slant = dot(contacts[k].normal, contacts[nearer].normal) / room;
+        if (1 - slant * own >= apart) continue;
+        apart = 1 - slant * own;
+        slopes = apart > 0 ? vec2f(slant * own / room, -slant) : vec2f();
+        hiding = nearer;
       }
-      weights[k] = sqrt(max(apart, 0.0F)) * wall_weight(contacts[k].distance / spacing);
+      WEFT_UNROLL for (u32 nearer = 0; nearer < most_walls; ++nearer) {
+        if (nearer == hiding) weights[nearer].y -= slopes.x * weights[k].x;
+      }
+      weights[k] = max(apart, 0.0F) * weights[k] - vec2f(0, slopes.y * weights[k].x);
       open *= 1 - overlap * weights[k].x;
     }
   }
