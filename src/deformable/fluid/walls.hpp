@@ -110,12 +110,12 @@ struct Walls {
 ///   a = (d₀ − d cos θ − t) / (d₀ − t)
 ///
 /// where θ is the angle between them and t is `least_protrusion`. So ψ does not jump where a particle passes from one
-/// facet of a hollow mesh to the next, and with the gradient of a in the forces it gains no energy there.
+/// facet of a hollow mesh to the next, and the forces have the gradient of a.
 struct WallSet {
   /// Tuned so that a particle in the edge of a tank has the lattice's sum.
   static constexpr f32 overlap = 0.88F;
   /// In spacings. The next facets of a smooth hollow stand out less, and a round's planes are too rough a picture of
-  /// them to take forces from. Water rests in cups of 8 to 64 sides with anything from 0.1 to 0.2.
+  /// them to take forces from. It was tuned on cups of 12 to 32 sides, in which 0.1 and 0.2 do equally well.
   static constexpr f32 least_protrusion = 0.15F;
 
   WallSet(Walls walls, u32 particle, u32 count, vec3f point, f32 spacing, f32 time) {
