@@ -5,6 +5,7 @@
 
 #include "effects/grown_buffer.hpp"
 #include "instance_kernels.weft.hpp"
+#include "runtime/staged.hpp"
 #include "step_kernels.weft.hpp"
 
 namespace weft::effects {
@@ -102,7 +103,7 @@ size_t EffectTree::index_of(const Pool& pool) const {
 }
 
 void EffectTree::record(Commands& commands, const Pass& pass, WorldAccess& world_access) const {
-  const Buffer<InstanceState> instances = uploaded(commands, pass.instances);
+  const Buffer<InstanceState> instances = staged(commands, pass.instances);
   if (pass.has_attached) {
     // Before its step, an instance is where its body was when the world's step began.
     const bool is_step = pass.kind == Pass::Kind::step;
@@ -116,13 +117,13 @@ void EffectTree::record(Commands& commands, const Pass& pass, WorldAccess& world
     }
   }
   const bool reads_view = std::ranges::any_of(layouts_, &ParticleLayout::reads_view);
-  const Buffer<ViewState> view = uploaded(commands, std::vector(reads_view ? 1 : 0, pass.view));
+  const Buffer<ViewState> view = staged(commands, std::vector(reads_view ? 1 : 0, pass.view));
   const View<f32> depths = cameras_.depths().value_or(no_depths_);
   for (const Round& round : pools_[0].rounds(pass)) {
     std::vector<Pool::Work> work;
     work.reserve(pools_.size());
     for (const Pool& pool : pools_) {
-      const Tables tables{instances, uploaded(commands, pass.properties[work.size()]), view, depths, odometers_};
+      const Tables tables{instances, staged(commands, pass.properties[work.size()]), view, depths, odometers_};
       const Pool::Work* of_parent = pool.parent != nullptr ? &work[index_of(*pool.parent)] : nullptr;
       work.push_back(pool.record(commands, round, tables, of_parent, world_access));
     }
@@ -131,7 +132,7 @@ void EffectTree::record(Commands& commands, const Pass& pass, WorldAccess& world
 }
 
 Buffer<InstanceState> EffectTree::record_states(Commands& commands, WorldAccess& world_access) const {
-  Buffer<InstanceState> states = uploaded(commands, registry_->instance_states());
+  Buffer<InstanceState> states = staged(commands, registry_->instance_states());
   if (registry_->has_attached())
     commands.dispatch_over(follow_bodies, {Following{0, true, false}, world_access.rewound(commands), anchors_, states},
                            states);
@@ -146,8 +147,8 @@ Tables EffectTree::record_poses(Commands& commands, const Pool& pool, WorldAcces
 
 Tables EffectTree::record_tables(Commands& commands, const Pool& pool, const ViewState& view,
                                  WorldAccess& world_access) const {
-  return {record_states(commands, world_access), uploaded(commands, registry_->properties(index_of(pool))),
-          uploaded(commands, std::vector{view}), no_depths_, odometers_};
+  return {record_states(commands, world_access), staged(commands, registry_->properties(index_of(pool))),
+          staged(commands, std::vector{view}), no_depths_, odometers_};
 }
 
 std::vector<InstanceState> EffectTree::read_states(WorldAccess& world_access) const {

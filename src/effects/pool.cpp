@@ -11,6 +11,7 @@
 #include "effects/compiler/faults.hpp"
 #include "instance_kernels.weft.hpp"
 #include "library/catalog_kernels.weft.hpp"
+#include "runtime/staged.hpp"
 #include "runtime/views.hpp"
 #include "step_kernels.weft.hpp"
 
@@ -214,16 +215,15 @@ void Pool::record_sources(Commands& commands, const Round& round, const Tables& 
                            step.contacts);
     shared.contacts = contacts;
   } else if (parent == nullptr && round.is_by_distance) {
-    const Buffer<Batch> batches = uploaded(commands, pass.spaced_batches);
+    const Buffer<Batch> batches = staged(commands, pass.spaced_batches);
     firsts = commands.scratch<u32>(batches.size());
-    commands.dispatch_over(space_batches,
-                           {tables.instances, uploaded(commands, pass.spacings), tables.odometers, batches, firsts},
-                           firsts);
+    commands.dispatch_over(
+        space_batches, {tables.instances, staged(commands, pass.spacings), tables.odometers, batches, firsts}, firsts);
     shared.batches = batches;
   } else {
     if (parent != nullptr || round.births == 0) return;
-    shared.firsts = uploaded(commands, pass.firsts);
-    shared.batches = uploaded(commands, pass.batches);
+    shared.firsts = staged(commands, pass.firsts);
+    shared.batches = staged(commands, pass.batches);
     return;
   }
   if (layout.trigger() != nullptr) {
@@ -327,6 +327,7 @@ void Pool::record_sprites(Commands& commands, const Tables& tables, const View<S
   Arguments writing = arguments(tables, sprites);
   writing.sprites = sprites;
   launch(commands, program_.sprites, writing);
+  commands.dispatch_over(check_sprites, {sprites, count(&Counters::fault)}, sprites);
 }
 
 }  // namespace weft::effects

@@ -41,13 +41,6 @@ struct PoolState {
   std::vector<SavedLoad> loads{};
 };
 
-template <class T>
-Buffer<T> uploaded(Commands& commands, const std::vector<T>& values) {
-  Buffer<T> buffer = commands.scratch<T>(values.size());
-  commands.write(buffer, values);
-  return buffer;
-}
-
 class Pool {
  public:
   /// A round of a pool that has been recorded up to its compaction.

@@ -14,6 +14,12 @@ inline constexpr u32 max_births = 0x7fffffff;
 /// A particle with an attribute that is not finite ends its step with this age, and with a fault's code for a lifetime.
 inline constexpr f32 faulty_age = 0x1.fp127F;
 
+/// The codes of faults are for attributes, then for the keys of collisions, and then for the members of a `Sprite`
+/// that follow its position.
+inline constexpr u32 first_key_fault = 1 << 20;
+inline constexpr u32 first_look_fault = 1 << 21;
+inline constexpr u32 look_faults = 6;
+
 /// The counts that size the dispatches of a step.
 struct StepCounts {
   vec2u asked;       ///< The births that are due. A count of 64 bits has its low word first.

@@ -1,6 +1,8 @@
 // The kernels of a step that are the same for every effect.
 #pragma once
 
+#include <weft/effects/sprite.hpp>
+
 #include "effects/step_end.hpp"
 
 namespace weft::effects {
@@ -99,11 +101,28 @@ inline void mark_live_instance(LiveInstancesLayout res, Invocation ctx) {
     res.has_particles[res.instances[i]].store(1);
 }
 
+struct SpriteCheckLayout {
+  Storage<Sprite> sprites;
+  MutStorage<Atomic<u32>> fault;
+};
+
+inline void check_sprite(SpriteCheckLayout res, Invocation ctx) {
+  if (ctx.global_id.x >= res.sprites.size()) return;
+  const Sprite sprite = res.sprites[ctx.global_id.x];
+  const std::array<bool, look_faults> is_sound{all(isfinite(sprite.streak)), all(isfinite(sprite.facing)),
+                                               all(isfinite(sprite.color)),  all(isfinite(sprite.size)),
+                                               isfinite(sprite.angle),       isfinite(sprite.frame)};
+  for (u32 k = 0; k < look_faults; ++k) {
+    if (!is_sound[k]) res.fault[0].fetch_max(first_look_fault + k);
+  }
+}
+
 inline constexpr Operator<add_births> birth_sum;
 inline constexpr Compute<admit, 1> admit_births;
 inline constexpr Compute<find_source, 256> find_sources;
 inline constexpr Compute<flag_word, 64> flag_survivors;
 inline constexpr Compute<count_survivors, 1> end_step;
 inline constexpr Compute<mark_live_instance, 256> mark_live_instances;
+inline constexpr Compute<check_sprite, 256> check_sprites;
 
 }  // namespace weft::effects

@@ -8,6 +8,7 @@
 #include "project_kernels.weft.hpp"
 #include "render/ribbon_links.hpp"
 #include "ribbon_kernels.weft.hpp"
+#include "runtime/staged.hpp"
 
 namespace weft::render {
 namespace {
@@ -24,13 +25,6 @@ struct TileLists {
   Buffer<BucketRange> lists;
   Buffer<vec2u> entries;
 };
-
-Buffer<vec3f> record_corners(Commands& commands, const Mesh& mesh) {
-  const std::vector<vec3f> corners = triangle_corners(mesh);
-  Buffer<vec3f> uploaded = commands.scratch<vec3f>(corners.size());
-  commands.write(uploaded, corners);
-  return uploaded;
-}
 
 Splats record_splats(Commands& commands, effects::System& system, const ShownParticles& shown,
                      const View<ParticleLight>& lights, const Canvas& canvas) {
@@ -52,7 +46,7 @@ Splats record_splats(Commands& commands, effects::System& system, const ShownPar
                                                        shown.sprites.subspan(part.first, part.count),
                                                        next,
                                                        previous,
-                                                       record_corners(commands, part.look->mesh),
+                                                       staged(commands, triangle_corners(part.look->mesh)),
                                                        lights.subspan(part.first, part.count),
                                                        own,
                                                        splats.boxes.subspan(first, own.size()),

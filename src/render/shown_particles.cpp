@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "project_kernels.weft.hpp"
+#include "runtime/staged.hpp"
 
 namespace weft::render {
 
@@ -29,8 +30,7 @@ std::optional<ShownParticles> record_shown_particles(Commands& commands, effects
 
   const std::vector<Style> styles = atlas.styles_of(looks);
   ShownParticles shown{std::move(parts), commands.scratch<effects::Sprite>(count), commands.scratch<u32>(count),
-                       commands.scratch<Style>(styles.size())};
-  commands.write(shown.styles, styles);
+                       staged(commands, styles)};
   for (u32 index = 0; index < styles.size(); ++index) {
     ShownParticles::Part& part = shown.parts[index];
     part.style = styles[index];

@@ -2,6 +2,7 @@
 
 #include <imgui.h>
 
+#include "runtime/staged.hpp"
 #include "window_kernels.weft.hpp"
 
 namespace weft::detail {
@@ -22,9 +23,7 @@ Texture<R8> font_texture(const Device& device) {
 
 template <class T, class Given>
 Buffer<T> uploaded(Commands& commands, const ImVector<Given>& items) {
-  Buffer<T> buffer = commands.scratch<T>(static_cast<std::size_t>(items.size()));
-  commands.write(buffer, std::span(reinterpret_cast<const T*>(items.Data), buffer.size()));
-  return buffer;
+  return staged(commands, std::span(reinterpret_cast<const T*>(items.Data), static_cast<std::size_t>(items.size())));
 }
 
 }  // namespace

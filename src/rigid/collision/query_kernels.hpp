@@ -4,8 +4,7 @@
 
 #include <weft/rigid/collision_query.hpp>
 
-#include "rigid/collision/query_data.hpp"
-#include "rigid/collision/shape_cast.hpp"
+#include "rigid/collision/swept_shape.hpp"
 
 namespace weft::rigid {
 
@@ -77,21 +76,18 @@ inline void query_shape(ShapeQueryLayout res, Invocation ctx) {
   if (i >= res.queries.size()) return;
   const ShapeQuery query = res.queries[i];
   const BroadPhase broad_phase = res.world.broad_phase;
-  const Aabb start = swept_aabb(*res.shape, query.pose, {}, 0);
-  const BroadPhase::SlabTest slabs(query.pose.position, query.path, 0.5F * (start.high - start.low));
-  const f32 tolerance = res.sweeps ? sweep_tolerance(*res.shape) : 0;
+  const SweptShape swept(*res.shape, query, res.sweeps);
 
   Hit first;
-  const auto enters = [&](u32 /*node*/, Aabb box) {
-    return res.sweeps ? slabs.entry(box) <= first.fraction : box.overlaps(start);
-  };
+  const auto enters = [&](u32 /*node*/, Aabb box) { return swept.enters(box, first.fraction); };
   broad_phase.traverse(broad_phase.first_node(), enters, [&](BvhLeaf leaf) {
     const ColliderData& collider = res.world.colliders[leaf.collider];
     if (!blocks(collider, query.mask, query.ignored, [&](BodyId body) { return res.ignored.has(body); })) return;
     const Proxy other = broad_phase.proxies[leaf.collider];
     if (res.sweeps && other.faces_away_from(query.pose.position)) return;
     const ShapePair shapes = make_shape_pair(*res.shape, query.pose, other.geometry, other.pose(), query.path);
-    const ShapeTouch touch = first_touch(ConvexPair(broad_phase.pool, shapes, leaf.triangle), shapes, tolerance);
+    const ShapeTouch touch =
+        first_touch(ConvexPair(broad_phase.pool, shapes, leaf.triangle), shapes, swept.tolerance());
     if (touch.fraction > 1) return;
     const Hit hit = collider.hit_at(broad_phase.pool, leaf.triangle, touch.point, touch.normal, touch.fraction);
     if (res.finds_all) {

@@ -4,8 +4,7 @@
 
 #include <weft/rigid/deformable_query.hpp>
 
-#include "rigid/collision/query_data.hpp"
-#include "rigid/collision/shape_cast.hpp"
+#include "rigid/collision/swept_shape.hpp"
 
 namespace weft::rigid {
 
@@ -111,9 +110,7 @@ inline void query_shape_at_deformables(DeformableShapeLayout res, Invocation ctx
   const u32 i = ctx.global_id.x;
   if (i >= res.queries.size()) return;
   const ShapeQuery query = res.queries[i];
-  const Aabb start = swept_aabb(*res.shape, query.pose, {}, 0);
-  const BroadPhase::SlabTest slabs(query.pose.position, query.path, 0.5F * (start.high - start.low));
-  const f32 tolerance = res.sweeps ? sweep_tolerance(*res.shape) : 0;
+  const SweptShape swept(*res.shape, query, res.sweeps);
 
   Hit first;
   if (!res.finds_all) first = res.log.hits[i];
@@ -123,12 +120,10 @@ inline void query_shape_at_deformables(DeformableShapeLayout res, Invocation ctx
     if (res.finds_all) run.add(hit);
     if (!res.finds_all && comes_before(hit, first)) first = hit;
   };
-  const auto enters = [&](u32 /*node*/, Aabb box) {
-    return res.sweeps ? slabs.entry(box) <= first.fraction : box.overlaps(start);
-  };
+  const auto enters = [&](u32 /*node*/, Aabb box) { return swept.enters(box, first.fraction); };
   BroadPhase::traverse_tree(res.deformables.nodes, res.deformables.root(), enters, [&](u32 index) {
     const DeformableLeaf& leaf = res.deformables.leaves[index];
-    if ((leaf.groups & query.mask) != 0) take(sweep_at_leaf(res.pool, *res.shape, query, leaf, tolerance));
+    if ((leaf.groups & query.mask) != 0) take(sweep_at_leaf(res.pool, *res.shape, query, leaf, swept.tolerance()));
   });
   take(enclosing_solid(res.deformables, query));
   run.flush();

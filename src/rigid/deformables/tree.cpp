@@ -5,6 +5,7 @@
 #include "deformables/leaf_kernels.weft.hpp"
 #include "rigid/collision/tree_builder.hpp"
 #include "rigid/device_array.hpp"
+#include "runtime/staged.hpp"
 
 namespace weft::rigid {
 namespace {
@@ -14,8 +15,7 @@ void record_deformable_leaves(Commands& commands, const DeformableGeometry& geom
   size_t first = 0;
   for (const DeformableMesh& mesh : geometry.meshes) {
     const size_t count = mesh.triangles.size();
-    const Buffer<DeformablePart> parts = commands.scratch<DeformablePart>(mesh.parts.size());
-    commands.write(parts, mesh.parts);
+    const Buffer<DeformablePart> parts = staged(commands, mesh.parts);
     commands.dispatch_threads(
         copy_triangle_leaves,
         {geometry.seconds, mesh.positions, mesh.starts.value_or(mesh.positions), mesh.triangles, parts,

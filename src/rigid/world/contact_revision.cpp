@@ -2,6 +2,7 @@
 
 #include <weft/commands.hpp>
 
+#include "runtime/staged.hpp"
 #include "world/revision_kernels.weft.hpp"
 
 namespace weft::rigid {
@@ -12,8 +13,7 @@ void revise_contacts(const ContactRevisions& revisions, const View<Contact>& con
   std::vector<ContactRevision> sorted;
   for (const auto& [body, revision] : revisions) sorted.push_back(revision);
   Commands commands(points.device());
-  const Buffer<ContactRevision> list = commands.scratch<ContactRevision>(sorted.size());
-  commands.write(list, sorted);
+  const Buffer<ContactRevision> list = staged(commands, sorted);
   commands.dispatch_over(apply_revisions, {list, contacts, points}, contacts);
   commands.submit();
 }

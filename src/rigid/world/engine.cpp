@@ -3,6 +3,7 @@
 #include "base/contract.hpp"
 #include "rigid/world/contact_revision.hpp"
 #include "runtime/recorder.hpp"
+#include "runtime/staged.hpp"
 #include "world/control_kernels.weft.hpp"
 #include "world/push_kernels.weft.hpp"
 
@@ -13,19 +14,16 @@ namespace {
 constexpr size_t max_queued = 3;
 
 template <class T>
-Buffer<T> staged(Commands& commands, std::vector<T> items, u32 T::* target) {
+Buffer<T> staged_in_order(Commands& commands, std::vector<T> items, u32 T::* target) {
   std::ranges::stable_sort(items, {}, target);
-  Buffer<T> buffer = commands.scratch<T>(items.size());
-  commands.write(buffer, items);
-  return buffer;
+  return staged(commands, items);
 }
 
 void record_controls(Commands& commands, const ControlWords& words, const View<u32>& controls,
                      const View<u32>& is_running) {
   std::vector<vec2u> changes;
   for (const auto& [place, word] : words) changes.emplace_back(place, word);
-  const auto list = commands.scratch<vec2u>(changes.size());
-  commands.write(list, changes);
+  const auto list = staged(commands, changes);
   const auto scope = commands.only_if(is_running);
   commands.dispatch_over(change_controls, {list, controls}, list);
 }
@@ -33,12 +31,12 @@ void record_controls(Commands& commands, const ControlWords& words, const View<u
 void record_pushes(Commands& commands, const Pushes& pushes, const Model& model, const Workspace& work) {
   const View<u32> is_running = work.count(&Counts::is_running);
   if (!pushes.bodies.empty()) {
-    const auto list = staged(commands, pushes.bodies, &Push::body);
+    const auto list = staged_in_order(commands, pushes.bodies, &Push::body);
     const auto scope = commands.only_if(is_running);
     commands.dispatch_over(push_bodies, {list, model.views().bodies, work.counters}, list);
   }
   if (!pushes.drives.empty()) {
-    const auto list = staged(commands, pushes.drives, &DriveChange::joint);
+    const auto list = staged_in_order(commands, pushes.drives, &DriveChange::joint);
     const auto scope = commands.only_if(is_running);
     commands.dispatch_over(change_drives, {list, model.joints()}, list);
   }
