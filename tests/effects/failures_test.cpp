@@ -27,6 +27,26 @@ TEST_P(Failures, AnAttributeThatIsNotFiniteIsNamed) {
   expect_fault({}, {Set{t::color, not_a_number}, RunKernel{[](const KernelStep&) {}}}, "'color' is not finite after");
 }
 
+TEST_P(Failures, AValueOfACollisionOrOfTheLookThatIsNotFiniteIsNamed) {
+  const std::string not_a_number = "sqrt(id == 35 ? -1 : 1)";
+  rigid::World world(device);
+  system = System(world);
+  play({.name = "hail", .spawn = {Burst{40}}, .update = {CollideWithBodies{.mass = not_a_number}}});
+  world.step();
+  EXPECT_FAILS(system.read("hail"), "'hail'", "'update[0].mass' is not finite");
+  EXPECT_EQ(alive("hail"), 39);
+
+  system = System(device);
+  play({.name = "rain", .spawn = {Burst{40}}, .update = {CollideWithPlane{.radius = not_a_number}}});
+  play({.name = "snow", .spawn = {Burst{40}}, .look = {.size = not_a_number}});
+  run(1);
+  EXPECT_FAILS(system.read("rain"), "'update[0].radius' is not finite");
+  Commands commands(device);
+  system.write_sprites(commands, "snow", Buffer<Sprite>(device, system.effect("snow").capacity));
+  commands.submit();
+  EXPECT_FAILS(system.read("snow"), "'snow'", "'look.size' is not finite");
+}
+
 TEST_P(Failures, AnUnknownKindIsRefused) {
   EXPECT_FAILS(system.add({.name = "a", .emit = {Emitter::Shape(9)}}), "'a'", "unknown shape");
   EXPECT_FAILS(system.add({.name = "a", .space = Space(2)}), "'a'", "space is unknown");

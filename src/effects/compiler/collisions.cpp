@@ -2,6 +2,7 @@
 
 #include "base/contract.hpp"
 #include "base/overloaded.hpp"
+#include "effects/compiler/faults.hpp"
 #include "effects/compiler/kills.hpp"
 
 namespace weft::effects {
@@ -42,25 +43,28 @@ std::vector<ExprRef> obstacles_of(KernelWriter& k) {
   std::vector<ExprRef> obstacles;
   for (const Update& update : k.layout.effect.update) {
     const std::string key = k.layout.key_of(update);
+    const auto value = [&]<class T>(const Expr<T>& expr, const char* name) {
+      return evaluate_checked(k, expr, key + name, type_named(type_name<T>()));
+    };
     const auto add = [&](const auto& collision, const ExprRef& point, const ExprRef& normal, u32 groups,
                          const ExprRef& mass) {
-      const ExprRef radius = k.evaluate(collision.radius, key + "radius");
-      obstacles.push_back(k.emit_let(
-          ir::construct(library_parameter("sweep_plane", 1),
-                        {point, normal, nowhere, k.evaluate(collision.bounce, key + "bounce"),
-                         k.evaluate(collision.friction, key + "friction"), ir::u32_constant(collision.kills ? 1 : 0),
-                         ir::u32_constant(groups), if_else(is_less(zero, radius), radius, zero), mass})));
+      const ExprRef radius = value(collision.radius, "radius");
+      obstacles.push_back(
+          k.emit_let(ir::construct(library_parameter("sweep_plane", 1),
+                                   {point, normal, nowhere, value(collision.bounce, "bounce"),
+                                    value(collision.friction, "friction"), ir::u32_constant(collision.kills ? 1 : 0),
+                                    ir::u32_constant(groups), if_else(is_less(zero, radius), radius, zero), mass})));
     };
     if (const auto* plane = std::get_if<CollideWithPlane>(&update)) {
-      const ExprRef point = k.evaluate(plane->point, key + "point");
-      add(*plane, point, k.evaluate(plane->normal, key + "normal"), 0, zero);
+      const ExprRef point = value(plane->point, "point");
+      add(*plane, point, value(plane->normal, "normal"), 0, zero);
     }
     if (const auto* depth = std::get_if<CollideWithDepth>(&update)) {
-      const auto [point, normal] = plane_in_depths(k, k.evaluate(depth->thickness, key + "thickness"));
+      const auto [point, normal] = plane_in_depths(k, value(depth->thickness, "thickness"));
       add(*depth, point, normal, 0, zero);
     }
     if (const auto* bodies = std::get_if<CollideWithBodies>(&update))
-      add(*bodies, nowhere, nowhere, bodies->groups, k.evaluate(bodies->mass, key + "mass"));
+      add(*bodies, nowhere, nowhere, bodies->groups, value(bodies->mass, "mass"));
   }
   return obstacles;
 }

@@ -1,4 +1,5 @@
-// An attribute that is not finite ends its particle, and is reported when the host next waits for the effect.
+// An attribute or a value of a collision that is not finite ends its particle, and is reported when the host next waits
+// for the effect. A value of the look is reported in the same way, once a picture has needed it.
 #pragma once
 
 #include "effects/compiler/kernel_writer.hpp"
@@ -12,7 +13,10 @@ enum class FaultTime { update, birth };
 ExprRef first_fault(const ParticleLayout& layout, const ExprRef& fault, const std::string& attribute,
                     const ExprRef& value, FaultTime time);
 
-/// Throws an `InputError` that names the effect and the attribute.
+/// Evaluates one of a collision's keys, and notes in `#fault` if that is not finite. It then gives zeros.
+ExprRef evaluate_checked(KernelWriter& k, const Formula& formula, const std::string& key, TypeRef type);
+
+/// Throws an `InputError` that names the effect, and the attribute or the key.
 [[noreturn]] void report_fault(const ParticleLayout& layout, u32 code);
 
 }  // namespace weft::effects

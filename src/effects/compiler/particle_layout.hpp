@@ -92,6 +92,8 @@ class ParticleLayout {
   std::map<std::string, PropertySlot> properties;  ///< It has its own, and those of its ancestors.
   std::vector<u32> initial_properties;
   std::vector<const Map*> maps;  ///< Its ancestors' and its own, in the order in which their values lie on the device.
+  /// The keys whose values its kernels check for being finite, each with its place.
+  std::vector<std::pair<std::string, std::string>> checked_keys;
   u32 max_bank_words = ~0U;
   bool reads_view = false;    ///< Whether a kernel of a step reads the binding `view`.
   bool reads_camera = false;  ///< Whether an expression in one does.
