@@ -70,8 +70,12 @@ void lay_out_slabs(Model& model, const DomainDecomposition& decomposition, const
         const FieldSources& sources = part == 0 ? model.excitation.quad_sources : imaginary;
         SlabModel& slab =
             model.slabs.emplace_back(make_slab(model, sources, structure, cache, subdomain, couples, threads));
-        if (model.is_complex())
+        if (part > 0) {
+          // The parts differ only in their sources.
+          slab.seam = model.slabs[model.slabs.size() - 2].seam;
+        } else if (model.is_complex()) {
           slab.seam = make_seam_terms(slab.grid, slab.media, slab.couplings, model.bloch, model.clock.step);
+        }
         largest = std::max(largest, largest_table(slab));
       }
     }

@@ -166,7 +166,7 @@ bool is_metal_in_pml(const Structure& structure, const PmlSettings& pml, const I
     for (const Pole& pole : structure.materials[each.material].poles) {
       if (const auto* drude = std::get_if<Drude>(&pole)) plasma_squared += squared(drude->frequency);
     }
-    return plasma_squared > each.eps_or_mu * squared(pml.highest);
+    return is_opaque(plasma_squared, 1.0 / each.eps_or_mu, pml.highest);
   };
   return std::ranges::any_of(edge.materials, is_metal) &&
          pole_damping_on(structure.grid, pml, edge.node, time_step) != 0;

@@ -48,14 +48,13 @@ Damping damping_at(const YeeGrid& grid, u32 a, size_t node, bool half, const Pml
 /// The damping of each component in each lane of a quad.
 using QuadDamping = std::array<std::array<Damping, lanes>, 3>;
 
-/// Returns whether a lane has free charges that make its material's permittivity negative in all the sources' band.
-/// `turn` is the phase of the highest frequency in a step.
-bool is_opaque(std::span<const PoleTerm> poles, u32 lane, double cb, double turn) {
+/// Returns the square of the plasma frequency of a lane's free charges, in radians for each step.
+double plasma_squared_of(std::span<const PoleTerm> poles, u32 lane) {
   double force = 0;
   for (const PoleTerm& pole : poles) {
     if (pole.has_rate && oscillator_of(pole).spring == 0 && pole.weight[lane] != 0) force += oscillator_of(pole).force;
   }
-  return force * cb > squared(turn);
+  return force;
 }
 
 /// Appends a pole to the table with more damping, and mends the update for what it then gives within the same step.
@@ -85,7 +84,8 @@ Medium damped(Medium medium, QuadDamping damping, double turn, std::vector<PoleT
     for (u32 lane = 0; lane < lanes; ++lane) {
       Damping& own = damping[c][lane];
       const std::span<const PoleTerm> poles(table.begin() + old_poles[c], table.begin() + old_poles[c + 1]);
-      if (is_opaque(poles, lane, update.cb[lane], turn)) own = {own.matched + opaque_share * own.resonant, 0};
+      if (is_opaque(plasma_squared_of(poles, lane), update.cb[lane], turn))
+        own = {own.matched + opaque_share * own.resonant, 0};
     }
     const bool damps_poles = std::ranges::any_of(damping[c], [](const Damping& each) { return each.resonant != 0; });
     for (u32 i = old_poles[c]; i < old_poles[c + 1]; ++i) {

@@ -6,6 +6,12 @@
 
 namespace weft::fdtd {
 
+/// Returns whether free charges make a permittivity negative in all the sources' band, which ends at `highest`. That is
+/// in the unit of their plasma frequency, and `inverse_permittivity` is that of the rest of the material.
+inline bool is_opaque(double plasma_squared, double inverse_permittivity, double highest) {
+  return plasma_squared * inverse_permittivity > highest * highest;
+}
+
 /// Returns whether `add_pml_loss` changes a field's media.
 bool has_pml_loss(const PmlSettings& pml, Field field);
 
