@@ -5,6 +5,9 @@
 // to such a cut than the share α of its edge moves onto it instead, so no cut leaves a sliver. The lattice is stretched
 // to have whole cells between the solid's bounds, which are then planes of its symmetry: a flat end comes out exactly.
 //
+// For the α that are used here, the paper proves dihedral angles from 9.3° to 161.6°. That proof needs cubic cells and
+// its own rule for splitting a quadrilateral, so it does not cover this mesh, whose angles the tests measure instead.
+//
 // Indices here count half cells. The corners of the cells have three even ones, and their centres three odd ones.
 #include <unordered_map>
 
@@ -90,7 +93,7 @@ class Stuffer {
       std::vector<double> shortest(sites_.size(), HUGE_VAL);
       for (const Cut& cut : cuts_) {
         const double squared_length = (sites_[cut.inner].index - sites_[cut.outer].index).squaredNorm();
-        // These are the paper's α for long and for short edges, which keep dihedral angles from 10.7° to 164.8°.
+        // These are the α for long and for short edges of the row "min dihedral, safe" in the paper's table 1.
         const double alpha = squared_length == 4 ? 0.24999 : 0.41189;
         const double share = moves_outer ? 1 - cut.share : cut.share;
         const u32 site = moves_outer ? cut.outer : cut.inner;
