@@ -73,6 +73,8 @@ def warn(lines: Iterable[str]) -> None:
 def choices(word: object, known: Iterable[str]) -> str:
     """Ends a message about a word that is not among `known`."""
     names = list(known)
-    nearest = difflib.get_close_matches(str(word), names, 1)
+    # Two swapped letters are too great a share of a short word for difflib.
+    swapped = [name for name in names if sorted(name) == sorted(str(word))]
+    nearest = swapped or difflib.get_close_matches(str(word), names, 1, cutoff=0.75)
     listed = ", ".join(names[:40]) + (" and more" if len(names) > 40 else "")
     return (f"Did you mean {nearest[0]!r}? " if nearest else "") + (f"It can be {listed}" if names else "There is none")

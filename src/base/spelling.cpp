@@ -26,6 +26,17 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+/// Returns whether two names have a word of four letters or more in common, between their underscores.
+bool share_a_word(std::string_view a, std::string_view b) {
+  const std::string enclosed = fmt::format("_{}_", b);
+  for (std::size_t start = 0; start < a.size();) {
+    const std::string_view word = a.substr(start, a.find('_', start) - start);
+    if (word.size() >= 4 && enclosed.find(fmt::format("_{}_", word)) != std::string::npos) return true;
+    start += word.size() + 1;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string lower_case(std::string_view text) {
@@ -40,16 +51,23 @@ std::string one_of(const Words& choices) {
 }
 
 std::optional<std::string_view> nearest(std::string_view word, const Words& choices) {
-  if (choices.empty() || word.size() > 100) return {};
-  const auto distance = [lower = lower_case(word)](std::string_view choice) {
-    return edit_distance(lower, lower_case(choice));
-  };
-  // Three letters or more that start a choice are likelier an abbreviation of it than a slip for another.
-  const auto is_abbreviated = [&](std::string_view choice) { return word.size() >= 3 && choice.starts_with(word); };
-  const std::string_view best = std::ranges::min(
-      choices, {}, [&](std::string_view choice) { return std::pair(!is_abbreviated(choice), distance(choice)); });
-  if (is_abbreviated(best)) return best;
-  return 2 * distance(best) <= std::max(word.size(), best.size()) ? std::optional(best) : std::nullopt;
+  if (word.size() > 100) return {};
+  const std::string lower = lower_case(word);
+  std::optional<std::string_view> best;
+  std::pair<bool, std::size_t> best_rank;
+  for (const std::string_view choice : choices) {
+    const std::size_t edits = edit_distance(lower, lower_case(choice));
+    const std::size_t letters = std::max(word.size(), choice.size());
+    // A slip is one edit, or one for each four letters. Another form of a name may differ by half.
+    const bool is_near = 2 * edits <= letters && (edits <= 1 || 4 * edits <= letters || share_a_word(word, choice));
+    // Three letters or more that start a choice are likelier an abbreviation of it than a slip for another.
+    const bool is_abbreviated = word.size() >= 3 && choice.starts_with(word);
+    const std::pair rank(!is_abbreviated, edits);
+    if ((!is_near && !is_abbreviated) || (best && best_rank <= rank)) continue;
+    best = choice;
+    best_rank = rank;
+  }
+  return best;
 }
 
 std::string suggestion(std::string_view word, const Words& choices) {

@@ -35,6 +35,18 @@ TEST(Units, ReadAsPeopleWriteThem) {
     EXPECT_FAILS(parse_quantity(text, quantities::length, "here", "it"), "here: it is '", "not a length");
 }
 
+TEST(Suggestions, AreMadeOnlyForWhatIsNear) {
+  const Words keys{"position", "light", "color", "stretch_stiffness", "youngs_modulus", "angular_velocity"};
+  for (const char* far : {"restitution", "height", "cooler", "x"}) EXPECT_EQ(suggestion(far, keys), "") << far;
+  for (const auto& [slip, meant] : {std::pair{"postion", "position"},
+                                    {"colour", "color"},
+                                    {"pos", "position"},
+                                    {"stiffness", "stretch_stiffness"},
+                                    {"YoungsModulus", "youngs_modulus"},
+                                    {"angular_speed", "angular_velocity"}})
+    EXPECT_EQ(nearest(slip, keys), meant);
+}
+
 TEST_F(Scenes, MistakesHaveTheirLines) {
   EXPECT_THAT(changed("cell =", "cel ="), StartsWith("s.toml:6: unknown key 'cel' in 'fdtd'. Did you mean 'cell'?"));
   EXPECT_THAT(changed("type = \"probe", "tpye = \"probe"), StartsWith("s.toml:16: unknown key 'tpye'"));
