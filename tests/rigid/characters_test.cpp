@@ -301,6 +301,20 @@ TEST_P(Walkers, WeighOnWhatTheyStandOnAndMakeARaftRecoil) {
   EXPECT_NEAR(world.read(walker).velocity.x, 1.5, 0.01);
 }
 
+TEST_P(Walkers, KeepTheirPlaceOnACarThatSpeedsUpAndTurns) {
+  for (const int rate : {20, 60, 500}) {
+    const CharacterId rider = start(rate, {.position = {0, CarSize().height() + 0.2F, 0}});
+    const VehicleId car = add_car(world);
+    run_for(world, 1);
+    world.drive(car, {.throttle = 0.5F, .steer = 0.05F});
+    run_for(world, 4);
+    EXPECT_GT(world.read(car).speed, 8);
+    const Body chassis = world.read(car.body);
+    const vec3f place = inverse(chassis.rotation) * (feet(rider) - chassis.position);
+    expect_figure(at_rate("Drift on a car", rate), length(place.xz()), 0, 0.02);
+  }
+}
+
 TEST_P(Walkers, ArePushedByACarAndByAKinematicBody) {
   const CharacterId walker = start(60, {.position = {4, 0, 0}});
   const VehicleId car = add_car(world, {5, 0, 0});

@@ -103,8 +103,8 @@ void Characters::record_start(Commands& commands, const StepInputs& in) const {
 void Characters::record_end(Commands& commands, const StepInputs& in) const {
   if (empty()) return;
   commands.dispatch_over(end_walks,
-                         {in.params, in.work.counts, in.views.bodies, in.work.solver_bodies, characters_.view(),
-                          controls_.view(), states_.view()},
+                         {in.params, in.work.counts, in.views.bodies, in.work.solver_bodies, in.work.poses,
+                          characters_.view(), controls_.view(), states_.view()},
                          characters_.view());
 }
 

@@ -135,13 +135,17 @@ inline Foothold ground_below(const BroadPhase& broad_phase, const Character& cha
           .is_upright = true};
 }
 
+/// Returns how far a turn moves the end of an arm. Subtracting the arm from the turned one would lose a small turn.
+inline vec3f chord_of(vec3f angle, vec3f arm) {
+  const Quat turn = rotation_through(angle);
+  const vec3f twice = 2 * cross(turn.xyz(), arm);
+  return turn.w * twice + cross(turn.xyz(), twice);
+}
+
 /// Returns the mean velocity in the step of the point of `ground` that is at `point` now.
 inline vec3f chord_velocity(const Body& ground, vec3f point, f32 seconds) {
   if (ground.angular_velocity == vec3f()) return ground.velocity;
-  const vec3f arm = point - ground.center_of_mass();
-  const Quat turn = rotation_through(seconds * ground.angular_velocity);
-  const vec3f twice = 2 * cross(turn.xyz(), arm);
-  return ground.velocity + (turn.w * twice + cross(turn.xyz(), twice)) / seconds;
+  return ground.velocity + chord_of(seconds * ground.angular_velocity, point - ground.center_of_mass()) / seconds;
 }
 
 /// Sets the character's ground, and returns the foothold on it. That has no body if the character is in the air.
@@ -296,10 +300,25 @@ struct EndWalkLayout {
   Storage<Counts> counts;
   MutStorage<Body> bodies;
   Storage<SolverBody> solver_bodies;
+  Storage<SolverPose> poses;
   MutStorage<Character> characters;
   MutStorage<CharacterControl> controls;
   MutStorage<CharacterState> states;
 };
+
+/// Returns how far dynamic ground has gone beyond what its velocity foretold, as a vehicle does that speeds up. A rider
+/// is carried along by that, or it would slide back by half a step's way. That holds for ground which is heavier than
+/// the character, up to the acceleration that its strength allows.
+inline vec3f unforeseen_carry(const EndWalkLayout& res, const Character& character, const Body& body, vec3f start) {
+  if (!character.is_grounded()) return {};
+  const SolverBody& ground = res.solver_bodies[character.ground];
+  if (!ground.is_simulated() || ground.inverse_mass.linear >= body.inverse_mass) return {};
+  const f32 seconds = res.step->seconds;
+  const vec3f moved = ground.displacement.linear +
+                      chord_of(ground.displacement.angular, start - vec3f(res.poses[character.ground].center));
+  return limited(level_part(moved - seconds * vec3f(character.ground_velocity), up_of(body)),
+                 seconds * seconds * character.strength * body.inverse_mass);
+}
 
 inline void end_walk(EndWalkLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
@@ -314,6 +333,7 @@ inline void end_walk(EndWalkLayout res, Invocation ctx) {
     const vec3f change = level_part(body.velocity - vec3f(character.start_velocity), up);
     character.resistance = change / res.step->seconds - vec3f(character.effort);
     const vec3f moved = res.solver_bodies[character.body].displacement.linear;
+    body.position += unforeseen_carry(res, character, body, body.position - moved);
     character.support_point =
         vec3f(character.support_point) + res.step->seconds * vec3f(character.ground_velocity) - moved;
   }
