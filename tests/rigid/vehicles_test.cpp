@@ -266,6 +266,24 @@ TEST_P(Cars, RideAMovingPlatformAndCrossAKerbAndAGap) {
   }
 }
 
+TEST_P(Cars, AWheelThatItsOwnChassisKeepsOffTheGroundIsRefused) {
+  // The wheels reach down to 0.645 m below the origin, and 0.905 m to each side.
+  const auto add_with = [&](const Collider& belly) {
+    BodyDef chassis = CarSize().chassis();
+    chassis.colliders.push_back(belly);
+    world.add_vehicle(CarSize().on(world.add(chassis)));
+  };
+  EXPECT_FAILS(add_with({Box{{4, 1.5F, 1.7F}}}), "vehicle 'car'", "wheel 0 can never touch", "0.105 m lower");
+  EXPECT_FAILS(add_with({Box{{4, 1.5F, 1.5F}}}), "wheel 0 can never touch");
+  EXPECT_FAILS(add_with({Sphere{0.3F}, {{-1.25F, -0.5F, 0.8F}}}), "wheel 3 can never touch");
+  add_with({Box{{4, 1.25F, 1.7F}}});
+  add_with({.shape = Box{{4, 1.5F, 1.7F}}, .is_sensor = true});
+  add_with({.shape = Box{{4, 1.5F, 1.7F}}, .filter = {.mask = 2}});
+  // A trolley hangs between its rails, and a gondola below them.
+  add_with({Box{{4, 3, 1}}});
+  add_with({Box{{4, 1, 3}}, {{0, -2, 0}}});
+}
+
 TEST_P(Cars, NeedOnlyThePlacesOfTheirWheels) {
   start(60);
   VehicleDef def{.body = world.add(weighing(body(Box{{1.8F, 0.5F, 4}}, {0, 1, 0}), 900))};

@@ -4,6 +4,7 @@
 #include "base/input_checker.hpp"
 #include "rigid/up_axis.hpp"
 #include "rigid/vehicles/vehicles.hpp"
+#include "rigid/vehicles/wheel_clearance.hpp"
 #include "rigid/vehicles/wheel_geometry.hpp"
 
 namespace weft::rigid {
@@ -50,8 +51,14 @@ vec3f default_forward(const VehicleDef& def, vec3f up) {
 
 class VehicleMaker {
  public:
-  VehicleMaker(const VehicleDef& def, const std::string& name, const Body& chassis, vec3f gravity)
-      : def_(def), name_(name), checker_("vehicle", name), chassis_(chassis), gravity_(gravity) {}
+  VehicleMaker(const VehicleDef& def, const std::string& name, const Body& chassis, std::span<const Collider> colliders,
+               vec3f gravity)
+      : def_(def),
+        name_(name),
+        checker_("vehicle", name),
+        chassis_(chassis),
+        colliders_(colliders),
+        gravity_(gravity) {}
 
   PreparedVehicle make() {
     if (chassis_.motion != Motion::dynamic || chassis_.inverse_mass == 0)
@@ -62,6 +69,7 @@ class VehicleMaker {
     made_.vehicle.wheel_count = static_cast<u32>(def_.wheels.size());
     make_axes();
     for (size_t i = 0; i < def_.wheels.size(); ++i) made_.wheels.push_back(make_wheel(i));
+    check_clearance();
     make_steering();
     make_drivetrain();
     for (size_t i = 0; i < def_.wheels.size(); ++i) show_wheel(i);
@@ -115,6 +123,30 @@ class VehicleMaker {
     wheel.length = wheel.travel;
     wheel.spin = dot(chassis_.velocity_at(chassis_.pose() * def.position), chassis_.rotation * forward) / wheel.radius;
     return wheel;
+  }
+
+  f32 width_of(size_t i) const {
+    return checker_.within(of_wheel("width", i), def_.wheels[i].width.value_or(0.7F * made_.wheels[i].radius), 1e-5F);
+  }
+
+  /// Refuses a wheel whose tread is within the chassis when it hangs lowest. One that is beside the chassis or above it
+  /// may still run on a rail.
+  void check_clearance() const {
+    const vec3f up = made_.vehicle.up;
+    const WheelClearance clearance(colliders_, up);
+    for (size_t i = 0; i < made_.wheels.size(); ++i) {
+      const Wheel& wheel = made_.wheels[i];
+      const vec3f bottom = vec3f(wheel.mount) - (wheel.travel + wheel.radius) * up;
+      for (const f32 side : {0.0F, 0.5F, -0.5F}) {
+        const std::optional<f32> depth = clearance.depth_below(bottom + side * width_of(i) * made_.vehicle.left());
+        if (!depth) continue;
+        checker_.refuse(
+            "its wheel {} can never touch the ground: with all its travel of {:.3g} m and its radius of {:.3g} m, the "
+            "body's own shape still reaches {:.3g} m lower. Give the wheel a lower position, or a greater radius or "
+            "travel",
+            i, wheel.travel, wheel.radius, *depth);
+      }
+    }
   }
 
   /// It turns about the middle of the wheels that do not steer, or about that of all if there are none.
@@ -172,7 +204,7 @@ class VehicleMaker {
   /// hub is square, so that it is seen to turn.
   void show_wheel(size_t i) {
     const Wheel& wheel = made_.wheels[i];
-    const f32 width = checker_.within(of_wheel("width", i), def_.wheels[i].width.value_or(0.7F * wheel.radius), 1e-5F);
+    const f32 width = width_of(i);
     const f32 weight = mass() * length(gravity_) / static_cast<f32>(made_.wheels.size());
     const f32 compression = min(weight * inverse_or_zero(wheel.stiffness), wheel.travel);
     const Pose pose{chassis_.pose() * (vec3f(wheel.mount) - (wheel.travel - compression) * vec3f(made_.vehicle.up)),
@@ -198,6 +230,7 @@ class VehicleMaker {
   const std::string& name_;
   InputChecker checker_;
   const Body& chassis_;
+  std::span<const Collider> colliders_;
   vec3f gravity_;
   PreparedVehicle made_;
   vec2f shown_size_;
@@ -206,8 +239,9 @@ class VehicleMaker {
 
 }  // namespace
 
-PreparedVehicle prepare_vehicle(const VehicleDef& def, const std::string& name, const Body& chassis, vec3f gravity) {
-  return VehicleMaker(def, name, chassis, gravity).make();
+PreparedVehicle prepare_vehicle(const VehicleDef& def, const std::string& name, const Body& chassis,
+                                std::span<const Collider> colliders, vec3f gravity) {
+  return VehicleMaker(def, name, chassis, colliders, gravity).make();
 }
 
 }  // namespace weft::rigid

@@ -20,7 +20,8 @@ struct PreparedVehicle {
 };
 
 /// `name` is for errors and for the wheels' bodies.
-PreparedVehicle prepare_vehicle(const VehicleDef& def, const std::string& name, const Body& chassis, vec3f gravity);
+PreparedVehicle prepare_vehicle(const VehicleDef& def, const std::string& name, const Body& chassis,
+                                std::span<const Collider> colliders, vec3f gravity);
 
 /// The vehicles as a snapshot holds them. The first three lists have one element for each place, as the last two do.
 struct VehiclesData {

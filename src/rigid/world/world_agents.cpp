@@ -59,7 +59,9 @@ VehicleId World::add_vehicle(const VehicleDef& vehicle) {
   if (model.vehicles.wheel_places() + vehicle.wheels.size() > max_elements<Vehicle>(device()))
     checker.refuse("the device ({}) holds at most {} wheels", device().info().adapter, max_elements<Vehicle>(device()));
   engine.apply_pushes();
-  PreparedVehicle prepared = prepare_vehicle(vehicle, called, model.body(vehicle.body.index), settings().gravity);
+  PreparedVehicle prepared =
+      prepare_vehicle(vehicle, called, model.body(vehicle.body.index),
+                      model.registry().bodies[vehicle.body.index].definition.colliders, settings().gravity);
   try {
     for (size_t i = 0; i < prepared.wheels.size(); ++i) {
       if (!prepared.wheel_bodies[i]) continue;

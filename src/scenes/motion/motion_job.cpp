@@ -6,6 +6,7 @@
 #include "scenes/motion/agents.hpp"
 #include "scenes/motion/overload_warnings.hpp"
 #include "scenes/motion/scene_deformables.hpp"
+#include "scenes/motion/vehicle_warnings.hpp"
 #include "scenes/motion/writers.hpp"
 #include "scenes/results/run_log.hpp"
 
@@ -235,6 +236,7 @@ class MotionJob : public KeepableJob {
     if (!stage.file.scene.bodies.empty()) {
       const rigid::Statistics statistics = stage.world.statistics();
       warn_of_overloads(stage.file, statistics, log);
+      warn_of_stranded_vehicles(stage, log);
       const auto is_asleep = [](const rigid::Body& body) -> bool { return body.is_asleep; };
       all["rigid"] = {{"bodies", statistics.bodies},
                       {"asleep", std::ranges::count_if(stage.bodies(), is_asleep)},
