@@ -30,28 +30,6 @@ size_t name_size(std::string_view text) {
   return static_cast<size_t>(std::ranges::find_if_not(text, is_name_letter) - text.begin());
 }
 
-/// Reads the base unit of a quantity, such as `kg/m3` or `1/s`.
-Dimension dimension_of(const Quantity& quantity) {
-  static const std::map<std::string_view, Dimension> symbols{
-      {"m", {1, 0, 0, 0, 0}},   {"kg", {0, 1, 0, 0, 0}},    {"s", {0, 0, 1, 0, 0}},    {"A", {0, 0, 0, 1, 0}},
-      {"deg", {0, 0, 0, 0, 1}}, {"rad", {0, 0, 0, 0, 1}},   {"Hz", {0, 0, -1, 0, 0}},  {"N", {1, 1, -2, 0, 0}},
-      {"Nm", {2, 1, -2, 0, 0}}, {"Ns", {1, 1, -1, 0, 0}},   {"Pa", {-1, 1, -2, 0, 0}}, {"V", {2, 1, -3, -1, 0}},
-      {"S", {-2, -1, 3, 2, 0}}, {"ohm", {2, 1, -3, -2, 0}}, {"H", {2, 1, -2, -2, 0}},  {"F", {-2, -1, 4, 2, 0}}};
-  Dimension dimension{};
-  int sign = 1;
-  for (std::string_view rest = base_unit(quantity); !rest.empty();) {
-    std::string_view symbol = rest.substr(0, name_size(rest));
-    rest.remove_prefix(symbol.size());
-    const int power = starts_number(symbol.back()) ? symbol.back() - '0' : 1;
-    if (starts_number(symbol.back())) symbol.remove_suffix(1);
-    for (size_t i = 0; i < dimension.size() && !symbol.empty(); ++i)
-      dimension[i] += sign * power * symbols.at(symbol)[i];
-    if (rest.starts_with('/')) sign = -1;
-    rest.remove_prefix(rest.empty() ? 0 : 1);
-  }
-  return dimension;
-}
-
 /// A bare angle is in degrees, and a bare rate of turn in radians a second.
 double scale_of_bare(const Dimension& dimension) {
   return dimension == dimension_of_angles ? 1 : std::pow(degrees_in_a_radian, dimension.back());
@@ -65,13 +43,37 @@ const std::vector<const Quantity*>& quantities_with_units() {
   static const Quantity magnetic_field{"a magnetic field", {"A/m"}};
   static const Quantity current_density{"a current density", {"A/m2", "A/m²"}};
   static const Quantity current_moment{"a current times a length", {"A m", "A·m"}};
-  static const std::vector all{&length,         &quantities::time, &frequency,       &angle,
-                               &mass,           &density,          &viscosity,       &speed,
-                               &spin,           &acceleration,     &force,           &torque,
-                               &impulse,        &conductivity,     &resistance,      &inductance,
-                               &voltage,        &capacitance,      &current,         &magnetic_conductivity,
-                               &electric_field, &magnetic_field,   &current_density, &current_moment,
-                               &area_density,   &pressure,         &stiffness};
+  static const std::vector all{&length,
+                               &quantities::time,
+                               &frequency,
+                               &angle,
+                               &mass,
+                               &density,
+                               &viscosity,
+                               &speed,
+                               &spin,
+                               &acceleration,
+                               &force,
+                               &torque,
+                               &impulse,
+                               &conductivity,
+                               &resistance,
+                               &inductance,
+                               &voltage,
+                               &capacitance,
+                               &current,
+                               &magnetic_conductivity,
+                               &electric_field,
+                               &magnetic_field,
+                               &current_density,
+                               &current_moment,
+                               &area_density,
+                               &pressure,
+                               &stiffness,
+                               &damping,
+                               &angular_stiffness,
+                               &angular_damping,
+                               &inertia};
   return all;
 }
 
@@ -98,13 +100,15 @@ struct ArithmeticToken {
 };
 
 /// Takes a number off `rest`, with the longest unit that follows it.
-ArithmeticToken take_number(std::string_view& rest) {
+ArithmeticToken take_number(std::string_view& rest, const ArithmeticScope& scope) {
   constexpr size_t longest_unit = 12;
   ArithmeticToken token{ArithmeticToken::Kind::number};
   const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), token.amount.value);
   auto size = std::max(static_cast<size_t>(end - rest.data()), size_t{1});
   if (error != std::errc()) token.kind = ArithmeticToken::Kind::sign;
-  const size_t start = std::min(rest.find_first_not_of(' ', size), rest.size());
+  const size_t start =
+      rest.substr(size).starts_with("\u00a0") ? size + 2 : std::min(rest.find_first_not_of(' ', size), rest.size());
+  const double number = token.amount.value;
   for (size_t stop = std::min(start + longest_unit, rest.size()); stop > start && !token.amount.has_unit; --stop) {
     if (stop < rest.size() && is_name_letter(rest[stop])) continue;
     for (const Quantity* quantity : quantities_with_units()) {
@@ -116,15 +120,20 @@ ArithmeticToken take_number(std::string_view& rest) {
       break;
     }
   }
+  const CompoundUnit unit = leading_unit(rest.substr(start), scope.names);
+  if (unit.size != 0 && start + unit.size > size) {
+    token.amount = {unit.times(number), unit.dimension, true};
+    size = start + unit.size;
+  }
   token.text = rest.substr(0, size);
   rest.remove_prefix(size);
   return token;
 }
 
-ArithmeticToken take_token(std::string_view& rest) {
+ArithmeticToken take_token(std::string_view& rest, const ArithmeticScope& scope) {
   rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n"), rest.size()));
   if (rest.empty()) return {ArithmeticToken::Kind::end, rest};
-  if (starts_number(rest[0])) return take_number(rest);
+  if (starts_number(rest[0])) return take_number(rest, scope);
   const size_t name = name_size(rest);
   size_t size = name != 0 ? name : rest.starts_with("**") ? 2 : 1;
   // The further bytes of a character in UTF-8 stay with it.
@@ -140,7 +149,13 @@ class Calculator {
  public:
   Calculator(std::string_view text, const ArithmeticScope& scope, const std::string& place, std::string_view what,
              size_t depth)
-      : text_(text), rest_(text), scope_(scope), place_(place), what_(what), depth_(depth), next_(take_token(rest_)) {}
+      : text_(text),
+        rest_(text),
+        scope_(scope),
+        place_(place),
+        what_(what),
+        depth_(depth),
+        next_(take_token(rest_, scope)) {}
 
   Amount read_all() {
     const Amount amount = read_sum();
@@ -161,7 +176,7 @@ class Calculator {
     refuse("has {} where it needs {}", in_quotes(next_.text), wanted);
   }
 
-  ArithmeticToken take() { return std::exchange(next_, take_token(rest_)); }
+  ArithmeticToken take() { return std::exchange(next_, take_token(rest_, scope_)); }
 
   bool takes(std::string_view sign) {
     if (next_.text != sign) return false;
@@ -261,6 +276,7 @@ class Calculator {
     }
     if (next_.kind == ArithmeticToken::Kind::number) {
       const Amount number = take().amount;
+      follows_unit_ = number.has_unit && (next_.text == "/" || next_.text == "*") && !rest_.starts_with(' ');
       return joined(number.value, number.dimension, number, number);
     }
     if (next_.kind != ArithmeticToken::Kind::name) refuse_next("a number or a name");
@@ -275,6 +291,8 @@ class Calculator {
       return amount;
     }
     if (const auto found = arithmetic_constants.find(name); found != arithmetic_constants.end()) return found->second;
+    if (follows_unit_ && suggestion(name, scope_.names).empty())
+      refuse("has {}, and that is neither a unit nor a parameter", in_quotes(name));
     const Words listed(scope_.names.begin(),
                        scope_.names.begin() + std::min<std::ptrdiff_t>(std::ssize(scope_.names), 30));
     refuse("has the unknown name {}. {}{}", in_quotes(name), suggestion(name, scope_.names),
@@ -329,6 +347,7 @@ class Calculator {
   std::string_view what_;
   size_t depth_;
   ArithmeticToken next_;
+  bool follows_unit_ = false;  ///< The last number's unit goes on with an operator and no space, as in `2 N/foo`.
 };
 
 }  // namespace
@@ -337,7 +356,8 @@ ArithmeticWords arithmetic_words(std::string_view text, const ArithmeticScope& s
   using Kind = ArithmeticToken::Kind;
   ArithmeticWords words;
   bool is_first = true;
-  for (ArithmeticToken token = take_token(text); token.kind != Kind::end; token = take_token(text), is_first = false) {
+  for (ArithmeticToken token = take_token(text, scope); token.kind != Kind::end;
+       token = take_token(text, scope), is_first = false) {
     if (token.kind == Kind::number) {
       words.has_unit = words.has_unit || token.amount.has_unit;
     } else if (token.kind == Kind::sign) {
@@ -358,6 +378,18 @@ ArithmeticWords arithmetic_words(std::string_view text, const ArithmeticScope& s
 Amount evaluate(std::string_view text, const ArithmeticScope& scope, const std::string& place, std::string_view what,
                 size_t depth) {
   return Calculator(text, scope, place, what, depth).read_all();
+}
+
+std::optional<double> try_number_with_unit(const Quantity& quantity, std::string_view text,
+                                           const ArithmeticScope& scope) {
+  text = trimmed(text);
+  const double sign = text.starts_with('-') ? -1 : 1;
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  const ArithmeticToken token = take_token(text, scope);
+  const bool suits = token.amount.has_unit && token.amount.dimension == dimension_of(quantity);
+  if (token.kind != ArithmeticToken::Kind::number || !text.empty() || !suits) return {};
+  const double value = sign * as_bare_number(token.amount);
+  return std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
 double evaluate_as(const Quantity& quantity, std::string_view text, const ArithmeticScope& scope,

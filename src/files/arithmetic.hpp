@@ -8,9 +8,6 @@
 
 namespace weft::formats {
 
-/// The powers of the metre, the kilogram, the second, the ampere and the degree.
-using Dimension = std::array<int, 5>;
-
 inline constexpr Dimension dimension_of_angles{0, 0, 0, 0, 1};
 
 /// The result of some arithmetic, in the units of its dimension.
@@ -40,6 +37,10 @@ struct ArithmeticWords {
 };
 
 ArithmeticWords arithmetic_words(std::string_view text, const ArithmeticScope& scope);
+
+/// Returns the bare number for a text that is one number with a unit of the quantity, in any spelling.
+std::optional<double> try_number_with_unit(const Quantity& quantity, std::string_view text,
+                                           const ArithmeticScope& scope);
 
 /// Throws an `InputError` at `place`, in which `what` names the value. `depth` is how far it is nested already.
 Amount evaluate(std::string_view text, const ArithmeticScope& scope, const std::string& place, std::string_view what,

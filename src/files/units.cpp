@@ -64,11 +64,17 @@ std::string_view base_unit(const Quantity& quantity) {
   return base == quantity.others.end() ? "" : base->first;
 }
 
+Dimension dimension_of(const Quantity& quantity) {
+  const std::string_view unit = base_unit(quantity);
+  return leading_unit(unit.starts_with("1/") ? fmt::format("{}^-1", unit.substr(2)) : std::string(unit)).dimension;
+}
+
 std::string quantity_pattern(const Quantity& quantity) {
   std::vector<std::string> units;
   for (const std::string_view symbol : quantity.symbols)
     units.push_back(fmt::format("[u\u03bc{}]?{}", fmt::join(prefixes, ""), symbol));
   for (const auto& other : quantity.others) units.emplace_back(other.first);
+  if (!units.empty()) units.push_back(compound_unit_pattern(dimension_of(quantity)));
   return fmt::format(R"(^\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*({})?\s*$)", fmt::join(units, "|"));
 }
 

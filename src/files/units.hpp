@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "files/text.hpp"
+#include "files/compound_units.hpp"
 
 namespace weft::formats {
 
@@ -29,6 +29,10 @@ inline const Quantity area_density{
     "a mass for each area", {"kg/m2", "kg/m²"}, "kg/m2 or g/m2", {{"g/m2", 1e-3}, {"g/m²", 1e-3}}};
 inline const Quantity pressure{"a pressure", {"Pa", "N/m2", "N/m²"}, "Pa, kPa, MPa or GPa"};
 inline const Quantity stiffness{"a stiffness", {"N/m"}, "N/m or kN/m", {{"N/mm", 1e3}}};
+inline const Quantity damping{"a damping coefficient", {"N s/m"}, "N s/m or kN s/m"};
+inline const Quantity angular_stiffness{"an angular stiffness", {"N m/rad"}, "N m/rad or N m/deg"};
+inline const Quantity angular_damping{"an angular damping coefficient", {"N m s/rad"}, "N m s/rad"};
+inline const Quantity inertia{"a moment of inertia", {}, "kg m2 or g cm2", {{"kg m2", 1}}};
 inline const Quantity tension{"a surface tension", {"N/m"}, "N/m or mN/m"};
 inline const Quantity rigidity{"a flexural rigidity", {"Nm", "N m", "N·m"}, "Nm or uNm"};
 inline const Quantity decay_rate{"a rate of decay", {}, "1/s", {{"1/s", 1}, {"/s", 1}, {"Hz", 1}}};
@@ -66,7 +70,9 @@ double parse_quantity(std::string_view text, const Quantity& quantity, const std
 /// The unit of a bare number. It is empty for a plain number.
 std::string_view base_unit(const Quantity& quantity);
 
-/// A regular expression, in ECMAScript's syntax, for the text that `parse_quantity` takes.
+Dimension dimension_of(const Quantity& quantity);
+
+/// A regular expression, in ECMAScript's syntax, for a number with a unit that may be one of the quantity's.
 std::string quantity_pattern(const Quantity& quantity);
 
 /// The prefix that suits a size, and what it stands for.

@@ -45,6 +45,13 @@ class Schema(unittest.TestCase):
             with self.subTest(wrong):
                 self.assertFalse(Draft7Validator(SCHEMA).is_valid(tomllib.loads(text.replace(right, wrong, 1))))
 
+    def test_it_takes_units_in_any_spelling(self):
+        for unit, is_right in [("N/mm2", True), ("N·mm⁻²", True), ("kg/(m s2)", True), ("bar", True), ("mm", False)]:
+            body = {"shape": {"type": "sphere", "radius": 1}, "youngs_modulus": f"2 {unit}"}
+            scene = {"format": 1, "run": {"duration": 1}, "soft_bodies": [body]}
+            with self.subTest(unit):
+                self.assertEqual(Draft7Validator(SCHEMA).is_valid(scene), is_right)
+
     def test_it_names_the_place_of_a_mistake(self):
         text = (ROOT / "tests/formats/every_type/fields.toml").read_text().replace("radius =", "radios =", 1)
         errors = list(Draft7Validator(SCHEMA).iter_errors(tomllib.loads(text)))

@@ -99,6 +99,38 @@ TEST_F(AgentScenes, MistakesAreRefusedAtTheirPlaces) {
   refused(car_on_a_floor + "gears = [1, 2]", "a.toml:13", "vehicle 'taxi'");
 }
 
+TEST_F(AgentScenes, SpringsTakeUnits) {
+  const std::string wheel = "stiffness = '30 N/mm', damping = '2 kN·s/m', inertia = '0.5 kg m²'";
+  const MotionScene scene = read_motion_scene(write("a.toml", replaced(car_on_a_floor, "stiffness = 30e3", wheel) + R"(
+[[joints]]
+type = "hinge"
+bodies = ["car"]
+axis = "y"
+spring = { stiffness = "1 N*m/deg", damping = "2 N m s/rad" }
+[[joints]]
+type = "general"
+frames = [{}, { body = "car" }]
+drives = [{ axes = "along_x", stiffness = "2 kN/m", damping = "3 Ns/m" }])"));
+  const rigid::WheelDef& first = scene.vehicles[0].vehicle.wheels[0];
+  EXPECT_EQ(first.stiffness, 30e3F);
+  EXPECT_EQ(first.damping, 2e3F);
+  EXPECT_EQ(first.inertia, 0.5F);
+  EXPECT_NEAR(scene.joints[0].drives.at(0).stiffness, 57.2958, 1e-3);
+  EXPECT_FLOAT_EQ(scene.joints[0].drives.at(0).damping, 2);
+  EXPECT_EQ(scene.joints[1].drives.at(0).stiffness, 2e3F);
+  EXPECT_EQ(scene.joints[1].drives.at(0).damping, 3);
+}
+
+TEST_F(AgentScenes, WheelsThatDoNotReachTheGroundAreReported) {
+  const std::string high = replaced(car_on_a_floor, "0.5519", "0.8");
+  EXPECT_THAT(refusal("a.toml", replaced(high, "[1.7, 0.4, 4]", "[1.7, 1.5, 4]")),
+              HasSubstr("a.toml:13: the vehicle 'taxi': its wheel 0 can never touch the ground"));
+  run("a.toml", replaced(high, "[1.7, 0.4, 4]", "[1, 1.5, 4]"));
+  EXPECT_THAT(json("summary.json")["warnings"].dump(), HasSubstr("'taxi' ends at rest on its body"));
+  run("a.toml", high);
+  EXPECT_THAT(json("summary.json").dump(), testing::Not(HasSubstr("ends at rest")));
+}
+
 TEST_F(AgentScenes, AStoredSnapshotOfThemGoesOn) {
   const Path stored = Path(WEFT_SOURCE_DIR) / "tests/formats/stored";
   const MotionScene scene = read_motion_scene(stored / "format1_agents.toml");

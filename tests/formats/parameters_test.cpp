@@ -39,6 +39,36 @@ TEST(Arithmetic, KeepsUnitsAndPrecedence) {
   for (const auto& [quantity, text, value] : cases) EXPECT_NEAR(worked_out(*quantity, text) / value, 1, 1e-12) << text;
 }
 
+TEST(Arithmetic, TakesAUnitInAnySpelling) {
+  using namespace quantities;
+  const std::vector<std::tuple<const Quantity*, double, Words>> cases{
+      {&pressure,
+       2e6,
+       {"2 N/mm2", "2N/mm²", "2 N/mm^2", "2 N / mm**2", "2 N mm^-2", "2 N·mm⁻²", "20 bar", "0.2 kN/cm2"}},
+      {&density, 500, {"500 kg/m^3", "0.5 t/m³", "0.5 kg/dm3", "0.5 kg/L", "0.5 g/ml", "1 kg / (2 dm3)"}},
+      {&area_density, 0.2, {"0.2 kg/m^2", "20 mg/cm2"}},
+      {&torque, 3, {"3 N·m", "3 N*m", "3 N.m", "3 N\u22c5m", "3000 N mm", "300 Ncm", "3 kg m2/s2", "2 * 1.5 N*m"}},
+      {&viscosity, 1e-3, {"1 mPa*s", "1 mPas", "1 cP", "1 g/(m s)"}},
+      {&acceleration, 9.81, {"9.81 m/s^2", "981 cm/s²"}},
+      {&damping, 3e3, {"3 kN s/m", "3 Ns/mm", "3000 kg/s"}},
+      {&angular_stiffness, 180 / std::numbers::pi, {"1 N m/deg", "1 Nm/°"}},
+      {&inertia, 2e-7, {"2 g cm2", "0.2 kg·mm²"}},
+      {&spin, std::numbers::pi, {"30 rev/min", "180 °/ms / 1000"}},
+      {&nonlinear_index, 2e-20, {"2 * 1e-16 cm2/W"}},
+      // The parameter s is 2.
+      {&force, 6, {"3 N*s"}},
+      {&impulse, 3, {"3 N·s"}}};
+  for (const auto& [quantity, value, texts] : cases) {
+    for (const std::string_view text : texts) {
+      const double found = quantity == &force || quantity == &impulse ? worked_out(*quantity, text)
+                                                                      : evaluate_as(*quantity, text, {}, "here", "it");
+      EXPECT_NEAR(found / value, 1, 1e-12) << text;
+    }
+  }
+  EXPECT_FAILS(worked_out(pressure, "2 N/mm"), "is a stiffness, and not a pressure");
+  EXPECT_FAILS(worked_out(pressure, "2 N/sqmm"), "'sqmm', and that is neither a unit nor a parameter");
+}
+
 TEST(Arithmetic, RefusesWhatIsWrongOrMayMeanTwoThings) {
   const std::vector<std::tuple<const Quantity*, std::string, std::string_view>> cases{
       {&quantities::length, "gap + 1 ns - gap", "mixes a length with a time, up to 'gap + 1 ns'"},

@@ -84,6 +84,7 @@ bool Entry::is_of_time() const {
 double Entry::quantity(const Quantity& kind, bool may_be_endless) const {
   if (is_text()) {
     if (const std::optional<double> plain = try_quantity(text(), kind)) return *plain;
+    if (const std::optional<double> spelled = try_number_with_unit(kind, text(), scope_of(*this))) return *spelled;
     return is_meant_as_arithmetic(*this) ? evaluate_as(kind, text(), scope_of(*this), place(), name())
                                          : parse_quantity(text(), kind, place(), name());
   }

@@ -17,6 +17,14 @@ class Measure {
                   : make_float(entry, quantities::length, may_be_endless);
   }
 
+  f32 stiffness(const Entry& entry) const {
+    return make_float(entry, turns_ ? quantities::angular_stiffness : quantities::stiffness, true);
+  }
+
+  f32 damping(const Entry& entry, bool may_be_endless) const {
+    return make_float(entry, turns_ ? quantities::angular_damping : quantities::damping, may_be_endless);
+  }
+
   /// These four are members of the drive that was begun last, and may be expressions.
   f32 position(const Entry& entry) const {
     return values_->take(entry, turns_ ? quantities::angle : quantities::length, &VaryingDrives::position);
@@ -120,11 +128,17 @@ std::pair<Axes, Measure> axes_of(const Entry& table, DriveValues& values) {
 rigid::Limit make_limit(const Entry& table, DriveValues& values) {
   const auto [axes, measure] = axes_of(table, values);
   const auto [lower, upper] = measure.range(table["range"]);
-  return {axes, lower, upper, make_float(table["stiffness"]), make_float(table["damping"])};
+  return {axes, lower, upper, measure.stiffness(table["stiffness"]), measure.damping(table["damping"], false)};
 }
 
 rigid::Drive make_drive(const Entry& table, DriveValues& values) {
-  const bool is_servo = make_float(table["stiffness"]) == infinity;
+  const auto [axes, measure] = axes_of(table, values);
+  const bool per_mass = table["per_mass"].flag();
+  const f32 stiffness =
+      per_mass ? make_float(table["stiffness"], quantities::number, true) : measure.stiffness(table["stiffness"]);
+  const f32 damping =
+      per_mass ? make_float(table["damping"], quantities::decay_rate, true) : measure.damping(table["damping"], true);
+  const bool is_servo = stiffness == infinity;
   for (const std::string_view key : {"velocity", "damping"}) {
     if (is_servo && table.has(key))
       table[key].refuse("has no effect on a servo, which a drive with stiffness = inf is");
@@ -134,15 +148,14 @@ rigid::Drive make_drive(const Entry& table, DriveValues& values) {
     table["position"].refuse("has no effect unless the drive has a 'stiffness'");
   if (table.has("velocity") && !table.has("damping"))
     table["velocity"].refuse("has no effect unless the drive has a 'damping'; a motor has damping = inf");
-  const auto [axes, measure] = axes_of(table, values);
   values.begin_drive();
   return {.axes = axes,
           .position = measure.position(table["position"]),
           .velocity = measure.velocity(table["velocity"]),
-          .stiffness = make_float(table["stiffness"]),
-          .damping = make_float(table["damping"]),
+          .stiffness = stiffness,
+          .damping = damping,
           .max_force = measure.max_force(table["max_force"]),
-          .per_mass = table["per_mass"].flag(),
+          .per_mass = per_mass,
           .max_speed = measure.max_speed(table["max_speed"])};
 }
 

@@ -20,9 +20,9 @@ ValueType wheel() {
     optional("travel", length,
              "The spring bears nothing at its end. By default it is the radius, or 2.5 times the spring's sag if that "
              "is more"),
-    optional("stiffness", number().positive(),
-             "The spring's, in N/m. By default an equal share of the weight takes up a third of the travel"),
-    optional("damping", number(), "The damper's, in N s/m. By default it is 0.4 of the critical damping"),
+    optional("stiffness", number(quantities::stiffness).positive(),
+             "The spring's. By default an equal share of the weight takes up a third of the travel"),
+    optional("damping", number(quantities::damping), "The damper's. By default it is 0.4 of the critical damping"),
     optional("friction", number(), wheel.friction,
              "The tyre's coefficient. Ground with a friction below 0.6 limits it to that, and ground with a "
              "`friction_rule` combines the two by its rule"),
@@ -33,7 +33,8 @@ ValueType wheel() {
     optional("rolling_resistance", number(), wheel.rolling_resistance, "The force against rolling, over the load"),
     optional("brake_torque", number(quantities::torque),
              "That of the full brake. By default it follows the load, so the wheel locks from two thirds of the brake"),
-    optional("inertia", number().positive(), "About its axle, in kg m². By default the wheels add 2% to the mass that rolls"),
+    optional("inertia", number(quantities::inertia).positive(),
+             "About its axle. By default the wheels add 2% to the mass that rolls"),
     optional("width", length.positive(), "Its width in pictures, by default 0.7 of the radius"),
     optional("visible", flag(), wheel.is_visible, "Whether pictures show it"),
   }});

@@ -27,8 +27,10 @@ struct FreeAxisKeys {
       max_force,
     }}), "It takes the joint to a position").excluding({"motor"});
     spring = optional("spring", table({turns ? "Angular spring" : "Linear spring", "A spring pulls toward its rest", {
-      optional("stiffness", number(), drive.stiffness, turns ? "In N m per radian" : "In N/m"),
-      optional("damping", number(), drive.damping, turns ? "In N m s per radian" : "In N s/m"),
+      optional("stiffness", number(turns ? quantities::angular_stiffness : quantities::stiffness), drive.stiffness,
+               "The spring's"),
+      optional("damping", number(turns ? quantities::angular_damping : quantities::damping), drive.damping,
+               "The damper's"),
       optional("rest", amount.or_of_time(), "Where it pulls to. By default that is where the joint starts"),
       max_force,
     }}), "It pulls the joint back");
@@ -64,8 +66,9 @@ std::vector<Key> general_joint_keys() {
     optional("limits", list(table({"Joint limit", "A limit keeps a measure within a range", {
       axes,
       optional("range", list(number_or_text(), 2, 2), {limit.lower, limit.upper}, "Two lengths in m, or angles in deg"),
-      optional("stiffness", number().or_endless(), limit.stiffness, "If it is finite, a spring acts beyond the range"),
-      optional("damping", number(), limit.damping, "The damping of that spring"),
+      optional("stiffness", number_or_text(), limit.stiffness,
+               "In N/m, or in N m per radian. If it is finite, a spring acts beyond the range"),
+      optional("damping", number_or_text(), limit.damping, "The damping of that spring"),
     }})), "With no limits and no drives, all six axes are free"),
     optional("drives", list(table({"Joint drive",
         "A drive pushes with stiffness × (position - the measure) + damping × (velocity - its rate). Its position, "
@@ -73,9 +76,9 @@ std::vector<Key> general_joint_keys() {
       axes,
       optional("position", number_or_text(), drive.position, "A length in m, or an angle in deg. It needs `stiffness`"),
       optional("velocity", number_or_text(), drive.velocity, "In m/s, or in rad/s. It needs `damping`"),
-      optional("stiffness", number().or_endless(), drive.stiffness,
+      optional("stiffness", number_or_text(), drive.stiffness,
                "In N/m, or in N m per radian. With `inf` it is a servo, which takes no `velocity` and no `damping`"),
-      optional("damping", number().or_endless(), drive.damping, "With `inf`, it holds the velocity exactly"),
+      optional("damping", number_or_text(), drive.damping, "With `inf`, it holds the velocity exactly"),
       optional("max_force", number_or_text(), drive.max_force, "The greatest force in N, or torque in N m"),
       optional("max_speed", number_or_text(), drive.max_speed, "A servo's greatest speed in m/s, or in rad/s"),
       optional("per_mass", flag(), drive.per_mass, "Whether the stiffness and the damping give an acceleration"),
