@@ -77,7 +77,7 @@ inline SmoothPoint smooth_point(const DeformableLeaf& leaf, const CornerNormals&
 struct DeformableScene {
   Constant<bool> has_solids;
   Constant<bool> has_fluids;
-  rigid::DeformableQuery solids;  ///< Cloths and soft bodies.
+  rigid::DeformableQuery solids;  ///< Cloths, soft bodies and ropes.
   rigid::DeformableQuery fluids;
   Storage<CornerNormals> normals;         ///< Those of the solids' leaves, and then those of the fluids' triangles.
   Storage<DeformableMaterial> materials;  ///< A leaf has its index here as its handle.

@@ -168,6 +168,9 @@ void Framing::include_bodies(const Subject& subject) {
     if (!collider.body || !collider.is_visible || collider.type == rigid::ShapeType::plane) continue;
     if (has_model.empty() || has_model[collider.body.index] == 0) add(balls_around(collider), collider.is_static);
   }
+  for (const rigid::RopeSpan& span : subject.bodies->rope_spans()) {
+    if (span.radius > 0) add({{vec3f(span.from), span.radius}, {vec3f(span.to), span.radius}}, false);
+  }
   add_balls(std::move(moving), moving_);
 }
 

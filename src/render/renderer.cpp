@@ -31,7 +31,6 @@ struct Renderer::State {
                      const ShownDeformables& deformables, const Canvas& canvas,
                      const std::function<bool()>& goes_on) const {
     const PinholeCamera& pinhole = canvas.camera;
-    if (world.device() != device) fail("a Renderer was given a world on another device");
     // Scratch memory does not keep its contents through a submit.
     const auto film =
         goes_on ? Buffer<FilmPixel>(device, pixels.size(), "film") : commands.scratch<FilmPixel>(pixels.size());
@@ -66,6 +65,8 @@ struct Renderer::State {
   void record(Commands& commands, const Subject& subject, const Camera& camera, const std::function<bool()>& goes_on) {
     if (subject.particles != nullptr && subject.particles->device() != device)
       fail("a Renderer was given effects on another device");
+    if (subject.bodies != nullptr && subject.bodies->device() != device)
+      fail("a Renderer was given a world on another device");
     if (subject.models != nullptr && subject.bodies == nullptr) fail("a Renderer was given models and no world");
     if (subject.deformables != nullptr && subject.deformables->device() != device)
       fail("a Renderer was given deformables on another device");
@@ -79,7 +80,8 @@ struct Renderer::State {
       if (subject.particles == nullptr) return std::nullopt;
       return record_shown_particles(commands, *subject.particles, atlas, canvas.camera, viewpoint(camera, settings));
     };
-    const ShownDeformables deformables = record_shown_deformables(commands, subject.deformables, goes_on != nullptr);
+    const ShownDeformables deformables =
+        record_shown_deformables(commands, subject.deformables, subject.bodies, goes_on != nullptr);
     std::optional<ShownParticles> shown = show_particles();
     const auto is_shaded = [](const ShownParticles::Part& part) { return part.style.shading > 0; };
     const bool takes_light = world != nullptr || (shown && std::ranges::any_of(shown->parts, is_shaded));

@@ -7,6 +7,7 @@
 #include <weft/srgb.hpp>
 
 #include "corner_normal_kernels.weft.hpp"
+#include "rope_kernels.weft.hpp"
 
 namespace weft::render {
 namespace {
@@ -23,6 +24,8 @@ class DeformableMaterials {
     list_.push_back({from_srgb(srgb), spacing, tint_depth});
     return {{static_cast<u32>(list_.size() - 1)}, 1, 0, kind == deformable::Kind::soft_body};
   }
+
+  DeformablePart add_rope() { return add(deformable::Kind::cloth, rigid::rope_color); }
 
   const std::vector<DeformableMaterial>& list() const { return list_; }
 
@@ -78,9 +81,18 @@ void record_solid_normals(Commands& commands, const rigid::detail::DeformableMes
   commands.dispatch_over(blend_solid_normals, {tree, mesh.triangles, ranges, corners, normals}, normals);
 }
 
+rigid::detail::DeformableMesh record_rope_tubes(Commands& commands, const View<rigid::RopeSpan>& ropes,
+                                                DeformablePart part, const View<CornerNormals>& normals) {
+  rigid::detail::DeformableMesh tubes{
+      commands.scratch<vec4f>(normals.size()), commands.scratch<vec4u>(normals.size()), {part}};
+  commands.dispatch_threads(make_rope_tubes, {ropes, tubes.positions, tubes.triangles, normals}, normals.size() / 2);
+  return tubes;
+}
+
 }  // namespace
 
-ShownDeformables record_shown_deformables(Commands& commands, deformable::System* system, bool outlasts_submit) {
+ShownDeformables record_shown_deformables(Commands& commands, deformable::System* system, rigid::World* world,
+                                          bool outlasts_submit) {
   DeformableMaterials materials;
   DeformableGeometry solids;
   DeformableGeometry fluids;
@@ -102,13 +114,22 @@ ShownDeformables record_shown_deformables(Commands& commands, deformable::System
   }
 
   size_t first = solids.meshes.empty() ? 0 : solids.meshes[0].triangles.size();
-  triangles += first;
+  const View<rigid::RopeSpan> ropes =
+      world != nullptr ? world->rope_spans(commands) : commands.scratch<rigid::RopeSpan>(0);
+  const size_t rope_triangles = 2 * rope_sides * ropes.size();
+  triangles += first + rope_triangles;
+  const Buffer<CornerNormals> all_normals = outlasts_submit
+                                                ? Buffer<CornerNormals>(commands.device(), triangles, "normals")
+                                                : commands.scratch<CornerNormals>(triangles);
+  if (!ropes.empty()) {
+    solids.meshes.push_back(
+        record_rope_tubes(commands, ropes, materials.add_rope(), all_normals.subspan(first, rope_triangles)));
+  }
   const ShownDeformables shown{record_deformable_tree(commands, solids, outlasts_submit),
-                               record_deformable_tree(commands, fluids, outlasts_submit),
-                               outlasts_submit ? Buffer<CornerNormals>(commands.device(), triangles, "normals")
-                                               : commands.scratch<CornerNormals>(triangles),
+                               record_deformable_tree(commands, fluids, outlasts_submit), all_normals,
                                Buffer(commands.device(), materials.list())};
   if (first != 0) record_solid_normals(commands, solids.meshes[0], shown.solids, shown.normals.first(first));
+  first += rope_triangles;
   for (const deformable::FluidSurface& surface : surfaces) {
     const View<CornerNormals> normals = shown.normals.subspan(first, surface.triangles.size());
     commands.dispatch_over(copy_fluid_normals, {surface.triangles, surface.normals, normals}, normals);

@@ -20,8 +20,9 @@ struct ShownDeformables {
   }
 };
 
-/// `system` may be null. It waits for the device if there are fluids. The result takes scratch memory, unless it has to
-/// outlast a submit.
-ShownDeformables record_shown_deformables(Commands& commands, deformable::System* system, bool outlasts_submit);
+/// It includes the ropes of the pulleys in `world`. That and `system` may be null. It waits for the device if there are
+/// fluids. The result takes scratch memory, unless it has to outlast a submit.
+ShownDeformables record_shown_deformables(Commands& commands, deformable::System* system, rigid::World* world,
+                                          bool outlasts_submit);
 
 }  // namespace weft::render

@@ -61,6 +61,18 @@ for scene in flag jelly dam_break; do
   "$weft" run "$root/examples/deformable/$scene.toml" --duration 0.05 --set 'output={ animation = "run.glb" }'
   node "$root/tests/dawn/validate_gltf.mjs" "${scene}_results/run.glb"
 done
+"$weft" run "$root/examples/rigid/winch.toml" --duration 0.5 --set 'output={ animation = "run.glb" }'
+grep -qa rope_0.span_2 winch_results/run.glb || fail "the winch's animation has no rope"
+cat >torn.toml <<'END'
+format = 1
+run.duration = 0.3
+output.animation = ["run.glb", "run.gltf"]
+bodies = [{ name = "hand", motion = "kinematic", position = [3, 0, 0], velocity = [3, 0, 0], shape = { type = "sphere", radius = 0.1 } }]
+cloths = [{ size = [1, 0.4], resolution = [11, 5], tear_strain = 0.1, pins = [{ x = -0.5 }, { x = 0.5, body = "hand" }] }]
+END
+"$weft" run torn.toml
+grep -q '"triangles": [0-7]\?[0-9]\b' torn_results/summary.json || fail "the cloth of 80 triangles has not torn"
+node "$root/tests/dawn/validate_gltf.mjs" winch_results/run.glb torn_results/run.{glb,gltf}
 
 echo "A file that cannot be written, or Ctrl-C, leaves earlier results whole:"
 "$weft" run scene.toml >/dev/null

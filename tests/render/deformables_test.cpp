@@ -63,6 +63,27 @@ TEST_P(DrawingDeformables, AClothAndWaterCastShadows) {
   EXPECT_EQ(renderer.draw({world, system}, looking_from({0, 9, 0}), [] { return true; }).pixels, picture.pixels);
 }
 
+TEST_P(DrawingDeformables, APulleysRopeIsDrawnBesideACloth) {
+  system.add(ClothDef{.mesh = deformable::cloth_grid({1, 1}, {3, 3}), .color = red});
+  const rigid::BodyId left = world.add(rigid::body(rigid::Sphere{1}, {-1.5F, 0, 4}));
+  const rigid::BodyId right = world.add(rigid::body(rigid::Sphere{1}, {1.5F, 0, 4}));
+  const Camera above = looking_from({0, 9, 0});
+  const Picture before = renderer.draw({world, system}, above);
+  const rigid::JointId rope = world.add(rigid::pulley_joint(left, right, {vec3f(-1.5F, 0, 3), vec3f(1.5F, 0, 3)},
+                                                            {vec3f(-1.5F, 0, -1.5F), vec3f(1.5F, 0, -1.5F)}));
+  const Picture picture = renderer.draw({world, system}, above);
+  for (const vec2u on_rope : {vec2u(5, 30), vec2u(20, 5), vec2u(34, 30)}) {
+    const vec3f color = at(picture, on_rope.x, on_rope.y);
+    EXPECT_GT(color.x, 1.2F * color.z);
+    EXPECT_GT(distance(color, at(before, on_rope.x, on_rope.y)), 0.1);
+  }
+  EXPECT_EQ(at(picture, 10, 30), at(before, 10, 30));
+  EXPECT_LT(distance(at(picture, 20, 20), at(before, 20, 20)), 0.05);
+  EXPECT_EQ(renderer.draw({world, system}, above, [] { return true; }).pixels, picture.pixels);
+  world.remove(rope);
+  EXPECT_EQ(renderer.draw({world, system}, above).pixels, before.pixels);
+}
+
 TEST_P(DeformablesLooks, AClothAloneIsFramedAndSeenFromBothSides) {
   system.add(ClothDef{.mesh = deformable::cloth_grid({1, 1}, {3, 3}), .color = red});
   EXPECT_NEAR(red_patch(renderer.draw(system, looking_from({0, -9, 0}))).first, 100, 22);

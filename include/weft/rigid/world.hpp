@@ -9,6 +9,7 @@
 #include <weft/rigid/buoyancy.hpp>
 #include <weft/rigid/collision_query_views.hpp>
 #include <weft/rigid/joints.hpp>
+#include <weft/rigid/rope_span.hpp>
 #include <weft/rigid/snapshot.hpp>
 
 namespace weft::rigid {
@@ -325,6 +326,11 @@ class World {
   /// Reads all colliders back, in the order of their indices in a `ContactKey` or a `BvhLeaf`. A mesh on a body that
   /// moves gives one for each of its convex pieces.
   std::vector<ColliderInfo> colliders();
+
+  /// The ropes of all pulleys, to draw, by their joints' indices. The first form records into scratch memory; submit
+  /// `commands` before the world changes.
+  View<RopeSpan> rope_spans(Commands& commands);
+  std::vector<RopeSpan> rope_spans();
 
   /// Parts are matched with a snapshot's by their names, and those of one name by their order. A part that finds no
   /// match stays as it is. `remove` takes the handle.

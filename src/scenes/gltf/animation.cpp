@@ -5,6 +5,7 @@
 
 #include "files/input_file.hpp"
 #include "scenes/gltf/deformable_animation.hpp"
+#include "scenes/gltf/rope_animation.hpp"
 #include "scenes/motion/writers.hpp"
 
 namespace weft::formats {
@@ -60,6 +61,7 @@ class AnimationWriter : public Writer, GltfBuilder {
     // glTF needs rising times, and late steps may round to the same float.
     if (!times_.empty() && static_cast<float>(stage.time()) <= times_.back()) return;
     times_.push_back(static_cast<float>(stage.time()));
+    ropes_.see(stage.world.rope_spans());
     const std::vector<rigid::Body>& bodies = stage.bodies();
     tracks_.resize(bodies.size());
     for (size_t i = 0; i < tracks_.size(); ++i) {
@@ -145,7 +147,8 @@ class AnimationWriter : public Writer, GltfBuilder {
   }
 
   void add_animation() {
-    int times = -1;
+    int times = ropes_.empty() ? -1 : add_accessor(times_, 1);
+    if (!ropes_.empty()) ropes_.finish(mesh_for(rope_shape_, material_for({rigid::rope_color, 1})), times, *this);
     for (Track& track : tracks_) {
       if (track.positions.empty()) continue;
       if (times < 0) times = add_accessor(times_, 1);
@@ -174,6 +177,8 @@ class AnimationWriter : public Writer, GltfBuilder {
   Floats times_;
   std::vector<Track> tracks_;
   DeformableAnimation deformables_;
+  RopeAnimation ropes_;
+  rigid::Shape rope_shape_ = rigid::Cylinder{1, 1};
   std::map<const rigid::Shape::Form*, std::map<std::string, int>> attributes_;
   std::map<std::pair<const rigid::Shape::Form*, int>, int> meshes_;
 };
