@@ -129,6 +129,70 @@ TEST_P(Pulleys, SleepWhileAWeightRestsAndWakeTogether) {
   });
 }
 
+TEST_P(Pulleys, ANearlyBalancedMachineStaysAwakeAndABalancedOneSleeps) {
+  for (const f32 mass : {0.01F, 5000.0F}) {
+    for (const f32 ratio : {1.0F, 3.0F}) {
+      for (const f32 excess : {1e-4F, 0.0F}) {
+        with_each_solver({.time_step = mass < 1 ? 0.01F : 0.05F}, [&] {
+          world.add(hang(mass * (1 + excess), ratio * mass, ratio));
+          advance(1.5F);
+          EXPECT_EQ(world.read(a).is_asleep, excess == 0);
+          if (excess > 0) expect_close("A nearly balanced machine", -rise(a), 1.5 * g * excess / (1 + 1 / ratio), 0.06);
+        });
+      }
+    }
+  }
+}
+
+TEST_P(Pulleys, AHoistLiftsWithASteadyTorque) {
+  struct Hoist {
+    f32 rate, mass, gearing, tackle;
+    f32 height = 0;
+    f32 rack = 0.2F;  ///< Away from its pinion's rim, its slider bears a torque, and the machine rings for longer.
+  };
+  for (const Hoist hoist :
+       {Hoist{30, 5000, 20, 2}, {20, 40'000, 100, 4}, {60, 500, 20, 2, 100}, {60, 5000, 5, 1, 0, 1}}) {
+    with_each_solver({.time_step = 1 / hoist.rate, .substeps = static_cast<u32>(480 / hoist.rate)}, [&] {
+      const vec3f base = hoist.height * y;
+      const vec3f at = base + hoist.rack * x;
+      const f32 torque = (hoist.mass / hoist.tackle - 10) * g * 0.2F / hoist.gearing;
+      const BodyId rotor = wheel(base - x, 0.04F, {}, {.drives = {motor(hoist.gearing, 2 * torque)}});
+      const JointId drive = axle;
+      const BodyId pinion = wheel(base, 0.5F);
+      const BodyId rack = world.add(part(at, 10));
+      const BodyId load = world.add(part(base + 2 * x, hoist.mass, hoist.mass));
+      world.add(slider_joint({}, rack, at, y));
+      world.add(gear_joint(rotor, pinion, z, z, hoist.gearing));
+      world.add(rack_joint(pinion, rack, z, y, 5));
+      world.add(pulley_joint(rack, load, {at, base + 2 * x}, {at + 10 * y, base + 2 * x + 10 * y}, hoist.tackle));
+      advance(1.5F);
+      f32 worst = 0;
+      advance(2.5F, [&] { worst = max(worst, abs(world.read(drive).drive_force / torque - 1)); });
+      expect_figure("The worst error of a hoist's torque", worst, 0, 0.015);
+      EXPECT_NEAR(rise(load) * hoist.tackle, 0.2, 2e-3);
+    });
+  }
+}
+
+TEST_P(Pulleys, TheirRopesRunOverTheGroundAnchorsUntilTheyBreak) {
+  EXPECT_TRUE(world.rope_spans().empty());
+  JointDef def = hang(3, 2);
+  def.breaking_force = 100;
+  const JointId rope = world.add(def);
+  advance(1);
+  const std::vector<RopeSpan> spans = world.rope_spans();
+  ASSERT_EQ(spans.size(), 3U);
+  EXPECT_THAT(vec3f(spans[0].from), is_near(world.read(a).position + 0.1F * y, 1e-5F));
+  EXPECT_EQ(vec3f(spans[1].from), 10.1F * y);
+  EXPECT_EQ(vec3f(spans[1].to), x + 10.1F * y);
+  EXPECT_THAT(vec3f(spans[2].to), is_near(world.read(b).position + 0.1F * y, 1e-5F));
+  EXPECT_GT(spans[0].radius, 0);
+  advance(0.1F, [&] { world.apply_force(b, -1000 * y); });
+  EXPECT_EQ(world.rope_spans().at(0).radius, 0);
+  world.remove(rope);
+  EXPECT_TRUE(world.rope_spans().empty());
+}
+
 TEST_P(Pulleys, BreakAboveTheirTension) {
   for (const f32 strength : {23.0F, 24.0F}) {
     with_each_solver({}, [&] {

@@ -76,7 +76,11 @@ void solve_in_rounds(const DirectLayout& res, const IslandView& view, const Team
     bool has_changed = round == 0;
     team.share(0, view.island.link_count, [&](u32 i) {
       const DirectLink& link = view.link(i);
-      if (res.has_couplings && link.is_coupling()) return;
+      if (res.has_couplings && link.is_coupling()) {
+        // A coupling is so stiff that its first impulse hides a slight imbalance of the loads in its rounding.
+        has_changed = has_changed || round == 1;
+        return;
+      }
       if (link.is_joint() ? steady_joint(res, view, link, substep, round == 0)
                           : round > 0 && update_friction_bounds(res, view, link))
         has_changed = true;

@@ -2,7 +2,7 @@
 // coupling_row.hpp defines. After either solver, each counts its whole turns and notes its error.
 #pragma once
 
-#include "rigid/solver/coupling_row.hpp"
+#include "rigid/solver/coupling_error.hpp"
 #include "rigid/solver/joint_pass.hpp"
 #include "rigid/solver/overload.hpp"
 
@@ -13,26 +13,33 @@ struct CouplingLayout {
   Storage<BatchedCoupling> batch;
 };
 
+/// Returns the refinement of a coupling's island, or 0 if that sleeps or has the direct solver.
+template <class SolverBodies>
+u32 batch_refinement_of(vec4u bodies, SolverBodies solver_bodies, Storage<SolverPose> poses) {
+  u32 refinement = 0;
+  WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
+    if (bodies[k] != none && !poses[bodies[k]].has(SolverPose::direct))
+      refinement = max(refinement, solver_bodies[bodies[k]].inverse_mass.refinement());
+  }
+  return refinement;
+}
+
 inline void solve_coupling(CouplingLayout layout, Invocation ctx) {
   const JointPassLayout& res = layout.common;
   if (ctx.global_id.x >= layout.batch.size() || res.counts[0].is_running == 0) return;
   const BatchedCoupling batched = layout.batch[ctx.global_id.x];
   Joint& joint = res.joints[batched.joint];
   const vec4u bodies = joint.bodies();
-  u32 refinement = 0;
-  f32 scale = 0;
-  WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
-    if (bodies[k] == none) continue;
-    if (res.poses[bodies[k]].has(SolverPose::direct)) return;
-    refinement = max(refinement, res.solver_bodies[bodies[k]].inverse_mass.refinement());
-    scale = max(scale, res.poses[bodies[k]].warm_start_scale);
-  }
+  const u32 refinement = batch_refinement_of(bodies, res.solver_bodies, res.poses);
   const Substep substep = substep_of(*res.step, refinement, *res.substep);
   if (joint.condition != Joint::intact || !substep.exists) return;
 
   const bool relaxes = *res.pass == JointPass::relax;
-  const CouplingRow row = coupling_row_at(joint, res.solver_bodies, res.poses, relaxes ? substep.end : substep.begin);
+  const SmoothedRow smoothed =
+      smoothed_row_at(joint, res.solver_bodies, res.poses, relaxes ? substep.end : substep.begin, refinement);
+  const CouplingRow& row = smoothed.row;
   std::array<Velocity, 4> responses{};
+  f32 scale = 0;
   f32 rate = 0;
   f32 inverse_effective_mass = 0;
   WEFT_UNROLL for (u32 k = 0; k < 4; ++k) {
@@ -41,6 +48,7 @@ inline void solve_coupling(CouplingLayout layout, Invocation ctx) {
     const Velocity part = row.parts[k];
     responses[k] = batched.splits[k] * Velocity{body.inverse_mass.linear * part.linear,
                                                 body.inverse_mass.times_inverse_inertia(part.angular)};
+    scale = max(scale, res.poses[bodies[k]].warm_start_scale);
     rate += inner(part, body.velocity);
     inverse_effective_mass += inner(part, responses[k]);
   }
@@ -48,10 +56,13 @@ inline void solve_coupling(CouplingLayout layout, Invocation ctx) {
   f32& impulse = joint.coupling.impulse;
   const bool warm_starts = *res.pass == JointPass::warm_start;
   const f32 applied = warm_starts ? 0 : impulse;
+  f32& creep = joint.mean_motions[1].x;
   if (warm_starts) {
     if (*res.substep == 0) impulse *= scale;
+    if (*res.substep == 0) creep *= softening_of(joint, refinement);
+    creep = crept(joint, creep, smoothed.error(), substep.seconds);
   } else if (inverse_effective_mass > 1e-30F) {
-    impulse = solve_limit_or_drive(limit_of(joint), row.error, rate, inverse_effective_mass, relaxes,
+    impulse = solve_limit_or_drive(limit_of(joint), smoothed.error() - creep, rate, inverse_effective_mass, relaxes,
                                    res.step->joint.refined(refinement), substep.seconds)
                   .impulse;
   }
@@ -76,9 +87,11 @@ inline void finish_coupling(CouplingFinishLayout res, Invocation ctx) {
   if (i >= res.joints.size() || res.counts[0].is_running == 0) return;
   Joint& joint = res.joints[i];
   if (!joint.is_coupling() || joint.condition != Joint::intact) return;
-  const CouplingRow row = coupling_row_at(joint, res.solver_bodies, res.poses, 1);
+  const u32 refinement = batch_refinement_of(joint.bodies(), res.solver_bodies, res.poses);
+  const auto [row, memory] = smoothed_row_at(joint, res.solver_bodies, res.poses, 1, refinement);
   joint.twists = vec3f(row.values, 0);
   joint.turns += vec3f(row.turns, 0);
+  joint.mean_motions[0] = memory;
   joint.coupling.phase = row.phase;
   if (row.size == large_float) return;
   const f32 error = (joint.kind == Joint::pulley ? max(row.error, 0.0F) : abs(row.error)) / error_scale(joint);

@@ -79,7 +79,7 @@ struct Joint {
   packed_vec3f turning_impulse;
   f32 friction_torque = 0;
   /// The direct solver steadies the joint by the recent means of its bodies' spins and of their relative velocity, and
-  /// by its recent greatest force.
+  /// by its recent greatest force. A coupling is not steadied, and keeps the state of coupling_error.hpp in the means.
   std::array<vec3f, 3> mean_motions{};
   f32 peak_force = 0;
   packed_vec3f error;  ///< The distance and the angle by which it was out after the last step, and their severity.

@@ -25,8 +25,12 @@ inline bool has_moved(const Body& body, const SolverBody& solver_body, const Sol
   // A body that is being pushed out of another moves although its velocity is zero, so its displacement counts too.
   const f32 travel = surface_speed(solver_body.displacement.linear, solver_body.displacement.angular, body.reach);
   const f32 threshold = pose.has(SolverPose::supported) ? resting_speed(body.reach) : floating_speed(body.reach);
+  // However slowly its weight moves a body, it goes on doing so. The batches count only contacts as support, so this
+  // covers what hangs on joints there, and what falls in weak gravity.
+  const bool is_pulled =
+      vec3f(pose.acceleration) != vec3f() && (pose.has(SolverPose::jointed) || body.force == vec3f());
   return max(speed, travel / seconds) > threshold ||
-         (pose.has(SolverPose::supported) &&
+         ((pose.has(SolverPose::supported) || is_pulled) &&
           moves_steadily(min(speed, travel / seconds), change, body.reach, pose.island_bodies));
 }
 

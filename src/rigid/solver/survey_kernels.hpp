@@ -126,15 +126,15 @@ inline f32 survey_joint_end(const JointSurveyLayout& res, IslandSurvey& island, 
   return tension;
 }
 
-/// Returns how many times heavier one end of gears or of a rack seems than the other, or 0 if only one can move.
+/// Returns how many times heavier one end of a coupling seems than the other, or 0 if only one can move.
 inline f32 coupled_mass_ratio(const Joint& joint, const Body& a, const Body& b) {
   const auto inverse_moment = [](const Body& body, Quat frame) {
     const vec3f axis = body.rotation * (frame * vec3f(1, 0, 0));
     return dot(axis, body.spin_from(axis));
   };
-  const f32 first = inverse_moment(a, joint.frame_a.rotation);
+  const f32 first = joint.kind == Joint::pulley ? a.inverse_mass : inverse_moment(a, joint.frame_a.rotation);
   const f32 second = joint.coupling.ratio * joint.coupling.ratio *
-                     (joint.kind == Joint::rack ? b.inverse_mass : inverse_moment(b, joint.frame_b.rotation));
+                     (joint.kind != Joint::gear ? b.inverse_mass : inverse_moment(b, joint.frame_b.rotation));
   return min(max(first, second) * inverse_or_zero(min(first, second)), 1e12F);
 }
 
@@ -142,12 +142,16 @@ inline f32 coupled_mass_ratio(const Joint& joint, const Body& a, const Body& b) 
 /// joints, so the substeps must follow a body that the rope swings, about the anchor or across the rope.
 inline void survey_coupling(const JointSurveyLayout& res, IslandSurvey& island, const Joint& joint) {
   // In the batches, a light gear that is held lets a heavy one ring with an angular frequency of about 1 / (h √ratio).
-  // They are refined until it is this, which was tuned on a motor that lifts an arm through 10:1 and 100:1.
-  constexpr f32 least_ringing = 250;
+  // They are refined until it is this, which was tuned on a motor that lifts an arm through 10:1 and 100:1, and on
+  // hoists of 5 to 40 t.
+  constexpr f32 least_ringing = 350;
   island.add(IslandSurvey::coupled);
-  if (joint.kind != Joint::pulley)
-    island.tension.raise(least_ringing * least_ringing *
-                         coupled_mass_ratio(joint, res.bodies[joint.a], res.bodies[joint.b]));
+  const Body& a = res.bodies[joint.a];
+  const Body& b = res.bodies[joint.b];
+  // A rack or a rope may carry the heaviest body through other joints.
+  const f32 carried =
+      joint.kind == Joint::gear ? 0 : min(island.mass.value() * max(a.inverse_mass, b.inverse_mass), 1e12F);
+  island.tension.raise(least_ringing * least_ringing * max(coupled_mass_ratio(joint, a, b), carried));
   const f32 load = length(vec3f(joint.kind == Joint::gear ? joint.torque : joint.force)) / abs(joint.coupling.ratio);
   for (u32 index = 0; index < 2; ++index) {
     const CouplingSide side = side_of(joint, index);
