@@ -109,7 +109,7 @@ axis = "y"
 spring = { stiffness = "1 N*m/deg", damping = "2 N m s/rad" }
 [[joints]]
 type = "general"
-frames = [{}, { body = "car" }]
+frames = [{ position = [0, 0, 0] }, { body = "car", position = [0, 0, 0] }]
 drives = [{ axes = "along_x", stiffness = "2 kN/m", damping = "3 Ns/m" }])"));
   const rigid::WheelDef& first = scene.vehicles[0].vehicle.wheels[0];
   EXPECT_EQ(first.stiffness, 30e3F);
