@@ -67,11 +67,11 @@ cat >torn.toml <<'END'
 format = 1
 run.duration = 0.3
 output.animation = ["run.glb", "run.gltf"]
-bodies = [{ name = "hand", motion = "kinematic", position = [3, 0, 0], velocity = [3, 0, 0], shape = { type = "sphere", radius = 0.1 } }]
-cloths = [{ size = [1, 0.4], resolution = [11, 5], tear_strain = 0.1, pins = [{ x = -0.5 }, { x = 0.5, body = "hand" }] }]
+bodies = [{ name = "hand", motion = "kinematic", position = [3, 0, 0], velocity = [1, 0, 0], shape = { type = "sphere", radius = 0.1 } }]
+cloths = [{ size = [1, 0.4], resolution = [11, 5], tear_strain = 0.1, pins = [{ x = -0.5, z = [-0.01, 0.01] }, { x = 0.5, body = "hand" }] }]
 END
 "$weft" run torn.toml
-grep -q '"triangles": [0-7]\?[0-9]\b' torn_results/summary.json || fail "the cloth of 80 triangles has not torn"
+grep -q '"triangles": [1-7][0-9]\b' torn_results/summary.json || fail "the cloth of 80 triangles has not torn"
 node "$root/tests/dawn/validate_gltf.mjs" winch_results/run.glb torn_results/run.{glb,gltf}
 
 echo "A file that cannot be written, or Ctrl-C, leaves earlier results whole:"
