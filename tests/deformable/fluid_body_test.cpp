@@ -27,12 +27,12 @@ f32 slab_draft(const Device& device, f32 density, f32 spacing, f32 rate, double 
 }
 
 TEST_P(FluidBodies, ASlabFloatsAtItsDraft) {
-  EXPECT_NEAR(slab_draft(device, 500, 0.05F, 60, 3), 0.1F, 0.025F);
-  EXPECT_NEAR(slab_draft(device, 50, 0.05F, 30, 2), 0.01F, 0.025F);
+  EXPECT_NEAR(slab_draft(device, 500, 0.05F, 60, 3), 0.1F, 0.008F);
+  EXPECT_NEAR(slab_draft(device, 50, 0.05F, 30, 2), 0.01F, 0.008F);
 }
 
 TEST_P(FluidBodies, ASlabFloatsAtItsDraftInFineWater) {
-  EXPECT_NEAR(slab_draft(device, 500, 0.025F, 120, 4), 0.1F, 0.0125F);
+  EXPECT_NEAR(slab_draft(device, 500, 0.025F, 120, 4), 0.1F, 0.004F);
 }
 
 TEST_P(FluidBodies, ALightCrateLeavesTheFloorAndAHeavyOneSinksToIt) {
@@ -45,8 +45,42 @@ TEST_P(FluidBodies, ALightCrateLeavesTheFloorAndAHeavyOneSinksToIt) {
   system.add(water_block({0.64F, 0.24F, 0.28F}, 0.04F));
   run_for(world, 2);
   EXPECT_GT(measured("light", world.read(light).position.y), 0.19F);
-  // It may keep one layer of particles under it.
-  EXPECT_NEAR(measured("heavy", world.read(heavy).position.y), 0.08F, 0.021F);
+  EXPECT_NEAR(measured("heavy", world.read(heavy).position.y), 0.06F, 0.002F);
+}
+
+TEST_P(FluidBodies, AThinPlateSinksToTheFloorOrLeavesIt) {
+  for (const f32 density : {2000.0F, 600.0F}) {
+    World world(device);
+    add_plane_tank(world, 0.36F, 0.36F);
+    const bool is_heavy = density > 1000;
+    const BodyId plate = add_crate(world, {0.2F, 0.04F, 0.2F}, density, {0.18F, is_heavy ? 0.22F : 0.02F, 0.18F});
+    System system(world);
+    system.add(water_block({0.36F, 0.2F, 0.36F}, 0.04F));
+    run_for(world, 2.5);
+    const f32 height = measured(testing::PrintToString(density), world.read(plate).position.y);
+    // The light one would float at 0.19 m, but may stay awash by up to a spacing.
+    EXPECT_NEAR(height, is_heavy ? 0.02F : 0.19F, is_heavy ? 0.004F : 0.04F);
+  }
+}
+
+TEST_P(FluidBodies, CratesThatAreSmallerThanParticlesFlingNothing) {
+  World world(device);
+  add_plane_tank(world, 0.3F, 0.2F);
+  std::vector crates{add_crate(world, vec3f(0.1F), 300, {0.1F, 0.15F, 0.1F})};
+  for (int i = 0; i < 12; ++i) {
+    const vec3f place(vec3i(i % 3, i / 3, i % 2));
+    const f32 edge = 0.01F + 0.004F * static_cast<f32>(i);
+    crates.push_back(
+        add_crate(world, {edge, 0.03F, edge}, i % 4 == 0 ? 50 : 3000, vec3f(0.06F, 0.24F, 0.07F) + 0.07F * place));
+  }
+  System system(world);
+  const Id id = system.add(water_block({0.3F, 0.15F, 0.2F}, 0.05F));
+  for (int step = 0; step < 60; ++step) {
+    world.step();
+    // The highest crate lands at under 3 m/s, and may squirt a particle out at a few times that.
+    ASSERT_LT(top_speed(system.read(id)), 10);
+    for (const BodyId crate : crates) ASSERT_LT(length(world.read(crate).velocity), 4);
+  }
 }
 
 TEST_P(FluidBodies, ASplashKeepsMomentumAndWakesWhatItHits) {
@@ -80,22 +114,41 @@ TEST_P(FluidBodies, ALightBucketStandsStillUnderItsWater) {
 }
 
 TEST_P(FluidBodies, ATetherBearsTheBuoyancyOfABall) {
+  for (const f32 relative_density : {0.05F, 0.5F}) {
+    World world(device);
+    add_plane_tank(world, 0.36F, 0.36F);
+    const vec3f center(0.18F, 0.18F, 0.18F);
+    const f32 displaced = 4188.8F * 0.1F * 0.1F * 0.1F;
+    const BodyId ball = add_body(world, rigid::Sphere{0.1F}, relative_density * displaced, center);
+    const rigid::JointId tether = world.add(rigid::ball_joint({}, ball, center));
+    System system(world);
+    system.add(water_block({0.36F, 0.4F, 0.36F}, 0.04F));
+    run_for(world, 1);
+    f32 pull = 0;
+    for (int step = 0; step < 30; ++step) {
+      world.step();
+      pull += abs(world.read(tether).force.y) / 30;
+      EXPECT_LT(distance(world.read(ball).position, center), 0.001F);
+    }
+    const f32 buoyancy = pull / (displaced * g) + relative_density;
+    EXPECT_NEAR(measured(testing::PrintToString(relative_density), buoyancy), 1, 0.08F);
+  }
+}
+
+TEST_P(FluidBodies, APistonBearsTheWaterAboveIt) {
   World world(device);
-  add_plane_tank(world, 0.36F, 0.36F);
-  const vec3f center(0.18F, 0.18F, 0.18F);
-  const f32 displaced = 4188.8F * 0.1F * 0.1F * 0.1F;
-  const BodyId ball = add_body(world, rigid::Sphere{0.1F}, 0.05F * displaced, center);
-  const rigid::JointId tether = world.add(rigid::ball_joint({}, ball, center));
+  add_plane_tank(world, 0.2F, 0.2F);
+  const BodyId piston = add_crate(world, {0.198F, 0.08F, 0.198F}, 5000, {0.1F, 0.26F, 0.1F});
+  const rigid::JointId rod = world.add(rigid::fixed_joint({}, piston, {0.1F, 0.26F, 0.1F}));
   System system(world);
-  system.add(water_block({0.36F, 0.4F, 0.36F}, 0.04F));
+  system.add(water_block({0.2F, 0.32F, 0.2F}, 0.04F, {0, 0.3F, 0}));
   run_for(world, 1);
-  f32 pull = 0;
+  f32 mass = -5000 * 0.198F * 0.08F * 0.198F;
   for (int step = 0; step < 30; ++step) {
     world.step();
-    pull += abs(world.read(tether).force.y) / 30;
-    EXPECT_LT(distance(world.read(ball).position, center), 0.005F);
+    mass += abs(world.read(rod).force.y) / (30 * g);
   }
-  EXPECT_NEAR(measured("pull", pull / (0.95F * displaced * g)), 1, 0.15F);
+  EXPECT_NEAR(measured("mass", mass), 12.8F, 0.4F);
 }
 
 TEST_P(FluidBodies, AFloatFallsOnceItsWaterIsRemoved) {

@@ -16,7 +16,10 @@ void expect_tank_at_rest(const Device& device, f32 spacing, f32 rate, double sec
   add_plane_tank(world, 8 * spacing, 6 * spacing);
   System system(world);
   const Id id = system.add(water_block({8 * spacing, 0.5F, 6 * spacing}, spacing));
-  run_for(world, seconds);
+  // The lattice that it starts as gives way in the first second.
+  run_for(world, 1.5);
+  EXPECT_LT(top_speed(system.read(id)), 0.15F);
+  run_for(world, seconds - 1.5);
   const Vertices now = system.read(id);
   ASSERT_EQ(std::lround(48 * 0.5F / spacing), now.positions.size());
   EXPECT_EQ(outside_tank(now.positions, 8 * spacing, 6 * spacing), 0);
@@ -28,11 +31,11 @@ void expect_tank_at_rest(const Device& device, f32 spacing, f32 rate, double sec
       sum += vec2f(now.pressures[i] + 1000 * g * (now.positions[i].y - 0.1F), 1);
   }
   EXPECT_NEAR(measured("pressure" + at, sum.x / sum.y), 3924, 0.03F * 3924);
-  EXPECT_LT(measured("speed" + at, top_speed(now)), 0.15F);
+  EXPECT_LT(measured("speed" + at, top_speed(now)), 0.08F);
 }
 
 TEST_P(FluidFlow, RestsInATankAtAnyStepRate) {
-  for (const f32 rate : {30.0F, 240.0F}) expect_tank_at_rest(device, 0.5F / 15, rate, 1.5);
+  for (const f32 rate : {30.0F, 240.0F}) expect_tank_at_rest(device, 0.5F / 15, rate, 3);
 }
 
 TEST_P(FluidReference, RestsInATank) { expect_tank_at_rest(device, 0.01F, 60, 10); }
@@ -56,8 +59,9 @@ void expect_dam_break(const Device& device, f32 particles_across) {
 TEST_P(FluidFlow, BreaksADamAsMartinAndMoyceSaw) { expect_dam_break(device, 10); }
 TEST_P(FluidReference, BreaksADamAsMartinAndMoyceSaw) { expect_dam_break(device, 40); }
 
-/// A sideways gravity for half a period raises a wave of 2 cm. It returns the mean of the next two periods.
-f32 sloshing_period(const Device& device, f32 spacing) {
+/// A sideways gravity for half a period raises a wave of 2 cm. It returns the mean of the next two periods, and the
+/// share of its height that the wave loses in each.
+vec2f sloshing(const Device& device, f32 spacing) {
   World world(device);
   add_plane_tank(world, 1, 4 * spacing);
   System system(world);
@@ -66,17 +70,30 @@ f32 sloshing_period(const Device& device, f32 spacing) {
   run_for(world, 0.6);
   world.set_gravity({0, -g, 0});
   std::vector<f32> crossings;
+  std::array<f32, 6> heights{};
   for (f32 last = 1; crossings.size() < 5 && world.time() < 4;) {
     world.step();
     const f32 shift = mean_of(system.read(id).positions).x - 0.5F;
     if (shift * last < 0) crossings.push_back(static_cast<f32>(world.time()) - shift / (shift - last) / 60);
+    heights[crossings.size()] = max(heights[crossings.size()], abs(shift));
     last = shift;
   }
-  return crossings.size() < 5 ? 0 : measured("period", (crossings[4] - crossings[0]) / 2);
+  if (crossings.size() < 5) return {};
+  return {measured("period", (crossings[4] - crossings[0]) / 2),
+          measured("loss", 1 - (heights[3] + heights[4]) / (heights[1] + heights[2]))};
 }
 
-TEST_P(FluidFlow, SloshesWithItsPeriod) { EXPECT_NEAR(sloshing_period(device, 0.05F), 1.182F, 0.04F * 1.182F); }
-TEST_P(FluidReference, SloshesWithItsPeriod) { EXPECT_NEAR(sloshing_period(device, 0.02F), 1.182F, 0.02F * 1.182F); }
+TEST_P(FluidFlow, SloshesWithItsPeriodAndLasts) {
+  const vec2f wave = sloshing(device, 0.05F);
+  EXPECT_NEAR(wave.x, 1.182F, 0.04F * 1.182F);
+  EXPECT_LT(wave.y, 0.22F);
+}
+
+TEST_P(FluidReference, SloshesWithItsPeriodAndLasts) {
+  const vec2f wave = sloshing(device, 0.02F);
+  EXPECT_NEAR(wave.x, 1.182F, 0.02F * 1.182F);
+  EXPECT_LT(wave.y, 0.1F);
+}
 
 TEST_P(FluidFlow, HoneyRunsBetweenPlatesAsPoiseuilleFound) {
   constexpr f32 gap = 0.016F;
@@ -116,18 +133,20 @@ TEST_P(FluidFlow, ADropBecomesRoundWithLaplacesPressure) {
   EXPECT_LT(length(mean_of(now.velocities)), 1e-5F);
 }
 
-TEST_P(FluidFlow, OilRisesThroughWater) {
+TEST_P(FluidFlow, OilLeavesTheFloorAndRisesThroughWater) {
   World world(device);
-  add_plane_tank(world, 0.48F, 0.12F);
+  add_plane_tank(world, 0.48F, 0.16F);
   System system(world);
-  FluidDef oil = water_block({0.24F, 0.16F, 0.12F}, 0.04F, {0.08F, 0.04F, 0});
+  FluidDef oil = water_block({0.32F, 0.12F, 0.16F}, 0.04F);
   oil.density = 700;
   const Id oil_id = system.add(oil);
-  const Id water_id = system.add(water_block({0.48F, 0.4F, 0.12F}, 0.04F));
-  EXPECT_EQ(system.read(water_id).positions.size(), 360 - 72);
-  run_for(world, 4);
-  // A layer of oil on top has its middle at 0.36 m.
-  EXPECT_GT(measured("oil", mean_of(system.read(oil_id).positions).y), 0.32F);
+  const Id water_id = system.add(water_block({0.48F, 0.4F, 0.16F}, 0.04F));
+  EXPECT_EQ(system.read(water_id).positions.size(), 480 - 96);
+  run_for(world, 5);
+  // A layer of oil on top has its middle at 0.36 m. Of its particles, 32 began on the floor.
+  const std::vector<vec3f> now = system.read(oil_id).positions;
+  EXPECT_GT(measured("oil", mean_of(now).y), 0.335F);
+  EXPECT_LE(std::ranges::count_if(now, [](vec3f point) { return point.y < 0.04F; }), 2);
 }
 
 TEST_P(FluidFlow, FluidsOfTwoSpacingsKeepTheirVolumes) {

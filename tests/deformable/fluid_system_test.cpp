@@ -168,6 +168,24 @@ TEST_P(FluidSystem, RemovingOneFluidLeavesTheOther) {
   EXPECT_GT(system.read(ids[1]).positions.size(), before.positions.size());
 }
 
+/// From 100,000 particles on, those with walls and those without take separate dispatches.
+TEST_P(FluidSystem, ALargeFluidMovesAsASmallOneDoes) {
+  const auto state_with = [&](f32 far_edge) {
+    World world(device, {.gravity = {}, .time_step = 0.002F});
+    add_plane_tank(world, 0.2F, 0.2F);
+    System system(world);
+    FluidDef water = water_block(vec3f(0.12F), 0.02F);
+    water.velocity = {-3, -3, 0};
+    const Id id = system.add(water);
+    system.add(FluidDef{.shape = rigid::Box{{0.16F, far_edge, 0.16F}}, .position = {0.1F, 17, 0.1F}, .spacing = 0.02F});
+    world.step();
+    return mean_of(system.read(id).velocities);
+  };
+  const vec3f small = state_with(0.04F);
+  EXPECT_GT(small.y, -2.5F);
+  EXPECT_LT(distance(state_with(32), small), 1e-3F);
+}
+
 TEST_P(FluidKernels, AgreeWithTheHost) {
   const auto center_on = [](const Device& on) {
     World world(on, {.time_step = 1.0F / 120});

@@ -67,10 +67,20 @@ TEST_P(FluidWalls, WhatIsPouredIntoARoundCupOrAFunnelStaysAndCalmsDown) {
     const double area = sides / 2.0 * std::sin(2 * std::numbers::pi / sides) * rim * rim;
     const double center = base > 0 ? volume / area / 2 : 0.75 * std::cbrt(3 * volume * 0.14 * 0.14 / area);
     EXPECT_NEAR(mean_of(now.positions).y, center, 0.002);
-    double speeds = 0;
-    for (const vec3f velocity : now.velocities) speeds += length(velocity);
-    EXPECT_LT(speeds / count, 0.1);
+    run_for(world, 1);
+    EXPECT_LT(measured(testing::PrintToString(sides + base), top_speed(system.read(id))), 0.04F);
   }
+}
+
+TEST_P(FluidWalls, WaterCalmsDownInALightCupThatCanMove) {
+  World world(device);
+  add_fixed(world, rigid::Plane{}, {0, -0.001F, 0});
+  const BodyId cup = add_body(world, cup_mesh(16, 0.04, 0.04), 0.02F, {});
+  System system(world);
+  const Id id = system.add(FluidDef{.spacing = 0.008F, .emitters = {{{0, 0.12F, 0}, {0, -0.6F, 0}, 0.01F, 0, 0.6F}}});
+  run_for(world, 3);
+  EXPECT_LT(measured("speed", top_speed(system.read(id))), 0.06F);
+  EXPECT_LT(length(world.read(cup).position), 0.004F);
 }
 
 TEST_P(FluidWalls, ATrickleInSingleFileSpreadsOverTheFloor) {
@@ -216,7 +226,49 @@ TEST_P(FluidWalls, ASoftBodyFloats) {
   EXPECT_LT(volume, 0.048F);
   run_for(world, 3);
   // Half of it is under water, so its middle is at the level.
-  EXPECT_NEAR(measured("height", mean_of(system.read(jelly).positions).y), (volume + 0.009F) / 0.2F, 0.025F);
+  EXPECT_NEAR(measured("height", mean_of(system.read(jelly).positions).y), (volume + 0.009F) / 0.2F, 0.0125F);
+}
+
+TEST_P(FluidWalls, ALightSoftBodyLeavesTheFloorWhenItIsFlooded) {
+  World world(device);
+  add_plane_tank(world, 0.5F, 0.4F);
+  System system(world);
+  const Id jelly = system.add(SoftBodyDef{.shape = rigid::Box{{0.3F, 0.2F, 0.2F}},
+                                          .cell = 0.1F,
+                                          .position = {0.25F, 0.1F, 0.2F},
+                                          .density = 500,
+                                          .youngs_modulus = 1e5F});
+  system.add(water_block({0.5F, 0.4F, 0.4F}, 0.05F));
+  run_for(world, 1.5);
+  // The level is at 0.37 m once it floats.
+  EXPECT_NEAR(measured("height", mean_of(system.read(jelly).positions).y), 0.37F, 0.05F);
+}
+
+TEST_P(FluidWalls, ASplashOnAFreeSoftBodyOrClothKeepsMomentum) {
+  for (const auto& [density, rate] : {std::pair(500.0F, 60.0F), {100.0F, 30.0F}, {2000.0F, 240.0F}, {0.0F, 60.0F}}) {
+    SCOPED_TRACE(density);
+    World world(device, {.gravity = {}, .time_step = 1 / rate});
+    System system(world);
+    const bool is_cloth = density == 0;
+    const Id solid =
+        is_cloth ? system.add(ClothDef{.mesh = cloth_grid({0.3F, 0.3F}, {9, 9}), .position = {0.06F, 0.16F, 0.06F}})
+                 : system.add(SoftBodyDef{.shape = rigid::Box{{0.2F, 0.1F, 0.2F}},
+                                          .cell = 0.05F,
+                                          .position = {0.08F, 0.2F, 0.06F},
+                                          .density = density,
+                                          .youngs_modulus = 1e5F});
+    FluidDef water = water_block(vec3f(0.12F), 0.02F);
+    water.velocity = {0, 2, 0};
+    const Id id = system.add(water);
+    run_for(world, 0.6);
+    const Vertices now = system.read(solid);
+    const vec3f taken = is_cloth ? 0.09F * ClothDef().density * mean_of(now.velocities)
+                                 : 0.004F * density * volume_mean(now, now.velocities).xyz();
+    EXPECT_GT(mean_of(now.velocities).y, 0.1F);
+    const vec3f momentum = 1.728F * mean_of(system.read(id).velocities) + taken;
+    EXPECT_LT(measured(testing::PrintToString(density), distance(momentum, 1.728F * water.velocity) / 3.456F),
+              is_cloth ? 0.15F : 0.01F);
+  }
 }
 
 }  // namespace

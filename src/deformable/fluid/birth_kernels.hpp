@@ -2,6 +2,7 @@
 #pragma once
 
 #include "deformable/fluid/collider_distance.hpp"
+#include "deformable/fluid/solid_walls.hpp"
 #include "deformable/neighbours/grid.hpp"
 
 namespace weft::deformable {
@@ -51,6 +52,32 @@ inline void bury_fluid_particle(BuryFluidLayout res, Invocation ctx) {
     res.positions[i] = vec4f(gone_coordinate);
 }
 
+struct BuryInSolidsLayout {
+  Storage<FluidMaterial> materials;
+  SolidWalls solids;
+  Storage<vec4f> velocities;
+  MutStorage<vec4f> positions;
+};
+
+/// A new particle is in a soft body if the first of their faces above it looks up.
+inline void bury_in_solid(BuryInSolidsLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.positions.size() || res.positions[i].w > 0) return;
+  const FluidMaterial fluid = res.materials[material_of(res.velocities[i])];
+  const vec3f point = res.positions[i].xyz();
+  const vec3f up(0, farthest_spacings * fluid.spacing, 0);
+  f32 first = 1;
+  bool is_inside = false;
+  res.solids.for_each(point, up, 0, fluid, [&](u32 leaf) {
+    const rigid::detail::DeformableLeaf& face = res.solids.tree.leaves[leaf];
+    const f32 fraction = face.intersect(point, up).t;
+    if (!face.is_solid || fraction < 0 || fraction >= first) return;
+    first = fraction;
+    is_inside = face.outward().y > 0;
+  });
+  if (is_inside) res.positions[i] = vec4f(gone_coordinate);
+}
+
 struct YieldFluidLayout {
   Uniform<FluidMaterial> fluid;
   Uniform<f32> reach;
@@ -79,6 +106,7 @@ inline void yield_fluid_particle(YieldFluidLayout res, Invocation ctx) {
 
 inline constexpr Compute<emit_fluid_particle, 64> emit_fluid_particles;
 inline constexpr Compute<bury_fluid_particle, 128> bury_fluid_particles;
+inline constexpr Compute<bury_in_solid, 128> bury_in_solids;
 inline constexpr Compute<yield_fluid_particle, 128> yield_fluid_particles;
 
 }  // namespace weft::deformable

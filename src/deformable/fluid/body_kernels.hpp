@@ -8,11 +8,13 @@
 //
 // The deviation knows nothing of contacts and joints. A light body that those hold against much water would give way by
 // F h² / m in a step of length h. While it is held, it has about the inertia of the water that it bears.
+// Its guess also follows the load only in part, as much of that is the water's answer to the last correction, and would
+// make it ring.
 #pragma once
 
 #include <weft/rigid/field_load.hpp>
 
-#include "deformable/fluid/walls.hpp"
+#include "deformable/fluid/seepage.hpp"
 #include "deformable/fluid/wetting.hpp"
 
 namespace weft::deformable {
@@ -58,7 +60,8 @@ struct CoupledBody {
   vec4f sprung;    ///< Those that it needs in this round for the particles that touch it.
   vec3f wet_mass;  ///< These two are the `BodySums` of the earlier rounds.
   vec3f wet_inertia;
-  f32 holding = 0;  ///< The force of its contacts and joints.
+  f32 holding = 0;      ///< The force of its contacts and joints.
+  f32 moved_water = 0;  ///< About the added mass of hydrodynamics.
 };
 
 struct CoupleBodiesLayout {
@@ -165,8 +168,9 @@ inline vec4f lacking_inertia(const rigid::Body& body, vec4f least) {
 }
 
 /// It runs once the walls of a round are found. The particles that touch a body are springs on it, which are stable in
-/// a whole substep if the body has about their mass.
+/// a whole substep if the body has `springs_mass` times their mass.
 inline void weigh_wet_body(MoveWetBodiesLayout res, Invocation ctx) {
+  constexpr f32 springs_mass = 1.65F;
   const u32 i = ctx.global_id.x;
   if (i >= res.bodies.size() || res.round[0].substep == 0) return;
   BodyMotion& motion = res.motions[i];
@@ -177,14 +181,18 @@ inline void weigh_wet_body(MoveWetBodiesLayout res, Invocation ctx) {
   const vec3f along = res.sums[i].wet_mass.value() - path.wet_mass;
   const vec3f about = res.sums[i].wet_inertia.value() - path.wet_inertia;
   const f32 spacing = res.params->spacing;
-  const vec4f wet = unit_mass(*res.params) * vec4f(spacing * spacing * about, max(along.x, max(along.y, along.z)));
+  vec4f wet(spacing * spacing * about, max(along.x, max(along.y, along.z)));
+  // A small body turns within a round, so any particle near it may strike it anywhere.
+  if (wet.w > 0) wet = unit_mass(*res.params) * max(wet, 2.0F * vec4f(vec3f(body.reach * body.reach), 1));
   path.wet_mass = res.sums[i].wet_mass.value();
   path.wet_inertia = res.sums[i].wet_inertia.value();
   const auto greatest = [](vec4f v) { return max(max(v.x, v.y), max(v.z, v.w)); };
   if (!all(isfinite(wet))) return;
+  path.moved_water = 0.4F * wet.w * sqrt(wet.w / unit_mass(*res.params));
   // More particles may touch it by the next round.
-  raise_peak(res.peaks[0].lightness, 1.3F * greatest(wet * vec4f(body.inverse_inertia, body.inverse_mass)));
-  path.sprung = lacking_inertia(body, res.round[0].courant * res.round[0].courant * wet);
+  raise_peak(res.peaks[0].lightness,
+             1.3F * springs_mass * greatest(wet * vec4f(body.inverse_inertia, body.inverse_mass)));
+  path.sprung = lacking_inertia(body, res.round[0].courant * res.round[0].courant * springs_mass * wet);
   motion.share = 1 / (1 + greatest(wet * laden_inverses(body, path)));
 }
 
@@ -216,7 +224,10 @@ inline void move_wet_body(MoveWetBodiesLayout res, Invocation ctx) {
   const rigid::Body& body = res.bodies[i];
   CoupledBody path = res.coupled[i];
   BodyMotion motion = res.motions[i];
-  if (motion.is_dynamic) take_impulses(path, body, motion, res.sums[i], *res.params, round.substep);
+  if (motion.is_dynamic) {
+    cancel_ambient_pressure(res.sums[i], *res.params, round);
+    take_impulses(path, body, motion, res.sums[i], *res.params, round.substep);
+  }
   path.linear.deviation += round.substep * path.linear.extra_velocity;
   path.angular.deviation += round.substep * path.angular.extra_velocity;
   const f32 h = res.params->seconds;
@@ -239,6 +250,8 @@ struct ReleaseBodiesLayout {
 inline void release_wet_body(ReleaseBodiesLayout res, Invocation ctx) {
   // A body sleeps on while its load is within this part of its weight of what it was when it fell asleep.
   constexpr f32 waking_share = 0.01F;
+  // It was tuned on light bodies that joints hold under water, and on light cups.
+  constexpr f32 least_trust = 0.15F;
   const u32 i = ctx.global_id.x;
   if (i >= res.bodies.size()) return;
   const BodyMotion motion = res.motions[i];
@@ -253,7 +266,10 @@ inline void release_wet_body(ReleaseBodiesLayout res, Invocation ctx) {
   const f32 change = length(path.linear.extra_velocity) + body.reach * length(path.angular.extra_velocity);
   if (body.is_asleep && change <= waking_share * h * length(res.params->gravity)) return;
   const vec4f needed = path.linear.impulse == vec3f() ? vec4f() : max(path.held, path.sprung);
-  res.wettings[i] = {path.linear.impulse / h, path.angular.impulse / h, needed.xyz(), needed.w, body.serial};
+  const f32 mass = 1 / max(laden_inverses(body, path).w, 1e-20F);
+  const f32 trust = path.linear.impulse == vec3f() ? 1 : max(mass / (mass + 2 * path.moved_water), least_trust);
+  res.wettings[i] = {mix(path.linear.guess, path.linear.impulse / h, trust),
+                     mix(path.angular.guess, path.angular.impulse / h, trust), needed.xyz(), needed.w, body.serial};
   if (change == 0) return;
   const vec3f center = body.center_of_mass() + path.linear.deviation;
   body.rotation = rigid::unit_quat((rigid::rotation_by(path.angular.deviation) * body.rotation).xyzw());

@@ -56,7 +56,7 @@ std::vector<vec4f> free_fluid_points(const FluidImage& image, std::vector<vec4f>
                            {image.members.back().material,
                             reach,
                             materials,
-                            {grid.shape, grid.ranges},
+                            {grid.shape, grid.starts},
                             grid.order,
                             others,
                             Buffer<vec4f>(device, image.velocities),

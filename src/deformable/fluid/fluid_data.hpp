@@ -9,7 +9,7 @@
 
 namespace weft::deformable {
 
-/// At the speeds that the plan allows, a particle passes less than one spacing in so many substeps.
+/// At the speeds that the plan allows, a particle passes about one spacing in so many substeps.
 inline constexpr u32 fluid_substeps = 6;
 
 /// A particle that is gone has this for its coordinates, until the next sort drops it.
@@ -70,12 +70,14 @@ struct FluidParams {
   u32 step = 0;  ///< The world's.
 
   constexpr f32 substep_rate(f32 sound_speed) const { return acoustic_rate * sound_speed + viscous_rate; }
+  /// Whether one viscous impulse for a round could be too coarse.
+  constexpr bool is_viscous() const { return viscous_rate > 0.03F * substep_rate(least_sound_speed); }
 };
 
 /// What lasts from one step to the next, and what the host learns some steps later.
 struct FluidReport {
   f32 sound_speed = 0;
-  f32 stiffness = 0;  ///< The bulk modulus K that the particles' offsets belong to.
+  f32 stiffness = 0;  ///< The bulk modulus K of the last round.
   f32 lightness = 0;  ///< The most that a body was too light for a whole substep in the last round.
   f32 rate = 0;       ///< The most substeps for each second that the last step wanted.
   u32 particles = 0;
@@ -92,8 +94,7 @@ struct FluidRound {
   f32 substep = 0;
   f32 sound_speed = 0;
   f32 stiffness = 0;
-  f32 softening = 0;  ///< 1/K less the last round's.
-  f32 courant = 0;    ///< The substep over the longest that would be stable.
+  f32 courant = 0;  ///< The substep over the longest that would be stable.
   u32 first_birth = 0;
   u32 end_birth = 0;
   u32 first_newborn = 0;  ///< Where those go among the particles.
@@ -124,19 +125,5 @@ inline FluidSurvey merge_surveys(FluidSurvey a, FluidSurvey b) {
   return {a.pressure + b.pressure, a.squared_pressure + b.squared_pressure, max(a.bulk_speed, b.bulk_speed),
           max(a.spray_speed, b.spray_speed)};
 }
-
-/// What a particle has found for a round.
-struct alignas(16) Surroundings {
-  u32 neighbours = 0;
-  u32 walls = 0;
-  /// Whether it or a neighbour is new, or it lies in a hollow of its walls, so that its pressure may not jump.
-  bool32 is_settling = false;
-};
-
-/// The neighbours of 32 particles are interleaved, so that a warp reads one line of memory for each.
-inline u32 first_neighbour_slot(u32 particle, u32 most_neighbours) {
-  return (particle & ~31U) * most_neighbours + (particle & 31U);
-}
-inline constexpr u32 neighbour_stride = 32;
 
 }  // namespace weft::deformable

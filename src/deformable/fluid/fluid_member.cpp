@@ -1,6 +1,7 @@
 #include "deformable/fluid/fluid_member.hpp"
 
 #include "base/input_checker.hpp"
+#include "deformable/fluid/neighbourhoods.hpp"
 #include "deformable/fluid/nozzle.hpp"
 #include "deformable/fluid/sound_speed.hpp"
 
@@ -88,7 +89,7 @@ void check_substeps(const FluidMember& culprit, const FluidParams& params) {
 FluidParams fluid_params(std::span<const FluidMember> all, vec3f gravity, double start, f32 seconds) {
   // Sound crosses this part of a spacing in a substep, and viscosity diffuses over this part of its square. Both are
   // about two thirds of the limits of linear stability.
-  constexpr f32 courant = 1.05F;
+  constexpr f32 courant = 1.35F;
   constexpr f32 diffusion_number = 0.12F;
   // That of real water.
   constexpr f32 greatest_sound_speed = 1500;
@@ -96,14 +97,14 @@ FluidParams fluid_params(std::span<const FluidMember> all, vec3f gravity, double
       .gravity = gravity, .seconds = seconds, .spacing = least_spacing(all), .density = all.empty() ? 1.0F : 0.0F};
   for (const FluidMember& fluid : all) params.density = max(params.density, fluid.material.density);
   params.acoustic_rate = 1 / (courant * params.spacing);
-  // With nothing to go by, sound crosses a spacing in 5 ms.
-  params.least_sound_speed = 200 * params.spacing;
+  // With nothing to go by, a substep takes 5 ms.
+  params.least_sound_speed = 270 * params.spacing;
   for (const FluidMember& fluid : all) {
     const FluidMaterial& own = fluid.material;
     const f32 square = own.spacing * own.spacing;
     params.acoustic_rate = max(params.acoustic_rate, sqrt(params.density / own.density) / (courant * own.spacing));
     params.viscous_rate = max(params.viscous_rate, own.viscosity / (diffusion_number * own.density * square));
-    const f32 pressure = 2 * own.spacing * own.density * length(gravity) + 4 * own.surface_tension / own.spacing;
+    const f32 pressure = 3.5F * own.spacing * own.density * length(gravity) + 4 * own.surface_tension / own.spacing;
     params.least_sound_speed = max(params.least_sound_speed, sound_speed_for_pressure(pressure, params.density));
     for (const Emitter& emitter : fluid.emitters) {
       if (is_running(emitter, start - fluid.added_at, seconds))
@@ -122,9 +123,9 @@ f32 widest_spacing(std::span<const FluidMember> all) {
 }
 
 u32 most_neighbours(std::span<const FluidMember> all) {
-  // A particle at rest has about 50, and the most are those of a large one among small ones.
+  // A particle at rest has about 45, and the most are those of a large one among small ones.
   const f32 reach = 0.5F + 0.5F * widest_spacing(all) / least_spacing(all);
-  return static_cast<u32>(80 * reach * reach * reach);
+  return 4 * static_cast<u32>(20 * reach * reach * reach);
 }
 
 u32 most_particles(const Device& device, std::span<const FluidMember> all) {

@@ -33,6 +33,7 @@ class SphSolver final : public FluidSolver {
   void record_start(const rigid::Step& step) override {
     record_fluid_start(state_, step);
     load_solids();
+    copy(step.commands, solids_->surfaces().velocities.first(state_.vertex_starts.size()), state_.vertex_starts);
   }
 
   void record_loads(const rigid::Step& step, const View<rigid::FieldLoad>& loads) override {
@@ -42,7 +43,7 @@ class SphSolver final : public FluidSolver {
 
   void record_end(const rigid::Step& step) override {
     listed_.reset();
-    record_fluid_step(state_, step, solids_->surfaces());
+    record_fluid_step(state_, step, solids_->surfaces(), solids_->masses());
   }
 
   std::vector<Particles> particles() override {
@@ -90,10 +91,19 @@ class SphSolver final : public FluidSolver {
   /// The loads are by vertex, so they are dropped when a cloth or a soft body comes or goes.
   void load_solids() {
     WEFT_EXPECTS(solids_ != nullptr);
-    const std::size_t vertices = state_.members.empty() ? 0 : solids_->surfaces().positions.size();
-    if (state_.vertex_loads.size() != vertices)
-      state_.vertex_loads = Buffer<vec4f>(state_.device, vertices, "fluid loads on vertices");
-    solids_->take_loads(state_.vertex_loads);
+    const Surfaces solids = solids_->surfaces();
+    const std::size_t vertices = state_.members.empty() ? 0 : solids.positions.size();
+    const std::size_t loads = vertices == 0 ? 0 : vertices + solids.ranges.size();
+    if (state_.vertex_loads.size() != loads) {
+      // A snapshot may have the vertices' loads alone.
+      std::vector<vec4f> kept =
+          vertices != 0 && state_.vertex_loads.size() == vertices ? state_.vertex_loads.read() : std::vector<vec4f>();
+      kept.resize(loads);
+      state_.vertex_loads = Buffer<vec4f>(state_.device, kept, state_.vertex_loads.label());
+    }
+    if (state_.vertex_starts.size() != vertices)
+      state_.vertex_starts = Buffer<vec4f>(state_.device, vertices, state_.vertex_starts.label());
+    solids_->take_loads(state_.vertex_loads.first(vertices));
   }
 
   void replace(const FluidImage& image) {

@@ -66,6 +66,7 @@ FluidState::FluidState(const Device& on, const FluidImage& image)
       states(on, image.states, "fluid states"),
       wettings(on, wettings_by_body(image.wet_bodies), "fluid loads"),
       vertex_loads(on, image.vertex_loads, "fluid loads on vertices"),
+      vertex_starts(on, 0, "velocities before the fluid's step"),
       starts(on, 0, "bodies before the fluid's step") {}
 
 FluidImage FluidState::image() {

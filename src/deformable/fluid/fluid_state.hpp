@@ -30,8 +30,10 @@ struct FluidState {
   Buffer<vec4f> velocities;
   Buffer<ParticleState> states;
   Buffer<Wetting> wettings;
-  Buffer<vec4f> vertex_loads;  ///< As `SolidSolver::take_loads` takes them.
-  Buffer<rigid::Body> starts;  ///< The bodies as the step found them.
+  /// What `SolidSolver::take_loads` takes for each vertex, and then `SolidSums::braked` for each cloth and soft body.
+  Buffer<vec4f> vertex_loads;
+  Buffer<vec4f> vertex_starts;  ///< The vertices' velocities as the step found them.
+  Buffer<rigid::Body> starts;   ///< The bodies as the step found them.
 };
 
 /// Returns the materials as kernels take them, with the places of their drains in one list.

@@ -7,7 +7,6 @@
 #pragma once
 
 #include <algorithm>
-#include <weft/kernel/bucket_range.hpp>
 
 #include "deformable/fluid/collider_distance.hpp"
 #include "deformable/fluid/sound_speed.hpp"
@@ -62,8 +61,8 @@ inline void plan_fluid_round(PlanRoundLayout res, Invocation /*ctx*/) {
     report.bad_step = params.step;
   }
   report.sound_speed = min(max(report.sound_speed, params.least_sound_speed), params.most_sound_speed);
-  // A light body halves the substep at most. Beyond that, it is given more inertia.
-  const f32 refinement = sqrt(clamp(report.lightness, 1.0F, 4.0F));
+  // A light body cuts the substep to two fifths at most. Beyond that, it is given more inertia.
+  const f32 refinement = sqrt(clamp(report.lightness, 1.0F, 6.6F));
   const f32 rate = refinement * params.substep_rate(report.sound_speed);
   report.rate = max(report.rate, rate);
 
@@ -78,7 +77,6 @@ inline void plan_fluid_round(PlanRoundLayout res, Invocation /*ctx*/) {
     round.sound_speed = min(report.sound_speed, stable / refinement);
     round.courant = round.substep * params.substep_rate(round.sound_speed);
     round.stiffness = params.density * round.sound_speed * round.sound_speed;
-    round.softening = report.stiffness > 0 ? 1 / round.stiffness - 1 / report.stiffness : 0;
     report.stiffness = round.stiffness;
   }
   round.end_birth = static_cast<u32>(std::upper_bound(res.birth_times.begin(), res.birth_times.end(), round.start) -
@@ -91,14 +89,16 @@ inline void plan_fluid_round(PlanRoundLayout res, Invocation /*ctx*/) {
 
 struct CountFluidLayout {
   Storage<FluidRound> round;
-  Storage<BucketRange> dropped;
+  Storage<u32> kept;  ///< The number of particles that are in the grid.
   MutStorage<FluidReport> report;
   MutStorage<u32> active;
+  MutStorage<u32> walled;
 };
 
 inline void count_fluid_particles(CountFluidLayout res, Invocation /*ctx*/) {
-  res.active[0] = res.dropped[0].begin;
-  if (res.round[0].substep > 0) res.report[0].particles = res.dropped[0].begin;
+  res.active[0] = res.kept[0];
+  res.walled[0] = 0;
+  if (res.round[0].substep > 0) res.report[0].particles = res.kept[0];
 }
 
 /// Where the particles are, and the greatest speed of those that are bound for a collider.

@@ -1,60 +1,53 @@
-// The smoothing kernel, which is Wendland's C² function ("Piecewise polynomial, positive definite and compactly
-// supported radial functions of minimal degree", 1995). With the support R and q = r / R,
+// The smoothing kernel. With the support R and v = (1 − r² / R²)²,
 //
-//   W(r) = 21 / (2π R³) (1 − q)⁴ (1 + 4q)
+//   W(r) = (c₁ v + c₂ v² + c₃ v³ + c₄ v⁴) / R³
 //
-// A wall acts as a mirror. A particle at the distance d from it has a layer of images at 2d, whose share of the sum of
-// V W is ψ(d) = Δ ∫ W dA over their plane, where Δ is the spacing. So the first layer of particles rests at Δ/2, and
-// bears the same force from the wall as from the next layer.
+// Under a pressure p, SPH's particles repel one another with the potential 2p V² W. With the usual kernels and few
+// neighbours they freeze into a solid whose strength is a few percent of p, which holds up what should sink and wears
+// waves down. They stay liquid if W's Fourier transform vanishes beyond a wave number a little under 2π / Δ, because
+// they can then change places at no cost (Torquato, Zhang and Stillinger, "Ensemble Theory for Stealthy Hyperuniform
+// Disordered Ground States", 2015). So the coefficients give ∫ W dV = 1 and the least ∫ (k Ŵ)² dk from k = 12 / R to
+// 40 / R. There, Ŵ is about a fiftieth of that of Wendland's C² function.
 #pragma once
 
-#include <numbers>
 #include <weft/kernel.hpp>
 
 namespace weft::deformable {
 
-/// R, in spacings. With this one, the cubic lattice that a fluid starts as and the denser packings that it turns into
-/// have the same sum of V W to 0.5%, so it keeps its volume.
-inline constexpr f32 support_spacings = 2.1F;
-/// That sum, by which W is divided.
-inline constexpr f32 lattice_sum = 1.0281F;
-inline constexpr f32 wendland_scale = 21 / (2 * std::numbers::pi_v<f32> * lattice_sum);
-
-/// Neighbours are listed up to this many spacings away. One that comes from beyond within a round is so far out in the
-/// kernel's tail that it counts for under 0.1%.
-inline constexpr f32 listed_spacings = 2.3F;
+/// R, in spacings.
+inline constexpr f32 support_spacings = 2.2F;
+/// The mean of x² under W, in R².
+inline constexpr f32 kernel_variance = 0.0724F;
 
 /// No particle comes nearer to a wall than this many spacings. Up to there, two walls cannot give a lone particle any
 /// pressure, so a body that sinks does not come to rest on stray particles.
-inline constexpr f32 clearance_spacings = 0.32F;
+inline constexpr f32 clearance_spacings = 0.25F;
 
-/// A pair of particles whose mean spacing is Δ.
-struct SmoothedPair {
-  /// `volume` is that of the other particle.
-  SmoothedPair(vec3f offset, f32 spacing, f32 volume)
-      : inverse_support(1 / (support_spacings * spacing)),
-        q(min(fast::sqrt(dot(offset, offset)) * inverse_support, 1.0F)),
-        share(volume * inverse_support * inverse_support * inverse_support) {}
+/// The kernel of two particles.
+struct Smoothing {
+  /// `spacing` is the other particle's, whose volume is V.
+  Smoothing(f32 own_spacing, f32 spacing) {
+    const f32 inverse_support = 2 / (support_spacings * (own_spacing + spacing));
+    const f32 edge = spacing * inverse_support;
+    inverse_square = inverse_support * inverse_support;
+    share = edge * edge * edge;
+  }
 
-  f32 cube() const { return (1 - q) * (1 - q) * (1 - q); }
-  /// V W.
-  f32 weight() const { return wendland_scale * share * cube() * (1 - q) * (1 + 4 * q); }
-  /// −V W′ / r.
-  f32 slope() const { return 20 * wendland_scale * share * inverse_support * inverse_support * cube(); }
+  /// Returns V W and −V W′ / r where r² is `square`.
+  vec2f at(f32 square) const {
+    constexpr vec4f c(0.11473F, 1.03821F, 1.05578F, 0.53809F);
+    const f32 u = max(1 - square * inverse_square, 0.0F);
+    const f32 v = u * u;
+    return {share * v * (c.x + v * (c.y + v * (c.z + v * c.w))),
+            4 * share * inverse_square * u * (c.x + v * (2 * c.y + v * (3 * c.z + v * (4 * c.w))))};
+  }
 
-  f32 inverse_support;
-  f32 q;
-  f32 share;  ///< V / R³.
+  /// The force on a unit of volume is the sum of this times μ (−V W′ / r) (vⱼ − vᵢ) · x x, which tends to μ ∇²v. It
+  /// acts along the line between two particles, and so keeps angular momentum. The 3% was tuned on Poiseuille flow.
+  f32 viscous_scale() const { return 1.03F * 2 / kernel_variance * inverse_square; }
+
+  f32 inverse_square = 0;  ///< 1 / R².
+  f32 share = 0;           ///< V / R³.
 };
-
-/// Returns ψ and −ψ′ Δ at a distance in spacings.
-constexpr vec2f wall_weight(f32 spacings) {
-  // Particles pack a little closer along a wall, which gives them this much room. It was tuned on narrow tanks' levels.
-  constexpr f32 packing = 0.01F;
-  const f32 q = min(2 / support_spacings * max(spacings - packing, clearance_spacings), 1.0F);
-  const f32 fourth = (1 - q) * (1 - q) * (1 - q) * (1 - q);
-  return {1.5F / (support_spacings * lattice_sum) * fourth * (1 - q) * (1 + q * (5 + 8 * q)),
-          42 / (support_spacings * support_spacings * lattice_sum) * fourth * q * (1 + 4 * q)};
-}
 
 }  // namespace weft::deformable

@@ -12,8 +12,8 @@ namespace {
 
 /// A fluid's particles, in spacings and in the order of a grid, and the bricks around them.
 struct SurfaceBulk {
-  GridShape shape;
-  Buffer<BucketRange> ranges;
+  Buffer<GridShape> shape;
+  Buffer<u32> starts;
   Buffer<vec4f> points;
   View<u64> bricks;
   View<vec4f> droplets;
@@ -38,8 +38,10 @@ SurfaceBulk find_surface_bulk(const Particles& fluid) {
   const SortedPoints sorted = sort_points(commands, unsorted, level_set_reach);
   const Buffer<vec4f> points = commands.scratch<vec4f>(count);
   gather(commands, sorted.order, unsorted, points);
-  Buffer<BucketRange> ranges(device, sorted.ranges.size());
-  copy(commands, sorted.ranges, ranges);
+  Buffer<u32> starts(device, sorted.starts.size());
+  copy(commands, sorted.starts, starts);
+  Buffer<GridShape> shape(device, 1);
+  copy(commands, sorted.shape, shape);
 
   Buffer<vec4f> bulk(device, count, "a fluid's surface");
   const Buffer<vec4f> droplets(device, count, "droplets");
@@ -48,13 +50,13 @@ SurfaceBulk find_surface_bulk(const Particles& fluid) {
   const Buffer<u32> is_droplet = commands.scratch<u32>(count);
   const Buffer<u64> keys = commands.scratch<u64>(count);
   commands.dispatch_over(find_droplets,
-                         {fluid.spacing, {sorted.shape, ranges}, points, bulk, positions, is_droplet, keys}, points);
+                         {fluid.spacing, {sorted.shape, starts}, points, bulk, positions, is_droplet, keys}, points);
   compact(commands, positions, is_droplet, droplets, droplet_count);
   const View<u64> lowest = distinct_brick_keys(commands, keys);
 
   const Buffer<u64> widened = commands.scratch<u64>(8 * lowest.size());
   commands.dispatch_over(widen_bricks, {lowest, widened}, widened);
-  return {sorted.shape, std::move(ranges), std::move(bulk), distinct_brick_keys(commands, widened),
+  return {std::move(shape), std::move(starts), std::move(bulk), distinct_brick_keys(commands, widened),
           droplets.first(droplet_count.read()[0])};
 }
 
@@ -91,7 +93,7 @@ FluidSurface mesh_surface(const Particles& fluid) {
   const weft::detail::Arguments<LevelSet> level_set{{bulk.bricks, neighbours}, levels};
   Commands commands(device, Compiling::together);
   commands.dispatch_over(find_brick_neighbours, {bulk.bricks, neighbours}, neighbours);
-  commands.dispatch_over(evaluate_levels, {{bulk.shape, bulk.ranges}, bulk.points, {bulk.bricks, neighbours}, levels},
+  commands.dispatch_over(evaluate_levels, {{bulk.shape, bulk.starts}, bulk.points, {bulk.bricks, neighbours}, levels},
                          levels);
   commands.dispatch_over(count_net_cells, {level_set, first_vertices, first_triangles}, levels);
   exclusive_scan(commands, first_vertices, first_vertices, totals.first(1));

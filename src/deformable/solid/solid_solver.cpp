@@ -42,6 +42,8 @@ class Solids final : public SolidSolver {
     return {all.positions, all.velocities, all.triangles, all.ranges};
   }
 
+  View<f32> masses() const override { return uploaded().masses; }
+
   Vertices read(Id id) override {
     const auto solid = find(id);
     if (on_device_) on_device_->download(*solid, static_cast<std::size_t>(solid - solids_.begin()));

@@ -17,6 +17,8 @@ class SolidSolver : public Solver {
 
   /// It does not wait, so it may be called while a step is recorded.
   virtual Surfaces surfaces() const = 0;
+  /// Those of the vertices of `surfaces`. The same holds for it.
+  virtual View<f32> masses() const = 0;
 };
 
 std::unique_ptr<SolidSolver> make_solid_solver(const Device& device);
