@@ -7,7 +7,7 @@
 namespace weft::deformable {
 namespace {
 
-constexpr weft::detail::Seal seal{"WEFTDEFO", 1, "a snapshot of cloths, soft bodies and fluids"};
+constexpr weft::detail::Seal seal{"WEFTDEFO", 2, "a snapshot of cloths, soft bodies and fluids"};
 
 struct SavedMember {
   Id id;
@@ -73,9 +73,10 @@ Contents decode_snapshot(const Device& device, std::string_view bytes,
   weft::detail::ByteArchive<ContentsLayout> archive(bytes.substr(weft::detail::Seal::header_bytes), refuse);
   SavedContents saved;
   archive(saved);
-  Contents contents{{},
-                    open_solid_solver(device, saved.solids.bytes, place, handle_of),
-                    open_fluid_solver(device, saved.fluids.bytes, place, handle_of)};
+  Contents contents{
+      {},
+      open_solid_solver(device, saved.solids.bytes, weft::detail::Seal::version_of(bytes), place, handle_of),
+      open_fluid_solver(device, saved.fluids.bytes, place, handle_of)};
   contents.fluids->meet(*contents.solids);
   for (const auto& [id, member] : saved.members) contents.members[id] = member;
   if (!archive.rest().empty() || !members_fit(contents)) refuse();

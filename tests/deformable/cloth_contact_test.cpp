@@ -224,6 +224,109 @@ TEST_P(ClothContact, PilesUpWithoutCrossingItself) {
   EXPECT_LT(measured("speed", top_speed(system.read(id))), 0.02F);
 }
 
+/// Adds cloths that lie on each other and on the ground, each turned against the last.
+std::vector<Id> add_layers(System& system, ClothDef cloth, u32 count) {
+  std::vector<Id> ids;
+  for (u32 layer = 0; layer < count; ++layer) {
+    cloth.position.y = cloth.thickness.value() * (0.5F + static_cast<f32>(layer));
+    cloth.rotation = rigid::rotation_by({0, 0.4F * static_cast<f32>(layer), 0});
+    ids.push_back(system.add(cloth));
+  }
+  return ids;
+}
+
+u32 crossings_among(System& system, const std::vector<Id>& ids) {
+  u32 count = 0;
+  for (const Id first : ids)
+    for (const Id second : ids) count += crossings(system.read(first), system.read(second));
+  return count;
+}
+
+TEST_P(ClothContact, BearsAHeavyCrateInLayersOnTheGround) {
+  for (const auto& [layers, mass] : {std::pair(1U, 1.0F), std::pair(1U, 30.0F), std::pair(3U, 30.0F)}) {
+    World world(device);
+    System system(world);
+    add_ground(world);
+    const std::vector<Id> ids =
+        add_layers(system, {.mesh = cloth_grid({0.6F, 0.6F}, {7, 7}), .thickness = 0.01F}, layers);
+    const BodyId crate = add_body(world, rigid::Box{vec3f(0.3F)}, mass, {0.02F, 0.25F, 0.01F});
+    u32 crossed = 0;
+    for (u32 step = 0; step < 45; ++step) {
+      world.step();
+      crossed += crossings_among(system, ids);
+    }
+    const std::string name = testing::PrintToString(std::pair(layers, mass));
+    EXPECT_EQ(crossed, 0U) << name;
+    EXPECT_LT(measured("swing " + name, swing_of(world, crate)), 0.002F * static_cast<f32>(layers)) << name;
+    const f32 height = (world.read(crate).position.y - 0.15F) / (0.01F * static_cast<f32>(layers));
+    EXPECT_NEAR(measured("height " + name, height), 1, 0.15F) << name;
+  }
+}
+
+TEST_P(ClothContact, StopsAFastBallInLayersAndGivesItNoEnergy) {
+  for (const auto& [mass, speed] : {std::pair(0.01F, 100.0F), std::pair(0.4F, 30.0F), std::pair(7.0F, 8.0F)}) {
+    World world(device, {.gravity = {}});
+    System system(world);
+    ClothDef sheet = taut_square(9, 0);
+    std::vector<Id> ids;
+    for (const f32 height : {0.0F, 0.012F, 0.024F}) {
+      sheet.position.y = height;
+      ids.push_back(system.add(sheet));
+    }
+    const BodyId ball = add_body(world, rigid::Sphere{0.05F}, mass, {0.031F, 0.2F, 0.012F}, {0, -speed, 0});
+    run_for(world, 0.2);
+    const std::string name = testing::PrintToString(mass);
+    EXPECT_GT(world.read(ball).position.y, 0) << name;
+    EXPECT_LT(measured("rebound " + name, length(world.read(ball).velocity) / speed), 1) << name;
+    EXPECT_EQ(measured("crossed " + name, static_cast<f32>(crossings_among(system, ids))), 0) << name;
+  }
+}
+
+TEST_P(ClothContact, HangsOnTheBorderOfACoarserCloth) {
+  for (const f32 thickness : {0.008F, 0.001F}) {
+    World world(device);
+    System system(world);
+    const Id blade = system.add(ClothDef{.mesh = cloth_grid({2, 1}, {2, 2}),
+                                         .position = {0, -0.5F, 0.013F},
+                                         .rotation = rigid::rotation_by({std::numbers::pi_v<f32> / 2, 0, 0}),
+                                         .friction = 1,
+                                         .thickness = thickness,
+                                         .pins = {pin_up_to(far)}});
+    const Id id = system.add(ClothDef{.mesh = cloth_grid({0.6F, 0.6F}, {13, 13}),
+                                      .position = {0, 0.3F, 0},
+                                      .rotation = rigid::rotation_by({0, 0.2F, 0}),
+                                      .stretch_stiffness = 3e3F,
+                                      .damping = 2,
+                                      .friction = 1,
+                                      .thickness = thickness});
+    run_for(world, 1);
+    EXPECT_GT(highest(system.read(id).positions).y, 0) << thickness;
+    EXPECT_EQ(crossings_among(system, {blade, id}), 0U) << thickness;
+  }
+}
+
+TEST_P(ClothContact, EndsUntangledWhenItIsThinAndHurledOrFlapsInAGale) {
+  ClothDef hurled{.mesh = cloth_grid({1, 0.4F}, {21, 9}),
+                  .position = {0, 0.55F, 0},
+                  .rotation = rigid::rotation_by({0.22F, 0.2F, 1.5F}),
+                  .stretch_stiffness = 3e3F};
+  ClothDef flag = hurled;
+  hurled.velocity = {0, -4, 0};
+  hurled.thickness = 0.001F;
+  flag.position.y = 3;
+  flag.rotation = rigid::rotation_by({1.8F, 0, 0});
+  flag.wind = vec3f(25, 0, 1);
+  flag.pins = {pin_up_to(-0.49F)};
+  for (const ClothDef& cloth : {hurled, flag}) {
+    World world(device);
+    System system(world);
+    add_ground(world);
+    const Id id = system.add(cloth);
+    run_for(world, 1.2);
+    EXPECT_EQ(crossings_among(system, {id}), 0U) << cloth.wind.has_value();
+  }
+}
+
 TEST_P(ClothContact, CatchesAnotherClothUnlessAFilterForbidsIt) {
   for (const u32 mask : {~0U, 2U}) {
     World world(device);

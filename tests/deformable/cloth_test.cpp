@@ -109,6 +109,22 @@ TEST_P(Cloth, TearsWhereItsStrainPassesTheLimit) {
   }
 }
 
+TEST_P(Cloth, PartsAlongOneLineWhenItIsEvenlyStretched) {
+  for (const auto& [speed, limit] : {std::pair(0.5F, 0.1F), std::pair(3.0F, 0.3F)}) {
+    World world(device, {.gravity = {}});
+    System system(world);
+    const BodyId hand = world.add(BodyDef{.motion = Motion::kinematic, .position = {-0.5F, 0, 0}});
+    const Id id = system.add(ClothDef{.mesh = cloth_grid({1, 0.2F}, {21, 5}),
+                                      .tear_strain = limit,
+                                      .pins = {pin_up_to(-0.5F, hand), pin_from(0.5F)}});
+    world.set_velocity(hand, {-speed, 0, 0});
+    run_for(world, 1.5F * limit / speed);
+    const auto lost = static_cast<f32>(160 - system.read(id).triangles.size());
+    EXPECT_GE(measured(testing::PrintToString(speed), lost), 8);
+    EXPECT_LE(lost, 32);
+  }
+}
+
 TEST_P(Cloth, WeldsVerticesAtOnePointAndKeepsItsCurvedShape) {
   Mesh soup;
   const Mesh ball = rigid::Shape(rigid::Box{vec3f(0.3F)}).surface();
@@ -141,6 +157,8 @@ TEST_P(Cloth, IsRefusedByNameAndChangesNothing) {
   EXPECT_FAILS(add_with([](ClothDef& c) { c.mesh.vertices[2][1] = NAN; }), "vertex 2", "finite");
   EXPECT_FAILS(add_with([](ClothDef& c) { c.density = 0; }), "its density is 0");
   EXPECT_FAILS(add_with([](ClothDef& c) { c.stretch_stiffness = -1; }), "its stretch stiffness is -1");
+  EXPECT_FAILS(add_with([](ClothDef& c) { c.thickness = 2; }), "its thickness is 2 m", "1.41 m across");
+  EXPECT_FAILS(add_with([](ClothDef& c) { c.stretch_stiffness = 0.01F; }), "its own weight", "0.01 N/m");
   EXPECT_FAILS(add_with([](ClothDef& c) { c.mesh = cloth_grid({1e-4F, 1e-4F}, {3, 3}); }), "too stiff");
   EXPECT_FAILS(add_with([](ClothDef& c) { c.pins = {pin_up_to(0), pin_from(1)}; }), "pin 1 holds no vertex");
   EXPECT_FAILS(add_with([](ClothDef& c) { c.pins = {pin_up_to(0, {3, 3})}; }), "the body of its pin 0");

@@ -151,6 +151,26 @@ TEST_P(SoftContact, ReboundsFromAnotherAndFromACloth) {
   EXPECT_EQ(crossings(system.read(lower), system.read(net)), 0U);
 }
 
+TEST_P(SoftContact, KeepsItsTetrahedraRightSideOutUnderASharpLoad) {
+  World world(device);
+  System system(world);
+  add_ground(world);
+  const Id id = system.add(jelly_at({0, 0.1F, 0}, 5));
+  const BodyId punch = world.add(
+      BodyDef{.motion = Motion::kinematic, .colliders = {Collider{rigid::Sphere{0.02F}}}, .position = {0, 0.22F, 0}});
+  world.set_velocity(punch, {0, -0.3F, 0});
+  f32 least = far;
+  for (u32 step = 0; step < 25; ++step) {
+    world.step();
+    const Vertices now = system.read(id);
+    const std::vector<vec3f>& x = now.positions;
+    for (const auto& [a, b, c, d] : now.tetrahedra)
+      least = min(least, dot(cross(x[b] - x[a], x[c] - x[a]), x[d] - x[a]) / (0.05F * 0.05F * 0.05F));
+  }
+  EXPECT_GT(measured("least", least), -0.1F);
+  EXPECT_LT(least, 0.1F);
+}
+
 TEST_P(SoftContact, LiesOnItselfWhenFolded) {
   // The strip's first half is held in the air. The other hangs down, swings under it, and is then pressed up against
   // it.

@@ -117,6 +117,7 @@ TEST_P(SoftBody, IsRefusedByNameAndChangesNothing) {
   EXPECT_FAILS(system.add(SoftBodyDef{.name = "jelly", .shape = box, .poisson_ratio = 0.5F}), "the soft body 'jelly'",
                "Poisson's ratio is 0.5");
   EXPECT_FAILS(system.add(SoftBodyDef{.shape = box, .youngs_modulus = 0}), "Young's modulus is 0");
+  EXPECT_FAILS(system.add(SoftBodyDef{.shape = box, .youngs_modulus = 1}), "its own weight", "only 1 Pa");
   EXPECT_FAILS(system.add(SoftBodyDef{.shape = box, .youngs_modulus = 1e14F}), "too stiff");
   EXPECT_FAILS(system.add(SoftBodyDef{.name = "jelly", .shape = box, .cell = -1}), "the soft body 'jelly'", "cell");
   EXPECT_FAILS(system.add(SoftBodyDef{.name = "jelly", .shape = rigid::Plane()}), "the soft body 'jelly'");

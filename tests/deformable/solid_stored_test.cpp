@@ -20,8 +20,8 @@ BodyId add_stored_scene(World& world, System& system) {
   return crate;
 }
 
-/// The sample was taken after half a second.
-TEST(SolidStored, ASnapshotOfFormat1GoesOnAsAnUnbrokenRun) {
+/// The samples were taken after half a second.
+void go_on_from(const std::string& sample) {
   World unbroken(test::shared_device("host"));
   System unbroken_system(unbroken);
   const BodyId crate = add_stored_scene(unbroken, unbroken_system);
@@ -29,8 +29,7 @@ TEST(SolidStored, ASnapshotOfFormat1GoesOnAsAnUnbrokenRun) {
 
   World world(test::shared_device("host"));
   System system(world);
-  world.restore(
-      rigid::Snapshot::load(std::filesystem::path(WEFT_SOURCE_DIR) / "tests/formats/stored/format5_solids.snapshot"));
+  world.restore(rigid::Snapshot::load(std::filesystem::path(WEFT_SOURCE_DIR) / "tests/formats/stored" / sample));
   run_for(world, 0.1);
   ASSERT_EQ(system.ids(), unbroken_system.ids());
   EXPECT_EQ(system.name(system.ids()[1]), "sheet");
@@ -41,6 +40,9 @@ TEST(SolidStored, ASnapshotOfFormat1GoesOnAsAnUnbrokenRun) {
   }
   EXPECT_LT(distance(world.read(crate).position, unbroken.read(crate).position), 1e-3F);
 }
+
+TEST(SolidStored, ASnapshotOfFormat1GoesOnAsAnUnbrokenRun) { go_on_from("format5_solids.snapshot"); }
+TEST(SolidStored, ASnapshotOfFormat2GoesOnAsAnUnbrokenRun) { go_on_from("format5_solids2.snapshot"); }
 
 }  // namespace
 }  // namespace weft::deformable::solid_test

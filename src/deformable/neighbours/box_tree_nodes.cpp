@@ -6,22 +6,24 @@ namespace weft::deformable {
 namespace {
 
 std::size_t tree_nodes_for(u32 items) {
-  std::size_t leaves = 1;
+  std::size_t leaves = 4;
   while (leaves < items) leaves *= 4;
-  return leaves + leaves / 3;
+  return 2 * leaves;
 }
 
 }  // namespace
 
-BoxTreeNodes::BoxTreeNodes(Commands& commands, u32 items) : nodes_(commands.scratch<TreeBox>(tree_nodes_for(items))) {}
+BoxTreeNodes::BoxTreeNodes(Commands& commands, u32 items) : boxes_(commands.scratch<TreeBox>(tree_nodes_for(items))) {}
 
-View<TreeBox> BoxTreeNodes::fit(Commands& commands) const {
-  // A level of n nodes begins at n / 3.
+View<TreeNode> BoxTreeNodes::fit(Commands& commands) const {
+  const Buffer<TreeNode> nodes = commands.scratch<TreeNode>(leaves().size() / 2);
+  // A level of n nodes begins at n.
   for (std::size_t count = leaves().size() / 4; count > 0; count /= 4) {
-    const View<TreeBox> parents = nodes_.subspan(count / 3, count);
-    commands.dispatch_over(merge_boxes, {nodes_.subspan(4 * count / 3, 4 * count), parents}, parents);
+    const View<TreeBox> parents = boxes_.subspan(count, count);
+    commands.dispatch_over(merge_boxes, {boxes_.subspan(4 * count, 4 * count), parents, nodes.subspan(count, count)},
+                           parents);
   }
-  return nodes_;
+  return nodes;
 }
 
 }  // namespace weft::deformable

@@ -6,19 +6,19 @@
 
 namespace weft::deformable {
 
-/// The nodes of a `BoxTree`, in scratch memory of a list.
+/// The nodes of a tree of boxes, in scratch memory of a list.
 class BoxTreeNodes {
  public:
   BoxTreeNodes(Commands& commands, u32 items);
 
   /// There are at least as many as items. Write them all, with empty boxes after the last item.
-  View<TreeBox> leaves() const { return nodes_.subspan(nodes_.size() / 4); }
+  View<TreeBox> leaves() const { return boxes_.subspan(boxes_.size() / 2); }
 
-  /// Records the fit of all other nodes to the leaves, and returns what a `BoxTree` takes.
-  View<TreeBox> fit(Commands& commands) const;
+  /// Records the fit of all other nodes to the leaves, and returns what a `TreeSearch` takes.
+  View<TreeNode> fit(Commands& commands) const;
 
  private:
-  Buffer<TreeBox> nodes_;
+  Buffer<TreeBox> boxes_;
 };
 
 }  // namespace weft::deformable

@@ -7,19 +7,27 @@ namespace weft::deformable::solid {
 
 using rigid::none;
 
+/// Each of two solids looks this share of its mean edge beyond its thickness and its motion.
+inline constexpr f32 solid_margin = 0.08F;
+
+/// The triangles in a patch (contacts/patch.hpp).
+inline constexpr u32 patch_size = 8;
+
 /// What all the vertices of one cloth or soft body have in common.
 struct alignas(16) Material {
   packed_vec3f wind;
   bool32 has_wind;
   rigid::Filter filter;
   bool32 is_soft;  ///< Whether it is a soft body.
-  bool32 is_flat;  ///< Whether it is a cloth that lies in one plane at rest.
   bool32 self_collision;
+  u32 first_triangle = 0;
   f32 damping = 0;
   f32 friction = 0;
   f32 edge = 0;          ///< The mean length of its surface's edges.
   f32 radius = 0;        ///< Half of a cloth's thickness.
   f32 skin = 0;          ///< The distance that it keeps from a surface with no inside. Tolerances scale with it.
+  f32 give = 0;          ///< Its half of the overlap beyond which a contact stiffens.
+  f32 sharp_height = 0;  ///< An edge is sharp if one of its triangles ends this far from the other's plane.
   f32 viscous_time = 0;  ///< Its viscosity over its stiffness.
   f32 tear_strain = 0;
   f32 slack_strain = 0;
@@ -28,6 +36,9 @@ struct alignas(16) Material {
   f32 lame_lambda = 0;
   f32 stabilization = 0;
   f32 most_stiffening = 0;
+
+  /// Returns its half of the distance within which two solids at rest have contacts.
+  f32 range() const { return skin + solid_margin * edge; }
 };
 
 struct alignas(16) RestVertex {
@@ -55,7 +66,7 @@ struct Clock {
 /// from that, as a shift.
 struct Motions {
   Storage<vec4f> positions;   ///< At the round's start.
-  Storage<vec4f> shifts;      ///< With the inverse mass in w.
+  Storage<vec4f> shifts;      ///< With the inverse mass in this substep in w.
   Storage<vec4f> velocities;  ///< With the inverse mass that each of its contacts sees in w.
 
   vec3f between(u32 from, u32 to) const {
@@ -75,6 +86,8 @@ struct alignas(16) VertexPush {
   /// The range is ±1024 m/s, and the steps are far below what gravity does in the shortest substep.
   static constexpr f32 steps_per_speed = 1 << 21;
   static constexpr f32 steps_per_weight = 1 << 12;
+  /// A vertex's surplus is the sum of its weights, each times its contact's stiffening less 1.
+  static constexpr f32 steps_per_surplus = 1 << 6;
 
   std::array<i32, 3> change{};  ///< Of its velocity.
   i32 weight = 0;               ///< The sum of its weights in the contacts that may push in the next substep.

@@ -1,11 +1,11 @@
 #include "deformable/solid/device_solids.hpp"
 
 #include "base/contract.hpp"
-#include "deformable/solid/contacts/contact_pool.hpp"
 
 namespace weft::deformable::solid {
 
 PackedSolids::PackedSolids(const std::vector<Solid>& solids) : ranges(solids.size()) {
+  vec2u groups(~0U);  // Those that all are in, and those that all meet.
   for (const Solid& solid : solids) {
     const Elements& own = solid.elements;
     materials.push_back(own.material);
@@ -13,6 +13,8 @@ PackedSolids::PackedSolids(const std::vector<Solid>& solids) : ranges(solids.siz
              max(rates.substeps, own.rates.substeps)};
     shortest_edge = min(shortest_edge, own.material.edge);
     solids_may_touch = solids.size() > 1 || own.material.self_collision;
+    groups = {groups.x & own.material.filter.groups, groups.y & own.material.filter.mask};
+    do_all_meet = do_all_meet && own.material.self_collision && (groups.x & groups.y) != 0;
   }
   for (const Kind kind : {Kind::cloth, Kind::soft_body}) {
     cloth_vertices = static_cast<u32>(rest.size());
@@ -27,6 +29,7 @@ void PackedSolids::append(const Solid& solid, u32 member) {
   const auto triangle = static_cast<u32>(triangles.size());
   const auto edge = static_cast<u32>(edges.size());
   const auto link = static_cast<u32>(links.size());
+  materials[member].first_triangle = triangle;
   ranges[member] = {.id = solid.id,
                     .kind = solid.kind,
                     .first_vertex = vertex,
@@ -41,6 +44,7 @@ void PackedSolids::append(const Solid& solid, u32 member) {
     positions.emplace_back(solid.positions[i], 0.0F);
     shifts.emplace_back(solid.remainders[i], 1 / own.masses[i]);
     velocities.emplace_back(solid.velocities[i], 0.0F);
+    last_paths.emplace_back(solid.last_paths[i], 0.0F);
   }
   masses.insert(masses.end(), own.masses.begin(), own.masses.end());
   pinned_to.resize(rest.size());
@@ -58,12 +62,15 @@ void PackedSolids::append(const Solid& solid, u32 member) {
   for (const u32 torn : solid.torn) triangles[triangle + torn].w = none;
   for (const vec4u each : own.edges) edges.push_back(each + vec4u(vertex, vertex, triangle, triangle));
   for (const vec4u each : own.triangle_edges) triangle_edges.push_back(each + edge);
+  for (const u32 each : own.patch_slots) patch_slots.push_back(each != none ? triangle + each : none);
+  for (const u32 each : own.surface_vertices) surface_vertices.push_back(vertex + each);
   membranes.insert(membranes.end(), own.membranes.begin(), own.membranes.end());
   for (Plate plate : own.plates) {
     for (u32 k = 0; k < 3; ++k)
       if (plate.facing[k] != none) plate.facing[k] += 3 * triangle;
     plates.push_back(plate);
   }
+  for (const auto& [a, b, c, d] : solid.tetrahedra) tetrahedra.push_back(vec4u(a, b, c, d) + vertex);
   for (const Node& node : own.nodes)
     nodes.push_back({link + node.first_link, link + node.end_link, node.volume, member});
   for (Link each : own.links) {
@@ -74,11 +81,17 @@ void PackedSolids::append(const Solid& solid, u32 member) {
 
 namespace {
 
-/// Small solids have room for all the contacts that their owners can ask for.
-std::size_t contact_capacity(const Device& device, std::size_t owners, std::size_t triangles) {
-  constexpr std::size_t for_each_triangle = 12;
-  constexpr std::size_t small = 1 << 17;
-  const std::size_t wanted = std::min(owners * most_contacts_each, std::max(for_each_triangle * triangles, small));
+Owners owners_of(const PackedSolids& packed) {
+  const auto vertices_and_edges = static_cast<u32>(packed.rest.size() + packed.edges.size());
+  const u32 features = vertices_and_edges + static_cast<u32>(packed.triangles.size());
+  const u32 pins = features + vertices_and_edges;
+  return {features, pins, pins + static_cast<u32>(packed.pins.size())};
+}
+
+/// Small solids have room for ten times as many.
+std::size_t contact_capacity(const Device& device, std::size_t triangles, std::size_t tetrahedra) {
+  const std::size_t usual = 12 * triangles + tetrahedra;
+  const std::size_t wanted = std::max(usual, std::min<std::size_t>(10 * usual, 1 << 17));
   return std::min<std::size_t>(wanted, device.info().limits.binding_bytes / sizeof(Contact));
 }
 
@@ -90,27 +103,36 @@ DeviceSolids::DeviceSolids(const Device& device, const PackedSolids& packed)
       shortest_edge(packed.shortest_edge),
       cloth_vertices(packed.cloth_vertices),
       solids_may_touch(packed.solids_may_touch),
+      do_all_meet(packed.do_all_meet),
+      surface_vertices(static_cast<u32>(packed.surface_vertices.size())),
+      owners(owners_of(packed)),
       materials(device, packed.materials),
       rest(device, packed.rest),
       masses(device, packed.masses),
       positions(device, packed.positions),
       shifts(device, packed.shifts),
       velocities(device, packed.velocities),
+      last_paths(device, packed.last_paths),
       pinned_to(device, packed.pinned_to),
       pins(device, packed.pins),
       triangles(device, packed.triangles),
       edges(device, packed.edges),
       triangle_edges(device, packed.triangle_edges),
+      patch_slots(device, packed.patch_slots),
+      queries(device, surface_vertices + edges.size()),
       membranes(device, packed.membranes),
       plates(device, packed.plates),
+      tetrahedra(device, packed.tetrahedra),
       nodes(device, packed.nodes),
       links(device, packed.links),
       corner_offsets(device, rest.size() + 1),
       corners(device, 3 * triangles.size()),
       normals(device, rest.size()),
       pushes(device, rest.size()),
-      runs(device, 2 * (rest.size() + edges.size()) + triangles.size() + pins.size()),
-      contacts(device, contact_capacity(device, runs.size(), triangles.size())),
+      surpluses(device, rest.size()),
+      contacts(device, contact_capacity(device, triangles.size(), tetrahedra.size())),
+      memory_heads(device, owners.end),
+      memory_links(device, contacts.size()),
       memories(device, contacts.size()),
       faults(device, 1) {
   std::vector<std::array<u32, 3>> all;
@@ -118,6 +140,7 @@ DeviceSolids::DeviceSolids(const Device& device, const PackedSolids& packed)
   const CornerLists lists(all, rest.size());
   corner_offsets.write(lists.offsets);
   corners.write(lists.corners);
+  queries.first(surface_vertices).write(packed.surface_vertices);
 }
 
 void DeviceSolids::download(Solid& solid, std::size_t member) const {
@@ -130,6 +153,7 @@ void DeviceSolids::download(Solid& solid, std::size_t member) const {
   read_into(positions, solid.positions);
   read_into(shifts, solid.remainders);
   read_into(velocities, solid.velocities);
+  read_into(last_paths, solid.last_paths);
   if (!solid.parameters.tear_strain) return;
   solid.torn.clear();
   for (u32 index = 0; const vec4u triangle : triangles.subspan(range.first_triangle, range.triangles).read()) {
@@ -143,30 +167,36 @@ void DeviceSolids::download(std::vector<Solid>& solids) const {
 }
 
 std::vector<OwnedMemory> DeviceSolids::saved_memories() const {
-  const std::vector<vec2u> all_runs = runs.read();
+  const std::vector<u32> heads = memory_heads.read();
+  const std::vector<u32> links = memory_links.read();
+  std::vector<vec2u> places;
   u32 used = 0;
-  for (const vec2u run : all_runs) used = max(used, run.y);
+  for (u32 owner = 0; owner < heads.size(); ++owner) {
+    for (u32 link = heads[owner]; link != 0; link = links[link - 1]) {
+      places.emplace_back(owner, link - 1);
+      used = max(used, link);
+    }
+  }
   const std::vector<ContactMemory> all = memories.first(used).read();
   std::vector<OwnedMemory> saved;
-  for (u32 owner = 0; owner < all_runs.size(); ++owner)
-    for (u32 k = all_runs[owner].x; k < all_runs[owner].y; ++k)
-      if (all[k].is_there()) saved.push_back({owner, all[k]});
+  for (const vec2u place : places) saved.push_back({place.x, all[place.y]});
+  std::ranges::sort(saved, {},
+                    [](const OwnedMemory& m) { return std::tuple(m.owner, m.memory.key.x, m.memory.key.y); });
   return saved;
 }
 
 bool DeviceSolids::restore(const std::vector<OwnedMemory>& saved) const {
-  if (saved.size() > memories.size() || !std::ranges::is_sorted(saved, {}, &OwnedMemory::owner)) return false;
-  std::vector<vec2u> all_runs(runs.size());
+  if (saved.size() > memories.size()) return false;
+  std::vector<u32> heads(memory_heads.size());
+  std::vector<u32> links;
   std::vector<ContactMemory> all;
   for (const auto& [owner, memory] : saved) {
-    if (owner >= all_runs.size()) return false;
-    vec2u& run = all_runs[owner];
-    if (run.y == 0) run.x = static_cast<u32>(all.size());
+    if (owner >= heads.size()) return false;
     all.push_back(memory);
-    run.y = static_cast<u32>(all.size());
-    if (run.y - run.x > most_contacts_each) return false;
+    links.push_back(std::exchange(heads[owner], static_cast<u32>(all.size())));
   }
-  runs.write(all_runs);
+  memory_heads.write(heads);
+  memory_links.first(all.size()).write(links);
   memories.first(all.size()).write(all);
   return true;
 }

@@ -4,6 +4,8 @@
 #include <map>
 #include <weft/deformable/meshing.hpp>
 
+#include "deformable/neighbours/box_tree.hpp"
+
 namespace weft::deformable::solid {
 namespace {
 
@@ -63,6 +65,26 @@ void pin_vertices(const std::vector<Pin>& pins, rigid::World& world, Solid& soli
   }
 }
 
+/// Refuses numbers that can only be slips of a unit.
+void check_scales(const Solid& solid, vec3f gravity) {
+  const InputChecker checker = solid.checker();
+  const Parameters& given = solid.parameters;
+  TreeBox box;
+  for (const vec3f point : solid.rest) box.include(point, 0);
+  const f32 size = distance(box.low, box.high);
+  if (given.thickness > size / 4)
+    checker.refuse("its thickness is {:g} m, and it is only {:.3g} m across. A thickness is in metres",
+                   *given.thickness, size);
+  const f32 strain = given.density * length(gravity) * size / given.stiffness;
+  if (strain < 100) return;
+  checker.refuse(
+      "its own weight would stretch it about {:.0f} times, as its {}", strain,
+      solid.kind == Kind::cloth
+          ? fmt::format("stretch stiffness is only {:g} N/m", given.stiffness)
+          : fmt::format("Young's modulus is only {:g} Pa. An MPa is a million of those, and an mPa a thousandth",
+                        given.stiffness));
+}
+
 /// Puts a solid that has its mesh into the world, and completes it.
 template <class Definition>
 Solid placed(Solid solid, const Definition& definition, rigid::World& world) {
@@ -75,8 +97,10 @@ Solid placed(Solid solid, const Definition& definition, rigid::World& world) {
     solid.remainders.push_back(offset - (solid.positions.back() - origin));
   }
   solid.velocities.assign(solid.rest.size(), checker.finite("its velocity", definition.velocity));
+  solid.last_paths.resize(solid.rest.size());
   pin_vertices(definition.pins, world, solid);
   solid.elements = make_elements(solid);
+  check_scales(solid, world.settings().gravity);
   return solid;
 }
 

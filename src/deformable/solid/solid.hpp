@@ -40,6 +40,8 @@ struct Elements {
   std::vector<f32> masses;
   std::vector<vec4u> edges;  ///< As in `Features`.
   std::vector<vec4u> triangle_edges;
+  std::vector<u32> patch_slots;  ///< The triangles of each patch, with `none` in the last one's empty slots.
+  std::vector<u32> surface_vertices;
   std::vector<Membrane> membranes;
   std::vector<Plate> plates;
   std::vector<Node> nodes;
@@ -56,11 +58,12 @@ struct Solid {
   std::vector<std::array<u32, 4>> tetrahedra;
   std::vector<BodyPin> pins;  ///< At most one for each vertex. One with no body is the world's.
 
-  /// These four are the state, which is newer on the device once a step has run.
+  /// These five are the state, which is newer on the device once a step has run.
   std::vector<vec3f> positions;
   std::vector<vec3f> remainders;  ///< What the positions could not hold.
   std::vector<vec3f> velocities;
-  std::vector<u32> torn;  ///< The triangles that have been torn out.
+  std::vector<vec3f> last_paths;  ///< How the vertices moved in the last round.
+  std::vector<u32> torn;          ///< The triangles that have been torn out.
 
   Elements elements;
 
@@ -97,5 +100,8 @@ struct CornerLists {
     return std::span(corners).subspan(offsets[vertex], offsets[vertex + 1] - offsets[vertex]);
   }
 };
+
+/// A part of `make_elements`. The lists are those of the solid's triangles.
+void add_patches(const Solid& solid, const CornerLists& lists, Elements& elements);
 
 }  // namespace weft::deformable::solid

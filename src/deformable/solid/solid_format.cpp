@@ -40,8 +40,8 @@ bool fits_together(const Solid& solid) {
   }
   return (solid.kind == Kind::cloth ? solid.tetrahedra.empty() : solid.kind == Kind::soft_body && solid.torn.empty()) &&
          solid.positions.size() == vertices && solid.remainders.size() == vertices &&
-         solid.velocities.size() == vertices && std::ranges::all_of(solid.triangles, has_vertices) &&
-         std::ranges::all_of(solid.tetrahedra, has_vertices) &&
+         solid.velocities.size() == vertices && solid.last_paths.size() == vertices &&
+         std::ranges::all_of(solid.triangles, has_vertices) && std::ranges::all_of(solid.tetrahedra, has_vertices) &&
          std::ranges::all_of(solid.torn, [&](u32 index) { return index < solid.triangles.size(); });
 }
 
@@ -58,13 +58,18 @@ void refuse_altered_solids(const std::string& place) {
 std::string encode_solids(SavedSolids saved) {
   weft::detail::ByteArchive<SolidsLayout> archive;
   archive(saved);
+  for (Solid& solid : saved.solids) archive(solid.last_paths);
   return std::move(archive.saved);
 }
 
-SavedSolids decode_solids(std::string_view bytes, const std::string& place) {
+SavedSolids decode_solids(std::string_view bytes, u32 version, const std::string& place) {
   weft::detail::ByteArchive<SolidsLayout> archive(bytes, [&] { refuse_altered_solids(place); });
   SavedSolids saved;
   archive(saved);
+  for (Solid& solid : saved.solids) {
+    solid.last_paths.resize(solid.rest.size());
+    if (version >= 2) archive(solid.last_paths);
+  }
   if (!archive.rest().empty() || !std::ranges::all_of(saved.solids, fits_together) ||
       !std::ranges::all_of(saved.loads, is_sound_load) ||
       std::ranges::adjacent_find(saved.solids, std::greater_equal(), &Solid::id) != saved.solids.end())

@@ -15,7 +15,7 @@ struct SavedSolids {
 std::string encode_solids(SavedSolids saved);
 
 /// Checks all but the memories, and makes the elements. It throws an `InputError` at `place`.
-SavedSolids decode_solids(std::string_view bytes, const std::string& place);
+SavedSolids decode_solids(std::string_view bytes, u32 version, const std::string& place);
 
 [[noreturn]] void refuse_altered_solids(const std::string& place);
 

@@ -168,7 +168,8 @@ class Solids final : public SolidSolver {
 
 std::unique_ptr<SolidSolver> make_solid_solver(const Device& device) { return std::make_unique<solid::Solids>(device); }
 
-std::unique_ptr<SolidSolver> open_solid_solver(const Device& device, std::string_view bytes, const std::string& place,
+std::unique_ptr<SolidSolver> open_solid_solver(const Device& device, std::string_view bytes, u32 version,
+                                               const std::string& place,
                                                const rigid::SnapshotPart::HandleMap& handle_of) {
   // No body has this serial number, so a pin or a load whose body had been removed stays without one.
   constexpr u32 no_serial = 0;
@@ -176,7 +177,7 @@ std::unique_ptr<SolidSolver> open_solid_solver(const Device& device, std::string
     const rigid::BodyId now = handle_of(body);
     return now ? now.serial : no_serial;
   };
-  solid::SavedSolids saved = solid::decode_solids(bytes, place);
+  solid::SavedSolids saved = solid::decode_solids(bytes, version, place);
   for (solid::Solid& solid : saved.solids)
     for (solid::BodyPin& pin : solid.pins)
       if (pin.body) pin.body.serial = serial_now(pin.body);

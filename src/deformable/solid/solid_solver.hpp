@@ -23,8 +23,10 @@ class SolidSolver : public Solver {
 
 std::unique_ptr<SolidSolver> make_solid_solver(const Device& device);
 
-/// Takes what `save` gave. It throws an `InputError` at `place` for bytes that do not fit together.
-std::unique_ptr<SolidSolver> open_solid_solver(const Device& device, std::string_view bytes, const std::string& place,
+/// Takes what `save` gave in that version of the format. It throws an `InputError` at `place` for bytes that do not fit
+/// together.
+std::unique_ptr<SolidSolver> open_solid_solver(const Device& device, std::string_view bytes, u32 version,
+                                               const std::string& place,
                                                const rigid::SnapshotPart::HandleMap& handle_of);
 
 }  // namespace weft::deformable

@@ -13,15 +13,17 @@
 // Their lengths come from the solids alone, so results do not depend on the world's step.
 #include "deformable/solid/stepper.hpp"
 
-#include <weft/primitives.hpp>
+#include <weft/transfer.hpp>
 
 #include "base/contract.hpp"
-#include "deformable/neighbours/box_tree_nodes.hpp"
+#include "deformable/solid/contacts/solid_search.hpp"
 #include "solid/bodies/follower_kernels.weft.hpp"
 #include "solid/bodies/tie_kernels.weft.hpp"
 #include "solid/contacts/body_contact_kernels.weft.hpp"
 #include "solid/contacts/contact_kernels.weft.hpp"
+#include "solid/contacts/inversion_kernels.weft.hpp"
 #include "solid/contacts/solid_contact_kernels.weft.hpp"
+#include "solid/contacts/surface_kernels.weft.hpp"
 #include "solid/elements/cloth_kernels.weft.hpp"
 #include "solid/elements/soft_kernels.weft.hpp"
 
@@ -31,11 +33,10 @@ namespace {
 template <class Layout>
 using ViewsOf = weft::detail::Arguments<Layout>;
 
-/// How many parts of each level one part of the level above has.
 struct Schedule {
   u32 rounds = 0;
-  u32 ticks = 0;
-  u32 substeps = 0;
+  u32 substeps = 0;           ///< In a round.
+  u32 substeps_per_tick = 0;  ///< A round's last tick may have fewer.
   Clock clock;
 
   Schedule(const rigid::Step& step, const Rates& rates) {
@@ -51,8 +52,10 @@ struct Schedule {
     clock.gravity = step.gravity;
     clock.step = step.seconds;
     clock.round = divide(clock.step, rates.rounds, rounds);
-    clock.tick = divide(clock.round, rates.ticks, ticks);
-    clock.substep = divide(clock.tick, rates.substeps, substeps);
+    clock.substep = divide(clock.round, max(rates.substeps, rates.ticks), substeps);
+    substeps_per_tick =
+        static_cast<u32>(clamp(1.001F / (rates.ticks * clock.substep), 1.0F, static_cast<f32>(substeps)));
+    clock.tick = static_cast<f32>(substeps_per_tick) * clock.substep;
   }
 };
 
@@ -68,10 +71,10 @@ class StepRecorder {
 
   void record(const View<rigid::Body>& starts, const View<rigid::Body>& ends, const View<SteadyLoad>& loads,
               const View<vec4f>& vertex_loads) const {
-    commands_.dispatch_over(
-        find_outer_forces,
-        {clock_, solids_.rest, solids_.materials, solids_.masses, vertex_loads, solids_.shifts, outer_forces_},
-        outer_forces_);
+    commands_.dispatch_over(find_outer_forces,
+                            {clock_, solids_.rest, solids_.materials, solids_.masses, vertex_loads, solids_.shifts,
+                             inverse_masses_, outer_forces_},
+                            outer_forces_);
     const Buffer<BodyHold> holds = commands_.scratch<BodyHold>(bodies_);
     zero(commands_, holds);
     for (u32 footing = most_support_depth + 1; footing-- > 0;)
@@ -84,44 +87,48 @@ class StepRecorder {
     const ViewsOf<TieList> list{followers_, tie_count_, tie_counts_, ties_};
     commands_.dispatch_over(list_all_contact_ties, {clock_, world, holds, list}, step_.contacts);
     commands_.dispatch_over(list_joint_ties, {freedoms_.second, list}, freedoms_.second);
-    if (solids_.solids_may_touch) sort_triangles();
     for (u32 round = 0; round < schedule_.rounds; ++round) record_round(static_cast<f32>(round) * clock_.round);
     commands_.dispatch_over(end_followers, {clock_, followers_, holds, ends, loads}, followers_);
   }
 
  private:
   ViewsOf<Motions> motions() const { return {solids_.positions, solids_.shifts, solids_.velocities}; }
+  ViewsOf<Movers> movers() const { return {clock_, solids_.shifts, solids_.velocities, body_motions_}; }
   ViewsOf<VertexCorners> corners() const { return {solids_.corner_offsets, solids_.corners}; }
-  ViewsOf<PushSums> sums() const { return {solids_.pushes.as<i32>(), body_pushes_}; }
-  ViewsOf<Accelerator> accelerator() const { return {clock_, solids_.shifts, solids_.velocities, solids_.pushes}; }
+  ViewsOf<PushSums> sums() const { return {solids_.pushes.as<i32>(), solids_.surpluses, body_pushes_}; }
+  ViewsOf<Accelerator> accelerator() const {
+    return {clock_, inverse_masses_, solids_.pushes, solids_.surpluses, solids_.shifts, solids_.velocities};
+  }
   ViewsOf<Features> features() const {
-    return {clock_, motions(), solids_.rest, solids_.materials, solids_.edges, solids_.triangles, solids_.normals};
+    return {clock_,        motions(),         solids_.rest,           solids_.materials,
+            solids_.edges, solids_.triangles, solids_.triangle_edges, solids_.normals};
   }
-  ViewsOf<ContactPool> pool(const View<vec2u>& runs) const {
-    return {step_number_, solids_.memories, runs, contact_count_, solids_.contacts, solids_.faults, sums()};
-  }
-
-  void sort_triangles() const {
-    const Buffer<u32> keys = commands_.scratch<u32>(order_.size());
-    commands_.dispatch_over(key_triangles, {solids_.shortest_edge, solids_.positions, solids_.triangles, keys, order_},
-                            keys);
-    sort_by_key(commands_, keys, order_, {.end_bit = 30});
+  ViewsOf<ContactPool> pool(u32 first_owner, std::size_t owners) const {
+    return {step_number_,
+            first_owner,
+            {solids_.memory_heads.subspan(first_owner, owners), solids_.memory_links, solids_.memories},
+            contact_count_,
+            solids_.contacts,
+            sources_,
+            solids_.faults,
+            sums()};
   }
 
   void record_round(f32 elapsed) const {
     find_contacts(elapsed);
-    u32 done = 0;
-    for (u32 tick = 0; tick < schedule_.ticks; ++tick) {
-      record_tick();
-      for (u32 substep = 0; substep < schedule_.substeps; ++substep, ++done) {
-        const f32 before = static_cast<f32>(done) * clock_.substep;
-        record_substep({elapsed + before, before + clock_.substep, done % 2});
-      }
+    for (u32 done = 0; done < schedule_.substeps; ++done) {
+      if (done % schedule_.substeps_per_tick == 0) record_tick();
+      const f32 before = static_cast<f32>(done) * clock_.substep;
+      record_substep({elapsed + before, before + clock_.substep, done % 2});
     }
-    commands_.dispatch_over(remember_contacts, {clock_, solids_.shifts, body_motions_, contacts_, solids_.memories},
-                            contacts_);
+    zero(commands_, solids_.memory_heads);
+    commands_.dispatch_over(
+        remember_contacts,
+        {movers(), contacts_, sources_, body_pushes_, solids_.memory_heads, solids_.memory_links, solids_.memories},
+        contacts_);
     commands_.dispatch_over(commit_shifts,
-                            {step_number_, solids_.positions, solids_.shifts, solids_.pushes, solids_.faults},
+                            {step_number_, solids_.positions, solids_.shifts, solids_.pushes, solids_.surpluses,
+                             solids_.last_paths, solids_.faults},
                             solids_.positions);
   }
 
@@ -131,29 +138,28 @@ class StepRecorder {
         place_followers, {clock_, elapsed, step_.bodies, tie_counts_, followers_, body_motions_, body_pushes_, placed},
         placed);
     zero(commands_, contact_count_);
-    commands_.dispatch_over(make_pin_contacts,
-                            {solids_.positions, solids_.pins, placed, followers_, pool(solids_.pin_runs())},
-                            solids_.pins);
-    zero(commands_, is_crushed_);
+    commands_.dispatch_over(
+        make_pin_contacts,
+        {solids_.positions, solids_.pins, placed, followers_, pool(solids_.owners.pins, solids_.pins.size())},
+        solids_.pins);
     if (!solids_.nodes.empty()) {
       record_stresses();
-      commands_.dispatch_over(find_normals,
-                              {solids_.cloth_vertices, corners(), solids_.positions, solids_.triangles, solids_.nodes,
-                               volume_ratios_, solids_.normals, is_crushed_},
-                              solids_.nodes);
+      commands_.dispatch_over(
+          find_normals,
+          {solids_.cloth_vertices, corners(), solids_.positions, solids_.triangles, volume_ratios_, solids_.normals},
+          solids_.nodes);
     }
-    commands_.dispatch_over(find_body_contacts,
-                            {features(), step_.collision_query(placed, clock_.round), placed, followers_,
-                             solids_.pinned_to, pool(solids_.body_runs())},
-                            solids_.body_runs());
-    if (!solids_.solids_may_touch) return;
-    const BoxTreeNodes tree(commands_, static_cast<u32>(order_.size()));
-    const Buffer<FeatureSummary> summaries = commands_.scratch<FeatureSummary>(order_.size());
-    commands_.dispatch_over(box_triangles, {features(), order_, tree.leaves(), summaries}, tree.leaves());
-    commands_.dispatch_over(
-        find_solid_contacts,
-        {features(), {tree.fit(commands_)}, summaries, is_crushed_, solids_.triangle_edges, pool(solids_.solid_runs())},
-        solids_.solid_runs());
+    const Owners& owners = solids_.owners;
+    commands_.dispatch_threads(find_body_contacts,
+                               {features(), step_.collision_query(placed, clock_.round), placed, followers_,
+                                solids_.pinned_to, runs_, pool(0, owners.of_solids)},
+                               owners.of_solids);
+    const ViewsOf<ContactPool> among_solids = pool(owners.of_solids, owners.pins - owners.of_solids);
+    commands_.dispatch_over(guard_tetrahedra, {features(), solids_.tetrahedra, among_solids}, solids_.tetrahedra);
+    if (!search_) return;
+    const SolidSearch::Found found = search_->record(features(), step_number_);
+    commands_.dispatch_over(find_solid_contacts,
+                            {features(), {solids_.last_paths, found.creases}, found.pairs, among_solids}, found.pairs);
   }
 
   void record_tick() const {
@@ -161,7 +167,7 @@ class StepRecorder {
     commands_.dispatch_over(bend_triangles,
                             {clock_, motions(), solids_.materials, solids_.plates, solids_.triangles, bend_forces_},
                             solids_.plates);
-    commands_.dispatch_over(hold_forces, {corners(), solids_.plates, outer_forces_, bend_forces_, held_}, held_);
+    commands_.dispatch_over(hold_forces, {corners(), outer_forces_, bend_forces_, held_}, held_);
   }
 
   void record_stresses() const {
@@ -185,9 +191,7 @@ class StepRecorder {
                                solids_.links, stresses_, outer_forces_, accelerator()},
                               solids_.nodes);
     }
-    commands_.dispatch_over(solve_contacts,
-                            {clock_, time, solids_.shifts, solids_.velocities, body_motions_, contacts_, sums()},
-                            contacts_);
+    commands_.dispatch_over(solve_contacts, {time, movers(), contacts_, sources_, sums()}, contacts_);
     if (bodies_ > 1 || !freedoms_.second.empty()) {
       const View<Tie> ties = ties_.first(tie_count_);
       commands_.dispatch_over(solve_ties, {clock_, body_motions_, tie_counts_, ties, body_pushes_}, ties);
@@ -198,7 +202,7 @@ class StepRecorder {
                                 solids_.shifts,
                                 solids_.velocities,
                                 solids_.pushes,
-                                solids_.body_runs(),
+                                runs_,
                                 solids_.contacts,
                                 {followers_, body_motions_, body_pushes_, supports_}},
                                solids_.positions.size() + bodies_);
@@ -220,14 +224,17 @@ class StepRecorder {
   const Buffer<BodyMotion> body_motions_ = commands_.scratch<BodyMotion>(bodies_);
   const Buffer<BodyPush> body_pushes_ = commands_.scratch<BodyPush>(bodies_);
   const Buffer<Support> supports_ = commands_.scratch<Support>(most_supports * bodies_);
-  const Buffer<packed_vec3f> stretch_forces_ = commands_.scratch<packed_vec3f>(3 * solids_.membranes.size());
-  const Buffer<CornerForces> bend_forces_ = commands_.scratch<CornerForces>(3 * solids_.plates.size());
+  const Buffer<StretchForces> stretch_forces_ = commands_.scratch<StretchForces>(solids_.membranes.size());
+  const Buffer<vec4f> bend_forces_ = commands_.scratch<vec4f>(6 * solids_.plates.size());
   const Buffer<vec4f> outer_forces_ = commands_.scratch<vec4f>(solids_.rest.size());
   const Buffer<vec4f> held_ = commands_.scratch<vec4f>(solids_.cloth_vertices);
   const Buffer<NodeStress> stresses_ = commands_.scratch<NodeStress>(solids_.nodes.size());
   const Buffer<f32> volume_ratios_ = commands_.scratch<f32>(solids_.nodes.size());
-  const Buffer<u32> is_crushed_ = commands_.scratch<u32>(solids_.materials.size());
-  const Buffer<u32> order_ = commands_.scratch<u32>(solids_.triangles.size());  ///< Of the triangles in their tree.
+  const Buffer<f32> inverse_masses_ = commands_.scratch<f32>(solids_.rest.size());
+  const Buffer<vec2u> runs_ = commands_.scratch<vec2u>(solids_.rest.size());
+  const Buffer<ContactSource> sources_ = commands_.scratch<ContactSource>(solids_.contacts.size());
+  const std::optional<SolidSearch> search_ =
+      solids_.solids_may_touch ? std::optional(SolidSearch(commands_, solids_)) : std::nullopt;
   const Buffer<u32> contact_count_ = commands_.scratch<u32>(1);
   const View<Contact> contacts_ = solids_.contacts.first(contact_count_);
 };

@@ -14,8 +14,9 @@ struct OuterForcesLayout {
   Storage<RestVertex> rest;
   Storage<Material> materials;
   Storage<f32> masses;
-  Storage<vec4f> loads;  ///< See `SolidSolver::take_loads`.
-  MutStorage<vec4f> shifts;
+  Storage<vec4f> loads;   ///< See `SolidSolver::take_loads`.
+  Storage<vec4f> shifts;  ///< Their w's are 0 where the world holds a vertex.
+  MutStorage<f32> inverse_masses;
   MutStorage<vec4f> outer_forces;  ///< On each vertex through the step, with its damping in w.
 };
 
@@ -23,7 +24,7 @@ inline void find_outer_force(OuterForcesLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.masses.size()) return;
   const vec4f load = i < res.loads.size() ? res.loads[i] : vec4f();
-  if (res.shifts[i].w != 0) res.shifts[i].w = 1 / (res.masses[i] + load.w);
+  res.inverse_masses[i] = res.shifts[i].w != 0 ? 1 / (res.masses[i] + load.w) : 0;
   res.outer_forces[i] =
       vec4f(res.masses[i] * res.clock->gravity + load.xyz(), res.materials[res.rest[i].member].damping);
 }
@@ -31,18 +32,22 @@ inline void find_outer_force(OuterForcesLayout res, Invocation ctx) {
 /// What the kernels that add up the forces on a vertex need in order to apply them.
 struct Accelerator {
   Uniform<Clock> clock;
-  Storage<vec4f> shifts;
+  Storage<f32> inverse_masses;
+  Storage<VertexPush> pushes;
+  Storage<i32> surpluses;
+  MutStorage<vec4f> shifts;
   MutStorage<vec4f> velocities;
-  MutStorage<VertexPush> pushes;
 
   /// The damping is in w.
   void apply(u32 vertex, vec4f force) const {
-    const f32 inverse_mass = shifts[vertex].w;
+    const f32 inverse_mass = inverse_masses[vertex];
     const f32 weight = static_cast<f32>(pushes[vertex].weight) / VertexPush::steps_per_weight;
-    if (weight != 0) pushes[vertex].weight = 0;
-    if (inverse_mass == 0) return;
+    const f32 surplus = static_cast<f32>(surpluses[vertex]) / VertexPush::steps_per_surplus;
     const vec3f velocity = velocities[vertex].xyz();
-    const vec3f acceleration = inverse_mass * force.xyz() - force.w * velocity;
+    if (inverse_mass == 0) return;
+    const f32 laden = surplus > 0 ? inverse_mass * weight / (weight + surplus) : inverse_mass;
+    shifts[vertex].w = laden;
+    const vec3f acceleration = laden * force.xyz() - force.w * velocity;
     const f32 seconds = clock->substep / (1 + 0.5F * force.w * clock->substep);
     velocities[vertex] = vec4f(velocity + seconds * acceleration, weight * inverse_mass);
   }
@@ -72,7 +77,11 @@ inline vec3f solve_firm_contacts(AdvanceLayout res, u32 vertex, vec3f velocity) 
     const bool was_counted = contact.has(Contact::counted);
     const bool is_counted = may_push_soon(separation, dot(velocity, normal), substep);
     if (is_counted != was_counted) contact.flags ^= Contact::counted;
-    if (is_counted) velocity -= contact.resisted(apart, max(-separation, 0.0F)) / substep;
+    if (!is_counted) continue;
+    const f32 overlap = max(-separation, 0.0F);
+    const vec3f lost = contact.lost_slip(apart, overlap);
+    contact.offset = vec3f(contact.offset) - lost;
+    if (overlap > 0) velocity -= contact.resisted(apart, overlap, lost) / substep;
   }
   return velocity;
 }
@@ -101,6 +110,8 @@ struct CommitLayout {
   MutStorage<vec4f> positions;
   MutStorage<vec4f> shifts;
   MutStorage<VertexPush> pushes;
+  MutStorage<i32> surpluses;
+  MutStorage<vec4f> last_paths;
   MutStorage<Faults> faults;
 };
 
@@ -114,6 +125,8 @@ inline void commit_shift(CommitLayout res, Invocation ctx) {
   res.positions[i] = vec4f(after, 0);
   res.shifts[i] = vec4f(shift.xyz() - (after - before), shift.w);
   res.pushes[i] = VertexPush();
+  res.surpluses[i] = 0;
+  res.last_paths[i] = vec4f(after - before, 0);
   if (all(isfinite(after))) return;
   if (res.faults[0].bad_step.fetch_max(~*res.step) <= ~*res.step) res.faults[0].bad_vertex.fetch_max(~i);
 }

@@ -7,6 +7,7 @@
 
 #include "deformable/solid/contacts/contact_pool.hpp"
 #include "deformable/solid/contacts/features.hpp"
+#include "deformable/solid/contacts/shortlist.hpp"
 
 namespace weft::deformable::solid {
 
@@ -71,7 +72,14 @@ struct BodyContactsLayout {
   Storage<rigid::Body> bodies;
   Storage<Follower> followers;
   Storage<rigid::BodyId> pinned_to;  ///< For each vertex.
+  MutStorage<vec2u> runs;            ///< The start and the end of each vertex's contacts.
   ContactPool pool;
+};
+
+/// A contact that may be wanted.
+struct Candidate {
+  NewContact made;
+  f32 nearest = 1e30F;  ///< The least separation that it will have, if the velocities stay.
 };
 
 /// Within this share of its mean edge, a solid gets a contact with a body that it is not approaching.
@@ -115,9 +123,9 @@ inline Candidate body_candidate(BodyContactsLayout res, u32 owner, Feature featu
   const f32 reach = proxy.geometry.has_triangles() ? material.skin : material.radius;
   const f32 margin = body_margin * material.edge + sqrt(travel);
 
-  const ContactMemory memory = res.pool.recall(owner, key);
+  const ContactMemory memory = res.pool.memories.recall(owner, key);
   const vec3f center = (corners[0] + corners[1] + corners[2]) / 3;
-  vec3f guess = memory.is_there() ? back * vec3f(memory.normal) : obstacle.normal_toward(center);
+  vec3f guess = memory.is_there() ? back * memory.direction() : obstacle.normal_toward(center);
   const f32 least = obstacle.separation_along(corners, guess);
   if (least > reach + margin || (feature.count > 1 && obstacle.is_under(corners, guess))) return {};
   if (!memory.is_there() && material.is_soft && feature.count > 1) {
@@ -155,25 +163,28 @@ inline Candidate body_candidate(BodyContactsLayout res, u32 owner, Feature featu
     return {};
 
   Contact contact;
-  contact.vertices = vec4u(feature.vertices, 0);
+  contact.vertices = vec4u(feature.vertices, feature.vertices.z);
   contact.weights =
       feature.count == 3 ? nearest.weights : vec4f(feature.count == 1 ? 1 : weights.x, 1 - weights.x, 0, 0);
-  contact.count = feature.count;
   contact.normal = proxy.rotation * nearest.normal;
   const rigid::detail::Surface surface = res.world.colliders[key.x].surface_at(obstacle.pool, key.y);
   contact.friction = rigid::combined(surface.friction, material.friction, surface.combine_modes & 255);
-  contact.key = key;
-  if (is_static && feature.count == 1) contact.flags = Contact::firm;
+  ContactSource source{.arm = {}, .key = key};
+  if (is_static && feature.count == 1) {
+    contact.flags = Contact::firm;
+  } else {
+    contact.give = 2 * material.give;
+  }
   if (!is_static) {
     vec3f point = -nearest.distance * nearest.normal;
     for (u32 k = 0; k < 3; ++k) point += weights[k] * (corners[k] + nearest.fraction * paths[k]);
     const vec3f arm = proxy.pose() * point - body.center_of_mass();
     contact.body = proxy.body;
-    contact.arm = arm;
-    contact.body_mobility = res.followers[proxy.body].contact_mobility(arm);
+    source.arm = arm;
+    source.body_mobility = res.followers[proxy.body].contact_mobility(arm);
   }
   set_separation(contact, separation, -nearest.closing / clock.round, memory, clock.substep);
-  return {contact, min(separation, nearest.at_end() - reach)};
+  return {{contact, source}, min(separation, nearest.at_end() - reach)};
 }
 
 inline void find_body_contact(BodyContactsLayout res, Invocation ctx) {
@@ -189,10 +200,16 @@ inline void find_body_contact(BodyContactsLayout res, Invocation ctx) {
         [&](u32 /*node*/, rigid::detail::Aabb other) { return bounds.overlaps(other); },
         [&](rigid::BvhLeaf leaf) {
           const vec2u key(leaf.collider, leaf.triangle);
-          if (may_touch(res, feature, leaf.collider)) list.offer(key, body_candidate(res, owner, feature, key));
+          if (!may_touch(res, feature, leaf.collider)) return;
+          const f32 nearest = body_candidate(res, owner, feature, key).nearest;
+          if (nearest < Candidate().nearest) list.offer(key, nearest);
         });
   }
-  res.pool.replace(owner, list.size(), [&](u32 k) { return body_candidate(res, owner, feature, list.key(k)).contact; });
+  const vec2u run = list.size() > 0 ? res.pool.take(list.size()) : vec2u();
+  WEFT_NO_UNROLL
+  for (u32 place = run.x; place < run.y; ++place)
+    res.pool.put(place, owner, body_candidate(res, owner, feature, list.key(place - run.x)).made);
+  if (owner < res.runs.size()) res.runs[owner] = run;
 }
 
 struct PinContactsLayout {
@@ -208,26 +225,21 @@ inline void make_pin_contact(PinContactsLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.pins.size()) return;
   const BodyPin pin = res.pins[i];
-  const bool holds = pin.body.index < res.bodies.size() && res.bodies[pin.body.index].serial == pin.body.serial &&
-                     res.bodies[pin.body.index].motion != rigid::Motion::absent;
-  res.pool.replace(i, holds ? 1 : 0, [&](u32 /*place*/) {
-    const rigid::Body& body = res.bodies[pin.body.index];
-    const vec3f apart = (res.positions[pin.vertex].xyz() - body.position) - body.rotation * pin.anchor;
-    const vec3f jump = vec3f(res.pool.recall(i, {}).offset) - apart;
-    const vec3f arm = body.rotation * (pin.anchor - body.local_center);
-    Contact contact;
-    contact.vertices.x = pin.vertex;
-    contact.weights.x = 1;
-    contact.count = 1;
-    contact.normal = rigid::normalize_or(jump, {0, 1, 0});
-    contact.flags = Contact::counted | Contact::pinning;
-    contact.offset = apart;
-    contact.excused = length(jump);
-    contact.body = pin.body.index;
-    contact.arm = arm;
-    contact.body_mobility = res.followers[pin.body.index].contact_mobility(arm);
-    return contact;
-  });
+  if (pin.body.index >= res.bodies.size()) return;
+  const rigid::Body& body = res.bodies[pin.body.index];
+  if (body.serial != pin.body.serial || body.motion == rigid::Motion::absent) return;
+  const vec3f apart = (res.positions[pin.vertex].xyz() - body.position) - body.rotation * pin.anchor;
+  const vec3f jump = vec3f(res.pool.memories.recall(i, {}).offset) - apart;
+  const vec3f arm = body.rotation * (pin.anchor - body.local_center);
+  Contact contact;
+  contact.vertices = vec4u(pin.vertex);
+  contact.weights.x = 1;
+  contact.normal = rigid::normalize_or(jump, {0, 1, 0});
+  contact.flags = Contact::counted | Contact::pinning;
+  contact.offset = apart;
+  contact.excused = length(jump);
+  contact.body = pin.body.index;
+  res.pool.add(i, {contact, {arm, res.followers[pin.body.index].contact_mobility(arm), {}}});
 }
 
 inline constexpr Compute<find_body_contact, 64> find_body_contacts;

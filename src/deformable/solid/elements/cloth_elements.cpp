@@ -149,13 +149,12 @@ void set_cloth_material(const Solid& cloth, Material& material) {
   const f32 thickness = given.thickness.value_or(min(0.2F * material.edge, 0.01F));
   material.radius = 0.5F * checker.within("its thickness", thickness, 1e-7F, 1e6F);
   material.skin = material.radius;
+  material.give = 0.12F * material.radius;
+  // Two edges that are not sharp come nearer than the vertices do by up to a quarter of this.
+  material.sharp_height = 1.5F * thickness;
   material.tear_strain = checker.within("its tear strain", given.tear_strain.value_or(largest_value), 1e-6F);
   material.has_wind = given.wind.has_value();
   material.wind = checker.finite("its wind", given.wind.value_or(vec3f()));
-  const RestTriangle first(cloth, 0);
-  const vec3f normal = normalize(cross(first.sides[1], first.sides[2]));
-  material.is_flat = std::ranges::all_of(
-      cloth.rest, [&](vec3f point) { return abs(dot(point - cloth.rest[0], normal)) < 0.01F * material.edge; });
 }
 
 }  // namespace
@@ -165,7 +164,7 @@ void add_cloth_elements(const Solid& cloth, Elements& elements) {
   constexpr f32 most_stiffness = 1e6F;
   constexpr f32 most_wave_speed = 2000;
   // The air and the damping of creases need this many ticks.
-  constexpr f32 least_tick_rate = 960;
+  constexpr f32 least_tick_rate = 800;
   set_cloth_material(cloth, elements.material);
   const f32 density = cloth.parameters.density;
   const f32 stiffness =

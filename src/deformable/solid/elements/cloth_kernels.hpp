@@ -21,13 +21,30 @@
 
 namespace weft::deformable::solid {
 
+/// The forces of a triangle's stretch on its second and third corners. That on the first balances them.
+struct StretchForces {
+  vec4f second;
+  vec4f third;
+
+  vec3f on(u32 corner) const { return (corner == 0 ? -second - third : corner == 1 ? second : third).xyz(); }
+};
+
 struct StretchLayout {
   Motions motions;
   Storage<Material> materials;
   Storage<Membrane> membranes;
   MutStorage<vec4u> triangles;
-  MutStorage<packed_vec3f> forces;  ///< On each corner.
+  MutStorage<StretchForces> forces;
 };
+
+/// Returns a triangle's strength over that of the weakest. Were they all alike, a cloth that is evenly stretched would
+/// vanish at once. As it is, a tear starts at a weak spot, and relieves the rest.
+inline f32 strength_of(u32 triangle) {
+  constexpr f32 spread = 0.15F;
+  u32 bits = (triangle + 1) * 0x9e3779b1U;
+  bits = (bits ^ (bits >> 15U)) * 0x85ebca6bU;
+  return 1 + spread * sqrt(static_cast<f32>(bits >> 8U) / static_cast<f32>(1 << 24));
+}
 
 inline void stretch_triangle(StretchLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
@@ -50,7 +67,9 @@ inline void stretch_triangle(StretchLayout res, Invocation ctx) {
     const vec2f stretches = sqrt(max(0.5F * (c.x + c.y + vec2f(spread, -spread)), 1e-4F));
     const f32 stretch = stretches.x;
     const Material& material = res.materials[corners.w];
-    if (stretch - 1 > material.tear_strain) res.triangles[i].w = none;
+    if (stretch - 1 > material.tear_strain &&
+        stretch - 1 > material.tear_strain * strength_of(i - material.first_triangle))
+      res.triangles[i].w = none;
     const vec2f tensions =
         (stretches - 1 + material.slackness * clamp(1 - stretches, 0.0F, material.slack_strain)) / stretches;
     const vec3f elastic =
@@ -64,9 +83,7 @@ inline void stretch_triangle(StretchLayout res, Invocation ctx) {
     second = rest.a * (stress.x * u + stress.z * v) + rest.b * along_v;
     third = rest.c * along_v;
   }
-  res.forces[3 * i] = -second - third;
-  res.forces[3 * i + 1] = second;
-  res.forces[3 * i + 2] = third;
+  res.forces[i] = {vec4f(second, 0), vec4f(third, 0)};
 }
 
 /// Returns the force on a triangle that moves through the air at `velocity`. The pressure on it goes with the speed
@@ -85,11 +102,11 @@ inline vec3f air_force(vec3f area, vec3f velocity, f32 most_drag) {
          min(friction_coefficient * drag, most_drag) * (velocity - across);
 }
 
-/// What bending and the air do to a corner, and to the corner that faces it.
-struct CornerForces {
-  packed_vec3f own;
-  packed_vec3f facing;
-};
+/// Returns where a force on a corner is kept. Each corner has one from its own triangle, and one from the triangle that
+/// it faces. Those of neighbouring triangles lie together, so that a subgroup writes whole lines of memory.
+inline u32 force_place(u32 corner, bool is_facing, u32 triangles) {
+  return (corner % 3 + (is_facing ? 3 : 0)) * triangles + corner / 3;
+}
 
 struct BendLayout {
   Uniform<Clock> clock;
@@ -97,7 +114,7 @@ struct BendLayout {
   Storage<Material> materials;
   Storage<Plate> plates;
   Storage<vec4u> triangles;
-  MutStorage<CornerForces> forces;
+  MutStorage<vec4f> forces;
 };
 
 inline void bend_triangle(BendLayout res, Invocation ctx) {
@@ -110,8 +127,8 @@ inline void bend_triangle(BendLayout res, Invocation ctx) {
   const vec4u corners = res.triangles[i];
   std::array<vec3f, 3> own{};
   std::array<vec3f, 3> facing{};
+  const Plate plate = res.plates[i];
   if (corners.w != none) {
-    const Plate plate = res.plates[i];
     std::array<Hinge, 3> hinges{};
     vec3f angles;
     vec3f moments;
@@ -150,14 +167,17 @@ inline void bend_triangle(BendLayout res, Invocation ctx) {
       }
     }
   }
-  for (u32 k = 0; k < 3; ++k) res.forces[3 * i + k] = {own[k], facing[k]};
+  for (u32 k = 0; k < 3; ++k) {
+    res.forces[force_place(3 * i + k, false, res.plates.size())] = vec4f(own[k], 0);
+    const u32 far_corner = plate.facing[k] != none ? plate.facing[k] : 3 * i + k;
+    res.forces[force_place(far_corner, true, res.plates.size())] = vec4f(facing[k], 0);
+  }
 }
 
 struct HoldForcesLayout {
   VertexCorners vertices;
-  Storage<Plate> plates;
   Storage<vec4f> outer_forces;
-  Storage<CornerForces> forces;
+  Storage<vec4f> forces;
   MutStorage<vec4f> held;  ///< The force on each vertex through a tick, and its damping in w.
 };
 
@@ -167,16 +187,16 @@ inline void hold_force(HoldForcesLayout res, Invocation ctx) {
   vec3f force;
   for (u32 k = res.vertices.offsets[i]; k < res.vertices.offsets[i + 1]; ++k) {
     const u32 corner = res.vertices.corners[k];
-    const u32 far_corner = res.plates[corner / 3].facing[corner % 3];
-    force += vec3f(res.forces[corner].own);
-    if (far_corner != none) force += vec3f(res.forces[far_corner].facing);
+    const u32 triangles = res.forces.size() / 6;
+    force +=
+        (res.forces[force_place(corner, false, triangles)] + res.forces[force_place(corner, true, triangles)]).xyz();
   }
   res.held[i] = vec4f(force, 0) + res.outer_forces[i];
 }
 
 struct AccelerateClothLayout {
   VertexCorners vertices;
-  Storage<packed_vec3f> forces;
+  Storage<StretchForces> forces;
   Storage<vec4f> held;
   Accelerator accelerator;
 };
@@ -185,8 +205,10 @@ inline void accelerate_cloth_vertex(AccelerateClothLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.held.size()) return;
   vec3f force;
-  for (u32 k = res.vertices.offsets[i]; k < res.vertices.offsets[i + 1]; ++k)
-    force += vec3f(res.forces[res.vertices.corners[k]]);
+  for (u32 k = res.vertices.offsets[i]; k < res.vertices.offsets[i + 1]; ++k) {
+    const u32 corner = res.vertices.corners[k];
+    force += StretchForces(res.forces[corner / 3]).on(corner % 3);
+  }
   res.accelerator.apply(i, vec4f(force, 0) + res.held[i]);
 }
 

@@ -57,6 +57,7 @@ f32 mean_edge(const Solid& solid, const std::vector<vec4u>& edges) {
 Elements make_elements(const Solid& solid) {
   // A round takes what moves at this speed as far as one edge. Rates that are multiples of 240 fit the common steps.
   constexpr f32 usual_speed = 10;
+  constexpr f32 gust = 2;  // A flag's tip cracks at this many times the speed of the wind.
   constexpr f32 least_round_rate = 240;
   // With fewer substeps, the contacts of a soft solid would be soft too. The most take minutes for each second.
   constexpr f32 least_substep_rate = 2880;
@@ -70,6 +71,7 @@ Elements make_elements(const Solid& solid) {
   const CornerLists lists(solid.triangles, solid.rest.size());
   check_triangles(solid, lists);
   find_edges(solid, lists, elements);
+  add_patches(solid, lists, elements);
   Material& material = elements.material;
   material.filter = given.filter;
   material.self_collision = given.self_collision;
@@ -89,7 +91,11 @@ Elements make_elements(const Solid& solid) {
         "is {:g}. Make its mesh coarser, or its material softer",
         rates.substeps, most_substep_rate);
   rates.substeps = max(rates.substeps, least_substep_rate);
-  rates.rounds = least_round_rate * clamp(round(usual_speed / (material.edge * least_round_rate)), 1.0F, 4.0F);
+  // A contact's plane is off by about the square of the slip in a round, over the edge. A thin cloth has less room for
+  // that.
+  const f32 slip = material.is_soft ? material.edge : min(material.edge, sqrt(10 * material.radius * material.edge));
+  const f32 speed = max(usual_speed, gust * length(vec3f(material.wind)));
+  rates.rounds = least_round_rate * clamp(ceil(speed / (slip * least_round_rate) - 0.4F), 1.0F, 4.0F);
   return elements;
 }
 

@@ -116,6 +116,8 @@ void add_soft_elements(const Solid& body, Elements& elements) {
   Material& material = elements.material;
   material.is_soft = true;
   material.skin = 0.02F * material.edge;
+  material.give = material.skin;
+  material.sharp_height = 0.2F * material.edge;
   material.shear_modulus = modulus / (2 * (1 + ratio));
   material.lame_lambda = modulus * ratio / ((1 + ratio) * (1 - 2 * ratio));
   material.stabilization = stabilization * modulus;
