@@ -156,7 +156,7 @@ class Commands {
   TimedScope time(std::string_view name) { return {state_, name}; }
 
   /// What is recorded while the result lives, reads aside, is skipped if the one element of `flag` is 0 when its turn
-  /// comes. Each command costs one more small dispatch. Scopes may nest.
+  /// comes. Each command costs at most one more small dispatch. Scopes may nest.
   ConditionalScope only_if(const View<u32>& flag) { return {state_, flag}; }
 
   /// Starts the work and empties the list, also if it throws. A GPU runs it in the background; `host` and `checked`
