@@ -6,6 +6,9 @@
 // share a body, so the result does not depend on the order of the invocations.
 #pragma once
 
+#include <algorithm>
+#include <weft/kernel/bucket_range.hpp>
+
 #include "rigid/step_data.hpp"
 
 namespace weft::rigid {
@@ -84,6 +87,21 @@ inline void choose_batch(BatchLayout res, Invocation ctx) {
   }
 }
 
+struct BatchRangesLayout {
+  Storage<u32> batches;  ///< Of each edge, in rising order.
+  MutStorage<BucketRange> ranges;
+};
+
+inline void find_batch_range(BatchRangesLayout res, Invocation ctx) {
+  const u32 i = ctx.global_id.x;
+  if (i >= res.ranges.size()) return;
+  const auto edges_below = [&](u32 batch) {
+    return static_cast<u32>(std::lower_bound(res.batches.begin(), res.batches.end(), batch) - res.batches.begin());
+  };
+  res.ranges[i] = {edges_below(i), edges_below(i + 1)};
+}
+
+inline constexpr Compute<find_batch_range, 32> find_batch_ranges;
 inline constexpr Compute<color_edge, 64> color_edges;
 inline constexpr Compute<choose_batch, 64> choose_batches;
 

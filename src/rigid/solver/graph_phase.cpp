@@ -1,3 +1,4 @@
+#include <bit>
 #include <weft/primitives/sort.hpp>
 
 #include "rigid/direct/direct_phase.hpp"
@@ -64,7 +65,10 @@ void record_graph(Commands& commands, const StepInputs& in) {
   for (u32 round = 0; round <= coloring_rounds; ++round)
     commands.dispatch_over(color_edges, {round, edges, work.graph_nodes}, edges);
   commands.dispatch_over(choose_batches, {edges, work.graph_nodes, work.batches, work.order, work.counters}, edges);
-  bucket_sort(commands, in.per_edge(work.batches), in.per_edge(work.order), work.buckets);
+  // `bucket_sort` asserts, and after a kernel that asserts, reading a report would wait for all queued steps.
+  sort_by_key(commands, in.per_edge(work.batches), in.per_edge(work.order),
+              SortOptions{.end_bit = static_cast<u32>(std::bit_width(work.buckets.size() - 1))});
+  commands.dispatch_over(find_batch_ranges, {in.per_edge(work.batches), work.buckets}, work.buckets);
   commands.dispatch_groups(check_overflow,
                            {work.capacity(), work.direct_limits(), in.joints.breakable, work.buckets, work.counters,
                             work.counts, work.ranges, work.report},
