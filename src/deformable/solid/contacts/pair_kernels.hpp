@@ -38,10 +38,8 @@ struct Query {
   vec3f half_edge;
   f32 wobble = 0;
   f32 range = 0;
-  vec3f ridge;  ///< The direction in which an edge stands out from its two triangles, if it is no border.
 
-  Query(const Features& features, u32 index) {
-    const Feature feature = features.at(index);
+  Query(const Features& features, Feature feature) {
     const vec3f turn = features.path_of(feature.vertices.y) - features.path_of(feature.vertices.x);
     const vec3f edge = features.between(feature.vertices.x, feature.vertices.y, 0);
     start = features.start_of(feature.vertices.x) + 0.5F * edge;
@@ -49,18 +47,6 @@ struct Query {
     half_edge = 0.5F * edge + 0.25F * turn;
     wobble = 0.25F * length(turn);
     range = features.materials[features.member_of(feature)].range();
-    const vec2u wings = feature.count == 2 ? features.wings_of(index - features.first_edge()) : vec2u(none);
-    if (wings.x == none || wings.y == none) return;
-    for (u32 k = 0; k < 2; ++k) {
-      const vec3f wing = features.between(feature.vertices.x, wings[k], 0.5F);
-      ridge -= rigid::normalize_or(cross(cross(half_edge, wing), half_edge), {});
-    }
-  }
-
-  /// Returns whether all of a plane lies in the hollow of an edge, where the edge's triangles are nearer to it.
-  bool turns_its_back_on(const SweptQuery& swept, vec4f plane) const {
-    const f32 along = dot(ridge, plane.xyz());
-    return swept.distance_from(plane) > 0 && (swept.height_over(plane) > 0 ? along : -along) > 0.1F;
   }
 
   SweptQuery in_frame_of(const Patch& patch) const {
@@ -113,7 +99,7 @@ class Covers {
 class PairSearch {
  public:
   PairSearch(PairsLayout res, u32 index)
-      : res_(res), index_(index), feature_(res.features.at(index)), query_(res.features, index) {}
+      : res_(res), index_(index), feature_(res.features.at(index)), query_(res.features, feature_) {}
 
   void run() {
     TreeSearch search(res_.tree, res_.features.swept_box(feature_, solid_margin));
@@ -187,9 +173,7 @@ class PairSearch {
       const vec3u corners = res_.features.triangles[res_.prism_triangles[prism]].xyz();
       const bool is_own =
           any(equal(corners, vec3u(feature_.vertices.x))) && any(equal(corners, vec3u(feature_.vertices.y)));
-      const vec4f face = res_.prisms[prism].face;
-      if (is_own || covers_.hide(swept, face) || query_.turns_its_back_on(swept, face))
-        entry &= ~(1U << prism % patch_size);
+      if (is_own || covers_.hide(swept, res_.prisms[prism].face)) entry &= ~(1U << prism % patch_size);
     });
     return (entry & triangle_bits) != 0;
   }
