@@ -26,6 +26,19 @@ TEST_P(SoftContact, ComesToRestOnTheGround) {
   }
 }
 
+TEST_P(SoftContact, DoesNotSlipUnderAWallThatStandsOnTheGround) {
+  for (const rigid::Shape& shape : {rigid::Shape(rigid::Box{vec3f(0.1F)}), rigid::Shape(rigid::Cone{0.08F, 0.1F})}) {
+    World world(device, {.gravity = {g, -g, 0}});
+    System system(world);
+    add_fixed(world, rigid::Box{{1, 0.1F, 1}}, {0, -0.05F, 0});
+    add_fixed(world, rigid::Box{{0.01F, 0.3F, 1}}, {0.155F, 0.15F, 0});
+    const Id id = system.add(SoftBodyDef{
+        .shape = shape, .cell = 0.025F, .position = {0, 0.06F, 0}, .youngs_modulus = 2e4F, .damping = 1, .friction = 0});
+    run_for(world, 0.6);
+    EXPECT_NEAR(measured("reach", highest(system.read(id).positions).x), 0.15F, 5e-4F) << shape.form().index();
+  }
+}
+
 TEST_P(SoftContact, KeepsMomentumWhenItStrikesABodyOfAnyMass) {
   for (const f32 mass : {0.01F, 8.0F, 1000.0F}) {
     World world(device, {.gravity = {}});

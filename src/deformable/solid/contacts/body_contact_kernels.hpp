@@ -120,7 +120,8 @@ inline Candidate body_candidate(BodyContactsLayout res, u32 owner, Feature featu
     paths[k] = back * (is_static ? own : own - clock.round * body.velocity_at(position));
     travel = max(travel, max(dot(own, own), dot(paths[k], paths[k])));
   }
-  const f32 reach = proxy.geometry.has_triangles() ? material.skin : material.radius;
+  // A vertex that lay right on the ground would slip under a wall that stands there.
+  const f32 reach = proxy.geometry.has_triangles() ? material.skin : max(material.radius, 0.1F * material.skin);
   const f32 margin = body_margin * material.edge + sqrt(travel);
 
   const ContactMemory memory = res.pool.memories.recall(owner, key);
