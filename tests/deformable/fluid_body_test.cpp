@@ -63,6 +63,32 @@ TEST_P(FluidBodies, AThinPlateSinksToTheFloorOrLeavesIt) {
   }
 }
 
+TEST_P(FluidBodies, APlateThatIsThinnerThanAParticleComesToRestOnTheFloor) {
+  for (const auto& [thickness, rate] : {std::pair(0.004F, 60.0F), std::pair(0.008F, 240.0F)}) {
+    World world(device, {.time_step = 1 / rate});
+    add_plane_tank(world, 0.2F, 0.2F);
+    const BodyId plate = add_crate(world, {0.12F, thickness, 0.12F}, 7850, {0.103F, 0.04F, 0.1F});
+    System system(world);
+    const Id id = system.add(water_block({0.2F, 0.12F, 0.2F}, 0.02F));
+    run_for(world, 1.5);
+    for (int part = 0; part < 10; ++part) {
+      run_for(world, 0.05);
+      ASSERT_NEAR(world.read(plate).position.y, thickness / 2, 0.0005F);
+      ASSERT_LT(top_speed(system.read(id)), 0.5F);
+    }
+  }
+}
+
+TEST_P(FluidBodies, ALightPlateThatIsThinnerThanAParticleLeavesTheFloor) {
+  World world(device);
+  add_plane_tank(world, 0.2F, 0.2F);
+  const BodyId plate = add_crate(world, {0.12F, 0.01F, 0.12F}, 500, {0.103F, 0.005F, 0.1F});
+  System system(world);
+  system.add(water_block({0.2F, 0.12F, 0.2F}, 0.02F));
+  run_for(world, 3);
+  EXPECT_GT(world.read(plate).position.y, 0.06F);
+}
+
 TEST_P(FluidBodies, CratesThatAreSmallerThanParticlesFlingNothing) {
   World world(device);
   add_plane_tank(world, 0.3F, 0.2F);

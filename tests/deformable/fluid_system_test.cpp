@@ -83,6 +83,8 @@ TEST_P(FluidSystem, RefusesWhatIsImpossibleByName) {
   EXPECT_FAILS(add_with([](FluidDef& f) { f.position.x = 1e4F; }), "spacings of the origin");
   EXPECT_FAILS(add_with([](FluidDef& f) { f.emitters = {{.radius = 1}}; }), "the velocity of its emitter 0 is zero");
   EXPECT_FAILS(add_with([](FluidDef& f) { f.drains = {{vec3f(1), vec3f(0)}}; }), "its drain 0");
+  add_fixed(world, rigid::Box{vec3f(1)}, vec3f(-3));
+  EXPECT_FAILS(add_with([](FluidDef& f) { f.position = vec3f(-3); }), "the fluid 'tea': its shape lies wholly inside");
   EXPECT_EQ(system.ids(), std::vector{first});
   world.step();
   EXPECT_EQ(system.read(first).positions.size(), 8);

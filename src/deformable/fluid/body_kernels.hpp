@@ -101,6 +101,14 @@ inline vec3f spin_between(const rigid::Body& start, const rigid::Body& end, f32 
   return (turn.w < 0 ? -angle : angle) / seconds * rigid::normalize_or(turn.xyz(), {});
 }
 
+inline f32 box_density(const rigid::Body& body) {
+  const vec3f inverses = body.inverse_inertia;
+  if (body.inverse_mass == 0 || min(inverses.x, min(inverses.y, inverses.z)) == 0) return 0;
+  const vec3f moments = body.inverse_mass / inverses;
+  const vec3f edges = sqrt(max(6 * (moments.x + moments.y + moments.z - 2 * moments), 0.0F));
+  return 1 / max(body.inverse_mass * edges.x * edges.y * edges.z, 1e-20F);
+}
+
 inline void couple_body(CoupleBodiesLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.bodies.size()) return;
@@ -132,7 +140,7 @@ inline void couple_body(CoupleBodiesLayout res, Invocation ctx) {
     path.holding =
         length((mass + wetting.added_mass) * path.linear.acceleration - weight - start.force - wetting.force);
   }
-  BodyMotion motion{.reach = body.reach, .is_dynamic = is_dynamic};
+  BodyMotion motion{.reach = body.reach, .is_dynamic = is_dynamic, .density = box_density(body)};
   place_body(motion, body, path, 0, h);
   res.motions[i] = motion;
   res.coupled[i] = path;

@@ -104,6 +104,9 @@ void add_fluid_to(FluidImage& image, Id id, const FluidDef& definition, rigid::W
 
   const std::vector<vec4f> points =
       free_fluid_points(image, lattice_of_fluid(image, definition, world.device()), world);
+  if (points.empty() && definition.emitters.empty())
+    checker.refuse(
+        "its shape lies wholly inside colliders or other fluids, or under the ground, so it has no particles");
   check_particle_count(world.device(), image.members, fluid,
                        static_cast<double>(image.positions.size() + points.size()));
   for (const vec4f point : points) {

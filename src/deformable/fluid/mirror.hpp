@@ -5,7 +5,8 @@
 //   W̃ᵢⱼ = bᵢ bⱼ [W(r²) + W(r² + e₀) + W(r² + e₁) + W(r² + e₀ + e₁)]
 //
 // where d₀ is the distance from what is static or kinematic, and d₁ from what can give way. Those are two mirrors, so
-// that the gap under a body has no false images. Where several walls k make up one mirror, as in a corner,
+// that the gap under a body has no false images. A thin body that lies flat on the first is a part of it. Where several
+// walls k make up one mirror, as in a corner,
 //
 //   d = D / (1 + √Σ aₖ (D / dₖ − 1)²)            ln b = λ [Σ aₖ β(dₖ) − β(d₀) − β(d₁)]
 //
@@ -84,7 +85,7 @@ class WallSet {
         hiding_[k] = nearer;
       }
       const f32 near = shares[k] * nearness(spacings(k)).x;
-      nearnesses_ += contacts[k].gives_way ? vec2f(0, near) : vec2f(near, 0);
+      nearnesses_ += contacts[k].in_second_mirror() ? vec2f(0, near) : vec2f(near, 0);
       lack_ += shares[k] * lack(spacings(k)).x;
     }
   }
@@ -109,7 +110,7 @@ class WallSet {
     std::array<f32, most_walls> each{};
     WEFT_UNROLL for (u32 k = 0; k < most_walls; ++k) {
       if (k >= count_) continue;
-      const f32 by_nearness = contacts[k].gives_way ? by_nearnesses.y : by_nearnesses.x;
+      const f32 by_nearness = contacts[k].in_second_mirror() ? by_nearnesses.y : by_nearnesses.x;
       const vec2f own = by_nearness * nearness(spacings(k)) + by_lack * lack(spacings(k));
       each[k] += shares[k] * own.y - own.x * share_slopes_[k].y;
       WEFT_UNROLL for (u32 nearer = 0; nearer < most_walls; ++nearer) {

@@ -7,6 +7,9 @@
 // with the force f along its normal n therefore also lifts it by f u · n, where f is taken at the floor's depth. That
 // adds up to nothing around a body that is wet all over, and a last layer of particles under it bears no lasting load.
 // Seepage is slow, and f is that of the mean pressure. With that of sound, it would shake light bodies apart.
+//
+// The mean lags, so the lift alone would feed any bounce of the body. The film under a thin, sunk body therefore also
+// resists being opened or squeezed at the speed v, with up to the pressure ρ c v that the water above answers with.
 #pragma once
 
 #include "deformable/fluid/mirror.hpp"
@@ -57,6 +60,20 @@ inline bool is_floor_of(PushedBodies bodies, const WallContact& floor, const Wal
   return excess > 0 || (excess == 0 && floor.body > side.body);
 }
 
+/// Gives a body and its floor the impulses of the film under `area` of the body, at `point`.
+inline void brake_by_film(PushedBodies bodies, const WallContact& side, const WallContact& floor,
+                          const FluidMaterial& fluid, const FluidRound& round, vec3f point, f32 area) {
+  // All particles brake the body at once, which is stable with this part of their shares.
+  constexpr f32 stable_share = 0.7F;
+  const f32 floor_share = floor.body == rigid::none ? 1 : bodies.motions[floor.body].share;
+  const f32 depth = min(round.sound_speed * round.substep,
+                        stable_share * min(bodies.motions[side.body].share, floor_share) * fluid.spacing);
+  const f32 mass = fluid.density * depth * clamp(area, 0.0F, fluid.spacing * fluid.spacing);
+  const vec3f impulse = mass * dot(side.velocity - floor.velocity, floor.normal) * floor.normal;
+  bodies.push(side.body, point, -impulse);
+  bodies.push(floor.body, point, impulse);
+}
+
 /// Gives dynamic bodies and soft bodies what seeps under them, and notes the area that the particle wets.
 inline void soak_bodies(PushedBodies bodies, const WallSet& set, u32 count, const FluidMaterial& fluid,
                         const WallParticle& particle, const FluidRound& round) {
@@ -94,6 +111,8 @@ inline void soak_bodies(PushedBodies bodies, const WallSet& set, u32 count, cons
       bodies.push(side.body, center, impulse * lift.force, impulse * lift.torque);
       bodies.push(floor.body, center, -impulse * lift.force, -impulse * lift.torque);
       if (is_soft) bodies.solid_sums[solid].lift.add(impulse / unit_mass(*bodies.params) * lift.force);
+      if (side.lies_flat)
+        brake_by_film(bodies, side, floor, fluid, round, center + arm, area * dot(lift.force, floor.normal));
     }
     if (is_soft) continue;
     BodySums& sums = bodies.sums[side.body];

@@ -71,6 +71,28 @@ inline void keep_wall(FindWallsLayout res, u32 slot, const WallContact& wall, ve
   res.sums[wall.body].wet_inertia.add(mass * (lever * lever + along * (dot(arm, arm) - arm * arm)));
 }
 
+/// Marks the walls of thin bodies that lie on a firm wall. Such a body is only a step in that wall, and must be in its
+/// mirror. In the other, a particle at its rim would change mirrors within a hair's breadth, and be shot away.
+inline void mark_flat_walls(FindWallsLayout res, u32 particle, const std::array<vec4f, most_walls>& kept, u32 count,
+                            u32 firm_walls, const FluidMaterial& fluid) {
+  // The body's centre is at most this far from the firm wall. A plate that is a spacing thick needs no mark.
+  constexpr f32 flat_spacings = 0.47F;
+  WEFT_NO_UNROLL for (u32 k = 0; k < count && firm_walls != 0; ++k) {
+    Wall& wall = res.walls[most_walls * particle + k];
+    if ((firm_walls >> k & 1) != 0 || !wall.has_body()) continue;
+    const BodyMotion& motion = res.colliders.motions[wall.owner];
+    // One that floats is about to leave, and a grain is no step.
+    if (motion.density <= fluid.density || motion.reach < fluid.spacing) continue;
+    const vec3f offset = motion.center - res.positions[particle].xyz();
+    WEFT_NO_UNROLL for (u32 l = 0; l < count; ++l) {
+      const f32 height = kept[l].w + dot(kept[l].xyz(), offset);
+      if ((firm_walls >> l & 1) != 0 && abs(height) < flat_spacings * fluid.spacing &&
+          dot(kept[k].xyz(), kept[l].xyz()) > -0.5F)
+        wall.velocity = vec3f(1, 0, 0);
+    }
+  }
+}
+
 inline void find_particle_walls(FindWallsLayout res, Invocation ctx) {
   const u32 i = ctx.global_id.x;
   if (i >= res.positions.size()) return;
@@ -90,6 +112,7 @@ inline void find_particle_walls(FindWallsLayout res, Invocation ctx) {
   u32 soaked_wall = most_walls;
   FluidSurvey survey;
   u32 count = 0;
+  u32 firm_walls = 0;  // A bit for each that does not give way.
   WEFT_NO_UNROLL for (u32 candidates = 2; candidates > 1 && count < most_walls;) {
     candidates = 0;
     WallContact nearest;
@@ -153,8 +176,11 @@ inline void find_particle_walls(FindWallsLayout res, Invocation ctx) {
       soaked_wall = count;
       ++candidates;
     }
+    if (nearest.body == rigid::none ? nearest.triangle == rigid::none : !res.colliders.motions[nearest.body].is_dynamic)
+      firm_walls |= 1U << count;
     kept[count++] = {nearest.normal, nearest.distance};
   }
+  mark_flat_walls(res, i, kept, count, firm_walls, fluid);
   res.wall_counts[i] = count;
   res.mirrors[i] = {};
   if (count != 0) res.walled[res.walled_count[0].fetch_add(1)] = i;

@@ -36,7 +36,9 @@ inline f32 hollow_friction(const WallSet& set, u32 count, const WallParticle& pa
 inline WallParticle wall_particle(const WallSet& set, u32 count, const FluidMaterial& fluid, const FluidParams& params,
                                   WallParticle particle, vec3f by_walls, vec3f unit_by_walls) {
   particle.pushes = set.pushes(by_walls);
-  if (unit_by_walls.y == 0) return particle;
+  bool has_flat_wall = false;
+  WEFT_UNROLL for (u32 k = 0; k < most_walls; ++k) has_flat_wall = has_flat_wall || set.contacts[k].lies_flat;
+  if (unit_by_walls.y == 0 && !has_flat_wall) return particle;
   particle.unit_pushes = set.pushes(unit_by_walls);
   // A body's underside is above the particle, where the pressure is lower. A very light one would hover on the rest.
   // Deeper down, the particles make up for that by moving a little.

@@ -20,6 +20,7 @@ struct BodyMotion {
   f32 reach = 0;
   f32 share = 1;  ///< The part of an impact that a particle takes at once, as many may strike the body together.
   bool32 is_dynamic = false;
+  f32 density = 0;  ///< That of the box which has its mass and its inertia.
 
   vec3f velocity_at(vec3f point) const { return velocity + cross(spin, point - center); }
 };
@@ -32,13 +33,16 @@ struct WallContact {
   u32 body = rigid::none;      ///< If it is one that moves.
   u32 triangle = rigid::none;  ///< If it is of a cloth or a soft body.
   bool gives_way = false;
+  bool lies_flat = false;  ///< Whether it is of a thin body that has sunk onto what does not give way.
+
+  bool in_second_mirror() const { return gives_way && !lies_flat; }
 };
 
 /// It is in the frame of its body, or in the world's if it has none that moves.
 struct alignas(16) Wall {
   packed_vec3f normal;
   f32 offset = 0;
-  packed_vec3f velocity;    ///< Of a cloth or a soft body.
+  packed_vec3f velocity;    ///< Of a cloth or a soft body. A body has 1 in x if it lies flat.
   u32 owner = rigid::none;  ///< A body, or what `flip` makes of a triangle.
 
   constexpr bool has_body() const { return owner < 1U << 31; }
@@ -64,8 +68,10 @@ struct Walls {
     const BodyMotion& motion = motions[plane.owner];
     const vec3f normal = motion.pose.rotation * vec3f(plane.normal);
     const f32 distance = dot(normal, point - motion.pose.position) - plane.offset;
-    return {normal,           motion.velocity_at(point - distance * normal), distance, plane.owner, rigid::none,
-            motion.is_dynamic};
+    return {normal,         motion.velocity_at(point - distance * normal),
+            distance,       plane.owner,
+            rigid::none,    motion.is_dynamic,
+            velocity.x != 0};
   }
 };
 
