@@ -32,8 +32,12 @@ TEST_P(SoftContact, DoesNotSlipUnderAWallThatStandsOnTheGround) {
     System system(world);
     add_fixed(world, rigid::Box{{1, 0.1F, 1}}, {0, -0.05F, 0});
     add_fixed(world, rigid::Box{{0.01F, 0.3F, 1}}, {0.155F, 0.15F, 0});
-    const Id id = system.add(SoftBodyDef{
-        .shape = shape, .cell = 0.025F, .position = {0, 0.06F, 0}, .youngs_modulus = 2e4F, .damping = 1, .friction = 0});
+    const Id id = system.add(SoftBodyDef{.shape = shape,
+                                         .cell = 0.025F,
+                                         .position = {0, 0.06F, 0},
+                                         .youngs_modulus = 2e4F,
+                                         .damping = 1,
+                                         .friction = 0});
     run_for(world, 0.6);
     EXPECT_NEAR(measured("reach", highest(system.read(id).positions).x), 0.15F, 5e-4F) << shape.form().index();
   }
